@@ -1,0 +1,1 @@
+"""Rewriting for every size at once: derivatives, matrices, expectations and the normal form."""

@@ -1,0 +1,1 @@
+"""Papers as folders of checks, and the runner that carries them out."""

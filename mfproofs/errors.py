@@ -1,0 +1,9 @@
+"""The exceptions that cross layers."""
+
+
+class ClaimError(ValueError):
+    """Bad input of any kind. The message names the cause and, where there is one, the mend."""
+
+
+class Unsupported(Exception):
+    """A well-formed input that a method cannot treat. It leads to `undecided`, never to a verdict."""

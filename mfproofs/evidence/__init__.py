@@ -1,0 +1,1 @@
+"""Experiments: code against its formula, measured rates, and orders in probability."""

@@ -1,0 +1,1 @@
+"""Proofs and refutations, and the only rules that can build them."""

@@ -1,0 +1,466 @@
+"""The tree of a claim: small immutable nodes, kept exactly as typed.
+
+Equal trees are one object, so `==` is identity and hashing costs nothing. The operators build trees, and fold
+only what changes neither a value nor where it is defined: `x + 0` is `x`, but `x / x` and `0 * x` stay.
+
+>>> x = Sym("x")
+>>> (x + 1 > 0) is Rel(">", Add((x, ONE)), ZERO)
+True
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self, TypeAlias, dataclass_transform
+from weakref import WeakValueDictionary
+
+Relation: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">="]
+FoldKind: TypeAlias = Literal["sum", "prod", "max", "min", "all"]
+Operand: TypeAlias = "Expr | int | Fraction"
+
+_NODES: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+_NODES_LOCK = threading.RLock()
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+class Expr:
+    """A number, an array or a statement. Fields are passed by position."""
+
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False, init=False)(cls)
+
+    def __new__(cls, *fields: Any) -> Self:
+        key = (cls, *fields)
+        node: Self | None = _NODES.get(key)
+        if node is None:
+            node = super().__new__(cls)
+            vars(node).update(zip(cls.__match_args__, fields, strict=True))
+            with _NODES_LOCK:
+                node = _NODES.setdefault(key, node)
+        assert node is not None
+        return node
+
+    def __reduce__(self) -> tuple[type[Expr], tuple[Any, ...]]:
+        return type(self), self.fields
+
+    @cached_property
+    def fields(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__match_args__)
+
+    @cached_property
+    def children(self) -> tuple[Expr, ...]:
+        groups = (field if isinstance(field, tuple) else (field,) for field in self.fields)
+        return tuple(child for group in groups for child in group if isinstance(child, Expr))
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        """The names of the variables and arrays that occur free."""
+        match self:
+            case Sym(name):
+                return frozenset((name,))
+            case Fold(_, loops, body) | Array(loops, body):
+                names = body.free
+                for loop in reversed(loops):
+                    names = (names | loop.where.free) - {loop.index.name} | loop.start.free | loop.stop.free
+                return names
+            case At(variable, value, body):
+                return body.free - {variable.name} | value.free
+        return frozenset().union(*(child.free for child in self.children))
+
+    @cached_property
+    def kinds(self) -> frozenset[type[Expr]]:
+        """The classes of all nodes in the tree, for asking at no cost whether it has, say, a `Diff`."""
+        return frozenset((type(self),)).union(*(child.kinds for child in self.children))
+
+    @cached_property
+    def size(self) -> int:
+        """The number of nodes, with every repeat counted."""
+        return 1 + sum(child.size for child in self.children)
+
+    @cached_property
+    def order(self) -> tuple[Any, ...]:
+        """A sort key that is the same in every run, with smaller trees first."""
+        labels = tuple(field for field in self.fields if not isinstance(field, (Expr, tuple)))
+        return self.size, type(self).__name__, labels, tuple(child.order for child in self.children)
+
+    def map(self, change: Callable[[Expr], Expr]) -> Expr:
+        """This node with `change` applied to each child. It takes no care of bound names."""
+        fields = (
+            tuple(map(change, field))
+            if isinstance(field, tuple)
+            else change(field)
+            if isinstance(field, Expr)
+            else field
+            for field in self.fields
+        )
+        return type(self)(*fields) if self.children else self
+
+    def walk(self) -> Iterator[Expr]:
+        """Each distinct subtree once, parents first and from left to right."""
+        seen, stack = set(), [self]
+        while stack:
+            node = stack.pop()
+            if node not in seen:
+                seen.add(node)
+                yield node
+                stack.extend(reversed(node.children))
+
+    def __add__(self, other: Operand) -> Expr:
+        return add((self, other))
+
+    def __radd__(self, other: Operand) -> Expr:
+        return add((other, self))
+
+    def __sub__(self, other: Operand) -> Expr:
+        return add((self, -lift(other)))
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return add((other, -self))
+
+    def __neg__(self) -> Expr:
+        match self:
+            case Num(value):
+                return Num(-value)
+            case Neg(operand):
+                return operand
+        return Neg(self)
+
+    def __mul__(self, other: Operand) -> Expr:
+        return mul((self, other))
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return mul((other, self))
+
+    def __truediv__(self, other: Operand) -> Expr:
+        other = lift(other)
+        if isinstance(self, Num) and isinstance(other, Num) and other is not ZERO:
+            return Num(self.value / other.value)
+        return self if other is ONE else Div(self, other)
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return lift(other) / self
+
+    def __pow__(self, other: Operand) -> Expr:
+        other = lift(other)
+        return self if other is ONE else Pow(self, other)
+
+    def __lt__(self, other: Operand) -> Rel:
+        return Rel("<", self, lift(other))
+
+    def __le__(self, other: Operand) -> Rel:
+        return Rel("<=", self, lift(other))
+
+    def __gt__(self, other: Operand) -> Rel:
+        return Rel(">", self, lift(other))
+
+    def __ge__(self, other: Operand) -> Rel:
+        return Rel(">=", self, lift(other))
+
+
+class Num(Expr):
+    value: Fraction
+
+    def __new__(cls, value: Fraction) -> Self:
+        return super().__new__(cls, value if type(value) is Fraction else Fraction(value))
+
+
+class Const(Expr):
+    name: Literal["pi", "E", "EulerGamma", "oo"]
+
+
+class Sym(Expr):
+    """A variable, a bound index or a whole array. One name is never both a number and an array."""
+
+    name: str
+
+
+class Index(Expr):
+    """`base[indices]`. With fewer indices than the base has axes, it is a row."""
+
+    base: Expr
+    indices: tuple[Expr, ...]
+
+
+class Add(Expr):
+    terms: tuple[Expr, ...]
+
+
+class Neg(Expr):
+    operand: Expr
+
+
+class Mul(Expr):
+    factors: tuple[Expr, ...]
+
+
+class Div(Expr):
+    numerator: Expr
+    denominator: Expr
+
+
+class Pow(Expr):
+    base: Expr
+    exponent: Expr
+
+
+class Call(Expr):
+    """A function from the table in `functions`. `min` and `max` have two arguments here."""
+
+    name: str
+    args: tuple[Expr, ...]
+
+
+class If(Expr):
+    test: Expr
+    then: Expr
+    otherwise: Expr
+
+
+class Rel(Expr):
+    op: Relation
+    left: Expr
+    right: Expr
+
+
+class Chain(Expr):
+    """`a < b <= c`. Unlike the parts of an `And`, the links do not guard each other."""
+
+    links: tuple[Rel, ...]
+
+
+class And(Expr):
+    """Each part need be defined only where those before it hold."""
+
+    parts: tuple[Expr, ...]
+
+
+class Or(Expr):
+    """Each part need be defined only where those before it fail."""
+
+    parts: tuple[Expr, ...]
+
+
+class Not(Expr):
+    operand: Expr
+
+
+class Member(Expr):
+    """`element in space(args)`: `integers`, `range` (always with start and stop), or a shape such as `reals`."""
+
+    element: Expr
+    space: str
+    args: tuple[Expr, ...]
+
+
+class Loop(Expr):
+    """`for index in range(start, stop) if where`. It binds the index in `where` and in all that follows it."""
+
+    index: Sym
+    start: Expr
+    stop: Expr
+    where: Expr
+
+    @property
+    def facts(self) -> tuple[Expr, ...]:
+        """What is known of the index inside the loop."""
+        return Member(self.index, "range", (self.start, self.stop)), *conjuncts(self.where)
+
+
+class Fold(Expr):
+    """`kind(body for ...)`, with the outermost loop first."""
+
+    kind: FoldKind
+    loops: tuple[Loop, ...]
+    body: Expr
+
+
+class Array(Expr):
+    """The array whose entries are `body`, one loop an axis. It is what `inv` and `det` take once lowered."""
+
+    loops: tuple[Loop, ...]
+    body: Expr
+
+
+class MatrixOp(Expr):
+    """`matmul`, `transpose`, `sum`, `trace`, `diag`, `outer`, `norm`, `inv`, `det`, `logdet`, `eye`, `ones` or
+    `eigenvalues`."""
+
+    name: str
+    args: tuple[Expr, ...]
+
+
+class Multiset(Expr):
+    """`{value: count, ...}`, the other side of an equation for `eigenvalues`."""
+
+    values: tuple[Expr, ...]
+    counts: tuple[Expr, ...]
+
+
+class Moment(Expr):
+    kind: Literal["E", "Var", "Cov", "entropy"]
+    args: tuple[Expr, ...]
+
+
+class Diff(Expr):
+    """The partial derivative by a variable, an entry or a whole array. `diff(f, x, y)` is `Diff(Diff(f, x), y)`."""
+
+    body: Expr
+    variable: Expr
+
+
+class At(Expr):
+    """`body` where the bound `variable` is `value`: a call of a `let` function that differentiates by its parameter."""
+
+    variable: Sym
+    value: Expr
+    body: Expr
+
+
+class Limit(Expr):
+    """The variable stays free, because the assumptions on it say how it approaches the point."""
+
+    body: Expr
+    variable: Sym
+    point: Expr
+    side: Literal["+", "-", "both"]
+
+
+class Order(Expr):
+    """The statement `left == main + kind(bound, (variable, point))`."""
+
+    kind: Literal["O", "o", "Theta", "Omega"]
+    left: Expr
+    main: Expr
+    bound: Expr
+    variable: Sym
+    point: Expr
+
+
+class Named(Expr):
+    """`body`, shown as the user wrote it: `name`, `name(args)`, `name[args]`, or a decimal's digits."""
+
+    name: str
+    brackets: Literal["", "()", "[]"]
+    args: tuple[Expr, ...]
+    body: Expr
+
+
+class Given(Expr):
+    """What lowering made of a form: where `condition` holds and `body` is defined, the form is defined and is `body`."""
+
+    condition: Expr
+    body: Expr
+
+
+def lift(value: Operand) -> Expr:
+    return value if isinstance(value, Expr) else Num(Fraction(value))
+
+
+ZERO, ONE, HALF = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(1, 2))
+PI, OO = Const("pi"), Const("oo")
+TRUE, FALSE = And(()), Or(())
+
+FLIPPED: dict[Relation, Relation] = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+NEGATED: dict[Relation, Relation] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+SIGNS: dict[Relation, frozenset[int]] = {
+    "==": frozenset({0}),
+    "!=": frozenset({-1, 1}),
+    "<": frozenset({-1}),
+    "<=": frozenset({-1, 0}),
+    ">": frozenset({1}),
+    ">=": frozenset({0, 1}),
+}
+"""The signs of `left - right` for which a relation holds."""
+
+
+def add(terms: Iterable[Operand]) -> Expr:
+    flat = [part for term in map(lift, terms) for part in (term.terms if isinstance(term, Add) else (term,))]
+    if sum(isinstance(term, Num) for term in flat) > 1:
+        constant = sum(term.value for term in flat if isinstance(term, Num))
+        flat = [*(term for term in flat if not isinstance(term, Num)), lift(constant)]
+    kept = tuple(term for term in flat if term is not ZERO)
+    return Add(kept) if len(kept) > 1 else kept[0] if kept else ZERO
+
+
+def mul(factors: Iterable[Operand]) -> Expr:
+    flat = [
+        part for factor in map(lift, factors) for part in (factor.factors if isinstance(factor, Mul) else (factor,))
+    ]
+    constant, kept = Fraction(1), []
+    for factor in flat:
+        if isinstance(factor, Num):
+            constant *= factor.value
+        else:
+            kept.append(factor)
+    if constant != 1 or not kept:
+        kept.insert(0, Num(constant))
+    return Mul(tuple(kept)) if len(kept) > 1 else kept[0]
+
+
+def call(name: str, *args: Operand) -> Call:
+    return Call(name, tuple(map(lift, args)))
+
+
+def eq(left: Operand, right: Operand) -> Rel:
+    return Rel("==", lift(left), lift(right))
+
+
+def ne(left: Operand, right: Operand) -> Rel:
+    return Rel("!=", lift(left), lift(right))
+
+
+def whole(value: Expr) -> Expr:
+    """The statement that `value` is an integer."""
+    if isinstance(value, Num):
+        return TRUE if value.value.denominator == 1 else FALSE
+    return Member(value, "integers", ())
+
+
+def conjuncts(statement: Expr) -> tuple[Expr, ...]:
+    """The statements that all hold where `statement` does, with nested `and`s and chains opened."""
+    match statement:
+        case And(parts) | Chain(parts):
+            return tuple(leaf for part in parts for leaf in conjuncts(part))
+    return (statement,)
+
+
+def all_of(parts: Iterable[Expr]) -> Expr:
+    """The conjunction, flat and without repeats."""
+    kept = tuple(dict.fromkeys(leaf for part in parts for leaf in (part.parts if isinstance(part, And) else (part,))))
+    return kept[0] if len(kept) == 1 else And(kept)
+
+
+def any_of(parts: Iterable[Expr]) -> Expr:
+    """The disjunction, flat and without repeats."""
+    kept = tuple(dict.fromkeys(leaf for part in parts for leaf in (part.parts if isinstance(part, Or) else (part,))))
+    return kept[0] if len(kept) == 1 else Or(kept)
+
+
+def negate(statement: Expr) -> Expr:
+    """The opposite statement, defined at the same points."""
+    match statement:
+        case Rel(op, left, right):
+            return Rel(NEGATED[op], left, right)
+        case And(parts):
+            return Or(tuple(map(negate, parts)))
+        case Or(parts):
+            return And(tuple(map(negate, parts)))
+        case Not(operand):
+            return operand
+    return Not(statement)
+
+
+def implies(premise: Expr, conclusion: Expr) -> Expr:
+    """The implication, whose conclusion need be defined only where its premise holds."""
+    return TRUE if conclusion is TRUE else any_of((negate(premise), conclusion))
+
+
+def for_all(loops: Iterable[Loop], statement: Expr) -> Expr:
+    loops = tuple(loops)
+    return Fold("all", loops, statement) if loops and statement is not TRUE else statement

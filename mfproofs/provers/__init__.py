@@ -1,0 +1,1 @@
+"""Methods that search for proofs and counterexamples. They only propose; the kernel checks."""

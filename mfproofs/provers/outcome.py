@@ -1,0 +1,42 @@
+"""What comes of trying to decide a claim."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mfproofs.kernel.proof import Proof, Refutation
+from mfproofs.language.tree import Expr
+
+
+class Verdict(StrEnum):
+    """From strongest to weakest. `supported` and `contradicted` come only from experiments."""
+
+    PROVED = "proved"
+    SUPPORTED = "supported"
+    UNDECIDED = "undecided"
+    CONTRADICTED = "contradicted"
+    REFUTED = "refuted"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A proof, a refutation, or neither, with the `reason` and one line in `tried` for each thing tried."""
+
+    proof: Proof | None = None
+    refutation: Refutation | None = None
+    reason: str = ""
+    tried: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.PROVED if self.proof else Verdict.REFUTED if self.refutation else Verdict.UNDECIDED
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A claim near a refuted one that was proved. `claim` and `assume` are text that `prove` takes, with the same
+    `let` and `random`; `tree` is that claim, read."""
+
+    claim: str
+    assume: tuple[str, ...]
+    description: str
+    tree: Expr

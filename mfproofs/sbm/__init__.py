@@ -1,0 +1,1 @@
+"""The two-block stochastic blockmodel and its mean-field iteration."""

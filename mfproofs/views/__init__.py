@@ -1,0 +1,1 @@
+"""Results drawn for a terminal, JSON, a web page and a notebook."""
