@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self, TypeAlias, dataclass_transform
+from typing import Any, ClassVar, Literal, Self, TypeAlias, cast, dataclass_transform
 from weakref import WeakValueDictionary
 
 Relation: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">="]
@@ -42,8 +42,7 @@ class Expr:
             node = super().__new__(cls)
             vars(node).update(zip(cls.__match_args__, fields, strict=True))
             with _NODES_LOCK:
-                node = _NODES.setdefault(key, node)
-        assert node is not None
+                return cast(Self, _NODES.setdefault(key, node))
         return node
 
     def __reduce__(self) -> tuple[type[Expr], tuple[Any, ...]]:
@@ -352,7 +351,7 @@ class Named(Expr):
 
 
 class Given(Expr):
-    """What lowering made of a form: where `condition` holds and `body` is defined, the form is defined and is `body`."""
+    """A lowered form: where `condition` holds and `body` is defined, the form is defined and is `body`."""
 
     condition: Expr
     body: Expr
