@@ -1,1 +1,50 @@
-"""Prove or refute the steps of a derivation, and check numeric code against its formulas."""
+"""Prove or refute the steps of a derivation, and check numeric code against its formulas.
+
+These are the public names. Each is loaded on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mfproofs import sbm as sbm
+    from mfproofs.api import Formula as Formula
+    from mfproofs.api import Result as Result
+    from mfproofs.api import derive as derive
+    from mfproofs.api import prove as prove
+    from mfproofs.audit.paper import Paper as Paper
+    from mfproofs.audit.runner import check as check
+    from mfproofs.audit.steps import Claim as Claim
+    from mfproofs.audit.steps import Experiment as Experiment
+    from mfproofs.errors import ClaimError as ClaimError
+    from mfproofs.provers.outcome import Verdict as Verdict
+
+_HOMES = {
+    "Claim": "audit.steps",
+    "ClaimError": "errors",
+    "Experiment": "audit.steps",
+    "Formula": "api",
+    "Paper": "audit.paper",
+    "Result": "api",
+    "Verdict": "provers.outcome",
+    "check": "audit.runner",
+    "derive": "api",
+    "prove": "api",
+}
+
+__all__ = ["sbm"]
+__all__ += _HOMES
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
+
+    def __getattr__(name):
+        if name == "sbm":
+            return import_module("mfproofs.sbm")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'mfproofs' has no attribute {name!r}")
+        return getattr(import_module(f"mfproofs.{_HOMES[name]}"), name)

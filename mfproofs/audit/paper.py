@@ -1,0 +1,199 @@
+"""Declaring an audit: a paper, its results, and one short declaration a step.
+
+A declaration only records. Claims are read, and experiments run, when the audit is checked.
+
+>>> paper = Paper("On logarithms", assume=["x > 0"])
+>>> tangent = paper.result("Lemma 1", idea="The logarithm is concave.")
+>>> step = tangent.erratum("L1-tangent", printed="log(x) < x - 1", corrected="log(x) <= x - 1")
+>>> [(check.id, str(check.expected)) for check in step.checks]
+[('L1-tangent-printed', 'refuted'), ('L1-tangent-corrected', 'proved')]
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+
+from mfproofs.audit.steps import (
+    Argument,
+    Check,
+    Claim,
+    Code,
+    Experiment,
+    Figure,
+    Form,
+    Kind,
+    Scope,
+    Source,
+    Step,
+    Texts,
+)
+from mfproofs.errors import ClaimError
+from mfproofs.provers.outcome import Verdict
+
+if TYPE_CHECKING:
+    from mfproofs.evidence.report import Evidence
+
+DEFAULT_TIMEOUT = 60.0
+
+References: TypeAlias = "Step | Section | str | Sequence[Step | Section | str]"
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class ScopeOptions(TypedDict, total=False):
+    """The fields of a `Scope`."""
+
+    assume: Texts
+    let: Mapping[str, str]
+    random: Mapping[str, str]
+    without: Texts
+    standalone: bool
+
+
+class StepOptions(ScopeOptions, total=False):
+    """What every step takes. Other steps are given as objects or by id.
+
+    about:        a sentence or two for the reader.
+    using:        claims or errata that serve as lemmas, if they were proved.
+    rests_on:     steps or whole results that the paper's argument needs here.
+    kind:         makes the step a finding: "error", "gap", "extraction" or "reconstructed".
+    in_statement: the finding is in the result's own statement, and not only in its proof.
+    timeout:      in seconds.
+    """
+
+    about: str
+    using: References
+    rests_on: References
+    kind: str
+    in_statement: bool
+    timeout: float
+
+
+class Paper:
+    """The results of one paper, with the definitions and assumptions that they share."""
+
+    def __init__(self, title: str, *, about: str = "", **shared: Unpack[ScopeOptions]) -> None:
+        self.title, self.about = title, about
+        self.scope = Scope(**shared)
+        self.results: list[Section] = []
+
+    def result(
+        self, name: str, *, statement: str = "", idea: str = "", remark: str = "", **shared: Unpack[ScopeOptions]
+    ) -> Section:
+        """Begin a result. `idea` says why it holds, and `remark` what the findings mean for its conclusion."""
+        if any(result.name == name for result in self.results):
+            raise ClaimError(f"the paper already has a result named {name!r}")
+        self.results.append(Section(self, name, statement, idea, remark, Scope(**shared).within(self.scope)))
+        return self.results[-1]
+
+
+class Section:
+    """One result of a paper, with its steps and figures."""
+
+    def __init__(self, paper: Paper, name: str, statement: str, idea: str, remark: str, scope: Scope) -> None:
+        self.paper, self.name, self.scope = paper, name, scope
+        self.statement, self.idea, self.remark = statement, idea, remark
+        self.steps: list[Step] = []
+        self.figures: list[Figure] = []
+
+    def claim(self, id: str, claim: str, *, expect: str = "proved", **options: Unpack[StepOptions]) -> Step:
+        """A claim to prove. With `expect="refuted"` it is a false neighbour, which does not weaken the result."""
+        return self._declare(id, Claim(claim), _one_of(Verdict, "expect", expect), options)
+
+    def experiment(
+        self,
+        id: str,
+        statement: str,
+        run: Callable[[], Evidence],
+        *,
+        expect: str = "supported",
+        **options: Unpack[StepOptions],
+    ) -> Step:
+        """A statement in words, tested by `run()`."""
+        return self._declare(id, Experiment(statement, run), _one_of(Verdict, "expect", expect), options)
+
+    def code(
+        self,
+        id: str,
+        function: Callable[..., Any],
+        formula: str,
+        *,
+        matching: Mapping[str, Any] | None = None,
+        **options: Unpack[StepOptions],
+    ) -> Step:
+        """Numeric code that must compute a formula. `matching` holds further options for `assert_matches`."""
+        return self._declare(id, Code(function, formula, matching or {}), Verdict.SUPPORTED, options)
+
+    def argument(self, id: str, statement: str, **options: Unpack[StepOptions]) -> Step:
+        """Reasoning that no check covers. It counts as unchecked, and no result is called proved over it."""
+        return self._declare(id, Argument(statement), None, options)
+
+    def erratum(self, id: str, *, printed: str | Form, corrected: str | Form, **options: Unpack[StepOptions]) -> Step:
+        """A printed form that must fail, and a corrected one that must hold. Its kind is "error" unless given."""
+        wrong, right = (Claim(form) if isinstance(form, str) else form for form in (printed, corrected))
+        if not isinstance(wrong, Claim | Experiment) or not isinstance(right, Claim | Experiment):
+            raise ClaimError(f"each form of the erratum {id} must be text, a Claim or an Experiment")
+        options.setdefault("kind", Kind.ERROR)
+        fails = Verdict.REFUTED if isinstance(wrong, Claim) else Verdict.CONTRADICTED
+        holds = Verdict.PROVED if isinstance(right, Claim) else Verdict.SUPPORTED
+        printed_check = self._check(f"{id}-printed", wrong, fails, options)
+        return self._add(id, self._check(f"{id}-corrected", right, holds, options), options, printed_check)
+
+    def figure(self, title: str, build: Callable[[], Any], *, caption: str = "") -> None:
+        """A picture for the report. `build()` returns a Plotly figure, or a dict of `data`, `layout` and `frames`."""
+        self.figures.append(Figure(title, caption, build, _caller()))
+
+    def _declare(self, id: str, form: Form, expected: Verdict | None, options: StepOptions) -> Step:
+        return self._add(id, self._check(id, form, expected, options), options)
+
+    def _check(self, id: str, form: Form, expected: Verdict | None, options: StepOptions) -> Check:
+        if isinstance(form, Experiment) and not callable(form.run):
+            raise ClaimError(f"the experiment {id} needs a function of no arguments, such as `lambda: ...`")
+        given: dict[str, Any] = {name: value for name, value in options.items() if name in ScopeOptions.__annotations__}
+        scope = Scope(**given).within(self.scope)
+        if isinstance(form, Scope):
+            scope = form.within(scope)
+        return Check(id, form, scope, expected, options.get("timeout", DEFAULT_TIMEOUT), _caller())
+
+    def _add(self, id: str, check: Check, options: StepOptions, printed: Check | None = None) -> Step:
+        for name in options.keys() - StepOptions.__annotations__.keys():
+            raise ClaimError(f"{id} has no option {name!r}; there are {', '.join(StepOptions.__annotations__)}")
+        step = Step(
+            id,
+            check,
+            printed=printed,
+            using=_names(options.get("using", ())),
+            rests_on=_names(options.get("rests_on", ())),
+            about=options.get("about", ""),
+            kind=_one_of(Kind, "kind", options["kind"]) if "kind" in options else None,
+            in_statement=options.get("in_statement", False),
+        )
+        self.steps.append(step)
+        return step
+
+
+def _names(references: References) -> tuple[str, ...]:
+    match references:
+        case str():
+            return (references,)
+        case Step():
+            return (references.id,)
+        case Section():
+            return (references.name,)
+    return tuple(name for reference in references for name in _names(reference))
+
+
+def _one_of(choices: type[Choice], option: str, value: str) -> Choice:
+    if value not in list(choices):
+        raise ClaimError(f"{option}={value!r} must be one of {', '.join(choices)}")
+    return choices(value)
+
+
+def _caller() -> Source:
+    """The line of the check file that is making a declaration."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals is globals():
+        frame = frame.f_back
+    return Source(frame.f_code.co_filename, frame.f_lineno) if frame else Source("", 0)

@@ -1,0 +1,145 @@
+"""What an audit declares: steps, and the checks that decide them. Nothing here runs anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from mfproofs.errors import ClaimError
+from mfproofs.provers.outcome import Verdict
+
+if TYPE_CHECKING:
+    from mfproofs.evidence.report import Evidence
+
+Texts: TypeAlias = str | Sequence[str]
+
+
+class Kind(StrEnum):
+    """The kinds of finding. Only the first is an error of the authors'."""
+
+    ERROR = "error"
+    GAP = "gap"
+    EXTRACTION = "extraction"
+    RECONSTRUCTED = "reconstructed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """Definitions and assumptions, which extend those of the enclosing scope.
+
+    `without` drops shared assumptions, given word for word, and shared `let` or `random` entries, given by their
+    keys. A `standalone` scope inherits nothing.
+    """
+
+    assume: Texts = ()
+    let: Mapping[str, str] = field(default_factory=dict)
+    random: Mapping[str, str] = field(default_factory=dict)
+    without: Texts = ()
+    standalone: bool = False
+
+    def within(self, outer: Scope) -> Scope:
+        """This scope with all that it inherits. A name that is defined again keeps its place in the order."""
+        if self.standalone:
+            outer = Scope()
+        shared, dropped = listed(outer.assume), listed(self.without)
+        for text in dropped:
+            if text not in (*shared, *outer.let, *outer.random):
+                raise ClaimError(f"without={text!r} matches no shared assumption or definition, word for word")
+        return Scope(
+            assume=(*(text for text in shared if text not in dropped), *listed(self.assume)),
+            let={name: text for name, text in outer.let.items() if name not in dropped} | dict(self.let),
+            random={name: law for name, law in outer.random.items() if name not in dropped} | dict(self.random),
+        )
+
+
+@dataclass(frozen=True)
+class Claim(Scope):
+    """One form of an erratum, with assumptions or definitions of its own."""
+
+    statement: str
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A statement in words, and a function of no arguments that tests it."""
+
+    statement: str
+    run: Callable[[], Evidence]
+
+
+@dataclass(frozen=True)
+class Code(Scope):
+    """A function of NumPy arrays, and the formula that it must compute. `options` go to `assert_matches`."""
+
+    function: Callable[..., Any]
+    statement: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Argument:
+    """Reasoning that is left to the reader."""
+
+    statement: str
+
+
+Form: TypeAlias = Claim | Experiment | Code | Argument
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One form, to be run in `scope`. An argument expects no verdict."""
+
+    id: str
+    form: Form
+    scope: Scope
+    expected: Verdict | None
+    timeout: float
+    source: Source
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One line of a paper. It counts through `check`, which for an erratum is the corrected form.
+
+    `using` and `rests_on` hold the ids of steps; `rests_on` may also hold the names of results.
+    """
+
+    id: str
+    check: Check
+    _: KW_ONLY
+    printed: Check | None
+    using: tuple[str, ...]
+    rests_on: tuple[str, ...]
+    about: str
+    kind: Kind | None
+    in_statement: bool
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return (self.printed, self.check) if self.printed else (self.check,)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`build` returns a Plotly figure, or a dict of its `data`, `layout` and `frames`. Only the report calls it."""
+
+    title: str
+    caption: str
+    build: Callable[[], Any]
+    source: Source
+
+
+def listed(texts: Texts) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
