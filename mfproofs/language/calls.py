@@ -1,0 +1,205 @@
+"""Builds the calls of built-in names: functions, folds, matrix operations, moments, derivatives and limits."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal, cast
+
+from mfproofs.errors import ClaimError
+from mfproofs.language import relations
+from mfproofs.language.ceilings import DEPTH
+from mfproofs.language.definitions import ORDERS, Scope
+from mfproofs.language.functions import FUNCTIONS
+from mfproofs.language.grammar import Syntax
+from mfproofs.language.laws import LAWS
+from mfproofs.language.names import fresh
+from mfproofs.language.random_variables import syntax_and_keyword
+from mfproofs.language.shapes import SPACES, ShapeError, shape_of
+from mfproofs.language.source import suggestion
+from mfproofs.language.tree import (
+    TRUE,
+    ZERO,
+    At,
+    Call,
+    Diff,
+    Expr,
+    Fold,
+    FoldKind,
+    Index,
+    Limit,
+    Loop,
+    MatrixOp,
+    Moment,
+    Named,
+    Not,
+    Sym,
+)
+
+if TYPE_CHECKING:
+    from mfproofs.language.building import Builder
+
+_SYNONYMS = {
+    "ln": "log",
+    "Abs": "abs",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
+    "arctanh": "atanh",
+    "expit": "sigmoid",
+    "lgamma": "loggamma",
+    "sgn": "sign",
+    "tr": "trace",
+}
+_WRITTEN_AS = {
+    "log2": "log(x)/log(2)",
+    "log10": "log(x)/log(10)",
+    "log1p": "log(1 + x)",
+    "expm1": "exp(x) - 1",
+    "ceil": "-floor(-x)",
+    "cot": "cos(x)/sin(x)",
+    "pow": "x**y",
+    "dot": "x @ y",
+    "transpose": "A.T",
+    "trigamma": "polygamma(1, x)",
+    "Gamma": "gamma(x)",
+}
+_MATRIX_ARITIES = {"outer": (2, 2), "ones": (1, 8)} | dict.fromkeys(
+    ("trace", "diag", "norm", "inv", "det", "logdet", "eye", "eigenvalues"), (1, 1)
+)
+
+
+def build(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    name = _SYNONYMS.get(syntax.text, syntax.text)
+    if name in _FORMS:
+        return _FORMS[name](builder, syntax, scope)
+    if name in FUNCTIONS:
+        _count(syntax, FUNCTIONS[name].arity, FUNCTIONS[name].arity)
+        return Call(name, builder.values(syntax.parts, scope))
+    if name in _MATRIX_ARITIES:
+        _count(syntax, *_MATRIX_ARITIES[name])
+        return MatrixOp(name, builder.values(syntax.parts, scope))
+    raise _unknown(builder, syntax)
+
+
+def entry(base: Expr, indices: tuple[Expr, ...]) -> Expr:
+    """`base[indices]`, with `X[i][j]` made `X[i, j]`."""
+    if isinstance(base, Index):
+        return Index(base.base, base.indices + indices)
+    return Index(base, indices) if indices else base
+
+
+def _count(syntax: Syntax, least: int, most: int) -> None:
+    if not least <= len(syntax.parts) <= most:
+        wanted = f"{least} to {most} arguments" if least < most else f"{least} argument{'s' * (least > 1)}"
+        mend = " For another base, write `log(x)/log(b)`." if syntax.text == "log" else ""
+        raise syntax.place.error(f"`{syntax.text}` takes {wanted}, not {len(syntax.parts)}.{mend}")
+
+
+def _fold(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    name, parts = syntax.text, syntax.parts
+    if name in ("min", "max") and len(parts) > 1:
+        return _nested(name, builder.values(parts, scope))
+    if len(parts) != 1:
+        raise syntax.place.error(f"write `{name}(... for i in range(n))`.")
+    is_quantifier = name in ("all", "any")
+    if parts[0].kind not in ("generator", "list"):
+        if is_quantifier:
+            raise syntax.place.error(f"write `{name}(x[i] > 0 for i in range(n))`. `x > 0` is about every entry.")
+        return _fold_entries(builder, cast(FoldKind, name), builder.value(parts[0], scope))
+    loops, inner = builder.loops(parts[0], scope)
+    body = (builder.statement if is_quantifier else builder.value)(parts[0].parts[0], inner)
+    return Not(Fold("all", loops, Not(body))) if name == "any" else Fold(cast(FoldKind, name), loops, body)
+
+
+def _nested(name: str, args: Sequence[Expr]) -> Expr:
+    middle = (len(args) + 1) // 2
+    return Call(name, (_nested(name, args[:middle]), _nested(name, args[middle:]))) if args[1:] else args[0]
+
+
+def _fold_entries(builder: Builder, kind: FoldKind, array: Expr) -> Expr:
+    if kind == "sum":
+        return MatrixOp("sum", (array,))
+    shape = shape_of(array, builder.declared)
+    if not shape:
+        raise ShapeError(f"`{kind}` of one argument takes an array with a shape, or `... for i in range(n)`.", array)
+    loops: list[Loop] = []
+    for size in shape:
+        index = fresh("_i", array.free.union(*(loop.free for loop in loops)))
+        loops.append(Loop(index, ZERO, size, TRUE))
+    return Fold(kind, tuple(loops), entry(array, tuple(loop.index for loop in loops)))
+
+
+def _diff(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    _count(syntax, 2, DEPTH)
+    node = builder.value(syntax.parts[0], scope)
+    for part in syntax.parts[1:]:
+        node = Diff(node, relations.variable(builder, part, scope))
+    return node
+
+
+def _limit(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    _count(syntax, 3, 4)
+    side: Literal["+", "-", "both"] = "both"
+    if syntax.parts[3:]:
+        typed, _ = syntax_and_keyword(syntax.parts[3])
+        if typed.kind != "string" or typed.text not in ("+", "-", "+-"):
+            raise typed.place.error('the side of a limit is "+" or "-", in quotation marks.')
+        side = "+" if typed.text == "+" else "-" if typed.text == "-" else "both"
+    return Limit(builder.value(syntax.parts[0], scope), *relations.approach(builder, syntax.parts[1:3], scope), side)
+
+
+def _at(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    _count(syntax, 3, 3)
+    variable, value = relations.variable(builder, syntax.parts[1], scope), builder.value(syntax.parts[2], scope)
+    if not isinstance(variable, Sym) or variable.name in builder.reserved:
+        raise syntax.parts[1].place.error("`at` takes a variable that is no array, and no part of a shape or a law.")
+    return At(variable, value, builder.value(syntax.parts[0], scope))
+
+
+def _moment(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    arity = 2 if syntax.text == "Cov" else 1
+    _count(syntax, arity, arity)
+    if not builder.declared.random and syntax.text == "E":
+        raise syntax.place.error("`E(...)` is an expectation, but nothing is `random`. For a product, write `E*(...)`.")
+    args = builder.values(syntax.parts, scope)
+    if syntax.text == "entropy" and not _is_random_variable(builder, args[0]):
+        raise syntax.parts[0].place.error("`entropy` takes one of the variables in `random`, such as `X` or `z[i]`.")
+    return Moment(cast(Literal["E", "Var", "Cov", "entropy"], syntax.text), args)
+
+
+def _is_random_variable(builder: Builder, node: Expr) -> bool:
+    if isinstance(node, Named):
+        return _is_random_variable(builder, node.body)
+    base = node.base if isinstance(node, Index) else node
+    return isinstance(base, Sym) and base.name in builder.declared.random
+
+
+def _unknown(builder: Builder, syntax: Syntax) -> ClaimError:
+    name, functions = syntax.text, [key[:-2] for key in builder.lets.by_key if key.endswith("()")]
+    inside = ", ".join(part.place.text for part in syntax.parts[:3])
+    if name in functions:
+        message = f"`{name}` is not defined yet. A `let` may use only those before it."
+    elif name in ORDERS:
+        message = relations.ORDER_FORM
+    elif name in _WRITTEN_AS:
+        message = f"`{name}` is not a function here. Write `{_WRITTEN_AS[name]}`."
+    elif name in LAWS:
+        message = f"`{name}` is a law. Name a variable that has it in `random`, and use that inside `E(...)`."
+    elif name == "range" or name in SPACES:
+        message = f"`{name}(...)` can only follow `in`."
+    else:
+        nearest = suggestion(name, [*FUNCTIONS, *_FORMS, *_MATRIX_ARITIES, *functions])
+        product = f"`{name}*({inside})` for a product, " if len(syntax.parts) == 1 else ""
+        message = (
+            f"`{name}` is not a function.{nearest} Write {product}`{name}[...]` for an entry, or define it in `let`."
+        )
+    return syntax.place.error(message)
+
+
+_FORMS: dict[str, Callable[[Builder, Syntax, Scope], Expr]] = {
+    **dict.fromkeys(("sum", "prod", "max", "min", "all", "any"), _fold),
+    **dict.fromkeys(("E", "Var", "Cov", "entropy"), _moment),
+    "diff": _diff,
+    "limit": _limit,
+    "at": _at,
+}

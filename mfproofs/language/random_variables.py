@@ -1,0 +1,68 @@
+"""Reads one entry of `random` against the table of laws. What conventions disagree on must be typed by keyword."""
+
+from collections.abc import Callable, Iterator
+
+from mfproofs.language.grammar import Syntax
+from mfproofs.language.laws import LAWS, Law
+from mfproofs.language.problem import RandomVariable, Shape
+from mfproofs.language.shapes import Shapes, describe, same_shape
+from mfproofs.language.source import suggestion
+from mfproofs.language.tree import Expr, Sym
+
+_NEEDS = ("a number (a family such as `z[i]` has one law for each index)", "a vector", "a square matrix")
+
+
+def read_law(
+    syntax: Syntax, indices: tuple[Sym, ...], value: Callable[[Syntax], Expr], shapes: Shapes
+) -> RandomVariable:
+    """The variable whose law is `syntax`. `value` reads a parameter."""
+    law, arguments, is_alternative = _match(syntax)
+    typed = tuple(map(value, arguments))
+    sizes: Shape = ()
+    for (name, rank), parameter, argument in zip(law.parameters.items(), typed, arguments, strict=True):
+        shape = shapes.of(parameter)
+        sizes = sizes or shape[:1]
+        if len(shape) != rank or not same_shape(shape, sizes * rank):
+            needs = describe(sizes * rank) if rank and sizes else _NEEDS[rank]
+            mend = "" if shape else " An assumption such as `x in reals(n)` gives an array its shape."
+            raise argument.place.error(f"`{name}` of `{law.called}` is {needs}, not {describe(shape)}.{mend}")
+    last = law.alternative.convert(typed[-1]) if law.alternative and is_alternative else typed[-1]
+    return RandomVariable(indices, law.name, (*typed[:-1], last), law.valid(*typed, *sizes), law.shape(sizes))
+
+
+def _match(syntax: Syntax) -> tuple[Law, list[Syntax], bool]:
+    """The law that is called, its arguments in order, and whether the last has the alternative keyword."""
+    laws = [law for law in LAWS.values() if syntax.kind == "call" and law.called == syntax.text]
+    if not laws:
+        names = sorted({law.called for law in LAWS.values()})
+        nearest = suggestion(syntax.text, names) if syntax.kind == "call" else ""
+        raise syntax.place.error(f"a law is a call of one of {', '.join(names)}.{nearest}")
+    given = [syntax_and_keyword(part) for part in syntax.parts]
+    for law, names in _signatures(laws):
+        if len(given) == len(names) and (not law.by_keyword or any(keyword == names[-1] for _, keyword in given)):
+            arguments = {keyword or name: part for (part, keyword), name in zip(given, names, strict=True)}
+            if arguments.keys() == set(names):
+                return law, [arguments[name] for name in names], names[-1] not in law.parameters
+    typed = [part.place.text for part, _ in given]
+    forms = (_form(law, names, typed if len(typed) == len(names) else names) for law, names in _signatures(laws))
+    raise syntax.place.error(f"say what the parameters are. Write {' or '.join(forms)}.")
+
+
+def syntax_and_keyword(argument: Syntax) -> tuple[Syntax, str]:
+    """`v` and "var" for the argument `var=v`. The keyword is empty if there is none."""
+    if argument.kind == "relation" and argument.text == "=" and argument.parts[0].kind == "name":
+        return argument.parts[1], argument.parts[0].text
+    return argument, ""
+
+
+def _signatures(laws: list[Law]) -> Iterator[tuple[Law, list[str]]]:
+    for law in laws:
+        names = list(law.parameters)
+        yield law, names
+        if law.alternative:
+            yield law, [*names[:-1], law.alternative.keyword]
+
+
+def _form(law: Law, names: list[str], values: list[str]) -> str:
+    last = f"{names[-1]}={values[-1]}" if law.by_keyword else values[-1]
+    return f"`{law.called}({', '.join([*values[:-1], last])})`"

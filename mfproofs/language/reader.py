@@ -1,0 +1,161 @@
+"""Reads a user's claim, assumptions, definitions and laws into a `Problem`.
+
+Whatever is passed, the result is a problem whose shapes fit and which is within the stated limits, or a `ClaimError`
+that names the cause. Nothing is executed.
+
+>>> from mfproofs.language.text import to_text
+>>> problem = read("sum(x[i]^2 for i in range(n)) ≥ λ", assume="λ ≤ 0")
+>>> to_text(problem.claim)
+'sum(x[i]**2 for i in range(n)) >= lambda'
+>>> [to_text(hypothesis) for hypothesis in problem.hypotheses]
+['n in integers', 'n >= 1', 'lambda <= 0']
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from mfproofs.language.building import Builder
+from mfproofs.language.definitions import Definition, Scope
+from mfproofs.language.grammar import Syntax
+from mfproofs.language.inputs import Inputs, parse_inputs
+from mfproofs.language.problem import Problem, RandomVariable, Shape
+from mfproofs.language.random_variables import read_law
+from mfproofs.language.relations import is_statement
+from mfproofs.language.shapes import SPACES, ShapeError, Shapes, space_shape
+from mfproofs.language.sizes import infer_sizes
+from mfproofs.language.source import Place
+from mfproofs.language.tree import Const, Expr, Index, Member, Moment, Named, Rel, Sym, conjuncts
+
+
+def read(
+    claim: object, assume: object = (), let: object = None, random: object = None, *, statement: bool = True
+) -> Problem:
+    """The problem that the input states. With `statement=False`, `claim` is an expression.
+
+    Each piece is text or a SymPy expression. `assume` is one piece or several, and `let` and `random` are mappings.
+    """
+    inputs = parse_inputs(claim, assume, let, random)
+    builder = _builder(inputs)
+    try:
+        problem = _problem(inputs, builder, statement)
+    except ShapeError as error:
+        place = builder.places.get(error.node, inputs.claim.place) if error.node else inputs.claim.place
+        raise place.error(str(error)) from None
+    return replace(problem, lets=tuple(_definitions(builder)))
+
+
+def _builder(inputs: Inputs) -> Builder:
+    forms = [syntax for root in inputs.roots for syntax in root.walk()]
+    spoken = {syntax.text for syntax in forms if syntax.kind in ("name", "loop")}
+    arrays = {variable.name for variable in inputs.random}
+    in_shapes_and_laws = {name for variable in inputs.random for name in variable.body.free - set(variable.parameters)}
+    for array, space in (declaration.parts for declaration in _declarations(inputs.assumptions)):
+        arrays.add(array.text)
+        in_shapes_and_laws |= space.free
+    indexed = {syntax.parts[0].text for syntax in forms if syntax.kind == "index"}
+    reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Scope())
+    return Builder(inputs.lets, arrays, reserved, spoken)
+
+
+def _declarations(assumptions: tuple[Syntax, ...]) -> Iterator[Syntax]:
+    """The assumptions that give a name a shape."""
+    for syntax in assumptions:
+        if syntax.kind == "and":
+            yield from _declarations(syntax.parts)
+        elif syntax.kind == "relation" and syntax.text == "in":
+            array, space = syntax.parts
+            if array.kind == "name" and space.text in SPACES:
+                yield syntax
+
+
+def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
+    builder.declared = replace(builder.declared, shapes=_shapes(inputs, builder))
+    builder.declared = replace(builder.declared, random=_random(inputs, builder))
+    assumptions = tuple(_assumption(syntax, builder) for syntax in inputs.assumptions)
+    claim = builder.statement(inputs.claim, Scope()) if statement else builder.build(inputs.claim, Scope())
+    if not statement and is_statement(claim):
+        raise inputs.claim.place.error("an expression is needed here, not a statement.")
+    problem = replace(builder.declared, claim=claim, assumptions=assumptions)
+    roots = [*assumptions, claim, *(part for variable in problem.random.values() for part in variable.parameters)]
+    problem = replace(problem, ranks=_ranks(roots, problem))
+    shapes = Shapes(problem)
+    for root in roots:
+        shapes.of(root)
+        _refuse_unaveraged(root, problem, builder.places, inputs.claim.place)
+    return replace(problem, inferred=infer_sizes(problem, builder.places))
+
+
+def _shapes(inputs: Inputs, builder: Builder) -> dict[str, Shape]:
+    shapes: dict[str, Shape] = {}
+    for syntax in _declarations(inputs.assumptions):
+        member = builder.build(syntax, Scope())
+        if isinstance(member, Member) and isinstance(member.element, Sym):
+            shapes.setdefault(member.element.name, space_shape(member.space, member.args))
+    return shapes
+
+
+def _random(inputs: Inputs, builder: Builder) -> dict[str, RandomVariable]:
+    variables: dict[str, RandomVariable] = {}
+    names = {variable.name for variable in inputs.random}
+    for variable in inputs.random:
+        name, place = variable.name, variable.head.place
+        if variable.brackets == "()":
+            raise place.error(f"a family of random variables has square brackets, as in `{name}[i]`.")
+        if name in variables or name in builder.declared.shapes or name in builder.lets.by_key:
+            raise place.error(f"`{name}` already has a meaning, from `let`, `random` or a shape in `assume`.")
+        mentioned = variable.body.free - set(variable.parameters)
+        if others := names & (mentioned | builder.lets.brought_in(mentioned, Scope())):
+            raise variable.body.place.error(f"random variables are independent, so a law cannot use `{min(others)}`.")
+        variables[name] = _random_variable(variable, builder)
+    return variables
+
+
+def _random_variable(variable: Definition, builder: Builder) -> RandomVariable:
+    scope, indices = Scope(), []
+    for name in variable.parameters:
+        indices.append(builder.index(name, variable.body.free, scope))
+        scope = scope.with_index(name, indices[-1])
+    return read_law(variable.body, tuple(indices), partial(builder.value, scope=scope), Shapes(builder.declared))
+
+
+def _assumption(syntax: Syntax, builder: Builder) -> Expr:
+    assumption = builder.statement(syntax, Scope())
+    for fact in conjuncts(assumption):
+        sides = fact.children[:1] if isinstance(fact, Member) else fact.children if isinstance(fact, Rel) else ()
+        for side in sides:
+            if isinstance(side, Const) and side.name != "oo" and not any(other.free for other in sides):
+                raise syntax.place.error(
+                    f"`{side.name}` is a constant, so nothing can be assumed of it. "
+                    f"For a variable, use another name, such as `{side.name}0`."
+                )
+    return assumption
+
+
+def _ranks(roots: list[Expr], problem: Problem) -> dict[str, int]:
+    ranks = {name: len(shape) for name, shape in problem.shapes.items()}
+    for root in roots:
+        for node in root.walk() if Index in root.kinds else ():
+            if isinstance(node, Index) and isinstance(node.base, Sym) and node.base.name in root.free:
+                ranks.setdefault(node.base.name, len(node.indices))
+    return {name: rank for name, rank in ranks.items() if name not in problem.random}
+
+
+def _refuse_unaveraged(node: Expr, problem: Problem, places: Mapping[Expr, Place], around: Place) -> None:
+    """Refuses a random variable outside a moment, pointing at the smallest form around it."""
+    if isinstance(node, Moment) or node.free.isdisjoint(problem.random):
+        return
+    if isinstance(node, Sym):
+        raise around.error(f"`{node.name}` is random, so it can only stand inside `E`, `Var`, `Cov` or `entropy`.")
+    for child in (node.body,) if isinstance(node, Named) else node.children:
+        _refuse_unaveraged(child, problem, places, around if isinstance(node, Index) else places.get(node, around))
+
+
+def _definitions(builder: Builder) -> Iterator[Named]:
+    for definition in builder.lets.by_key.values():
+        # A parameter has no shape until it is given a value, so a body such as `max(u)` has no tree of its own.
+        with suppress(ShapeError):
+            use = builder.use(definition, builder.own_parameters(definition))
+            if isinstance(use, Named):
+                yield use

@@ -1,0 +1,174 @@
+"""Builds relations: comparisons and their chains, memberships, orders, and the equations of limits and spectra."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING, cast
+
+from mfproofs.language.definitions import ORDERS, Scope
+from mfproofs.language.grammar import Syntax
+from mfproofs.language.shapes import SPACES
+from mfproofs.language.source import suggestion
+from mfproofs.language.tree import (
+    OO,
+    ZERO,
+    Add,
+    And,
+    Chain,
+    Const,
+    Expr,
+    Fold,
+    Index,
+    Limit,
+    MatrixOp,
+    Member,
+    Multiset,
+    Named,
+    Neg,
+    Not,
+    Or,
+    Order,
+    Rel,
+    Relation,
+    Sym,
+)
+
+if TYPE_CHECKING:
+    from mfproofs.language.building import Builder
+
+ORDER_FORM = "an order is one term of an equation, with its variable and point: `f == h + O(g, (n, oo))`."
+
+
+def is_statement(node: Expr) -> bool:
+    return node.kind == "all" if isinstance(node, Fold) else isinstance(node, (Rel, Chain, And, Or, Not, Member, Order))
+
+
+def is_spectrum(node: Expr) -> bool:
+    return node.name == "eigenvalues" if isinstance(node, MatrixOp) else isinstance(node, Multiset)
+
+
+def require_value(node: Expr, syntax: Syntax) -> None:
+    if is_statement(node):
+        mend = f"(1 if {syntax.place.text} else 0)"
+        raise syntax.place.error(f"a statement is not a number. Write `{mend}` for its indicator.")
+    if is_spectrum(node):
+        raise syntax.place.error("a spectrum can only be equated: `eigenvalues(A) == {value: multiplicity}`.")
+
+
+def build(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    signs = ["==" if sign == "=" else sign for sign in syntax.text.split(",")]
+    if "in" in signs or "not in" in signs:
+        if len(signs) > 1:
+            raise syntax.place.error("`in` cannot be chained. Join the statements with `and`.")
+        member = _member(builder, syntax, scope)
+        return member if signs == ["in"] else Not(member)
+    links = [
+        _link(builder, cast(Relation, sign), left, right, scope)
+        for sign, (left, right) in zip(signs, pairwise(syntax.parts), strict=True)
+    ]
+    if len(links) == 1:
+        return links[0]
+    return (Chain if all(isinstance(link, Rel) for link in links) else And)(cast(tuple[Rel, ...], tuple(links)))
+
+
+def _link(builder: Builder, sign: Relation, left: Syntax, right: Syntax, scope: Scope) -> Expr:
+    for plain, other in ((left, right), (right, left)):
+        terms = other.parts if other.kind == "sum" else (other,)
+        if any(_order_call(builder, term, scope) for term in terms):
+            if sign != "==":
+                raise other.place.error(ORDER_FORM)
+            return _order(builder, plain, terms, scope)
+    for plain, other in ((left, right), (right, left)):
+        if sign in ("==", "!=") and (infinite := _infinity(other)) and not _infinity(plain):
+            limit = builder.value(plain, scope)
+            if _is_limit(limit):
+                return Rel(sign, limit, infinite) if plain is left else Rel(sign, infinite, limit)
+    sides = builder.build(left, scope), builder.build(right, scope)
+    if not (sign in ("==", "!=") and all(map(is_spectrum, sides))):
+        require_value(sides[0], left)
+        require_value(sides[1], right)
+    return Rel(sign, *sides)
+
+
+def _is_limit(node: Expr) -> bool:
+    return _is_limit(node.body) if isinstance(node, Named) else isinstance(node, Limit)
+
+
+def _infinity(syntax: Syntax) -> Expr | None:
+    is_negative = syntax.kind == "negative"
+    name = syntax.parts[0] if is_negative else syntax
+    if name.kind == "name" and name.text == "oo":
+        return Neg(OO) if is_negative else OO
+    return None
+
+
+def _order_call(builder: Builder, term: Syntax, scope: Scope) -> Syntax | None:
+    call = term.parts[0] if term.kind in ("minus", "negative") else term
+    is_order = call.kind == "call" and call.text in ORDERS and not builder.lets.visible(f"{call.text}()", scope)
+    return call if is_order else None
+
+
+def _order(builder: Builder, left: Syntax, terms: tuple[Syntax, ...], scope: Scope) -> Expr:
+    term, call = next((term, call) for term in terms if (call := _order_call(builder, term, scope)))
+    if len(call.parts) != 2 or call.parts[1].kind != "tuple" or len(call.parts[1].parts) != 2:
+        raise call.place.error(ORDER_FORM)
+    side = builder.value(left, scope)
+    others = builder.values((other for other in terms if other is not term), scope)
+    main = Add(others) if len(others) > 1 else others[0] if others else ZERO
+    bound = builder.value(call.parts[0], scope)
+    return Order(ORDERS[ORDERS.index(call.text)], side, main, bound, *approach(builder, call.parts[1].parts, scope))
+
+
+def approach(builder: Builder, parts: tuple[Syntax, ...], scope: Scope) -> tuple[Sym, Expr]:
+    """The variable and the point of a limit or an order."""
+    moving = variable(builder, parts[0], scope)
+    if not isinstance(moving, Sym):
+        raise parts[0].place.error("the variable of a limit or an order is a plain name.")
+    point = _infinity(parts[1]) or builder.value(parts[1], scope)
+    if moving.name in point.free:
+        raise parts[1].place.error(f"the point cannot depend on `{parts[0].text}`, which approaches it.")
+    return moving, point
+
+
+def variable(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+    """What a derivative or a limit varies: a free name, or an entry of a free array."""
+    node = builder.value(syntax, scope)
+    base = node.base if isinstance(node, Index) else node
+    if isinstance(base, Sym) and base.name not in builder.declared.random:
+        if syntax.kind == "name" and syntax.text in scope.indices:
+            raise syntax.place.error(f"`{syntax.text}` is the index of a loop, so it cannot vary.")
+        return node
+    if isinstance(base, Named) and base.name.isidentifier():
+        cause = f"`{base.name}` is defined by `let`, so it cannot vary. Use one of the names that it is made of."
+    elif isinstance(base, Const):
+        cause = f"`{base.name}` is a constant. Give the variable another name."
+    elif isinstance(base, Sym):
+        cause = f"`{base.name}` is random, so it cannot vary. Use a parameter of its law."
+    else:
+        cause = "a variable or an entry is needed here. A second derivative is `diff(f, x, x)`."
+    raise syntax.place.error(cause)
+
+
+def bounds(builder: Builder, syntax: Syntax, scope: Scope) -> tuple[Expr, Expr]:
+    """The start and the stop of a `range`."""
+    if syntax.kind != "call" or syntax.text != "range" or len(syntax.parts) not in (1, 2):
+        raise syntax.place.error("an index runs over `range(n)` or `range(a, b)`. For a step, scale the index.")
+    *start, stop = builder.values(syntax.parts, scope)
+    return start[0] if start else ZERO, stop
+
+
+def _member(builder: Builder, syntax: Syntax, scope: Scope) -> Member:
+    element, space = builder.value(syntax.parts[0], scope), syntax.parts[1]
+    if space.kind == "name" and space.text == "integers":
+        return Member(element, "integers", ())
+    if space.kind == "call" and space.text == "range":
+        return Member(element, "range", bounds(builder, space, scope))
+    if space.kind == "call" and len(space.parts) in SPACES.get(space.text, ()):
+        return Member(element, space.text, builder.values(space.parts, scope))
+    if space.kind == "name" and space.text == "reals":
+        raise space.place.error("a free name is real already. For a vector, write `reals(n)`.")
+    nearest = "" if space.text in SPACES else suggestion(space.text, ["integers", "range", *SPACES])
+    raise space.place.error(
+        "after `in` comes `integers`, `range(n)`, `reals(n, ...)`, `symmetric(n)`, `positive_definite(n)`, "
+        f"`graphs(n)`, `simplex(K)` or `simplex(n, K)`. Write an interval as `0 < x < 1`.{nearest}"
+    )

@@ -1,0 +1,276 @@
+"""The shape of each expression, by NumPy's rules, except that only scalars broadcast.
+
+Two sizes match only if they are the same polynomial, so shapes that match do so at every point. A statement and a
+spectrum have the shape `()`.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+from itertools import product
+from typing import TypeAlias
+
+from mfproofs.errors import ClaimError
+from mfproofs.language.names import substitute
+from mfproofs.language.problem import Problem, Shape
+from mfproofs.language.source import shortened
+from mfproofs.language.text import to_text
+from mfproofs.language.tree import (
+    Add,
+    Array,
+    At,
+    Call,
+    Diff,
+    Div,
+    Expr,
+    Fold,
+    Given,
+    If,
+    Index,
+    Limit,
+    Loop,
+    MatrixOp,
+    Member,
+    Moment,
+    Mul,
+    Multiset,
+    Named,
+    Neg,
+    Num,
+    Order,
+    Pow,
+    Rel,
+    Sym,
+)
+
+SPACES = {"reals": range(1, 9), "simplex": (1, 2), "symmetric": (1,), "positive_definite": (1,), "graphs": (1,)}
+"""The spaces that give an array its shape, each with the numbers of sizes that it takes."""
+
+_SQUARE_SPACES = ("symmetric", "positive_definite", "graphs")
+_LARGEST_EXPANSION = 64
+
+_Polynomial: TypeAlias = dict[frozenset[tuple[Expr, int]], Fraction]
+
+
+class ShapeError(ClaimError):
+    """The parts of `node` do not fit together."""
+
+    def __init__(self, message: str, node: Expr | None = None) -> None:
+        super().__init__(message)
+        self.node = node
+
+
+def shape_of(expr: Expr, problem: Problem) -> Shape:
+    """The sizes of the axes of `expr`. Raises `ShapeError` at the first part that does not fit."""
+    return Shapes(problem).of(expr)
+
+
+def space_shape(space: str, sizes: tuple[Expr, ...]) -> Shape:
+    return sizes * 2 if space in _SQUARE_SPACES else sizes
+
+
+def same_shape(first: Shape, second: Shape) -> bool:
+    """Whether the sizes are equal as polynomials, as `n + 1` and `1 + n` are."""
+    pairs = zip(first, second, strict=True)
+    return len(first) == len(second) and all(a is b or _polynomial(a) == _polynomial(b) for a, b in pairs)
+
+
+def describe(shape: Shape) -> str:
+    sizes = " by ".join(map(_shown, shape))
+    return ("a number", f"a vector of length {sizes}", f"a matrix of {sizes}", f"an array of {sizes}")[
+        min(len(shape), 3)
+    ]
+
+
+class Shapes:
+    """The shapes under one problem's declarations, remembered for each subtree."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._known: dict[Expr, Shape] = {}
+
+    def of(self, node: Expr) -> Shape:
+        if node not in self._known:
+            self._known[node] = self._find(node)
+        return self._known[node]
+
+    def _find(self, node: Expr) -> Shape:
+        match node:
+            case Num():
+                return ()
+            case Sym(name):
+                return self._whole(name, node)
+            case Add() | Mul() | Neg() | Div() | Pow() | Call() | If() | Given():
+                return self._common(node, node.children)
+            case Index():
+                return self._entry(node)
+            case Named(_, _, args, body):
+                for argument in args:
+                    self.of(argument)
+                return self.of(body)
+            case Rel():
+                self._common(node, node.children)
+            case Fold() | Array():
+                return self._looped(node)
+            case MatrixOp():
+                return self._operation(node)
+            case Diff(body, variable):
+                return self.of(body) + self.of(variable)
+            case At(variable, value, body):
+                shape = self.of(value)
+                shapes = {**self._problem.shapes, variable.name: shape}
+                return shape_of(body, replace(self._problem, shapes=shapes)) if shape else self.of(body)
+            case Moment():
+                return self._moment(node)
+            case Limit(body, variable, point):
+                self._scalars((variable, point))
+                return self.of(body)
+            case Member():
+                self._membership(node)
+            case Loop() | Order() | Multiset():
+                self._scalars(node.children)
+            case _:
+                self._common(node, node.children)
+        return ()
+
+    def _whole(self, name: str, node: Expr) -> Shape:
+        problem = self._problem
+        if name in problem.random:
+            if problem.random[name].indices:
+                raise ShapeError(f"`{name}` is a family of random variables. Pick one, as in `{name}[i]`.", node)
+            return problem.random[name].shape
+        if name in problem.ranks and name not in problem.shapes:
+            sizes = "n" if problem.ranks[name] == 1 else ", ".join(f"n{k + 1}" for k in range(problem.ranks[name]))
+            raise ShapeError(
+                f"`{name}` has indices elsewhere, and none here. To use it whole, assume `{name} in reals({sizes})`. "
+                "If this is a number, give it another name.",
+                node,
+            )
+        return problem.shapes.get(name, ())
+
+    def _entry(self, node: Index) -> Shape:
+        base, indices, problem = node.base, node.indices, self._problem
+        self._scalars(indices)
+        if isinstance(base, Sym) and base.name in problem.random:
+            variable = problem.random[base.name]
+            if len(indices) < len(variable.indices):
+                raise ShapeError(f"the family `{base.name}` takes {len(variable.indices)} indices.", node)
+            values = {index.name: value for index, value in zip(variable.indices, indices, strict=False)}
+            shape, indices = tuple(substitute(size, values) for size in variable.shape), indices[len(values) :]
+        elif isinstance(base, Sym) and base.name not in problem.shapes:
+            if (rank := problem.ranks.get(base.name, len(indices))) != len(indices):
+                raise ShapeError(
+                    f"the number of indices of `{base.name}` is {len(indices)} here and {rank} elsewhere. "
+                    f"To take a row, first give it a shape, as in `{base.name} in reals(n, d)`.",
+                    node,
+                )
+            return ()
+        else:
+            shape = self.of(base)
+        if len(indices) > len(shape):
+            raise ShapeError(f"this has too many indices for {describe(shape)}.", node)
+        return shape[len(indices) :]
+
+    def _common(self, node: Expr, parts: Iterable[Expr]) -> Shape:
+        arrays = [part for part in parts if self.of(part)]
+        for other in arrays[1:]:
+            if not same_shape(self.of(arrays[0]), self.of(other)):
+                mend = "Write `@` for a matrix product." if isinstance(node, Mul) else "Only numbers broadcast."
+                raise ShapeError(f"the shapes differ: {self._told(arrays[0], other)}. {mend}", node)
+        return self.of(arrays[0]) if arrays else ()
+
+    def _scalars(self, parts: Iterable[Expr]) -> None:
+        for part in parts:
+            if self.of(part):
+                raise ShapeError(f"a number is needed, but {self._told(part)}.", part)
+
+    def _looped(self, node: Fold | Array) -> Shape:
+        self._scalars(node.loops)
+        shape = self.of(node.body)
+        if any(loop.index.name in size.free for loop in node.loops for size in shape):
+            raise ShapeError("the shape of the terms changes with the index.", node)
+        return tuple(loop.stop - loop.start for loop in node.loops) + shape if isinstance(node, Array) else shape
+
+    def _moment(self, node: Moment) -> Shape:
+        if node.kind == "E":
+            return self.of(node.args[0])
+        arrays = [argument for argument in node.args if self.of(argument)]
+        if arrays and node.kind != "entropy":
+            mend = "Take entries, or write a covariance matrix as `E(outer(x, x)) - outer(E(x), E(x))`."
+            raise ShapeError(f"`{node.kind}` takes numbers, but {self._told(arrays[0])}. {mend}", node)
+        return ()
+
+    def _membership(self, node: Member) -> None:
+        self._scalars(node.args)
+        shape, wanted = self.of(node.element), space_shape(node.space, node.args)
+        if node.space in SPACES and not same_shape(shape, wanted):
+            raise ShapeError(f"this asks for {describe(wanted)}, but {self._told(node.element)}.", node)
+
+    def _operation(self, node: MatrixOp) -> Shape:
+        if node.name in ("eye", "ones"):
+            self._scalars(node.args)
+            return node.args * 2 if node.name == "eye" else node.args
+        first, last = self.of(node.args[0]), self.of(node.args[-1])
+        is_square = len(first) == 2 and same_shape(first[:1], first[1:])
+        match node.name:
+            case "matmul":
+                fits = {len(first), len(last)} <= {1, 2} and same_shape(first[-1:], last[:1])
+                needs, shape = "vectors or matrices whose inner sizes agree", first[:-1] + last[1:]
+            case "transpose":
+                fits, needs, shape = len(first) in (1, 2), "a vector or a matrix", first[::-1]
+            case "sum" | "norm":
+                fits, needs, shape = bool(first), "an array", ()
+            case "outer":
+                fits, needs, shape = len(first) == len(last) == 1, "two vectors", first + last
+            case "diag":
+                fits, needs = len(first) == 1 or is_square, "a vector or a square matrix"
+                shape = first[:1] if is_square else first * 2
+            case _:
+                fits, needs, shape = is_square, "a square matrix", first if node.name == "inv" else ()
+        if not fits:
+            name = {"matmul": "@", "transpose": ".T"}.get(node.name, node.name)
+            mend = "" if first and last else " An assumption such as `A in reals(n, n)` gives an array its shape."
+            raise ShapeError(f"`{name}` takes {needs}, but {self._told(*node.args)}.{mend}", node)
+        return shape
+
+    def _told(self, *parts: Expr) -> str:
+        return " and ".join(f"`{_shown(part)}` is {describe(self.of(part))}" for part in dict.fromkeys(parts))
+
+
+def _shown(expr: Expr) -> str:
+    return shortened(to_text(expr))
+
+
+def _polynomial(size: Expr) -> _Polynomial:
+    """The coefficient of each product of atoms. What is no small polynomial is an atom."""
+    if isinstance(size, Named):
+        return _polynomial(size.body)
+    match size if size.size <= _LARGEST_EXPANSION else None:
+        case Num(value):
+            return _collected([(frozenset(), value)])
+        case Add(terms):
+            return _collected(item for term in terms for item in _polynomial(term).items())
+        case Neg(operand):
+            return {monomial: -value for monomial, value in _polynomial(operand).items()}
+        case Div(numerator, Num(divisor)) if divisor:
+            return {monomial: value / divisor for monomial, value in _polynomial(numerator).items()}
+        case Pow(base, Num(power)) if power in (1, 2, 3, 4) and Pow not in base.kinds:
+            return _polynomial(Mul((base,) * int(power)))
+        case Mul(factors) if size.size <= _LARGEST_EXPANSION // 2:
+            return reduce(_times, map(_polynomial, factors))
+    return {frozenset({(size, 1)}): Fraction(1)}
+
+
+def _times(left: _Polynomial, right: _Polynomial) -> _Polynomial:
+    return _collected(
+        (frozenset((Counter(dict(a)) + Counter(dict(b))).items()), left[a] * right[b]) for a, b in product(left, right)
+    )
+
+
+def _collected(terms: Iterable[tuple[frozenset[tuple[Expr, int]], Fraction]]) -> _Polynomial:
+    total: _Polynomial = {}
+    for monomial, value in terms:
+        total[monomial] = total.get(monomial, 0) + value
+    return {monomial: value for monomial, value in total.items() if value}

@@ -1,0 +1,125 @@
+"""Which free names are sizes, and so integers of at least 1. A name that must be an integer and is not is refused."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, TypeAlias
+
+from mfproofs.language.problem import Problem
+from mfproofs.language.source import Place
+from mfproofs.language.tree import (
+    Add,
+    Array,
+    At,
+    Div,
+    Expr,
+    Fold,
+    Index,
+    MatrixOp,
+    Member,
+    Mul,
+    Named,
+    Neg,
+    Num,
+    Pow,
+    Rel,
+    Sym,
+    conjuncts,
+    whole,
+)
+
+_Role: TypeAlias = Literal["size", "bound", "index"]
+_Use: TypeAlias = tuple[_Role, str, Expr]
+"""What a free name is used as, the name, and the expression that it is part of."""
+
+_COUNTING = frozenset((Fold, Array, Index, Member, MatrixOp))
+
+
+def infer_sizes(problem: Problem, places: Mapping[Expr, Place]) -> tuple[Expr, ...]:
+    """The statements that each size is an integer, and at least 1."""
+    uses = _Uses()
+    for statement in (*problem.assumptions, problem.claim):
+        uses.visit(statement, frozenset())
+    for variable in problem.random.values():
+        for parameter in variable.parameters:
+            uses.visit(parameter, frozenset(index.name for index in variable.indices))
+    facts = [fact for assumption in problem.assumptions for fact in conjuncts(assumption)]
+    declared = {fact.element.name for fact in facts if isinstance(fact, Member) and isinstance(fact.element, Sym)}
+    settled = declared | problem.ranks.keys() | problem.random.keys()
+    sizes = sorted({name for role, name, _ in uses.found if role == "size"} - settled)
+    settled |= {*sizes, *uses.tested, *_pinned(facts)}
+    for role, name, node in uses.found:
+        if name not in settled:
+            what = "an index" if role == "index" else "part of a range"
+            raise places[node].error(
+                f"`{name}` is {what}, but nothing makes it an integer. "
+                f"Assume `{name} in range(n)` or `{name} in integers`."
+            )
+    return tuple(fact for size in map(Sym, sizes) for fact in (whole(size), size >= 1))
+
+
+def _pinned(facts: Iterable[Expr]) -> Iterator[str]:
+    """The names that an equation fixes, and so may make integers."""
+    for fact in facts:
+        for node in fact.walk() if not fact.kinds & _COUNTING else (fact,):
+            if isinstance(node, Rel) and node.op == "==":
+                yield from (side.name for side in node.children if isinstance(side, Sym))
+
+
+class _Uses:
+    """The free names in shapes, ranges and indices, and those that some statement says are integers."""
+
+    def __init__(self) -> None:
+        self.found: list[_Use] = []
+        self.tested: set[str] = set()
+        self._seen: set[tuple[Expr, frozenset[str]]] = set()
+
+    def visit(self, node: Expr, bound: frozenset[str]) -> None:
+        if not node.kinds & _COUNTING or (node, bound) in self._seen:
+            return
+        self._seen.add((node, bound))
+        children = node.children
+        match node:
+            case Fold(_, loops, body) | Array(loops, body):
+                for loop in loops:
+                    self._range(loop.start, loop.stop, bound)
+                    bound |= {loop.index.name}
+                    self.visit(loop.where, bound)
+                children = (body,)
+            case At(variable, value, body):
+                self.visit(value, bound)
+                children, bound = (body,), bound | {variable.name}
+            case Named():
+                children = (node.body,)
+            case Index(_, indices):
+                for index in filter(_is_polynomial, indices):
+                    self._note("index", index, bound, node)
+            case Member(element, "range" | "integers", limits):
+                self.tested |= element.free - bound
+                if limits:
+                    self._range(limits[0], limits[1], bound)
+            case Member(_, _, sizes) | MatrixOp("eye" | "ones", sizes):
+                for size in sizes:
+                    self._note("size", size, bound, size)
+        for child in children:
+            self.visit(child, bound)
+
+    def _range(self, start: Expr, stop: Expr, bound: frozenset[str]) -> None:
+        self._note("bound", start, bound, start)
+        self._note("size" if _is_polynomial(stop) else "bound", stop, bound, stop)
+        self.visit(start, bound)
+        self.visit(stop, bound)
+
+    def _note(self, role: _Role, expr: Expr, bound: frozenset[str], place: Expr) -> None:
+        self.found += [(role, name, place) for name in sorted(expr.free - bound)]
+
+
+def _is_polynomial(expr: Expr) -> bool:
+    match expr:
+        case Num() | Sym():
+            return True
+        case Add() | Mul() | Neg():
+            return all(map(_is_polynomial, expr.children))
+        case Named(body=base) | Div(base, Num()):
+            return _is_polynomial(base)
+        case Pow(base, Num(power)):
+            return power.denominator == 1 and power >= 0 and _is_polynomial(base)
+    return not expr.free

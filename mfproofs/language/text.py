@@ -1,0 +1,182 @@
+"""Trees as claim language, with no more brackets than are needed. The text reads back to the same meaning.
+
+>>> x = Sym("x")
+>>> to_text(1 - 2 * x + x**2 / 2 >= -(x + 1))
+'1 - 2*x + x**2/2 >= -(x + 1)'
+"""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from mfproofs.language.display import digits, readable_names, without_coefficient
+from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
+from mfproofs.language.tree import (
+    TRUE,
+    ZERO,
+    Add,
+    And,
+    Array,
+    At,
+    Call,
+    Chain,
+    Const,
+    Diff,
+    Div,
+    Expr,
+    Fold,
+    Given,
+    If,
+    Index,
+    Limit,
+    Loop,
+    MatrixOp,
+    Member,
+    Moment,
+    Mul,
+    Multiset,
+    Named,
+    Neg,
+    Not,
+    Num,
+    Or,
+    Order,
+    Pow,
+    Rel,
+    Sym,
+)
+
+
+def to_text(expr: Expr) -> str:
+    return _Writer(expr).text(expr)
+
+
+class _Writer:
+    """Each form is written as its text, with how tightly that text binds."""
+
+    def __init__(self, root: Expr) -> None:
+        self._names = readable_names(root)
+        self._written: dict[Expr, tuple[str, int]] = {}
+
+    def text(self, node: Expr, least: int = CASES) -> str:
+        """The text of `node`, in brackets if it binds more loosely than `least`."""
+        text, binding = self._form(node)
+        return text if binding >= least else f"({text})"
+
+    def _form(self, node: Expr) -> tuple[str, int]:
+        if node not in self._written:
+            self._written[node] = self._arithmetic(node) or self._statement(node) or (self._atom(node), ATOM)
+        return self._written[node]
+
+    def _listed(self, nodes: Iterable[Expr]) -> str:
+        return ", ".join([self.text(node) for node in nodes])
+
+    def _arithmetic(self, node: Expr) -> tuple[str, int] | None:
+        match node:
+            case Num(value) if value.denominator != 1:
+                return f"{digits(value.numerator)}/{digits(value.denominator)}", PRODUCT
+            case Num(value):
+                return digits(value.numerator), SIGN if value < 0 else ATOM
+            case Add(terms):
+                return self.text(terms[0], SUM) + "".join([self._term(term) for term in terms[1:]]), SUM
+            case Neg(operand):
+                return f"-{self._unsigned(operand)}", PRODUCT if self._form(operand)[1] == PRODUCT else SIGN
+            case Mul():
+                return self._product(node)
+            case Div(numerator, denominator):
+                return f"{self.text(numerator, PRODUCT)}/{self.text(denominator, POWER)}", PRODUCT
+            case Pow(base, exponent):
+                return f"{self.text(base, ATOM)}**{self.text(exponent, ATOM)}", POWER
+            case MatrixOp("matmul", (left, right)):
+                return f"{self.text(left, PRODUCT)} @ {self.text(right, POWER)}", PRODUCT
+            case If(test, then, otherwise):
+                return f"{self.text(then, OR)} if {self.text(test, OR)} else {self.text(otherwise)}", CASES
+            case Given(condition, body):
+                return f"{self.text(body, OR)} if {self.text(condition, OR)} else 0/0", CASES
+        return None
+
+    def _unsigned(self, node: Expr) -> str:
+        text = self.text(node, PRODUCT)
+        return f"({text})" if text.startswith("-") else text
+
+    def _term(self, term: Expr) -> str:
+        text = self.text(term, PRODUCT)
+        return f" - {text[1:]}" if text.startswith("-") else f" + {text}"
+
+    def _product(self, node: Mul) -> tuple[str, int]:
+        if plain := without_coefficient(node):
+            return self._form(plain)
+        first, *others = node.factors
+        texts = [self.text(first, POWER if isinstance(first, MatrixOp) else PRODUCT)]
+        # `a*(x @ y)` is not `a*x @ y` when `a` is an array.
+        texts += [self.text(other, POWER) if MatrixOp in other.kinds else self._unsigned(other) for other in others]
+        return "*".join(texts), PRODUCT
+
+    def _statement(self, node: Expr) -> tuple[str, int] | None:
+        match node:
+            case Rel(op, left, right):
+                return f"{self.text(left, SUM)} {op} {self.text(right, SUM)}", RELATION
+            case Chain(links) if all(a.right is b.left for a, b in pairwise(links)):
+                rest = "".join(f" {link.op} {self.text(link.right, SUM)}" for link in links)
+                return self.text(links[0].left, SUM) + rest, RELATION
+            case And(()) | Or(()):
+                return str(node is TRUE), ATOM
+            case And(parts) | Chain(parts):
+                return " and ".join([self.text(part, AND) for part in parts]), AND
+            case Or(parts):
+                return " or ".join([self.text(part, OR) for part in parts]), OR
+            case Member(element):
+                return f"{self.text(element, SUM)} in {self._space(node)}", RELATION
+            case Not(Member(element) as member):
+                return f"{self.text(element, SUM)} not in {self._space(member)}", RELATION
+            case Not(Fold("all", loops, Not(body))):
+                return f"any({self.text(body)} {self._loops(loops)})", ATOM
+            case Not(operand):
+                return f"not {self.text(operand, NOT)}", NOT
+            case Order(kind, left, main, bound, variable, point):
+                known = "" if main is ZERO else f"{self.text(main, SUM)} + "
+                rest = f"{kind}({self.text(bound)}, ({self._listed((variable, point))}))"
+                return f"{self.text(left, SUM)} == {known}{rest}", RELATION
+        return None
+
+    def _space(self, member: Member) -> str:
+        if member.space == "range":
+            return self._range(*member.args)
+        return f"{member.space}({self._listed(member.args)})" if member.args else member.space
+
+    def _range(self, start: Expr, stop: Expr) -> str:
+        return f"range({self._listed((stop,) if start is ZERO else (start, stop))})"
+
+    def _loops(self, loops: Iterable[Loop]) -> str:
+        return " ".join([self.text(loop) for loop in loops])
+
+    def _atom(self, node: Expr) -> str:
+        match node:
+            case Sym(name) | Const(name):
+                return self._names.get(name, name)
+            case Named(name, brackets, args):
+                return f"{name}{brackets[:1]}{self._listed(args)}{brackets[1:]}"
+            case Index(base, indices):
+                return f"{self.text(base, ATOM)}[{self._listed(indices)}]"
+            case MatrixOp("transpose", (matrix,)):
+                return f"{self.text(matrix, ATOM)}.T"
+            case Call(name, args) | MatrixOp(name, args) | Moment(name, args):
+                return f"{name}({self._listed(args)})"
+            case Loop(index, start, stop, where):
+                condition = "" if where is TRUE else f" if {self.text(where, OR)}"
+                return f"for {self.text(index)} in {self._range(start, stop)}{condition}"
+            case Fold(kind, loops, body):
+                return f"{kind}({self.text(body)} {self._loops(loops)})"
+            case Array(loops, body):
+                return "[" * len(loops) + self.text(body) + "".join(f" {self.text(loop)}]" for loop in reversed(loops))
+            case Multiset(values, counts):
+                pairs = (f"{self.text(value)}: {self.text(count)}" for value, count in zip(values, counts, strict=True))
+                return f"{{{', '.join(pairs)}}}"
+            case Diff(Diff() as inner, variable):
+                return f"{self.text(inner)[:-1]}, {self.text(variable)})"
+            case Diff():
+                return f"diff({self._listed(node.children)})"
+            case At(variable, value, body):
+                return f"at({self._listed((body, variable, value))})"
+            case Limit(side=side):
+                return f"limit({self._listed(node.children)}" + (")" if side == "both" else f', "{side}")')
+        raise TypeError(f"{type(node).__name__} has no text")
