@@ -1,0 +1,139 @@
+"""Coordinate ascent on the mean-field objective.
+
+An iterate is carried as its logits, which keep their digits long after psi has rounded to 0 or 1.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from mfproofs.errors import ClaimError
+from mfproofs.sbm.arithmetic import Number, Vector, arithmetic
+from mfproofs.sbm.formulas import Rate, State, known_rate, known_rates
+from mfproofs.sbm.graphs import Population
+from mfproofs.sbm.landscape import memberships, point
+from mfproofs.sbm.limits import MAX_STEPS, check_memory, whole_number
+from mfproofs.sbm.reading import read_graph, read_grouped, read_numbers
+
+
+class Run:
+    """The iterates of batch coordinate ascent. Each attribute is a sequence over the steps, with the start at 0.
+
+    - `psi`, `logit`: arrays with an entry for each node.
+    - `p`, `q`: the known values, or the estimates from that iterate. They make the next step.
+    - `objective`: its value at that psi, p and q.
+    - `zeta`: the pair (mean of psi, mean of psi times +1 on the first half of the nodes and -1 on the rest).
+
+    Each value is computed when it is first asked for.
+    """
+
+    def __init__(self, start: State, logits: list[Vector], rates: list[tuple[Rate, Rate]]) -> None:
+        self.steps = len(logits)
+        self._start, self._logits, self._rates = start, logits, rates
+        expand, export = start.graph.expand, start.numbers.export
+        self.psi: Sequence[Vector] = self._series(lambda s: expand(export(self._state(s).psi)))
+        self.logit: Sequence[Vector] = self._series(lambda s: expand(export(self._state(s).logit)))
+        self.p: Sequence[Number] = self._series(lambda s: export(self._rates_at(s)[0].edge))
+        self.q: Sequence[Number] = self._series(lambda s: export(self._rates_at(s)[1].edge))
+        self.objective: Sequence[Number] = self._series(lambda s: export(self._state(s).objective(*self._rates_at(s))))
+        self.zeta: Sequence[tuple[Number, Number]] = self._series(lambda s: tuple(map(export, self._zeta(s))))
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.steps} steps on {self._start.graph.n} nodes>"
+
+    def _state(self, step: int) -> State:
+        return State(self._start.graph, self._start.numbers, logit=self._logits[step - 1]) if step else self._start
+
+    def _rates_at(self, step: int) -> tuple[Rate, Rate]:
+        return self._rates[step] if step < len(self._rates) else self._state(step).estimates()
+
+    def _zeta(self, step: int) -> tuple[Number, Number]:
+        state = self._state(step)
+        first, second = state.graph.block_sums(state.psi)
+        return (first + second) / state.graph.n, (first - second) / state.graph.n
+
+    def _series(self, value: Callable[[int], Any]) -> Sequence[Any]:
+        def computed(step: int) -> Any:
+            with self._start.numbers.active():
+                return value(step)
+
+        return _Lazy(range(self.steps + 1), cache(computed))
+
+
+class _Lazy(Sequence[Any]):
+    def __init__(self, steps: range, value: Callable[[int], Any]) -> None:
+        self._steps, self._value = steps, value
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        chosen = self._steps[index]
+        return list(map(self._value, chosen)) if isinstance(chosen, range) else self._value(chosen)
+
+    def __repr__(self) -> str:
+        return repr(self[:])
+
+
+def iterate(graph: Any, psi: Any, steps: int = 3, p: Any = None, q: Any = None, digits: int | None = None) -> Run:
+    """Batch coordinate ascent from psi: at each step, every node moves to its best value given the others' last.
+
+    Without p and q, each step first estimates them from the current psi.
+
+    >>> from mfproofs.sbm import population
+    >>> run = iterate(population(10**6, 0.4, 0.1), [0.6] * 500_000 + [0.4] * 500_000, p=0.4, q=0.1, digits=50)
+    >>> run.psi[3][-1]
+    mpf('2.80...e-116723')
+    """
+    checked, numbers = read_graph(graph), arithmetic(digits)
+    steps = whole_number("steps", steps, 0, MAX_STEPS)
+    with numbers.active():
+        known = known_rates(p, q, numbers)
+        grouped, values = read_grouped("psi", psi, checked, numbers)
+        check_memory(steps * len(values) * numbers.bytes_each, "Take fewer steps at a time, or use fewer digits.")
+        start = state = memberships(grouped, numbers, values)
+        logits, rates = [], []
+        for _ in range(steps):
+            rates.append(known or state.estimates())
+            logits.append(state.best_logits(*rates[-1]))
+            state = State(grouped, numbers, logit=logits[-1])
+    return Run(start, logits, [*rates, known] if known else rates)
+
+
+def update_node(graph: Any, psi: Any, i: int, p: Any = None, q: Any = None, *, digits: int | None = None) -> Vector:
+    """psi with its entry i moved to its best value. Unlike a batch step, this never lowers the objective."""
+    with point(graph, psi, p, q, digits) as (state, within, across):
+        node = whole_number("i", i, 0, state.graph.n - 1)
+        updated = state.psi.copy()
+        updated[[node]] = state.numbers.sigmoid(state.best_logits(within, across)[[node]])
+        return np.asarray(state.numbers.export(updated))
+
+
+def block_orbits(graph: Population, logits: Any, steps: int = 3, *, digits: int | None = None) -> Vector:
+    """Many runs at once on a population of any size, with its own p and q, from starts that are constant on blocks.
+
+    `logits` has the shape (2, ...): the starting logits of block 1, and those of block 2. The result has the
+    shape (steps + 1, 2, ...).
+
+    >>> from mfproofs.sbm import population
+    >>> block_orbits(population(10**30, 0.4, 0.1), [[1, 1], [1, -1]], steps=1)[1] > 0
+    array([[ True,  True],
+           [ True, False]])
+    """
+    if not isinstance(graph, Population):
+        raise ClaimError("Only a population keeps its blocks constant: pass population(n, p, q), or call iterate.")
+    numbers, steps = arithmetic(digits), whole_number("steps", steps, 0, MAX_STEPS)
+    with numbers.active():
+        start = read_numbers("logits", logits, numbers)
+        if start.shape[:1] != (2,):
+            raise ClaimError(f"logits needs a row for each of the two blocks, but its shape is {start.shape}.")
+        check_memory(steps * start.size * numbers.bytes_each, "Take fewer steps, or fewer starts.")
+        half = numbers.read([graph.n // 2])
+        blocks = graph.grouped(half, half)
+        p, q = known_rate("p", graph.p, numbers), known_rate("q", graph.q, numbers)
+        orbit = [start.reshape(2, -1)]
+        for _ in range(steps):
+            orbit.append(State(blocks, numbers, logit=orbit[-1]).best_logits(p, q))
+        return np.asarray(numbers.export(np.reshape(orbit, (-1, *start.shape))))
