@@ -1,0 +1,1 @@
+"""The number systems that a claim can be evaluated in."""
