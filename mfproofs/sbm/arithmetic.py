@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import gmpy2
 import mpmath
 import numpy as np
+from mpmath.libmp import from_man_exp
 from numpy.typing import NDArray
 
 from mfproofs.sbm.limits import MAX_DIGITS, exact, whole_number
@@ -117,23 +118,25 @@ def arithmetic(digits: int | None) -> Arithmetic:
 
 
 def _to_mpfr(value: Any) -> Number:
+    if hasattr(value, "_mpf_"):
+        negative, mantissa, exponent, _ = value._mpf_
+        if not mantissa:
+            return gmpy2.mpfr(float(value))
+        shift = gmpy2.div_2exp if exponent < 0 else gmpy2.mul_2exp
+        return shift(-mantissa if negative else mantissa, abs(exponent))
     if isinstance(value, float | int):
         return gmpy2.mpfr(value)
-    if isinstance(value, Fraction):
-        return gmpy2.mpfr(gmpy2.mpq(value.numerator, value.denominator))
     if isinstance(value, np.generic):
         return _to_mpfr(value.item())
-    if not hasattr(value, "_mpf_"):
-        return _to_mpfr(exact(str(value)))
-    negative, mantissa, exponent, _ = value._mpf_
-    return gmpy2.exp2(exponent) * (-mantissa if negative else mantissa) if mantissa else gmpy2.mpfr(float(value))
+    ratio = value if isinstance(value, Fraction) else exact(str(value))
+    return gmpy2.mpfr(gmpy2.mpq(ratio.numerator, ratio.denominator))
 
 
 def _to_mpf(value: Number) -> Number:
     if not gmpy2.is_regular(value):
         return mpmath.mpf(float(value))
     mantissa, exponent = value.as_mantissa_exp()
-    return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(mantissa, int(exponent)))
+    return mpmath.mp.make_mpf(from_man_exp(mantissa, int(exponent)))
 
 
 def _fixed_point_product(matrix: Sparse, vector: Vector, top: int, bits: int) -> Vector:
@@ -144,7 +147,7 @@ def _fixed_point_product(matrix: Sparse, vector: Vector, top: int, bits: int) ->
     """
     degrees = np.diff(matrix.indptr).tolist()
     width = (53 - max(degrees).bit_length()) // 8
-    unit, offset = gmpy2.exp2(top - bits), 1 << bits
+    unit, offset = gmpy2.mpfr(gmpy2.exp2(top - bits), precision=2), 1 << bits
     limbs = _cut([int(x) + offset for x in vector / unit], bits // (8 * width) + 1, width)
     carries, sums = np.divmod((matrix @ limbs.astype(np.float64)).astype(np.uint64), 256**width)
     rows = zip(_join(sums, width), _join(carries, width), degrees, strict=True)
@@ -153,13 +156,11 @@ def _fixed_point_product(matrix: Sparse, vector: Vector, top: int, bits: int) ->
 
 def _cut(integers: list[int], count: int, width: int) -> Vector:
     """A row for each integer, with its `count` limbs of `width` bytes, the lowest first."""
-    packed = b"".join(integer.to_bytes(count * width, "little") for integer in integers)
-    words = np.zeros((len(integers), count, 8), dtype=np.uint8)
-    words[..., :width] = np.frombuffer(packed, dtype=np.uint8).reshape(-1, count, width)
-    return words.view("<u8")[..., 0]
+    packed = b"".join([integer.to_bytes(count * width, "little") for integer in integers])
+    return np.frombuffer(packed, f"V{width}").astype("V8").view("<u8").reshape(-1, count)
 
 
 def _join(limbs: Vector, width: int) -> list[int]:
     """The inverse of `_cut`."""
-    words = limbs.astype("<u8").view(np.uint8).reshape(*limbs.shape, 8)
-    return [int.from_bytes(row.tobytes(), "little") for row in np.ascontiguousarray(words[..., :width])]
+    rows = limbs.astype("<u8").view("V8").astype(f"V{width}").view(f"V{limbs.shape[1] * width}")
+    return [int.from_bytes(row, "little") for row in rows.ravel().tolist()]

@@ -4,7 +4,8 @@ An iterate is carried as its logits, which keep their digits long after psi has 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,44 @@ from mfproofs.sbm.limits import MAX_STEPS, check_memory, whole_number
 from mfproofs.sbm.reading import read_graph, read_grouped, read_numbers
 
 
+@dataclass(frozen=True)
+class _History:
+    """The start, the logits after each step, and the rates that were used for each."""
+
+    start: State
+    logits: list[Vector]
+    rates: list[tuple[Rate, Rate]]
+
+    def state(self, step: int) -> State:
+        return State(self.start.graph, self.start.numbers, logit=self.logits[step - 1]) if step else self.start
+
+    def rates_at(self, step: int) -> tuple[Rate, Rate]:
+        return self.rates[step] if step < len(self.rates) else self.state(step).estimates()
+
+    def zeta(self, step: int) -> tuple[Number, Number]:
+        graph, export = self.start.graph, self.start.numbers.export
+        first, second = graph.block_sums(self.state(step).psi)
+        return export((first + second) / graph.n), export((first - second) / graph.n)
+
+
+class _Series(Sequence[Any]):
+    """A value for each step, computed when it is first asked for."""
+
+    def __init__(self, history: _History, value: Callable[[int], Any]) -> None:
+        self._steps, self._numbers, self._value = range(len(history.logits) + 1), history.start.numbers, cache(value)
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        chosen = self._steps[index]
+        with self._numbers.active():
+            return list(map(self._value, chosen)) if isinstance(chosen, range) else self._value(chosen)
+
+    def __repr__(self) -> str:
+        return repr(self[:])
+
+
 class Run:
     """The iterates of batch coordinate ascent. Each attribute is a sequence over the steps, with the start at 0.
 
@@ -25,56 +64,21 @@ class Run:
     - `p`, `q`: the known values, or the estimates from that iterate. They make the next step.
     - `objective`: its value at that psi, p and q.
     - `zeta`: the pair (mean of psi, mean of psi times +1 on the first half of the nodes and -1 on the rest).
-
-    Each value is computed when it is first asked for.
     """
 
-    def __init__(self, start: State, logits: list[Vector], rates: list[tuple[Rate, Rate]]) -> None:
-        self.steps = len(logits)
-        self._start, self._logits, self._rates = start, logits, rates
-        expand, export = start.graph.expand, start.numbers.export
-        self.psi: Sequence[Vector] = self._series(lambda s: expand(export(self._state(s).psi)))
-        self.logit: Sequence[Vector] = self._series(lambda s: expand(export(self._state(s).logit)))
-        self.p: Sequence[Number] = self._series(lambda s: export(self._rates_at(s)[0].edge))
-        self.q: Sequence[Number] = self._series(lambda s: export(self._rates_at(s)[1].edge))
-        self.objective: Sequence[Number] = self._series(lambda s: export(self._state(s).objective(*self._rates_at(s))))
-        self.zeta: Sequence[tuple[Number, Number]] = self._series(lambda s: tuple(map(export, self._zeta(s))))
+    def __init__(self, history: _History) -> None:
+        state, rates, series = history.state, history.rates_at, partial(_Series, history)
+        expand, export = history.start.graph.expand, history.start.numbers.export
+        self.n, self.steps = history.start.graph.n, len(history.logits)
+        self.psi: Sequence[Vector] = series(lambda s: expand(export(state(s).psi)))
+        self.logit: Sequence[Vector] = series(lambda s: expand(export(state(s).logit)))
+        self.p: Sequence[Number] = series(lambda s: export(rates(s)[0].edge))
+        self.q: Sequence[Number] = series(lambda s: export(rates(s)[1].edge))
+        self.objective: Sequence[Number] = series(lambda s: export(state(s).objective(*rates(s))))
+        self.zeta: Sequence[tuple[Number, Number]] = series(history.zeta)
 
     def __repr__(self) -> str:
-        return f"<Run of {self.steps} steps on {self._start.graph.n} nodes>"
-
-    def _state(self, step: int) -> State:
-        return State(self._start.graph, self._start.numbers, logit=self._logits[step - 1]) if step else self._start
-
-    def _rates_at(self, step: int) -> tuple[Rate, Rate]:
-        return self._rates[step] if step < len(self._rates) else self._state(step).estimates()
-
-    def _zeta(self, step: int) -> tuple[Number, Number]:
-        state = self._state(step)
-        first, second = state.graph.block_sums(state.psi)
-        return (first + second) / state.graph.n, (first - second) / state.graph.n
-
-    def _series(self, value: Callable[[int], Any]) -> Sequence[Any]:
-        def computed(step: int) -> Any:
-            with self._start.numbers.active():
-                return value(step)
-
-        return _Lazy(range(self.steps + 1), cache(computed))
-
-
-class _Lazy(Sequence[Any]):
-    def __init__(self, steps: range, value: Callable[[int], Any]) -> None:
-        self._steps, self._value = steps, value
-
-    def __len__(self) -> int:
-        return len(self._steps)
-
-    def __getitem__(self, index: int | slice) -> Any:
-        chosen = self._steps[index]
-        return list(map(self._value, chosen)) if isinstance(chosen, range) else self._value(chosen)
-
-    def __repr__(self) -> str:
-        return repr(self[:])
+        return f"<Run of {self.steps} steps on {self.n} nodes>"
 
 
 def iterate(graph: Any, psi: Any, steps: int = 3, p: Any = None, q: Any = None, digits: int | None = None) -> Run:
@@ -99,7 +103,7 @@ def iterate(graph: Any, psi: Any, steps: int = 3, p: Any = None, q: Any = None, 
             rates.append(known or state.estimates())
             logits.append(state.best_logits(*rates[-1]))
             state = State(grouped, numbers, logit=logits[-1])
-    return Run(start, logits, [*rates, known] if known else rates)
+    return Run(_History(start, logits, [*rates, known] if known else rates))
 
 
 def update_node(graph: Any, psi: Any, i: int, p: Any = None, q: Any = None, *, digits: int | None = None) -> Vector:

@@ -46,7 +46,10 @@ class Tally:
 
     def weighted(self, edge: Number, gap: Number) -> Any:
         """edges*edge + gaps*gap, where a count of 0 cancels even an infinite weight."""
-        return _times(self.edges * self.unit, edge) + _times(self.gaps * self.unit, gap)
+        return self._times(self.edges, edge) + self._times(self.gaps, gap)
+
+    def _times(self, count: Any, weight: Number) -> Any:
+        return count * (self.unit * (weight if abs(weight) < np.inf else np.where(count == 0, 0, weight)[()]))
 
     def likelihood(self, rate: Rate, numbers: Arithmetic) -> Any:
         """The log-likelihood of these counts."""
@@ -71,8 +74,9 @@ class State:
 
     def __init__(self, graph: Graph, numbers: Arithmetic, *, psi: Vector | None = None, logit: Vector | None = None):
         self.graph, self.numbers = graph, numbers
+        self._given = psi
         if psi is not None:
-            self.psi, self.complement, self.centred = psi, 1 - psi, psi - 0.5
+            self.psi, self.centred = psi, psi - numbers.read(0.5)
         if logit is not None:
             self.logit = logit
 
@@ -82,7 +86,7 @@ class State:
 
     @cached_property
     def complement(self) -> Vector:
-        return self.numbers.sigmoid(-self.logit)
+        return self.numbers.sigmoid(-self.logit) if self._given is None else 1 - self._given
 
     @cached_property
     def centred(self) -> Vector:
@@ -91,7 +95,7 @@ class State:
     @cached_property
     def logit(self) -> Vector:
         size = self.numbers.log1p(2 * abs(self.centred) / np.minimum(self.psi, self.complement))
-        return np.where(self.centred < 0, -size, size)
+        return np.asarray(np.where(self.centred < 0, -size, size))
 
     @cached_property
     def votes(self) -> Tally:
@@ -191,7 +195,3 @@ def known_rate(name: str, value: Any, numbers: Arithmetic) -> Rate:
             "Move it inside, or leave out p and q to have them estimated."
         )
     return rate
-
-
-def _times(count: Any, weight: Number) -> Any:
-    return count * (weight if abs(weight) < np.inf else np.where(count == 0, 0, weight)[()])

@@ -92,9 +92,9 @@ def point(graph: Any, psi: Any, p: Any, q: Any, digits: int | None) -> Iterator[
 
 def memberships(graph: Graph, numbers: Arithmetic, psi: Vector) -> State:
     """The state at the caller's psi."""
-    if psi.min() < 0 or psi.max() > 1:
-        outside = psi.min() if psi.min() < 0 else psi.max()
-        raise ClaimError(f"psi holds probabilities, between 0 and 1, but it has the entry {float(outside):g}.")
+    for extreme in psi.min(), psi.max():
+        if not 0 <= extreme <= 1:
+            raise ClaimError(f"psi holds probabilities, between 0 and 1, but it has the entry {float(extreme):g}.")
     return State(graph, numbers, psi=psi)
 
 

@@ -20,9 +20,7 @@ def read_graph(graph: Any) -> Graph:
     """
     if isinstance(graph, Graph):
         return graph
-    from_networkx = hasattr(graph, "is_directed")
-    matrix = _networkx_matrix(graph) if from_networkx else _square_matrix(graph)
-    faults = _networkx_faults(graph, matrix) if from_networkx else _matrix_faults(matrix)
+    matrix, faults = _from_networkx(graph) if hasattr(graph, "is_directed") else _from_matrix(graph)
     if faults:
         raise ClaimError("The blockmodel needs a simple undirected graph. " + " ".join(faults))
     return Observed(matrix.shape[0], matrix)
@@ -98,22 +96,24 @@ def _square_matrix(graph: Any) -> Sparse:
         raise ClaimError(
             f"The graph must be a square real matrix (NumPy or SciPy sparse) or a NetworkX graph, but {error}."
         ) from None
-    if not (matrix.has_canonical_format and matrix.data.all()):
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
     return matrix
 
 
-def _matrix_faults(matrix: Sparse) -> list[str]:
-    faults = []
-    if weighted := bool((matrix.data != 1).any()):
-        faults.append("This one is weighted (it has entries other than 0 and 1): pass A != 0.")
-    if not _is_symmetric((matrix != 0) if weighted else matrix):
+def _from_matrix(graph: Any) -> tuple[Sparse, list[str]]:
+    """The graph's pattern of edges, and its faults."""
+    matrix, faults = _square_matrix(graph), []
+    if not (matrix.has_canonical_format and (matrix.data == 1).all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        if (matrix.data != 1).any():
+            faults.append("This one is weighted (it has entries other than 0 and 1): pass A != 0.")
+            matrix.data[:] = 1
+    if not _is_symmetric(matrix):
         faults.append("This one is directed (A is not symmetric): pass (A + A.T) != 0.")
     if matrix.diagonal().any():
         faults.append("This one has self-loops: clear them with A.setdiag(0), or numpy.fill_diagonal(A, 0).")
-    return faults
+    return matrix, faults
 
 
 def _is_symmetric(pattern: Sparse) -> bool:
@@ -121,21 +121,18 @@ def _is_symmetric(pattern: Sparse) -> bool:
 
     That is many times faster than a transposition, and misses an asymmetry with probability under 2**-27.
     """
-    probes = np.random.default_rng(0).integers(2**29, size=(pattern.shape[0], 2), dtype=np.uint64)
-    images = (pattern @ probes.astype(np.float64)).astype(np.uint64)
-    return bool(probes[:, 0] @ images[:, 1] == probes[:, 1] @ images[:, 0])
+    x, y = np.random.default_rng(0).integers(2**29, size=(2, pattern.shape[0]), dtype=np.uint64)
+    of_x, of_y = ((pattern @ probe.astype(np.float64)).astype(np.uint64) for probe in (x, y))
+    return bool(x @ of_y == y @ of_x)
 
 
-def _networkx_matrix(graph: Any) -> Sparse:
+def _from_networkx(graph: Any) -> tuple[Sparse, list[str]]:
+    """The graph's pattern of edges, and its faults."""
     n = whole_number("The number of nodes", len(graph), 1, MAX_NODES)
     position = {node: k for k, node in enumerate(graph)}
     columns = [position[neighbour] for node in graph for neighbour in graph.adj[node]]
     starts = np.cumsum([0] + [len(graph.adj[node]) for node in graph])
-    return scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(n, n))
-
-
-def _networkx_faults(graph: Any, matrix: Sparse) -> list[str]:
-    faults = []
+    matrix, faults = scipy.sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(n, n)), []
     if graph.is_directed():
         faults.append("This one is directed: pass networkx.Graph(G).")
     elif graph.is_multigraph() and any(graph.number_of_edges(*ends) > 1 for ends in graph.edges()):
@@ -144,4 +141,4 @@ def _networkx_faults(graph: Any, matrix: Sparse) -> list[str]:
         faults.append("This one has self-loops: call G.remove_edges_from(list(networkx.selfloop_edges(G))).")
     if any(weight != 1 for _, _, weight in graph.edges(data="weight", default=1)):
         faults.append("This one is weighted: pass networkx.to_scipy_sparse_array(G, weight=None).")
-    return faults
+    return matrix, faults
