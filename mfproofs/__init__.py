@@ -17,19 +17,33 @@ if TYPE_CHECKING:
     from mfproofs.audit.steps import Claim as Claim
     from mfproofs.audit.steps import Experiment as Experiment
     from mfproofs.errors import ClaimError as ClaimError
+    from mfproofs.evidence.events import with_high_probability as with_high_probability
+    from mfproofs.evidence.laws import binomial as binomial
+    from mfproofs.evidence.probability import order_in_probability as order_in_probability
+    from mfproofs.evidence.rates import measure_rate as measure_rate
+    from mfproofs.evidence.report import Evidence as Evidence
+    from mfproofs.evidence.tails import tail_bound as tail_bound
+    from mfproofs.evidence.values import compare_values as compare_values
     from mfproofs.provers.outcome import Verdict as Verdict
 
 _HOMES = {
     "Claim": "audit.steps",
     "ClaimError": "errors",
+    "Evidence": "evidence.report",
     "Experiment": "audit.steps",
     "Formula": "api",
     "Paper": "audit.paper",
     "Result": "api",
     "Verdict": "provers.outcome",
+    "binomial": "evidence.laws",
     "check": "audit.runner",
+    "compare_values": "evidence.values",
     "derive": "api",
+    "measure_rate": "evidence.rates",
+    "order_in_probability": "evidence.probability",
     "prove": "api",
+    "tail_bound": "evidence.tails",
+    "with_high_probability": "evidence.events",
 }
 
 __all__ = ["sbm"]

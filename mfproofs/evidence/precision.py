@@ -1,0 +1,67 @@
+"""Running a user's function at a chosen precision, and holding what it returns without underflow.
+
+Users compute with mpmath's global precision, so it is set for the length of one call, under a lock.
+"""
+
+import inspect
+import math
+import threading
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from mfproofs.errors import ClaimError
+
+MAX_DIGITS = 10**6
+
+WIDE = mpmath.MPContext()
+"""Arithmetic for logarithms, wide enough to subtract those of two rates such as exp(-n) at the largest size."""
+WIDE.dps = 180
+
+_GLOBAL_PRECISION = threading.RLock()
+
+
+def checked_digits(digits: int) -> int:
+    if not (isinstance(digits, int) and 1 <= digits <= MAX_DIGITS):
+        raise ClaimError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
+    return digits
+
+
+def call_at(digits: int, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
+    """Call `function` with mpmath at `digits`, which it is also passed if it has a parameter of that name."""
+    if "digits" in inspect.signature(function).parameters:
+        keywords["digits"] = digits
+    with _GLOBAL_PRECISION, mpmath.workdps(digits):
+        return function(*args, **keywords)
+
+
+def as_mpf(value: Any, context: Any = WIDE) -> Any:
+    """A finite real number of any common type, in `context`."""
+    if isinstance(value, (np.generic, np.ndarray)) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, Rational):
+        return context.mpf(int(value.numerator)) / int(value.denominator)
+    if not (isinstance(value, float) or hasattr(value, "_mpf_")) or not context.isfinite(number := context.mpf(value)):
+        raise ClaimError(f"expected one finite real number, but the function returned {value!r}")
+    return number
+
+
+def as_fraction(number: float | Fraction | str) -> Fraction:
+    """A parameter as typed: a float is the decimal that it prints as, as in a claim."""
+    try:
+        return Fraction(str(number))
+    except ValueError:
+        raise ClaimError(f"expected a finite number, not {number!r}") from None
+
+
+def shown_from_log(log: Any) -> str:
+    """Four digits of the number whose natural logarithm this is."""
+    return str(WIDE.nstr(WIDE.exp(log), 4)) if abs(log) < 1e9 or WIDE.isinf(log) else f"exp({WIDE.nstr(log, 6)})"
+
+
+def log10_for_plot(logs: Iterable[Any]) -> tuple[float | None, ...]:
+    return tuple(None if WIDE.isinf(log) else float(log) / math.log(10) for log in logs)

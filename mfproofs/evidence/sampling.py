@@ -1,0 +1,66 @@
+"""Seeded draws from a user's sampler.
+
+Each draw has its own generator, seeded by the seed, the size and the draw's number. So a result is the same for
+any number of workers, and adding sizes or draws leaves the others as they were.
+"""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mfproofs.errors import ClaimError
+from mfproofs.evidence.growth import Floats
+from mfproofs.evidence.orders import EXACT_SIZES, checked_sizes
+from mfproofs.evidence.precision import WIDE, as_mpf
+
+SAMPLED_SIZES = tuple(2 * round(10 ** (quarter / 4) / 2) for quarter in range(8, 21))
+"""Four a decade from 100 to 100,000, all even."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """How to sample, and the chance `error` of a wrong verdict that is allowed."""
+
+    draws: int
+    seed: int
+    error: float
+    workers: int
+
+    def __post_init__(self) -> None:
+        for name, least in (("draws", 2), ("seed", 0), ("workers", 1)):
+            if not isinstance(value := getattr(self, name), int) or value < least:
+                raise ClaimError(f"{name} must be a whole number of at least {least}, not {value!r}")
+        if not 0 < self.error < 0.5:
+            raise ClaimError(f"error is the chance of a wrong verdict, between 0 and 0.5, not {self.error!r}")
+
+    def __str__(self) -> str:
+        return f"{self.draws} draws a size, seed {self.seed}, error rate {self.error:g}"
+
+    def logs(self, sampler: Callable[..., Any], sizes: Sequence[int]) -> Floats:
+        """The logarithms of the absolute values drawn, one row a size."""
+
+        def draw(key: tuple[int, int]) -> float:
+            value = sampler(key[0], np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key)))
+            ordinary = isinstance(value, float) and 0 < abs(value) < math.inf
+            return math.log(abs(value)) if ordinary else float(WIDE.log(abs(as_mpf(value))))
+
+        keys = [(n, number) for n in sizes for number in range(self.draws)]
+        with ThreadPoolExecutor(self.workers) as pool:
+            logs = list(pool.map(draw, keys) if self.workers > 1 else map(draw, keys))
+        return np.reshape(logs, (len(sizes), self.draws))
+
+
+def is_sampler(source: Callable[..., Any]) -> bool:
+    """Whether `source` needs a generator beside the size. If not, it returns a law."""
+    if not callable(source):
+        raise ClaimError(f"expected a sampler (n, generator) -> number or a function n -> law, not {source!r}")
+    return sum(parameter.default is parameter.empty for parameter in inspect.signature(source).parameters.values()) > 1
+
+
+def sizes_for(source: Callable[..., Any], sizes: Iterable[float] | None) -> tuple[int, ...]:
+    return checked_sizes(sizes) if sizes is not None else SAMPLED_SIZES if is_sampler(source) else EXACT_SIZES

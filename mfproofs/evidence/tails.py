@@ -1,0 +1,103 @@
+"""A tail bound against the exact tail, from the middle of the law to far beyond what sampling could reach."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mfproofs.errors import ClaimError
+from mfproofs.evidence.formulas import Definitions, Expression, Setting, settings, shown_setting
+from mfproofs.evidence.laws import Law, as_law
+from mfproofs.evidence.precision import WIDE, log10_for_plot, shown_from_log
+from mfproofs.evidence.report import Evidence, Plot, Series
+from mfproofs.provers.outcome import Verdict
+
+_LOG_TAILS = (-0.1, -0.4, -0.7, -1, -1.5, -2, -3, -5, -10, -20, -50, -100, -300, -1000, -10_000)
+_WRONG_POWERS = (1.1, 1.25, 1.5, 2, 4, 10, 100)
+_ROUNDING = 1e-7
+
+
+@dataclass(frozen=True)
+class _Level:
+    setting: Setting
+    t: float
+    log_tail: float
+
+
+def tail_bound(
+    law: Any,
+    bound: str,
+    at: Setting | Iterable[Setting] = (),
+    *,
+    let: Definitions | None = None,
+    wrong: str | None = None,
+    level: str = "t",
+) -> Evidence:
+    """Test that `P(X >= t) <= bound` for t > 0, where `level` names t.
+
+    `law` is the law of X, or a function that makes it from the parameters in each setting of `at`. `wrong` is a
+    bound that must fail; by default it is the first of bound**1.1, bound**1.25, ... that does.
+
+    >>> from mfproofs.evidence.laws import binomial
+    >>> evidence = tail_bound(lambda n: binomial(n, 0.5) - n / 2, "exp(-2*t**2/n)", at=[{"n": 100}, {"n": 10**6}])
+    >>> print(evidence.verdict, evidence.rejected)
+    supported (exp(-2*t**2/n))**1.1
+    """
+    formula = Expression.read(bound, let)
+    levels = [found for setting in settings(at) for found in _levels(law, setting)]
+    if not levels:
+        raise ClaimError("this law has no mass above 0, so it has no tail to bound")
+
+    def logs_of(expression: Expression) -> list[Any]:
+        return [WIDE.log(max(0, expression.at({**each.setting, level: each.t}))) for each in levels]
+
+    def holds(logs: list[Any]) -> bool:
+        return all(each.log_tail <= log + _ROUNDING for each, log in zip(levels, logs, strict=True))
+
+    logs = logs_of(formula)
+    ratios = [each.log_tail - log for each, log in zip(levels, logs, strict=True)]
+    tightest = levels[ratios.index(max(ratios))]
+    where = shown_setting({**tightest.setting, level: float(f"{tightest.t:.6g}")})
+    summary = f"the tail is at most {shown_from_log(max(ratios))} times the bound, which it reaches at {where}"
+    curves = [Series("measured", "exact tail", log10_for_plot(each.log_tail for each in levels))]
+    curves.append(Series("claimed", bound, log10_for_plot(logs)))
+    verdict = Verdict.CONTRADICTED
+    if holds(logs):
+        neighbours = {f"({bound})**{power}": [power * log for log in logs] for power in _WRONG_POWERS}
+        neighbours = {wrong: logs_of(Expression.read(wrong, let))} if wrong else neighbours
+        failing = [
+            Series("rejected", text, log10_for_plot(each)) for text, each in neighbours.items() if not holds(each)
+        ]
+        curves += failing[:1]
+        verdict = Verdict.SUPPORTED if failing else Verdict.UNDECIDED
+        summary += "" if failing else f", but {wrong or 'every wrong bound tried'} holds too"
+    return Evidence(
+        verdict,
+        f"exact tails at {len(levels)} levels",
+        f"P(X >= {level}) <= {bound}",
+        summary,
+        (*levels[0].setting, level, "exact tail", "bound", "ratio"),
+        tuple(
+            (*map(str, each.setting.values()), f"{each.t:.6g}", *map(shown_from_log, (each.log_tail, log, ratio)))
+            for each, log, ratio in zip(levels, logs, ratios, strict=True)
+        ),
+        _plot(levels, curves, tightest.setting, level),
+        f"a tail that passes the bound by {_ROUNDING:g} of it, at the levels in the table",
+        curves[2].label if curves[2:] else "",
+    )
+
+
+def _levels(source: Law | Callable[..., Any], setting: Setting) -> Iterator[_Level]:
+    """Positive levels with tails of many sizes. For a discrete law they are atoms, where a bound is hardest to keep."""
+    law = as_law(source(**setting) if callable(source) else source)
+    for t in sorted({law.level(log_tail) for log_tail in _LOG_TAILS}):
+        # A SciPy law may underflow, and the last levels before it does are inexact.
+        if 1e-300 < t < 1e300 and not math.isclose(log_tail := law.log_tail(t), -725, abs_tol=25):
+            yield _Level(setting, t, log_tail)
+
+
+def _plot(levels: list[_Level], curves: list[Series], setting: Setting, name: str) -> Plot:
+    kept = [k for k, each in enumerate(levels) if each.setting is setting]
+    series = tuple(Series(curve.role, curve.label, tuple(curve.log10[k] for k in kept)) for curve in curves)
+    label = f"{name}, at {shown_setting(setting)}" if setting else name
+    return Plot(label, tuple(levels[k].t for k in kept), series, "linear")
