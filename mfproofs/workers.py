@@ -121,7 +121,9 @@ _serving = False
 def call(function: str, *args: object, seconds: float) -> Any:
     """Call `"module:name"` in a worker, which alone imports it. Raises only `ClaimError` and `NoAnswer`."""
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= MAX_TIMEOUT:
-        raise ClaimError(f"a timeout must be a number of seconds above 0 and at most {MAX_TIMEOUT:.0f}, not {seconds!r}")
+        raise ClaimError(
+            f"a timeout must be a number of seconds above 0 and at most {MAX_TIMEOUT:.0f}, not {seconds!r}"
+        )
     if _serving:
         value, error = _attempt(lambda: pkgutil.resolve_name(function)(*args), seconds)
     else:

@@ -14,27 +14,13 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 
-from mfproofs.audit.steps import (
-    Argument,
-    Check,
-    Claim,
-    Code,
-    Experiment,
-    Figure,
-    Form,
-    Kind,
-    Scope,
-    Source,
-    Step,
-    Texts,
-)
+from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment, Form, Scope, Step, Texts
 from mfproofs.errors import ClaimError
+from mfproofs.evidence.report import Evidence
 from mfproofs.provers.outcome import Verdict
-
-if TYPE_CHECKING:
-    from mfproofs.evidence.report import Evidence
+from mfproofs.views.records import Figure, Kind, NoVerdict, Source, Status
 
 DEFAULT_TIMEOUT = 60.0
 
@@ -128,7 +114,7 @@ class Section:
 
     def argument(self, id: str, statement: str, **options: Unpack[StepOptions]) -> Step:
         """Reasoning that no check covers. It counts as unchecked, and no result is called proved over it."""
-        return self._declare(id, Argument(statement), None, options)
+        return self._declare(id, Argument(statement), NoVerdict.UNCHECKED, options)
 
     def erratum(self, id: str, *, printed: str | Form, corrected: str | Form, **options: Unpack[StepOptions]) -> Step:
         """A printed form that must fail, and a corrected one that must hold. Its kind is "error" unless given."""
@@ -145,10 +131,10 @@ class Section:
         """A picture for the report. `build()` returns a Plotly figure, or a dict of `data`, `layout` and `frames`."""
         self.figures.append(Figure(title, caption, build, _caller()))
 
-    def _declare(self, id: str, form: Form, expected: Verdict | None, options: StepOptions) -> Step:
+    def _declare(self, id: str, form: Form, expected: Status, options: StepOptions) -> Step:
         return self._add(id, self._check(id, form, expected, options), options)
 
-    def _check(self, id: str, form: Form, expected: Verdict | None, options: StepOptions) -> Check:
+    def _check(self, id: str, form: Form, expected: Status, options: StepOptions) -> Check:
         if isinstance(form, Experiment) and not callable(form.run):
             raise ClaimError(f"the experiment {id} needs a function of no arguments, such as `lambda: ...`")
         given: dict[str, Any] = {name: value for name, value in options.items() if name in ScopeOptions.__annotations__}

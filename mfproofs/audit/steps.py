@@ -4,25 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from enum import StrEnum
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from mfproofs.errors import ClaimError
+from mfproofs.evidence.report import Evidence
 from mfproofs.provers.outcome import Verdict
-
-if TYPE_CHECKING:
-    from mfproofs.evidence.report import Evidence
+from mfproofs.views.records import Kind, Source, Status
 
 Texts: TypeAlias = str | Sequence[str]
-
-
-class Kind(StrEnum):
-    """The kinds of finding. Only the first is an error of the authors'."""
-
-    ERROR = "error"
-    GAP = "gap"
-    EXTRACTION = "extraction"
-    RECONSTRUCTED = "reconstructed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,23 +77,14 @@ class Argument:
 Form: TypeAlias = Claim | Experiment | Code | Argument
 
 
-@dataclass(frozen=True)
-class Source:
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
-
-
 @dataclass(frozen=True, eq=False)
 class Check:
-    """One form, to be run in `scope`. An argument expects no verdict."""
+    """One form, to be run in `scope`."""
 
     id: str
     form: Form
     scope: Scope
-    expected: Verdict | None
+    expected: Status
     timeout: float
     source: Source
 
@@ -130,15 +110,10 @@ class Step:
     def checks(self) -> tuple[Check, ...]:
         return (self.printed, self.check) if self.printed else (self.check,)
 
-
-@dataclass(frozen=True)
-class Figure:
-    """`build` returns a Plotly figure, or a dict of its `data`, `layout` and `frames`. Only the report calls it."""
-
-    title: str
-    caption: str
-    build: Callable[[], Any]
-    source: Source
+    @property
+    def control(self) -> bool:
+        """Whether this is a false neighbour, which is there to be rejected and is no part of the paper's argument."""
+        return self.kind is None and self.check.expected in (Verdict.REFUTED, Verdict.CONTRADICTED)
 
 
 def listed(texts: Texts) -> tuple[str, ...]:

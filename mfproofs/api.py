@@ -1,0 +1,217 @@
+"""`prove` and `derive`. A claim is read here and decided in a worker, so a timeout always holds."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from mfproofs import workers
+from mfproofs.errors import ClaimError
+from mfproofs.language.latex import to_latex
+from mfproofs.language.problem import Problem
+from mfproofs.language.reader import read
+from mfproofs.language.text import to_text
+from mfproofs.language.tree import Expr, Rel
+from mfproofs.provers.outcome import Outcome, Repair, Verdict
+from mfproofs.views import data, rows, steps, terminal
+from mfproofs.views.records import Decision
+
+TIMEOUT = 10.0
+_ASIDE = 1.0
+"""The seconds given to what only illustrates a verdict, such as the difference of two sides."""
+
+
+class NotDerived(ClaimError):
+    """An expression is well formed, but no closed form of it was found."""
+
+
+def prove(
+    claim: Any,
+    assume: Any = (),
+    let: Mapping[str, Any] | None = None,
+    random: Mapping[str, str] | None = None,
+    *,
+    using: Result | Iterable[Result] = (),
+    timeout: float = TIMEOUT,
+) -> Result:
+    """Prove or refute a claim, given as text or as a SymPy expression, within `timeout` seconds.
+
+    `using` takes earlier results that were proved, as lemmas. Bad input raises `ClaimError`.
+
+    >>> print(prove("log(1 + x) < x", assume=["x > -1", "x != 0"]).verdict)
+    proved
+    >>> prove("log(1 + x) < x", assume=["x > -1"]).counterexample
+    {'x': '0'}
+    """
+    lemmas = list(using) if isinstance(using, Iterable) else [using]
+    if not all(isinstance(lemma, Result) and lemma.verdict is Verdict.PROVED for lemma in lemmas):
+        raise ClaimError("`using` takes results of `prove` whose verdict is proved, and no others")
+    return decide(read(claim, assume, let, random), [lemma.problem for lemma in lemmas], timeout)
+
+
+def decide(problem: Problem, lemmas: Sequence[Problem], timeout: float) -> Result:
+    """`prove`, for a claim that has been read."""
+    start = time.perf_counter()
+    try:
+        outcome = workers.call("mfproofs.provers.decide:decide", problem, lemmas, timeout, seconds=timeout)
+    except workers.NoAnswer as reason:
+        outcome = Outcome(reason=str(reason))
+    return Result(problem, outcome, time.perf_counter() - start)
+
+
+def derive(
+    expression: Any,
+    assume: Any = (),
+    let: Mapping[str, Any] | None = None,
+    random: Mapping[str, str] | None = None,
+    *,
+    timeout: float = TIMEOUT,
+) -> Formula:
+    """Carry out the derivatives and expectations in an expression, for every size at once.
+
+    Raises `ClaimError` for bad input, and when no formula is found within `timeout` seconds.
+
+    >>> print(derive("diff(sum(x[j]**2 for j in range(n)), x[i])", assume="i in range(n)"))
+    2*x[i]
+    """
+    problem = read(expression, assume, let, random, statement=False)
+    try:
+        return Formula(problem, workers.call("mfproofs.provers.derive:derive", problem, timeout, seconds=timeout))
+    except workers.NoAnswer as reason:
+        raise NotDerived(f"no formula was found: {reason}") from None
+
+
+class Result:
+    """The verdict on a claim, with its grounds. Print it to read the proof or the counterexample."""
+
+    def __init__(self, problem: Problem, outcome: Outcome, seconds: float) -> None:
+        self.problem, self.outcome, self.seconds = problem, outcome, seconds
+        self._repairs: tuple[Repair, ...] | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.outcome.verdict
+
+    @property
+    def method(self) -> str:
+        """The rules that the verdict rests on."""
+        return steps.method(Decision(self.problem, self.outcome, self.seconds))
+
+    @property
+    def counterexample(self) -> dict[str, Any] | None:
+        return self.outcome.refutation.point if self.outcome.refutation else None
+
+    @property
+    def inferred(self) -> list[str]:
+        """The assumptions that the language added, such as that a size is a positive integer."""
+        return [to_text(assumption) for assumption in self.problem.inferred]
+
+    @property
+    def reason(self) -> str:
+        """Why the claim is undecided, if it is."""
+        return self.outcome.reason
+
+    @property
+    def tried(self) -> list[str]:
+        """The methods, points and sizes that were tried on an undecided claim."""
+        return list(self.outcome.tried)
+
+    @cached_property
+    def difference(self) -> Formula | None:
+        """For a false equality, its left side less its right, simplified."""
+        link = self.outcome.refutation.link if self.outcome.refutation else None
+        if not isinstance(link, Rel) or link.op != "==":
+            return None
+        tree = _aside("mfproofs.provers.derive:difference", self.problem, link, _ASIDE)
+        return None if tree is None else Formula(replace(self.problem, claim=link.left - link.right), tree)
+
+    def written_out(self) -> Expr | None:
+        """The claim with its sums written out at size 2, if that changes it."""
+        tree = _aside("mfproofs.provers.derive:written_out", self.problem, 2)
+        return None if tree is self.problem.claim else tree
+
+    def repairs(self, *, timeout: float = TIMEOUT) -> list[Repair]:
+        """Small edits of a refuted claim that were proved, the smallest first. Once found, they print with it."""
+        if self.outcome.refutation and not self._repairs:
+            self._repairs = ()
+            with suppress(workers.NoAnswer):
+                arguments = self.problem, self.outcome.refutation, timeout
+                self._repairs = tuple(workers.call("mfproofs.provers.repairs:repairs", *arguments, seconds=timeout))
+        return list(self._repairs or ())
+
+    def record(self) -> Decision:
+        difference = self.difference.tree if self.difference else None
+        return Decision(self.problem, self.outcome, self.seconds, difference, self._repairs)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mfproofs prove --json` prints."""
+        return data.decision_data(self.record())
+
+    def __bool__(self) -> bool:
+        """Whether the claim was proved, so that `assert prove(...)` can fail."""
+        return self.verdict is Verdict.PROVED
+
+    def __str__(self) -> str:
+        return rows.plain(terminal.decision_rows(self.record()))
+
+    def __repr__(self) -> str:
+        return f"<Result {self.verdict}: {to_text(self.problem.claim)}>"
+
+    def _repr_html_(self) -> str:
+        from mfproofs.views import html
+
+        return html.decision_fragment(self.record())
+
+
+@dataclass(frozen=True, repr=False)
+class Formula:
+    """What was derived from `problem.claim`. Its `str` is claim language, with the same `let` names."""
+
+    problem: Problem
+    tree: Expr
+
+    @property
+    def latex(self) -> str:
+        return to_latex(self.tree)
+
+    @property
+    def sympy(self) -> Any:
+        from mfproofs.language.sympy_bridge import to_sympy
+
+        return to_sympy(self.tree)
+
+    def to_function(self, *parameters: str, digits: int | None = None) -> Callable[..., Any]:
+        """A vectorised NumPy function of the named parameters, or one in mpmath if `digits` is given."""
+        from mfproofs.evidence.compiled import to_function
+
+        return to_function(self, *parameters, digits=digits)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mfproofs derive --json` prints."""
+        inferred = [to_text(assumption) for assumption in self.problem.inferred]
+        return {
+            "expression": to_text(self.problem.claim),
+            "formula": str(self),
+            "latex": self.latex,
+            "inferred": inferred,
+        }
+
+    def __str__(self) -> str:
+        return to_text(self.tree)
+
+    def __repr__(self) -> str:
+        return f"<Formula {self}>"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex}$"
+
+
+def _aside(function: str, *args: object) -> Expr | None:
+    with suppress(workers.NoAnswer):
+        tree: Expr | None = workers.call(function, *args, seconds=_ASIDE)
+        return tree
+    return None

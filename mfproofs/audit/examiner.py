@@ -1,0 +1,88 @@
+"""Deciding the checks of one paper. Each is run once, after its lemmas, from any number of threads."""
+
+import inspect
+import threading
+import time
+from dataclasses import replace
+from functools import partial
+
+from mfproofs import api
+from mfproofs.audit import jobs
+from mfproofs.audit.loading import Package
+from mfproofs.audit.plan import Plan
+from mfproofs.audit.relevance import relevant
+from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment, Scope
+from mfproofs.errors import ClaimError
+from mfproofs.evidence.report import Evidence
+from mfproofs.language.reader import read
+from mfproofs.language.text import to_text
+from mfproofs.provers.outcome import Verdict
+from mfproofs.views.records import CheckRecord, NoVerdict
+from mfproofs.workers import NoAnswer
+
+
+class Examiner:
+    """For the checks in `in_depth`, it also writes out sums and searches for repairs, as `explain` shows them."""
+
+    def __init__(self, plan: Plan, package: Package | None) -> None:
+        self.plan, self.package = plan, package
+        self.in_depth: set[Check] = set()
+        self.records: dict[Check, CheckRecord] = {}
+        self._steps = {check: step for step in plan.home for check in step.checks}
+        self._locks = {check: threading.Lock() for check in self._steps}
+
+    def record(self, check: Check) -> CheckRecord:
+        """What came of the check. A mistake in it makes it `broken`, and raises nothing."""
+        with self._locks[check]:
+            if check not in self.records:
+                self.records[check] = self._examine(check)
+            return self.records[check]
+
+    def _examine(self, check: Check) -> CheckRecord:
+        step = self._steps[check]
+        blank = CheckRecord(check.id, str(check.form.statement), check.source, check.expected, NoVerdict.BROKEN)
+        if step in self.plan.faults:
+            return replace(blank, reason=self.plan.faults[step])
+        lemmas = {lemma.id: self.record(lemma.check) for lemma in self.plan.lemmas[step]}
+        start = time.perf_counter()
+        try:
+            record = self._run(check, blank, lemmas)
+        except ClaimError as error:
+            record = replace(blank, reason=str(error))
+        except NoAnswer as error:
+            record = replace(blank, verdict=Verdict.UNDECIDED, reason=str(error))
+        return replace(record, seconds=time.perf_counter() - start)
+
+    def _run(self, check: Check, blank: CheckRecord, lemmas: dict[str, CheckRecord]) -> CheckRecord:
+        match check.form:
+            case Argument():
+                return replace(blank, verdict=NoVerdict.UNCHECKED, method="left to the reader")
+            case Claim():
+                return self._prove(check, blank, lemmas)
+            case Experiment():
+                job = partial(jobs.experiment, check.form.run)
+            case Code():
+                job = partial(jobs.comparison, check.form, _inputs(check.form, check.scope))
+        evidence: Evidence = jobs.run(job, self.package, check.source, check.timeout)
+        return replace(blank, verdict=evidence.verdict, method=evidence.method, evidence=evidence)
+
+    def _prove(self, check: Check, blank: CheckRecord, lemmas: dict[str, CheckRecord]) -> CheckRecord:
+        proved = {
+            id: lemma.decision.problem
+            for id, lemma in lemmas.items()
+            if lemma.decision and lemma.verdict is Verdict.PROVED
+        }
+        problem = relevant(read(check.form.statement, check.scope.assume, check.scope.let, check.scope.random))
+        result = api.decide(problem, list(proved.values()), check.timeout)
+        if check in self.in_depth:
+            result.repairs()
+        decision = replace(result.record(), written_out=result.written_out() if check in self.in_depth else None)
+        used = tuple(proved) if "lemma" in result.method else ()
+        return replace(blank, verdict=result.verdict, method=result.method, decision=decision, lemmas=used)
+
+
+def _inputs(code: Code, scope: Scope) -> Scope:
+    """The scope, with only the assumptions on what the function or the formula takes."""
+    problem = read(code.statement, scope.assume, scope.let, scope.random, statement=False)
+    kept = relevant(problem, also=inspect.signature(code.function).parameters).assumptions
+    return replace(scope, assume=[to_text(assumption) for assumption in kept])

@@ -1,0 +1,101 @@
+"""`pytest checks` runs an audit, a test for each check.
+
+pytest loads this module in every project, so it imports nothing more unless a path that was asked for holds an audit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from mfproofs.audit.folders import check_files, is_audit
+
+if TYPE_CHECKING:
+    from mfproofs.audit.examiner import Examiner
+    from mfproofs.audit.steps import Check
+    from mfproofs.views.records import Fault
+
+_FILES = pytest.StashKey[dict[Path, list[Path]]]()
+_AUDITS = pytest.StashKey[dict[Path, "tuple[list[Examiner], tuple[Fault, ...]]"]]()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """An audit is a plain directory even if it has an `__init__.py`, which pytest would otherwise run again."""
+    return pytest.Dir.from_parent(parent, path=path) if _audit_files(path, parent.config) else None
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path in _audit_files(file_path.parent, parent.config):
+        return CheckFile.from_parent(parent, path=file_path)
+    return None
+
+
+def _audit_files(folder: Path, config: pytest.Config) -> list[Path]:
+    if config.args_source is pytest.Config.ArgsSource.INVOCATION_DIR:
+        return []
+    known = config.stash.setdefault(_FILES, {})
+    if folder not in known:
+        asked = [Path(config.invocation_params.dir, argument.partition("::")[0]).resolve() for argument in config.args]
+        wanted = any(folder.resolve().is_relative_to(path) or path.parent == folder.resolve() for path in asked)
+        known[folder] = check_files(folder) if wanted and is_audit(folder) else []
+    return known[folder]
+
+
+class CheckFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        examiners, faults = self._audit()
+        for fault in faults:
+            if Path(fault.source.file) == self.path:
+                yield BrokenFile.from_parent(self, name=f"line-{fault.source.line}", fault=fault)
+        for examiner in examiners:
+            for check in (check for step in examiner.plan.home for check in step.checks):
+                if Path(check.source.file) == self.path:
+                    yield CheckItem.from_parent(self, name=check.id, check=check, examiner=examiner)
+
+    def _audit(self) -> tuple[list[Examiner], tuple[Fault, ...]]:
+        from mfproofs.audit.examiner import Examiner
+        from mfproofs.audit.loading import load
+        from mfproofs.audit.plan import Plan
+
+        audits, folder = self.config.stash.setdefault(_AUDITS, {}), self.path.parent
+        if folder not in audits:
+            loaded = load(folder, check_files(folder))
+            audits[folder] = [Examiner(Plan(paper), loaded.package) for paper in loaded.papers], loaded.faults
+        return audits[folder]
+
+
+class CheckItem(pytest.Item):
+    def __init__(self, *, check: Check, examiner: Examiner, **node: Any) -> None:
+        super().__init__(**node)
+        self.check, self.examiner = check, examiner
+
+    def runtest(self) -> None:
+        from mfproofs.views import rows, summary
+        from mfproofs.views.records import NoVerdict
+
+        record = self.examiner.record(self.check)
+        if not record.ok:
+            pytest.fail(rows.plain(summary.surprise_rows(record)), pytrace=False)
+        if record.verdict is NoVerdict.UNCHECKED:
+            pytest.skip("unchecked: an argument that is left to the reader")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.check.source.line - 1, self.name
+
+
+class BrokenFile(pytest.Item):
+    """A failing test, because an error in collection would keep the other files from running."""
+
+    def __init__(self, *, fault: Fault, **node: Any) -> None:
+        super().__init__(**node)
+        self.fault = fault
+
+    def runtest(self) -> None:
+        pytest.fail(str(self.fault), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.fault.source.line - 1, self.path.name

@@ -1,0 +1,55 @@
+"""Leaving out the standing assumptions that have no bearing on a claim.
+
+A paper assumes much that most of its steps never mention, and which would clutter their counterexamples. What is left
+out constrains only other names, at whatever size, so the claim is true with it exactly when it is true without it.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import ZERO, Expr, Fold, MatrixOp, Member, Sym
+
+
+def relevant(problem: Problem, also: Iterable[str] = ()) -> Problem:
+    """The problem with only what is linked to the names in its claim, or in `also`."""
+    links = {assumption: _links(assumption, problem) for assumption in problem.assumptions}
+    names, before = problem.claim.free.union(also), None
+    while names != before:
+        before = names
+        names = names.union(
+            *(assumption.free for assumption, linked in links.items() if linked & names),
+            *(_law_names(problem, name) for name in names & problem.random.keys()),
+        )
+    return replace(
+        problem,
+        assumptions=tuple(assumption for assumption, linked in links.items() if linked & names or not linked),
+        inferred=tuple(assumption for assumption in problem.inferred if assumption.free <= names),
+        shapes={name: shape for name, shape in problem.shapes.items() if name in names},
+        ranks={name: rank for name, rank in problem.ranks.items() if name in names},
+        random={name: variable for name, variable in problem.random.items() if name in names},
+    )
+
+
+def _links(assumption: Expr, problem: Problem) -> frozenset[str]:
+    """The names that an assumption constrains. `i in range(n)` says nothing of `n`, but `i != j` does."""
+    match assumption:
+        case Member(Sym(name), space, args) if space != "range" or (args[0] is ZERO and isinstance(args[1], Sym)):
+            return frozenset((name,))
+        case Fold("all", loops, body) if not body.kinds & {Fold, MatrixOp}:
+            return body.free - {loop.index.name for loop in loops} or assumption.free
+    counts = bool(assumption.kinds & {Fold, MatrixOp})
+    declarations = (other for other in problem.assumptions if isinstance(other, Member))
+    return assumption.free.union(
+        *(
+            other.free
+            for other in declarations
+            if other.element.free & assumption.free and (counts or other.space == "range")
+        )
+    )
+
+
+def _law_names(problem: Problem, name: str) -> frozenset[str]:
+    variable = problem.random[name]
+    names = variable.valid.free.union(*(part.free for part in (*variable.parameters, *variable.shape)))
+    return names - {index.name for index in variable.indices}

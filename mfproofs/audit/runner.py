@@ -1,0 +1,166 @@
+"""Running an audit on all cores. However it ends, it leaves no check running."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias
+
+from mfproofs import workers
+from mfproofs.audit import folders, jobs, loading
+from mfproofs.audit.examiner import Examiner
+from mfproofs.audit.loading import Package
+from mfproofs.audit.paper import DEFAULT_TIMEOUT, Paper
+from mfproofs.audit.plan import Plan, unknown
+from mfproofs.audit.standing import paper_record
+from mfproofs.audit.steps import Claim, Step, Texts, listed
+from mfproofs.errors import ClaimError
+from mfproofs.views import data, markdown, rows, summary
+from mfproofs.views.records import AuditRecord, Fault, Figure, PaperRecord
+
+Where: TypeAlias = str | os.PathLike[str] | Paper
+Progress: TypeAlias = Callable[[int, int], None]
+"""Is told how many checks are done, and of how many."""
+
+
+def check(*where: Where, only: Texts = (), figures: bool = False, progress: Progress | None = None) -> Audit:
+    """Run the audits in some folders, files or `Paper` objects; with none, the bundled audit of the appendix.
+
+    `only` picks steps, by part of an id or by the name of a result. `figures` builds those too, for the report.
+
+    >>> paper = Paper("On squares")
+    >>> step = paper.result("Lemma 1").erratum("L1", printed="x**2 > 0", corrected="x**2 >= 0")
+    >>> [(check.id, str(check.verdict)) for check in check(paper).checks]
+    [('L1-printed', 'refuted'), ('L1-corrected', 'proved')]
+    """
+    run, patterns = _Run(where), listed(only)
+    steps = [step for pattern in patterns for step in run.pick(Plan.matching, pattern)] if patterns else run.declared
+    return run.audit(steps, progress, figures)
+
+
+def explain(name: str, *where: Where) -> Audit:
+    """Run the steps of one result, or one step, for which repairs and a small case are found as well."""
+    run = _Run(where)
+    steps = run.pick(Plan.named, name)
+    if len(steps) == 1:
+        run.examiners[steps[0]].in_depth.update(steps[0].checks)
+    return run.audit(steps)
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(AuditRecord):
+    """An audit that has been run. Print it for the summary; `ok` says whether all went as its files expect."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mfproofs check --json` prints."""
+        return data.audit_data(self)
+
+    def to_markdown(self) -> str:
+        """The list of errata. It is the same in every run."""
+        return markdown.errata(self)
+
+    def to_html(self) -> str:
+        """The report, as one page that needs no network. It has the figures if `check` was asked for them."""
+        from mfproofs.views import html
+
+        return html.report(self)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return rows.plain(summary.audit_rows(self))
+
+    def __repr__(self) -> str:
+        return f"<Audit: {summary.totals(self)}>"
+
+    def _repr_html_(self) -> str:
+        from mfproofs.views import html
+
+        return html.audit_fragment(self)
+
+
+class _Run:
+    """The papers that some paths hold. `declared` has the steps of the files named, and not of those they import."""
+
+    def __init__(self, where: Sequence[Where]) -> None:
+        self.start = time.perf_counter()
+        self.paths = tuple(os.fspath(place) for place in where if not isinstance(place, Paper))
+        self.faults: list[Fault] = []
+        self.pictures: dict[Figure, str] = {}
+        self.examiners: dict[Step, Examiner] = {}
+        self.declared = [step for place in where if isinstance(place, Paper) for step in self._add(place, None)]
+        for folder, files in folders.find(self.paths if where else [folders.bundled()]).items():
+            loaded, named = loading.load(folder, files), set(map(str, files))
+            steps = [step for paper in loaded.papers for step in self._add(paper, loaded.package)]
+            self.declared += [step for step in steps if step.check.source.file in named] or steps
+            self.faults += loaded.faults
+        if not self.declared and not self.faults:
+            raise ClaimError("there is nothing to check: no mfproofs.Paper(...) with a step was found")
+
+    def _add(self, paper: Paper, package: Package | None) -> Iterable[Step]:
+        examiner = Examiner(Plan(paper), package)
+        self.examiners |= dict.fromkeys(examiner.plan.home, examiner)
+        return examiner.plan.home
+
+    @property
+    def papers(self) -> list[Examiner]:
+        return list(dict.fromkeys(self.examiners.values()))
+
+    def pick(self, picker: Callable[[Plan, str], list[Step]], name: str) -> list[Step]:
+        steps = [step for paper in self.papers for step in picker(paper.plan, name)]
+        if not steps:
+            names = (other for paper in self.papers for other in paper.plan.names)
+            raise ClaimError("\n".join((*map(str, self.faults), unknown(name, names))))
+        return steps
+
+    def audit(self, steps: Sequence[Step], progress: Progress | None = None, figures: bool = False) -> Audit:
+        checks = {check: self.examiners[step] for step in steps for check in step.checks}
+        # Figures and experiments take longest, so they go first and the short claims fill the cores at the end.
+        order = sorted(checks, key=lambda check: isinstance(check.form, Claim))
+        tasks = [partial(checks[check].record, check) for check in order]
+        _in_parallel([*(self._drawings(steps) if figures else ()), *tasks], progress)
+        papers = (self._record(paper, set(steps)) for paper in self.papers)
+        seconds = time.perf_counter() - self.start
+        return Audit(tuple(p for p in papers if p.results), self.pictures, tuple(self.faults), self.paths, seconds)
+
+    def _drawings(self, steps: Iterable[Step]) -> list[Callable[[], None]]:
+        packages = {self.examiners[step].plan.home[step]: self.examiners[step].package for step in steps}
+        return [
+            partial(self._draw, figure, package) for result, package in packages.items() for figure in result.figures
+        ]
+
+    def _draw(self, figure: Figure, package: Package | None) -> None:
+        try:
+            job = partial(jobs.figure_json, figure.build)
+            self.pictures[figure] = jobs.run(job, package, figure.source, DEFAULT_TIMEOUT)
+        except (ClaimError, workers.NoAnswer) as error:
+            self.faults.append(Fault(figure.source, f"the figure {figure.title!r} could not be built: {error}"))
+
+    def _record(self, examiner: Examiner, steps: set[Step]) -> PaperRecord:
+        """A lemma that was run for the sake of another step is shown only if it failed."""
+        failed = {check for check, record in examiner.records.items() if not record.ok}
+        return paper_record(
+            examiner, steps | {step for step in examiner.plan.home if step.check in failed}, self.faults
+        )
+
+
+def _in_parallel(tasks: Sequence[Callable[[], object]], progress: Progress | None) -> None:
+    """Carry out the tasks. The threads only wait: the work is done in the pool of workers."""
+    with ThreadPoolExecutor(workers.CORES) as threads:
+        futures: list[Future[object]] = []
+        try:
+            futures += (threads.submit(task) for task in tasks)
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                if progress:
+                    progress(done, len(futures))
+        except BaseException:
+            running = [future for future in futures if not future.cancel()]
+            while wait(running, timeout=0.02).not_done:
+                workers.stop()
+            raise

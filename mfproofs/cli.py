@@ -1,0 +1,265 @@
+"""The `mfproofs` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mfproofs.errors import ClaimError
+
+if TYPE_CHECKING:
+    from mfproofs.audit.runner import Audit, Progress
+
+HOLDS, FAILS, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+_MAY_BEGIN_WITH_MINUS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+class _Commands(click.Group):
+    """Ends every command with its own exit status: Click's 1 for Ctrl-C would read as `refuted`."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except ClaimError as error:
+            status = _complain(error, BAD_INPUT)
+        except KeyboardInterrupt:
+            status = INTERRUPTED
+        except BrokenPipeError:
+            # Python would try to flush the rest once more on its way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            status = PIPE_CLOSED
+        ctx.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mfproofs")
+def main() -> None:
+    """Prove or refute the steps of a derivation.
+
+    \b
+      mfproofs prove "log(1 + x) < x" --assume "x > -1"
+      mfproofs check
+      mfproofs explain A5-psi-p
+    """
+
+
+def _definitions(_: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
+    named: dict[str, str] = {}
+    for text in texts:
+        name, *meaning = (part.strip() for part in re.split(":?=|~", text, maxsplit=1))
+        if not name or not any(meaning):
+            raise click.BadParameter(f"write {option.metavar}, not {text!r}")
+        if name in named:
+            raise click.BadParameter(f"{name} is defined twice")
+        named[name] = meaning[0]
+    return named
+
+
+def _claim_options(command: Callable[..., int]) -> Callable[..., int]:
+    options = (
+        click.option(
+            "--assume", multiple=True, metavar="A", help="An assumption. Each of these three may be repeated."
+        ),
+        click.option("--let", multiple=True, metavar="NAME=EXPR", callback=_definitions, help="A definition."),
+        click.option("--random", multiple=True, metavar="NAME=LAW", callback=_definitions, help="A random variable."),
+        click.option("--timeout", default=10.0, metavar="S", show_default=True, help="Seconds to spend at most."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_full = click.option("--full", is_flag=True, help="Show every step of a proof, with none folded.")
+_paths = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
+_only = click.option("-k", "only", multiple=True, metavar="PATTERN", help="Part of an id, or a result's name.")
+
+
+@main.command(context_settings=_MAY_BEGIN_WITH_MINUS)
+@click.argument("claim")
+@_claim_options
+@_full
+@_json
+def prove(claim: str, timeout: float, full: bool, as_json: bool, **scope: Any) -> int:
+    """Prove a claim, or refute it and suggest repairs.
+
+    Exits 0 if it is proved, 1 if it is refuted, 2 for bad input and 3 if it is undecided.
+    """
+    from mfproofs import api
+    from mfproofs.provers.outcome import Verdict
+    from mfproofs.views import rows, terminal
+
+    result = api.prove(claim, timeout=timeout, **scope)
+    if result.seconds < timeout:
+        result.repairs(timeout=timeout - result.seconds)
+    if as_json:
+        _print_json(result.to_dict())
+    else:
+        rows.show(terminal.decision_rows(result.record(), full=full))
+    return {Verdict.PROVED: HOLDS, Verdict.REFUTED: FAILS}.get(result.verdict, UNDECIDED)
+
+
+@main.command(context_settings=_MAY_BEGIN_WITH_MINUS)
+@click.argument("expression")
+@_claim_options
+@click.option("--latex", is_flag=True, help="Print LaTeX.")
+@_json
+def derive(expression: str, latex: bool, as_json: bool, **scope: Any) -> int:
+    """Carry out derivatives and expectations, for every size at once.
+
+    Exits 2 for bad input, and 3 if no formula is found.
+    """
+    from mfproofs import api
+
+    try:
+        formula = api.derive(expression, **scope)
+    except api.NotDerived as error:
+        return _complain(error, UNDECIDED)
+    if as_json:
+        _print_json(formula.to_dict())
+    else:
+        print(formula.latex if latex else formula)
+    return HOLDS
+
+
+@main.command()
+@_paths
+@_only
+@click.option("-v", "--verbose", is_flag=True, help="List every check, as -k does.")
+@_json
+def check(paths: Sequence[str], only: Sequence[str], verbose: bool, as_json: bool) -> int:
+    """Run an audit: with no PATH, that of the blockmodel appendix.
+
+    Exits 0 if every check gets the verdict that its file expects, 1 if one does not, and 2 for bad input.
+    """
+    from mfproofs.audit import runner
+    from mfproofs.views import rows, summary
+
+    with _progress_bar() as progress:
+        audit = runner.check(*paths, only=only, progress=progress)
+    if as_json:
+        _print_json(audit.to_dict())
+    else:
+        rows.show(summary.audit_rows(audit, every_check=verbose or bool(only)))
+    return _status(audit)
+
+
+@main.command()
+@click.argument("name", metavar="ID")
+@_paths
+@_full
+def explain(name: str, paths: Sequence[str], full: bool) -> int:
+    """Say why a step or a result holds, or where it fails."""
+    from mfproofs.audit import runner
+    from mfproofs.views import rows, summary
+
+    audit = runner.explain(name, *paths)
+    rows.show(summary.lesson_rows(audit, full=full))
+    return _status(audit)
+
+
+@main.command()
+@_paths
+@_only
+@click.option(
+    "-o",
+    "output",
+    required=True,
+    type=click.Path(dir_okay=False, writable=True, resolve_path=True, path_type=Path),
+    help="FILE.html for the report, or FILE.md for the list of errata.",
+)
+def report(paths: Sequence[str], only: Sequence[str], output: Path) -> int:
+    """Run an audit, and write it up as one page that works offline."""
+    from mfproofs.audit import runner
+    from mfproofs.views import rows, summary
+
+    suffix = output.suffix.lower()
+    if suffix not in (".html", ".htm", ".md"):
+        raise ClaimError(f"the name of a report ends in .html or .md, unlike {output.name}")
+    if not output.parent.is_dir():
+        raise ClaimError(f"the folder {output.parent} does not exist")
+    with _progress_bar() as progress:
+        audit = runner.check(*paths, only=only, figures=suffix != ".md", progress=progress)
+    _write(output, audit.to_markdown() if suffix == ".md" else audit.to_html())
+    rows.show([*summary.trouble_rows(audit), rows.row(f"Wrote {output}. {summary.totals(audit)}")])
+    return _status(audit)
+
+
+@main.command()
+@click.option("--n", required=True, type=float, metavar="N", help="The number of nodes, which is even.")
+@click.option("--p", required=True, metavar="P", help="The probability of an edge within a block.")
+@click.option("--q", required=True, metavar="Q", help="The probability of an edge across the blocks.")
+@click.option("--start", default="0.6,0.4", show_default=True, help="psi on each block, or `random` or `spectral`.")
+@click.option("--steps", default=5, show_default=True)
+@click.option("--population", is_flag=True, help="Use the expected graph, and not a sample.")
+@click.option("--estimate", is_flag=True, help="Estimate p and q at each step.")
+@click.option("--digits", type=int, help="Compute with this many digits, and not in float64.")
+@click.option("--seed", default=0, type=click.IntRange(0), show_default=True, help="For the graph and a random start.")
+@_json
+def iterate(as_json: bool, **options: Any) -> int:
+    """Print a run of mean-field coordinate ascent on a blockmodel."""
+    from mfproofs.sbm.tabulation import tabulate
+    from mfproofs.views import rows, terminal
+
+    columns, lines = tabulate(**options)
+    if as_json:
+        _print_json({"steps": [dict(zip(columns, line, strict=True)) for line in lines]})
+    else:
+        rows.show(terminal.table_rows(columns, lines))
+    return HOLDS
+
+
+def _status(audit: Audit) -> int:
+    return BAD_INPUT if audit.broken else HOLDS if audit.ok else FAILS
+
+
+def _complain(error: ClaimError, status: int) -> int:
+    from mfproofs.views import rows
+
+    print(rows.plain(map(rows.row, f"Error: {error}".splitlines())), file=sys.stderr)
+    return status
+
+
+def _print_json(data: dict[str, Any]) -> None:
+    import json
+
+    print(json.dumps(data, indent=2))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = "Checking", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _write(file: Path, text: str) -> None:
+    """Replace a file in one step, so that no reader meets half of it."""
+    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(file)
+    except OSError as error:
+        raise ClaimError(f"cannot write {file}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,92 @@
+"""Records as the plain dicts that `--json` prints. Mathematics is text in the claim language."""
+
+from typing import Any
+
+from mfproofs.language.text import to_text
+from mfproofs.views.records import AuditRecord, CheckRecord, Decision, ResultRecord, StepRecord
+from mfproofs.views.steps import ProofStep, method, proof_steps
+
+
+def decision_data(decision: Decision) -> dict[str, Any]:
+    problem, outcome, refutation = decision.problem, decision.outcome, decision.outcome.refutation
+    root = proof_steps(decision)
+    return {
+        "claim": to_text(problem.claim),
+        "assume": [to_text(assumption) for assumption in problem.assumptions],
+        "inferred": [to_text(assumption) for assumption in problem.inferred],
+        "verdict": str(outcome.verdict),
+        "method": method(decision),
+        "counterexample": refutation and refutation.point,
+        "link": refutation and to_text(refutation.link),
+        "values": refutation and list(refutation.values),
+        "difference": decision.difference and to_text(decision.difference),
+        "repairs": None
+        if decision.repairs is None
+        else [{"claim": r.claim, "assume": list(r.assume), "description": r.description} for r in decision.repairs],
+        "reason": outcome.reason,
+        "tried": list(outcome.tried),
+        "steps": [_step_data(root)] if root else [],
+        "seconds": round(decision.seconds, 4),
+    }
+
+
+def audit_data(audit: AuditRecord) -> dict[str, Any]:
+    steps = [step for paper in audit.papers for step in paper.steps]
+    return {
+        "ok": audit.ok,
+        "checks": [_check_data(check, step) for step in steps for check in step.checks],
+        "findings": [
+            {"id": step.id, "kind": str(step.finding), "about": step.about, "touches": list(step.touches)}
+            for step in steps
+            if step.finding
+        ],
+        "results": [_result_data(result, paper.title) for paper in audit.papers for result in paper.results],
+        "faults": [
+            {"file": fault.source.file, "line": fault.source.line, "message": fault.message} for fault in audit.faults
+        ],
+        "seconds": round(audit.seconds, 2),
+    }
+
+
+def _step_data(step: ProofStep) -> dict[str, Any]:
+    return {
+        "statement": to_text(step.statement),
+        "given": [to_text(fact) for fact in step.given],
+        "rule": step.rule,
+        "note": step.note,
+        "premises": [_step_data(premise) for premise in step.premises],
+    }
+
+
+def _check_data(check: CheckRecord, step: StepRecord) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "id": check.id,
+        "verdict": str(check.verdict),
+        "expected": str(check.expected),
+        "method": check.method,
+        "seconds": round(check.seconds, 4),
+        "result": step.result,
+        "statement": check.statement,
+        "source": str(check.source),
+        "rests_on": list(step.rests_on),
+        "lemmas": list(check.lemmas),
+        "reason": check.reason,
+    }
+    if check.decision:
+        data |= decision_data(check.decision)
+    if check.evidence:
+        data["evidence"] = check.evidence.to_dict()
+    return data
+
+
+def _result_data(result: ResultRecord, paper: str) -> dict[str, Any]:
+    return {
+        "paper": paper,
+        "name": result.name,
+        "verdict": result.verdict and str(result.verdict),
+        "conclusion": result.conclusion,
+        "remark": result.remark,
+        "steps": [step.id for step in result.steps],
+        "findings": list(result.findings),
+        "rests_on": list(result.rests_on),
+    }

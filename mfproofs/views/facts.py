@@ -1,0 +1,112 @@
+"""What there is to say of a verdict, as labelled lines of words and mathematics, for any view to draw."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from mfproofs.evidence.report import Evidence
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.problem import Problem
+from mfproofs.language.text import to_text
+from mfproofs.language.tree import Expr, Named
+from mfproofs.provers.outcome import Repair
+from mfproofs.views.records import CheckRecord, Decision
+
+
+class Typed(str):
+    """Text that a user could type, such as the values of a counterexample."""
+
+
+Part: TypeAlias = str | Expr
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    parts: tuple[Part, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(to_text(part) if isinstance(part, Expr) else part for part in self.parts)
+
+
+def listing(label: str, items: Iterable[Part]) -> Iterator[Fact]:
+    """One fact with the items between commas, or none if there are no items."""
+    parts = [part for item in items for part in (", ", item)]
+    if parts:
+        yield Fact(label, tuple(parts[1:]))
+
+
+def setting(problem: Problem) -> Iterator[Fact]:
+    """The definitions that a claim uses, and all that is assumed of it."""
+    for definition in definitions(problem):
+        yield Fact("where", (definition, " = ", definition.body))
+    for name, variable in problem.random.items():
+        yield Fact("random", (Typed(f"{name} ~ {variable.law}({', '.join(map(to_text, variable.parameters))})"),))
+    yield from hypotheses(problem)
+
+
+def hypotheses(problem: Problem) -> Iterator[Fact]:
+    yield from listing("assuming", problem.assumptions)
+    yield from listing("inferred", problem.inferred)
+
+
+def definitions(problem: Problem) -> list[Named]:
+    trees = (problem.claim, *problem.assumptions)
+    used = {node.name for tree in trees for node in tree.walk() if isinstance(node, Named)}
+    return [definition for definition in problem.lets if definition.name in used]
+
+
+def grounds(decision: Decision) -> Iterator[Fact]:
+    """Where a claim fails and how to mend it, or what was tried on it. A proof is drawn as steps instead."""
+    outcome = decision.outcome
+    if decision.written_out is not None:
+        yield Fact("at size 2", (decision.written_out,))
+    if outcome.refutation:
+        yield from _failure(outcome.refutation, decision.problem.claim)
+        if decision.difference is not None:
+            yield Fact("left - right", (decision.difference,))
+        if decision.repairs == ():
+            yield Fact("repair", ("no small edit could be proved",))
+        for repair in decision.repairs or ():
+            yield _repair(repair)
+    elif not outcome.proof:
+        yield Fact("reason", (outcome.reason,))
+        yield from (Fact("tried", (line,)) for line in outcome.tried)
+
+
+def measured(evidence: Evidence) -> Iterator[Fact]:
+    notes = {"found": evidence.summary, "rejected": evidence.rejected, "could see": evidence.sensitivity}
+    return (Fact(label, (note,)) for label, note in notes.items() if note)
+
+
+def check_grounds(check: CheckRecord) -> Iterator[Fact]:
+    if check.decision:
+        yield from grounds(check.decision)
+    if check.evidence:
+        yield from measured(check.evidence)
+    if check.reason:
+        yield Fact("reason", (check.reason,))
+
+
+def statement(check: CheckRecord) -> Part:
+    return check.decision.problem.claim if check.decision else check.statement
+
+
+def _failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
+    yield from listing("at", (Typed(f"{name} = {_value(value)}") for name, value in refutation.point.items()))
+    if refutation.link is not claim:
+        yield Fact("fails in", (refutation.link,))
+    if len(refutation.values) == 2:
+        yield from (
+            Fact(side, (Typed(value),)) for side, value in zip(("left", "right"), refutation.values, strict=True)
+        )
+    yield Fact("because", (refutation.note,))
+
+
+def _repair(repair: Repair) -> Fact:
+    return Fact("repair", (f"{repair.description}: ", repair.tree))
+
+
+def _value(value: object) -> str:
+    return f"[{', '.join(map(_value, value))}]" if isinstance(value, list) else str(value)

@@ -1,0 +1,79 @@
+"""A proof as a reader should meet it. Every view draws this one tree.
+
+A step shows only the facts that it adds to its parent's, and a goal that is proved twice is spelt out once.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+from mfproofs.kernel.proof import Goal, Proof
+from mfproofs.language.tree import Expr, conjuncts
+from mfproofs.views.records import Decision
+
+
+@dataclass(frozen=True, eq=False)
+class ProofStep:
+    """`folded` counts the steps under this one that are left out."""
+
+    statement: Expr
+    given: tuple[Expr, ...]
+    rule: str
+    note: str
+    premises: tuple[ProofStep, ...] = ()
+    folded: int = 0
+
+    @property
+    def size(self) -> int:
+        return 1 + self.folded + sum(premise.size for premise in self.premises)
+
+
+def proof_steps(decision: Decision) -> ProofStep | None:
+    """Every step of the proof, or the one step of the refutation."""
+    proof, refutation = decision.outcome.proof, decision.outcome.refutation
+    if refutation:
+        return ProofStep(refutation.link, (), refutation.rule, refutation.note)
+    if proof is None:
+        return None
+    known = {leaf for hypothesis in decision.problem.hypotheses for leaf in conjuncts(hypothesis)}
+    return _step(proof, known.union(proof.goal.facts), set())
+
+
+def _step(proof: Proof, known: set[Expr], shown: set[Goal]) -> ProofStep:
+    goal = proof.goal
+    given = tuple(fact for fact in goal.facts if fact not in known)
+    if proof.premises and goal in shown:
+        return ProofStep(goal.claim, given, proof.step.rule, "As above.")
+    known = known.union(given)
+    premises = tuple(_step(premise, known, shown) for premise in proof.premises)
+    shown.add(goal)
+    return ProofStep(goal.claim, given, proof.step.rule, proof.step.note, premises)
+
+
+def outline(root: ProofStep, limit: int) -> ProofStep:
+    """The top of a proof, in about `limit` steps. A step is shown with all of its premises or with none."""
+    opened, waiting, room = set(), deque([root]), limit - 1
+    while waiting:
+        step = waiting.popleft()
+        if step is root or len(step.premises) <= room:
+            opened.add(step)
+            room -= len(step.premises)
+            waiting.extend(step.premises)
+
+    def cut(step: ProofStep) -> ProofStep:
+        if step in opened:
+            return replace(step, premises=tuple(map(cut, step.premises)))
+        return replace(step, premises=(), folded=step.size - 1)
+
+    return cut(root)
+
+
+def method(decision: Decision) -> str:
+    """The rules that the verdict rests on, in the order in which a reader meets them."""
+    root = proof_steps(decision)
+    return ", ".join(dict.fromkeys(_rules(root))) if root else ""
+
+
+def _rules(step: ProofStep) -> list[str]:
+    return [step.rule, *(rule for premise in step.premises for rule in _rules(premise))]

@@ -1,0 +1,131 @@
+"""An audit in the terminal: its summary, which leads with what is wrong, and the lesson of one step or result."""
+
+from collections.abc import Iterable
+
+from mfproofs.provers.outcome import Verdict
+from mfproofs.views import facts
+from mfproofs.views.facts import Fact
+from mfproofs.views.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, ResultRecord, StepRecord, tally
+from mfproofs.views.rows import Row, indented, row
+from mfproofs.views.terminal import badge, decision_rows, fact_rows, headline, table_rows
+
+_BADGE = len("≠ contradicted  ")
+
+
+def audit_rows(audit: AuditRecord, *, every_check: bool = False) -> list[Row]:
+    blocks = [
+        trouble_rows(audit),
+        *(block for paper in audit.papers for block in _paper(paper, every_check)),
+        [row(f"{totals(audit)} ({audit.seconds:.1f} s)", "bold green" if audit.ok else "bold red")],
+    ]
+    return _spaced(blocks)
+
+
+def trouble_rows(audit: AuditRecord) -> list[Row]:
+    broken = _titled("Broken files", [row(str(fault)) for fault in audit.faults], "bold red")
+    return _spaced((broken, *map(surprise_rows, audit.unexpected)))
+
+
+def totals(audit: AuditRecord) -> str:
+    counts = ", ".join(f"{count} {status}" for status, count in tally(audit.checks).items())
+    troubles = [
+        *([f"{len(audit.unexpected)} not as expected"] if audit.unexpected else []),
+        *([counted(len(audit.faults), "broken file")] if audit.faults else []),
+    ]
+    return f"{counted(len(audit.checks), 'check')}{counts and ': '}{counts}; {', '.join(troubles) or 'all as expected'}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def surprise_rows(check: CheckRecord) -> list[Row]:
+    """A check that did not get the verdict that its file expects."""
+    title = f"{check.source}: {check.id} was expected to be {check.expected}"
+    return _titled(title, check_rows(check, proof=False), "bold red")
+
+
+def check_rows(check: CheckRecord, *, proof: bool = True, full: bool = False) -> list[Row]:
+    if check.decision:
+        return decision_rows(check.decision, proof=proof, full=full)
+    lines = [headline(check.verdict, check.statement), *fact_rows(facts.check_grounds(check))]
+    if check.evidence and check.evidence.rows:
+        lines += [row(), *indented(table_rows(check.evidence.columns, check.evidence.rows))]
+    return lines
+
+
+def lesson_rows(audit: AuditRecord, *, full: bool = False) -> list[Row]:
+    """What `explain` prints: one step in depth, or a result with its steps in brief."""
+    blocks = [[row(str(fault), "red") for fault in audit.faults]]
+    for result in (result for paper in audit.papers for result in paper.results):
+        told = (Fact("states", (result.statement,)), Fact("idea", (result.idea,)))
+        blocks.append([row(result.name, "bold underline"), *fact_rows(told)])
+        blocks += _step(result.steps[0], full) if len(result.steps) == 1 else _steps_in_brief(result)
+    return _spaced(blocks)
+
+
+def _step(step: StepRecord, full: bool) -> list[list[Row]]:
+    told = [Fact("about", (step.about,)), *facts.listing("rests on", step.rests_on)]
+    if step.finding:
+        told += [Fact("finding", (f"{step.finding}. {step.finding.meaning}",)), *facts.listing("touches", step.touches)]
+    blocks = [[row(step.id, "bold underline"), *fact_rows(told)]]
+    if not step.printed:
+        return [*blocks, check_rows(step.check, full=full)]
+    forms = {"As printed": step.printed, "Corrected": step.check}
+    return blocks + [[row(title, "underline"), *check_rows(check, full=full)] for title, check in forms.items()]
+
+
+def _steps_in_brief(result: ResultRecord) -> list[list[Row]]:
+    blocks = [[row(step.id, "bold"), *indented(_brief(step))] for step in result.steps]
+    closing = [row(result.remark)] if result.remark else []
+    return [*blocks, closing, [row(f"For a proof, name its step: mfproofs explain {result.steps[0].id}", "dim")]]
+
+
+def _brief(step: StepRecord) -> list[Row]:
+    lines = [Row((badge(check.verdict, _BADGE),), ((check.statement, ""),)) for check in step.checks]
+    return [row(step.about, "dim"), *lines] if step.about else lines
+
+
+def _paper(paper: PaperRecord, every_check: bool) -> list[list[Row]]:
+    width = max(len(check.id) for check in paper.checks) + 2
+    unsettled = (NoVerdict.UNCHECKED, Verdict.UNDECIDED)
+    left = [check for check in paper.checks if check.ok and check.verdict in unsettled]
+    return [
+        [row(paper.title, "bold underline")],
+        *(
+            _titled(f"{kind.heading} ({len(steps)})", [line for step in steps for line in _finding(step, width)])
+            for kind, steps in paper.findings.items()
+        ),
+        _titled("Checks", [_check(check, width) for check in paper.checks])
+        if every_check
+        else _titled("Not checked", [_check(check, width) for check in left]),
+        _titled("Results", _results([result for result in paper.results if result.verdict])),
+    ]
+
+
+def _finding(step: StepRecord, width: int) -> list[Row]:
+    said = step.about or step.checks[0].statement
+    others = [name for name in step.touches if name != step.result]
+    reach = f" [{step.result}; also touches {', '.join(others)}]" if others else f" [{step.result}]"
+    return [Row(((step.id.ljust(width), "bold"),), ((said, ""), (reach, "dim")))]
+
+
+def _check(check: CheckRecord, width: int) -> Row:
+    return Row((badge(check.verdict, _BADGE), (check.id.ljust(width), "bold")), ((check.statement, ""),))
+
+
+def _results(results: list[ResultRecord]) -> list[Row]:
+    width = max((len(result.name) for result in results), default=0) + 2
+    return [
+        Row((badge(result.verdict, _BADGE), (result.name.ljust(width), "bold")), ((result.conclusion, ""),))
+        for result in results
+        if result.verdict
+    ]
+
+
+def _titled(title: str, lines: list[Row], style: str = "bold") -> list[Row]:
+    return [row(title, style), *indented(lines)] if lines else []
+
+
+def _spaced(blocks: Iterable[list[Row]]) -> list[Row]:
+    return [line for block in blocks if block for line in (row(), *block)][1:]

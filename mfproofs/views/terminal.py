@@ -1,0 +1,76 @@
+"""A verdict in the terminal: the claim, its grounds, and the steps of its proof."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from mfproofs.language.text import to_text
+from mfproofs.provers.outcome import Verdict
+from mfproofs.views import facts
+from mfproofs.views.facts import Fact
+from mfproofs.views.records import MARKS, Decision, NoVerdict, Status
+from mfproofs.views.rows import Row, Span, indented, row
+from mfproofs.views.steps import ProofStep, outline, proof_steps
+
+OUTLINE = 16
+"""The steps of a proof that are shown unless all are asked for."""
+
+_LABEL = len("left - right") + 2
+_COLOURS: dict[Status, str] = {
+    Verdict.PROVED: "green",
+    Verdict.SUPPORTED: "cyan",
+    NoVerdict.UNCHECKED: "default",
+    Verdict.UNDECIDED: "yellow",
+    Verdict.CONTRADICTED: "magenta",
+    Verdict.REFUTED: "red",
+    NoVerdict.BROKEN: "red",
+}
+
+
+def badge(status: Status, width: int = 0) -> Span:
+    return f"{MARKS[status]} {status}".ljust(width), f"bold {_COLOURS[status]}"
+
+
+def headline(status: Status, statement: str) -> Row:
+    return Row((badge(status, _LABEL + 2),), ((statement, "bold"),))
+
+
+def decision_rows(decision: Decision, *, proof: bool = True, full: bool = False) -> list[Row]:
+    problem = decision.problem
+    return [
+        headline(decision.outcome.verdict, to_text(problem.claim)),
+        *fact_rows((*facts.setting(problem), *facts.grounds(decision))),
+        *(_proof(decision, full) if proof else ()),
+    ]
+
+
+def fact_rows(lines: Iterable[Fact]) -> list[Row]:
+    """Each fact beside its label. A label is not repeated on the next line."""
+    rows, previous = [], ""
+    for fact in lines:
+        for line in fact.text.splitlines():
+            rows.append(Row(((("" if fact.label == previous else fact.label).ljust(_LABEL), "dim"),), ((line, ""),)))
+            previous = fact.label
+    return indented(rows)
+
+
+def _proof(decision: Decision, full: bool) -> list[Row]:
+    root = proof_steps(decision) if decision.outcome.proof else None
+    return [row(), *indented(_branch(root if full else outline(root, OUTLINE), "", ""))] if root else []
+
+
+def table_rows(columns: Sequence[str], lines: Sequence[Sequence[str]]) -> list[Row]:
+    widths = [max(map(len, column)) for column in zip(columns, *lines, strict=True)]
+    header, *cells = ("  ".join(map(str.rjust, line, widths)) for line in (columns, *lines))
+    return [row(header, "dim"), *map(row, cells)]
+
+
+def _branch(step: ProofStep, first: str, rest: str) -> Iterator[Row]:
+    given = f"  given {', '.join(map(to_text, step.given))}" if step.given else ""
+    folded = f" (+{step.folded} more)" if step.folded else ""
+    yield Row(((first, "dim"),), ((to_text(step.statement), ""), (given, "italic")))
+    yield Row(
+        ((rest + ("│ " if step.premises else "  "), "dim"),),
+        ((f"by {step.rule}", "cyan"), (f": {step.note}{folded}" if step.note else folded, "dim")),
+    )
+    for number, premise in enumerate(step.premises, 1):
+        fork, stem = ("└─ ", "   ") if number == len(step.premises) else ("├─ ", "│  ")
+        yield from _branch(premise, rest + fork, rest + stem)
