@@ -27,7 +27,6 @@ from mfproofs.language.tree import (
     Div,
     Expr,
     If,
-    Index,
     Loop,
     MatrixOp,
     Mul,

@@ -65,7 +65,7 @@ class Ceilings:
             return node.value
         if isinstance(node, Named):
             return constants.get(node.body)
-        if isinstance(node, Pow) and abs(constants.get(node.exponent, 0)) > EXPONENT:
+        if isinstance(node, Pow) and node.exponent in constants and abs(constants[node.exponent]) > EXPONENT:
             raise place.error(f"this exponent is beyond {EXPONENT:,}, which is the limit.")
         if not isinstance(node, (Add, Mul, Neg, Div, Pow)) or not all(child in constants for child in node.children):
             return None

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from mfproofs.language.grammar import Syntax, parse
-from mfproofs.language.source import Source
+from mfproofs.language.grammar import Syntax
 from mfproofs.language.tree import Expr, Sym
 
 ORDERS: tuple[Literal["O", "o", "Theta", "Omega"], ...] = ("O", "o", "Theta", "Omega")
@@ -32,7 +31,8 @@ class Definition:
     @cached_property
     def moving(self) -> dict[str, str]:
         """The parameters that the body differentiates by or takes a limit in, each with "diff" or "limit"."""
-        differentiated, approaching = [], []
+        differentiated: list[Syntax] = []
+        approaching: list[Syntax] = []
         for call in (syntax for syntax in self.body.walk() if syntax.kind == "call"):
             if call.text == "diff":
                 differentiated += [part.parts[0] if part.kind == "index" else part for part in call.parts[1:]]
@@ -44,15 +44,14 @@ class Definition:
         return {part.text: use for part, use in uses if part.kind == "name" and part.text in self.parameters}
 
 
-def parse_definition(key: Source, body: Source) -> Definition:
-    head = parse(key)
+def define(head: Syntax, body: Syntax) -> Definition:
     name, parameters = (head.parts[0], head.parts[1:]) if head.kind == "index" else (head, head.parts)
     names = tuple(parameter.text for parameter in parameters)
     is_named = name.kind == "name" or head.kind == "call"
     if not is_named or any(parameter.kind != "name" for parameter in parameters) or len(set(names)) < len(names):
         raise head.place.error("a key is a name such as `t`, `g(x, y)` or `r[i]`, whose parameters are distinct names.")
     brackets: Literal["", "()", "[]"] = "()" if head.kind == "call" else "[]" if head.kind == "index" else ""
-    return Definition(name.text, brackets, names, head, parse(body))
+    return Definition(name.text, brackets, names, head, body)
 
 
 class Lets:

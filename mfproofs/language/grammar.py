@@ -244,7 +244,7 @@ _MISSING = {
     "else": "cases are written `a if condition else b`. A condition on the whole claim goes in `assume`.",
     "name": "a loop is written `for i in range(n)`.",
     "in": "`in` is missing. A loop is written `for i in range(n)`, with one `for` to each index.",
-    ":": "braces only hold eigenvalues, as `{value: multiplicity}`. Group with round brackets, and list cases with `or`.",
+    ":": "braces only hold eigenvalues, as `{value: multiplicity}`. List cases with `or`.",
 }
 _STRAY = {
     ",": "a comma cannot stand here. Join statements with `and`, and write numbers as `1000` or `0.5`.",

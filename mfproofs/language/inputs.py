@@ -1,6 +1,7 @@
 """Whatever a caller passed, as parsed text. A value of the wrong type is refused with what was expected."""
 
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -9,9 +10,9 @@ from numbers import Rational
 
 from mfproofs.errors import ClaimError
 from mfproofs.language.ceilings import LENGTH, LITERAL
-from mfproofs.language.definitions import Definition, Lets, parse_definition
+from mfproofs.language.definitions import Definition, Lets, Scope, define
 from mfproofs.language.grammar import Syntax, parse, parse_several
-from mfproofs.language.source import Source, printable, shortened
+from mfproofs.language.source import Source, printable
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,16 @@ class Inputs:
 
 
 def parse_inputs(claim: object, assume: object, let: object, random: object) -> Inputs:
-    sources = _Sources()
-    syntax = parse(sources.of(claim, "the claim"))
-    pieces = _pieces(assume)
-    labels = (f"assumption {k + 1}" if len(pieces) > 1 else "the assumption" for k in range(len(pieces)))
-    assumptions = [part for source in map(sources.of, pieces, labels) for part in parse_several(source)]
-    lets = Lets(_definitions(let, "let", '{"t": "log(p/q)"}', sources))
-    variables = _definitions(random, "random", '{"X": "Normal(m, var=v)"}', sources)
-    return Inputs(syntax, tuple(assumptions), lets, variables)
+    parser = _InputParser()
+    syntax = parse(parser.source(claim, "the claim"))
+    assumptions, pieces = [], _pieces(assume)
+    for number, piece in enumerate(pieces, start=1):
+        assumptions += parse_several(parser.source(piece, f"assumption {number}" if pieces[1:] else "the assumption"))
+    lets = Lets(parser.definitions(let, "let", '{"t": "log(p/q)"}'))
+    variables = parser.definitions(random, "random", '{"X": "Normal(m, var=v)"}')
+    used = frozenset().union(*(root.free for root in (syntax, *assumptions, *(entry.body for entry in variables))))
+    carried = parser.carried(used | lets.brought_in(used, Scope()))
+    return Inputs(syntax, (*carried, *assumptions), lets, variables)
 
 
 def _pieces(assume: object) -> list[object]:
@@ -47,42 +50,71 @@ def _pieces(assume: object) -> list[object]:
     return sorted(pieces, key=str) if isinstance(assume, (set, frozenset)) else pieces
 
 
-def _definitions(entries: object, role: str, example: str, sources: "_Sources") -> tuple[Definition, ...]:
-    if entries is None or (isinstance(entries, (list, tuple)) and not entries):
-        return ()
-    if not isinstance(entries, Mapping):
-        raise ClaimError(f"`{role}` is a dict such as {example}, not {_kind(entries)}.")
-    keys = (sources.of(key, f"a key of `{role}`") for key in entries)
-    return tuple(
-        parse_definition(key, sources.of(body, f"{role} `{shortened(key.text)}`"))
-        for key, body in zip(keys, entries.values(), strict=True)
-    )
-
-
-class _Sources:
-    """Turns each piece of input into text, and keeps count of the length of them all."""
+class _InputParser:
+    """Turns each piece of input into text, and keeps their total length and the assumptions of SymPy's symbols."""
 
     def __init__(self) -> None:
         self._length = 0
+        self._carried: dict[str, tuple[str, ...]] = {}
 
-    def of(self, piece: object, label: str) -> Source:
-        text = piece if isinstance(piece, str) else self._written(piece, label)
+    def source(self, piece: object, label: str, parameters: Collection[str] = ()) -> Source:
+        if isinstance(piece, str):
+            text = piece
+        elif "sympy" in sys.modules and isinstance(piece, sys.modules["sympy"].Basic):
+            text = self._translated(piece, label, parameters)
+        else:
+            text = _number(piece, label)
         self._length += len(text) or 1
         if self._length > LENGTH:
             raise ClaimError(f"With {label}, the input has more than {LENGTH:,} characters, which is the limit.")
         return Source(text, label)
 
-    def _written(self, piece: object, label: str) -> str:
-        if isinstance(piece, bool):
-            raise ClaimError(f"In {label}: Python has already evaluated this to {piece}. Pass it as text, in quotes.")
-        if isinstance(piece, float) and isfinite(piece):
-            return repr(float(piece))
-        if isinstance(piece, Rational):
-            value = Fraction(int(piece.numerator), int(piece.denominator))
-            if max(abs(value.numerator), value.denominator) >= 10**LITERAL:
-                raise ClaimError(f"In {label}: a number may have at most {LITERAL:,} digits.")
-            return str(value)
-        raise ClaimError(f"In {label}: text or a SymPy expression is needed, not {_kind(piece)}.")
+    def definitions(self, entries: object, role: str, example: str) -> tuple[Definition, ...]:
+        if entries is None or (isinstance(entries, (list, tuple)) and not entries):
+            return ()
+        if not isinstance(entries, Mapping):
+            raise ClaimError(f"`{role}` is a dict such as {example}, not {_kind(entries)}.")
+        found = []
+        for key, body in entries.items():
+            # A key's symbols are its parameters and its own name, so it says nothing of the free names.
+            head = parse(_InputParser().source(key, f"a key of `{role}`"))
+            self._length += len(head.place.source.text)
+            found.append(define(head, parse(self.source(body, f"{role} `{head.place.text}`", head.free))))
+        return tuple(found)
+
+    def carried(self, names: Collection[str]) -> list[Syntax]:
+        """The assumptions that the symbols with these names carry, and those of the sizes that they mention."""
+        found: list[Syntax] = []
+        wanted = set(names)
+        for name in reversed(self._carried):
+            if name in wanted:
+                facts = [parse(Source(text, f"the SymPy symbol `{name}`")) for text in self._carried[name]]
+                wanted.update(*(fact.free for fact in facts))
+                found = facts + found
+        return found
+
+    def _translated(self, expr: object, label: str, parameters: Collection[str]) -> str:
+        from mfproofs.language.from_sympy import translate
+
+        text, carried = translate(expr, label)
+        for name, facts in carried.items():
+            if name not in parameters and self._carried.setdefault(name, facts) != facts:
+                raise ClaimError(f"In {label}: `{name}` is a symbol with other assumptions elsewhere. Use one symbol.")
+        return text
+
+
+def _number(piece: object, label: str) -> str:
+    if isinstance(piece, bool):
+        mend = "Pass it as text, or for SymPy write `Eq(a, b)` in place of `a == b`."
+        raise ClaimError(f"In {label}: Python has already evaluated this to {piece}. {mend}")
+    if isinstance(piece, float) and isfinite(piece):
+        return repr(float(piece))
+    if isinstance(piece, Rational):
+        value = Fraction(int(piece.numerator), int(piece.denominator))
+        if max(abs(value.numerator), value.denominator) >= 10**LITERAL:
+            raise ClaimError(f"In {label}: a number may have at most {LITERAL:,} digits.")
+        return str(value)
+    raise ClaimError(f"In {label}: text, a number or a SymPy expression is needed, not {_kind(piece)}.")
 
 
 def _kind(value: object) -> str:

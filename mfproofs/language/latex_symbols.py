@@ -1,0 +1,83 @@
+"""The LaTeX of names, numbers and signs. A name yields only letters, digits and macros from these tables."""
+
+import re
+from collections.abc import Callable
+
+from mfproofs.language.spelling import GREEK
+
+RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+FOLDS = {"sum": r"\sum", "prod": r"\prod", "max": r"\max", "min": r"\min"}
+MOMENTS = {"E": r"\mathbb{E}", "Var": r"\operatorname{Var}", "Cov": r"\operatorname{Cov}", "entropy": r"\mathbb{H}"}
+ENCLOSED = {"abs": ("|", "|"), "norm": (r"\|", r"\|"), "floor": (r"\lfloor", r"\rfloor")}
+SPACES: dict[str, Callable[..., str]] = {
+    "integers": lambda: r"\mathbb{Z}",
+    "reals": lambda *sizes: r"\mathbb{R}^{" + r" \times ".join(sizes) + "}",
+    "symmetric": lambda n: rf"\mathbb{{S}}^{{{n}}}",
+    "positive_definite": lambda n: rf"\mathbb{{S}}^{{{n}}}_{{++}}",
+    "graphs": lambda n: rf"\mathcal{{G}}_{{{n}}}",
+    "simplex": lambda *sizes: rf"\Delta_{{{sizes[-1]}}}" + f"^{{{sizes[0]}}}" * (len(sizes) > 1),
+}
+
+_FUNCTIONS = {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det")} | {
+    "min": r"\min",
+    "max": r"\max",
+    "asin": r"\arcsin",
+    "acos": r"\arccos",
+    "atan": r"\arctan",
+    "sign": r"\operatorname{sgn}",
+    "sigmoid": r"\sigma",
+    "gamma": r"\Gamma",
+    "loggamma": r"\log\Gamma",
+    "digamma": r"\psi^{(0)}",
+    "trace": r"\operatorname{tr}",
+    "logdet": r"\log\det",
+    "eigenvalues": r"\operatorname{spec}",
+}
+_LIKE_LATIN = "ΑΒΕΖΗΙΚΜΝΟΡΤΧο"
+_LETTERS = {name: f"\\{name}" for letter, name in GREEK.items() if letter not in _LIKE_LATIN} | {
+    "lam": r"\lambda",
+    "eps": r"\varepsilon",
+    "ell": r"\ell",
+}
+_ACCENTS = ("hat", "bar", "tilde")
+_PARTS = re.compile(r"(?P<stem>[^\W\d_]*)_?(?P<subscript>.*)", re.DOTALL)
+
+
+def function(name: str) -> str:
+    return _FUNCTIONS.get(name, rf"\operatorname{{{name}}}")
+
+
+def symbol(name: str, indices: str = "") -> str:
+    r"""A name, with its digits or what follows its underscore as a subscript, and then `indices`.
+
+    >>> print(symbol("mu1"), symbol("phat"), symbol("x_max", "i"), symbol("fit"))
+    \mu_{1} \hat{p} x_{\mathrm{max}, i} \mathrm{fit}
+    """
+    stem, subscript = _PARTS.findall(name)[0]
+    if subscript in _ACCENTS:
+        latex, subscript = rf"\{subscript}{{{_word(stem)}}}", ""
+    else:
+        latex = _word(stem)
+    below = ", ".join(part for part in (subscript and _word(subscript), indices) if part)
+    return latex + f"_{{{below}}}" * bool(below) + r"\_" * (name == f"{stem}_")
+
+
+def _word(word: str) -> str:
+    word = re.sub(r"\W", "", word)
+    if word in _LETTERS:
+        return _LETTERS[word]
+    if word.isdigit() or (len(word) == 1 and word.isalpha()):
+        return word
+    for accent in _ACCENTS:
+        letter = word.removesuffix(accent)
+        if letter in _LETTERS or (len(letter) == 1 and letter.isalpha()):
+            return rf"\{accent}{{{_word(letter)}}}"
+    return r"\mathrm{" + word.replace("_", r"\_") + "}"
+
+
+def number(typed: str) -> str:
+    """A decimal as it was typed, with its power of ten written out."""
+    mantissa, _, exponent = typed.lower().partition("e")
+    if not exponent:
+        return mantissa
+    return ("" if mantissa == "1" else rf"{mantissa} \times ") + f"10^{{{int(exponent)}}}"
