@@ -10,7 +10,6 @@ from fractions import Fraction
 from typing import Literal
 
 from mfproofs.language.tree import (
-    FALSE,
     HALF,
     ONE,
     PI,
@@ -38,8 +37,9 @@ class Function:
     """A real function. The callables take its arguments as trees, and all but `definition` speak of the last one.
 
     - `domain`: exactly where it is defined.
-    - `smooth`: where it is analytic, if that is less than its domain.
+    - `smooth`: an open set on which it is analytic, if its domain is not one.
     - `definition`: the same function, in terms of others, on the whole domain.
+    - `formula`: the same function where it is analytic, if `definition` will not do for differentiating.
     - `trend`, `bend`: the signs of its first and second derivatives, where they are the same on a connected domain.
     - `values`: exact values, as pairs of argument and value.
     - `reflection`: its value at x, through its value at -x.
@@ -51,12 +51,20 @@ class Function:
     domain: Callable[..., Expr] = lambda *_: TRUE
     smooth: Callable[..., Expr] | None = None
     definition: Callable[..., Expr] | None = None
+    formula: Callable[..., Expr] | None = None
     derivative: Callable[..., Expr] | None = None
     trend: Literal[-1, 0, 1] = 0
     bend: Literal[-1, 0, 1] = 0
     values: tuple[tuple[Expr, Expr], ...] = ()
     reflection: Callable[[Expr], Expr] | None = None
     bounds: Callable[..., tuple[Expr, ...]] = lambda *_: ()
+
+    def analytic_on(self, *args: Expr) -> Expr:
+        return (self.smooth or self.domain)(*args)
+
+    def analytic_form(self, *args: Expr) -> Expr:
+        form = self.formula or self.definition
+        return form(*args) if form else call(self.name, *args)
 
 
 def exp(x: Operand) -> Expr:
@@ -235,6 +243,7 @@ _TABLE = (
         domain=lambda x, y: any_of((eq(x, 0), y > 0)),
         smooth=lambda _, y: y > 0,
         definition=lambda x, y: If(eq(x, 0), ZERO, x * log(y)),
+        formula=lambda x, y: x * log(y),
     ),
     Function(
         "gamma",
@@ -263,7 +272,8 @@ _TABLE = (
         "binomial",
         2,
         domain=lambda n, k: any_of((_off_poles(n + 1), whole(k))),
-        smooth=lambda *_: FALSE,
+        smooth=lambda n, k: all_of((n > -1, k > -1, n - k > -1)),
+        formula=lambda n, k: call("gamma", n + 1) / (call("gamma", k + 1) * call("gamma", n - k + 1)),
         bounds=lambda y, n, k: (implies(all_of((k > -1, n - k > -1, n > -1)), y > 0),),
     ),
 )

@@ -1,6 +1,6 @@
 """Substitution and renaming that never capture a bound index."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
 from mfproofs.language.tree import Array, At, Expr, Fold, Loop, Sym
@@ -49,17 +49,21 @@ def replace(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
     return visit(expr)
 
 
-def rebind(loops: tuple[Loop, ...], body: Expr, taken: Collection[str]) -> tuple[tuple[Loop, ...], Expr]:
+def rebind(
+    loops: tuple[Loop, ...], body: Expr, taken: Collection[str], stems: Sequence[str] = ()
+) -> tuple[tuple[Loop, ...], Expr]:
     """The same loops and body, with indices that differ from each other, from `taken` and from every free name.
 
-    Call it before moving a loop's index out of its loop, into the assumptions or under another sum.
+    Call it before moving a loop's index out of its loop, into the assumptions or under another sum. The new names
+    come from `stems` if there are any. Else an index keeps its own if it can, and an internal one gets a letter.
     """
     used = {*taken, *Array(loops, body).free}
     renaming: dict[Expr, Expr] = {}
     renamed = []
     for loop in loops:
         start, stop = replace(loop.start, renaming), replace(loop.stop, renaming)
-        renaming[loop.index] = index = fresh(loop.index.name, used)
+        choices = stems or ("jklm" if loop.index.name.startswith("_") else (loop.index.name,))
+        renaming[loop.index] = index = fresh(next((stem for stem in choices if stem not in used), choices[0]), used)
         used.add(index.name)
         renamed.append(Loop(index, start, stop, replace(loop.where, renaming)))
     return tuple(renamed), replace(body, renaming)

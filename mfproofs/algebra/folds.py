@@ -1,0 +1,155 @@
+"""Normal forms of sums, products, maxima and minima: their ranges, and what moves out of them.
+
+A range of known length is written out. Any other is brought to `range(n)` where the terms allow it, by taking terms
+off its ends or by turning a bound such as `range(i + 1, n)` into a condition.
+"""
+
+from collections.abc import Iterable
+from functools import reduce
+from math import floor
+
+from mfproofs.algebra.context import Context
+from mfproofs.algebra.definedness import conditions
+from mfproofs.algebra.factoring import factor, power
+from mfproofs.algebra.indicators import shielded
+from mfproofs.algebra.labels import opaque, opened
+from mfproofs.algebra.polynomial import Poly, term_tree
+from mfproofs.algebra.sums import summed
+from mfproofs.language.functions import exp, log
+from mfproofs.language.names import substitute
+from mfproofs.language.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    Expr,
+    Fold,
+    If,
+    Loop,
+    Member,
+    Num,
+    Pow,
+    Sym,
+    add,
+    all_of,
+    call,
+    lift,
+    mul,
+    ne,
+)
+
+MOST_WRITTEN_OUT = 500
+_MOST_END_TERMS = 4
+
+
+def fold(expr: Fold, context: Context) -> Poly:
+    if expr.kind in ("max", "min"):
+        return _extreme(expr, context)
+    (loop, *inner), body = opened(expr.loops, expr.body, context)
+    body = Fold(expr.kind, tuple(inner), body) if inner else body
+    loop = Loop(loop.index, context.normal(loop.start).tree, context.normal(loop.stop).tree, loop.where)
+    if (simpler := _on_a_plainer_range(Fold(expr.kind, (loop,), body), context)) is not None:
+        return context.normal(simpler)
+    return _sum(loop, body, context) if expr.kind == "sum" else _product(loop, body, context)
+
+
+def _on_a_plainer_range(expr: Fold, context: Context) -> Expr | None:
+    [loop] = expr.loops
+    start, stop = context.normal(loop.start), context.normal(loop.stop)
+    join = add if expr.kind == "sum" else mul
+    term = expr.body if loop.where is TRUE else If(loop.where, expr.body, join(()))
+
+    def terms(first: Expr, how_many: int) -> Expr:
+        return join(substitute(term, {loop.index.name: first + k}) for k in range(how_many))
+
+    def over(low: Expr, high: Expr, where: Expr = loop.where) -> Expr:
+        return Fold(expr.kind, (Loop(loop.index, low, high, where),), expr.body)
+
+    if (length := (stop - start).number) is not None:
+        return terms(loop.start, int(length)) if length <= MOST_WRITTEN_OUT else None
+    if expr.kind == "sum" and (wider := _enclosing_range(loop, context)):
+        return over(*wider, all_of((loop.index >= loop.start, loop.index < loop.stop, loop.where)))
+    if 1 <= stop.offset <= _MOST_END_TERMS and context.holds(loop.stop > loop.start):
+        return join((over(loop.start, loop.stop - 1), terms(loop.stop - 1, 1)))
+    if expr.kind == "sum" and context.holds(loop.stop >= loop.start):
+        if -_MOST_END_TERMS <= stop.offset < 0 and context.holds(conditions(extra := terms(loop.stop, 1))):
+            return over(loop.start, loop.stop + 1) - extra
+        if 1 <= start.offset <= _MOST_END_TERMS and context.holds(conditions(extra := terms(loop.start - 1, 1))):
+            return over(loop.start - 1, loop.stop) - extra
+    return None
+
+
+def _enclosing_range(loop: Loop, context: Context) -> tuple[Expr, Expr] | None:
+    """A range that holds the loop's, taken from an index that one of the loop's bounds names."""
+    for fact in context.facts:
+        match fact:
+            case Member(Sym(name), "range", (low, high)) if name in loop.start.free | loop.stop.free:
+                low = low if name in loop.start.free else loop.start
+                high = high if name in loop.stop.free else loop.stop
+                if context.holds(all_of((low <= loop.start, loop.stop <= high))):
+                    return low, high
+    return None
+
+
+def _sum(loop: Loop, body: Expr, context: Context) -> Poly:
+    whole_range = Loop(loop.index, loop.start, loop.stop, TRUE)
+    summand = context.under([whole_range]).normal(body if loop.where is TRUE else If(loop.where, body, ZERO))
+    nonempty = loop.stop > loop.start
+    terms = []
+    for monomial, coefficient in summand.collect(lambda atom: loop.index.name in atom.free).items():
+        if not context.holds(nonempty):
+            # A factor may be undefined where there is no term at all, as 1/(n - 1) is under range(n - 1).
+            coefficient = shielded(coefficient, nonempty, Poly.constant(1), context)
+        terms.append(coefficient * summed((whole_range,), monomial, context))
+    return Poly.sum(terms)
+
+
+def _product(loop: Loop, body: Expr, context: Context) -> Poly:
+    inside = context.under([loop])
+    coefficient, powers = factor(inside.normal(body))
+    how_many = Fold("sum", (loop,), ONE)
+    parts = [context.normal(Pow(lift(coefficient), how_many))]
+    for atom, exponent in powers:
+        tree = term_tree(frozenset({(atom, exponent)}))
+        if loop.index.name not in atom.free and context.holds(conditions(tree)):
+            parts.append(context.normal(Pow(tree, how_many)))
+        elif inside.holds(atom > 0):
+            parts.append(context.normal(exp(Fold("sum", (loop,), log(tree)))))
+        elif inside.holds(atom < 0):
+            parts.append(context.normal((-ONE) ** (exponent * how_many) * Fold("prod", (loop,), (-atom) ** exponent)))
+        else:
+            whole_part = floor(exponent) if exponent.denominator == 1 else 1
+            base = atom if exponent.denominator == 1 else tree
+            parts.append(power(_plain_product(loop, base, context), whole_part))
+    return reduce(Poly.__mul__, parts)
+
+
+def _plain_product(loop: Loop, body: Expr, context: Context) -> Poly:
+    """A product as an atom. One that leaves out a nonzero factor is the whole product over that factor."""
+    for left_out in _left_out(loop):
+        missing = substitute(body, {loop.index.name: left_out})
+        present = Member(left_out, "range", (loop.start, loop.stop))
+        if context.holds(all_of((present, conditions(missing), ne(missing, 0)))):
+            return context.normal(Fold("prod", (Loop(loop.index, loop.start, loop.stop, TRUE),), body) / missing)
+    return Poly.atom(Fold("prod", *opaque((loop,), body, context)))
+
+
+def _left_out(loop: Loop) -> Iterable[Expr]:
+    others = map(Sym, sorted(loop.where.free - {loop.index.name}))
+    return (other for other in others if loop.where in (ne(loop.index, other), ne(other, loop.index)))
+
+
+def _extreme(expr: Fold, context: Context) -> Poly:
+    """A maximum or a minimum: written out if it is short, and else an atom, less the terms free of its indices."""
+    loops, body = opened(expr.loops, expr.body, context)
+    match loops[0], context.normal(loops[0].stop - loops[0].start).tree:
+        case Loop(index, start), Num(length) if 1 <= length <= 8 and len(loops) == 1 and loops[0].where is TRUE:
+            values = (substitute(body, {index.name: start + k}) for k in range(int(length)))
+            return context.normal(reduce(lambda x, y: call(expr.kind, x, y), values))
+    indices = {loop.index.name for loop in loops}
+    value = context.under(loops).normal(body)
+    varying = Poly({monomial: c for monomial, c in value if any(atom.free & indices for atom, _ in monomial)})
+    if not varying:
+        return value
+    scale, varying_part = varying.primitive()
+    kind = expr.kind if scale > 0 else "min" if expr.kind == "max" else "max"
+    return value - varying + Poly.atom(Fold(kind, *opaque(loops, varying_part.tree, context))) * scale

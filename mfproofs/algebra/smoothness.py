@@ -1,0 +1,156 @@
+"""Where a lowered tree has a two-sided derivative.
+
+Every function that the variable reaches must be inside its open set of analyticity. At the border between two
+branches it is enough that both are differentiable there, with one value and one slope, since the tree is one or the
+other at each point nearby. So `x*abs(x)` and Huber's loss are differentiable everywhere.
+"""
+
+from functools import lru_cache
+from functools import partial as fixing
+
+from mfproofs.algebra.definedness import bare, conditions, requirements
+from mfproofs.algebra.derivatives import name_of, partial
+from mfproofs.algebra.indicators import simple_tests
+from mfproofs.language.functions import FUNCTIONS
+from mfproofs.language.names import rebind
+from mfproofs.language.tree import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    And,
+    Array,
+    Call,
+    Chain,
+    Expr,
+    Fold,
+    Given,
+    If,
+    Index,
+    Loop,
+    Member,
+    Not,
+    Num,
+    Or,
+    Pow,
+    Rel,
+    Relation,
+    all_of,
+    any_of,
+    eq,
+    implies,
+    ne,
+    negate,
+    whole,
+)
+from mfproofs.work import spend
+
+_STRICT: dict[Relation, Relation] = {"<": "<", "<=": "<", ">": ">", ">=": ">", "!=": "!="}
+_PIECEWISE = ("abs", "min", "max", "sign", "delta")
+
+
+def derivative(expr: Expr, variable: Expr) -> Expr:
+    """The partial derivative, with the condition under which it exists."""
+    expr = _by_cases(expr, name_of(variable))
+    return Given(smooth(expr, variable), partial(bare(expr), variable))
+
+
+@lru_cache(maxsize=1 << 13)
+def smooth(expr: Expr, variable: Expr) -> Expr:
+    """A statement, defined everywhere, under which the tree is defined near the point and differentiable at it."""
+    name = name_of(variable)
+    if name not in expr.free:
+        return conditions(expr)
+    spend(20)
+    inner = fixing(smooth, variable=variable)
+    match expr:
+        case Given(condition, body):
+            return all_of((_lasting(condition, variable), inner(body)))
+        case If(Rel(_, left, right) as test, then, otherwise) if name in test.free:
+            sides = [bare(then), bare(otherwise)]
+            joined = (inner(then), inner(otherwise), eq(*sides), eq(*(partial(side, variable) for side in sides)))
+            chosen = (implies(bare(test), inner(then)), implies(negate(bare(test)), inner(otherwise)))
+            return all_of((inner(left), inner(right), any_of((ne(bare(left), bare(right)), all_of(joined))), *chosen))
+        case If(test) if name in test.free:
+            return FALSE
+        case Fold(_, loops) | Array(loops) if any(name in loop.free - {loop.index.name} for loop in loops):
+            return FALSE
+        case Fold(kind, loops, body) if {loop.index.name for loop in loops} & variable.free:
+            return inner(Fold(kind, *rebind(loops, body, variable.free)))
+        case Array(loops, body) if {loop.index.name for loop in loops} & variable.free:
+            return inner(Array(*rebind(loops, body, variable.free)))
+        case Index(_, indices) | Call("polygamma", (*indices, _)) if any(name in index.free for index in indices):
+            return FALSE
+        case Call(function, args):
+            return all_of((*map(inner, args), FUNCTIONS[function].analytic_on(*map(bare, args))))
+        case Pow(base, exponent) if not (isinstance(exponent, Num) and exponent.value.denominator == 1):
+            b, k = bare(base), bare(exponent)
+            fixed_whole = FALSE if name in k.free else all_of((whole(k), any_of((k >= 0, ne(b, 0)))))
+            return all_of((inner(base), inner(exponent), any_of((b > 0, fixed_whole))))
+    return requirements(expr, inner)
+
+
+def _lasting(statement: Expr, variable: Expr) -> Expr:
+    """A statement, defined everywhere, under which this one holds at the point and near it."""
+    if name_of(variable) not in statement.free:
+        return all_of((conditions(statement), statement))
+    match statement:
+        case Rel(op, left, right) if op != "==":
+            return all_of((smooth(left, variable), smooth(right, variable), Rel(_STRICT[op], left, right)))
+        case Not(Member(element, "integers")):
+            return all_of((smooth(element, variable), statement))
+        case And(parts) | Chain(parts):
+            return all_of(_lasting(part, variable) for part in parts)
+        case Or(parts):
+            return any_of(_lasting(part, variable) for part in parts)
+        case Fold(_, loops, body) if not any(name_of(variable) in loop.free for loop in loops):
+            loops, body = rebind(loops, body, variable.free)
+            return all_of((conditions(Fold("all", loops, TRUE)), Fold("all", loops, _lasting(body, variable))))
+    return FALSE
+
+
+def _by_cases(expr: Expr, name: str) -> Expr:
+    """The same tree, with each choice that depends on the variable made before any arithmetic on its result."""
+    if name not in expr.free:
+        return expr
+    spend(20)
+    match expr:
+        case Call(function, args) if function in _PIECEWISE:
+            return _by_cases(FUNCTIONS[function].analytic_form(*args), name)
+        case Given(condition, body):
+            return Given(condition, _by_cases(body, name))
+        case Fold("sum" | "prod" as kind, (*outer, loop), body) if name in loop.where.free:
+            every = Loop(loop.index, loop.start, loop.stop, TRUE)
+            return _by_cases(Fold(kind, (*outer, every), If(loop.where, body, ZERO if kind == "sum" else ONE)), name)
+        case Fold(kind, loops, body):
+            return Fold(kind, loops, _by_cases(body, name))
+        case Array(loops, body):
+            return Array(loops, _by_cases(body, name))
+        case If(test) if name in test.free and (simpler := simple_tests(expr)) is not expr:
+            return _by_cases(simpler, name)
+        case If(test) if not isinstance(test, Rel):
+            return If(test, _by_cases(expr.then, name), _by_cases(expr.otherwise, name))
+        case If(test, then, otherwise):
+            return _chosen(_by_cases(test, name), _by_cases(then, name), _by_cases(otherwise, name))
+    return _lifted(expr.map(fixing(_by_cases, name=name)), name)
+
+
+def _lifted(expr: Expr, name: str) -> Expr:
+    """A node whose children are by cases, with their choices moved above it."""
+    spend(20)
+    for child in expr.children:
+        if isinstance(child, If) and name in child.test.free:
+            then, otherwise = (_with(expr, child, side) for side in (child.then, child.otherwise))
+            return If(child.test, _lifted(then, name), _lifted(otherwise, name))
+    return expr
+
+
+def _with(expr: Expr, old: Expr, new: Expr) -> Expr:
+    return expr.map(lambda child: new if child is old else child)
+
+
+def _chosen(test: Expr, then: Expr, otherwise: Expr) -> Expr:
+    """`then if test else otherwise`, where the test may itself be a choice between relations."""
+    if isinstance(test, If):
+        return If(test.test, _chosen(test.then, then, otherwise), _chosen(test.otherwise, then, otherwise))
+    return If(test, then, otherwise)
