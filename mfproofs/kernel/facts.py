@@ -1,0 +1,316 @@
+"""Scopes: what follows at once from a goal's facts.
+
+A scope answers "does this hold?" by inspection, the normal form, the rules of signs and z3, and never by search.
+`True` means that the statement holds wherever the facts hold and it is defined. `False` means nothing.
+
+>>> from mfproofs.language.tree import Sym
+>>> p, q = Sym("p"), Sym("q")
+>>> scope = scope_of((q > 0, q < p, p < 1))
+>>> scope.holds(p * (1 - q) > q * (1 - p)), scope.holds(p + q < 1)
+(True, False)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache, reduce
+
+from mfproofs.algebra import zero
+from mfproofs.algebra.context import Rewrite
+from mfproofs.algebra.factoring import factor
+from mfproofs.algebra.labels import opened
+from mfproofs.algebra.normal import normal_form
+from mfproofs.algebra.polynomial import Poly, term_tree
+from mfproofs.algebra.rewriting import rewrites_of
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import bounds
+from mfproofs.kernel.entailment import entailed
+from mfproofs.kernel.instances import Fact, parts_of, relevant
+from mfproofs.kernel.signs import ANY, Signs, is_whole, signs
+from mfproofs.language.evaluation import constant_sign
+from mfproofs.language.tree import (
+    FALSE,
+    FLIPPED,
+    SIGNS,
+    ZERO,
+    Add,
+    And,
+    Call,
+    Chain,
+    Expr,
+    Fold,
+    Index,
+    Limit,
+    Loop,
+    Member,
+    Not,
+    Num,
+    Or,
+    Order,
+    Pow,
+    Rel,
+    Relation,
+    conjuncts,
+    eq,
+    mul,
+    negate,
+    whole,
+)
+from mfproofs.work import spend
+
+GLANCE = 8_000
+"""The work that z3 gets for a question in passing."""
+
+_AGAINST: tuple[tuple[int, Relation], ...] = ((-1, ">="), (1, "<="), (0, "!="))
+
+
+@dataclass
+class _Progress:
+    """What all the scopes of one tree are in the middle of, which keeps their recursion finite."""
+
+    rewriting: set[Expr] = field(default_factory=set)
+    explaining: bool = False
+
+
+class Scope:
+    """The facts of a parent scope, and one more. If that one is about a loop's index, `index` names it."""
+
+    def __init__(self, parent: Scope | None = None, fact: Expr | None = None, index: str = "") -> None:
+        self._parent, self._fact, self._index = parent, fact, index
+        self._progress: _Progress = parent._progress if parent else _Progress()
+        self.facts: tuple[Expr, ...] = (*parent.facts, fact) if parent and fact else ()
+        self.names: frozenset[str] = parent.names | fact.free if parent and fact else frozenset()
+        self._children: dict[tuple[Expr, str], Scope] = {}
+        self._forms: dict[Expr, Poly] = {}
+        self._answers: dict[tuple[Expr, bool], bool] = {}
+        self._bounds: dict[Expr, tuple[Expr, ...]] = {}
+
+    def assuming(self, fact: Expr) -> Scope:
+        """The scope with one more fact, which must be defined wherever the new scope is relied on."""
+        return reduce(lambda scope, part: scope._child(part, ""), conjuncts(fact), self)
+
+    def under(self, loops: Iterable[Loop]) -> Scope:
+        scope = self
+        for loop in loops:
+            if loop.index.name in scope.names:
+                raise Unsupported(f"the index {loop.index.name} is not fresh")
+            for fact in loop.facts:
+                scope = scope._child(fact, loop.index.name)
+        return scope
+
+    def normal(self, expr: Expr) -> Poly:
+        if self._parent and self._index and self._index not in expr.free:
+            return self._parent.normal(expr)
+        if expr not in self._forms:
+            self._forms[expr] = normal_form(expr, self)
+        return self._forms[expr]
+
+    def is_zero(self, expr: Expr) -> bool:
+        """Whether algebra alone shows the tree to be 0."""
+        with suppress(Unsupported):
+            return zero.is_zero(self.normal(expr), self)
+        return False
+
+    def holds(self, statement: Expr) -> bool:
+        if self._parent and self._index and self._index not in statement.free and self._parent.holds(statement):
+            return True
+        key = (statement, self._progress.explaining)
+        if key not in self._answers:
+            self._answers[key] = False  # a statement is no help towards itself
+            try:
+                with suppress(Unsupported):
+                    self._answers[key] = not {Limit, Order} & statement.kinds and self._decide(statement)
+            except BaseException:
+                del self._answers[key]
+                raise
+        return self._answers[key]
+
+    def evident(self, statement: Expr) -> bool:
+        spend(5)
+        match statement:
+            case _ if statement in self.facts:
+                return True
+            case And(parts) | Chain(parts):
+                return all(map(self.evident, parts))
+            case Or(parts):
+                return any(map(self.evident, parts))
+            case Rel(op, left, right):
+                stated = self._stated.get((left, right), ANY)
+                return stated & signs(left - right, lambda part: self._stated.get((part, ZERO), ANY)) <= SIGNS[op]
+            case Member(element, "integers"):
+                return self.is_whole(element)
+            case Not(Member(Num(value), "integers")):
+                return value.denominator != 1
+        return False
+
+    def entails(self, statement: Expr, units: float = GLANCE, linked: bool = True) -> bool:
+        """Whether z3 derives the statement. If `linked`, it is also told the normal form of each atom."""
+        explaining = self._progress.explaining
+        facts = [fact for fact in self._parts if not (explaining and Fold in fact.statement.kinds)]
+        facts = facts if statement is FALSE else relevant(facts, statement.free)
+        about = self._with_normal_form if linked and not explaining else self._about
+        with suppress(Unsupported):
+            return entailed(statement, facts, about, self.is_whole, units)
+        return False
+
+    def signs(self, expr: Expr) -> Signs:
+        """The signs that the tree may have."""
+        return frozenset(sign for sign, op in _AGAINST if not self.holds(Rel(op, expr, ZERO)))
+
+    def is_whole(self, expr: Expr) -> bool:
+        """Whether the tree is an integer by its form."""
+        return is_whole(expr, self._integers.__contains__, lambda exponent: self.holds(exponent >= 0))
+
+    @cached_property
+    def rewrites(self) -> tuple[Rewrite, ...]:
+        if not (self._parent and self._fact):
+            return ()
+        with suppress(Unsupported):
+            return (*self._parent.rewrites, *rewrites_of(self._fact, self._parent))
+        return self._parent.rewrites
+
+    @property
+    def rewriting(self) -> set[Expr]:
+        return self._progress.rewriting
+
+    def _child(self, fact: Expr, index: str) -> Scope:
+        if (fact, index) not in self._children:
+            self._children[fact, index] = Scope(self, fact, index)
+        return self._children[fact, index]
+
+    @cached_property
+    def _parts(self) -> tuple[Fact, ...]:
+        return (*self._parent._parts, *parts_of(self._fact)) if self._parent and self._fact else ()
+
+    @cached_property
+    def _stated(self) -> dict[tuple[Expr, Expr], Signs]:
+        """For pairs of trees that a fact compares, the signs that their difference may have."""
+        stated = dict(self._parent._stated) if self._parent else {}
+        relations = [self._fact] if isinstance(self._fact, Rel) else []
+        if isinstance(self._fact, Member) and self._fact.space == "range":
+            relations = [self._fact.element >= self._fact.args[0], self._fact.element < self._fact.args[1]]
+        for rel in relations:
+            for op, left, right in ((rel.op, rel.left, rel.right), (FLIPPED[rel.op], rel.right, rel.left)):
+                stated[left, right] = stated.get((left, right), ANY) & SIGNS[op]
+                if isinstance(right, Num) and right is not ZERO and (-1 if right.value > 0 else 1) not in SIGNS[op]:
+                    stated[left, ZERO] = stated.get((left, ZERO), ANY) & signs(right, lambda _: ANY)
+        return stated
+
+    @cached_property
+    def _integers(self) -> frozenset[Expr]:
+        inherited = self._parent._integers if self._parent else frozenset()
+        return inherited | {self._fact.element} if isinstance(self._fact, Member) else inherited
+
+    def _decide(self, statement: Expr) -> bool:
+        if self.evident(statement):
+            return True
+        match statement:
+            case And(parts) | Chain(parts):
+                return all(map(self.holds, parts))
+            case Or((first, *rest)):
+                return self.holds(first) or self.assuming(negate(first)).holds(
+                    rest[0] if len(rest) == 1 else Or(tuple(rest))
+                )
+            case Fold(_, loops, body):
+                loops, body = opened(loops, body, self)
+                return self.under(loops).holds(body)
+            case Member(element, "range", (start, stop)):
+                return self.holds(And((whole(element), element >= start, element < stop)))
+            case Member(element, "integers"):
+                simpler = self.normal(element).tree
+                return self.is_whole(simpler) or (Index in element.kinds and self._whole_entries(simpler))
+            case Rel():
+                return self._relation(statement)
+        return self.entails(statement)
+
+    def _whole_entries(self, expr: Expr) -> bool:
+        return is_whole(expr, lambda part: isinstance(part, Index) and self.entails(whole(part)), lambda _: False)
+
+    def _relation(self, relation: Rel) -> bool:
+        wanted, difference = SIGNS[relation.op], relation.left - relation.right
+        if not difference.free and (sign := constant_sign(difference)) is not None:
+            return sign in wanted
+        plain = not {Call, Fold, Pow} & difference.kinds and difference.size < 30
+        if plain and self.entails(relation, linked=False):
+            return True
+        poly = self.normal(difference)
+        if 0 in wanted and zero.is_zero(poly, self):
+            return True
+        if plain and not self._has_hidden_atoms(relation.free):
+            return False
+        coefficient, powers = factor(poly)
+        factored = mul((coefficient, *(term_tree(frozenset({power})) for power in powers)))
+        if signs(factored, lambda part: self._signs_of_part(part, relation, len(powers) > 1)) <= wanted:
+            return True
+        reduced = mul((coefficient, *(atom ** (1 if exponent % 2 else 2) for atom, exponent in powers if exponent)))
+        simple = all(exponent.denominator == 1 for _, exponent in powers)
+        return self.entails(Rel(relation.op, reduced if simple else factored, ZERO)) or (
+            not plain and difference.size < 100 and self.entails(relation, linked=False)
+        )
+
+    def _signs_of_part(self, part: Expr, relation: Rel, ask_sums: bool) -> Signs:
+        """The signs of a factor or an atom, asked for on the way to a relation that it is smaller than."""
+        wanted = ask_sums if isinstance(part, Add) else not part.children or isinstance(part, (Index, Call, Fold))
+        return self.signs(part) if wanted and part is not relation.left else ANY
+
+    def _has_hidden_atoms(self, names: frozenset[str]) -> bool:
+        """Whether a normal form could tell z3 more about these names than the facts as they stand."""
+        facts = relevant(self._parts, names)
+        return any(Fold in fact.statement.kinds or Call in fact.statement.kinds for fact in facts)
+
+    def _about(self, atom: Expr) -> tuple[Expr, ...]:
+        if self._parent and self._index and self._index not in atom.free:
+            return self._parent._about(atom)
+        if atom not in self._bounds:
+            with self._explaining():
+                if isinstance(atom, Member) or (isinstance(atom, Fold) and atom.kind == "all"):
+                    proved = (atom,) if isinstance(atom, Fold) and self.holds(atom) else ()
+                    self._bounds[atom] = (*proved, *bounds.of_statement(atom, self))
+                else:
+                    self._bounds[atom] = tuple(bounds.bounds(atom, self))
+        return self._bounds[atom]
+
+    def _with_normal_form(self, atom: Expr) -> Iterator[Expr]:
+        yield from self._about(atom)
+        if isinstance(atom, (Call, Index, Pow)) or (isinstance(atom, Fold) and atom.kind != "all"):
+            form: Expr = atom
+            with self._explaining(), suppress(Unsupported):
+                form = self.normal(atom).tree
+            if form is not atom:
+                yield eq(atom, form)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        """While an atom is being explained to z3, further questions leave out the facts that have sums."""
+        before, self._progress.explaining = self._progress.explaining, True
+        try:
+            yield
+        finally:
+            self._progress.explaining = before
+
+
+@lru_cache(maxsize=1 << 12)
+def scope_of(facts: tuple[Expr, ...]) -> Scope:
+    """The scope of lowered facts. Equations go last, so that the other facts help to solve them."""
+    parts = [part for fact in facts for part in conjuncts(fact) if not {Limit, Order} & part.kinds]
+    return reduce(Scope.assuming, sorted(parts, key=_lateness), _root())
+
+
+def forget() -> None:
+    """Drop all that scopes remember, so that one claim's memory and work do not depend on the claims before it."""
+    scope_of.cache_clear()
+    _root.cache_clear()
+
+
+@cache
+def _root() -> Scope:
+    return Scope()
+
+
+def _lateness(fact: Expr) -> int:
+    equations = [
+        part.statement for part in parts_of(fact) if isinstance(part.statement, Rel) and part.statement.op == "=="
+    ]
+    return 0 if not equations else 2 if any(Fold in equation.kinds for equation in equations) else 1

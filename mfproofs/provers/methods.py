@@ -1,0 +1,16 @@
+"""The methods, in the order in which they are tried: those that lose nothing, then the cheap, then the dear."""
+
+from mfproofs.provers import structure
+from mfproofs.provers.search import Method
+
+METHODS = (
+    Method("normal form and sign rules", structure.at_once, share=0.9),
+    Method("one part at a time", structure.connectives, decisive=True),
+    Method("an impossible case", structure.impossible_case, share=0.2),
+    Method("substitution", structure.elimination, share=0.8),
+    Method("one alternative", structure.alternatives, share=0.7),
+    Method("case split", structure.by_cases, share=0.7),
+    Method("z3", structure.solver, share=0.15),
+    Method("case split on an assumption", structure.by_assumed_cases, share=0.6),
+    Method("the least size apart", structure.by_small_size, share=0.5),
+)

@@ -1,0 +1,98 @@
+"""The search for a proof: try each method's reductions in turn, within a budget of work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.proof import Goal, Inapplicable, Proof, Reduction
+from mfproofs.work import attempt, remaining, spend
+
+_MOST_DEPTH = 40
+_LEAST_WORK = 300
+
+
+class Method(NamedTuple):
+    """A way to attack a goal.
+
+    `propose` yields reductions, the most promising first, and nothing if the goal is not of its kind. The method
+    gets `share` of the work that is left when its turn comes, so that none can starve those after it. If it is
+    `decisive`, its reductions lose nothing, and once it has made one no other method is tried.
+    """
+
+    name: str
+    propose: Callable[[Goal, Search], Iterable[Reduction]]
+    share: float = 0.5
+    decisive: bool = False
+
+
+class Search:
+    """One claim's search, which remembers what it has proved and what more work would not prove."""
+
+    def __init__(self, methods: Sequence[Method], plausible: Callable[[Goal], bool]) -> None:
+        self.methods, self.plausible = methods, plausible
+        self.tried: dict[str, None] = {}
+        """The methods that had something to propose, in order."""
+        self.interruptions = 0
+        """How often a budget or the depth has cut a method short."""
+        self.path: list[Goal] = []
+        """The goals being worked on, from the first to the current one."""
+        self._proofs: dict[Goal, Proof] = {}
+        self._exhausted: set[tuple[Goal, str]] = set()
+
+    def solve(self, goal: Goal, share: float = 1, methods: Sequence[Method] | None = None) -> Proof | None:
+        """A proof of the goal, if one is found with that share of the remaining work."""
+        if goal in self._proofs or goal in self.path:
+            return self._proofs.get(goal)
+        self.path.append(goal)
+        try:
+            return self._within(share, lambda: self._by_any(goal, methods or self.methods))
+        finally:
+            self.path.pop()
+
+    def close(self, reduction: Reduction) -> Proof | None:
+        """The proof that a reduction gives if all its premises are proved. Those that look false are not tried."""
+        spend(20)
+        if not all(premise in self._proofs or self.plausible(premise) for premise in reduction.premises):
+            return None
+        proofs = []
+        for premise in reduction.premises:
+            if (proof := self.solve(premise)) is None:
+                return None
+            proofs.append(proof)
+        return Proof(reduction, tuple(proofs))
+
+    def _by_any(self, goal: Goal, methods: Sequence[Method]) -> Proof | None:
+        for method in methods:
+            made: list[Reduction] = []
+            before = self.interruptions
+            if (goal, method.name) not in self._exhausted:
+                share = 1 if method.decisive else method.share
+                if proof := self._within(share, lambda: self._by(method, goal, made)):  # noqa: B023
+                    self._proofs[goal] = proof
+                    return proof
+            if made and method.decisive:
+                break
+            if self.interruptions == before:
+                self._exhausted.add((goal, method.name))
+        return None
+
+    def _by(self, method: Method, goal: Goal, made: list[Reduction]) -> Proof | None:
+        with suppress(Inapplicable, Unsupported):
+            for reduction in method.propose(goal, self):
+                made.append(reduction)
+                self.tried[method.name] = None
+                if reduction.goal == goal and (proof := self.close(reduction)):
+                    return proof
+        return None
+
+    def _within(self, share: float, task: Callable[[], Proof | None]) -> Proof | None:
+        if len(self.path) <= _MOST_DEPTH and remaining() * share >= _LEAST_WORK:
+            if share == 1:
+                return task()
+            with attempt(remaining() * share), suppress(RecursionError):
+                return task()
+        self.interruptions += 1
+        return None

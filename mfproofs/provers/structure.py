@@ -1,0 +1,157 @@
+"""Methods that follow the shape of a claim: its connectives, its cases, and the equations among its facts."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mfproofs.kernel import logic
+from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.language.functions import FUNCTIONS
+from mfproofs.language.tree import (
+    And,
+    Call,
+    Chain,
+    Expr,
+    Fold,
+    If,
+    Loop,
+    Member,
+    Not,
+    Or,
+    Pow,
+    Rel,
+    Sym,
+    conjuncts,
+    eq,
+    ne,
+    negate,
+)
+from mfproofs.provers.search import Search
+from mfproofs.work import remaining
+
+_MOST_SMALL_SIZES = 3
+
+
+def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
+    if logic.is_pointwise(goal.claim):
+        with suppress(Inapplicable):
+            yield logic.by_algebra(goal)
+        if not isinstance(goal.claim, (And, Chain, Fold)) or not goal.claim.children:
+            yield logic.by_facts(goal)
+
+
+def connectives(goal: Goal, search: Search) -> Iterator[Reduction]:
+    match goal.claim:
+        case And() | Chain():
+            yield logic.conjunction(goal)
+        case Fold():
+            yield logic.every_index(goal)
+        case Not(operand) if not isinstance(opposite := negate(_as_conjunction(operand)), Not):
+            yield logic.cut(goal, opposite)
+
+
+def alternatives(goal: Goal, search: Search) -> Iterator[Reduction]:
+    match goal.claim:
+        case Or(parts):
+            yield from (logic.disjunction(goal, k) for k in reversed(range(len(parts))))
+        case Rel("!=", left, right):
+            yield from (logic.cut(goal, side) for side in (left > right, left < right))
+        case Member(element, "range", (start, stop)):
+            yield logic.cut(goal, element >= start, element < stop)
+
+
+def impossible_case(goal: Goal, search: Search) -> Iterator[Reduction]:
+    if len(search.path) > 1:
+        yield logic.by_contradiction(goal)
+
+
+def elimination(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """A variable that an equation among the facts determines is replaced."""
+    if logic.is_pointwise(goal.claim):
+        for rule in scope_of(goal.facts).rewrites:
+            if isinstance(rule.atom, Sym) and rule.degree == 1 and not rule.loops and Fold not in rule.value.kinds:
+                yield logic.substitution(goal, rule.atom, rule.value)
+                return
+
+
+def solver(goal: Goal, search: Search) -> Iterator[Reduction]:
+    search.interruptions += 1  # more work might always help
+    yield logic.by_solver(goal, remaining() * 0.9)
+
+
+def by_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Split on the first choice that the facts leave open: a test, a sign, a delta, or a base that may be 0."""
+    if isinstance(goal.claim, Rel) and logic.is_pointwise(goal.claim):
+        scope = scope_of(goal.facts)
+        choices = _choices(goal.claim, goal.free, scope)
+        choice = next(choices, None) or next(
+            _choices(scope.normal(goal.claim.left - goal.claim.right).tree, goal.free, scope), None
+        )
+        if choice:
+            yield logic.cases(goal, [case for case in choice if not scope.holds(negate(case))])
+
+
+def by_assumed_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Split on a fact that is itself a choice: an `or`, a `!=`, or one with a choice inside."""
+    if isinstance(goal.claim, Rel) and logic.is_pointwise(goal.claim):
+        scope = scope_of(goal.facts)
+        for fact in goal.facts:
+            if not fact.free & goal.claim.free:
+                continue
+            match fact:
+                case Rel("!=", left, right) if goal.claim.op != "==":
+                    choices: Iterator[tuple[Expr, ...]] = iter([(left < right, left > right)])
+                case Or((first, *_)):
+                    choices = iter([(first, negate(first))])
+                case _:
+                    choices = _choices(fact, goal.free, scope)
+            for choice in choices:
+                if not any(map(scope.holds, choice)):
+                    yield logic.cases(goal, choice)
+                    return
+
+
+def by_small_size(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """The least value of a size is set apart, since a sum over pairs is empty there."""
+    scope = scope_of(goal.facts)
+    loops = (node for node in goal.claim.walk() if isinstance(node, Loop))
+    for size in dict.fromkeys(
+        loop.stop for loop in loops if isinstance(loop.stop, Sym) and loop.stop.name in goal.free
+    ):
+        least = next((k for k in reversed(range(_MOST_SMALL_SIZES)) if scope.holds(size >= k)), None)
+        if least is not None and not scope.holds(size > least) and scope.is_whole(size):
+            yield logic.cases(goal, (eq(size, least), size >= least + 1))
+
+
+def _as_conjunction(statement: Expr) -> Expr:
+    return And(statement.links) if isinstance(statement, Chain) else statement
+
+
+def _choices(expr: Expr, free: frozenset[str], scope: Scope) -> Iterator[tuple[Expr, ...]]:
+    """The open choices in a tree, the innermost first. Those on a bound index are left alone."""
+    bound = {node.index.name for node in expr.walk() if isinstance(node, Loop)}
+    found = (choice for node in expr.walk() for choice in _choices_at(node, scope))
+    for choice in sorted(found, key=lambda choice: bool({If, Call} & choice[0].kinds) and choice[0].size):
+        if choice[0].free <= free - bound and not any(map(scope.holds, choice)):
+            yield choice
+
+
+def _choices_at(node: Expr, scope: Scope) -> Iterator[tuple[Expr, ...]]:
+    match node:
+        case If(test):
+            yield from ((part, negate(part)) for part in conjuncts(test))
+        case Call("abs", (x,)):
+            yield x >= 0, x < 0
+        case Call("max" | "min", (x, y)):
+            yield x >= y, x < y
+        case Call("sign", (x,)):
+            yield x > 0, x < 0, eq(x, 0)
+        case Call("delta", (x, y)):
+            yield eq(x, y), ne(x, y)
+        case Call("xlogy", (x, _)):
+            yield eq(x, 0), ne(x, 0)
+        case Call("binomial", (n, k)):
+            yield from ((part, negate(part)) for part in conjuncts(FUNCTIONS["binomial"].analytic_on(n, k)))
+        case Pow(base, exponent) if exponent.free and base.free:
+            yield base > 0, eq(base, 0), base < 0
+            yield eq(exponent, 0), ne(exponent, 0)
