@@ -182,7 +182,7 @@ class Formula:
     def sympy(self) -> Any:
         from mfproofs.language.sympy_bridge import to_sympy
 
-        return to_sympy(self.tree)
+        return to_sympy(self.tree, self.problem)
 
     def to_function(self, *parameters: str, digits: int | None = None) -> Callable[..., Any]:
         """A vectorised NumPy function of the named parameters, or one in mpmath if `digits` is given."""

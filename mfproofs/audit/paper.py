@@ -168,7 +168,9 @@ def _names(references: References) -> tuple[str, ...]:
             return (references.id,)
         case Section():
             return (references.name,)
-    return tuple(name for reference in references for name in _names(reference))
+        case Sequence():
+            return tuple(name for reference in references for name in _names(reference))
+    raise ClaimError(f"using= and rests_on= take a step, a result or an id, or a list of those, not {references!r}")
 
 
 def _one_of(choices: type[Choice], option: str, value: str) -> Choice:

@@ -8,7 +8,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import ZERO, Expr, Fold, MatrixOp, Member, Sym
+from mfproofs.language.tree import ZERO, Expr, Fold, Index, MatrixOp, Member, Sym
+
+_TIED_TO_SIZE = ("range", "simplex")
+"""The spaces in which even a bound on single values is a bound on the size."""
 
 
 def relevant(problem: Problem, also: Iterable[str] = ()) -> Problem:
@@ -32,21 +35,17 @@ def relevant(problem: Problem, also: Iterable[str] = ()) -> Problem:
 
 
 def _links(assumption: Expr, problem: Problem) -> frozenset[str]:
-    """The names that an assumption constrains. `i in range(n)` says nothing of `n`, but `i != j` does."""
+    """The names that an assumption constrains. `i in range(n)` says nothing of `n`, but `i != j` may."""
     match assumption:
         case Member(Sym(name), space, args) if space != "range" or (args[0] is ZERO and isinstance(args[1], Sym)):
             return frozenset((name,))
         case Fold("all", loops, body) if not body.kinds & {Fold, MatrixOp}:
-            return body.free - {loop.index.name for loop in loops} or assumption.free
-    counts = bool(assumption.kinds & {Fold, MatrixOp})
-    declarations = (other for other in problem.assumptions if isinstance(other, Member))
-    return assumption.free.union(
-        *(
-            other.free
-            for other in declarations
-            if other.element.free & assumption.free and (counts or other.space == "range")
-        )
-    )
+            names = body.free - {loop.index.name for loop in loops} or assumption.free
+            entrywise = True
+        case _:
+            names, entrywise = assumption.free, not assumption.kinds & {Fold, MatrixOp, Index}
+    declarations = (other for other in problem.assumptions if isinstance(other, Member) and other.element.free & names)
+    return names.union(*(other.free for other in declarations if not entrywise or other.space in _TIED_TO_SIZE))
 
 
 def _law_names(problem: Problem, name: str) -> frozenset[str]:

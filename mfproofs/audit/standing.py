@@ -33,7 +33,7 @@ class _Standing:
         }
 
     def result(self, result: Section, shown: Collection[Step]) -> ResultRecord:
-        findings = [step for step in self.plan.home if step.kind and step in self.needs[result]]
+        findings = [step for step in self.plan.home if step in self.needs[result] and self._found(step)]
         others = (self.plan.home[other].name for step in result.steps for other in self.direct[step])
         verdict = self._weakest(self.needs[result])
         return ResultRecord(
@@ -44,7 +44,9 @@ class _Standing:
             steps=tuple(self._step(step) for step in result.steps if step in shown),
             figures=tuple(result.figures),
             verdict=verdict,
-            conclusion=_conclusion(verdict, bool(findings), any(step.in_statement for step in result.steps)),
+            conclusion=_conclusion(
+                verdict, bool(findings), any(step.in_statement for step in findings if step in result.steps)
+            ),
             findings=tuple(step.id for step in findings),
             rests_on=tuple(name for name in dict.fromkeys(others) if name != result.name),
         )
@@ -54,13 +56,17 @@ class _Standing:
             step.id,
             self.plan.home[step].name,
             step.about,
-            step.kind,
+            step.kind if self._found(step) else None,
             step.control,
             check=self.records[step.check],
             printed=self.records.get(step.printed) if step.printed else None,
             rests_on=tuple(other.id for other in self.direct[step]),
             touches=tuple(result.name for result, needed in self.needs.items() if step in needed),
         )
+
+    def _found(self, step: Step) -> bool:
+        """Whether the step is a finding that the run has borne out."""
+        return bool(step.kind) and all(check in self.records and self.records[check].ok for check in step.checks)
 
     def _direct(self, step: Step) -> list[Step]:
         """What the step is declared to rest on, and its lemmas, less those that a proof did without."""

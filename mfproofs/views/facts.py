@@ -1,14 +1,15 @@
 """What there is to say of a verdict, as labelled lines of words and mathematics, for any view to draw."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from mfproofs.evidence.report import Evidence
 from mfproofs.kernel.proof import Refutation
-from mfproofs.language.problem import Problem
+from mfproofs.language.laws import LAWS
+from mfproofs.language.problem import Problem, RandomVariable
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr, Named
+from mfproofs.language.tree import Expr, Index, Named, Sym, eq
 from mfproofs.provers.outcome import Repair
 from mfproofs.views.records import CheckRecord, Decision
 
@@ -37,12 +38,10 @@ def listing(label: str, items: Iterable[Part]) -> Iterator[Fact]:
         yield Fact(label, tuple(parts[1:]))
 
 
-def setting(problem: Problem) -> Iterator[Fact]:
+def setting(problem: Problem, omitting: Collection[Named] = ()) -> Iterator[Fact]:
     """The definitions that a claim uses, and all that is assumed of it."""
-    for definition in definitions(problem):
-        yield Fact("where", (definition, " = ", definition.body))
-    for name, variable in problem.random.items():
-        yield Fact("random", (Typed(f"{name} ~ {variable.law}({', '.join(map(to_text, variable.parameters))})"),))
+    yield from (Fact("where", (defining(named),)) for named in definitions(problem) if named not in omitting)
+    yield from listing("random", (_distributed(name, variable) for name, variable in problem.random.items()))
     yield from hypotheses(problem)
 
 
@@ -55,6 +54,10 @@ def definitions(problem: Problem) -> list[Named]:
     trees = (problem.claim, *problem.assumptions)
     used = {node.name for tree in trees for node in tree.walk() if isinstance(node, Named)}
     return [definition for definition in problem.lets if definition.name in used]
+
+
+def defining(named: Named) -> Expr:
+    return eq(named, named.body)
 
 
 def grounds(decision: Decision) -> Iterator[Fact]:
@@ -91,6 +94,15 @@ def check_grounds(check: CheckRecord) -> Iterator[Fact]:
 
 def statement(check: CheckRecord) -> Part:
     return check.decision.problem.claim if check.decision else check.statement
+
+
+def _distributed(name: str, variable: RandomVariable) -> Typed:
+    law = LAWS[variable.law]
+    parameters = [to_text(parameter) for parameter in variable.parameters]
+    if law.by_keyword:
+        parameters[-1] = f"{list(law.parameters)[-1]}={parameters[-1]}"
+    entry = to_text(Index(Sym(name), variable.indices)) if variable.indices else name
+    return Typed(f"{entry} ~ {law.called}({', '.join(parameters)})")
 
 
 def _failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:

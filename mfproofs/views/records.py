@@ -127,12 +127,15 @@ class CheckRecord:
 
 @dataclass(frozen=True)
 class StepRecord:
-    """`rests_on` has the steps that this one needs directly, and `touches` the results that need it at any remove."""
+    """A step is a `finding` only once the run has borne it out.
+
+    `rests_on` has the steps that it needs directly, and `touches` the results that need it at any remove.
+    """
 
     id: str
     result: str
     about: str
-    kind: Kind | None
+    finding: Kind | None
     control: bool
     check: CheckRecord
     printed: CheckRecord | None
@@ -142,11 +145,6 @@ class StepRecord:
     @property
     def checks(self) -> tuple[CheckRecord, ...]:
         return (self.printed, self.check) if self.printed else (self.check,)
-
-    @property
-    def finding(self) -> Kind | None:
-        """The kind of finding that this step is, provided that the run has borne it out."""
-        return self.kind if all(check.ok for check in self.checks) else None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,116 @@
+"""The report, and the fragments that a notebook shows. The templates escape all text, and load nothing from outside."""
+
+import json
+import shlex
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from mfproofs.language.tree import Expr, Named
+from mfproofs.views import facts, mathml, plots, steps, summary
+from mfproofs.views.facts import Fact, Part, Typed
+from mfproofs.views.records import (
+    MARKS,
+    AuditRecord,
+    CheckRecord,
+    Decision,
+    PaperRecord,
+    ResultRecord,
+    StepRecord,
+    tally,
+)
+
+PROOF_STEPS = 30
+"""The steps of a proof that a page holds. The terminal and JSON have them all."""
+
+_LARGEST = 400
+"""A step of a proof with more nodes than this is not set: no one would read it."""
+
+
+def report(audit: AuditRecord) -> str:
+    has_plots = audit.pictures or any(check.evidence and check.evidence.plot for check in audit.checks)
+    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8") if has_plots else ""
+    return _templates().get_template("report.html").render(audit=audit, plotly=Markup(plotly))
+
+
+def decision_fragment(decision: Decision) -> str:
+    return _templates().get_template("notebook.html").render(decision=decision, audit=None)
+
+
+def audit_fragment(audit: AuditRecord) -> str:
+    return _templates().get_template("notebook.html").render(decision=None, audit=audit)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("mfproofs.views"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"set": _set, "set_step": _set_step, "plot_data": plots.plot_data, "from_json": json.loads}
+    templates.globals |= {
+        "MARKS": MARKS,
+        "facts": facts,
+        "tally": tally,
+        "counted": summary.counted,
+        "arcs": _arcs,
+        "command": _command,
+        "forms": _forms,
+        "notation": _notation,
+        "proof": _proof,
+        "setting": _setting,
+    }
+    return templates
+
+
+def _set(part: Part) -> Markup:
+    if isinstance(part, Expr):
+        return mathml.typeset(part)
+    return Markup("<code>{}</code>").format(part) if isinstance(part, Typed) else escape(part)
+
+
+def _set_step(statement: Expr) -> Markup:
+    return mathml.typeset(statement) if statement.size <= _LARGEST else Markup("<i>a long statement</i>")
+
+
+def _proof(decision: Decision) -> steps.ProofStep | None:
+    root = steps.proof_steps(decision) if decision.outcome.proof else None
+    return root and steps.outline(root, PROOF_STEPS)
+
+
+def _forms(step: StepRecord) -> list[Markup]:
+    """The statement of each of the step's checks, with what differs marked where both are claims."""
+    match [facts.statement(check) for check in step.checks]:
+        case [Expr() as printed, Expr() as corrected]:
+            return list(mathml.compared(printed, corrected))
+        case statements:
+            return list(map(_set, statements))
+
+
+def _notation(result: ResultRecord) -> list[Named]:
+    """The definitions that mean the same in all the steps of a result, and so are given once."""
+    decisions = (check.decision for step in result.steps for check in step.checks if check.decision)
+    used = dict.fromkeys(named for decision in decisions for named in facts.definitions(decision.problem))
+    meanings = Counter(named.name for named in used)
+    return [named for named in used if meanings[named.name] == 1]
+
+
+def _setting(check: CheckRecord, given: Iterable[Named]) -> list[Fact]:
+    return list(facts.setting(check.decision.problem, omitting=set(given))) if check.decision else []
+
+
+def _arcs(paper: PaperRecord) -> list[tuple[int, int]]:
+    """For each result that rests on another, its row in the map and the other's."""
+    rows = {result.name: row for row, result in enumerate(paper.results, 1)}
+    return [(rows[result.name], rows[name]) for result in paper.results for name in result.rests_on if name in rows]
+
+
+def _command(audit: AuditRecord, step: StepRecord) -> str:
+    return shlex.join(("mfproofs", "explain", step.id, *audit.paths))

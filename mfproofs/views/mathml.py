@@ -1,0 +1,74 @@
+"""Trees as MathML, which a browser typesets with no script. Every character of a name is escaped.
+
+A browser never breaks a formula across lines, so a long one comes in pieces that end at a relation or a sign.
+"""
+
+import html
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+from mfproofs.language.latex import to_latex
+from mfproofs.language.tree import Expr
+
+_TOKENS = ("mi", "mn", "mo", "mtext")
+_OPENING, _CLOSING = tuple("([{"), tuple(")]}")
+_RELATIONS, _SIGNS, _WORDS = tuple("=≠<≤>≥∈∉"), tuple("+−"), ("and", "or", "for all", "for some")
+
+
+@lru_cache(maxsize=4096)
+def typeset(expr: Expr) -> Markup:
+    return _markup(_row(expr))
+
+
+def compared(old: Expr, new: Expr) -> tuple[Markup, Markup]:
+    """Both formulas, with the class `changed` on each symbol that the other lacks in that place."""
+    rows = _row(old), _row(new)
+    before, after = ([node for node in row.iter() if _is_symbol(node)] for row in rows)
+    matcher = SequenceMatcher(None, [node.text for node in before], [node.text for node in after], autojunk=False)
+    for action, start, stop, other_start, other_stop in matcher.get_opcodes():
+        if action != "equal":
+            for node in before[start:stop] + after[other_start:other_stop]:
+                node.set("class", "changed")
+    return _markup(rows[0]), _markup(rows[1])
+
+
+def _row(expr: Expr) -> Element:
+    row: Element = convert_to_element(to_latex(expr), display="block")[0]
+    for node in row.iter():
+        # The converter leaves character references in the text, and marks what a browser knows by default.
+        node.text = node.text and html.unescape(node.text).replace("\N{NO-BREAK SPACE}", " ")
+        for name in ("fence", "form"):
+            node.attrib.pop(name, None)
+        if node.get("stretchy") == "true":
+            del node.attrib["stretchy"]
+    return row
+
+
+def _is_symbol(node: Element) -> bool:
+    return node.tag in _TOKENS and node.text not in _OPENING + _CLOSING
+
+
+def _markup(row: Element) -> Markup:
+    pieces = ("".join(tostring(node, encoding="unicode") for node in piece) for piece in _pieces(row))
+    return Markup("<wbr>".join(f"<math>{piece}</math>" for piece in pieces))
+
+
+def _pieces(row: Element) -> Iterator[list[Element]]:
+    piece: list[Element] = []
+    depth = 0
+    for node in row:
+        depth += (node.text in _OPENING) - (node.text in _CLOSING)
+        follows_operand = bool(piece) and piece[-1].text not in _RELATIONS + _SIGNS and piece[-1].tag != "mspace"
+        piece.append(node)
+        if depth == 0 and (node.text in _RELATIONS + _WORDS or (node.text in _SIGNS and follows_operand)):
+            if node.tag == "mo":
+                # At the end of a piece it would be spaced as a postfix.
+                node.set("form", "infix")
+            yield piece
+            piece = []
+    yield piece

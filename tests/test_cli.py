@@ -1,0 +1,140 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from mfproofs import api
+from mfproofs.cli import main
+
+AUDIT = """
+import mfproofs as mf
+
+paper = mf.Paper("On squares")
+result = paper.result("Lemma 1", statement="Squares are not negative.", idea="Signs cancel in pairs.")
+result.claim("L1-sum", "sum(x[j]**2 for j in range(n)) == sum(x[j]*x[j] for j in range(n))")
+result.erratum("L1-strict", printed="(y - 3)**2 > 0", corrected="(y - 3)**2 >= 0", about="Zero is a square.")
+"""
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def audit(tmp_path):
+    (tmp_path / "squares.py").write_text(AUDIT)
+    return tmp_path / "squares.py"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["x**2 >= 0"], 0),
+        (["x**2 > 0"], 1),
+        (["2x > 0"], 2),
+        (["x > 0", "--timeout", "-1"], 2),
+        (["x > 0", "--let", "x"], 2),
+        (["x > 0", "--let", "x=1", "--let", "x=2"], 2),
+        (["x > 0", "--asume", "x > 1"], 2),
+        (["x**2 >= 0", "--timeout", "1e-9"], 3),
+        (["-tanh(h)**2 <= 0"], 0),
+        (["--assume", "-1 < x", "-x < 1"], 0),
+        (["g(2) = 4", "--let", "g(x) = x^2"], 0),
+    ],
+)
+def test_prove_exits_by_its_verdict(arguments, status):
+    assert run("prove", *arguments).exit_code == status
+
+
+def test_prove_prints_the_counterexample_and_a_repair():
+    data = json.loads(run("prove", "(x - 3)**2 > 0", "--json").stdout)
+    assert (data["verdict"], data["counterexample"], data["values"]) == ("refuted", {"x": "3"}, ["0", "0"])
+    assert data["repairs"][0]["description"] in run("prove", "(x - 3)**2 > 0").stdout
+
+
+def test_bad_input_goes_to_standard_error_without_its_control_codes():
+    result = run("prove", "x \x1b[2J > 0")
+    assert (result.stdout, result.stderr[:6]) == ("", "Error:")
+    assert "\x1b" not in result.stderr
+
+
+def test_an_interrupt_is_not_mistaken_for_a_verdict(monkeypatch):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(api, "prove", interrupted)
+    assert run("prove", "x > 0").exit_code == 130
+
+
+def test_derive_prints_text_or_latex():
+    assert run("derive", "diff(x**3, x)").stdout == "3*x**2\n"
+    assert "x^{2}" in run("derive", "diff(x**3, x)", "--latex").stdout
+
+
+def test_check_exits_0_until_a_verdict_is_unexpected_and_then_leads_with_it(audit):
+    data = json.loads(run("check", audit, "--json").stdout)
+    assert [(check["id"], check["verdict"], check["expected"]) for check in data["checks"]] == [
+        ("L1-sum", "proved", "proved"),
+        ("L1-strict-printed", "refuted", "refuted"),
+        ("L1-strict-corrected", "proved", "proved"),
+    ]
+    assert run("check", audit).exit_code == 0
+    audit.write_text(AUDIT + 'result.claim("L1-wrong", "y > 0")')
+    result = run("check", audit)
+    assert result.exit_code == 1
+    assert result.stdout.startswith(f"{audit}:8: L1-wrong was expected to be proved")
+
+
+@pytest.mark.parametrize("line", ["1/0", 'result.claim("L1-garbled", "y >")'])
+def test_check_exits_2_for_a_mistake_in_a_file_and_gives_its_line(audit, line):
+    audit.write_text(AUDIT + line)
+    result = run("check", audit)
+    assert result.exit_code == 2
+    assert f"{audit}:8" in result.stdout
+
+
+def test_explain_teaches_a_step(audit):
+    erratum = run("explain", "l1-strict", audit).stdout
+    assert all(words in erratum for words in ("Signs cancel", "Zero is a square", "y = 3", "repair", "Corrected"))
+    assert "x[1]" in run("explain", "L1-sum", audit).stdout
+    assert "L1-sum" in run("explain", "Lemma 1", audit).stdout
+
+
+@pytest.mark.parametrize("command", [["explain", "L1-strikt"], ["check", "-k", "L1-strikt"]])
+def test_an_unknown_id_gets_the_nearest_ones(audit, command):
+    result = run(*command, audit)
+    assert result.exit_code == 2
+    assert "the nearest are L1-strict" in result.stderr
+
+
+def test_report_writes_a_page_or_a_list_of_errata_and_nothing_else(audit, tmp_path):
+    for name, start in (("audit.html", "<!doctype html>"), ("errata.md", "# Errata: On squares")):
+        assert run("report", audit, "-o", tmp_path / name).exit_code == 0
+        assert (tmp_path / name).read_text(encoding="utf-8").startswith(start)
+    for refused in (audit, tmp_path / "missing" / "audit.html"):
+        assert run("report", audit, "-o", refused).exit_code == 2
+    assert audit.read_text() == AUDIT
+
+
+def test_iterate_prints_a_row_for_each_step():
+    model = ["--n", 200, "--p", 0.4, "--q", 0.1, "--population", "--steps", 3, "--json"]
+    steps = json.loads(run("iterate", *model).stdout)["steps"]
+    assert [float(step["zeta2"]) for step in steps[::3]] == pytest.approx([0.1, 0.5])
+    assert run("iterate", *model, "--start", "0.1,0.2,0.3").exit_code == 2
+    assert run("iterate", "--n", 1e12, "--p", 0.4, "--q", 0.1).exit_code == 2
+
+
+def test_a_closed_pipe_ends_the_command_quietly(audit):
+    command = [sys.executable, "-m", "mfproofs", "check", audit, "-k", "sum"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_help_loads_none_of_the_mathematics():
+    command = [sys.executable, "-X", "importtime", "-m", "mfproofs", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "prove" in result.stdout
+    assert "mfproofs.language" not in result.stderr

@@ -1,0 +1,50 @@
+import re
+from xml.etree.ElementTree import fromstring
+
+import pytest
+
+from mfproofs.language.reader import read
+from mfproofs.language.tree import Sym
+from mfproofs.views.mathml import compared, typeset
+
+
+def parsed(markup):
+    return fromstring(f"<p>{markup}</p>".replace("<wbr>", ""))
+
+
+def changed(markup):
+    return [node.text for node in parsed(markup).iter() if node.get("class") == "changed"]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "0 < lambda_1 <= sqrt(abs(x))/floor(y) != binomial(n, k)*factorial(k)",
+        "sum(psi[j]**2 for j in range(n) if j != i) >= max(a[j] for j in range(n))",
+        "(a if x > 0 else b if x < 0 else 1e-3) == polygamma(2, x) + EulerGamma*pi*E",
+        "all(not x[j] < 0 or k not in integers for j in range(1, n))",
+        "limit(sin(x)/x, x, 0, '+') == 1",
+        "sigmoid(n) == 1 + Theta(exp(-n), (n, oo))",
+        "diff(logdet(S) + trace(inv(S) @ S.T) + norm(S), S[0, 0]) > 0",
+        "eigenvalues(eye(d) + ones(d, d)) == {1 + d: 1, 1: d - 1}",
+        "Var(X) + Cov(X, X) + entropy(X) > E(X)",
+    ],
+)
+def test_no_latex_survives_typesetting(claim):
+    problem = read(claim, ["S in positive_definite(d)"], None, {"X": "Poisson(r)"})
+    for tree in (problem.claim, *problem.assumptions):
+        assert not re.search(r"[\\^&]", "".join(parsed(typeset(tree)).itertext()))
+
+
+def test_a_name_cannot_bring_in_markup():
+    assert "script" not in [node.tag for node in parsed(typeset(Sym("<script>"))).iter()]
+
+
+def test_only_what_differs_is_marked():
+    printed, corrected = compared(read("2*x + y < x").claim, read("3*x + y <= x").claim)
+    assert (changed(printed), changed(corrected)) == (["2", "<"], ["3", "≤"])
+
+
+def test_a_formula_may_break_after_a_sign_but_not_inside_brackets():
+    pieces = ["".join(piece.itertext()) for piece in parsed(typeset(read("-a*(b + c) + d == -e").claim))]
+    assert pieces == ["−a(b+c)+", "d=", "−e"]

@@ -1,0 +1,44 @@
+from mfproofs.kernel.proof import Goal, Proof, Reduction
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import Sym
+from mfproofs.provers.outcome import Outcome
+from mfproofs.views.records import Decision
+from mfproofs.views.steps import outline, proof_steps
+
+x, y = Sym("x"), Sym("y")
+
+
+def proof(goal, *premises):
+    return Proof(Reduction(goal, "a rule", "A note.", tuple(premise.goal for premise in premises)), premises)
+
+
+def drawn(root):
+    return proof_steps(Decision(Problem(root.goal.claim, root.goal.facts), Outcome(proof=root), 0))
+
+
+def doubling(depth):
+    """A proof of `depth` distinct steps, which unfolds to 2**depth."""
+    below = proof(Goal(x > 0))
+    for level in range(1, depth):
+        below = proof(Goal(x > level), below, below)
+    return below
+
+
+def test_a_step_shows_only_the_facts_that_it_adds():
+    root = Goal(x > 0, (x > 1,))
+    case = root.asking(x > y, y < 0)
+    step = drawn(proof(root, proof(case, proof(case.asking(x > y - 1)))))
+    assert [step.given, step.premises[0].given, step.premises[0].premises[0].given] == [(), (y < 0,), ()]
+
+
+def test_a_goal_that_is_proved_twice_is_spelt_out_once():
+    step = drawn(doubling(60))
+    assert step.size == 119
+    assert step.premises[1].note == "As above."
+
+
+def test_an_outline_counts_every_step_that_it_folds():
+    step = drawn(doubling(10))
+    top = outline(step, 3)
+    assert [premise.premises for premise in top.premises] == [(), ()]
+    assert top.size == step.size
