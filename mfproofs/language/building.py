@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mfproofs.language import calls, relations
+from mfproofs.language.ambiguity import refuse_ambiguous
 from mfproofs.language.ceilings import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
 from mfproofs.language.definitions import Definition, Lets, Scope
 from mfproofs.language.grammar import Syntax
@@ -69,6 +70,7 @@ class Builder:
             node = self._node(syntax, scope)
         finally:
             self._depth -= 1
+        refuse_ambiguous(syntax, node, self.declared)
         if node not in self.places:
             self.places[node] = syntax.place
             self._ceilings.check(node, syntax.place)
@@ -89,6 +91,10 @@ class Builder:
             raise syntax.place.error(f"a statement is needed here, such as `{syntax.place.text} > 0`.")
         return node
 
+    def place(self, node: Expr) -> Place | None:
+        """Where `node` was first typed, or else the first of its parts that was."""
+        return next((self.places[part] for part in node.walk() if part in self.places), None)
+
     def _node(self, syntax: Syntax, scope: Scope) -> Expr:
         parts = syntax.parts
         match syntax.kind:
@@ -99,7 +105,7 @@ class Builder:
             case "sum":
                 return Add(self.values(parts, scope))
             case "product":
-                return self._product(syntax, scope)
+                return Mul(self.values(parts, scope))
             case "minus" | "negative":
                 operand = self.value(parts[0], scope)
                 is_literal = syntax.kind == "negative" and isinstance(operand, Num) and operand.value > 0
@@ -145,17 +151,7 @@ class Builder:
     def _free(self, syntax: Syntax) -> Sym:
         if syntax.text in self.lets.by_key:
             raise syntax.place.error(f"`{syntax.text}` is not defined yet. A `let` may use only those before it.")
-        if syntax.text == "oo":
-            raise syntax.place.error("`oo` is no number. It is only a limit's point or value, or an order's point.")
         return Sym(syntax.text)
-
-    def _product(self, syntax: Syntax, scope: Scope) -> Expr:
-        factors = self.values(syntax.parts, scope)
-        if "pi" in self.arrays and isinstance(factors[0], Num) and factors[1] is Sym("pi"):
-            raise syntax.parts[1].place.error(
-                "`pi` was given a shape, so this could be the array or the constant. Give the array another name."
-            )
-        return Mul(factors)
 
     def _entry(self, syntax: Syntax, scope: Scope) -> Expr:
         array, *indices = syntax.parts
@@ -256,6 +252,7 @@ class Builder:
 
 
 _MISPLACED = {
+    "oo": "`oo` is no number. It is only a limit's point or value, or an order's point.",
     "string": 'quotation marks are used only for the side of a limit: `limit(f, x, 0, "+")`.',
     "tuple": "a list in brackets has no value. Write an interval as `0 < x < 1`, and a decimal with a point.",
     "generator": "a loop belongs directly inside `sum`, `prod`, `max`, `min`, `all` or `any`.",

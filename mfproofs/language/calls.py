@@ -14,8 +14,8 @@ from mfproofs.language.grammar import Syntax
 from mfproofs.language.laws import LAWS
 from mfproofs.language.names import fresh
 from mfproofs.language.random_variables import syntax_and_keyword
-from mfproofs.language.shapes import SPACES, ShapeError, shape_of
-from mfproofs.language.source import suggestion
+from mfproofs.language.shapes import SPACES, shape_of
+from mfproofs.language.source import TreeError, suggestion
 from mfproofs.language.tree import (
     TRUE,
     ZERO,
@@ -62,6 +62,8 @@ _WRITTEN_AS = {
     "transpose": "A.T",
     "trigamma": "polygamma(1, x)",
     "Gamma": "gamma(x)",
+    "sigma": "sigmoid(x)",
+    "Sigma": "sum(x[i] for i in range(n))",
 }
 _MATRIX_ARITIES = {"outer": (2, 2), "ones": (1, 8)} | dict.fromkeys(
     ("trace", "diag", "norm", "inv", "det", "logdet", "eye", "eigenvalues"), (1, 1)
@@ -121,7 +123,7 @@ def _fold_entries(builder: Builder, kind: FoldKind, array: Expr) -> Expr:
         return MatrixOp("sum", (array,))
     shape = shape_of(array, builder.declared)
     if not shape:
-        raise ShapeError(f"`{kind}` of one argument takes an array with a shape, or `... for i in range(n)`.", array)
+        raise TreeError(f"`{kind}` of one argument takes an array with a shape, or `... for i in range(n)`.", array)
     loops: list[Loop] = []
     for size in shape:
         index = fresh("_i", array.free.union(*(loop.free for loop in loops)))
@@ -181,7 +183,7 @@ def _unknown(builder: Builder, syntax: Syntax) -> ClaimError:
         message = f"`{name}` is not defined yet. A `let` may use only those before it."
     elif name in ORDERS:
         message = relations.ORDER_FORM
-    elif name in _WRITTEN_AS:
+    elif name in _WRITTEN_AS and name not in builder.spoken:
         message = f"`{name}` is not a function here. Write `{_WRITTEN_AS[name]}`."
     elif name in LAWS:
         message = f"`{name}` is a law. Name a variable that has it in `random`, and use that inside `E(...)`."

@@ -16,6 +16,8 @@ LITERAL = 1_000
 """Characters in a number or a name."""
 DIGITS = 10_000
 """Powers of ten between 1 and a rational constant."""
+ALL_DIGITS = 10**6
+"""Digits in all the rational constants together."""
 EXPONENT = 10**6
 """The absolute value of a constant exponent."""
 TERMS = 10**7
@@ -32,6 +34,7 @@ class Ceilings:
     def __init__(self) -> None:
         self._depths: dict[Expr, int] = {}
         self._constants: dict[Expr, Fraction] = {}
+        self._all_digits = 0.0
 
     def check(self, node: Expr, place: Place) -> None:
         if node in self._depths:
@@ -48,13 +51,16 @@ class Ceilings:
             raise place.error(f"this has more than {TERMS:,} entries, which is the limit. Use a size such as `n`.")
         if (value := self._constant(node, place)) is not None:
             self._constants[node] = value
+            self._all_digits += _digits(value)
+            if self._all_digits > ALL_DIGITS:
+                raise place.error(f"the numbers up to here have more than {ALL_DIGITS:,} digits, which is the limit.")
 
     def _lengths(self, node: Expr) -> list[Fraction]:
         constants = self._constants
         match node:
-            case Loop(_, start, stop) if start in constants and stop in constants:
-                return [constants[stop] - constants[start]]
-            case Member(_, name, sizes) | MatrixOp(name, sizes) if name != "range":
+            case Loop(_, start, stop) | Member(_, "range", (start, stop)):
+                return [constants[stop] - constants[start]] if start in constants and stop in constants else []
+            case Member(_, _, sizes) | MatrixOp("eye" | "ones", sizes):
                 return [constants[size] for size in sizes if size in constants]
         return []
 

@@ -25,6 +25,8 @@ _CALLS = {function: name for name, function in FUNCTIONS.items()} | {
     sympy.Trace: "trace",
     sympy.Determinant: "det",
     sympy.Inverse: "inv",
+    sympy.Identity: "eye",
+    sympy.OneMatrix: "ones",
 }
 _JOINED = {
     sympy.Add: " + ",
@@ -121,8 +123,8 @@ class _Translator:
                 stated[key] = True
                 yield statement.format(name)
         implied = sympy.Dummy(**stated).assumptions0
-        if lost := sorted(key for key in known if implied.get(key) != known[key]):
-            raise self._error(f"`{name}` has `{lost[0]}={known[lost[0]]}`, which cannot be stated of a real variable.")
+        if lost := [f"{key}={value}" for key, value in sorted(known.items()) if implied.get(key) != value]:
+            raise self._error(f"the language cannot state of `{name}` that {', '.join(lost)}.")
         if isinstance(symbol, sympy.IndexedBase) and not shape and len(stated) > 1:
             raise self._error(
                 f"`{name}` carries assumptions but no shape. Give it one: `IndexedBase(..., shape=(n,))`."
@@ -135,7 +137,7 @@ class _Translator:
         for index, first, last in reversed(expr.limits):
             own = index.label if isinstance(index, sympy.Idx) else index
             name, taken = self._name(index.name), {self._name(other.name) for other in symbols - {own}}
-            while name in taken or name in bound.values():
+            while name in taken or name in bound.values() or name in _CONSTANTS.values():
                 name += "1"
             loops += f" for {name} in range({self.text(first, bound)}, {self.text(last + 1, bound)})"
             bound = {**bound, index: name}
@@ -177,8 +179,11 @@ class _Translator:
                 return f"({''.join(f'{part}*' for part, is_matrix in factors if not is_matrix)}({matrices}))"
             case sympy.Transpose():
                 return f"{parts[0]}.T"
-            case sympy.Identity():
-                return f"eye({parts[0]})"
+            case sympy.MatPow() if expr.exp.is_Integer and 0 < abs(expr.exp) < DEPTH:
+                power = " @ ".join(parts[:1] * abs(int(expr.exp)))
+                return f"({power})" if expr.exp > 0 else f"inv({power})"
+            case sympy.Order() if len(expr.variables) == 1:
+                return f"O({parts[0]}, ({parts[1]}, {parts[2]}))"
         raise self._error(f"SymPy's `{shortened(kind.__name__)}` has no counterpart here. Write the claim as text.")
 
     def _quotient(self, product: Any, bound: dict[Any, str]) -> str:
@@ -198,6 +203,8 @@ def _parts(expr: Any) -> list[Any]:
             return [expr.expr, *expr.variables]
         case sympy.Piecewise():
             return [part for case in expr.args for part in case.args]
+        case sympy.Order():
+            return [expr.expr, *expr.variables, *expr.point]
         case sympy.Limit():
             return list(expr.args[:3])
         case sympy.Contains() | sympy.Inverse() | sympy.Derivative():

@@ -27,7 +27,7 @@ class Syntax:
 
     | kind                         | text                  | parts                             |
     | ---------------------------- | --------------------- | --------------------------------- |
-    | number, name, string         | itself                |                                   |
+    | number, name, string, oo     | itself                |                                   |
     | sum, product, and, or, tuple |                       | two or more                       |
     | negative, minus, not, T      |                       | the operand; `minus` is in a sum  |
     | /, @, **                     |                       | left, right                       |
@@ -82,9 +82,21 @@ def parse_several(source: Source) -> list[Syntax]:
     found = []
     while parser.next.kind != "end":
         found.append(parser.expression())
+        _refuse_run_on(found[-1])
         if not parser.skip(",") and not parser.at_new_line():
             parser.take("end")
     return found
+
+
+def _refuse_run_on(statement: Syntax) -> None:
+    """`x > 0`, and `-1 < y` on the next line, could be two statements or the chain `x > 0 - 1 < y`."""
+    for relation in statement.parts if statement.kind in ("and", "or") else (statement,):
+        for side in relation.parts[1:-1] if relation.kind == "relation" else ():
+            source, start, end = side.place
+            if any(line.lstrip().startswith(("-", "−")) for line in source.text[start:end].split("\n")[1:]):
+                raise side.place.error(
+                    "the next line may go on with this or begin anew. End this with a comma or a sign."
+                )
 
 
 class _Parser:
@@ -173,9 +185,9 @@ class _Parser:
 
     def _atom(self) -> Syntax:
         token = self.next
-        if token.kind in ("number", "name", "string"):
+        if token.kind in ("number", "name", "string", "oo"):
             self.advance()
-            if token.kind == "name" and self.next.kind == "(":
+            if token.kind == "name" and self.next.kind == "(" and (self._open or not self.at_new_line()):
                 return self._made("call", token.place, self._bracketed(least=0), token.text)
             return Syntax(token.kind, token.place, text=token.text)
         if token.kind not in _CLOSING:
@@ -243,7 +255,7 @@ class _Parser:
 _MISSING = {
     "else": "cases are written `a if condition else b`. A condition on the whole claim goes in `assume`.",
     "name": "a loop is written `for i in range(n)`.",
-    "in": "`in` is missing. A loop is written `for i in range(n)`, with one `for` to each index.",
+    "in": "`in` is missing, as in `k not in integers` or `for i in range(n)`. Each index has its own `for`.",
     ":": "braces only hold eigenvalues, as `{value: multiplicity}`. List cases with `or`.",
 }
 _STRAY = {

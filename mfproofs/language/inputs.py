@@ -1,7 +1,7 @@
 """Whatever a caller passed, as parsed text. A value of the wrong type is refused with what was expected."""
 
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -29,6 +29,10 @@ class Inputs:
 
 
 def parse_inputs(claim: object, assume: object, let: object, random: object) -> Inputs:
+    if "sympy" in sys.modules and isinstance(claim, sys.modules["sympy"].logic.boolalg.BooleanAtom):
+        raise ClaimError(
+            f"SymPy has already evaluated the claim to {claim}. Build it with `evaluate=False`, or as text."
+        )
     parser = _InputParser()
     syntax = parse(parser.source(claim, "the claim"))
     assumptions, pieces = [], _pieces(assume)
@@ -44,7 +48,7 @@ def parse_inputs(claim: object, assume: object, let: object, random: object) -> 
 def _pieces(assume: object) -> list[object]:
     if assume is None:
         return []
-    if isinstance(assume, (str, bytes, Mapping)) or not isinstance(assume, Iterable):
+    if isinstance(assume, (str, bytes)) or not isinstance(assume, (Sequence, Set, ValuesView, Iterator)):
         return [assume]
     pieces = list(islice(assume, LENGTH + 1))
     return sorted(pieces, key=str) if isinstance(assume, (set, frozenset)) else pieces

@@ -5,11 +5,13 @@ r"""Trees as LaTeX, set as a mathematician would. No name can bring in a macro o
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import groupby, pairwise
 
 from mfproofs.language.display import digits, readable_names, without_coefficient
 from mfproofs.language.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
+from mfproofs.language.problem import Problem
+from mfproofs.language.shapes import Shapes
 from mfproofs.language.tree import (
     TRUE,
     ZERO,
@@ -43,10 +45,8 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     Sym,
+    mul,
 )
-
-MARK = "#d1495b"
-"""The colour of a marked subtree, which is also underlined."""
 
 _LOOSE, _OR, _AND, _RELATION, _SUM, _OPEN, _PRODUCT, _SCRIPTED, _ATOM = range(9)
 """How tightly each form binds. An open form, such as a big sum, takes in any factor that follows it."""
@@ -54,31 +54,30 @@ _LOOSE, _OR, _AND, _RELATION, _SUM, _OPEN, _PRODUCT, _SCRIPTED, _ATOM = range(9)
 _Form = tuple[str, int]
 
 
-def to_latex(expr: Expr, marked: Collection[Expr] = frozenset()) -> str:
-    """The LaTeX of `expr`, for math mode, with each subtree in `marked` highlighted."""
-    return _Setter(expr, marked).set(expr)
+def to_latex(expr: Expr, problem: Problem | None = None) -> str:
+    """The LaTeX of `expr`, for math mode.
+
+    With the shapes in `problem`, a vector left of `@` is transposed, and a product entry by entry gets its own sign.
+    """
+    return _Setter(expr, problem).set(expr)
 
 
 def _bracketed(latex: str, left: str = "(", right: str = ")") -> str:
     """Only tall contents get brackets that stretch."""
-    if re.search(r"\\(frac|sum|prod|left|begin|binom|lim|m(ax|in)_)", latex):
+    if re.search(r"\\(frac|sum|prod|left|begin|binom|lim)", latex):
         return rf"\left{left} {latex} \right{right}"
     return f"{left}{' ' * left[-1].isalpha()}{latex}{right}"
 
 
-def _highlighted(latex: str) -> str:
-    return rf"{{\color{{{MARK}}}\underline{{{latex}}}}}"
-
-
 class _Setter:
-    def __init__(self, root: Expr, marked: Collection[Expr]) -> None:
-        self._names, self._marked = readable_names(root), marked
+    def __init__(self, root: Expr, problem: Problem | None) -> None:
+        self._shape = Shapes(problem).of if problem else lambda _: ()
+        self._names = readable_names(root)
         self._forms: dict[Expr, _Form] = {}
 
     def set(self, node: Expr, least: int = _LOOSE) -> str:
         """The LaTeX of `node`, in brackets if it binds more loosely than `least`."""
         latex, binding = self._form(node)
-        latex = _highlighted(latex) if node in self._marked else latex
         return latex if binding >= least else _bracketed(latex)
 
     def _form(self, node: Expr) -> _Form:
@@ -109,7 +108,7 @@ class _Setter:
                 return {"pi": r"\pi", "oo": r"\infty", "EulerGamma": r"\gamma_{\mathrm{E}}"}[name], _ATOM
             case Sym(name) | Named(name, ""):
                 return symbol(self._names.get(name, name)), _ATOM
-            case Index(Sym(name) | Named(name, "") as base, indices) if base not in self._marked:
+            case Index(Sym(name) | Named(name, ""), indices):
                 return symbol(self._names.get(name, name), self._indices(indices)), _ATOM
             case Named(name, "[]", indices):
                 return symbol(name, self._indices(indices)), _ATOM
@@ -120,10 +119,11 @@ class _Setter:
             case Neg(operand):
                 return f"-{self._unsigned(operand, _OPEN)}", _OPEN if self._form(operand)[1] == _OPEN else _PRODUCT
             case Mul(factors):
-                plain = None if factors[0] in self._marked else without_coefficient(node)
+                plain = without_coefficient(node)
                 return self._form(plain) if plain else self._product(factors)
-            case MatrixOp("matmul", factors):
-                return self._product(factors)
+            case MatrixOp("matmul", (left, right)):
+                first = self._row(left) if len(self._shape(left)) == 1 else self.set(left, self._tight(left))
+                return rf"{first} \, {self._unsigned(right, self._tight(right))}", _PRODUCT
             case Div(numerator, denominator):
                 return self._fraction(numerator, denominator)
             case Pow(base, exponent):
@@ -135,7 +135,7 @@ class _Setter:
         return ("" if all(len(part) == 1 and part.isalpha() for part in parts) else ", ").join(parts)
 
     def _script(self, node: Expr) -> str:
-        if isinstance(node, Div) and node not in self._marked:
+        if isinstance(node, Div):
             return f"{self.set(node.numerator, _PRODUCT)}/{self.set(node.denominator, _SCRIPTED)}"
         return self.set(node)
 
@@ -143,9 +143,26 @@ class _Setter:
         latex, binding = self._form(term)
         if binding < _OPEN or not latex.startswith("-"):
             return f" + {self.set(term, _OPEN)}"
-        return f" {_highlighted('{} - ' + latex[1:])}" if term in self._marked else f" - {latex[1:]}"
+        return f" - {latex[1:]}"
+
+    def _tight(self, factor: Expr) -> int:
+        """A product by `@` and one entry by entry do not associate, so each is bracketed inside the other."""
+        return _SCRIPTED if "odot" in self._form(factor)[0] else _PRODUCT
+
+    def _row(self, vector: Expr) -> str:
+        match vector:
+            case MatrixOp("matmul", (left, _)) if len(self._shape(left)) == 1:
+                return self.set(vector)
+            case MatrixOp("transpose", _):
+                return self.set(vector)
+        return rf"{self.set(vector, _ATOM)}^{{\top}}"
 
     def _product(self, factors: tuple[Expr, ...]) -> _Form:
+        arrays = [factor for factor in factors if self._shape(factor)]
+        if arrays[1:]:
+            entrywise = r" \odot ".join([self._unsigned(array, _SCRIPTED) for array in arrays])
+            numbers = tuple(factor for factor in factors if factor not in arrays)
+            return rf"{self.set(mul(numbers), _PRODUCT)} \, {entrywise}" if numbers else entrywise, _PRODUCT
         latex = self.set(factors[0], _PRODUCT)
         for position, (previous, factor) in enumerate(pairwise(factors), start=2):
             following = self._unsigned(factor, _OPEN if position == len(factors) else _PRODUCT)
@@ -160,7 +177,7 @@ class _Setter:
 
     def _fraction(self, numerator: Expr, denominator: Expr) -> _Form:
         top, binding = self._form(numerator)
-        if binding >= _OPEN and top.startswith("-") and numerator not in self._marked:
+        if binding >= _OPEN and top.startswith("-"):
             return rf"-\frac{{{top[1:]}}}{{{self.set(denominator)}}}", _PRODUCT
         return rf"\frac{{{self.set(numerator)}}}{{{self.set(denominator)}}}", _PRODUCT
 
@@ -169,7 +186,8 @@ class _Setter:
             case Rel(op, left, right):
                 return f"{self.set(left, _SUM)} {RELATIONS[op]} {self.set(right, _SUM)}", _RELATION
             case Chain(links) if all(a.right is b.left for a, b in pairwise(links)):
-                return self.set(links[0].left, _SUM) + "".join(map(self._link, links)), _RELATION
+                rest = "".join([f" {RELATIONS[link.op]} {self.set(link.right, _SUM)}" for link in links])
+                return self.set(links[0].left, _SUM) + rest, _RELATION
             case And(()) | Or(()):
                 return (r"\text{true}" if node is TRUE else r"\text{false}"), _ATOM
             case And(parts) | Chain(parts):
@@ -196,18 +214,10 @@ class _Setter:
                 return rf"{self.set(body, _SUM)} \quad\text{{where}}\; {self.set(condition, _OR)}", _LOOSE
         return None
 
-    def _link(self, link: Rel) -> str:
-        sign = RELATIONS[link.op]
-        return f" {_highlighted(sign) if link in self._marked else sign} {self.set(link.right, _SUM)}"
-
     def _space(self, member: Member) -> str:
         if member.space == "range":
-            return rf"\{{{self.set(member.args[0])}, \ldots, {self._last(member.args[1])}\}}"
+            return rf"\{{{self.set(member.args[0])}, \ldots, {self.set(member.args[1] - 1)}\}}"
         return SPACES[member.space](*[self.set(size, _PRODUCT if member.args[1:] else _SUM) for size in member.args])
-
-    def _last(self, stop: Expr) -> str:
-        """The last index before `stop`."""
-        return _highlighted(self.set(stop - 1)) if stop in self._marked else self.set(stop - 1)
 
     def _ranges(self, loops: Iterable[Loop]) -> str:
         return r",\; ".join([self.set(loop) for loop in loops])
@@ -234,7 +244,7 @@ class _Setter:
                 return rf"\left. {self.set(body, _OPEN)} \right|_{{{place}}}", _PRODUCT
             case Limit(body, variable, point, side):
                 target = self.set(point) if side == "both" else f"{{{self.set(point, _PRODUCT)}}}^{{{side}}}"
-                return rf"\lim_{{{self.set(variable)} \to {target}}} {self._unsigned(body, _OPEN)}", _OPEN
+                return rf"\lim\limits_{{{self.set(variable)} \to {target}}} {self._unsigned(body, _OPEN)}", _OPEN
             case Moment(kind, args):
                 return MOMENTS[kind] + _bracketed(self._listed(args), "[", "]"), _ATOM
             case Named(name, _, args):
@@ -245,27 +255,22 @@ class _Setter:
 
     def _big(self, kind: str, loop: Loop) -> str:
         """A big operator. A condition that begins with the index, such as `j != i`, stands for the index."""
-        index, where = self.set(loop.index), loop.where
-        if where is TRUE and kind in ("sum", "prod"):
-            latex = f"{FOLDS[kind]}_{{{index} = {self.set(loop.start)}}}^{{{self._last(loop.stop)}}}"
-        elif kind in ("sum", "prod") and loop.start is ZERO and isinstance(where, Rel) and loop.index in where.children:
-            latex = f"{FOLDS[kind]}_{{{self._condition(loop.index, where)}}}^{{{self._last(loop.stop)}}}"
-        else:
-            latex = f"{FOLDS[kind]}_{{{self._form(loop)[0]}}}"
-        return _highlighted(latex) if loop in self._marked else latex
-
-    def _condition(self, index: Sym, where: Rel) -> str:
-        return self.set(where) if where.left is index else rf"{self.set(index)} :\, {self.set(where)}"
+        where = loop.where
+        is_led_by_index = loop.start is ZERO and isinstance(where, Rel) and where.left is loop.index
+        if kind in ("max", "min") or not (where is TRUE or is_led_by_index):
+            return f"{FOLDS[kind]}_{{{self.set(loop)}}}"
+        below = self.set(where) if is_led_by_index else f"{self.set(loop.index)} = {self.set(loop.start)}"
+        return f"{FOLDS[kind]}_{{{below}}}^{{{self.set(loop.stop - 1)}}}"
 
     def _rows(self, node: If) -> str:
         row, rest = rf"{self.set(node.then)} & \text{{if}}\; {self.set(node.test)}", node.otherwise
-        if isinstance(rest, If) and rest not in self._marked:
+        if isinstance(rest, If):
             return rf"{row} \\ {self._rows(rest)}"
         return rf"{row} \\ {self.set(rest)} & \text{{otherwise}}"
 
     def _derivative(self, node: Diff) -> _Form:
         variables, body = [node.variable], node.body
-        while isinstance(body, Diff) and body not in self._marked:
+        while isinstance(body, Diff):
             variables, body = [body.variable, *variables], body.body
         runs = [(self.set(variable), len(list(run))) for variable, run in groupby(variables)]
         bottom = r" \, ".join(rf"\partial {name}" + f"^{{{count}}}" * (count > 1) for name, count in runs)
@@ -296,6 +301,6 @@ class _Setter:
             case ("polygamma", (order, operand)):
                 return rf"\psi^{{({self.set(order)})}}{_bracketed(self.set(operand))}", _ATOM
             case (_, (operand,)) if name in ENCLOSED:
-                left, right = ENCLOSED[name]
-                return rf"\left{left} {self.set(operand)} \right{right}", _ATOM
+                opening, closing = ENCLOSED[name]
+                return rf"\left{opening} {self.set(operand)} \right{closing}", _ATOM
         return function(name) + _bracketed(self._listed(args)), _SCRIPTED

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from mfproofs.language.spelling import GREEK
 
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
-FOLDS = {"sum": r"\sum", "prod": r"\prod", "max": r"\max", "min": r"\min"}
-MOMENTS = {"E": r"\mathbb{E}", "Var": r"\operatorname{Var}", "Cov": r"\operatorname{Cov}", "entropy": r"\mathbb{H}"}
+FOLDS = {kind: rf"\{kind}\limits" for kind in ("sum", "prod", "max", "min")}
+MOMENTS = {"E": r"\mathbb{E}", "Var": r"\mathrm{Var}", "Cov": r"\mathrm{Cov}", "entropy": r"\mathbb{H}"}
 ENCLOSED = {"abs": ("|", "|"), "norm": (r"\|", r"\|"), "floor": (r"\lfloor", r"\rfloor")}
 SPACES: dict[str, Callable[..., str]] = {
     "integers": lambda: r"\mathbb{Z}",
@@ -24,14 +24,14 @@ _FUNCTIONS = {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", 
     "asin": r"\arcsin",
     "acos": r"\arccos",
     "atan": r"\arctan",
-    "sign": r"\operatorname{sgn}",
+    "sign": r"\mathrm{sgn}",
     "sigmoid": r"\sigma",
     "gamma": r"\Gamma",
     "loggamma": r"\log\Gamma",
     "digamma": r"\psi^{(0)}",
-    "trace": r"\operatorname{tr}",
+    "trace": r"\mathrm{tr}",
     "logdet": r"\log\det",
-    "eigenvalues": r"\operatorname{spec}",
+    "eigenvalues": r"\mathrm{spec}",
 }
 _LIKE_LATIN = "ΑΒΕΖΗΙΚΜΝΟΡΤΧο"
 _LETTERS = {name: f"\\{name}" for letter, name in GREEK.items() if letter not in _LIKE_LATIN} | {
@@ -44,7 +44,7 @@ _PARTS = re.compile(r"(?P<stem>[^\W\d_]*)_?(?P<subscript>.*)", re.DOTALL)
 
 
 def function(name: str) -> str:
-    return _FUNCTIONS.get(name, rf"\operatorname{{{name}}}")
+    return _FUNCTIONS.get(name, rf"\mathrm{{{name}}}")
 
 
 def symbol(name: str, indices: str = "") -> str:

@@ -11,11 +11,12 @@ that names the cause. Nothing is executed.
 ['n in integers', 'n >= 1', 'lambda <= 0']
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from mfproofs.language.ambiguity import refuse_assumed_constant
 from mfproofs.language.building import Builder
 from mfproofs.language.definitions import Definition, Scope
 from mfproofs.language.grammar import Syntax
@@ -23,10 +24,10 @@ from mfproofs.language.inputs import Inputs, parse_inputs
 from mfproofs.language.problem import Problem, RandomVariable, Shape
 from mfproofs.language.random_variables import read_law
 from mfproofs.language.relations import is_statement
-from mfproofs.language.shapes import SPACES, ShapeError, Shapes, space_shape
+from mfproofs.language.shapes import SPACES, Shapes, space_shape
 from mfproofs.language.sizes import infer_sizes
-from mfproofs.language.source import Place
-from mfproofs.language.tree import Const, Expr, Index, Member, Moment, Named, Rel, Sym, conjuncts
+from mfproofs.language.source import TreeError
+from mfproofs.language.tree import Expr, Index, Member, Moment, Named, Sym
 
 
 def read(
@@ -40,9 +41,8 @@ def read(
     builder = _builder(inputs)
     try:
         problem = _problem(inputs, builder, statement)
-    except ShapeError as error:
-        place = builder.places.get(error.node, inputs.claim.place) if error.node else inputs.claim.place
-        raise place.error(str(error)) from None
+    except TreeError as error:
+        raise (builder.place(error.node) or inputs.claim.place).error(str(error)) from None
     return replace(problem, lets=tuple(_definitions(builder)))
 
 
@@ -83,8 +83,8 @@ def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
     shapes = Shapes(problem)
     for root in roots:
         shapes.of(root)
-        _refuse_unaveraged(root, problem, builder.places, inputs.claim.place)
-    return replace(problem, inferred=infer_sizes(problem, builder.places))
+        _refuse_unaveraged(root, root, problem)
+    return replace(problem, inferred=infer_sizes(problem))
 
 
 def _shapes(inputs: Inputs, builder: Builder) -> dict[str, Shape]:
@@ -122,14 +122,7 @@ def _random_variable(variable: Definition, builder: Builder) -> RandomVariable:
 
 def _assumption(syntax: Syntax, builder: Builder) -> Expr:
     assumption = builder.statement(syntax, Scope())
-    for fact in conjuncts(assumption):
-        sides = fact.children[:1] if isinstance(fact, Member) else fact.children if isinstance(fact, Rel) else ()
-        for side in sides:
-            if isinstance(side, Const) and side.name != "oo" and not any(other.free for other in sides):
-                raise syntax.place.error(
-                    f"`{side.name}` is a constant, so nothing can be assumed of it. "
-                    f"For a variable, use another name, such as `{side.name}0`."
-                )
+    refuse_assumed_constant(syntax, assumption)
     return assumption
 
 
@@ -142,20 +135,20 @@ def _ranks(roots: list[Expr], problem: Problem) -> dict[str, int]:
     return {name: rank for name, rank in ranks.items() if name not in problem.random}
 
 
-def _refuse_unaveraged(node: Expr, problem: Problem, places: Mapping[Expr, Place], around: Place) -> None:
+def _refuse_unaveraged(node: Expr, around: Expr, problem: Problem) -> None:
     """Refuses a random variable outside a moment, pointing at the smallest form around it."""
     if isinstance(node, Moment) or node.free.isdisjoint(problem.random):
         return
     if isinstance(node, Sym):
-        raise around.error(f"`{node.name}` is random, so it can only stand inside `E`, `Var`, `Cov` or `entropy`.")
+        raise TreeError(f"`{node.name}` is random, so it can only stand inside `E`, `Var`, `Cov` or `entropy`.", around)
     for child in (node.body,) if isinstance(node, Named) else node.children:
-        _refuse_unaveraged(child, problem, places, around if isinstance(node, Index) else places.get(node, around))
+        _refuse_unaveraged(child, around if isinstance(node, Index) else node, problem)
 
 
 def _definitions(builder: Builder) -> Iterator[Named]:
     for definition in builder.lets.by_key.values():
         # A parameter has no shape until it is given a value, so a body such as `max(u)` has no tree of its own.
-        with suppress(ShapeError):
+        with suppress(TreeError):
             use = builder.use(definition, builder.own_parameters(definition))
             if isinstance(use, Named):
                 yield use

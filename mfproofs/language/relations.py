@@ -97,7 +97,7 @@ def _is_limit(node: Expr) -> bool:
 def _infinity(syntax: Syntax) -> Expr | None:
     is_negative = syntax.kind == "negative"
     name = syntax.parts[0] if is_negative else syntax
-    if name.kind == "name" and name.text == "oo":
+    if name.kind == "oo":
         return Neg(OO) if is_negative else OO
     return None
 

@@ -12,10 +12,9 @@ from functools import reduce
 from itertools import product
 from typing import TypeAlias
 
-from mfproofs.errors import ClaimError
 from mfproofs.language.names import substitute
 from mfproofs.language.problem import Problem, Shape
-from mfproofs.language.source import shortened
+from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
     Add,
@@ -54,16 +53,8 @@ _LARGEST_EXPANSION = 64
 _Polynomial: TypeAlias = dict[frozenset[tuple[Expr, int]], Fraction]
 
 
-class ShapeError(ClaimError):
-    """The parts of `node` do not fit together."""
-
-    def __init__(self, message: str, node: Expr | None = None) -> None:
-        super().__init__(message)
-        self.node = node
-
-
 def shape_of(expr: Expr, problem: Problem) -> Shape:
-    """The sizes of the axes of `expr`. Raises `ShapeError` at the first part that does not fit."""
+    """The sizes of the axes of `expr`. Raises `TreeError` at the first part that does not fit."""
     return Shapes(problem).of(expr)
 
 
@@ -139,11 +130,11 @@ class Shapes:
         problem = self._problem
         if name in problem.random:
             if problem.random[name].indices:
-                raise ShapeError(f"`{name}` is a family of random variables. Pick one, as in `{name}[i]`.", node)
+                raise TreeError(f"`{name}` is a family of random variables. Pick one, as in `{name}[i]`.", node)
             return problem.random[name].shape
         if name in problem.ranks and name not in problem.shapes:
             sizes = "n" if problem.ranks[name] == 1 else ", ".join(f"n{k + 1}" for k in range(problem.ranks[name]))
-            raise ShapeError(
+            raise TreeError(
                 f"`{name}` has indices elsewhere, and none here. To use it whole, assume `{name} in reals({sizes})`. "
                 "If this is a number, give it another name.",
                 node,
@@ -156,12 +147,12 @@ class Shapes:
         if isinstance(base, Sym) and base.name in problem.random:
             variable = problem.random[base.name]
             if len(indices) < len(variable.indices):
-                raise ShapeError(f"the family `{base.name}` takes {len(variable.indices)} indices.", node)
+                raise TreeError(f"the family `{base.name}` takes {len(variable.indices)} indices.", node)
             values = {index.name: value for index, value in zip(variable.indices, indices, strict=False)}
             shape, indices = tuple(substitute(size, values) for size in variable.shape), indices[len(values) :]
         elif isinstance(base, Sym) and base.name not in problem.shapes:
             if (rank := problem.ranks.get(base.name, len(indices))) != len(indices):
-                raise ShapeError(
+                raise TreeError(
                     f"the number of indices of `{base.name}` is {len(indices)} here and {rank} elsewhere. "
                     f"To take a row, first give it a shape, as in `{base.name} in reals(n, d)`.",
                     node,
@@ -170,7 +161,7 @@ class Shapes:
         else:
             shape = self.of(base)
         if len(indices) > len(shape):
-            raise ShapeError(f"this has too many indices for {describe(shape)}.", node)
+            raise TreeError(f"this has too many indices for {describe(shape)}.", node)
         return shape[len(indices) :]
 
     def _common(self, node: Expr, parts: Iterable[Expr]) -> Shape:
@@ -178,19 +169,19 @@ class Shapes:
         for other in arrays[1:]:
             if not same_shape(self.of(arrays[0]), self.of(other)):
                 mend = "Write `@` for a matrix product." if isinstance(node, Mul) else "Only numbers broadcast."
-                raise ShapeError(f"the shapes differ: {self._told(arrays[0], other)}. {mend}", node)
+                raise TreeError(f"the shapes differ: {self._told(arrays[0], other)}. {mend}", node)
         return self.of(arrays[0]) if arrays else ()
 
     def _scalars(self, parts: Iterable[Expr]) -> None:
         for part in parts:
             if self.of(part):
-                raise ShapeError(f"a number is needed, but {self._told(part)}.", part)
+                raise TreeError(f"a number is needed, but {self._told(part)}.", part)
 
     def _looped(self, node: Fold | Array) -> Shape:
         self._scalars(node.loops)
         shape = self.of(node.body)
         if any(loop.index.name in size.free for loop in node.loops for size in shape):
-            raise ShapeError("the shape of the terms changes with the index.", node)
+            raise TreeError("the shape of the terms changes with the index.", node)
         return tuple(loop.stop - loop.start for loop in node.loops) + shape if isinstance(node, Array) else shape
 
     def _moment(self, node: Moment) -> Shape:
@@ -199,14 +190,14 @@ class Shapes:
         arrays = [argument for argument in node.args if self.of(argument)]
         if arrays and node.kind != "entropy":
             mend = "Take entries, or write a covariance matrix as `E(outer(x, x)) - outer(E(x), E(x))`."
-            raise ShapeError(f"`{node.kind}` takes numbers, but {self._told(arrays[0])}. {mend}", node)
+            raise TreeError(f"`{node.kind}` takes numbers, but {self._told(arrays[0])}. {mend}", node)
         return ()
 
     def _membership(self, node: Member) -> None:
         self._scalars(node.args)
         shape, wanted = self.of(node.element), space_shape(node.space, node.args)
         if node.space in SPACES and not same_shape(shape, wanted):
-            raise ShapeError(f"this asks for {describe(wanted)}, but {self._told(node.element)}.", node)
+            raise TreeError(f"this asks for {describe(wanted)}, but {self._told(node.element)}.", node)
 
     def _operation(self, node: MatrixOp) -> Shape:
         if node.name in ("eye", "ones"):
@@ -232,7 +223,7 @@ class Shapes:
         if not fits:
             name = {"matmul": "@", "transpose": ".T"}.get(node.name, node.name)
             mend = "" if first and last else " An assumption such as `A in reals(n, n)` gives an array its shape."
-            raise ShapeError(f"`{name}` takes {needs}, but {self._told(*node.args)}.{mend}", node)
+            raise TreeError(f"`{name}` takes {needs}, but {self._told(*node.args)}.{mend}", node)
         return shape
 
     def _told(self, *parts: Expr) -> str:

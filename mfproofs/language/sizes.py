@@ -1,10 +1,11 @@
 """Which free names are sizes, and so integers of at least 1. A name that must be an integer and is not is refused."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
+from mfproofs.language.names import fresh
 from mfproofs.language.problem import Problem
-from mfproofs.language.source import Place
+from mfproofs.language.source import TreeError
 from mfproofs.language.tree import (
     Add,
     Array,
@@ -19,6 +20,7 @@ from mfproofs.language.tree import (
     Named,
     Neg,
     Num,
+    Or,
     Pow,
     Rel,
     Sym,
@@ -33,7 +35,7 @@ _Use: TypeAlias = tuple[_Role, str, Expr]
 _COUNTING = frozenset((Fold, Array, Index, Member, MatrixOp))
 
 
-def infer_sizes(problem: Problem, places: Mapping[Expr, Place]) -> tuple[Expr, ...]:
+def infer_sizes(problem: Problem) -> tuple[Expr, ...]:
     """The statements that each size is an integer, and at least 1."""
     uses = _Uses()
     for statement in (*problem.assumptions, problem.claim):
@@ -49,19 +51,18 @@ def infer_sizes(problem: Problem, places: Mapping[Expr, Place]) -> tuple[Expr, .
     for role, name, node in uses.found:
         if name not in settled:
             what = "an index" if role == "index" else "part of a range"
-            raise places[node].error(
-                f"`{name}` is {what}, but nothing makes it an integer. "
-                f"Assume `{name} in range(n)` or `{name} in integers`."
-            )
+            mend = f"Assume `{name} in range({fresh('n', {name}).name})` or `{name} in integers`."
+            raise TreeError(f"`{name}` is {what}, but nothing makes it an integer. {mend}", node)
     return tuple(fact for size in map(Sym, sizes) for fact in (whole(size), size >= 1))
 
 
 def _pinned(facts: Iterable[Expr]) -> Iterator[str]:
     """The names that an equation fixes, and so may make integers."""
     for fact in facts:
-        for node in fact.walk() if not fact.kinds & _COUNTING else (fact,):
-            if isinstance(node, Rel) and node.op == "==":
-                yield from (side.name for side in node.children if isinstance(side, Sym))
+        if isinstance(fact, Or):
+            yield from _pinned(part for case in fact.parts for part in conjuncts(case))
+        elif isinstance(fact, Rel) and fact.op == "==":
+            yield from (side.name for side in fact.children if isinstance(side, Sym))
 
 
 class _Uses:
@@ -98,6 +99,8 @@ class _Uses:
                     self._range(limits[0], limits[1], bound)
             case Member(_, _, sizes) | MatrixOp("eye" | "ones", sizes):
                 for size in sizes:
+                    if _is_impossible(size):
+                        raise TreeError("a size is an integer, at least 1.", node)
                     self._note("size", size, bound, size)
         for child in children:
             self.visit(child, bound)
@@ -110,6 +113,15 @@ class _Uses:
 
     def _note(self, role: _Role, expr: Expr, bound: frozenset[str], place: Expr) -> None:
         self.found += [(role, name, place) for name in sorted(expr.free - bound)]
+
+
+def _is_impossible(size: Expr) -> bool:
+    match size:
+        case Named(body=body):
+            return _is_impossible(body)
+        case Div(Num() as top, Num() as bottom):
+            return not bottom.value or _is_impossible(top / bottom)
+    return isinstance(size, Num) and (size.value < 1 or size.value.denominator != 1)
 
 
 def _is_polynomial(expr: Expr) -> bool:

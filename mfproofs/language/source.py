@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from mfproofs.errors import ClaimError
+from mfproofs.language.tree import Expr
 
 _CONTEXT = 45
 """How many characters are shown on each side of a place, and of the place itself."""
@@ -49,6 +50,17 @@ class Place(NamedTuple):
         after = after if len(after) <= _CONTEXT else after[:_CONTEXT] + "..."
         carets = " " * len(before) + "^" * max(len(marked), 1)
         return ClaimError(f"In {self.source.label}: {printable(message)}\n    {before}{marked}{after}\n    {carets}")
+
+
+class TreeError(ClaimError):
+    """A fault found in a tree, away from its text. The reader reports it at the place where `node` was typed."""
+
+    def __init__(self, message: str, node: Expr) -> None:
+        super().__init__(message)
+        self.node = node
+
+    def __reduce__(self) -> tuple[type[ClaimError], tuple[str]]:
+        return ClaimError, (str(self),)
 
 
 def printable(text: str) -> str:

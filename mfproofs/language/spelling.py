@@ -21,7 +21,7 @@ GREEK = _SMALL_LETTERS | {letter.upper(): name.capitalize() for letter, name in 
 """The name of each Greek letter."""
 
 _SPELLED_OUT = str.maketrans(GREEK | {"ς": "sigma", "ℓ": "ell", "∆": "Delta"})
-_KEYWORDS = frozenset({"and", "or", "not", "in", "if", "else", "for"})
+_KEYWORDS = frozenset({"and", "or", "not", "in", "if", "else", "for", "oo"})
 _WORDS = {"inf": "oo", "infty": "oo", "infinity": "oo", "∞": "oo", "ℤ": "integers", "ℝ": "reals"}
 _OPERATORS = frozenset("** == != <= >= < > = + - * / @ ( ) [ ] { } , : .".split())  # noqa: SIM905
 _VARIANTS = {
@@ -85,7 +85,7 @@ _TOKEN = re.compile(
 
 
 class Token(NamedTuple):
-    """`kind` is "number", "name", "string" or "end", or else the operator or keyword itself."""
+    """`kind` is "number", "name", "string" or "end", or else the operator, the keyword or "oo" itself."""
 
     kind: str
     text: str
@@ -109,7 +109,7 @@ def _spell(kind: str, typed: str, place: Place) -> Iterator[Token]:
         raise place.error(f"a number or a name may have at most {LITERAL:,} characters.")
     match kind:
         case "number":
-            yield Token(kind, typed.replace("_", "").replace("−", "-"), place)
+            yield Token(kind, typed.replace("_", "").replace("−", "-").removesuffix("."), place)
         case "string":
             yield Token(kind, typed[1:-1].replace("−", "-"), place)
         case "name":

@@ -82,6 +82,11 @@ def _tidied(operation: Any, *args: Any) -> Any:
     return tidy if is_faithful else as_written
 
 
+def _total(matrix: Any) -> Any:
+    row, column = sympy.Dummy("i"), sympy.Dummy("j")
+    return sympy.Sum(matrix[row, column], (row, 0, matrix.rows - 1), (column, 0, matrix.cols - 1))
+
+
 class _Converter:
     def __init__(self, root: Expr, problem: Problem) -> None:
         self._names, self._shape = readable_names(root), Shapes(problem).of
@@ -93,11 +98,21 @@ class _Converter:
     def convert(self, node: Expr) -> Any:
         if node not in self._converted:
             is_entrywise = isinstance(node, (Add, Neg, Mul, Div, Pow, Call)) and self._shape(node)
-            result = self._entrywise(node) if is_entrywise else self._convert(node)
-            if result is None or len(self._shape(node)) > 2:
+            convert = self._entrywise if is_entrywise else self._convert
+            result = convert(node) if self._has_matrices(node) else None
+            if result is None:
                 raise ClaimError(f"`{shortened(to_text(node))}` has no counterpart in SymPy.")
             self._converted[node] = result
         return self._converted[node]
+
+    def _has_matrices(self, node: Expr) -> bool:
+        """Whether SymPy takes each array that `node` operates on for a matrix, as it does not a sum or a derivative."""
+        if isinstance(node, Named) or (
+            isinstance(node, Index) and isinstance(node.base, Sym) and not self._shape(node)
+        ):
+            return True
+        arrays = [child for child in node.children if self._shape(child)]
+        return len(self._shape(node)) <= 2 and all(self.convert(array).is_Matrix for array in arrays)
 
     def _each(self, nodes: tuple[Expr, ...]) -> list[Any]:
         return [self.convert(node) for node in nodes]
@@ -219,7 +234,7 @@ class _Converter:
             "matmul": lambda: sympy.MatMul(first, last),
             "transpose": lambda: first if is_vector else first.T,
             "outer": lambda: first * last.T,
-            "sum": lambda: sympy.Trace(sympy.OneMatrix(first.cols, first.rows) * first),
+            "sum": lambda: _total(first),
             "norm": lambda: sympy.sqrt(sympy.Trace(first.T * first)),
             "diag": lambda: sympy.DiagMatrix(first) if is_vector else sympy.DiagonalOf(first),
             "trace": lambda: sympy.Trace(first),

@@ -107,8 +107,10 @@ class _Writer:
             return self._form(plain)
         first, *others = node.factors
         texts = [self.text(first, POWER if isinstance(first, MatrixOp) else PRODUCT)]
-        # `a*(x @ y)` is not `a*x @ y` when `a` is an array.
-        texts += [self.text(other, POWER) if MatrixOp in other.kinds else self._unsigned(other) for other in others]
+        for factor in others:
+            # `a*(x @ y)` is not `a*x @ y` when `a` is an array, and `a*1/x` is hard to read.
+            is_apart = MatrixOp in factor.kinds or self._form(factor)[0][0] in "-0123456789"
+            texts.append(self.text(factor, POWER if is_apart else PRODUCT))
         return "*".join(texts), PRODUCT
 
     def _statement(self, node: Expr) -> tuple[str, int] | None:
