@@ -82,6 +82,10 @@ def _tidied(operation: Any, *args: Any) -> Any:
     return tidy if is_faithful else as_written
 
 
+def _no_counterpart(node: Expr) -> ClaimError:
+    return ClaimError(f"`{shortened(to_text(node))}` has no counterpart in SymPy.")
+
+
 def _total(matrix: Any) -> Any:
     row, column = sympy.Dummy("i"), sympy.Dummy("j")
     return sympy.Sum(matrix[row, column], (row, 0, matrix.rows - 1), (column, 0, matrix.cols - 1))
@@ -101,7 +105,7 @@ class _Converter:
             convert = self._entrywise if is_entrywise else self._convert
             result = convert(node) if self._has_matrices(node) else None
             if result is None:
-                raise ClaimError(f"`{shortened(to_text(node))}` has no counterpart in SymPy.")
+                raise _no_counterpart(node)
             self._converted[node] = result
         return self._converted[node]
 
@@ -118,7 +122,10 @@ class _Converter:
         return [self.convert(node) for node in nodes]
 
     def _axes(self, node: Expr) -> list[Any]:
-        return [*self._each(self._shape(node)), 1][:2]
+        sizes = self._each(self._shape(node))
+        if any(size.is_integer is False or size.is_negative for size in sizes):
+            raise _no_counterpart(node)
+        return [*sizes, 1][:2]
 
     def _convert(self, node: Expr) -> Any:
         match node:

@@ -124,7 +124,7 @@ def test_a_matrix_form_goes_out_with_numpys_meaning(text, value):
     assert ([float(entry) for entry in result.as_explicit()] if result.is_Matrix else result) == value
 
 
-@pytest.mark.parametrize("text", ["exp(diff(u @ u, u))", "u**(2*u)", "max(u)", "ones(2, 2, 2)"])
+@pytest.mark.parametrize("text", ["exp(diff(u @ u, u))", "u**(2*u)", "max(u)", "ones(2, 2, 2)", "ones(pi)"])
 def test_a_form_that_sympy_lacks_is_refused(text):
     with pytest.raises(ClaimError, match="no counterpart"):
         converted(text, "u in reals(n)")
