@@ -1,0 +1,18 @@
+"""An audit of the appendix to Mukherjee, Sarkar, Wang and Yan (NeurIPS 2018), one file a result.
+
+`model` has the shared definitions, `orbits` and `draws` what the experiments measure, and `pictures` the figures.
+"""
+
+# isort: off
+from . import variational_principle as variational_principle
+from . import stationarity as stationarity
+from . import proposition_3_1 as proposition_3_1
+from . import proposition_3_2 as proposition_3_2
+from . import theorem_3_3 as theorem_3_3
+from . import theorem_3_4 as theorem_3_4
+from . import corollary_3_5 as corollary_3_5
+from . import proposition_3_6 as proposition_3_6
+from . import lemma_3_1 as lemma_3_1
+from . import proposition_3_7 as proposition_3_7
+from . import lemma_3_2 as lemma_3_2
+from . import lemma_3_3 as lemma_3_3

@@ -1,0 +1,168 @@
+"""Lemma 3.2: with p and q estimated, a random start collapses to one half."""
+
+import mfproofs as mf
+
+from . import pictures
+from .draws import THINNING, in_probability, independent
+from .lemma_3_1 import noise_p, noise_q
+from .model import estimates, paper
+from .proposition_3_1 import log_ratio
+from .theorem_3_4 import split, union
+
+collapse = paper.result(
+    "Lemma 3.2",
+    statement="From independent, identically distributed starting values, and with p and q estimated, one step "
+    "brings every ψ[i] within O_P(log n/√n) of ½.",
+    idea="A random start knows nothing of the blocks, so the estimates of p and q differ only by noise. Their gap sets "
+    "t, and t multiplies every logit. The iteration concludes that there are no communities, and falls into the trap "
+    "of Proposition 3.6.",
+    remark="The faulty bounds are off by a factor that tends to 1, so every order holds. The measured rate is a little "
+    "better than the stated one.",
+)
+
+collapse.claim(
+    "A12",
+    "E(sum(S[k] for k in range(n))/n) == mu and Var(sum(S[k] for k in range(n))/n) == v/n"
+    " and E(sum(sigma[k]*S[k] for k in range(n))/n) == 0 and Var(sum(sigma[k]*S[k] for k in range(n))/n) == v/n",
+    random={"S[k]": "Beta(a, b)"},
+    let={"mu": "a/(a + b)", "v": "mu*(1 - mu)/(a + b + 1)"},
+    assume=["a > 0", "b > 0"],
+    about="The means and variances of ζ₁ and ζ₂, for a start S from any Beta law.",
+)
+zeta2 = collapse.experiment(
+    "A12-measured",
+    "For a start that is uniform on (0.4, 1), ζ₂ is O_P(1/√n).",
+    in_probability(independent("zeta2"), "O_P(1/sqrt(n))", wrong="1/n", **THINNING),
+)
+collapse.erratum(
+    "A13-braces",
+    printed="p_hat - (p + q)/2 == shift_p",
+    corrected="p_hat - (p + q)/2 == shift_p + p_noise",
+    let=estimates("A", "hat") | estimates("(A - P)", "noise"),
+    kind="extraction",
+    about="The braces in (A.13) put the name ε on the population's shift alone. The next line includes the noise.",
+)
+shifts = [
+    collapse.experiment(
+        "A13-population",
+        "With ρ = 1/√n, here and below, the population's shift ε′ is O_P(ρ/n).",
+        in_probability(independent("shift"), "O_P(rho/n)", wrong="rho/n**(3/2)", **THINNING),
+        rests_on=zeta2,
+    ),
+    collapse.experiment(
+        "A13",
+        "The larger of |ε₁| and |ε₂| is O_P(√ρ/n).",
+        in_probability(independent("epsilon"), "O_P(sqrt(rho)/n)", wrong="sqrt(rho)/n**(3/2)", **THINNING),
+        rests_on=[noise_p, noise_q],
+    ),
+]
+
+collapse.claim("A14", "2*e/(a + e) <= log((a + e)/(a - e)) <= 2*e/(a - e)", assume="a > e > 0", using=log_ratio)
+
+# From here on, p and q are the estimates a + e1 and a - e2, in either order.
+ESTIMATED = {
+    "standalone": True,
+    "assume": ["0 < a < 1", "0 < a + e1 < 1", "0 < a - e2 < 1"],
+    "let": {
+        "gap": "e1 + e2",
+        "t": "(log((a + e1)/(a - e2)) + log((1 - a + e2)/(1 - a - e1)))/2",
+        "lam": "log((1 - a + e2)/(1 - a - e1))/(2*t)",
+        "t_bound": "gap/((a - e2)*(1 - a - e1))",
+        "t_size": "abs(gap)/(min(a + e1, a - e2)*(1 - max(a + e1, a - e2)))",
+        "e_max": "max(abs(e1), abs(e2))",
+    },
+}
+
+collapse.claim("A15-lower", "2*t >= gap/(a + e1) + gap/(1 - a + e2) >= gap/((a + e1)*(1 - a + e2))", **ESTIMATED)
+collapse.claim("A15-upper", "2*t <= t_bound", **ESTIMATED)
+lam_bounds = [
+    collapse.erratum(
+        name,
+        printed=mf.Claim(bound, assume=f"gap {side}= 0"),
+        corrected=mf.Claim(bound, assume=f"gap {side} 0"),
+        kind="gap",
+        about="Where the two estimates meet, λ is 0/0. The sign must be strict, or λ defined there by continuity.",
+        **ESTIMATED,
+    )
+    for name, bound, side in [
+        ("A16", "lam <= a + e1", ">"),
+        ("A17", "lam >= a - e2", ">"),
+        ("A18", "a + e1 <= lam <= a - e2", "<"),
+    ]
+]
+near = collapse.claim("A19-a-minus-lam", "gap == 0 or abs(a - lam) <= e_max", using=lam_bounds, **ESTIMATED)
+t_size = collapse.erratum(
+    "A19-abs-t",
+    printed="abs(2*t) <= abs(t_bound)",
+    corrected="abs(2*t) <= t_size",
+    about="An upper bound on t says nothing of |t| when t is negative, as it is in about half of all runs.",
+    **ESTIMATED,
+)
+kappas = [
+    collapse.erratum(
+        "A19-kappa1",
+        printed="gap == 0 or 4*t*u*(a - lam) <= abs(2*t_bound*u*e_max)",
+        corrected="gap == 0 or abs(4*t*u*(a - lam)) <= 2*t_size*abs(u)*e_max",
+        using=[near, t_size],
+        about="With u = ζ₁ − ½. It inherits the fault in the bound on |t|.",
+        **ESTIMATED,
+    ),
+    collapse.erratum(
+        "A19-kappa2",
+        printed="2*t*v <= abs(2*t_bound*v)",
+        corrected="abs(2*t*v) <= t_size*abs(v)",
+        using=t_size,
+        about="With v = ζ₂(p − q). The spare factor of 2 does not cover the same fault.",
+        **ESTIMATED,
+    ),
+]
+orders = [
+    collapse.experiment(
+        "A19-orders-kappa1",
+        "κ₁ is O_P(1/n²).",
+        in_probability(independent("kappa1"), "O_P(1/n**2)", wrong="1/n**3", **THINNING),
+        rests_on=[shifts, kappas],
+    ),
+    collapse.experiment(
+        "A19-orders-kappa2",
+        "κ₂ is O_P(√ρ/n^(3/2)).",
+        in_probability(independent("kappa2"), "O_P(sqrt(rho)/n**(3/2))", wrong="sqrt(rho)/n**(5/2)", **THINNING),
+        rests_on=[shifts, kappas],
+    ),
+]
+
+logit = collapse.claim(
+    "A20",
+    "4*T*((A - L*K) @ (psi - 1/2)) == n*(kappa1 + sigma*kappa2)"
+    " + 4*T*(L - p)*(psi - 1/2) + 4*T*((A - P) @ (psi - 1/2))",
+    let={"kappa1": "4*T*(zeta1 - 1/2)*((p + q)/2 - L)", "kappa2": "2*T*zeta2*(p - q)"},
+    rests_on=split,
+    about="With T and L the values of t and λ at the estimates.",
+)
+t_order = collapse.experiment(
+    "L32-t",
+    "t is O_P(1/(n√ρ)).",
+    in_probability(independent("t"), "O_P(1/(n*sqrt(rho)))", wrong="1/(n**(3/2)*sqrt(rho))", **THINNING),
+    rests_on=[shifts, t_size],
+)
+own_vote = collapse.experiment(
+    "L32-b",
+    "The largest |b| is O_P(√ρ/n).",
+    in_probability(independent("b"), "O_P(sqrt(rho)/n)", wrong="sqrt(rho)/n**(3/2)", **THINNING),
+    kind="extraction",
+    rests_on=t_order,
+    about="The text has √(ρ/n). That is true but loose, and the root's bar may have been extracted too long.",
+)
+collapse.experiment(
+    "L32-psi",
+    "After one step, the largest |ψ[i] − ½| is O_P(log n/√n).",
+    in_probability(independent("spread"), "O_P(log(n)/sqrt(n))", wrong="1/n", **THINNING),
+    rests_on=[logit, orders, own_vote, union],
+)
+
+collapse.figure(
+    "Collapse, and recovery",
+    pictures.collapse_and_recovery,
+    caption="One graph with 400 nodes, with p and q estimated. A start that knows nothing of the blocks falls to ½ "
+    "(Lemma 3.2). One whose means differ a little between the blocks finds them (Lemma 3.3).",
+)

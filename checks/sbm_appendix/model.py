@@ -1,0 +1,85 @@
+"""The model, and the definitions that the results share.
+
+There are two blocks of n/2 nodes, and sigma[i] is +1 or -1 by the block of node i. The graph A has an edge with
+probability p within a block and q across. psi[i] is the probability that mean field gives to node i being in block 1.
+"""
+
+import mfproofs as mf
+
+ORDERED = "0 < q < p < 1"
+INTERIOR = "0 < psi < 1"
+ANY_ORDER = ["0 < p < 1", "0 < q < 1"]
+
+RATES = {
+    "t": "log(p*(1 - q)/(q*(1 - p)))/2",
+    "lam": "log((1 - q)/(1 - p))/(2*t)",
+    "alpha_plus": "(p + q)/2 - lam",
+    "alpha_minus": "(p - q)/2",
+    # The paper's a for the block with sign s: where (zeta1, zeta2) = (u, v), and where the blocks have the values u, v.
+    "drift(u, v, s)": "4*t*((u - 1/2)*alpha_plus + s*v*alpha_minus)",
+    "drift_at(u, v, s)": "drift((u + v)/2, (u - v)/2, s)",
+}
+
+paper = mf.Paper(
+    "Mean Field for the Stochastic Blockmodel: the appendix",
+    about="The supplement to Mukherjee, Sarkar, Wang and Yan, “Mean Field for the Stochastic Blockmodel: Optimization "
+    "Landscape and Convergence Issues” (NeurIPS 2018). It was audited from text extracted from the PDF, without the "
+    "main paper. So the objective and the statements of the results are reconstructed from how the appendix uses them, "
+    "and the kind of each finding is model-labelled.",
+    assume=[
+        ORDERED,
+        "A in graphs(n)",
+        "psi in reals(n)",
+        INTERIOR,
+        "sigma in reals(n)",
+        "sigma**2 == 1",
+        "sum(sigma) == 0",
+        "i in range(n)",
+        "j in range(n)",
+    ],
+    let={
+        **RATES,
+        # Every pair of different nodes, the mean of A, and the matrix of the population's update.
+        "K": "ones(n, n) - eye(n)",
+        "P": "(p + q)/2*ones(n, n) + (p - q)/2*outer(sigma, sigma) - p*eye(n)",
+        "M": "P - lam*K",
+        "zeta1": "sum(psi)/n",
+        "zeta2": "(sigma @ psi)/n",
+        "x": "psi @ psi + (1 - psi) @ (1 - psi)",
+        "y": "2*(psi @ (1 - psi))",
+        # How far the population's estimates of p and q lie from (p + q)/2, by (A.10).
+        "shift_p": "(p - q)*(zeta2**2 - x/(2*n**2))/(zeta1**2 + (1 - zeta1)**2 - x/n**2)",
+        "shift_q": "(p - q)*(zeta2**2 + y/(2*n**2))/(2*zeta1*(1 - zeta1) - y/n**2)",
+        "same(u, v)": "u*v + (1 - u)*(1 - v)",
+        "apart(u, v)": "u*(1 - v) + (1 - u)*v",
+        "loglik(e, r)": "e*log(r) + (1 - e)*log(1 - r)",
+    },
+)
+
+
+def objective(graph: str, prior: str = "1/2") -> dict[str, str]:
+    """The definition of the mean-field objective `ell`, on the matrix named `graph`."""
+    return {
+        "fit": f"sum(same(psi[k], psi[l])*loglik({graph}[k, l], p) + apart(psi[k], psi[l])*loglik({graph}[k, l], q)"
+        " for k in range(n) for l in range(n) if l != k)/2",
+        "ell": f"fit - sum(psi[k]*log(psi[k]/({prior})) + (1 - psi[k])*log((1 - psi[k])/(1 - {prior}))"
+        " for k in range(n))",
+    }
+
+
+def estimates(graph: str, suffix: str) -> dict[str, str]:
+    """The definitions of the estimates of p and q from psi, on the matrix named `graph`."""
+    return {
+        f"p_{suffix}": f"(psi @ {graph} @ psi + (1 - psi) @ {graph} @ (1 - psi))"
+        "/(psi @ K @ psi + (1 - psi) @ K @ (1 - psi))",
+        f"q_{suffix}": f"(psi @ {graph} @ (1 - psi))/(psi @ K @ (1 - psi))",
+    }
+
+
+# Treats zeta1, zeta2 and x as free numbers, under what L31-x and P37-pythagoras prove of them.
+SUMMARIES = ["zeta1", "zeta2", "x"]
+SUMMARY_LET = {"y": "n - x"}
+SUMMARY_FACTS = ["n >= 4", "n/2 <= x < n", "zeta1*(1 - zeta1) - zeta2**2 >= y/(2*n)"]
+
+# A start that is 1/2 + z on one block and 1/2 - z on the other.
+BLOCK_START = {"zeta1": "1/2", "zeta2": "z", "x": "n*(1/2 + 2*z**2)", "y": "n - x"}

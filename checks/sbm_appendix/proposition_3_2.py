@@ -1,0 +1,98 @@
+"""Proposition 3.2: the uninformative point is a saddle of the population objective."""
+
+from functools import partial
+
+import mfproofs as mf
+
+from . import orbits, pictures
+from .model import INTERIOR, RATES, objective, paper
+from .proposition_3_1 import lam_bounds
+from .stationarity import by_psi, by_psi_psi
+
+EIGENVALUES = {
+    "nu1": "n*alpha_plus - (p - lam)",
+    "nu2": "n*alpha_minus - (p - lam)",
+    "nu3": "-(p - lam)",
+    "h(nu)": "-4 + 4*t*nu",
+}
+SPECTRUM = "{h(nu1): 1, h(nu2): 1, h(nu3): n - 2}"
+
+saddle = paper.result(
+    "Proposition 3.2",
+    statement="With p and q known and n large, ψ = ½ is a saddle point of the population objective.",
+    idea="At ψ = ½ no node has an opinion, so nothing moves. Entropy pulls every direction back with curvature −4, "
+    "while the graph pushes along two directions only: all nodes together, and the two blocks apart. The second push "
+    "grows with n and overcomes the entropy.",
+    remark="The printed proof takes the first direction, which is no escape when p + q ≥ 1. The second always is, so "
+    "the conclusion holds for all p > q.",
+    without=INTERIOR,
+    assume="psi == 1/2",
+    let=objective("P") | EIGENVALUES,
+)
+
+saddle.claim("P32-stationary", "diff(ell, psi[i]) == 0", rests_on=by_psi)
+hessian = saddle.claim("P32-hessian", "diff(ell, psi, psi) == -4*eye(n) + 4*t*M", rests_on=by_psi_psi)
+eigenvectors = [
+    saddle.claim("P32-nu1", "M @ ones(n) == nu1*ones(n)"),
+    saddle.claim("P32-nu2", "M @ sigma == nu2*sigma"),
+    saddle.claim("P32-nu3", "M @ w == nu3*w", assume=["w in reals(n)", "sum(w) == 0", "sigma @ w == 0"]),
+]
+spectrum = saddle.claim(
+    "P32-spectrum", f"eigenvalues(-4*eye(n) + 4*t*M) == {SPECTRUM}", rests_on=[hessian, eigenvectors]
+)
+for regime, (p, q) in orbits.REGIMES.items():
+    saddle.experiment(
+        f"P32-spectrum-alpha-{regime}",
+        f"At p = {p} and q = {q}, mpmath finds these eigenvalues in the Hessian that sbm computes, to 100 digits.",
+        partial(
+            mf.compare_values,
+            orbits.spectrum_at_half,
+            SPECTRUM,
+            at=[{"n": n, "p": p, "q": q} for n in (4, 12)],
+            let=RATES | EIGENVALUES,
+            wrong="{h(nu1): 1, h(nu3): n - 1}",
+        ),
+    )
+
+alpha_sign = saddle.claim(
+    "P32-alpha-sign",
+    "sign(alpha_plus) == sign(1 - p - q)",
+    about="The proof takes α₊ to be positive, which it is exactly when p + q < 1.",
+)
+saddle.erratum(
+    "P32-nu1-order",
+    printed="nu1 == Theta(n, (n, oo))",
+    corrected=mf.Claim("nu1 == Theta(n, (n, oo))", assume="p + q != 1"),
+    using=alpha_sign,
+    about="When p + q = 1, α₊ is 0 and ν₁ does not depend on n.",
+)
+escape = saddle.erratum(
+    "P32-h1",
+    printed="limit(h(nu1), n, oo) == oo",
+    corrected="limit(h(nu2), n, oo) == oo",
+    about="The eigenvalue that is positive for all p > q is the second, along the split into blocks.",
+)
+h3 = saddle.claim("P32-h3", "h(nu3) < 0", using=lam_bounds)
+t_floor = saddle.claim("P32-t-floor", "t > 2*(p - q)", about="The logit has slope at least 4.")
+saddle.claim(
+    "P32-saddle",
+    "h(nu3) < 0 < h(nu2)",
+    assume="(n - 2)*(p - q)**2 >= 1",
+    using=[lam_bounds, t_floor],
+    rests_on=[spectrum, escape, h3],
+    about="Eigenvalues of both signs, with an explicit size that is large enough.",
+)
+saddle.claim(
+    "P32-saddle-small-n",
+    "h(nu2) > 0",
+    assume=["n in integers", "n >= 4"],
+    expect="refuted",
+    about="A large n is needed.",
+)
+
+saddle.figure(
+    "From a maximum to a saddle",
+    pictures.spectrum,
+    caption="The Hessian's eigenvalues at ψ = ½, for p = 0.4 and q = 0.1. The point is a maximum until the eigenvalue "
+    "along the split into blocks crosses zero.",
+)

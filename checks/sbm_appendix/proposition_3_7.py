@@ -1,0 +1,103 @@
+"""Proposition 3.7: stationary points of the population objective are nearly constant on blocks."""
+
+import mfproofs as mf
+
+from .lemma_3_1 import p_tilde, q_tilde, x_range
+from .model import SUMMARIES, SUMMARY_FACTS, SUMMARY_LET, paper
+from .proposition_3_1 import lam_bounds
+
+stationary = paper.result(
+    "Proposition 3.7",
+    statement="As ρ tends to 0, the part w of a stationary point that varies within blocks has norm o(√n).",
+    idea="Two nodes of one block get the same logit, apart from a term b that is each node's own missing vote. That "
+    "term is of the order of ρ, and the sigmoid shrinks differences by a factor of 4. So at a fixed point the two "
+    "nodes can hardly differ.",
+    remark="The proof has slips and omits a case, but a shorter one gives more: w is exactly 0 once t(p − q) < 1.",
+    let={
+        "w": "psi - zeta1 - zeta2*sigma",
+        "p_tilde": "(p + q)/2 + shift_p",
+        "q_tilde": "(p + q)/2 - shift_q",
+        "t_tilde": "(logit(p_tilde) - logit(q_tilde))/2",
+    },
+)
+# Half of each block at 1/4 and half at 3/4, with one node's worth of imbalance between the blocks.
+MIXED_START = {"zeta1": "1/2", "zeta2": "1/n", "x": "5*n/8", "y": "n - x"}
+
+logit = stationary.claim(
+    "A11",
+    "4*T*((P - L*K) @ (psi - 1/2))"
+    " == 4*T*n*((zeta1 - 1/2)*((p + q)/2 - L) + (p - q)/2*zeta2*sigma) + 4*T*(L - p)*(psi - 1/2)",
+    about="With T and L the values of t and λ at the estimates.",
+)
+pythagoras = stationary.claim("P37-pythagoras", "y/(2*n) == zeta1*(1 - zeta1) - zeta2**2 - (w @ w)/n")
+zeta = stationary.claim("P37-zeta", "zeta1*(1 - zeta1) - (w @ w)/n >= zeta2**2", using=pythagoras)
+
+summaries = [p_tilde, q_tilde, x_range, pythagoras]
+averages = stationary.claim(
+    "P37-averages",
+    "q <= p_tilde <= p and q <= q_tilde <= p",
+    without=SUMMARIES,
+    let=SUMMARY_LET,
+    assume=SUMMARY_FACTS,
+    rests_on=summaries,
+    about="Each estimate is an average of p and q. So b is O(ρ) in every case.",
+)
+stationary.claim(
+    "P37-case1-order",
+    "p_tilde > (p + q)/2 > q_tilde",
+    without=SUMMARIES,
+    let=SUMMARY_LET,
+    assume=[*SUMMARY_FACTS, "zeta2**2 > 1/(2*n)"],
+    rests_on=[summaries, zeta],
+)
+lam_order = stationary.erratum(
+    "P37-lam-order",
+    printed="p < lam < q",
+    corrected="q < lam < p",
+    using=lam_bounds,
+    about="With p and q standing for their estimates. The order is printed backwards.",
+)
+lipschitz = stationary.claim("P37-lipschitz", "abs(sigmoid(u + b) - sigmoid(u)) <= abs(b)/4")
+
+stationary.erratum(
+    "P37-case2-p",
+    printed=mf.Claim("p_tilde == (p + q)/2 + O(zeta2**2, (n, oo))", let=MIXED_START),
+    corrected=mf.Claim(
+        "abs(p_tilde - (p + q)/2) <= 4*(p - q)*(zeta2**2 + 1/n)",
+        without=SUMMARIES,
+        let=SUMMARY_LET,
+        assume=SUMMARY_FACTS,
+    ),
+    rests_on=summaries,
+    about="The missing diagonal adds a term of order 1/n, which leads when ζ₂ is small.",
+)
+stationary.erratum(
+    "P37-case2-t",
+    printed="t_tilde == O(zeta2**2, (n, oo))",
+    corrected="t_tilde == O(zeta2**2 + 1/n, (n, oo))",
+    let=MIXED_START,
+    about="The same term enters t and b. The ψ used here is not stationary, but the proof takes its bound from (A.10) "
+    "alone.",
+)
+stationary.claim(
+    "P37-case2-lam",
+    "abs(lam - a) <= max(abs(p - a), abs(q - a))",
+    using=lam_bounds,
+    about="With p and q standing for their estimates: if both are within o(ρ) of a, so is λ.",
+)
+
+contraction = stationary.claim(
+    "P37-subcases",
+    "abs(sigmoid(c - 4*k*u) - sigmoid(c - 4*k*v)) < abs(u - v)",
+    assume=["abs(k) < 1", "u != v"],
+    using=lipschitz,
+    kind="gap",
+    about="Case 2 omits n·a ≪ b. No cases are needed: with k = t(p − λ) at the estimates, the nodes of a block are "
+    "fixed points of one map, and this shows that it has only one.",
+)
+stationary.argument(
+    "P37-conclusion",
+    "As the estimates lie between q and p, |k| is at most t(p − q), which tends to 0 with ρ. "
+    "So ψ is constant on blocks.",
+    rests_on=[logit, averages, lam_order, contraction],
+)

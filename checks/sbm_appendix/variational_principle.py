@@ -1,0 +1,64 @@
+"""Section 1: the evidence lower bound, and the objective that it gives for the blockmodel."""
+
+import mfproofs as mf
+
+from . import orbits
+from .model import ANY_ORDER, ORDERED, objective, paper
+
+principle = paper.result(
+    "The variational principle",
+    statement="The log-evidence is the largest value of E[log P(A, Z) − log ψ(Z)] over all laws ψ of the labels. "
+    "Over products of Bernoulli laws, that expectation is the objective ℓ.",
+    idea="The evidence is a sum over 2ⁿ labellings, which nobody can compute. Written as an average under any law ψ, "
+    "it has a lower bound by Jensen's inequality, since the logarithm is concave. The bound is tight at the "
+    "posterior, and mean field settles for the best law under which the labels are independent.",
+    remark="The bound and the objective are right. Only the rule (A.3) for reading off labels needs one more step.",
+    without=ORDERED,
+    assume=[*ANY_ORDER, "joint in reals(N)", "joint > 0", "law in simplex(N)"],
+    let={
+        "evidence": "sum(joint)",
+        "posterior": "joint/evidence",
+        "pair(e, u, v)": "same(u, v)*loglik(e, p) + apart(u, v)*loglik(e, q)",
+        **objective("A"),
+    },
+)
+
+principle.claim(
+    "A1-jensen",
+    "log(evidence) >= sum(law[k]*log(joint[k]/law[k]) for k in range(N))",
+    about="(A.2), with the N labellings numbered, and joint[k] the probability of the graph with labelling k.",
+)
+principle.claim(
+    "A1-equality",
+    "log(evidence) == sum(posterior[k]*log(joint[k]/posterior[k]) for k in range(N))",
+    about="The posterior attains the bound, which gives (A.1).",
+)
+
+pair_law = principle.claim(
+    "A2-pair",
+    "pair(e, u, v) == loglik(e, p if u == v else q)",
+    assume=["u in range(2)", "v in range(2)"],
+    about="For labels u and v, the log-probability of an edge or a gap is a polynomial in the labels.",
+)
+derived = principle.claim(
+    "A2-objective",
+    "E(log_joint) + sum(entropy(Z[k]) for k in range(n)) == ell",
+    random={"Z[k]": "Bernoulli(psi[k])"},
+    let={"log_joint": "n*log(1/2) + sum(pair(A[k, l], Z[k], Z[l]) for k in range(n) for l in range(n) if k < l)"},
+    rests_on=pair_law,
+    about="The objective, from the blockmodel's joint law and independent labels.",
+)
+
+swap = principle.claim(
+    "A3-argmax-symmetry",
+    "pair(e, 1 - u, 1 - v) == pair(e, u, v)",
+    about="Swapping the names of the two blocks changes no term of the joint law.",
+)
+principle.experiment(
+    "A3-argmax",
+    "Every posterior marginal is ½, summing over all labellings of a sampled graph.",
+    lambda: mf.compare_values(orbits.posterior_marginals, "1/2", at=[{"n": 6}, {"n": 8}], digits=30),
+    kind="gap",
+    rests_on=swap,
+    about="So the largest marginal in (A.3) picks no label. The symmetry must be broken first, say by fixing one node.",
+)
