@@ -58,7 +58,7 @@ enough_pairs = lemma.claim("L31-denominator-bound", "pairs_within >= n**2/2 - 2*
 noise_p = lemma.experiment(
     "L31-noise-p",
     "For an independent start and ρ = 1/√n, the estimate of p is within O_P(√ρ/n) of the population's.",
-    in_probability(draws.independent("noise_p"), "O_P(sqrt(rho)/n)", wrong="sqrt(rho)/n**(3/2)", **draws.THINNING),
+    in_probability(draws.independent("noise_p"), "O_P(sqrt(rho)/n)", wrong="rho/n", **draws.THINNING),
     rests_on=[p_tilde, mean, variance_bound, enough_pairs],
 )
 lemma.experiment(
@@ -82,6 +82,6 @@ enough_cross_pairs = lemma.erratum(
 noise_q = lemma.experiment(
     "L31-noise-q",
     "From the same start, whose ζ₁ is near 0.7, the estimate of q has the same rate.",
-    in_probability(draws.independent("noise_q"), "O_P(sqrt(rho)/n)", wrong="sqrt(rho)/n**(3/2)", **draws.THINNING),
+    in_probability(draws.independent("noise_q"), "O_P(sqrt(rho)/n)", wrong="rho/n", **draws.THINNING),
     rests_on=[q_tilde, enough_cross_pairs],
 )

@@ -32,7 +32,7 @@ collapse.claim(
 zeta2 = collapse.experiment(
     "A12-measured",
     "For a start that is uniform on (0.4, 1), ζ₂ is O_P(1/√n).",
-    in_probability(independent("zeta2"), "O_P(1/sqrt(n))", wrong="1/n", **THINNING),
+    in_probability(independent("zeta2"), "O_P(1/sqrt(n))", wrong="sqrt(rho/n)", **THINNING),
 )
 collapse.erratum(
     "A13-braces",
@@ -46,13 +46,13 @@ shifts = [
     collapse.experiment(
         "A13-population",
         "With ρ = 1/√n, here and below, the population's shift ε′ is O_P(ρ/n).",
-        in_probability(independent("shift"), "O_P(rho/n)", wrong="rho/n**(3/2)", **THINNING),
+        in_probability(independent("shift"), "O_P(rho/n)", wrong="rho**(3/2)/n", **THINNING),
         rests_on=zeta2,
     ),
     collapse.experiment(
         "A13",
         "The larger of |ε₁| and |ε₂| is O_P(√ρ/n).",
-        in_probability(independent("epsilon"), "O_P(sqrt(rho)/n)", wrong="sqrt(rho)/n**(3/2)", **THINNING),
+        in_probability(independent("epsilon"), "O_P(sqrt(rho)/n)", wrong="rho/n", **THINNING),
         rests_on=[noise_p, noise_q],
     ),
 ]
@@ -120,13 +120,13 @@ orders = [
     collapse.experiment(
         "A19-orders-kappa1",
         "κ₁ is O_P(1/n²).",
-        in_probability(independent("kappa1"), "O_P(1/n**2)", wrong="1/n**3", **THINNING),
+        in_probability(independent("kappa1"), "O_P(1/n**2)", wrong="rho/n**2", **THINNING),
         rests_on=[shifts, kappas],
     ),
     collapse.experiment(
         "A19-orders-kappa2",
         "κ₂ is O_P(√ρ/n^(3/2)).",
-        in_probability(independent("kappa2"), "O_P(sqrt(rho)/n**(3/2))", wrong="sqrt(rho)/n**(5/2)", **THINNING),
+        in_probability(independent("kappa2"), "O_P(sqrt(rho)/n**(3/2))", wrong="sqrt(rho)/n**2", **THINNING),
         rests_on=[shifts, kappas],
     ),
 ]
@@ -142,13 +142,13 @@ logit = collapse.claim(
 t_order = collapse.experiment(
     "L32-t",
     "t is O_P(1/(n√ρ)).",
-    in_probability(independent("t"), "O_P(1/(n*sqrt(rho)))", wrong="1/(n**(3/2)*sqrt(rho))", **THINNING),
+    in_probability(independent("t"), "O_P(1/(n*sqrt(rho)))", wrong="1/n", **THINNING),
     rests_on=[shifts, t_size],
 )
 own_vote = collapse.experiment(
     "L32-b",
     "The largest |b| is O_P(√ρ/n).",
-    in_probability(independent("b"), "O_P(sqrt(rho)/n)", wrong="sqrt(rho)/n**(3/2)", **THINNING),
+    in_probability(independent("b"), "O_P(sqrt(rho)/n)", wrong="rho/n", **THINNING),
     kind="extraction",
     rests_on=t_order,
     about="The text has √(ρ/n). That is true but loose, and the root's bar may have been extracted too long.",
@@ -156,7 +156,7 @@ own_vote = collapse.experiment(
 collapse.experiment(
     "L32-psi",
     "After one step, the largest |ψ[i] − ½| is O_P(log n/√n).",
-    in_probability(independent("spread"), "O_P(log(n)/sqrt(n))", wrong="1/n", **THINNING),
+    in_probability(independent("spread"), "O_P(log(n)/sqrt(n))", wrong="sqrt(rho/n)", **THINNING),
     rests_on=[logit, orders, own_vote, union],
 )
 

@@ -38,8 +38,8 @@ def basins() -> Figure:
     instantly = {"mode": "immediate", "frame": {"duration": 0, "redraw": True}, "transition": {"duration": 0}}
     steps = [{"label": frame["name"], "method": "animate", "args": [[frame["name"]], instantly]} for frame in frames]
     layout = {
-        "xaxis": _axis("ζ₁", range=[0, 1], constrain="domain"),
-        "yaxis": _axis("ζ₂", range=[-0.5, 0.5], scaleanchor="x", constrain="domain"),
+        "xaxis": _axis("ζ₁", range=[-0.03, 1.03], constrain="domain"),
+        "yaxis": _axis("ζ₂", range=[-0.53, 0.53], scaleanchor="x", constrain="domain"),
         "sliders": [{"steps": steps, "currentvalue": {"prefix": "α₊ = "}, "pad": {"t": 45}}],
         "height": 600,
     }
@@ -88,8 +88,8 @@ def errors() -> Figure:
         _line("−n|a|", [0, reach], [0, -reach]),
         _line("−1.1·n|a|, rejected", [0, reach], [0, -1.1 * reach], line={"dash": "dot"}),
     ]
-    for (name, series), symbol in zip(points.items(), ("circle", "square", "diamond"), strict=True):
-        data.append(_line(name, *zip(*series, strict=True), mode="markers", marker={"symbol": symbol, "size": 8}))
+    for (name, series), symbol in zip(points.items(), ("circle-open", "square-open", "cross-thin-open"), strict=True):
+        data.append(_line(name, *zip(*series, strict=True), mode="markers", marker={"symbol": symbol, "size": 11}))
     return {"data": data, "layout": {"xaxis": _axis("n·min|a|"), "yaxis": _axis("log of the largest |δ|")}}
 
 
@@ -103,7 +103,7 @@ def spectrum() -> Figure:
         _line("h₁: all nodes together", sizes, together, line={"dash": "dash"}),
         _line("h₃: the other n − 2", sizes, rest, line={"dash": "dot"}),
     ]
-    note = {"x": saddle, "y": apart[sizes.index(saddle)], "text": f"a saddle from n = {saddle}", "ax": 20, "ay": -70}
+    note = {"x": saddle, "y": apart[sizes.index(saddle)], "text": f"a saddle from n = {saddle}", "ax": 50, "ay": -70}
     return {"data": data, "layout": {"xaxis": _axis("n"), "yaxis": _axis("eigenvalue"), "annotations": [note]}}
 
 

@@ -211,5 +211,5 @@ dynamics.figure(
 dynamics.figure(
     "The error δ against n·|a|",
     pictures.errors,
-    caption="Ten starts, in every pattern of signs, fall on one line of slope −1. No float could hold these numbers.",
+    caption="Ten starts, in every pattern of signs, fall on one line of slope −1. Below −745, a float is 0.",
 )
