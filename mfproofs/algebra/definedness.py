@@ -108,7 +108,7 @@ def _own(expr: Expr) -> Expr:
             return all_of(map(whole, bounds))
         case Add() | Neg() | Mul() | Index() | Rel() | Chain() | And() | Or() | Not():
             return TRUE
-        case Member(_, "integers") | MatrixOp("det"):
+        case Member(_, "integers" | "positive_definite") | MatrixOp("det"):
             return TRUE
     raise Unsupported(f"no rule reads this use of {type(expr).__name__}")
 

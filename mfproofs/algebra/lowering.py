@@ -1,55 +1,65 @@
 """From the tree as typed to the tree that the provers work on.
 
-A lowered tree has only numbers, entries, functions, choices and folds. Where a form was replaced by a formula that
-is valid only under a condition, the condition stays with it in a `Given` node.
+A lowered tree has only numbers, entries, functions, choices and folds. An array is written by its entries, and stands
+whole only under `inv`, `det` and `positive_definite`. Where a form was replaced by a formula that is valid only under
+a condition, the condition stays with it in a `Given` node.
+
+>>> from mfproofs.language.reader import read
+>>> from mfproofs.language.text import to_text
+>>> problem = read("x @ x >= 0", assume="x in reals(n)")
+>>> to_text(lowered(problem.claim, problem))
+'sum(x[i]*x[i] for i in range(n)) >= 0'
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import replace
 
 from mfproofs.algebra.definedness import bare, conditions, given
 from mfproofs.algebra.smoothness import derivative
-from mfproofs.language.names import substitute
+from mfproofs.errors import Unsupported
+from mfproofs.language.entries import at, free_in, indices_of, over, size_of, tabulated, within
+from mfproofs.language.functions import log, sqrt
+from mfproofs.language.names import fresh, rebind, substitute
 from mfproofs.language.problem import Problem
+from mfproofs.language.shapes import SPACES, Shapes
 from mfproofs.language.tree import (
-    ZERO,
+    ONE,
+    TRUE,
+    And,
+    Array,
     At,
+    Chain,
     Diff,
     Expr,
+    Fold,
     Given,
     Index,
+    Limit,
+    MatrixOp,
     Member,
     Moment,
+    Multiset,
     Named,
+    Num,
+    Pow,
+    Rel,
     Sym,
     all_of,
+    call,
+    eq,
+    for_all,
     implies,
+    mul,
     whole,
 )
 
+Indices = tuple[Expr, ...]
+
 
 def lowered(expr: Expr, problem: Problem) -> Expr:
-    done: dict[Expr, Expr] = {}
-
-    def visit(node: Expr) -> Expr:
-        if node not in done:
-            done[node] = lower(node)
-        return done[node]
-
-    def lower(node: Expr) -> Expr:
-        match node:
-            case Named(body=body):
-                return visit(body)
-            case Index(Sym(name) as base, indices):
-                indices = tuple(map(visit, indices))
-                return given(_readable(name, indices, problem.shapes), Index(base, indices))
-            case Diff(body, variable):
-                variable = visit(variable)
-                return Given(conditions(variable), derivative(visit(body), bare(variable)))
-            case At(variable, value, body):
-                return substitute(visit(body), {variable.name: visit(value)})
-        return node.map(visit)
-
-    return visit(expr)
+    """A statement or a number, lowered. An array becomes an `Array` of its lowered entries."""
+    lowering = Lowering(problem)
+    return lowering.claim() if expr is problem.claim and Multiset in expr.kinds else lowering.whole(expr)
 
 
 def assumed(statement: Expr, problem: Problem) -> Expr:
@@ -58,7 +68,187 @@ def assumed(statement: Expr, problem: Problem) -> Expr:
     return implies(conditions(lower), bare(lower)) if {Diff, Moment} & statement.kinds else bare(lower)
 
 
-def _readable(name: str, indices: tuple[Expr, ...], shapes: Mapping[str, tuple[Expr, ...]]) -> Expr:
-    if name in shapes:
-        return all_of(Member(index, "range", (ZERO, size)) for index, size in zip(indices, shapes[name], strict=True))
-    return all_of(all_of((whole(index), index >= 0)) for index in indices)
+class Lowering:
+    """The lowered entries of one problem's trees."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.shape = Shapes(problem).of
+        self._done: dict[tuple[Expr, Indices], Expr] = {}
+
+    def claim(self) -> Expr:
+        """The claim, in which alone a spectrum may be stated, since that brings in a variable of its own."""
+        claim = self.problem.claim
+        parts = claim.parts if isinstance(claim, And) else (claim,)
+        return all_of(self._spectrum(part) if Multiset in part.kinds else self.entry(part) for part in parts)
+
+    def whole(self, node: Expr) -> Expr:
+        return self.array(node) if self.shape(node) else self.entry(node)
+
+    def array(self, node: Expr) -> Array:
+        return tabulated(self.shape(node), lambda *indices: self.entry(node, *indices), [node])
+
+    def entry(self, node: Expr, *indices: Expr) -> Expr:
+        """The entry at lowered indices, which are taken to be in range. A number is the same at all indices."""
+        key = node, indices if indices and self.shape(node) else ()
+        if key not in self._done:
+            self._done[key] = self._lower(*key)
+        return self._done[key]
+
+    def _lower(self, node: Expr, indices: Indices) -> Expr:
+        match node:
+            case Named(body=body):
+                return self.entry(body, *indices)
+            case Sym():
+                return Index(node, indices) if indices else node
+            case Index():
+                return self._indexed(node, indices)
+            case Fold(kind, loops, body):
+                if (taken := free_in(*indices)) & {loop.index.name for loop in loops}:
+                    loops, body = rebind(loops, body, taken, stems=("_k",))
+                return Fold(kind, loops, body).map(lambda child: self.entry(child, *indices))
+            case Array(loops):
+                positions = (loop.start + index for loop, index in zip(loops, indices, strict=False))
+                return self.entry(at(node, *positions), *indices[len(loops) :])
+            case Pow(MatrixOp("norm", (operand,)), Num(power)) if power > 0 and power % 2 == 0:
+                return self._squared_norm(operand) ** (power / 2)
+            case MatrixOp():
+                return self._operation(node, indices)
+            case Diff(body, variable):
+                rank = len(self.shape(body))
+                variable = self.entry(variable, *indices[rank:])
+                return Given(conditions(variable), derivative(self.entry(body, *indices[:rank]), bare(variable)))
+            case At():
+                return self._called(node, indices)
+            case Limit() if indices:
+                raise Unsupported("the limit of an array must be taken entry by entry")
+            case Rel(op, left, right):
+                shape = self.shape(left) or self.shape(right)
+                return over("all", shape, lambda *ks: Rel(op, self.entry(left, *ks), self.entry(right, *ks)), [node])
+            case Chain(links) if not all(isinstance(self.entry(link), Rel) for link in links):
+                parts = tuple(map(self.entry, links))
+                return Given(all_of(map(conditions, parts)), And(parts))
+            case Member(element, space) if space in SPACES or self.shape(element):
+                return self._membership(node)
+            case Multiset():
+                raise Unsupported("a spectrum can be proved only as a claim, or as a part of one that `and` joins")
+        return node.map(lambda child: self.entry(child, *indices))
+
+    def _indexed(self, node: Index, rest: Indices) -> Expr:
+        base, first = node.base, tuple(map(self.entry, node.indices))
+        if not isinstance(base, Sym):
+            entry = self._with_every_entry(base, self.entry(base, *map(bare, first), *rest))
+            return given(within(first, self.shape(base)), entry)
+        if base.name in self.problem.shapes:
+            return given(within(first, self.shape(base)), Index(base, first + rest))
+        return given(all_of(all_of((whole(index), index >= 0)) for index in first), Index(base, first + rest))
+
+    def _with_every_entry(self, array: Expr, value: Expr) -> Expr:
+        """A value that reads only some entries of an array, all of which must still be defined."""
+        whole_array = self.array(array)
+        return value if conditions(whole_array.body) is TRUE else Given(conditions(whole_array), value)
+
+    def _operation(self, node: MatrixOp, indices: Indices) -> Expr:
+        entry, first, last, beside = self.entry, node.args[0], node.args[-1], (node, *indices)
+        shape = self.shape(first)
+        match node.name:
+            case "matmul":
+                row, column = indices[: len(shape) - 1], indices[len(shape) - 1 :]
+                return over("sum", shape[-1:], lambda k: entry(first, *row, k) * entry(last, k, *column), beside)
+            case "transpose":
+                return entry(first, *indices[::-1])
+            case "outer":
+                return entry(first, indices[0]) * entry(last, indices[1])
+            case "sum":
+                return over("sum", shape, lambda *ks: entry(first, *ks), beside)
+            case "norm":
+                return sqrt(self._squared_norm(first))
+            case "trace":
+                return self._with_every_entry(first, over("sum", shape[:1], lambda k: entry(first, k, k), beside))
+            case "diag" if len(shape) == 2:
+                return self._with_every_entry(first, entry(first, *indices * 2))
+            case "diag":
+                return call("delta", *indices) * entry(first, indices[0])
+            case "eye" | "ones":
+                facts = (fact for size in map(entry, node.args) for fact in (whole(size), size >= 1))
+                doubtful = all_of(fact for fact in facts if fact.free and fact not in self.problem.inferred)
+                return given(doubtful, call("delta", *indices) if node.name == "eye" else ONE)
+            case "inv":
+                return Index(MatrixOp("inv", (self.array(first),)), indices)
+            case "det":
+                return MatrixOp("det", (self.array(first),))
+            case "logdet":
+                return log(MatrixOp("det", (self.array(first),)))
+        raise Unsupported("eigenvalues can be proved equal only to `{value: multiplicity, ...}`")
+
+    def _squared_norm(self, array: Expr) -> Expr:
+        return over("sum", self.shape(array), lambda *indices: self.entry(array, *indices) ** 2, [array])
+
+    def _called(self, node: At, indices: Indices) -> Expr:
+        """The body is lowered while its variable is still a name, and then each use of that name takes the value."""
+        value, shape = self.whole(node.value), self.shape(node.value)
+        name = fresh("_u", free_in(node.body, *indices))
+        inner = Lowering(replace(self.problem, shapes={**self.problem.shapes, name.name: shape})) if shape else self
+        body = inner.entry(substitute(node.body, {node.variable.name: name}), *indices)
+        return Given(conditions(value), _read_out(substitute(body, {name.name: bare(value)})))
+
+    def _membership(self, node: Member) -> Expr:
+        array, sizes = self.array(node.element), tuple(map(self.entry, node.args))
+        if node.space not in SPACES:
+            return Fold("all", array.loops, Member(array.body, node.space, sizes))
+        properties = _PROPERTIES[node.space](Array(array.loops, bare(array.body)))
+        return properties if conditions(array.body) is TRUE else Given(conditions(array), properties)
+
+    def _spectrum(self, node: Expr) -> Expr:
+        """Multiplicities are natural numbers, and give the characteristic polynomial wherever its variable is large."""
+        match node:
+            case Rel("==", MatrixOp(_, (operand,)), Multiset() as multiset) | Rel(
+                "==", Multiset() as multiset, MatrixOp(_, (operand,))
+            ):
+                matrix = self.array(operand)
+            case _:
+                return self.entry(node)
+        values, counts = ([self.entry(part) for part in parts] for parts in (multiset.values, multiset.counts))
+        x = fresh("x", free_in(self.problem.claim, *self.problem.hypotheses, matrix, *values, *counts))
+        shifted = tabulated((size_of(matrix),) * 2, lambda i, j: x * call("delta", i, j) - at(matrix, i, j), [matrix])
+        product = mul(Pow(x - value, count) for value, count in zip(values, counts, strict=True))
+        natural = all_of(fact for count in counts for fact in (whole(count), count >= 0))
+        same = implies(all_of(x > value for value in values), eq(MatrixOp("det", (shifted,)), product))
+        return Given(conditions(matrix), all_of((natural, same)))
+
+
+def _read_out(expr: Expr) -> Expr:
+    """The tree with each entry of a written-out array replaced by its formula."""
+    if Array not in expr.kinds:
+        return expr
+    expr = expr.map(_read_out)
+    return at(expr.base, *expr.indices) if isinstance(expr, Index) and isinstance(expr.base, Array) else expr
+
+
+def _symmetric(matrix: Array) -> Expr:
+    return Fold("all", matrix.loops, eq(matrix.body, at(matrix, *indices_of(matrix.loops)[::-1])))
+
+
+def _positive_definite(matrix: Array) -> Expr:
+    return all_of((_symmetric(matrix), Member(matrix, "positive_definite", (size_of(matrix),))))
+
+
+def _graph(matrix: Array) -> Expr:
+    row = matrix.loops[0]
+    no_loops = Fold("all", (row,), eq(at(matrix, row.index, row.index), 0))
+    return all_of((_symmetric(matrix), Fold("all", matrix.loops, eq(matrix.body**2, matrix.body)), no_loops))
+
+
+def _simplex(array: Array) -> Expr:
+    *rows, columns = array.loops
+    total = eq(Fold("sum", (columns,), array.body), 1)
+    return all_of((Fold("all", array.loops, array.body > 0), for_all(rows, total)))
+
+
+_PROPERTIES: dict[str, Callable[[Array], Expr]] = {
+    "reals": lambda _: TRUE,
+    "symmetric": _symmetric,
+    "positive_definite": _positive_definite,
+    "graphs": _graph,
+    "simplex": _simplex,
+}

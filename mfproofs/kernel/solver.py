@@ -87,7 +87,7 @@ class Question:
                 return self._statement(And((whole(element), element >= start, element < stop)))
             case Member(element, "integers") if self._is_whole(element):
                 return "true"
-            case Member(_, "integers") | Fold("all"):
+            case Member(_, "integers" | "positive_definite") | Fold("all"):
                 return self._unknown(statement, "Bool")
         raise Unsupported(f"z3 is not asked about a {type(statement).__name__}")
 
