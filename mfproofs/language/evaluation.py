@@ -22,11 +22,12 @@ import numpy as np
 
 from mfproofs.errors import Unsupported
 from mfproofs.language import arrays
-from mfproofs.language.evaluator import Evaluator, is_statement
+from mfproofs.language.evaluator import Evaluator
 from mfproofs.language.numbers.balls import Balls
 from mfproofs.language.numbers.system import Gap, Numbers, Truth
 from mfproofs.language.numbers.traced import Traced
 from mfproofs.language.problem import Problem
+from mfproofs.language.relations import is_statement
 from mfproofs.language.tree import Expr
 
 Point: TypeAlias = Mapping[str, Any]

@@ -35,6 +35,8 @@ from mfproofs.language.numbers.system import (
     truth_of,
 )
 from mfproofs.language.numbers.taylor import Jet, Taylor
+from mfproofs.language.relations import is_spectrum
+from mfproofs.language.shapes import space_shape
 from mfproofs.language.tree import (
     ONE,
     OO,
@@ -65,7 +67,6 @@ from mfproofs.language.tree import (
     Not,
     Num,
     Or,
-    Order,
     Pow,
     Rel,
     Sym,
@@ -79,15 +80,6 @@ from mfproofs.work import spend
 _NODE_COST = 6
 _ARGUMENTS = (Sym("x"), Sym("y"))
 _INFINITIES = {OO: 1, Neg(OO): -1}
-
-
-def is_statement(expr: Expr) -> bool:
-    match expr:
-        case Named(body=inner) | Given(body=inner) | At(body=inner) | If(then=inner):
-            return is_statement(inner)
-        case Fold(kind):
-            return kind == "all"
-    return isinstance(expr, (Rel, Chain, And, Or, Not, Member, Order))
 
 
 @dataclass
@@ -366,25 +358,15 @@ def _relation(here: Evaluator, node: Rel) -> Truths:
     return arrays.every_entry(numbers.compare(op, x if right is ZERO else numbers.subtract(x, y)), len(shape))
 
 
-def is_spectrum(expr: Expr) -> bool:
-    while isinstance(expr, Named):
-        expr = expr.body
-    return isinstance(expr, Multiset) or (isinstance(expr, MatrixOp) and expr.name == "eigenvalues")
-
-
 def _same_spectrum(here: Evaluator, node: Rel) -> Truths:
     """By Newton's identities, n numbers are settled by the sums of their first n powers.
 
     An equation that does not hold is said to fail even where some eigenvalues are not real, and it is undefined.
     """
-    sides = [
-        next(part for part in side.walk() if is_spectrum(part) and not isinstance(part, Named))
-        for side in node.children
-    ]
-    matrices = [side.args[0] for side in sides if isinstance(side, MatrixOp)]
-    if node.op != "==" or len(matrices) != 1:
+    spectrum, multiset = node.children[::-1] if isinstance(node.left, Multiset) else node.children
+    if not (node.op == "==" and isinstance(spectrum, MatrixOp) and isinstance(multiset, Multiset)):
         raise Unsupported("eigenvalues can only be equated to a multiset")
-    (matrix,), (multiset,) = matrices, [side for side in sides if isinstance(side, Multiset)]
+    (matrix,) = spectrum.args
     size, power = here.value(matrix).shape[0], matrix
     parts = [part for count in multiset.counts for part in (whole(count), count >= 0)]
     parts.append(eq(add(multiset.counts), size))
@@ -429,7 +411,7 @@ def _membership(here: Evaluator, node: Member) -> Truths:
         start, stop = node.args
         bounds = here.integers(start)[1], here.integers(stop)[1], here.truth(start <= x), here.truth(x < stop)
         return reduce(np.maximum, bounds, truths)
-    sizes = node.args if node.space in ("reals", "simplex") else node.args * 2
+    sizes = space_shape(node.space, node.args)
     if len(sizes) != len(element.shape):
         return np.asarray(FAILS)
     truths = here.truth(And(tuple(eq(size, length) for size, length in zip(sizes, element.shape, strict=True))))
@@ -451,11 +433,6 @@ def shape_properties(x: Expr, space: str, length: int) -> tuple[Expr, ...]:
         "simplex": (x > 0, eq(MatrixOp("matmul", (x, MatrixOp("ones", (lift(length),)))), 1)),
     }
     return properties[space]
-
-
-def _chosen_truth(here: Evaluator, node: If) -> Truths:
-    test = here.truth(node.test)
-    return np.choose(test, [here.truth(node.then), here.truth(node.otherwise), test, test])
 
 
 _VALUES: dict[type[Expr], Callable[[Evaluator, Any], Tensor]] = {
@@ -487,8 +464,4 @@ _TRUTHS: dict[type[Expr], Callable[[Evaluator, Any], Truths]] = {
     Not: lambda here, node: opposite(here.truth(node.operand)),
     Member: _membership,
     Fold: _for_all,
-    If: _chosen_truth,
-    At: lambda here, node: here.binding(node.variable.name, here.value(node.value)).truth(node.body),
-    Named: lambda here, node: here.truth(node.body),
-    Given: lambda here, node: np.where(here.truth(node.condition) == HOLDS, here.truth(node.body), UNKNOWN),
 }

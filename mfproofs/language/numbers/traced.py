@@ -31,8 +31,13 @@ class Constant:
 
 
 def tree_of(entry: Any) -> Expr:
-    """The exact form of one of this system's numbers."""
+    """The exact form of a rational or of a `Constant`."""
     return entry.tree if isinstance(entry, Constant) else Num(Fraction(int(entry.p), int(entry.q)))
+
+
+def build(operation: str, *args: Expr) -> Expr:
+    """The tree of one of a number system's operations."""
+    return _BUILDERS[operation](*args) if operation in _BUILDERS else call(operation, *args)
 
 
 def ball_of(entry: Any) -> Any:
@@ -58,10 +63,7 @@ class Traced(Balls):
         if operation not in ("+", "negate", "*"):
             args = tuple(map(self._snapped, args))
         value = super().compute(operation, *map(ball_of, args))
-        if not isinstance(value, arb):
-            return value
-        trees = map(tree_of, args)
-        return Constant(value, _BUILDERS[operation](*trees) if operation in _BUILDERS else call(operation, *trees))
+        return Constant(value, build(operation, *map(tree_of, args))) if isinstance(value, arb) else value
 
     def holds(self, op: Relation, x: Any) -> int:
         return super().holds(op, ball_of(self._snapped(x)))

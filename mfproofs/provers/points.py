@@ -1,0 +1,99 @@
+"""Points that meet a problem's hypotheses: certified ones for the kernel, and rough ones that prune the search."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.counterexample import meets
+from mfproofs.kernel.proof import Goal
+from mfproofs.language.evaluation import Point
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import ZERO, And, Expr, Index, Loop, Member, Sym
+from mfproofs.provers.sampling import draws
+from mfproofs.provers.sampling.layouts import Layout, Layouts
+from mfproofs.provers.sampling.regions import Region
+from mfproofs.provers.sampling.slack import slack
+
+_SIZES = (2, 3, 1, 4, 5, 6, 8, 12)
+_MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
+_CLEAR_VIOLATION = 1e-7
+
+
+def admissible(problem: Problem, count: int) -> list[Point]:
+    """Up to `count` exact points at which the hypotheses certainly hold. They are small, and as generic as can be."""
+    rng, points = np.random.default_rng(0), list[Point]()
+    for tried, layout in enumerate(_small_layouts(Layouts(problem), rng)):
+        share = -(-count // 2) if layout.values and not points else count - len(points)
+        with suppress(Unsupported):
+            points += _certified(Region(problem, layout), share, rng)
+        if len(points) >= count or (points and tried >= 2):
+            break
+    return points
+
+
+def _small_layouts(layouts: Layouts, rng: np.random.Generator) -> Iterator[Layout]:
+    for size in _SIZES:
+        yield from filter(None, [layouts.of_size(size, rng, same_indices=size == 3)])
+    for size in _SIZES * 2:
+        yield from filter(None, [layouts.at_random(size + 1, rng)])
+
+
+def _certified(region: Region, count: int, rng: np.random.Generator) -> list[Point]:
+    for mix, tries in _MIXES:
+        points: list[Point] = []
+        for row in region.draw(rng, tries, mix)[: count + 3]:
+            with suppress(Unsupported):
+                point = region.exact(row)
+                if len(points) < count and point not in points and meets(region.problem, point):
+                    points.append(point)
+        if points:
+            return points
+    return []
+
+
+def plausible(goal: Goal) -> bool:
+    """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
+    try:
+        return not any(
+            np.any(slack(goal.claim, batch) < -_CLEAR_VIOLATION) for batch in _samples(goal.facts, _uses(goal))
+        )
+    except Unsupported:
+        return True
+
+
+def _uses(goal: Goal) -> Expr:
+    """A tree that uses each name as the claim does (as an array, an index, a size or a number) and says no more.
+
+    So the goals of one search, which differ in their claims, share their samples.
+    """
+    names = goal.claim.free
+    uses: set[Expr] = set(map(Sym, goal.free))
+    for node in () if goal.claim.kinds.isdisjoint((Index, Loop)) else goal.claim.walk():
+        match node:
+            case Index(Sym() as array, indices):
+                uses.add(Index(array, (ZERO,) * len(indices)))
+                uses.update(
+                    Index(ZERO, (index,)) for index in indices if isinstance(index, Sym) and index.name in names
+                )
+            case Loop(_, start, stop):
+                uses.update(Member(ZERO, "range", (ZERO, Sym(name))) for name in (start.free | stop.free) & names)
+    return And(tuple(sorted(uses, key=lambda use: use.order)))
+
+
+@lru_cache(maxsize=256)
+def _samples(facts: tuple[Expr, ...], uses: Expr) -> list[Point]:
+    entries = (node for node in And((*facts, uses)).walk() if isinstance(node, Index))
+    ranks = {entry.base.name: len(entry.indices) for entry in entries if isinstance(entry.base, Sym)}
+    problem, rng = Problem(uses, facts, ranks=ranks), np.random.default_rng(0)
+    layouts, batches = Layouts(problem, shortest=5), []
+    for size in (3, 2, 4):
+        layout = layouts.of_size(size, rng, same_indices=size == 2) if len(batches) < 2 else None
+        if layout:
+            with suppress(Unsupported):
+                region = Region(problem, layout)
+                rows = region.draw(rng, 32 if layout.values else 128, draws.SPREAD)
+                batches += [region.batch(rows)] if len(rows) else []
+    return batches

@@ -1,0 +1,67 @@
+"""The thin sets on which a claim may fail, and which random points miss: poles, kinks, edges and ties."""
+
+from collections.abc import Iterator
+
+from mfproofs.language.functions import FUNCTIONS
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import (
+    ZERO,
+    Array,
+    Call,
+    Div,
+    Expr,
+    Fold,
+    Loop,
+    MatrixOp,
+    Multiset,
+    Named,
+    Num,
+    Pow,
+    Rel,
+    eq,
+    for_all,
+)
+
+
+def aims(problem: Problem) -> list[Expr]:
+    """An equation for each such set, smallest first."""
+    equations = (
+        equation for statement in (problem.claim, *problem.assumptions) for equation in _equations(statement, (), set())
+    )
+    return sorted((equation for equation in dict.fromkeys(equations) if equation.free), key=lambda aim: aim.size)
+
+
+def _equations(node: Expr, loops: tuple[Loop, ...], seen: set[tuple[Expr, tuple[Loop, ...]]]) -> Iterator[Expr]:
+    if (node, loops) in seen or not node.free:
+        return
+    seen.add((node, loops))
+    children = node.children
+    match node:
+        case Fold(_, own, body) | Array(own, body):
+            children, loops = (body,), loops + own
+        case Named(body=body):
+            children = (body,)
+    yield from (for_all(loops, eq(left, right)) for left, right in _critical(node))
+    for child in children:
+        yield from _equations(child, loops, seen)
+
+
+def _critical(node: Expr) -> list[tuple[Expr, Expr]]:
+    match node:
+        case Rel(op, left, right) if op != "==" and Multiset not in node.kinds:
+            return [(left, right)]
+        case Div(_, denominator):
+            return [(denominator, ZERO)]
+        case Pow(base, exponent) if not (isinstance(exponent, Num) and exponent.value in range(1000)):
+            return [(base, ZERO)]
+        case MatrixOp("inv" | "logdet", args):
+            return [(MatrixOp("det", args), ZERO)]
+        case Call(name, args):
+            return [(part.left, part.right) for part in _edges(name, args)]
+    return []
+
+
+def _edges(name: str, args: tuple[Expr, ...]) -> Iterator[Rel]:
+    """The relations that bound the set on which a function is analytic."""
+    inside = {part for arg in args for part in arg.walk()}
+    return (part for part in FUNCTIONS[name].analytic_on(*args).walk() if isinstance(part, Rel) and part not in inside)

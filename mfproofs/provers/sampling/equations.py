@@ -1,0 +1,132 @@
+"""Proposes the solutions of a scalar equation. They may be spurious, and some may be missed."""
+
+from collections.abc import Callable
+from itertools import zip_longest
+
+from mfproofs.language.functions import exp, log, sqrt
+from mfproofs.language.tree import (
+    ONE,
+    PI,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sym,
+    add,
+    call,
+    mul,
+)
+
+_HIGHEST_DEGREE = 2
+
+_INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
+    "exp": lambda y: (log(y),),
+    "log": lambda y: (ONE if y is ZERO else exp(y),),
+    "sqrt": lambda y: (y * y,),
+    "abs": lambda y: (y, -y),
+    "sin": lambda y: (call("asin", y), PI - call("asin", y), 2 * PI + call("asin", y)),
+    "cos": lambda y: (call("acos", y), -call("acos", y), 2 * PI - call("acos", y)),
+    "tan": lambda y: (call("atan", y),),
+    "asin": lambda y: (call("sin", y),),
+    "acos": lambda y: (call("cos", y),),
+    "atan": lambda y: (call("tan", y),),
+    "sinh": lambda y: (log(y + sqrt(y * y + 1)),),
+    "cosh": lambda y: (log(y + sqrt(y * y - 1)), -log(y + sqrt(y * y - 1))),
+    "tanh": lambda y: (call("atanh", y),),
+    "atanh": lambda y: (call("tanh", y),),
+    "sigmoid": lambda y: (call("logit", y),),
+    "logit": lambda y: (call("sigmoid", y),),
+    "softplus": lambda y: (log(exp(y) - 1),),
+}
+
+
+def coefficients(expr: Expr, variable: Sym) -> list[Expr] | None:
+    """Those of `expr` as a polynomial of low degree in the variable, from the constant up, or None."""
+    if variable.name not in expr.free:
+        return [expr]
+    match expr:
+        case Sym():
+            return [ZERO, ONE]
+        case Neg(operand):
+            return _product([-ONE, operand], variable)
+        case Mul(factors):
+            return _product(list(factors), variable)
+        case Div(numerator, denominator) if variable.name not in denominator.free:
+            return _product([1 / denominator, numerator], variable)
+        case Pow(base, Num(degree)) if degree in range(1, _HIGHEST_DEGREE + 1):
+            return _product([base] * int(degree), variable)
+        case Add(terms):
+            parts = [coefficients(term, variable) for term in terms]
+            if None not in parts:
+                return _trimmed([add(column) for column in zip_longest(*filter(None, parts), fillvalue=ZERO)])
+    return None
+
+
+def _product(factors: list[Expr], variable: Sym) -> list[Expr] | None:
+    product: list[Expr] = [ONE]
+    for factor in factors:
+        part = coefficients(factor, variable)
+        if part is None or len(product) + len(part) - 2 > _HIGHEST_DEGREE:
+            return None
+        terms = [(i + j, x * y) for i, x in enumerate(product) for j, y in enumerate(part) if ZERO not in (x, y)]
+        product = [add(term for at, term in terms if at == degree) for degree in range(len(product) + len(part) - 1)]
+    return _trimmed(product)
+
+
+def _trimmed(polynomial: list[Expr]) -> list[Expr]:
+    return _trimmed(polynomial[:-1]) if len(polynomial) > 1 and polynomial[-1] is ZERO else polynomial
+
+
+def roots(expr: Expr, variable: Sym, value: Expr = ZERO) -> tuple[Expr, ...]:
+    """Values of the variable at which `expr` may be `value`, which is free of it.
+
+    >>> from mfproofs.language.text import to_text
+    >>> x = Sym("x")
+    >>> [to_text(root) for root in roots(log(2 * x) - 3, x)]
+    ['exp(3)/2']
+    """
+    match coefficients(expr - value, variable):
+        case [constant, slope]:
+            return (-constant / slope,)
+        case [constant, slope, square] if constant is ZERO:
+            return ZERO, -slope / square
+        case [constant, slope, square] if slope is ZERO:
+            return sqrt(-constant / square), -sqrt(-constant / square)
+        case [constant, slope, square]:
+            root = sqrt(slope * slope - 4 * square * constant)
+            return (root - slope) / (2 * square), (-root - slope) / (2 * square)
+        case None:
+            return tuple(
+                root for inner, target in _peeled(expr, variable, value) for root in roots(inner, variable, target)
+            )
+    return ()
+
+
+def _peeled(expr: Expr, variable: Sym, value: Expr) -> list[tuple[Expr, Expr]]:
+    """Equations with the outermost operation undone, each of which implies `expr == value`."""
+    moving = [child for child in expr.children if variable.name in child.free]
+    fixed = [child for child in expr.children if variable.name not in child.free]
+    match expr:
+        case Neg(operand):
+            return [(operand, -value)]
+        case Add() if len(moving) == 1:
+            return [(moving[0], value - add(fixed))]
+        case Mul() if value is ZERO:
+            return [(factor, ZERO) for factor in moving]
+        case Mul() if len(moving) == 1:
+            return [(moving[0], value / mul(fixed))]
+        case Div(numerator, denominator):
+            return [(numerator if value is ZERO else numerator - value * denominator, ZERO)]
+        case Pow(base, exponent) if exponent in fixed:
+            root = value if value is ZERO else call("abs", value) ** (1 / exponent)
+            return [(base, root), (base, -root)]
+        case Pow(base, exponent) if base in fixed:
+            return [(exponent, log(value) / log(base))]
+        case Call(name, (argument,)) if name in _INVERSES:
+            return [(argument, target) for target in _INVERSES[name](value)]
+    return []

@@ -1,0 +1,176 @@
+"""The points of one layout that meet a problem's hypotheses, as rows of floats and as exact points."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.language.arrays import Tensor
+from mfproofs.language.evaluation import Point, evaluate
+from mfproofs.language.evaluator import Evaluator
+from mfproofs.language.numbers.floats import FLOATS, Floats
+from mfproofs.language.numbers.system import HOLDS, Gap, Truths, Values
+from mfproofs.language.numbers.traced import Traced, tree_of
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import Expr, Num, Relation, Sym, all_of
+from mfproofs.provers.sampling import draws
+from mfproofs.provers.sampling.constraints import entry_names, written_out
+from mfproofs.provers.sampling.draws import Box, Mix, Rows
+from mfproofs.provers.sampling.layouts import Layout
+from mfproofs.provers.sampling.plans import Plan
+from mfproofs.work import spend
+
+
+class _Lenient(Floats):
+    """Floats in which an equation holds up to rounding."""
+
+    def compare(self, op: Relation, x: Values) -> Truths:
+        return super().compare("<=", np.abs(x) - 1e-11) if op == "==" else super().compare(op, x)
+
+
+class Region:
+    """`aims` are further statements that drawn points should meet, though they need not."""
+
+    def __init__(self, problem: Problem, layout: Layout, aims: Sequence[Expr] = ()) -> None:
+        self.problem, self.layout = problem, layout
+        self.variables = [entry for name, shape in layout.shapes.items() for entry in entry_names(name, shape)]
+        self._columns = {name: column for column, name in enumerate(self.variables)}
+        counts = [math.prod(shape) for shape in layout.shapes.values()]
+        self.groups = np.repeat(np.arange(len(counts)), counts)
+        self._spans = {
+            name: slice(end - count, end)
+            for name, count, end in zip(layout.shapes, counts, np.cumsum(counts), strict=True)
+        }
+        self.constraints = written_out((*problem.hypotheses, *aims), layout.values, layout.shapes)
+        self._plan = plan = Plan(self.variables, self.constraints)
+        limits = [(each.low, each.high, each.is_low_open, each.is_high_open) for each in plan.intervals.values()]
+        self.box = Box(*np.array(limits, float).reshape(-1, 4).T)
+        self._is_integer = np.array([name in plan.integers for name in self.variables], bool)
+        self.solved = frozenset(plan.solutions)
+        # A variable with several solutions takes the one nearest to its column, so that column still matters.
+        self.free = np.array(
+            [c for c, name in enumerate(self.variables) if len(plan.solutions.get(name, ())) != 1], int
+        )
+
+    def draw(self, rng: np.random.Generator, count: int, mix: Mix) -> Rows:
+        """Those of `count` random rows that meet the hypotheses, in floats."""
+        count = count if self.variables else 1
+        spend(300 + count * len(self.variables) / 4)
+        with FLOATS.active():
+            rows = draws.draw(rng, count, self.box, self.groups, mix)
+            for name in self.constraints.definite:
+                factor = rows[:, self._spans[name]].reshape(count, *self.layout.shapes[name])
+                ridge = rng.choice([1, 1 / 64] if mix.reach else [1], (count, 1, 1)) * np.eye(factor.shape[-1])
+                rows[:, self._spans[name]] = (factor @ factor.mT + ridge).reshape(count, -1)
+            rows = np.where(self._is_integer, np.round(rows), rows)
+            for name, bounds in self._plan.bounds.items():
+                column = self._columns[name]
+                rows[:, column] = draws.redraw(rng, rows[:, column], self._between(rows, column, bounds), mix)
+            for name, solutions in self._plan.solutions.items():
+                if len(solutions) > 1:
+                    options = self._options(self._evaluator(rows, solutions), solutions, count)
+                    rows[:, self._columns[name]] = options[rng.integers(0, len(solutions), count), np.arange(count)]
+        rows = self.complete(self.normalised(rows))
+        return rows[self.admits(rows)]
+
+    def normalised(self, rows: Rows) -> Rows:
+        """The rows, with the variables that must have a given total scaled to it, so that none is singled out."""
+        rows = rows.copy()
+        for name, solutions in self._plan.solutions.items() if self._plan.totals else ():
+            if len(solutions) == 1 and isinstance(solutions[0], Sym):
+                rows[:, self._columns[name]] = rows[:, self._columns[solutions[0].name]]
+        for form in self._plan.totals:
+            columns, slopes = [self._columns[name] for name in form if name], [form[name] for name in form if name]
+            with FLOATS.active():
+                rows[:, columns] /= (rows[:, columns] @ slopes)[:, None] / -form[""]
+        return rows
+
+    def complete(self, rows: Rows) -> Rows:
+        """The rows, with integers rounded and equations solved."""
+        rows = np.where(self._is_integer, np.round(rows), rows) + 0.0
+        with FLOATS.active():
+            here = self._evaluator(rows, [tree for trees in self._plan.solutions.values() for tree in trees])
+            for name, solutions in self._plan.solutions.items():
+                column = rows[:, self._columns[name]]
+                if len(solutions) == 1:
+                    column[:] = here.value(solutions[0]).values
+                else:
+                    options = self._options(here, solutions, len(rows))
+                    column[:] = options[_nearest(options, column), np.arange(len(rows))]
+        return rows
+
+    def admits(self, rows: Rows) -> Any:
+        if not len(rows):
+            return np.zeros(0, bool)
+        truths = evaluate(all_of(self.problem.hypotheses), self.batch(rows), _Lenient(), self.problem, batch=True)
+        return (truths == HOLDS) & np.isfinite(rows).all(1)
+
+    def batch(self, rows: Rows) -> Point:
+        """The rows, as `evaluate` takes a batch."""
+        fixed = {
+            name: np.asarray(value)[None] if np.ndim(value) else value for name, value in self.layout.values.items()
+        }
+        fixed[""] = np.zeros(len(rows))  # It gives the batch its length where no name does.
+        return fixed | {
+            name: rows[:, self._spans[name]].reshape(-1, *shape) for name, shape in self.layout.shapes.items()
+        }
+
+    def exact(self, row: Rows) -> Point:
+        """The exact point that a row stands for. Raises `Unsupported` if its equations have no solution there."""
+        spend(10 * len(row))
+        floats = dict(zip(self.variables, row.tolist(), strict=True))
+        return self.solve({name: draws.exact(value) for name, value in floats.items()}, floats)
+
+    def solve(self, entries: dict[str, Any], floats: dict[str, float]) -> Point:
+        numbers = Traced(64, lambda _: False)
+        with numbers.active():
+            needed = {name for trees in self._plan.solutions.values() for tree in trees for name in tree.free}
+            here = Evaluator(numbers, {name: Tensor(numbers.convert(entries[name])) for name in needed})
+            for name, solutions in self._plan.solutions.items():
+                options = [
+                    evaluate(tree, {n: floats[n] for n in tree.free}, FLOATS)
+                    for tree in solutions[: len(solutions) * (len(solutions) > 1)]
+                ]
+                here.bound[name] = here.value(solutions[_nearest(np.array(options), floats[name]) if options else 0])
+                value = np.asarray(here.bound[name].values).item()
+                if isinstance(value, Gap):
+                    raise Unsupported("an equation has no solution here")
+                tree = tree_of(value)
+                entries[name] = tree.value if isinstance(tree, Num) else tree
+        return self.assemble(entries)
+
+    def assemble(self, entries: dict[str, Any]) -> Point:
+        """The point that has these exact values for the variables."""
+        flat = np.empty(len(self.variables), object)
+        flat[:] = [
+            int(entries[name]) if is_integer and not isinstance(entries[name], Expr) else entries[name]
+            for name, is_integer in zip(self.variables, self._is_integer, strict=True)
+        ]
+        arrays = {name: flat[self._spans[name]].reshape(shape).tolist() for name, shape in self.layout.shapes.items()}
+        return {**self.layout.values, **arrays}
+
+    def _evaluator(self, rows: Rows, trees: Sequence[Expr]) -> Evaluator:
+        """It reads the rows as they are when a tree is first asked for."""
+        names = {name for tree in trees for name in tree.free}
+        return Evaluator(FLOATS, {name: Tensor(rows[:, self._columns[name]]) for name in names})
+
+    @staticmethod
+    def _options(here: Evaluator, solutions: Sequence[Expr], count: int) -> Rows:
+        return np.array([np.full(count, here.value(solution).values) for solution in solutions])
+
+    def _between(self, rows: Rows, column: int, bounds: Sequence[tuple[Expr, Expr]]) -> Box:
+        here = self._evaluator(rows, [tree for pair in bounds for tree in pair])
+        low, high = self.box.low[column], self.box.high[column]
+        for pair in bounds:
+            slope, rest = (here.value(tree).values for tree in pair)
+            low, high = (
+                np.where(slope > 0, np.fmax(low, -rest / slope), low),
+                np.where(slope < 0, np.fmin(high, -rest / slope), high),
+            )
+        return Box(low, high)
+
+
+def _nearest(options: Rows, wanted: Any) -> Any:
+    return np.nan_to_num(np.abs(options - wanted), nan=np.inf).argmin(0)
