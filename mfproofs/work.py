@@ -14,6 +14,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+UNITS_A_SECOND = 1_000_000
+
 
 class OutOfWork(Exception):
     """The budget of an enclosing `attempt` is spent."""

@@ -154,10 +154,8 @@ def _through_skeleton(expr: Expr, variable: Expr) -> Expr:
         match node:
             case Num(value):
                 return sympy.Rational(value.numerator, value.denominator)
-            case _ if name not in node.free or not _is_rational(node) or (isinstance(node, Add) and node.size > 60):
+            case _ if name not in node.free or isinstance(node, Add) or not _is_rational(node):
                 return symbols.setdefault(node, sympy.Symbol(f"u{len(symbols)}"))
-            case Add(terms):
-                return sympy.Add(*map(to_sympy, terms))
             case Mul(factors):
                 return sympy.Mul(*map(to_sympy, factors))
             case Div(above, below):

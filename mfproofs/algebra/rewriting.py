@@ -80,14 +80,15 @@ def index_terms(expr: Expr) -> list[Expr]:
 
 
 def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite | None:
-    """The equation solved for its largest atom, from its left side if one there will do."""
+    """The equation solved for its largest atom: a lone sum if it has one, or else one from its left side."""
     indices = {loop.index.name for loop in loops}
     difference = context.normal(equation.left - equation.right)
     if any(exponent < 0 for monomial in difference.terms for atom, exponent in monomial if atom.free & indices):
         numerator, common = together(difference)
         difference = numerator * Poly.product((atom, exponent) for atom, exponent in common if exponent > 0)
     left = context.normal(equation.left).atoms
-    for atom in sorted(difference.atoms[::-1], key=lambda atom: atom not in left):
+    by_preference = sorted(difference.atoms, key=lambda atom: (not loops and isinstance(atom, Fold), atom in left))
+    for atom in reversed(by_preference):
         nested = any(other is not atom and atom in other.walk() for other in difference.atoms)
         if nested or not indices <= atom.free or not atom.free or not isinstance(atom, (Sym, Index, Fold)):
             continue

@@ -8,7 +8,7 @@ from mfproofs.algebra.factoring import together
 from mfproofs.algebra.polynomial import Monomial, Poly, Rational, common_measure, ordered_powers, read, term_tree
 from mfproofs.algebra.rewriting import reduced
 from mfproofs.language.functions import exp
-from mfproofs.language.tree import PI, Add, Call, Expr, all_of, call
+from mfproofs.language.tree import PI, Add, Call, Expr, Sym, all_of, call, eq
 
 _MOST_MULTIPLE = 64
 
@@ -18,7 +18,7 @@ def is_zero(poly: Poly, context: Context) -> bool:
     poly = numerator(poly, context)
     if len(poly) <= 1:
         return not poly
-    tests = (_by_addition_formulas, _by_exponents, _by_logarithms, _by_sine)
+    tests = (_by_delta, _by_addition_formulas, _by_exponents, _by_logarithms, _by_sine)
     return any(test(poly, context) for test in tests)
 
 
@@ -37,6 +37,17 @@ def _calls(atom: Expr, *names: str) -> bool:
 def _argument(atom: Expr) -> Poly:
     assert isinstance(atom, Call)
     return read(atom.args[0])
+
+
+def _by_delta(poly: Poly, context: Context) -> bool:
+    """With `delta(i, j)` among its atoms, the polynomial is 0 without that delta, and also where `i` is `j`."""
+    for atom in poly.atoms:
+        match atom:
+            case Call("delta", (first, Sym() as second)) | Call("delta", (Sym() as second, first)):
+                if second.name not in first.free and is_zero(poly.by_powers(atom).get(0, Poly({})), context):
+                    return is_zero(context.assuming(eq(second, first)).normal(poly.tree), context)
+                return False
+    return False
 
 
 def _by_exponents(poly: Poly, context: Context) -> bool:

@@ -52,6 +52,7 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     Relation,
+    any_of,
     conjuncts,
     eq,
     mul,
@@ -210,9 +211,8 @@ class Scope:
             case And(parts) | Chain(parts):
                 return all(map(self.holds, parts))
             case Or((first, *rest)):
-                return self.holds(first) or self.assuming(negate(first)).holds(
-                    rest[0] if len(rest) == 1 else Or(tuple(rest))
-                )
+                others = any_of(rest)
+                return self.holds(others) or self.assuming(negate(first)).holds(others) or self.holds(first)
             case Fold(_, loops, body):
                 loops, body = opened(loops, body, self)
                 return self.under(loops).holds(body)

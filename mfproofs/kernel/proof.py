@@ -40,12 +40,16 @@ class Goal:
 
 @dataclass(frozen=True)
 class Reduction:
-    """The premises imply the goal, by the named rule. The note tells a reader why, in one plain sentence."""
+    """The premises imply the goal, by the named rule. The note tells a reader why, in one plain sentence.
+
+    A step that uses a lemma `cites` its claim.
+    """
 
     goal: Goal
     rule: str
     note: str
     premises: tuple[Goal, ...] = ()
+    cites: Expr | None = None
 
 
 @dataclass(frozen=True)

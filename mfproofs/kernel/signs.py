@@ -28,7 +28,10 @@ def signs(expr: Expr, known: Callable[[Expr], Signs]) -> Signs:
         case Neg(operand):
             found = frozenset(-sign for sign in signs(operand, known))
         case Add(terms):
-            found = reduce(_of_sum, (signs(term, known) for term in terms))
+            found = frozenset({0})
+            for term in terms:
+                if (found := _of_sum(found, signs(term, known))) == ANY:
+                    break
         case Mul(factors):
             found = reduce(of_product, (signs(factor, known) for factor in factors))
         case Div(above, below):

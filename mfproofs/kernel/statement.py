@@ -1,17 +1,15 @@
-"""From a problem as typed to goals about lowered trees, and the use of one proved problem in another."""
+"""From a problem as typed to goals about lowered trees."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 
 from mfproofs.algebra.definedness import bare, conditions
 from mfproofs.algebra.lowering import assumed, lowered
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.logic import defined, is_pointwise, require
+from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import substitute
 from mfproofs.language.problem import Problem
-from mfproofs.language.text import to_text
-from mfproofs.language.tree import TRUE, Diff, Expr, Moment, Or, Order, Rel, all_of, conjuncts, negate
+from mfproofs.language.tree import FALSE, TRUE, Diff, Expr, Fold, Moment, Or, Order, Rel, conjuncts, eq, negate
 
 
 def facts_of(problem: Problem) -> tuple[Expr, ...]:
@@ -26,7 +24,17 @@ def facts_of(problem: Problem) -> tuple[Expr, ...]:
             return fact.parts[-1]
         return fact
 
-    return Goal(TRUE).asking(TRUE, *map(sharpened, goal.facts)).facts
+    facts = Goal(TRUE).asking(TRUE, *map(sharpened, goal.facts)).facts
+    return (*facts, *_larger_sizes(facts))
+
+
+def _larger_sizes(facts: tuple[Expr, ...]) -> Iterator[Expr]:
+    """`n >= 2` for each size at which the facts about sums cannot hold with a single term."""
+    folds = (node for fact in facts for node in fact.walk() if isinstance(node, Fold) and node.kind != "all")
+    scope = scope_of(facts)
+    for size in dict.fromkeys(loop.stop for fold in folds for loop in fold.loops):
+        if (size >= 1) in facts and scope.is_whole(size) and scope.assuming(eq(size, 1)).holds(FALSE):
+            yield size >= 2
 
 
 def opening(problem: Problem) -> Reduction:
@@ -36,28 +44,15 @@ def opening(problem: Problem) -> Reduction:
     if not all(is_pointwise(part) or isinstance(part, (Rel, Order)) for part in conjuncts(claim)):
         raise Unsupported("a limit or an order may be joined to other claims only by `and`")
     goal = Goal(claim, facts_of(problem))
-    scope = scope_of(goal.facts)
-    doubtful = [part for part in conjuncts(conditions(lower)) if not scope.holds(part)]
-    premises = (goal.asking(all_of(doubtful)), goal.asking(claim, *doubtful)) if doubtful else (goal,)
+    premises = []
+    for part in conjuncts(conditions(lower)):
+        # What was hard to show, or is about a sum, stays as a fact: it is often needed again.
+        if not scope_of(goal.facts).holds(part):
+            premises.append(goal.asking(part))
+        elif not (isinstance(part, Rel) and Fold in part.kinds):
+            continue
+        goal = goal.asking(claim, part)
     done = {Diff: "take the derivatives", Moment: "take the expectations"}
     then = "".join(f", {words}" for kind, words in done.items() if kind in problem.claim.kinds)
     note = f"Write out the definitions{then}, and check that every part is defined."
-    return Reduction(Goal(problem.claim, problem.hypotheses), "definedness", note, premises)
-
-
-def lemma(goal: Goal, proved: Problem, values: Mapping[str, Expr]) -> Reduction:
-    """An instance of a proved problem: its hypotheses, and then the claim with its conclusion as a fact.
-
-    The caller answers for the problem having been proved. Only its scalars can be given values.
-    """
-    require(is_pointwise(proved.claim) and not set(values) & set(proved.ranks))
-    hypotheses = substitute(lowered(all_of(proved.hypotheses), proved), values)
-    needed = all_of((conditions(hypotheses), bare(hypotheses)))
-    scope = scope_of(goal.facts)
-    doubtful = all_of(part for part in conjuncts(needed) if not scope.holds(part))
-    conclusion = substitute(assumed(proved.claim, proved), values)
-    premises = defined(goal, *values.values()) if values else ()
-    premises += (goal.asking(doubtful),) if doubtful is not TRUE else ()
-    instance = ", ".join(f"{name} = {to_text(value)}" for name, value in values.items())
-    note = f"Use {to_text(proved.claim)}{f', with {instance}' if instance else ''}."
-    return Reduction(goal, "lemma", note, (*premises, goal.asking(goal.claim, conclusion)))
+    return Reduction(Goal(problem.claim, problem.hypotheses), "definedness", note, (*premises, goal))

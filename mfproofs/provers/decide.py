@@ -12,13 +12,13 @@ from mfproofs.kernel.statement import facts_of, opening
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import FALSE
 from mfproofs.provers import counterexamples
+from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.outcome import Outcome
 from mfproofs.provers.points import admissible, plausible
 from mfproofs.provers.search import Search
-from mfproofs.work import OutOfTime, attempt, metered
+from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
 
-UNITS_A_SECOND = 1_000_000
 _FIRST_ROUND = 150_000
 _GROWTH = 5
 _CROSS_EXAMINED = 3
@@ -40,8 +40,8 @@ def decide(problem: Problem, lemmas: Sequence[Problem] = (), seconds: float = 10
 
 class _Trial:
     def __init__(self, problem: Problem, lemmas: Sequence[Problem]) -> None:
-        self.problem, self.lemmas = problem, lemmas
-        self.search = Search(METHODS, plausible)
+        self.problem = problem
+        self.search = Search((using(lemmas), *METHODS) if lemmas else METHODS, plausible)
         self.effort = 0
         self.obstacle = ""
 

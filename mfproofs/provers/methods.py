@@ -1,6 +1,6 @@
 """The methods, in the order in which they are tried: those that lose nothing, then the cheap, then the dear."""
 
-from mfproofs.provers import structure
+from mfproofs.provers import induction, structure
 from mfproofs.provers.search import Method
 
 METHODS = (
@@ -12,5 +12,6 @@ METHODS = (
     Method("case split", structure.by_cases, share=0.7),
     Method("z3", structure.solver, share=0.15),
     Method("case split on an assumption", structure.by_assumed_cases, share=0.6),
+    Method("induction", induction.by_induction, share=0.5),
     Method("the least size apart", structure.by_small_size, share=0.5),
 )

@@ -39,6 +39,7 @@ class Search:
         """How often a budget or the depth has cut a method short."""
         self.path: list[Goal] = []
         """The goals being worked on, from the first to the current one."""
+        self._active: list[str] = []
         self._proofs: dict[Goal, Proof] = {}
         self._exhausted: set[tuple[Goal, str]] = set()
 
@@ -62,7 +63,11 @@ class Search:
             if (proof := self.solve(premise)) is None:
                 return None
             proofs.append(proof)
-        return Proof(reduction, tuple(proofs))
+        return self._proofs.setdefault(reduction.goal, Proof(reduction, tuple(proofs)))
+
+    def is_inside(self, name: str) -> bool:
+        """Whether the current goal came, at any remove, from the method of that name."""
+        return name in self._active[:-1]
 
     def _by_any(self, goal: Goal, methods: Sequence[Method]) -> Proof | None:
         for method in methods:
@@ -71,7 +76,6 @@ class Search:
             if (goal, method.name) not in self._exhausted:
                 share = 1 if method.decisive else method.share
                 if proof := self._within(share, lambda: self._by(method, goal, made)):  # noqa: B023
-                    self._proofs[goal] = proof
                     return proof
             if made and method.decisive:
                 break
@@ -80,12 +84,17 @@ class Search:
         return None
 
     def _by(self, method: Method, goal: Goal, made: list[Reduction]) -> Proof | None:
-        with suppress(Inapplicable, Unsupported):
+        self._active.append(method.name)
+        try:
             for reduction in method.propose(goal, self):
                 made.append(reduction)
                 self.tried[method.name] = None
                 if reduction.goal == goal and (proof := self.close(reduction)):
                     return proof
+        except (Inapplicable, Unsupported):
+            pass
+        finally:
+            self._active.pop()
         return None
 
     def _within(self, share: float, task: Callable[[], Proof | None]) -> Proof | None:

@@ -1,0 +1,122 @@
+"""Deriving: the shortest formula that can be checked to equal an expression."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mfproofs.algebra.compact import weight
+from mfproofs.algebra.definedness import bare, conditions
+from mfproofs.algebra.factoring import cancel
+from mfproofs.algebra.lowering import lowered
+from mfproofs.algebra.matrix_form import MatrixWriter
+from mfproofs.algebra.tidy import Tidier, unnamed
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import facts
+from mfproofs.kernel.statement import facts_of
+from mfproofs.language.names import fresh
+from mfproofs.language.problem import Problem
+from mfproofs.language.shapes import shape_of
+from mfproofs.language.tree import (
+    TRUE,
+    ZERO,
+    Array,
+    Expr,
+    Index,
+    Loop,
+    MatrixOp,
+    Named,
+    Rel,
+    Sym,
+    conjuncts,
+)
+from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
+
+
+def derive(problem: Problem, seconds: float = 10) -> Expr:
+    """A compact formula for `problem.claim`, equal to it wherever the assumptions hold and the rules for it apply."""
+    facts.forget()
+    with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND):
+        return _Derivation(problem, problem.claim).best()
+    raise Unsupported(f"no formula was found within {seconds:g} s")
+
+
+def difference(problem: Problem, link: Rel, seconds: float = 10) -> Expr | None:
+    """The simplified `left - right` of an equation that failed, if there is one."""
+    with metered(seconds), suppress(OutOfTime, Unsupported), attempt(seconds * UNITS_A_SECOND):
+        return _Derivation(problem, link.left - link.right).best()
+    return None
+
+
+class _Derivation:
+    def __init__(self, problem: Problem, expr: Expr) -> None:
+        self.problem, self.expr = problem, expr
+        self.taken = expr.free.union(*(h.free for h in problem.hypotheses), (let.name for let in problem.lets))
+        self.loops: tuple[Loop, ...] = ()
+        for size in shape_of(expr, problem):
+            index = fresh("j" if self.loops else "i", self.taken)
+            self.loops += (Loop(index, ZERO, size, TRUE),)
+            self.taken |= index.free
+        lower = self._entry(expr)
+        self.entry = bare(lower)
+        self.scope = facts.scope_of(facts_of(problem)).under(self.loops)
+        for condition in conjuncts(conditions(lower)):
+            self.scope = self.scope if self.scope.holds(condition) else self.scope.assuming(condition)
+
+    def best(self) -> Expr:
+        normal = cancel(self.scope.normal(self.entry)).tree
+        names = self._names()
+        lets = [
+            Named(let.name, let.brackets, let.args, body.map(lambda part: _named(part, names)))
+            for body, let in names.items()
+        ]
+        usable = {let.fields[:3]: let for let in lets if let.args or self.scope.holds(conditions(unnamed(let)))}
+        tidier = Tidier([usable[key] for let in self.problem.lets if (key := let.fields[:3]) in usable], self.taken)
+        entries = [tidier.tidy(_named(self.entry, names), self.scope)]
+        if weight(normal) < 3 * weight(entries[0]):
+            entries.append(tidier.tidy(_named(normal, names), self.scope))
+        candidates = [form for entry in (*entries, normal) for form in self._forms(entry)]
+        checked = (form for form in sorted(candidates, key=_clumsiness) if self._is_right(form))
+        return next(checked, candidates[-1])
+
+    def _entry(self, expr: Expr) -> Expr:
+        return lowered(Index(expr, tuple(loop.index for loop in self.loops)) if self.loops else expr, self.problem)
+
+    def _names(self) -> dict[Expr, Named]:
+        """The user's names for scalars, by the lowered trees that they stand for."""
+        uses = (node for root in (self.expr, *self.problem.lets) for node in root.walk() if isinstance(node, Named))
+        names = {}
+        for use in uses:
+            if use.body.size > 3 and use is not self.expr and not shape_of(use, self.problem):
+                with suppress(Unsupported):
+                    body = bare(lowered(use.body, self.problem))
+                    names[body] = Named(use.name, use.brackets, use.args, body)
+        return names
+
+    def _forms(self, entry: Expr) -> Iterator[Expr]:
+        """The formula by its entries and, if the question was about whole arrays, in matrix form."""
+        if self.loops or MatrixOp in self.expr.kinds or self.problem.random:
+            with suppress(Unsupported):
+                writer = MatrixWriter(self.problem.shapes, self._is_symmetric)
+                yield writer.written(entry, {loop.index.name: loop.stop for loop in self.loops})
+        yield Array(self.loops, entry) if self.loops else entry
+
+    def _is_symmetric(self, matrix: Expr) -> bool:
+        shape = shape_of(matrix, self.problem)
+        i, j = Sym("_row"), Sym("_column")
+        if len(shape) != 2 or shape[0] is not shape[1]:
+            return False
+        inside = self.scope.under(Loop(index, ZERO, shape[0], TRUE) for index in (i, j))
+        return inside.is_zero(bare(lowered(Index(matrix, (i, j)) - Index(matrix, (j, i)), self.problem)))
+
+    def _is_right(self, form: Expr) -> bool:
+        with suppress(Unsupported):
+            lower = self._entry(form)
+            return self.scope.is_zero(bare(lower) - self.entry) and self.scope.holds(conditions(lower))
+        return False
+
+
+def _named(expr: Expr, names: dict[Expr, Named]) -> Expr:
+    return names.get(expr) or expr.map(lambda part: _named(part, names))
+
+
+def _clumsiness(form: Expr) -> tuple[bool, float]:
+    return Array in form.kinds, weight(form)

@@ -1,0 +1,35 @@
+"""Induction on a size, where one more term is what a sum, a product or a power needs."""
+
+from collections.abc import Iterator
+
+from mfproofs.kernel.facts import scope_of
+from mfproofs.kernel.induction import induction
+from mfproofs.kernel.logic import is_pointwise
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.tree import Call, Expr, Index, Loop, Pow, Rel, Sym
+from mfproofs.provers.search import Search
+
+_LARGEST_START = 12
+
+
+def by_induction(goal: Goal, search: Search) -> Iterator[Reduction]:
+    if not (isinstance(goal.claim, Rel) and is_pointwise(goal.claim)) or search.is_inside("induction"):
+        return
+    scope = scope_of(goal.facts)
+    counted = dict.fromkeys(name for node in goal.claim.walk() for part in _counts(node) for name in sorted(part.free))
+    for variable in (Sym(name) for name in counted if name in goal.claim.free and scope.is_whole(Sym(name))):
+        start = -1
+        while start < _LARGEST_START and scope.holds(variable >= start + 1):
+            start += 1
+        if start >= 0:
+            yield induction(goal, variable, start)
+
+
+def _counts(node: Expr) -> tuple[Expr, ...]:
+    """The parts of a node that say how many times something is done."""
+    match node:
+        case Loop(_, _, stop) | Pow(_, stop):
+            return (stop,)
+        case Call("factorial" | "binomial" | "gamma", args) | Index(_, args):
+            return args
+    return ()

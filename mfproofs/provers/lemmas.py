@@ -1,0 +1,83 @@
+"""Lemmas: each is used as it stands, and at the values that make one of its parts a part of the claim."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from mfproofs.algebra.definedness import bare
+from mfproofs.algebra.lowering import lowered
+from mfproofs.algebra.sums import solved_for
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.facts import scope_of
+from mfproofs.kernel.lemma import lemma
+from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.language.names import substitute
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import Call, Expr, Num, Pow, Rel, Sym
+from mfproofs.provers.search import Method, Search
+
+_MOST_INSTANCES = 6
+
+Values = dict[str, Expr]
+
+
+def using(lemmas: Sequence[Problem]) -> Method:
+    """The method that states every instance whose hypotheses can be proved, and then goes on with the claim."""
+
+    def propose(goal: Goal, search: Search) -> Iterator[Reduction]:
+        if len(search.path) > 1:
+            return
+        uses: list[Reduction] = []
+        for proved in lemmas:
+            for values in islice(_instances(proved, goal), _MOST_INSTANCES):
+                with suppress(Inapplicable, Unsupported):
+                    use = lemma(uses[-1].premises[-1] if uses else goal, proved, values)
+                    *hypotheses, rest = use.premises
+                    if rest != use.goal and all(search.plausible(h) and search.solve(h, 0.2) for h in hypotheses):
+                        uses.append(use)
+        if uses and all(map(search.close, uses[:0:-1])):
+            yield uses[0]
+
+    return Method("lemma", propose, share=0.6)
+
+
+def _instances(proved: Problem, goal: Goal) -> Iterator[Values]:
+    statement = bare(lowered(proved.claim, proved))
+    variables = statement.free - set(proved.ranks)
+    found: list[Values] = [{}] if proved.claim.free & variables <= goal.free or proved.ranks else []
+    yield from found
+    for pattern in (node for node in statement.walk() if isinstance(node, (Call, Pow, Rel)) and node.free & variables):
+        for target in goal.claim.walk():
+            values = _matched(pattern, target, variables, {}) if target.free <= goal.free else None
+            if values is not None and variables <= goal.free | set(values):
+                values = {name: value for name, value in values.items() if value is not Sym(name)}
+                if values not in found:
+                    found.append(values)
+                    yield values
+
+
+def _matched(pattern: Expr, target: Expr, variables: frozenset[str], values: Values) -> Values | None:
+    """Values under which the pattern is the target. An argument such as `1 + x` is solved for its one variable."""
+    if isinstance(pattern, Sym) and pattern.name in variables:
+        return values | {pattern.name: target} if values.get(pattern.name, target) is target else None
+    if not pattern.free & variables or isinstance(pattern, Num):
+        return values if pattern is target else None
+    if pattern.order[1:3] != target.order[1:3] or len(pattern.children) != len(target.children):
+        return None
+    for part, other in zip(pattern.children, target.children, strict=True):
+        extended = _matched(part, other, variables, values)
+        if extended is None and isinstance(pattern, Call):
+            extended = _solved(part, other, variables - set(values), values)
+        if extended is None:
+            return None
+        values = extended
+    return values
+
+
+def _solved(pattern: Expr, target: Expr, unknown: frozenset[str], values: Values) -> Values | None:
+    if len(pattern.free) != 1 or not pattern.free <= unknown:
+        return None
+    [name] = pattern.free
+    marker = Sym("_target")
+    value = solved_for(Sym(name), scope_of(()).normal(pattern - marker))
+    return None if value is None else values | {name: substitute(value, {marker.name: target})}
