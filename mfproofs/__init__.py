@@ -17,11 +17,17 @@ if TYPE_CHECKING:
     from mfproofs.audit.steps import Claim as Claim
     from mfproofs.audit.steps import Experiment as Experiment
     from mfproofs.errors import ClaimError as ClaimError
+    from mfproofs.evidence.ascent import Descent as Descent
+    from mfproofs.evidence.ascent import assert_ascends as assert_ascends
+    from mfproofs.evidence.compiled import to_function as to_function
+    from mfproofs.evidence.diagnosis import Mismatch as Mismatch
     from mfproofs.evidence.events import with_high_probability as with_high_probability
     from mfproofs.evidence.laws import binomial as binomial
+    from mfproofs.evidence.matching import assert_matches as assert_matches
     from mfproofs.evidence.probability import order_in_probability as order_in_probability
     from mfproofs.evidence.rates import measure_rate as measure_rate
     from mfproofs.evidence.report import Evidence as Evidence
+    from mfproofs.evidence.strategies import inputs as inputs
     from mfproofs.evidence.tails import tail_bound as tail_bound
     from mfproofs.evidence.values import compare_values as compare_values
     from mfproofs.provers.outcome import Verdict as Verdict
@@ -29,20 +35,26 @@ if TYPE_CHECKING:
 _HOMES = {
     "Claim": "audit.steps",
     "ClaimError": "errors",
+    "Descent": "evidence.ascent",
     "Evidence": "evidence.report",
     "Experiment": "audit.steps",
     "Formula": "api",
+    "Mismatch": "evidence.diagnosis",
     "Paper": "audit.paper",
     "Result": "api",
     "Verdict": "provers.outcome",
+    "assert_ascends": "evidence.ascent",
+    "assert_matches": "evidence.matching",
     "binomial": "evidence.laws",
     "check": "audit.runner",
     "compare_values": "evidence.values",
     "derive": "api",
+    "inputs": "evidence.strategies",
     "measure_rate": "evidence.rates",
     "order_in_probability": "evidence.probability",
     "prove": "api",
     "tail_bound": "evidence.tails",
+    "to_function": "evidence.compiled",
     "with_high_probability": "evidence.events",
 }
 

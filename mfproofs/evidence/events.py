@@ -136,16 +136,18 @@ def _evidence(
             shown.append(rejected)
         else:
             verdict, summary = Verdict.UNDECIDED, summary + ", but no wrong bound is rejected"
-    labels = [f"failure of {event.text}" for event in shown]
-    curves = [log10_for_plot(event.log_failures) for event in shown]
+    curves = tuple(
+        Series("rejected" if k else "measured", f"failure of {event.text}", log10_for_plot(event.log_failures))
+        for k, event in enumerate(shown)
+    )
     return Evidence(
         verdict,
         method,
         f"{shown[0].text}, with high probability",
         summary,
-        (variable, *labels),
+        (variable, *(curve.label for curve in curves)),
         tuple((str(n), *(shown_from_log(event.log_failures[k]) for event in shown)) for k, n in enumerate(sizes)),
-        Plot(variable, tuple(map(float, sizes)), tuple(map(Series, ("measured", "rejected"), labels, curves))),
+        Plot(variable, tuple(map(float, sizes)), curves),
         sensitivity,
         shown[1].text if shown[1:] else "",
     )

@@ -80,7 +80,7 @@ class Expression:
         except Unsupported as reason:
             raise ClaimError(f"`{self.text}` cannot be computed: {reason}.") from None
         if balls is None:
-            raise ClaimError(f"`{self.text}` is undefined at {shown_setting(setting)}.")
+            raise ClaimError(f"`{self.text}` is undefined, or cancels beyond reach, at {shown_setting(setting)}.")
         return [context.mpf(0 if ball.contains(0) else tuple(map(int, ball.mid().man_exp()))) for ball in balls.flat]
 
 
@@ -96,14 +96,16 @@ def certain_values(tree: Expr, point: Point, problem: Problem, bits: int, most_b
             with precision(working):
                 balls = np.asarray(np.frompyfunc(arb, 1, 1)(values), object)
             loose = [ball for ball in balls.flat if ball.rel_accuracy_bits() < bits]
-            if not loose or (working >= most_bits and all(ball.contains(0) for ball in loose)):
+            if not loose:
                 return balls
+            if working >= most_bits and all(ball.contains(0) for ball in loose):
+                return balls if all(ball.rad() < arb(2) ** -(most_bits // 2) for ball in loose) else None
         working *= 4
 
 
 def settings(at: Setting | Iterable[Setting]) -> list[Setting]:
     """One setting or several as a list, with the names of each in one order."""
-    given = [at] if isinstance(at, Mapping) else list(at) or [{}]
+    given: list[Setting] = [at] if isinstance(at, Mapping) else list(at) or [{}]
     if not all(isinstance(setting, Mapping) and setting.keys() == given[0].keys() for setting in given):
         raise ClaimError('`at` is a dict such as {"n": 100, "p": 0.4}, or a list of dicts with the same keys.')
     return [{name: setting[name] for name in given[0]} for setting in given]

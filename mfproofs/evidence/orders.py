@@ -115,9 +115,9 @@ def judge(claim: OrderClaim, data: Measurements) -> Evidence:
     verdict = _verdict(claim.rate.kind, upper, lower, _tolerated(claim) if data.noisy else 0)
     growth = lower if claim.rate.kind == "Omega" or (claim.rate.kind == "Theta" and (-lower).rises) else upper
     scale = data.scale.format(n=claim.variable)
-    summary = f"the ratio to {claim.rate.text} moves like {scale}**{growth.exponent:.3g}"
+    summary = f"the ratio to {claim.rate.text} moves like {scale}**{_shown(growth.exponent)}"
     if growth.low < growth.high:
-        summary += f" (exponent from {growth.low:.3g} to {growth.high:.3g})"
+        summary += f" (exponent from {_shown(growth.low)} to {_shown(growth.high)})"
     rejected = next(
         (rate for rate in claim.wrong_rates() if _verdict(rate.kind, *data.against(rate)) is Verdict.CONTRADICTED), None
     )
@@ -155,6 +155,10 @@ def _tolerated(claim: OrderClaim) -> float:
 
 def _differences(left: tuple[Any, ...], right: tuple[Any, ...]) -> Floats:
     return np.array([float(a - b) for a, b in zip(left, right, strict=True)])
+
+
+def _shown(exponent: float) -> str:
+    return f"{round(exponent, 3) + 0.0:.3g}"
 
 
 def _split(order: str) -> tuple[str | None, str]:

@@ -53,13 +53,14 @@ def _in_probability(order: str) -> str:
 
 
 def _samples(logs: Floats, sizes: Sequence[int], design: Design, kind: str) -> Measurements:
-    medians = np.quantile(logs, 0.5, axis=1, method="higher")
+    quartiles = np.quantile(logs, 0.75, axis=1, method="higher")
     error = design.error / 2 if kind == "Theta" else design.error
 
     def growth(log_ratios: Floats) -> tuple[Growth, Growth]:
-        return (sampled_growth(sizes, logs - medians[:, None] + log_ratios[:, None], error),) * 2
+        return (sampled_growth(sizes, logs - quartiles[:, None] + log_ratios[:, None], error),) * 2
 
-    return Measurements(f"rank test, {design}", "median", tuple(map(WIDE.mpf, medians)), growth, "{n}", noisy=True)
+    typical = tuple(map(WIDE.mpf, quartiles))
+    return Measurements(f"rank test, {design}", "upper quartile", typical, growth, "{n}", noisy=True)
 
 
 def _quantiles(source: Callable[..., Any], sizes: Sequence[int], kind: str) -> Measurements:

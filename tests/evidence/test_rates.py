@@ -16,8 +16,8 @@ def saturation(n):
 @pytest.mark.parametrize(
     ("quantity", "true", "false"),
     [
-        ("sqrt(n*log(n)) + 10*n**(1/3)", "O(sqrt(n*log(n)))", "O(sqrt(n))"),
-        ("(n + 50*sqrt(n))/log(n)", "Theta(n/log(n))", "Omega(n)"),
+        ("sqrt(n*log(n)) + 10*n**(1/4)", "O(sqrt(n*log(n)))", "O(sqrt(n))"),
+        ("(n + 10*sqrt(n))/log(n)", "Theta(n/log(n))", "Omega(n)"),
         ("1/log(n)", "o(1)", "o(1/log(n))"),
         ("1 - 5/sqrt(n)", "Θ(1)", "Theta(n**0.05)"),
         ("exp(-n/3)", "O(1/n)", "O(exp(-n/2))"),

@@ -1,0 +1,176 @@
+"""Does an update never lower an objective? Its value before and after each step has certain digits."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from mfproofs.errors import ClaimError
+from mfproofs.evidence.reference import Inputs, Reference
+from mfproofs.evidence.report import Evidence
+from mfproofs.evidence.shrinking import entries, simplified
+from mfproofs.evidence.specification import as_derived
+from mfproofs.evidence.strategies import InputSpace, float_type
+from mfproofs.evidence.subject import Subject
+from mfproofs.evidence.trials import as_numbers
+from mfproofs.language.shapes import shape_of
+from mfproofs.language.text import to_text
+from mfproofs.provers.outcome import Verdict
+
+_STEPS_TO_SETTLE = 200
+_LONGEST_CYCLE = 8
+
+
+class Descent(AssertionError):
+    """An update lowers its objective, or fails to give a next point. `inputs` has the arguments that show it."""
+
+    inputs: Inputs
+
+
+class _BadStep(Exception):
+    """What a step does wrong, as the rest of a sentence about the call."""
+
+
+def assert_ascends(
+    update: Callable[..., Any],
+    objective: object,
+    let: object = None,
+    assume: object = (),
+    *,
+    random: object = None,
+    updates: str | Sequence[str] | None = None,
+    steps: int = 3,
+    dtype: Any = np.float64,
+    examples: int = 100,
+    seed: int = 0,
+) -> Evidence:
+    """Raise `Descent`, an `AssertionError`, if one of `steps` steps from some start lowers `objective`.
+
+    The parameters of `update` bind by name, as for `assert_matches`. It returns the new value of the input that
+    `updates` names, or a tuple if it names several. By default that is its first parameter.
+
+    >>> print(assert_ascends(lambda x, c: (x + c) / 2, "-(x - c)**2").verdict)
+    supported
+    """
+    __tracebackhide__ = True
+    derived, precision = as_derived(objective, assume, let, random), float_type(dtype)
+    subject = Subject(update, derived, precision)
+    if subject.specification.axes or shape_of(derived.tree, derived.problem):
+        raise ClaimError("An objective is one number: it has no shape and no free index.")
+    names = [updates] if isinstance(updates, str) else list(updates or islice(subject.parameters, 1))
+    if not names or not derived.tree.free.issuperset(names):
+        raise ClaimError(f"Say what the update returns with updates=, among {', '.join(sorted(derived.tree.free))}.")
+    climber = _Climber(subject, Reference(derived.tree, derived.problem), names, precision)
+    space, gains = InputSpace(subject.specification.problem, subject.trees), []
+    for points, _ in space.rounds(examples, seed, precision):
+        for point in sorted(points, key=entries):
+            gains += climber.climb(point, steps, space.admits)
+    if not any(gain > 0 for gain in gains):
+        raise ClaimError("No step raised the objective, so nothing was tested: the update may return its input.")
+    return Evidence(
+        Verdict.SUPPORTED,
+        f"{precision} steps against certain values, seed {seed}",
+        f"{subject.name} never lowers {to_text(derived.tree)}",
+        f"none of {len(gains)} steps lowers it",
+        sensitivity=f"a fall of {climber.roundings * climber.epsilon:.1g} of a well-conditioned objective",
+        rejected=f"that no step raises it: {sum(gain > 0 for gain in gains)} do",
+    )
+
+
+@dataclass(frozen=True)
+class _Climber:
+    subject: Subject
+    objective: Reference
+    names: Sequence[str]
+    dtype: np.dtype[Any]
+
+    @property
+    def epsilon(self) -> float:
+        return float(np.finfo(self.dtype).eps)
+
+    @property
+    def roundings(self) -> float:
+        return float(self.epsilon**-0.25)
+
+    def climb(self, point: Inputs, steps: int, admits: Callable[[Inputs], bool]) -> Iterator[float]:
+        """The gain of each step, until the point stays or rounding carries it onto the edge of the domain."""
+        for _ in range(steps):
+            try:
+                step = self._step(point)
+            except _BadStep:
+                raise self._descent(point, admits) from None
+            if step is None:
+                return
+            point, gain = step
+            yield gain
+            if not gain or not admits(point):
+                return
+
+    def _step(self, point: Inputs) -> tuple[Inputs, float] | None:
+        before = self.objective.at(point)
+        if before is None or not np.isfinite(before) or (moved := self._next(point)) is None:
+            return None
+        after = self.objective.at(moved)
+        if after is None:
+            inside = {name: moved[name] + self.epsilon**0.5 * (point[name] - moved[name]) for name in self.names}
+            if self.objective.at(moved | inside) is None:
+                raise _BadStep(f"returns {self._shown(moved)}, where the objective is undefined.")
+            return None
+        if after < before and before - after > self._tolerance(float(before), point, moved):
+            raise _BadStep(f"returns {self._shown(moved)}, and lowers it from {before} to {after}.")
+        return moved, float(after - before)
+
+    def _tolerance(self, height: float, *points: Inputs) -> float:
+        movements = [float(each) for point in points for each in self.objective.movements(point, self.epsilon)]
+        return self.roundings * (self.epsilon * abs(height) + max(movements, default=0))
+
+    def _next(self, point: Inputs) -> Inputs | None:
+        if (arguments := self.subject.arguments(point)) is None:
+            return None
+        run = self.subject.run(arguments)
+        if run.error is not None:
+            raise _BadStep(f"raises {type(run.error).__name__}: {run.error}")
+        results = run.result if len(self.names) > 1 and isinstance(run.result, (tuple, list)) else [run.result]
+        values = list(map(as_numbers, results))
+        if [getattr(value, "shape", None) for value in values] != [np.shape(point[name]) for name in self.names]:
+            raise _BadStep(f"returns {run.result!r:.200}, which is no new value for {', '.join(self.names)}.")
+        moved = point | {name: value.astype(float)[()] for name, value in zip(self.names, values, strict=True)}
+        if not all(np.isfinite(value).all() for value in values):
+            raise _BadStep(f"returns {self._shown(moved)}.")
+        return moved
+
+    def _descent(self, point: Inputs, admits: Callable[[Inputs], bool]) -> Descent:
+        def complaint(candidate: Inputs) -> str:
+            try:
+                self._step(candidate)
+            except _BadStep as step:
+                return str(step)
+            return ""
+
+        point = simplified(point, lambda candidate: admits(candidate) and bool(complaint(candidate)), self.dtype)
+        arguments, period = self.subject.arguments(point) or {}, self._period(point)
+        error = Descent(
+            f"{self.subject.name} does not ascend its objective.\n    {self.subject.call_text(arguments)}\n"
+            + complaint(point)
+            + (f"\nFrom there the updates cycle, with period {period}." if period > 1 else "")
+        )
+        error.inputs = arguments
+        return error
+
+    def _period(self, point: Inputs) -> int:
+        """The length of the cycle that the updates settle into, or 0."""
+        states = []
+        with suppress(_BadStep):
+            while len(states) < _STEPS_TO_SETTLE and (point := self._next(point) or {}):
+                states.append(np.concatenate([np.ravel(point[name]) for name in self.names]))
+        if len(states) < _STEPS_TO_SETTLE:
+            return 0
+        gaps = [np.abs(states[-1] - states[-1 - period]).max() for period in range(1, _LONGEST_CYCLE + 1)]
+        settled = (period for period, gap in enumerate(gaps, 1) if gap < self.epsilon**0.5 * gaps[0])
+        return next(settled, 0) if gaps[0] > self.epsilon**0.25 else 0
+
+    def _shown(self, point: Mapping[str, Any]) -> str:
+        return ", ".join(f"{name} = {np.asarray(point[name]).tolist()}" for name in self.names)

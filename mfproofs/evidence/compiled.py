@@ -1,0 +1,157 @@
+"""A formula as a Python function, so that no one has to retype a gradient. No code is generated or executed."""
+
+import inspect
+import keyword
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.evidence.contraction import evaluate_in_floats
+from mfproofs.evidence.formulas import certain_values
+from mfproofs.evidence.precision import checked_digits
+from mfproofs.evidence.specification import Specification, as_derived
+from mfproofs.language.evaluation import Point, evaluate
+from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import TRUE, Expr, Member, Named, Sym
+from mfproofs.provers.sampling.layouts import Layouts
+
+_SPARE_BITS = 10_000
+
+
+def to_function(
+    formula: object, *parameters: str, digits: int | None = None, let: object = None, assume: object = ()
+) -> Callable[..., Any]:
+    """A function of NumPy arrays that computes `formula`, or one that returns mpmath numbers with `digits` digits.
+
+    `parameters` name its inputs, which may be `let` names, and by default are in alphabetical order. Sizes are read
+    off the arrays. Free indices that are not parameters are the axes of the result, in the order assumed. An array
+    passed for a number gives a result for each of its entries.
+
+    >>> centred = to_function("x[i] - sum(x[j] for j in range(n))/n", assume="i in range(n)")
+    >>> centred([1, 2, 6])
+    array([-2., -1.,  3.])
+    """
+    specification = Specification.of(as_derived(formula, assume, let, None), parameters)
+    compiled = _Compiled(specification, parameters, digits and checked_digits(digits))
+    signature = inspect.Signature(
+        [inspect.Parameter(_identifier(name), inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in compiled.parameters]
+    )
+
+    def function(*args: Any, **keywords: Any) -> Any:
+        values = signature.bind(*args, **keywords).arguments.values()
+        return compiled.at(dict(zip(compiled.parameters, values, strict=True)))
+
+    vars(function)["__signature__"] = signature
+    return function
+
+
+class _Compiled:
+    def __init__(self, specification: Specification, parameters: tuple[str, ...], digits: int | None) -> None:
+        self._digits, self._problem = digits, specification.problem
+        self._tree = _with_inputs(specification.tree, parameters)
+        self._mask = None if specification.where is TRUE else specification.mask
+        self._lengths = _lengths(replace(self._problem, claim=self._tree))
+        measured = {size for (name, _), (size, _) in self._lengths.items() if name in (parameters or self._tree.free)}
+        self.parameters = parameters or tuple(sorted(self._tree.free - measured))
+        if missing := self._tree.free - measured - set(self.parameters):
+            raise ClaimError(f"The formula also depends on {', '.join(sorted(missing))}: name each as a parameter.")
+        known = specification.names | specification.definitions.keys()
+        if len(known & set(parameters)) < len(parameters):
+            raise ClaimError(f"The parameters must be different names of the formula: {', '.join(sorted(known))}.")
+
+    def at(self, arguments: Mapping[str, Any]) -> Any:
+        point = {name: self._array(name, value) for name, value in arguments.items()}
+        sizes = self._sizes(point)
+        spread = [name for name, value in point.items() if value.ndim and name not in self._problem.ranks]
+        outer = np.broadcast_shapes(*(point[name].shape for name in spread))
+        columns = {name: np.broadcast_to(point[name], outer).ravel() for name in spread}
+        try:
+            if self._digits:
+                rows = ({name: column[k] for name, column in columns.items()} for k in range(math.prod(outer)))
+                values = np.array([self._to_digits(point | sizes | row, self._digits) for row in rows], object)
+            elif spread:
+                batch = {name: value[None] for name, value in point.items()} | sizes | columns
+                values = np.array(evaluate(self._tree, batch, FLOATS, self._problem, batch=True))
+            else:
+                values = np.array([evaluate_in_floats(self._tree, point | sizes, self._problem)])
+            if self._mask is not None:
+                mask = np.asarray(evaluate_in_floats(self._mask, point | sizes, self._problem))
+                values[:, mask == 0] = np.nan
+        except Unsupported as reason:
+            raise ClaimError(f"The formula cannot be computed: {reason}.") from None
+        return values.reshape(outer + values.shape[1:])[()]
+
+    def _array(self, name: str, value: Any) -> Any:
+        try:
+            array = np.asarray(
+                value.toarray() if hasattr(value, "toarray") else value, object if self._digits else float
+            )
+        except (TypeError, ValueError):
+            raise ClaimError(f"`{name}` must be a number or an array of numbers, not {value!r:.80}.") from None
+        if array.ndim != self._problem.ranks.get(name, array.ndim):
+            raise ClaimError(f"`{name}` needs {self._problem.ranks[name]} axes, but it has the shape {array.shape}.")
+        return array
+
+    def _sizes(self, point: Point) -> dict[str, int]:
+        sizes: dict[str, int] = {}
+        for (name, axis), (size, offset) in self._lengths.items():
+            if name in point:
+                found = point[name].shape[axis] - offset
+                if (earlier := sizes.setdefault(size, point.get(size, found))) != found:
+                    raise ClaimError(f"{size} is {earlier}, but `{name}` has the shape {point[name].shape}.")
+        return {size: int(value) for size, value in sizes.items()}
+
+    def _to_digits(self, point: Point, digits: int) -> Any:
+        bits = mpmath.libmp.dps_to_prec(digits)
+        balls = certain_values(self._tree, point, self._problem, bits, bits + _SPARE_BITS)
+        if balls is None:
+            raise ClaimError("The formula is undefined at these arguments.")
+
+        def as_mpf(ball: Any) -> Any:
+            mantissa, exponent = (0, 0) if ball.contains(0) else map(int, ball.mid().man_exp())
+            return mpmath.mpf((mantissa, exponent), prec=bits)
+
+        return np.frompyfunc(as_mpf, 1, 1)(balls)
+
+
+def _with_inputs(tree: Expr, names: Collection[str]) -> Expr:
+    """The tree, with each of the `let` names that are to be passed in as a variable."""
+    if Named not in tree.kinds:
+        return tree
+    if isinstance(tree, Named) and tree.name in names and not tree.brackets:
+        return Sym(tree.name)
+    return tree.map(lambda child: _with_inputs(child, names))
+
+
+def _lengths(problem: Problem) -> dict[tuple[str, int], tuple[str, int]]:
+    """For each axis of an array whose length is a size plus a constant, those two, read off two layouts."""
+    layouts, generator = Layouts(replace(problem, assumptions=_declarations(problem))), np.random.default_rng(0)
+    count, indices = len(layouts.sizes), [0] * len(layouts.indices)
+    first = layouts.near([4] * count, indices, generator)
+    second = layouts.near(range(5, 5 + count), indices, generator)
+    if not (first and second):
+        return {}
+    before, after = (
+        {name: np.shape(v) for name, v in each.values.items()} | dict(each.shapes) for each in (first, second)
+    )
+    return {
+        (name, axis): (size, length - first.values[size])
+        for name in before
+        for axis, length in enumerate(before[name])
+        for size in layouts.sizes
+        if after[name][axis] - length == second.values[size] - first.values[size]
+    }
+
+
+def _declarations(problem: Problem) -> tuple[Expr, ...]:
+    return tuple(Member(Sym(name), "reals", shape) for name, shape in problem.shapes.items())
+
+
+def _identifier(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) else name

@@ -1,0 +1,88 @@
+"""What a formula is at an exact input, and how far rounding that input could move it.
+
+The value is certain to the last bit of a float64. How far it moves is measured, by evaluating it at neighbours of
+the input: an array's entries move by a share of its largest, which is all that careful linear algebra promises.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.evidence.formulas import certain_values
+from mfproofs.evidence.growth import Floats
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import Call, Expr, Index, Loop, Member, Pow, Rel
+
+Inputs: TypeAlias = dict[str, Any]
+"""For each name an int, a float, or an array of either."""
+
+_BITS, _MOST_BITS = 70, 2000
+_NEIGHBOURS = 4
+_STEPS = ("delta", "sign", "floor", "xlogy")
+
+
+class Reference:
+    def __init__(self, tree: Expr, problem: Problem) -> None:
+        self.tree, self._problem = tree, problem
+
+    def at(self, point: Inputs) -> Floats | None:
+        """The nearest floats, or None where the formula is undefined."""
+        balls = self._balls(point)
+        return None if balls is None else _rounded(balls)
+
+    def movements(self, point: Inputs, epsilon: float) -> Iterator[Floats]:
+        """For some neighbours of the point, at a relative distance of `epsilon`, how far each entry moves."""
+        generator, centre = np.random.default_rng(0), self._balls(point)
+        for _ in range(_NEIGHBOURS):
+            steps = {name: epsilon * generator.uniform(-1, 1, np.shape(value)) for name, value in point.items()}
+            for wide in (True, False):
+                balls = self._balls({name: self._moved(name, point[name], steps[name], wide) for name in point})
+                if balls is not None:
+                    yield abs(_rounded(balls - centre))
+                    break
+
+    def _moved(self, name: str, value: Any, step: Floats, wide: bool) -> Any:
+        """A step that leaves the domain is tried again in proportion to each entry, and toward 0."""
+        whole = np.all(value == np.rint(value))
+        if is_integer(value) or (whole and name in self._tested):
+            return value
+        shift = step * np.max(abs(value)) if wide and name not in self._tested else -abs(step) * value
+        exact = np.frompyfunc(Fraction, 1, 1)
+        return exact(value) + exact(shift)
+
+    @cached_property
+    def _tested(self) -> frozenset[str]:
+        """The names in which the formula may jump, or that may have to stay whole."""
+        return frozenset().union(*(part.free for node in self.tree.walk() for part in _tested_parts(node)))
+
+    def _balls(self, point: Inputs) -> Any:
+        try:
+            used = {name: point[name] for name in self.tree.free}
+            return certain_values(self.tree, used, self._problem, _BITS, _MOST_BITS)
+        except Unsupported as reason:
+            raise ClaimError(f"The formula cannot be computed: {reason}. Try what `derive` makes of it.") from None
+
+
+def is_integer(value: Any) -> bool:
+    return np.asarray(value).dtype.kind == "i"
+
+
+def _tested_parts(node: Expr) -> tuple[Expr, ...]:
+    match node:
+        case Rel() | Member() | Loop():
+            return (node,)
+        case Call(name, args) if name in _STEPS:
+            return args
+        case Index(_, indices):
+            return indices
+        case Pow(_, exponent):
+            return (exponent,)
+    return ()
+
+
+def _rounded(balls: Any) -> Floats:
+    return np.vectorize(lambda ball: 0.0 if ball.contains(0) else float(ball), otypes=[float])(balls)

@@ -1,0 +1,113 @@
+"""The user's function: how its parameters get their values, and what one call of it does."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mfproofs.errors import ClaimError
+from mfproofs.evidence.reference import Inputs, Reference, is_integer
+from mfproofs.evidence.specification import Derived, Specification
+from mfproofs.language.tree import Expr, Sym
+
+
+@dataclass(frozen=True)
+class Run:
+    """One call: what it returned or raised, the parameters that it changed, and whether NumPy saw a number leave
+    the range of floats."""
+
+    result: Any
+    error: Exception | None
+    changed: tuple[str, ...]
+    out_of_range: bool
+
+
+class Subject:
+    """A parameter gets the input or the `let` definition of its name. One with a default may have neither."""
+
+    def __init__(self, function: Callable[..., Any], formula: Derived, dtype: Any) -> None:
+        self.name = getattr(function, "__name__", "function").replace("<lambda>", "function")
+        self._function, self._float = function, dtype.type
+        parameters = _parameters_of(function)
+        self.specification = specification = Specification.of(formula, parameters)
+        known = specification.names | specification.definitions.keys()
+        for name, parameter in parameters.items():
+            if name not in known and parameter.default is parameter.empty:
+                raise ClaimError(
+                    f"The parameter `{parameter.name}` of {self.name} is no name of the formula, which has "
+                    f"{', '.join(sorted(specification.names)) or 'none'}. Rename it, or wrap the function in a lambda."
+                )
+        self.parameters = {name: parameter for name, parameter in parameters.items() if name in known}
+        self._definitions = {
+            name: Reference(tree, specification.problem)
+            for name, tree in specification.definitions.items()
+            if name in parameters
+        }
+
+    @property
+    def trees(self) -> list[Expr]:
+        """All that a point must give a value to."""
+        definitions = self.specification.definitions
+        return [self.specification.tree, *(definitions.get(name, Sym(name)) for name in self.parameters)]
+
+    def arguments(self, point: Inputs) -> Inputs | None:
+        """A fresh value for each parameter, or None where a definition that one needs is undefined."""
+        values = point | {name: reference.at(point) for name, reference in self._definitions.items()}
+        if any(value is None for value in values.values()):
+            return None
+        return {name: self._typed(values[name]) for name in self.parameters}
+
+    def run(self, arguments: Inputs) -> Run:
+        passed = {name: value.copy() if np.ndim(value) else value for name, value in arguments.items()}
+        positional = [passed[name] for name, each in self.parameters.items() if each.kind is each.POSITIONAL_ONLY]
+        named = {each.name: passed[name] for name, each in list(self.parameters.items())[len(positional) :]}
+        events: list[str] = []
+        result = error = None
+        with np.errstate(all="call", call=lambda event, _: events.append(event)):
+            try:
+                result = self._function(*positional, **named)
+            except Exception as raised:
+                error = raised
+        changed = tuple(name for name in passed if not np.array_equal(passed[name], arguments[name]))
+        return Run(result, error, changed, isinstance(error, OverflowError) or any("flow" in each for each in events))
+
+    def call_text(self, arguments: Inputs) -> str:
+        """The call as Python source that repeats it exactly."""
+        parts = [
+            _literal(arguments[name])
+            if each.kind is each.POSITIONAL_ONLY
+            else f"{each.name}={_literal(arguments[name])}"
+            for name, each in self.parameters.items()
+        ]
+        return f"{self.name}({', '.join(parts)})"
+
+    def _typed(self, value: Any) -> Any:
+        return value if is_integer(value) else np.array(value, self._float)[()]
+
+
+def _parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """The parameters by their names in a formula, in which `lambda_` is `lambda`."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        raise ClaimError(f"{function!r} has no named parameters: wrap it, as in `lambda x: function(x)`.") from None
+    return {
+        "lambda" if each.name == "lambda_" else each.name: each
+        for each in parameters
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, (int, float)):
+        return str(value)
+    if not np.ndim(value):
+        return f"np.{value.dtype}({value!s})"
+    entries = str(value.astype(str).tolist()).replace("'", "")
+    return (
+        f"np.array({entries})"
+        if is_integer(value) or value.dtype == float
+        else f"np.array({entries}, np.{value.dtype})"
+    )

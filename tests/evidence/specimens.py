@@ -1,0 +1,145 @@
+"""Functions that are right, and functions that are subtly wrong, each with its formula."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import linalg, special
+
+import mfproofs as mf
+
+VECTOR = ["x in reals(n)"]
+ENTRY = ["x in reals(n)", "i in range(n)"]
+REGRESSION = ["X in reals(n, d)", "w in reals(d)", "y in reals(n)"]
+SOFTMAX = "exp(x[i])/sum(exp(x[j]) for j in range(n))"
+VARIANCE = "sum((x - sum(x)/n)**2)/n"
+BLOCKMODEL = {
+    "let": {
+        "f(a, r)": "a*log(r) + (1 - a)*log(1 - r)",
+        "s[k, l]": "psi[k]*psi[l] + (1 - psi[k])*(1 - psi[l])",
+        "fit": "sum(s[k, l]*f(A[k, l], p) + (1 - s[k, l])*f(A[k, l], q) for k in range(n) for l in range(k))",
+        "ell": "fit - sum(psi*log(2*psi) + (1 - psi)*log(2 - 2*psi))",
+    },
+    "assume": ["A in graphs(n)", "psi in reals(n)", "0 < psi < 1", "0 < q < p < 1", "i in range(n)", "j in range(n)"],
+}
+
+
+@dataclass(frozen=True)
+class Specimen:
+    function: object
+    formula: str
+    assume: object = ()
+    options: dict = field(default_factory=dict)
+    diagnosis: str = ""
+    pattern: str = ""
+
+    def check(self, seed):
+        return mf.assert_matches(self.function, self.formula, assume=self.assume, seed=seed, **self.options)
+
+
+def wrong(diagnosis, pattern, *arguments):
+    return Specimen(*arguments, diagnosis=diagnosis, pattern=pattern)
+
+
+def coupling(A, p, q):
+    gap = np.log1p(-p) - np.log1p(-q)
+    return 2 * (A * (np.log(p) - np.log(q) - gap) + gap * (1 - np.eye(len(A))))
+
+
+def softmax(x):
+    weights = np.exp(x - x.max())
+    return weights / weights.sum()
+
+
+def centred_in_place(x):
+    x -= x.mean()
+    return x
+
+
+def log_density(x, S):
+    factor = linalg.cholesky(S, lower=True)
+    z = linalg.solve_triangular(factor, x, lower=True)
+    return -z @ z / 2 - np.log(np.diag(factor)).sum() - len(x) * math.log(2 * math.pi) / 2
+
+
+SINGLE = {"dtype": np.float32}
+GAUSSIAN = "-(x @ inv(S) @ x + logdet(S) + d*log(2*pi))/2", ["x in reals(d)", "S in positive_definite(d)"]
+GRADIENT = "diff(ell, psi[i])", BLOCKMODEL["assume"], {"let": BLOCKMODEL["let"]}
+JACOBIAN = "diff(exp(x)/sum(exp(x)), x)", [*VECTOR, "-4 < x < 4"]
+
+RIGHT = {
+    "log1p": Specimen(lambda x: np.log1p(x), "log(1 + x)", "x > -1"),
+    "expm1 in float32": Specimen(lambda x: np.expm1(x), "exp(x) - 1", (), SINGLE),
+    "sigmoid": Specimen(lambda x: 1 / (1 + np.exp(-x)), "sigmoid(x)"),
+    "the sigmoid's slope": Specimen(lambda x: special.expit(x) * special.expit(-x), "diff(sigmoid(x), x)"),
+    "softplus in float32": Specimen(lambda x: np.logaddexp(0, x), "log(1 + exp(x))", (), SINGLE),
+    "softmax": Specimen(softmax, SOFTMAX, ENTRY),
+    "softmax in float32": Specimen(softmax, SOFTMAX, ENTRY, SINGLE),
+    "a float32 result": Specimen(lambda x: np.tanh(x.astype(np.float32)), "tanh(x)", VECTOR),
+    "logsumexp": Specimen(lambda x: x.max() + np.log(np.exp(x - x.max()).sum()), "log(sum(exp(x)))", VECTOR),
+    "variance": Specimen(lambda x: np.var(x), VARIANCE, VECTOR),
+    "entropy": Specimen(lambda w: special.entr(w).sum(), "-sum(w*log(w))", "w in simplex(K)"),
+    "a least-squares gradient": Specimen(
+        lambda X, w, y: 2 * X.T @ (X @ w - y), "diff(norm(X @ w - y)**2, w)", REGRESSION
+    ),
+    "a product in float32": Specimen(lambda X, w: X @ w, "X @ w", REGRESSION, SINGLE),
+    "a Gaussian log-density": Specimen(log_density, *GAUSSIAN),
+    "the gradient of logdet": Specimen(lambda S: np.linalg.inv(S), "diff(logdet(S), S)", "S in positive_definite(d)"),
+    "a binomial coefficient": Specimen(
+        lambda m, k: float(math.comb(m, k)), "binomial(m, k)", "m in integers, k in integers, 0 <= k <= m"
+    ),
+    "the blockmodel's gradient": Specimen(
+        lambda A, psi, p, q: coupling(A, p, q) @ (psi - 0.5) - special.logit(psi), *GRADIENT
+    ),
+}
+
+WRONG = {
+    "off by a millionth": wrong(
+        "wrong formula", "the reference times 1 + 1e-06", lambda x: np.cos(x) * 1.000001, "diff(sin(x), x)"
+    ),
+    "off by 0.05% in float32": wrong(
+        "wrong formula", "the reference times 1 + 0.0005", lambda x: np.exp(x) * 1.0005, "exp(x)", (), SINGLE
+    ),
+    "each edge twice": wrong(
+        "wrong formula",
+        "twice the reference",
+        lambda A, x: x @ A @ x,
+        "sum(A[k, l]*x[k]*x[l] for k in range(n) for l in range(k))",
+        ["A in graphs(n)", *VECTOR],
+    ),
+    "a wrong sign where it saturates": wrong(
+        "wrong formula",
+        "the negative of the reference",
+        lambda x: special.expit(x) * special.expit(-x) * (-1 if abs(x) > 15 else 1),
+        "diff(sigmoid(x), x)",
+    ),
+    "a transposed gradient": wrong(
+        "wrong formula", "transposed", lambda B: B, "diff(trace(B @ X), X)", "B in reals(n, n), X in reals(n, n)"
+    ),
+    "a forgotten diagonal": wrong(
+        "wrong formula", "differs only on the diagonal", lambda x: -np.outer(softmax(x), softmax(x)), *JACOBIAN
+    ),
+    "Bessel's correction": wrong(
+        "wrong formula", "the reference times n/(n - 1)", lambda x: np.var(x, ddof=1), VARIANCE, [*VECTOR, "n > 1"]
+    ),
+    "a missing constant": wrong(
+        "wrong formula", "the reference plus 0.918939", lambda x: -(x**2) / 2, "log(exp(-x**2/2)/sqrt(2*pi))"
+    ),
+    "a node that counts itself": wrong(
+        "wrong formula",
+        "",
+        lambda A, psi, p, q: (coupling(A, p, q) + 1e-5 * np.eye(len(A))) @ (psi - 0.5) - special.logit(psi),
+        *GRADIENT,
+    ),
+    "a clipped logarithm": wrong("wrong formula", "", lambda p: np.log(max(p, 1e-7)), "log(p)", "0 < p < 1"),
+    "log(1 + x)": wrong("lost digits", "", lambda x: np.log(1 + x), "log(1 + x)", "x > -1"),
+    "a variance in one pass": wrong("lost digits", "", lambda x: np.mean(x**2) - np.mean(x) ** 2, VARIANCE, VECTOR),
+    "1 - cos(x) in float32": wrong("lost digits", "", lambda x: 1 - np.cos(x), "1 - cos(x)", (), SINGLE),
+    "a detour through float32": wrong("lost digits", "", lambda x: float(np.float32(np.sin(x))), "sin(x)"),
+    "softplus as written": wrong("overflow", "", lambda x: np.log1p(np.exp(x)), "log(1 + exp(x))"),
+    "softmax as written": wrong("overflow", "", lambda x: np.exp(x) / np.exp(x).sum(), SOFTMAX, ENTRY),
+    "0*log(0)": wrong("not a number", "", lambda p: p * np.log(p), "xlogy(p, p)", "0 <= p <= 1"),
+    "a missing transpose": wrong("exception", "", lambda X, y: X @ y, "X.T @ y", REGRESSION),
+    "a squeezed axis": wrong("wrong shape", "", lambda X, w: np.squeeze(X @ w[:, None]), "X @ w", REGRESSION),
+    "centring in place": wrong("changed input", "", centred_in_place, "x - sum(x)/n", VECTOR),
+}
