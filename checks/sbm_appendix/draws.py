@@ -18,10 +18,11 @@ from mfproofs import sbm
 
 Sampler: TypeAlias = Callable[[int, Generator], Any]
 
+SEED = int(os.environ.get("MFPROOFS_SEED", "0"))
 P, Q = 0.4, 0.1
 DENSE_SIZES = (100, 200, 400, 800)
 # The error rate is low so that no verdict depends on the seed.
-DESIGN: dict[str, Any] = {"seed": int(os.environ.get("MFPROOFS_SEED", "0")), "error": 1e-6}
+DESIGN: dict[str, Any] = {"seed": SEED, "error": 1e-6}
 # The design for `independent`, whose density falls so that a wrong power of rho is a wrong power of n.
 THINNING: dict[str, Any] = {"sizes": (128, 256, 512, 1024, 2048, 4096), "draws": 250, "let": {"rho": "1/sqrt(n)"}}
 

@@ -1,6 +1,5 @@
 """What the deterministic experiments measure. All of it is computed by `sbm`, at the digits that they ask for."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -104,11 +103,6 @@ def posterior_marginals(n: int, digits: int) -> Any:
     graph, labellings = sbm.read_graph(sbm.sample(n, 0.8, 0.2)), np.array(list(product((0, 1), repeat=n)))
     joint = np.array([mpmath.exp(sbm.objective(graph, labels, 0.8, 0.2, digits=digits)) for labels in labellings])
     return joint @ labellings / joint.sum()
-
-
-def hessian_block(block: Any) -> Callable[..., Any]:
-    """The function that gives one block of sbm's Hessian."""
-    return lambda A, psi, p, q: sbm.hessian(A, psi, p, q).toarray()[block]
 
 
 def spectrum_at_half(n: int, p: Any, q: Any, digits: int) -> Any:

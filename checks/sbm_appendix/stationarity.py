@@ -2,7 +2,7 @@
 
 from mfproofs import sbm
 
-from . import orbits
+from .draws import SEED
 from .model import ANY_ORDER, ORDERED, objective, paper
 from .variational_principle import derived
 
@@ -67,16 +67,17 @@ derivatives.claim("A5-q-q", f"diff(ell, q, q) == sum(apart(psi[k], psi[l])*bend(
 by_p_q = derivatives.claim("A5-p-q", "diff(ell, q, p) == 0")
 
 # The code that the experiments run must compute these same derivatives. Its last two variables are p and q.
-derivatives.code("A2-code", lambda A, psi, p, q: sbm.objective(A, psi, p, q), "ell")
-derivatives.code("A4-code-psi", lambda A, psi, p, q: sbm.gradient(A, psi, p, q)[:-2], "diff(ell, psi)")
-derivatives.code("A4-code-p", lambda A, psi, p, q: sbm.gradient(A, psi, p, q)[-2], "diff(ell, p)")
-derivatives.code("A4-code-q", lambda A, psi, p, q: sbm.gradient(A, psi, p, q)[-1], "diff(ell, q)")
-derivatives.code("A4-code-update", lambda A, psi, p, q: sbm.iterate(A, psi, 1, p, q).logit[1], "diff(fit, psi)")
-for name, block, formula in [
-    ("psi-psi", (slice(-2), slice(-2)), "diff(ell, psi, psi)"),
-    ("psi-p", (slice(-2), -2), "diff(ell, psi, p)"),
-    ("psi-q", (slice(-2), -1), "diff(ell, psi, q)"),
-    ("p-p", (-2, -2), "diff(ell, p, p)"),
-    ("q-q", (-1, -1), "diff(ell, q, q)"),
-]:
-    derivatives.code(f"A5-code-{name}", orbits.hessian_block(block), formula)
+CODE = {
+    "A2-code": (lambda A, psi, p, q: sbm.objective(A, psi, p, q), "ell"),
+    "A4-code-psi": (lambda A, psi, p, q: sbm.gradient(A, psi, p, q)[:-2], "diff(ell, psi)"),
+    "A4-code-p": (lambda A, psi, p, q: sbm.gradient(A, psi, p, q)[-2], "diff(ell, p)"),
+    "A4-code-q": (lambda A, psi, p, q: sbm.gradient(A, psi, p, q)[-1], "diff(ell, q)"),
+    "A4-code-update": (lambda A, psi, p, q: sbm.iterate(A, psi, 1, p, q).logit[1], "diff(fit, psi)"),
+    "A5-code-psi-psi": (lambda A, psi, p, q: sbm.hessian(A, psi, p, q).toarray()[:-2, :-2], "diff(ell, psi, psi)"),
+    "A5-code-psi-p": (lambda A, psi, p, q: sbm.hessian(A, psi, p, q).toarray()[:-2, -2], "diff(ell, psi, p)"),
+    "A5-code-psi-q": (lambda A, psi, p, q: sbm.hessian(A, psi, p, q).toarray()[:-2, -1], "diff(ell, psi, q)"),
+    "A5-code-p-p": (lambda A, psi, p, q: sbm.hessian(A, psi, p, q).toarray()[-2, -2], "diff(ell, p, p)"),
+    "A5-code-q-q": (lambda A, psi, p, q: sbm.hessian(A, psi, p, q).toarray()[-1, -1], "diff(ell, q, q)"),
+}
+for name, (function, formula) in CODE.items():
+    derivatives.code(name, function, formula, matching={"examples": 200, "seed": SEED})

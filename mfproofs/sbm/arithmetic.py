@@ -63,7 +63,7 @@ class Arithmetic(ABC):
         """log(x/y), which keeps its digits when x and y are close because it is given x - y."""
         if difference == 0:
             return difference
-        return self.log1p(difference / y) if difference > 0 else -self.log1p(-difference / x)
+        return self.log1p(difference / y) if 2 * abs(difference) < y else self.log(x) - self.log(y)
 
 
 class Float64(Arithmetic):

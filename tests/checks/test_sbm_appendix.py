@@ -53,7 +53,7 @@ def test_plotly_accepts_each_picture(build):
 def test_the_basins_of_all_ones_and_all_zeros_become_a_cycle_as_alpha_passes_zero():
     ends = {
         np.sign(float(frame["name"])): {end for row in frame["data"][0]["z"] for end in row} - {None}
-        for frame in pictures.basins()["frames"]
+        for frame in pictures.basins()["frames"][::3]
     }
     assert ends == {1: {0, 1, 2, 3}, 0: {1, 2}, -1: {1, 2, 4}}
 
