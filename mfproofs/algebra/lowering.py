@@ -13,14 +13,17 @@ a condition, the condition stays with it in a `Given` node.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 from mfproofs.algebra.definedness import bare, conditions, given
+from mfproofs.algebra.expectation import Expectations
+from mfproofs.algebra.randomness import folded
 from mfproofs.algebra.smoothness import derivative
 from mfproofs.errors import Unsupported
 from mfproofs.language.entries import at, free_in, indices_of, over, size_of, tabulated, within
 from mfproofs.language.functions import log, sqrt
 from mfproofs.language.names import fresh, rebind, substitute
-from mfproofs.language.problem import Problem
+from mfproofs.language.problem import Problem, RandomVariable, Shape
 from mfproofs.language.shapes import SPACES, Shapes
 from mfproofs.language.tree import (
     ONE,
@@ -73,8 +76,22 @@ class Lowering:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.shape = Shapes(problem).of
+        self._shapes = Shapes(problem)
         self._done: dict[tuple[Expr, Indices], Expr] = {}
+
+    @cached_property
+    def expectations(self) -> Expectations:
+        return Expectations({name: self._law(variable) for name, variable in self.problem.random.items()})
+
+    def shape(self, node: Expr) -> Shape:
+        return tuple(bare(self.entry(size)) for size in self._shapes.of(node))
+
+    def integrands(self, moment: Moment, indices: Indices) -> list[Expr]:
+        """The trees whose means make up a moment. That of an entropy stands for the validity of its law."""
+        if moment.kind == "entropy":
+            return [self._variable(moment.args[0])]
+        first, last = (self.entry(moment.args[k], *indices) for k in (0, -1))
+        return [first] if moment.kind == "E" else [first * last, first, last]
 
     def claim(self) -> Expr:
         """The claim, in which alone a spectrum may be stated, since that brings in a variable of its own."""
@@ -120,6 +137,11 @@ class Lowering:
                 return Given(conditions(variable), derivative(self.entry(body, *indices[:rank]), bare(variable)))
             case At():
                 return self._called(node, indices)
+            case Moment("entropy"):
+                return self.expectations.entropy(*self.integrands(node, indices))
+            case Moment():
+                joint, *separate = map(self.expectations.mean, self.integrands(node, indices))
+                return joint - mul(separate) if separate else joint
             case Limit() if indices:
                 raise Unsupported("the limit of an array must be taken entry by entry")
             case Rel(op, left, right):
@@ -141,7 +163,22 @@ class Lowering:
             return given(within(first, self.shape(base)), entry)
         if base.name in self.problem.shapes:
             return given(within(first, self.shape(base)), Index(base, first + rest))
-        return given(all_of(all_of((whole(index), index >= 0)) for index in first), Index(base, first + rest))
+        rank = len(self.problem.random[base.name].indices) if base.name in self.problem.random else len(first)
+        natural = (fact for index in first[:rank] for fact in (whole(index), index >= 0))
+        shape = self.shape(Index(base, node.indices[:rank]) if rank else base) if first[rank:] else ()
+        return given(all_of((*natural, within(first[rank:], shape))), Index(base, first + rest))
+
+    def _variable(self, node: Expr) -> Expr:
+        """A random variable, whole."""
+        while isinstance(node, Named):
+            node = node.body
+        return self._indexed(node, ()) if isinstance(node, Index) else node
+
+    def _law(self, variable: RandomVariable) -> RandomVariable:
+        parameters = tuple(map(self.whole, variable.parameters))
+        valid = Given(all_of(map(conditions, parameters)), self.entry(variable.valid))
+        shape = tuple(bare(self.entry(size)) for size in variable.shape)
+        return replace(variable, parameters=tuple(folded(bare(p)) for p in parameters), valid=valid, shape=shape)
 
     def _with_every_entry(self, array: Expr, value: Expr) -> Expr:
         """A value that reads only some entries of an array, all of which must still be defined."""

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
+from mfproofs.algebra.evaluable import as_typed, evaluable
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel import facts
 from mfproofs.kernel.counterexample import refute
@@ -45,10 +48,14 @@ class _Trial:
         self.effort = 0
         self.obstacle = ""
 
+    @cached_property
+    def evaluable(self) -> Problem:
+        return evaluable(self.problem)
+
     def run(self, units: float) -> Outcome:
         for self.effort, allowance in enumerate(_rounds(units)):
             if refutation := self._refutation(allowance / 2):
-                return Outcome(refutation=refutation)
+                return self._refuted(refutation)
             if proof := self._proof(allowance):
                 return self._cross_examined(proof)
         self._refuse_contradiction()
@@ -58,9 +65,12 @@ class _Trial:
         searched = counterexamples.describe(self.problem, min(self.effort, 2))
         return Outcome(reason=reason, tried=(*self.search.tried, searched))
 
+    def _refuted(self, refutation: Refutation) -> Outcome:
+        return Outcome(refutation=replace(refutation, link=as_typed(refutation.link, self.problem)))
+
     def _refutation(self, units: float) -> Refutation | None:
         with attempt(units), suppress(Unsupported):
-            return counterexamples.find(self.problem, min(self.effort, 2))
+            return counterexamples.find(self.evaluable, min(self.effort, 2))
         return None
 
     def _proof(self, units: float) -> Proof | None:
@@ -73,19 +83,19 @@ class _Trial:
 
     def _cross_examined(self, proof: Proof) -> Outcome:
         """A proof stands only if some point meets the assumptions, and the claim as typed fails at none of a few."""
-        points = admissible(self.problem, _CROSS_EXAMINED)
+        points = admissible(self.evaluable, _CROSS_EXAMINED)
         if not points:
             self._refuse_contradiction()
             return self.undecided("it follows from the assumptions, but no point that meets them was found")
         for point in points if is_pointwise(self.problem.claim) else ():
             with suppress(Unsupported):
-                if refutation := refute(self.problem, point):
-                    return Outcome(refutation=refutation)
+                if refutation := refute(self.evaluable, point, bits=256):
+                    return self._refuted(refutation)
         return Outcome(proof=proof)
 
     def _refuse_contradiction(self) -> None:
         with attempt(UNITS_A_SECOND), suppress(Unsupported):
-            if not admissible(self.problem, 1) and self.search.solve(Goal(FALSE, facts_of(self.problem))):
+            if not admissible(self.evaluable, 1) and self.search.solve(Goal(FALSE, facts_of(self.problem))):
                 raise ClaimError("No point meets the assumptions: they contradict each other. Check each of them.")
 
 

@@ -1,0 +1,234 @@
+"""Expectations at symbolic sizes, in closed form.
+
+The mean of a product is the sum, over all partitions of its factors, of the products of the parts' joint cumulants.
+A cumulant of independent variables is 0, so a part counts only where all its factors read one variable. That is how
+coinciding indices are handled exactly: `E(x[i]*x[j])` is `m[i]*m[j] + (v[i] if i == j else 0)`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from mfproofs.algebra.definedness import bare, conditions
+from mfproofs.algebra.randomness import Randomness, folded, in_domain
+from mfproofs.algebra.statistics import Draw, Independent, Statistic, Term, polynomial_conditions, terms_of
+from mfproofs.errors import Unsupported
+from mfproofs.language.moments import Factor, Integral, Kind, splits
+from mfproofs.language.names import substitute
+from mfproofs.language.problem import RandomVariable
+from mfproofs.language.tree import (
+    HALF,
+    ONE,
+    TRUE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Fold,
+    Given,
+    If,
+    Loop,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Rel,
+    Sym,
+    add,
+    all_of,
+    any_of,
+    eq,
+    for_all,
+    implies,
+    mul,
+    ne,
+    negate,
+)
+from mfproofs.work import spend
+
+Group = tuple[Statistic, ...]
+"""Statistics that read one variable, whatever the indices are."""
+
+Part = tuple[Group, ...]
+"""Groups that are taken to read one variable."""
+
+
+class _Partition(NamedTuple):
+    """A coefficient, the parts that have been formed, and the groups that are still to be placed."""
+
+    coefficient: Expr
+    parts: tuple[Part, ...]
+    waiting: tuple[Group, ...]
+
+    def substituted(self, values: Mapping[str, Expr]) -> _Partition:
+        def of(groups: Sequence[Group]) -> Part:
+            return tuple(
+                tuple(Statistic(f.kind, substitute(f.x, values), substitute(f.s, values)) for f in group)
+                for group in groups
+            )
+
+        return _Partition(substitute(self.coefficient, values), tuple(map(of, self.parts)), of(self.waiting))
+
+
+class Expectations:
+    """Means under independent random variables, whose laws have been lowered."""
+
+    def __init__(self, variables: Mapping[str, RandomVariable]) -> None:
+        self._randomness = Randomness(variables, self.mean)
+        self._cumulant = cache(self._new_cumulant)
+
+    def mean(self, body: Expr) -> Expr:
+        """The mean of a lowered tree, given conditions under which that is almost surely defined and integrable."""
+        polynomial = self._randomness.polynomial(body)
+        return Given(polynomial_conditions(polynomial), add(map(self._of_term, terms_of(bare(polynomial)))))
+
+    def entropy(self, x: Expr) -> Expr:
+        draw = self._draw(bare(x))
+        if draw.law.entropy is None or draw.entry:
+            raise Unsupported(f"no formula gives the entropy of {draw.name}{' at one entry' * bool(draw.entry)}")
+        needs = conditions(x), conditions(draw.valid), bare(draw.valid)
+        return Given(all_of(needs), draw.law.entropy(*draw.parameters))
+
+    def undefined(self, body: Expr) -> Expr:
+        """A statement, defined everywhere, under which the tree certainly has no mean."""
+        necessary = self._necessary(body)
+        failing = all_of((conditions(necessary), negate(bare(necessary))))
+        return any_of((failing, *self._divergences(body)))
+
+    def _draw(self, x: Expr) -> Draw:
+        draw = self._randomness.draw(x)
+        if draw is None:
+            raise Unsupported("the entropy of a variable at a random index")
+        return draw
+
+    def _unit(self, group: Group) -> tuple[Expr, ...]:
+        """The name and the indices that tell a group's variable from those that are independent of it."""
+        draw = self._draw(group[0].x)
+        return Sym(draw.name), *draw.member, *(draw.entry if draw.law.edges else ())
+
+    def _groups(self, term: Term) -> tuple[Group, ...]:
+        groups: dict[tuple[Expr, ...], Group] = {}
+        for factor in term.factors:
+            if isinstance(factor, Statistic):
+                unit = self._unit((factor,))
+                groups[unit] = (*groups.get(unit, ()), factor)
+        return tuple(groups.values())
+
+    def _of_term(self, term: Term) -> Expr:
+        groups, products = self._groups(term), [factor for factor in term.factors if isinstance(factor, Independent)]
+        families = [family for product in products for family in product.families]
+        if len(set(families)) < len(families) or any(self._unit(group)[0] in families for group in groups):
+            raise Unsupported("a product over a random family, times another function of that family")
+        running = frozenset(part.index for part in term.around if isinstance(part, Loop))
+        start = _Partition(mul((term.coefficient, *(product.mean for product in products))), (), groups)
+        return term.enclosing(self._over_partitions(start, running))
+
+    def _over_partitions(self, partition: _Partition, running: frozenset[Expr]) -> Expr:
+        spend(50)
+        coefficient, parts, waiting = partition
+        if any(self._is_loop(group) for group in (*waiting, *(part[0] for part in parts))):
+            return ZERO
+        if not waiting:
+            return mul((coefficient, *map(self._cumulant, parts)))
+        group, rest = waiting[0], waiting[1:]
+        total = self._over_partitions(_Partition(coefficient, (*parts, (group,)), rest), running)
+        for k, part in enumerate(parts):
+            joined = _Partition(coefficient, (*parts[:k], (*part, group), *parts[k + 1 :]), rest)
+            for unit in self._spellings(group):
+                total += self._where_equal(list(zip(unit, self._unit(part[0]), strict=False)), joined, running)
+        return total
+
+    def _spellings(self, group: Group) -> Iterator[tuple[Expr, ...]]:
+        """The ways to name a group's variable. Those of an edge agree only on the diagonal, where cumulants are 0."""
+        unit = self._unit(group)
+        yield unit
+        if self._draw(group[0].x).law.edges:
+            yield *unit[:-2], unit[-1], unit[-2]
+
+    def _is_loop(self, group: Group) -> bool:
+        draw = self._draw(group[0].x)
+        return draw.law.edges and draw.entry[0] is draw.entry[1]
+
+    def _where_equal(self, pairs: list[tuple[Expr, Expr]], partition: _Partition, running: frozenset[Expr]) -> Expr:
+        """The rest of the sum where the pairs are equal, else 0. Inside the test, a running index is put out of use."""
+        if not pairs:
+            return self._over_partitions(partition, running)
+        (a, b), *rest = pairs
+        if a is b:
+            return self._where_equal(rest, partition, running)
+        if (isinstance(a, Num) and isinstance(b, Num)) or {a, b} <= set(map(Sym, self._randomness.variables)):
+            return ZERO
+        old, new = (a, b) if a in running else (b, a)
+        values = {old.name: new} if isinstance(old, Sym) and old in running else {}
+        rest = [(substitute(c, values), substitute(d, values)) for c, d in rest]
+        inner = self._where_equal(rest, partition.substituted(values), running)
+        return ZERO if inner is ZERO else If(eq(a, b), inner, ZERO)
+
+    def _integral(self, part: Part) -> Integral:
+        draw = self._draw(part[0][0].x)
+        factors = [Factor(factor.kind, self._draw(factor.x).entry, factor.s) for group in part for factor in group]
+        return draw.law.moment(factors, *draw.parameters)
+
+    def _moment(self, part: Part) -> Expr:
+        value, converges = self._integral(part)
+        return value if converges is TRUE else Given(converges, value)
+
+    def _new_cumulant(self, part: Part) -> Expr:
+        smaller = (self._cumulant(some) * self._moment(others) for some, others in splits(part) if others)
+        return self._moment(part) - add(smaller)
+
+    def _necessary(self, node: Expr) -> Expr:
+        """What must hold if the tree is almost surely defined, as far as it plainly shows."""
+        randomness = self._randomness
+        if draw := randomness.draw(node):
+            return draw.valid
+        match node:
+            case _ if not randomness.is_random(node):
+                return TRUE
+            case Fold(_, loops, body) if not randomness.is_random(*loops):
+                return for_all(loops, self._necessary(body))
+            case If(test, then, otherwise) if not randomness.is_random(test):
+                return all_of((implies(test, self._necessary(then)), implies(negate(test), self._necessary(otherwise))))
+            case If(test):
+                return all_of(map(self._necessary, test.children)) if isinstance(test, Rel) else TRUE
+            case Given(condition, body):
+                return Given(randomness.surely(condition), self._necessary(body))
+            case Add() | Neg() | Mul() | Div() | Pow() | Call():
+                return all_of((*map(self._necessary, node.children), self._own_domain(bare(node))))
+        return TRUE
+
+    def _own_domain(self, node: Expr) -> Expr:
+        kind: Kind
+        match node:
+            case Call("log", (x,)):
+                kind, s = "log(x)", ONE
+            case Call("sqrt", (x,)):
+                kind, s = "x**s", HALF
+            case Div(_, x):
+                kind, s = "x**s", -ONE
+            case Pow(x, exponent) if isinstance(folded(exponent), Num):
+                kind, s = "x**s", folded(exponent)
+            case _:
+                return TRUE
+        draw = self._randomness.draw(x)
+        return in_domain(kind, draw, s) if draw and draw.law.values in ("real", "natural") else TRUE
+
+    def _divergences(self, body: Expr) -> Iterator[Expr]:
+        """A sum is not integrable if one term is not and the others are, nor is a product of independent factors
+        if one of them is not and none is almost surely 0."""
+        with suppress(Unsupported):
+            polynomial = self._randomness.polynomial(body)
+            terms = terms_of(bare(polynomial))
+            for term in terms:
+                draws = [self._draw(group[0].x) for group in self._groups(term)]
+                is_plain = not term.around and all(isinstance(factor, Statistic) for factor in term.factors)
+                if is_plain and len({d.name for d in draws if d.law.values in ("real", "natural")}) == len(draws):
+                    converges = all_of(self._integral((group,)).converges for group in self._groups(term))
+                    if converges is not TRUE:
+                        others = (conditions(self._of_term(other)) for other in terms if other is not term)
+                        nonzero = [ne(term.coefficient, 0), *(ne(size, 1) for d in draws for size in d.variable.shape)]
+                        yield all_of((polynomial_conditions(polynomial), *others, *nonzero, negate(converges)))

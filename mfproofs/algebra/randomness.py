@@ -1,0 +1,330 @@
+"""A lowered function of random variables, as a polynomial in statistics.
+
+Wherever the polynomial's conditions hold, the function is almost surely defined and equal to it. A function of a
+variable with finitely many values is taken value by value. Logarithms, powers and exponentials of the others are
+split over their factors or terms.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from mfproofs.algebra.definedness import bare, conditions
+from mfproofs.algebra.statistics import Draw, Independent, Statistic, Term, draw_of, polynomial_conditions, terms_of
+from mfproofs.errors import Unsupported
+from mfproofs.language.entries import axes, indices_of, size_of, tabulated
+from mfproofs.language.functions import FUNCTIONS, exp, log
+from mfproofs.language.moments import Kind, is_natural
+from mfproofs.language.names import replace
+from mfproofs.language.problem import RandomVariable
+from mfproofs.language.text import to_text
+from mfproofs.language.tree import (
+    FALSE,
+    HALF,
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    Add,
+    And,
+    Array,
+    Call,
+    Div,
+    Expr,
+    Fold,
+    Given,
+    If,
+    Index,
+    Loop,
+    Mul,
+    Neg,
+    Num,
+    Or,
+    Pow,
+    Rel,
+    Sym,
+    add,
+    all_of,
+    any_of,
+    call,
+    for_all,
+    mul,
+    whole,
+)
+from mfproofs.work import spend
+
+
+class Randomness:
+    """The random variables of a problem, with lowered laws. `mean` gives the expectation of a smaller tree."""
+
+    def __init__(self, variables: Mapping[str, RandomVariable], mean: Callable[[Expr], Expr]) -> None:
+        self.variables, self._mean = variables, mean
+
+    def is_random(self, *trees: Expr) -> bool:
+        return any(not tree.free.isdisjoint(self.variables) for tree in trees)
+
+    def draw(self, x: Expr) -> Draw | None:
+        return draw_of(x, self.variables)
+
+    def polynomial(self, node: Expr) -> Expr:
+        if not self.is_random(node):
+            return node
+        spend(20)
+        match node:
+            case Add() | Neg() | Mul():
+                return node.map(self.polynomial)
+            case Div(_, fixed) | If(fixed) if not self.is_random(fixed):
+                return node.map(self.polynomial)
+            case Pow(base, exponent) if is_natural(folded(exponent)):
+                return Pow(self.polynomial(base), folded(exponent))
+            case Given(condition, body):
+                return Given(self.surely(condition), self.polynomial(body))
+            case Fold("sum" | "prod"):
+                return self._fold(node)
+        if (draw := self.draw(node)) and draw.law.values != "index":
+            return self._statistic("x**s", node, ONE)
+        if x := next(self._finite_draws(node), None):
+            return self._by_values(node, x)
+        return self._function(node)
+
+    def _function(self, node: Expr) -> Expr:
+        match node:
+            case Div(above, below):
+                return self.polynomial(above) * self._power(below, -ONE)
+            case Pow(base, exponent) if not self.is_random(exponent):
+                return self._power(base, folded(exponent))
+            case Pow(base, exponent):
+                return self._exponential(exponent * log(base), ONE)
+            case Call("sqrt", (x,)):
+                return self._power(x, HALF)
+            case Call("log", (x,)):
+                return self._logarithm(x)
+            case Call("exp", (x,)):
+                return self._exponential(x, ONE)
+            case Call("abs", (x,)) if self.surely(x > 0) is TRUE:
+                return self.polynomial(x)
+            case Call("xlogy" | "logit" | "sinh" | "cosh" as name, args):
+                return self.polynomial(FUNCTIONS[name].analytic_form(*args))
+        raise _unknown(node)
+
+    def _statistic(self, kind: Kind, x: Expr, s: Expr) -> Expr:
+        draw = self.draw(bare(x))
+        assert draw is not None
+        needs = (conditions(x), conditions(draw.valid), bare(draw.valid), in_domain(kind, draw, s))
+        return Given(all_of(needs), Statistic(kind, bare(x), s))
+
+    def surely(self, statement: Expr) -> Expr:
+        """A statement that is not random, under which this one holds almost surely."""
+        match statement:
+            case _ if not self.is_random(statement):
+                return all_of((conditions(statement), statement))
+            case And(parts):
+                return all_of(map(self.surely, parts))
+            case Fold(_, loops, body) if not self.is_random(*loops):
+                return all_of((conditions(Fold("all", loops, TRUE)), for_all(loops, self.surely(body))))
+        if x := next(self._finite_draws(statement), None):
+            loop = self._values(statement, x)
+            return for_all([loop], self.surely(_put(statement, x, loop.index)))
+        match statement:
+            case Or(parts):
+                return any_of(map(self.surely, parts))
+            case Rel(">" | ">=" | "!=" as op, x, Num(0)):
+                return polynomial_conditions(self.polynomial(1 / x if op == "!=" else log(x)))
+        return FALSE
+
+    def _finite_draws(self, node: Expr) -> Iterator[Expr]:
+        """The entries with finitely many values that a tree reads, at indices that it does not bind."""
+        bound = {part.index.name for part in node.walk() if isinstance(part, Loop)}
+        for part in node.walk():
+            if (draw := self.draw(part)) and draw.law.values in ("binary", "index") and not part.free & bound:
+                yield part
+
+    def _values(self, node: Expr, x: Expr) -> Loop:
+        draw = self.draw(x)
+        assert draw is not None
+        count = draw.law.support(*draw.parameters)[1] if draw.law.values == "index" else ONE + 1
+        return axes((count,), [node, *draw.parameters])[0]
+
+    def _by_values(self, node: Expr, x: Expr) -> Expr:
+        draw = self.draw(x)
+        if draw and draw.law.values == "binary":
+            on, off = (self.polynomial(_put(node, x, value)) for value in (ONE, ZERO))
+            return self.polynomial(x) * on + (1 - self.polynomial(x)) * off
+        loop = self._values(node, x)
+        return Fold(
+            "sum", (loop,), self._statistic("x == s", x, loop.index) * self.polynomial(_put(node, x, loop.index))
+        )
+
+    def _fold(self, node: Fold) -> Expr:
+        loop, *inner = node.loops
+        body = Fold(node.kind, tuple(inner), node.body) if inner else node.body
+        if self.is_random(loop.start, loop.stop):
+            if x := next(self._finite_draws(node), None):
+                return self._by_values(node, x)
+            raise _unknown(node)
+        if self.is_random(loop.where):
+            every = Loop(loop.index, loop.start, loop.stop, TRUE)
+            return self.polynomial(Fold(node.kind, (every,), If(loop.where, body, ZERO if node.kind == "sum" else ONE)))
+        if node.kind == "sum":
+            return Fold("sum", (loop,), self.polynomial(body))
+        if not self._are_independent(node):
+            raise _unknown(node)
+        families = tuple(map(Sym, sorted(node.free & self.variables.keys())))
+        return Independent(families, Fold("prod", node.loops, self._mean(node.body)))
+
+    def _are_independent(self, fold: Fold) -> bool:
+        """Whether each term of a fold reads a member of its own from each family, and nothing else that is random."""
+        indices, members = indices_of(fold.loops), dict[str, tuple[Expr, ...]]()
+        if self.is_random(*fold.loops) or any(isinstance(p, Loop) and p.index in indices for p in fold.body.walk()):
+            return False
+        for part in bare(fold.body).walk():
+            base = part.base if isinstance(part, Index) else None
+            if isinstance(part, Index) and isinstance(base, Sym) and base.name in self.variables:
+                member = part.indices[: len(self.variables[base.name].indices)]
+                if members.setdefault(base.name, member) != member or set(member) != set(indices):
+                    return False
+        return fold.body.free & self.variables.keys() == members.keys()
+
+    def _complement(self, node: Expr) -> Expr | None:
+        """The random entry `x`, if the tree is `1 - x`."""
+        match bare(node):
+            case Add((Num(1), Neg(x))) | Add((Neg(x), Num(1))) if self.draw(x):
+                return x
+        return None
+
+    def _as_given(self, node: Expr, polynomial: Expr) -> Expr:
+        return Given(self.surely(conditions(node)), polynomial)
+
+    def _logarithm(self, x: Expr) -> Expr:
+        def of(part: Expr) -> Expr:
+            return self.polynomial(log(part))
+
+        match x:
+            case _ if self.draw(x):
+                return self._statistic("log(x)", x, ONE)
+            case _ if other := self._complement(x):
+                return self._as_given(x, self._statistic("log(1 - x)", other, ONE))
+            case Given(condition, body):
+                return Given(self.surely(condition), of(body))
+            case Mul(factors):
+                fixed = mul(factor for factor in factors if not self.is_random(factor))
+                return add((log(fixed), *(of(factor) for factor in factors if self.is_random(factor))))
+            case Div(above, below):
+                return of(above) - of(below)
+            case Pow(base, exponent):
+                return self.polynomial(exponent) * of(base)
+            case Call("sqrt", (base,)):
+                return of(base) / 2
+            case Call("exp", (exponent,)):
+                return self.polynomial(exponent)
+            case Fold("prod", loops, body):
+                return self.polynomial(Fold("sum", loops, log(body)))
+        raise _unknown(log(x))
+
+    def _power(self, x: Expr, s: Expr) -> Expr:
+        def of(part: Expr) -> Expr:
+            return self.polynomial(Pow(part, s))
+
+        match x:
+            case _ if self.draw(x):
+                return self._statistic("x**s", x, s)
+            case _ if other := self._complement(x):
+                return self._as_given(x, self._statistic("(1 - x)**s", other, s))
+            case Given(condition, body):
+                return Given(self.surely(condition), of(body))
+            case Mul(factors):
+                return mul(map(of, factors))
+            case Pow(base, exponent) if whole(folded(exponent)) is whole(s) is TRUE:
+                return self._as_given(x, self.polynomial(Pow(base, folded(exponent) * s)))
+        return self._linear_exponential(self._logarithm(x) * s)
+
+    def _exponential(self, x: Expr, scale: Expr) -> Expr:
+        """`exp(scale * x)`, for a scale that is not random."""
+        match x:
+            case _ if not self.is_random(x):
+                return exp(scale * x)
+            case Add(terms):
+                return mul(self._exponential(term, scale) for term in terms)
+            case Neg(operand):
+                return self._exponential(operand, -scale)
+            case Div(above, below) if not self.is_random(below):
+                return self._exponential(above, scale / below)
+            case Mul(factors) if len(random := [factor for factor in factors if self.is_random(factor)]) == 1:
+                return self._exponential(random[0], mul((scale, *(part for part in factors if part is not random[0]))))
+            case Fold("sum", loops, body) if self._are_independent(x) and scale.free.isdisjoint(
+                i.index.name for i in loops
+            ):
+                return Given(conditions(scale), self.polynomial(Fold("prod", loops, exp(scale * body))))
+        return self._linear_exponential(self.polynomial(x) * scale)
+
+    def _linear_exponential(self, exponent: Expr) -> Expr:
+        return Given(polynomial_conditions(exponent), mul(map(self._exponential_of, terms_of(bare(exponent)))))
+
+    def _exponential_of(self, term: Term) -> Expr:
+        s = folded(term.enclosing(term.coefficient))
+        match term.factors:
+            case ():
+                return exp(s)
+            case (Statistic("x**s", x, Num(1)),) if (draw := self.draw(x)) and draw.law.values == "real" and draw.entry:
+                return self._vector_exponential(term, draw)
+            case (Statistic(_, x), *_) if any(isinstance(p, Loop) and p.index.name in x.free for p in term.around):
+                pass
+            case (Statistic("x**s", x, Num(1)),) if not any(self._finite_draws(x)):
+                return self._statistic("exp(s*x)", x, s)
+            case (Statistic("x**s", x, Num(1)), other) if other is term.factors[0] and not any(self._finite_draws(x)):
+                return self._statistic("exp(s*x**2)", x, s)
+            case (Statistic("log(x)" | "log(1 - x)" as kind, x),):
+                return self._statistic("x**s" if kind == "log(x)" else "(1 - x)**s", x, s)
+        raise Unsupported("the mean of an exponential is known only if its exponent is linear")
+
+    def _vector_exponential(self, term: Term, draw: Draw) -> Expr:
+        """The exponential of a linear form in a random vector, whose coefficients are gathered into a vector."""
+        first = draw.parameters[0]
+        assert isinstance(first, Array)
+        if any(isinstance(p, Loop) and p.index.name in index.free for p in term.around for index in draw.member):
+            raise Unsupported("the exponential of a sum over several random vectors")
+        beside = (term.coefficient, *term.around, *draw.entry)
+        s = tabulated(
+            (size_of(first),), lambda k: term.enclosing(term.coefficient * call("delta", k, *draw.entry)), beside
+        )
+        return Statistic("exp(s*x)", Index(Sym(draw.name), (*draw.member, ZERO)), s)
+
+
+def in_domain(kind: Kind, draw: Draw, s: Expr) -> Expr:
+    """A condition under which a statistic is almost surely defined. It is also necessary if `s` is a number."""
+    low, high = draw.law.support(*draw.parameters)
+    room = _at_most(ZERO, low) if kind in ("x**s", "log(x)") else _at_most(high, ONE)
+    has_density = TRUE if draw.law.values == "real" else FALSE
+    if kind in ("log(x)", "log(1 - x)"):
+        return all_of((has_density, room))
+    if kind not in ("x**s", "(1 - x)**s") or is_natural(s):
+        return TRUE
+    return all_of(
+        (TRUE if has_density is TRUE else s >= 0, TRUE if TRUE in (room, whole(s)) else any_of((whole(s), room)))
+    )
+
+
+def folded(expr: Expr) -> Expr:
+    """The tree with its arithmetic on numbers done."""
+    match expr:
+        case Neg(operand):
+            return -folded(operand)
+        case Div(above, below):
+            return folded(above) / folded(below)
+        case Add(terms):
+            return add(map(folded, terms))
+        case Mul(factors):
+            return mul(map(folded, factors))
+    return expr
+
+
+def _at_most(low: Expr, high: Expr) -> Expr:
+    if isinstance(low, Num) and isinstance(high, Num):
+        return TRUE if low.value <= high.value else FALSE
+    return FALSE if low is OO or high is -OO else low <= high
+
+
+def _put(node: Expr, x: Expr, value: Expr) -> Expr:
+    return replace(node, {x: value, bare(x): value})
+
+
+def _unknown(node: Expr) -> Unsupported:
+    return Unsupported(f"no rule gives the mean of {to_text(bare(node))}")

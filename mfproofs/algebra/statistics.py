@@ -1,0 +1,156 @@
+"""Statistics, which are the functions of one random entry whose means the laws know, and polynomials in them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from itertools import count
+from typing import NamedTuple
+
+from mfproofs.algebra.definedness import conditions, requirements
+from mfproofs.errors import Unsupported
+from mfproofs.language.laws import LAWS, Law
+from mfproofs.language.moments import Kind
+from mfproofs.language.names import rebind, substitute
+from mfproofs.language.problem import RandomVariable
+from mfproofs.language.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Div,
+    Expr,
+    Fold,
+    If,
+    Index,
+    Loop,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sym,
+    all_of,
+    negate,
+)
+from mfproofs.work import spend
+
+
+class Statistic(Expr):
+    """The function `kind` of `x`, which is a random variable or an entry of one, at indices that are not random."""
+
+    kind: Kind
+    x: Expr
+    s: Expr
+
+
+class Independent(Expr):
+    """A product over the members of some families, whose mean is known."""
+
+    families: tuple[Sym, ...]
+    mean: Expr
+
+
+class Draw(NamedTuple):
+    """One member of a family of random variables, and the entry of it that is read."""
+
+    name: str
+    member: tuple[Expr, ...]
+    entry: tuple[Expr, ...]
+    variable: RandomVariable
+
+    @property
+    def law(self) -> Law:
+        return LAWS[self.variable.law]
+
+    @property
+    def parameters(self) -> tuple[Expr, ...]:
+        return tuple(map(self._here, self.variable.parameters))
+
+    @property
+    def valid(self) -> Expr:
+        return self._here(self.variable.valid)
+
+    def _here(self, tree: Expr) -> Expr:
+        return substitute(tree, {i.name: value for i, value in zip(self.variable.indices, self.member, strict=True)})
+
+
+def draw_of(x: Expr, variables: Mapping[str, RandomVariable]) -> Draw | None:
+    """What a tree reads, if it is a random variable or an entry of one, at indices that are not random."""
+    base, indices = (x.base, x.indices) if isinstance(x, Index) else (x, ())
+    if not (isinstance(base, Sym) and base.name in variables) or any(i.free & variables.keys() for i in indices):
+        return None
+    variable = variables[base.name]
+    rank = len(variable.indices)
+    return Draw(base.name, indices[:rank], indices[rank:], variable) if len(indices) >= rank else None
+
+
+def polynomial_conditions(polynomial: Expr) -> Expr:
+    """Where a polynomial in statistics is defined. What a statistic itself needs is in a `Given` around it."""
+    if isinstance(polynomial, (Statistic, Independent)):
+        return all_of(map(conditions, polynomial.children))
+    return requirements(polynomial, polynomial_conditions) if _has_statistic(polynomial) else conditions(polynomial)
+
+
+class Term(NamedTuple):
+    """A coefficient times statistics, inside sums and tests, of which the outermost comes first."""
+
+    coefficient: Expr
+    factors: tuple[Expr, ...] = ()
+    around: tuple[Expr, ...] = ()
+
+    def enclosing(self, value: Expr) -> Expr:
+        for part in reversed(self.around):
+            value = Fold("sum", (part,), value) if isinstance(part, Loop) else If(part, value, ZERO)
+        return value
+
+
+def terms_of(polynomial: Expr) -> list[Term]:
+    """A polynomial in statistics, multiplied out. The sums of one term have different indices."""
+    names = (f"_r{k}" for k in count())
+
+    def expand(node: Expr) -> list[Term]:
+        match node:
+            case _ if not _has_statistic(node):
+                return [] if node is ZERO else [Term(node)]
+            case Statistic() | Independent():
+                return [Term(ONE, (node,))]
+            case Add(parts):
+                return _collected(term for part in parts for term in expand(part))
+            case Neg(operand):
+                return _product([Term(-ONE)], expand(operand))
+            case Mul(parts):
+                return reduce(_product, map(expand, parts))
+            case Div(above, below):
+                return [term._replace(coefficient=term.coefficient / below) for term in expand(above)]
+            case Pow(base, Num(power)):
+                return reduce(_product, (expand(base) for _ in range(int(power))), [Term(ONE)])
+            case If(test, then, otherwise):
+                return _inside((test,), expand(then)) + _inside((negate(test),), expand(otherwise))
+            case Fold(_, loops, body):
+                loops, body = rebind(loops, body, polynomial.free, stems=[next(names) for _ in loops])
+                return _inside(loops, expand(body))
+        raise Unsupported(f"a {type(node).__name__} is no polynomial")
+
+    return expand(polynomial)
+
+
+def _has_statistic(node: Expr) -> bool:
+    return Statistic in node.kinds or Independent in node.kinds
+
+
+def _inside(around: tuple[Expr, ...], terms: list[Term]) -> list[Term]:
+    return _product([Term(ONE, (), around)], terms)
+
+
+def _product(left: list[Term], right: list[Term]) -> list[Term]:
+    spend(20 * len(left) * len(right))
+    return _collected(
+        Term(a.coefficient * b.coefficient, a.factors + b.factors, a.around + b.around) for a in left for b in right
+    )
+
+
+def _collected(terms: Iterator[Term]) -> list[Term]:
+    totals: dict[tuple[tuple[Expr, ...], tuple[Expr, ...]], Expr] = {}
+    for coefficient, factors, around in terms:
+        key = tuple(sorted(factors, key=lambda factor: factor.order)), around
+        totals[key] = totals.get(key, ZERO) + coefficient
+    return [Term(coefficient, *key) for key, coefficient in totals.items()]
