@@ -11,6 +11,7 @@ from typing import Any
 
 from mfproofs.algebra.context import Context
 from mfproofs.algebra.factoring import raised
+from mfproofs.algebra.pieces import by_cases
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
 from mfproofs.language.functions import FUNCTIONS, log
@@ -89,9 +90,9 @@ def partial(expr: Expr, variable: Expr) -> Expr:
             return If(test, partial(then, variable), partial(otherwise, variable))
         case Fold("sum", loops, body):
             loops, body = rebind(loops, body, variable.free)
-            return Fold("sum", loops, partial(body, variable))
+            return Fold("sum", loops, partial(by_cases(body, name_of(variable)), variable))
         case Fold("prod", loops, body):
-            return _of_product(*rebind(loops, body, variable.free), variable)
+            return _of_product(*rebind(loops, by_cases(body, name_of(variable)), variable.free), variable)
         case MatrixOp("det", (Array() as matrix,)):
             loops, (row, column), rate = _of_entries(matrix, variable.free, variable)
             return expr * Fold("sum", loops, Index(MatrixOp("inv", (matrix,)), (column, row)) * rate)

@@ -8,12 +8,14 @@ from collections.abc import Iterable
 from functools import reduce
 from math import floor
 
+from mfproofs.algebra.binomial_sums import binomial_sum
 from mfproofs.algebra.context import Context
 from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.factoring import factor, power
 from mfproofs.algebra.indicators import shielded
 from mfproofs.algebra.labels import opaque, opened
 from mfproofs.algebra.polynomial import Poly, term_tree
+from mfproofs.algebra.rewriting import rewritten
 from mfproofs.algebra.sums import summed
 from mfproofs.language.functions import exp, log
 from mfproofs.language.names import substitute
@@ -24,6 +26,7 @@ from mfproofs.language.tree import (
     Expr,
     Fold,
     If,
+    Index,
     Loop,
     Member,
     Num,
@@ -66,6 +69,14 @@ def _on_a_plainer_range(expr: Fold, context: Context) -> Expr | None:
 
     if (length := (stop - start).number) is not None:
         return terms(loop.start, int(length)) if length <= MOST_WRITTEN_OUT else None
+    if expr.kind == "sum" and loop.where is TRUE and (closed := binomial_sum(loop, expr.body, context)):
+        return closed
+    if _runs_backwards(loop, expr.body, context):
+        return Fold(
+            expr.kind,
+            (Loop(loop.index, loop.start, loop.stop, TRUE),),
+            substitute(term, {loop.index.name: loop.start + loop.stop - 1 - loop.index}),
+        )
     if expr.kind == "sum" and (wider := _enclosing_range(loop, context)):
         return over(*wider, all_of((loop.index >= loop.start, loop.index < loop.stop, loop.where)))
     if 1 <= stop.offset <= _MOST_END_TERMS and context.holds(loop.stop > loop.start):
@@ -76,6 +87,17 @@ def _on_a_plainer_range(expr: Fold, context: Context) -> Expr | None:
         if 1 <= start.offset <= _MOST_END_TERMS and context.holds(conditions(extra := terms(loop.start - 1, 1))):
             return over(loop.start - 1, loop.stop) - extra
     return None
+
+
+def _runs_backwards(loop: Loop, body: Expr, context: Context) -> bool:
+    """Whether the body reads arrays by the loop's index, and always from the far end."""
+    indices = {index for node in body.walk() if isinstance(node, Index) for index in node.indices}
+    running = [index for index in indices if loop.index.name in index.free]
+    if not running or loop.index in running:
+        return False
+    return all(
+        context.under([loop]).normal(index).by_powers(loop.index).get(1) == Poly.constant(-1) for index in running
+    )
 
 
 def _enclosing_range(loop: Loop, context: Context) -> tuple[Expr, Expr] | None:
@@ -130,7 +152,7 @@ def _plain_product(loop: Loop, body: Expr, context: Context) -> Poly:
         present = Member(left_out, "range", (loop.start, loop.stop))
         if context.holds(all_of((present, conditions(missing), ne(missing, 0)))):
             return context.normal(Fold("prod", (Loop(loop.index, loop.start, loop.stop, TRUE),), body) / missing)
-    return Poly.atom(Fold("prod", *opaque((loop,), body, context)))
+    return rewritten(Fold("prod", *opaque((loop,), body, context)), context)
 
 
 def _left_out(loop: Loop) -> Iterable[Expr]:

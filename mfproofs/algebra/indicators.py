@@ -76,6 +76,11 @@ def guarded(value: Expr, test: Expr, share: Poly, context: Context) -> Poly:
     """`value if test else 0`, where `share` is the indicator of the test."""
     if context.holds(conditions(value)):
         return share * context.normal(value)
+    if isinstance(test, Rel) and len(SIGNS[test.op]) > 1:
+        # Guards are always strict or equations, so that those which overlap can cancel.
+        sides = (Rel(op, test.left, ZERO) for op in ("<", "==", ">") if SIGNS[op] <= SIGNS[test.op])
+        possible = (side for side in sides if SIGNS[side.op] <= possible_signs(context.normal(test.left), context))
+        return Poly.sum(guarded(value, side, _indicator(side, context), context) for side in possible)
     return shielded(context.assuming(test).normal(value), test, share, context)
 
 

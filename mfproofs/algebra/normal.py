@@ -45,7 +45,21 @@ _MOST_POLYGAMMA_ORDER = 30
 def normal_form(expr: Expr, context: Context) -> Poly:
     """One step of `context.normal`, which remembers the results."""
     spend(15)
-    return reduced(_unreduced(expr, context), context)
+    poly = reduced(_unreduced(expr, context), context)
+    return _pinned(poly) if isinstance(expr, (Mul, Div, If)) else poly
+
+
+def _pinned(poly: Poly) -> Poly:
+    """Beside `delta(x, c)` for a number `c`, a factor `x` is that number."""
+    for atom in poly.atoms:
+        match atom:
+            case Call("delta", (x, Num(value)) | (Num(value), x)) if x in poly.atoms:
+                pinned = poly.by_powers(atom).get(1, Poly({})).by_powers(x)
+                changes = (
+                    part * (Poly.atom(x) ** int(k) - value**k) for k, part in pinned.items() if k > 0 and k % 1 == 0
+                )
+                poly -= Poly.atom(atom) * Poly.sum(changes)
+    return poly
 
 
 def _unreduced(expr: Expr, context: Context) -> Poly:

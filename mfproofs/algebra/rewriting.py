@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 from mfproofs.algebra.context import Context, Rewrite
-from mfproofs.algebra.factoring import power, together
+from mfproofs.algebra.factoring import cancel, power, together
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.language.names import rebind, substitute
 from mfproofs.language.tree import Add, Call, Expr, Fold, Index, Loop, Rel, Sym, all_of, conjuncts, eq, ne
@@ -95,7 +95,7 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
         parts = difference.by_powers(atom)
         degree = int(max(parts))
         if min(parts) >= 0 and context.holds(ne(parts[degree].tree, 0)):
-            value = (parts[degree] * Poly.atom(atom) ** degree - difference) * power(parts[degree], -1)
+            value = cancel((parts[degree] * Poly.atom(atom) ** degree - difference) * power(parts[degree], -1))
             return Rewrite(loops, atom, degree, value.tree, any(_permutes(atom, other) for other in value.atoms))
     return None
 

@@ -10,14 +10,12 @@ from functools import partial as fixing
 
 from mfproofs.algebra.definedness import bare, conditions, requirements
 from mfproofs.algebra.derivatives import name_of, partial
-from mfproofs.algebra.indicators import simple_tests
+from mfproofs.algebra.pieces import by_cases
 from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.names import rebind
 from mfproofs.language.tree import (
     FALSE,
-    ONE,
     TRUE,
-    ZERO,
     And,
     Array,
     Call,
@@ -27,7 +25,6 @@ from mfproofs.language.tree import (
     Given,
     If,
     Index,
-    Loop,
     Member,
     Not,
     Num,
@@ -46,12 +43,11 @@ from mfproofs.language.tree import (
 from mfproofs.work import spend
 
 _STRICT: dict[Relation, Relation] = {"<": "<", "<=": "<", ">": ">", ">=": ">", "!=": "!="}
-_PIECEWISE = ("abs", "min", "max", "sign", "delta")
 
 
 def derivative(expr: Expr, variable: Expr) -> Expr:
     """The partial derivative, with the condition under which it exists."""
-    expr = _by_cases(expr, name_of(variable))
+    expr = by_cases(expr, name_of(variable))
     return Given(smooth(expr, variable), partial(bare(expr), variable))
 
 
@@ -75,6 +71,8 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             return FALSE
         case Fold(_, loops) | Array(loops) if any(name in loop.free - {loop.index.name} for loop in loops):
             return FALSE
+        case Fold(kind, loops, body) if (pieces := by_cases(body, name)) is not body:
+            return inner(Fold(kind, loops, pieces))
         case Fold(kind, loops, body) if {loop.index.name for loop in loops} & variable.free:
             return inner(Fold(kind, *rebind(loops, body, variable.free)))
         case Array(loops, body) if {loop.index.name for loop in loops} & variable.free:
@@ -107,50 +105,3 @@ def _lasting(statement: Expr, variable: Expr) -> Expr:
             loops, body = rebind(loops, body, variable.free)
             return all_of((conditions(Fold("all", loops, TRUE)), Fold("all", loops, _lasting(body, variable))))
     return FALSE
-
-
-def _by_cases(expr: Expr, name: str) -> Expr:
-    """The same tree, with each choice that depends on the variable made before any arithmetic on its result."""
-    if name not in expr.free:
-        return expr
-    spend(20)
-    match expr:
-        case Call(function, args) if function in _PIECEWISE:
-            return _by_cases(FUNCTIONS[function].analytic_form(*args), name)
-        case Given(condition, body):
-            return Given(condition, _by_cases(body, name))
-        case Fold("sum" | "prod" as kind, (*outer, loop), body) if name in loop.where.free:
-            every = Loop(loop.index, loop.start, loop.stop, TRUE)
-            return _by_cases(Fold(kind, (*outer, every), If(loop.where, body, ZERO if kind == "sum" else ONE)), name)
-        case Fold(kind, loops, body):
-            return Fold(kind, loops, _by_cases(body, name))
-        case Array(loops, body):
-            return Array(loops, _by_cases(body, name))
-        case If(test) if name in test.free and (simpler := simple_tests(expr)) is not expr:
-            return _by_cases(simpler, name)
-        case If(test) if not isinstance(test, Rel):
-            return If(test, _by_cases(expr.then, name), _by_cases(expr.otherwise, name))
-        case If(test, then, otherwise):
-            return _chosen(_by_cases(test, name), _by_cases(then, name), _by_cases(otherwise, name))
-    return _lifted(expr.map(fixing(_by_cases, name=name)), name)
-
-
-def _lifted(expr: Expr, name: str) -> Expr:
-    """A node whose children are by cases, with their choices moved above it."""
-    spend(20)
-    for child in expr.children:
-        if isinstance(child, If) and name in child.test.free:
-            then, otherwise = (_with(expr, child, side) for side in (child.then, child.otherwise))
-            return If(child.test, _lifted(then, name), _lifted(otherwise, name))
-    return expr
-
-
-def _with(expr: Expr, old: Expr, new: Expr) -> Expr:
-    return expr.map(lambda child: new if child is old else child)
-
-
-def _chosen(test: Expr, then: Expr, otherwise: Expr) -> Expr:
-    """`then if test else otherwise`, where the test may itself be a choice between relations."""
-    if isinstance(test, If):
-        return If(test.test, _chosen(test.then, then, otherwise), _chosen(test.otherwise, then, otherwise))
-    return If(test, then, otherwise)

@@ -32,7 +32,7 @@ def gamma(x: Poly, context: Context) -> Expr | None:
     """A simpler tree for `gamma(x)`, or None if it is an atom. The functions below answer in the same way."""
     if context.holds(x.tree > 0):
         return exp(call("loggamma", x.tree))
-    if -_MOST_STEPS < x.offset < 0:
+    if -_MOST_STEPS < x.offset < 0 or context.holds(x.tree > -_MOST_PARTS):
         return call("gamma", x.tree + 1) / x.tree
     if 1 <= x.offset < _MOST_STEPS and context.holds(FUNCTIONS["gamma"].domain((x - 1).tree)):
         return (x.tree - 1) * call("gamma", x.tree - 1)

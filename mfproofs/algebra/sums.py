@@ -16,7 +16,7 @@ from mfproofs.algebra.labels import labelled, opened
 from mfproofs.algebra.polynomial import Monomial, Poly, monomial_order, ordered_powers, read, term_tree
 from mfproofs.algebra.rewriting import reduced, rewritten
 from mfproofs.language.names import substitute
-from mfproofs.language.tree import ZERO, Add, Call, Expr, Fold, If, Loop, Member, Sym, add, call
+from mfproofs.language.tree import ZERO, Add, Call, Expr, Fold, If, Loop, Member, add, call
 from mfproofs.work import spend
 
 Loops = tuple[Loop, ...]
@@ -34,13 +34,13 @@ def summed(loops: Loops, monomial: Monomial, context: Context) -> Poly:
     return _rewritten(atom, context)
 
 
-def solved_for(index: Sym, difference: Poly) -> Expr | None:
+def solved_for(index: Expr, difference: Poly) -> Expr | None:
     """The value of an index at which a polynomial vanishes, if the index has the coefficient 1 or -1 there."""
     slope = difference.terms.get(frozenset({(index, 1)}))
     if slope not in (1, -1):
         return None
     value = Poly.atom(index) - difference * slope
-    return None if index.name in value.free else value.tree
+    return None if any(index in atom.walk() for atom in value.atoms) else value.tree
 
 
 def _total(loops: Loops, summand: Poly, context: Context) -> Poly:

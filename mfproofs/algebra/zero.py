@@ -4,11 +4,14 @@ from fractions import Fraction
 from functools import reduce
 
 from mfproofs.algebra.context import Context
+from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.factoring import together
 from mfproofs.algebra.polynomial import Monomial, Poly, Rational, common_measure, ordered_powers, read, term_tree
 from mfproofs.algebra.rewriting import reduced
+from mfproofs.algebra.sums import solved_for
 from mfproofs.language.functions import exp
-from mfproofs.language.tree import PI, Add, Call, Expr, Sym, all_of, call, eq
+from mfproofs.language.names import fresh, substitute
+from mfproofs.language.tree import PI, TRUE, Add, Call, Expr, Fold, Loop, Member, Rel, Sym, all_of, call, eq
 
 _MOST_MULTIPLE = 64
 
@@ -17,8 +20,8 @@ def is_zero(poly: Poly, context: Context) -> bool:
     """True only if the polynomial is 0 wherever the context's facts hold and it is defined."""
     poly = numerator(poly, context)
     if len(poly) <= 1:
-        return not poly
-    tests = (_by_delta, _by_addition_formulas, _by_exponents, _by_logarithms, _by_sine)
+        return not poly or _by_addition_formulas(poly, context)
+    tests = (_by_delta, _by_addition_formulas, _by_exponents, _by_logarithms, _by_sine, _by_known_equation)
     return any(test(poly, context) for test in tests)
 
 
@@ -48,6 +51,35 @@ def _by_delta(poly: Poly, context: Context) -> bool:
                     return is_zero(context.assuming(eq(second, first)).normal(poly.tree), context)
                 return False
     return False
+
+
+def _by_known_equation(poly: Poly, context: Context) -> bool:
+    """Atoms that differ in form alone are brought together by an equation that is always true."""
+    for atom in poly.atoms:
+        if (equation := _uniting(atom, context)) is not None and equation not in context.facts:
+            united = context.assuming(equation)
+            return (simpler := united.normal(poly.tree)) != poly and is_zero(simpler, united)
+    return False
+
+
+def _uniting(atom: Expr, context: Context) -> Expr | None:
+    match atom:
+        case Call("exp", (argument,)):
+            return _uniting(argument, context)
+        case Call("loggamma" | "polygamma", (*_, argument)):
+            # With x = 2*u, Gauss's formula relates the values at x and at x/2.
+            for monomial, coefficient in read(argument).ordered:
+                if isinstance(variable := term_tree(monomial), Sym) and coefficient.denominator > 1:
+                    return eq(variable, coefficient.denominator * fresh("_part", context.names | atom.free))
+        case Fold("prod", (Loop(index, start, stop, Rel("!=", difference)),), body):
+            left_out = solved_for(index, read(difference))
+            if left_out is not None and context.holds(Member(left_out, "range", (start, stop))):
+                equation = eq(
+                    Fold("prod", (Loop(index, start, stop, TRUE),), body),
+                    atom * substitute(body, {index.name: left_out}),
+                )
+                return equation if context.holds(conditions(equation)) else None
+    return None
 
 
 def _by_exponents(poly: Poly, context: Context) -> bool:

@@ -23,12 +23,12 @@ from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.labels import opened
 from mfproofs.algebra.normal import normal_form
 from mfproofs.algebra.polynomial import Poly, term_tree
-from mfproofs.algebra.rewriting import rewrites_of
+from mfproofs.algebra.rewriting import in_range, rewrites_of
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import bounds
 from mfproofs.kernel.entailment import entailed
 from mfproofs.kernel.instances import Fact, parts_of, relevant
-from mfproofs.kernel.signs import ANY, Signs, is_whole, signs
+from mfproofs.kernel.signs import ANY, POSITIVE, Signs, is_whole, signs
 from mfproofs.language.evaluation import constant_sign
 from mfproofs.language.tree import (
     FALSE,
@@ -52,6 +52,7 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     Relation,
+    Sym,
     any_of,
     conjuncts,
     eq,
@@ -86,6 +87,7 @@ class Scope:
         self._children: dict[tuple[Expr, str], Scope] = {}
         self._forms: dict[Expr, Poly] = {}
         self._answers: dict[tuple[Expr, bool], bool] = {}
+        self._signs: dict[Expr, Signs] = {}
         self._bounds: dict[Expr, tuple[Expr, ...]] = {}
 
     def assuming(self, fact: Expr) -> Scope:
@@ -232,8 +234,10 @@ class Scope:
         wanted, difference = SIGNS[relation.op], relation.left - relation.right
         if not difference.free and (sign := constant_sign(difference)) is not None:
             return sign in wanted
-        plain = not {Call, Fold, Pow} & difference.kinds and difference.size < 30
+        plain = _is_plain(difference)
         if plain and self.entails(relation, linked=False):
+            return True
+        if not plain and wanted != {0} and self._signs_by_form(difference) <= wanted:
             return True
         poly = self.normal(difference)
         if 0 in wanted and zero.is_zero(poly, self):
@@ -249,6 +253,27 @@ class Scope:
         return self.entails(Rel(relation.op, reduced if simple else factored, ZERO)) or (
             not plain and difference.size < 100 and self.entails(relation, linked=False)
         )
+
+    def _signs_by_form(self, expr: Expr) -> Signs:
+        """The signs of a tree as it stands, from those of its variables and of the terms of its sums."""
+        if self._parent and self._index and self._index not in expr.free:
+            return self._parent._signs_by_form(expr)
+        if expr not in self._signs:
+            self._signs[expr] = signs(expr, self._signs_of_leaf)
+        return self._signs[expr]
+
+    def _signs_of_leaf(self, part: Expr) -> Signs:
+        found = self._stated.get((part, ZERO), ANY)
+        if isinstance(part, Fold):
+            loops, body = opened(part.loops, part.body, self)
+            terms = self.under(loops)._signs_by_form(body)
+            if part.kind == "prod":
+                return found & (terms | POSITIVE if -1 not in terms else ANY - ({0} - terms))
+            filled = len(terms) == 1 and any(self.holds(in_range(loops, at)) for at in bounds.witnesses(loops, self))
+            return found & (terms if filled or part.kind != "sum" else ANY if {-1, 1} <= terms else terms | {0})
+        if len(found) > 1 and isinstance(part, (Sym, Index, Add)) and _is_plain(part):
+            return found & self.signs(part)
+        return found
 
     def _signs_of_part(self, part: Expr, relation: Rel, ask_sums: bool) -> Signs:
         """The signs of a factor or an atom, asked for on the way to a relation that it is smaller than."""
@@ -307,6 +332,11 @@ def forget() -> None:
 @cache
 def _root() -> Scope:
     return Scope()
+
+
+def _is_plain(expr: Expr) -> bool:
+    """Whether a tree is a small rational function, which z3 takes as it stands."""
+    return not {Call, Fold, Pow} & expr.kinds and expr.size < 30
 
 
 def _lateness(fact: Expr) -> int:

@@ -10,6 +10,7 @@ METHODS = (
     Method("substitution", structure.elimination, share=0.8),
     Method("one alternative", structure.alternatives, share=0.7),
     Method("case split", structure.by_cases, share=0.7),
+    Method("case split on a few values", structure.by_finite_values, share=0.5),
     Method("z3", structure.solver, share=0.15),
     Method("case split on an assumption", structure.by_assumed_cases, share=0.6),
     Method("induction", induction.by_induction, share=0.5),

@@ -54,9 +54,9 @@ class Search:
             self.path.pop()
 
     def close(self, reduction: Reduction) -> Proof | None:
-        """The proof that a reduction gives if all its premises are proved. Those that look false are not tried."""
+        """The proof that a reduction gives if all its premises are proved. Below the top, one that looks false ends it."""
         spend(20)
-        if not all(premise in self._proofs or self.plausible(premise) for premise in reduction.premises):
+        if self.path and not all(premise in self._proofs or self.plausible(premise) for premise in reduction.premises):
             return None
         proofs = []
         for premise in reduction.premises:

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from mfproofs.algebra.factoring import factor
+from mfproofs.algebra.polynomial import read
+from mfproofs.algebra.sums import solved_for
 from mfproofs.kernel import logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
@@ -14,6 +17,7 @@ from mfproofs.language.tree import (
     Expr,
     Fold,
     If,
+    Index,
     Loop,
     Member,
     Not,
@@ -21,6 +25,7 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     Sym,
+    any_of,
     conjuncts,
     eq,
     ne,
@@ -109,6 +114,23 @@ def by_assumed_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
                 if not any(map(scope.holds, choice)):
                     yield logic.cases(goal, choice)
                     return
+
+
+def by_finite_values(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Split on a variable or an entry that an equation such as `s**2 == 1` confines to a few rational values."""
+    scope = scope_of(goal.facts)
+    for rule in (rule for rule in scope.rewrites if rule.degree > 1 and logic.is_pointwise(goal.claim)):
+        roots = (
+            solved_for(rule.atom, read(part).primitive()[1])
+            for part, _ in factor(scope_of(()).normal(rule.atom**rule.degree - rule.value)).powers
+        )
+        values = [root for root in roots if root is not None and not root.free]
+        for atom in goal.claim.walk() if len(values) == rule.degree else ():
+            alike = atom is rule.atom or (isinstance(atom, Index) and atom.children[0] in rule.atom.children[:1])
+            choice = [eq(atom, value) for value in values]
+            if alike and atom.free <= goal.free and not any(map(scope.holds, choice)) and scope.holds(any_of(choice)):
+                yield logic.cases(goal, choice)
+                return
 
 
 def by_small_size(goal: Goal, search: Search) -> Iterator[Reduction]:
