@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.numbers.floats import Floats
 from mfproofs.language.numbers.system import HOLDS, Integers, Numbers, Truths, Values
 from mfproofs.work import spend
 
@@ -63,6 +62,19 @@ def rearrange(numbers: Numbers, change: Callable[[NDArray[Any]], Any], x: Tensor
     return numbers.rearrange(change_in_full, x.values)
 
 
+def spread(part: NDArray[Any], lengths: Sequence[int], axes: int) -> NDArray[Any]:
+    """The array with the axes of some loops, which come before its last `axes`, at their full lengths."""
+    shape = (1,) * (len(lengths) + axes - part.ndim) + part.shape
+    full = (*lengths, *shape[len(lengths) :])
+    return part.reshape(shape) if full == shape else np.broadcast_to(part, full)
+
+
+def lined_up(part: NDArray[Any], lengths: Sequence[int], axes: int) -> NDArray[Any]:
+    """Like `spread`, with the loops' axes made into one."""
+    part = spread(part, lengths, axes)
+    return part.reshape(-1, *part.shape[len(lengths) :])
+
+
 def fold(numbers: Numbers, combine: Callable[[Values, Values], Values], x: Values, count: int, axis: int) -> Values:
     """The `count` entries along an axis, which is counted from the end, combined in pairs until one is left."""
 
@@ -83,7 +95,7 @@ def total(numbers: Numbers, x: Tensor, axes: int) -> Tensor:
     kept = x.shape[: len(x.shape) - axes]
     count = math.prod(x.shape[len(kept) :])
     flat = rearrange(numbers, lambda part: part.reshape(*part.shape[: part.ndim - axes], count), x)
-    if isinstance(numbers, Floats):
+    if numbers.is_native:
         return Tensor(flat.sum(-1), kept)
     return Tensor(fold(numbers, numbers.add, flat, count, -1), kept)
 
@@ -136,7 +148,7 @@ def matmul(numbers: Numbers, x: Tensor, y: Tensor) -> Tensor:
     shape, rows, columns = x.shape[:-1] + y.shape[1:], math.prod(x.shape[:-1]), math.prod(y.shape[1:])
     left = rearrange(numbers, lambda part: part if x.shape[1:] else part[..., None, :], x)
     right = rearrange(numbers, lambda part: part if y.shape[1:] else part[..., None], y)
-    if isinstance(numbers, Floats):
+    if numbers.is_native:
         product = left @ right
     else:
         afford(numbers, rows * y.shape[0] * columns)
@@ -165,14 +177,14 @@ def symmetric_functions(numbers: Numbers, x: Tensor) -> Iterator[tuple[Values, T
 
 
 def det(numbers: Numbers, x: Tensor) -> Tensor:
-    if isinstance(numbers, Floats):
+    if numbers.is_native:
         return Tensor(rearrange(numbers, np.linalg.det, x))
     *_, (determinant, _) = symmetric_functions(numbers, x)
     return Tensor(determinant)
 
 
 def logdet(numbers: Numbers, x: Tensor) -> Tensor:
-    if isinstance(numbers, Floats):
+    if numbers.is_native:
         sign, logarithm = rearrange(numbers, np.linalg.slogdet, x)
         return Tensor(np.where(sign > 0, logarithm, np.nan))
     determinant = det(numbers, x).values
@@ -180,7 +192,7 @@ def logdet(numbers: Numbers, x: Tensor) -> Tensor:
 
 
 def inv(numbers: Numbers, x: Tensor) -> Tensor:
-    if isinstance(numbers, Floats):
+    if numbers.is_native:
         sign, logarithm = rearrange(numbers, np.linalg.slogdet, x)
         regular = widen(np.isfinite(sign * logarithm), 2)
         return Tensor(

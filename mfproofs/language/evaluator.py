@@ -252,24 +252,11 @@ def _entry(here: Evaluator, node: Index) -> Tensor:
     return Tensor(here.numbers.restrict(widen(defined, len(shape)), values), shape)
 
 
-def _spread(part: NDArray[Any], lengths: Sequence[int], axes: int) -> NDArray[Any]:
-    """The array with its loops' axes, which come before the last `axes`, at their full lengths."""
-    shape = (1,) * (len(lengths) + axes - part.ndim) + part.shape
-    full = (*lengths, *shape[len(lengths) :])
-    return part.reshape(shape) if full == shape else np.broadcast_to(part, full)
-
-
-def _lined_up(part: NDArray[Any], lengths: Sequence[int], axes: int) -> NDArray[Any]:
-    """Like `_spread`, with the loops' axes made into one."""
-    part = _spread(part, lengths, axes)
-    return part.reshape(-1, *part.shape[len(lengths) :])
-
-
 def _fold(here: Evaluator, node: Fold) -> Tensor:
     numbers, (inner, lengths, taken) = here.numbers, here.entering(node.loops)
     terms, shape = inner.value(node.body)
     axes, count, taken = here.depth + len(shape), math.prod(lengths), widen(taken, len(shape))
-    line_up = partial(_lined_up, lengths=lengths, axes=axes)
+    line_up = partial(arrays.lined_up, lengths=lengths, axes=axes)
     if node.kind in ("sum", "prod"):
         if not everywhere(taken):
             terms = numbers.select(taken, terms, numbers.convert(int(node.kind == "prod")))
@@ -287,7 +274,7 @@ def _as_last_axes(here: Evaluator, x: Tensor, lengths: Sequence[int], *, before_
     added, end = len(lengths), -len(x.shape) if before_own else 0
 
     def move(part: NDArray[Any]) -> NDArray[Any]:
-        spread = _spread(part, lengths, here.depth + len(x.shape))
+        spread = arrays.spread(part, lengths, here.depth + len(x.shape))
         return np.moveaxis(spread, range(added), range(end - 1, end - 1 - added, -1))
 
     outermost_first = tuple(lengths[::-1])
@@ -398,7 +385,7 @@ def _disjunction(here: Evaluator, node: Or) -> Truths:
 def _for_all(here: Evaluator, node: Fold) -> Truths:
     inner, lengths, taken = here.entering(node.loops)
     truths = np.where(taken == FAILS, HOLDS, _and(taken, inner.truth(node.body)))
-    return _lined_up(truths, lengths, here.depth).max(0)
+    return arrays.lined_up(truths, lengths, here.depth).max(0)
 
 
 def _membership(here: Evaluator, node: Member) -> Truths:

@@ -22,7 +22,7 @@ from mfproofs.provers.sampling.draws import EXTREME, GENERIC, ROUND, VARIED, WIL
 from mfproofs.provers.sampling.layouts import Layout, Layouts
 from mfproofs.provers.sampling.moves import descend, simplify
 from mfproofs.provers.sampling.regions import Region
-from mfproofs.provers.sampling.slack import NOISE, slack
+from mfproofs.provers.sampling.slack import NOISE
 from mfproofs.work import OutOfTime, attempt, metered
 
 
@@ -172,7 +172,7 @@ class _Hunt:
         """Probe the rows that floats show to fail, then those too close to call, then those that seem undefined."""
         if not len(rows):
             return None
-        slacks = slack(self.problem.claim, region.batch(rows), self.problem)
+        slacks = region.slack(self.problem.claim, rows)
         close, gaps = _roundest(rows[np.abs(slacks) <= NOISE]), _roundest(rows[np.isnan(slacks)])
         suspects = [
             *((row, False) for row in _roundest(rows[slacks < -NOISE])[: 2 + probes]),
@@ -234,7 +234,7 @@ class _Hunt:
         region, claim = found.region, self.problem.claim
 
         def failing(rows: Rows) -> Rows:
-            slacks = slack(claim, region.batch(rows), self.problem)
+            slacks = region.slack(claim, rows)
             return rows[slacks < -NOISE if found.is_defined else np.isnan(slacks)]
 
         def confirmed(row: Rows, *, exactly: bool = True) -> _Found | None:
@@ -249,7 +249,7 @@ class _Hunt:
         steps: list[_Found] = []
 
         def pick(rows: Rows) -> Rows | None:
-            rows = rows[~(slack(claim, region.batch(rows), self.problem) > NOISE)][:40]
+            rows = rows[~(region.slack(claim, rows) > NOISE)][:40]
             other = next(filter(None, map(partial(confirmed, exactly=self.fails_at_ties), rows)), None)
             steps.extend([other] if other else [])
             return other and other.row

@@ -15,7 +15,7 @@ from mfproofs.language.tree import ZERO, And, Expr, Index, Loop, Member, Sym
 from mfproofs.provers.sampling import draws
 from mfproofs.provers.sampling.layouts import Layout, Layouts
 from mfproofs.provers.sampling.regions import Region
-from mfproofs.provers.sampling.slack import slack
+from mfproofs.provers.sampling.slack import Gauge
 
 _SIZES = (2, 3, 1, 4, 5, 6, 8, 12)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
@@ -58,7 +58,7 @@ def plausible(goal: Goal) -> bool:
     """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
     try:
         return not any(
-            np.any(slack(goal.claim, batch) < -_CLEAR_VIOLATION) for batch in _samples(goal.facts, _uses(goal))
+            np.any(Gauge(batch).slack(goal.claim) < -_CLEAR_VIOLATION) for batch in _samples(goal.facts, _uses(goal))
         )
     except Unsupported:
         return True

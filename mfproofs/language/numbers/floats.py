@@ -31,6 +31,7 @@ _FAILURES: dict[Relation, np.ufunc] = {
 
 class Floats(Numbers):
     cost = 0.004
+    is_native = True
 
     def active(self) -> AbstractContextManager[object]:
         return np.errstate(all="ignore")

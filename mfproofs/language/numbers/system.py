@@ -68,6 +68,8 @@ class Numbers(ABC):
     """A number system. `cost` is the work of one operation on one entry."""
 
     cost: float
+    is_native = False
+    """Whether NumPy's own sums and linear algebra may be used on its arrays."""
 
     def active(self) -> AbstractContextManager[object]:
         """The context that all the other methods must be called in."""

@@ -9,7 +9,7 @@ from mfproofs.language.tree import Expr
 from mfproofs.provers.sampling import draws
 from mfproofs.provers.sampling.draws import ROUND_NUMBERS, Rows, heights
 from mfproofs.provers.sampling.regions import Region
-from mfproofs.provers.sampling.slack import NOISE, slack
+from mfproofs.provers.sampling.slack import NOISE
 from mfproofs.work import spend
 
 _WALKERS, _PROPOSALS = 12, 20
@@ -22,7 +22,7 @@ def descend(region: Region, link: Expr, rows: Rows, steps: int, rng: np.random.G
 
     def measure(points: Rows) -> Rows:
         # Walkers are kept out of ties, where rounding would hold them for ever.
-        slacks = slack(link, region.batch(points), region.problem)
+        slacks = region.slack(link, points)
         return np.where((np.abs(slacks) > NOISE) & region.admits(points), slacks, np.inf)
 
     slacks = measure(rows)

@@ -20,6 +20,7 @@ from mfproofs.provers.sampling.constraints import entry_names, written_out
 from mfproofs.provers.sampling.draws import Box, Mix, Rows
 from mfproofs.provers.sampling.layouts import Layout
 from mfproofs.provers.sampling.plans import Plan
+from mfproofs.provers.sampling.slack import Gauge
 from mfproofs.work import spend
 
 
@@ -59,7 +60,13 @@ class Region:
         count = count if self.variables else 1
         spend(300 + count * len(self.variables) / 4)
         with FLOATS.active():
-            rows = draws.draw(rng, count, self.box, self.groups, mix)
+            rows = self.settle(draws.draw(rng, count, self.box, self.groups, mix), rng, mix)
+        return rows[self.admits(rows)]
+
+    def settle(self, rows: Rows, rng: np.random.Generator, mix: Mix = draws.ROUND) -> Rows:
+        """Rows that lie within `box`, changed so as to meet the constraints that tie variables together."""
+        rows, count = rows.copy(), len(rows)
+        with FLOATS.active():
             for name in self.constraints.definite:
                 factor = rows[:, self._spans[name]].reshape(count, *self.layout.shapes[name])
                 ridge = rng.choice([1, 1 / 64] if mix.reach else [1], (count, 1, 1)) * np.eye(factor.shape[-1])
@@ -72,8 +79,7 @@ class Region:
                 if len(solutions) > 1:
                     options = self._options(self._evaluator(rows, solutions), solutions, count)
                     rows[:, self._columns[name]] = options[rng.integers(0, len(solutions), count), np.arange(count)]
-        rows = self.complete(self.normalised(rows))
-        return rows[self.admits(rows)]
+        return self.complete(self.normalised(rows))
 
     def normalised(self, rows: Rows) -> Rows:
         """The rows, with the variables that must have a given total scaled to it, so that none is singled out."""
@@ -106,6 +112,9 @@ class Region:
             return np.zeros(0, bool)
         truths = evaluate(all_of(self.problem.hypotheses), self.batch(rows), _Lenient(), self.problem, batch=True)
         return (truths == HOLDS) & np.isfinite(rows).all(1)
+
+    def slack(self, statement: Expr, rows: Rows) -> Rows:
+        return Gauge(self.batch(rows), self.problem).slack(statement)
 
     def batch(self, rows: Rows) -> Point:
         """The rows, as `evaluate` takes a batch."""

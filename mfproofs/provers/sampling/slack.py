@@ -1,15 +1,17 @@
 """How nearly a statement fails at a batch of points, in floats, allowing for rounding."""
 
+from functools import cached_property, reduce
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mfproofs.language.arrays import every_entry, lined_up
 from mfproofs.language.evaluation import Point, evaluator_at
 from mfproofs.language.evaluator import Evaluator
 from mfproofs.language.numbers.floats import FLOATS, Floats
-from mfproofs.language.numbers.system import FAILS, HOLDS, Values
+from mfproofs.language.numbers.system import Values
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import OO, And, Chain, Expr, Fold, Multiset, Neg, Not, Or, Rel
 
@@ -24,6 +26,8 @@ _TINY = 1e-280
 class _Jittered(Floats):
     """Floats that round far worse than floats do, which shows how much a result owes to rounding."""
 
+    is_native = False
+
     def __init__(self) -> None:
         self._jitters = cycle(_JITTERS)
 
@@ -36,43 +40,56 @@ class _Jittered(Floats):
         return super().call(name, *args) * (1 if name in _EXACT_FUNCTIONS else 1 + next(self._jitters))
 
 
-def slack(statement: Expr, batch: Point, problem: Problem | None = None) -> NDArray[np.float64]:
-    """Per point, from -1 to 1: below `-NOISE` where it clearly fails, `nan` where it seems undefined."""
-    plain = _measure(FLOATS, statement, batch, problem)
-    if not np.any(plain < -NOISE):
-        return plain
-    doubt = np.nan_to_num(4 * np.abs(plain - _measure(_Jittered(), statement, batch, problem)), nan=1)
-    return np.where(plain < -NOISE, np.minimum(plain + doubt, 0), plain)
+class Gauge:
+    """Measures statements at one batch of points. Statements that share parts share the work."""
+
+    def __init__(self, batch: Point, problem: Problem | None = None) -> None:
+        self._batch, self._problem = batch, problem
+        self.plain = evaluator_at(batch, FLOATS, problem, batch=True)
+
+    @cached_property
+    def _jittered(self) -> Evaluator:
+        return evaluator_at(self._batch, _Jittered(), self._problem, batch=True)
+
+    def slack(self, statement: Expr) -> NDArray[np.float64]:
+        """Per point, from -1 to 1: below `-NOISE` where it clearly fails, and `nan` where it seems undefined."""
+        with FLOATS.active():
+            slacks = _slack([self.plain], statement)
+            if np.any(slacks < -NOISE):
+                slacks = _slack([self.plain, self._jittered], statement)
+        return np.broadcast_to(slacks, self.plain.cells)
 
 
-def _measure(numbers: Floats, statement: Expr, batch: Point, problem: Problem | None) -> NDArray[np.float64]:
-    with numbers.active():
-        here = evaluator_at(batch, numbers, problem, batch=True)
-        return np.broadcast_to(_slack(here, statement), here.cells)
-
-
-def _slack(here: Evaluator, statement: Expr) -> Any:
+def _slack(evaluators: list[Evaluator], statement: Expr) -> Any:
+    """By the first evaluator, leaving out as much of each gap as the others put in doubt."""
     match statement:
-        case Rel(op, left, right) if Multiset not in statement.kinds and not {left, right} & {OO, Neg(OO)}:
-            (x, y), shape = here.aligned((left, right))
-            gap = (y - x) / (np.abs(x) + np.abs(y) + _TINY)
-            signed = {"==": -np.abs(gap), "!=": np.abs(gap), "<": gap, "<=": gap}.get(op, -gap)
-            return np.min(signed, axis=tuple(range(-min(len(shape), np.ndim(signed)), 0))) if shape else signed
+        case Rel() if Multiset not in statement.kinds and {OO, Neg(OO)}.isdisjoint(statement.children):
+            return _relation(evaluators, statement)
         case Chain(links):
-            return np.minimum.reduce(np.broadcast_arrays(*(_slack(here, link) for link in links)))
+            return reduce(np.minimum, (_slack(evaluators, link) for link in links))
         case And(parts):
-            least = np.float64(1)
+            least = np.asarray(1.0)
             for part in parts:
-                least = np.where(least < -NOISE, least, np.minimum(least, _slack(here, part)))
+                least = np.where(least < -NOISE, least, np.minimum(least, _slack(evaluators, part)))
             return least
         case Or(parts):
-            return -_slack(here, And(tuple(map(Not, parts))))
+            return -_slack(evaluators, And(tuple(map(Not, parts))))
         case Not(operand):
-            return -_slack(here, operand)
+            return -_slack(evaluators, operand)
         case Fold("all", loops, body):
-            inner, lengths, taken = here.entering(loops)
-            slacks = np.where(taken == HOLDS, _slack(inner, body), np.where(taken == FAILS, 1, np.nan))
-            return np.broadcast_to(slacks, np.broadcast_shapes(slacks.shape, (*lengths, *[1] * here.depth))).min(
-                tuple(range(len(lengths)))
-            )
-    return np.choose(here.truth(statement), [1, -1, np.nan, np.nan])
+            inside = [here.entering(loops) for here in evaluators]
+            _, lengths, taken = inside[0]
+            slacks = np.choose(taken, [_slack([inner for inner, _, _ in inside], body), 1, np.nan, np.nan])
+            return lined_up(slacks, lengths, evaluators[0].depth).min(0)
+    truths = [here.truth(statement) for here in evaluators]
+    return np.choose(truths[0], [1, -1, np.nan, np.nan]) * (truths[0] == truths[-1]) * (Multiset not in statement.kinds)
+
+
+def _relation(evaluators: list[Evaluator], relation: Rel) -> Any:
+    ((left, right), shape), *others = (here.aligned(relation.children) for here in evaluators)
+    gap = right - left
+    for (other_left, other_right), _ in others:
+        gap = np.sign(gap) * np.fmax(np.abs(gap) - 8 * np.abs(gap - (other_right - other_left)), 0)
+    gap = gap / (np.abs(left) + np.abs(right) + _TINY)
+    signed = {"==": -np.abs(gap), "!=": np.abs(gap), "<": gap, "<=": gap}.get(relation.op, -gap)
+    return -every_entry(-signed, len(shape))
