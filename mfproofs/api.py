@@ -123,7 +123,8 @@ class Result:
     @cached_property
     def difference(self) -> Formula | None:
         """For a false equality, its left side less its right, simplified."""
-        link = self.outcome.refutation.link if self.outcome.refutation else None
+        refutation = self.outcome.refutation
+        link = refutation.link if refutation and refutation.values else None
         if not isinstance(link, Rel) or link.op != "==":
             return None
         tree = _aside("mfproofs.provers.derive:difference", self.problem, link, _ASIDE)

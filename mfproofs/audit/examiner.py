@@ -77,7 +77,8 @@ class Examiner:
         if check in self.in_depth:
             result.repairs()
         decision = replace(result.record(), written_out=result.written_out() if check in self.in_depth else None)
-        used = tuple(proved) if "lemma" in result.method else ()
+        cited = {part.step.cites for part in result.outcome.proof.walk()} if proved and result.outcome.proof else ()
+        used = tuple(id for id, lemma in proved.items() if lemma.claim in cited)
         return replace(blank, verdict=result.verdict, method=result.method, decision=decision, lemmas=used)
 
 

@@ -20,7 +20,7 @@ from mfproofs.audit.standing import paper_record
 from mfproofs.audit.steps import Claim, Step, Texts, listed
 from mfproofs.errors import ClaimError
 from mfproofs.views import data, markdown, rows, summary
-from mfproofs.views.records import AuditRecord, Fault, Figure, PaperRecord
+from mfproofs.views.records import AuditRecord, Fault, Figure
 
 Where: TypeAlias = str | os.PathLike[str] | Paper
 Progress: TypeAlias = Callable[[int, int], None]
@@ -124,7 +124,7 @@ class _Run:
         order = sorted(checks, key=lambda check: isinstance(check.form, Claim))
         tasks = [partial(checks[check].record, check) for check in order]
         _in_parallel([*(self._drawings(steps) if figures else ()), *tasks], progress)
-        papers = (self._record(paper, set(steps)) for paper in self.papers)
+        papers = (paper_record(paper, set(steps), self.faults) for paper in self.papers)
         seconds = time.perf_counter() - self.start
         return Audit(tuple(p for p in papers if p.results), self.pictures, tuple(self.faults), self.paths, seconds)
 
@@ -140,13 +140,6 @@ class _Run:
             self.pictures[figure] = jobs.run(job, package, figure.source, DEFAULT_TIMEOUT)
         except (ClaimError, workers.NoAnswer) as error:
             self.faults.append(Fault(figure.source, f"the figure {figure.title!r} could not be built: {error}"))
-
-    def _record(self, examiner: Examiner, steps: set[Step]) -> PaperRecord:
-        """A lemma that was run for the sake of another step is shown only if it failed."""
-        failed = {check for check, record in examiner.records.items() if not record.ok}
-        return paper_record(
-            examiner, steps | {step for step in examiner.plan.home if step.check in failed}, self.faults
-        )
 
 
 def _in_parallel(tasks: Sequence[Callable[[], object]], progress: Progress | None) -> None:

@@ -113,7 +113,8 @@ def _failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
         yield from (
             Fact(side, (Typed(value),)) for side, value in zip(("left", "right"), refutation.values, strict=True)
         )
-    yield Fact("because", (refutation.note,))
+    if refutation.rule != "counterexample" or not refutation.values:
+        yield Fact("because", (refutation.note,))
 
 
 def _repair(repair: Repair) -> Fact:

@@ -18,6 +18,8 @@ from mfproofs.language.tree import Expr
 _TOKENS = ("mi", "mn", "mo", "mtext")
 _OPENING, _CLOSING = tuple("([{"), tuple(")]}")
 _RELATIONS, _SIGNS, _WORDS = tuple("=≠<≤>≥∈∉"), tuple("+−"), ("and", "or", "for all", "for some")
+_SHORT = 10
+"""A formula of this many symbols or fewer stays in one piece."""
 
 
 @lru_cache(maxsize=4096)
@@ -54,8 +56,10 @@ def _is_symbol(node: Element) -> bool:
 
 
 def _markup(row: Element) -> Markup:
-    pieces = ("".join(tostring(node, encoding="unicode") for node in piece) for piece in _pieces(row))
-    return Markup("<wbr>".join(f"<math>{piece}</math>" for piece in pieces))
+    pieces = _pieces(row) if sum(map(_is_symbol, row.iter())) > _SHORT else [list(row)]
+    return Markup(
+        "<wbr>".join(f"<math>{''.join(tostring(node, 'unicode') for node in piece)}</math>" for piece in pieces)
+    )
 
 
 def _pieces(row: Element) -> Iterator[list[Element]]:

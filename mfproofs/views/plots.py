@@ -1,6 +1,7 @@
 """The plot of an experiment, as data for Plotly. Its legend is drawn in HTML, where a label is only ever text."""
 
 import html
+import math
 from typing import Any
 
 from mfproofs.evidence.report import Plot
@@ -10,12 +11,13 @@ _LINES = {
     "claimed": {"color": "#0b7285", "width": 2.5},
     "rejected": {"color": "#c2410c", "width": 2, "dash": "dash"},
 }
-_WIDEST = 30
+_WIDEST = 100
 """Values within this many powers of ten of 1 are drawn as they are, and others by their logarithms."""
 
 
 def plot_data(plot: Plot) -> dict[str, Any]:
-    tame = all(abs(y) < _WIDEST for series in plot.series for y in series.log10 if y is not None)
+    heights = [y for series in plot.series for y in series.log10 if y is not None]
+    tame = all(abs(y) < _WIDEST for y in heights)
     traces = [
         {
             "x": plot.x,
@@ -27,11 +29,14 @@ def plot_data(plot: Plot) -> dict[str, Any]:
         }
         for series in sorted(plot.series, key=lambda series: series.role == "measured")
     ]
-    layout = {
-        "height": 260,
-        "showlegend": False,
-        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
-        "xaxis": {"type": plot.x_scale, "title": {"text": html.escape(plot.x_label, quote=False)}},
-        "yaxis": {"type": "log"} if tame else {"title": {"text": "log₁₀"}},
-    }
-    return {"data": traces, "layout": layout}
+    across: dict[str, Any] = {"title": {"text": html.escape(plot.x_label, quote=False)}}
+    if plot.x_scale == "log":
+        across |= _decades([math.log10(x) for x in plot.x if x > 0]) or {"type": "log", "tickvals": plot.x}
+    up = _decades(heights) if tame else {"title": {"text": "log₁₀"}}
+    return {"data": traces, "layout": {"height": 240, "showlegend": False, "xaxis": across, "yaxis": up}}
+
+
+def _decades(logarithms: list[float]) -> dict[str, Any]:
+    """A logarithmic axis with a few round ticks, if the values are spread widely enough for one."""
+    spread = max(logarithms, default=0) - min(logarithms, default=0)
+    return {"type": "log", "dtick": math.ceil(spread / 6), "tick0": 0} if spread >= 2 else {}

@@ -1,6 +1,7 @@
 """A proof as a reader should meet it. Every view draws this one tree.
 
-A step shows only the facts that it adds to its parent's, and a goal that is proved twice is spelt out once.
+A step shows only the facts that are new to the reader, a goal that is proved twice is spelt out once, and a step that
+only restates its goal is left out.
 """
 
 from __future__ import annotations
@@ -12,16 +13,20 @@ from mfproofs.kernel.proof import Goal, Proof
 from mfproofs.language.tree import Expr, conjuncts
 from mfproofs.views.records import Decision
 
+_BOOKKEEPING = ("definedness", "weakening")
+"""Rules whose premises have no facts but the goal's own, in another form."""
+
 
 @dataclass(frozen=True, eq=False)
 class ProofStep:
-    """`folded` counts the steps under this one that are left out."""
+    """A `routine` step only shows that a formula is defined. `folded` counts the steps left out under this one."""
 
     statement: Expr
     given: tuple[Expr, ...]
     rule: str
     note: str
     premises: tuple[ProofStep, ...] = ()
+    routine: bool = False
     folded: int = 0
 
     @property
@@ -41,14 +46,22 @@ def proof_steps(decision: Decision) -> ProofStep | None:
 
 
 def _step(proof: Proof, known: set[Expr], shown: set[Goal]) -> ProofStep:
-    goal = proof.goal
+    goal, rule = proof.goal, proof.step.rule
     given = tuple(fact for fact in goal.facts if fact not in known)
     if proof.premises and goal in shown:
-        return ProofStep(goal.claim, given, proof.step.rule, "As above.")
-    known = known.union(given)
-    premises = tuple(_step(premise, known, shown) for premise in proof.premises)
+        return ProofStep(goal.claim, given, rule, "As above.")
+    known, premises = known.union(given), []
+    for premise in proof.premises:
+        restated = premise.goal.facts if rule in _BOOKKEEPING else ()
+        premises.append(_step(premise, known.union(restated), shown))
+        if not premises[-1].given:
+            known = known.union(conjuncts(premise.goal.claim))
     shown.add(goal)
-    return ProofStep(goal.claim, given, proof.step.rule, proof.step.note, premises)
+    if rule in _BOOKKEEPING and [premise.statement for premise in premises] == [goal.claim]:
+        return replace(premises[0], given=given)
+    if rule == "definedness":
+        premises[:-1] = (replace(premise, routine=True) for premise in premises[:-1])
+    return ProofStep(goal.claim, given, rule, proof.step.note, tuple(premises))
 
 
 def outline(root: ProofStep, limit: int) -> ProofStep:
@@ -56,7 +69,7 @@ def outline(root: ProofStep, limit: int) -> ProofStep:
     opened, waiting, room = set(), deque([root]), limit - 1
     while waiting:
         step = waiting.popleft()
-        if step is root or len(step.premises) <= room:
+        if step is root or (len(step.premises) <= room and not step.routine):
             opened.add(step)
             room -= len(step.premises)
             waiting.extend(step.premises)

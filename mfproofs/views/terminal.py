@@ -54,7 +54,10 @@ def fact_rows(lines: Iterable[Fact]) -> list[Row]:
 
 def _proof(decision: Decision, full: bool) -> list[Row]:
     root = proof_steps(decision) if decision.outcome.proof else None
-    return [row(), *indented(_branch(root if full else outline(root, OUTLINE), "", ""))] if root else []
+    if root is None:
+        return []
+    _claim_again, *lines = _branch(root if full else outline(root, OUTLINE), "", "")
+    return [row(), *indented(lines)]
 
 
 def table_rows(columns: Sequence[str], lines: Sequence[Sequence[str]]) -> list[Row]:
@@ -68,7 +71,7 @@ def _branch(step: ProofStep, first: str, rest: str) -> Iterator[Row]:
     folded = f" (+{step.folded} more)" if step.folded else ""
     yield Row(((first, "dim"),), ((to_text(step.statement), ""), (given, "italic")))
     yield Row(
-        ((rest + ("│ " if step.premises else "  "), "dim"),),
+        ((rest + ("│ " if step.premises else "  " if rest else ""), "dim"),),
         ((f"by {step.rule}", "cyan"), (f": {step.note}{folded}" if step.note else folded, "dim")),
     )
     for number, premise in enumerate(step.premises, 1):

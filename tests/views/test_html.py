@@ -20,7 +20,8 @@ def audit():
     first, second = paper.result(MARKUP, idea=MARKUP), paper.result("Lemma 2")
     first.erratum("slip", printed="half > sqrt(x**2)", corrected="half < sqrt(x**2)", about=MARKUP)
     first.claim(f"'\"{MARKUP}", MARKUP)
-    first.figure(MARKUP, picture, caption=MARKUP)
+    drawn = picture()
+    first.figure(MARKUP, lambda: drawn, caption=MARKUP)
     second.experiment("rate", MARKUP, lambda: mf.measure_rate("3/n", "O(1/n)"), rests_on="slip")
     second.argument("aside", MARKUP)
     return mf.check(paper, figures=True)
@@ -38,13 +39,15 @@ def page(audit, tmp_path_factory):
         playwright.chromium.launch(executable_path=chromium, args=OFFLINE) as browser,
     ):
         page = browser.new_page(viewport={"width": 400, "height": 800})
+        page.set_default_timeout(60_000)
         page.troubles = troubles = []
         page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
         page.on("request", lambda request: request.url != file.as_uri() and troubles.append(request.url))
         page.on("pageerror", lambda error: troubles.append(error))
         page.on("dialog", lambda dialog: troubles.append(dialog))
         page.goto(file.as_uri())
-        page.wait_for_selector("body[data-drawn]")
+        page.locator("#rate").scroll_into_view_if_needed()
+        page.wait_for_selector("#rate .point")
         yield page
 
 

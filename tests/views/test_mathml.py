@@ -46,5 +46,5 @@ def test_only_what_differs_is_marked():
 
 
 def test_a_formula_may_break_after_a_sign_but_not_inside_brackets():
-    pieces = ["".join(piece.itertext()) for piece in parsed(typeset(read("-a*(b + c) + d == -e").claim))]
-    assert pieces == ["−a(b+c)+", "d=", "−e"]
+    pieces = ["".join(piece.itertext()) for piece in parsed(typeset(read("-a*(b + c) + d*f*g == -e").claim))]
+    assert pieces == ["−a(b+c)+", "dfg=", "−e"]

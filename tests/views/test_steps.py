@@ -8,8 +8,8 @@ from mfproofs.views.steps import outline, proof_steps
 x, y = Sym("x"), Sym("y")
 
 
-def proof(goal, *premises):
-    return Proof(Reduction(goal, "a rule", "A note.", tuple(premise.goal for premise in premises)), premises)
+def proof(goal, *premises, rule="a rule"):
+    return Proof(Reduction(goal, rule, "A note.", tuple(premise.goal for premise in premises)), premises)
 
 
 def drawn(root):
@@ -29,6 +29,12 @@ def test_a_step_shows_only_the_facts_that_it_adds():
     case = root.asking(x > y, y < 0)
     step = drawn(proof(root, proof(case, proof(case.asking(x > y - 1)))))
     assert [step.given, step.premises[0].given, step.premises[0].premises[0].given] == [(), (y < 0,), ()]
+
+
+def test_a_step_that_only_restates_its_goal_is_left_out():
+    root = Goal(x > 0, (x > 1,))
+    step = drawn(proof(root, proof(Goal(x > 0, (x - 1 > 0,))), rule="definedness"))
+    assert (step.rule, step.given, step.premises) == ("a rule", (), ())
 
 
 def test_a_goal_that_is_proved_twice_is_spelt_out_once():

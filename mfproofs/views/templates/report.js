@@ -2,7 +2,7 @@
 const style = getComputedStyle(document.body);
 const axis = {
   gridcolor: "#eceae4", linecolor: "#b9bdc3", zerolinecolor: "#b9bdc3", showline: true,
-  automargin: true, exponentformat: "power", minorloglabels: "complete", title: { standoff: 6 },
+  automargin: true, exponentformat: "power", title: { standoff: 6 },
 };
 const theme = {
   layout: {
@@ -15,14 +15,20 @@ const theme = {
   },
 };
 
-async function drawPlots() {
-  for (const plot of [...document.querySelectorAll(".picture .plot"), ...document.querySelectorAll(".experiment .plot")]) {
-    const figure = JSON.parse(plot.nextElementSibling.textContent);
-    const layout = { height: 450, ...figure.layout, width: undefined, template: theme };
-    await Plotly.newPlot(plot, { ...figure, layout, config: { responsive: true, displayModeBar: false } });
-    await new Promise((resume) => setTimeout(resume)); // Let the reader scroll meanwhile.
-  }
-  document.body.dataset.drawn = "";
+function draw(plot) {
+  const figure = JSON.parse(plot.nextElementSibling.textContent);
+  const layout = { height: 450, ...figure.layout, width: undefined, template: theme };
+  return Plotly.newPlot(plot, { ...figure, layout, config: { responsive: true, displayModeBar: false } });
+}
+
+// An audit may have a hundred experiments, so each is drawn only as the reader comes to it.
+const approaching = new IntersectionObserver(
+  (entries) => entries.forEach((entry) => entry.isIntersecting && drawWithin(entry.target)),
+  { rootMargin: "400px" },
+);
+
+function drawWithin(element) {
+  element.querySelectorAll(".plot:empty").forEach(draw);
 }
 
 function traceSteps(map) {
@@ -45,4 +51,6 @@ function traceSteps(map) {
 }
 
 document.querySelectorAll(".map").forEach(traceSteps);
-drawPlots();
+document.querySelectorAll(".picture").forEach(drawWithin);
+document.querySelectorAll(".step:has(.plot)").forEach((step) => approaching.observe(step));
+addEventListener("beforeprint", () => drawWithin(document));
