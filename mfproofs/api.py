@@ -132,7 +132,7 @@ class Result:
 
     def written_out(self) -> Expr | None:
         """The claim with its sums written out at size 2, if that changes it."""
-        tree = _aside("mfproofs.provers.derive:written_out", self.problem, 2)
+        tree = _aside("mfproofs.provers.small_size:written_out", self.problem, 2)
         return None if tree is self.problem.claim else tree
 
     def repairs(self, *, timeout: float = TIMEOUT) -> list[Repair]:

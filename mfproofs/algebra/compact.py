@@ -9,7 +9,24 @@ from functools import lru_cache
 
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Monomial, Poly, Rational, ordered_powers, read, term_tree
-from mfproofs.language.tree import ONE, Add, Call, Div, Expr, Fold, Index, Mul, Named, Neg, Num, add, call, mul
+from mfproofs.language.tree import (
+    ONE,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Fold,
+    Index,
+    MatrixOp,
+    Mul,
+    Named,
+    Neg,
+    Num,
+    Pow,
+    add,
+    call,
+    mul,
+)
 from mfproofs.work import spend
 
 _MOST_TERMS_SEARCHED = 24
@@ -25,6 +42,8 @@ def weight(expr: Expr) -> float:
             return 1 + sum(map(weight, args))
         case Neg(operand):
             return 0.3 + weight(operand)
+        case Pow() | MatrixOp("outer" | "diag" | "ones" | "transpose"):
+            return 1.6 + sum(map(weight, expr.children))
         case Num(value):
             return 1 if value.denominator == 1 else 1.5
         case Fold(_, loops, body):

@@ -67,10 +67,12 @@ def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
         case If(test, then, otherwise):
             chosen = bare(test)
             return all_of((inner(test), implies(chosen, inner(then)), implies(negate(chosen), inner(otherwise))))
-        case And((first, *rest)):
-            return all_of((inner(first), implies(bare(first), inner(And(tuple(rest))))))
-        case Or((first, *rest)):
-            return all_of((inner(first), implies(negate(bare(first)), inner(Or(tuple(rest))))))
+        case And(parts) | Or(parts):
+            needed: Expr = TRUE
+            for part in reversed(parts):
+                going_on = bare(part) if isinstance(expr, And) else negate(bare(part))
+                needed = all_of((inner(part), implies(going_on, needed)))
+            return needed
         case Fold("max" | "min", loops, body):
             return all_of((_in_loops(loops, inner(body), inner), _nonempty(loops)))
         case Fold(_, loops, body) | Array(loops, body):
@@ -106,7 +108,7 @@ def _own(expr: Expr) -> Expr:
             return ne(MatrixOp("det", matrix), 0)
         case Member(_, "range", bounds):
             return all_of(map(whole, bounds))
-        case Add() | Neg() | Mul() | Index() | Rel() | Chain() | And() | Or() | Not():
+        case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not():
             return TRUE
         case Member(_, "integers" | "positive_definite") | MatrixOp("det"):
             return TRUE

@@ -32,13 +32,11 @@ from mfproofs.language.tree import (
     Num,
     Pow,
     Sym,
-    add,
     all_of,
-    call,
     lift,
-    mul,
     ne,
 )
+from mfproofs.language.unrolling import joined, term_at, unrolled
 
 MOST_WRITTEN_OUT = 500
 _MOST_END_TERMS = 4
@@ -58,33 +56,28 @@ def fold(expr: Fold, context: Context) -> Poly:
 def _on_a_plainer_range(expr: Fold, context: Context) -> Expr | None:
     [loop] = expr.loops
     start, stop = context.normal(loop.start), context.normal(loop.stop)
-    join = add if expr.kind == "sum" else mul
-    term = expr.body if loop.where is TRUE else If(loop.where, expr.body, join(()))
-
-    def terms(first: Expr, how_many: int) -> Expr:
-        return join(substitute(term, {loop.index.name: first + k}) for k in range(how_many))
 
     def over(low: Expr, high: Expr, where: Expr = loop.where) -> Expr:
         return Fold(expr.kind, (Loop(loop.index, low, high, where),), expr.body)
 
     if (length := (stop - start).number) is not None:
-        return terms(loop.start, int(length)) if length <= MOST_WRITTEN_OUT else None
+        return unrolled(expr, int(length)) if length <= MOST_WRITTEN_OUT else None
     if expr.kind == "sum" and loop.where is TRUE and (closed := binomial_sum(loop, expr.body, context)):
         return closed
     if _runs_backwards(loop, expr.body, context):
         return Fold(
             expr.kind,
             (Loop(loop.index, loop.start, loop.stop, TRUE),),
-            substitute(term, {loop.index.name: loop.start + loop.stop - 1 - loop.index}),
+            term_at(expr, loop.start + loop.stop - 1 - loop.index),
         )
     if expr.kind == "sum" and (wider := _enclosing_range(loop, context)):
         return over(*wider, all_of((loop.index >= loop.start, loop.index < loop.stop, loop.where)))
     if 1 <= stop.offset <= _MOST_END_TERMS and context.holds(loop.stop > loop.start):
-        return join((over(loop.start, loop.stop - 1), terms(loop.stop - 1, 1)))
+        return joined(expr.kind, [over(loop.start, loop.stop - 1), term_at(expr, loop.stop - 1)])
     if expr.kind == "sum" and context.holds(loop.stop >= loop.start):
-        if -_MOST_END_TERMS <= stop.offset < 0 and context.holds(conditions(extra := terms(loop.stop, 1))):
+        if -_MOST_END_TERMS <= stop.offset < 0 and context.holds(conditions(extra := term_at(expr, loop.stop))):
             return over(loop.start, loop.stop + 1) - extra
-        if 1 <= start.offset <= _MOST_END_TERMS and context.holds(conditions(extra := terms(loop.start - 1, 1))):
+        if 1 <= start.offset <= _MOST_END_TERMS and context.holds(conditions(extra := term_at(expr, loop.start - 1))):
             return over(loop.start - 1, loop.stop) - extra
     return None
 
@@ -164,9 +157,8 @@ def _extreme(expr: Fold, context: Context) -> Poly:
     """A maximum or a minimum: written out if it is short, and else an atom, less the terms free of its indices."""
     loops, body = opened(expr.loops, expr.body, context)
     match loops[0], context.normal(loops[0].stop - loops[0].start).tree:
-        case Loop(index, start), Num(length) if 1 <= length <= 8 and len(loops) == 1 and loops[0].where is TRUE:
-            values = (substitute(body, {index.name: start + k}) for k in range(int(length)))
-            return context.normal(reduce(lambda x, y: call(expr.kind, x, y), values))
+        case Loop(where=where), Num(length) if 1 <= length <= 8 and len(loops) == 1 and where is TRUE:
+            return context.normal(unrolled(expr, int(length)))
     indices = {loop.index.name for loop in loops}
     value = context.under(loops).normal(body)
     varying = Poly({monomial: c for monomial, c in value if any(atom.free & indices for atom, _ in monomial)})

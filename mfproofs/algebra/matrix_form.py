@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
-from mfproofs.algebra.compact import signed_sum
+from mfproofs.algebra.compact import shortest, signed_sum
 from mfproofs.errors import Unsupported
 from mfproofs.language.names import rebind
 from mfproofs.language.problem import Shape
@@ -27,6 +27,7 @@ from mfproofs.language.tree import (
     Mul,
     Named,
     Neg,
+    Num,
     Pow,
     Sym,
     mul,
@@ -73,7 +74,8 @@ class MatrixWriter:
             case Neg(operand):
                 return Piece(-self._along(self._piece(operand, sizes), axes, sizes), axes)
             case Call() | Pow():
-                return Piece(expr.map(lambda part: self._along(self._piece(part, sizes), axes, sizes)), axes)
+                applied = expr.map(lambda part: self._along(self._piece(part, sizes), axes, sizes))
+                return Piece(_by_own_name(applied), axes)
             case Mul() | Div() | Fold("sum"):
                 return Piece(self._network([expr], (), axes, sizes), axes)
             case Named(body=body):
@@ -135,7 +137,7 @@ class MatrixWriter:
         rest = [piece for piece in pieces if index not in piece.axes]
         match others:
             case []:
-                return [*rest, Piece(_total(vectors) if vectors else sizes[index], ())]
+                return [*rest, Piece(self._total(vectors) if vectors else sizes[index], ())]
             case [a]:
                 matrices = [self._along(piece, (a, index), sizes) for piece in pieces if set(piece.axes) == {a, index}]
                 if len(matrices) == 2 and not vectors:
@@ -150,6 +152,22 @@ class MatrixWriter:
                 middle = [MatrixOp("diag", (_entrywise(vectors),))] if vectors else []
                 return [*rest, Piece(reduce(_matmul, (left, *middle, right)), (a, b))]
         raise Unsupported("three matrices meet at one index")
+
+    def _total(self, vectors: list[Expr]) -> Expr:
+        """The sum of the entries of a product of vectors."""
+        match vectors:
+            case [MatrixOp("diag", matrix)]:
+                return MatrixOp("trace", matrix)
+            case [left, right]:
+                return shortest(_matmul(self._as_row(left), right), _matmul(self._as_row(right), left))
+        return MatrixOp("sum", (_entrywise(vectors),))
+
+    def _as_row(self, vector: Expr) -> Expr:
+        """The same vector, with `M @ v` written as `v @ M.T`."""
+        match vector:
+            case MatrixOp("matmul", (matrix, last)):
+                return _matmul(last, self._transposed(matrix))
+        return vector
 
     def _assembled(self, pieces: list[Piece], axes: tuple[str, ...], sizes: Sizes) -> Expr:
         scalars = [piece.array for piece in pieces if not piece.axes]
@@ -212,12 +230,11 @@ def _matmul(left: Expr, right: Expr) -> Expr:
     return MatrixOp("matmul", (left, right))
 
 
-def _total(vectors: list[Expr]) -> Expr:
-    """The sum of the entries of a product of vectors."""
-    match vectors:
-        case [MatrixOp("diag", matrix)]:
-            return MatrixOp("trace", matrix)
-        case [left, right]:
-            first, second = sorted(vectors, key=lambda vector: isinstance(vector, MatrixOp))
-            return _matmul(first, second) if not isinstance(first, MatrixOp) else MatrixOp("matmul", (left, right))
-    return MatrixOp("sum", (_entrywise(vectors),))
+def _by_own_name(expr: Expr) -> Expr:
+    """A function of arrays, under its own name if it is a norm or a log-determinant."""
+    match expr:
+        case Call("log", (MatrixOp("det", matrix),)):
+            return MatrixOp("logdet", matrix)
+        case Call("sqrt", (MatrixOp("sum", (Pow(vector, Num(2)),)),)):
+            return MatrixOp("norm", (vector,))
+    return expr

@@ -235,7 +235,7 @@ class Tidier:
                 if len(form) <= 2 * len(poly) + 8:
                     names = self._names(form, lambda body: context.normal(unnamed(body)), context)
                     options.append(_unwrapped(compact(abbreviated(form, names))))
-        return shortest(*options)
+        return _upright(shortest(*options), context)
 
     def _names(self, poly: Poly, value: Callable[[Expr], Poly], context: Context) -> Sequence[tuple[Expr, Poly]]:
         """The definitions, at indices where they read only what the polynomial reads, each with its value."""
@@ -251,6 +251,28 @@ class Tidier:
         finally:
             self._lets = lets
         return names
+
+
+def _upright(expr: Expr, context: Context) -> Expr:
+    """A product with its factors such as `1 - n`, which are negative but for small sizes, turned round."""
+    turned = 0
+
+    def turn(part: Expr) -> Expr:
+        nonlocal turned
+        if isinstance(part, (Mul, Div, Neg)):
+            return part.map(turn)
+        if isinstance(part, Add) and part.size < 6 and _is_mostly_negative(unnamed(part), context):
+            turned += 1
+            return signed_sum(-term for term in part.terms)
+        return part
+
+    product = expr if isinstance(expr, Add) else turn(expr)
+    return -product if turned % 2 else product
+
+
+def _is_mostly_negative(expr: Expr, context: Context) -> bool:
+    sizes = (size >= 100 for size in map(Sym, sorted(expr.free)) if (size >= 1) in context.facts)
+    return len(expr.free) == 1 and context.assuming(all_of(sizes)).holds(expr <= 0)
 
 
 def _reads(expr: Expr) -> set[tuple[Expr, int, Expr]]:

@@ -214,6 +214,8 @@ class Scope:
                 return all(map(self.holds, parts))
             case Or((first, *rest)):
                 others = any_of(rest)
+                if isinstance(first, Rel) and self._signs_by_form(first.left - first.right) <= SIGNS[first.op]:
+                    return True
                 return self.holds(others) or self.assuming(negate(first)).holds(others) or self.holds(first)
             case Fold(_, loops, body):
                 loops, body = opened(loops, body, self)

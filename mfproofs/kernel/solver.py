@@ -1,8 +1,9 @@
 """Polynomial facts, from z3.
 
 z3 sees only polynomials with exact rational coefficients. Anything else (a quotient, a root, a function, a sum) is
-a new real variable, with some true statements about it that are guarded by its definedness. Integers are relaxed to
-reals, but for the gap between neighbours and in linear questions about `floor`. So every point that meets the facts gives a model, and `unsat` is a proof.
+a new real variable, with some true statements about it that are guarded by its definedness. Integers other than
+floors are relaxed to reals, but for the gap between neighbours. So every point that meets the facts gives a model,
+and `unsat` is a proof.
 """
 
 from collections.abc import Callable, Iterable
@@ -31,7 +32,6 @@ from mfproofs.language.tree import (
     Or,
     Pow,
     Rel,
-    Sym,
     call,
     mul,
     whole,
@@ -60,16 +60,11 @@ class Question:
         """Whether z3 shows, within about so much work, that the statements cannot all hold."""
         methods = ["(check-sat)"] if self._linear else ["(check-sat-using qfnra-nlsat)", "(check-sat)"]
         script = "".join(self._lines)
-        if self._linear and any(isinstance(unknown, Call) and unknown.name == "floor" for unknown in self.unknowns):
-            script += "".join(f"(assert (is_int v{k}))" for k in self._whole_unknowns())
         for method in methods:
             answer = _ask(script, method, units / len(methods))
             if answer != "unknown":
                 return answer == "unsat"
         return False
-
-    def _whole_unknowns(self) -> list[int]:
-        return [k for k, u in enumerate(self.unknowns) if isinstance(u, (Call, Sym)) and self._is_whole(u)]
 
     def _statement(self, statement: Expr) -> str:
         if statement not in self._texts:
@@ -131,7 +126,10 @@ class Question:
     def _unknown(self, expr: Expr, sort: str) -> str:
         name = f"v{len(self.unknowns)}"
         self.unknowns.append(expr)
-        self._lines.append(f"(declare-const {name} {sort})")
+        if isinstance(expr, Call) and expr.name == "floor":
+            self._lines.append(f"(declare-const whole_{name} Int)(define-fun {name} () Real (to_real whole_{name}))")
+        else:
+            self._lines.append(f"(declare-const {name} {sort})")
         return name
 
 

@@ -54,7 +54,7 @@ class Search:
             self.path.pop()
 
     def close(self, reduction: Reduction) -> Proof | None:
-        """The proof that a reduction gives if all its premises are proved. Below the top, one that looks false ends it."""
+        """The proof that a reduction gives, if all its premises are proved. None is tried if one looks false."""
         spend(20)
         if self.path and not all(premise in self._proofs or self.plausible(premise) for premise in reduction.premises):
             return None

@@ -1,0 +1,53 @@
+"""A claim with its sums written out at a small size, for a reader who wants to see the terms."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from mfproofs.errors import Unsupported
+from mfproofs.language.evaluation import certain_truth, evaluate
+from mfproofs.language.names import substitute
+from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.language.numbers.system import Truth
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import Expr, Fold, Loop, Member, Named, Sym, lift
+from mfproofs.language.unrolling import joined
+
+_MOST_TERMS = 16
+
+
+def written_out(problem: Problem, size: int = 2) -> Expr:
+    """The claim with every size set to `size`, and its free indices to 0, 1, ... A fold that stays open is kept."""
+    members = [fact for fact in problem.hypotheses if isinstance(fact, Member) and isinstance(fact.element, Sym)]
+    bounds = frozenset().union(*(node.free for node in problem.claim.walk() if isinstance(node, Loop)))
+    values = {name: lift(size) for fact in members if fact in problem.inferred for name in fact.free & bounds}
+    indices = (name for fact in members if fact.space == "range" for name in fact.element.free)
+    values |= {name: lift(k % size) for name, k in zip(indices, count(), strict=False)}
+    return _opened(substitute(problem.claim, values))
+
+
+def _opened(expr: Expr) -> Expr:
+    if Fold not in expr.kinds:
+        return expr
+    if isinstance(expr, Named):
+        return _opened(expr.body)
+    if isinstance(expr, Fold):
+        try:
+            terms = [_opened(term) for term in _terms(expr.loops, expr.body)]
+        except Unsupported:
+            return expr
+        return joined(expr.kind, terms) if terms or expr.kind not in ("max", "min") else expr
+    return expr.map(_opened)
+
+
+def _terms(loops: tuple[Loop, ...], body: Expr) -> Iterator[Expr]:
+    if not loops:
+        yield body
+        return
+    loop, rest = loops[0], Fold("sum", loops[1:], body)
+    values = range(*(int(evaluate(end, {}, FLOATS)) for end in (loop.start, loop.stop)))
+    if len(values) > _MOST_TERMS:
+        raise Unsupported("too many terms to show")
+    for value in values:
+        inner = substitute(rest, {loop.index.name: lift(value)})
+        if isinstance(inner, Fold) and certain_truth(loop.where, {loop.index.name: value}, None) is Truth.HOLDS:
+            yield from _terms(inner.loops, inner.body)
