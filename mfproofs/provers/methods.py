@@ -1,16 +1,19 @@
 """The methods, in the order in which they are tried: those that lose nothing, then the cheap, then the dear."""
 
-from mfproofs.provers import induction, structure
+from mfproofs.provers import induction, limits, structure
+from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.search import Method
 
 METHODS = (
     Method("normal form and sign rules", structure.at_once, share=0.9),
     Method("one part at a time", structure.connectives, decisive=True),
     Method("an impossible case", structure.impossible_case, share=0.2),
+    Method("expansion", limits.by_expansion, decisive=True),
     Method("substitution", structure.elimination, share=0.8),
     Method("one alternative", structure.alternatives, share=0.7),
     Method("case split", structure.by_cases, share=0.7),
     Method("case split on a few values", structure.by_finite_values, share=0.5),
+    Method("descent and enclosures", inequalities.propose, share=0.8),
     Method("z3", structure.solver, share=0.15),
     Method("case split on an assumption", structure.by_assumed_cases, share=0.6),
     Method("induction", induction.by_induction, share=0.5),

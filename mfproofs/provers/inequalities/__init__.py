@@ -1,0 +1,1 @@
+"""Inequalities between functions of a few real variables. Nothing here is trusted."""

@@ -1,0 +1,59 @@
+"""How far a polynomial in atoms is from a question that z3 can answer.
+
+z3 takes each function for an unknown of its own. That loses little unless a variable is entangled: inside two
+functions, or inside one and also outside it.
+"""
+
+from functools import lru_cache
+
+from mfproofs.algebra.factoring import factor
+from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.language.tree import Add, Call, Expr, Num, Pow, call
+
+_ALGEBRAIC = ("sqrt", "abs", "min", "max", "sign", "delta")
+_HIGHER = {"erfc": 1.5, "gamma": 3, "loggamma": 1.5, "polygamma": 1}
+_LOW_DEGREE = 40
+
+
+@lru_cache(maxsize=1 << 12)
+def functions_in(expr: Expr) -> frozenset[Expr]:
+    """The subtrees that vary and are not algebraic, or are of a degree too high for z3."""
+    inner = frozenset().union(*map(functions_in, expr.children)) if expr.free else frozenset()
+    match expr:
+        case Call("cos", args) if expr.free:
+            return inner | {call("sin", *args)}
+        case Call(name) if expr.free and name not in _ALGEBRAIC:
+            return inner | {expr}
+        case Pow(_, exponent) if expr.free and not (isinstance(exponent, Num) and abs(exponent.value) <= _LOW_DEGREE):
+            return inner | {expr}
+    return inner
+
+
+def entanglement(poly: Poly) -> int:
+    functions = frozenset().union(*map(functions_in, poly.atoms))
+    outside = frozenset().union(*(atom.free for atom in poly.atoms if not functions_in(atom)))
+    uses = (sum(name in function.free for function in functions) + (name in outside) for name in poly.free)
+    return sum(count - 1 for count in uses)
+
+
+@lru_cache(maxsize=1 << 12)
+def weight(poly: Poly) -> float:
+    """The weight of one irreducible factor."""
+    groups = poly.collect(lambda atom: bool(functions_in(atom)))
+    functions = frozenset().union(*map(functions_in, poly.atoms))
+    higher = max((_HIGHER.get(function.name, 0) for function in functions if isinstance(function, Call)), default=0)
+    degree = max((sum(k for atom, k in key if not is_call(atom, "exp")) for key in groups), default=0)
+    roots = sum(is_call(atom, "sqrt") and bool(atom.free) for atom in poly.atoms)
+    nested = sum(len(functions_in(function)) > 1 for function in functions)
+    if len(poly) == 1:
+        return 0.1 * len(functions)
+    return 1.5 * entanglement(poly) + nested + higher + 0.3 * (len(groups) - 1 + float(degree) + roots) + len(poly) / 25
+
+
+def complexity(poly: Poly) -> float:
+    """The weight of all factors of the numerator."""
+    return sum(weight(read(atom)) for atom, exponent in factor(poly).powers if exponent > 0 and isinstance(atom, Add))
+
+
+def is_call(atom: Expr, *names: str) -> bool:
+    return isinstance(atom, Call) and atom.name in names

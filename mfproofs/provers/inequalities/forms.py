@@ -1,0 +1,84 @@
+"""Ways to write a function as a multiplier of one sign times something whose derivative is simpler."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from mfproofs.algebra.factoring import cancel, factor, raised
+from mfproofs.algebra.polynomial import Poly, Rational, ordered_powers, read
+from mfproofs.language.tree import Add, Expr, Sym
+from mfproofs.provers.inequalities.complexity import functions_in, is_call, weight
+from mfproofs.provers.inequalities.landscape import Landscape
+
+Powers: TypeAlias = tuple[tuple[Expr, Rational], ...]
+
+_MOST_DIVISORS = 6
+_SURVIVING = ("exp", "sqrt", "sin", "cos")
+"""The functions that no number of derivatives removes."""
+
+
+class Form(NamedTuple):
+    """A function, as `scale` times a product of `powers` times `poly`. `divisor` is the part that isolates a term."""
+
+    poly: Poly
+    powers: Powers = ()
+    scale: Rational = 1
+    divisor: Powers = ()
+
+
+def core(function: Poly, land: Landscape) -> Form:
+    """The factors of the function that change sign, or if there are none, the heaviest."""
+    coefficient, powers = factor(function)
+    sums = [atom for atom, exponent in powers if exponent == 1 and isinstance(atom, Add)]
+    mixed = [(atom, exponent) for atom, exponent in powers if exponent % 2 and not land.sign(read(atom))]
+    kept = mixed or [(atom, 1) for atom in sorted(sums, key=lambda atom: -weight(read(atom)))[:1]]
+    rest = tuple(power for power in powers if power not in kept)
+    if not (kept and rest) or any(exponent != 1 for _, exponent in kept):
+        return Form(function)
+    return _oriented(Form(Poly.product(kept), rest, coefficient), land)
+
+
+def isolations(function: Poly, x: Sym, land: Landscape) -> Iterator[Form]:
+    """The core, and its quotients by the coefficient of each term that is not rational in `x`."""
+    base = core(function, land)
+    yield base
+    for divisor in list(dict.fromkeys(filter(None, _divisors(base.poly, x))))[:_MOST_DIVISORS]:
+        exponents: Counter[Expr] = Counter()
+        for powers in (base.powers, divisor):
+            exponents.update(dict(powers))  # type: ignore[arg-type]
+        powers = tuple((atom, exponent) for atom, exponent in exponents.items() if exponent)
+        form = Form(_quotient(base.poly, divisor, x), powers, base.scale, divisor)
+        yield _oriented(form, land) if powers else Form(function)
+
+
+def _oriented(form: Form, land: Landscape) -> Form:
+    """The same product, with a positive multiplier."""
+    signs = [land.sign(read(atom)) for atom, exponent in form.powers if exponent % 2]
+    is_negative = (signs.count(-1) + (form.scale < 0)) % 2
+    return form._replace(poly=-form.poly, scale=-form.scale) if is_negative else form
+
+
+def _divisors(poly: Poly, x: Sym) -> Iterator[Powers]:
+    def moving(coefficient: Poly) -> Powers:
+        return tuple(power for power in factor(coefficient).powers if x.name in power[0].free)
+
+    for atom in poly.atoms:
+        if _is_irrational(atom, x) and not is_call(atom, *_SURVIVING):
+            parts = poly.by_powers(atom)
+            yield moving(parts[max(parts)])
+    groups = poly.collect(lambda atom: _is_irrational(atom, x))
+    for key, coefficient in sorted(groups.items(), key=lambda group: len(group[1])):
+        surviving = tuple(power for power in ordered_powers(key) if is_call(power[0], *_SURVIVING))
+        yield surviving
+        yield (*surviving, *moving(coefficient))
+
+
+def _quotient(poly: Poly, divisor: Powers, x: Sym) -> Poly:
+    inverse = raised([(atom, -exponent) for atom, exponent in divisor])
+    dividing = {part for atom, _ in divisor if isinstance(atom, Add) for part in read(atom).atoms}
+    groups = poly.collect(lambda atom: _is_irrational(atom, x) and atom not in dividing)
+    return Poly.sum(cancel(coefficient * inverse) * Poly({key: 1}) for key, coefficient in groups.items())
+
+
+def _is_irrational(atom: Expr, x: Sym) -> bool:
+    return x.name in atom.free and not isinstance(atom, Add) and bool(functions_in(atom) or is_call(atom, "sqrt"))

@@ -1,0 +1,100 @@
+"""A goal seen as `function > 0`, `>= 0` or `== 0`, with its domain, and the plain steps that all methods share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mfproofs.algebra.polynomial import Poly, Rational, read, term_tree
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import comparisons, logic
+from mfproofs.kernel.facts import scope_of
+from mfproofs.kernel.monotonicity import INFINITIES, End
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne, negate
+from mfproofs.provers.inequalities.complexity import entanglement, is_call
+from mfproofs.provers.inequalities.forms import Form, Powers, core
+from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
+from mfproofs.provers.inequalities.roots import solutions
+
+
+class Move(NamedTuple):
+    """Reductions that are made only when asked for, and a guess at how hard their premises will be."""
+
+    cost: float
+    reductions: Iterator[Reduction]
+
+
+class Inequality:
+    def __init__(self, goal: Goal) -> None:
+        self.goal, self.scope = goal, scope_of(goal.facts)
+        self.difference, self.op = comparisons.excess(goal.claim)
+        self.function = self.scope.normal(self.difference)
+        self.variables = [Sym(name) for name in sorted(self.function.free)]
+
+    @cached_property
+    def land(self) -> Landscape:
+        return landscape_of(self.scope, self.goal.free)
+
+    @cached_property
+    def core(self) -> Form:
+        return core(self.function, self.land)
+
+    def seems_true(self) -> bool:
+        signs = self.land.signs(self.function)
+        return not np.any(signs if self.op == "==" else signs < 0)
+
+    def in_form(self, form: Form, step: Callable[[Goal], Reduction]) -> Reduction:
+        """The reduction to a form's polynomial, and then a step from there."""
+        if not form.powers:
+            return step(self.goal)
+        target = Rel(self.op, form.poly.tree, ZERO)
+        return comparisons.chained(self.by_factors(form.powers, form.scale, target), step(self.goal.asking(target)))
+
+    def by_factors(self, powers: Powers, scale: Rational, *rest: Rel) -> Reduction:
+        """The function is a product of powers, each with the sign that floats show, and of the left sides of `rest`."""
+        asked, plain = list[Rel](), list[Rel]()
+        for part in filter(None, (self._sign_of(*power) for power in powers)):
+            (plain if not entanglement(read(part.left)) and self.scope.holds(part) else asked).append(part)
+        factors = (atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers)
+        product = Mul((*[lift(scale)] * (scale != 1), *factors, *(part.left for part in rest)))
+        return comparisons.by_signs(self.goal, product, (*asked, *rest), plain)
+
+    def split(self, x: Expr, point: Expr) -> Iterator[Reduction]:
+        """The cases in which `x` is below, above and at a point, if more than one can occur."""
+        cases = [case for case in (x < point, x > point, eq(x, point)) if not self.scope.holds(negate(case))]
+        if len(cases) > 1:
+            yield logic.cases(self.goal, cases)
+
+    def cut(self, x: Sym, point: Expr) -> Iterator[Reduction]:
+        """The two sides of a point at which nothing special happens."""
+        yield logic.cases(self.goal, (x <= point, x > point))
+
+    def is_clear_at(self, x: Sym, edge: Expr) -> bool:
+        """Whether the core seems defined and positive when `x` is at an edge of its range."""
+        return edge not in INFINITIES.values() and bool(np.all(self.land.margins_at(self.core.poly, x, [edge]) > 1e-13))
+
+    def limit(self, function: Expr, x: Sym, end: End, region: list[Expr]) -> Expr:
+        raise Unsupported("limits")
+
+    def splits(self, poly: Poly, variables: Iterable[Sym] = ()) -> Iterator[Reduction]:
+        """Splits at the explicit roots of a polynomial that lie within the domain or on its edge."""
+        for x in variables or self.variables:
+            for root in filter(self.land.is_finite, solutions(poly, x, self.scope)):
+                if self.land.is_inside(x, root) or root in self.land.walls(x):
+                    yield from self.split(x, root)
+
+    def _sign_of(self, atom: Expr, exponent: Rational) -> Rel | None:
+        """What must be known of one factor, if anything."""
+        strict = self.op == ">" and exponent > 0
+        if self.op == "==" or is_call(atom, "exp") or (exponent % 2 == 0 and not strict):
+            return None
+        if is_call(atom, "sqrt"):
+            return atom.children[0] > 0 if strict else None
+        sign = self.land.sign(read(atom))
+        if not sign:
+            return ne(atom, 0)
+        if strict:
+            return atom > 0 if sign > 0 else atom < 0
+        return atom >= 0 if sign > 0 else atom <= 0

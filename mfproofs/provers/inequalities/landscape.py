@@ -1,0 +1,181 @@
+"""What floats say of a goal's domain: the signs of functions on it, its bounds, and where a function vanishes.
+
+It guides the search, and decides nothing. A sign that rounding could have produced counts as 0, which here means
+unknown.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mfproofs.algebra.factoring import factor
+from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.facts import Scope
+from mfproofs.kernel.monotonicity import Side
+from mfproofs.language.evaluation import evaluator_at
+from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import TRUE, Add, Call, Expr, Rel, Sym
+from mfproofs.provers.inequalities.complexity import is_call
+from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.provers.sampling.draws import Mix
+from mfproofs.provers.sampling.layouts import Layout
+from mfproofs.provers.sampling.regions import Region
+from mfproofs.work import spend
+
+Floats: TypeAlias = NDArray[np.float64]
+
+_MIX = Mix((0, 3, 4, 2, 3, 0), reach=4)
+_DRAWS = (240, 4000)
+_ENOUGH = 60
+_NOISE = 1e-11
+_CANCELLING = ("log", "sin", "cos", "loggamma", "polygamma")
+_UNDERFLOW = 1e-290
+_PROBES = 4
+
+
+class Points:
+    """A batch of points, with the values that have been computed on it."""
+
+    def __init__(self, columns: dict[str, Floats], count: int) -> None:
+        self.columns, self.count = columns, count
+        self._evaluator = evaluator_at(columns, FLOATS, batch=True)
+
+    def values(self, expr: Expr) -> Floats:
+        with FLOATS.active():
+            return np.broadcast_to(self._evaluator.value(expr).values, self.count)
+
+    def margins(self, poly: Poly) -> Floats:
+        """The value as a share of the size of the terms, from -1 to 1, or `nan` if floats cannot tell."""
+        spend(20 + 25 * len(poly))
+        total, size = np.zeros(self.count), np.zeros(self.count)
+        with FLOATS.active():
+            parts = poly.collect(_is_exponential)
+            rates = [sum(float(k) * self.values(atom.children[0]) for atom, k in key) + total for key in parts]
+            highest = np.max(rates, axis=0, initial=-np.inf)
+            for rate, part in zip(rates, parts.values(), strict=True):
+                value, bound = self._with_size(part)
+                scale = np.exp(rate - highest)
+                total, size = total + scale * value, size + scale * bound * (1 + np.abs(rate) * (rate != highest))
+            return np.where(np.isfinite(size), total / (size + _UNDERFLOW), np.nan)
+
+    def _with_size(self, poly: Poly) -> tuple[Any, Any]:
+        total: Any = 0.0
+        size: Any = 0.0
+        for monomial, coefficient in poly:
+            term, bound = float(coefficient), abs(float(coefficient))
+            for atom, k in monomial:
+                value = self.values(atom)
+                name = atom.name if isinstance(atom, Call) else ""
+                if name == "erfc":
+                    value = np.where(value > _UNDERFLOW, value, np.nan)
+                power = value ** float(k)
+                term = term * power
+                bound = bound * ((np.abs(value) + 1) ** k if name in _CANCELLING and k > 0 else np.abs(power))
+            total, size = total + term, size + bound
+        return total, size
+
+
+class Landscape:
+    """Points that meet a scope's facts."""
+
+    def __init__(self, scope: Scope, names: frozenset[str]) -> None:
+        self.scope = scope
+        self.points = _drawn(scope.facts, sorted(names))
+        self._signs_of_factor = cache(self._signs_of_factor)  # type: ignore[method-assign]
+        self.walls = cache(self.walls)  # type: ignore[method-assign]
+
+    def values(self, expr: Expr) -> Floats:
+        return self.points.values(expr)
+
+    def signs(self, poly: Poly) -> Floats:
+        coefficient, powers = factor(poly)
+        signs = np.full(self.points.count, (coefficient > 0) - (coefficient < 0), float)
+        for atom, exponent in powers:
+            if not _is_exponential(atom) and exponent.denominator == 1:
+                signs = signs * self._signs_of_factor(atom) ** (2 - exponent % 2)
+        return signs
+
+    def sign(self, poly: Poly) -> int:
+        """1 or -1 if the other sign is never seen, and else 0."""
+        return uniform(self.signs(poly))
+
+    def offsets(self, x: Sym, point: Expr) -> Floats:
+        """The signs of `x - point`, or `nan` where the point is undefined."""
+        here, there = self.values(x), self.values(point)
+        with FLOATS.active():
+            return np.where(np.abs(here - there) <= 1e-13 * np.abs(here), 0, np.sign(here - there))
+
+    def walls(self, x: Sym) -> dict[Expr, Expr]:
+        """The values of `x` at which a fact may turn from true to false, each with that fact."""
+        walls = {}
+        for fact in self.scope.facts:
+            if isinstance(fact, Rel) and x.name in fact.free:
+                with suppress(Unsupported):
+                    roots = solutions(self.scope.normal(fact.left - fact.right), x, self.scope)
+                    walls |= {root: fact for root in roots if self.is_finite(root)}
+        return walls
+
+    def bounds(self, x: Sym, side: Side) -> list[Expr]:
+        """The walls on one side of `x` that are somewhere the nearest, the most often nearest first."""
+        walls = [wall for wall in self.walls(x) if not np.any(self.offsets(x, wall) == side)]
+        if len(walls) <= 1:
+            return walls
+        counts = np.bincount(np.argmin([side * self.values(wall) for wall in walls], axis=0), minlength=len(walls))
+        return [walls[k] for k in np.argsort(-counts, kind="stable") if counts[k]]
+
+    def is_finite(self, expr: Expr) -> bool:
+        """Whether the tree seems to be defined throughout."""
+        return not np.any(np.isnan(self.values(expr)))
+
+    def is_inside(self, x: Sym, point: Expr) -> bool:
+        """Whether `x` is seen on both sides of the point."""
+        offsets = self.offsets(x, point)
+        return self.is_finite(point) and bool(np.any(offsets > 0) and np.any(offsets < 0))
+
+    def margins_at(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> Floats:
+        """For each place, a row of the margins when `x` is moved there from a few tame points."""
+        tameness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
+        probes = np.argsort(tameness)[: 8 * _PROBES : 8]
+        columns = {name: np.tile(column[probes], len(places)) for name, column in self.points.columns.items()}
+        columns[x.name] = np.concatenate([self.values(place)[probes] for place in places])
+        return Points(columns, len(columns[x.name])).margins(poly).reshape(len(places), -1)
+
+    def zeros(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> list[Expr]:
+        """Those of the places at which the polynomial seems to vanish."""
+        margins = self.margins_at(poly, x, places) if places else ()
+        return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _NOISE / 100)]
+
+    def _signs_of_factor(self, atom: Expr) -> Floats:
+        margins = self.points.margins(read(atom) if isinstance(atom, Add) else Poly.atom(atom))
+        return np.where(np.abs(margins) > _NOISE, np.sign(margins), 0)
+
+
+@lru_cache(maxsize=256)
+def landscape_of(scope: Scope, names: frozenset[str]) -> Landscape:
+    return Landscape(scope, names)
+
+
+def uniform(signs: Floats) -> int:
+    """1 or -1 if the other sign is not among these, and else 0."""
+    return 1 if not np.any(signs < 0) else -1 if not np.any(signs > 0) else 0
+
+
+def _is_exponential(atom: Expr) -> bool:
+    return is_call(atom, "exp")
+
+
+def _drawn(facts: tuple[Expr, ...], names: list[str]) -> Points:
+    region = Region(Problem(TRUE, facts), Layout({}, dict.fromkeys(names, ()), 1, True))
+    for count in _DRAWS:
+        rows = region.draw(np.random.default_rng(0), count, _MIX)[: _DRAWS[0]]
+        if len(rows) >= _ENOUGH:
+            break
+    if not len(rows):
+        raise Unsupported("no point was found that meets the facts")
+    return Points(dict(zip(names, rows.T, strict=True)), len(rows))

@@ -1,0 +1,111 @@
+"""The reductions of one inequality, the most promising first."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from mfproofs.algebra.factoring import factor
+from mfproofs.algebra.polynomial import read
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import logic
+from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.provers import structure
+from mfproofs.provers.inequalities import descent, rewritings, tidying
+from mfproofs.provers.inequalities.complexity import entanglement, functions_in
+from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.provers.inequalities.places import crossings, landmarks
+from mfproofs.provers.search import Search
+
+_FIRST_MOVES = (
+    descent.descents,
+    rewritings.logarithms,
+    rewritings.exponentials,
+    rewritings.powers,
+    rewritings.stirling,
+)
+_MOST_FIRST_MOVES = 3
+_MOST_TERMS = 200
+_FOR_Z3 = 30_000
+
+
+def options(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Each stage that applies hides the later ones if it loses nothing."""
+    for lossless in (structure.elimination, structure.by_cases):
+        if reductions := list(guarded(lossless(goal, search))):
+            yield from reductions
+            return
+    if not tidying.is_scalar(goal):
+        yield from guarded(tidying.as_reals(goal))
+        return
+    problem = Inequality(goal)
+    if not problem.variables or len(problem.function) > _MOST_TERMS:
+        return
+    if not any(map(functions_in, problem.function.atoms)):
+        yield from guarded(_by_solver(goal, _FOR_Z3))
+    yield from guarded(tidying.projection(problem))
+    for stage in (_holes, _factors):
+        if reductions := list(islice(guarded(stage(problem)), 1)):
+            yield from reductions
+    if problem.op == "==":
+        yield from _ranked(problem, [descent.levels])
+        return
+    yield from guarded(_touching(problem)) if len(problem.variables) == 1 else ()
+    first = _ranked(problem, _FIRST_MOVES)
+    yield from islice(first, _MOST_FIRST_MOVES)
+    yield from islice(_ranked(problem, [descent.peaks]), 1)
+    yield from guarded(_touching(problem)) if len(problem.variables) > 1 else ()
+    yield from guarded(structure.by_assumed_cases(goal, search))
+    yield from first
+
+
+def guarded(reductions: Iterable[Reduction]) -> Iterator[Reduction]:
+    """The reductions, up to the first that the kernel or the algebra refuses."""
+    with suppress(Inapplicable, Unsupported):
+        yield from reductions
+
+
+def _ranked(problem: Inequality, sources: Iterable[Callable[[Inequality], Iterator[Move]]]) -> Iterator[Reduction]:
+    moves: list[Move] = []
+    for source in sources:
+        with suppress(Unsupported):
+            moves.extend(source(problem))
+    for move in sorted(moves, key=lambda move: move.cost):
+        yield from guarded(move.reductions)
+
+
+def _by_solver(goal: Goal, units: float) -> Iterator[Reduction]:
+    yield logic.by_solver(goal, units)
+
+
+def _holes(problem: Inequality) -> Iterator[Reduction]:
+    """A split where the facts cut the range of a variable in two."""
+    for x in problem.variables:
+        for wall in problem.land.walls(x):
+            if problem.land.is_inside(x, wall):
+                yield from problem.split(x, wall)
+
+
+def _factors(problem: Inequality) -> Iterator[Reduction]:
+    """A split where a factor changes sign. If none does, and no single one holds the difficulty, each factor apart."""
+    if problem.op == "==":
+        return
+    coefficient, powers = factor(problem.function)
+    needed = [read(atom) for atom, exponent in powers if exponent % 2 or (problem.op == ">" and exponent > 0)]
+    turning = sorted((part for part in needed if not problem.land.sign(part)), key=entanglement)
+    for part in turning:
+        for x in problem.variables:
+            if x.name in part.free:
+                for root in crossings(part, x, problem.land):
+                    yield from problem.split(x, root)
+    if not turning and (len(powers) > 1 or powers[0][1] != 1):
+        hard = [part for part in needed if entanglement(part)]
+        if len(hard) != 1 or problem.core.poly not in (hard[0], -hard[0]):
+            yield problem.by_factors(powers, coefficient)
+
+
+def _touching(problem: Inequality) -> Iterator[Reduction]:
+    """Splits where the sides seem to meet."""
+    poly = problem.core.poly
+    for x in problem.variables:
+        for point in problem.land.zeros(poly, x, landmarks(poly, x, problem.land))[:1]:
+            yield from problem.split(x, point)

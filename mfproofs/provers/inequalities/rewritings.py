@@ -1,0 +1,142 @@
+"""Moves that change the look of an inequality before it is differentiated: logarithms, powers, Stirling's series."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from math import lcm
+
+from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import comparisons, envelopes
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.functions import exp, log
+from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel
+from mfproofs.provers.inequalities.complexity import complexity, functions_in, is_call
+from mfproofs.provers.inequalities.inequality import Inequality, Move
+
+_GAIN = 2
+"""About what one derivative takes off the complexity, so that these moves compare fairly with descents."""
+_MOST_GROUPS = 4
+_MOST_ROOT = 6
+_SERIES = sorted(product((0, 1, 2, 4), range(5)), key=lambda choice: 1.5 * choice[0] + choice[1])
+"""Pairs of a shift of the argument and a number of terms, the simplest first."""
+
+
+def logarithms(problem: Inequality) -> Iterator[Move]:
+    """One exponential term against all the others."""
+    poly, land = problem.core.poly, problem.land
+    groups = poly.collect(lambda atom: is_call(atom, "exp", "sqrt") and bool(atom.free))
+    if not any(is_call(atom, "exp") and atom.free for atom in poly.atoms) or len(groups) > _MOST_GROUPS:
+        return
+    for key, coefficient in list(groups.items())[len(groups) == 2 :]:
+        term = coefficient * Poly({key: 1})
+        left, right = (term, term - poly) if land.sign(term) > 0 else (poly - term, -term)
+        if not (left and right) or (not key and len(groups) > 2):
+            continue
+        if land.sign(left) > 0 and land.sign(right) > 0:
+            with suppress(Unsupported):
+                cost = complexity(problem.scope.normal(log(left.tree) - log(right.tree))) - _GAIN
+                step = partial(comparisons.by_increasing, left=left.tree, right=right.tree, name="log")
+                yield Move(cost, _positive_sides(problem, step, left, right))
+        elif len(groups) == 2:
+            yield Move(complexity(poly), problem.splits(left * right))
+
+
+def exponentials(problem: Inequality) -> Iterator[Move]:
+    """A combination of logarithms becomes a product."""
+    poly = problem.core.poly
+    if any(is_call(atom, "log") for atom in poly.atoms) and all(not part.free for part in _by_logarithms(poly)):
+        left = Poly({monomial: coefficient for monomial, coefficient in poly if coefficient > 0})
+        after = problem.scope.normal(exp(left.tree) - exp((left - poly).tree))
+        if not any(map(functions_in, after.atoms)):
+            step = partial(comparisons.by_increasing, left=left.tree, right=(left - poly).tree, name="exp")
+            yield Move(complexity(after), _once(problem, step))
+
+
+def powers(problem: Inequality) -> Iterator[Move]:
+    """A root is set against the rest, and raised away."""
+    poly, land = problem.core.poly, problem.land
+    for atom in (atom for atom in poly.atoms if is_call(atom, "sqrt") and atom.free):
+        parts = poly.by_powers(atom)
+        exponent = lcm(*(k.denominator * (1 if k.numerator % 2 == 0 else 2) for k in parts))
+        if len(parts) == 2 and 0 in parts and exponent <= _MOST_ROOT:
+            left, right = (parts[0], parts[0] - poly) if land.sign(parts[0]) > 0 else (poly - parts[0], -parts[0])
+            if land.sign(left) > 0 and land.sign(right) > 0:
+                step = partial(comparisons.by_power, left=left.tree, right=right.tree, exponent=exponent)
+                yield Move(complexity(left**exponent - right**exponent) - _GAIN, _once(problem, step))
+
+
+def stirling(problem: Inequality) -> Iterator[Move]:
+    """Each function of the gamma family is replaced by the shortest series that leaves the inequality true."""
+    poly = problem.core.poly
+    atoms = [atom for atom in poly.atoms if isinstance(atom, Call) and atom.free and _order(atom) is not None]
+    if not atoms or any(problem.land.sign(read(atom.args[-1])) <= 0 for atom in atoms):
+        return
+    for shift, terms in _SERIES:
+        rest, estimates = poly, []
+        for atom in atoms:
+            rest, estimate = _estimated(problem, rest, atom, shift, terms)
+            estimates.append(estimate)
+        if problem.land.sign(rest) > 0:
+            yield Move(complexity(rest) - _GAIN + shift / 4, _once(problem, partial(_by_estimates, rest, estimates)))
+            return
+
+
+def _estimated(
+    problem: Inequality, poly: Poly, atom: Call, shift: int, terms: int
+) -> tuple[Poly, tuple[Expr, int, Expr, int]]:
+    """The polynomial with a bound for the atom that lowers it, and by what multiple of which envelope's gap."""
+    order, argument = _order(atom), atom.args[-1] + shift
+    parts = poly.by_powers(atom)
+    if order is None or min(parts) < 0:
+        raise Unsupported("not a polynomial in the function")
+    for count in (terms, terms + 1):
+        gap = problem.scope.normal(envelopes.envelope(order, argument, count).left)
+        side = gap.by_powers(atom).get(1, Poly({})).number
+        if side is None or abs(side) != 1:
+            break
+        bound, value = Poly.atom(atom) - gap * side, Poly.atom(atom)
+        multiple = Poly.sum(
+            part * value**j * bound ** (int(k) - 1 - j) * side for k, part in parts.items() for j in range(int(k))
+        )
+        if problem.land.sign(multiple) > 0:
+            return poly - multiple * gap, (multiple.tree, order, argument, count)
+    raise Unsupported("the inequality is not monotone in the function")
+
+
+def _by_estimates(rest: Poly, estimates: list[tuple[Expr, int, Expr, int]], goal: Goal) -> Reduction:
+    gaps = [envelopes.envelope(*estimate[1:]) for estimate in estimates]
+    multiples = [estimate[0] for estimate in estimates]
+    form = Add((*(Mul((multiple, gap.left)) for multiple, gap in zip(multiples, gaps, strict=True)), rest.tree))
+    op = comparisons.excess(goal.claim)[1]
+    signs = [Rel(op, multiple, ZERO) for multiple in multiples if not isinstance(multiple, Num)]
+    reduction = comparisons.by_signs(goal, form, (*gaps, *signs, rest.tree >= 0))
+    for gap, estimate in zip(gaps, estimates, strict=True):
+        reduction = comparisons.chained(reduction, envelopes.by_envelope(goal.asking(gap), *estimate[1:]))
+    return reduction
+
+
+def _order(atom: Call) -> int | None:
+    match atom:
+        case Call("loggamma"):
+            return -1
+        case Call("polygamma", (Num(order), _)):
+            return int(order)
+    return None
+
+
+def _by_logarithms(poly: Poly) -> Iterator[Poly]:
+    yield from poly.collect(lambda atom: is_call(atom, "log")).values()
+
+
+def _positive_sides(problem: Inequality, step: Callable[[Goal], Reduction], *sides: Poly) -> Iterator[Reduction]:
+    """The step, once any edge on which a side vanishes has been set apart."""
+    for side in sides:
+        if not problem.scope.holds(side.tree > 0):
+            yield from problem.splits(side)
+    yield from _once(problem, step)
+
+
+def _once(problem: Inequality, step: Callable[[Goal], Reduction]) -> Iterator[Reduction]:
+    yield problem.in_form(problem.core, step)

@@ -1,0 +1,63 @@
+"""Formulas for the places where a polynomial in atoms may vanish. They are guesses, which others check."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from mfproofs.algebra.factoring import cancel, factor
+from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.facts import Scope
+from mfproofs.language.functions import exp, log, sqrt
+from mfproofs.language.tree import ZERO, Call, Expr, Sym, call
+
+_INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
+    "log": lambda y: (exp(y),),
+    "abs": lambda y: (y, -y),
+    "atan": lambda y: (call("tan", y),),
+    "asin": lambda y: (call("sin", y),),
+}
+_MOST_SIZE = 60
+
+
+def solutions(poly: Poly, x: Sym, scope: Scope) -> list[Expr]:
+    """Values of `x` at which a factor vanishes that has `x` in one atom alone. Some may be undefined or spurious."""
+    roots = []
+    for part in (read(atom) for atom, _ in factor(poly).powers if x.name in atom.free):
+        for inner, target in _equations(part, x):
+            with suppress(Unsupported):
+                if inner is x:
+                    roots.append(cancel(scope.normal(target)).tree)
+                else:
+                    roots += solutions(scope.normal(inner - target), x, scope)
+    return [root for root in dict.fromkeys(roots) if root.size <= _MOST_SIZE and x.name not in root.free]
+
+
+def _equations(poly: Poly, x: Sym) -> Iterator[tuple[Expr, Expr]]:
+    """Pairs of a smaller tree with `x` and a value of it, where the polynomial is linear or quadratic in a power."""
+    atoms = [atom for atom in poly.atoms if x.name in atom.free]
+    if len(atoms) != 1:
+        return
+    parts = {k: part.tree for k, part in poly.by_powers(atoms[0]).items()}
+    step = min(k for k in parts if k)
+    if set(parts) <= {0, step}:
+        yield from _undone(atoms[0], Fraction(step), -parts.get(0, ZERO) / parts[step])
+    elif set(parts) == {0, step, 2 * step}:
+        c, b, a = (parts[k * step] for k in range(3))
+        for side in (1, -1):
+            yield from _undone(atoms[0], Fraction(step), (side * sqrt(b**2 - 4 * a * c) - b) / (2 * a))
+
+
+def _undone(atom: Expr, exponent: Fraction, value: Expr) -> list[tuple[Expr, Expr]]:
+    """What `atom**exponent == value` says of the tree inside the atom."""
+    match atom:
+        case Call("exp", (inner,)):
+            return [(inner, log(value) / exponent)] if value is not ZERO else []
+        case Call("sqrt", (inner,)):
+            return [(inner, value ** (2 / exponent))]
+        case _ if exponent != 1:
+            root = value ** (1 / exponent)
+            return [pair for side in (root, -root) for pair in _undone(atom, Fraction(1), side)]
+        case Call(name, (inner,)) if name in _INVERSES:
+            return [(inner, target) for target in _INVERSES[name](value)]
+    return [(atom, value)] if isinstance(atom, Sym) else []
