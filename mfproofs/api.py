@@ -177,7 +177,7 @@ class Formula:
 
     @property
     def latex(self) -> str:
-        return to_latex(self.tree)
+        return to_latex(self.tree, self.problem)
 
     @property
     def sympy(self) -> Any:

@@ -3,6 +3,7 @@
 import inspect
 import threading
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -11,9 +12,10 @@ from mfproofs.audit import jobs
 from mfproofs.audit.loading import Package
 from mfproofs.audit.plan import Plan
 from mfproofs.audit.relevance import relevant
-from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment, Scope
+from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
+from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.provers.outcome import Verdict
@@ -62,28 +64,32 @@ class Examiner:
             case Experiment():
                 job = partial(jobs.experiment, check.form.run)
             case Code():
-                job = partial(jobs.comparison, check.form, _inputs(check.form, check.scope))
+                problem = _read(check, statement=False, also=inspect.signature(check.form.function).parameters)
+                scope = replace(check.scope, assume=[to_text(assumption) for assumption in problem.assumptions])
+                job, blank = partial(jobs.comparison, check.form, scope), replace(blank, problem=problem)
         evidence: Evidence = jobs.run(job, self.package, check.source, check.timeout)
         return replace(blank, verdict=evidence.verdict, method=evidence.method, evidence=evidence)
 
     def _prove(self, check: Check, blank: CheckRecord, lemmas: dict[str, CheckRecord]) -> CheckRecord:
         proved = {
-            id: lemma.decision.problem
-            for id, lemma in lemmas.items()
-            if lemma.decision and lemma.verdict is Verdict.PROVED
+            id: lemma.problem for id, lemma in lemmas.items() if lemma.problem and lemma.verdict is Verdict.PROVED
         }
-        problem = relevant(read(check.form.statement, check.scope.assume, check.scope.let, check.scope.random))
-        result = api.decide(problem, list(proved.values()), check.timeout)
+        result = api.decide(_read(check), list(proved.values()), check.timeout)
+        written_out = None
         if check in self.in_depth:
             result.repairs()
-        decision = replace(result.record(), written_out=result.written_out() if check in self.in_depth else None)
+            written_out = result.written_out()
         cited = {part.step.cites for part in result.outcome.proof.walk()} if proved and result.outcome.proof else ()
-        used = tuple(id for id, lemma in proved.items() if lemma.claim in cited)
-        return replace(blank, verdict=result.verdict, method=result.method, decision=decision, lemmas=used)
+        return replace(
+            blank,
+            verdict=result.verdict,
+            method=result.method,
+            problem=result.problem,
+            decision=replace(result.record(), written_out=written_out),
+            lemmas=tuple(id for id, lemma in proved.items() if lemma.claim in cited),
+        )
 
 
-def _inputs(code: Code, scope: Scope) -> Scope:
-    """The scope, with only the assumptions on what the function or the formula takes."""
-    problem = read(code.statement, scope.assume, scope.let, scope.random, statement=False)
-    kept = relevant(problem, also=inspect.signature(code.function).parameters).assumptions
-    return replace(scope, assume=[to_text(assumption) for assumption in kept])
+def _read(check: Check, *, statement: bool = True, also: Iterable[str] = ()) -> Problem:
+    scope = check.scope
+    return relevant(read(check.form.statement, scope.assume, scope.let, scope.random, statement=statement), also)

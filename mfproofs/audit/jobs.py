@@ -50,16 +50,15 @@ def experiment(function: Callable[[], object]) -> Evidence:
 
 
 def comparison(code: Code, scope: Scope) -> Evidence:
+    from mfproofs.evidence.diagnosis import Mismatch
     from mfproofs.evidence.matching import assert_matches
 
     try:
-        assert_matches(
-            code.function, code.statement, let=scope.let, assume=scope.assume, random=scope.random, **code.options
+        return assert_matches(
+            code.function, code.statement, scope.let, scope.assume, random=scope.random, **code.options
         )
-    except AssertionError as mismatch:
+    except Mismatch as mismatch:
         return Evidence(Verdict.CONTRADICTED, "code against formula", code.statement, str(mismatch))
-    summary = "The code agrees with the formula, to within its rounding, on every input that was drawn."
-    return Evidence(Verdict.SUPPORTED, "code against formula", code.statement, summary)
 
 
 def figure_json(build: Callable[[], Any]) -> str:

@@ -93,7 +93,7 @@ def check_grounds(check: CheckRecord) -> Iterator[Fact]:
 
 
 def statement(check: CheckRecord) -> Part:
-    return check.decision.problem.claim if check.decision else check.statement
+    return check.problem.claim if check.problem else check.statement
 
 
 def _distributed(name: str, variable: RandomVariable) -> Typed:

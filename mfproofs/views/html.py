@@ -3,20 +3,19 @@
 import json
 import shlex
 from collections import Counter
-from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from mfproofs.language.problem import Problem
 from mfproofs.language.tree import Expr, Named
 from mfproofs.views import facts, mathml, plots, steps, summary
-from mfproofs.views.facts import Fact, Part, Typed
+from mfproofs.views.facts import Part, Typed
 from mfproofs.views.records import (
     MARKS,
     AuditRecord,
-    CheckRecord,
     Decision,
     PaperRecord,
     ResultRecord,
@@ -65,19 +64,18 @@ def _templates() -> Environment:
         "forms": _forms,
         "notation": _notation,
         "proof": _proof,
-        "setting": _setting,
     }
     return templates
 
 
-def _set(part: Part) -> Markup:
+def _set(part: Part, problem: Problem | None) -> Markup:
     if isinstance(part, Expr):
-        return mathml.typeset(part)
+        return mathml.typeset(part, problem)
     return Markup("<code>{}</code>").format(part) if isinstance(part, Typed) else escape(part)
 
 
-def _set_step(statement: Expr) -> Markup:
-    return mathml.typeset(statement) if statement.size <= _LARGEST else Markup("<i>a long statement</i>")
+def _set_step(statement: Expr, problem: Problem) -> Markup:
+    return mathml.typeset(statement, problem) if statement.size <= _LARGEST else Markup("<i>a long statement</i>")
 
 
 def _proof(decision: Decision) -> steps.ProofStep | None:
@@ -87,23 +85,17 @@ def _proof(decision: Decision) -> steps.ProofStep | None:
 
 def _forms(step: StepRecord) -> list[Markup]:
     """The statement of each of the step's checks, with what differs marked where both are claims."""
-    match [facts.statement(check) for check in step.checks]:
-        case [Expr() as printed, Expr() as corrected]:
-            return list(mathml.compared(printed, corrected))
-        case statements:
-            return list(map(_set, statements))
+    if step.printed and step.printed.problem and step.check.problem:
+        return list(mathml.compared(step.printed.problem, step.check.problem))
+    return [_set(facts.statement(check), check.problem) for check in step.checks]
 
 
-def _notation(result: ResultRecord) -> list[Named]:
-    """The definitions that mean the same in all the steps of a result, and so are given once."""
-    decisions = (check.decision for step in result.steps for check in step.checks if check.decision)
-    used = dict.fromkeys(named for decision in decisions for named in facts.definitions(decision.problem))
+def _notation(result: ResultRecord) -> dict[Named, Problem]:
+    """The definitions that mean the same in all the steps of a result, and so are given once, each with a user."""
+    problems = (check.problem for step in result.steps for check in step.checks if check.problem)
+    used = {named: problem for problem in problems for named in facts.definitions(problem)}
     meanings = Counter(named.name for named in used)
-    return [named for named in used if meanings[named.name] == 1]
-
-
-def _setting(check: CheckRecord, given: Iterable[Named]) -> list[Fact]:
-    return list(facts.setting(check.decision.problem, omitting=set(given))) if check.decision else []
+    return {named: problem for named, problem in used.items() if meanings[named.name] == 1}
 
 
 def _arcs(paper: PaperRecord) -> list[tuple[int, int]]:

@@ -54,7 +54,7 @@ def _finding(step: StepRecord) -> Iterator[str]:
 
 
 def _check(title: str, check: CheckRecord) -> str:
-    lines = [*(facts.hypotheses(check.decision.problem) if check.decision else ()), *facts.check_grounds(check)]
+    lines = [*(facts.hypotheses(check.problem) if check.problem else ()), *facts.check_grounds(check)]
     head = f"- **{title}**, {check.verdict}: {_part(facts.statement(check))}"
     return "\n".join((head, *(_fact(fact) for fact in lines if fact.label in _KEPT)))
 

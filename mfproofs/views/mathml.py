@@ -6,13 +6,13 @@ A browser never breaks a formula across lines, so a long one comes in pieces tha
 import html
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
 from mfproofs.language.latex import to_latex
+from mfproofs.language.problem import Problem
 from mfproofs.language.tree import Expr
 
 _TOKENS = ("mi", "mn", "mo", "mtext")
@@ -22,14 +22,13 @@ _SHORT = 10
 """A formula of this many symbols or fewer stays in one piece."""
 
 
-@lru_cache(maxsize=4096)
-def typeset(expr: Expr) -> Markup:
-    return _markup(_row(expr))
+def typeset(expr: Expr, problem: Problem | None = None) -> Markup:
+    return _markup(_row(expr, problem))
 
 
-def compared(old: Expr, new: Expr) -> tuple[Markup, Markup]:
-    """Both formulas, with the class `changed` on each symbol that the other lacks in that place."""
-    rows = _row(old), _row(new)
+def compared(old: Problem, new: Problem) -> tuple[Markup, Markup]:
+    """Both claims, with the class `changed` on each symbol that the other lacks in that place."""
+    rows = _row(old.claim, old), _row(new.claim, new)
     before, after = ([node for node in row.iter() if _is_symbol(node)] for row in rows)
     matcher = SequenceMatcher(None, [node.text for node in before], [node.text for node in after], autojunk=False)
     for action, start, stop, other_start, other_stop in matcher.get_opcodes():
@@ -39,8 +38,8 @@ def compared(old: Expr, new: Expr) -> tuple[Markup, Markup]:
     return _markup(rows[0]), _markup(rows[1])
 
 
-def _row(expr: Expr) -> Element:
-    row: Element = convert_to_element(to_latex(expr), display="block")[0]
+def _row(expr: Expr, problem: Problem | None) -> Element:
+    row: Element = convert_to_element(to_latex(expr, problem), display="block")[0]
     for node in row.iter():
         # The converter leaves character references in the text, and marks what a browser knows by default.
         node.text = node.text and html.unescape(node.text).replace("\N{NO-BREAK SPACE}", " ")

@@ -106,7 +106,10 @@ class Figure:
 
 @dataclass(frozen=True)
 class CheckRecord:
-    """A claim has a `decision`, and an experiment has `evidence`. Without either, `reason` says why."""
+    """A claim has a `decision`, and an experiment has `evidence`. Without either, `reason` says why.
+
+    `problem` is the statement as it was read, for a claim or for the formula that some code must compute.
+    """
 
     id: str
     statement: str
@@ -116,6 +119,7 @@ class CheckRecord:
     method: str = ""
     seconds: float = 0
     reason: str = ""
+    problem: Problem | None = None
     decision: Decision | None = None
     evidence: Evidence | None = None
     lemmas: tuple[str, ...] = ()

@@ -1,7 +1,8 @@
 """An audit in the terminal: its summary, which leads with what is wrong, and the lesson of one step or result."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from mfproofs.language.tree import Named
 from mfproofs.provers.outcome import Verdict
 from mfproofs.views import facts
 from mfproofs.views.facts import Fact
@@ -45,9 +46,11 @@ def surprise_rows(check: CheckRecord) -> list[Row]:
     return _titled(title, check_rows(check, proof=False), "bold red")
 
 
-def check_rows(check: CheckRecord, *, proof: bool = True, full: bool = False) -> list[Row]:
+def check_rows(
+    check: CheckRecord, *, proof: bool = True, full: bool = False, given: Collection[Named] = ()
+) -> list[Row]:
     if check.decision:
-        return decision_rows(check.decision, proof=proof, full=full)
+        return decision_rows(check.decision, proof=proof, full=full, given=given)
     lines = [headline(check.verdict, check.statement), *fact_rows(facts.check_grounds(check))]
     if check.evidence and check.evidence.rows:
         lines += [row(), *indented(table_rows(check.evidence.columns, check.evidence.rows))]
@@ -71,8 +74,12 @@ def _step(step: StepRecord, full: bool) -> list[list[Row]]:
     blocks = [[row(step.id, "bold underline"), *fact_rows(told)]]
     if not step.printed:
         return [*blocks, check_rows(step.check, full=full)]
-    forms = {"As printed": step.printed, "Corrected": step.check}
-    return blocks + [[row(title, "underline"), *check_rows(check, full=full)] for title, check in forms.items()]
+    given = facts.definitions(step.printed.problem) if step.printed.problem else []
+    return [
+        *blocks,
+        [row("As printed", "underline"), *check_rows(step.printed, full=full)],
+        [row("Corrected", "underline"), *check_rows(step.check, full=full, given=given)],
+    ]
 
 
 def _steps_in_brief(result: ResultRecord) -> list[list[Row]]:

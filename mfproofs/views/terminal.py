@@ -1,8 +1,9 @@
 """A verdict in the terminal: the claim, its grounds, and the steps of its proof."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from mfproofs.language.text import to_text
+from mfproofs.language.tree import Named
 from mfproofs.provers.outcome import Verdict
 from mfproofs.views import facts
 from mfproofs.views.facts import Fact
@@ -33,11 +34,14 @@ def headline(status: Status, statement: str) -> Row:
     return Row((badge(status, _LABEL + 2),), ((statement, "bold"),))
 
 
-def decision_rows(decision: Decision, *, proof: bool = True, full: bool = False) -> list[Row]:
+def decision_rows(
+    decision: Decision, *, proof: bool = True, full: bool = False, given: Collection[Named] = ()
+) -> list[Row]:
+    """`given` has the definitions that the reader has just seen."""
     problem = decision.problem
     return [
         headline(decision.outcome.verdict, to_text(problem.claim)),
-        *fact_rows((*facts.setting(problem), *facts.grounds(decision))),
+        *fact_rows((*facts.setting(problem, given), *facts.grounds(decision))),
         *(_proof(decision, full) if proof else ()),
     ]
 

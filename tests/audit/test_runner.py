@@ -81,7 +81,7 @@ def test_only_proved_steps_serve_as_lemmas_and_only_those_used_are_on_the_map(pa
     result.claim("true", "2*x > x")
     result.claim("false", "x > 2*x", expect="refuted")
     audit = mf.check(paper)
-    user, true, _ = (check.decision.problem.claim for check in audit.checks)
+    user, true, _ = (check.problem.claim for check in audit.checks)
     assert offered[user] == [true]
     assert audit.papers[0].steps[0].rests_on == ()
 

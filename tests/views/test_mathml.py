@@ -33,7 +33,7 @@ def changed(markup):
 def test_no_latex_survives_typesetting(claim):
     problem = read(claim, ["S in positive_definite(d)"], None, {"X": "Poisson(r)"})
     for tree in (problem.claim, *problem.assumptions):
-        assert not re.search(r"[\\^&]", "".join(parsed(typeset(tree)).itertext()))
+        assert not re.search(r"[\\^&]", "".join(parsed(typeset(tree, problem)).itertext()))
 
 
 def test_a_name_cannot_bring_in_markup():
@@ -41,7 +41,7 @@ def test_a_name_cannot_bring_in_markup():
 
 
 def test_only_what_differs_is_marked():
-    printed, corrected = compared(read("2*x + y < x").claim, read("3*x + y <= x").claim)
+    printed, corrected = compared(read("2*x + y < x"), read("3*x + y <= x"))
     assert (changed(printed), changed(corrected)) == (["2", "<"], ["3", "≤"])
 
 
