@@ -14,7 +14,7 @@ from mfproofs.kernel.proof import Goal, Proof, Refutation
 from mfproofs.kernel.statement import facts_of, opening
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import FALSE
-from mfproofs.provers import counterexamples
+from mfproofs.provers import counterexamples, limits
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.outcome import Outcome
@@ -70,7 +70,8 @@ class _Trial:
 
     def _refutation(self, units: float) -> Refutation | None:
         with attempt(units), suppress(Unsupported):
-            return counterexamples.find(self.evaluable, min(self.effort, 2))
+            find = counterexamples.find if is_pointwise(self.problem.claim) else limits.find
+            return find(self.evaluable, min(self.effort, 2))
         return None
 
     def _proof(self, units: float) -> Proof | None:

@@ -1,0 +1,215 @@
+"""How the variable of a limit or an order approaches its point, and what the expression does on the way.
+
+Every approach is a change of variable to `T`, which tends to `+oo`. The other names are held fixed, and whatever is
+concluded holds for all their admissible values. Where it would not, a `Question` is raised.
+
+>>> from mfproofs.language.functions import log
+>>> from mfproofs.language.tree import Sym
+>>> x, a = Sym("x"), Sym("a")
+>>> limit_of(Limit(x**a * log(x), x, ZERO, "+"), (a > 0,)) is ZERO
+True
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from mfproofs.algebra.definedness import bare, conditions
+from mfproofs.algebra.factoring import power
+from mfproofs.algebra.polynomial import Poly
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.expansion.constants import Oscillation, Question
+from mfproofs.kernel.expansion.expander import Expander
+from mfproofs.kernel.expansion.scale import T
+from mfproofs.kernel.facts import scope_of
+from mfproofs.kernel.logic import is_pointwise
+from mfproofs.language.names import replace, substitute
+from mfproofs.language.tree import (
+    FALSE,
+    OO,
+    TRUE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Limit,
+    Member,
+    Mul,
+    Named,
+    Neg,
+    Order,
+    Pow,
+    Rel,
+    all_of,
+    eq,
+    ne,
+)
+
+Asymptotic: TypeAlias = Limit | Order
+INFINITIES = {OO: 1, -OO: -1}
+
+
+class Path(NamedTuple):
+    """The variable's position as a tree in `T`, which runs through the reals or through the integers."""
+
+    position: Expr
+    integers: bool
+
+
+class Approach:
+    """A limit or an order along one path, under lowered facts."""
+
+    def __init__(self, node: Asymptotic, path: Path, facts: tuple[Expr, ...]) -> None:
+        self.node, self.path = node, path
+        self._facts = tuple(filter(is_pointwise, facts))
+        self._expander = Expander(scope_of(self._facts), path.integers)
+        self._germs = self._expander.germs
+
+    def is_admitted(self) -> bool | None:
+        """Whether the facts hold all along the end of the path, or nowhere on it. None if neither is known."""
+        known: bool | None = True
+        for fact in self._facts:
+            try:
+                if self.node.variable.name in fact.free and not (
+                    self._is_true(conditions(fact)) and self._is_true(fact)
+                ):
+                    return False
+            except Question:
+                raise
+            except Unsupported:
+                known = None
+        return known
+
+    def arrives(self) -> bool:
+        """Whether the path is defined, and tends to the point from an allowed side without reaching it."""
+        point, position = self.node.point, self.path.position
+        if not self._expander.is_true(all_of((conditions(position), conditions(point)))):
+            return False
+        if point in INFINITIES:
+            return self._limit(position) is point
+        distance = position - bare(point)
+        return self._limit(distance) is ZERO and self._germs.sign(self._germ(distance)) in _directions(self.node)
+
+    def is_defined(self) -> bool:
+        """Whether the expressions are defined all along the end of the path, or their conditions fail all along it."""
+        node = self.node
+        parts = (node.body,) if isinstance(node, Limit) else (node.left, node.main, node.bound)
+        return self._is_true(all_of(map(conditions, (node.point, *map(self._without_limits, parts)))))
+
+    def limit(self) -> Expr:
+        """A tree in the parameters, or an infinity. Like the methods below, it needs `is_defined`."""
+        assert isinstance(self.node, Limit)
+        return self._limit(self.node.body)
+
+    def sign(self, expr: Expr) -> int:
+        return self._germs.sign(self._germ(expr))
+
+    def order(self) -> Expr:
+        """A statement about the parameters that holds exactly where the order does."""
+        node = self.node
+        assert isinstance(node, Order)
+        error, bound = self._germ(node.left - node.main), self._germs.leading(self._germ(node.bound))
+        if bound is None:
+            return TRUE if node.kind == "Omega" or not self._germs.leading(error) else FALSE
+        ratio = self._germs.limit(error * power(bound.powers, -1))
+        if ratio is None or node.kind == "O":
+            return TRUE if (ratio is None) == (node.kind == "Omega") else FALSE
+        constants = self._expander.constants
+        if ratio.number is not None or ratio.free & constants.wobbles:
+            return TRUE if constants.is_nonzero(ratio) != (node.kind == "o") else FALSE
+        return eq(ratio.tree, 0) if node.kind == "o" else ne(ratio.tree, 0)
+
+    def leading_term(self, expr: Expr) -> Expr:
+        """A tree in `T` to which the expression is asymptotic, or 0 if the expression is."""
+        leading = self._germs.leading(self._germ(expr))
+        if leading is None:
+            return ZERO
+        return self._expander.constants.steady(leading.constant).tree * self._germs.written(leading.powers)
+
+    def _limit(self, expr: Expr) -> Expr:
+        germ = self._germ(expr)
+        if (limit := self._germs.limit(germ)) is None:
+            return OO if self._germs.sign(germ) > 0 else -OO
+        return ZERO if self._expander.constants.vanishes(limit) else self._expander.constants.steady(limit).tree
+
+    def _germ(self, expr: Expr) -> Poly:
+        return self._expander.germ(self._along(bare(self._without_limits(expr))))
+
+    def _is_true(self, statement: Expr) -> bool:
+        return self._expander.is_true(self._along(statement))
+
+    def _along(self, expr: Expr) -> Expr:
+        return substitute(expr, {self.node.variable.name: self.path.position})
+
+    def _without_limits(self, expr: Expr) -> Expr:
+        """Inner limits are taken first, at each fixed value of the variable on this side of the point."""
+        if is_pointwise(expr):
+            return expr
+        variable, point = self.node.variable, self.node.point
+        near = variable * INFINITIES[point] > 1 if point in INFINITIES else ne(variable, bare(point))
+        values: dict[Expr, Expr] = {inner: limit_of(inner, (*self._facts, near)) for inner in limits_in(expr)}
+        if any(value in INFINITIES for value in values.values()) or variable.name in variables_of(expr):
+            raise Unsupported("an inner limit is infinite, or has the variable of the outer one")
+        return replace(expr, values)
+
+
+def sides(node: Asymptotic, facts: tuple[Expr, ...]) -> list[Path]:
+    """Paths that together hold every value near the point that the variable can take."""
+    if node.point in INFINITIES:
+        declared = (fact for fact in facts if isinstance(fact, Member) and fact.space in ("integers", "range"))
+        return [Path(T * INFINITIES[node.point], any(fact.element is node.variable for fact in declared))]
+    return [Path(bare(node.point) + direction / T, False) for direction in _directions(node)]
+
+
+def approaches(node: Asymptotic, facts: tuple[Expr, ...], witnesses: tuple[Path, ...] = ()) -> list[Approach]:
+    """The sides that the facts do not exclude. They must admit one of those, or one of the witnesses, in full."""
+    candidates = (Approach(node, path, facts) for path in sides(node, facts))
+    admitted = {approach: approach.is_admitted() for approach in candidates}
+    others = (Approach(node, path, facts) for path in witnesses)
+    if not (any(admitted.values()) or any(other.arrives() and other.is_admitted() for other in others)):
+        raise Unsupported(f"{node.variable.name} was not shown to approach its point within the assumptions")
+    return [approach for approach, known in admitted.items() if known is not False]
+
+
+def limit_of(node: Limit, facts: tuple[Expr, ...]) -> Expr:
+    """The value of a lowered limit wherever the facts hold: a tree that is defined there, `OO` or `-OO`."""
+    first, *others = (approach.limit() for approach in _where_defined(node, facts))
+    for other in others:
+        if other is not first and ({first, other} & INFINITIES.keys() or not scope_of(facts).holds(eq(first, other))):
+            raise Unsupported("the limits from the two sides differ")
+    return first
+
+
+def sign_near(node: Limit, facts: tuple[Expr, ...]) -> int:
+    """The sign that the body of a lowered limit keeps near the point, wherever the facts hold."""
+    signs = {approach.sign(node.body) for approach in _where_defined(node, facts)}
+    if len(signs) > 1:
+        raise Oscillation("the signs on the two sides differ")
+    return signs.pop()
+
+
+def limits_in(expr: Expr) -> Iterator[Limit]:
+    """The outermost limits in a tree, none of which may be guarded by a test or stand under a binder."""
+    if isinstance(expr, Limit):
+        yield expr
+    elif not is_pointwise(expr):
+        if not isinstance(expr, (Rel, Add, Neg, Mul, Div, Pow, Call, Named)):
+            raise Unsupported("a limit may stand only in arithmetic, a function or a relation")
+        for child in expr.children:
+            yield from limits_in(child)
+
+
+def variables_of(expr: Expr) -> frozenset[str]:
+    """The names that approach a point somewhere in a tree."""
+    return frozenset(node.variable.name for node in expr.walk() if isinstance(node, (Limit, Order)))
+
+
+def _where_defined(node: Limit, facts: tuple[Expr, ...]) -> list[Approach]:
+    found = approaches(node, facts)
+    if not all(approach.is_defined() for approach in found):
+        raise Unsupported("the expression is not defined near the point")
+    return found
+
+
+def _directions(node: Asymptotic) -> tuple[int, ...]:
+    return {"+": (1,), "-": (-1,), "both": (1, -1)}[node.side if isinstance(node, Limit) else "both"]

@@ -1,0 +1,1 @@
+"""Asymptotic expansions of trees in one variable that tends to infinity."""

@@ -1,0 +1,63 @@
+"""What expansions know of the special functions: their Taylor coefficients, and their tails at infinity."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from math import factorial, prod
+from typing import NamedTuple
+
+from flint import fmpq
+
+from mfproofs.algebra.derivatives import slope
+from mfproofs.algebra.polynomial import Poly
+from mfproofs.kernel.facts import scope_of
+from mfproofs.language.functions import exp, log, sqrt
+from mfproofs.language.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, lift
+
+Y = Sym("_y")
+"""The argument, in the trees of this module."""
+
+
+class Tail(NamedTuple):
+    """A function is `head + factor * rest`, where `rest` has the asymptotic series `coefficient(k) / Y**k`, summed.
+
+    The series may be differentiated, so `rest` and all its derivatives are bounded at infinity.
+    """
+
+    head: Expr
+    factor: Expr
+    coefficient: Callable[[int], Expr]
+
+
+def tail(function: Call) -> Tail | None:
+    """How a function of `Y` behaves at `+oo`: DLMF 5.11.1, 5.11.2, 5.15.9 and 7.12.1."""
+    match function:
+        case Call("loggamma"):
+            return Tail((Y - HALF) * log(Y) - Y + log(2 * PI) / 2, ONE, lambda k: _stirling(-1, k))
+        case Call("polygamma", (Num(order), _)):
+            return Tail(ZERO if order else log(Y), ONE, lambda k: _stirling(int(order), k))
+        case Call("erfc"):
+            return Tail(ZERO, exp(-(Y**2)) / sqrt(PI), _mills)
+    return None
+
+
+@lru_cache(maxsize=1 << 10)
+def taylor_coefficient(function: Expr, analytic_on: Expr, k: int) -> Poly:
+    """The k-th derivative of a tree in `Y` over k factorial, on a set where the tree is analytic."""
+    scope = scope_of((analytic_on,))
+    if k == 0:
+        return scope.normal(function)
+    return slope(taylor_coefficient(function, analytic_on, k - 1), Y, scope) * Fraction(1, k)
+
+
+def _stirling(order: int, k: int) -> Expr:
+    """The coefficient of `Y**-k` in the derivative of `loggamma` of order `order + 1`."""
+    if k < max(order, 1):
+        return ZERO
+    number = fmpq.bernoulli(k - order)
+    sign = (-1) ** (k + 1)
+    return lift(sign * Fraction(int(number.p), int(number.q)) * factorial(k - 1) / factorial(k - order))
+
+
+def _mills(k: int) -> Expr:
+    return lift(prod(Fraction(-odd, 2) for odd in range(1, k - 1, 2))) if k % 2 else ZERO
