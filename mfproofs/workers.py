@@ -104,7 +104,7 @@ class _Pool:
             return worker
 
     def give_back(self, worker: _Worker) -> None:
-        if worker.worked < SERVICE and len(self.idle) < CORES:
+        if worker.worked < SERVICE:
             self.idle.append(worker)
         else:
             self.retire(worker)
