@@ -7,6 +7,8 @@ other at each point nearby. So `x*abs(x)` and Huber's loss are differentiable ev
 
 from functools import lru_cache
 from functools import partial as fixing
+from itertools import accumulate
+from operator import or_
 
 from mfproofs.algebra.definedness import bare, conditions, requirements
 from mfproofs.algebra.derivatives import name_of, partial
@@ -88,20 +90,27 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
     return requirements(expr, inner)
 
 
-def _lasting(statement: Expr, variable: Expr) -> Expr:
-    """A statement, defined everywhere, under which this one holds at the point and near it."""
-    if name_of(variable) not in statement.free:
-        return all_of((conditions(statement), statement))
+def _lasting(statement: Expr, variable: Expr, total: bool = True) -> Expr:
+    """A statement under which this one holds at the point and near it.
+
+    It is defined wherever this one is, and everywhere if this one is not known to be `total` in its place.
+    """
+    name = name_of(variable)
+    if name not in statement.free:
+        return statement if total else all_of((conditions(statement), statement))
     match statement:
         case Rel(op, left, right) if op != "==":
             return all_of((smooth(left, variable), smooth(right, variable), Rel(_STRICT[op], left, right)))
         case Not(Member(element, "integers")):
             return all_of((smooth(element, variable), statement))
         case And(parts) | Chain(parts):
-            return all_of(_lasting(part, variable) for part in parts)
+            return all_of(_lasting(part, variable, total) for part in parts)
         case Or(parts):
-            return any_of(_lasting(part, variable) for part in parts)
-        case Fold(_, loops, body) if not any(name_of(variable) in loop.free for loop in loops):
+            # An alternative that is made strict fails more often, and so no longer guards those after it.
+            moved = accumulate((name in part.free for part in parts), or_, initial=not total)
+            return any_of(_lasting(part, variable, not late) for part, late in zip(parts, moved, strict=False))
+        case Fold(_, loops, body) if not any(name in loop.free for loop in loops):
             loops, body = rebind(loops, body, variable.free)
-            return all_of((conditions(Fold("all", loops, TRUE)), Fold("all", loops, _lasting(body, variable))))
+            ranges = TRUE if total else conditions(Fold("all", loops, TRUE))
+            return all_of((ranges, Fold("all", loops, _lasting(body, variable, total))))
     return FALSE

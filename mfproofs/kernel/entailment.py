@@ -6,6 +6,7 @@ The question has the relevant facts, the universal ones at the indices that come
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
@@ -16,7 +17,7 @@ from mfproofs.kernel.instances import Fact, Slot, instances, slots
 from mfproofs.kernel.solver import Question
 from mfproofs.language.evaluation import evaluate
 from mfproofs.language.numbers.balls import Balls
-from mfproofs.language.tree import Call, Expr, Index, Sym, all_of, eq, implies, negate
+from mfproofs.language.tree import FALSE, And, Call, Expr, Fold, Not, Or, Sym, all_of, conjuncts, eq, implies, negate
 
 _ROUNDS = 2
 _MOST_UNKNOWNS = 80
@@ -24,51 +25,75 @@ _MOST_COMPARED = 6
 _CONSTANT_BITS = 30
 
 
-def entailed(
-    statement: Expr,
-    facts: list[Fact],
-    about: Callable[[Expr], Iterable[Expr]],
-    is_whole: Callable[[Expr], bool],
-    units: float,
-) -> bool:
-    """True only if the statement holds wherever it is defined and the facts hold.
+class Background(NamedTuple):
+    """What a scope knows. `about(atom)` gives statements that hold wherever the facts do and the atom is defined."""
 
-    `about(atom)` gives statements that are true wherever the facts hold and the atom is defined.
-    """
-    question = Question(is_whole)
-    read_at: dict[Slot, dict[Expr, None]] = {}
-    stated: set[Expr] = set()
-    explained = 0
+    facts: list[Fact]
+    about: Callable[[Expr], Iterable[Expr]]
+    holds: Callable[[Expr], bool]
+    is_whole: Callable[[Expr], bool]
 
-    def state(truths: Iterable[Expr]) -> None:
-        nonlocal explained
-        for truth in truths:
-            if truth not in stated:
-                stated.add(truth)
-                question.assume(all_of((conditions(truth), truth)))
-        while explained < min(len(question.unknowns), _MOST_UNKNOWNS):
-            atom = question.unknowns[explained]
-            for slot, index in slots(atom):
-                read_at.setdefault(slot, {})[index] = None
-            if not isinstance(atom, Sym) and (known := all_of(_explained(atom, question.unknowns[:explained], about))):
-                question.assume(implies(conditions(atom), known))
-            explained += 1
 
-    state([negate(statement), *(fact.statement for fact in facts if not fact.loops)])
+def entailed(statement: Expr, background: Background, units: float) -> bool:
+    """True only if the statement holds wherever it is defined and the facts hold."""
+    case = _Case(background)
+    case.state([negate(statement), *(fact.statement for fact in background.facts if not fact.loops)])
     for _ in range(_ROUNDS):
-        state([instance for fact in facts if fact.loops for instance in instances(fact, read_at)])
-    return question.is_contradictory(units)
+        case.state([part for fact in background.facts if fact.loops for part in instances(fact, case.read_at)])
+    return case.question.is_contradictory(units)
 
 
-def _explained(atom: Expr, earlier: list[Expr], about: Callable[[Expr], Iterable[Expr]]) -> Iterator[Expr]:
-    yield from about(atom)
-    if not atom.free and not isinstance(atom, Index):
-        yield from enclosure(atom)
-    if isinstance(atom, Call):
-        alike = [other for other in earlier if isinstance(other, Call) and other.name == atom.name]
-        for other in alike[:_MOST_COMPARED]:
-            if atom.free or other.free:
-                yield implies(conditions(other), all_of(comparison(atom, other)))
+class _Case:
+    """A question as it is put together."""
+
+    def __init__(self, background: Background) -> None:
+        self.background = background
+        self.question = Question(background.is_whole)
+        self.read_at: dict[Slot, dict[Expr, None]] = {}
+        self._granted: set[Expr] = set()
+        self._explained = 0
+
+    def state(self, truths: Iterable[Expr]) -> None:
+        """Adds statements that are defined and hold, with what is known of the atoms that they bring in."""
+        for truth in truths:
+            if truth not in self._granted:
+                needs = [part for part in conjuncts(conditions(truth)) if part not in self._granted]
+                self._granted.update((*needs, truth))
+                self.question.assume(all_of((*filter(_is_unquantified, needs), truth)))
+        unknowns = self.question.unknowns
+        while self._explained < min(len(unknowns), _MOST_UNKNOWNS):
+            atom = unknowns[self._explained]
+            for slot, index in slots(atom):
+                self.read_at.setdefault(slot, {})[index] = None
+            if not isinstance(atom, Sym) and (guard := self._guard(atom)) is not FALSE:
+                self.question.assume(implies(guard, all_of(self._known(atom, unknowns[: self._explained]))))
+            self._explained += 1
+
+    def _guard(self, atom: Expr) -> Expr:
+        """A statement under which the atom is defined."""
+        needs = [part for part in conjuncts(conditions(atom)) if part not in self._granted]
+        if not all(self.background.holds(part) for part in needs if not _is_unquantified(part)):
+            return FALSE
+        return all_of(filter(_is_unquantified, needs))
+
+    def _known(self, atom: Expr, earlier: list[Expr]) -> Iterator[Expr]:
+        yield from self.background.about(atom)
+        if not atom.free:
+            yield from enclosure(atom)
+        if isinstance(atom, Call):
+            alike = [other for other in earlier if isinstance(other, Call) and other.name == atom.name]
+            for other in alike[:_MOST_COMPARED]:
+                if atom.free or other.free:
+                    yield implies(self._guard(other), all_of(comparison(atom, other)))
+
+
+def _is_unquantified(statement: Expr) -> bool:
+    match statement:
+        case And(parts) | Or(parts):
+            return all(map(_is_unquantified, parts))
+        case Not(operand):
+            return _is_unquantified(operand)
+    return not isinstance(statement, Fold)
 
 
 @lru_cache(maxsize=1 << 10)

@@ -26,7 +26,7 @@ from mfproofs.algebra.polynomial import Poly, term_tree
 from mfproofs.algebra.rewriting import in_range, rewrites_of
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import bounds
-from mfproofs.kernel.entailment import entailed
+from mfproofs.kernel.entailment import Background, entailed
 from mfproofs.kernel.instances import Fact, parts_of, relevant
 from mfproofs.kernel.signs import ANY, POSITIVE, Signs, is_whole, signs
 from mfproofs.language.evaluation import constant_sign
@@ -155,7 +155,7 @@ class Scope:
         facts = facts if statement is FALSE else relevant(facts, statement.free)
         about = self._with_normal_form if linked and not explaining else self._about
         with suppress(Unsupported):
-            return entailed(statement, facts, about, self.is_whole, units)
+            return entailed(statement, Background(facts, about, self._holds_aside, self.is_whole), units)
         return False
 
     def signs(self, expr: Expr) -> Signs:
@@ -307,6 +307,10 @@ class Scope:
                 form = self.normal(atom).tree
             if form is not atom:
                 yield eq(atom, form)
+
+    def _holds_aside(self, statement: Expr) -> bool:
+        with self._explaining():
+            return self.holds(statement)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
