@@ -104,7 +104,6 @@ def _of_sum(atom: Expr, loops: tuple[Loop, ...], body: Expr, context: Context) -
             for binding in witnesses(loops, context):
                 term = ZERO if strict and body.size > 4 else substitute(body, binding)
                 yield implies(in_range(loops, binding), side * atom > 0 if term is ZERO else side * (atom - term) >= 0)
-            break
 
 
 def _of_product(atom: Expr, loops: tuple[Loop, ...], body: Expr, context: Context) -> Iterator[Expr]:
@@ -112,6 +111,8 @@ def _of_product(atom: Expr, loops: tuple[Loop, ...], body: Expr, context: Contex
     inside = context.under(loops)
     relations: tuple[Relation, ...] = (">", ">=", "!=")
     yield from (Rel(op, atom, ZERO) for op in relations if inside.holds(Rel(op, body, ZERO)))
+    for binding in witnesses(loops, context):
+        yield implies(in_range(loops, binding), implies(eq(substitute(body, binding), 0), eq(atom, 0)))
     if inside.holds(body >= 1):
         yield atom >= 1
     elif inside.holds(all_of((body >= -1, body <= 1))):

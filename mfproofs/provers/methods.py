@@ -3,16 +3,26 @@
 from mfproofs.provers import induction, limits, structure
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.search import Method
+from mfproofs.provers.sums import outer, scalars, side_facts, termwise
 
 METHODS = (
+    Method("termwise", termwise.for_inequality, share=0.6),
     Method("normal form and sign rules", structure.at_once, share=0.9),
     Method("one part at a time", structure.connectives, decisive=True),
     Method("an impossible case", structure.impossible_case, share=0.2),
     Method("expansion", limits.by_expansion, decisive=True),
     Method("substitution", structure.elimination, share=0.8),
     Method("one alternative", structure.alternatives, share=0.7),
+    Method("where an extreme is attained", outer.by_extreme, share=0.8),
     Method("case split", structure.by_cases, share=0.7),
     Method("case split on a few values", structure.by_finite_values, share=0.5),
+    Method("an equation term by term", termwise.for_equation, share=0.5),
+    Method("termwise, with multipliers", termwise.with_multipliers, share=0.5),
+    Method("the factors of a difference of sums", outer.by_factors, share=0.5),
+    Method("relations among the sums", side_facts.by_side_facts, share=0.4),
+    Method("undoing a function of sums", outer.by_inverse, share=0.5),
+    Method("a sum or product that may be 0", outer.by_vanishing, share=0.6),
+    Method("entries and sums as numbers", scalars.as_numbers, share=0.4),
     Method("descent and enclosures", inequalities.propose, share=0.8),
     Method("z3", structure.solver, share=0.15),
     Method("case split on an assumption", structure.by_assumed_cases, share=0.6),

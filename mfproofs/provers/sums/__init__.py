@@ -1,0 +1,1 @@
+"""Relations between sums, products and extremes of symbolic size."""

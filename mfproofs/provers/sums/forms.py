@@ -1,0 +1,153 @@
+"""Ways to read the difference of two sides as a linear combination of sums. Each is exact, and none is trusted."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import NamedTuple
+
+from mfproofs.algebra.definedness import conditions
+from mfproofs.algebra.derivatives import partial
+from mfproofs.algebra.polynomial import Poly, ordered_powers, term_tree
+from mfproofs.kernel.comparisons import excess
+from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.kernel.folds import Loops
+from mfproofs.kernel.proof import Goal
+from mfproofs.language.names import fresh, rebind, replace
+from mfproofs.language.tree import ONE, Add, Div, Expr, Fold, Index, MatrixOp, Mul, Neg, add, conjuncts, mul
+from mfproofs.provers.points import plausible
+
+_MOST_LOOPS = 4
+_PARTS = (Index, Fold, MatrixOp)
+
+
+class Piece(NamedTuple):
+    """`scale * sum(body for loops)`, or just `scale * body` if there are no loops. The scale has no running index."""
+
+    scale: Expr
+    loops: Loops = ()
+    body: Expr = ONE
+
+    @property
+    def total(self) -> Expr:
+        return scaled(self.scale, Fold("sum", self.loops, self.body) if self.loops else self.body)
+
+    def times(self, other: "Piece") -> "Piece":
+        """The product, as a multiple sum."""
+        taken = self.total.free | other.total.free
+        loops, body = rebind(self.loops, self.body, taken)
+        more, factor = rebind(other.loops, other.body, taken | {loop.index.name for loop in loops})
+        return Piece(self.scale * other.scale, loops + more, body * factor)
+
+
+Form = tuple[Piece, ...]
+
+
+def scaled(scale: Expr, term: Expr) -> Expr:
+    """The product, with a minus sign in front and a denominator behind."""
+    match scale:
+        case Div(above, below):
+            return scaled(above, term) / below
+        case Neg(operand):
+            return -scaled(operand, term)
+    return -term if scale is -ONE else scale * term
+
+
+def shows(goal: Goal, statement: Expr) -> bool:
+    """Whether the goal's scope confirms a statement. Floats are asked first, as most such questions end in a no."""
+    return plausible(goal.asking(statement)) and scope_of(goal.facts).holds(statement)
+
+
+def is_defined(expr: Expr, goal: Goal) -> bool:
+    granted = conjuncts(conditions(goal.claim))
+    return all(part in granted or shows(goal, part) for part in conjuncts(conditions(expr)))
+
+
+def outermost(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The tree, with a change to each entry, fold or determinant that is not inside another."""
+    if isinstance(expr, _PARTS):
+        return change(expr)
+    return expr if expr.kinds.isdisjoint(_PARTS) else expr.map(lambda part: outermost(part, change))
+
+
+def parts_in(*trees: Expr) -> list[Expr]:
+    """The entries and the folds that are not inside another, each once."""
+    found: dict[Expr, Expr] = {}
+    for tree in trees:
+        outermost(tree, lambda part: found.setdefault(part, part))
+    return list(found)
+
+
+def folds_in(expr: Expr, *kinds: str) -> list[Fold]:
+    return [part for part in parts_in(expr) if isinstance(part, Fold) and part.kind in kinds]
+
+
+def piece_of(expr: Expr) -> Piece:
+    """A sum, with the sums directly inside it joined to its loops."""
+    if not (isinstance(expr, Fold) and expr.kind == "sum"):
+        return Piece(expr)
+    loops, body = expr.loops, expr.body
+    while isinstance(body, Fold) and body.kind == "sum":
+        loops, body = loops + body.loops, body.body
+    return Piece(ONE, *rebind(loops, body, ()))
+
+
+def as_typed(expr: Expr) -> Form:
+    """The sums as they were written, which keeps their conditions and the visible signs of their terms."""
+    match expr:
+        case Add(terms):
+            return tuple(piece for term in terms for piece in as_typed(term))
+        case Neg(operand):
+            return tuple(piece._replace(scale=-piece.scale) for piece in as_typed(operand))
+        case Div(above, below):
+            return tuple(piece._replace(scale=piece.scale / below) for piece in as_typed(above))
+        case Mul(factors):
+            for place in reversed(range(len(factors))):
+                if any(piece.loops for piece in as_typed(factors[place])):
+                    others = mul(factors[:place] + factors[place + 1 :])
+                    return tuple(
+                        piece._replace(scale=scaled(piece.scale, others)) for piece in as_typed(factors[place])
+                    )
+    return (piece_of(expr),)
+
+
+def tangent(goal: Goal) -> Form:
+    """Each sum times the derivative of the difference by it, and what is left over; or nothing if that is undefined.
+
+    If the claim bounds a sum by a convex function of others, the terms of this form say that a graph lies above its
+    tangent at the mean. Jensen's and Hölder's inequalities are of that kind.
+    """
+    scope = scope_of(goal.facts)
+    rest = poly = scope.normal(excess(goal.claim)[0])
+    variable, pieces = fresh("S", goal.free), []
+    for total in folds_in(poly.tree, "sum"):
+        rate = scope.normal(replace(partial(replace(poly.tree, {total: variable}), variable), {variable: total}))
+        if not is_defined(rate.tree, goal):
+            return ()
+        rest -= rate * Poly.atom(total)
+        pieces.append(piece_of(total)._replace(scale=rate.tree))
+    return (*pieces, Piece(rest.tree)) if pieces else ()
+
+
+def multiplied(poly: Poly) -> Form:
+    """Each product of sums as one multiple sum, or nothing if that would take too many loops."""
+    pieces = []
+    for monomial, coefficient in poly.ordered:
+        sums = frozenset((atom, k) for atom, k in monomial if k > 0 and piece_of(atom).loops)
+        factors = [piece_of(atom) for atom, k in ordered_powers(sums) for _ in range(min(int(k), _MOST_LOOPS + 1))]
+        pieces.append(reduce(Piece.times, factors, Piece(term_tree(monomial - sums, coefficient))))
+    return tuple(pieces) if all(len(piece.loops) <= _MOST_LOOPS for piece in pieces) else ()
+
+
+def is_linear(poly: Poly) -> bool:
+    """Whether a normal form has no sum inside a function, and no product or quotient of sums."""
+    powers = ([(atom, k) for atom, k in monomial if Fold in atom.kinds] for monomial in poly.terms)
+    return all(len(found) <= 1 and all(isinstance(atom, Fold) and k == 1 for atom, k in found) for found in powers)
+
+
+def constant_of(form: Form) -> Expr:
+    return add(piece.total for piece in form if not piece.loops)
+
+
+def assumed_sums(scope: Scope) -> Iterator[Piece]:
+    """The sums that the facts speak of."""
+    for fact in scope.facts:
+        yield from map(piece_of, folds_in(fact, "sum"))

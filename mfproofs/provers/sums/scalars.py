@@ -1,0 +1,173 @@
+"""Entries and sums as plain numbers, with what is known of each, for the methods that know nothing of indices."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice, product
+
+from mfproofs.algebra.rewriting import in_range
+from mfproofs.kernel import comparisons, logic
+from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.kernel.folds import Loops
+from mfproofs.kernel.instances import parts_of, slots
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.names import fresh, substitute
+from mfproofs.language.tree import (
+    TRUE,
+    Expr,
+    Fold,
+    If,
+    Index,
+    Member,
+    Rel,
+    Sym,
+    all_of,
+    eq,
+    implies,
+    whole,
+)
+from mfproofs.provers.search import Search
+from mfproofs.provers.sums.forms import folds_in, is_defined, outermost, parts_in, piece_of, shows
+
+_SHARE = 0.8
+_MOST_INSTANCES = 12
+
+
+class Names:
+    """Variables for the entries and folds of a goal, or for the atoms of their normal forms if `expanded`."""
+
+    def __init__(self, goal: Goal, expanded: bool = True) -> None:
+        self._goal, self._expanded = goal, expanded
+        self._variables: dict[Expr, Sym] = {}
+
+    def put(self, expr: Expr) -> Expr:
+        if self._expanded:
+            expr = outermost(expr, lambda part: scope_of(self._goal.facts).normal(part).tree)
+        return outermost(expr, self._variable)
+
+    def general(self, facts: Sequence[Expr]) -> Goal:
+        """The claim about any numbers that meet these facts."""
+        return Goal(TRUE).asking(self.put(self._goal.claim), *(fact for fact in map(self.put, facts) if fact.free))
+
+    def reduction(self, goal: Goal, general: Goal) -> Reduction:
+        used = {variable.name: part for part, variable in self._variables.items() if variable.name in general.free}
+        return comparisons.instance(goal, general, used)
+
+    def _variable(self, part: Expr) -> Expr:
+        if part not in self._variables:
+            letters = [node.name for node in part.children if isinstance(node, Sym)] if isinstance(part, Index) else []
+            taken = self._goal.free.union(variable.name for variable in self._variables.values())
+            self._variables[part] = fresh("_".join(letters).lstrip("_") or "S", taken)
+        return self._variables[part]
+
+
+def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
+    claim = goal.claim
+    if isinstance(claim, Rel) and parts_in(claim) and logic.is_pointwise(claim) and not folds_in(claim, "all"):
+        for names, general in generalisations(goal, search):
+            if search.solve(general, _SHARE):
+                yield names.reduction(goal, general)
+
+
+def generalisations(goal: Goal, search: Search) -> Iterator[tuple[Names, Goal]]:
+    """Goals about numbers that imply this one and seem true, each with as few facts as will do."""
+    scope = scope_of(goal.facts)
+    is_compound = any(len(scope.normal(part)) > 1 for part in parts_in(goal.claim))
+    for expanded in (False, True) if is_compound else (True,):
+        for generous in (False, True):
+            names = Names(goal, expanded)
+            if search.plausible(general := names.general(known(goal, generous))):
+                yield names, general
+                break
+
+
+def known(goal: Goal, generous: bool = True) -> list[Expr]:
+    """Statements without quantifiers about what is in the claim. If `generous`, they compare terms with their sums."""
+    scope = scope_of(goal.facts)
+    parts = parts_in(goal.claim, *(scope.normal(part).tree for part in parts_in(goal.claim)))
+    stated = [part for fact in scope.facts if _is_about(fact, parts, scope) for part in _without_range(fact)]
+    entries = [part for part in parts_in(*parts, *stated) if isinstance(part, Index)]
+    folds = [part for part in parts if isinstance(part, Fold)]
+    found = [*stated, *(fact for fact in instances(entries, scope) if generous or {*parts_in(fact)} <= {*entries})]
+    unbounded = (part for part in parts if part in folds or part not in parts_in(*found))
+    found += [sign for part in unbounded if (sign := _sign(part, goal))]
+    if If in goal.claim.kinds:
+        found += _same_entries(entries)
+    if generous:
+        found += _terms_within_sums(entries, folds, goal)
+    return _connected(list(dict.fromkeys(found)), parts + list(_numbers(goal.claim)))
+
+
+def instances(entries: list[Index], scope: Scope) -> Iterator[Expr]:
+    """The facts about every index, at the indices where these entries read their arrays."""
+    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
+        if loops and Fold not in statement.kinds:
+            yield from _at_entries(loops, statement, entries, scope)
+
+
+def _at_entries(loops: Loops, expr: Expr, entries: list[Index], scope: Scope) -> Iterator[Expr]:
+    """The tree at those indices of its loops where it reads one of the entries."""
+    read_at = [pair for entry in entries for pair in slots(entry)]
+    choices = (dict.fromkeys(index for slot, index in read_at if (slot, loop.index) in slots(expr)) for loop in loops)
+    for values in islice(product(*choices), _MOST_INSTANCES):
+        binding = {loop.index.name: value for loop, value in zip(loops, values, strict=True)}
+        instance = substitute(expr, binding)
+        if {*parts_in(instance)} & {*entries} and scope.holds(in_range(loops, binding)):
+            yield instance
+
+
+def _is_about(fact: Expr, parts: list[Expr], scope: Scope) -> bool:
+    """Whether a fact has no quantifier, and either no entry or sum, or one of the given ones."""
+    if folds_in(fact, "all"):
+        return False
+    own = parts_in(fact)
+    return not own or bool({*parts_in(*(scope.normal(part).tree for part in own))} & {*parts})
+
+
+def _without_range(fact: Expr) -> tuple[Expr, ...]:
+    """A range as inequalities, so that its end is sampled as a number and not only as a small size."""
+    match fact:
+        case Member(index, "range", (start, stop)):
+            return whole(index), index >= start, index < stop
+    return (fact,)
+
+
+def _sign(part: Expr, goal: Goal) -> Expr | None:
+    for weak, strict in ((part >= 0, part > 0), (part <= 0, part < 0)):
+        if shows(goal, weak) and is_defined(part, goal):
+            return strict if shows(goal, strict) else weak
+    return None
+
+
+def _same_entries(entries: list[Index]) -> Iterator[Expr]:
+    for one, other in combinations(entries, 2):
+        if one.base is other.base:
+            yield implies(all_of(map(eq, one.indices, other.indices)), eq(one, other))
+
+
+def _terms_within_sums(entries: list[Index], folds: list[Fold], goal: Goal) -> Iterator[Expr]:
+    """That a term is at most its sum, for the claim's sums and for those that the facts fix."""
+    scope = scope_of(goal.facts)
+    fixed = (total for fact in scope.facts for total in folds_in(fact, "sum") if not scope.normal(total).atoms)
+    bounds = [
+        term <= scope.normal(piece.total).tree
+        for piece in map(piece_of, (*folds, *fixed))
+        if piece.loops
+        for term in _at_entries(piece.loops, piece.body, entries, scope)
+    ]
+    bounds += (entry <= 1 for entry in entries if len(entry.indices) > 1)
+    return (bound for bound in bounds if shows(goal, bound) and is_defined(bound, goal))
+
+
+def _connected(facts: list[Expr], numbers: list[Expr]) -> list[Expr]:
+    """The facts that reach these numbers through others that they share. An index is reached only by its own name."""
+    indices = {index for part in parts_in(*facts, *numbers) if isinstance(part, Index) for index in part.indices}
+    facts = [fact for fact in facts if _numbers(fact) & indices <= {*numbers}]
+    reached, chosen = set(numbers), set[Expr]()
+    while more := {fact for fact in facts if fact not in chosen and _numbers(fact) & reached}:
+        chosen |= more
+        reached = reached.union(*map(_numbers, more))
+    return [fact for fact in facts if fact in chosen]
+
+
+def _numbers(expr: Expr) -> set[Expr]:
+    """The variables, entries and folds that are not inside an entry or a fold."""
+    return {expr} if isinstance(expr, (Sym, Index, Fold)) else set[Expr]().union(*map(_numbers, expr.children))
