@@ -13,6 +13,7 @@ from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.derivatives import slope
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.algebra.smoothness import smooth
+from mfproofs.kernel.approaches import limit_of
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import defined, is_pointwise, require
@@ -36,12 +37,12 @@ from mfproofs.language.tree import (
     Sym,
     all_of,
     conjuncts,
-    eq,
 )
 
 Side = Literal[-1, 1]
 """Where an end lies from the point: below it, or above it."""
 
+SIDES: tuple[Side, Side] = (-1, 1)
 INFINITIES: dict[Side, Expr] = {-1: -OO, 1: OO}
 
 _INWARD: dict[tuple[Side, bool], Relation] = {(-1, True): ">", (-1, False): ">=", (1, True): "<", (1, False): "<="}
@@ -49,11 +50,11 @@ _JUMPING = ("floor", "sign", "delta", "xlogy", "binomial")
 
 
 class End(NamedTuple):
-    """An end of a segment, which may be infinite, and the function's limit there unless its value will do."""
+    """An end of a segment, which may be infinite, and whether the function has only a limit there."""
 
     side: Side
     point: Expr
-    limit: Expr | None = None
+    is_open: bool = False
 
     def admits(self, x: Expr, strictly: bool = True) -> Expr:
         """The statement that `x` is on the segment's side of this end."""
@@ -77,7 +78,8 @@ def from_end(goal: Goal, x: Sym, end: End, region: Sequence[Expr], strictly: boo
         inside.asking(Rel(on_way, rate.tree, ZERO)),
     )
     motion = "stays the same" if op == "==" else "grows" if strictly else "does not fall"
-    note = f"By its derivative, the difference {motion} as {to_text(x)} moves {_away(end)}."
+    start = f"From its {'limit' if end.is_open else 'value'} at {to_text(x)} = {to_text(end.point)}"
+    note = f"{start}, the difference {motion} as {to_text(x)} moves {'up' if end.side < 0 else 'down'}: differentiate."
     return Reduction(goal, "monotonicity", note, premises)
 
 
@@ -146,23 +148,18 @@ def _along(goal: Goal, x: Sym, ends: Sequence[End], region: Sequence[Expr]) -> G
 
 def _at_end(goal: Goal, function: Expr, x: Sym, end: End, inside: Goal, op: Relation, apart: bool) -> tuple[Goal, ...]:
     """The premises that the point is on the right side of an end, and that the function has its sign there."""
-    position = end.admits(x, apart or end.limit is not None)
+    position = end.admits(x, apart or end.is_open)
     require(x.name not in end.point.free and (position is TRUE or OO not in end.point.walk()))
-    if end.limit is None:
-        require(position is not TRUE)
-        value, approach = substitute(function, {x.name: end.point}), tuple[Goal, ...]()
+    if end.is_open:
+        approach = Limit(function, x, end.point, "both" if position is TRUE else "+" if end.side < 0 else "-")
+        value = limit_of(approach, inside.facts)
     else:
-        require(x.name not in end.limit.free and OO not in end.limit.walk())
-        limit = Limit(function, x, end.point, "both" if position is TRUE else "+" if end.side < 0 else "-")
-        value, approach = end.limit, (inside.asking(eq(limit, end.limit)),)
-    return *defined(goal, position, value), *_doubtful(goal, position), *approach, goal.asking(Rel(op, value, ZERO))
+        value = substitute(function, {x.name: end.point})
+    require(OO not in value.walk() and x.name not in value.free and (end.is_open or position is not TRUE))
+    return *defined(goal, position, value), *_doubtful(goal, position), goal.asking(Rel(op, value, ZERO))
 
 
 def _doubtful(goal: Goal, *statements: Expr) -> list[Goal]:
     """The premises for those statements that the facts do not plainly give."""
     scope = scope_of(goal.facts)
     return [goal.asking(part) for statement in statements for part in conjuncts(statement) if not scope.holds(part)]
-
-
-def _away(end: End) -> str:
-    return f"{'up' if end.side < 0 else 'down'} from {to_text(end.point)}"

@@ -3,21 +3,20 @@
 Floats show the sign of each candidate derivative, and so say which end to anchor at, or where to split the domain.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
-from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.derivatives import slope
 from mfproofs.algebra.polynomial import read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic, monotonicity
-from mfproofs.kernel.monotonicity import INFINITIES, End, Side
+from mfproofs.kernel.expansion.constants import Question
+from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
-from mfproofs.language.names import substitute
 from mfproofs.language.tree import TRUE, Expr, Rel, Sym, ne
 from mfproofs.provers.inequalities.complexity import complexity
 from mfproofs.provers.inequalities.forms import Form, isolations
@@ -25,14 +24,12 @@ from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import uniform
 from mfproofs.provers.inequalities.places import crossings, landmarks, steady_until
 
-_SIDES: tuple[Side, Side] = (-1, 1)
 _FOR_A_LIMIT, _FOR_A_NEW_PROBLEM, _FOR_A_VALLEY, _FOR_A_SPLIT, _FOR_A_CUT = 1.5, 1, 0.3, 1.5, 2
 
 
 def descents(problem: Inequality) -> Iterator[Move]:
     for x in problem.variables:
-        forms = {form.poly: form for form in isolations(problem.function, x, problem.land)}
-        for form in forms.values():
+        for form in isolations(problem.function, x, problem.land):
             with suppress(Unsupported):
                 yield from _Descent(problem, x, form).moves()
 
@@ -87,7 +84,7 @@ class _Descent:
                 yield from self._peak(shape)
 
     def level(self) -> Iterator[Reduction]:
-        for side in _SIDES:
+        for side in SIDES:
             for point in self.land.zeros(self.form.poly, self.x, self.land.bounds(self.x, side)):
                 yield from self._anchored(side, point)
         for point in landmarks(self.form.poly, self.x, self.land)[:2]:
@@ -96,25 +93,20 @@ class _Descent:
     def _peak(self, shape: Form) -> Iterator[Move]:
         bend = slope(shape.poly, self.x, self.problem.scope)
         if self.land.sign(-bend) > 0 and all(self.land.sign(read(atom)) for atom, _ in shape.divisor):
-            yield Move(complexity(bend) + sum(map(self._cost_of_end, _SIDES)) + _FOR_A_VALLEY, self._between(shape))
+            yield Move(complexity(bend) + sum(map(self._cost_of_end, SIDES)) + _FOR_A_VALLEY, self._between(shape))
 
     def _cuts(self, cost: float) -> Iterator[Move]:
         """In one variable, a piece next to an end where enclosures would fail, and on which the form is monotone."""
-        for side in _SIDES:
-            edge = self._edge(side)
-            if not self.problem.is_clear_at(self.x, edge):
-                place = side * np.inf if edge is INFINITIES[side] else self.land.values(edge)[0]
-                if point := steady_until(self.land.values(self.x), self.land.signs(self.rate), side, place):
-                    yield Move(cost + _FOR_A_CUT, self.problem.cut(self.x, point))
-                return
-
-    def _edge(self, side: Side) -> Expr:
-        return next(iter(self.land.bounds(self.x, side)), INFINITIES[side])
+        if end := self.problem.troublesome_end():
+            xs, signs = self.land.values(self.x), self.land.signs(self.rate)
+            if point := steady_until(xs, signs, end.side, self.land.place(end)):
+                limit = self._cost_of_end(end.side) * (signs[np.argsort(-end.side * xs)][:40].sum() * end.side < 0)
+                yield Move(cost + _FOR_A_CUT + limit, self.problem.cut(self.x, point))
 
     def _cost_of_end(self, side: Side) -> float:
-        edge = self._edge(side)
+        edge = self.problem.edge(self.x, side)
         others = _FOR_A_NEW_PROBLEM * (len(self.problem.variables) > 1)
-        if edge is INFINITIES[side] or np.any(np.isnan(self.land.margins_at(self.form.poly, self.x, [edge]))):
+        if not self.land.is_regular_at(self.form.poly.tree, self.x, edge):
             return _FOR_A_LIMIT + others
         return 0 if self.land.zeros(self.form.poly, self.x, [edge]) else others
 
@@ -127,33 +119,37 @@ class _Descent:
             yield logic.cases(self.problem.goal, (one < other, one >= other))
 
     def _anchored(self, side: Side, point: Expr) -> Iterator[Reduction]:
-        if splits := self._clearing():
-            yield from splits
-            return
-        region = self._region(End(side, point), *(End(-side, far) for far in self.land.bounds(self.x, -side)))
-        end = self._end(side, point, region)
-        if end.limit is not None and not self.problem.scope.holds(end.admits(self.x)):
-            yield from self.problem.split(self.x, point)
-            return
-        for strictly in self._strictness(end):
-            step = partial(monotonicity.from_end, x=self.x, end=end, region=region, strictly=strictly)
-            yield self.problem.in_form(self.form, step)
+        end = self._end(side, point)
+        far: Side = 1 if side < 0 else -1
+        region = self._region(end, *(End(far, bound) for bound in self.land.bounds(self.x, far)))
+        return self._applying(partial(monotonicity.from_end, x=self.x, end=end, region=region), end)
 
     def _between(self, shape: Form) -> Iterator[Reduction]:
-        if splits := self._clearing():
-            yield from splits
-            return
-        region = self._region(*(End(side, self._edge(side)) for side in _SIDES))
-        low, high = (self._end(side, self._edge(side), region) for side in _SIDES)
-        weight = term_tree(frozenset(shape.powers), shape.scale)
-        for strictly in self._strictness(low, high):
-            arguments = (self.x, (low, high), region, weight, shape.poly.tree, strictly)
-            yield self.problem.in_form(self.form, lambda goal: monotonicity.between_ends(goal, *arguments))  # noqa: B023
+        low, high = (self._end(side, self.problem.edge(self.x, side)) for side in SIDES)
+        weight, region = term_tree(frozenset(shape.powers), shape.scale), self._region(low, high)
+        rule = partial(monotonicity.between_ends, x=self.x, ends=(low, high), region=region)
+        yield from self._applying(partial(rule, weight=weight, shape=shape.poly.tree), low, high)
 
-    def _clearing(self) -> list[Reduction]:
-        """A split that sets apart the edge on which a divisor vanishes."""
-        doubtful = (atom for atom, _ in self.form.divisor if not self.problem.scope.holds(ne(atom, 0)))
-        return [split for atom in doubtful for split in self.problem.splits(read(atom))][:1]
+    def _applying(self, rule: Callable[..., Reduction], *ends: End) -> Iterator[Reduction]:
+        """The rule on this form, or first a split that it needs."""
+        problem = self.problem
+        mattering = (end for end in ends if end.is_open or problem.op == ">")
+        reached = [end for end in mattering if not problem.scope.holds(end.admits(self.x))]
+        splits = chain(self._clearing(), *(problem.split(self.x, end.point) for end in reached if end.is_open))
+        if split := next(splits, None):
+            yield split
+            return
+        try:
+            for strictly in (True, False) if problem.op == ">" and not reached else (False,):
+                yield problem.in_form(self.form, partial(rule, strictly=strictly))
+        except Question as question:
+            yield logic.cases(problem.goal, question.cases)
+
+    def _clearing(self) -> Iterator[Reduction]:
+        """Splits that set apart the edge on which a divisor vanishes."""
+        for atom, _ in self.form.divisor:
+            if not self.problem.scope.holds(ne(atom, 0)):
+                yield from self.problem.splits(read(atom))
 
     def _region(self, *ends: End) -> list[Expr]:
         bounding = set(self.land.walls(self.x).values())
@@ -161,16 +157,7 @@ class _Descent:
         walls = [wall for end in sorted(ends, key=lambda end: end.side) if (wall := end.admits(self.x)) is not TRUE]
         return [*walls, *(fact for fact in others if isinstance(fact, Rel))]
 
-    def _end(self, side: Side, point: Expr, region: list[Expr]) -> End:
+    def _end(self, side: Side, point: Expr) -> End:
         function = self.form.poly.tree
-        if point is not INFINITIES[side]:
-            value = substitute(function, {self.x.name: point})
-            if self.problem.scope.holds(conditions(value)):
-                return End(side, point)
-        return End(side, point, self.problem.limit(function, self.x, End(side, point), region))
-
-    def _strictness(self, *ends: End) -> list[bool]:
-        """Whether to ask for a strict derivative, or for strictly positive ends: the likelier first."""
-        if self.problem.op != ">" or not all(self.problem.scope.holds(end.admits(self.x)) for end in ends):
-            return [False]
-        return [True, False]
+        is_regular = self.land.is_regular_at(function, self.x, point)
+        return End(side, point, not is_regular)

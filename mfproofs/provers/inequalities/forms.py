@@ -1,6 +1,5 @@
 """Ways to write a function as a multiplier of one sign times something whose derivative is simpler."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -38,17 +37,20 @@ def core(function: Poly, land: Landscape) -> Form:
     return _oriented(Form(Poly.product(kept), rest, coefficient), land)
 
 
-def isolations(function: Poly, x: Sym, land: Landscape) -> Iterator[Form]:
-    """The core, and its quotients by the coefficient of each term that is not rational in `x`."""
+def isolations(function: Poly, x: Sym, land: Landscape) -> list[Form]:
+    """The function, its core, and the core's quotients by the coefficient of each term that is not rational in `x`."""
     base = core(function, land)
-    yield base
-    for divisor in list(dict.fromkeys(filter(None, _divisors(base.poly, x))))[:_MOST_DIVISORS]:
-        exponents: Counter[Expr] = Counter()
-        for powers in (base.powers, divisor):
-            exponents.update(dict(powers))  # type: ignore[arg-type]
-        powers = tuple((atom, exponent) for atom, exponent in exponents.items() if exponent)
-        form = Form(_quotient(base.poly, divisor, x), powers, base.scale, divisor)
-        yield _oriented(form, land) if powers else Form(function)
+    divisors = list(dict.fromkeys(filter(None, _divisors(base.poly, x))))[:_MOST_DIVISORS]
+    forms = (base, *(_quotient(base, divisor, x.free, land) for divisor in divisors), Form(function))
+    return list({_moving_part(form, x): form for form in reversed(forms)}.values())[::-1]
+
+
+def divided(base: Form, term: Poly, land: Landscape) -> Form:
+    return _quotient(base, factor(term).powers, base.poly.free, land)
+
+
+def _moving_part(form: Form, x: Sym) -> frozenset[tuple[Expr, Rational]]:
+    return frozenset(power for power in form.powers if x.name in power[0].free)
 
 
 def _oriented(form: Form, land: Landscape) -> Form:
@@ -63,22 +65,27 @@ def _divisors(poly: Poly, x: Sym) -> Iterator[Powers]:
         return tuple(power for power in factor(coefficient).powers if x.name in power[0].free)
 
     for atom in poly.atoms:
-        if _is_irrational(atom, x) and not is_call(atom, *_SURVIVING):
+        if atom is x or (_is_irrational(atom, x.free) and not is_call(atom, *_SURVIVING)):
             parts = poly.by_powers(atom)
             yield moving(parts[max(parts)])
-    groups = poly.collect(lambda atom: _is_irrational(atom, x))
+    groups = poly.collect(lambda atom: _is_irrational(atom, x.free))
     for key, coefficient in sorted(groups.items(), key=lambda group: len(group[1])):
         surviving = tuple(power for power in ordered_powers(key) if is_call(power[0], *_SURVIVING))
         yield surviving
         yield (*surviving, *moving(coefficient))
 
 
-def _quotient(poly: Poly, divisor: Powers, x: Sym) -> Poly:
+def _quotient(base: Form, divisor: Powers, names: frozenset[str], land: Landscape) -> Form:
     inverse = raised([(atom, -exponent) for atom, exponent in divisor])
     dividing = {part for atom, _ in divisor if isinstance(atom, Add) for part in read(atom).atoms}
-    groups = poly.collect(lambda atom: _is_irrational(atom, x) and atom not in dividing)
-    return Poly.sum(cancel(coefficient * inverse) * Poly({key: 1}) for key, coefficient in groups.items())
+    groups = base.poly.collect(lambda atom: _is_irrational(atom, names) and atom not in dividing)
+    poly = Poly.sum(cancel(coefficient * inverse) * Poly({key: 1}) for key, coefficient in groups.items())
+    exponents = dict(base.powers)
+    for atom, exponent in divisor:
+        exponents[atom] = exponents.get(atom, 0) + exponent
+    powers = tuple(power for power in exponents.items() if power[1])
+    return _oriented(Form(poly, powers, base.scale, divisor), land) if powers else Form(poly * base.scale)
 
 
-def _is_irrational(atom: Expr, x: Sym) -> bool:
-    return x.name in atom.free and not isinstance(atom, Add) and bool(functions_in(atom) or is_call(atom, "sqrt"))
+def _is_irrational(atom: Expr, names: frozenset[str]) -> bool:
+    return bool(names & atom.free and not isinstance(atom, Add) and (functions_in(atom) or is_call(atom, "sqrt")))

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mfproofs.algebra.polynomial import Poly, Rational, read, term_tree
-from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.monotonicity import INFINITIES, End
+from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne, negate
 from mfproofs.provers.inequalities.complexity import entanglement, is_call
@@ -75,8 +74,14 @@ class Inequality:
         """Whether the core seems defined and positive when `x` is at an edge of its range."""
         return edge not in INFINITIES.values() and bool(np.all(self.land.margins_at(self.core.poly, x, [edge]) > 1e-13))
 
-    def limit(self, function: Expr, x: Sym, end: End, region: list[Expr]) -> Expr:
-        raise Unsupported("limits")
+    def edge(self, x: Sym, side: Side) -> Expr:
+        return next(iter(self.land.bounds(x, side)), INFINITIES[side])
+
+    def troublesome_end(self) -> End | None:
+        """In one variable, an end near which enclosures would fail."""
+        [x] = self.variables
+        ends = (End(side, self.edge(x, side)) for side in SIDES)
+        return next((end for end in ends if not self.is_clear_at(x, end.point)), None)
 
     def splits(self, poly: Poly, variables: Iterable[Sym] = ()) -> Iterator[Reduction]:
         """Splits at the explicit roots of a polynomial that lie within the domain or on its edge."""

@@ -16,11 +16,11 @@ from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
-from mfproofs.kernel.monotonicity import Side
+from mfproofs.kernel.monotonicity import INFINITIES, End, Side
 from mfproofs.language.evaluation import evaluator_at
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import TRUE, Add, Call, Expr, Rel, Sym
+from mfproofs.language.tree import OO, TRUE, Add, Call, Expr, Rel, Sym
 from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.sampling.draws import Mix
@@ -36,6 +36,7 @@ _ENOUGH = 60
 _NOISE = 1e-11
 _CANCELLING = ("log", "sin", "cos", "loggamma", "polygamma")
 _UNDERFLOW = 1e-290
+_POLE = 1e14
 _PROBES = 4
 
 
@@ -88,6 +89,7 @@ class Landscape:
         self.scope = scope
         self.points = _drawn(scope.facts, sorted(names))
         self._signs_of_factor = cache(self._signs_of_factor)  # type: ignore[method-assign]
+        self._moved = cache(self._moved)  # type: ignore[method-assign]
         self.walls = cache(self.walls)  # type: ignore[method-assign]
 
     def values(self, expr: Expr) -> Floats:
@@ -138,18 +140,30 @@ class Landscape:
         offsets = self.offsets(x, point)
         return self.is_finite(point) and bool(np.any(offsets > 0) and np.any(offsets < 0))
 
+    def place(self, end: End) -> float:
+        """Where an end lies, if it is a constant or infinite."""
+        return end.side * np.inf if end.point is INFINITIES[end.side] else float(self.values(end.point)[0])
+
     def margins_at(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> Floats:
-        """For each place, a row of the margins when `x` is moved there from a few tame points."""
-        tameness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
-        probes = np.argsort(tameness)[: 8 * _PROBES : 8]
-        columns = {name: np.tile(column[probes], len(places)) for name, column in self.points.columns.items()}
-        columns[x.name] = np.concatenate([self.values(place)[probes] for place in places])
-        return Points(columns, len(columns[x.name])).margins(poly).reshape(len(places), -1)
+        """For each place, a row of the margins when `x` is moved there."""
+        return self._moved(x, tuple(places)).margins(poly).reshape(len(places), -1)
+
+    def is_regular_at(self, expr: Expr, x: Sym, place: Expr) -> bool:
+        """Whether the tree seems to have a value when `x` is moved to a place."""
+        return OO not in place.walk() and bool(np.all(np.abs(self._moved(x, (place,)).values(expr)) < _POLE))
 
     def zeros(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> list[Expr]:
         """Those of the places at which the polynomial seems to vanish."""
         margins = self.margins_at(poly, x, places) if places else ()
         return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _NOISE / 100)]
+
+    def _moved(self, x: Sym, places: tuple[Expr, ...]) -> Points:
+        """A few tame points, with `x` at each of the places in turn."""
+        tameness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
+        probes = np.argsort(tameness)[: 8 * _PROBES : 8]
+        columns = {name: np.tile(column[probes], len(places)) for name, column in self.points.columns.items()}
+        columns[x.name] = np.concatenate([self.values(place)[probes] for place in places])
+        return Points(columns, len(columns[x.name]))
 
     def _signs_of_factor(self, atom: Expr) -> Floats:
         margins = self.points.margins(read(atom) if isinstance(atom, Add) else Poly.atom(atom))

@@ -10,7 +10,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.provers import structure
-from mfproofs.provers.inequalities import descent, rewritings, tidying
+from mfproofs.provers.inequalities import descent, pieces, rewritings, tidying
 from mfproofs.provers.inequalities.complexity import entanglement, functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.places import crossings, landmarks
@@ -18,6 +18,7 @@ from mfproofs.provers.search import Search
 
 _FIRST_MOVES = (
     descent.descents,
+    pieces.separations,
     rewritings.logarithms,
     rewritings.exponentials,
     rewritings.powers,
@@ -25,6 +26,7 @@ _FIRST_MOVES = (
 )
 _MOST_FIRST_MOVES = 3
 _MOST_TERMS = 200
+_MOST_PIECES = 3000
 _FOR_Z3 = 30_000
 
 
@@ -40,9 +42,8 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
     problem = Inequality(goal)
     if not problem.variables or len(problem.function) > _MOST_TERMS:
         return
-    if not any(map(functions_in, problem.function.atoms)):
-        yield from guarded(_by_solver(goal, _FOR_Z3))
     yield from guarded(tidying.projection(problem))
+    is_algebraic = not any(map(functions_in, problem.function.atoms))
     for stage in (_holes, _factors):
         if reductions := list(islice(guarded(stage(problem)), 1)):
             yield from reductions
@@ -50,6 +51,8 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from _ranked(problem, [descent.levels])
         return
     yield from guarded(_touching(problem)) if len(problem.variables) == 1 else ()
+    yield from guarded(pieces.subdivision(problem, _MOST_PIECES))
+    yield from guarded(_by_solver(goal, _FOR_Z3)) if is_algebraic else ()
     first = _ranked(problem, _FIRST_MOVES)
     yield from islice(first, _MOST_FIRST_MOVES)
     yield from islice(_ranked(problem, [descent.peaks]), 1)

@@ -22,7 +22,7 @@ from mfproofs.work import spend
 
 _DEPTH, _MORE_DEPTH = 12, 3
 _MOST_PASSES = 8
-_SHORT = 6
+_SHORT = 4
 _FOR_OTHERS = 0.3
 
 
@@ -107,7 +107,11 @@ def _is_hard(goal: Goal) -> bool:
     """Whether z3 is so unlikely to succeed that it is not worth a glance."""
     with suppress(Unsupported):
         function = Inequality(goal).function
-        return len(function) > _SHORT and entanglement(function) > 0 and goal.claim.op != "=="
+        return (
+            (len(function) > _SHORT or entanglement(function) > 1)
+            and entanglement(function) > 0
+            and goal.claim.op != "=="
+        )
     return False
 
 

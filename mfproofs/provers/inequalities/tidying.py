@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import product
 
-from mfproofs.algebra.factoring import cancel
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
@@ -19,10 +18,12 @@ from mfproofs.language.tree import (
     Order,
     Rel,
     Sym,
+    all_of,
     conjuncts,
     eq,
 )
 from mfproofs.provers.inequalities.inequality import Inequality
+from mfproofs.provers.inequalities.landscape import landscape_of
 
 _NOT_SCALAR = frozenset({Index, Fold, MatrixOp, Member, Limit, Order})
 _MOST_LEAST = 6
@@ -56,18 +57,26 @@ def as_reals(goal: Goal) -> Iterator[Reduction]:
 
 def projection(problem: Inequality) -> Iterator[Reduction]:
     """A variable that only the facts mention is dropped, and its lower bounds are compared with its upper ones."""
-    goal, scope, needed = problem.goal, problem.scope, problem.function.free
-    claim = goal.claim if goal.claim.free == needed else Rel(problem.op, cancel(problem.function).tree, ZERO)
-    linked = _linked(claim, list(goal.facts))
-    spare = sorted(frozenset().union(*(fact.free for fact in linked)) - needed)
-    if spare:
-        x = Sym(spare[0])
-        linked = [fact for fact in linked if x.name not in fact.free]
-        for low, high in product(problem.land.bounds(x, -1), problem.land.bounds(x, 1)):
-            implied = (low < high, low <= high) if (high - low).free else ()
-            linked += [fact for fact in implied if scope.holds(fact)][:1]
-    if spare or goal.free != needed:
-        yield comparisons.instance(goal, Goal(claim).asking(claim, *linked), {})
+    goal, needed = problem.goal, problem.function.free
+    if goal.free == needed:
+        return
+    claim = Rel(problem.op, problem.function.tree, ZERO) if goal.claim.free != needed else goal.claim
+    claim = Rel(problem.op, problem.function.tree, ZERO) if problem.function.tree.size < claim.size else claim
+    facts = _linked(claim, list(goal.facts))
+    while spare := sorted(all_of(facts).free - needed):
+        facts = _linked(claim, _without(Sym(spare[0]), facts))
+    yield comparisons.instance(goal, Goal(claim).asking(claim, *facts), {})
+
+
+def _without(x: Sym, facts: list[Expr]) -> list[Expr]:
+    scope = scope_of(tuple(facts))
+    land = landscape_of(scope, all_of(facts).free)
+    kept = [fact for fact in facts if x.name not in fact.free]
+    for low, high in product(land.bounds(x, -1), land.bounds(x, 1)):
+        fact = low < high if scope.holds(low < high) else low <= high
+        if not scope_of(tuple(kept)).holds(fact):
+            kept.append(fact)
+    return kept
 
 
 def _linked(claim: Expr, facts: list[Expr]) -> list[Expr]:
