@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.reference import Inputs, Reference
+from mfproofs.evidence.reference import Inputs, Reference, typed
 from mfproofs.evidence.report import Evidence
 from mfproofs.evidence.shrinking import entries, simplified
 from mfproofs.evidence.specification import as_derived
@@ -22,6 +22,7 @@ from mfproofs.provers.outcome import Verdict
 
 _STEPS_TO_SETTLE = 200
 _LONGEST_CYCLE = 8
+_SHARES = (0.02, -0.02, 1e-4, -1e-4)
 
 
 class Descent(AssertionError):
@@ -63,11 +64,12 @@ def assert_ascends(
     names = [updates] if isinstance(updates, str) else list(updates or islice(subject.parameters, 1))
     if not names or not derived.tree.free.issuperset(names):
         raise ClaimError(f"Say what the update returns with updates=, among {', '.join(sorted(derived.tree.free))}.")
-    climber = _Climber(subject, Reference(derived.tree, derived.problem), names, precision)
-    space, gains = InputSpace(subject.specification.problem, subject.trees), []
+    space = InputSpace(subject.specification.problem, subject.trees)
+    climber = _Climber(subject, Reference(derived.tree, derived.problem), names, precision, space.admits)
+    gains: list[float] = []
     for points, _ in space.rounds(examples, seed, precision):
         for point in sorted(points, key=entries):
-            gains += climber.climb(point, steps, space.admits)
+            gains += climber.explore(point, steps)
     if not any(gain > 0 for gain in gains):
         raise ClaimError("No step raised the objective, so nothing was tested: the update may return its input.")
     return Evidence(
@@ -86,6 +88,7 @@ class _Climber:
     objective: Reference
     names: Sequence[str]
     dtype: np.dtype[Any]
+    admits: Callable[[Inputs], bool]
 
     @property
     def epsilon(self) -> float:
@@ -95,21 +98,35 @@ class _Climber:
     def roundings(self) -> float:
         return float(self.epsilon**-0.25)
 
-    def climb(self, point: Inputs, steps: int, admits: Callable[[Inputs], bool]) -> Iterator[float]:
-        """The gain of each step, until the point stays or rounding carries it onto the edge of the domain."""
+    def explore(self, start: Inputs, steps: int) -> Iterator[float]:
+        """The gain of each step from `start`, and then from any higher point beside the last.
+
+        An update that settles at the wrong place gains from almost everywhere else.
+        """
+        end = start
         for _ in range(steps):
-            try:
-                step = self._step(point)
-            except _BadStep:
-                raise self._descent(point, admits) from None
-            if step is None:
+            if not self.admits(end) or (step := self._checked_step(end)) is None:
                 return
-            point, gain = step
+            end, gain = step
             yield gain
-            if not gain or not admits(point):
-                return
+            if not gain:
+                break
+        height = self.objective.at(end)
+        for share in _SHARES:
+            moved = {name: end[name] + share * (start[name] - end[name]) for name in self.names}
+            beside = end | {name: typed(value, self.dtype).astype(float) for name, value in moved.items()}
+            there = self.objective.at(beside) if self.admits(beside) else None
+            if there is not None and height is not None and there > height and (step := self._checked_step(beside)):
+                yield step[1]
+
+    def _checked_step(self, point: Inputs) -> tuple[Inputs, float] | None:
+        try:
+            return self._step(point)
+        except _BadStep:
+            raise self._descent(point) from None
 
     def _step(self, point: Inputs) -> tuple[Inputs, float] | None:
+        """The next point and the gain, or None if rounding carries it onto the edge of the objective's domain."""
         before = self.objective.at(point)
         if before is None or not np.isfinite(before) or (moved := self._next(point)) is None:
             return None
@@ -142,7 +159,7 @@ class _Climber:
             raise _BadStep(f"returns {self._shown(moved)}.")
         return moved
 
-    def _descent(self, point: Inputs, admits: Callable[[Inputs], bool]) -> Descent:
+    def _descent(self, point: Inputs) -> Descent:
         def complaint(candidate: Inputs) -> str:
             try:
                 self._step(candidate)
@@ -150,7 +167,7 @@ class _Climber:
                 return str(step)
             return ""
 
-        point = simplified(point, lambda candidate: admits(candidate) and bool(complaint(candidate)), self.dtype)
+        point = simplified(point, lambda candidate: self.admits(candidate) and bool(complaint(candidate)), self.dtype)
         arguments, period = self.subject.arguments(point) or {}, self._period(point)
         error = Descent(
             f"{self.subject.name} does not ascend its objective.\n    {self.subject.call_text(arguments)}\n"
@@ -162,7 +179,7 @@ class _Climber:
 
     def _period(self, point: Inputs) -> int:
         """The length of the cycle that the updates settle into, or 0."""
-        states = []
+        states: list[Any] = []
         with suppress(_BadStep):
             while len(states) < _STEPS_TO_SETTLE and (point := self._next(point) or {}):
                 states.append(np.concatenate([np.ravel(point[name]) for name in self.names]))

@@ -16,6 +16,7 @@ from mfproofs.evidence.formulas import certain_values
 from mfproofs.evidence.precision import checked_digits
 from mfproofs.evidence.specification import Specification, as_derived
 from mfproofs.language.evaluation import Point, evaluate
+from mfproofs.language.numbers.balls import Balls
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import TRUE, Expr, Member, Named, Sym
@@ -38,7 +39,7 @@ def to_function(
     array([-2., -1.,  3.])
     """
     specification = Specification.of(as_derived(formula, assume, let, None), parameters)
-    compiled = _Compiled(specification, parameters, digits and checked_digits(digits))
+    compiled = _Compiled(specification, parameters, None if digits is None else checked_digits(digits))
     signature = inspect.Signature(
         [inspect.Parameter(_identifier(name), inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in compiled.parameters]
     )
@@ -88,11 +89,10 @@ class _Compiled:
         return values.reshape(outer + values.shape[1:])[()]
 
     def _array(self, name: str, value: Any) -> Any:
+        dense = value.toarray() if hasattr(value, "toarray") else value
         try:
-            array = np.asarray(
-                value.toarray() if hasattr(value, "toarray") else value, object if self._digits else float
-            )
-        except (TypeError, ValueError):
+            array = np.asarray(Balls().convert(dense), object) if self._digits else np.asarray(dense, float)
+        except (TypeError, ValueError, OverflowError):
             raise ClaimError(f"`{name}` must be a number or an array of numbers, not {value!r:.80}.") from None
         if array.ndim != self._problem.ranks.get(name, array.ndim):
             raise ClaimError(f"`{name}` needs {self._problem.ranks[name]} axes, but it has the shape {array.shape}.")

@@ -94,8 +94,9 @@ class _Contraction:
             operands = [part for factor in factors for part in self._operand(factor, every)]
             if any(np.ndim(values) != len(own) for values, own in zip(operands[::2], operands[1::2], strict=True)):
                 return None
+            arguments: list[Any] = [*shared, *operands, list(range(len(axes)))]
             with np.errstate(all="ignore"):
-                total += np.einsum(*shared, *operands, range(len(axes)), optimize=True)
+                total += np.einsum(*arguments, optimize=True)
         return total if np.isfinite(total).all() else None
 
     def _operand(self, factor: Expr, loops: tuple[Loop, ...]) -> tuple[Any, list[int]]:

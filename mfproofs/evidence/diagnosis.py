@@ -79,13 +79,13 @@ class Failures:
         at = trial.worst
         value, error = trial.reference[at], (trial.result - trial.reference)[at]
         step = self.bench.epsilon
-        while (step := 7 * step) < _LARGEST_NUDGE:
+        while (step := 3 * step) < _LARGEST_NUDGE:
             sides = [self.bench.measure(_nudged(trial.point, way * step, self.bench.floats.dtype)) for way in (1, -1)]
             errors = [(side.result - side.reference)[at] for side in sides if side and not side.fault]
             change = max((abs(side.reference[at] - value) for side in sides if side), default=0)
-            if len(errors) < 2 or change > min(1000 * abs(error), abs(value) / 10):
+            if len(errors) < 2 or change > min(10_000 * abs(error), abs(value) / 10):
                 return False
-            if abs(sum(errors) - 2 * error) > abs(error) / 4:
+            if abs(sum(errors) - 2 * error) > abs(error) / 20:
                 return True
         return False
 

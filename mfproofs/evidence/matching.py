@@ -20,6 +20,7 @@ from mfproofs.evidence.trials import Bench, Trial, as_numbers
 from mfproofs.language.text import to_text
 from mfproofs.provers.outcome import Verdict
 
+_ENOUGH_FAILURES = 25
 _WRONG_BY = 30
 """The error that must be noticed, in units of the relative tolerance."""
 
@@ -54,7 +55,7 @@ def assert_matches(
     _check_tolerance(digits, atol, precision)
     bench, rounds = Bench(subject, precision, digits, atol), []
     for points, extreme in space.rounds(examples, seed, precision):
-        rounds.append([trial for point in points if (trial := bench.attempt(point))])
+        rounds.append(_round(bench, points))
         if any(trial.fault for trial in rounds[-1]):
             raise Failures(bench, rounds[-1], extreme, space.admits).mismatch()
     trials = [trial for trials in rounds for trial in trials]
@@ -73,6 +74,16 @@ def assert_matches(
         sensitivity=f"a relative error of {wrong_by:.1g}",
         rejected=f"the same results, off by {wrong_by:.1g} of themselves",
     )
+
+
+def _round(bench: Bench, points: Sequence[Inputs]) -> list[Trial]:
+    """The trials, until enough have failed to show a pattern."""
+    trials: list[Trial] = []
+    for trial in filter(None, map(bench.attempt, points)):
+        trials.append(trial)
+        if trial.fault and sum(bool(each.fault) for each in trials) == _ENOUGH_FAILURES:
+            break
+    return trials
 
 
 def _precision(subject: Subject, points: Sequence[Inputs], dtype: Any) -> Any:

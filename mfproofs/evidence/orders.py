@@ -176,12 +176,12 @@ def _evidence(
         (str(n), shown_from_log(log), *(shown_from_log(log - rate.logs[k]) for rate in rates))
         for k, (n, log) in enumerate(zip(claim.sizes, data.typical, strict=True))
     )
-    series = [
-        Series("measured", data.label, log10_for_plot(data.typical)),
-        Series("claimed", claim.rate.text, log10_for_plot(claim.rate.logs)),
-    ]
-    if rejected:
-        series.append(Series("rejected", rejected.text, log10_for_plot(rejected.logs)))
+    series = [Series("measured", data.label, log10_for_plot(data.typical))]
+    for rate in rates:
+        # An order leaves its constant open, so each rate is drawn through the first measurement.
+        constant = 0 if WIDE.isinf(data.typical[0]) else data.typical[0] - rate.logs[0]
+        curve = log10_for_plot(log + constant for log in rate.logs)
+        series.append(Series("rejected" if rate is rejected else "claimed", f"C·({rate.text})", curve))
     return Evidence(
         verdict,
         data.method,

@@ -25,10 +25,8 @@ _PLACES: dict[str, Callable[[tuple[int, ...]], Any]] = {
 
 def pattern(failed: Sequence[Trial], passed: Sequence[Trial]) -> str:
     """How the result differs from the reference, or nothing if no pattern fits."""
-    if all(_close(trial, trial.reference.T) for trial in failed if trial.reference.shape == trial.reference.T.shape):
-        squares = [trial for trial in failed if trial.reference.shape == trial.reference.T.shape]
-        if len(squares) == len(failed):
-            return "transposed"
+    if all(trial.reference.shape == trial.reference.T.shape and _close(trial, trial.reference.T) for trial in failed):
+        return "transposed"
     change, place = _change(failed), _place(failed, passed)
     return f"{change}, {place}" if change and place else f"differs {place}" if place else change
 

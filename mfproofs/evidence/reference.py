@@ -6,7 +6,7 @@ the input: an array's entries move by a share of its largest, which is all that 
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,13 +15,14 @@ from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evidence.formulas import certain_values
 from mfproofs.evidence.growth import Floats
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Call, Expr, Index, Loop, Member, Pow, Rel
+from mfproofs.language.tree import Call, Expr, Fold, Index, Loop, MatrixOp, Member, Pow, Rel, call
 
 Inputs: TypeAlias = dict[str, Any]
 """For each name an int, a float, or an array of either."""
 
 _BITS, _MOST_BITS = 70, 2000
 _NEIGHBOURS = 4
+_TINY = call("exp", -(10**18))
 _STEPS = ("delta", "sign", "floor", "xlogy")
 
 
@@ -44,6 +45,19 @@ class Reference:
                 if balls is not None:
                     yield abs(_rounded(balls - centre))
                     break
+
+    def summation_errors(self, point: Inputs, epsilon: float) -> Iterator[Floats]:
+        """How far each entry moves if the formula's sums over an axis are rounded, as they are in any code.
+
+        That excuses `softmax(x) - 1`. For a single number it counts only up to a rounding of 1, so that it does not
+        excuse the difference of two large sums of squares.
+        """
+        centre = self._balls(point)
+        most = np.inf if centre.ndim else epsilon
+        for attempt in range(_NEIGHBOURS):
+            tree = _with_rounded_sums(self.tree, epsilon, np.random.default_rng(attempt))
+            if tree is not self.tree and (balls := Reference(tree, self._problem)._balls(point)) is not None:
+                yield np.minimum(abs(_rounded(balls - centre)), most)
 
     def _moved(self, name: str, value: Any, step: Floats, wide: bool) -> Any:
         """A step that leaves the domain is tried again in proportion to each entry, and toward 0."""
@@ -71,6 +85,11 @@ def is_integer(value: Any) -> bool:
     return np.asarray(value).dtype.kind == "i"
 
 
+def typed(value: Any, dtype: Any) -> Any:
+    """An input as code gets it."""
+    return value if is_integer(value) else np.array(value, dtype)[()]
+
+
 def _tested_parts(node: Expr) -> tuple[Expr, ...]:
     match node:
         case Rel() | Member() | Loop():
@@ -84,5 +103,20 @@ def _tested_parts(node: Expr) -> tuple[Expr, ...]:
     return ()
 
 
+def _with_rounded_sums(tree: Expr, epsilon: float, generator: np.random.Generator) -> Expr:
+    """Each sum is off by a share that varies with it, so that its derivatives are off by shares of their own."""
+
+    @cache
+    def rounded(node: Expr) -> Expr:
+        inner = node.map(rounded)
+        match node:
+            case Fold("sum") | MatrixOp("sum" | "matmul" | "norm" | "trace"):
+                angle = Fraction(generator.uniform(0, 7)) + call("log", inner * inner + _TINY)
+                return inner * (1 + Fraction(epsilon) * call("sin", angle))
+        return inner
+
+    return rounded(tree)
+
+
 def _rounded(balls: Any) -> Floats:
-    return np.vectorize(lambda ball: 0.0 if ball.contains(0) else float(ball), otypes=[float])(balls)
+    return np.asarray(np.frompyfunc(lambda ball: 0 if ball.contains(0) else float(ball), 1, 1)(balls), float)

@@ -17,7 +17,7 @@ def entries(point: Inputs) -> int:
 def simplified(point: Inputs, fails: Callable[[Inputs], bool], dtype: Any) -> Inputs:
     """A point that still fails, with each input, and then each entry, as round as that allows."""
     reals = [name for name, value in point.items() if not is_integer(value)]
-    parts = [(name, ...) for name in reals]
+    parts: list[tuple[str, Any]] = [(name, ...) for name in reals]
     parts += [(name, at) for name in reals if np.size(point[name]) > 1 for at in np.ndindex(np.shape(point[name]))]
     tries = 0
     for name, at in parts:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
@@ -102,20 +102,26 @@ class _AsTyped:
 def as_derived(formula: object, assume: object, let: object, random: object) -> Derived:
     """A formula as text is read. A derived one keeps its own definitions, and may take further assumptions."""
     if not isinstance(formula, Derived):
-        problem = read(formula, assume, let, random, statement=False)
+        problem = _without_moments(read(formula, assume, let, random, statement=False))
         return _AsTyped(problem, problem.claim)
     if let or random:
         raise ClaimError("A derived formula carries its own `let` and `random`: pass them to `derive`.")
-    if not assume:
-        return formula
-    problem = formula.problem
-    further = [assume] if isinstance(assume, str) or not isinstance(assume, Iterable) else list(assume)
-    narrowed = read("0", [*map(to_text, problem.assumptions), *further], _let_of(problem), statement=False)
-    return _AsTyped(replace(problem, assumptions=narrowed.assumptions), formula.tree)
+    return _AsTyped(_narrowed(formula.problem, assume), formula.tree) if assume else formula
 
 
-def _let_of(problem: Problem) -> dict[str, str]:
-    return {to_text(use): to_text(use.body) for use in problem.lets}
+def _without_moments(problem: Problem) -> Problem:
+    if not problem.random:
+        return problem
+    from mfproofs.algebra.evaluable import evaluable
+
+    return replace(evaluable(problem), lets=tuple(use for use in problem.lets if use.free.isdisjoint(problem.random)))
+
+
+def _narrowed(problem: Problem, assume: object) -> Problem:
+    further = list(assume) if isinstance(assume, (list, tuple)) else [assume]
+    let = {to_text(use): to_text(use.body) for use in problem.lets}
+    both = read("0", [*map(to_text, problem.assumptions), *further], let, statement=False)
+    return replace(problem, assumptions=both.assumptions, shapes=both.shapes, ranks={**problem.ranks, **both.ranks})
 
 
 def _tests_of(tests: list[Expr], names: Collection[str], indices: Mapping[str, Loop]) -> list[Expr]:

@@ -14,11 +14,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from mfproofs.errors import ClaimError, Unsupported
-from mfproofs.evidence.reference import Inputs
+from mfproofs.evidence.reference import Inputs, is_integer, typed
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.tree import And, Expr, Sym
-from mfproofs.provers.sampling.draws import GENERIC, ROUND, Mix, Rows
+from mfproofs.provers.sampling.draws import GENERIC, ROUND, VARIED, WILD, Mix, Rows
 from mfproofs.provers.sampling.layouts import Layout, Layouts
 from mfproofs.provers.sampling.regions import Region
 
@@ -47,8 +47,8 @@ def inputs(assume: object, let: object = None, *, dtype: Any = np.float64) -> st
     """
     precision = float_type(dtype)
     space = InputSpace(read("0", assume, let, statement=False), ())
-    space.examples(1, 0, precision)
-    return space.strategy((ROUND, GENERIC, *_edge_mixes(precision)), precision)
+    points = space.strategy((*_edge_mixes(precision), GENERIC), precision)
+    return points.map(lambda point: {name: typed(value, precision) for name, value in point.items()})
 
 
 def float_type(dtype: Any) -> np.dtype[Any]:
@@ -66,7 +66,11 @@ class InputSpace:
         self._regions = []
         for layout in _layouts(Layouts(problem)):
             with suppress(Unsupported):
-                self._regions.append(Region(problem, layout))
+                region = Region(problem, layout)
+                if any(_drawn(region, mix, (0,), np.dtype(float)) is not None for mix in (GENERIC, VARIED, WILD)):
+                    self._regions.append(region)
+        if not self._regions:
+            raise ClaimError("No input was found that meets the assumptions: they may contradict each other.")
         self._regions.sort(key=lambda region: (len(region.variables), region.layout.largest))
 
     def strategy(self, mixes: Sequence[Mix], dtype: np.dtype[Any]) -> st.SearchStrategy[Inputs]:
@@ -76,15 +80,14 @@ class InputSpace:
     def examples(self, count: int, seed: int, dtype: np.dtype[Any], mixes: Sequence[Mix] = (GENERIC,)) -> list[Inputs]:
         points: list[Inputs] = []
 
+        @hypothesis.seed(seed)
+        @hypothesis.settings(_SETTINGS, max_examples=count)
+        @hypothesis.given(self.strategy(mixes, dtype))
         def collect(point: Inputs) -> None:
             points.append(point)
 
-        if self._regions:
-            test = hypothesis.given(self.strategy(mixes, dtype))(collect)
-            with suppress(hypothesis.errors.Unsatisfiable):
-                hypothesis.seed(seed)(hypothesis.settings(_SETTINGS, max_examples=count)(test))()
-        if not points and mixes == (GENERIC,):
-            raise ClaimError("No input was found that meets the assumptions: they may contradict each other.")
+        with suppress(hypothesis.errors.Unsatisfiable):
+            collect()
         return points
 
     def rounds(self, count: int, seed: int, dtype: np.dtype[Any]) -> Iterator[tuple[list[Inputs], bool]]:
@@ -157,7 +160,7 @@ def _as_inputs(region: Region, row: Rows) -> Inputs:
 def _is_fair(region: Region, point: Inputs, dtype: np.dtype[Any]) -> bool:
     """Code may loop up to an integer, and may factor a definite matrix."""
     spectra = (np.linalg.eigvalsh(point[name]) for name in region.constraints.definite)
-    integers = (point[name] for name in region.layout.shapes if np.asarray(point[name]).dtype.kind == "i")
+    integers = (point[name] for name in region.layout.shapes if is_integer(point[name]))
     return all(np.all(abs(value) <= _LARGEST_INTEGER) for value in integers) and all(
         spectrum[0] > spectrum[-1] * np.finfo(dtype).eps ** 0.5 for spectrum in spectra
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.reference import Inputs, Reference, is_integer
+from mfproofs.evidence.reference import Inputs, Reference, is_integer, typed
 from mfproofs.evidence.specification import Derived, Specification
 from mfproofs.language.tree import Expr, Sym
 
@@ -29,7 +29,7 @@ class Subject:
 
     def __init__(self, function: Callable[..., Any], formula: Derived, dtype: Any) -> None:
         self.name = getattr(function, "__name__", "function").replace("<lambda>", "function")
-        self._function, self._float = function, dtype.type
+        self._function, self._dtype = function, dtype
         parameters = _parameters_of(function)
         self.specification = specification = Specification.of(formula, parameters)
         known = specification.names | specification.definitions.keys()
@@ -57,7 +57,7 @@ class Subject:
         values = point | {name: reference.at(point) for name, reference in self._definitions.items()}
         if any(value is None for value in values.values()):
             return None
-        return {name: self._typed(values[name]) for name in self.parameters}
+        return {name: typed(values[name], self._dtype) for name in self.parameters}
 
     def run(self, arguments: Inputs) -> Run:
         passed = {name: value.copy() if np.ndim(value) else value for name, value in arguments.items()}
@@ -82,9 +82,6 @@ class Subject:
             for name, each in self.parameters.items()
         ]
         return f"{self.name}({', '.join(parts)})"
-
-    def _typed(self, value: Any) -> Any:
-        return value if is_integer(value) else np.array(value, self._float)[()]
 
 
 def _parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:

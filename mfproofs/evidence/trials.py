@@ -1,11 +1,13 @@
 """One input, run through a function and through its formula, and whether the two agree.
 
 An entry may be off by a number of roundings of the reference, and by as many times the distance that one rounding
-of the input moves it. That number lets a quarter of the digits go: 8192 in float64, and 54 in float32.
+of the input, or of a sum over an axis, moves it.
+That number lets a quarter of the digits go: 8192 in float64, and 54 in float32.
 """
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -97,7 +99,10 @@ class Bench:
         if trial.fault or trial.severity <= 1:
             return trial
         least = trial.tolerance
-        for movement in self._reference.movements(trial.point, self.epsilon):
+        for movement in chain(
+            self._reference.movements(trial.point, self.epsilon),
+            self._reference.summation_errors(trial.point, self.epsilon),
+        ):
             trial = replace(trial, tolerance=np.maximum(trial.tolerance, least + self._roundings * movement))
             if trial.severity <= 1:
                 return trial

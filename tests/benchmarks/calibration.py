@@ -6,7 +6,10 @@ docs/checking-code.md.
 
 import math
 import sys
+import time
 from collections import Counter
+from pathlib import Path
+from runpy import run_path
 
 import mfproofs as mf
 
@@ -47,6 +50,26 @@ def orders():
         print(f"| {name} |", " | ".join(f"{count / true.total():.1%}" for count in counts), "|", flush=True)
 
 
+def diagnosis(specimen, seed):
+    try:
+        specimen.check(seed=seed)
+    except mf.Mismatch as mismatch:
+        return mismatch.diagnosis, mismatch.pattern
+    return "", ""
+
+
+def functions():
+    specimens = run_path(str(Path(__file__).parents[1] / "evidence" / "specimens.py"))
+    print("| function | expected | seeds as expected, of 20 | seconds a check |")
+    print("| --- | --- | --- | --- |")
+    for name, specimen in (specimens["RIGHT"] | specimens["WRONG"]).items():
+        start = time.process_time()
+        agreed = sum(diagnosis(specimen, seed) == (specimen.diagnosis, specimen.pattern) for seed in range(20))
+        seconds = (time.process_time() - start) / 20
+        print(f"| {name} | {specimen.diagnosis or 'passes'} | {agreed} | {seconds:.2f} |", flush=True)
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["orders"]:
-        {"orders": orders}[part]()
+    parts = {"orders": orders, "functions": functions}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

@@ -33,8 +33,8 @@ class Specimen:
     diagnosis: str = ""
     pattern: str = ""
 
-    def check(self, seed):
-        return mf.assert_matches(self.function, self.formula, assume=self.assume, seed=seed, **self.options)
+    def check(self, **settings):
+        return mf.assert_matches(self.function, self.formula, assume=self.assume, **settings, **self.options)
 
 
 def wrong(diagnosis, pattern, *arguments):
@@ -65,7 +65,7 @@ def log_density(x, S):
 SINGLE = {"dtype": np.float32}
 GAUSSIAN = "-(x @ inv(S) @ x + logdet(S) + d*log(2*pi))/2", ["x in reals(d)", "S in positive_definite(d)"]
 GRADIENT = "diff(ell, psi[i])", BLOCKMODEL["assume"], {"let": BLOCKMODEL["let"]}
-JACOBIAN = "diff(exp(x)/sum(exp(x)), x)", [*VECTOR, "-4 < x < 4"]
+JACOBIAN = "diff(exp(x)/sum(exp(x)), x)", VECTOR
 
 RIGHT = {
     "log1p": Specimen(lambda x: np.log1p(x), "log(1 + x)", "x > -1"),
@@ -77,6 +77,9 @@ RIGHT = {
     "softmax in float32": Specimen(softmax, SOFTMAX, ENTRY, SINGLE),
     "a float32 result": Specimen(lambda x: np.tanh(x.astype(np.float32)), "tanh(x)", VECTOR),
     "logsumexp": Specimen(lambda x: x.max() + np.log(np.exp(x - x.max()).sum()), "log(sum(exp(x)))", VECTOR),
+    "a cross-entropy gradient": Specimen(
+        lambda x, k: softmax(x) - np.eye(len(x))[k], "diff(log(sum(exp(x))) - x[k], x)", [*VECTOR, "k in range(n)"]
+    ),
     "variance": Specimen(lambda x: np.var(x), VARIANCE, VECTOR),
     "entropy": Specimen(lambda w: special.entr(w).sum(), "-sum(w*log(w))", "w in simplex(K)"),
     "a least-squares gradient": Specimen(
@@ -134,6 +137,7 @@ WRONG = {
     "a clipped logarithm": wrong("wrong formula", "", lambda p: np.log(max(p, 1e-7)), "log(p)", "0 < p < 1"),
     "log(1 + x)": wrong("lost digits", "", lambda x: np.log(1 + x), "log(1 + x)", "x > -1"),
     "a variance in one pass": wrong("lost digits", "", lambda x: np.mean(x**2) - np.mean(x) ** 2, VARIANCE, VECTOR),
+    "a finite difference": wrong("lost digits", "", lambda x: (np.sin(x + 1e-6) - np.sin(x - 1e-6)) / 2e-6, "cos(x)"),
     "1 - cos(x) in float32": wrong("lost digits", "", lambda x: 1 - np.cos(x), "1 - cos(x)", (), SINGLE),
     "a detour through float32": wrong("lost digits", "", lambda x: float(np.float32(np.sin(x))), "sin(x)"),
     "softplus as written": wrong("overflow", "", lambda x: np.log1p(np.exp(x)), "log(1 + exp(x))"),
