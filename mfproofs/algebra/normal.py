@@ -6,7 +6,7 @@ Arrays count as defined at every index, since the conditions on indices are sett
 
 from functools import reduce
 
-from mfproofs.algebra import elementary, special
+from mfproofs.algebra import elementary, inverses, special
 from mfproofs.algebra.context import Context
 from mfproofs.algebra.factoring import cancel, power
 from mfproofs.algebra.folds import fold
@@ -73,8 +73,9 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return Poly.atom(expr)
         case Sym():
             return rewritten(expr, context)
-        case Index(base, indices):
-            base = base if isinstance(base, Sym) else _matrix(base, context)
+        case Index(MatrixOp("inv", (Array() as matrix,)), indices):
+            return inverses.inverse_entry(matrix, tuple(normal(index).tree for index in indices), context)
+        case Index(Sym() as base, indices):
             return rewritten(Index(base, tuple(normal(index).tree for index in indices)), context)
         case Add(terms):
             return Poly.sum(map(normal, terms))
@@ -92,8 +93,12 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return branches(expr, context)
         case Fold() if expr.kind != "all":
             return fold(expr, context)
-        case MatrixOp("det"):
-            return Poly.atom(_matrix(expr, context))
+        case Array(loops, body):
+            return Poly.atom(Array(*opaque(loops, body, context)))
+        case MatrixOp("det", (Array() as matrix,)):
+            return inverses.determinant(matrix, context)
+        case MatrixOp("inv", (Array() as matrix,)):
+            return inverses.whole_inverse(matrix, context)
     raise Unsupported(f"{type(expr).__name__} has no normal form")
 
 
@@ -105,13 +110,6 @@ def _reciprocal(expr: Expr, context: Context) -> Poly:
         case Pow(base, Num(exponent)) if exponent.denominator == 1 and exponent > 0:
             return _reciprocal(base, context) ** int(exponent)
     return power(context.normal(expr), -1)
-
-
-def _matrix(expr: Expr, context: Context) -> Expr:
-    match expr:
-        case MatrixOp(name, (Array(loops, body),)):
-            return MatrixOp(name, (Array(*opaque(loops, body, context)),))
-    raise Unsupported("a matrix that was not written by its entries")
 
 
 def _call(name: str, args: tuple[Expr, ...], context: Context) -> Poly:

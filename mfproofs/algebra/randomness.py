@@ -107,7 +107,8 @@ class Randomness:
 
     def _statistic(self, kind: Kind, x: Expr, s: Expr) -> Expr:
         draw = self.draw(bare(x))
-        assert draw is not None
+        if draw is None or len(draw.entry) != draw.law.rank:
+            raise _unknown(x)
         needs = (conditions(x), conditions(draw.valid), bare(draw.valid), in_domain(kind, draw, s))
         return Given(all_of(needs), Statistic(kind, bare(x), s))
 

@@ -10,7 +10,7 @@ from mfproofs.algebra.context import Context, Rewrite
 from mfproofs.algebra.factoring import cancel, power, together
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.language.names import rebind, substitute
-from mfproofs.language.tree import Add, Call, Expr, Fold, Index, Loop, Rel, Sym, all_of, conjuncts, eq, ne
+from mfproofs.language.tree import Add, Call, Expr, Fold, Index, Loop, MatrixOp, Rel, Sym, all_of, conjuncts, eq, ne
 from mfproofs.work import spend
 
 Binding = dict[str, Expr]
@@ -90,7 +90,7 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
     by_preference = sorted(difference.atoms, key=lambda atom: (not loops and isinstance(atom, Fold), atom in left))
     for atom in reversed(by_preference):
         nested = any(other is not atom and atom in other.walk() for other in difference.atoms)
-        if nested or not indices <= atom.free or not atom.free or not isinstance(atom, (Sym, Index, Fold)):
+        if nested or not indices <= atom.free or not atom.free or not isinstance(atom, (Sym, Index, Fold, MatrixOp)):
             continue
         parts = difference.by_powers(atom)
         degree = int(max(parts))

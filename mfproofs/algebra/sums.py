@@ -12,6 +12,7 @@ from itertools import combinations
 from flint import fmpq_poly
 
 from mfproofs.algebra.context import Context
+from mfproofs.algebra.inverses import shortened
 from mfproofs.algebra.labels import labelled, opened
 from mfproofs.algebra.polynomial import Monomial, Poly, monomial_order, ordered_powers, read, term_tree
 from mfproofs.algebra.rewriting import reduced, rewritten
@@ -25,7 +26,7 @@ Loops = tuple[Loop, ...]
 def summed(loops: Loops, monomial: Monomial, context: Context) -> Poly:
     """The sum of a monomial that is in normal form inside the loops, and whose atoms all involve their indices."""
     spend(60)
-    for step in (_contracted, _divided, _merged, _parted, _by_closed_form, _by_inner_sum):
+    for step in (_contracted, _divided, _merged, _parted, _by_closed_form, _by_inverse, _by_inner_sum):
         if (result := step(loops, monomial, context)) is not None:
             return result
     atom = labelled(loops, monomial, context)
@@ -154,6 +155,11 @@ def _power_sum(degree: int, start: Expr, stop: Expr) -> Expr:
     spend(20 * degree**2)
     bernoulli = [Fraction(int(c.p), int(c.q)) for c in fmpq_poly.bernoulli_poly(degree + 1).coeffs()]
     return add(c * (stop**k - start**k) for k, c in enumerate(bernoulli) if c and k) / (degree + 1)
+
+
+def _by_inverse(loops: Loops, monomial: Monomial, context: Context) -> Poly | None:
+    shorter = shortened(loops, monomial, context)
+    return None if shorter is None else _over(*shorter, context)
 
 
 def _by_inner_sum(loops: Loops, monomial: Monomial, context: Context) -> Poly | None:

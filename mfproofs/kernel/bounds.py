@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from mfproofs.algebra.context import Context
+from mfproofs.algebra.definiteness import grade_of_number, leading_minors
 from mfproofs.algebra.labels import opened
 from mfproofs.algebra.rewriting import Binding, in_range
+from mfproofs.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs
 from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.names import substitute
 from mfproofs.language.tree import (
     ZERO,
+    Array,
     Call,
     Div,
     Expr,
@@ -33,6 +36,8 @@ _MOST_WITNESSES = 6
 
 
 def bounds(atom: Expr, context: Context) -> Iterator[Expr]:
+    if (known := by_definiteness(atom, context)) != ANY:
+        yield atom >= 0 if 0 in known else atom > 0
     match atom:
         case Div(above, below):
             yield eq(atom * below, above)
@@ -49,6 +54,10 @@ def bounds(atom: Expr, context: Context) -> Iterator[Expr]:
             yield from _of_product(atom, *opened(loops, body, context), context)
         case Fold(kind, loops, body):
             yield from _of_extreme(atom, 1 if kind == "max" else -1, *opened(loops, body, context), context)
+
+
+def by_definiteness(atom: Expr, context: Context) -> Signs:
+    return (ANY, NONNEGATIVE, POSITIVE)[grade_of_number(atom, context)]
 
 
 def comparison(one: Expr, other: Expr) -> Iterator[Expr]:
@@ -131,6 +140,8 @@ def _of_extreme(atom: Expr, side: int, loops: tuple[Loop, ...], body: Expr, cont
 def of_statement(statement: Expr, context: Context) -> Iterator[Expr]:
     """What follows from a statement that the solver sees only as true or false."""
     match statement:
+        case Member(Array() as matrix, "positive_definite"):
+            yield implies(statement, all_of(leading_minors(matrix)))
         case Member(element, "integers"):
             yield implies(statement, all_of(any_of((element <= k, element >= k + 1)) for k in (-2, -1, 0, 1)))
             yield implies(any_of(eq(element, k) for k in (-1, 0, 1)), whole(element))

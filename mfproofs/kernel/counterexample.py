@@ -25,6 +25,7 @@ from mfproofs.language.tree import (
     OO,
     And,
     Chain,
+    Div,
     Expr,
     Fold,
     If,
@@ -32,6 +33,7 @@ from mfproofs.language.tree import (
     Loop,
     Multiset,
     Named,
+    Num,
     Rel,
     all_of,
     for_all,
@@ -129,6 +131,8 @@ def _culprit(here: Evaluator, node: Expr) -> Expr:
     """The smallest part that makes an undefined node undefined, outside any loop."""
     children = node.children
     match node:
+        case Named(body=If(_, Div(Num(0), Num(0)))):
+            return node  # a moment: its closed form would only puzzle the reader
         case If(test, then, otherwise):
             children = (test, then if here.truth(test) == HOLDS else otherwise)
         case Named(body=body):

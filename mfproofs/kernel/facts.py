@@ -19,6 +19,7 @@ from functools import cache, cached_property, lru_cache, reduce
 
 from mfproofs.algebra import zero
 from mfproofs.algebra.context import Rewrite
+from mfproofs.algebra.definiteness import is_definite
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.labels import opened
 from mfproofs.algebra.normal import normal_form
@@ -37,6 +38,7 @@ from mfproofs.language.tree import (
     ZERO,
     Add,
     And,
+    Array,
     Call,
     Chain,
     Expr,
@@ -44,6 +46,7 @@ from mfproofs.language.tree import (
     Index,
     Limit,
     Loop,
+    MatrixOp,
     Member,
     Not,
     Num,
@@ -214,7 +217,7 @@ class Scope:
                 return all(map(self.holds, parts))
             case Or((first, *rest)):
                 others = any_of(rest)
-                if isinstance(first, Rel) and self._signs_by_form(first.left - first.right) <= SIGNS[first.op]:
+                if isinstance(first, Rel) and self.signs_by_form(first.left - first.right) <= SIGNS[first.op]:
                     return True
                 return self.holds(others) or self.assuming(negate(first)).holds(others) or self.holds(first)
             case Fold(_, loops, body):
@@ -225,6 +228,8 @@ class Scope:
             case Member(element, "integers"):
                 simpler = self.normal(element).tree
                 return self.is_whole(simpler) or (Index in element.kinds and self._whole_entries(simpler))
+            case Member(Array() as matrix, "positive_definite"):
+                return is_definite(matrix, self)
             case Rel():
                 return self._relation(statement)
         return self.entails(statement)
@@ -239,7 +244,7 @@ class Scope:
         plain = _is_plain(difference)
         if plain and self.entails(relation, linked=False):
             return True
-        if not plain and wanted != {0} and self._signs_by_form(difference) <= wanted:
+        if not plain and wanted != {0} and self.signs_by_form(difference) <= wanted:
             return True
         poly = self.normal(difference)
         if 0 in wanted and zero.is_zero(poly, self):
@@ -256,19 +261,21 @@ class Scope:
             not plain and difference.size < 100 and self.entails(relation, linked=False)
         )
 
-    def _signs_by_form(self, expr: Expr) -> Signs:
+    def signs_by_form(self, expr: Expr) -> Signs:
         """The signs of a tree as it stands, from those of its variables and of the terms of its sums."""
         if self._parent and self._index and self._index not in expr.free:
-            return self._parent._signs_by_form(expr)
+            return self._parent.signs_by_form(expr)
         if expr not in self._signs:
             self._signs[expr] = signs(expr, self._signs_of_leaf)
         return self._signs[expr]
 
     def _signs_of_leaf(self, part: Expr) -> Signs:
         found = self._stated.get((part, ZERO), ANY)
+        if len(found) > 1 and isinstance(part, (Fold, Index, MatrixOp)):
+            found &= bounds.by_definiteness(part, self)
         if isinstance(part, Fold):
             loops, body = opened(part.loops, part.body, self)
-            terms = self.under(loops)._signs_by_form(body)
+            terms = self.under(loops).signs_by_form(body)
             if part.kind == "prod":
                 return found & (terms | POSITIVE if -1 not in terms else ANY - ({0} - terms))
             filled = len(terms) == 1 and any(self.holds(in_range(loops, at)) for at in bounds.witnesses(loops, self))
@@ -279,7 +286,9 @@ class Scope:
 
     def _signs_of_part(self, part: Expr, relation: Rel, ask_sums: bool) -> Signs:
         """The signs of a factor or an atom, asked for on the way to a relation that it is smaller than."""
-        wanted = ask_sums if isinstance(part, Add) else not part.children or isinstance(part, (Index, Call, Fold))
+        wanted = (
+            ask_sums if isinstance(part, Add) else not part.children or isinstance(part, (Index, Call, Fold, MatrixOp))
+        )
         return self.signs(part) if wanted and part is not relation.left else ANY
 
     def _has_hidden_atoms(self, names: frozenset[str]) -> bool:
@@ -301,7 +310,7 @@ class Scope:
 
     def _with_normal_form(self, atom: Expr) -> Iterator[Expr]:
         yield from self._about(atom)
-        if isinstance(atom, (Call, Index, Pow)) or (isinstance(atom, Fold) and atom.kind != "all"):
+        if isinstance(atom, (Call, Index, Pow, MatrixOp)) or (isinstance(atom, Fold) and atom.kind != "all"):
             form: Expr = atom
             with self._explaining(), suppress(Unsupported):
                 form = self.normal(atom).tree
@@ -342,7 +351,7 @@ def _root() -> Scope:
 
 def _is_plain(expr: Expr) -> bool:
     """Whether a tree is a small rational function, which z3 takes as it stands."""
-    return not {Call, Fold, Pow} & expr.kinds and expr.size < 30
+    return not {Call, Fold, Pow, MatrixOp} & expr.kinds and expr.size < 30
 
 
 def _lateness(fact: Expr) -> int:

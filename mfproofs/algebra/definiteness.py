@@ -1,0 +1,220 @@
+"""Positive definiteness, by its closure rules, and the signs that follow from it.
+
+Call an expression in two sets of indices a kernel if it is a positive semidefinite matrix in them. `u(i) * u(j)` is
+one, and so are sums of kernels, their products (Schur's theorem), and their sums over a pair of indices. A kernel in
+no indices at all is a number that is not negative. That covers Gram matrices, congruences, quadratic forms and traces.
+"""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import product
+
+from mfproofs.algebra import matrices
+from mfproofs.algebra.context import Context
+from mfproofs.algebra.labels import opened
+from mfproofs.algebra.matrices import MOST_WRITTEN_OUT, are_equal, det, inverted, is_delta, summands, transpose
+from mfproofs.algebra.rewriting import in_range, index_terms, universals
+from mfproofs.language.entries import at, free_in, indices_of, size_of, tabulated, within
+from mfproofs.language.names import substitute
+from mfproofs.language.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    Add,
+    Array,
+    Div,
+    Expr,
+    Fold,
+    Index,
+    Loop,
+    MatrixOp,
+    Member,
+    Mul,
+    Num,
+    all_of,
+    lift,
+    mul,
+    ne,
+)
+from mfproofs.work import spend
+
+_MOST_LOOPS = 7
+
+Pair = tuple[Loop, Loop]
+
+
+class Grade(IntEnum):
+    UNKNOWN = 0
+    SEMIDEFINITE = 1
+    DEFINITE = 2
+
+
+def is_definite(matrix: Array, context: Context) -> bool:
+    """True only if the matrix is symmetric and positive definite wherever it is defined."""
+    if (grade := grade_of(matrix, context)) is Grade.SEMIDEFINITE:
+        return context.holds(ne(det(matrix), 0))
+    minors = leading_minors(matrix) if grade is Grade.UNKNOWN else ()
+    return bool(grade or (minors and are_equal(matrix, transpose(matrix), context) and context.holds(all_of(minors))))
+
+
+def leading_minors(matrix: Array) -> tuple[Expr, ...]:
+    """Sylvester's criterion for a symmetric matrix, if it is small."""
+    size = size_of(matrix)
+    count = int(size.value) if isinstance(size, Num) and size.value <= MOST_WRITTEN_OUT else 0
+    return tuple(det(tabulated((lift(k + 1),) * 2, lambda *ks: at(matrix, *ks), [matrix])) > 0 for k in range(count))
+
+
+def grade_of_number(atom: Expr, context: Context) -> Grade:
+    """Whether a determinant, a diagonal entry or a sum is positive, or at least 0, for reasons of definiteness."""
+    is_assumed = any(Array in fact.kinds for fact in context.facts)
+    match atom:
+        case MatrixOp("det", (Array() as matrix,)):
+            return grade_of(matrix, context)
+        case Index(base, (*outer, i, j)) if i is j and (is_assumed or inverted(atom)):
+            for size in _sizes_of(i, atom, context):
+                matrix = tabulated((size, size), lambda *ks: Index(base, (*outer, *ks)), [atom])
+                return grade_of(matrix, context)
+        case Fold("sum") if is_assumed or MatrixOp in atom.kinds or sum(isinstance(p, Loop) for p in atom.walk()) > 2:
+            return _of_product(atom, (), context)
+    return Grade.UNKNOWN
+
+
+def grade_of(matrix: Array, context: Context) -> Grade:
+    (row, column), entry = opened(matrix.loops, matrix.body, context)
+    if row.stop is not column.stop and context.normal(row.stop - column.stop):
+        return Grade.UNKNOWN
+    inside = context.under((row, column))
+    grade = _of_entry(entry, (row, column), inside)
+    if grade is not Grade.DEFINITE and (form := inside.normal(entry)).tree is not entry:
+        terms = (term.matrix.body for term in summands(Array((row, column), form.tree)))
+        grade = max(grade, _of_terms(tuple(terms), (row, column), inside))
+    is_projection = grade is Grade.UNKNOWN and MatrixOp in entry.kinds
+    return (
+        Grade.SEMIDEFINITE
+        if is_projection and are_equal(matrix, matrices.product(matrix, transpose(matrix)), context)
+        else grade
+    )
+
+
+def _sizes_of(index: Expr, entry: Expr, context: Context) -> Iterator[Expr]:
+    """The sizes of the matrices at hand that have a row of this index."""
+    known = (node for tree in (entry, *context.facts) if Array in tree.kinds for node in tree.walk())
+    sizes = (size_of(node) for node in known if isinstance(node, Array) and node.free & entry.free)
+    return (size for size in dict.fromkeys(sizes) if context.holds(within([index], (size,))))
+
+
+def _of_entry(entry: Expr, pair: Pair, inside: Context) -> Grade:
+    spend(30)
+    i, j = indices_of(pair)
+    if is_delta(entry, i, j) or _is_assumed(Array(pair, entry), inside):
+        return Grade.DEFINITE
+    if (inner := inverted(entry)) and {*entry.children[1:]} == {i, j} and inner.free.isdisjoint(free_in(i, j)):
+        is_whole = not inside.normal(size_of(inner) - pair[0].stop) and pair[0].start is ZERO
+        return Grade.DEFINITE if is_whole and grade_of(inner, inside) else Grade.UNKNOWN
+    if isinstance(entry, Add) and (grade := _of_terms(entry.terms, pair, inside)):
+        return grade
+    return _of_product(entry, (pair,), inside)
+
+
+def _of_terms(terms: tuple[Expr, ...], pair: Pair, inside: Context) -> Grade:
+    grades = [_of_entry(term, pair, inside) for term in terms]
+    return Grade.UNKNOWN if Grade.UNKNOWN in grades else max(grades, default=Grade.SEMIDEFINITE)
+
+
+def _is_assumed(matrix: Array, context: Context) -> bool:
+    for fact in context.facts:
+        for loops, part in universals(fact, context.names | matrix.free) if Array in fact.kinds else ():
+            if isinstance(part, Member) and isinstance(part.element, Array):
+                for values in product(index_terms(matrix), repeat=len(loops)):
+                    binding = {loop.index.name: value for loop, value in zip(loops, values, strict=True)}
+                    known = substitute(part.element, binding)
+                    assert isinstance(known, Array)
+                    is_same = known.free & matrix.free - size_of(known).free and are_equal(known, matrix, context)
+                    if is_same and context.holds(in_range(loops, binding)):
+                        return True
+    return False
+
+
+def _of_product(expr: Expr, pairs: tuple[Pair, ...], context: Context) -> Grade:
+    """The best grade over the ways to pair off the indices of the sums in a product."""
+    loops, factors, inside = _flattened(expr, free_in(*(loop.index for pair in pairs for loop in pair)), context)
+    if len(loops) > _MOST_LOOPS or (factors == [expr] and pairs and _touches_both(expr, pairs[0])):
+        return Grade.UNKNOWN
+    for i, j in map(indices_of, pairs):
+        if any(is_delta(factor, i, j) for factor in factors):
+            return _sign(substitute(expr, {j.name: i}), context)
+    grades = (_of_pairing(factors, pairs, inner, single, inside) for inner, single in _pairings(loops))
+    return next(filter(None, grades), Grade.UNKNOWN)
+
+
+def _flattened(expr: Expr, running: frozenset[str], context: Context) -> tuple[tuple[Loop, ...], list[Expr], Context]:
+    """A product of sums, as one sum of a product. Sums that no running index reaches stay closed."""
+    loops, factors, waiting = tuple[Loop, ...](), [], [expr]
+    while waiting:
+        match node := waiting.pop():
+            case Mul(parts):
+                waiting += parts
+            case Div(above, below) if above is not ONE:
+                waiting += [above, 1 / below]
+            case Fold("sum", own, body) if (node is expr or node.free & running) and _is_box(own, running):
+                own, body = opened(own, body, context)
+                loops, running, context = loops + own, running | free_in(*indices_of(own)), context.under(own)
+                waiting.append(body)
+            case _:
+                factors.append(node)
+    return loops, factors, context
+
+
+def _is_box(loops: tuple[Loop, ...], running: frozenset[str]) -> bool:
+    indices = running | free_in(*indices_of(loops))
+    return all(loop.where is TRUE and loop.start is ZERO and not loop.stop.free & indices for loop in loops)
+
+
+def _pairings(loops: tuple[Loop, ...]) -> Iterator[tuple[tuple[Pair, ...], tuple[Loop, ...]]]:
+    """Ordered pairs of loops over one range, and the loops that stay single."""
+    if not loops:
+        yield (), ()
+        return
+    first, *rest = loops
+    for other in rest:
+        for pairs, single in (
+            _pairings(tuple(loop for loop in rest if loop is not other)) if other.stop is first.stop else ()
+        ):
+            yield from ((((first, other), *pairs), single), (((other, first), *pairs), single))
+    yield from ((pairs, (first, *single)) for pairs, single in _pairings(tuple(rest)))
+
+
+def _of_pairing(
+    factors: list[Expr], outer: tuple[Pair, ...], inner: tuple[Pair, ...], single: tuple[Loop, ...], inside: Context
+) -> Grade:
+    """The grade of a product, read as `u(left) * u(right)`, times a kernel on some pairs, times weights."""
+    spend(10 + 3 * len(factors))
+    pairs = outer + inner
+    left, right = (free_in(*(pair[side].index for pair in pairs)) for side in (0, 1))
+    sides: dict[tuple[bool, bool], list[Expr]] = {key: [] for key in product((False, True), repeat=2)}
+    for factor in factors:
+        sides[bool(factor.free & left), bool(factor.free & right)].append(factor)
+    links = [(link, [pair for pair in pairs if link.free & free_in(*indices_of(pair))]) for link in sides[True, True]]
+    u, mirror = mul(sides[True, False]), {j.index.name: i.index for i, j in pairs}
+    twin = substitute(mul(sides[False, True]), mirror)
+    if any(len(touched) > 1 for _, touched in links) or u.free != twin.free or inside.normal(u - twin):
+        return Grade.UNKNOWN
+    if not pairs and not single:
+        return Grade.UNKNOWN
+    grade = _sign(mul(sides[False, False]), inside)
+    for link, [pair] in links:
+        grade = grade and min(grade, grade_of(Array(pair, link), inside))
+    if grade is not Grade.DEFINITE or {pair for _, [pair] in links} != set(pairs):
+        return min(grade, Grade.SEMIDEFINITE)
+    is_filled = inside.holds(all_of(loop.stop > 0 for loop in (*single, *(first for first, _ in inner))))
+    somewhere = Fold("sum", tuple(first for first, _ in inner), u**2) > 0
+    is_injective = not (outer and inner) and inside.holds(somewhere if inner else ne(u, 0))
+    return Grade.DEFINITE if is_filled and is_injective else Grade.SEMIDEFINITE
+
+
+def _touches_both(expr: Expr, pair: Pair) -> bool:
+    return free_in(*indices_of(pair)) <= expr.free
+
+
+def _sign(number: Expr, context: Context) -> Grade:
+    return Grade.DEFINITE if context.holds(number > 0) else Grade(context.holds(number >= 0))

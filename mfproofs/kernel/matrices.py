@@ -1,0 +1,135 @@
+"""The rules for determinants, inverses and definite matrices that the normal form does not apply by itself."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from mfproofs.algebra.definedness import conditions
+from mfproofs.algebra.definiteness import grade_of, is_definite
+from mfproofs.algebra.matrices import (
+    are_equal,
+    det,
+    identity,
+    inverse,
+    inverted,
+    plus,
+    product,
+    shape_of,
+    trace,
+    transpose,
+)
+from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.kernel.logic import is_pointwise, require
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.entries import at, free_in, size_of, within
+from mfproofs.language.functions import log
+from mfproofs.language.tree import TRUE, ZERO, Array, Expr, If, Index, Loop, MatrixOp, Pow, Rel, all_of, eq, ne
+
+
+class Update(NamedTuple):
+    """`matrix == base + left @ right`, and `partner == scale @ (I + right @ inv(base) @ left)`."""
+
+    matrix: Array
+    base: Array
+    left: Array
+    right: Array
+    scale: Array
+    partner: Array
+
+
+def capacitance(base: Array, left: Array, right: Array) -> Array:
+    return plus(identity(size_of(right)), product(right, inverse(base), left))
+
+
+def by_update(goal: Goal, update: Update) -> Reduction:
+    """The determinant lemma and Woodbury's identity, which both come from eliminating in `[[B, -U], [V, I]]`."""
+    matrix, base, left, right, scale, partner = update
+    scope = _scope_with(goal, *update)
+    n, r = size_of(matrix), size_of(right)
+    require([shape_of(part) for part in update] == [(n, n), (n, n), (n, r), (r, n), (r, r), (r, r)])
+    require(scope.holds(all_of((ne(det(base), 0), ne(det(scale), 0)))))
+    require(are_equal(matrix, plus(base, product(left, right)), scope))
+    require(are_equal(partner, product(scale, capacitance(base, left, right)), scope))
+    correction = product(inverse(base), left, inverse(partner), scale, right, inverse(base))
+    premise = _put(goal, matrix, det(base) * det(partner) / det(scale), plus(inverse(base), correction, -1))
+    note = "Write the matrix as B + UV, and use the determinant lemma and Woodbury's identity."
+    return Reduction(goal, "matrix identity", note, (premise,))
+
+
+def by_rank(goal: Goal, matrix: Array, scale: Expr, left: Array, right: Array) -> Reduction:
+    """Sylvester's identity `det(a*I + U @ V) == a**(n - r) * det(a*I + V @ U)`, where n >= r and `a` may be 0."""
+    n, r = size_of(matrix), size_of(right)
+    scope = _scope_with(goal, matrix, scale, left, right)
+    require([shape_of(part) for part in (left, right)] == [(n, r), (r, n)] and scope.holds(n >= r))
+    require(are_equal(matrix, plus(identity(n, scale), product(left, right)), scope))
+    premise = _put(goal, matrix, Pow(scale, n - r) * det(plus(identity(r, scale), product(right, left))), None)
+    note = "The matrix is aI + UV, and UV has the eigenvalues of VU, and otherwise 0."
+    return Reduction(goal, "matrix identity", note, (premise,))
+
+
+def by_inverse(goal: Goal, matrix: Array, candidate: Array) -> Reduction:
+    """A square matrix whose product with another is the identity is its inverse."""
+    scope, n = _scope_with(goal, matrix, candidate), size_of(matrix)
+    require(shape_of(matrix) == shape_of(candidate) == (n, n))
+    require(any(are_equal(product(*pair), identity(n), scope) for pair in ((matrix, candidate), (candidate, matrix))))
+    premise = _put(goal, matrix, None, candidate)
+    changed = premise.asking(premise.claim, eq(det(matrix) * det(candidate), 1))
+    return Reduction(goal, "matrix identity", "Multiplying out gives the identity, so this is the inverse.", (changed,))
+
+
+def by_tangents(goal: Goal, pairs: Sequence[tuple[Array, Array]]) -> Reduction:
+    """`logdet` is concave on definite matrices: apply `log(x) <= x - 1` to each eigenvalue of `inv(A) @ B`."""
+    scope, facts = _scope_with(goal, *(matrix for pair in pairs for matrix in pair)), list[Expr]()
+    for anchor, other in pairs:
+        require(shape_of(anchor) == shape_of(other) and is_definite(anchor, scope) and is_definite(other, scope))
+        facts.append(log(det(other)) - log(det(anchor)) <= trace(product(inverse(anchor), other)) - size_of(anchor))
+    note = "logdet is concave, so logdet(B) - logdet(A) <= trace(inv(A) @ B) - n for positive definite A and B."
+    return Reduction(goal, "convexity", note, (goal.asking(goal.claim, *facts),))
+
+
+def by_inner_product(goal: Goal, kernel: Array, u: Array, v: Array) -> Reduction:
+    """A semidefinite matrix gives an inner product on columns, or on matrices through the trace."""
+    scope = _scope_with(goal, kernel, u, v)
+    require(shape_of(u) == shape_of(v) and size_of(u) is size_of(kernel) and grade_of(kernel, scope))
+    uu, uv, vv = (trace(product(transpose(x), kernel, y)) for x, y in ((u, u), (u, v), (v, v)))
+    note = "The matrix is positive semidefinite, so its form obeys the Cauchy-Schwarz inequality."
+    return Reduction(goal, "convexity", note, (goal.asking(goal.claim, uu >= 0, vv >= 0, uv**2 <= uu * vv),))
+
+
+def _scope_with(goal: Goal, *introduced: Expr) -> Scope:
+    """The goal's scope, in which the trees must be defined, and their arrays start at 0 and be whole."""
+    scope = scope_of(goal.facts)
+    loops = (loop for tree in introduced if isinstance(tree, Array) for loop in tree.loops)
+    require(all(loop.start is ZERO and loop.where is TRUE for loop in loops))
+    require(is_pointwise(goal.claim) and scope.holds(all_of(map(conditions, introduced))))
+    return scope
+
+
+def _put(goal: Goal, matrix: Array, determinant: Expr | None, inverse_matrix: Array | None) -> Goal:
+    """The goal with formulas for a matrix's determinant and inverse, in its claim and in its inequalities."""
+    scope = scope_of(goal.facts)
+
+    def formula(node: Expr) -> Expr | None:
+        if determinant and node is det(matrix):
+            return determinant
+        if inverse_matrix and isinstance(node, Index) and inverted(node) is matrix:
+            return If(within(node.indices, shape_of(matrix)), at(inverse_matrix, *node.indices), node)
+        return None
+
+    def put(statement: Expr) -> Expr:
+        if not (isinstance(statement, Rel) and MatrixOp in statement.kinds and is_pointwise(statement)):
+            return statement
+        form = scope.normal(statement.left - statement.right).tree
+        changed = _changed(form, formula, names)
+        return statement if changed is form else Rel(statement.op, scope.normal(changed).tree, ZERO)
+
+    names = free_in(matrix, *filter(None, (determinant, inverse_matrix)))
+    return goal.asking(
+        put(goal.claim), *(put(fact) for fact in goal.facts if isinstance(fact, Rel) and fact.op != "==")
+    )
+
+
+def _changed(expr: Expr, formula: Callable[[Expr], Expr | None], names: frozenset[str]) -> Expr:
+    """The tree with formulas put in, but not under a loop that binds one of their names."""
+    if MatrixOp not in expr.kinds or any(isinstance(p, Loop) and p.index.name in names for p in expr.children):
+        return expr
+    return formula(expr) or expr.map(lambda child: _changed(child, formula, names))
