@@ -15,11 +15,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache
-from math import comb, gcd, lcm
+from functools import cached_property, lru_cache, reduce
+from math import comb, gcd, lcm, prod
 from typing import Any, TypeAlias
 
-from mfproofs.language.tree import ONE, Add, Call, Div, Expr, If, Mul, Neg, Num, Pow, add, call, lift, mul
+from mfproofs.language.tree import ONE, Add, Call, Div, Expr, If, Mul, Num, Pow, add, call, lift, mul
 from mfproofs.work import spend
 
 Rational: TypeAlias = int | Fraction
@@ -222,23 +222,28 @@ def read(tree: Expr) -> Poly:
 
 
 def _read_term(tree: Expr) -> Poly:
-    match tree:
+    coefficient, powers = _parts(tree)
+    monomial = reduce(_merge, (frozenset({power}) for power in powers if power[1]), UNIT)
+    return Poly({monomial: plain(coefficient)} if coefficient else {})
+
+
+def _parts(term: Expr) -> tuple[Rational, list[tuple[Expr, Rational]]]:
+    """The coefficient and the powers from which `term_tree` made a tree."""
+    match term:
         case Num(value):
-            return Poly.constant(value)
-        case Neg(operand):
-            return -_read_term(operand)
-        case Mul((first, *rest)):
-            return _read_term(first) * _read_term(mul(rest))
+            return value, []
+        case Mul(factors):
+            parts = [_parts(factor) for factor in factors]
+            return prod(coefficient for coefficient, _ in parts), [power for _, powers in parts for power in powers]
         case Div(above, below):
-            [(monomial, _)] = _read_term(below)
-            return _read_term(above) * Poly({frozenset((atom, -exponent) for atom, exponent in monomial): 1})
+            (coefficient, powers), (scale, divisors) = _parts(above), _parts(below)
+            return Fraction(coefficient) / scale, [*powers, *((atom, -exponent) for atom, exponent in divisors)]
         case Pow(base, Num(exponent)):
-            power = (base, plain(exponent)) if exponent.denominator == 1 else (call("sqrt", base), 2 * exponent)
-            return Poly({frozenset((power,)): 1})
+            return 1, [(base, plain(exponent)) if exponent.denominator == 1 else (call("sqrt", base), 2 * exponent)]
         case Call("exp", (argument,)):
-            [(monomial, coefficient)] = _read_term(argument)
-            return Poly({frozenset(((call("exp", term_tree(monomial)), coefficient),)): 1})
-    return Poly.atom(tree)
+            scale, powers = _parts(argument)
+            return 1, [(call("exp", term_tree(frozenset(powers))), plain(scale))]
+    return 1, [(term, 1)]
 
 
 def vanishing(primitive: Poly) -> Expr:

@@ -91,8 +91,8 @@ class Search:
                 self.tried[method.name] = None
                 if reduction.goal == goal and (proof := self.close(reduction)):
                     return proof
-        except (Inapplicable, Unsupported):
-            pass
+        except (Inapplicable, Unsupported, OverflowError):
+            pass  # methods steer by floats, which the numbers in a claim may outgrow
         finally:
             self._active.pop()
         return None

@@ -1,0 +1,54 @@
+import pytest
+
+from mfproofs.errors import ClaimError
+from mfproofs.kernel.proof import Reduction
+from mfproofs.language.reader import read
+from mfproofs.provers import decide as deciding
+from mfproofs.provers.decide import decide
+from mfproofs.provers.search import Method
+
+
+def rules(outcome):
+    return {step.step.rule for step in outcome.proof.walk()}
+
+
+@pytest.mark.parametrize("assume", ["x > 1, x < 0", "x**2 < 0", "exp(x) <= 0", "k in range(n), k >= n"])
+def test_contradictory_assumptions_are_an_error_and_never_a_proof(assume):
+    with pytest.raises(ClaimError, match="contradict"):
+        decide(read("x == x + 1", assume), seconds=2)
+
+
+def test_a_proof_is_cross_examined_on_the_claim_as_typed(monkeypatch):
+    credulous = Method("anything", lambda goal, search: [Reduction(goal, "anything", "")])
+    monkeypatch.setattr(deciding, "METHODS", [credulous])
+    monkeypatch.setattr(deciding.counterexamples, "find", lambda problem, effort: None)
+    assert decide(read("x + 1 > x")).verdict == "proved"
+    assert decide(read("x + 1 < x")).verdict == "refuted"
+
+
+def test_an_undecided_claim_says_what_was_tried():
+    outcome = decide(read("2**n + 1 != k**2 + 100", "n in integers, k in integers, n > 10**6, k > 0"), seconds=0.3)
+    assert outcome.verdict == "undecided"
+    assert outcome.reason
+    assert outcome.tried
+
+
+def test_a_recurrence_is_solved_by_induction(separates):
+    assume = "all(x[k + 1] == a*x[k] for k in range(n))"
+    separates("x[n] == a**n*x[0]", "x[n] == a**(n - 1)*x[0]", assume)
+    assert "induction" in rules(decide(read("x[n] == a**n*x[0]", assume)))
+
+
+def test_a_lemma_is_used_at_the_values_that_the_claim_suggests(monkeypatch):
+    monkeypatch.setattr(deciding, "METHODS", deciding.METHODS[:2])
+    ratio = read("(a - b)/a < log(a/b)", "a > b > 0")
+    claim = read("(p - q)/(1 - q) < log((1 - q)/(1 - p))", "0 < q < p < 1")
+    assert decide(claim, seconds=1).verdict == "undecided"
+    assert "lemma" in rules(decide(claim, [ratio]))
+
+
+def test_a_lemma_is_not_used_where_its_hypotheses_fail(monkeypatch):
+    monkeypatch.setattr(deciding.counterexamples, "find", lambda problem, effort: None)
+    monkeypatch.setattr(deciding, "refute", lambda *arguments, **options: None)
+    bound = read("log(1 + x) >= x - x**2/2", "x >= 0")
+    assert decide(read("log(1 + y) >= y - y**2/2", "y > -1"), [bound], seconds=0.5).verdict == "undecided"

@@ -1,0 +1,58 @@
+"""The direction of imports, and the boundary of trust, read off the source."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+LAYERS = "errors work language algebra kernel provers workers evidence views api audit sbm cli __main__".split()  # noqa: SIM905
+SOURCES = sorted(
+    path.relative_to(ROOT)
+    for path in (ROOT / "mfproofs").rglob("*.py")
+    if path.parent.name != "mfproofs" or path.stem != "__init__"
+)
+
+
+def nodes(path):
+    return ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8")))
+
+
+def imported(path):
+    for node in nodes(path):
+        if isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def layers_imported(path):
+    return {name.split(".")[1] for name in imported(path) if name.startswith("mfproofs.")}
+
+
+def test_each_layer_imports_only_those_before_it():
+    upward = {
+        str(path): later
+        for path in SOURCES
+        if (later := layers_imported(path) - set(LAYERS[: LAYERS.index(path.parts[1].removesuffix(".py")) + 1]))
+    }
+    assert len(SOURCES) > 50
+    assert upward == {}
+
+
+@pytest.mark.parametrize("record", ["Reduction", "Refutation"])
+def test_only_the_kernel_makes_a_step_of_a_proof_or_a_refutation(record):
+    def makes(path):
+        return any(isinstance(node, ast.Call) and getattr(node.func, "id", "") == record for node in nodes(path))
+
+    assert {path.parts[1] for path in SOURCES if makes(path)} == {"kernel"}
+
+
+def test_the_bundled_audits_use_the_public_surface_alone():
+    audits = [path.relative_to(ROOT) for path in (ROOT / "checks").rglob("*.py")]
+    assert audits
+    assert set().union(*map(layers_imported, audits)) <= {"sbm"}
+
+
+def test_no_module_has_outgrown_one_sitting():
+    assert [str(path) for path in SOURCES if len((ROOT / path).read_text(encoding="utf-8").splitlines()) > 600] == []
