@@ -41,7 +41,10 @@ class Failures:
         diagnosis, found = failed[0].fault or Diagnosis.WRONG_FORMULA, ""
         if diagnosis is Diagnosis.WRONG_FORMULA:
             found = pattern(failed, [trial for trial in self.trials if not trial.fault])
-            if self._is_rounding(failed, found):
+            again = self.bench.measure(failed[0].point)
+            if again and not np.allclose(again.result, failed[0].result, rtol=self.bench.relative, atol=0):
+                found = "varies from call to call"
+            elif self._is_rounding(failed, found):
                 diagnosis, found = Diagnosis.LOST_DIGITS, ""
         shown = self._smallest(failed)
         heading = f"{diagnosis}: {found}" if found else diagnosis
@@ -113,6 +116,8 @@ class Failures:
             yield f"returns {number(trial.result[at])!s}{entry}, but the formula gives {number(trial.reference[at])!s}."
         if diagnosis is Diagnosis.LOST_DIGITS:
             yield self._digits(trial)
+        for name, value in self.bench.subject.unseen(trial.point).items():
+            yield f"It has no parameter for {name} = {np.asarray(value).tolist()}."
 
     def _digits(self, trial: Trial) -> str:
         at, full = trial.worst, round(-math.log10(self.bench.epsilon))

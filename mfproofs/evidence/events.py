@@ -77,7 +77,8 @@ def _bounds(
     bound: str, wrong: str | None, sizes: Sequence[int], let: Definitions | None
 ) -> Iterator[tuple[str, Floats]]:
     """The claimed event and then the wrong ones, each with the logarithms of its bound."""
-    for text in (bound, *([wrong] if wrong else (f"({bound})/{divisor}" for divisor in _DIVISORS))):
+    operand = Expression.read(bound, let).operand
+    for text in (bound, *([wrong] if wrong else (f"{operand}/{divisor}" for divisor in _DIVISORS))):
         yield f"abs(X) <= {text}", np.array(Expression.read(text, let).logs(sizes), float) + _ROUNDING
 
 

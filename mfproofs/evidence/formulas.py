@@ -16,7 +16,7 @@ from mfproofs.language.numbers.balls import Balls, precision
 from mfproofs.language.numbers.system import Gap
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Expr, Multiset
+from mfproofs.language.tree import Call, Expr, Multiset, Sym
 
 Definitions: TypeAlias = Mapping[str, Any]
 """What `let` takes: text or a number for each name."""
@@ -43,6 +43,11 @@ class Expression:
         if len(names) > 1:
             raise ClaimError(f"`{self.text}` depends on {', '.join(names)}: give all but the size a value in `let`.")
         return names[0]
+
+    @property
+    def operand(self) -> str:
+        """The text, in brackets unless it is safe without."""
+        return self.text if isinstance(self.problem.claim, (Sym, Call)) or self.text.isdigit() else f"({self.text})"
 
     def at(self, setting: Setting) -> Any:
         """The value, as a `WIDE` number with 20 certain digits."""

@@ -16,7 +16,7 @@ from scipy import special
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.formulas import Definitions, Expression
 from mfproofs.evidence.growth import Floats, Growth
-from mfproofs.evidence.precision import WIDE, log10_for_plot, shown_from_log
+from mfproofs.evidence.precision import WIDE, as_fraction, log10_for_plot, shown_from_log
 from mfproofs.evidence.report import Evidence, Plot, Series
 from mfproofs.provers.outcome import Verdict
 
@@ -51,10 +51,14 @@ class Rate:
 class OrderClaim:
     """The claimed rate at some sizes, and the wrong one if the user named it."""
 
-    variable: str
+    formula: Expression
     sizes: tuple[int, ...]
     rate: Rate
     wrong: Rate | None
+
+    @property
+    def variable(self) -> str:
+        return self.formula.size
 
     def wrong_rates(self) -> Iterator[Rate]:
         if self.wrong:
@@ -63,7 +67,7 @@ class OrderClaim:
         sign, operator = (1, "*") if self.rate.kind == "Omega" else (-1, "/")
         for factor, logarithm in _FACTORS.items():
             logs = tuple(log + sign * logarithm(n) for log, n in zip(self.rate.logs, self.sizes, strict=True))
-            yield Rate(self.rate.kind, f"({self.rate.text}){operator}{factor.format(n=self.variable)}", logs)
+            yield Rate(self.rate.kind, f"{self.formula.operand}{operator}{factor.format(n=self.variable)}", logs)
 
 
 @dataclass(frozen=True)
@@ -86,10 +90,11 @@ class Measurements:
 
 
 def checked_sizes(sizes: Iterable[float]) -> tuple[int, ...]:
-    given = list(sizes)
-    if len(set(given)) < 3 or not all(3 <= n < 1e150 and n == int(n) for n in given):
-        raise ClaimError(f"sizes must be three or more different whole numbers from 3 to 1e150, not {given}")
-    return tuple(sorted({round(WIDE.mpf(str(n))) if isinstance(n, float) else int(n) for n in given}))
+    """The sizes in order, each rounded to a whole number."""
+    whole = sorted({round(as_fraction(n)) for n in sizes})
+    if len(whole) < 3 or whole[0] < 3 or whole[-1] > 1e150:
+        raise ClaimError(f"sizes must be three or more different numbers from 3 to 1e150, not {whole}")
+    return tuple(whole)
 
 
 def read_order(claim: str, wrong: str | None, sizes: Iterable[float], let: Definitions | None) -> OrderClaim:
@@ -103,13 +108,15 @@ def read_order(claim: str, wrong: str | None, sizes: Iterable[float], let: Defin
     if wrong is not None:
         wrong_kind, wrong_text = _split(wrong)
         wrong_rate = Rate(wrong_kind or kind, wrong_text, Expression.read(wrong_text, let).logs(sizes))
-    return OrderClaim(formula.size, sizes, Rate(kind, text, formula.logs(sizes)), wrong_rate)
+    return OrderClaim(formula, sizes, Rate(kind, text, formula.logs(sizes)), wrong_rate)
 
 
 def judge(claim: OrderClaim, data: Measurements) -> Evidence:
     """The verdict, which is `undecided` where a measurement is 0 or no wrong rate can be rejected."""
     if zeros := [n for n, log in zip(claim.sizes, data.typical, strict=True) if WIDE.isinf(log)]:
-        summary = f"the {data.label} is 0 at {claim.variable} = {zeros[0]}, which measures no rate"
+        summary = (
+            f"the {data.label} is 0 at {claim.variable} = {zeros[0]}, as far as was computed, which measures no rate"
+        )
         return unsettled(claim, data, summary)
     upper, lower = data.against(claim.rate)
     verdict = _verdict(claim.rate.kind, upper, lower, _tolerated(claim) if data.noisy else 0)

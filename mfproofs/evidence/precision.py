@@ -6,7 +6,7 @@ Users compute with mpmath's global precision, so it is set for the length of one
 import inspect
 import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -31,9 +31,28 @@ def checked_digits(digits: int) -> int:
     return digits
 
 
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """The parameters that have a name of their own."""
+    try:
+        parameters = inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        raise ClaimError(f"{function!r} is no function with named parameters, such as `lambda x: f(x)`.") from None
+    return {name: each for name, each in parameters.items() if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+
+
+def arguments_for(function: Callable[..., Any], setting: Mapping[str, Any]) -> dict[str, Any]:
+    """The values in a setting that the function has parameters for, or all of them if it takes any keyword."""
+    parameters = parameters_of(function)
+    required = {name for name, each in parameters.items() if each.default is each.empty}
+    if missing := required - {*setting, "digits"}:
+        raise ClaimError(f"The function's parameter `{min(missing)}` has no value in `at`.")
+    takes_any = len(parameters) < len(inspect.signature(function).parameters)
+    return {name: value for name, value in setting.items() if takes_any or name in parameters}
+
+
 def call_at(digits: int, function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
     """Call `function` with mpmath at `digits`, which it is also passed if it has a parameter of that name."""
-    if "digits" in inspect.signature(function).parameters:
+    if "digits" in parameters_of(function):
         keywords["digits"] = digits
     with _GLOBAL_PRECISION, mpmath.workdps(digits):
         return function(*args, **keywords)

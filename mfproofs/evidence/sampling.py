@@ -4,7 +4,6 @@ Each draw has its own generator, seeded by the seed, the size and the draw's num
 any number of workers, and adding sizes or draws leaves the others as they were.
 """
 
-import inspect
 import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ import numpy as np
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.growth import Floats
 from mfproofs.evidence.orders import EXACT_SIZES, checked_sizes
-from mfproofs.evidence.precision import WIDE, as_mpf
+from mfproofs.evidence.precision import WIDE, as_mpf, parameters_of
 
 SAMPLED_SIZES = tuple(2 * round(10 ** (quarter / 4) / 2) for quarter in range(8, 21))
 """Four a decade from 100 to 100,000, all even."""
@@ -57,9 +56,7 @@ class Design:
 
 def is_sampler(source: Callable[..., Any]) -> bool:
     """Whether `source` needs a generator beside the size. If not, it returns a law."""
-    if not callable(source):
-        raise ClaimError(f"expected a sampler (n, generator) -> number or a function n -> law, not {source!r}")
-    return sum(parameter.default is parameter.empty for parameter in inspect.signature(source).parameters.values()) > 1
+    return sum(parameter.default is parameter.empty for parameter in parameters_of(source).values()) > 1
 
 
 def sizes_for(source: Callable[..., Any], sizes: Iterable[float] | None) -> tuple[int, ...]:

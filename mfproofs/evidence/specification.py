@@ -66,6 +66,7 @@ class Specification:
         facts = [fact for fact in facts if fact not in ranges]
         tests = [fact for fact in facts if fact.free & indices.keys() and not fact.free & problem.ranks.keys()]
         assumptions = tuple(_for_every_index(fact, tests, indices) for fact in facts if fact not in tests)
+        assumptions += tuple(loop.stop > loop.start for loop in axes)
         return Specification(
             replace(problem, claim=formula.tree, assumptions=assumptions),
             axes,

@@ -1,6 +1,5 @@
 """The user's function: how its parameters get their values, and what one call of it does."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import ClaimError
+from mfproofs.evidence.precision import parameters_of
 from mfproofs.evidence.reference import Inputs, Reference, is_integer, typed
 from mfproofs.evidence.specification import Derived, Specification
 from mfproofs.language.tree import Expr, Sym
@@ -30,7 +30,7 @@ class Subject:
     def __init__(self, function: Callable[..., Any], formula: Derived, dtype: Any) -> None:
         self.name = getattr(function, "__name__", "function").replace("<lambda>", "function")
         self._function, self._dtype = function, dtype
-        parameters = _parameters_of(function)
+        parameters = {"lambda" if name == "lambda_" else name: each for name, each in parameters_of(function).items()}
         self.specification = specification = Specification.of(formula, parameters)
         known = specification.names | specification.definitions.keys()
         for name, parameter in parameters.items():
@@ -73,6 +73,13 @@ class Subject:
         changed = tuple(name for name in passed if not np.array_equal(passed[name], arguments[name]))
         return Run(result, error, changed, isinstance(error, OverflowError) or any("flow" in each for each in events))
 
+    def unseen(self, point: Inputs) -> Inputs:
+        """The real inputs of the formula that the function gets in no form."""
+        seen = frozenset().union(*(tree.free for tree in self.trees[1:]))
+        return {
+            name: point[name] for name in sorted(self.specification.tree.free - seen) if not is_integer(point[name])
+        }
+
     def call_text(self, arguments: Inputs) -> str:
         """The call as Python source that repeats it exactly."""
         parts = [
@@ -82,19 +89,6 @@ class Subject:
             for name, each in self.parameters.items()
         ]
         return f"{self.name}({', '.join(parts)})"
-
-
-def _parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    """The parameters by their names in a formula, in which `lambda_` is `lambda`."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        raise ClaimError(f"{function!r} has no named parameters: wrap it, as in `lambda x: function(x)`.") from None
-    return {
-        "lambda" if each.name == "lambda_" else each.name: each
-        for each in parameters
-        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    }
 
 
 def _literal(value: Any) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.formulas import Definitions, Expression, Setting, settings, shown_setting
 from mfproofs.evidence.laws import Law, as_law
-from mfproofs.evidence.precision import WIDE, log10_for_plot, shown_from_log
+from mfproofs.evidence.precision import WIDE, arguments_for, log10_for_plot, shown_from_log
 from mfproofs.evidence.report import Evidence, Plot, Series
 from mfproofs.provers.outcome import Verdict
 
@@ -41,7 +41,7 @@ def tail_bound(
     >>> from mfproofs.evidence.laws import binomial
     >>> evidence = tail_bound(lambda n: binomial(n, 0.5) - n / 2, "exp(-2*t**2/n)", at=[{"n": 100}, {"n": 10**6}])
     >>> print(evidence.verdict, evidence.rejected)
-    supported (exp(-2*t**2/n))**1.1
+    supported exp(-2*t**2/n)**1.1
     """
     formula = Expression.read(bound, let)
     levels = [found for setting in settings(at) for found in _levels(law, setting)]
@@ -63,7 +63,7 @@ def tail_bound(
     curves.append(Series("claimed", bound, log10_for_plot(logs)))
     verdict = Verdict.CONTRADICTED
     if holds(logs):
-        neighbours = {f"({bound})**{power}": [power * log for log in logs] for power in _WRONG_POWERS}
+        neighbours = {f"{formula.operand}**{power}": [power * log for log in logs] for power in _WRONG_POWERS}
         neighbours = {wrong: logs_of(Expression.read(wrong, let))} if wrong else neighbours
         failing = [
             Series("rejected", text, log10_for_plot(each)) for text, each in neighbours.items() if not holds(each)
@@ -89,7 +89,7 @@ def tail_bound(
 
 def _levels(source: Law | Callable[..., Any], setting: Setting) -> Iterator[_Level]:
     """Positive levels with tails of many sizes. For a discrete law they are atoms, where a bound is hardest to keep."""
-    law = as_law(source(**setting) if callable(source) else source)
+    law = as_law(source(**arguments_for(source, setting)) if callable(source) else source)
     for t in sorted({law.level(log_tail) for log_tail in _LOG_TAILS}):
         # A SciPy law may underflow, and the last levels before it does are inexact.
         if 1e-300 < t < 1e300 and not math.isclose(log_tail := law.log_tail(t), -725, abs_tol=25):

@@ -9,7 +9,7 @@ import numpy as np
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.formulas import Definitions, Expression, Setting, settings, shown_setting
-from mfproofs.evidence.precision import as_mpf, call_at, checked_digits
+from mfproofs.evidence.precision import arguments_for, as_mpf, call_at, checked_digits
 from mfproofs.evidence.report import Evidence
 from mfproofs.language.tree import FLIPPED, NEGATED, SIGNS, Multiset, Relation
 from mfproofs.provers.outcome import Verdict
@@ -48,7 +48,8 @@ def compare_values(
 ) -> Evidence:
     """Test that `computed(**setting)` stands in `relation` to `formula` at each setting of `at`.
 
-    The function returns a number or several, and runs with mpmath at more than `digits` digits. Digits are counted
+    The function returns a number or several, and runs with mpmath at more than `digits` digits. A float in a setting
+    stands for its decimal, and beyond 14 digits is passed as an mpmath number. Digits are counted
     from the largest value, or from 1 if the formula is 0. A formula `{value: count, ...}` is compared as a multiset.
     `wrong` is a formula that must fail. By default an equation must fail once the formula is changed in its last
     digits, and an inequality once it is reversed.
@@ -98,7 +99,11 @@ def compare_values(
 
 
 def _computed(function: Callable[..., Any], point: Setting, digits: int, context: Any) -> list[Any]:
-    result = call_at(context.dps, function, **point)
+    arguments = arguments_for(function, point)
+    for name, value in arguments.items():
+        if isinstance(value, float) and digits > _FLOAT_DIGITS:
+            arguments[name] = mpmath.mpf(str(value), prec=context.prec)
+    result = call_at(context.dps, function, **arguments)
     entries = np.ravel(np.array(result.tolist() if hasattr(result, "tolist") else result, dtype=object))
     if digits > _FLOAT_DIGITS and any(isinstance(entry, float) for entry in entries):
         raise ClaimError(f"the function returns floats, which cannot have {digits} digits: use mpmath, or digits=12")

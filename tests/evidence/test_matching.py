@@ -103,6 +103,19 @@ def test_an_expectation_is_checked_through_its_closed_form():
     assert mismatch(lambda m, v: m * m + v * v, "E(X**2)", **options).diagnosis == "wrong formula"
 
 
+def test_an_input_that_the_function_lacks_is_named():
+    assert "no parameter for c = " in str(mismatch(lambda x: x, "x + c"))
+
+
+def test_a_result_that_varies_is_not_put_down_to_rounding():
+    noise = np.random.default_rng(0)
+    assert mismatch(lambda x: x + noise.random() / 1000, "x").pattern == "varies from call to call"
+
+
+def test_an_axis_is_never_empty():
+    assert passes(lambda x: np.diff(x), "x[i] - x[i - 1]", assume="x in reals(n), i in range(1, n)")
+
+
 def test_a_function_that_returns_nothing_has_the_wrong_shape():
     assert "returns None" in str(mismatch(lambda x: None, "x"))
 
@@ -117,7 +130,7 @@ def test_a_function_that_returns_nothing_has_the_wrong_shape():
         (lambda x: x, "x", {"dtype": int}, "dtype"),
         (lambda x: x, "x", {"examples": 0}, "examples"),
         (lambda x: np.sin(x), "cos(x)", {"atol": 10}, "a wrong function would pass"),
-        (3, "x", {}, "no named parameters"),
+        (3, "x", {}, "no function"),
     ],
 )
 def test_bad_input_names_its_cause(function, formula, options, message):

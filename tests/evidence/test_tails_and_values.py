@@ -59,6 +59,12 @@ def test_floats_are_refused_where_they_cannot_have_the_digits():
     assert compare_values(lambda: 2**0.5, "sqrt(2)", digits=14).verdict == "supported"
 
 
+def test_a_decimal_means_the_same_to_the_function_and_the_formula():
+    assert compare_values(lambda p: mpmath.log(1 - p), "c*log(1 - p)", {"p": 0.4, "c": 1}).verdict == "supported"
+
+
 def test_a_name_without_a_value_is_named():
     with pytest.raises(ClaimError, match="`y`"):
         compare_values(lambda x: x, "x + y", {"x": 1})
+    with pytest.raises(ClaimError, match="`p`"):
+        tail_bound(centred, "1", {"n": 3})
