@@ -12,7 +12,7 @@ A scope answers "does this hold?" by inspection, the normal form, the rules of s
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, reduce
@@ -92,6 +92,8 @@ class Scope:
         self._answers: dict[tuple[Expr, bool], bool] = {}
         self._signs: dict[Expr, Signs] = {}
         self._bounds: dict[Expr, tuple[Expr, ...]] = {}
+        self.is_hopeless: Callable[[Expr], bool] = lambda _: False
+        """A prover that has points in this scope may say which relations to give up on. That can only lose proofs."""
 
     def assuming(self, fact: Expr) -> Scope:
         """The scope with one more fact, which must be defined wherever the new scope is relied on."""
@@ -215,6 +217,9 @@ class Scope:
         match statement:
             case And(parts) | Chain(parts):
                 return all(map(self.holds, parts))
+            case Or((Rel(_, left, right), *_) as parts) if all(part.children == (left, right) for part in parts):
+                covered = frozenset().union(*(SIGNS[part.op] for part in parts if isinstance(part, Rel)))
+                return all(self.holds(Rel(op, left, right)) for sign, op in _AGAINST if sign not in covered)
             case Or((first, *rest)):
                 others = any_of(rest)
                 if isinstance(first, Rel) and self.signs_by_form(first.left - first.right) <= SIGNS[first.op]:
@@ -231,7 +236,7 @@ class Scope:
             case Member(Array() as matrix, "positive_definite"):
                 return is_definite(matrix, self)
             case Rel():
-                return self._relation(statement)
+                return not self.is_hopeless(statement) and self._relation(statement)
         return self.entails(statement)
 
     def _whole_entries(self, expr: Expr) -> bool:

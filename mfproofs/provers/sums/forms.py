@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
+from itertools import islice, product
 from typing import NamedTuple
 
 from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.derivatives import partial
-from mfproofs.algebra.polynomial import Poly, ordered_powers, term_tree
+from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.names import fresh, rebind, replace
-from mfproofs.language.tree import ONE, Add, Div, Expr, Fold, Index, MatrixOp, Mul, Neg, add, conjuncts, mul
+from mfproofs.language.tree import ONE, Add, Div, Expr, Fold, Index, MatrixOp, Mul, Neg, Num, Pow, add, conjuncts, mul
 from mfproofs.provers.points import plausible
 
 _MOST_LOOPS = 4
+_MOST_PIECES = 16
 _PARTS = (Index, Fold, MatrixOp)
 
 
@@ -35,7 +37,7 @@ class Piece(NamedTuple):
         taken = self.total.free | other.total.free
         loops, body = rebind(self.loops, self.body, taken)
         more, factor = rebind(other.loops, other.body, taken | {loop.index.name for loop in loops})
-        return Piece(self.scale * other.scale, loops + more, body * factor)
+        return Piece(scaled(self.scale, other.scale), loops + more, body * factor)
 
 
 Form = tuple[Piece, ...]
@@ -90,23 +92,18 @@ def piece_of(expr: Expr) -> Piece:
     return Piece(ONE, *rebind(loops, body, ()))
 
 
-def as_typed(expr: Expr) -> Form:
-    """The sums as they were written, which keeps their conditions and the visible signs of their terms."""
-    match expr:
-        case Add(terms):
-            return tuple(piece for term in terms for piece in as_typed(term))
-        case Neg(operand):
-            return tuple(piece._replace(scale=-piece.scale) for piece in as_typed(operand))
-        case Div(above, below):
-            return tuple(piece._replace(scale=piece.scale / below) for piece in as_typed(above))
-        case Mul(factors):
-            for place in reversed(range(len(factors))):
-                if any(piece.loops for piece in as_typed(factors[place])):
-                    others = mul(factors[:place] + factors[place + 1 :])
-                    return tuple(
-                        piece._replace(scale=scaled(piece.scale, others)) for piece in as_typed(factors[place])
-                    )
-    return (piece_of(expr),)
+def as_typed(expr: Expr, side: int = -1) -> Form:
+    """The sums as they were written, which keeps their conditions and the visible signs of their terms.
+
+    Of a product of sums, all are constants but the one on the given side: the last if -1, and the first if 1.
+    """
+    if not isinstance(expr, Mul):
+        return _linear(expr, lambda part: as_typed(part, side))
+    for place, chosen in list(enumerate(expr.factors))[::side]:
+        if any(piece.loops for piece in as_typed(chosen, side)):
+            others = mul(expr.factors[:place] + expr.factors[place + 1 :])
+            return tuple(piece._replace(scale=scaled(piece.scale, others)) for piece in as_typed(chosen, side))
+    return (Piece(expr),)
 
 
 def tangent(goal: Goal) -> Form:
@@ -127,14 +124,30 @@ def tangent(goal: Goal) -> Form:
     return (*pieces, Piece(rest.tree)) if pieces else ()
 
 
-def multiplied(poly: Poly) -> Form:
-    """Each product of sums as one multiple sum, or nothing if that would take too many loops."""
-    pieces = []
-    for monomial, coefficient in poly.ordered:
-        sums = frozenset((atom, k) for atom, k in monomial if k > 0 and piece_of(atom).loops)
-        factors = [piece_of(atom) for atom, k in ordered_powers(sums) for _ in range(min(int(k), _MOST_LOOPS + 1))]
-        pieces.append(reduce(Piece.times, factors, Piece(term_tree(monomial - sums, coefficient))))
-    return tuple(pieces) if all(len(piece.loops) <= _MOST_LOOPS for piece in pieces) else ()
+def multiplied(expr: Expr) -> Form:
+    """Each product of sums as one multiple sum, as far as that takes few loops."""
+    match expr:
+        case _ if Fold not in expr.kinds:
+            return (Piece(expr),)
+        case Pow(base, Num(k)) if k in range(2, _MOST_LOOPS + 1):
+            return multiplied(Mul((base,) * int(k)))
+        case Mul(factors):
+            ways = list(islice(product(*map(multiplied, factors)), _MOST_PIECES + 1))
+            if len(ways) > _MOST_PIECES or any(sum(len(piece.loops) for piece in way) > _MOST_LOOPS for way in ways):
+                return (Piece(expr),)
+            return tuple(reduce(Piece.times, way) for way in ways)
+    return _linear(expr, multiplied)
+
+
+def _linear(expr: Expr, reading: Callable[[Expr], Form]) -> Form:
+    match expr:
+        case Add(terms):
+            return tuple(piece for term in terms for piece in reading(term))
+        case Neg(operand):
+            return tuple(piece._replace(scale=-piece.scale) for piece in reading(operand))
+        case Div(above, below):
+            return tuple(piece._replace(scale=piece.scale / below) for piece in reading(above))
+    return (piece_of(expr),)
 
 
 def is_linear(poly: Poly) -> bool:

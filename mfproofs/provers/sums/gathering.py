@@ -25,7 +25,6 @@ from mfproofs.provers.sums.forms import (
     is_defined,
     piece_of,
     scaled,
-    shows,
 )
 
 _MOST_PLACEMENTS = 4
@@ -75,7 +74,8 @@ def weights(form: Form, goal: Goal) -> Iterator[Weight]:
             if _is_simple(row) and scope.under(loops).is_zero(row.total - 1):
                 yield Weight(row.loops[0], row.body, loops[0])
     for piece in dict.fromkeys((*assumed_sums(scope), *(piece._replace(scale=ONE) for piece in form))):
-        if _is_simple(piece) and shows(goal, (total := scope.normal(piece.total).tree) > 0):
+        total = scope.normal(piece.total).tree
+        if _is_simple(piece) and any(scope.signs_by_form(tree) == {1} for tree in (piece.total, total)):
             yield Weight(piece.loops[0], piece.body / total)
 
 

@@ -34,7 +34,7 @@ def null_terms(goal: Goal, form: Form, gathered: Gathered) -> list[Expr]:
                 total = scope.normal(piece.total)
                 own, mean = (unconditional(next(placed(each, frame, None))) for each in (piece, Piece(total.tree)))
                 per = power(total if len(total) == 1 else count, -1)
-                scales = [size * per for size in sizes] + (rates if len(total) != 1 else [])
+                scales = [size * per for size in sizes] + rates
                 yield from (scale.tree * (own - mean) for scale in scales if is_defined(scale.tree, goal))
 
     return list(islice(dict.fromkeys(terms()), _MOST))

@@ -11,7 +11,9 @@ from mfproofs.kernel.instances import parts_of, slots
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.names import fresh, substitute
 from mfproofs.language.tree import (
+    SIGNS,
     TRUE,
+    ZERO,
     Expr,
     Fold,
     If,
@@ -27,6 +29,7 @@ from mfproofs.language.tree import (
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.forms import folds_in, is_defined, outermost, parts_in, piece_of, shows
 
+_RELATIONS = {signs: op for op, signs in SIGNS.items()}
 _SHARE = 0.8
 _MOST_INSTANCES = 12
 
@@ -131,10 +134,8 @@ def _without_range(fact: Expr) -> tuple[Expr, ...]:
 
 
 def _sign(part: Expr, goal: Goal) -> Expr | None:
-    for weak, strict in ((part >= 0, part > 0), (part <= 0, part < 0)):
-        if shows(goal, weak) and is_defined(part, goal):
-            return strict if shows(goal, strict) else weak
-    return None
+    op = _RELATIONS.get(scope_of(goal.facts).signs_by_form(part))
+    return Rel(op, part, ZERO) if op and is_defined(part, goal) else None
 
 
 def _same_entries(entries: list[Index]) -> Iterator[Expr]:

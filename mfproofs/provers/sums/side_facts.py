@@ -1,130 +1,159 @@
 """Relations among the sums of a claim that hold term by term, after which z3 may treat each sum as a number.
 
-The terms that are never negative are the assumed bounds, the absolute values less their arguments, and their products.
-Two such terms `g` and `h` give `sum(g) >= 0`, `sum(g)*sum(h) >= sum(g*h)` and `sum(g)*sum(h) >= sum(sqrt(g*h))**2`. A
-relation is kept only if it brings in no sum that the claim lacks, and each that the proof uses is proved in its turn.
+Terms that are never negative come from the assumed bounds, from absolute values, and from products of those. Two such
+terms `g` and `h` give `sum(g) >= 0`, `sum(g)*sum(h) >= sum(g*h)` and `sum(g)*sum(h) >= sum(sqrt(g*h))**2`. A relation
+is offered only if its terms are of kinds that the claim has, and each that z3 needs is then proved in its turn.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, product
 
 from mfproofs.algebra.compact import compact
 from mfproofs.algebra.factoring import factor, raised
+from mfproofs.algebra.polynomial import Monomial
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Loops, at_an_index
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import sqrt
-from mfproofs.language.tree import ONE, TRUE, Call, Expr, Fold, Index, Rel
+from mfproofs.language.names import replace
+from mfproofs.language.tree import ONE, TRUE, Call, Expr, Fold, Index, Loop, Rel, mul, ne
 from mfproofs.provers import structure
 from mfproofs.provers.search import Method, Search
-from mfproofs.provers.sums import forms, scalars
-from mfproofs.provers.sums.forms import folds_in, is_defined, parts_in, piece_of, shows
+from mfproofs.provers.sums import scalars
+from mfproofs.provers.sums.forms import Piece, assumed_sums, folds_in, is_defined, parts_in, piece_of, shows
 from mfproofs.provers.sums.gathering import frames, placed, span, unconditional
 from mfproofs.provers.sums.termwise import bounds_sums
 from mfproofs.work import remaining
 
-_MOST_TERMS = 14
-_MOST_SOLVER_WORK = 150_000
-_SOLVER = (Method("z3", structure.solver, share=0.9),)
+BY_SOLVER = (Method("z3", structure.solver, share=0.9),)
+
+_MOST_FACTORS = 8
+_MOST_SOLVER_WORK = 100_000
 
 
 def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not bounds_sums(goal, search) or folds_in(goal.claim, "all"):
         return
-    scope = scope_of(goal.facts)
-    assumed = scalars.known(goal)
-    typed = [total for tree in (goal.claim, *assumed) for total in folds_in(tree, "sum")]
-    present = [atom for total in typed for atom in folds_in(scope.normal(total).tree, "sum")]
-    sums = list(dict.fromkeys((*present, *typed, *(piece.total for piece in forms.assumed_sums(scope)))))
-    names = scalars.Names(goal)
-    relations = {names.put(fact): fact for fact in _relations(sums, set(present), goal)}
+    search.interruptions += 1  # more work for z3 might always help
+    stated = [fact for fact in goal.facts if folds_in(fact, "sum") and not folds_in(fact, "all")]
+    assumed, names = [*scalars.known(goal), *stated], scalars.Names(goal)
 
-    def general(chosen: Sequence[Expr]) -> Goal:
-        return names.general((*assumed, *chosen))
-
-    def suffice(chosen: Sequence[Expr]) -> bool:
-        numbers = general(chosen)
+    def suffice(relations: Sequence[Expr]) -> bool:
+        numbers = names.general((*assumed, *relations))
         return scope_of(numbers.facts).entails(numbers.claim, min(remaining() / 4, _MOST_SOLVER_WORK), linked=False)
 
-    needed = list(relations.values())
-    search.interruptions += 1
-    if not (needed and suffice(needed)):
-        return
-    for fact in needed[::-1]:
-        needed = fewer if suffice(fewer := [other for other in needed if other is not fact]) else needed
-    if search.solve(general(needed), methods=_SOLVER):
-        step = names.reduction(goal.asking(goal.claim, *needed), general(needed))
-        yield comparisons.chained(logic.cut(goal, *needed), step) if needed else step
+    found: dict[Expr, Expr] = {}
+    for relations in _relations(goal):
+        new = {scope_of(goal.facts).normal(excess(fact)[0]).primitive()[1].tree: fact for fact in relations}
+        if new.keys() - found.keys() and suffice(needed := list((found := new | found).values())):
+            needed = _fewest(needed, suffice)
+            if search.solve(general := names.general((*assumed, *needed)), methods=BY_SOLVER):
+                step = names.reduction(goal.asking(goal.claim, *needed), general)
+                yield comparisons.chained(logic.cut(goal, *needed), step) if needed else step
+            return
 
 
-def _relations(sums: list[Expr], present: set[Fold], goal: Goal) -> Iterator[Expr]:
+def _fewest(facts: list[Expr], suffice: Callable[[Sequence[Expr]], bool]) -> list[Expr]:
+    """Some of the facts that still suffice, found by leaving out ever shorter runs of them."""
+    length = len(facts)
+    while length > 1:
+        length = (length + 1) // 2
+        for start in reversed(range(0, len(facts), length)):
+            facts = fewer if suffice(fewer := facts[:start] + facts[start + length :]) else facts
+    return facts
+
+
+def _relations(goal: Goal) -> Iterator[list[Expr]]:
+    """Batches of relations, the plainest first."""
     scope = scope_of(goal.facts)
-    pieces = [piece for piece in map(piece_of, sums) if piece.loops]
-    by_spans = {tuple(map(span, piece.loops)): piece for piece in pieces}
-    for spans, piece in by_spans.items():
-        frame = next(frames((piece, *(forms.Piece(total) for total in sums)), scope))
+    typed = [*map(piece_of, folds_in(goal.claim, "sum")), *assumed_sums(scope)]
+    atoms = [piece_of(atom) for piece in typed for atom in folds_in(scope.normal(piece.total).tree, "sum")]
+    pieces = list(dict.fromkeys((*atoms, *typed)))
+    families = []
+    for spans, piece in {tuple(map(span, piece.loops)): piece for piece in pieces}.items():
+        frame = next(frames((piece, *(Piece(other.total) for other in pieces)), scope))
         alike = (other for other in pieces if tuple(map(span, other.loops)) == spans)
         terms = list(dict.fromkeys(unconditional(next(placed(other, frame, None))) for other in alike))
-        for relation in _among(frame, terms, goal):
-            with suppress(Unsupported):
-                atoms = [
-                    atom for total in folds_in(relation, "sum") for atom in folds_in(scope.normal(total).tree, "sum")
-                ]
-                if atoms and present.issuperset(atoms) and is_defined(relation, goal):
-                    yield relation
+        families += [_Family(goal, loops, terms) for loops in (frame, *_less_one_index(frame, terms, goal.claim))]
+    for kind in (_Family.signs, _Family.means, _Family.pairs):
+        yield [relation for family in families for relation in kind(family) if is_defined(relation, goal)]
 
 
-def _among(frame: Loops, terms: list[Expr], goal: Goal) -> Iterator[Expr]:
-    """Relations among sums over one frame."""
-    inside = at_an_index(goal, frame, TRUE)
-
-    def total(term: Expr) -> Expr:
-        return Fold("sum", frame, term)
-
-    summands = [term for term in terms if shows(inside, term >= 0)]
-    signed = list(dict.fromkeys((*_bounds(terms, inside), *summands)))[:_MOST_TERMS]
-    yield from (total(g) >= 0 for g in signed)
-    yield from (total(g * h) >= 0 for g, h in combinations_with_replacement(signed, 2))
-    for g, h in combinations((ONE, *summands), 2):
-        yield from (total(mean) ** 2 <= total(g) * total(h) for mean in _means(g, h, scope_of(goal.facts).under(frame)))
-    for g, h in combinations_with_replacement(signed, 2):
-        yield total(g * h) <= total(g) * total(h)
+def _less_one_index(frame: Loops, terms: list[Expr], claim: Expr) -> Iterator[Loops]:
+    """The frame without an index at which the claim reads one of its arrays."""
+    loop, *others = frame
+    for entry in parts_in(claim) if not others else ():
+        if isinstance(entry, Index) and len(entry.indices) == 1 and any(entry.base.free <= term.free for term in terms):
+            yield (Loop(loop.index, loop.start, loop.stop, ne(loop.index, entry.indices[0])),)
 
 
-def _bounds(terms: list[Expr], inside: Goal) -> Iterator[Expr]:
-    """Trees that are never negative, by the facts about the entries that the terms read or by an absolute value."""
-    entries = [part for part in parts_in(*terms) if isinstance(part, Index)]
-    for fact in scalars.instances(entries, scope_of(inside.facts)):
-        if isinstance(fact, Rel) and fact.op not in ("==", "!="):
-            difference = excess(fact)[0]
-            yield from (side for side in _without_bars(difference) if shows(inside, side >= 0))
-    for entry in entries:
-        yield from (
-            side
-            for side in (1 - entry, 1 + entry if not shows(inside, entry >= 0) else entry)
-            if shows(inside, side >= 0)
-        )
-    for node in (node for term in terms for node in term.walk()):
-        if isinstance(node, Call) and node.name == "abs":
-            yield from (node - node.args[0], node + node.args[0])
+class _Family:
+    """Some terms under the same loops, and the relations among sums over those loops."""
+
+    def __init__(self, goal: Goal, loops: Loops, terms: list[Expr]) -> None:
+        self._loops = loops
+        self._inside, self._scope = at_an_index(goal, loops, TRUE), scope_of(goal.facts).under(loops)
+        self._indices = {loop.index.name for loop in loops}
+        self._kinds = {kind for term in (ONE, *terms) for kind in self._kinds_in(term)}
+        self._summands = [term for term in terms if -1 not in self._scope.signs_by_form(term)]
+        bounds = [bound for bound in dict.fromkeys(self._bounds(terms)) if shows(self._inside, bound >= 0)]
+        pairs = combinations_with_replacement(bounds[:_MOST_FACTORS], 2)
+        self._products = [ONE, *bounds, *map(mul, pairs)]
+
+    def signs(self) -> Iterator[Expr]:
+        for g, h in product(self._products, (ONE, *self._summands)):
+            if self._is_familiar(g * h) and (g * h).free:
+                yield self._total(g * h) >= 0
+
+    def means(self) -> Iterator[Expr]:
+        for g, h in combinations((ONE, *self._summands), 2):
+            for mean in filter(self._is_familiar, self._roots(g * h)):
+                yield self._total(mean) ** 2 <= self._total(g) * self._total(h)
+
+    def pairs(self) -> Iterator[Expr]:
+        familiar = filter(self._is_familiar, dict.fromkeys((*self._products[1:], *self._summands)))
+        for g, h in combinations_with_replacement(list(familiar), 2):
+            if self._is_familiar(g * h):
+                yield self._total(g * h) <= self._total(g) * self._total(h)
+
+    def _total(self, term: Expr) -> Expr:
+        return Fold("sum", self._loops, term)
+
+    def _kinds_in(self, term: Expr) -> set[Monomial]:
+        """The products of atoms that run with the indices."""
+        return set(self._scope.normal(term).collect(lambda atom: bool(atom.free & self._indices)))
+
+    def _is_familiar(self, term: Expr) -> bool:
+        return self._kinds_in(term) <= self._kinds
+
+    def _bounds(self, terms: list[Expr]) -> Iterator[Expr]:
+        """Trees that may well be never negative: by the facts about the entries read, or by an absolute value."""
+        entries = [part for part in parts_in(*terms) if isinstance(part, Index)]
+        for fact in scalars.instances(entries, self._scope):
+            if isinstance(fact, Rel) and fact.op not in ("==", "!="):
+                yield from _without_bars(excess(fact)[0])
+        for entry in entries:
+            yield from (1 - entry, entry if shows(self._inside, entry >= 0) else 1 + entry)
+        for bar in (bar for term in terms for bar in _bars(term)):
+            yield from (bar - bar.args[0], bar + bar.args[0])
+
+    def _roots(self, square: Expr) -> Iterator[Expr]:
+        """The root that is never negative, and the one without absolute values."""
+        with suppress(Unsupported):
+            yield compact(self._scope.normal(sqrt(square)))
+            coefficient, powers = factor(self._scope.normal(square))
+            if coefficient == 1 and all(exponent % 2 == 0 for _, exponent in powers):
+                yield compact(raised([(atom, exponent // 2) for atom, exponent in powers]))
 
 
-def _without_bars(expr: Expr) -> Iterator[Expr]:
-    from mfproofs.language.names import replace
-
-    bars = [node for node in expr.walk() if isinstance(node, Call) and node.name == "abs"]
-    yield expr
-    yield from (replace(expr, {bar: side * bar.args[0]}) for bar in bars[:1] for side in (1, -1))
+def _bars(expr: Expr) -> list[Call]:
+    return [node for node in expr.walk() if isinstance(node, Call) and node.name == "abs"]
 
 
-def _means(g: Expr, h: Expr, inside: Scope) -> Iterator[Expr]:
-    """Square roots of `g*h`: the one that is never negative, and the one without absolute values."""
-    with suppress(Unsupported):
-        yield compact(inside.normal(sqrt(g * h)))
-        coefficient, powers = factor(inside.normal(g * h))
-        if coefficient == 1 and all(exponent % 2 == 0 for _, exponent in powers):
-            yield compact(raised([(atom, exponent // 2) for atom, exponent in powers]))
+def _without_bars(expr: Expr) -> list[Expr]:
+    """The tree, and its first absolute value with either sign in its place."""
+    return [*(replace(expr, {bar: side}) for bar in _bars(expr)[:1] for side in (bar.args[0], -bar.args[0])), expr]

@@ -42,13 +42,20 @@ def bounds_sums(goal: Goal, search: Search) -> bool:
 
 
 def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """All the loops at once, which leaves a goal about numbers."""
     if bounds_sums(goal, search):
-        yield from _gathering(goal, search)
+        yield from _gathering(goal, slice(1), search)
+
+
+def one_loop(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """One loop of several, which leaves a goal about the inner sums."""
+    if bounds_sums(goal, search):
+        yield from _gathering(goal, slice(1, None), search)
 
 
 def for_equation(goal: Goal, search: Search) -> Iterator[Reduction]:
     if compares_sums(goal, search) and not bounds_sums(goal, search):
-        yield from _gathering(goal, search)
+        yield from _gathering(goal, slice(None), search)
 
 
 def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -68,25 +75,28 @@ def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(mended))), swaps, search)
 
 
-def _gathering(goal: Goal, search: Search) -> Iterator[Reduction]:
+def _gathering(goal: Goal, which: slice, search: Search) -> Iterator[Reduction]:
     scope, seen = scope_of(goal.facts), set()
-    for form in (form for form in _forms(goal) if any(piece.loops for piece in form)):
-        for weight in chain([None], weights(form, goal)):
-            for frame in frames(form, scope):
-                for gathered in gatherings(form, frame, weight, goal):
-                    if gathered not in seen:
-                        seen.add(gathered)
-                        for swaps in ([], *exchanges(gathered.loops)):
+    for form, is_typed in _forms(goal):
+        for frame in list(frames(form, scope))[which] if any(piece.loops for piece in form) else ():
+            for weight in chain([None], weights(form, goal)):
+                for loops, term in gatherings(form, frame, weight, goal):
+                    if (poly := scope.under(loops).normal(term)) not in seen:
+                        seen.add(poly)
+                        gathered = Gathered(loops, term if is_typed else poly.tree)
+                        for swaps in ([], *exchanges(loops)):
                             yield from _attempts(goal, gathered, swaps, search)
 
 
-def _forms(goal: Goal) -> Iterator[Form]:
+def _forms(goal: Goal) -> Iterator[tuple[Form, bool]]:
+    """Readings of the difference, each with whether its terms are best left as they stand."""
     difference = excess(goal.claim)[0]
-    yield forms.as_typed(difference)
+    typed = (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference))
+    yield from ((form, True) for form in dict.fromkeys(typed))
     poly = scope_of(goal.facts).normal(difference)
-    yield forms.multiplied(poly)
+    yield forms.multiplied(poly.tree), False
     if not forms.is_linear(poly):
-        yield forms.tangent(goal)
+        yield forms.tangent(goal), False
 
 
 def _attempts(goal: Goal, gathered: Gathered, swaps: Sequence[Exchange], search: Search) -> Iterator[Reduction]:
