@@ -69,6 +69,14 @@ def metered(seconds: float = math.inf) -> Iterator[None]:
 
 
 @contextmanager
+def unmetered() -> Iterator[None]:
+    """Count work afresh and outside every budget, but keep the deadline."""
+    meter = _METER.get() or _Meter()
+    with metered(meter.deadline - time.monotonic()):
+        yield
+
+
+@contextmanager
 def attempt(units: float) -> Iterator[None]:
     """Leave the block quietly once it has spent `units`.
 

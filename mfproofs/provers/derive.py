@@ -11,11 +11,13 @@ from mfproofs.algebra.matrix_form import MatrixWriter
 from mfproofs.algebra.tidy import Tidier, unnamed
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import facts
+from mfproofs.kernel.approaches import INFINITIES, limit_of, limits_in
 from mfproofs.kernel.statement import facts_of
-from mfproofs.language.names import fresh
+from mfproofs.language.names import fresh, replace
 from mfproofs.language.problem import Problem
 from mfproofs.language.shapes import shape_of
 from mfproofs.language.tree import (
+    OO,
     TRUE,
     ZERO,
     Array,
@@ -28,6 +30,7 @@ from mfproofs.language.tree import (
     Sym,
     conjuncts,
 )
+from mfproofs.provers.limits import without_limits
 from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
 
 
@@ -35,7 +38,8 @@ def derive(problem: Problem, seconds: float = 10) -> Expr:
     """A compact formula for `problem.claim`, equal to it wherever the assumptions hold and the rules for it apply."""
     facts.forget()
     with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND):
-        return _Derivation(problem, problem.claim).best()
+        expr = without_limits(problem)
+        return expr if OO in expr.walk() else _Derivation(problem, expr).best()
     raise Unsupported(f"no formula was found within {seconds:g} s")
 
 
@@ -56,12 +60,14 @@ class _Derivation:
             self.loops += (Loop(index, ZERO, size, TRUE),)
             self.taken |= index.free
         lower = self._entry(expr)
-        self.entry = bare(lower)
         self.scope = facts.scope_of(facts_of(problem)).under(self.loops)
+        self.entry = replace(bare(lower), {node: limit_of(node, self.scope.facts) for node in limits_in(bare(lower))})
         for condition in conjuncts(conditions(lower)):
             self.scope = self.scope if self.scope.holds(condition) else self.scope.assuming(condition)
 
     def best(self) -> Expr:
+        if self.entry in INFINITIES:
+            return self.entry
         normal = cancel(self.scope.normal(self.entry)).tree
         names = self._names()
         lets = [

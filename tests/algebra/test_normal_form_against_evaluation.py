@@ -41,7 +41,8 @@ def terms(draw, depth, indices=("i", "m")):
         ends = ["n", "n", "n", index(), f"{index()} + 1, n", f"{index()} + 1", "1, n", "n - 1", "n + 1", "2"]
         where = draw(st.sampled_from(["", "", f" if {new} {relation()} {index()}", f" if x[{new}] {relation()} 0"]))
         fold = draw(st.sampled_from(["sum"] * 5 + ["prod", "max"]))
-        return f"{fold}({draw(terms(depth - 1, (*indices, new)))} for {new} in range({draw(st.sampled_from(ends))}){where})"
+        body = draw(terms(depth - 1, (*indices, new)))
+        return f"{fold}({body} for {new} in range({draw(st.sampled_from(ends))}){where})"
     return {
         "+": lambda: f"({inner()} {draw(st.sampled_from('+-'))} {inner()})",
         "*": lambda: f"({inner()} * {inner()})",
