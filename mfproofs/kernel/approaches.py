@@ -4,7 +4,6 @@ Every approach is a change of variable to `T`, which tends to `+oo`. The other n
 concluded holds for all their admissible values. Where it would not, a `Question` is raised.
 
 >>> from mfproofs.language.functions import log
->>> from mfproofs.language.tree import Sym
 >>> x, a = Sym("x"), Sym("a")
 >>> limit_of(Limit(x**a * log(x), x, ZERO, "+"), (a > 0,)) is ZERO
 True
@@ -17,15 +16,17 @@ from mfproofs.algebra.definedness import bare, conditions
 from mfproofs.algebra.factoring import power
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.expansion.constants import Oscillation, Question
+from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.expansion.expander import Expander
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import is_pointwise
-from mfproofs.language.names import replace, substitute
+from mfproofs.language.names import fresh, replace, substitute
+from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
     FALSE,
     OO,
+    SIGNS,
     TRUE,
     ZERO,
     Add,
@@ -40,6 +41,7 @@ from mfproofs.language.tree import (
     Order,
     Pow,
     Rel,
+    Sym,
     all_of,
     eq,
     ne,
@@ -50,10 +52,14 @@ INFINITIES = {OO: 1, -OO: -1}
 
 
 class Path(NamedTuple):
-    """The variable's position as a tree in `T`, which runs through the reals or through the integers."""
+    """The variable's position as a tree in `T`, which runs through the reals or through the integers.
+
+    A path that covers a whole side has the `direction` from the point to that side.
+    """
 
     position: Expr
     integers: bool
+    direction: int = 0
 
 
 class Approach:
@@ -62,17 +68,15 @@ class Approach:
     def __init__(self, node: Asymptotic, path: Path, facts: tuple[Expr, ...]) -> None:
         self.node, self.path = node, path
         self._facts = tuple(filter(is_pointwise, facts))
-        self._expander = Expander(scope_of(self._facts), path.integers)
+        self._expander = Expander(self._facts, path.integers)
         self._germs = self._expander.germs
 
     def is_admitted(self) -> bool | None:
         """Whether the facts hold all along the end of the path, or nowhere on it. None if neither is known."""
         known: bool | None = True
-        for fact in self._facts:
+        for fact in (fact for fact in self._facts if self.node.variable.name in fact.free):
             try:
-                if self.node.variable.name in fact.free and not (
-                    self._is_true(conditions(fact)) and self._is_true(fact)
-                ):
+                if not self._is_true(all_of((conditions(fact), fact))):
                     return False
             except Question:
                 raise
@@ -120,11 +124,31 @@ class Approach:
         return eq(ratio.tree, 0) if node.kind == "o" else ne(ratio.tree, 0)
 
     def leading_term(self, expr: Expr) -> Expr:
-        """A tree in `T` to which the expression is asymptotic, or 0 if the expression is."""
-        leading = self._germs.leading(self._germ(expr))
-        if leading is None:
+        """A tree to which the expression is asymptotic, or 0. It is in the variable, or in a sequence's counter."""
+        if not (leading := self._germs.leading(self._germ(expr))):
             return ZERO
-        return self._expander.constants.steady(leading.constant).tree * self._germs.written(leading.powers)
+        term = self._expander.constants.steady(leading.constant).tree * self._germs.written(leading.powers)
+        variable, point, direction = self.node.variable, bare(self.node.point), self.path.direction
+        if not direction:
+            return replace(term, {T: self._counter})
+        if point in INFINITIES:
+            return replace(term, {T: variable if point is OO else -variable})
+        distance = variable - point if direction > 0 else point - variable
+        powers = {part: distance**-part.exponent for part in term.walk() if isinstance(part, Pow) and part.base is T}
+        return replace(term, {T: 1 / distance, **powers})
+
+    def __str__(self) -> str:
+        motion = f"{self.node.variable.name} tends to {to_text(bare(self.node.point))}"
+        if not self.path.direction:
+            position = to_text(replace(self.path.position, {T: self._counter}))
+            return f"{motion} along {position}, for {'whole' if self.path.integers else 'real'} {self._counter.name}"
+        if self.node.point in INFINITIES:
+            return motion
+        return f"{motion} from the {'right' if self.path.direction > 0 else 'left'}"
+
+    @property
+    def _counter(self) -> Sym:
+        return fresh("k", self.node.free)
 
     def _limit(self, expr: Expr) -> Expr:
         germ = self._germ(expr)
@@ -153,20 +177,27 @@ class Approach:
         return replace(expr, values)
 
 
-def sides(node: Asymptotic, facts: tuple[Expr, ...]) -> list[Path]:
-    """Paths that together hold every value near the point that the variable can take."""
-    if node.point in INFINITIES:
-        declared = (fact for fact in facts if isinstance(fact, Member) and fact.space in ("integers", "range"))
-        return [Path(T * INFINITIES[node.point], any(fact.element is node.variable for fact in declared))]
-    return [Path(bare(node.point) + direction / T, False) for direction in _directions(node)]
+def sides(node: Asymptotic, facts: tuple[Expr, ...], period: int = 1) -> list[Path]:
+    """Paths that together hold every value near the point that the variable can take.
+
+    An integer is followed through each class of remainders by the period.
+    """
+    if not is_pointwise(node.point):
+        raise Unsupported("the point of a limit is itself a limit")
+    if node.point not in INFINITIES:
+        return [Path(bare(node.point) + direction / T, False, direction) for direction in _directions(node)]
+    sign = INFINITIES[node.point]
+    declared = (fact.element for fact in facts if isinstance(fact, Member) and fact.space in ("integers", "range"))
+    if (integers := node.variable in declared) and period > 1:
+        return [Path(sign * period * T + remainder, True) for remainder in range(period)]
+    return [Path(sign * T, integers, -sign)]
 
 
-def approaches(node: Asymptotic, facts: tuple[Expr, ...], witnesses: tuple[Path, ...] = ()) -> list[Approach]:
-    """The sides that the facts do not exclude. They must admit one of those, or one of the witnesses, in full."""
-    candidates = (Approach(node, path, facts) for path in sides(node, facts))
+def approaches(node: Asymptotic, facts: tuple[Expr, ...], period: int = 1) -> list[Approach]:
+    """The sides that the facts do not exclude. They must admit one of those in full."""
+    candidates = (Approach(node, path, facts) for path in sides(node, facts, period))
     admitted = {approach: approach.is_admitted() for approach in candidates}
-    others = (Approach(node, path, facts) for path in witnesses)
-    if not (any(admitted.values()) or any(other.arrives() and other.is_admitted() for other in others)):
+    if not any(admitted.values()):
         raise Unsupported(f"{node.variable.name} was not shown to approach its point within the assumptions")
     return [approach for approach, known in admitted.items() if known is not False]
 
@@ -184,7 +215,7 @@ def sign_near(node: Limit, facts: tuple[Expr, ...]) -> int:
     """The sign that the body of a lowered limit keeps near the point, wherever the facts hold."""
     signs = {approach.sign(node.body) for approach in _where_defined(node, facts)}
     if len(signs) > 1:
-        raise Oscillation("the signs on the two sides differ")
+        raise Unsupported("the signs on the two sides differ")
     return signs.pop()
 
 
@@ -197,6 +228,16 @@ def limits_in(expr: Expr) -> Iterator[Limit]:
             raise Unsupported("a limit may stand only in arithmetic, a function or a relation")
         for child in expr.children:
             yield from limits_in(child)
+
+
+def without_infinities(relation: Expr) -> Expr:
+    """The same lowered relation. One with an infinite side is settled, provided that the other side is defined."""
+    if not isinstance(relation, Rel) or OO not in relation.walk():
+        return relation
+    if any(OO in side.walk() and side not in INFINITIES for side in relation.children):
+        raise Unsupported("an infinite limit stands inside a larger expression")
+    left, right = (INFINITIES.get(side, 0) for side in relation.children)
+    return TRUE if (left > right) - (left < right) in SIGNS[relation.op] else FALSE
 
 
 def variables_of(expr: Expr) -> frozenset[str]:

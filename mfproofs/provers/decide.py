@@ -59,7 +59,8 @@ class _Trial:
             if proof := self._proof(allowance):
                 return self._cross_examined(proof)
         self._refuse_contradiction()
-        return self.undecided(self.obstacle or "no method found a proof, and no search found a counterexample")
+        obstacle = self.obstacle or limits.obstacle(self.problem)
+        return self.undecided(obstacle or "no method found a proof, and no search found a counterexample")
 
     def undecided(self, reason: str) -> Outcome:
         searched = counterexamples.describe(self.problem, min(self.effort, 2))

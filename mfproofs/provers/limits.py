@@ -1,6 +1,6 @@
-"""Limits and orders: the proof by expansion, and the search for parameters at which such a claim fails.
+"""Limits and orders: the proof by expansion, the search for parameters at which a claim fails, and derived limits.
 
-Both follow the questions that an expansion raises. For a proof, each is answered or split into its cases. For a
+All three follow the questions that an expansion raises. For a proof, each is answered or split into its cases. For a
 refutation, the cases show where to look: a claim that fails only where a coefficient vanishes fails in one of them.
 """
 
@@ -8,28 +8,36 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from itertools import filterfalse
+from typing import Any, TypeAlias
 
 from mfproofs.algebra.definedness import bare
 from mfproofs.algebra.lowering import lowered
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import limits
+from mfproofs.kernel import divergence, limits
+from mfproofs.kernel.approaches import limit_of, limits_in
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import is_pointwise
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction, Refutation
+from mfproofs.kernel.proof import Goal, Reduction, Refutation
 from mfproofs.kernel.statement import facts_of
+from mfproofs.language import names
 from mfproofs.language.evaluation import Point
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Call, Expr, Fold, Num, Order, Pow, Rel, Sym, all_of, conjuncts, eq, negate
+from mfproofs.language.tree import Call, Expr, Fold, If, Limit, Num, Order, Pow, Rel, Sym, all_of, conjuncts, eq, negate
 from mfproofs.provers import counterexamples
 from mfproofs.provers.points import admissible
 from mfproofs.provers.search import Search
-from mfproofs.provers.sequences import sequences
+from mfproofs.provers.sequences import periods, sequences
+from mfproofs.work import attempt
+
+Cases: TypeAlias = tuple[Expr, ...]
 
 _MOST_QUESTIONS = 5
+_GLANCE = 100_000
 _POINTS = (1, 3, 8)
+"""How many points each effort tries where the expansion gives no lead."""
 
 
 def by_expansion(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -41,7 +49,7 @@ def by_expansion(goal: Goal, search: Search) -> Iterator[Reduction]:
         return
     yield from _settling(goal, _sharpened(step), search)
     yield limits.by_parameters(goal, step)
-    yield from _settling(goal, [negate(case) for case in step if negate(case) not in step], search)
+    yield from _settling(goal, tuple(negate(case) for case in step if negate(case) not in step), search)
 
 
 def find(problem: Problem, effort: int) -> Refutation | None:
@@ -49,44 +57,87 @@ def find(problem: Problem, effort: int) -> Refutation | None:
     facts = facts_of(problem)
     for part in conjuncts(bare(lowered(problem.claim, problem))):
         for point in _suspects(problem, Goal(part, facts), (), effort):
-            if refutation := limits.refute(problem, point, sequences(part, facts)):
+            if refutation := divergence.refute(problem, point, sequences(part, facts)):
                 return refutation
     return None
 
 
-@lru_cache(maxsize=256)
-def _expanded(goal: Goal, scope: Scope) -> Reduction | tuple[Expr, ...]:
-    """The expansion, or the cases to tell apart first. The scope is part of the key, so that it is forgotten with it."""
+def obstacle(problem: Problem) -> str:
+    """Why a limit or an order in a claim has no expansion, if that is so."""
     try:
-        return limits.by_expansion(goal, sequences(goal.claim, goal.facts))
+        with attempt(_GLANCE):
+            for part in filterfalse(is_pointwise, conjuncts(problem.claim)):
+                facts = facts_of(problem)
+                _expanded(Goal(bare(lowered(part, problem)), facts), scope_of(facts))
+    except Unsupported as reason:
+        return str(reason)
+    return ""
+
+
+def without_limits(problem: Problem) -> Expr:
+    """The problem's expression with the value of each limit in its place, by cases if it depends on some."""
+    values: dict[Expr, Expr] = {}
+    for typed in limits_in(problem.claim):
+        node = lowered(typed, problem)
+        if not isinstance(node, Limit):
+            raise Unsupported("the limit of an array is taken entry by entry: ask for one entry")
+        values[typed] = _value(node, facts_of(problem), _MOST_QUESTIONS)
+    return names.replace(problem.claim, values)
+
+
+def _value(node: Limit, facts: tuple[Expr, ...], questions: int) -> Expr:
+    try:
+        return limit_of(node, facts)
     except Question as question:
-        bars = (node.args[0] for node in question.cases[0].walk() if isinstance(node, Call) and node.name == "abs")
-        inside = next((tree for tree in bars if tree.free <= goal.free), None)
-        cases = question.cases if inside is None else (inside > 0, inside < 0, eq(inside, 0))
-        return (
-            question.cases
-            if any(map(scope.holds, cases))
-            else tuple(case for case in cases if not scope.holds(negate(case)))
-        )
+        if not questions or node.variable.name in question.cases[0].free:
+            raise
+        cases = _open_cases(question, scope_of(facts))
+    *earlier, (_, value) = ((case, _value(node, (*facts, case), questions - 1)) for case in cases)
+    for case, other in reversed(earlier):
+        value = value if scope_of((*facts, case)).is_zero(other - value) or other is value else If(case, other, value)
+    return value
 
 
-def _sharpened(cases: tuple[Expr, ...]) -> list[Expr]:
-    """The cases, with a sign tried in place of `!=`: it is what a proof would show, and may be asked for next."""
+@lru_cache(maxsize=256)
+def _expanded(goal: Goal, scope: Scope) -> Reduction | Cases:
+    """The expansion, or the cases to tell apart first. With the scope in its key, it is forgotten when that is."""
+    obstacles = []
+    for period in periods(goal.claim, goal.facts):
+        try:
+            return limits.by_expansion(goal, period)
+        except Question as question:
+            return _open_cases(question, scope)
+        except Unsupported as reason:
+            obstacles.append(reason)
+    raise obstacles[0]
+
+
+def _open_cases(question: Question, scope: Scope) -> Cases:
+    """The question's cases, or first those of an absolute value in it, which the normal form then drops."""
+    first = question.cases[0]
+    for node in first.walk():
+        if isinstance(node, Call) and node.name == "abs" and node.free <= first.free:
+            [inside] = node.args
+            cases = tuple(case for case in (inside > 0, inside < 0, eq(inside, 0)) if not scope.holds(negate(case)))
+            if len(cases) > 1:
+                return cases
+    return question.cases
+
+
+def _sharpened(cases: Cases) -> Cases:
+    """The cases, after the two signs of a `!=`: a proof would show one of those, and it may be asked for next."""
     unequal = [case for case in cases if isinstance(case, Rel) and case.op == "!="]
-    return [*(side for case in unequal for side in (case.left > case.right, case.left < case.right)), *cases]
+    return *(side for case in unequal for side in (case.left > case.right, case.left < case.right)), *cases
 
 
-def _settling(goal: Goal, statements: list[Expr], search: Search) -> Iterator[Reduction]:
-    """The claim with the help of the first statement that can be proved, if it is beyond what the scope decides."""
+def _settling(goal: Goal, statements: Cases, search: Search) -> Iterator[Reduction]:
+    """The claim with the help of the first statement that can be proved. The scope has tried the algebraic ones."""
     for statement in statements:
-        premise = goal.asking(statement)
-        if (
-            _is_transcendental(all_of((statement, *goal.facts)))
-            and search.plausible(premise)
-            and search.solve(premise, 0.6)
-        ):
-            yield limits.by_parameters(goal, [statement])
-            return
+        if _is_transcendental(all_of((statement, *goal.facts))):
+            premise = goal.asking(statement)
+            if search.plausible(premise) and search.solve(premise, 0.6):
+                yield limits.by_parameters(goal, [statement])
+                return
 
 
 def _is_transcendental(statement: Expr) -> bool:
@@ -96,16 +147,19 @@ def _is_transcendental(statement: Expr) -> bool:
     )
 
 
-def _suspects(problem: Problem, goal: Goal, cases: tuple[Expr, ...], effort: int) -> Iterator[Point]:
+def _suspects(problem: Problem, goal: Goal, cases: Cases, effort: int) -> Iterator[Point]:
     """Points in the given cases at which the goal may fail."""
-    narrowed = replace(problem, assumptions=problem.assumptions + cases)
-    scope = scope_of(goal.facts)
-    step: Reduction | tuple[Expr, ...] | None = None
-    with suppress(Unsupported, Inapplicable):
-        step = Reduction(goal, "", "", (goal,)) if is_pointwise(goal.claim) else _expanded(goal, scope)
+    narrowed, scope = replace(problem, assumptions=problem.assumptions + cases), scope_of(goal.facts)
+    if is_pointwise(goal.claim):
+        if not scope.holds(goal.claim):
+            yield from _against(narrowed, goal.claim, effort)
+        return
+    step: Reduction | Cases = ()
+    with suppress(Unsupported):
+        step = _expanded(goal, scope)
     if isinstance(step, Reduction):
-        for needed in (premise.claim for premise in step.premises if not scope.holds(premise.claim)):
-            yield from _against(narrowed, needed, effort)
+        for premise in step.premises:
+            yield from _suspects(problem, premise, cases, effort)
     elif step and len(cases) < _MOST_QUESTIONS:
         for case in step:
             yield from _suspects(problem, goal.asking(goal.claim, case), (*cases, case), effort)
@@ -115,9 +169,8 @@ def _suspects(problem: Problem, goal: Goal, cases: tuple[Expr, ...], effort: int
 
 def _against(problem: Problem, statement: Expr, effort: int) -> Iterator[Point]:
     """A small point at which a statement about the parameters fails, with a value for each name of the problem."""
-    mentions = all_of(eq(Sym(name), Sym(name)) for name in sorted(problem.claim.free - problem.ranks.keys()))
-    found = counterexamples.find(replace(problem, claim=all_of((statement, mentions))), effort)
-    if found:
+    mentions = (eq(Sym(name), Sym(name)) for name in sorted(problem.claim.free - problem.ranks.keys()))
+    if found := counterexamples.find(replace(problem, claim=all_of((statement, *mentions))), effort):
         yield {name: _exact(value) for name, value in found.point.items()}
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 
 from mfproofs.algebra.definedness import bare
-from mfproofs.kernel.approaches import INFINITIES, Asymptotic, Path, sides
+from mfproofs.kernel.approaches import Asymptotic, Path, sides
 from mfproofs.kernel.expansion.scale import T
+from mfproofs.kernel.signs import ANY, POSITIVE, signs
 from mfproofs.language.functions import exp, log
 from mfproofs.language.tree import (
     HALF,
@@ -19,50 +21,60 @@ from mfproofs.language.tree import (
     Member,
     Mul,
     Neg,
-    Num,
     Order,
     Pow,
     Sym,
     add,
+    all_of,
     mul,
+    whole,
 )
 
 _MOST_SEQUENCES = 40
 _PERIODS = (2, 4, 3, 6)
 _TURNS = tuple(2 * PI * T + PI * Fraction(k, 4) for k in (0, 2, 4, 6, 1))
 _STEPS = (T, T + HALF, T + 1 / T, T - 1 / T)
+_PARITIES = (2 * T, 2 * T + 1, T + HALF)
+
+
+def periods(claim: Expr, facts: tuple[Expr, ...]) -> tuple[int, ...]:
+    """The periods by whose remainders it may help to follow an integer variable. The first is 1."""
+    periodic = any(sides(node, facts)[0].integers and _phases(node, facts) for node in _nodes(claim))
+    return (1, *_PERIODS) if periodic else (1,)
 
 
 def sequences(claim: Expr, facts: tuple[Expr, ...]) -> tuple[Path, ...]:
     """Candidates for every limit and order in a lowered claim. There are none if nothing in it can oscillate."""
-    nodes = (node for node in claim.walk() if isinstance(node, (Limit, Order)))
-    positions = dict.fromkeys(position for node in nodes for position in _positions(node, facts))
-    return tuple(Path(position, True) for position in positions)[:_MOST_SEQUENCES]
+    paths = dict.fromkeys(path for node in _nodes(claim) for path in _paths(node, facts))
+    return tuple(paths)[:_MOST_SEQUENCES]
 
 
-def _positions(node: Asymptotic, facts: tuple[Expr, ...]) -> Iterator[Expr]:
-    variable = node.variable
-    parts = (part for tree in (node, *facts) for part in tree.walk() if variable.name in part.free)
-    phases = [phase for part in parts for phase in _phases(part, variable)]
-    if phases and sides(node, facts)[0].integers:
-        yield from (INFINITIES[node.point] * (period * T + rest) for period in _PERIODS for rest in range(period))
-        yield from (T**2, T**2 - 1)
-    for sign in (1, -1):
-        for argument, values in phases:
-            yield from (position for value in values for position in _solutions(bare(argument), variable, sign * value))
+def _nodes(claim: Expr) -> list[Asymptotic]:
+    return [node for node in claim.walk() if isinstance(node, (Limit, Order))]
 
 
-def _phases(part: Expr, variable: Sym) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
-    """The argument in which a node is periodic, and telling values for it."""
-    match part:
-        case Call("sin" | "cos" | "tan", (angle,)):
-            yield angle, _TURNS
-        case Call("floor", (argument,)) | Member(argument, "integers") if argument is not variable or isinstance(
-            part, Call
-        ):
-            yield argument, _STEPS
-        case Pow(base, exponent) if variable.name not in base.free and not (isinstance(base, Num) and base.value > 0):
-            yield exponent, (2 * T, 2 * T + 1, T + HALF)
+def _paths(node: Asymptotic, facts: tuple[Expr, ...]) -> Iterator[Path]:
+    for period in periods(node, facts)[1:]:
+        yield from sides(node, facts, period)
+    for sign, (argument, values) in product((1, -1), _phases(node, facts)):
+        for value in values:
+            yield from (Path(position, True) for position in _solutions(bare(argument), node.variable, sign * value))
+
+
+def _phases(node: Asymptotic, facts: tuple[Expr, ...]) -> list[tuple[Expr, tuple[Expr, ...]]]:
+    """The arguments in which parts of the node or of the facts are periodic, each with telling values for it."""
+    variable, phases = node.variable, list[tuple[Expr, tuple[Expr, ...]]]()
+    for part in all_of((node, *facts)).walk():
+        match part:
+            case _ if variable.name not in part.free or part is whole(variable):
+                pass
+            case Call("sin" | "cos" | "tan", (angle,)):
+                phases.append((angle, _TURNS))
+            case Call("floor", (argument,)) | Member(argument, "integers"):
+                phases.append((argument, _STEPS))
+            case Pow(base, exponent) if variable.name in exponent.free and signs(base, lambda _: ANY) != POSITIVE:
+                phases.append((exponent, _PARITIES))
+    return phases
 
 
 def _solutions(expr: Expr, variable: Sym, value: Expr) -> Iterator[Expr]:

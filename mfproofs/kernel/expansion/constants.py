@@ -1,19 +1,18 @@
 """The coefficients and exponents of an expansion, and the questions that it asks about them.
 
-A constant is a normal form in the parameters. It may also hold *wobbles*: symbols for functions, such as a sine, of
-which only a compact range is known. A constant is continuous in its wobbles. So one that is nonzero for all of their
-values stays away from 0, and can lead an expansion like any number.
+A constant is a normal form in the parameters. It may also hold *wobbles*: symbols for bounded functions, such as a
+sine, of which only a closed range is known. A constant is continuous in its wobbles. So one that is nonzero for all of
+their values stays away from 0, and can lead an expansion like any number.
 """
 
 from collections.abc import Callable, Hashable
-from typing import NoReturn
 
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr, Sym, eq, ne, negate
+from mfproofs.language.tree import Expr, Sym, all_of, eq, ne, negate
 
 
 class Question(Unsupported):
@@ -27,6 +26,9 @@ class Question(Unsupported):
 class Oscillation(Unsupported):
     """The answer depends on more than the range of a wobble."""
 
+    def __init__(self) -> None:
+        super().__init__("the expression may keep oscillating")
+
 
 class Constants:
     """Answers that hold for all values of the wobbles, at every point of a scope. None is ever guessed."""
@@ -37,12 +39,12 @@ class Constants:
         self._symbols: dict[Hashable, Sym] = {}
         self._signs: dict[Poly, int] = {}
 
-    def wobble(self, meaning: Hashable, compact: Callable[[Sym], Expr]) -> Sym:
-        """The symbol for an oscillating function, whose values all lie in a compact set."""
+    def wobble(self, meaning: Hashable, closed: Callable[[Sym], Expr]) -> Sym:
+        """The symbol for a bounded function, whose values all lie in a closed set."""
         if meaning not in self._symbols:
             symbol = self._symbols[meaning] = Sym(f"_wobble{len(self._symbols)}")
             self.wobbles.add(symbol.name)
-            self.scope = self.scope.assuming(compact(symbol))
+            self.scope = self.scope.assuming(closed(symbol))
         return self._symbols[meaning]
 
     def steady(self, constant: Poly) -> Poly:
@@ -50,7 +52,7 @@ class Constants:
         if constant.free & self.wobbles:
             constant = self.scope.normal(constant.tree)
         if constant.free & self.wobbles:
-            raise Oscillation("it oscillates")
+            raise Oscillation
         return constant
 
     def decide(self, statement: Expr) -> bool:
@@ -58,7 +60,7 @@ class Constants:
             return True
         if self.scope.holds(negate(statement)):
             return False
-        self._ask(statement, negate(statement))
+        raise self._doubt(statement, negate(statement))
 
     def vanishes(self, constant: Poly) -> bool:
         """Whether algebra alone shows it to be 0."""
@@ -95,9 +97,11 @@ class Constants:
             for sign, case in cases.items():
                 if test(case):
                     return sign
-        self._ask(*(case for case in cases.values() if not self.scope.holds(negate(case))))
+        raise self._doubt(*(case for case in cases.values() if not self.scope.holds(negate(case))))
 
-    def _ask(self, *cases: Expr) -> NoReturn:
-        if not cases or cases[0].free & self.wobbles:
-            raise Oscillation("it oscillates")
-        raise Question(*cases)
+    def _doubt(self, *cases: Expr) -> Unsupported:
+        return Question(*cases) if cases and cases[0].free.isdisjoint(self.wobbles) else Oscillation()
+
+
+def in_unit_interval(wobble: Expr) -> Expr:
+    return all_of((wobble >= 0, wobble <= 1))

@@ -4,7 +4,9 @@ Choices are settled by the eventual sign of their tests. What keeps oscillating 
 defined for large `T` before its germ means anything: ask `is_true` of its conditions first.
 """
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from itertools import count
 from math import factorial
@@ -12,17 +14,16 @@ from math import factorial
 from mfproofs.algebra.folds import MOST_WRITTEN_OUT
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.expansion.constants import Constants, Oscillation
+from mfproofs.kernel.expansion import folds, periodic
+from mfproofs.kernel.expansion.constants import Constants, Oscillation, in_unit_interval
 from mfproofs.kernel.expansion.germs import Germs, Tame
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.series import NOUGHT, UNITY
-from mfproofs.kernel.expansion.special import Y, tail, taylor_coefficient
-from mfproofs.kernel.facts import Scope
-from mfproofs.language.functions import FUNCTIONS, exp, log, sqrt
-from mfproofs.language.names import substitute
+from mfproofs.kernel.expansion.special import Y, at, moved, tail, taylor_coefficient
+from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.language.functions import FUNCTIONS, exp, log
 from mfproofs.language.tree import (
     ONE,
-    PI,
     SIGNS,
     TRUE,
     ZERO,
@@ -43,11 +44,8 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     Sym,
-    add,
     all_of,
     call,
-    eq,
-    implies,
     mul,
     negate,
     whole,
@@ -58,11 +56,11 @@ _LARGE = 1000
 
 
 class Expander:
-    """Germs under a scope, along the reals or along the integers."""
+    """Germs under lowered facts, along the reals or along the integers."""
 
-    def __init__(self, scope: Scope, integers: bool) -> None:
-        self._integers = integers
-        self.constants = Constants(scope.assuming(all_of((T > _LARGE, whole(T) if integers else TRUE))))
+    def __init__(self, facts: tuple[Expr, ...], integers: bool) -> None:
+        self.facts, self._integers = facts, integers
+        self.constants = Constants(scope_of(facts).assuming(all_of((T > _LARGE, whole(T) if integers else TRUE))))
         self.germs = Germs(self.constants)
         self._known: dict[Expr, Poly] = {T: self.germs.scale.variable**UNITY}
         self._aliases: dict[Poly, Expr] = {self._known[T]: T}
@@ -72,10 +70,14 @@ class Expander:
     def scope(self) -> Scope:
         return self.constants.scope
 
+    def assuming(self, facts: Iterable[Expr]) -> Expander:
+        """A new expander, with further facts about the parameters. It shares no germ with this one."""
+        return Expander((*self.facts, *facts), self._integers)
+
     def germ(self, expr: Expr) -> Poly:
         if expr not in self._known:
             spend(20)
-            self._known[expr] = self._moving_germ(expr) if self._varies(expr) else self.scope.normal(expr)
+            self._known[expr] = self._moving_germ(expr) if self.varies(expr) else self.scope.normal(expr)
         return self._known[expr]
 
     def is_true(self, statement: Expr) -> bool:
@@ -94,10 +96,11 @@ class Expander:
                     return truth
             raise
 
-    def _varies(self, expr: Expr) -> bool:
+    def varies(self, expr: Expr) -> bool:
+        """Whether a tree depends on `T`, if only through an alias or a wobble."""
         return not (self._moving.isdisjoint(expr.free) and self.constants.wobbles.isdisjoint(expr.free))
 
-    def _alias(self, germ: Poly) -> Expr:
+    def alias(self, germ: Poly) -> Expr:
         """A small tree whose germ this is, so that identities can be written as trees."""
         if self.germs.is_constant(germ):
             return germ.tree
@@ -106,6 +109,15 @@ class Expander:
             self._known[name] = germ
             self._moving.add(name.name)
         return self._aliases[germ]
+
+    def tame(self, function: Expr, facts: tuple[Expr, ...]) -> Tame:
+        """A tree in `Y`, for arguments that stay where the facts make it analytic."""
+
+        def taylor(centre: Poly) -> Iterator[Poly]:
+            for k in count():
+                yield self.germ(at(taylor_coefficient(function, facts, k).tree, self.alias(centre)))
+
+        return Tame(lambda argument: at(function, argument), taylor)
 
     def _settles(self, statement: Expr) -> bool:
         match statement:
@@ -123,11 +135,12 @@ class Expander:
             case Member(element, "range", (start, stop)):
                 return self.is_true(And((whole(element), element >= start, element < stop)))
             case Member(element, "integers"):
-                _, rest, limit = self._modulo_integers(self.germ(element))
-                return not self.germs.leading(rest - limit) and self.constants.decide(whole(limit.tree))
-            case Fold() if (written := self._written_out(statement)) is not None:
+                return periodic.is_whole(self, self.germ(element))
+            case Fold() if written := folds.written_out(self, statement):
                 return self.is_true(written)
-        raise Oscillation("a statement does not settle")
+            case Fold() if folds.holds_for_each(self, statement):
+                return True
+        raise Oscillation
 
     def _moving_germ(self, expr: Expr) -> Poly:
         match expr:
@@ -142,7 +155,7 @@ class Expander:
             case Div(above, Mul(factors)):
                 return reduce(Poly.__mul__, (self.germ(1 / part) for part in factors), self.germ(above))
             case Div(above, below):
-                inverse = self.germs.power(self.germ(below), -1) if self._varies(below) else self.germ(1 / below)
+                inverse = self.germs.power(self.germ(below), -1) if self.varies(below) else self.germ(1 / below)
                 return self.germ(above) * inverse
             case Pow(base, exponent):
                 return self._power(base, exponent)
@@ -151,19 +164,14 @@ class Expander:
             case Call(name, args):
                 return self._call(name, args)
             case Fold():
-                simpler = self._written_out(expr) or self.scope.normal(expr).tree
-                if simpler is not expr:
-                    return self.germ(simpler)
+                return self.germ(folds.unfolded(self, expr))
         raise Unsupported(f"no expansion is known of this {type(expr).__name__}")
 
     def _power(self, base: Expr, exponent: Expr) -> Poly:
         if (number := self.germ(exponent).number) is not None:
             return self.germs.power(self.germ(base), number)
         if base is -ONE:
-            simpler = self.scope.normal(base**exponent).tree
-            if simpler is not base**exponent:
-                return self.germ(simpler)
-            return self.germ(self.constants.wobble(simpler, lambda parity: eq(parity**2, 1)))
+            return self.germ(periodic.parity(self, exponent))
         sign = self.germs.sign(self.germ(base))
         if sign == 0:
             return NOUGHT if self.germs.leading(self.germ(exponent)) else UNITY
@@ -173,7 +181,7 @@ class Expander:
         try:
             chosen = then if self.is_true(test) else otherwise
         except Oscillation:
-            share = self.constants.wobble(test, _in_unit_interval)
+            share = self.constants.wobble(("test", test), in_unit_interval)
             chosen = share * then + (1 - share) * otherwise
         return self.germ(chosen)
 
@@ -192,8 +200,8 @@ class Expander:
             case "log":
                 return self.germs.log(argument)
             case "floor":
-                return self._floor(argument)
-            case "sin" | "cos" if (turned := self._turned(name, argument)) is not None:
+                return self.germ(periodic.floor(self, argument))
+            case "sin" | "cos" if turned := periodic.wave(self, name, argument):
                 return self.germ(turned)
         orders = [self.germ(order).tree for order in args[:-1]]
         if not all(isinstance(order, Num) for order in orders):
@@ -202,27 +210,20 @@ class Expander:
 
     def _smooth(self, function: Call, argument: Poly) -> Poly:
         """A function of `Y` at a germ: as it is where it is analytic, and else by an identity or by its tail."""
-        entry, here = FUNCTIONS[function.name], self._alias(argument)
+        entry, here = FUNCTIONS[function.name], self.alias(argument)
         if self.germs.is_constant(argument):
-            if not self.constants.decide(_at(entry.domain(*function.args), here)):
+            if not self.constants.decide(at(entry.domain(*function.args), here)):
                 raise Unsupported(f"{function.name} is undefined")
-            return self.scope.normal(_at(function, here))
+            return self.scope.normal(at(function, here))
         limit, analytic_on = self.germs.limit(argument), entry.analytic_on(*function.args)
-        if limit is not None and self.constants.decide(_at(analytic_on, limit.tree)):
-            return self.germs.tame(self._tame(function, analytic_on), argument)
+        if limit is not None and self.constants.decide(at(analytic_on, limit.tree)):
+            return self.germs.tame(self.tame(function, (analytic_on,)), argument)
         side = self.germs.sign(argument)
         if limit is None and side > 0 and (known := tail(function)):
-            rest = self._tame((function - known.head) / known.factor, Y > 0)
+            rest = self.tame((function - known.head) / known.factor, (Y > 0,))
             rest = rest._replace(far=lambda: (self.germ(known.coefficient(k)) for k in count()))
-            return self.germ(_at(known.head + known.factor * self._alias(self.germs.tame(rest, argument)), here))
-        return self.germ(_at(_moved(function, limit, side), here))
-
-    def _tame(self, function: Expr, analytic_on: Expr) -> Tame:
-        def taylor(centre: Poly) -> Iterator[Poly]:
-            for k in count():
-                yield self.germ(_at(taylor_coefficient(function, analytic_on, k).tree, self._alias(centre)))
-
-        return Tame(lambda argument: _at(function, argument), taylor)
+            return self.germ(at(known.head + known.factor * self.alias(self.germs.tame(rest, argument)), here))
+        return self.germ(at(moved(function, limit, side), here))
 
     def _binomial(self, top: Expr, bottom: Expr) -> Expr:
         off_poles = FUNCTIONS["gamma"].domain
@@ -232,91 +233,3 @@ class Expander:
             raise Unsupported("a binomial coefficient of a negative integer")
         finite = all_of((off_poles(bottom + 1), off_poles(top - bottom + 1)))
         return If(finite, FUNCTIONS["binomial"].analytic_form(top, bottom), ZERO)
-
-    def _large_part(self, germ: Poly) -> tuple[Expr, Poly]:
-        """A tree and a bounded germ that add up to this one. The tree shows its whole powers of `T`."""
-        terms = []
-        while found := self.germs.large_term(germ):
-            level, (exponent, coefficient) = found
-            term = coefficient * level**exponent
-            plain = level is self.germs.scale.variable and self.germs.is_constant(coefficient)
-            terms.append(coefficient.tree * T**exponent.tree if plain else self._alias(term))
-            germ -= term
-        return add(terms), germ
-
-    def _modulo_integers(self, germ: Poly) -> tuple[Expr, Poly, Poly]:
-        """An integer and a convergent germ that add up to this one, and the limit of that."""
-        large, rest = self._large_part(germ)
-        limit = self.germs.limit(rest)
-        if limit is None or not self.scope.holds(whole(large)):
-            raise Oscillation("a fractional part oscillates")
-        return large, rest, self.constants.steady(limit)
-
-    def _floor(self, germ: Poly) -> Poly:
-        try:
-            large, rest, limit = self._modulo_integers(germ)
-            from_below = self.germs.sign(rest - limit) < 0
-        except Oscillation:
-            return germ - self.germ(self.constants.wobble(germ, _in_unit_interval))
-        return self.germ(large + (-call("floor", -limit.tree) - 1 if from_below else call("floor", limit.tree)))
-
-    def _turned(self, name: str, angle: Poly) -> Expr | None:
-        """A sine or a cosine by the addition formula, or None if its angle is bounded."""
-        try:
-            large, rest = self._large_part(angle)
-        except Oscillation:
-            large, rest = self._alias(angle), NOUGHT
-        if large is ZERO:
-            return None
-        sine, cosine = self._phase(large)
-        small_sine, small_cosine = (call(wave, self._alias(rest)) for wave in ("sin", "cos"))
-        return sine * small_cosine + cosine * small_sine if name == "sin" else cosine * small_cosine - sine * small_sine
-
-    def _phase(self, angle: Expr) -> tuple[Expr, Expr]:
-        """The sine and the cosine of a large angle."""
-        if self._integers and not self.scope.normal(call("sin", angle)):
-            return ZERO, (-ONE) ** self.scope.normal(angle / PI).tree
-        direction = 1 if self.germ(angle).primitive()[0] > 0 else -1
-        meaning = self.germ(angle) * direction
-        sine = self.constants.wobble(("sin", meaning), lambda sine: all_of((sine >= -1, sine <= 1)))
-        return direction * sine, self.constants.wobble(("cos", meaning), lambda cosine: eq(cosine**2 + sine**2, 1))
-
-    def _written_out(self, fold: Fold) -> Expr | None:
-        """A fold whose first range is short and concrete, term by term."""
-        loop, *inner = fold.loops
-        length = self.scope.normal(loop.stop - loop.start).number
-        if length is None or length > MOST_WRITTEN_OUT or fold.kind in ("max", "min"):
-            return None
-        body = Fold(fold.kind, tuple(inner), fold.body) if inner else fold.body
-        join = {"sum": add, "prod": mul, "all": all_of}[fold.kind]
-        if loop.where is not TRUE:
-            body = implies(loop.where, body) if fold.kind == "all" else If(loop.where, body, join(()))
-        return join(substitute(body, {loop.index.name: loop.start + k}) for k in range(int(length)))
-
-
-def _moved(function: Call, limit: Poly | None, side: int) -> Expr:
-    """An identity that moves the argument `Y`, of the given sign, from a singular point or from infinity."""
-    match function:
-        case Call("gamma"):
-            if limit is None and side > 0:
-                return exp(call("loggamma", Y))
-            return PI / (call("sin", PI * Y) * call("gamma", 1 - Y))
-        case Call("loggamma") if side > 0:
-            return call("loggamma", Y + 1) - log(Y)
-        case Call("polygamma", (Num(order), _)) if limit is not None and limit.number is not None:
-            return call("polygamma", order, Y + 1) + factorial(int(order)) / (-Y) ** (order + 1)
-        case Call("erfc"):
-            return 2 - call("erfc", -Y)
-        case Call("atan"):
-            return side * PI / 2 - call("atan", 1 / Y)
-        case Call("asin"):
-            return side * (PI / 2 - call("asin", sqrt(1 - Y**2)))
-    raise Unsupported(f"no expansion is known of {function.name} there")
-
-
-def _at(tree: Expr, argument: Expr) -> Expr:
-    return substitute(tree, {Y.name: argument})
-
-
-def _in_unit_interval(wobble: Expr) -> Expr:
-    return all_of((wobble >= 0, wobble <= 1))

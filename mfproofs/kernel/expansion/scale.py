@@ -13,7 +13,7 @@ from mfproofs.algebra.polynomial import Monomial, Poly, read, term_tree
 from mfproofs.kernel.expansion.series import Sign
 from mfproofs.language.tree import Call, Expr, Sym, call
 
-T = Sym("_t")
+T = Sym("_large")
 """The variable, which tends to `+oo`."""
 
 

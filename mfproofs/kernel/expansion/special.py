@@ -1,4 +1,4 @@
-"""What expansions know of the special functions: their Taylor coefficients, and their tails at infinity."""
+"""What expansions know of the special functions: Taylor coefficients, tails at infinity, and identities."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -10,11 +10,13 @@ from flint import fmpq
 
 from mfproofs.algebra.derivatives import slope
 from mfproofs.algebra.polynomial import Poly
+from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import scope_of
 from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, lift
+from mfproofs.language.names import substitute
+from mfproofs.language.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, call, lift
 
-Y = Sym("_y")
+Y = Sym("_argument")
 """The argument, in the trees of this module."""
 
 
@@ -41,13 +43,37 @@ def tail(function: Call) -> Tail | None:
     return None
 
 
+def moved(function: Call, limit: Poly | None, side: int) -> Expr:
+    """An identity that moves the argument `Y`, of the given sign, from a singular point or from infinity."""
+    match function:
+        case Call("gamma"):
+            if limit is None and side > 0:
+                return exp(call("loggamma", Y))
+            return PI / (call("sin", PI * Y) * call("gamma", 1 - Y))
+        case Call("loggamma") if side > 0:
+            return call("loggamma", Y + 1) - log(Y)
+        case Call("polygamma", (Num(order), _)) if limit is not None and limit.number is not None:
+            return call("polygamma", order, Y + 1) + factorial(int(order)) / (-Y) ** (order + 1)
+        case Call("erfc"):
+            return 2 - call("erfc", -Y)
+        case Call("atan"):
+            return side * PI / 2 - call("atan", 1 / Y)
+        case Call("asin"):
+            return side * (PI / 2 - call("asin", sqrt(1 - Y**2)))
+    raise Unsupported(f"no expansion is known of {function.name} there")
+
+
+def at(tree: Expr, argument: Expr) -> Expr:
+    return substitute(tree, {Y.name: argument})
+
+
 @lru_cache(maxsize=1 << 10)
-def taylor_coefficient(function: Expr, analytic_on: Expr, k: int) -> Poly:
-    """The k-th derivative of a tree in `Y` over k factorial, on a set where the tree is analytic."""
-    scope = scope_of((analytic_on,))
+def taylor_coefficient(function: Expr, facts: tuple[Expr, ...], k: int) -> Poly:
+    """The k-th derivative of a tree in `Y` over k factorial, where the facts make the tree analytic."""
+    scope = scope_of(facts)
     if k == 0:
         return scope.normal(function)
-    return slope(taylor_coefficient(function, analytic_on, k - 1), Y, scope) * Fraction(1, k)
+    return slope(taylor_coefficient(function, facts, k - 1), Y, scope) * Fraction(1, k)
 
 
 def _stirling(order: int, k: int) -> Expr:
