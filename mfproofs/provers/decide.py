@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from mfproofs.algebra.evaluable import as_typed, evaluable
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel import facts
 from mfproofs.kernel.counterexample import refute
+from mfproofs.kernel.evaluable import as_typed, evaluable
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Proof, Refutation
 from mfproofs.kernel.statement import facts_of, opening

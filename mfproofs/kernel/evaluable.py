@@ -13,18 +13,20 @@ only where the moment is. Anywhere else, the evaluator finds it unknown.
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from mfproofs.algebra.definedness import bare, conditions
 from mfproofs.algebra.lowering import Lowering
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.facts import scope_of
 from mfproofs.language.entries import free_in, tabulated
 from mfproofs.language.names import substitute
 from mfproofs.language.problem import Problem
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FALSE, ZERO, At, Diff, Div, Expr, Given, If, Moment, Named, Sym, any_of
+from mfproofs.language.tree import FALSE, ZERO, At, Diff, Div, Expr, Fold, Given, If, Loop, Moment, Named, Sym, all_of, any_of
 
 _UNDEFINED = Div(ZERO, ZERO)
+_MOST_DEPTH = 3
 
 
 def evaluable(problem: Problem) -> Problem:
@@ -40,7 +42,7 @@ def evaluable(problem: Problem) -> Problem:
         value: Expr = Given(FALSE, ZERO)
         with suppress(Unsupported):
             value = lowering.entry(node, *indices)
-        return If(undefined, _UNDEFINED, Given(conditions(value), bare(value)))
+        return If(undefined, _UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
 
     @cache
     def visit(node: Expr, is_differentiated: bool = False) -> Expr:
@@ -54,6 +56,22 @@ def evaluable(problem: Problem) -> Problem:
     return replace(
         problem, claim=visit(problem.claim), assumptions=tuple(map(visit, problem.assumptions)), random={}, lets=()
     )
+
+
+def _shallower(value: Expr, problem: Problem) -> Expr:
+    """The normal form, if its sums are nested less deeply: a variance has twice as many as it needs."""
+    if _depth(value) > _MOST_DEPTH:
+        bound = {loop.index.name for loop in all_of((problem.claim, *problem.assumptions)).walk() if isinstance(loop, Loop)}
+        scope = scope_of(tuple(fact for fact in problem.inferred if not fact.free & bound))
+        with suppress(Unsupported):
+            return min(value, scope.normal(value).tree, key=_depth)
+    return value
+
+
+@lru_cache(maxsize=1 << 12)
+def _depth(expr: Expr) -> int:
+    own = len(expr.loops) if isinstance(expr, Fold) else 0
+    return own + max(map(_depth, expr.children)) if Fold in expr.kinds else 0
 
 
 def as_typed(expr: Expr, problem: Problem) -> Expr:
