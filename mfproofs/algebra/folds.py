@@ -130,7 +130,8 @@ def _product(loop: Loop, body: Expr, context: Context) -> Poly:
         elif inside.holds(atom > 0):
             parts.append(context.normal(exp(Fold("sum", (loop,), log(tree)))))
         elif inside.holds(atom < 0):
-            parts.append(context.normal((-ONE) ** (exponent * how_many) * Fold("prod", (loop,), (-atom) ** exponent)))
+            size = exp(exponent * Fold("sum", (loop,), log(-atom)))
+            parts.append(context.normal((-ONE) ** (exponent * how_many) * size))
         else:
             whole_part = floor(exponent) if exponent.denominator == 1 else 1
             base = atom if exponent.denominator == 1 else tree
