@@ -8,9 +8,9 @@ from mfproofs.kernel.logic import defined, is_pointwise, require
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.kernel.signs import ANY, signs
 from mfproofs.language.functions import FUNCTIONS
-from mfproofs.language.names import substitute
+from mfproofs.language.names import replace, substitute
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FLIPPED, SIGNS, ZERO, Expr, Rel, Relation, Sym, call
+from mfproofs.language.tree import FLIPPED, SIGNS, ZERO, Call, Expr, Rel, Relation, Sym, call
 
 _MOST_SHOWN = 40
 
@@ -65,6 +65,20 @@ def by_power(goal: Goal, left: Expr, right: Expr, exponent: int) -> Reduction:
     return Reduction(goal, "monotonicity", note, (*defined(goal, left, right), *premises))
 
 
+def by_branches(goal: Goal, choice: Expr) -> Reduction:
+    """An absolute value, a minimum or a maximum is one of two trees, and the claim holds with either in its place."""
+    match choice:
+        case Call("abs", (x,)):
+            branches: tuple[Expr, ...] = (x, -x)
+        case Call("min" | "max", branches):
+            pass
+        case _:
+            raise Inapplicable("not a choice between two values")
+    require(is_pointwise(goal.claim))
+    premises = tuple(goal.asking(replace(goal.claim, {choice: branch})) for branch in branches)
+    return Reduction(goal, "case split", f"The claim holds whichever of its two values {choice.name} takes.", premises)
+
+
 def instance(goal: Goal, general: Goal, values: Mapping[str, Expr]) -> Reduction:
     """The goal is what a more general one says when some of its variables have these values.
 
@@ -78,12 +92,22 @@ def instance(goal: Goal, general: Goal, values: Mapping[str, Expr]) -> Reduction
     scope = scope_of(goal.facts)
     facts = [fact for stated in general.facts if (fact := substitute(stated, values)) not in goal.facts]
     needed = (part for fact in facts for part in (conditions(fact), fact))
-    doubtful = [goal.asking(part) for part in needed if not scope.holds(part)]
+    doubtful = [goal.asking(part) for part in needed if not (_restates(part, goal) or scope.holds(part))]
     premises = (*defined(goal, particular, *values.values()), *doubtful, general)
     if not values:
         return Reduction(goal, "weakening", "Only these consequences of the assumptions are needed.", premises)
     names = ", ".join(f"{to_text(Sym(name))} for {to_text(value)}" for name, value in values.items())
     return Reduction(goal, "substitution", f"Write {names}.", premises)
+
+
+def _restates(statement: Expr, goal: Goal) -> bool:
+    """Whether a relation is one of the facts, but for the forms of its sides."""
+    scope = scope_of(goal.facts)
+    alike = (fact for fact in scope.facts if isinstance(fact, Rel) and fact.fields[0] == statement.fields[0])
+    return Fold in statement.kinds and any(
+        scope.is_zero(fact.left - statement.children[0]) and scope.is_zero(fact.right - statement.children[1])
+        for fact in alike
+    )
 
 
 def _rearranged(goal: Goal, left: Expr, right: Expr) -> Relation:

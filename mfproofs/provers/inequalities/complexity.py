@@ -8,11 +8,14 @@ from functools import lru_cache
 
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly, read
-from mfproofs.language.tree import Add, Call, Expr, Num, Pow, call
+from mfproofs.language.tree import Add, Call, Div, Expr, Mul, Num, Pow, call
+
+GAIN = 2
+"""About what one derivative takes off the complexity, so that other moves compare fairly with descents."""
 
 _ALGEBRAIC = ("sqrt", "abs", "min", "max", "sign", "delta")
 _HIGHER = {"erfc": 1.5, "gamma": 3, "loggamma": 1.5, "polygamma": 1}
-_LOW_DEGREE = 40
+_EASY_DEGREE, _LOW_DEGREE = 8, 40
 
 
 @lru_cache(maxsize=1 << 12)
@@ -29,6 +32,26 @@ def functions_in(expr: Expr) -> frozenset[Expr]:
     return inner
 
 
+def is_analytic(expr: Expr) -> bool:
+    """Whether a tree has more than z3 takes with ease: a function, a root, or a degree that is not low."""
+    return bool(functions_in(expr)) or degree(expr) > _EASY_DEGREE
+
+
+@lru_cache(maxsize=1 << 12)
+def degree(expr: Expr) -> float:
+    """Roughly the degree once denominators are cleared. A root counts as a high power."""
+    match expr:
+        case _ if not expr.free:
+            return 0
+        case Pow(base, Num(k)) if k.denominator == 1:
+            return degree(base) * abs(k.numerator)
+        case Pow(base) | Call("sqrt", (base,)):
+            return degree(base) + _EASY_DEGREE / 2
+        case Mul() | Div():
+            return sum(map(degree, expr.children))
+    return max(map(degree, expr.children), default=1)
+
+
 def entanglement(poly: Poly) -> int:
     functions = frozenset().union(*map(functions_in, poly.atoms))
     outside = frozenset().union(*(atom.free for atom in poly.atoms if not functions_in(atom)))
@@ -42,12 +65,12 @@ def weight(poly: Poly) -> float:
     groups = poly.collect(lambda atom: bool(functions_in(atom)))
     functions = frozenset().union(*map(functions_in, poly.atoms))
     higher = max((_HIGHER.get(function.name, 0) for function in functions if isinstance(function, Call)), default=0)
-    degree = max((sum(k for atom, k in key if not is_call(atom, "exp")) for key in groups), default=0)
+    power = max((sum(k for atom, k in key if not is_call(atom, "exp")) for key in groups), default=0)
     roots = sum(is_call(atom, "sqrt") and bool(atom.free) for atom in poly.atoms)
     nested = sum(len(functions_in(function)) > 1 for function in functions)
     if len(poly) == 1:
         return 0.1 * len(functions)
-    return 1.5 * entanglement(poly) + nested + higher + 0.3 * (len(groups) - 1 + float(degree) + roots) + len(poly) / 25
+    return 1.5 * entanglement(poly) + nested + higher + 0.3 * (len(groups) - 1 + float(power) + roots) + len(poly) / 25
 
 
 def complexity(poly: Poly) -> float:

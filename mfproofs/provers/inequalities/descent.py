@@ -148,7 +148,7 @@ class _Descent:
     def _clearing(self) -> Iterator[Reduction]:
         """Splits that set apart the edge on which a divisor vanishes."""
         for atom, _ in self.form.divisor:
-            if not self.problem.scope.holds(ne(atom, 0)):
+            if not self.problem.plainly(ne(atom, 0)):
                 yield from self.problem.splits(read(atom))
 
     def _region(self, *ends: End) -> list[Expr]:

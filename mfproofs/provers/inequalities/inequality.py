@@ -12,9 +12,9 @@ from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne, negate
-from mfproofs.provers.inequalities.complexity import entanglement, is_call
+from mfproofs.provers.inequalities.complexity import is_analytic, is_call
 from mfproofs.provers.inequalities.forms import Form, Powers, core
-from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
+from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
 
 
@@ -29,20 +29,13 @@ class Inequality:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.scope = goal, scope_of(goal.facts)
         self.difference, self.op = comparisons.excess(goal.claim)
+        self.land = landscape_of(self.scope, goal.free)
         self.function = self.scope.normal(self.difference)
         self.variables = [Sym(name) for name in sorted(self.function.free)]
 
     @cached_property
-    def land(self) -> Landscape:
-        return landscape_of(self.scope, self.goal.free)
-
-    @cached_property
     def core(self) -> Form:
         return core(self.function, self.land)
-
-    def seems_true(self) -> bool:
-        signs = self.land.signs(self.function)
-        return not np.any(signs if self.op == "==" else signs < 0)
 
     def in_form(self, form: Form, step: Callable[[Goal], Reduction]) -> Reduction:
         """The reduction to a form's polynomial, and then a step from there."""
@@ -55,10 +48,14 @@ class Inequality:
         """The function is a product of powers, each with the sign that floats show, and of the left sides of `rest`."""
         asked, plain = list[Rel](), list[Rel]()
         for part in filter(None, (self._sign_of(*power) for power in powers)):
-            (plain if not entanglement(read(part.left)) and self.scope.holds(part) else asked).append(part)
+            (plain if self.plainly(part) else asked).append(part)
         factors = (atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers)
         product = Mul((*[lift(scale)] * (scale != 1), *factors, *(part.left for part in rest)))
         return comparisons.by_signs(self.goal, product, (*asked, *rest), plain)
+
+    def plainly(self, statement: Expr) -> bool:
+        """Whether the scope confirms a statement, which is put to z3 only if that will be quick."""
+        return self.scope.evident(statement) if is_analytic(statement) else self.scope.holds(statement)
 
     def split(self, x: Expr, point: Expr) -> Iterator[Reduction]:
         """The cases in which `x` is below, above and at a point, if more than one can occur."""

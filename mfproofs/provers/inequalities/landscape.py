@@ -17,15 +17,15 @@ from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.kernel.monotonicity import INFINITIES, End, Side
-from mfproofs.language.evaluation import evaluator_at
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import OO, TRUE, Add, Call, Expr, Rel, Sym
+from mfproofs.language.tree import OO, TRUE, Add, Call, Expr, Fold, Index, Rel, Sym
 from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.sampling.draws import Mix
 from mfproofs.provers.sampling.layouts import Layout
 from mfproofs.provers.sampling.regions import Region
+from mfproofs.provers.sampling.slack import Gauge
 from mfproofs.work import spend
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -36,6 +36,7 @@ _ENOUGH = 60
 _NOISE = 1e-11
 _CANCELLING = ("log", "sin", "cos", "loggamma", "polygamma")
 _UNDERFLOW = 1e-290
+_CLEAR_VIOLATION = 1e-7
 _POLE = 1e14
 _PROBES = 4
 
@@ -45,11 +46,11 @@ class Points:
 
     def __init__(self, columns: dict[str, Floats], count: int) -> None:
         self.columns, self.count = columns, count
-        self._evaluator = evaluator_at(columns, FLOATS, batch=True)
+        self.gauge = Gauge(columns)
 
     def values(self, expr: Expr) -> Floats:
         with FLOATS.active():
-            return np.broadcast_to(self._evaluator.value(expr).values, self.count)
+            return np.broadcast_to(self.gauge.plain.value(expr).values, self.count)
 
     def margins(self, poly: Poly) -> Floats:
         """The value as a share of the size of the terms, from -1 to 1, or `nan` if floats cannot tell."""
@@ -88,12 +89,18 @@ class Landscape:
     def __init__(self, scope: Scope, names: frozenset[str]) -> None:
         self.scope = scope
         self.points = _drawn(scope.facts, sorted(names))
+        scope.is_hopeless = self.contradicts
         self._signs_of_factor = cache(self._signs_of_factor)  # type: ignore[method-assign]
         self._moved = cache(self._moved)  # type: ignore[method-assign]
         self.walls = cache(self.walls)  # type: ignore[method-assign]
 
     def values(self, expr: Expr) -> Floats:
         return self.points.values(expr)
+
+    def contradicts(self, statement: Expr) -> bool:
+        """Whether the statement clearly fails at some point."""
+        is_here = statement.free <= self.points.columns.keys() and statement.kinds.isdisjoint((Index, Fold))
+        return is_here and bool(np.any(self.points.gauge.slack(statement) < -_CLEAR_VIOLATION))
 
     def signs(self, poly: Poly) -> Floats:
         coefficient, powers = factor(poly)

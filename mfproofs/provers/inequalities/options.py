@@ -4,20 +4,25 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
+import numpy as np
+
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import read
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic
+from mfproofs.kernel.facts import GLANCE, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.provers import structure
 from mfproofs.provers.inequalities import descent, pieces, rewritings, tidying
-from mfproofs.provers.inequalities.complexity import entanglement, functions_in
+from mfproofs.provers.inequalities.complexity import degree, entanglement, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.places import crossings, landmarks
 from mfproofs.provers.search import Search
 
 _FIRST_MOVES = (
     descent.descents,
+    pieces.partitions,
     pieces.separations,
     rewritings.logarithms,
     rewritings.exponentials,
@@ -27,23 +32,33 @@ _FIRST_MOVES = (
 _MOST_FIRST_MOVES = 3
 _MOST_TERMS = 200
 _MOST_PIECES = 3000
+_FEW_TERMS, _SHORT_CLAIM = 3, 20
+_EASY_DEGREE, _FAIR_DEGREE = 10, 16
 _FOR_Z3 = 30_000
 
 
 def options(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """Each stage that applies hides the later ones if it loses nothing."""
-    for lossless in (structure.elimination, structure.by_cases):
-        if reductions := list(guarded(lossless(goal, search))):
-            yield from reductions
-            return
-    if not tidying.is_scalar(goal):
+    """First what closes the goal or loses nothing, then the moves by their cost."""
+    if not is_analytic(goal.claim) or not goal.claim.free or scope_of(goal.facts).evident(goal.claim):
+        yield from guarded(structure.at_once(goal, search))
+    if eliminations := list(guarded(structure.elimination(goal, search))):
+        yield from eliminations
+    elif not tidying.is_scalar(goal):
         yield from guarded(tidying.as_reals(goal))
-        return
-    problem = Inequality(goal)
-    if not problem.variables or len(problem.function) > _MOST_TERMS:
+    else:
+        landscape_of(scope_of(goal.facts), goal.free)  # so that the scope gives up early on what is false
+        yield from guarded(tidying.branches(goal))
+        yield from list(guarded(structure.by_cases(goal, search))) or _of_smooth(Inequality(goal), search)
+
+
+def _of_smooth(problem: Inequality, search: Search) -> Iterator[Reduction]:
+    goal, size = problem.goal, len(problem.function)
+    if not problem.variables or size <= 1:
+        yield from guarded(structure.at_once(goal, search))
+    if not problem.variables or size > _MOST_TERMS:
         return
     yield from guarded(tidying.projection(problem))
-    is_algebraic = not any(map(functions_in, problem.function.atoms))
+    yield from guarded(_at_a_glance(problem))
     for stage in (_holes, _factors):
         if reductions := list(islice(guarded(stage(problem)), 1)):
             yield from reductions
@@ -52,9 +67,11 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
         return
     yield from guarded(_touching(problem)) if len(problem.variables) == 1 else ()
     yield from guarded(pieces.subdivision(problem, _MOST_PIECES))
-    yield from guarded(_by_solver(goal, _FOR_Z3)) if is_algebraic else ()
+    yield from guarded(_by_solver(problem, _FOR_Z3)) if _suits_z3(problem, _FAIR_DEGREE) else ()
     first = _ranked(problem, _FIRST_MOVES)
-    yield from islice(first, _MOST_FIRST_MOVES)
+    yield from islice(first, 1)
+    yield from guarded(_by_solver(problem, GLANCE)) if degree(problem.core.poly.tree) <= _EASY_DEGREE else ()
+    yield from islice(first, _MOST_FIRST_MOVES - 1)
     yield from islice(_ranked(problem, [descent.peaks]), 1)
     yield from guarded(_touching(problem)) if len(problem.variables) > 1 else ()
     yield from guarded(structure.by_assumed_cases(goal, search))
@@ -76,8 +93,24 @@ def _ranked(problem: Inequality, sources: Iterable[Callable[[Inequality], Iterat
         yield from guarded(move.reductions)
 
 
-def _by_solver(goal: Goal, units: float) -> Iterator[Reduction]:
-    yield logic.by_solver(goal, units)
+def _at_a_glance(problem: Inequality) -> Iterator[Reduction]:
+    poly = problem.core.poly
+    if not np.any(problem.land.signs(problem.function)):
+        with suppress(Inapplicable):
+            yield logic.by_algebra(problem.goal)
+    if _suits_z3(problem, _EASY_DEGREE) or (
+        len(poly) <= _FEW_TERMS and entanglement(poly) == 1 and degree(poly.tree) <= 2
+    ):
+        yield from _by_solver(problem, GLANCE)
+
+
+def _suits_z3(problem: Inequality, most_degree: int) -> bool:
+    poly = problem.core.poly
+    return not entanglement(poly) and degree(poly.tree) <= most_degree * (1 + (len(poly.atoms) == 1))
+
+
+def _by_solver(problem: Inequality, units: float) -> Iterator[Reduction]:
+    yield problem.in_form(problem.core, lambda part: logic.by_solver(part, units))
 
 
 def _holes(problem: Inequality) -> Iterator[Reduction]:

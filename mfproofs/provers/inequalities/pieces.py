@@ -1,6 +1,7 @@
 """Moves for where an inequality has room to spare: enclosures on a box, and a separate bound for each term."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mfproofs.kernel import comparisons, enclosure
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, Side
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Expr, Neg, Rel, Sym, add
-from mfproofs.provers.inequalities.complexity import complexity, functions_in
+from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in
 from mfproofs.provers.inequalities.forms import Form, divided
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import Floats
@@ -45,6 +46,28 @@ def separations(problem: Inequality) -> Iterator[Move]:
             yield from _separated(problem, form, [part.tree for part in parts])
 
 
+def partitions(problem: Inequality) -> Iterator[Move]:
+    """The core is a sum of parts that each have its sign: all its terms, or one of them and the rest."""
+    poly, land = problem.core.poly, problem.land
+    terms = [coefficient * Poly({key: 1}) for key, coefficient in poly.collect(_is_function).items()]
+    helping = [term for term in terms if land.sign(term) > 0]
+    if len(helping) == len(terms) > 1:
+        yield Move(sum(map(complexity, terms)) - 2 * GAIN, _by_parts(problem, terms))
+    elif 2 < len(terms) <= _MOST_TERMS:
+        for term in helping:
+            if land.sign(poly - term) > 0:
+                yield Move(
+                    complexity(poly - term) + complexity(term) - GAIN / 2, _by_parts(problem, [term, poly - term])
+                )
+
+
+def _by_parts(problem: Inequality, parts: list[Poly]) -> Iterator[Reduction]:
+    for strict in parts[::-1] if problem.op == ">" else [None]:
+        signs = [part.tree > 0 if part is strict else part.tree >= 0 for part in parts]
+        step = partial(comparisons.by_signs, form=Add(tuple(part.tree for part in parts)), asked=signs)
+        yield problem.in_form(problem.core, step)
+
+
 def _separated(problem: Inequality, form: Form, terms: list[Expr]) -> Iterator[Move]:
     moving = [term for term in terms if term.free]
     if not 1 < len(moving) <= _MOST_TERMS:
@@ -54,7 +77,7 @@ def _separated(problem: Inequality, form: Form, terms: list[Expr]) -> Iterator[M
     seen = np.all(np.isfinite(rows), axis=0)
     if not np.any(seen):
         return
-    cost = max(complexity(problem.scope.normal(term) + 1) for term in moving) + _FOR_A_TERM * len(moving) - 2
+    cost = max(complexity(problem.scope.normal(term) + 1) for term in moving) + _FOR_A_TERM * len(moving) - GAIN
     least = rows[:, seen].min(axis=1)
     if _room(least) > _LEAST_ROOM:
         yield Move(cost, _by_terms(problem, form, moving, constant, least))

@@ -10,11 +10,12 @@ from itertools import tee
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic
+from mfproofs.kernel.comparisons import excess
+from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Proof, Reduction
-from mfproofs.language.tree import And, Call, Chain, Expr, Fold, Pow, Rel
-from mfproofs.provers import structure
-from mfproofs.provers.inequalities.complexity import entanglement
-from mfproofs.provers.inequalities.inequality import Inequality
+from mfproofs.language.tree import And, Chain, Expr, Rel
+from mfproofs.provers.inequalities.complexity import degree, is_analytic
+from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.options import guarded, options
 from mfproofs.provers.inequalities.tidying import is_scalar
 from mfproofs.provers.search import Search
@@ -22,26 +23,31 @@ from mfproofs.work import spend
 
 _DEPTH, _MORE_DEPTH = 12, 3
 _MOST_PASSES = 8
-_SHORT = 4
 _FOR_OTHERS = 0.3
 
 
-def propose(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if _is_comparison(goal.claim) and _is_analytic(goal.claim):
-        if proof := _Passes(search).prove(goal):
-            yield proof.step
-        search.interruptions += 1
+def for_functions(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Inequalities between real numbers on which z3 would mostly waste its time."""
+    return _proposal(goal, search) if _is_comparison(goal.claim) and _is_plainly_ours(goal) else iter(())
+
+
+def for_the_rest(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Comparisons that other methods have the first go at: equations, and those among integers or arrays."""
+    is_ours = _is_comparison(goal.claim) and degree(goal.claim) + is_analytic(goal.claim) > 1
+    return _proposal(goal, search) if is_ours and not _is_plainly_ours(goal) else iter(())
+
+
+def _proposal(goal: Goal, search: Search) -> Iterator[Reduction]:
+    if proof := _Passes(search).prove(goal):
+        yield proof.step
 
 
 def _is_comparison(claim: Expr) -> bool:
-    return isinstance(claim, Rel) and claim.op != "!=" and logic.is_pointwise(claim)
+    return isinstance(claim, Rel) and claim.op != "!=" and is_scalar(Goal(claim))
 
 
-def _is_analytic(expr: Expr) -> bool:
-    """Whether a function or a power of something that varies stands outside all sums."""
-    if isinstance(expr, Fold) or not expr.free:
-        return False
-    return isinstance(expr, (Call, Pow)) or any(map(_is_analytic, expr.children))
+def _is_plainly_ours(goal: Goal) -> bool:
+    return is_scalar(goal) and is_analytic(goal.claim) and excess(goal.claim)[1] != "=="
 
 
 class _Passes:
@@ -58,6 +64,7 @@ class _Passes:
             self._is_cut_short = False
             if (proof := self._solve(goal, slack, _DEPTH + _MORE_DEPTH * slack)) or not self._is_cut_short:
                 return proof
+        self._search.interruptions += 1
         return None
 
     def _solve(self, goal: Goal, slack: int, depth: int) -> Proof | None:
@@ -94,8 +101,6 @@ class _Passes:
         if not _is_comparison(goal.claim):
             yield logic.conjunction(goal)
             return
-        if not _is_hard(goal):
-            yield from guarded(structure.at_once(goal, self._search))
         seen = set()
         for reduction in guarded(options(goal, self._search)):
             if reduction.premises not in seen and all(map(_seems_true, reduction.premises)):
@@ -103,25 +108,8 @@ class _Passes:
                 yield reduction
 
 
-def _is_hard(goal: Goal) -> bool:
-    """Whether z3 is so unlikely to succeed that it is not worth a glance."""
-    with suppress(Unsupported):
-        function = Inequality(goal).function
-        return (
-            (len(function) > _SHORT or entanglement(function) > 1)
-            and entanglement(function) > 0
-            and goal.claim.op != "=="
-        )
-    return False
-
-
 def _seems_true(goal: Goal) -> bool:
-    if (
-        _is_comparison(goal.claim)
-        and is_scalar(goal)
-        and not any(isinstance(f, Rel) and f.op == "==" for f in goal.facts)
-    ):
-        with suppress(Unsupported):
-            problem = Inequality(goal)
-            return not problem.function or problem.seems_true()
+    with suppress(Unsupported):
+        if _is_comparison(goal.claim) and is_scalar(goal) and not scope_of(goal.facts).rewrites:
+            return not landscape_of(scope_of(goal.facts), goal.free).contradicts(goal.claim)
     return True

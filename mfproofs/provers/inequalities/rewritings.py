@@ -12,11 +12,9 @@ from mfproofs.kernel import comparisons, envelopes
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import exp, log
 from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel
-from mfproofs.provers.inequalities.complexity import complexity, functions_in, is_call
+from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 
-_GAIN = 2
-"""About what one derivative takes off the complexity, so that these moves compare fairly with descents."""
 _MOST_GROUPS = 4
 _MOST_ROOT = 6
 _SERIES = sorted(product((0, 1, 2, 4), range(5)), key=lambda choice: 1.5 * choice[0] + choice[1])
@@ -36,7 +34,7 @@ def logarithms(problem: Inequality) -> Iterator[Move]:
             continue
         if land.sign(left) > 0 and land.sign(right) > 0:
             with suppress(Unsupported):
-                cost = complexity(problem.scope.normal(log(left.tree) - log(right.tree))) - _GAIN
+                cost = complexity(problem.scope.normal(log(left.tree) - log(right.tree))) - GAIN
                 step = partial(comparisons.by_increasing, left=left.tree, right=right.tree, name="log")
                 yield Move(cost, _positive_sides(problem, step, left, right))
         elif len(groups) == 2:
@@ -64,7 +62,7 @@ def powers(problem: Inequality) -> Iterator[Move]:
             left, right = (parts[0], parts[0] - poly) if land.sign(parts[0]) > 0 else (poly - parts[0], -parts[0])
             if land.sign(left) > 0 and land.sign(right) > 0:
                 step = partial(comparisons.by_power, left=left.tree, right=right.tree, exponent=exponent)
-                yield Move(complexity(left**exponent - right**exponent) - _GAIN, _once(problem, step))
+                yield Move(complexity(left**exponent - right**exponent) - GAIN, _once(problem, step))
 
 
 def stirling(problem: Inequality) -> Iterator[Move]:
@@ -79,7 +77,7 @@ def stirling(problem: Inequality) -> Iterator[Move]:
             rest, estimate = _estimated(problem, rest, atom, shift, terms)
             estimates.append(estimate)
         if problem.land.sign(rest) > 0:
-            yield Move(complexity(rest) - _GAIN + shift / 4, _once(problem, partial(_by_estimates, rest, estimates)))
+            yield Move(complexity(rest) - GAIN + shift / 4, _once(problem, partial(_by_estimates, rest, estimates)))
             return
 
 
