@@ -93,6 +93,9 @@ class Tidier:
                 return power(self._shallow(base if k.denominator == 1 else sqrt(base), context), k.numerator)
             case Named("", body=body):
                 return self._shallow(body, context)
+            case Named(args=(Sym(first) as one, Sym(second) as other, *_)) if first > second:
+                swapped = replace(expr, {one: other, other: one})
+                return whole_atom(expr if context.normal(unnamed(expr - swapped)) else swapped)
             case Call("delta" | "sign"):
                 return context.normal(unnamed(expr))
             case If(test, then, otherwise):
@@ -117,7 +120,10 @@ class Tidier:
                     share = context.normal(call("delta", left, right))
                     return share * self._shallow(then - otherwise, context) + self._shallow(otherwise, context)
                 case _ if otherwise is ZERO:
-                    guards = (Poly.atom(If(part, ONE, ZERO)) for part in tests)
+                    guards = (
+                        Poly.atom(If(_facing(min(part.children, key=lambda side: side.order), part), ONE, ZERO))
+                        for part in tests
+                    )
                     return reduce(Poly.__mul__, guards, self._shallow(then, context))
         sides = ((then, unnamed(test)), (otherwise, negate(unnamed(test))))
         return whole_atom(If(all_of(tests), *(self.tidy(side, context.assuming(fact)) for side, fact in sides)))
@@ -317,7 +323,7 @@ def _sum_in(atom: Expr) -> Fold | None:
     return None
 
 
-def _facing(index: Sym, test: Expr) -> Expr:
+def _facing(index: Expr, test: Expr) -> Expr:
     """The test with the index on its left."""
     return Rel(FLIPPED[test.op], index, test.left) if isinstance(test, Rel) and test.right is index else test
 

@@ -11,7 +11,6 @@ from mfproofs.algebra.matrix_form import MatrixWriter
 from mfproofs.algebra.tidy import Tidier, unnamed
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import facts
-from mfproofs.kernel.approaches import INFINITIES, limit_of, limits_in
 from mfproofs.kernel.statement import facts_of
 from mfproofs.language.names import fresh, replace
 from mfproofs.language.problem import Problem
@@ -61,13 +60,11 @@ class _Derivation:
             self.taken |= index.free
         lower = self._entry(expr)
         self.scope = facts.scope_of(facts_of(problem)).under(self.loops)
-        self.entry = replace(bare(lower), {node: limit_of(node, self.scope.facts) for node in limits_in(bare(lower))})
+        self.entry = bare(lower)
         for condition in conjuncts(conditions(lower)):
             self.scope = self.scope if self.scope.holds(condition) else self.scope.assuming(condition)
 
     def best(self) -> Expr:
-        if self.entry in INFINITIES:
-            return self.entry
         normal = cancel(self.scope.normal(self.entry)).tree
         names = self._names()
         lets = [
@@ -113,9 +110,16 @@ class _Derivation:
         inside = self.scope.under(Loop(index, ZERO, shape[0], TRUE) for index in (i, j))
         return inside.is_zero(bare(lowered(Index(matrix, (i, j)) - Index(matrix, (j, i)), self.problem)))
 
+    def _as_read(self, form: Expr) -> Expr:
+        """The form with each name standing for what a reader would take it for, whatever body it carries."""
+        for let in self.problem.lets if isinstance(form, Named) else ():
+            if let.fields[:2] == form.fields[:2]:
+                return replace(let.body, dict(zip(let.args, map(self._as_read, form.fields[2]), strict=True)))
+        return form.map(self._as_read)
+
     def _is_right(self, form: Expr) -> bool:
         with suppress(Unsupported):
-            lower = self._entry(form)
+            lower = self._entry(self._as_read(form))
             return self.scope.is_zero(bare(lower) - self.entry) and self.scope.holds(conditions(lower))
         return False
 

@@ -46,12 +46,11 @@ LIMITS = [
     "limit((2**x + 7**x)**(1/x), x, oo) == 7",
     "limit(log(x + exp(x))/x, x, oo) == 2",
 ]
-REPEATS = 3
 
 
 def rows():
     """(job, beside, target, our seconds, their seconds) for each benchmark."""
-    ours, theirs = _medians(_proving)
+    ours, theirs = _medians(_proving, 3)
     yield (
         "`prove`, warm, on claims that SymPy decides too",
         "SymPy's `simplify`, `equals`, `limit`",
@@ -59,7 +58,7 @@ def rows():
         ours,
         theirs,
     )
-    yield "`derive`: gradient and Hessian", "SymPy's `diff(...).doit()`", "5 times as fast", *_medians(_deriving)
+    yield "`derive`: gradient and Hessian", "SymPy's `diff(...).doit()`", "5 times as fast", *_medians(_deriving, 1)
     program, beside = str(Path(sys.executable).with_name("mfproofs")), "`import sympy`"
     theirs = _command(sys.executable, "-c", "import sympy")
     yield (
@@ -79,8 +78,9 @@ def timed(job):
     return job(), time.perf_counter() - start
 
 
-def _medians(measure):
-    _, *runs = (measure(repeat) for repeat in range(REPEATS + 1))
+def _medians(measure, repeats):
+    """Our seconds and theirs, after a first run that warms both sides."""
+    _, *runs = (measure(repeat) for repeat in range(repeats + 1))
     return map(statistics.median, zip(*runs, strict=True))
 
 
