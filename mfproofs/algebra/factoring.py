@@ -41,6 +41,10 @@ def together(poly: Poly) -> tuple[Poly, Monomial]:
         _shifted(part, shift) * Poly.product((atom, dict(key).get(atom, 0) - lowest[atom]) for atom in sums)
         for key, part in poly.collect(sums.__contains__).items()
     )
+    if any(exponent < 0 for monomial in numerator.terms for _, exponent in monomial):
+        # The square of a root has brought a denominator of its own.
+        numerator, further = together(numerator)
+        return numerator, next(iter(_shifted(Poly({further: 1}), Poly({frozenset(lowest.items()): 1})).terms))
     return numerator, frozenset(lowest.items())
 
 
