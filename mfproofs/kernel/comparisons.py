@@ -10,7 +10,7 @@ from mfproofs.kernel.signs import ANY, signs
 from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.names import replace, substitute
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FLIPPED, SIGNS, ZERO, Call, Expr, Rel, Relation, Sym, call
+from mfproofs.language.tree import FLIPPED, SIGNS, ZERO, Call, Expr, Fold, Rel, Relation, Sym, call
 
 _MOST_SHOWN = 40
 

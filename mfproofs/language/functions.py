@@ -158,7 +158,12 @@ _TABLE = (
         derivative=lambda x: -call("sin", x),
         values=((ZERO, ONE), (PI / 6, sqrt(3) / 2), (PI / 4, sqrt(2) / 2), (PI / 3, HALF), (PI / 2, ZERO)),
         reflection=lambda x: call("cos", -x),
-        bounds=lambda y, x: (y >= -1, y <= 1, implies(all_of((2 * x > -PI, 2 * x < PI)), y > 0)),
+        bounds=lambda y, x: (
+            eq(y**2 + call("sin", x) ** 2, 1),
+            y >= -1,
+            y <= 1,
+            implies(all_of((2 * x > -PI, 2 * x < PI)), y > 0),
+        ),
     ),
     Function("tan", domain=lambda x: ne(call("cos", x), 0), definition=lambda x: call("sin", x) / call("cos", x)),
     Function(

@@ -3,7 +3,9 @@
 Floats show the sign of each candidate derivative, and so say which end to anchor at, or where to split the domain.
 """
 
-from collections.abc import Callable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, combinations
@@ -18,37 +20,45 @@ from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
 from mfproofs.language.tree import TRUE, Expr, Rel, Sym, ne
-from mfproofs.provers.inequalities.complexity import complexity
-from mfproofs.provers.inequalities.forms import Form, isolations
+from mfproofs.provers.inequalities.complexity import GAIN, complexity
+from mfproofs.provers.inequalities.forms import Form, core, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import uniform
 from mfproofs.provers.inequalities.places import crossings, landmarks, steady_until
 
+_FOR_A_QUOTIENT = 0.9
 _FOR_A_LIMIT, _FOR_A_NEW_PROBLEM, _FOR_A_VALLEY, _FOR_A_SPLIT, _FOR_A_CUT = 1.5, 1, 0.3, 1.5, 2
 
 
 def descents(problem: Inequality) -> Iterator[Move]:
     for x in problem.variables:
-        for form in isolations(problem.function, x, problem.land):
-            with suppress(Unsupported):
-                yield from _Descent(problem, x, form).moves()
+        yield Move(0, _weighed(problem, x, plain_forms(problem.function, x, problem.core)))
+        yield Move(_FOR_A_QUOTIENT, _weighed(problem, x, isolations(problem.core, x, problem.land)))
 
 
 def peaks(problem: Inequality) -> Iterator[Move]:
     """Moves for a function that rises and then falls, so that only its ends matter."""
-    for x in problem.variables:
-        for form in isolations(problem.function, x, problem.land):
-            with suppress(Unsupported):
-                yield from _Descent(problem, x, form).peaks()
+    for descent in _every_descent(problem):
+        yield Move(complexity(descent.rate) - GAIN, descent.peaks())
 
 
 def levels(problem: Inequality) -> Iterator[Move]:
     """Moves for an equation: a derivative that is 0, and one value."""
+    for descent in _every_descent(problem):
+        if (cost := complexity(descent.rate)) < complexity(problem.function):
+            yield Move(cost, descent.level())
+
+
+def _weighed(problem: Inequality, x: Sym, forms: Iterable[Form]) -> Iterator[Move]:
+    for form in forms:
+        descent = _Descent(problem, x, form)
+        yield Move(cost := complexity(descent.rate) + 0.1 * len(form.divisor), descent.moves(cost))
+
+
+def _every_descent(problem: Inequality) -> Iterator[_Descent]:
     for x in problem.variables:
-        for form in isolations(problem.function, x, problem.land):
-            descent = _Descent(problem, x, form)
-            if (cost := complexity(descent.rate)) < complexity(problem.function):
-                yield Move(cost, descent.level())
+        for form in (*plain_forms(problem.function, x, problem.core), *isolations(problem.core, x, problem.land)):
+            yield _Descent(problem, x, form)
 
 
 class _Descent:
@@ -58,9 +68,8 @@ class _Descent:
         self.problem, self.land, self.x, self.form = problem, problem.land, x, form
         self.rate = slope(form.poly, x, problem.scope)
 
-    def moves(self) -> Iterator[Move]:
+    def moves(self, cost: float) -> Iterator[Move]:
         problem, land, x = self.problem, self.land, self.x
-        cost = complexity(self.rate) + 0.1 * len(self.form.divisor)
         if turning := [read(atom) for atom, _ in self.form.divisor if not land.sign(read(atom))]:
             yield Move(cost + _FOR_A_CUT, problem.splits(turning[0]))
         elif sign := land.sign(self.rate):
@@ -70,17 +79,19 @@ class _Descent:
             signs = land.signs(self.rate)
             for root in crossings(self.rate, x, land):
                 is_valley = uniform(signs * land.offsets(x, root)) > 0
-                yield Move(cost + (_FOR_A_VALLEY if is_valley else _FOR_A_SPLIT), problem.split(x, root))
+                yield Move(
+                    cost + root.size / 30 + (_FOR_A_VALLEY if is_valley else _FOR_A_SPLIT), problem.split(x, root)
+                )
             if len(problem.variables) == 1:
                 yield from self._cuts(cost)
             else:
                 yield Move(cost + _FOR_A_CUT, problem.splits(self.rate, [y for y in problem.variables if y is not x]))
-                if not self.form.divisor:
-                    yield from self._peak(Form(self.rate))
+                yield Move(cost, self._peak(Form(self.rate)))
 
     def peaks(self) -> Iterator[Move]:
         if not self.land.sign(self.rate) and all(self.land.sign(read(atom)) for atom, _ in self.form.divisor):
-            for shape in isolations(self.rate, self.x, self.land):
+            base = core(self.rate, self.land)
+            for shape in (*plain_forms(self.rate, self.x, base), *isolations(base, self.x, self.land)):
                 yield from self._peak(shape)
 
     def level(self) -> Iterator[Reduction]:

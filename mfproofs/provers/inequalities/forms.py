@@ -37,12 +37,17 @@ def core(function: Poly, land: Landscape) -> Form:
     return _oriented(Form(Poly.product(kept), rest, coefficient), land)
 
 
-def isolations(function: Poly, x: Sym, land: Landscape) -> list[Form]:
-    """The function, its core, and the core's quotients by the coefficient of each term that is not rational in `x`."""
-    base = core(function, land)
-    divisors = list(dict.fromkeys(filter(None, _divisors(base.poly, x))))[:_MOST_DIVISORS]
-    forms = (base, *(_quotient(base, divisor, x.free, land) for divisor in divisors), Form(function))
-    return list({_moving_part(form, x): form for form in reversed(forms)}.values())[::-1]
+def plain_forms(function: Poly, x: Sym, base: Form) -> list[Form]:
+    """The function's core, and the function itself if that differs by more than a factor free of `x`."""
+    return [base, Form(function)] if _moving_part(base, x) else [base]
+
+
+def isolations(base: Form, x: Sym, land: Landscape) -> Iterator[Form]:
+    """The quotients of a core by the coefficient of `x`, and of each term that is not rational in `x`."""
+    itself = frozenset((atom, -exponent) for atom, exponent in _moving_part(base, x))
+    divisors = {frozenset(divisor): divisor for divisor in _divisors(base.poly, x) if divisor}
+    for divisor in [divisor for key, divisor in divisors.items() if key != itself][:_MOST_DIVISORS]:
+        yield _quotient(base, divisor, x.free, land)
 
 
 def divided(base: Form, term: Poly, land: Landscape) -> Form:

@@ -1,5 +1,7 @@
 """A goal seen as `function > 0`, `>= 0` or `== 0`, with its domain, and the plain steps that all methods share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -19,10 +21,10 @@ from mfproofs.provers.inequalities.roots import solutions
 
 
 class Move(NamedTuple):
-    """Reductions that are made only when asked for, and a guess at how hard their premises will be."""
+    """Work that is done only when nothing cheaper is left. The cost is a guess at how hard its premises will be."""
 
     cost: float
-    reductions: Iterator[Reduction]
+    outcomes: Iterator[Reduction | Move]
 
 
 class Inequality:
@@ -43,6 +45,9 @@ class Inequality:
             return step(self.goal)
         target = Rel(self.op, form.poly.tree, ZERO)
         return comparisons.chained(self.by_factors(form.powers, form.scale, target), step(self.goal.asking(target)))
+
+    def to_core(self) -> Reduction:
+        return self.by_factors(self.core.powers, self.core.scale, Rel(self.op, self.core.poly.tree, ZERO))
 
     def by_factors(self, powers: Powers, scale: Rational, *rest: Rel) -> Reduction:
         """The function is a product of powers, each with the sign that floats show, and of the left sides of `rest`."""

@@ -4,9 +4,11 @@ It guides the search, and decides nothing. A sign that rounding could have produ
 unknown.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,6 +53,9 @@ class Points:
     def values(self, expr: Expr) -> Floats:
         with FLOATS.active():
             return np.broadcast_to(self.gauge.plain.value(expr).values, self.count)
+
+    def with_values(self, values: dict[str, Expr]) -> Points:
+        return Points(self.columns | {name: self.values(value) for name, value in values.items()}, self.count)
 
     def margins(self, poly: Poly) -> Floats:
         """The value as a share of the size of the terms, from -1 to 1, or `nan` if floats cannot tell."""
@@ -164,12 +169,17 @@ class Landscape:
         margins = self.margins_at(poly, x, places) if places else ()
         return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _NOISE / 100)]
 
+    @cached_property
+    def tame(self) -> Points:
+        """A few points of moderate size."""
+        wildness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
+        probes = np.argsort(wildness)[: 8 * _PROBES : 8]
+        return Points({name: column[probes] for name, column in self.points.columns.items()}, len(probes))
+
     def _moved(self, x: Sym, places: tuple[Expr, ...]) -> Points:
-        """A few tame points, with `x` at each of the places in turn."""
-        tameness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
-        probes = np.argsort(tameness)[: 8 * _PROBES : 8]
-        columns = {name: np.tile(column[probes], len(places)) for name, column in self.points.columns.items()}
-        columns[x.name] = np.concatenate([self.values(place)[probes] for place in places])
+        """The tame points, with `x` at each of the places in turn."""
+        columns = {name: np.tile(column, len(places)) for name, column in self.tame.columns.items()}
+        columns[x.name] = np.concatenate([self.tame.values(place) for place in places])
         return Points(columns, len(columns[x.name]))
 
     def _signs_of_factor(self, atom: Expr) -> Floats:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from heapq import heappop, heappush
+from itertools import count, islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,26 +15,32 @@ from mfproofs.kernel import logic
 from mfproofs.kernel.facts import GLANCE, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.provers import structure
-from mfproofs.provers.inequalities import descent, pieces, rewritings, tidying
+from mfproofs.provers.inequalities import descent, pieces, rewritings, substitutions, tidying
 from mfproofs.provers.inequalities.complexity import degree, entanglement, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.places import crossings, landmarks
 from mfproofs.provers.search import Search
 
-_FIRST_MOVES = (
-    descent.descents,
-    pieces.partitions,
-    pieces.separations,
-    rewritings.logarithms,
-    rewritings.exponentials,
-    rewritings.powers,
-    rewritings.stirling,
+Outcome = TypeVar("Outcome", bound=Reduction | Move)
+
+_SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
+    (0, descent.descents),
+    (0, pieces.partitions),
+    (0.5, rewritings.stirling),
+    (0.8, rewritings.logarithms),
+    (0.8, rewritings.exponentials),
+    (0.8, rewritings.powers),
+    (1, substitutions.abbreviations),
+    (1, substitutions.symmetries),
+    (1, pieces.separations),
 )
+"""Each with the cost below which it is not worth consulting."""
+
 _MOST_FIRST_MOVES = 3
 _MOST_TERMS = 200
 _MOST_PIECES = 3000
-_FEW_TERMS, _SHORT_CLAIM = 3, 20
+_FEW_TERMS = 3
 _EASY_DEGREE, _FAIR_DEGREE = 10, 16
 _FOR_Z3 = 30_000
 
@@ -63,34 +71,37 @@ def _of_smooth(problem: Inequality, search: Search) -> Iterator[Reduction]:
         if reductions := list(islice(guarded(stage(problem)), 1)):
             yield from reductions
     if problem.op == "==":
-        yield from _ranked(problem, [descent.levels])
+        yield from _ranked([Move(0, descent.levels(problem))])
         return
     yield from guarded(_touching(problem)) if len(problem.variables) == 1 else ()
     yield from guarded(pieces.subdivision(problem, _MOST_PIECES))
     yield from guarded(_by_solver(problem, _FOR_Z3)) if _suits_z3(problem, _FAIR_DEGREE) else ()
-    first = _ranked(problem, _FIRST_MOVES)
+    first = _ranked(Move(cost, source(problem)) for cost, source in _SOURCES)
     yield from islice(first, 1)
     yield from guarded(_by_solver(problem, GLANCE)) if degree(problem.core.poly.tree) <= _EASY_DEGREE else ()
     yield from islice(first, _MOST_FIRST_MOVES - 1)
-    yield from islice(_ranked(problem, [descent.peaks]), 1)
+    yield from islice(_ranked([Move(0, descent.peaks(problem))]), 1)
     yield from guarded(_touching(problem)) if len(problem.variables) > 1 else ()
     yield from guarded(structure.by_assumed_cases(goal, search))
     yield from first
 
 
-def guarded(reductions: Iterable[Reduction]) -> Iterator[Reduction]:
+def guarded(reductions: Iterable[Outcome]) -> Iterator[Outcome]:
     """The reductions, up to the first that the kernel or the algebra refuses."""
-    with suppress(Inapplicable, Unsupported):
+    with suppress(Inapplicable, Unsupported, OverflowError):
         yield from reductions
 
 
-def _ranked(problem: Inequality, sources: Iterable[Callable[[Inequality], Iterator[Move]]]) -> Iterator[Reduction]:
-    moves: list[Move] = []
-    for source in sources:
-        with suppress(Unsupported):
-            moves.extend(source(problem))
-    for move in sorted(moves, key=lambda move: move.cost):
-        yield from guarded(move.reductions)
+def _ranked(moves: Iterable[Move]) -> Iterator[Reduction]:
+    """The reductions that the moves lead to, the cheapest move first."""
+    turn = count()
+    agenda = sorted((move.cost, next(turn), move.outcomes) for move in moves)
+    while agenda:
+        for outcome in guarded(heappop(agenda)[-1]):
+            if isinstance(outcome, Move):
+                heappush(agenda, (outcome.cost, next(turn), outcome.outcomes))
+            else:
+                yield outcome
 
 
 def _at_a_glance(problem: Inequality) -> Iterator[Reduction]:

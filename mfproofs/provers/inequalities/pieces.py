@@ -56,9 +56,7 @@ def partitions(problem: Inequality) -> Iterator[Move]:
     elif 2 < len(terms) <= _MOST_TERMS:
         for term in helping:
             if land.sign(poly - term) > 0:
-                yield Move(
-                    complexity(poly - term) + complexity(term) - GAIN / 2, _by_parts(problem, [term, poly - term])
-                )
+                yield Move(complexity(poly - term) + complexity(term), _by_parts(problem, [term, poly - term]))
 
 
 def _by_parts(problem: Inequality, parts: list[Poly]) -> Iterator[Reduction]:

@@ -4,8 +4,11 @@ The first pass takes the best option at every step. Each later pass may depart f
 branch, so an early wrong turn costs a pass and not the whole budget.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import tee
 
 from mfproofs.errors import Unsupported
@@ -19,7 +22,7 @@ from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.options import guarded, options
 from mfproofs.provers.inequalities.tidying import is_scalar
 from mfproofs.provers.search import Search
-from mfproofs.work import spend
+from mfproofs.work import OutOfWork, spend
 
 _DEPTH, _MORE_DEPTH = 12, 3
 _MOST_PASSES = 8
@@ -38,7 +41,7 @@ def for_the_rest(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def _proposal(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if proof := _Passes(search).prove(goal):
+    if proof := _passes_of(search).prove(goal):
         yield proof.step
 
 
@@ -48,6 +51,12 @@ def _is_comparison(claim: Expr) -> bool:
 
 def _is_plainly_ours(goal: Goal) -> bool:
     return is_scalar(goal) and is_analytic(goal.claim) and excess(goal.claim)[1] != "=="
+
+
+@lru_cache(maxsize=1)
+def _passes_of(search: Search) -> _Passes:
+    """One search keeps its options and proofs from round to round."""
+    return _Passes(search)
 
 
 class _Passes:
@@ -75,8 +84,10 @@ class _Passes:
             self._is_cut_short = True
             return None
         self._path.append(goal)
-        proof = self._by_options(goal, slack, depth)
-        self._path.pop()
+        try:
+            proof = self._by_options(goal, slack, depth)
+        finally:
+            self._path.pop()
         if proof:
             self._proofs[goal] = proof
         else:
@@ -86,8 +97,7 @@ class _Passes:
     def _by_options(self, goal: Goal, slack: int, depth: int) -> Proof | None:
         if not (_is_comparison(goal.claim) or isinstance(goal.claim, (And, Chain))):
             return self._search.solve(goal, _FOR_OTHERS)
-        self._options[goal], reductions = tee(self._options.get(goal) or self._reductions(goal))
-        for reduction in reductions:
+        for reduction in self._remembered(goal):
             spend(20)
             if all(self._solve(premise, slack, depth - 1) for premise in reduction.premises):
                 return self._search.close(reduction)
@@ -95,6 +105,15 @@ class _Passes:
                 self._is_cut_short = True
                 break
         return None
+
+    def _remembered(self, goal: Goal) -> Iterator[Reduction]:
+        """The goal's options. They are forgotten if the work runs out while one is being made."""
+        self._options[goal], reductions = tee(self._options.get(goal) or self._reductions(goal))
+        try:
+            yield from reductions
+        except OutOfWork:
+            del self._options[goal]
+            raise
 
     def _reductions(self, goal: Goal) -> Iterator[Reduction]:
         """The options whose premises seem true, each once."""

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import product
+from math import prod
 
+from mfproofs.algebra.factoring import factor
+from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
@@ -22,7 +25,7 @@ from mfproofs.language.tree import (
 )
 from mfproofs.provers.inequalities.complexity import is_analytic, is_call
 from mfproofs.provers.inequalities.inequality import Inequality
-from mfproofs.provers.inequalities.landscape import landscape_of
+from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
 
 _NOT_SCALAR = frozenset({Index, Fold, MatrixOp, Member, Limit, Order})
 _MOST_LEAST = 6
@@ -53,6 +56,8 @@ def branches(goal: Goal) -> Iterator[Reduction]:
 def projection(problem: Inequality) -> Iterator[Reduction]:
     """A variable that only the facts mention is dropped, and its lower bounds are compared with its upper ones."""
     goal, needed = problem.goal, problem.function.free
+    if problem.core.poly.free < needed and problem.core.poly.free:
+        yield problem.to_core()
     if goal.free == needed:
         return
     claim = Rel(problem.op, problem.function.tree, ZERO)
@@ -67,12 +72,23 @@ def projection(problem: Inequality) -> Iterator[Reduction]:
 def _without(x: Sym, facts: list[Expr]) -> list[Expr]:
     scope = scope_of(tuple(facts))
     land = landscape_of(scope, all_of(facts).free)
-    kept = [fact for fact in facts if x.name not in fact.free]
+    kept = [simpler for fact in facts if x.name not in (simpler := _without_factors(fact, x, land)).free]
     for low, high in product(land.bounds(x, -1), land.bounds(x, 1)):
         fact = low < high if scope.holds(low < high) else low <= high
         if not scope_of(tuple(kept)).holds(fact):
             kept.append(fact)
     return kept
+
+
+def _without_factors(fact: Expr, x: Sym, land: Landscape) -> Expr:
+    """The fact without its factors that have `x` and keep one sign."""
+    if x.name not in fact.free or not isinstance(fact, Rel):
+        return fact
+    coefficient, powers = factor(land.scope.normal(fact.left - fact.right))
+    signs = [land.sign(read(atom)) ** int(k % 2 == 1) for atom, k in powers if x.name in atom.free]
+    rest = Poly.product((power for power in powers if x.name not in power[0].free), coefficient * prod(signs))
+    simpler = Rel(fact.op, rest.tree, ZERO)
+    return simpler if rest.free and land.scope.holds(simpler) else fact
 
 
 def _linked(claim: Expr, facts: list[Expr]) -> list[Expr]:

@@ -1,0 +1,90 @@
+"""Changes of variable that leave one variable fewer: a name for a subterm, a ratio, a product or a difference."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from mfproofs.kernel import comparisons
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.names import fresh, replace, substitute
+from mfproofs.language.tree import HALF, ONE, ZERO, Expr, Rel, Sym, lift
+from mfproofs.provers.inequalities.inequality import Inequality, Move
+
+_COST = 1.2
+_ROUND_BOUNDS = (-ONE, ZERO, HALF, ONE)
+
+
+class _Motion(NamedTuple):
+    """`moved(x, y)` is `x` carried along by `y`, and `back` undoes it. The pivot itself moves by `own`."""
+
+    moved: Callable[[Expr, Expr], Expr]
+    back: Callable[[Expr, Expr], Expr]
+    own: Callable[[Expr, Expr], Expr]
+
+
+_MOTIONS = (
+    _Motion(Expr.__mul__, Expr.__truediv__, Expr.__mul__),
+    _Motion(Expr.__truediv__, Expr.__mul__, Expr.__mul__),
+    _Motion(Expr.__add__, Expr.__sub__, Expr.__add__),
+    _Motion(Expr.__sub__, Expr.__add__, Expr.__add__),
+)
+_STEP = lift(Fraction(9, 8))
+
+
+def abbreviations(problem: Inequality) -> Iterator[Move]:
+    """A subterm that holds every use of two or more variables becomes a variable, within round bounds."""
+    goal = problem.goal
+    u = fresh("u", goal.free)
+    for part in goal.claim.walk():
+        if len(part.free) > 1 and part not in (goal.claim, *goal.claim.children):
+            claim = replace(goal.claim, {part: u})
+            if part.free.isdisjoint(claim.free):
+                yield Move(_COST, _named(problem, claim, u, part))
+                return
+
+
+def symmetries(problem: Inequality) -> Iterator[Move]:
+    """Where scaling or shifting some variables only multiplies the function, one of them measures the others."""
+    variables = problem.variables[::-1]
+    for size in range(len(variables), 1, -1):
+        for pivot, *others in combinations(variables, size):
+            for motion in _MOTIONS:
+                moved = {x.name: motion.moved(x, _STEP) for x in others} | {pivot.name: motion.own(pivot, _STEP)}
+                if _only_multiplies(problem, moved):
+                    yield Move(_COST, _measured(problem, pivot, others, motion))
+                    return
+
+
+def _only_multiplies(problem: Inequality, moved: dict[str, Expr]) -> bool:
+    probes = problem.land.tame
+    before, after = (points.values(problem.difference) for points in (probes, probes.with_values(moved)))
+    with np.errstate(all="ignore"):
+        ratios = after / before
+    ratios = ratios[np.isfinite(ratios)]
+    return len(ratios) > 2 and bool(np.ptp(ratios) < 1e-6 * abs(ratios[0]))
+
+
+def _measured(problem: Inequality, pivot: Sym, others: list[Sym], motion: _Motion) -> Iterator[Reduction]:
+    goal = problem.goal
+    if motion.own is Expr.__mul__:
+        yield from problem.split(pivot, ZERO)
+    names: dict[Sym, Sym] = {}
+    for x in others:
+        names[x] = fresh("u", goal.free | {u.name for u in names.values()})
+    changes = {x.name: motion.moved(u, pivot) for x, u in names.items()}
+    general = Goal(substitute(goal.claim, changes), tuple(substitute(fact, changes) for fact in goal.facts))
+    yield comparisons.instance(goal, general, {u.name: motion.back(x, pivot) for x, u in names.items()})
+
+
+def _named(problem: Inequality, claim: Expr, u: Sym, part: Expr) -> Iterator[Reduction]:
+    values, scope = problem.land.values(part), problem.scope
+    facts = [fact for stated in problem.goal.facts if part.free.isdisjoint((fact := replace(stated, {part: u})).free)]
+    below = [bound for bound in _ROUND_BOUNDS if np.all(values >= problem.land.values(bound))]
+    above = [bound for bound in _ROUND_BOUNDS if np.all(values <= problem.land.values(bound))]
+    for bounds, strict, weak in ((below[::-1], ">", ">="), (above, "<", "<=")):
+        relations = (Rel(op, u, bound) for bound in bounds for op in (strict, weak))  # type: ignore[arg-type]
+        facts += next(([fact] for fact in relations if scope.holds(substitute(fact, {u.name: part}))), [])
+    yield comparisons.instance(problem.goal, Goal(claim).asking(claim, *facts), {u.name: part})
