@@ -12,7 +12,7 @@ from itertools import product
 from mfproofs.algebra import matrices
 from mfproofs.algebra.context import Context
 from mfproofs.algebra.labels import opened
-from mfproofs.algebra.matrices import MOST_WRITTEN_OUT, are_equal, det, inverted, is_delta, summands, transpose
+from mfproofs.algebra.matrices import are_equal, det, inverted, is_delta, small, summands, transpose
 from mfproofs.algebra.rewriting import in_range, index_terms, universals
 from mfproofs.language.entries import at, free_in, indices_of, size_of, tabulated, within
 from mfproofs.language.names import substitute
@@ -30,7 +30,6 @@ from mfproofs.language.tree import (
     MatrixOp,
     Member,
     Mul,
-    Num,
     all_of,
     lift,
     mul,
@@ -59,8 +58,7 @@ def is_definite(matrix: Array, context: Context) -> bool:
 
 def leading_minors(matrix: Array) -> tuple[Expr, ...]:
     """Sylvester's criterion for a symmetric matrix, if it is small."""
-    size = size_of(matrix)
-    count = int(size.value) if isinstance(size, Num) and size.value <= MOST_WRITTEN_OUT else 0
+    count = small(size_of(matrix)) or 0
     return tuple(det(tabulated((lift(k + 1),) * 2, lambda *ks: at(matrix, *ks), [matrix])) > 0 for k in range(count))
 
 
@@ -143,7 +141,9 @@ def _of_product(expr: Expr, pairs: tuple[Pair, ...], context: Context) -> Grade:
     for i, j in map(indices_of, pairs):
         if any(is_delta(factor, i, j) for factor in factors):
             return _sign(substitute(expr, {j.name: i}), context)
-    grades = (_of_pairing(factors, pairs, inner, single, inside) for inner, single in _pairings(loops))
+    grades = (
+        _of_pairing(factors, pairs, inner, single, inside) for inner, single in _pairings(loops) if pairs or inner
+    )
     return next(filter(None, grades), Grade.UNKNOWN)
 
 
@@ -199,11 +199,10 @@ def _of_pairing(
     twin = substitute(mul(sides[False, True]), mirror)
     if any(len(touched) > 1 for _, touched in links) or u.free != twin.free or inside.normal(u - twin):
         return Grade.UNKNOWN
-    if not pairs and not single:
-        return Grade.UNKNOWN
-    grade = _sign(mul(sides[False, False]), inside)
+    grade = Grade.DEFINITE
     for link, [pair] in links:
         grade = grade and min(grade, grade_of(Array(pair, link), inside))
+    grade = grade and min(grade, _sign(mul(sides[False, False]), inside))
     if grade is not Grade.DEFINITE or {pair for _, [pair] in links} != set(pairs):
         return min(grade, Grade.SEMIDEFINITE)
     is_filled = inside.holds(all_of(loop.stop > 0 for loop in (*single, *(first for first, _ in inner))))

@@ -13,7 +13,6 @@ from mfproofs.algebra import matrices
 from mfproofs.algebra.context import Context
 from mfproofs.algebra.factoring import factor, raised
 from mfproofs.algebra.matrices import (
-    MOST_WRITTEN_OUT,
     Summand,
     det,
     factorisations,
@@ -21,6 +20,7 @@ from mfproofs.algebra.matrices import (
     inverted,
     normal_matrix,
     shape_of,
+    small,
     summands,
     transpose,
 )
@@ -37,7 +37,6 @@ from mfproofs.language.tree import (
     Index,
     Loop,
     MatrixOp,
-    Num,
     Pow,
     Sym,
     add,
@@ -84,8 +83,8 @@ def inverse_entry(matrix: Array, indices: tuple[Expr, ...], context: Context) ->
 def _simpler(matrix: Array, context: Context) -> _Formulas | None:
     """The determinant and the inverse of a matrix in normal form, through simpler ones."""
     size, terms = size_of(matrix), summands(matrix)
-    if isinstance(size, Num) and 0 <= size.value <= MOST_WRITTEN_OUT:
-        return _by_cofactors(matrix, int(size.value))
+    if (count := small(size)) is not None:
+        return _by_cofactors(matrix, count)
     if all(term.is_diagonal for term in terms):
         entries = over("prod", (size,), lambda k: at(matrix, k, k), [matrix])
         return _Formulas(

@@ -8,17 +8,38 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mfproofs.algebra.context import Context
+from mfproofs.algebra.factoring import cancel
 from mfproofs.algebra.polynomial import Monomial, Poly, monomial_order, ordered_powers, read, term_tree
 from mfproofs.language.entries import at, axes, free_in, indices_of, over, size_of, tabulated
 from mfproofs.language.names import rebind
-from mfproofs.language.tree import ONE, Array, Call, Expr, Fold, Index, Loop, MatrixOp, Mul, add, call, lift, mul
+from mfproofs.language.tree import (
+    ONE,
+    ZERO,
+    Array,
+    Call,
+    Expr,
+    Fold,
+    Index,
+    Loop,
+    MatrixOp,
+    Mul,
+    Num,
+    add,
+    call,
+    lift,
+    mul,
+)
 
 MOST_WRITTEN_OUT = 5
-"""The largest size at which determinants and inverses are written out."""
 
 
 def shape_of(matrix: Array) -> tuple[Expr, ...]:
     return tuple(loop.stop for loop in matrix.loops)
+
+
+def small(size: Expr) -> int | None:
+    """The size, if it is a number at which determinants and inverses are written out."""
+    return int(size.value) if isinstance(size, Num) and size.value in range(MOST_WRITTEN_OUT + 1) else None
 
 
 def identity(size: Expr, scale: Expr = ONE) -> Array:
@@ -73,7 +94,14 @@ def normal_matrix(matrix: Array, context: Context) -> Array:
 def are_equal(first: Array, second: Array, context: Context) -> bool:
     """True only if two matrices have one shape and the same entries, wherever both are defined."""
     first, second = normal_matrix(first, context), normal_matrix(second, context)
-    return shape_of(first) == shape_of(second) and not read(normal_matrix(plus(first, second, -1), context).body)
+    if shape_of(first) != shape_of(second):
+        return False
+    difference = normal_matrix(plus(first, second, -1), context)
+    rows, columns = (small(size) for size in shape_of(difference))
+    if rows is None or columns is None:
+        return difference.body is ZERO
+    entries = (at(difference, lift(i), lift(j)) for i in range(rows) for j in range(columns))
+    return not any(cancel(context.normal(entry)) for entry in entries)
 
 
 class Summand(NamedTuple):

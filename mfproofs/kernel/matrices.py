@@ -1,6 +1,7 @@
 """The rules for determinants, inverses and definite matrices that the normal form does not apply by itself."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from mfproofs.algebra.definedness import conditions
@@ -17,12 +18,13 @@ from mfproofs.algebra.matrices import (
     trace,
     transpose,
 )
+from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.entries import at, free_in, size_of, within
 from mfproofs.language.functions import log
-from mfproofs.language.tree import TRUE, ZERO, Array, Expr, If, Index, Loop, MatrixOp, Pow, Rel, all_of, eq, ne
+from mfproofs.language.tree import TRUE, ZERO, Array, Expr, If, Index, Loop, MatrixOp, Pow, Rel, add, all_of, eq, ne
 
 
 class Update(NamedTuple):
@@ -76,23 +78,41 @@ def by_inverse(goal: Goal, matrix: Array, candidate: Array) -> Reduction:
     return Reduction(goal, "matrix identity", "Multiplying out gives the identity, so this is the inverse.", (changed,))
 
 
-def by_tangents(goal: Goal, pairs: Sequence[tuple[Array, Array]]) -> Reduction:
-    """`logdet` is concave on definite matrices: apply `log(x) <= x - 1` to each eigenvalue of `inv(A) @ B`."""
-    scope, facts = _scope_with(goal, *(matrix for pair in pairs for matrix in pair)), list[Expr]()
-    for anchor, other in pairs:
-        require(shape_of(anchor) == shape_of(other) and is_definite(anchor, scope) and is_definite(other, scope))
-        facts.append(log(det(other)) - log(det(anchor)) <= trace(product(inverse(anchor), other)) - size_of(anchor))
+def by_tangents(goal: Goal, tangents: Sequence[tuple[Expr, Array, Array]]) -> Reduction:
+    """Each entry is a weight, `A` and `B`. Apply `log(x) <= x - 1` to each eigenvalue of `inv(A) @ B`."""
+    scope, slack = _scope_with(goal, *chain(*tangents)), list[Expr]()
+    for weight, anchor, other in tangents:
+        require(shape_of(anchor) == shape_of(other) and scope.holds(weight >= 0))
+        require(is_definite(anchor, scope) and is_definite(other, scope))
+        rise = log(det(other)) - log(det(anchor))
+        slack.append(weight * (trace(product(inverse(anchor), other)) - size_of(anchor) - rise))
     note = "logdet is concave, so logdet(B) - logdet(A) <= trace(inv(A) @ B) - n for positive definite A and B."
-    return Reduction(goal, "convexity", note, (goal.asking(goal.claim, *facts),))
+    return _less(goal, add(slack), note)
+
+
+def by_square(goal: Goal, kernel: Array, u: Array) -> Reduction:
+    note = "Complete the square: a quadratic form in a positive semidefinite matrix is at least 0."
+    return _less(goal, _inner_product(goal, kernel, u, u), note)
 
 
 def by_inner_product(goal: Goal, kernel: Array, u: Array, v: Array) -> Reduction:
-    """A semidefinite matrix gives an inner product on columns, or on matrices through the trace."""
+    uu, uv, vv = (_inner_product(goal, kernel, x, y) for x, y in ((u, u), (u, v), (v, v)))
+    note = "The form of a positive semidefinite matrix obeys the Cauchy-Schwarz inequality."
+    return _less(goal, uu * vv - uv**2, note)
+
+
+def _inner_product(goal: Goal, kernel: Array, u: Array, v: Array) -> Expr:
     scope = _scope_with(goal, kernel, u, v)
     require(shape_of(u) == shape_of(v) and size_of(u) is size_of(kernel) and grade_of(kernel, scope))
-    uu, uv, vv = (trace(product(transpose(x), kernel, y)) for x, y in ((u, u), (u, v), (v, v)))
-    note = "The matrix is positive semidefinite, so its form obeys the Cauchy-Schwarz inequality."
-    return Reduction(goal, "convexity", note, (goal.asking(goal.claim, uu >= 0, vv >= 0, uv**2 <= uu * vv),))
+    return trace(product(transpose(u), kernel, v))
+
+
+def _less(goal: Goal, slack: Expr, note: str) -> Reduction:
+    """An inequality holds if it does without a slack that is defined and not negative."""
+    margin, op = excess(goal.claim)
+    require(op != "==")
+    rest = scope_of(goal.facts).normal(margin - slack).tree
+    return Reduction(goal, "convexity", note, (goal.asking(Rel(op, rest, ZERO)),))
 
 
 def _scope_with(goal: Goal, *introduced: Expr) -> Scope:

@@ -1,14 +1,15 @@
 """The methods, in the order in which they are tried: those that lose nothing, then the cheap, then the dear."""
 
-from mfproofs.provers import induction, limits, matrices, structure
+from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.search import Method
 from mfproofs.provers.sums import outer, scalars, side_facts, splitting, termwise
 
 METHODS = (
+    Method("definite matrices", definite.by_slack, share=0.6),
     Method("both signs of a sum", outer.by_both_signs, share=0.8),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.6),
-    Method("termwise", termwise.for_inequality, share=0.6),
+    Method("termwise", termwise.for_inequality, share=0.5),
     Method("descent", inequalities.for_functions, share=0.85),
     Method("normal form and sign rules", structure.at_once, share=0.9),
     Method("one part at a time", structure.connectives, decisive=True),
@@ -16,19 +17,17 @@ METHODS = (
     Method("expansion", limits.by_expansion, decisive=True),
     Method("substitution", structure.elimination, share=0.8),
     Method("matrix identities", matrices.by_identities, share=0.7),
-    Method("definite matrices", matrices.by_definiteness, share=0.6),
     Method("one alternative", structure.alternatives, share=0.7),
     Method("where an extreme is attained", outer.by_extreme, share=0.8),
+    Method("termwise, with multipliers", termwise.with_multipliers, share=0.5),
+    Method("termwise, with inner sums", termwise.with_inner_folds, share=0.6),
+    Method("relations among the sums", side_facts.by_side_facts, share=0.4),
+    Method("the factors of a difference of sums", outer.by_factors, share=0.5),
+    Method("a sum or product that may be 0", outer.by_vanishing, share=0.5),
+    Method("undoing a function of sums", outer.by_inverse, share=0.5),
+    Method("the sums in parts", splitting.by_parts, share=0.5),
     Method("case split", structure.by_cases, share=0.7),
     Method("case split on a few values", structure.by_finite_values, share=0.5),
-    Method("an equation term by term", termwise.for_equation, share=0.5),
-    Method("termwise, with multipliers", termwise.with_multipliers, share=0.5),
-    Method("termwise, one loop at a time", termwise.one_loop, share=0.6),
-    Method("the sums in parts", splitting.by_parts, share=0.5),
-    Method("the factors of a difference of sums", outer.by_factors, share=0.5),
-    Method("relations among the sums", side_facts.by_side_facts, share=0.4),
-    Method("undoing a function of sums", outer.by_inverse, share=0.5),
-    Method("a sum or product that may be 0", outer.by_vanishing, share=0.6),
     Method("entries and sums as numbers", scalars.as_numbers, share=0.4),
     Method("descent, with integers as reals", inequalities.for_the_rest, share=0.4),
     Method("z3", structure.solver, share=0.15),

@@ -1,0 +1,102 @@
+"""Inequalities with definite matrices: take off the slack of a known inequality, and prove that the rest is not negative."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations, permutations
+
+from mfproofs.algebra.definiteness import grade_of, is_definite
+from mfproofs.algebra.derivatives import slope
+from mfproofs.algebra.labels import opened
+from mfproofs.algebra.matrices import identity, inverse, normal_matrix, plus, product, shape_of, trace
+from mfproofs.algebra.polynomial import Poly
+from mfproofs.kernel import matrices
+from mfproofs.kernel.comparisons import excess
+from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.entries import at, axes, indices_of, size_of, tabulated
+from mfproofs.language.tree import ONE, ZERO, Array, Call, Expr, Fold, Index, MatrixOp, Rel, Sym, call
+from mfproofs.provers.matrices import Attempt, has_matrices, made, matrices_in
+from mfproofs.provers.search import Search
+
+
+def by_slack(goal: Goal, search: Search) -> Iterator[Reduction]:
+    if isinstance(goal.claim, Rel) and goal.claim.op not in ("==", "!=") and has_matrices(goal):
+        scope = scope_of(goal.facts)
+        margin = scope.normal(excess(goal.claim)[0])
+        for attempts in (_tangents, _squares, _inner_products):
+            yield from made(attempts(goal, margin, scope))
+
+
+def _tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
+    """Replace each `logdet` that counts against the claim by its tangent, all at one anchor."""
+    logarithms = {
+        matrix: margin.by_powers(atom).get(1, Poly({})).tree for atom, matrix in _logdets(margin, goal, scope)
+    }
+    against = [(-weight, matrix) for matrix, weight in logarithms.items() if scope.holds(weight <= 0)]
+    others = [matrix for matrix in logarithms if all(matrix is not other for _, other in against)]
+    total = sum((weight for weight, _ in against), ZERO)
+    for anchor in _anchors(against[0][1], others) if against else ():
+        yield partial(matrices.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
+    for anchor in others if total is ZERO else ():
+        yield partial(matrices.by_tangents, goal, [(logarithms[anchor], anchor, identity(size_of(anchor)))])
+    if not logarithms and MatrixOp in margin.tree.kinds:
+        present = [m for m in matrices_in([margin.tree], goal) if is_definite(m, scope)]
+        for pair in combinations([*present, *dict.fromkeys(identity(size_of(m)) for m in present)], 2):
+            yield partial(matrices.by_tangents, goal, [(ONE, a, b) for a, b in permutations(pair)])
+
+
+def _logdets(margin: Poly, goal: Goal, scope: Scope) -> Iterator[tuple[Expr, Array]]:
+    for atom in margin.atoms:
+        match atom:
+            case Call("log", (MatrixOp("det", (Array() as matrix,)),)) if is_definite(matrix, scope):
+                yield atom, matrix
+
+
+def _anchors(matrix: Array, others: list[Array]) -> Iterator[Array]:
+    size = size_of(matrix)
+    for other in others:
+        yield from (other, tabulated(shape_of(other), lambda i, j: at(other, i, j) / 2, [other]))  # noqa: B023
+    yield identity(size)
+    yield identity(size, trace(matrix) / size)
+    yield tabulated((size, size), lambda i, j: call("delta", i, j) * at(matrix, i, i), [matrix])
+
+
+def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
+    """Complete the square in a vector in which the margin is quadratic."""
+    for vector, size in _vectors(margin.tree):
+        loops, _ = opened(axes((size, size), []), ZERO, scope)
+        (i, j), inside = indices_of(loops), scope.under(loops)
+        gradient = slope(margin, Index(vector, (i,)), inside)
+        hessian = Array(loops, slope(gradient, Index(vector, (j,)), inside).tree / 2)
+        if vector.name not in hessian.free and hessian.body is not ZERO and grade_of(hessian, scope):
+            half_gradient = _column(Array(loops[:1], gradient.tree / 2))
+            offset = normal_matrix(plus(half_gradient, product(hessian, _whole(vector, size)), -1), scope)
+            shift = offset if offset.body is ZERO else product(inverse(hessian), offset)
+            yield partial(matrices.by_square, goal, hessian, plus(_whole(vector, size), shift))
+
+
+def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
+    if any(isinstance(atom, Fold) and exponent == 2 for monomial, _ in margin for atom, exponent in monomial):
+        for kernel in matrices_in((margin.tree, *goal.facts), goal):
+            columns = [_whole(vector, size) for vector, size in _vectors(margin.tree) if size is size_of(kernel)]
+            for u, v in combinations([*columns, *(product(inverse(kernel), column) for column in columns)], 2):
+                yield partial(matrices.by_inner_product, goal, kernel, u, v)
+
+
+def _vectors(expr: Expr) -> Iterator[tuple[Sym, Expr]]:
+    """The vectors over which a tree sums, with their sizes."""
+    found = {}
+    for fold in (node for node in expr.walk() if isinstance(node, Fold)):
+        sizes: dict[tuple[Expr, ...], Expr] = {(loop.index,): loop.stop for loop in fold.loops}
+        for node in fold.body.walk():
+            if isinstance(node, Index) and isinstance(node.base, Sym) and node.indices in sizes:
+                found[node.base] = sizes[node.indices]
+    yield from found.items()
+
+
+def _column(vector: Array) -> Array:
+    return tabulated((size_of(vector), ONE), lambda i, _: at(vector, i), [vector])
+
+
+def _whole(vector: Sym, size: Expr) -> Array:
+    return tabulated((size, ONE), lambda i, _: Index(vector, (i,)), [vector])
