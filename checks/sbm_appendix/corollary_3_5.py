@@ -51,6 +51,7 @@ basin.erratum(
     kind="reconstructed",
     in_statement=True,
     rests_on=fixed_gamma,
-    about="At p = 0.4 and q = 0.1 that start ends at the true blocks, as do those near it, so a law concentrated there "
-    "breaks the bound. Let n grow first. The main text may state the limit in that order.",
+    about="The limit in γ at a fixed n takes in starts that end at the true blocks, as this one does for p = 0.4 and "
+    "q = 0.1. A law concentrated near it breaks the bound. Let n grow first; the main text may take the limits "
+    "in that order.",
 )

@@ -2,7 +2,7 @@
 
 from . import draws
 from .draws import in_probability
-from .model import INTERIOR, estimates, paper
+from .model import BALANCED, INTERIOR, estimates, paper
 from .stationarity import by_p, by_q
 
 lemma = paper.result(
@@ -13,6 +13,7 @@ lemma = paper.result(
     "it sees ψ only through ζ₁, ζ₂ and a sum of squares. What is left is an average of about n² independent edges, "
     "whose noise is √ρ/n.",
     remark="Neither slip in the proof affects the rate. The half about q needs ζ₁ to stay away from 0 and 1.",
+    assume=BALANCED,
     let={
         "pairs_within": "psi @ K @ psi + (1 - psi) @ K @ (1 - psi)",
         "pairs_across": "2*(psi @ K @ (1 - psi))",
@@ -33,7 +34,8 @@ x_range = lemma.erratum(
     "L31-x",
     printed="x >= n**2/4",
     corrected="n/2 <= x < n and x + y == n",
-    about="x is a sum of n terms, each between ½ and 1. The proof never uses the printed bound.",
+    about="The sum of squares x is said to be at least n²/4, but it has n terms, each between ½ and 1. The proof "
+    "never uses that bound.",
 )
 
 RANDOM_GRAPH = {"G": "Graph(P)"}
@@ -45,7 +47,8 @@ variance = lemma.erratum(
     corrected=f"Var(noise) == 4*sum(psi[k]**2*psi[l]**2*Var(G[k, l]) {PAIRS})",
     random=RANDOM_GRAPH,
     let=NOISE,
-    about="A constant comes out of a variance squared. The printed sum is larger, so the bound after it stands.",
+    about="The variance of the noise has the weights ψ[k]ψ[l], which must be squared. The printed sum is larger, so "
+    "the bound after it stands.",
 )
 variance_bound = lemma.claim(
     "L31-variance-bound",

@@ -5,7 +5,7 @@ import mfproofs as mf
 from . import pictures
 from .draws import THINNING, in_probability, independent
 from .lemma_3_1 import noise_p, noise_q
-from .model import estimates, paper
+from .model import BALANCED, estimates, paper
 from .proposition_3_1 import log_ratio
 from .theorem_3_4 import split, union
 
@@ -26,7 +26,7 @@ collapse.claim(
     " and E(sum(sigma[k]*S[k] for k in range(n))/n) == 0 and Var(sum(sigma[k]*S[k] for k in range(n))/n) == v/n",
     random={"S[k]": "Beta(a, b)"},
     let={"mu": "a/(a + b)", "v": "mu*(1 - mu)/(a + b + 1)"},
-    assume=["a > 0", "b > 0"],
+    assume=[BALANCED, "a > 0", "b > 0"],
     about="The means and variances of ζ₁ and ζ₂, for a start S from any Beta law.",
 )
 zeta2 = collapse.experiment(
@@ -39,6 +39,7 @@ collapse.erratum(
     printed="p_hat - (p + q)/2 == shift_p",
     corrected="p_hat - (p + q)/2 == shift_p + p_noise",
     let=estimates("A", "hat") | estimates("(A - P)", "noise"),
+    assume=BALANCED,
     kind="extraction",
     about="The braces in (A.13) put the name ε on the population's shift alone. The next line includes the noise.",
 )
@@ -95,7 +96,8 @@ t_size = collapse.erratum(
     "A19-abs-t",
     printed="abs(2*t) <= abs(t_bound)",
     corrected="abs(2*t) <= t_size",
-    about="An upper bound on t says nothing of |t| when t is negative, as it is in about half of all runs.",
+    about="The upper bound (A.15) on t is put inside absolute values. That fails when t is negative, which is when "
+    "the estimate of q exceeds that of p.",
     **ESTIMATED,
 )
 kappas = [
@@ -104,7 +106,8 @@ kappas = [
         printed="gap == 0 or 4*t*u*(a - lam) <= abs(2*t_bound*u*e_max)",
         corrected="gap == 0 or abs(4*t*u*(a - lam)) <= 2*t_size*abs(u)*e_max",
         using=[near, t_size],
-        about="With u = ζ₁ − ½. It inherits the fault in the bound on |t|.",
+        about="The first bound on κ₁ in (A.19) fails when t is negative, as it rests on the faulty bound on |t|. Here "
+        "u = ζ₁ − ½.",
         **ESTIMATED,
     ),
     collapse.erratum(
@@ -112,7 +115,8 @@ kappas = [
         printed="2*t*v <= abs(2*t_bound*v)",
         corrected="abs(2*t*v) <= t_size*abs(v)",
         using=t_size,
-        about="With v = ζ₂(p − q). The spare factor of 2 does not cover the same fault.",
+        about="The first bound on κ₂ in (A.19) fails when t is negative, despite a spare factor of 2. Here v = ζ₂(p − "
+        "q).",
         **ESTIMATED,
     ),
 ]
@@ -136,6 +140,7 @@ logit = collapse.claim(
     "4*T*((A - L*K) @ (psi - 1/2)) == n*(kappa1 + sigma*kappa2)"
     " + 4*T*(L - p)*(psi - 1/2) + 4*T*((A - P) @ (psi - 1/2))",
     let={"kappa1": "4*T*(zeta1 - 1/2)*((p + q)/2 - L)", "kappa2": "2*T*zeta2*(p - q)"},
+    assume=BALANCED,
     rests_on=split,
     about="With T and L the values of t and λ at the estimates.",
 )
@@ -151,7 +156,8 @@ own_vote = collapse.experiment(
     in_probability(independent("b"), "O_P(sqrt(rho)/n)", wrong="rho/n", **THINNING),
     kind="extraction",
     rests_on=t_order,
-    about="The text has √(ρ/n). That is true but loose, and the root's bar may have been extracted too long.",
+    about="The bound on b reads √(ρ/n), which is true but loose: it is √ρ/n. The root's bar may have been extracted "
+    "too long.",
 )
 collapse.experiment(
     "L32-psi",

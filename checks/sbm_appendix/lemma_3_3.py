@@ -27,7 +27,6 @@ recovery = paper.result(
         "kappa2": "4*T*((mu1 - mu2)/2)*(p - q)/2",
         "threshold": "(p*log(n)/(n*(p - q)**2))**(1/3)",
     },
-    assume="q <= L <= p",
 )
 SUMMARISED = {"without": SUMMARIES, "let": SUMMARY_LET, "assume": SUMMARY_FACTS}
 
@@ -52,14 +51,18 @@ sign = recovery.erratum(
     let=BLOCK_START,
     assume="0 < z < 1/2",
     kind="extraction",
-    about="For a start of ½ ± z. The text gives the leading term of ε a minus sign.",
+    about="The leading term of ε has a minus sign in the text, and must be positive. Here the start is ½ ± z on the "
+    "two blocks.",
 )
 size = recovery.erratum(
     "L33-eps-max",
-    printed=mf.Claim("shift_q == (p - q)/2 + O(1/n, (n, oo))", let=BLOCK_START, assume="0 < z < 1/2"),
+    printed=mf.Claim(
+        "max(abs(shift_p), abs(shift_q)) == (p - q)/2 + O(1/n, (n, oo))", let=BLOCK_START, assume="0 < z < 1/2"
+    ),
     corrected=mf.Claim("abs(shift_p) <= (p - q)/2 and abs(shift_q) <= (p - q)/2", **SUMMARISED),
     rests_on=summaries,
-    about="It is an upper bound, attained only by a start that is already exact. Both shifts have the same limit here.",
+    about="The larger of |ε₁| and |ε₂| is said to equal (p − q)/2. That is only an upper bound, attained by a start "
+    "that is already exact.",
 )
 t_order = recovery.claim(
     "L33-t-order",
@@ -96,26 +99,30 @@ recovery.erratum(
     printed=mf.Claim(f"{PRODUCT} <= k1**2 - k2**2 + C*cross", assume="C >= 4"),
     corrected=f"{PRODUCT} <= k1**2 - k2**2 + 4*cross + r1*r2",
     let={"cross": "max(abs(r1), abs(r2))*max(abs(k1), abs(k2))"},
-    about="The product of the two noises is missing, and no constant C covers it. It is small under the hypothesis.",
+    about="The expansion of the product of two logits omits the product of their noises, and no constant C covers "
+    "that term. It is small under the hypothesis.",
 )
 recovery.erratum(
     "L33-kappa-squares",
     printed="kappa1**2 - kappa2**2 == T**2*(p - q)**2*(bias**2 - lean**2)",
     corrected="kappa1**2 - kappa2**2 <= T**2*(p - q)**2*(bias**2 - lean**2)",
+    assume="q <= L <= p",
     rests_on=[near, size],
-    about="|(p + q)/2 − λ| is only bounded by (p − q)/2. The inequality goes the way that the proof needs.",
+    about="κ₁² − κ₂² is given by an equality, but |(p + q)/2 − λ| is only bounded by (p − q)/2. The inequality goes "
+    "the way that the proof needs.",
 )
 signs = recovery.erratum(
     "L33-opposite-signs",
     printed=mf.Claim("bias**2 - lean**2 + eta < 0", assume=["0 < eta", "2*abs(bias) + 2*eta < lean < 1"]),
     corrected=mf.Claim(f"{PRODUCT} < 0", assume="abs(k2) - abs(k1) > max(abs(r1), abs(r2))"),
     kind="gap",
-    about="The hypothesis makes the lean larger than the noise η, but the bracket needs its square to be. The margin "
-    "gives opposite signs directly.",
+    about="The hypothesis makes the lean μ₁ − μ₂ larger than the noise η, but the bracket that gives opposite signs "
+    "needs its square to be. The margin between κ₂ and κ₁ gives the signs directly.",
 )
 margin = recovery.claim(
     "L33-margin",
     "abs(kappa2) - abs(kappa1) >= abs(T)*(p - q)*(abs(lean) - abs(bias))",
+    assume="q <= L <= p",
     rests_on=[near, size],
 )
 cube = recovery.claim(
@@ -130,7 +137,7 @@ diverges = recovery.erratum(
     printed="limit(k1 + k2 + log(n)/sqrt(n), n, oo) == oo",
     corrected="limit(abs(n*(k1 + k2 + log(n)/sqrt(n))), n, oo) == oo",
     assume="abs(k2) > abs(k1)",
-    about="What grows is n times this sum, in absolute value.",
+    about="κ₁ + σκ₂ + r is said to grow without bound, but it is bounded. What grows is n times it, in absolute value.",
 )
 recovery.experiment(
     "L33-conclusion",

@@ -7,6 +7,8 @@ probability p within a block and q across. psi[i] is the probability that mean f
 import mfproofs as mf
 
 ORDERED = "0 < q < p < 1"
+# It makes n even, so only the steps that need it assume it.
+BALANCED = "sum(sigma) == 0"
 INTERIOR = "0 < psi < 1"
 ANY_ORDER = ["0 < p < 1", "0 < q < 1"]
 
@@ -33,7 +35,6 @@ paper = mf.Paper(
         INTERIOR,
         "sigma in reals(n)",
         "sigma**2 == 1",
-        "sum(sigma) == 0",
         "i in range(n)",
         "j in range(n)",
     ],

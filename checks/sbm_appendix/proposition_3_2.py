@@ -5,7 +5,7 @@ from functools import partial
 import mfproofs as mf
 
 from . import orbits, pictures
-from .model import INTERIOR, RATES, objective, paper
+from .model import BALANCED, INTERIOR, RATES, objective, paper
 from .proposition_3_1 import lam_bounds
 from .stationarity import by_psi, by_psi_psi
 
@@ -33,12 +33,12 @@ saddle = paper.result(
 saddle.claim("P32-stationary", "diff(ell, psi[i]) == 0", rests_on=by_psi)
 hessian = saddle.claim("P32-hessian", "diff(ell, psi, psi) == -4*eye(n) + 4*t*M", rests_on=by_psi_psi)
 eigenvectors = [
-    saddle.claim("P32-nu1", "M @ ones(n) == nu1*ones(n)"),
-    saddle.claim("P32-nu2", "M @ sigma == nu2*sigma"),
-    saddle.claim("P32-nu3", "M @ w == nu3*w", assume=["w in reals(n)", "sum(w) == 0", "sigma @ w == 0"]),
+    saddle.claim("P32-nu1", "M @ ones(n) == nu1*ones(n)", assume=BALANCED),
+    saddle.claim("P32-nu2", "M @ sigma == nu2*sigma", assume=BALANCED),
+    saddle.claim("P32-nu3", "M @ w == nu3*w", assume=[BALANCED, "w in reals(n)", "sum(w) == 0", "sigma @ w == 0"]),
 ]
 spectrum = saddle.claim(
-    "P32-spectrum", f"eigenvalues(-4*eye(n) + 4*t*M) == {SPECTRUM}", rests_on=[hessian, eigenvectors]
+    "P32-spectrum", f"eigenvalues(-4*eye(n) + 4*t*M) == {SPECTRUM}", assume=BALANCED, rests_on=[hessian, eigenvectors]
 )
 for regime, (p, q) in orbits.REGIMES.items():
     saddle.experiment(
@@ -64,13 +64,14 @@ saddle.erratum(
     printed="nu1 == Theta(n, (n, oo))",
     corrected=mf.Claim("nu1 == Theta(n, (n, oo))", assume="p + q != 1"),
     using=alpha_sign,
-    about="When p + q = 1, α₊ is 0 and ν₁ does not depend on n.",
+    about="The eigenvalue ν₁ is said to be of order n. When p + q = 1, α₊ is 0 and ν₁ does not depend on n.",
 )
 escape = saddle.erratum(
     "P32-h1",
     printed="limit(h(nu1), n, oo) == oo",
     corrected="limit(h(nu2), n, oo) == oo",
-    about="The eigenvalue that is positive for all p > q is the second, along the split into blocks.",
+    about="The proof takes h₁ for the positive eigenvalue, but it is negative when p + q ≥ 1. The one that is "
+    "positive for all p > q is h₂, along the split into blocks.",
 )
 h3 = saddle.claim("P32-h3", "h(nu3) < 0", using=lam_bounds)
 t_floor = saddle.claim("P32-t-floor", "t > 2*(p - q)", about="The logit has slope at least 4.")

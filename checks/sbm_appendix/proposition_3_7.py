@@ -3,7 +3,7 @@
 import mfproofs as mf
 
 from .lemma_3_1 import p_tilde, q_tilde, x_range
-from .model import SUMMARIES, SUMMARY_FACTS, SUMMARY_LET, paper
+from .model import BALANCED, SUMMARIES, SUMMARY_FACTS, SUMMARY_LET, paper
 from .proposition_3_1 import lam_bounds
 
 stationary = paper.result(
@@ -27,10 +27,11 @@ logit = stationary.claim(
     "A11",
     "4*T*((P - L*K) @ (psi - 1/2))"
     " == 4*T*n*((zeta1 - 1/2)*((p + q)/2 - L) + (p - q)/2*zeta2*sigma) + 4*T*(L - p)*(psi - 1/2)",
+    assume=BALANCED,
     about="With T and L the values of t and λ at the estimates.",
 )
-pythagoras = stationary.claim("P37-pythagoras", "y/(2*n) == zeta1*(1 - zeta1) - zeta2**2 - (w @ w)/n")
-zeta = stationary.claim("P37-zeta", "zeta1*(1 - zeta1) - (w @ w)/n >= zeta2**2", using=pythagoras)
+pythagoras = stationary.claim("P37-pythagoras", "y/(2*n) == zeta1*(1 - zeta1) - zeta2**2 - (w @ w)/n", assume=BALANCED)
+zeta = stationary.claim("P37-zeta", "zeta1*(1 - zeta1) - (w @ w)/n >= zeta2**2", assume=BALANCED, using=pythagoras)
 
 summaries = [p_tilde, q_tilde, x_range, pythagoras]
 averages = stationary.claim(
@@ -55,7 +56,7 @@ lam_order = stationary.erratum(
     printed="p < lam < q",
     corrected="q < lam < p",
     using=lam_bounds,
-    about="With p and q standing for their estimates. The order is printed backwards.",
+    about="The order of λ and the two estimates, here p and q, is printed backwards.",
 )
 lipschitz = stationary.claim("P37-lipschitz", "abs(sigmoid(u + b) - sigmoid(u)) <= abs(b)/4")
 
@@ -69,15 +70,16 @@ stationary.erratum(
         assume=SUMMARY_FACTS,
     ),
     rests_on=summaries,
-    about="The missing diagonal adds a term of order 1/n, which leads when ζ₂ is small.",
+    about="The estimate of p is said to be within O(ρζ₂²) of (p + q)/2. The graph's empty diagonal adds a term of "
+    "order ρ/n, which leads when ζ₂ is small.",
 )
 stationary.erratum(
     "P37-case2-t",
     printed="t_tilde == O(zeta2**2, (n, oo))",
     corrected="t_tilde == O(zeta2**2 + 1/n, (n, oo))",
     let=MIXED_START,
-    about="The same term enters t and b. The ψ used here is not stationary, but the proof takes its bound from (A.10) "
-    "alone.",
+    about="The bounds on t and b at the estimates also need a term of order 1/n beside ζ₂². The ψ used here is not "
+    "stationary, but the proof takes its bounds from (A.10) alone.",
 )
 stationary.claim(
     "P37-case2-lam",
@@ -92,8 +94,8 @@ contraction = stationary.claim(
     assume=["abs(k) < 1", "u != v"],
     using=lipschitz,
     kind="gap",
-    about="Case 2 omits n·a ≪ b. No cases are needed: with k = t(p − λ) at the estimates, the nodes of a block are "
-    "fixed points of one map, and this shows that it has only one.",
+    about="Case 2 omits the possibility that n·a ≪ b. No cases are needed: with k = t(p − λ) at the estimates, the "
+    "nodes of a block are fixed points of one map, which is a contraction and so has only one.",
 )
 stationary.argument(
     "P37-conclusion",

@@ -34,7 +34,8 @@ by_psi_anywhere = derivatives.erratum(
     f" == sum((psi[k] - 1/2)*(4*t*A[i, k] - 2*log((1 - q)/(1 - p))) {OTHERS}) - logit(psi[i])",
     kind="gap",
     rests_on=derived,
-    about="Proposition 3.6 uses the formula at p = q, where λ is 0/0. The product 4tλ has a value there.",
+    about="Proposition 3.6 uses the derivative in ψ at p = q, where λ is 0/0. Written through the product 4tλ, the "
+    "formula holds there too.",
 )
 by_p = derivatives.claim("A4-p", f"diff(ell, p) == sum(same(psi[k], psi[l])*slope(A[k, l], p) {PAIRS})/2")
 by_q = derivatives.claim("A4-q", f"diff(ell, q) == sum(apart(psi[k], psi[l])*slope(A[k, l], q) {PAIRS})/2")
@@ -48,13 +49,15 @@ by_psi_p = derivatives.erratum(
     "A5-psi-p",
     printed=f"diff(ell, psi[i], p) == sum((1/2 - psi[k])*slope(A[i, k], p) {OTHERS})/2",
     corrected=f"diff(ell, psi[i], p) == 2*sum((psi[k] - 1/2)*slope(A[i, k], p) {OTHERS})",
-    about="A factor of −4 is missing: each pair is counted twice, and same(u, v) has the slope 2(v − ½) in u.",
+    about="The mixed derivative in ψ and p lacks a factor of −4. Each pair is counted twice in the objective, and "
+    "same(u, v) has the slope 2(v − ½) in u.",
 )
 by_psi_q = derivatives.erratum(
     "A5-psi-q",
     printed=f"diff(ell, psi[i], q) == sum((psi[i] - 1/2)*slope(A[i, k], q) {OTHERS})/2",
     corrected=f"diff(ell, psi[i], q) == 2*sum((1/2 - psi[k])*slope(A[i, k], q) {OTHERS})",
-    about="The same factor is missing. The index i in place of k may be a slip of the extraction.",
+    about="The mixed derivative in ψ and q lacks a factor of −4. It also has ψ[i] in place of the summed entry, which "
+    "alone may be a slip of the extraction.",
 )
 derivatives.claim(
     "A5-psi-q-index-only",

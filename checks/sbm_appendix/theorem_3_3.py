@@ -5,7 +5,7 @@ from functools import partial
 import mfproofs as mf
 
 from . import orbits, pictures
-from .model import ORDERED, RATES, paper
+from .model import BALANCED, ORDERED, RATES, paper
 from .proposition_3_1 import lam_bounds
 from .proposition_3_2 import alpha_sign
 from .stationarity import by_psi
@@ -31,6 +31,7 @@ dynamics = paper.result(
 equation_5 = dynamics.claim(
     "T33-eq5",
     "4*t*(M @ (psi - 1/2)) == n*drift(zeta1, zeta2, sigma) - 4*t*(p - lam)*(psi - 1/2)",
+    assume=BALANCED,
     rests_on=by_psi,
     about="The new logit is n·a + b, and b is bounded.",
 )
@@ -75,7 +76,8 @@ dynamics.erratum(
     corrected="g(n*a0 + b) - g(n*a0) == O(exp(-n*a0), (n, oo))",
     assume=["a0 > 0", "a1 > 0"],
     kind="extraction",
-    about="The first error is bounded by a at step s, here a1. It must be a at step 0.",
+    about="The error of the first step is bounded through a at a later step s, here a1. It must be a at step 0, here "
+    "a0.",
 )
 
 next_zeta = [
@@ -83,10 +85,12 @@ next_zeta = [
         "T33-zeta1",
         printed=mf.Claim("abs(sum(after)/n - ((u if s == 1 else v) + v)/2) <= D", assume="s**2 == 1"),
         corrected="abs(sum(after)/n - (u + v)/2) <= D",
+        assume=BALANCED,
         kind="extraction",
-        about="With u and v the sigmoids of the two blocks. The first subscript reads ±1, and must be +1.",
+        about="In the formula for the next ζ₁, the first subscript reads ±1 and must be +1. Here u and v are the "
+        "sigmoids of the two blocks.",
     ),
-    dynamics.claim("T33-zeta2", "abs((sigma @ after)/n - (u - v)/2) <= D"),
+    dynamics.claim("T33-zeta2", "abs((sigma @ after)/n - (u - v)/2) <= D", assume=BALANCED),
 ]
 indicator = dynamics.erratum(
     "T33-indicator",
@@ -100,6 +104,7 @@ mean_square = [
     dynamics.claim(
         "A7-inequality",
         "(after @ after)/n <= u**2 + v**2 + 2*D**2",
+        assume=BALANCED,
         about="With u and v the distances of the two sigmoids from their limits.",
     ),
     dynamics.erratum(
@@ -108,14 +113,15 @@ mean_square = [
         corrected="limit((g(n*b) - 0)**2, n, oo) == ((1 if b > 0 else 0) - 0)**2",
         assume="a > 0 > b",
         kind="extraction",
-        about="The second block's term in the last line has the first block's drift, a, in place of its own, b.",
+        about="In the last line of (A.7), the second block's term has the first block's drift, here a, in place of "
+        "its own, here b.",
     ),
     dynamics.erratum(
         "A7-remainder",
         printed="g(n*a)**2 == 1 + O(exp(-n*a)**2, (n, oo))",
         corrected="g(n*a)**2 == 1 + O(exp(-n*a), (n, oo))",
         assume="a > 0",
-        about="Once a block's sign has flipped, the remainder in the last line is O(δ), and not O(δ²).",
+        about="The last line of (A.7) has a remainder of O(δ²). Once a block's sign has flipped, it is only O(δ).",
     ),
 ]
 
@@ -176,8 +182,8 @@ dynamics.erratum(
         assume="a > b > 0",
     ),
     kind="gap",
-    about="Growth is concluded from an upper bound on α₊, which may be 0. For sparse graphs there is a lower bound: "
-    "the arithmetic mean exceeds the logarithmic mean.",
+    about="That nt|α₊| grows is concluded from an upper bound on α₊, which may be 0. For sparse graphs there is a "
+    "lower bound too, since the arithmetic mean exceeds the logarithmic mean.",
 )
 
 for case in orbits.CASES:

@@ -83,7 +83,8 @@ delta_hat = sample.erratum(
     ),
     using=delta,
     rests_on=dominates,
-    about="The noise b is small beside u = n·a, but it is not bounded, so it takes a share c of the exponent.",
+    about="The sample's error is given the population's rate, exp(−n·|a|). But the noise, here b, is unbounded, "
+    "though small beside u = n·a, so it takes a share c of the exponent.",
 )
 
 second_split = sample.claim(
@@ -101,9 +102,9 @@ r2 = sample.erratum(
         "The largest entry of R₂ is O_P(√(nρ·log n)).",
         lambda: mf.order_in_probability(draws.largest_noise, "O_P(sqrt(n*log(n)))", wrong="sqrt(n)"),
     ),
-    about="Each entry is of size √(nρ), and the largest of n costs a factor √log n. Sampled graphs are too small to "
-    "show it, so this uses exact binomial tails, and treats the rows, "
-    "any two of which share one entry, as independent.",
+    about="The bound on the largest entry of R₂ lacks a factor of √log n, the price of a maximum over n entries. "
+    "Sampled graphs are too small to show it, so the check uses exact binomial tails. It treats the rows, any "
+    "two of which share one entry, as independent.",
 )
 sample.experiment(
     "T34-opnorm",
@@ -122,8 +123,9 @@ r1 = sample.erratum(
         assume=["R in reals(n)", "0 <= R <= p"],
     ),
     kind="reconstructed",
-    about="The printed bound needs n·|a| ≫ log n, which the main text may assume. Without it, with R a row of P, R₁ is "
-    "at most (degree + np) times the largest error. That is o(nρ), and so still below the signal.",
+    about="R₁ is said to be o_P(1), which needs n·|a| ≫ log n; the main text may assume that. Without it, R₁ is still "
+    "at most (degree + np) times the largest error, which is o(nρ) and so below the signal. Here R is a row of "
+    "P.",
 )
 sample.experiment(
     "T34-induction-runs",

@@ -60,5 +60,6 @@ principle.experiment(
     lambda: mf.compare_values(orbits.posterior_marginals, "1/2", at=[{"n": 6}, {"n": 8}], digits=30),
     kind="gap",
     rests_on=swap,
-    about="So the largest marginal in (A.3) picks no label. The symmetry must be broken first, say by fixing one node.",
+    about="The rule (A.3) labels a node by its largest posterior marginal, but in this model every marginal is ½. The "
+    "symmetry between the blocks must be broken first, say by fixing one node's label.",
 )
