@@ -13,7 +13,23 @@ from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.names import fresh, rebind, replace
-from mfproofs.language.tree import ONE, Add, Div, Expr, Fold, Index, MatrixOp, Mul, Neg, Num, Pow, add, conjuncts, mul
+from mfproofs.language.tree import (
+    ONE,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Fold,
+    Index,
+    MatrixOp,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    add,
+    conjuncts,
+    mul,
+)
 from mfproofs.provers.points import plausible
 
 _MOST_LOOPS = 4
@@ -51,6 +67,10 @@ def scaled(scale: Expr, term: Expr) -> Expr:
         case Neg(operand):
             return -scaled(operand, term)
     return -term if scale is -ONE else scale * term
+
+
+def is_call(expr: Expr, *names: str) -> bool:
+    return isinstance(expr, Call) and expr.name in names
 
 
 def shows(goal: Goal, statement: Expr) -> bool:

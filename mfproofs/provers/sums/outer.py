@@ -17,7 +17,6 @@ from mfproofs.language.tree import (
     ONE,
     ZERO,
     Add,
-    Call,
     Div,
     Expr,
     Fold,
@@ -31,8 +30,8 @@ from mfproofs.language.tree import (
     mul,
 )
 from mfproofs.provers.search import Search
-from mfproofs.provers.sums.forms import folds_in, shows
-from mfproofs.provers.sums.side_facts import BY_SOLVER
+from mfproofs.provers.sums.forms import folds_in, is_call, shows
+from mfproofs.provers.sums.tangents import BY_SOLVER
 from mfproofs.provers.sums.termwise import bounds_sums
 
 
@@ -49,7 +48,7 @@ def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:
 def by_both_signs(goal: Goal, search: Search) -> Iterator[Reduction]:
     """What holds of a sum and of its negative holds of its absolute value."""
     if bounds_sums(goal, search):
-        for bar in (node for node in _closed_parts(goal.claim) if _calls(node, "abs") and Fold in node.kinds):
+        for bar in (node for node in _closed_parts(goal.claim) if is_call(node, "abs") and Fold in node.kinds):
             [inside] = bar.children
             step = logic.cut(goal, *(replace(goal.claim, {bar: side}) for side in (inside, -inside)))
             if all(map(search.plausible, step.premises)) and search.solve(step.premises[-1], 0.2, BY_SOLVER):
@@ -88,16 +87,16 @@ def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
         parts = poly.by_powers(atom)
         rest = parts.pop(0, Poly({}))
         with suppress(Inapplicable):
-            if _calls(atom, "log") and set(parts) == {1}:
+            if is_call(atom, "log") and set(parts) == {1}:
                 yield _exponentiated(goal, atom, parts[1], rest)
-            elif _calls(atom, "sqrt") and len(parts) == 1:
+            elif is_call(atom, "sqrt") and len(parts) == 1:
                 degree = (Fraction(*parts) / 2).denominator
                 for left, right in ((poly - rest, -rest), (rest, rest - poly)):
                     yield comparisons.by_power(goal, compact(left), compact(right), degree)
     was_logarithm = any(
-        _calls(node, "log") and Fold in node.kinds for above in search.path[:-1] for node in above.claim.walk()
+        is_call(node, "log") and Fold in node.kinds for above in search.path[:-1] for node in above.claim.walk()
     )
-    if len(poly) == 2 and any(_calls(atom, "exp") for atom in around) and not was_logarithm:
+    if len(poly) == 2 and any(is_call(atom, "exp") for atom in around) and not was_logarithm:
         (greater, a), (lesser, b) = sorted(poly.ordered, key=lambda term: -term[1])
         yield comparisons.by_increasing(goal, term_tree(greater, a), term_tree(lesser, -b), "log")
 
@@ -123,10 +122,6 @@ def _closed_parts(expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[E
     if Fold in expr.kinds:
         inside = bound.union(loop.index.name for loop in expr.loops) if isinstance(expr, Fold) else bound
         yield from (part for child in expr.children for part in _closed_parts(child, inside))
-
-
-def _calls(node: Expr, *names: str) -> bool:
-    return isinstance(node, Call) and node.name in names
 
 
 def _by_signs(goal: Goal, scale: Rational, powers: Sequence[tuple[Expr, int]], search: Search) -> Iterator[Reduction]:
@@ -172,9 +167,9 @@ def _exponentiated(goal: Goal, logarithm: Expr, scale: Poly, rest: Poly) -> Redu
 def _is_root(node: Expr) -> bool:
     if isinstance(node, Pow):
         return not (isinstance(node.exponent, Num) and node.exponent.value.denominator == 1)
-    return _calls(node, "sqrt")
+    return is_call(node, "sqrt")
 
 
 def _core(term: Expr) -> Expr:
     """What makes a term 0: the term, without the powers and the bars around it."""
-    return _core(term.children[0]) if isinstance(term, Pow) or _calls(term, "abs", "sqrt") else term
+    return _core(term.children[0]) if isinstance(term, Pow) or is_call(term, "abs", "sqrt") else term

@@ -27,6 +27,7 @@ from mfproofs.language.tree import (
     whole,
 )
 from mfproofs.provers.search import Search
+from mfproofs.provers.sums import tangents
 from mfproofs.provers.sums.forms import folds_in, is_defined, outermost, parts_in, piece_of, shows
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}
@@ -42,9 +43,10 @@ class Names:
         self._variables: dict[Expr, Sym] = {}
 
     def put(self, expr: Expr) -> Expr:
-        if self._expanded:
-            expr = outermost(expr, lambda part: scope_of(self._goal.facts).normal(part).tree)
-        return outermost(expr, self._variable)
+        return outermost(self.written(expr), self._variable)
+
+    def written(self, expr: Expr) -> Expr:
+        return outermost(expr, self._form)
 
     def general(self, facts: Sequence[Expr]) -> Goal:
         """The claim about any numbers that meet these facts."""
@@ -53,6 +55,10 @@ class Names:
     def reduction(self, goal: Goal, general: Goal) -> Reduction:
         used = {variable.name: part for part, variable in self._variables.items() if variable.name in general.free}
         return comparisons.instance(goal, general, used)
+
+    def _form(self, part: Expr) -> Expr:
+        form = scope_of(self._goal.facts).normal(part)
+        return form.tree if self._expanded or len(form) <= 1 else part
 
     def _variable(self, part: Expr) -> Expr:
         if part not in self._variables:
@@ -66,7 +72,7 @@ def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if isinstance(claim, Rel) and parts_in(claim) and logic.is_pointwise(claim) and not folds_in(claim, "all"):
         for names, general in generalisations(goal, search):
-            if search.solve(general, _SHARE):
+            if search.solve(general, _SHARE, (*tangents.METHODS, *search.methods)):
                 yield names.reduction(goal, general)
 
 
@@ -77,15 +83,15 @@ def generalisations(goal: Goal, search: Search) -> Iterator[tuple[Names, Goal]]:
     for expanded in (False, True) if is_compound else (True,):
         for generous in (False, True):
             names = Names(goal, expanded)
-            if search.plausible(general := names.general(known(goal, generous))):
+            if search.plausible(general := names.general(known(goal, generous, expanded))):
                 yield names, general
                 break
 
 
-def known(goal: Goal, generous: bool = True) -> list[Expr]:
+def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr]:
     """Statements without quantifiers about what is in the claim. If `generous`, they compare terms with their sums."""
     scope = scope_of(goal.facts)
-    parts = parts_in(goal.claim, *(scope.normal(part).tree for part in parts_in(goal.claim)))
+    parts = parts_in(Names(goal, expanded).written(goal.claim))
     stated = [part for fact in scope.facts if _is_about(fact, parts, scope) for part in _without_range(fact)]
     entries = [part for part in parts_in(*parts, *stated) if isinstance(part, Index)]
     folds = [part for part in parts if isinstance(part, Fold)]
@@ -122,7 +128,7 @@ def _is_about(fact: Expr, parts: list[Expr], scope: Scope) -> bool:
     if folds_in(fact, "all"):
         return False
     own = parts_in(fact)
-    return not own or bool({*parts_in(*(scope.normal(part).tree for part in own))} & {*parts})
+    return not own or bool({*parts_in(*own, *(scope.normal(part).tree for part in own))} & {*parts})
 
 
 def _without_range(fact: Expr) -> tuple[Expr, ...]:

@@ -21,17 +21,16 @@ from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import sqrt
 from mfproofs.language.names import replace
 from mfproofs.language.tree import ONE, TRUE, Call, Expr, Fold, Index, Loop, Rel, mul, ne
-from mfproofs.provers import structure
-from mfproofs.provers.search import Method, Search
+from mfproofs.provers.search import Search
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.forms import Piece, assumed_sums, folds_in, is_defined, parts_in, piece_of, shows
 from mfproofs.provers.sums.gathering import frames, placed, span, unconditional
+from mfproofs.provers.sums.tangents import BY_SOLVER
 from mfproofs.provers.sums.termwise import bounds_sums
 from mfproofs.work import remaining
 
-BY_SOLVER = (Method("z3", structure.solver, share=0.9),)
-
 _MOST_FACTORS = 8
+_MOST_SQUARED = 6
 _MOST_SOLVER_WORK = 100_000
 
 
@@ -100,6 +99,9 @@ class _Family:
         self._indices = {loop.index.name for loop in loops}
         self._kinds = {kind for term in (ONE, *terms) for kind in self._kinds_in(term)}
         self._summands = [term for term in terms if -1 not in self._scope.signs_by_form(term)]
+        if len(self._summands) <= _MOST_SQUARED:
+            means = list(self._means())
+            self._summands += [g + h + side * mean for g, h, mean in means if g is not ONE for side in (2, -2)]
         bounds = [bound for bound in dict.fromkeys(self._bounds(terms)) if shows(self._inside, bound >= 0)]
         pairs = combinations_with_replacement(bounds[:_MOST_FACTORS], 2)
         self._products = [ONE, *bounds, *map(mul, pairs)]
@@ -110,15 +112,17 @@ class _Family:
                 yield self._total(g * h) >= 0
 
     def means(self) -> Iterator[Expr]:
-        for g, h in combinations((ONE, *self._summands), 2):
-            for mean in filter(self._is_familiar, self._roots(g * h)):
-                yield self._total(mean) ** 2 <= self._total(g) * self._total(h)
+        return (self._total(mean) ** 2 <= self._total(g) * self._total(h) for g, h, mean in self._means())
 
     def pairs(self) -> Iterator[Expr]:
         familiar = filter(self._is_familiar, dict.fromkeys((*self._products[1:], *self._summands)))
         for g, h in combinations_with_replacement(list(familiar), 2):
             if self._is_familiar(g * h):
                 yield self._total(g * h) <= self._total(g) * self._total(h)
+
+    def _means(self) -> Iterator[tuple[Expr, Expr, Expr]]:
+        for g, h in combinations((ONE, *self._summands), 2):
+            yield from ((g, h, root) for root in dict.fromkeys(self._roots(g * h)) if self._is_familiar(root))
 
     def _total(self, term: Expr) -> Expr:
         return Fold("sum", self._loops, term)

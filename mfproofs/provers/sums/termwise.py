@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 from mfproofs.algebra.compact import compact
 from mfproofs.kernel import folds, logic
@@ -10,10 +10,10 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Exchange
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.tree import And, Fold, Member, Rel, Sym, add, eq
+from mfproofs.language.tree import And, Expr, Fold, Member, Rel, Sym, add, eq
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import forms, scalars
-from mfproofs.provers.sums.forms import Form, folds_in
+from mfproofs.provers.sums.forms import Form, folds_in, parts_in
 from mfproofs.provers.sums.gathering import Gathered, exchanges, frames, gatherings, unconditional, weights
 from mfproofs.provers.sums.multipliers import multipliers
 from mfproofs.provers.sums.null_terms import null_terms
@@ -31,7 +31,7 @@ def compares_sums(goal: Goal, search: Search) -> bool:
         if (indices := _indices(goal) - _indices(above)) and isinstance(above.claim, Rel):
             return (
                 bool(folds_in(above.claim, "max", "min", "prod"))
-                or _runs_with(goal, indices)
+                or _runs_with(claim, indices)
                 or goal.claim is above.claim
             )
     return True
@@ -44,18 +44,17 @@ def bounds_sums(goal: Goal, search: Search) -> bool:
 def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
     """All the loops at once, which leaves a goal about numbers."""
     if bounds_sums(goal, search):
-        yield from _gathering(goal, slice(1), search)
+        for gathered, swaps in _candidates(goal, whole=True):
+            yield from _attempts(goal, gathered, swaps, search)
 
 
-def one_loop(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """One loop of several, which leaves a goal about the inner sums."""
-    if bounds_sums(goal, search):
-        yield from _gathering(goal, slice(1, None), search)
-
-
-def for_equation(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if compares_sums(goal, search) and not bounds_sums(goal, search):
-        yield from _gathering(goal, slice(None), search)
+def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Some of the loops, which leaves a goal about what runs inside them. An equation may leave any goal."""
+    if compares_sums(goal, search):
+        for gathered, swaps in _candidates(goal, whole=False):
+            indices = {loop.index.name for loop in gathered.loops}
+            if excess(goal.claim)[1] == "==" or _runs_with(gathered.term, indices):
+                yield from _attempts(goal, gathered, swaps, search, as_numbers=False)
 
 
 def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -75,41 +74,44 @@ def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(mended))), swaps, search)
 
 
-def _gathering(goal: Goal, which: slice, search: Search) -> Iterator[Reduction]:
+def _candidates(goal: Goal, whole: bool) -> Iterator[tuple[Gathered, Sequence[Exchange]]]:
+    """Sums that the difference of the sides may be gathered into, over all its loops if `whole`."""
     scope, seen = scope_of(goal.facts), set()
     for form, is_typed in _forms(goal):
-        for frame in list(frames(form, scope))[which] if any(piece.loops for piece in form) else ():
+        for frame in islice(frames(form, scope), 1 if whole else None):
             for weight in chain([None], weights(form, goal)):
                 for loops, term in gatherings(form, frame, weight, goal):
                     if (poly := scope.under(loops).normal(term)) not in seen:
                         seen.add(poly)
                         gathered = Gathered(loops, term if is_typed else poly.tree)
-                        for swaps in ([], *exchanges(loops)):
-                            yield from _attempts(goal, gathered, swaps, search)
+                        yield from ((gathered, swaps) for swaps in ([], *exchanges(loops)))
 
 
-def _forms(goal: Goal) -> Iterator[tuple[Form, bool]]:
-    """Readings of the difference, each with whether its terms are best left as they stand."""
+def _forms(goal: Goal) -> list[tuple[Form, bool]]:
+    """Readings of the difference, those with few loops first, each with whether its terms are best left as typed."""
     difference = excess(goal.claim)[0]
-    typed = (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference))
-    yield from ((form, True) for form in dict.fromkeys(typed))
     poly = scope_of(goal.facts).normal(difference)
-    yield forms.multiplied(poly.tree), False
-    if not forms.is_linear(poly):
-        yield forms.tangent(goal), False
+    found = dict.fromkeys(
+        (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference)), True
+    )
+    for form in (forms.multiplied(poly.tree), () if forms.is_linear(poly) else forms.tangent(goal)):
+        found.setdefault(form, False)
+    depths = {form: max((len(piece.loops) for piece in form), default=0) for form in found}
+    return [(form, found[form]) for form in sorted(found, key=depths.__getitem__) if depths[form]]
 
 
-def _attempts(goal: Goal, gathered: Gathered, swaps: Sequence[Exchange], search: Search) -> Iterator[Reduction]:
+def _attempts(
+    goal: Goal, gathered: Gathered, swaps: Sequence[Exchange], search: Search, as_numbers: bool = True
+) -> Iterator[Reduction]:
     """The reductions to this sum whose premises are proved, each with a part of the work so that others get a turn."""
     op = excess(goal.claim)[1]
     loops, term = folds.symmetrised(*gathered, swaps)
     each_term = folds.at_an_index(goal, loops, eq(term, 0) if op == "==" else term >= 0)
-    is_scalar = op != "==" and not _runs_with(each_term, _indices(each_term) - _indices(goal))
-    if not search.plausible(each_term) or (is_scalar and not any(scalars.generalisations(each_term, search))):
+    if not search.plausible(each_term) or (as_numbers and not any(scalars.generalisations(each_term, search))):
         return
 
     def is_proved(premise: Goal) -> bool:
-        is_term = is_scalar and premise.facts == each_term.facts
+        is_term = as_numbers and premise.facts == each_term.facts and parts_in(premise.claim)
         return search.solve(premise, _SHARE, _AS_NUMBERS if is_term else None) is not None
 
     for each in (True, False) if op == ">" else (True,):
@@ -124,6 +126,6 @@ def _indices(goal: Goal) -> set[str]:
     return {index.name for index in ranged if isinstance(index, Sym)}
 
 
-def _runs_with(goal: Goal, indices: set[str]) -> bool:
-    """Whether a fold in the claim depends on one of these indices."""
-    return any(fold.free & indices for fold in folds_in(goal.claim, "sum", "prod", "max", "min"))
+def _runs_with(expr: Expr, indices: set[str]) -> bool:
+    """Whether a fold in the tree depends on one of these indices."""
+    return any(fold.free & indices for fold in folds_in(expr, "sum", "prod", "max", "min"))
