@@ -212,7 +212,7 @@ class Formula:
 
 
 def _aside(function: str, *args: object) -> Expr | None:
-    with suppress(workers.NoAnswer):
+    with suppress(workers.NoAnswer, ClaimError):
         tree: Expr | None = workers.call(function, *args, seconds=_ASIDE)
         return tree
     return None

@@ -31,6 +31,7 @@ def relevant(problem: Problem, also: Iterable[str] = ()) -> Problem:
         shapes={name: shape for name, shape in problem.shapes.items() if name in names},
         ranks={name: rank for name, rank in problem.ranks.items() if name in names},
         random={name: variable for name, variable in problem.random.items() if name in names},
+        lets=tuple(let for let in problem.lets if let.free <= names.union(*(arg.free for arg in let.args))),
     )
 
 

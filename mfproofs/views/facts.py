@@ -10,7 +10,6 @@ from mfproofs.language.laws import LAWS
 from mfproofs.language.problem import Problem, RandomVariable
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import Expr, Index, Named, Sym, eq
-from mfproofs.provers.outcome import Repair
 from mfproofs.views.records import CheckRecord, Decision
 
 
@@ -62,17 +61,18 @@ def defining(named: Named) -> Expr:
 
 def grounds(decision: Decision) -> Iterator[Fact]:
     """Where a claim fails and how to mend it, or what was tried on it. A proof is drawn as steps instead."""
-    outcome = decision.outcome
+    outcome, claim = decision.outcome, decision.problem.claim
     if decision.written_out is not None:
-        yield Fact("at size 2", (decision.written_out,))
+        yield Fact("written out", (decision.written_out,))
     if outcome.refutation:
-        yield from _failure(outcome.refutation, decision.problem.claim)
+        yield from _failure(outcome.refutation, claim)
         if decision.difference is not None:
             yield Fact("left - right", (decision.difference,))
         if decision.repairs == ():
             yield Fact("repair", ("no small edit could be proved",))
         for repair in decision.repairs or ():
-            yield _repair(repair)
+            mended = () if repair.tree is claim else (": ", repair.tree)
+            yield Fact("repair", (repair.description, *mended))
     elif not outcome.proof:
         yield Fact("reason", (outcome.reason,))
         yield from (Fact("tried", (line,)) for line in outcome.tried)
@@ -106,19 +106,15 @@ def _distributed(name: str, variable: RandomVariable) -> Typed:
 
 
 def _failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
-    yield from listing("at", (Typed(f"{name} = {_value(value)}") for name, value in refutation.point.items()))
+    yield from listing("fails at", (Typed(f"{name} = {_value(value)}") for name, value in refutation.point.items()))
     if refutation.link is not claim:
-        yield Fact("fails in", (refutation.link,))
+        yield Fact("in the part", (refutation.link,))
     if len(refutation.values) == 2:
         yield from (
             Fact(side, (Typed(value),)) for side, value in zip(("left", "right"), refutation.values, strict=True)
         )
     if refutation.rule != "counterexample" or not refutation.values:
         yield Fact("because", (refutation.note,))
-
-
-def _repair(repair: Repair) -> Fact:
-    return Fact("repair", (f"{repair.description}: ", repair.tree))
 
 
 def _value(value: object) -> str:

@@ -56,6 +56,7 @@ def _templates() -> Environment:
     templates.filters |= {"set": _set, "set_step": _set_step, "plot_data": plots.plot_data, "from_json": json.loads}
     templates.globals |= {
         "MARKS": MARKS,
+        "SAME": steps.SAME,
         "facts": facts,
         "tally": tally,
         "counted": summary.counted,

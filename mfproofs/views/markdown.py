@@ -9,7 +9,7 @@ from mfproofs.views import facts
 from mfproofs.views.facts import Fact, Part, Typed
 from mfproofs.views.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, StepRecord
 
-_KEPT = ("assuming", "at", "left", "right", "found")
+_KEPT = ("assuming", "fails at", "in the part", "left", "right", "because", "found")
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)|^[#+-]")
 
 
@@ -50,17 +50,19 @@ def _finding(step: StepRecord) -> Iterator[str]:
     yield f"### {_words(step.id)}"
     yield _words(step.about)
     titles = ("Printed", "Corrected") if step.printed else ("Statement",)
-    yield "\n".join((*map(_check, titles, step.checks), f"- **Touches**: {_words(', '.join(step.touches))}"))
+    used = dict.fromkeys(named for check in step.checks if check.problem for named in facts.definitions(check.problem))
+    notes = (*facts.listing("Where", map(facts.defining, used)), *facts.listing("Touches", step.touches))
+    yield "\n".join((*map(_check, titles, step.checks), *(f"- **{note.label}**: {_parts(note)}" for note in notes)))
 
 
 def _check(title: str, check: CheckRecord) -> str:
     lines = [*(facts.hypotheses(check.problem) if check.problem else ()), *facts.check_grounds(check)]
     head = f"- **{title}**, {check.verdict}: {_part(facts.statement(check))}"
-    return "\n".join((head, *(_fact(fact) for fact in lines if fact.label in _KEPT)))
+    return "\n".join((head, *(f"  - {fact.label}: {_parts(fact)}" for fact in lines if fact.label in _KEPT)))
 
 
-def _fact(fact: Fact) -> str:
-    return f"  - {fact.label}: {''.join(map(_part, fact.parts))}"
+def _parts(fact: Fact) -> str:
+    return "".join(map(_part, fact.parts))
 
 
 def _part(part: Part) -> str:

@@ -6,6 +6,7 @@ A browser never breaks a formula across lines, so a long one comes in pieces tha
 import html
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -47,6 +48,9 @@ def _row(expr: Expr, problem: Problem | None) -> Element:
             node.attrib.pop(name, None)
         if node.get("stretchy") == "true":
             del node.attrib["stretchy"]
+    for before, node in (pair for parent in row.iter() for pair in pairwise(parent)):
+        if node.text == "−" and (before.text in (*_RELATIONS, *_OPENING, ",") or before.tag == "mspace"):
+            node.set("form", "prefix")
     return row
 
 
@@ -66,9 +70,9 @@ def _pieces(row: Element) -> Iterator[list[Element]]:
     depth = 0
     for node in row:
         depth += (node.text in _OPENING) - (node.text in _CLOSING)
-        follows_operand = bool(piece) and piece[-1].text not in _RELATIONS + _SIGNS and piece[-1].tag != "mspace"
+        is_infix_sign = node.text in _SIGNS and bool(piece) and node.get("form") != "prefix"
         piece.append(node)
-        if depth == 0 and (node.text in _RELATIONS + _WORDS or (node.text in _SIGNS and follows_operand)):
+        if depth == 0 and (is_infix_sign or node.text in _RELATIONS + _WORDS):
             if node.tag == "mo":
                 # At the end of a piece it would be spaced as a postfix.
                 node.set("form", "infix")

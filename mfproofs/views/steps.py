@@ -13,6 +13,9 @@ from mfproofs.kernel.proof import Goal, Proof
 from mfproofs.language.tree import Expr, conjuncts
 from mfproofs.views.records import Decision
 
+SAME = "the same claim"
+"""What stands for a statement that repeats the one above it, as in each case of a split."""
+
 _BOOKKEEPING = ("definedness", "weakening")
 """Rules whose premises have no facts but the goal's own, in another form."""
 

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Named
+from mfproofs.language.tree import Expr, Named
 from mfproofs.provers.outcome import Verdict
 from mfproofs.views import facts
 from mfproofs.views.facts import Fact
 from mfproofs.views.records import MARKS, Decision, NoVerdict, Status
 from mfproofs.views.rows import Row, Span, indented, row
-from mfproofs.views.steps import ProofStep, outline, proof_steps
+from mfproofs.views.steps import SAME, ProofStep, outline, proof_steps
 
 OUTLINE = 16
 """The steps of a proof that are shown unless all are asked for."""
@@ -60,7 +60,7 @@ def _proof(decision: Decision, full: bool) -> list[Row]:
     root = proof_steps(decision) if decision.outcome.proof else None
     if root is None:
         return []
-    _claim_again, *lines = _branch(root if full else outline(root, OUTLINE), "", "")
+    _claim_again, *lines = _branch(root if full else outline(root, OUTLINE), None, "", "")
     return [row(), *indented(lines)]
 
 
@@ -70,14 +70,16 @@ def table_rows(columns: Sequence[str], lines: Sequence[Sequence[str]]) -> list[R
     return [row(header, "dim"), *map(row, cells)]
 
 
-def _branch(step: ProofStep, first: str, rest: str) -> Iterator[Row]:
+def _branch(step: ProofStep, above: Expr | None, first: str, rest: str) -> Iterator[Row]:
     given = f"  given {', '.join(map(to_text, step.given))}" if step.given else ""
     folded = f" (+{step.folded} more)" if step.folded else ""
-    yield Row(((first, "dim"),), ((to_text(step.statement), ""), (given, "italic")))
+    yield Row(
+        ((first, "dim"),), ((SAME if step.statement is above else to_text(step.statement), ""), (given, "italic"))
+    )
     yield Row(
         ((rest + ("│ " if step.premises else "  " if rest else ""), "dim"),),
         ((f"by {step.rule}", "cyan"), (f": {step.note}{folded}" if step.note else folded, "dim")),
     )
     for number, premise in enumerate(step.premises, 1):
         fork, stem = ("└─ ", "   ") if number == len(step.premises) else ("├─ ", "│  ")
-        yield from _branch(premise, rest + fork, rest + stem)
+        yield from _branch(premise, step.statement, rest + fork, rest + stem)

@@ -41,6 +41,11 @@ def test_whatever_constrains_a_size_is_kept(assume):
     assert kept("n >= 2", assume) == assume
 
 
+def test_a_definition_goes_with_the_shapes_that_it_needs():
+    problem = relevant(read("p > 0", ["u in reals(n)"], {"U": "outer(u, u)", "g(z)": "p*z"}))
+    assert [let.name for let in problem.lets] == ["g"]
+
+
 def test_the_parameters_of_a_law_keep_their_assumptions():
     random = {"X": "Poisson(r)", "Y": "Poisson(s)"}
     assert kept("E(X) > 0", ["r > 0", "s > 0"], random=random) == ["r > 0"]

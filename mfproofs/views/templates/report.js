@@ -17,7 +17,7 @@ const theme = {
 
 function draw(plot) {
   const figure = JSON.parse(plot.nextElementSibling.textContent);
-  const layout = { height: 450, ...figure.layout, width: undefined, template: theme };
+  const layout = { height: 400, ...figure.layout, width: undefined, template: theme };
   return Plotly.newPlot(plot, { ...figure, layout, config: { responsive: true, displayModeBar: false } });
 }
 
