@@ -101,6 +101,8 @@ def _whole_power(base: Poly, exponent: Expr, nonzero: bool, context: Context) ->
     for atom, multiplicity in powers:
         if context.holds(atom > 0):
             result *= context.normal(Pow(atom, multiplicity * exponent))
+        elif context.holds(atom < 0):
+            result *= context.normal(Pow(-ONE, multiplicity * exponent) * Pow(-atom, multiplicity * exponent))
         else:
             result *= power(Poly.atom(Pow(atom, exponent)), int(multiplicity))
     return result

@@ -170,12 +170,13 @@ def shortened(loops: tuple[Loop, ...], monomial: Monomial, context: Context) -> 
 def _readings(entry: Expr, loops: tuple[Loop, ...], inside: Context) -> Iterator[tuple[Array, Loop, Expr]]:
     """The ways to read an entry as `inv(matrix)[k, outer]`, where the loop of `k` runs over all rows."""
     matrix = inverted(entry)
-    assert matrix and isinstance(entry, Index)
-    for oriented, (k, outer) in ((matrix, entry.indices), (transpose(matrix), entry.indices[::-1])):
+    assert matrix is not None
+    indices = entry.children[1:]
+    for oriented, (k, outer) in ((matrix, indices), (transpose(matrix), indices[::-1])):
         for loop in loops:
-            if (loop.index, loop.start, loop.stop) == (k, ZERO, size_of(matrix)):
-                if inside.holds(within([outer], shape_of(matrix))):
-                    yield oriented, loop, outer
+            runs_over_all = (loop.index, loop.start, loop.stop) == (k, ZERO, size_of(matrix))
+            if runs_over_all and inside.holds(within([outer], shape_of(matrix))):
+                yield oriented, loop, outer
 
 
 def _relations(matrix: Array, entries: list[Expr], context: Context) -> Iterator[_Relation]:
@@ -213,10 +214,15 @@ def _matches(
         own = frozenset(power for power in monomial if power[0].free & indices)
         body = term_tree(own)
         for end in index_terms(body) if indices <= body.free and _arrays(body) == arrays else ():
-            if end.free.isdisjoint(indices) and inside.holds(within([end], shape_of(lead.pattern))):
+            if end.free.isdisjoint(indices) and _is_row(end, lead.pattern, inside):
                 total = Fold("sum", inner, body) if inner else body
                 if inside.normal(total) == inside.normal(at(lead.pattern, end, last.index)):
                     yield (*inner, last), own, end
+
+
+def _is_row(index: Expr, matrix: Array, context: Context) -> bool:
+    known = context.evident if isinstance(index, Sym) else context.holds
+    return known(within([index], shape_of(matrix)))
 
 
 def _arrays(expr: Expr) -> set[Expr]:

@@ -254,7 +254,7 @@ class Scope:
         poly = self.normal(difference)
         if 0 in wanted and zero.is_zero(poly, self):
             return True
-        if plain and not self._has_hidden_atoms(relation.free):
+        if (plain and not self._has_hidden_atoms(relation.free)) or (wanted == {0} and MatrixOp in difference.kinds):
             return False
         coefficient, powers = factor(poly)
         factored = mul((coefficient, *(term_tree(frozenset({power})) for power in powers)))

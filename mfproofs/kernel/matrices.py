@@ -12,6 +12,7 @@ from mfproofs.algebra.matrices import (
     identity,
     inverse,
     inverted,
+    normal_matrix,
     plus,
     product,
     shape_of,
@@ -22,9 +23,27 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.entries import at, free_in, size_of, within
+from mfproofs.language.entries import at, free_in, over, size_of, tabulated, within
 from mfproofs.language.functions import log
-from mfproofs.language.tree import TRUE, ZERO, Array, Expr, If, Index, Loop, MatrixOp, Pow, Rel, add, all_of, eq, ne
+from mfproofs.language.names import substitute
+from mfproofs.language.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    Array,
+    Expr,
+    If,
+    Index,
+    Loop,
+    MatrixOp,
+    Pow,
+    Rel,
+    Sym,
+    add,
+    all_of,
+    eq,
+    ne,
+)
 
 
 class Update(NamedTuple):
@@ -76,6 +95,20 @@ def by_inverse(goal: Goal, matrix: Array, candidate: Array) -> Reduction:
     premise = _put(goal, matrix, None, candidate)
     changed = premise.asking(premise.claim, eq(det(matrix) * det(candidate), 1))
     return Reduction(goal, "matrix identity", "Multiplying out gives the identity, so this is the inverse.", (changed,))
+
+
+def by_multiplying(goal: Goal, matrix: Array, index: Sym) -> Reduction:
+    """A vector is 0 if an invertible matrix takes it to 0. The claim is that one of its entries is."""
+    margin, op = excess(goal.claim)
+    n = size_of(matrix)
+    vector = tabulated((n, ONE), lambda k, _: substitute(margin, {index.name: k}), [margin])
+    scope = _scope_with(goal, matrix, vector)
+    require(
+        op == "==" and shape_of(matrix) == (n, n) and scope.holds(all_of((within([index], (n,)), ne(det(matrix), 0))))
+    )
+    image = normal_matrix(product(matrix, vector), scope)
+    premise = over("all", (n,), lambda k: eq(at(image, k, ZERO), 0), [image])
+    return Reduction(goal, "matrix identity", "Multiply both sides by an invertible matrix.", (goal.asking(premise),))
 
 
 def by_tangents(goal: Goal, tangents: Sequence[tuple[Expr, Array, Array]]) -> Reduction:

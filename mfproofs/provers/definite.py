@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 from mfproofs.algebra.definiteness import grade_of, is_definite
 from mfproofs.algebra.derivatives import slope
 from mfproofs.algebra.labels import opened
-from mfproofs.algebra.matrices import identity, inverse, normal_matrix, plus, product, shape_of, trace
+from mfproofs.algebra.matrices import identity, inverse, inverted, normal_matrix, plus, product, shape_of, trace
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import matrices
 from mfproofs.kernel.comparisons import excess
@@ -23,7 +23,7 @@ def by_slack(goal: Goal, search: Search) -> Iterator[Reduction]:
     if isinstance(goal.claim, Rel) and goal.claim.op not in ("==", "!=") and has_matrices(goal):
         scope = scope_of(goal.facts)
         margin = scope.normal(excess(goal.claim)[0])
-        for attempts in (_tangents, _squares, _inner_products):
+        for attempts in (_tangents, _squares, _inner_products, _opposite_tangents):
             yield from made(attempts(goal, margin, scope))
 
 
@@ -39,7 +39,11 @@ def _tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
         yield partial(matrices.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
     for anchor in others if total is ZERO else ():
         yield partial(matrices.by_tangents, goal, [(logarithms[anchor], anchor, identity(size_of(anchor)))])
-    if not logarithms and MatrixOp in margin.tree.kinds:
+
+
+def _opposite_tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
+    """The tangents at two matrices add up to a bound on traces alone."""
+    if any(map(inverted, margin.tree.walk())):
         present = [m for m in matrices_in([margin.tree], goal) if is_definite(m, scope)]
         for pair in combinations([*present, *dict.fromkeys(identity(size_of(m)) for m in present)], 2):
             yield partial(matrices.by_tangents, goal, [(ONE, a, b) for a, b in permutations(pair)])

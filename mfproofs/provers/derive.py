@@ -14,6 +14,7 @@ from mfproofs.kernel import facts
 from mfproofs.kernel.statement import facts_of
 from mfproofs.language.names import fresh, replace
 from mfproofs.language.problem import Problem
+from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import shape_of
 from mfproofs.language.tree import (
     OO,
@@ -30,6 +31,7 @@ from mfproofs.language.tree import (
     conjuncts,
 )
 from mfproofs.provers.limits import without_limits
+from mfproofs.provers.spectra import eigenvalues
 from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
 
 
@@ -37,6 +39,8 @@ def derive(problem: Problem, seconds: float = 10) -> Expr:
     """A compact formula for `problem.claim`, equal to it wherever the assumptions hold and the rules for it apply."""
     facts.forget()
     with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND):
+        if is_spectrum(problem.claim):
+            return eigenvalues(problem).map(lambda part: _Derivation(problem, part).best())
         expr = without_limits(problem)
         return expr if OO in expr.walk() else _Derivation(problem, expr).best()
     raise Unsupported(f"no formula was found within {seconds:g} s")

@@ -1,9 +1,9 @@
 """Methods for claims with determinants and inverses."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import permutations
 
 from mfproofs.algebra.matrices import (
     are_equal,
@@ -15,20 +15,20 @@ from mfproofs.algebra.matrices import (
     normal_matrix,
     plus,
     product,
-    shape_of,
+    small,
     summands,
     transpose,
 )
 from mfproofs.algebra.polynomial import Poly
+from mfproofs.algebra.rewriting import index_terms
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import matrices
 from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.logic import is_pointwise
+from mfproofs.kernel.logic import cases, is_pointwise
 from mfproofs.kernel.matrices import Update
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.entries import at, size_of, tabulated
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import ZERO, Array, Expr, Index, MatrixOp, Rel, Sym, ne
+from mfproofs.language.entries import at, size_of
+from mfproofs.language.tree import ZERO, Array, Expr, Fold, Index, MatrixOp, Member, Num, Rel, Sym, eq, ne
 from mfproofs.provers.search import Search
 
 Attempt = Callable[[], Reduction]
@@ -37,7 +37,22 @@ Attempt = Callable[[], Reduction]
 def by_identities(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Write one matrix's determinant and inverse through a smaller matrix, or through another in the claim."""
     if isinstance(goal.claim, Rel) and has_matrices(goal):
-        yield from made(_identities(goal, goal.claim, scope_of(goal.facts)))
+        scope = scope_of(goal.facts)
+        difference = scope.normal(goal.claim.left - goal.claim.right)
+        yield from _multiplications(goal, difference) if _is_equation(goal) else ()
+        yield from (step for step in made(_identities(goal, difference, scope)) if step.premises != (goal,))
+
+
+def by_entries(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """An index into a small array takes each of its values in turn."""
+    indices = index_terms(goal.claim) if isinstance(goal.claim, Rel) and is_pointwise(goal.claim) else []
+    for fact in goal.facts if indices else ():
+        match fact:
+            case Member(Sym() as index, "range", (Num(0), size)) if index in indices and (count := small(size)):
+                choices = [eq(index, value) for value in range(count)]
+                if not any(choice in goal.facts for choice in choices):
+                    yield cases(goal, choices)
+                    return
 
 
 def has_matrices(goal: Goal) -> bool:
@@ -60,11 +75,12 @@ def matrices_in(trees: Iterable[Expr], goal: Goal) -> list[Array]:
     return sorted(found, key=lambda matrix: matrix.order, reverse=True)
 
 
-def _identities(goal: Goal, claim: Rel, scope: Scope) -> Iterator[Attempt]:
-    difference = scope.normal(claim.left - claim.right)
-    assumed = [scope.normal(f.left - f.right).tree for f in goal.facts if isinstance(f, Rel) and MatrixOp in f.kinds]
+def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]:
+    """The facts' matrices count only for an inequality, which may need to know that one of them is invertible."""
     own = matrices_in([difference.tree], goal)
-    for matrix in own or matrices_in(assumed if claim.op != "==" else (), goal):
+    facts = (fact for fact in goal.facts if isinstance(fact, Rel) and MatrixOp in fact.kinds and not _is_equation(goal))
+    assumed = matrices_in([scope.normal(fact.left - fact.right).tree for fact in facts], goal)
+    for matrix in own or assumed:
         if parts := low_rank_part(matrix):
             base, left, right = parts
             partner = matrices.capacitance(base, left, right)
@@ -72,11 +88,16 @@ def _identities(goal: Goal, claim: Rel, scope: Scope) -> Iterator[Attempt]:
                 matrices.by_update, goal, Update(matrix, base, left, right, identity(size_of(right)), partner)
             )
             yield partial(matrices.by_rank, goal, matrix, scope.normal(at(base, ZERO, ZERO)).tree, left, right)
-    for matrix, other in permutations(own, 2):
-        if matrix.free & other.free and not any(node is matrix for node in other.walk()):
+    for matrix, other in itertools.product(own, dict.fromkeys(own + assumed)):
+        if matrix.free & other.free and matrix not in other.walk():
             yield from (partial(matrices.by_update, goal, update) for update in _updates(matrix, other, scope))
     for matrix in own:
-        yield from (partial(matrices.by_inverse, goal, matrix, guess) for guess in _inverses(matrix, difference, own))
+        if any(rule.atom.free & matrix.free and isinstance(rule.atom, Fold) for rule in scope.rewrites):
+            yield from (partial(matrices.by_inverse, goal, matrix, guess) for guess in (transpose(matrix), *own))
+
+
+def _is_equation(goal: Goal) -> bool:
+    return isinstance(goal.claim, Rel) and goal.claim.op == "=="
 
 
 def _updates(matrix: Array, other: Array, scope: Scope) -> Iterator[Update]:
@@ -94,13 +115,17 @@ def _updates(matrix: Array, other: Array, scope: Scope) -> Iterator[Update]:
                         return
 
 
-def _inverses(matrix: Array, difference: Poly, others: list[Array]) -> Iterator[Array]:
-    """Guesses at an inverse: what the claim equates it to, the transpose, and the other matrices."""
-    for atom in difference.atoms:
-        match atom, difference.by_powers(atom):
-            case Index(_, (Sym(i), Sym(j))), {1: slope, 0: rest} if inverted(atom) is matrix and i != j:
-                entry = -rest.tree / slope.tree
-                yield tabulated(
-                    shape_of(matrix), lambda *ks: substitute(entry, dict(zip((i, j), ks, strict=True))), [entry]
-                )
-    yield from (transpose(matrix), *others)
+def _multiplications(goal: Goal, difference: Poly) -> Iterator[Reduction]:
+    """Multiply an equation by a matrix, on a side where that clears its inverse."""
+    entries = (node for node in difference.tree.walk() if isinstance(node, Index))
+    sides = {
+        (matrix if side == 0 else transpose(matrix), index, matrix): None
+        for entry in entries
+        if (matrix := inverted(entry)) and matrix.free <= goal.free
+        for side, index in enumerate(entry.indices)
+        if isinstance(index, Sym) and index.name in goal.claim.free
+    }
+    for oriented, index, matrix in sides:
+        for reduction in made([partial(matrices.by_multiplying, goal, oriented, index)]):
+            if all(inverted(node) is not matrix for node in reduction.premises[0].claim.walk()):
+                yield reduction

@@ -16,6 +16,7 @@ METHODS = (
     Method("an impossible case", structure.impossible_case, share=0.2),
     Method("expansion", limits.by_expansion, decisive=True),
     Method("substitution", structure.elimination, share=0.8),
+    Method("entry by entry", matrices.by_entries, share=0.7),
     Method("matrix identities", matrices.by_identities, share=0.7),
     Method("one alternative", structure.alternatives, share=0.7),
     Method("where an extreme is attained", outer.by_extreme, share=0.8),

@@ -1,0 +1,71 @@
+"""Finding a spectrum: of a small matrix, or of a multiple of the identity plus low rank.
+
+>>> from mfproofs.language.reader import read
+>>> from mfproofs.language.text import to_text
+>>> to_text(eigenvalues(read("eigenvalues(a*eye(n) + b*ones(n, n))", statement=False)))
+'{a + b*n: 1, a: -1 + n}'
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mfproofs.algebra.definedness import bare
+from mfproofs.algebra.factoring import cancel, factor
+from mfproofs.algebra.lowering import Lowering
+from mfproofs.algebra.matrices import are_equal, det, identity, low_rank_part, normal_matrix, plus, product, small
+from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.facts import Scope, scope_of
+from mfproofs.kernel.statement import facts_of, opening
+from mfproofs.language.entries import at, size_of
+from mfproofs.language.functions import sqrt
+from mfproofs.language.names import fresh
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import ZERO, Array, Expr, Multiset, eq, lift
+from mfproofs.provers.methods import METHODS
+from mfproofs.provers.points import plausible
+from mfproofs.provers.search import Search
+
+
+def eigenvalues(problem: Problem) -> Multiset:
+    """The spectrum that `problem.claim` asks for. It is returned only once it has been proved."""
+    [operand] = problem.claim.children
+    scope = scope_of(facts_of(problem))
+    entries = Lowering(problem).array(operand)
+    matrix = normal_matrix(Array(entries.loops, bare(entries.body)), scope)
+    counts: dict[Poly, Poly] = {}
+    for value, count in _spectrum(matrix, scope):
+        value_form = cancel(scope.normal(value))
+        counts[value_form] = scope.normal(count) + counts.get(value_form, 0)
+    kept = {value.tree: count.tree for value, count in counts.items() if count}
+    spectrum = Multiset(tuple(kept), tuple(kept.values()))
+    if not Search(METHODS, plausible).close(opening(replace(problem, claim=eq(problem.claim, spectrum)))):
+        raise Unsupported("the eigenvalues were not shown to be real, with multiplicities of at least 0")
+    return spectrum
+
+
+def _spectrum(matrix: Array, scope: Scope) -> Iterator[tuple[Expr, Expr]]:
+    """`a*I + U @ V` has the eigenvalues of `a*I + V @ U`, and `a` for the rest."""
+    size = size_of(matrix)
+    if small(size) is not None:
+        yield from _roots(matrix, scope)
+        return
+    parts = low_rank_part(matrix)
+    shift, rank = at(parts[0] if parts else matrix, ZERO, ZERO), size_of(parts[2]) if parts else ZERO
+    if not are_equal(parts[0] if parts else matrix, identity(size, shift), scope):
+        raise Unsupported("a spectrum is found only for a small matrix, or a multiple of the identity plus low rank")
+    yield from _roots(plus(identity(rank, shift), product(parts[2], parts[1])), scope) if parts else ()
+    yield shift, size - rank
+
+
+def _roots(matrix: Array, scope: Scope) -> Iterator[tuple[Expr, Expr]]:
+    x = fresh("x", matrix.free | scope.names)
+    for atom, multiplicity in factor(scope.normal(det(plus(identity(size_of(matrix), x), matrix, -1)))).powers:
+        powers = read(atom).by_powers(x)
+        c, b, a = (powers.get(k, Poly({})).tree for k in range(3))
+        if max(powers) > 2:
+            raise Unsupported("the characteristic polynomial has an irreducible factor of degree 3 or more")
+        if max(powers) == 2:
+            yield from (((sign * sqrt(b**2 - 4 * a * c) - b) / (2 * a), lift(multiplicity)) for sign in (1, -1))
+        elif max(powers) == 1:
+            yield -c / b, lift(multiplicity)
