@@ -14,6 +14,7 @@ from mfproofs.language.tree import (
     ONE,
     TRUE,
     ZERO,
+    Call,
     Expr,
     Fold,
     If,
@@ -94,6 +95,15 @@ def attained(goal: Goal, extreme: Fold) -> Reduction:
     indices = ", ".join(loop.index.name for loop in place)
     note = f"Let {indices} be where {to_text(extreme)} is attained."
     return Reduction(goal, "substitution", note, (*premises, premise))
+
+
+def both_values(goal: Goal, choice: Expr) -> Reduction:
+    """`abs(u)` is `u` or `-u`, and `max(u, v)` or `min(u, v)` is `u` or `v`, so the claim is one of two others."""
+    require(isinstance(choice, Call) and choice.name in ("abs", "max", "min") and is_pointwise(goal.claim))
+    first, second, *_ = (*choice.children, -choice.children[0])
+    claims = (replace(goal.claim, {choice: value}) for value in (first, second))
+    note = f"{to_text(choice)} is one of two values, and the claim holds with each."
+    return Reduction(goal, "case split", note, (*defined(goal, choice), *map(goal.asking, claims)))
 
 
 def every_or_some(goal: Goal, loops: Loops, statement: Expr) -> Reduction:

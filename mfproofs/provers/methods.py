@@ -7,8 +7,9 @@ from mfproofs.provers.sums import outer, scalars, side_facts, splitting, termwis
 
 METHODS = (
     Method("definite matrices", definite.by_slack, share=0.6),
-    Method("both signs of a sum", outer.by_both_signs, share=0.8),
+    Method("both values of a choice between sums", outer.by_both_values, share=0.8),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.6),
+    Method("undoing a logarithm of sums", outer.by_logarithms, share=0.6),
     Method("termwise", termwise.for_inequality, share=0.5),
     Method("descent", inequalities.for_functions, share=0.85),
     Method("normal form and sign rules", structure.at_once, share=0.9),

@@ -11,7 +11,6 @@ from mfproofs.kernel import comparisons, folds, logic
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.names import replace
 from mfproofs.language.tree import (
     FLIPPED,
     ONE,
@@ -28,10 +27,10 @@ from mfproofs.language.tree import (
     eq,
     lift,
     mul,
+    ne,
 )
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.forms import folds_in, is_call, shows
-from mfproofs.provers.sums.tangents import BY_SOLVER
 from mfproofs.provers.sums.termwise import bounds_sums
 
 
@@ -45,15 +44,15 @@ def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:
                 return
 
 
-def by_both_signs(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """What holds of a sum and of its negative holds of its absolute value."""
+def by_both_values(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """An absolute value of sums, or the greater or lesser of two, is one of two trees. The claim holds of both."""
     if bounds_sums(goal, search):
-        for bar in (node for node in _closed_parts(goal.claim) if is_call(node, "abs") and Fold in node.kinds):
-            [inside] = bar.children
-            step = logic.cut(goal, *(replace(goal.claim, {bar: side}) for side in (inside, -inside)))
-            if all(map(search.plausible, step.premises)) and search.solve(step.premises[-1], 0.2, BY_SOLVER):
-                yield step
-                return
+        for choice in _closed_parts(goal.claim):
+            if is_call(choice, "abs", "max", "min") and Fold in choice.kinds:
+                step = folds.both_values(goal, choice)
+                if all(map(search.plausible, step.premises)):
+                    yield step
+                    return
 
 
 def by_denominator(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -77,13 +76,21 @@ def by_factors(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield from _by_signs(goal, coefficient, parts, search)
 
 
+def by_logarithms(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Where no sum stands outside a logarithm, there is nothing to gather until one is undone."""
+    if bounds_sums(goal, search):
+        atoms = scope_of(goal.facts).normal(excess(goal.claim)[0]).atoms
+        if all(is_call(atom, "log") for atom in atoms if folds_in(atom, "sum")):
+            yield from by_inverse(goal, search)
+
+
 def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
     """A logarithm or a root of sums is put on a side of its own, and undone. So is an exponential on each side."""
     if not bounds_sums(goal, search):
         return
     poly = scope_of(goal.facts).normal(excess(goal.claim)[0])
     around = [atom for atom in poly.atoms if Fold in atom.kinds]
-    for atom in around:
+    for atom in sorted(around, key=lambda atom: _is_added(atom, poly)):
         parts = poly.by_powers(atom)
         rest = parts.pop(0, Poly({}))
         with suppress(Inapplicable):
@@ -127,16 +134,18 @@ def _closed_parts(expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[E
 def _by_signs(goal: Goal, scale: Rational, powers: Sequence[tuple[Expr, int]], search: Search) -> Iterator[Reduction]:
     """The difference is a product of powers, and each base has the sign that it seems to have."""
     op, asked, plain = excess(goal.claim)[1], list[Rel](), list[Rel]()
-    for base, exponent in powers:
+    odd = sorted(((base, k) for base, k in powers if k % 2), key=lambda power: (power[1] > 0, power[0].size))
+    side = 1 if scale > 0 else -1
+    for base, exponent in odd:
         wanted = op if exponent > 0 else ">="
-        choices = [Rel(wanted, base, ZERO), Rel(FLIPPED[wanted], base, ZERO)]
-        if exponent % 2 == 0:
-            asked += [Rel("!=", base, ZERO)] if wanted == ">" else []
-        elif sign := next((choice for choice in choices if search.plausible(goal.asking(choice))), None):
-            is_plain = not (isinstance(base, Add) and Fold in base.kinds) and shows(goal, sign)
-            (plain if is_plain else asked).append(sign)
-        else:
+        choices = {1: Rel(wanted, base, ZERO), -1: Rel(FLIPPED[wanted], base, ZERO)}
+        signs = (side,) if base is odd[-1][0] else (1, -1)
+        if not (sign := next((sign for sign in signs if search.plausible(goal.asking(choices[sign]))), None)):
             return
+        is_plain = not (isinstance(base, Add) and Fold in base.kinds) and shows(goal, choices[sign])
+        (plain if is_plain else asked).append(choices[sign])
+        side *= sign
+    asked += [ne(base, 0) for base, k in powers if op == ">" and k > 0 and k % 2 == 0]
     above = Mul((*[lift(scale)] * (scale != 1), *(base**k for base, k in powers if k > 0)) or (ONE,))
     yield comparisons.by_signs(goal, above / mul(base**-k for base, k in powers if k < 0), asked, plain)
 
@@ -162,6 +171,11 @@ def _exponentiated(goal: Goal, logarithm: Expr, scale: Poly, rest: Poly) -> Redu
     divided, size = Rel(excess(goal.claim)[1], left - right, ZERO), (scale * side).tree
     first = comparisons.by_signs(goal, Mul((size, divided.left)), [divided], [size > 0])
     return comparisons.chained(first, comparisons.by_increasing(goal.asking(divided), left, right, "exp"))
+
+
+def _is_added(atom: Expr, poly: Poly) -> bool:
+    """Whether the atom is on the greater side. Undoing the lesser side first leaves a concave bound on one sum."""
+    return all(coefficient > 0 for monomial, coefficient in poly if atom in dict(monomial))
 
 
 def _is_root(node: Expr) -> bool:

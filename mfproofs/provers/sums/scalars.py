@@ -160,6 +160,9 @@ def _terms_within_sums(entries: list[Index], folds: list[Fold], goal: Goal) -> I
         if piece.loops
         for term in _at_entries(piece.loops, piece.body, entries, scope)
     ]
+    for fold in (fold for fold in folds if fold.kind in ("max", "min")):
+        terms = _at_entries(fold.loops, fold.body, entries, scope)
+        bounds += (term <= fold if fold.kind == "max" else term >= fold for term in terms)
     bounds += (entry <= 1 for entry in entries if len(entry.indices) > 1)
     return (bound for bound in bounds if shows(goal, bound) and is_defined(bound, goal))
 

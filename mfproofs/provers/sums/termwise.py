@@ -50,7 +50,7 @@ def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Some of the loops, which leaves a goal about what runs inside them. An equation may leave any goal."""
-    if compares_sums(goal, search):
+    if compares_sums(goal, search) and (excess(goal.claim)[1] == "==" or _is_nested(goal.claim)):
         for gathered, swaps in _candidates(goal, whole=False):
             indices = {loop.index.name for loop in gathered.loops}
             if excess(goal.claim)[1] == "==" or _runs_with(gathered.term, indices):
@@ -94,7 +94,11 @@ def _forms(goal: Goal) -> list[tuple[Form, bool]]:
     found = dict.fromkeys(
         (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference)), True
     )
-    for form in (forms.multiplied(poly.tree), () if forms.is_linear(poly) else forms.tangent(goal)):
+    for form in (
+        forms.as_typed(poly.tree),
+        forms.multiplied(poly.tree),
+        () if forms.is_linear(poly) else forms.tangent(goal),
+    ):
         found.setdefault(form, False)
     depths = {form: max((len(piece.loops) for piece in form), default=0) for form in found}
     return [(form, found[form]) for form in sorted(found, key=depths.__getitem__) if depths[form]]
@@ -124,6 +128,10 @@ def _attempts(
 def _indices(goal: Goal) -> set[str]:
     ranged = (fact.element for fact in goal.facts if isinstance(fact, Member) and fact.space == "range")
     return {index.name for index in ranged if isinstance(index, Sym)}
+
+
+def _is_nested(claim: Expr) -> bool:
+    return any(len(total.loops) > 1 or Fold in total.body.kinds for total in folds_in(claim, "sum"))
 
 
 def _runs_with(expr: Expr, indices: set[str]) -> bool:
