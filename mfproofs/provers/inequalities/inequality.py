@@ -14,7 +14,7 @@ from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne, negate
-from mfproofs.provers.inequalities.complexity import is_analytic, is_call
+from mfproofs.provers.inequalities.complexity import functions_in, is_analytic, is_call
 from mfproofs.provers.inequalities.forms import Form, Powers, core
 from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
@@ -25,6 +25,13 @@ class Move(NamedTuple):
 
     cost: float
     outcomes: Iterator[Reduction | Move]
+
+
+def split(goal: Goal, x: Expr, point: Expr) -> Iterator[Reduction]:
+    """The cases in which `x` is below, above and at a point, if more than one can occur."""
+    cases = [case for case in (x < point, x > point, eq(x, point)) if not scope_of(goal.facts).holds(negate(case))]
+    if len(cases) > 1:
+        yield logic.cases(goal, cases)
 
 
 class Inequality:
@@ -38,6 +45,17 @@ class Inequality:
     @cached_property
     def core(self) -> Form:
         return core(self.function, self.land)
+
+    @cached_property
+    def oscillates(self) -> bool:
+        """Whether a variable of unbounded range is inside a sine or a cosine."""
+        waving = (
+            x
+            for x in self.variables
+            for part in functions_in(self.function.tree)
+            if is_call(part, "sin") and x.name in part.free
+        )
+        return any(not self.land.bounds(x, side) for x in waving for side in SIDES)
 
     def in_form(self, form: Form, step: Callable[[Goal], Reduction]) -> Reduction:
         """The reduction to a form's polynomial, and then a step from there."""
@@ -63,10 +81,7 @@ class Inequality:
         return self.scope.evident(statement) if is_analytic(statement) else self.scope.holds(statement)
 
     def split(self, x: Expr, point: Expr) -> Iterator[Reduction]:
-        """The cases in which `x` is below, above and at a point, if more than one can occur."""
-        cases = [case for case in (x < point, x > point, eq(x, point)) if not self.scope.holds(negate(case))]
-        if len(cases) > 1:
-            yield logic.cases(self.goal, cases)
+        return split(self.goal, x, point)
 
     def cut(self, x: Sym, point: Expr) -> Iterator[Reduction]:
         """The two sides of a point at which nothing special happens."""

@@ -21,8 +21,8 @@ from mfproofs.kernel.facts import Scope
 from mfproofs.kernel.monotonicity import INFINITIES, End, Side
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import OO, TRUE, Add, Call, Expr, Fold, Index, Rel, Sym
-from mfproofs.provers.inequalities.complexity import is_call
+from mfproofs.language.tree import OO, TRUE, Add, Call, Div, Expr, Fold, Index, Rel, Sym
+from mfproofs.provers.inequalities.complexity import functions_in, is_call
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.sampling.draws import Mix
 from mfproofs.provers.sampling.layouts import Layout
@@ -39,7 +39,8 @@ _NOISE = 1e-11
 _CANCELLING = ("log", "sin", "cos", "loggamma", "polygamma")
 _UNDERFLOW = 1e-290
 _CLEAR_VIOLATION = 1e-7
-_POLE = 1e14
+_LONG = 24
+_VANISHING = 1e-14
 _PROBES = 4
 
 
@@ -94,7 +95,7 @@ class Landscape:
     def __init__(self, scope: Scope, names: frozenset[str]) -> None:
         self.scope = scope
         self.points = _drawn(scope.facts, sorted(names))
-        scope.is_hopeless = self.contradicts
+        scope.is_hopeless = self._is_hopeless
         self._signs_of_factor = cache(self._signs_of_factor)  # type: ignore[method-assign]
         self._moved = cache(self._moved)  # type: ignore[method-assign]
         self.walls = cache(self.walls)  # type: ignore[method-assign]
@@ -104,8 +105,7 @@ class Landscape:
 
     def contradicts(self, statement: Expr) -> bool:
         """Whether the statement clearly fails at some point."""
-        is_here = statement.free <= self.points.columns.keys() and statement.kinds.isdisjoint((Index, Fold))
-        return is_here and bool(np.any(self.points.gauge.slack(statement) < -_CLEAR_VIOLATION))
+        return self._covers(statement) and bool(np.any(self.points.gauge.slack(statement) < -_CLEAR_VIOLATION))
 
     def signs(self, poly: Poly) -> Floats:
         coefficient, powers = factor(poly)
@@ -118,6 +118,10 @@ class Landscape:
     def sign(self, poly: Poly) -> int:
         """1 or -1 if the other sign is never seen, and else 0."""
         return uniform(self.signs(poly))
+
+    def seems_nonnegative(self, poly: Poly) -> bool:
+        """Like `sign`, but quicker for a polynomial whose factors are of no interest."""
+        return not np.any(self.points.margins(poly) < -_NOISE)
 
     def offsets(self, x: Sym, point: Expr) -> Floats:
         """The signs of `x - point`, or `nan` where the point is undefined."""
@@ -162,7 +166,11 @@ class Landscape:
 
     def is_regular_at(self, expr: Expr, x: Sym, place: Expr) -> bool:
         """Whether the tree seems to have a value when `x` is moved to a place."""
-        return OO not in place.walk() and bool(np.all(np.abs(self._moved(x, (place,)).values(expr)) < _POLE))
+        if OO in place.walk():
+            return False
+        moved = self._moved(x, (place,))
+        divisors = (moved.values(node.denominator) for node in expr.walk() if isinstance(node, Div))
+        return bool(np.all(np.isfinite(moved.values(expr))) and all(np.all(np.abs(d) > _VANISHING) for d in divisors))
 
     def zeros(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> list[Expr]:
         """Those of the places at which the polynomial seems to vanish."""
@@ -181,6 +189,14 @@ class Landscape:
         columns = {name: np.tile(column, len(places)) for name, column in self.tame.columns.items()}
         columns[x.name] = np.concatenate([self.tame.values(place) for place in places])
         return Points(columns, len(columns[x.name]))
+
+    def _is_hopeless(self, relation: Expr) -> bool:
+        """Whether it is false, or is so long and full of functions that z3 would only spend time on it."""
+        is_long = isinstance(relation, Rel) and relation.op != "==" and relation.size > _LONG
+        return (is_long and len(functions_in(relation)) > 1 and self._covers(relation)) or self.contradicts(relation)
+
+    def _covers(self, expr: Expr) -> bool:
+        return expr.free <= self.points.columns.keys() and expr.kinds.isdisjoint((Index, Fold))
 
     def _signs_of_factor(self, atom: Expr) -> Floats:
         margins = self.points.margins(read(atom) if isinstance(atom, Add) else Poly.atom(atom))

@@ -14,11 +14,12 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic
 from mfproofs.kernel.facts import GLANCE, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.language.tree import Rel, Sym
 from mfproofs.provers import structure
 from mfproofs.provers.inequalities import descent, pieces, rewritings, substitutions, tidying
 from mfproofs.provers.inequalities.complexity import degree, entanglement, is_analytic
-from mfproofs.provers.inequalities.inequality import Inequality, Move
-from mfproofs.provers.inequalities.landscape import landscape_of
+from mfproofs.provers.inequalities.inequality import Inequality, Move, split
+from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
 from mfproofs.provers.inequalities.places import crossings, landmarks
 from mfproofs.provers.search import Search
 
@@ -54,9 +55,24 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
     elif not tidying.is_scalar(goal):
         yield from guarded(tidying.as_reals(goal))
     else:
-        landscape_of(scope_of(goal.facts), goal.free)  # so that the scope gives up early on what is false
-        yield from guarded(tidying.branches(goal))
-        yield from list(guarded(structure.by_cases(goal, search))) or _of_smooth(Inequality(goal), search)
+        try:
+            land = landscape_of(scope_of(goal.facts), goal.free)
+        except Unsupported:
+            yield from guarded(tidying.impossibility(goal))
+            yield from guarded(tidying.relaxation(goal))
+        else:
+            yield from _on_landscape(goal, land, search)
+
+
+def _on_landscape(goal: Goal, land: Landscape, search: Search) -> Iterator[Reduction]:
+    yield from guarded(tidying.relaxation(goal))
+    yield from islice(guarded(_holes(goal, land)), 1)
+    if isinstance(goal.claim, Rel) and goal.claim.op == "!=":
+        yield from guarded(structure.alternatives(goal, search))
+        return
+    yield from guarded(tidying.branches(goal))
+    yield from guarded(tidying.one_branch(goal, land))
+    yield from list(guarded(structure.by_cases(goal, search))) or _of_smooth(Inequality(goal), search)
 
 
 def _of_smooth(problem: Inequality, search: Search) -> Iterator[Reduction]:
@@ -67,16 +83,19 @@ def _of_smooth(problem: Inequality, search: Search) -> Iterator[Reduction]:
         return
     yield from guarded(tidying.projection(problem))
     yield from guarded(_at_a_glance(problem))
-    for stage in (_holes, _factors):
+    for stage in (rewritings.pythagoras, _factors):
         if reductions := list(islice(guarded(stage(problem)), 1)):
             yield from reductions
     if problem.op == "==":
         yield from _ranked([Move(0, descent.levels(problem))])
         return
-    yield from guarded(_touching(problem)) if len(problem.variables) == 1 else ()
+    yield from guarded(_touching(problem)) if len(problem.variables) == 1 and not problem.oscillates else ()
     yield from guarded(pieces.subdivision(problem, _MOST_PIECES))
     yield from guarded(_by_solver(problem, _FOR_Z3)) if _suits_z3(problem, _FAIR_DEGREE) else ()
-    first = _ranked(Move(cost, source(problem)) for cost, source in _SOURCES)
+    first = _ranked(
+        Move(-20 if source is pieces.separations and problem.oscillates else cost, source(problem))
+        for cost, source in _SOURCES
+    )
     yield from islice(first, 1)
     yield from guarded(_by_solver(problem, GLANCE)) if degree(problem.core.poly.tree) <= _EASY_DEGREE else ()
     yield from islice(first, _MOST_FIRST_MOVES - 1)
@@ -124,12 +143,12 @@ def _by_solver(problem: Inequality, units: float) -> Iterator[Reduction]:
     yield problem.in_form(problem.core, lambda part: logic.by_solver(part, units))
 
 
-def _holes(problem: Inequality) -> Iterator[Reduction]:
-    """A split where the facts cut the range of a variable in two."""
-    for x in problem.variables:
-        for wall in problem.land.walls(x):
-            if problem.land.is_inside(x, wall):
-                yield from problem.split(x, wall)
+def _holes(goal: Goal, land: Landscape) -> Iterator[Reduction]:
+    """Splits where the facts cut the range of a variable in two."""
+    for x in map(Sym, sorted(goal.claim.free)):
+        for wall in land.walls(x):
+            if land.is_inside(x, wall):
+                yield from split(goal, x, wall)
 
 
 def _factors(problem: Inequality) -> Iterator[Reduction]:

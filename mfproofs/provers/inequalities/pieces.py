@@ -10,7 +10,7 @@ from mfproofs.kernel import comparisons, enclosure
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, Side
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Expr, Neg, Rel, Sym, add
-from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in
+from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, weight
 from mfproofs.provers.inequalities.forms import Form, divided
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import Floats
@@ -18,7 +18,7 @@ from mfproofs.provers.inequalities.places import roundest, steady_until
 
 _LEAST_ROOM = 0.02
 """The share of the terms' size that must be left when each is replaced by its least value."""
-_FOR_A_TERM, _FOR_A_CUT = 0.3, 1
+_FOR_A_TERM, _FOR_A_CUT, _FOR_A_WAVE = 0.3, 1, 10
 _MOST_TERMS = 8
 
 
@@ -40,7 +40,7 @@ def separations(problem: Inequality) -> Iterator[Move]:
     yield from _separated(problem, Form(problem.function), typed)
     groups = problem.core.poly.collect(_is_function)
     for key, coefficient in groups.items() if 2 < len(groups) <= _MOST_TERMS else ():
-        if problem.land.sign(term := coefficient * Poly({key: 1})) > 0:
+        if problem.land.seems_nonnegative(term := coefficient * Poly({key: 1})):
             form = divided(problem.core, term, problem.land)
             parts = [Poly({monomial: 1}) * part for monomial, part in form.poly.collect(_is_function).items()]
             yield from _separated(problem, form, [part.tree for part in parts])
@@ -50,13 +50,13 @@ def partitions(problem: Inequality) -> Iterator[Move]:
     """The core is a sum of parts that each have its sign: all its terms, or one of them and the rest."""
     poly, land = problem.core.poly, problem.land
     terms = [coefficient * Poly({key: 1}) for key, coefficient in poly.collect(_is_function).items()]
-    helping = [term for term in terms if land.sign(term) > 0]
+    helping = [term for term in terms if land.seems_nonnegative(term)]
     if len(helping) == len(terms) > 1:
         yield Move(sum(map(complexity, terms)) - 2 * GAIN, _by_parts(problem, terms))
     elif 2 < len(terms) <= _MOST_TERMS:
         for term in helping:
-            if land.sign(poly - term) > 0:
-                yield Move(complexity(poly - term) + complexity(term), _by_parts(problem, [term, poly - term]))
+            if land.seems_nonnegative(poly - term):
+                yield Move(weight(poly - term) + weight(term), _by_parts(problem, [term, poly - term]))
 
 
 def _by_parts(problem: Inequality, parts: list[Poly]) -> Iterator[Reduction]:
@@ -76,6 +76,7 @@ def _separated(problem: Inequality, form: Form, terms: list[Expr]) -> Iterator[M
     if not np.any(seen):
         return
     cost = max(complexity(problem.scope.normal(term) + 1) for term in moving) + _FOR_A_TERM * len(moving) - GAIN
+    cost -= _FOR_A_WAVE * problem.oscillates
     least = rows[:, seen].min(axis=1)
     if _room(least) > _LEAST_ROOM:
         yield Move(cost, _by_terms(problem, form, moving, constant, least))

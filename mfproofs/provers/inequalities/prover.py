@@ -13,7 +13,6 @@ from itertools import tee
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic
-from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Proof, Reduction
 from mfproofs.language.tree import And, Chain, Expr, Rel
@@ -46,11 +45,15 @@ def _proposal(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def _is_comparison(claim: Expr) -> bool:
-    return isinstance(claim, Rel) and claim.op != "!=" and is_scalar(Goal(claim))
+    return isinstance(claim, Rel) and is_scalar(Goal(claim))
+
+
+def _is_equation(claim: Expr) -> bool:
+    return isinstance(claim, Rel) and claim.op == "=="
 
 
 def _is_plainly_ours(goal: Goal) -> bool:
-    return is_scalar(goal) and is_analytic(goal.claim) and excess(goal.claim)[1] != "=="
+    return is_scalar(goal) and is_analytic(goal.claim) and not _is_equation(goal.claim)
 
 
 @lru_cache(maxsize=1)

@@ -11,10 +11,11 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, envelopes
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import exp, log
-from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel
+from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel, call
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 
+_FOR_A_VARIABLE = 3
 _MOST_GROUPS = 4
 _MOST_ROOT = 6
 _SERIES = sorted(product((0, 1, 2, 4), range(5)), key=lambda choice: 1.5 * choice[0] + choice[1])
@@ -65,7 +66,27 @@ def powers(problem: Inequality) -> Iterator[Move]:
                 yield Move(complexity(left**exponent - right**exponent) - GAIN, _once(problem, step))
 
 
+def pythagoras(problem: Inequality) -> Iterator[Reduction]:
+    """Squares of cosines are written through sines, or the other way, if that is shorter."""
+    poly = problem.function
+    for cosine in (atom for atom in poly.atoms if is_call(atom, "cos")):
+        pair = (cosine, call("sin", *cosine.children))
+        poly = min(poly, *(_without_square(poly, *waves) for waves in (pair, pair[::-1])), key=len)
+    if poly is not problem.function:
+        yield comparisons.by_signs(problem.goal, poly.tree, [Rel(problem.op, poly.tree, ZERO)])
+
+
+def _without_square(poly: Poly, wave: Expr, other: Expr) -> Poly:
+    square = -(Poly.atom(other) ** 2) + 1
+    parts = ((divmod(k, 2) if k > 0 else (0, k), part) for k, part in poly.by_powers(wave).items())
+    return Poly.sum(part * square ** int(squares) * Poly.product([(wave, k)]) for (squares, k), part in parts)
+
+
 def stirling(problem: Inequality) -> Iterator[Move]:
+    yield Move(_FOR_A_VARIABLE * (len(problem.variables) - 1), _by_stirling(problem))
+
+
+def _by_stirling(problem: Inequality) -> Iterator[Move]:
     """Each function of the gamma family is replaced by the shortest series that leaves the inequality true."""
     poly = problem.core.poly
     atoms = [atom for atom in poly.atoms if isinstance(atom, Call) and atom.free and _order(atom) is not None]
@@ -76,7 +97,7 @@ def stirling(problem: Inequality) -> Iterator[Move]:
         for atom in atoms:
             rest, estimate = _estimated(problem, rest, atom, shift, terms)
             estimates.append(estimate)
-        if problem.land.sign(rest) > 0:
+        if problem.land.seems_nonnegative(rest):
             yield Move(complexity(rest) - GAIN + shift / 4, _once(problem, partial(_by_estimates, rest, estimates)))
             return
 
@@ -98,7 +119,7 @@ def _estimated(
         multiple = Poly.sum(
             part * value**j * bound ** (int(k) - 1 - j) * side for k, part in parts.items() for j in range(int(k))
         )
-        if problem.land.sign(multiple) > 0:
+        if problem.land.seems_nonnegative(multiple):
             return poly - multiple * gap, (multiple.tree, order, argument, count)
     raise Unsupported("the inequality is not monotone in the function")
 

@@ -9,21 +9,26 @@ from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.names import replace
 from mfproofs.language.tree import (
     ZERO,
+    Add,
+    Call,
     Expr,
     Fold,
     Index,
     Limit,
     MatrixOp,
     Member,
+    Neg,
     Order,
     Rel,
     Sym,
     all_of,
     eq,
+    negate,
 )
-from mfproofs.provers.inequalities.complexity import is_analytic, is_call
+from mfproofs.provers.inequalities.complexity import functions_in, is_analytic, is_call
 from mfproofs.provers.inequalities.inequality import Inequality
 from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
 
@@ -53,6 +58,34 @@ def branches(goal: Goal) -> Iterator[Reduction]:
             yield comparisons.by_branches(goal, node)
 
 
+def one_branch(goal: Goal, land: Landscape) -> Iterator[Reduction]:
+    """A choice among several values is replaced by one of them, if the claim seems to survive that."""
+    difference, op = comparisons.excess(goal.claim)
+    for node in (node for node in goal.claim.walk() if len(_values(node)) > 2 or is_call(node, "min", "max")):
+        for value in _values(node):
+            weaker = Rel(op, replace(difference, {node: value}), ZERO)
+            gain = Add((difference, Neg(weaker.left))) >= 0
+            if not (land.contradicts(weaker) or land.contradicts(gain)):
+                yield comparisons.by_signs(goal, Add((gain.left, weaker.left)), (gain, weaker))
+                return
+
+
+def relaxation(goal: Goal) -> Iterator[Reduction]:
+    """The claim without the facts that have functions in them."""
+    kept = [fact for fact in goal.facts if not functions_in(fact)]
+    if len(kept) < len(goal.facts):
+        yield logic.weakening(goal, kept)
+
+
+def impossibility(goal: Goal) -> Iterator[Reduction]:
+    """For facts that no point seems to meet: the others contradict one that has functions in it."""
+    for fact in (fact for fact in reversed(goal.facts) if isinstance(fact, Rel) and functions_in(fact)):
+        others = [other for other in goal.facts if other is not fact]
+        step = logic.cut(goal, negate(fact))
+        step = comparisons.chained(step, logic.by_contradiction(step.premises[-1]))
+        yield comparisons.chained(step, logic.weakening(step.premises[-1], others))
+
+
 def projection(problem: Inequality) -> Iterator[Reduction]:
     """A variable that only the facts mention is dropped, and its lower bounds are compared with its upper ones."""
     goal, needed = problem.goal, problem.function.free
@@ -69,12 +102,24 @@ def projection(problem: Inequality) -> Iterator[Reduction]:
     yield comparisons.instance(goal, Goal(claim).asking(claim, *facts), {})
 
 
+def _values(expr: Expr) -> list[Expr]:
+    """The trees that a nest of absolute values, minima and maxima chooses among."""
+    match expr:
+        case Call("abs", (x,)):
+            return [signed for value in _values(x) for signed in (value, -value)]
+        case Call("min" | "max", options):
+            return [value for option in options for value in _values(option)]
+    return [expr]
+
+
 def _without(x: Sym, facts: list[Expr]) -> list[Expr]:
     scope = scope_of(tuple(facts))
     land = landscape_of(scope, all_of(facts).free)
-    kept = [simpler for fact in facts if x.name not in (simpler := _without_factors(fact, x, land)).free]
+    kept = [fact for fact in facts if x.name not in fact.free]
+    implied = [simpler for fact in facts if x.name not in (simpler := _without_factors(fact, x, land)).free]
     for low, high in product(land.bounds(x, -1), land.bounds(x, 1)):
-        fact = low < high if scope.holds(low < high) else low <= high
+        implied.append(low < high if scope.holds(low < high) else low <= high)
+    for fact in implied:
         if not scope_of(tuple(kept)).holds(fact):
             kept.append(fact)
     return kept
