@@ -5,6 +5,7 @@ transcendental constants are exactly equal, the normal form says so.
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from mfproofs.language.numbers.balls import Balls
 from mfproofs.language.numbers.system import FAILS, HOLDS, UNDEFINED, Truth
 from mfproofs.language.numbers.traced import ball_of
 from mfproofs.language.problem import Problem
+from mfproofs.language.relations import is_statement
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
     OO,
@@ -139,13 +141,14 @@ def _culprit(here: Evaluator, node: Expr) -> Expr:
             children = (body,)
         case _ if any(isinstance(child, Loop) for child in children):
             return node
-    for child in children:
-        try:
-            if np.any(here.numbers.defined(here.value(child).values) == UNDEFINED):
-                return _culprit(here, child)
-        except Unsupported:
-            continue
-    return node
+    return next((_culprit(here, child) for child in children if _is_undefined(here, child)), node)
+
+
+def _is_undefined(here: Evaluator, node: Expr) -> bool:
+    with suppress(Unsupported):
+        truths = here.truth(node) if is_statement(node) else here.numbers.defined(here.value(node).values)
+        return bool(np.any(truths == UNDEFINED))
+    return False
 
 
 def _decimal(value: Any, digits: int) -> str:

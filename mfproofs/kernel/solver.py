@@ -56,12 +56,16 @@ class Question:
         text = self._statement(statement)
         self._lines.append(f"(assert {text})")
 
+    @property
+    def script(self) -> str:
+        """The question in SMT-LIB, where the unknowns are `v0`, `v1` and so on."""
+        return "".join(self._lines)
+
     def is_contradictory(self, units: float) -> bool:
         """Whether z3 shows, within about so much work, that the statements cannot all hold."""
         methods = ["(check-sat)"] if self._linear else ["(check-sat-using qfnra-nlsat)", "(check-sat)"]
-        script = "".join(self._lines)
         for method in methods:
-            answer = _ask(script, method, units / len(methods))
+            answer = _ask(self.script, method, units / len(methods))
             if answer != "unknown":
                 return answer == "unsat"
         return False

@@ -12,26 +12,31 @@ from mfproofs.kernel.proof import Goal
 from mfproofs.language.evaluation import Point
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import ZERO, And, Expr, Index, Loop, Member, Sym
-from mfproofs.provers.sampling import draws
+from mfproofs.provers.sampling import draws, walks
 from mfproofs.provers.sampling.layouts import Layout, Layouts
+from mfproofs.provers.sampling.models import model
 from mfproofs.provers.sampling.regions import Region
 from mfproofs.provers.sampling.slack import Gauge
+from mfproofs.work import attempt
 
 _SIZES = (2, 3, 1, 4, 5, 6, 8, 12)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
 _CLEAR_VIOLATION = 1e-7
+_GLANCE = 30_000
 
 
 def admissible(problem: Problem, count: int) -> list[Point]:
     """Up to `count` exact points at which the hypotheses certainly hold. They are small, and as generic as can be."""
-    rng, points = np.random.default_rng(0), list[Point]()
-    for tried, layout in enumerate(_small_layouts(Layouts(problem), rng)):
+    rng, points, regions = np.random.default_rng(0), list[Point](), list[Region]()
+    for layout in _small_layouts(Layouts(problem), rng):
         share = -(-count // 2) if layout.values and not points else count - len(points)
         with suppress(Unsupported):
-            points += _certified(Region(problem, layout), share, rng)
-        if len(points) >= count or (points and tried >= 2):
+            regions.append(Region(problem, layout))
+            found = (_certified(regions[-1], regions[-1].draw(rng, tries, mix), share) for mix, tries in _MIXES)
+            points += next(filter(None, found), [])
+        if len(points) >= count or (points and len(regions) > 2):
             break
-    return points
+    return points or next(filter(None, (_in_narrow(region, count, rng) for region in regions[:3])), [])
 
 
 def _small_layouts(layouts: Layouts, rng: np.random.Generator) -> Iterator[Layout]:
@@ -41,27 +46,32 @@ def _small_layouts(layouts: Layouts, rng: np.random.Generator) -> Iterator[Layou
         yield from filter(None, [layouts.at_random(size + 1, rng)])
 
 
-def _certified(region: Region, count: int, rng: np.random.Generator) -> list[Point]:
-    for mix, tries in _MIXES:
-        points: list[Point] = []
-        for row in region.draw(rng, tries, mix)[: count + 3]:
-            with suppress(Unsupported):
-                point = region.exact(row)
-                if len(points) < count and point not in points and meets(region.problem, point):
-                    points.append(point)
-        if points:
-            return points
+def _certified(region: Region, rows: draws.Rows, count: int) -> list[Point]:
+    points: list[Point] = []
+    for row in rows[: count + 3]:
+        with suppress(Unsupported):
+            point = region.exact(row)
+            if len(points) < count and point not in points and meets(region.problem, point):
+                points.append(point)
+    return points
+
+
+def _in_narrow(region: Region, count: int, rng: np.random.Generator) -> list[Point]:
+    """Points of a region that random draws have missed."""
+    with suppress(Unsupported):
+        if meets(region.problem, point := model(region)):
+            return [point]
+    with suppress(Unsupported):
+        return _certified(region, walks.enter(region, rng), count)
     return []
 
 
 def plausible(goal: Goal) -> bool:
     """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
-    try:
-        return not any(
-            np.any(Gauge(batch).slack(goal.claim) < -_CLEAR_VIOLATION) for batch in _samples(goal.facts, _uses(goal))
-        )
-    except Unsupported:
-        return True
+    with attempt(_GLANCE), suppress(Unsupported):
+        batches = _samples(goal.facts, _uses(goal))
+        return not any(np.any(Gauge(batch).slack(goal.claim) < -_CLEAR_VIOLATION) for batch in batches)
+    return True
 
 
 def _uses(goal: Goal) -> Expr:

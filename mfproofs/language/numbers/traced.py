@@ -12,8 +12,12 @@ from typing import Any
 from flint import arb, fmpq
 
 from mfproofs.language.numbers.balls import Balls
-from mfproofs.language.numbers.system import LARGEST_INDEX
+from mfproofs.language.numbers.system import Gap
 from mfproofs.language.tree import Const, Expr, Num, Relation, call
+
+_LARGEST_TIE = 2**50
+_LARGEST_EXPANDED = 10_000
+_EXPANDED = ("**", "exp", "gamma", "loggamma", "digamma", "polygamma", "factorial", "binomial")
 
 _BUILDERS: dict[str, Callable[..., Expr]] = {
     "+": Expr.__add__,
@@ -63,7 +67,12 @@ class Traced(Balls):
         if operation not in ("+", "negate", "*"):
             args = tuple(map(self._snapped, args))
         value = super().compute(operation, *map(ball_of, args))
-        return Constant(value, build(operation, *map(tree_of, args))) if isinstance(value, arb) else value
+        if not isinstance(value, arb):
+            return value
+        # A zero test would try to write out a power such as 2**10**30.
+        if operation in _EXPANDED and not abs(ball_of(args[-1])) < _LARGEST_EXPANDED:
+            return Gap.UNKNOWN
+        return Constant(value, build(operation, *map(tree_of, args)))
 
     def holds(self, op: Relation, x: Any) -> int:
         return super().holds(op, ball_of(self._snapped(x)))
@@ -73,8 +82,8 @@ class Traced(Balls):
 
     def _snapped(self, x: Any) -> Any:
         """The integer that `x` is proved to be, or else `x`."""
-        if isinstance(x, Constant) and abs(x.ball) < LARGEST_INDEX:
-            integer = x.ball.unique_fmpz()
-            if integer is not None and self._is_zero(x.tree - int(integer)):
+        if isinstance(x, Constant) and abs(x.ball) < _LARGEST_TIE and x.ball.rad() < 0.25:
+            integer = round(float(x.ball))
+            if x.ball.contains(integer) and self._is_zero(x.tree - integer):
                 return fmpq(integer)
         return x

@@ -1,13 +1,15 @@
 """The thin sets on which a claim may fail, and which random points miss: poles, kinks, edges and ties."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import (
+    OO,
     ZERO,
     Array,
     Call,
+    Const,
     Div,
     Expr,
     Fold,
@@ -18,6 +20,7 @@ from mfproofs.language.tree import (
     Num,
     Pow,
     Rel,
+    Sym,
     eq,
     for_all,
 )
@@ -25,10 +28,19 @@ from mfproofs.language.tree import (
 
 def aims(problem: Problem) -> list[Expr]:
     """An equation for each such set, smallest first."""
-    equations = (
+    equations: Iterable[Expr] = (
         equation for statement in (problem.claim, *problem.assumptions) for equation in _equations(statement, (), set())
     )
+    equations = (*equations, *_landmarks(problem))
     return sorted((equation for equation in dict.fromkeys(equations) if equation.free), key=lambda aim: aim.size)
+
+
+def _landmarks(problem: Problem) -> Iterator[Expr]:
+    """A strict inequality in which a constant is named may be tight at that constant, or at a simple relative."""
+    constants = (node for node in problem.claim.walk() if not node.free and isinstance(node, (Const, Call)))
+    places = [place for c in constants if c is not OO for place in (c, 1 / c, c / 2, c / 4, -c)]
+    names = sorted(problem.claim.free - problem.ranks.keys())
+    return (eq(Sym(name), place) for name in names if len(names) <= 2 for place in places)
 
 
 def _equations(node: Expr, loops: tuple[Loop, ...], seen: set[tuple[Expr, tuple[Loop, ...]]]) -> Iterator[Expr]:

@@ -106,6 +106,16 @@ def _repeated(rng: np.random.Generator, rows: Rows, box: Box, groups: NDArray[np
     return np.where(box.holds(copies), copies, rows)
 
 
+def rounded(rows: Rows, digits: int) -> Rows:
+    return np.reshape([float(f"{value:.{digits}g}") for value in rows.flat], rows.shape)
+
+
+def nearest_fractions(rows: Rows) -> Rows:
+    """The rows, with a short fraction in place of each finite number."""
+    fractions = [Fraction(value).limit_denominator(64) if math.isfinite(value) else value for value in rows.flat]
+    return np.array(fractions, float).reshape(rows.shape)
+
+
 @lru_cache(maxsize=1 << 14)
 def exact(value: float) -> Fraction:
     """The short fraction that a float has rounded, or else its shortest decimal."""
@@ -127,4 +137,5 @@ def _height(value: float) -> float:
 def heights(rows: Rows) -> NDArray[np.float64]:
     """How far from round each row is, as a person would judge it."""
     values, places = np.unique(rows, return_inverse=True)
-    return np.array([_height(value) for value in values.tolist()])[places].reshape(rows.shape).sum(-1)  # type: ignore[no-any-return]
+    each = np.array([_height(value) for value in values.tolist()])[places].reshape(rows.shape)
+    return np.asarray(each.sum(-1))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
 from mfproofs.language.arrays import Tensor
@@ -49,6 +50,7 @@ class Region:
         limits = [(each.low, each.high, each.is_low_open, each.is_high_open) for each in plan.intervals.values()]
         self.box = Box(*np.array(limits, float).reshape(-1, 4).T)
         self._is_integer = np.array([name in plan.integers for name in self.variables], bool)
+        self._solution_trees = [tree for trees in plan.solutions.values() for tree in trees]
         self.solved = frozenset(plan.solutions)
         # A variable with several solutions takes the one nearest to its column, so that column still matters.
         self.free = np.array(
@@ -77,7 +79,7 @@ class Region:
                 rows[:, column] = draws.redraw(rng, rows[:, column], self._between(rows, column, bounds), mix)
             for name, solutions in self._plan.solutions.items():
                 if len(solutions) > 1:
-                    options = self._options(self._evaluator(rows, solutions), solutions, count)
+                    options = _options(self._evaluator(rows, solutions), solutions, count)
                     rows[:, self._columns[name]] = options[rng.integers(0, len(solutions), count), np.arange(count)]
         return self.complete(self.normalised(rows))
 
@@ -97,24 +99,24 @@ class Region:
         """The rows, with integers rounded and equations solved."""
         rows = np.where(self._is_integer, np.round(rows), rows) + 0.0
         with FLOATS.active():
-            here = self._evaluator(rows, [tree for trees in self._plan.solutions.values() for tree in trees])
+            here = self._evaluator(rows, self._solution_trees)
             for name, solutions in self._plan.solutions.items():
                 column = rows[:, self._columns[name]]
                 if len(solutions) == 1:
                     column[:] = here.value(solutions[0]).values
                 else:
-                    options = self._options(here, solutions, len(rows))
+                    options = _options(here, solutions, len(rows))
                     column[:] = options[_nearest(options, column), np.arange(len(rows))]
         return rows
 
-    def admits(self, rows: Rows) -> Any:
+    def admits(self, rows: Rows) -> NDArray[np.bool_]:
         if not len(rows):
             return np.zeros(0, bool)
         truths = evaluate(all_of(self.problem.hypotheses), self.batch(rows), _Lenient(), self.problem, batch=True)
-        return (truths == HOLDS) & np.isfinite(rows).all(1)
+        return np.asarray((truths == HOLDS) & np.isfinite(rows).all(1))
 
-    def slack(self, statement: Expr, rows: Rows) -> Rows:
-        return Gauge(self.batch(rows), self.problem).slack(statement)
+    def slack(self, statement: Expr, rows: Rows, *, is_wary: bool = False) -> Rows:
+        return Gauge(self.batch(rows), self.problem).slack(statement, is_wary=is_wary)
 
     def batch(self, rows: Rows) -> Point:
         """The rows, as `evaluate` takes a batch."""
@@ -129,20 +131,14 @@ class Region:
     def exact(self, row: Rows) -> Point:
         """The exact point that a row stands for. Raises `Unsupported` if its equations have no solution there."""
         spend(10 * len(row))
-        floats = dict(zip(self.variables, row.tolist(), strict=True))
-        return self.solve({name: draws.exact(value) for name, value in floats.items()}, floats)
-
-    def solve(self, entries: dict[str, Any], floats: dict[str, float]) -> Point:
+        entries: dict[str, Any] = dict(zip(self.variables, map(draws.exact, row.tolist()), strict=True))
         numbers = Traced(64, lambda _: False)
-        with numbers.active():
-            needed = {name for trees in self._plan.solutions.values() for tree in trees for name in tree.free}
-            here = Evaluator(numbers, {name: Tensor(numbers.convert(entries[name])) for name in needed})
+        with numbers.active(), FLOATS.active():
+            rough = self._evaluator(row[None], self._solution_trees)
+            here = Evaluator(numbers, {name: Tensor(numbers.convert(entries[name])) for name in rough.bound})
             for name, solutions in self._plan.solutions.items():
-                options = [
-                    evaluate(tree, {n: floats[n] for n in tree.free}, FLOATS)
-                    for tree in solutions[: len(solutions) * (len(solutions) > 1)]
-                ]
-                here.bound[name] = here.value(solutions[_nearest(np.array(options), floats[name]) if options else 0])
+                choice = _nearest(_options(rough, solutions, 1), row[self._columns[name]])[0] if solutions[1:] else 0
+                here.bound[name] = here.value(solutions[choice])
                 value = np.asarray(here.bound[name].values).item()
                 if isinstance(value, Gap):
                     raise Unsupported("an equation has no solution here")
@@ -165,10 +161,6 @@ class Region:
         names = {name for tree in trees for name in tree.free}
         return Evaluator(FLOATS, {name: Tensor(rows[:, self._columns[name]]) for name in names})
 
-    @staticmethod
-    def _options(here: Evaluator, solutions: Sequence[Expr], count: int) -> Rows:
-        return np.array([np.full(count, here.value(solution).values) for solution in solutions])
-
     def _between(self, rows: Rows, column: int, bounds: Sequence[tuple[Expr, Expr]]) -> Box:
         here = self._evaluator(rows, [tree for pair in bounds for tree in pair])
         low, high = self.box.low[column], self.box.high[column]
@@ -179,6 +171,10 @@ class Region:
                 np.where(slope < 0, np.fmin(high, -rest / slope), high),
             )
         return Box(low, high)
+
+
+def _options(here: Evaluator, solutions: Sequence[Expr], count: int) -> Rows:
+    return np.array([np.full(count, here.value(solution).values) for solution in solutions])
 
 
 def _nearest(options: Rows, wanted: Any) -> Any:

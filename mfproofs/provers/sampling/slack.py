@@ -13,7 +13,7 @@ from mfproofs.language.evaluator import Evaluator
 from mfproofs.language.numbers.floats import FLOATS, Floats
 from mfproofs.language.numbers.system import Values
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import OO, And, Chain, Expr, Fold, Multiset, Neg, Not, Or, Rel
+from mfproofs.language.tree import OO, ZERO, And, Chain, Expr, Fold, Multiset, Neg, Not, Or, Rel
 
 NOISE = 1e-12
 """A slack closer to 0 than this may be a tie, or lie on either side of one."""
@@ -51,11 +51,14 @@ class Gauge:
     def _jittered(self) -> Evaluator:
         return evaluator_at(self._batch, _Jittered(), self._problem, batch=True)
 
-    def slack(self, statement: Expr) -> NDArray[np.float64]:
-        """Per point, from -1 to 1: below `-NOISE` where it clearly fails, and `nan` where it seems undefined."""
+    def slack(self, statement: Expr, *, is_wary: bool = False) -> NDArray[np.float64]:
+        """Per point, from -1 to 1: below `-NOISE` where it clearly fails, and `nan` where it seems undefined.
+
+        Rounding is taken into account where the statement seems to fail, and with `is_wary` where it seems to hold.
+        """
         with FLOATS.active():
             slacks = _slack([self.plain], statement)
-            if np.any(slacks < -NOISE):
+            if is_wary or np.any(slacks < -NOISE):
                 slacks = _slack([self.plain, self._jittered], statement)
         return np.broadcast_to(slacks, self.plain.cells)
 
@@ -90,6 +93,7 @@ def _relation(evaluators: list[Evaluator], relation: Rel) -> Any:
     gap = right - left
     for (other_left, other_right), _ in others:
         gap = np.sign(gap) * np.fmax(np.abs(gap) - 8 * np.abs(gap - (other_right - other_left)), 0)
-    gap = gap / (np.abs(left) + np.abs(right) + _TINY)
+    # Against 0, a gap is all of the sides' size, so that size would leave a walk no slope to follow.
+    gap = gap / (np.abs(left) + np.abs(right) + (1 if ZERO in relation.children else _TINY))
     signed = {"==": -np.abs(gap), "!=": np.abs(gap), "<": gap, "<=": gap}.get(relation.op, -gap)
     return -every_entry(-signed, len(shape))

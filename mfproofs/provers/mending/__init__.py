@@ -1,0 +1,1 @@
+"""Proposes small changes to a refuted claim. Nothing here is trusted."""

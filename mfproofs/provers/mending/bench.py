@@ -1,0 +1,116 @@
+"""Sample points of a refuted problem, at which edits are fitted and tested before any time goes into a proof."""
+
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.evaluable import evaluable
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.language.numbers.system import HOLDS
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
+from mfproofs.provers.mending.sites import Edit
+from mfproofs.provers.sampling import draws
+from mfproofs.provers.sampling.layouts import Layouts
+from mfproofs.provers.sampling.regions import Region
+from mfproofs.provers.sampling.slack import NOISE, Gauge
+
+_SIZES = ((2, 2, 2), (3, 2, 4), (4, 3, 2))
+_LOOSE = 0.75
+"""An inequality whose slack is never below this has sides of different signs or orders, and says little."""
+
+
+class Bench:
+    """`generic` has points that are in no way special. A limit or an order has none, and passes every test."""
+
+    def __init__(self, problem: Problem, refutation: Refutation) -> None:
+        self._typed, self._problem = problem, evaluable(problem)
+        self._closed: dict[Expr, Expr] = {}
+        self.layouts = Layouts(self._problem, shortest=6)
+        self.generic: list[Gauge] = []
+        self._special: list[Gauge] = []
+        self._at_fault: list[Gauge] = []
+        if problem.claim.kinds.isdisjoint((Limit, Order)):
+            self._sample(np.random.default_rng(0))
+        with suppress(ValueError):
+            self._at_fault = [Gauge({name: _as_batch(value) for name, value in refutation.point.items()}, problem)]
+
+    def _sample(self, rng: np.random.Generator) -> None:
+        layouts = self.layouts
+        for sizes in _SIZES:
+            wanted = np.resize(sizes, len(layouts.sizes)).tolist()
+            layout = layouts.near(wanted, rng.permutation(len(layouts.indices)).tolist(), rng)
+            if not layout:
+                continue
+            with suppress(Unsupported):
+                region, count = Region(self._problem, layout), 12 if layout.values else 200
+                for mix, gauges in ((draws.GENERIC, self.generic), (draws.ROUND, self._special)):
+                    rows = region.draw(rng, 8 * count, mix)[:count]
+                    gauges += [Gauge(region.batch(rows), self._problem)] if len(rows) else []
+
+    def closed(self, expr: Expr) -> Expr:
+        """`expr` with a closed form in place of each moment."""
+        if Moment in expr.kinds and expr not in self._closed:
+            is_whole = isinstance(expr, (Moment, At))
+            self._closed[expr] = (
+                evaluable(replace(self._typed, claim=expr)).claim if is_whole else expr.map(self.closed)
+            )
+        return self._closed.get(expr, expr)
+
+    def passes(self, edit: Edit) -> bool:
+        """Whether the edited claim holds at all the points that it speaks of, and says something there."""
+        try:
+            claim, assumed = self.closed(edit.claim), all_of(edit.assumptions)
+            if edit.assumptions and self._holds_at_fault(assumed):
+                return False
+            slacks = []
+            for gauge in (*self.generic, *self._special):
+                with FLOATS.active():
+                    applies = np.broadcast_to(gauge.plain.truth(assumed) == HOLDS, gauge.plain.cells)
+                slacks.append(gauge.slack(claim)[applies])
+                if not np.all(slacks[-1] >= -NOISE):
+                    return False
+        except Unsupported:
+            return False
+        if edit.assumptions:
+            return not self.generic or not self._is_trivial(edit)
+        return not self.generic or edit.keeps_sides or not self._is_loose(claim)
+
+    def _holds_at_fault(self, statement: Expr) -> bool:
+        with suppress(Unsupported), FLOATS.active():
+            return any(np.all(gauge.plain.truth(statement) == HOLDS) for gauge in self._at_fault)
+        return False
+
+    def _is_loose(self, claim: Expr) -> bool:
+        changed = set(conjuncts(claim)) - set(conjuncts(self._problem.claim))
+        links = [link for link in changed if isinstance(link, Rel) and link.op != "=="]
+        return any(all(gauge.slack(link).min() > _LOOSE for gauge in self.generic) for link in links)
+
+    def _is_trivial(self, edit: Edit) -> bool:
+        """Whether the assumptions leave no point, pin down a name that was free, or make every side 0."""
+        mended = replace(self._problem, assumptions=(*self._problem.assumptions, *edit.assumptions))
+        layouts, rng = Layouts(mended), np.random.default_rng(0)
+        sides = [side for link in conjuncts(mended.claim) if isinstance(link, Rel) for side in link.children]
+        for layout in filter(None, (layouts.of_size(size, rng) for size in (3, 4))):
+            with suppress(Unsupported), FLOATS.active():
+                region = Region(mended, layout)
+                rows = np.vstack([region.draw(rng, 64, mix) for mix in (draws.GENERIC, draws.SPREAD)])
+                if len(rows):
+                    batch = region.batch(rows)
+                    names = all_of(edit.assumptions).free & layout.shapes.keys()
+                    here = Gauge(batch, mended).plain
+                    is_zero = sum(bool(side.free) for side in sides) > 1 and all(
+                        np.all(np.abs(here.value(side).values) < NOISE) for side in sides
+                    )
+                    return is_zero or any(np.all(batch[name] == batch[name][0]) for name in names)
+        return True
+
+
+def _as_batch(value: object) -> Any:
+    """A value of a counterexample, as floats in a batch of one point."""
+    return FLOATS.convert(np.frompyfunc(Fraction, 1, 1)(np.array([value], object)))

@@ -1,0 +1,164 @@
+"""The places in a claim where a slip may have been made."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from mfproofs.language.names import substitute
+from mfproofs.language.problem import Problem
+from mfproofs.language.text import to_text
+from mfproofs.language.tree import (
+    Add,
+    And,
+    At,
+    Chain,
+    Diff,
+    Expr,
+    Fold,
+    Index,
+    Limit,
+    Loop,
+    MatrixOp,
+    Moment,
+    Mul,
+    Named,
+    Order,
+    Rel,
+    Sym,
+    add,
+    mul,
+)
+
+Rebuild: TypeAlias = Callable[[Expr], Expr]
+
+_LONGEST_QUOTE = 48
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A changed claim, with any further assumptions. Smaller changes cost less."""
+
+    cost: float
+    description: str
+    claim: Expr
+    assumptions: tuple[Expr, ...] = ()
+    keeps_sides: bool = False
+
+
+@dataclass(frozen=True)
+class Site:
+    """A part of a side. `put` gives the whole claim with something else in its place.
+
+    `indices` are those bound around it, and `is_index` says that it picks an entry or a term rather than a value.
+    """
+
+    node: Expr
+    put: Rebuild
+    side: str
+    parent: Expr | None = None
+    indices: tuple[Sym, ...] = ()
+    is_index: bool = False
+    depth: int = 0
+    is_mirror: bool = False
+    """Whether it is the left of two sides, where a factor or a term would only repeat one on the right."""
+
+    @property
+    def where(self) -> str:
+        return f"{'on' if self.side.endswith('side') else 'in'} {self.side}"
+
+    @property
+    def name(self) -> str:
+        return f"{quote(self.node)} {self.where}" if self.parent else self.side
+
+
+def quote(expr: Expr) -> str:
+    text = to_text(expr)
+    return f"`{text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + '…'}`"
+
+
+def relations(claim: Expr, put: Rebuild = lambda claim: claim) -> Iterator[tuple[Expr, Rebuild]]:
+    """Each relation, chain or order that the claim asserts, with the means to replace it."""
+    match claim:
+        case And(parts):
+            for place, part in enumerate(parts):
+                yield from relations(part, partial(_replacing, put, claim, place))
+        case Fold("all", loops, body):
+            yield from relations(body, partial(_replacing, put, claim, len(loops)))
+        case Rel() | Chain() | Order():
+            yield claim, put
+
+
+def links_of(relation: Expr) -> tuple[Rel, ...]:
+    return relation.links if isinstance(relation, Chain) else (relation,) if isinstance(relation, Rel) else ()
+
+
+def chained(links: list[Rel]) -> Expr:
+    return Chain(tuple(links)) if len(links) > 1 else links[0]
+
+
+def sites(problem: Problem) -> list[Site]:
+    """From the outside in. What is differentiated, averaged or taken to a limit is the question, and has none."""
+    definitions = {(let.name, let.brackets): let for let in problem.lets}
+    found = [site for relation, put in relations(problem.claim) for site in _sides(relation, put)]
+    for site in found:
+        found.extend(_parts(site, definitions))
+    return found
+
+
+def _sides(relation: Expr, put: Rebuild) -> Iterator[Site]:
+    if isinstance(relation, Order):
+        yield Site(relation.main, partial(_replacing, put, relation, 1), "the main term")
+        return
+    links = links_of(relation)
+    sides = [links[0].left, *(link.right for link in links)]
+
+    def with_side(place: int, side: Expr) -> Expr:
+        new = [*sides[:place], side, *sides[place + 1 :]]
+        return put(chained([Rel(link.op, *pair) for link, *pair in zip(links, new, new[1:], strict=False)]))
+
+    names = ["the left side", *["the middle"] * (len(links) - 1), "the right side"]
+    for place in reversed(range(len(sides))):
+        yield Site(sides[place], partial(with_side, place), names[place], is_mirror=place == 0 and len(sides) == 2)
+
+
+def _parts(site: Site, definitions: dict[tuple[str, str], Named]) -> Iterator[Site]:
+    node, indices = site.node, site.indices
+    if isinstance(node, (Diff, Moment, Limit, At)) or (isinstance(node, MatrixOp) and node.name == "eigenvalues"):
+        return
+    if isinstance(node, Named):
+        for place, arg in enumerate(node.args if (node.name, node.brackets) in definitions else ()):
+            put = partial(_with_argument, site.put, definitions[node.name, node.brackets], node.args, place)
+            yield Site(arg, put, site.side, node, indices, site.is_index or arg in indices, site.depth + 1)
+        return
+    if isinstance(node, Fold):
+        indices += tuple(loop.index for loop in node.loops)
+    for place, child in enumerate(node.children):
+        if isinstance(node, Loop) and child is node.index:
+            continue
+        is_index = site.is_index or isinstance(child, Loop) or (isinstance(node, Index) and place > 0)
+        yield Site(
+            child, partial(_replacing, site.put, node, place), site.side, node, indices, is_index, site.depth + 1
+        )
+
+
+def use_of(definition: Named, args: tuple[Expr, ...]) -> Expr:
+    """A `let` name applied to other arguments than its parameters."""
+    pairs = zip(definition.args, args, strict=True)
+    return substitute(definition, {name: arg for parameter, arg in pairs for name in parameter.free})
+
+
+def _with_argument(put: Rebuild, definition: Named, args: tuple[Expr, ...], place: int, arg: Expr) -> Expr:
+    return put(use_of(definition, (*args[:place], arg, *args[place + 1 :])))
+
+
+def _replacing(put: Rebuild, node: Expr, place: int, child: Expr) -> Expr:
+    children = iter((*node.children[:place], child, *node.children[place + 1 :]))
+    changed = node.map(lambda _: next(children))
+    return put(
+        add(changed.terms)
+        if isinstance(changed, Add)
+        else mul(changed.factors)
+        if isinstance(changed, Mul)
+        else changed
+    )

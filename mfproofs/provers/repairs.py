@@ -1,0 +1,95 @@
+"""Repairs of a refuted claim: small edits that survive a test at sample points, and are then proved."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.problem import Problem
+from mfproofs.language.relations import is_statement
+from mfproofs.language.shapes import Shapes
+from mfproofs.language.sizes import infer_sizes
+from mfproofs.language.source import TreeError
+from mfproofs.language.text import to_text
+from mfproofs.language.tree import Expr, Rel, conjuncts
+from mfproofs.provers.decide import decide
+from mfproofs.provers.mending import hypotheses, slips
+from mfproofs.provers.mending.bench import Bench
+from mfproofs.provers.mending.fitting import Fitter
+from mfproofs.provers.mending.sites import Edit, Site, sites
+from mfproofs.provers.outcome import Repair
+from mfproofs.work import OutOfTime, metered, spend
+
+_MOST_REPAIRS = 3
+_MOST_SITES = 300
+_SECOND_EDIT = 1.5
+_LEEWAY = 1.3
+"""Once an edit is proved, those that cost this much more are not tried."""
+
+
+def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Repair]:
+    """Up to three claims near the refuted one that are proved, each of another kind, the smallest change first.
+
+    Putting one side in place of the other is no repair, and neither is assuming the claim or making it trivial.
+    """
+    deadline, proved = time.monotonic() + 0.9 * seconds, dict[object, Edit]()
+    with suppress(OutOfTime, Unsupported), metered(0.9 * seconds):
+        bench = Bench(problem, refutation)
+        edits = sorted(_edits(problem, refutation, bench), key=lambda edit: edit.cost)
+        tried = {(problem.claim, tuple[Expr, ...]())}
+        for edit in edits:
+            spend(1)
+            if len(proved) == _MOST_REPAIRS or any(edit.cost > other.cost + _LEEWAY for other in proved.values()):
+                break
+            kind = _kind(problem.claim, edit.claim)
+            if kind not in proved and (edit.claim, edit.assumptions) not in tried and bench.passes(edit):
+                share = seconds / (4 if bench.generic and not proved else 20)
+                if _is_proved(problem, edit, min(share, deadline - time.monotonic())):
+                    proved[kind] = edit
+            tried.add((edit.claim, edit.assumptions))
+    return [_repair(problem, edit) for edit in proved.values()]
+
+
+def _edits(problem: Problem, refutation: Refutation, bench: Bench) -> Iterator[Edit]:
+    places, layouts = sites(problem)[:_MOST_SITES], bench.layouts
+    integers = frozenset((*layouts.sizes, *layouts.indices))
+    slipped = [edit for site in places for edit in slips.at_site(site, problem, integers)]
+    yield from slipped
+    yield from slips.of_relations(problem.claim)
+    yield from hypotheses.missing(problem, layouts, refutation.point)
+    if not bench.generic:
+        return
+    fitter = Fitter(problem, bench, {site.node for site in places if not site.parent})
+    for site in places:
+        if not (site.is_index or site.is_mirror or is_statement(site.node)):
+            yield from fitter.edits(site)
+    for first in slipped:
+        if first.cost < 2 and isinstance(first.claim, Rel) and first.claim.op == "==":
+            side = Site(first.claim.right, partial(Rel, "==", first.claim.left), "the right side")
+            for second in fitter.constant_factor(side):
+                yield Edit(first.cost + _SECOND_EDIT, f"{first.description}, and {second.description}", second.claim)
+
+
+def _kind(old: Expr, new: Expr) -> object:
+    """What an edit changes: the assumptions, a relation, or which sides."""
+    pairs = zip(conjuncts(old), conjuncts(new), strict=True)
+    return old is new, tuple(
+        x is y for before, after in pairs for x, y in zip(before.children, after.children, strict=True)
+    )
+
+
+def _is_proved(problem: Problem, edit: Edit, seconds: float) -> bool:
+    """Whether the problem that the edit's text reads as is proved."""
+    mended = replace(problem, claim=edit.claim, assumptions=(*problem.assumptions, *edit.assumptions))
+    with suppress(TreeError, ClaimError):
+        Shapes(mended).of(edit.claim)
+        return decide(replace(mended, inferred=infer_sizes(mended)), (), seconds).proof is not None
+    return False
+
+
+def _repair(problem: Problem, edit: Edit) -> Repair:
+    assume = tuple(map(to_text, (*problem.assumptions, *edit.assumptions)))
+    return Repair(to_text(edit.claim), assume, edit.description, edit.claim)

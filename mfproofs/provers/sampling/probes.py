@@ -1,0 +1,84 @@
+"""Chooses, among many rows of floats, the few that are worth the kernel's time."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.counterexample import refute
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.evaluation import certain_truth
+from mfproofs.language.numbers.system import Truth
+from mfproofs.language.tree import Expr, Not, Rel
+from mfproofs.provers.sampling.draws import Rows, heights
+from mfproofs.provers.sampling.regions import Region
+from mfproofs.provers.sampling.slack import NOISE
+
+_RANKED = 64
+_MOST_TIES = 4
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A refutation, with the row that it came from. It is `defined` if the sides have values there."""
+
+    region: Region
+    row: Rows
+    refutation: Refutation
+    is_defined: bool
+
+
+def fails_at_ties(claim: Expr) -> bool:
+    return any(
+        isinstance(node, Not) or (isinstance(node, Rel) and node.op in ("<", ">", "!=")) for node in claim.walk()
+    )
+
+
+def probe(region: Region, rows: Iterable[Rows], bits: int | None, *, only_defined: bool = False) -> Failure | None:
+    """The failure at the first row that has one. `bits` is as in `refute`."""
+    for row in rows:
+        with suppress(Unsupported):
+            point = region.exact(row)
+            if refutation := refute(region.problem, point, bits=bits):
+                is_defined = bool(refutation.values) or certain_truth(refutation.link, point) is Truth.FAILS
+                if is_defined or not only_defined:
+                    return Failure(region, row, refutation, is_defined)
+    return None
+
+
+def examine(region: Region, rows: Rows, doubts: int, bits: int, *, only_defined: bool = False) -> Failure | None:
+    """Probe the rows at which floats show the claim to fail, and `doubts` of each kind that floats cannot judge."""
+    if not len(rows):
+        return None
+    claim = region.problem.claim
+    slacks = region.slack(claim, rows, is_wary=doubts > 1)
+    close, gaps = rows[np.abs(slacks) <= NOISE], rows[np.isnan(slacks) & (doubts > 1 or not only_defined)]
+    ties = min(doubts, _MOST_TIES) if doubts > 1 or fails_at_ties(claim) else 0
+    return (
+        probe(region, _roundest(rows[slacks < -NOISE], 2 + doubts), bits, only_defined=only_defined)
+        or probe(region, _roundest(close, ties), None if fails_at_ties(claim) else bits, only_defined=only_defined)
+        or probe(region, _far_apart(close, doubts), bits, only_defined=only_defined)
+        or probe(region, _roundest(gaps, 1 + doubts // 2), None, only_defined=only_defined)
+        or probe(region, _far_apart(gaps, doubts // 2), bits, only_defined=only_defined)
+    )
+
+
+def _roundest(rows: Rows, count: int) -> Rows:
+    if len(rows) < 2 or not count:
+        return rows[:count]
+    rows = np.unique(np.vstack([rows[:_RANKED], rows[:: 1 + 2 * len(rows) // _RANKED]]), axis=0)
+    return rows[np.argsort(heights(rows), kind="stable")[:count]]
+
+
+def _far_apart(rows: Rows, count: int) -> Rows:
+    """A generic row, and others spread from the smallest scale to the largest."""
+    if not len(rows) or not count:
+        return rows[:0]
+    exponents = np.log10(np.abs(rows) + (rows == 0))
+    scales = exponents.max(1, initial=0) + exponents.min(1, initial=0)
+    is_generic = (rows != np.round(rows, 2)).mean(1) if rows.size else np.zeros(len(rows))
+    first = (is_generic - np.abs(scales) / 4).argmax()
+    others = np.argsort(scales, kind="stable")[np.linspace(0, len(rows) - 1, count - 1).astype(int)]
+    return rows[list(dict.fromkeys([first, *others]))]
