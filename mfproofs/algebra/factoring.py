@@ -125,7 +125,7 @@ def _irreducible(poly: Poly) -> list[tuple[Poly, int]]:
     steps = {atom: _step([share[atom] for share in shares if atom in share]) for atom in poly.atoms}
     rows = [tuple(int(share.get(atom, 0) / step) for atom, step in steps.items()) for share in shares]
     degree = max(map(sum, rows))
-    if degree > _MOST_FACTORED_DEGREE:
+    if degree > _MOST_FACTORED_DEGREE or min(map(min, rows)) < 0:
         return [(poly, 1)]
     spend(200 + len(poly) * (10 * len(steps) + 5 * degree))
     ring = fmpq_mpoly_ctx.get(("x", len(steps)), "lex")

@@ -4,7 +4,8 @@ An exponent is an integer of either sign, but may be a fraction on `exp(m)` and 
 the roots of `b`. A sum of terms is an atom only in a denominator, or where its power is too large to expand.
 Every operation is an identity of real numbers wherever its operands are defined.
 
->>> from mfproofs.language.tree import Sym
+>>> from mfproofs.errors import Unsupported
+from mfproofs.language.tree import Sym
 >>> x = Poly.atom(Sym("x"))
 >>> (x + 1) * (x - 1) == x**2 - 1
 True
@@ -28,6 +29,7 @@ UNIT: Monomial = frozenset()
 
 _MOST_EXPANDED_POWER = 40
 _MOST_EXPANDED_TERMS = 3000
+_MOST_BITS = 10**6
 
 
 class Poly:
@@ -116,7 +118,10 @@ class Poly:
         """A power with a natural exponent. `factoring.power` takes any integer."""
         if len(self) == 1:
             [(monomial, coefficient)] = self
-            spend(exponent * (Fraction(coefficient).numerator * Fraction(coefficient).denominator).bit_length() / 100)
+            bits = exponent * ((coefficient.numerator * coefficient.denominator).bit_length() - 1)
+            if bits > _MOST_BITS:
+                raise Unsupported("a number too long to write out")
+            spend(bits / 100)
             return Poly.product(((atom, e * exponent) for atom, e in monomial), coefficient**exponent)
         result = Poly.constant(1)
         for _ in range(exponent):
