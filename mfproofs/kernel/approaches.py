@@ -134,8 +134,8 @@ class Approach:
         if point in INFINITIES:
             return replace(term, {T: variable if point is OO else -variable})
         distance = variable - point if direction > 0 else point - variable
-        powers = {part: distance**-part.exponent for part in term.walk() if isinstance(part, Pow) and part.base is T}
-        return replace(term, {T: 1 / distance, **powers})
+        powers = (part for part in term.walk() if isinstance(part, Pow) and part.base is T)
+        return replace(term, {T: 1 / distance, **{part: distance**-part.exponent for part in powers}})
 
     def __str__(self) -> str:
         motion = f"{self.node.variable.name} tends to {to_text(bare(self.node.point))}"

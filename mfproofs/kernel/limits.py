@@ -29,6 +29,7 @@ def by_expansion(goal: Goal, period: int = 1) -> Reduction:
     require(isinstance(claim, (Rel, Order)) and not is_pointwise(claim))
     nodes: list[Asymptotic] = [claim] if isinstance(claim, Order) else list(limits_in(claim))
     found = {node: approaches(node, goal.facts, period) for node in nodes}
+    needed: list[Expr]
     if not all(approach.is_defined() for node in nodes for approach in found[node]):
         needed, note = [FALSE], "The expression is not defined near the point, so this case must not occur."
     elif isinstance(claim, Order):

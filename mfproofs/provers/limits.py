@@ -25,7 +25,23 @@ from mfproofs.language import names
 from mfproofs.language.evaluation import Point
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Call, Expr, Fold, If, Limit, Num, Order, Pow, Rel, Sym, all_of, conjuncts, eq, negate
+from mfproofs.language.tree import (
+    FALSE,
+    Call,
+    Expr,
+    Fold,
+    If,
+    Limit,
+    Num,
+    Order,
+    Pow,
+    Rel,
+    Sym,
+    all_of,
+    conjuncts,
+    eq,
+    negate,
+)
 from mfproofs.provers import counterexamples
 from mfproofs.provers.points import admissible
 from mfproofs.provers.search import Search
@@ -164,6 +180,7 @@ def _suspects(problem: Problem, goal: Goal, cases: Cases, effort: int) -> Iterat
         for case in step:
             yield from _suspects(problem, goal.asking(goal.claim, case), (*cases, case), effort)
     else:
+        yield from _against(narrowed, FALSE, effort)
         yield from admissible(narrowed, _POINTS[effort])
 
 

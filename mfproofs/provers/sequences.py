@@ -1,7 +1,6 @@
 """Sequences along which the oscillating parts of a limit or an order stand still. The kernel checks each one."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 from itertools import product
 
 from mfproofs.algebra.definedness import bare
@@ -32,7 +31,7 @@ from mfproofs.language.tree import (
 
 _MOST_SEQUENCES = 40
 _PERIODS = (2, 4, 3, 6)
-_TURNS = tuple(2 * PI * T + PI * Fraction(k, 4) for k in (0, 2, 4, 6, 1))
+_TURNS = (2 * PI * T, *(2 * PI * T + rest for rest in (PI / 2, PI, -PI / 2, PI / 4)))
 _STEPS = (T, T + HALF, T + 1 / T, T - 1 / T)
 _PARITIES = (2 * T, 2 * T + 1, T + HALF)
 
@@ -56,9 +55,11 @@ def _nodes(claim: Expr) -> list[Asymptotic]:
 def _paths(node: Asymptotic, facts: tuple[Expr, ...]) -> Iterator[Path]:
     for period in periods(node, facts)[1:]:
         yield from sides(node, facts, period)
+    shifts = (0, -1) if sides(node, facts)[0].integers else (0,)
     for sign, (argument, values) in product((1, -1), _phases(node, facts)):
-        for value in values:
-            yield from (Path(position, True) for position in _solutions(bare(argument), node.variable, sign * value))
+        for value, shift in product(values, shifts):
+            positions = _solutions(bare(argument), node.variable, sign * value)
+            yield from (Path(position + shift, True) for position in positions)
 
 
 def _phases(node: Asymptotic, facts: tuple[Expr, ...]) -> list[tuple[Expr, tuple[Expr, ...]]]:

@@ -11,6 +11,8 @@ from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
+from mfproofs.language.evaluation import certain_truth
+from mfproofs.language.numbers.system import Truth
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import Expr, Sym, all_of, eq, ne, negate
 
@@ -56,6 +58,8 @@ class Constants:
         return constant
 
     def decide(self, statement: Expr) -> bool:
+        if not statement.free and (truth := certain_truth(statement, {})) in (Truth.HOLDS, Truth.FAILS):
+            return truth is Truth.HOLDS
         if self.scope.holds(statement):
             return True
         if self.scope.holds(negate(statement)):

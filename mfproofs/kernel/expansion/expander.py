@@ -62,6 +62,8 @@ class Expander:
         self.facts, self._integers = facts, integers
         self.constants = Constants(scope_of(facts).assuming(all_of((T > _LARGE, whole(T) if integers else TRUE))))
         self.germs = Germs(self.constants)
+        self.normal_folds: set[Fold] = set()
+        """The folds that the normal form has returned, and is not asked about again."""
         self._known: dict[Expr, Poly] = {T: self.germs.scale.variable**UNITY}
         self._aliases: dict[Poly, Expr] = {self._known[T]: T}
         self._moving = {T.name}
@@ -227,8 +229,9 @@ class Expander:
 
     def _binomial(self, top: Expr, bottom: Expr) -> Expr:
         off_poles = FUNCTIONS["gamma"].domain
-        if (length := self.germ(bottom).number) in range(MOST_WRITTEN_OUT):
-            return mul(top - k for k in range(int(length))) / factorial(int(length))
+        if self.germ(bottom).number in range(MOST_WRITTEN_OUT):
+            length = int(self.germ(bottom).offset)
+            return mul(top - k for k in range(length)) / factorial(length)
         if not self.is_true(off_poles(top + 1)):
             raise Unsupported("a binomial coefficient of a negative integer")
         finite = all_of((off_poles(bottom + 1), off_poles(top - bottom + 1)))

@@ -15,9 +15,9 @@ from mfproofs.algebra.smoothness import smooth
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.special import Y, at
-from mfproofs.language.functions import FUNCTIONS, exp, log
+from mfproofs.language.functions import FUNCTIONS, log
 from mfproofs.language.names import substitute
-from mfproofs.language.tree import ONE, TRUE, ZERO, Call, Expr, Fold, If, Loop, Pow, Sym, all_of, call, eq
+from mfproofs.language.tree import TRUE, ZERO, Call, Expr, Fold, If, Loop, Sym, all_of, call, eq
 from mfproofs.language.unrolling import unrolled
 
 if TYPE_CHECKING:
@@ -47,28 +47,28 @@ def holds_for_each(expander: Expander, statement: Fold) -> bool:
 
 def unfolded(expander: Expander, fold: Fold) -> Expr:
     """A tree that equals the fold for large `T`, and is a step nearer to a germ."""
-    if (simpler := written_out(expander, fold) or expander.scope.normal(fold).tree) is not fold:
+    is_fixed = not any(map(expander.varies, fold.loops))
+    if simpler := written_out(expander, fold) or (_termwise(expander, fold) if is_fixed else None):
         return simpler
-    if not any(map(expander.varies, fold.loops)):
-        return _termwise(expander, fold)
-    [loop, *inner], term = opened(fold.loops, fold.body, expander.scope)
-    if inner or loop.where is not TRUE or not expander.is_true(loop.stop >= loop.start):
-        raise Unsupported("no expansion is known of this sum or product")
-    if fold.kind == "prod" and expander.scope.under([loop]).holds(term > 0):
-        return exp(Fold("sum", (loop,), log(term)))
-    if fold.kind != "sum":
-        raise Unsupported("no expansion is known of this product or extreme")
-    return _telescoped(expander, loop, term) or _approximated(expander, loop, term)
+    if fold not in expander.normal_folds:
+        simpler = expander.scope.normal(fold).tree
+        expander.normal_folds.update(node for node in simpler.walk() if isinstance(node, Fold))
+        return simpler
+    match opened(fold.loops, fold.body, expander.scope):
+        case [loop], term if fold.kind == "sum" and not is_fixed and loop.where is TRUE:
+            if expander.is_true(loop.stop >= loop.start):
+                return _telescoped(expander, loop, term) or _approximated(expander, loop, term)
+    raise Unsupported("no expansion is known of this sum, product or extreme")
 
 
-def _termwise(expander: Expander, fold: Fold) -> Expr:
-    """A fixed number of terms, each analytic in `1/T` at 0."""
+def _termwise(expander: Expander, fold: Fold) -> Expr | None:
+    """A fixed number of terms, if each is analytic in `1/T` at 0."""
     function = expander.scope.normal(substitute(fold, {T.name: 1 / Y})).tree
     if expander.varies(function) or any(_has_pieces(node) for node in function.walk() if Y.name in node.free):
-        raise Unsupported("no expansion is known of the terms of this sum")
+        return None
     analytic_on = smooth(function, Y)
     if not expander.scope.holds(at(analytic_on, ZERO)):
-        raise Unsupported("the terms of this sum were not shown to be smooth at the point")
+        return None
     tame = expander.tame(function, (*expander.facts, analytic_on))
     return expander.alias(expander.germs.tame(tame, expander.germ(1 / T)))
 
@@ -86,7 +86,7 @@ def _has_pieces(node: Expr) -> bool:
 def _telescoped(expander: Expander, loop: Loop, term: Expr) -> Expr | None:
     """The sum through a function whose steps are proved to be the terms."""
     inside, k = expander.scope.under([loop]), loop.index
-    for total in _antidifferences(term, k, expander):
+    for total in _antidifferences(expander, k, term):
         step = substitute(total, {k.name: k + 1}) - total
         ends = substitute(total, {k.name: loop.stop}) - substitute(total, {k.name: loop.start})
         if inside.holds(all_of((conditions(step), eq(step, term)))) and expander.is_true(conditions(ends)):
@@ -94,20 +94,17 @@ def _telescoped(expander: Expander, loop: Loop, term: Expr) -> Expr | None:
     return None
 
 
-def _antidifferences(term: Expr, k: Sym, expander: Expander) -> Iterator[Expr]:
-    """Guesses for a geometric term, and for the logarithm or a negative power of a linear one."""
+def _antidifferences(expander: Expander, k: Sym, term: Expr) -> Iterator[Expr]:
+    """Guesses for the logarithm or a negative power of a linear term, and for a geometric one."""
     match [power for monomial in read(term).terms for power in monomial]:
         case [(Call("log", (linear,)), 1)] if slope := _slope(linear, k):
             yield k * log(slope) + call("loggamma", linear / slope)
         case [(linear, int(exponent))] if exponent < 0 and (slope := _slope(linear, k)):
             order = -exponent - 1
             yield (-1) ** order * call("polygamma", order, linear / slope) / (factorial(order) * slope**-exponent)
-        case powers if all(
-            isinstance(atom, Pow) or (isinstance(atom, Call) and atom.name == "exp") for atom, _ in powers
-        ):
-            ratio = expander.scope.normal(substitute(term, {k.name: ONE}) / substitute(term, {k.name: ZERO})).tree
-            if not expander.is_true(eq(ratio, 1)):
-                yield term / (ratio - 1)
+    ratio = expander.scope.normal(substitute(term, {k.name: k + 1}) / term).tree
+    if k.name not in ratio.free and not expander.is_true(eq(ratio, 1)):
+        yield term / (ratio - 1)
 
 
 def _slope(linear: Expr, k: Sym) -> Expr | None:
@@ -139,16 +136,16 @@ def _partial_sums(expander: Expander, term: Poly) -> tuple[Expr, Expr]:
     If a term is at most a multiple of the steps of a function, and those keep one sign, then the sums are a constant
     and at most that multiple of the function (Stolz and Cesàro). Such functions are taken off one by one.
     """
-    germs, constants, main = expander.germs, expander.constants, ZERO
-    for taken in range(_SUMMED_TERMS + 1):
-        if not (leading := germs.leading(term)):
-            return main, ZERO
-        bound, step, ratio = _matching_steps(expander, term, germs.written(leading.powers))
-        if taken < _SUMMED_TERMS and not ratio.free & constants.wobbles:
-            main, term = main + ratio.tree * bound, term - step * ratio
-        else:
-            break
-    return main, bound
+    main: Expr = ZERO
+    taken = 0
+    while leading := expander.germs.leading(term):
+        size = expander.germs.written(leading.powers)
+        bound, step, ratio = _matching_steps(expander, term, size)
+        # With a symbolic exponent, each further term would raise questions of its own.
+        if taken >= (_SUMMED_TERMS if size.free <= T.free else 1) or expander.varies(ratio.tree):
+            return main, bound
+        main, term, taken = main + ratio.tree * bound, term - step * ratio, taken + 1
+    return main, ZERO
 
 
 def _matching_steps(expander: Expander, term: Poly, size: Expr) -> tuple[Expr, Poly, Poly]:

@@ -55,6 +55,7 @@ class Germs:
         self._products: dict[Monomial, Series] = {}
         self._leading: dict[Poly, Leading | None] = {}
         self._exponentials: dict[Poly, Poly] = {}
+        # An exponential is the atom `exp(name)`, so that its powers combine: the name stands for the argument.
         self._itself = Tame(lambda argument: argument, self._exp_taylor)
         self._log = Tame(lambda argument: call("log", argument), self._log_taylor)
 
@@ -202,22 +203,29 @@ class Germs:
         result = UNITY
         while found := self.large_term(germ):
             spend(100)
-            level, (exponent, coefficient) = found
-            constant, size, shape = coefficient, UNITY, UNITY
-            if not self.is_constant(coefficient) and (leading := self.leading(coefficient)):
-                constant, size = leading
-                shape = factoring.cancel(coefficient * factoring.power(constant, -1))
-            faster = self.scale.exponential(shape * level**exponent, size * level**exponent, level)
-            assert faster.log is not None
-            result *= faster ** factoring.cancel(self.constants.steady(constant))
-            germ -= faster.log * constant
-        constant = self.limit(germ)
-        assert constant is not None
-        result *= self.constants.scope.normal(call("exp", constant.tree))
+            powers, germ = self._split_exp(germ, *found)
+            result *= powers
+        limit = self.limit(germ)
+        assert limit is not None
+        result *= self.constants.scope.normal(call("exp", limit.tree))
         if self.is_constant(germ):
             return result
-        multiple, small = (germ - constant).primitive()
+        multiple, small = (germ - limit).primitive()
         return result * Poly.product([(call("exp", self._name(self._itself, small)), multiple)])
+
+    def _split_exp(self, germ: Poly, level: Level, first: Term) -> tuple[Poly, Poly]:
+        """`exp(germ)` as a power of one level times the exponential of a smaller germ."""
+        # Below a symbolic exponent, no number of cases need say where the large terms end. So they stay together.
+        is_whole = first.exponent.number is None and self.scale.top(germ) is level
+        constant, size = first.coefficient, level**first.exponent
+        log, taken = size, constant * size
+        if (is_whole or not self.is_constant(constant)) and (leading := self.leading(constant)):
+            constant, size, taken = leading.constant, leading.powers * size, germ if is_whole else taken
+            log = factoring.cancel(taken * factoring.power(constant, -1))
+        faster = self.scale.exponential(log, size, level)
+        assert faster.log is not None
+        powers = faster ** factoring.cancel(self.constants.steady(constant))
+        return powers, germ - (taken if faster.log == log else faster.log * constant)
 
     def _exp_taylor(self, centre: Poly) -> Iterator[Poly]:
         coefficient = self.exp(centre)
