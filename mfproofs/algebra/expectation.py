@@ -106,9 +106,7 @@ class Expectations:
         return draw
 
     def _unit(self, group: Group) -> tuple[Expr, ...]:
-        """The name and the indices that tell a group's variable from those that are independent of it."""
-        draw = self._draw(group[0].x)
-        return Sym(draw.name), *draw.member, *(draw.entry if draw.law.edges else ())
+        return self._draw(group[0].x).unit
 
     def _groups(self, term: Term) -> tuple[Group, ...]:
         groups: dict[tuple[Expr, ...], Group] = {}
@@ -215,6 +213,8 @@ class Expectations:
             case _:
                 return TRUE
         draw = self._randomness.draw(x)
+        if draw and draw.law.values == "binary" and not draw.law.edges:
+            return eq(*draw.parameters, 1) if kind == "log(x)" or (isinstance(s, Num) and s.value < 0) else TRUE
         return in_domain(kind, draw, s) if draw and draw.law.values in ("real", "natural") else TRUE
 
     def _divergences(self, body: Expr) -> Iterator[Expr]:

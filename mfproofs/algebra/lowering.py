@@ -49,6 +49,7 @@ from mfproofs.language.tree import (
     Sym,
     all_of,
     call,
+    conjuncts,
     eq,
     for_all,
     implies,
@@ -59,9 +60,9 @@ from mfproofs.language.tree import (
 Indices = tuple[Expr, ...]
 
 
-def lowered(expr: Expr, problem: Problem) -> Expr:
+def lowered(expr: Expr, problem: Problem, is_identity: Callable[[Expr], bool] = lambda _: False) -> Expr:
     """A statement or a number, lowered. An array becomes an `Array` of its lowered entries."""
-    lowering = Lowering(problem)
+    lowering = Lowering(problem, is_identity)
     return lowering.claim() if expr is problem.claim and Multiset in expr.kinds else lowering.whole(expr)
 
 
@@ -72,10 +73,14 @@ def assumed(statement: Expr, problem: Problem) -> Expr:
 
 
 class Lowering:
-    """The lowered entries of one problem's trees."""
+    """The lowered entries of one problem's trees.
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    `is_identity` confirms statements that hold at all values of the parameters. Such a condition on a law, as that a
+    softmax adds up to 1, is left out, since an equation among the conditions would forbid taking derivatives.
+    """
+
+    def __init__(self, problem: Problem, is_identity: Callable[[Expr], bool] = lambda _: False) -> None:
+        self.problem, self._is_identity = problem, is_identity
         self._shapes = Shapes(problem)
         self._done: dict[tuple[Expr, Indices], Expr] = {}
 
@@ -176,7 +181,9 @@ class Lowering:
 
     def _law(self, variable: RandomVariable) -> RandomVariable:
         parameters = tuple(map(self.whole, variable.parameters))
-        valid = Given(all_of(map(conditions, parameters)), self.entry(variable.valid))
+        typed = self.entry(variable.valid)
+        needed = (part for part in conjuncts(bare(typed)) if not (_is_equation(part) and self._is_identity(part)))
+        valid = Given(all_of(map(conditions, (*parameters, typed))), all_of(needed))
         shape = tuple(bare(self.entry(size)) for size in variable.shape)
         return replace(variable, parameters=tuple(folded(bare(p)) for p in parameters), valid=valid, shape=shape)
 
@@ -260,6 +267,14 @@ def _read_out(expr: Expr) -> Expr:
         return expr
     expr = expr.map(_read_out)
     return at(expr.base, *expr.indices) if isinstance(expr, Index) and isinstance(expr.base, Array) else expr
+
+
+def _is_equation(statement: Expr) -> bool:
+    return (
+        _is_equation(statement.body)
+        if isinstance(statement, Fold)
+        else isinstance(statement, Rel) and statement.op == "=="
+    )
 
 
 def _symmetric(matrix: Array) -> Expr:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from mfproofs.algebra.definedness import bare, conditions
 from mfproofs.algebra.statistics import Draw, Independent, Statistic, Term, draw_of, polynomial_conditions, terms_of
 from mfproofs.errors import Unsupported
-from mfproofs.language.entries import axes, indices_of, size_of, tabulated
+from mfproofs.language.entries import axes, free_in, indices_of, size_of, tabulated
 from mfproofs.language.functions import FUNCTIONS, exp, log
 from mfproofs.language.moments import Kind, is_natural
 from mfproofs.language.names import replace
@@ -45,6 +45,7 @@ from mfproofs.language.tree import (
     all_of,
     any_of,
     call,
+    conjuncts,
     for_all,
     mul,
     whole,
@@ -99,11 +100,25 @@ class Randomness:
                 return self._logarithm(x)
             case Call("exp", (x,)):
                 return self._exponential(x, ONE)
-            case Call("abs", (x,)) if self.surely(x > 0) is TRUE:
+            case Call("abs", (x,)) if (draw := self.draw(x)) and in_domain("log(x)", draw, ONE) is TRUE:
                 return self.polynomial(x)
-            case Call("xlogy" | "logit" | "sinh" | "cosh" as name, args):
+            case If(Rel(op, left, right), then, otherwise) if op not in ("==", "!="):
+                chosen = self._exceeds(left - right if op in (">", ">=") else right - left)
+                return chosen * self.polynomial(then) + (1 - chosen) * self.polynomial(otherwise)
+            case Call("xlogy" | "logit" | "sinh" | "cosh" | "abs" | "max" | "min" as name, args):
                 return self.polynomial(FUNCTIONS[name].analytic_form(*args))
         raise _unknown(node)
+
+    def _exceeds(self, margin: Expr) -> Expr:
+        """The indicator that a margin is positive, where it is a number plus or minus a variable with a density."""
+        polynomial = self.polynomial(margin)
+        terms = terms_of(bare(polynomial))
+        rest = add(term.enclosing(term.coefficient) for term in terms if not term.factors)
+        match [term for term in terms if term.factors]:
+            case [Term(slope, (Statistic("x**s", x, Num(1)),), ())] if folded(slope) in (ONE, -ONE):
+                above = self._statistic("x > s", x, -rest * folded(slope))
+                return Given(polynomial_conditions(polynomial), above if folded(slope) is ONE else 1 - above)
+        raise _unknown(If(margin > 0, ONE, ZERO))
 
     def _statistic(self, kind: Kind, x: Expr, s: Expr) -> Expr:
         draw = self.draw(bare(x))
@@ -172,17 +187,20 @@ class Randomness:
         return Independent(families, Fold("prod", node.loops, self._mean(node.body)))
 
     def _are_independent(self, fold: Fold) -> bool:
-        """Whether each term of a fold reads a member of its own from each family, and nothing else that is random."""
-        indices, members = indices_of(fold.loops), dict[str, tuple[Expr, ...]]()
-        if self.is_random(*fold.loops) or any(isinstance(p, Loop) and p.index in indices for p in fold.body.walk()):
-            return False
-        for part in bare(fold.body).walk():
-            base = part.base if isinstance(part, Index) else None
-            if isinstance(part, Index) and isinstance(base, Sym) and base.name in self.variables:
-                member = part.indices[: len(self.variables[base.name].indices)]
-                if members.setdefault(base.name, member) != member or set(member) != set(indices):
-                    return False
-        return fold.body.free & self.variables.keys() == members.keys()
+        """Whether each term of a fold reads one variable of its own under each random name."""
+        indices, parts = set[Expr](indices_of(fold.loops)), list(bare(fold.body).walk())
+        reads = [part for part in parts if isinstance(part, Index) and self.is_random(part.base)]
+        draws = [draw for draw in map(self.draw, reads) if draw]
+        inner = free_in(*(part.index for part in parts if isinstance(part, Loop)))
+        units = {draw.unit for draw in draws}
+        return (
+            not self.is_random(*fold.loops)
+            and len(draws) == len(reads)
+            and sorted(draw.name for draw in {draw.unit: draw for draw in draws}.values())
+            == sorted(fold.body.free & self.variables.keys())
+            and all(indices <= set(unit) and inner.isdisjoint(free_in(*unit)) for unit in units)
+            and all(_meets_edges_once(fold.loops, *draw.entry) for draw in draws if draw.law.edges)
+        )
 
     def _complement(self, node: Expr) -> Expr | None:
         """The random entry `x`, if the tree is `1 - x`."""
@@ -315,6 +333,15 @@ def folded(expr: Expr) -> Expr:
         case Mul(factors):
             return mul(map(folded, factors))
     return expr
+
+
+def _meets_edges_once(loops: tuple[Loop, ...], i: Expr, j: Expr) -> bool:
+    """Whether one end of an edge is fixed, or the loops keep its ends in one order."""
+    running = free_in(*indices_of(loops))
+    facts = [fact for loop in loops for fact in conjuncts(loop.where)]
+    facts += [loop.index > end for loop in loops for end in (i, j) if folded(loop.start) is end + 1]
+    facts += [loop.index < loop.stop for loop in loops]
+    return not (i.free & running and j.free & running) or any(fact in facts for fact in (i < j, j < i, i > j, j > i))
 
 
 def _at_most(low: Expr, high: Expr) -> Expr:

@@ -101,7 +101,8 @@ def _lasting(statement: Expr, variable: Expr, total: bool = True) -> Expr:
     match statement:
         case Rel(op, left, right) if op != "==":
             return all_of((smooth(left, variable), smooth(right, variable), Rel(_STRICT[op], left, right)))
-        case Not(Member(element, "integers")):
+        case Not(Member(element, "integers")) | Member(element, "positive_definite"):
+            # Definiteness is open among symmetric matrices, and lowering states the symmetry beside it.
             return all_of((smooth(element, variable), statement))
         case And(parts) | Chain(parts):
             return all_of(_lasting(part, variable, total) for part in parts)

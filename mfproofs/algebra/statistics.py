@@ -62,6 +62,11 @@ class Draw(NamedTuple):
         return LAWS[self.variable.law]
 
     @property
+    def unit(self) -> tuple[Expr, ...]:
+        """The name and the indices that tell it from the variables that are independent of it."""
+        return Sym(self.name), *self.member, *(self.entry if self.law.edges else ())
+
+    @property
     def parameters(self) -> tuple[Expr, ...]:
         return tuple(map(self._here, self.variable.parameters))
 

@@ -39,7 +39,7 @@ def _larger_sizes(facts: tuple[Expr, ...]) -> Iterator[Expr]:
 
 def opening(problem: Problem) -> Reduction:
     """The claim as typed is defined and holds, if its lowered form is defined and holds."""
-    lower = lowered(problem.claim, problem)
+    lower = lowered(problem.claim, problem, scope_of(problem.inferred).holds)
     claim = bare(lower)
     if not all(is_pointwise(part) or isinstance(part, (Rel, Order)) for part in conjuncts(claim)):
         raise Unsupported("a limit or an order may be joined to other claims only by `and`")

@@ -5,6 +5,7 @@ left is put together from the cumulants of the tilted law. Parameters that are a
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
 from itertools import combinations
 from math import comb, perm, prod
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
@@ -15,6 +16,7 @@ from mfproofs.language.functions import exp, log, sqrt
 from mfproofs.language.tree import (
     FALSE,
     ONE,
+    PI,
     TRUE,
     ZERO,
     Array,
@@ -32,7 +34,7 @@ from mfproofs.language.tree import (
 )
 from mfproofs.work import spend
 
-Kind: TypeAlias = Literal["x**s", "log(x)", "(1 - x)**s", "log(1 - x)", "exp(s*x)", "exp(s*x**2)", "x == s"]
+Kind: TypeAlias = Literal["x**s", "log(x)", "(1 - x)**s", "log(1 - x)", "exp(s*x)", "exp(s*x**2)", "x == s", "x > s"]
 Item = TypeVar("Item")
 
 MOST_DEGREE = 60
@@ -88,8 +90,10 @@ def poisson(factors: Sequence[Factor], rate: Expr) -> Integral:
 
 
 def normal(factors: Sequence[Factor], m: Expr, var: Expr) -> Integral:
-    k, t, w = _totals(factors, "x**s", "exp(s*x)", "exp(s*x**2)")
-    if isinstance(k, Num) and k.value <= -1:
+    """Above a threshold, each power follows from the two before it by parts, with a term at the boundary."""
+    k, t, w, _ = _totals(factors, "x**s", "exp(s*x)", "exp(s*x**2)", "x > s")
+    thresholds = list(dict.fromkeys(factor.s for factor in factors if factor.kind == "x > s"))
+    if isinstance(k, Num) and k.value <= -1 and not thresholds:
         return Integral(ZERO, FALSE)
     squeeze = ONE if w is ZERO else 1 - 2 * w * var
     price: Expr = ONE
@@ -97,8 +101,15 @@ def normal(factors: Sequence[Factor], m: Expr, var: Expr) -> Integral:
         price = exp((t * m + t**2 * var / 2 + w * m**2) / squeeze) / sqrt(squeeze)
         m, var = (m + t * var) / squeeze, var / squeeze
     n = _natural(k)
-    terms = (comb(n, j) * prod(range(1, j, 2)) * m ** (n - j) * var ** (j // 2) for j in range(0, n + 1, 2))
-    return Integral(price * add(terms), TRUE if w is ZERO else squeeze > 0)
+    if not thresholds:
+        terms = (comb(n, j) * prod(range(1, j, 2)) * m ** (n - j) * var ** (j // 2) for j in range(0, n + 1, 2))
+        return Integral(price * add(terms), TRUE if w is ZERO else squeeze > 0)
+    c = reduce(partial(call, "max"), thresholds)
+    boundary = sqrt(var / (2 * PI)) * exp(-((c - m) ** 2) / (2 * var))
+    previous, current = ZERO, call("erfc", (c - m) / sqrt(2 * var)) / 2
+    for j in range(n):
+        previous, current = current, m * current + j * var * previous + c**j * boundary
+    return Integral(price * current)
 
 
 def multivariate_normal(factors: Sequence[Factor], m: Array, cov: Array) -> Integral:

@@ -1,4 +1,4 @@
-"""Inequalities with definite matrices: take off the slack of a known inequality, and prove that the rest is not negative."""
+"""Inequalities with definite matrices: take off the slack of a known inequality, and prove what is left."""
 
 from collections.abc import Iterator
 from functools import partial

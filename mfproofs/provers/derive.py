@@ -31,6 +31,7 @@ from mfproofs.language.tree import (
     conjuncts,
 )
 from mfproofs.provers.limits import without_limits
+from mfproofs.provers.matrices import without_low_rank
 from mfproofs.provers.spectra import eigenvalues
 from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
 
@@ -67,6 +68,8 @@ class _Derivation:
         self.entry = bare(lower)
         for condition in conjuncts(conditions(lower)):
             self.scope = self.scope if self.scope.holds(condition) else self.scope.assuming(condition)
+        if isinstance(expr, MatrixOp) and expr.name in ("det", "logdet", "inv"):
+            self.entry = without_low_rank(self.entry, self.scope.facts)
 
     def best(self) -> Expr:
         normal = cancel(self.scope.normal(self.entry)).tree

@@ -39,7 +39,8 @@ def by_identities(goal: Goal, search: Search) -> Iterator[Reduction]:
     if isinstance(goal.claim, Rel) and has_matrices(goal):
         scope = scope_of(goal.facts)
         difference = scope.normal(goal.claim.left - goal.claim.right)
-        yield from _multiplications(goal, difference) if _is_equation(goal) else ()
+        if _is_equation(goal):
+            yield from sorted(_multiplications(goal, difference), key=lambda step: step.premises[0].claim.size)
         yield from (step for step in made(_identities(goal, difference, scope)) if step.premises != (goal,))
 
 
@@ -80,7 +81,17 @@ def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]
     own = matrices_in([difference.tree], goal)
     facts = (fact for fact in goal.facts if isinstance(fact, Rel) and MatrixOp in fact.kinds and not _is_equation(goal))
     assumed = matrices_in([scope.normal(fact.left - fact.right).tree for fact in facts], goal)
-    for matrix in own or assumed:
+    yield from _low_rank_updates(goal, own or assumed, scope)
+    for matrix, other in itertools.product(own, dict.fromkeys(own + assumed)):
+        if matrix.free & other.free and matrix not in other.walk():
+            yield from (partial(matrices.by_update, goal, update) for update in _updates(matrix, other, scope))
+    for matrix in own:
+        if any(rule.atom.free & matrix.free and isinstance(rule.atom, Fold) for rule in scope.rewrites):
+            yield from (partial(matrices.by_inverse, goal, matrix, guess) for guess in (transpose(matrix), *own))
+
+
+def _low_rank_updates(goal: Goal, present: list[Array], scope: Scope) -> Iterator[Attempt]:
+    for matrix in present:
         if parts := low_rank_part(matrix):
             base, left, right = parts
             partner = matrices.capacitance(base, left, right)
@@ -88,12 +99,6 @@ def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]
                 matrices.by_update, goal, Update(matrix, base, left, right, identity(size_of(right)), partner)
             )
             yield partial(matrices.by_rank, goal, matrix, scope.normal(at(base, ZERO, ZERO)).tree, left, right)
-    for matrix, other in itertools.product(own, dict.fromkeys(own + assumed)):
-        if matrix.free & other.free and matrix not in other.walk():
-            yield from (partial(matrices.by_update, goal, update) for update in _updates(matrix, other, scope))
-    for matrix in own:
-        if any(rule.atom.free & matrix.free and isinstance(rule.atom, Fold) for rule in scope.rewrites):
-            yield from (partial(matrices.by_inverse, goal, matrix, guess) for guess in (transpose(matrix), *own))
 
 
 def _is_equation(goal: Goal) -> bool:
@@ -129,3 +134,15 @@ def _multiplications(goal: Goal, difference: Poly) -> Iterator[Reduction]:
         for reduction in made([partial(matrices.by_multiplying, goal, oriented, index)]):
             if all(inverted(node) is not matrix for node in reduction.premises[0].claim.walk()):
                 yield reduction
+
+
+def without_low_rank(expr: Expr, facts: tuple[Expr, ...]) -> Expr:
+    """The same number, with the determinant and the inverse of each low-rank update written out."""
+    goal = Goal(eq(expr, 0), facts)
+    while MatrixOp in goal.claim.kinds and isinstance(goal.claim, Rel):
+        scope = scope_of(goal.facts)
+        updates = _low_rank_updates(goal, matrices_in([scope.normal(goal.claim.left).tree], goal), scope)
+        if (step := next((step for step in made(updates) if step.premises != (goal,)), None)) is None:
+            break
+        [goal] = step.premises
+    return goal.claim.children[0]

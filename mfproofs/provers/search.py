@@ -53,10 +53,12 @@ class Search:
         finally:
             self.path.pop()
 
-    def close(self, reduction: Reduction) -> Proof | None:
-        """The proof that a reduction gives, if all its premises are proved. None is tried if one looks false."""
+    def close(self, reduction: Reduction, is_safe: bool = False) -> Proof | None:
+        """The proof that a reduction gives, if all its premises are proved. None is tried if one looks false,
+        unless the reduction `is_safe`: its premises are true if its goal is."""
         spend(20)
-        if self.path and not all(premise in self._proofs or self.plausible(premise) for premise in reduction.premises):
+        doubtful = (premise for premise in reduction.premises if premise not in self._proofs)
+        if self.path and not is_safe and not all(map(self.plausible, doubtful)):
             return None
         proofs = []
         for premise in reduction.premises:
@@ -89,7 +91,7 @@ class Search:
             for reduction in method.propose(goal, self):
                 made.append(reduction)
                 self.tried[method.name] = None
-                if reduction.goal == goal and (proof := self.close(reduction)):
+                if reduction.goal == goal and (proof := self.close(reduction, method.decisive)):
                     return proof
         except (Inapplicable, Unsupported, OverflowError):
             pass  # methods steer by floats, which the numbers in a claim may outgrow
