@@ -214,7 +214,7 @@ def has_positive_spectrum(numbers: Numbers, x: Tensor) -> Truths:
 
 
 OPERATIONS: dict[str, Callable[..., Tensor]] = {
-    "matmul": lambda numbers, *factors: reduce(lambda x, y: matmul(numbers, x, y), factors),
+    "matmul": matmul,
     "transpose": transpose,
     "sum": lambda numbers, x: total(numbers, x, len(x.shape)),
     "trace": trace,

@@ -93,6 +93,6 @@ def constant_sign(expr: Expr) -> int | None:
             break
         if value is Gap.UNDEFINED:
             break
-        if value is not Gap.UNKNOWN and (value.is_zero() or value > 0 or value < 0):
+        if value is not Gap.UNKNOWN and (value == 0 or value > 0 or value < 0):
             return int(value > 0) - int(value < 0)
     return None

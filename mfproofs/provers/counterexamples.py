@@ -21,7 +21,7 @@ from mfproofs.provers.sampling import draws, walks
 from mfproofs.provers.sampling.aims import aims
 from mfproofs.provers.sampling.draws import EXTREME, GENERIC, ROUND, VARIED, WILD, Mix, Rows
 from mfproofs.provers.sampling.layouts import Layout, Layouts
-from mfproofs.provers.sampling.probes import Failure, examine
+from mfproofs.provers.sampling.probes import Failure, examine, probe
 from mfproofs.provers.sampling.regions import Region
 from mfproofs.provers.sampling.shrinking import shrink
 
@@ -157,8 +157,11 @@ class _Search:
         for aim in aims(self.problem)[: self.effort.aims] if layout.largest <= 2 else ():
             with suppress(Unsupported):
                 region = Region(self.problem, layout, [aim])
-                rows = [region.draw(self.rng, 24, mix) for mix in (ROUND, GENERIC) if region.solved]
-                if rows and (failure := examine(region, np.vstack(rows), 2, self.effort.bits)):
+                if not region.solved:
+                    continue
+                rows = np.vstack([region.draw(self.rng, 24, mix) for mix in (ROUND, GENERIC)])
+                # Floats pass by a pole at an irrational place without noticing it.
+                if failure := examine(region, rows, 2, self.effort.bits) or probe(region, rows[:1], None):
                     return failure
         return None
 

@@ -98,7 +98,7 @@ def _samples(facts: tuple[Expr, ...], uses: Expr) -> list[Point]:
     entries = (node for node in And((*facts, uses)).walk() if isinstance(node, Index))
     ranks = {entry.base.name: len(entry.indices) for entry in entries if isinstance(entry.base, Sym)}
     problem, rng = Problem(uses, facts, ranks=ranks), np.random.default_rng(0)
-    layouts, batches = Layouts(problem, shortest=5), []
+    layouts, batches = Layouts(problem, shortest=5), list[Point]()
     for size in (3, 2, 4):
         layout = layouts.of_size(size, rng, same_indices=size == 2) if len(batches) < 2 else None
         if layout:

@@ -18,7 +18,7 @@ from mfproofs.language.tree import Expr, Rel, conjuncts
 from mfproofs.provers.decide import decide
 from mfproofs.provers.mending import hypotheses, slips
 from mfproofs.provers.mending.bench import Bench
-from mfproofs.provers.mending.fitting import Fitter
+from mfproofs.provers.mending.fitting import Fitter, from_values
 from mfproofs.provers.mending.sites import Edit, Site, sites
 from mfproofs.provers.outcome import Repair
 from mfproofs.work import OutOfTime, metered, spend
@@ -56,11 +56,12 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
 def _edits(problem: Problem, refutation: Refutation, bench: Bench) -> Iterator[Edit]:
     places, layouts = sites(problem)[:_MOST_SITES], bench.layouts
     integers = frozenset((*layouts.sizes, *layouts.indices))
-    slipped = [edit for site in places for edit in slips.at_site(site, problem, integers)]
+    slipped = [edit for site in places for edit in slips.at_site(site, problem, integers) if _fits(problem, edit)]
     yield from slipped
     yield from slips.of_relations(problem.claim)
     yield from hypotheses.missing(problem, layouts, refutation.point)
     if not bench.generic:
+        yield from (edit for site in places if not site.parent for edit in from_values(site, refutation))
         return
     fitter = Fitter(problem, bench, {site.node for site in places if not site.parent})
     for site in places:
@@ -71,6 +72,13 @@ def _edits(problem: Problem, refutation: Refutation, bench: Bench) -> Iterator[E
             side = Site(first.claim.right, partial(Rel, "==", first.claim.left), "the right side")
             for second in fitter.constant_factor(side):
                 yield Edit(first.cost + _SECOND_EDIT, f"{first.description}, and {second.description}", second.claim)
+
+
+def _fits(problem: Problem, edit: Edit) -> bool:
+    """Whether the shapes in the edited claim still fit together."""
+    with suppress(TreeError):
+        return Shapes(problem).of(edit.claim) == ()
+    return False
 
 
 def _kind(old: Expr, new: Expr) -> object:
@@ -85,7 +93,6 @@ def _is_proved(problem: Problem, edit: Edit, seconds: float) -> bool:
     """Whether the problem that the edit's text reads as is proved."""
     mended = replace(problem, claim=edit.claim, assumptions=(*problem.assumptions, *edit.assumptions))
     with suppress(TreeError, ClaimError):
-        Shapes(mended).of(edit.claim)
         return decide(replace(mended, inferred=infer_sizes(mended)), (), seconds).proof is not None
     return False
 

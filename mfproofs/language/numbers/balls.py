@@ -55,8 +55,10 @@ def enclose(name: str, *args: Any) -> Any:
     True
     """
     routine = ROUTINES[name].ball
-    if FUNCTIONS[name].trend and args[0].rel_accuracy_bits() < _NARROW:
-        return routine(args[0].lower()).union(routine(args[0].upper()))
+    *others, x = args
+    is_monotone = FUNCTIONS[name].trend or (name in ("digamma", "polygamma") and x > 0)
+    if is_monotone and x.rel_accuracy_bits() < _NARROW:
+        return routine(*others, x.lower()).union(routine(*others, x.upper()))
     return routine(*args)
 
 
@@ -128,7 +130,7 @@ def _shortened(x: Any) -> Any:
 
 
 def _multiply(x: Any, y: Any) -> Any:
-    return fmpq(0) if x.is_zero() or y.is_zero() else _shortened(x * y)
+    return fmpq(0) if x == 0 or y == 0 else _shortened(x * y)
 
 
 def _divide(x: Any, y: Any) -> Any:

@@ -11,7 +11,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.evaluable import evaluable
 from mfproofs.kernel.proof import Refutation
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.numbers.system import HOLDS
+from mfproofs.language.numbers.system import FAILS, HOLDS
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
 from mfproofs.provers.mending.sites import Edit
@@ -66,30 +66,33 @@ class Bench:
         """Whether the edited claim holds at all the points that it speaks of, and says something there."""
         try:
             claim, assumed = self.closed(edit.claim), all_of(edit.assumptions)
-            if edit.assumptions and self._holds_at_fault(assumed):
+            if edit.assumptions and not self._excludes_fault(assumed):
                 return False
-            slacks = []
             for gauge in (*self.generic, *self._special):
                 with FLOATS.active():
-                    applies = np.broadcast_to(gauge.plain.truth(assumed) == HOLDS, gauge.plain.cells)
-                slacks.append(gauge.slack(claim)[applies])
-                if not np.all(slacks[-1] >= -NOISE):
+                    truths = gauge.plain.truth(assumed)
+                # An assumption that is undefined at some points would hide a second one.
+                if np.any((truths > FAILS) | ((truths == HOLDS) & ~(gauge.slack(claim) >= -NOISE))):
                     return False
         except Unsupported:
             return False
         if edit.assumptions:
             return not self.generic or not self._is_trivial(edit)
-        return not self.generic or edit.keeps_sides or not self._is_loose(claim)
+        return not self.generic or edit.keeps_sides or not self._says_little(claim)
 
-    def _holds_at_fault(self, statement: Expr) -> bool:
+    def _excludes_fault(self, assumed: Expr) -> bool:
         with suppress(Unsupported), FLOATS.active():
-            return any(np.all(gauge.plain.truth(statement) == HOLDS) for gauge in self._at_fault)
-        return False
+            return all(np.all(gauge.plain.truth(assumed) == FAILS) for gauge in self._at_fault)
+        return True
 
-    def _is_loose(self, claim: Expr) -> bool:
-        changed = set(conjuncts(claim)) - set(conjuncts(self._problem.claim))
-        links = [link for link in changed if isinstance(link, Rel) and link.op != "=="]
-        return any(all(gauge.slack(link).min() > _LOOSE for gauge in self.generic) for link in links)
+    def _says_little(self, claim: Expr) -> bool:
+        """Whether a changed inequality is nowhere near tight, or has the same value on both sides."""
+        for link in set(conjuncts(claim)) - set(conjuncts(self._problem.claim)):
+            if isinstance(link, Rel) and link.op != "==":
+                slacks = np.concatenate([gauge.slack(link) for gauge in self.generic])
+                if slacks.min() > _LOOSE or slacks.max() <= NOISE:
+                    return True
+        return False
 
     def _is_trivial(self, edit: Edit) -> bool:
         """Whether the assumptions leave no point, pin down a name that was free, or make every side 0."""

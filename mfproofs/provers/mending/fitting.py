@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.proof import Refutation
 from mfproofs.language.arrays import Tensor
 from mfproofs.language.evaluator import Evaluator
 from mfproofs.language.functions import log, sqrt
@@ -63,7 +64,7 @@ class Fitter:
         if isinstance(node, Num) or not isinstance(site.parent, (Mul, Div, Neg)):
             for extra, ratio, form in self._fit(site.put(Mul((_UNKNOWN, node))), 1):
                 factor, new = scaled(form, ratio), scaled(_times(form, node), ratio)
-                is_literal = isinstance(node, Num) and site.parent
+                is_literal = isinstance(new, Num)
                 words = f"should be {quote(new)}" if is_literal else f"needs a factor of {quote(factor)[1:-1]}"
                 yield Edit(cost + extra + _oddness(ratio), f"{site.name} {words}", site.put(new))
         if not isinstance(site.parent, (Add, Neg)) and (isinstance(node, (Add, Sym)) or not site.parent):
@@ -103,6 +104,14 @@ class Fitter:
                                 yield cost + extra, ratio, form
 
 
+def from_values(site: Site, refutation: Refutation) -> Iterator[Edit]:
+    """The factor that mends a right side at the counterexample, for a limit, which has no sample points."""
+    with suppress(ValueError, ZeroDivisionError):
+        left, right = map(Fraction, refutation.values)
+        if left and site.node is refutation.link.children[-1]:
+            yield Edit(1, f"{site.name} needs a factor of {left / right}", site.put(scaled(site.node, left / right)))
+
+
 def _solve(here: Evaluator, gap: Expr, start: float) -> Any:
     """At each point, the value of the unknown that closes the gap, by the secant method. It may be `nan`."""
 
@@ -132,7 +141,7 @@ def _recognised(ratios: Any, form: Expr, *, is_bound: bool) -> Iterator[tuple[fl
             yield 0, ratio
     elif is_bound and form is ONE:
         for end, outward in ((ratios.max(), 1), (ratios.min(), -1)):
-            yield from ((1.5 + rank / 10, ratio) for rank, ratio in enumerate(_just_beyond(float(end), outward)))
+            yield from ((0.5 + rank / 10, ratio) for rank, ratio in enumerate(_just_beyond(float(end), outward)))
 
 
 def _just_beyond(end: float, outward: int) -> list[Fraction]:
@@ -144,10 +153,13 @@ def _just_beyond(end: float, outward: int) -> list[Fraction]:
     beyond = {
         outward * step * int(np.ceil(outward * near / step)) for step in (unit / 10, unit, Fraction(1, 2), Fraction(1))
     }
+    # The best constant is often a simple fraction that the samples only approach.
+    simple = (Fraction(end).limit_denominator(limit) for limit in (4, 12))
+    beyond.update(ratio for ratio in simple if outward * (ratio - near) >= 0)
     if abs(end) < 1:
         inverse = int(np.floor(1 / near) if outward > 0 else np.ceil(1 / near))
         beyond.add(Fraction(1, inverse or 1))
-    return sorted(beyond, key=lambda ratio: outward * ratio)
+    return sorted(beyond, key=lambda ratio: abs(ratio / end - 1) + ratio.denominator / 200)
 
 
 def _oddness(ratio: Fraction) -> float:

@@ -99,7 +99,7 @@ def chained(links: list[Rel]) -> Expr:
 
 def sites(problem: Problem) -> list[Site]:
     """From the outside in. What is differentiated, averaged or taken to a limit is the question, and has none."""
-    definitions = {(let.name, let.brackets): let for let in problem.lets}
+    definitions: dict[tuple[str, str], Named] = {(let.name, let.brackets): let for let in problem.lets}
     found = [site for relation, put in relations(problem.claim) for site in _sides(relation, put)]
     for site in found:
         found.extend(_parts(site, definitions))

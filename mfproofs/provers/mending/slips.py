@@ -8,6 +8,7 @@ from mfproofs.language.functions import log, sqrt
 from mfproofs.language.names import substitute
 from mfproofs.language.problem import Problem
 from mfproofs.language.relations import is_statement
+from mfproofs.language.shapes import shape_of
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
     FLIPPED,
@@ -37,6 +38,7 @@ from mfproofs.language.tree import (
     Sym,
     all_of,
     call,
+    conjuncts,
     ne,
 )
 from mfproofs.provers.mending.sites import Edit, Site, chained, links_of, quote, relations, use_of
@@ -101,9 +103,11 @@ def at_site(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[
         yield Edit(
             1.9 + site.depth / 100, f"`{first}` and `{second}` should change places in {site.name}", site.put(new)
         )
-    for cost, new in (*_renamed(site, problem, integers), *_reshaped(site, integers)):
+    # Many crude changes make an inequality true, so there the best constant and the relation go first.
+    is_equation = all(isinstance(link, Rel) and link.op == "==" for link in conjuncts(problem.claim))
+    for cost, new in (*_renamed(site, problem, integers), *_reshaped(site, problem, integers)):
         if new is not site.node:
-            yield Edit(cost + site.depth / 100, _description(site, new), site.put(new))
+            yield Edit(cost + (not is_equation) + site.depth / 100, _description(site, new), site.put(new))
 
 
 def _description(site: Site, new: Expr) -> str:
@@ -153,7 +157,7 @@ def _exchanges(site: Site, problem: Problem, integers: frozenset[str]) -> Iterat
     yield from ((first, second) for first, second in pairs if kinds[first] == kinds[second])
 
 
-def _reshaped(site: Site, integers: frozenset[str]) -> Iterator[tuple[float, Expr]]:
+def _reshaped(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[tuple[float, Expr]]:
     node, parent = site.node, site.parent
     match node:
         case Loop():
@@ -181,7 +185,8 @@ def _reshaped(site: Site, integers: frozenset[str]) -> Iterator[tuple[float, Exp
             yield 2.3, 1 / node
         if parent and node.free and isinstance(node, (Sym, Index, Named, Add, MatrixOp)):
             yield from ((2.6, new) for new in (node**2, sqrt(node), 1 - node, call("abs", node)))
-            yield from ((2.2, MatrixOp(name, (node,))) for name in ("transpose", "inv") if MatrixOp in parent.kinds)
+        if isinstance(node, (Sym, Named, MatrixOp)) and len(shape_of(node, problem)) == 2:
+            yield from ((1.8, MatrixOp(name, (node,))) for name in ("transpose", "inv"))
 
 
 def _loops(loop: Loop, site: Site, integers: frozenset[str]) -> Iterator[tuple[float, Expr]]:

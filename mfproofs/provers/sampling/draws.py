@@ -69,7 +69,7 @@ def draw(rng: np.random.Generator, count: int, box: Box, groups: NDArray[np.intp
         signs * scales * rng.uniform(0.3, 3, shape),
         rounds + signs * small,
     ]
-    rows = np.choose(styles, choices)
+    rows: Rows = np.choose(styles, choices)
     is_round = (styles == 0) | (mix.reach == 0)
     shares = np.where(is_round, rng.choice(_ROUND_SHARES[:-2], shape), choices[1])
     rows = np.where(box.holds(rows), rows, place(box, shares, np.where(rows == 0, 1, np.abs(rows)), rows))

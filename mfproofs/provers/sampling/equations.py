@@ -30,7 +30,7 @@ _INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "sqrt": lambda y: (y * y,),
     "abs": lambda y: (y, -y),
     "sin": lambda y: (call("asin", y), PI - call("asin", y), 2 * PI + call("asin", y)),
-    "cos": lambda y: (call("acos", y), -call("acos", y), 2 * PI - call("acos", y)),
+    "cos": lambda y: (PI / 2 - call("asin", y), call("asin", y) - PI / 2, 3 * PI / 2 + call("asin", y)),
     "tan": lambda y: (call("atan", y),),
     "asin": lambda y: (call("sin", y),),
     "acos": lambda y: (call("cos", y),),

@@ -49,7 +49,8 @@ def _walk(region: Region, measure: Callable[[Rows], Rows], rows: Rows, steps: in
     slacks = measure(rows)
     ranked = np.argsort(slacks)[: max(1, int(np.isfinite(slacks).sum()))]
     starts = ranked[(len(ranked) * np.linspace(0, 0.8, _WALKERS) ** 2).astype(int)]
-    walkers, slacks, strides = rows[starts], slacks[starts], np.zeros_like(rows[starts])
+    walkers: Rows = rows[starts]
+    slacks, strides = slacks[starts], np.zeros_like(walkers)
     for _ in range(steps):
         if slacks.min() < 0:
             break
