@@ -11,24 +11,30 @@ from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
+from mfproofs.kernel.instances import parts_of
 from mfproofs.kernel.proof import Goal
-from mfproofs.language.names import fresh, rebind, replace
+from mfproofs.language.names import fresh, rebind, replace, substitute
 from mfproofs.language.tree import (
     ONE,
+    TRUE,
     Add,
     Call,
     Div,
     Expr,
     Fold,
     Index,
+    Loop,
     MatrixOp,
+    Member,
     Mul,
     Neg,
     Num,
     Pow,
+    Sym,
     add,
     conjuncts,
     mul,
+    ne,
 )
 from mfproofs.provers.points import plausible
 
@@ -98,6 +104,13 @@ def parts_in(*trees: Expr) -> list[Expr]:
     return list(found)
 
 
+def numbers_in(expr: Expr) -> list[Expr]:
+    """The variables, entries and folds that are not inside an entry or a fold, each once."""
+    if isinstance(expr, (Sym, *_PARTS)):
+        return [expr]
+    return list(dict.fromkeys(number for child in expr.children for number in numbers_in(child)))
+
+
 def folds_in(expr: Expr, *kinds: str) -> list[Fold]:
     return [part for part in parts_in(expr) if isinstance(part, Fold) and part.kind in kinds]
 
@@ -141,7 +154,7 @@ def tangent(goal: Goal) -> Form:
             return ()
         rest -= rate * Poly.atom(total)
         pieces.append(piece_of(total)._replace(scale=rate.tree))
-    return (*pieces, Piece(rest.tree)) if pieces else ()
+    return (*pieces, Piece(rest.tree))
 
 
 def multiplied(expr: Expr) -> Form:
@@ -170,6 +183,34 @@ def _linear(expr: Expr, reading: Callable[[Expr], Form]) -> Form:
     return (piece_of(expr),)
 
 
+def one_apart(form: Form, scope: Scope) -> Iterator[Form]:
+    """The form with its diagonal, or its term at a free index, taken out of the sums and joined to the constant."""
+    sums = [piece for piece in form if piece.loops]
+    if len({tuple(loop.children[1:] for loop in piece.loops) for piece in sums}) != 1:
+        return
+    first, *others = sums[0].loops
+    if first.where is not TRUE or len(others) > 1 or any(loop.children[1:] != first.children[1:] for loop in others):
+        return
+    for index in [None] if others else free_indices(first, scope):
+        pieces = []
+        for piece in sums:
+            (*outer, last), body = rebind(piece.loops, piece.body, scope.names)
+            apart = Loop(last.index, last.start, last.stop, ne(last.index, index or outer[0].index))
+            pieces.append(Piece(piece.scale, (*outer, apart), body))
+        rest = scope.normal(add(piece.total for piece in form) - add(piece.total for piece in pieces))
+        yield *pieces, Piece(rest.tree)
+
+
+def without_roots(expr: Expr) -> Expr:
+    """The tree, with the squares of square roots worked out."""
+    match expr:
+        case Pow(Call("sqrt", (inside,)), Num(2)):
+            return inside
+        case Pow(Mul(factors), Num(2) as two) if Call in expr.kinds:
+            return mul(without_roots(factor**two) for factor in factors)
+    return expr.map(without_roots) if isinstance(expr, (Add, Neg)) else expr
+
+
 def is_linear(poly: Poly) -> bool:
     """Whether a normal form has no sum inside a function, and no product or quotient of sums."""
     powers = ([(atom, k) for atom, k in monomial if Fold in atom.kinds] for monomial in poly.terms)
@@ -181,6 +222,14 @@ def constant_of(form: Form) -> Expr:
 
 
 def assumed_sums(scope: Scope) -> Iterator[Piece]:
-    """The sums that the facts speak of."""
-    for fact in scope.facts:
-        yield from map(piece_of, folds_in(fact, "sum"))
+    """The sums that the facts speak of. One about every row gives the rows that have a free index."""
+    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
+        for total in folds_in(statement, "sum") if len(loops) <= 1 else ():
+            rows = [{loops[0].index.name: index} for index in free_indices(loops[0], scope)] if loops else [{}]
+            yield from (piece_of(substitute(total, row)) for row in rows)
+
+
+def free_indices(loop: Loop, scope: Scope) -> list[Expr]:
+    """What the facts put in the loop's range."""
+    ranges = (fact for fact in scope.facts if isinstance(fact, Member) and fact.space == "range")
+    return [fact.element for fact in ranges if fact.args == (loop.start, loop.stop)]

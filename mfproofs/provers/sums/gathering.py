@@ -15,7 +15,7 @@ from mfproofs.kernel.folds import Exchange, Loops
 from mfproofs.kernel.instances import parts_of
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.names import rebind, substitute
-from mfproofs.language.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of
+from mfproofs.language.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of, for_all
 from mfproofs.provers.sums.forms import (
     Form,
     Piece,
@@ -73,6 +73,11 @@ def weights(form: Form, goal: Goal) -> Iterator[Weight]:
         for row in map(piece_of, folds_in(statement, "sum") if len(loops) == 1 else ()):
             if _is_simple(row) and scope.under(loops).is_zero(row.total - 1):
                 yield Weight(row.loops[0], row.body, loops[0])
+    for piece in form:
+        for row in filter(_is_simple, map(piece_of, folds_in(piece.body, "sum"))):
+            given = [loop for loop in piece.loops if loop.index.name in row.total.free]
+            if len(given) == 1 and scope.holds(for_all(given, row.total > 0)):
+                yield Weight(row.loops[0], row.body / row.total, given[0])
     for piece in dict.fromkeys((*assumed_sums(scope), *(piece._replace(scale=ONE) for piece in form))):
         total = scope.normal(piece.total).tree
         if _is_simple(piece) and any(scope.signs_by_form(tree) == {1} for tree in (piece.total, total)):
@@ -100,7 +105,8 @@ def placed(piece: Piece, frame: Loops, weight: Weight | None) -> Iterator[Gather
     """The piece as a sum over the frame, to which its conditions are added."""
     taken = piece.total.free | {loop.index.name for loop in frame}
     loops, body = rebind(piece.loops, piece.body, taken, _LETTERS)
-    for renaming in _matchings(loops, frame, {}):
+    is_spreadable = weight and weight.given and len(frame) == len(loops) == 1
+    for renaming in (*_matchings(loops, frame, {}), *([{}] if is_spreadable else [])):
         renamed = [
             Loop(
                 renaming.get(loop.index.name, loop).index,

@@ -8,8 +8,8 @@ from mfproofs.algebra.polynomial import Poly, term_tree
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.functions import exp
-from mfproofs.language.tree import ONE, Call, Expr, Fold
-from mfproofs.provers.sums.forms import Form, Piece, assumed_sums, is_defined
+from mfproofs.language.tree import ONE, Call, Expr, Fold, Sym
+from mfproofs.provers.sums.forms import Form, Piece, assumed_sums, is_defined, numbers_in
 from mfproofs.provers.sums.gathering import Gathered, placed, span, unconditional
 
 _MOST = 120
@@ -26,6 +26,11 @@ def null_terms(goal: Goal, form: Form, gathered: Gathered) -> list[Expr]:
     sizes = _monomials(*wholes)
     rates = _monomials(*(scope.normal(piece.scale) for piece in form if piece.loops))
     count = scope.normal(Fold("sum", frame, ONE))
+    means = _monomials(
+        *(scope.normal(piece._replace(scale=ONE).total) * power(count, -1) for piece in form if piece.loops)
+    )
+    names = frozenset().union(*(piece.body.free & piece.total.free for piece in form))
+    parameters = [Poly.atom(node) for node in numbers_in(gathered.term) if isinstance(node, Sym) and node.name in names]
     known = (*(piece._replace(scale=ONE) for piece in form), *assumed_sums(scope), *_from_logarithms(gathered, scope))
 
     def terms() -> Iterator[Expr]:
@@ -34,7 +39,8 @@ def null_terms(goal: Goal, form: Form, gathered: Gathered) -> list[Expr]:
                 total = scope.normal(piece.total)
                 own, mean = (unconditional(next(placed(each, frame, None))) for each in (piece, Piece(total.tree)))
                 per = power(total if len(total) == 1 else count, -1)
-                scales = [size * per for size in sizes] + rates
+                scales = [size * per for size in sizes] + rates + parameters
+                scales += [] if total else [rate * other for rate in rates for other in means]
                 yield from (scale.tree * (own - mean) for scale in scales if is_defined(scale.tree, goal))
 
     return list(islice(dict.fromkeys(terms()), _MOST))

@@ -16,6 +16,7 @@ from mfproofs.language.tree import (
     ONE,
     ZERO,
     Add,
+    Call,
     Div,
     Expr,
     Fold,
@@ -76,11 +77,11 @@ def by_factors(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield from _by_signs(goal, coefficient, parts, search)
 
 
-def by_logarithms(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """Where no sum stands outside a logarithm, there is nothing to gather until one is undone."""
+def by_inverse_first(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Where no sum stands outside a logarithm or a root, there is nothing to gather until one is undone."""
     if bounds_sums(goal, search):
         atoms = scope_of(goal.facts).normal(excess(goal.claim)[0]).atoms
-        if all(is_call(atom, "log") for atom in atoms if folds_in(atom, "sum")):
+        if all(is_call(atom, "log", "sqrt") for atom in atoms if folds_in(atom, "sum")):
             yield from by_inverse(goal, search)
 
 
@@ -89,6 +90,10 @@ def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not bounds_sums(goal, search):
         return
     poly = scope_of(goal.facts).normal(excess(goal.claim)[0])
+    match goal.claim:
+        case Rel("<=" | "<", Call("sqrt") as root, bound) | Rel(">=" | ">", bound, Call("sqrt") as root):
+            yield comparisons.by_power(goal, bound, root, 2)
+            return
     around = [atom for atom in poly.atoms if Fold in atom.kinds]
     for atom in sorted(around, key=lambda atom: _is_added(atom, poly)):
         parts = poly.by_powers(atom)
@@ -98,12 +103,17 @@ def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
                 yield _exponentiated(goal, atom, parts[1], rest)
             elif is_call(atom, "sqrt") and len(parts) == 1:
                 degree = (Fraction(*parts) / 2).denominator
-                for left, right in ((poly - rest, -rest), (rest, rest - poly)):
-                    yield comparisons.by_power(goal, compact(left), compact(right), degree)
+                left, right = (poly - rest, -rest) if _is_added(atom, poly) else (rest, rest - poly)
+                yield comparisons.by_power(goal, compact(left), compact(right), degree)
     was_logarithm = any(
         is_call(node, "log") and Fold in node.kinds for above in search.path[:-1] for node in above.claim.walk()
     )
-    if len(poly) == 2 and any(is_call(atom, "exp") for atom in around) and not was_logarithm:
+    if (
+        len(poly) == 2
+        and any(is_call(atom, "exp") for atom in around)
+        and not folds_in(poly.tree, "prod")
+        and not was_logarithm
+    ):
         (greater, a), (lesser, b) = sorted(poly.ordered, key=lambda term: -term[1])
         yield comparisons.by_increasing(goal, term_tree(greater, a), term_tree(lesser, -b), "log")
 

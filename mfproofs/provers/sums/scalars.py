@@ -28,7 +28,7 @@ from mfproofs.language.tree import (
 )
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import tangents
-from mfproofs.provers.sums.forms import folds_in, is_defined, outermost, parts_in, piece_of, shows
+from mfproofs.provers.sums.forms import folds_in, is_defined, numbers_in, outermost, parts_in, piece_of, shows
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}
 _SHARE = 0.8
@@ -102,7 +102,7 @@ def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr
         found += _same_entries(entries)
     if generous:
         found += _terms_within_sums(entries, folds, goal)
-    return _connected(list(dict.fromkeys(found)), parts + list(_numbers(goal.claim)))
+    return _connected(list(dict.fromkeys(found)), parts + list(numbers_in(goal.claim)))
 
 
 def instances(entries: list[Index], scope: Scope) -> Iterator[Expr]:
@@ -170,14 +170,9 @@ def _terms_within_sums(entries: list[Index], folds: list[Fold], goal: Goal) -> I
 def _connected(facts: list[Expr], numbers: list[Expr]) -> list[Expr]:
     """The facts that reach these numbers through others that they share. An index is reached only by its own name."""
     indices = {index for part in parts_in(*facts, *numbers) if isinstance(part, Index) for index in part.indices}
-    facts = [fact for fact in facts if _numbers(fact) & indices <= {*numbers}]
+    facts = [fact for fact in facts if {*numbers_in(fact)} & indices <= {*numbers}]
     reached, chosen = set(numbers), set[Expr]()
-    while more := {fact for fact in facts if fact not in chosen and _numbers(fact) & reached}:
+    while more := {fact for fact in facts if fact not in chosen and {*numbers_in(fact)} & reached}:
         chosen |= more
-        reached = reached.union(*map(_numbers, more))
+        reached = reached.union(*map(numbers_in, more))
     return [fact for fact in facts if fact in chosen]
-
-
-def _numbers(expr: Expr) -> set[Expr]:
-    """The variables, entries and folds that are not inside an entry or a fold."""
-    return {expr} if isinstance(expr, (Sym, Index, Fold)) else set[Expr]().union(*map(_numbers, expr.children))

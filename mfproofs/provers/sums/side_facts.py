@@ -58,7 +58,7 @@ def _selections(goal: Goal) -> Iterator[list[Relation]]:
         before = len(found)
         for relation in (relation for family in families for relation in kind(family)):
             difference = scope.normal(excess(relation.statement)[0])
-            if folds_in(difference.tree, "sum") and is_defined(relation.statement, goal):
+            if parts_in(difference.tree) and is_defined(relation.statement, goal):
                 found.setdefault(difference * (1 / abs(Fraction(difference.primitive()[0]))), relation)
         new = list(found.values())[before:]
         if kind in (Family.means, Family.squares):

@@ -10,7 +10,7 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Exchange
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.tree import And, Expr, Fold, Member, Rel, Sym, add, eq
+from mfproofs.language.tree import ZERO, And, Expr, Fold, Index, Member, Rel, Sym, add, eq
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import forms, scalars
 from mfproofs.provers.sums.forms import Form, folds_in, parts_in
@@ -23,18 +23,28 @@ _AS_NUMBERS = (Method("entries and sums as numbers", scalars.as_numbers, share=1
 
 
 def compares_sums(goal: Goal, search: Search) -> bool:
-    """Whether the claim compares folds, other than those that a termwise step above it has made constants."""
+    """Whether the claim is about folds, or about entries of arrays whose sums the facts speak of.
+
+    Below a termwise step, only the folds that run with its indices count. The others are constants there.
+    """
     claim = goal.claim
-    if not (isinstance(claim, Rel) and claim.op != "!=" and Fold in claim.kinds and logic.is_pointwise(claim)):
+    if not (isinstance(claim, Rel) and claim.op != "!=" and {Fold, Index} & claim.kinds and logic.is_pointwise(claim)):
         return False
     for above in reversed(search.path[:-1]):
-        if (indices := _indices(goal) - _indices(above)) and isinstance(above.claim, Rel):
-            return (
-                bool(folds_in(above.claim, "max", "min", "prod"))
-                or _runs_with(claim, indices)
-                or goal.claim is above.claim
-            )
-    return True
+        indices = _indices(goal) - _indices(above)
+        if indices and isinstance(above.claim, Rel) and not _names_an_index(goal, above):
+            return _runs_with(claim, indices)
+    if Fold in claim.kinds:
+        return True
+    arrays = {entry.base for entry in parts_in(claim) if isinstance(entry, Index)}
+    return claim.op != "==" and any(
+        arrays.intersection(piece.body.walk()) for piece in forms.assumed_sums(scope_of(goal.facts))
+    )
+
+
+def _names_an_index(goal: Goal, above: Goal) -> bool:
+    """Whether the goal's new index is one where something happens, such as an extreme, and not just any index."""
+    return goal.claim is above.claim or any(isinstance(fact, Fold) and fact not in above.facts for fact in goal.facts)
 
 
 def bounds_sums(goal: Goal, search: Search) -> bool:
@@ -59,9 +69,14 @@ def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Terms whose sums are 0 are added, such as those of an assumed equation."""
-    if not (bounds_sums(goal, search) and (form := forms.tangent(goal))):
+    if not bounds_sums(goal, search):
         return
     scope = scope_of(goal.facts)
+    form = forms.tangent(goal)
+    if len(form) == 1:
+        form += tuple(piece._replace(scale=ZERO) for piece in islice(forms.assumed_sums(scope), 1))
+    if len(form) <= 1:
+        return
     frame = next(frames(form, scope))
     term = unconditional(next(gatherings(form, frame, None, goal)))
     additions = null_terms(goal, form, Gathered(frame, term))
@@ -89,8 +104,8 @@ def _candidates(goal: Goal, whole: bool) -> Iterator[tuple[Gathered, Sequence[Ex
 
 def _forms(goal: Goal) -> list[tuple[Form, bool]]:
     """Readings of the difference, those with few loops first, each with whether its terms are best left as typed."""
-    difference = excess(goal.claim)[0]
-    poly = scope_of(goal.facts).normal(difference)
+    scope, difference = scope_of(goal.facts), forms.without_roots(excess(goal.claim)[0])
+    poly = scope.normal(difference)
     found = dict.fromkeys(
         (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference)), True
     )
@@ -100,6 +115,7 @@ def _forms(goal: Goal) -> list[tuple[Form, bool]]:
         () if forms.is_linear(poly) else forms.tangent(goal),
     ):
         found.setdefault(form, False)
+    found |= dict.fromkeys(forms.one_apart(forms.as_typed(poly.tree), scope), False)
     depths = {form: max((len(piece.loops) for piece in form), default=0) for form in found}
     return [(form, found[form]) for form in sorted(found, key=depths.__getitem__) if depths[form]]
 
