@@ -6,7 +6,7 @@ The function is made of parts that are continuous wherever they are defined, so 
 segment at which it has a value. At any other end its limit takes the place of that value.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from mfproofs.algebra.definedness import conditions
@@ -69,7 +69,7 @@ def from_end(goal: Goal, x: Sym, end: End, region: Sequence[Expr], strictly: boo
     If it rises `strictly`, and the point is not the end, it may start from 0 and still be positive.
     """
     function, op = _function(goal, x)
-    inside = _along(goal, x, (end, End(-1 if end.side > 0 else 1, x)), region)
+    inside = _along(goal, x, lambda t: [end.admits(t), t > x if end.side > 0 else t < x], region)
     rate = slope(function, x, scope_of(inside.facts)) * -end.side
     at_end, on_way = _shared(op, strictly)
     premises = (
@@ -92,7 +92,7 @@ def between_ends(
     """
     function, op = _function(goal, x)
     require(op != "==" and [end.side for end in ends] == [-1, 1])
-    inside = _along(goal, x, ends, region)
+    inside = _along(goal, x, lambda t: [end.admits(t) for end in ends], region)
     scope = scope_of(inside.facts)
     require(scope.is_zero(slope(function, x, scope).tree - weight * shape))
     falling = scope.normal(shape)
@@ -106,6 +106,21 @@ def between_ends(
     low, high = (to_text(end.point) for end in ends)
     how = f"first rises and then falls with {to_text(x)}" if x.name in weight.free else f"is concave in {to_text(x)}"
     return Reduction(goal, "convexity", f"The difference {how}, so it is least at {low} or at {high}.", premises)
+
+
+def by_steps(goal: Goal, x: Sym, region: Sequence[Expr]) -> Reduction:
+    """The excess falls with each step from `x` to `x + 1`, so it is above its limit at infinity."""
+    function, op = _function(goal, x)
+    require(op != "==")
+    beyond = _along(goal, x, lambda t: [t >= x], region)
+    step = function.tree - substitute(function.tree, {x.name: x + 1})
+    premises = (
+        *_at_end(goal, function.tree, x, End(1, OO, is_open=True), beyond, ">=", apart=True),
+        *_doubtful(beyond, conditions(function.tree)),
+        beyond.asking(Rel(op, step, ZERO)),
+    )
+    note = f"The difference falls when {to_text(x)} grows by 1, so it is above its limit at infinity."
+    return Reduction(goal, "monotonicity", note, premises)
 
 
 def _function(goal: Goal, x: Sym) -> tuple[Poly, Relation]:
@@ -133,10 +148,10 @@ def _shared(op: Relation, strictly: bool) -> tuple[Relation, Relation]:
     return (op, op) if op == "==" else (">=", ">") if strictly else (op, ">=")
 
 
-def _along(goal: Goal, x: Sym, ends: Sequence[End], region: Sequence[Expr]) -> Goal:
-    """An empty goal, with facts that hold wherever `x` is strictly between the ends."""
-    moving = fresh(x.name, goal.free.union(*(part.free for part in (*region, *(end.point for end in ends)))))
-    scope = scope_of(goal.asking(TRUE, *(end.admits(moving) for end in ends)).facts)
+def _along(goal: Goal, x: Sym, segment: Callable[[Sym], list[Expr]], region: Sequence[Expr]) -> Goal:
+    """An empty goal, with facts that hold wherever `x` is moved to within a segment."""
+    moving = fresh(x.name, goal.free | all_of((*region, *segment(x))).free)
+    scope = scope_of(goal.asking(TRUE, *segment(moving)).facts)
 
     def lasts(statement: Expr) -> bool:
         moved = substitute(statement, {x.name: moving})

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly, read
-from mfproofs.language.tree import Add, Call, Div, Expr, Mul, Num, Pow, call
+from mfproofs.language.tree import Add, Call, Const, Div, Expr, Mul, Num, Pow, call
 
 GAIN = 2
 """About what one derivative takes off the complexity, so that other moves compare fairly with descents."""
@@ -39,9 +39,11 @@ def is_analytic(expr: Expr) -> bool:
 
 @lru_cache(maxsize=1 << 12)
 def degree(expr: Expr) -> float:
-    """Roughly the degree once denominators are cleared. A root counts as a high power."""
+    """Roughly the degree once denominators are cleared. A root counts as a high power, and a constant as a variable."""
     match expr:
-        case _ if not expr.free:
+        case Const() | Call() if not expr.free:
+            return 1
+        case Num():
             return 0
         case Pow(base, Num(k)) if k.denominator == 1:
             return degree(base) * abs(k.numerator)

@@ -19,15 +19,18 @@ from mfproofs.kernel import logic, monotonicity
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
+from mfproofs.language.names import substitute
 from mfproofs.language.tree import TRUE, Expr, Rel, Sym, ne
-from mfproofs.provers.inequalities.complexity import GAIN, complexity
+from mfproofs.provers.inequalities.complexity import GAIN, complexity, is_call
 from mfproofs.provers.inequalities.forms import Form, core, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import uniform
 from mfproofs.provers.inequalities.places import crossings, landmarks, steady_until
 
 _FOR_A_QUOTIENT = 0.9
-_FOR_A_LIMIT, _FOR_A_NEW_PROBLEM, _FOR_A_VALLEY, _FOR_A_SPLIT, _FOR_A_CUT = 1.5, 1, 0.3, 1.5, 2
+_MOST_AT_A_ZERO = 3.5
+"""Next to a zero of finite order, plain derivatives come to an end however heavy they look."""
+_FOR_A_LIMIT, _FOR_A_NEW_PROBLEM, _FOR_A_VALLEY, _FOR_A_SPLIT, _FOR_A_CUT = 1.5, 1, 0.3, 1, 2
 
 
 def descents(problem: Inequality) -> Iterator[Move]:
@@ -42,6 +45,25 @@ def peaks(problem: Inequality) -> Iterator[Move]:
         yield Move(complexity(descent.rate) - GAIN, descent.peaks())
 
 
+def recurrences(problem: Inequality) -> Iterator[Move]:
+    """Moves for the gamma family, which a step of 1 removes as a derivative removes a logarithm."""
+    for x in problem.variables:
+        moving = [
+            atom for atom in problem.core.poly.atoms if is_call(atom, "loggamma", "polygamma") and x.name in atom.free
+        ]
+        if moving and not problem.land.bounds(x, 1):
+            yield Move(_FOR_A_LIMIT, _by_steps(problem, x))
+
+
+def _by_steps(problem: Inequality, x: Sym) -> Iterator[Move]:
+    region = [fact for fact in problem.goal.facts if x.name in fact.free]
+    for form in (*plain_forms(problem.function, x, problem.core), *isolations(problem.core, x, problem.land)):
+        step = form.poly - problem.scope.normal(substitute(form.poly.tree, {x.name: x + 1}))
+        if complexity(step) < complexity(form.poly) and problem.land.seems_nonnegative(step):
+            rule = partial(monotonicity.by_steps, x=x, region=region)
+            yield Move(complexity(step) + _FOR_A_LIMIT, map(problem.in_form, [form], [rule]))
+
+
 def levels(problem: Inequality) -> Iterator[Move]:
     """Moves for an equation: a derivative that is 0, and one value."""
     for descent in _every_descent(problem):
@@ -52,7 +74,10 @@ def levels(problem: Inequality) -> Iterator[Move]:
 def _weighed(problem: Inequality, x: Sym, forms: Iterable[Form]) -> Iterator[Move]:
     for form in forms:
         descent = _Descent(problem, x, form)
-        yield Move(cost := complexity(descent.rate) + 0.1 * len(form.divisor), descent.moves(cost))
+        cost = complexity(descent.rate) + 0.1 * len(form.divisor)
+        if not form.divisor and cost > _MOST_AT_A_ZERO and descent.touches_smoothly():
+            cost = _MOST_AT_A_ZERO + cost / 100
+        yield Move(cost, descent.moves(cost))
 
 
 def _every_descent(problem: Inequality) -> Iterator[_Descent]:
@@ -68,6 +93,13 @@ class _Descent:
         self.problem, self.land, self.x, self.form = problem, problem.land, x, form
         self.rate = slope(form.poly, x, problem.scope)
 
+    def touches_smoothly(self) -> bool:
+        """Whether, in one variable, the trouble is a finite end at which the derivative has a value."""
+        end = self.problem.troublesome_end() if len(self.problem.variables) == 1 else None
+        return end is not None and all(
+            self.land.is_regular_at(poly.tree, self.x, end.point) for poly in (self.form.poly, self.rate)
+        )
+
     def moves(self, cost: float) -> Iterator[Move]:
         problem, land, x = self.problem, self.land, self.x
         if turning := [read(atom) for atom, _ in self.form.divisor if not land.sign(read(atom))]:
@@ -80,7 +112,10 @@ class _Descent:
             for root in crossings(self.rate, x, land):
                 is_valley = uniform(signs * land.offsets(x, root)) > 0
                 yield Move(
-                    cost + root.size / 30 + (_FOR_A_VALLEY if is_valley else _FOR_A_SPLIT), problem.split(x, root)
+                    cost
+                    + root.size / 60
+                    + (_FOR_A_VALLEY + self._cost_at(root) if is_valley else _FOR_A_SPLIT + _FOR_A_NEW_PROBLEM),
+                    problem.split(x, root),
                 )
             if len(problem.variables) == 1:
                 yield from self._cuts(cost)
@@ -115,7 +150,9 @@ class _Descent:
                 yield Move(cost + _FOR_A_CUT + limit, self.problem.cut(self.x, point))
 
     def _cost_of_end(self, side: Side) -> float:
-        edge = self.problem.edge(self.x, side)
+        return self._cost_at(self.problem.edge(self.x, side))
+
+    def _cost_at(self, edge: Expr) -> float:
         others = _FOR_A_NEW_PROBLEM * (len(self.problem.variables) > 1)
         if not self.land.is_regular_at(self.form.poly.tree, self.x, edge):
             return _FOR_A_LIMIT + others

@@ -16,7 +16,7 @@ from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne, negate
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic, is_call
 from mfproofs.provers.inequalities.forms import Form, Powers, core
-from mfproofs.provers.inequalities.landscape import landscape_of
+from mfproofs.provers.inequalities.landscape import Floats, landscape_of
 from mfproofs.provers.inequalities.roots import solutions
 
 
@@ -90,6 +90,10 @@ class Inequality:
     def is_clear_at(self, x: Sym, edge: Expr) -> bool:
         """Whether the core seems defined and positive when `x` is at an edge of its range."""
         return edge not in INFINITIES.values() and bool(np.all(self.land.margins_at(self.core.poly, x, [edge]) > 1e-13))
+
+    def margins_on_edges(self, poly: Poly) -> Floats:
+        edges = ((x, bound) for x in self.variables for side in SIDES for bound in self.land.bounds(x, side))
+        return np.concatenate([self.land.margins_at(poly, x, [bound])[0] for x, bound in edges] or [[]])
 
     def edge(self, x: Sym, side: Side) -> Expr:
         return next(iter(self.land.bounds(x, side)), INFINITIES[side])

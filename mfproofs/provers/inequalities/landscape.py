@@ -95,6 +95,7 @@ class Landscape:
     def __init__(self, scope: Scope, names: frozenset[str]) -> None:
         self.scope = scope
         self.points = _drawn(scope.facts, sorted(names))
+        self.is_sparse = self.points.count < _ENOUGH
         scope.is_hopeless = self._is_hopeless
         self._signs_of_factor = cache(self._signs_of_factor)  # type: ignore[method-assign]
         self._moved = cache(self._moved)  # type: ignore[method-assign]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from heapq import heappop, heappush
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import TypeVar
 
 import numpy as np
@@ -32,6 +32,7 @@ _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
     (0.8, rewritings.logarithms),
     (0.8, rewritings.exponentials),
     (0.8, rewritings.powers),
+    (1, descent.recurrences),
     (1, substitutions.abbreviations),
     (1, substitutions.symmetries),
     (1, pieces.separations),
@@ -50,7 +51,9 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
     """First what closes the goal or loses nothing, then the moves by their cost."""
     if not is_analytic(goal.claim) or not goal.claim.free or scope_of(goal.facts).evident(goal.claim):
         yield from guarded(structure.at_once(goal, search))
-    if eliminations := list(guarded(structure.elimination(goal, search))):
+    if eliminations := list(
+        islice(guarded(chain(structure.elimination(goal, search), tidying.solved_equations(goal))), 1)
+    ):
         yield from eliminations
     elif not tidying.is_scalar(goal):
         yield from guarded(tidying.as_reals(goal))
@@ -65,6 +68,7 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def _on_landscape(goal: Goal, land: Landscape, search: Search) -> Iterator[Reduction]:
+    yield from guarded(tidying.impossibility(goal)) if land.is_sparse else ()
     yield from guarded(tidying.relaxation(goal))
     yield from islice(guarded(_holes(goal, land)), 1)
     if isinstance(goal.claim, Rel) and goal.claim.op == "!=":
@@ -97,7 +101,7 @@ def _of_smooth(problem: Inequality, search: Search) -> Iterator[Reduction]:
         for cost, source in _SOURCES
     )
     yield from islice(first, 1)
-    yield from guarded(_by_solver(problem, GLANCE)) if degree(problem.core.poly.tree) <= _EASY_DEGREE else ()
+    yield from guarded(_by_solver(problem, GLANCE)) if degree(problem.core.poly.tree) <= _EASY_DEGREE / 2 else ()
     yield from islice(first, _MOST_FIRST_MOVES - 1)
     yield from islice(_ranked([Move(0, descent.peaks(problem))]), 1)
     yield from guarded(_touching(problem)) if len(problem.variables) > 1 else ()
@@ -136,7 +140,9 @@ def _at_a_glance(problem: Inequality) -> Iterator[Reduction]:
 
 def _suits_z3(problem: Inequality, most_degree: int) -> bool:
     poly = problem.core.poly
-    return not entanglement(poly) and degree(poly.tree) <= most_degree * (1 + (len(poly.atoms) == 1))
+    return not entanglement(poly) and degree(poly.tree) <= most_degree * (
+        2 if len(poly.atoms) == 1 else 1 if all(atom.free for atom in poly.atoms) else 0.5
+    )
 
 
 def _by_solver(problem: Inequality, units: float) -> Iterator[Reduction]:

@@ -16,7 +16,7 @@ from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import Floats
 from mfproofs.provers.inequalities.places import roundest, steady_until
 
-_LEAST_ROOM = 0.02
+_LEAST_ROOM = 0.002
 """The share of the terms' size that must be left when each is replaced by its least value."""
 _FOR_A_TERM, _FOR_A_CUT, _FOR_A_WAVE = 0.3, 1, 10
 _MOST_TERMS = 8
@@ -78,18 +78,22 @@ def _separated(problem: Inequality, form: Form, terms: list[Expr]) -> Iterator[M
     cost = max(complexity(problem.scope.normal(term) + 1) for term in moving) + _FOR_A_TERM * len(moving) - GAIN
     cost -= _FOR_A_WAVE * problem.oscillates
     least = rows[:, seen].min(axis=1)
-    if _room(least) > _LEAST_ROOM:
+    if _room(least, rows[:, seen]) > _LEAST_ROOM:
         yield Move(cost, _by_terms(problem, form, moving, constant, least))
     elif len(problem.variables) == 1 and (end := problem.troublesome_end()):
         xs = land.values(problem.variables[0])[seen]
         order = np.argsort(-end.side * xs)
-        signs = np.where(_room(np.minimum.accumulate(rows[:, seen][:, order], axis=1)) > 2 * _LEAST_ROOM, 1.0, -1.0)
+        signs = np.where(
+            _room(np.minimum.accumulate(rows[:, seen][:, order], axis=1), rows[:, seen]) > 3 * _LEAST_ROOM, 1.0, -1.0
+        )
         if np.all(signs[:8] > 0) and (point := steady_until(xs[order], signs, end.side, land.place(end))):
             yield Move(cost + _FOR_A_CUT, problem.cut(problem.variables[0], point))
 
 
-def _room(least: Floats) -> Floats:
-    return np.asarray(least.sum(axis=0) / (np.abs(least).sum(axis=0) + 1e-300))
+def _room(least: Floats, rows: Floats) -> Floats:
+    """The sum of the least values, as a share of their size and a little of the terms' usual size."""
+    usual = float(np.minimum(np.median(np.abs(rows), axis=1), 1).sum())
+    return np.asarray(least.sum(axis=0) / (np.abs(least).sum(axis=0) + usual / 8 + 1e-300))
 
 
 def _by_terms(problem: Inequality, form: Form, terms: list[Expr], constant: Expr, least: Floats) -> Iterator[Reduction]:

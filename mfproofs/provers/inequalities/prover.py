@@ -16,7 +16,7 @@ from mfproofs.kernel import logic
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Proof, Reduction
 from mfproofs.language.tree import And, Chain, Expr, Rel
-from mfproofs.provers.inequalities.complexity import degree, is_analytic
+from mfproofs.provers.inequalities.complexity import degree, is_analytic, is_call
 from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.options import guarded, options
 from mfproofs.provers.inequalities.tidying import is_scalar
@@ -49,7 +49,7 @@ def _is_comparison(claim: Expr) -> bool:
 
 
 def _is_equation(claim: Expr) -> bool:
-    return isinstance(claim, Rel) and claim.op == "=="
+    return isinstance(claim, Rel) and claim.op == "==" and not any(is_call(side, "sign") for side in claim.children)
 
 
 def _is_plainly_ours(goal: Goal) -> bool:

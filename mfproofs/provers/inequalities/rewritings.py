@@ -6,6 +6,8 @@ from functools import partial
 from itertools import product
 from math import lcm
 
+import numpy as np
+
 from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, envelopes
@@ -16,6 +18,7 @@ from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 
 _FOR_A_VARIABLE = 3
+_NOISE = 1e-13
 _MOST_GROUPS = 4
 _MOST_ROOT = 6
 _SERIES = sorted(product((0, 1, 2, 4), range(5)), key=lambda choice: 1.5 * choice[0] + choice[1])
@@ -63,7 +66,7 @@ def powers(problem: Inequality) -> Iterator[Move]:
             left, right = (parts[0], parts[0] - poly) if land.sign(parts[0]) > 0 else (poly - parts[0], -parts[0])
             if land.sign(left) > 0 and land.sign(right) > 0:
                 step = partial(comparisons.by_power, left=left.tree, right=right.tree, exponent=exponent)
-                yield Move(complexity(left**exponent - right**exponent) - GAIN, _once(problem, step))
+                yield Move(max(complexity(left**exponent - right**exponent) - GAIN / 2, GAIN), _once(problem, step))
 
 
 def pythagoras(problem: Inequality) -> Iterator[Reduction]:
@@ -97,7 +100,7 @@ def _by_stirling(problem: Inequality) -> Iterator[Move]:
         for atom in atoms:
             rest, estimate = _estimated(problem, rest, atom, shift, terms)
             estimates.append(estimate)
-        if problem.land.seems_nonnegative(rest):
+        if problem.land.seems_nonnegative(rest) and not np.any(problem.margins_on_edges(rest) < -_NOISE):
             yield Move(complexity(rest) - GAIN + shift / 4, _once(problem, partial(_by_estimates, rest, estimates)))
             return
 

@@ -5,11 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 
 from mfproofs.algebra.factoring import cancel, factor
-from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.language.functions import exp, log, sqrt
 from mfproofs.language.tree import ZERO, Call, Expr, Sym, call
+from mfproofs.provers.inequalities.complexity import is_call
 
 _INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "log": lambda y: (exp(y),),
@@ -20,7 +21,7 @@ _INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
 _MOST_SIZE = 60
 
 
-def solutions(poly: Poly, x: Sym, scope: Scope) -> list[Expr]:
+def solutions(poly: Poly, x: Sym, scope: Scope, depth: int = 4) -> list[Expr]:
     """Values of `x` at which a factor vanishes that has `x` in one atom alone. Some may be undefined or spurious."""
     roots = []
     for part in (read(atom) for atom, _ in factor(poly).powers if x.name in atom.free):
@@ -28,8 +29,8 @@ def solutions(poly: Poly, x: Sym, scope: Scope) -> list[Expr]:
             with suppress(Unsupported):
                 if inner is x:
                     roots.append(cancel(scope.normal(target)).tree)
-                else:
-                    roots += solutions(scope.normal(inner - target), x, scope)
+                elif depth:
+                    roots += solutions(scope.normal(inner - target), x, scope, depth - 1)
     return [root for root in dict.fromkeys(roots) if root.size <= _MOST_SIZE and x.name not in root.free]
 
 
@@ -37,6 +38,7 @@ def _equations(poly: Poly, x: Sym) -> Iterator[tuple[Expr, Expr]]:
     """Pairs of a smaller tree with `x` and a value of it, where the polynomial is linear or quadratic in a power."""
     atoms = [atom for atom in poly.atoms if x.name in atom.free]
     if len(atoms) != 1:
+        yield from _of_binomial(poly, atoms)
         return
     parts = {k: part.tree for k, part in poly.by_powers(atoms[0]).items()}
     step = min(k for k in parts if k)
@@ -46,6 +48,14 @@ def _equations(poly: Poly, x: Sym) -> Iterator[tuple[Expr, Expr]]:
         c, b, a = (parts[k * step] for k in range(3))
         for side in (1, -1):
             yield from _undone(atoms[0], Fraction(step), (side * sqrt(b**2 - 4 * a * c) - b) / (2 * a))
+
+
+def _of_binomial(poly: Poly, atoms: list[Expr]) -> Iterator[tuple[Expr, Expr]]:
+    """Two products of powers are equal where their logarithms are."""
+    groups = poly.collect(atoms.__contains__)
+    if len(groups) == 2 and any(is_call(atom, "exp", "sqrt") for atom in atoms):
+        (one, above), (other, below) = groups.items()
+        yield log(term_tree(one)) - log(term_tree(other)), log(-below.tree / above.tree)
 
 
 def _undone(atom: Expr, exponent: Fraction, value: Expr) -> list[tuple[Expr, Expr]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from math import prod
 
+from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.kernel import comparisons, logic
@@ -20,7 +21,6 @@ from mfproofs.language.tree import (
     Limit,
     MatrixOp,
     Member,
-    Neg,
     Order,
     Rel,
     Sym,
@@ -31,6 +31,7 @@ from mfproofs.language.tree import (
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic, is_call
 from mfproofs.provers.inequalities.inequality import Inequality
 from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
+from mfproofs.provers.inequalities.roots import solutions
 
 _NOT_SCALAR = frozenset({Index, Fold, MatrixOp, Member, Limit, Order})
 _MOST_LEAST = 6
@@ -61,12 +62,25 @@ def branches(goal: Goal) -> Iterator[Reduction]:
 def one_branch(goal: Goal, land: Landscape) -> Iterator[Reduction]:
     """A choice among several values is replaced by one of them, if the claim seems to survive that."""
     difference, op = comparisons.excess(goal.claim)
-    for node in (node for node in goal.claim.walk() if len(_values(node)) > 2 or is_call(node, "min", "max")):
+    choices = (node for node in goal.claim.walk() if is_call(node, "min", "max"))
+    for node in choices if functions_in(goal.claim) else ():
         for value in _values(node):
             weaker = Rel(op, replace(difference, {node: value}), ZERO)
-            gain = Add((difference, Neg(weaker.left))) >= 0
-            if not (land.contradicts(weaker) or land.contradicts(gain)):
-                yield comparisons.by_signs(goal, Add((gain.left, weaker.left)), (gain, weaker))
+            if not (land.contradicts(weaker) or land.contradicts(difference >= weaker.left)):
+                gain = land.scope.normal(difference - weaker.left).tree >= 0
+                if not functions_in(gain):
+                    yield comparisons.by_signs(goal, Add((gain.left, weaker.left)), (gain, weaker))
+                    return
+
+
+def solved_equations(goal: Goal) -> Iterator[Reduction]:
+    """A variable that an equation among the facts gives as a quotient is replaced."""
+    scope = scope_of(goal.facts)
+    for fact in (fact for fact in goal.facts if isinstance(fact, Rel) and fact.op == "=="):
+        for x in map(Sym, sorted(fact.free & goal.claim.free, reverse=True)):
+            roots = solutions(scope.normal(fact.left - fact.right), x, scope)
+            for root in (root for root in roots if scope.holds(all_of((conditions(root), eq(x, root))))):
+                yield logic.substitution(goal, x, root)
                 return
 
 
