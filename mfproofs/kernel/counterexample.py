@@ -41,7 +41,9 @@ from mfproofs.language.tree import (
     for_all,
     lift,
 )
+from mfproofs.work import attempt
 
+_ZERO_TEST = 100_000
 _LONGEST_FRACTION = 64
 """In bits. A longer one is shown as a decimal."""
 
@@ -75,7 +77,9 @@ def refute(problem: Problem, point: Point, *, bits: int | None = None) -> Refuta
 
 
 def _is_zero(constant: Expr) -> bool:
-    return scope_of(()).is_zero(constant)
+    with attempt(_ZERO_TEST), suppress(Unsupported):
+        return scope_of(()).is_zero(constant)
+    return False
 
 
 def _broken_link(here: Evaluator, claim: Expr) -> Expr | None:

@@ -185,7 +185,8 @@ def _reshaped(site: Site, problem: Problem, integers: frozenset[str]) -> Iterato
             yield 2.3, 1 / node
         if parent and node.free and isinstance(node, (Sym, Index, Named, Add, MatrixOp)):
             yield from ((2.6, new) for new in (node**2, sqrt(node), 1 - node, call("abs", node)))
-        if isinstance(node, (Sym, Named, MatrixOp)) and len(shape_of(node, problem)) == 2:
+        is_whole = isinstance(node, (Named, MatrixOp)) or (isinstance(node, Sym) and node.name in problem.shapes)
+        if is_whole and len(shape_of(node, problem)) == 2:
             yield from ((1.8, MatrixOp(name, (node,))) for name in ("transpose", "inv"))
 
 

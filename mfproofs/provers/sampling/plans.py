@@ -18,6 +18,7 @@ from mfproofs.work import spend
 _LARGEST_EQUATION = 3000
 _MOST_PIVOTS = 6
 _MOST_VARIABLES_IN_A_BOUND = 12
+_LARGEST_BOUND = 120
 _ROUNDS = 4
 
 Linear = dict[str, float]
@@ -118,12 +119,10 @@ def _solve(constraints: Constraints, integers: set[str]) -> dict[str, tuple[Expr
     )
     solutions: dict[str, tuple[Expr, ...]] = {}
     for equation in sorted(constraints.zeros, key=_difficulty):
-        while known := {name: solutions[name][0] for name in equation.free if len(solutions.get(name, ())) == 1}:
+        while equation.size <= _LARGEST_EQUATION and (known := _settled(equation, solutions)):
             spend(10 * equation.size)
             equation = substitute(equation, known)
-            if equation.size > _LARGEST_EQUATION:
-                break
-        else:
+        if equation.size <= _LARGEST_EQUATION:
             bare = {term.free for term in getattr(equation, "terms", ()) if linear_form(term)}
             taken = _inputs(equation.free & solutions.keys(), solutions)
             free = [node for node in equation.walk() if isinstance(node, Sym) and node.name not in taken]
@@ -131,6 +130,10 @@ def _solve(constraints: Constraints, integers: set[str]) -> dict[str, tuple[Expr
             solutions |= _pivot(equation, free[:_MOST_PIVOTS])
     needs = {name: sorted({other for tree in trees for other in tree.free}) for name, trees in solutions.items()}
     return {name: solutions[name] for name in TopologicalSorter(needs).static_order() if name in solutions}
+
+
+def _settled(equation: Expr, solutions: dict[str, tuple[Expr, ...]]) -> dict[str, Expr]:
+    return {name: solutions[name][0] for name in equation.free if len(solutions.get(name, ())) == 1}
 
 
 def _difficulty(equation: Expr) -> tuple[int, int]:
@@ -161,7 +164,7 @@ def _bounds(signs: list[Expr]) -> dict[str, list[tuple[Expr, Expr]]]:
     splits = [
         {name: coefficients(tree, Sym(name)) for name in sorted(tree.free)}
         for tree in signs
-        if 1 < len(tree.free) <= _MOST_VARIABLES_IN_A_BOUND
+        if 1 < len(tree.free) <= _MOST_VARIABLES_IN_A_BOUND and tree.size <= _LARGEST_BOUND
     ]
     awkward = Counter(name for split in splits for name, parts in split.items() if len(parts or ()) != 2)
     order = sorted({name for split in splits for name in split}, key=lambda name: (-awkward[name], name))

@@ -11,6 +11,7 @@ from mfproofs.kernel.counterexample import refute
 from mfproofs.kernel.proof import Refutation
 from mfproofs.language.evaluation import certain_truth
 from mfproofs.language.numbers.system import Truth
+from mfproofs.language.relations import is_statement
 from mfproofs.language.tree import Expr, Not, Rel
 from mfproofs.provers.sampling.draws import Rows, heights
 from mfproofs.provers.sampling.regions import Region
@@ -31,9 +32,9 @@ class Failure:
 
 
 def fails_at_ties(claim: Expr) -> bool:
-    return any(
-        isinstance(node, Not) or (isinstance(node, Rel) and node.op in ("<", ">", "!=")) for node in claim.walk()
-    )
+    if isinstance(claim, Rel):
+        return claim.op in ("<", ">", "!=")
+    return isinstance(claim, Not) or any(fails_at_ties(part) for part in claim.children if is_statement(part))
 
 
 def probe(region: Region, rows: Iterable[Rows], bits: int | None, *, only_defined: bool = False) -> Failure | None:
@@ -60,7 +61,7 @@ def examine(region: Region, rows: Rows, doubts: int, bits: int, *, only_defined:
         probe(region, _roundest(rows[slacks < -NOISE], 2 + doubts), bits, only_defined=only_defined)
         or probe(region, _roundest(close, ties), None if fails_at_ties(claim) else bits, only_defined=only_defined)
         or probe(region, _far_apart(close, doubts), bits, only_defined=only_defined)
-        or probe(region, _roundest(gaps, 1 + doubts // 2), None, only_defined=only_defined)
+        or probe(region, _roundest(gaps, 1 + doubts // 2), None if doubts > 1 else bits, only_defined=only_defined)
         or probe(region, _far_apart(gaps, doubts // 2), bits, only_defined=only_defined)
     )
 
