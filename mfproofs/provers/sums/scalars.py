@@ -14,6 +14,7 @@ from mfproofs.language.tree import (
     SIGNS,
     TRUE,
     ZERO,
+    Add,
     Expr,
     Fold,
     If,
@@ -29,9 +30,12 @@ from mfproofs.language.tree import (
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import tangents
 from mfproofs.provers.sums.forms import folds_in, is_defined, numbers_in, outermost, parts_in, piece_of, shows
+from mfproofs.work import remaining
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}
 _SHARE = 0.8
+_MOST_FOR_RATIONAL = 120_000
+"""z3 settles a rational term within this much work or not at all, and it may well be false."""
 _MOST_INSTANCES = 12
 
 
@@ -72,7 +76,12 @@ def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if isinstance(claim, Rel) and parts_in(claim) and logic.is_pointwise(claim) and not folds_in(claim, "all"):
         for names, general in generalisations(goal, search):
-            if search.solve(general, _SHARE, (*tangents.METHODS, *search.methods)):
+            is_rational = all(
+                isinstance(atom, (Sym, Add))
+                for atom in scope_of(general.facts).normal(general.claim.left - general.claim.right).atoms
+            )
+            share = min(_SHARE, _MOST_FOR_RATIONAL / remaining()) if is_rational else _SHARE
+            if search.solve(general, share, (*tangents.METHODS, *search.methods)):
                 yield names.reduction(goal, general)
 
 
@@ -91,8 +100,10 @@ def generalisations(goal: Goal, search: Search) -> Iterator[tuple[Names, Goal]]:
 def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr]:
     """Statements without quantifiers about what is in the claim. If `generous`, they compare terms with their sums."""
     scope = scope_of(goal.facts)
-    parts = parts_in(Names(goal, expanded).written(goal.claim))
-    stated = [part for fact in scope.facts if _is_about(fact, parts, scope) for part in _without_range(fact)]
+    names = Names(goal, expanded)
+    parts = parts_in(names.written(goal.claim))
+    plain = (part for fact in scope.facts if not folds_in(fact, "all") for part in _without_range(fact))
+    stated = [fact for fact in map(names.written, plain) if not parts_in(fact) or {*parts_in(fact)} & {*parts}]
     entries = [part for part in parts_in(*parts, *stated) if isinstance(part, Index)]
     folds = [part for part in parts if isinstance(part, Fold)]
     found = [*stated, *(fact for fact in instances(entries, scope) if generous or {*parts_in(fact)} <= {*entries})]
@@ -121,14 +132,6 @@ def _at_entries(loops: Loops, expr: Expr, entries: list[Index], scope: Scope) ->
         instance = substitute(expr, binding)
         if {*parts_in(instance)} & {*entries} and scope.holds(in_range(loops, binding)):
             yield instance
-
-
-def _is_about(fact: Expr, parts: list[Expr], scope: Scope) -> bool:
-    """Whether a fact has no quantifier, and either no entry or sum, or one of the given ones."""
-    if folds_in(fact, "all"):
-        return False
-    own = parts_in(fact)
-    return not own or bool({*parts_in(*own, *(scope.normal(part).tree for part in own))} & {*parts})
 
 
 def _without_range(fact: Expr) -> tuple[Expr, ...]:

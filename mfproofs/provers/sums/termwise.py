@@ -10,7 +10,7 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Exchange
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.tree import ZERO, And, Expr, Fold, Index, Member, Rel, Sym, add, eq
+from mfproofs.language.tree import SIGNS, ZERO, Add, And, Expr, Fold, Index, Member, Rel, Sym, add, eq
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import forms, scalars
 from mfproofs.provers.sums.forms import Form, folds_in, parts_in
@@ -48,7 +48,12 @@ def _names_an_index(goal: Goal, above: Goal) -> bool:
 
 
 def bounds_sums(goal: Goal, search: Search) -> bool:
-    return compares_sums(goal, search) and excess(goal.claim)[1] != "=="
+    """Whether the claim is an inequality of that kind, and one that the signs of its parts do not settle."""
+    if not compares_sums(goal, search):
+        return False
+    scope, (difference, op) = scope_of(goal.facts), excess(goal.claim)
+    is_sign = ZERO in goal.claim.children and not isinstance(difference, Add)
+    return op != "==" and not (is_sign and scope.signs_by_form(difference) <= SIGNS[op])
 
 
 def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
