@@ -89,7 +89,9 @@ class Lowering:
         return Expectations({name: self._law(variable) for name, variable in self.problem.random.items()})
 
     def shape(self, node: Expr) -> Shape:
-        return tuple(bare(self.entry(size)) for size in self._shapes.of(node))
+        """The lowered sizes. One that is not plainly a size is given only where it is not negative."""
+        sizes = map(self.entry, self._shapes.of(node))
+        return tuple(s if isinstance(s, Num) or (s >= 1) in self.problem.inferred else given(s >= 0, s) for s in sizes)
 
     def integrands(self, moment: Moment, indices: Indices) -> list[Expr]:
         """The trees whose means make up a moment. That of an entropy stands for the validity of its law."""
@@ -214,9 +216,7 @@ class Lowering:
             case "diag":
                 return call("delta", *indices) * entry(first, indices[0])
             case "eye" | "ones":
-                facts = (fact for size in map(entry, node.args) for fact in (whole(size), size >= 1))
-                doubtful = all_of(fact for fact in facts if fact.free and fact not in self.problem.inferred)
-                return given(doubtful, call("delta", *indices) if node.name == "eye" else ONE)
+                return call("delta", *indices) if node.name == "eye" else ONE
             case "inv":
                 return Index(MatrixOp("inv", (self.array(first),)), indices)
             case "det":
@@ -240,7 +240,8 @@ class Lowering:
         array, sizes = self.array(node.element), tuple(map(self.entry, node.args))
         if node.space not in SPACES:
             return Fold("all", array.loops, Member(array.body, node.space, sizes))
-        properties = _PROPERTIES[node.space](Array(array.loops, bare(array.body)))
+        bounds = (size.condition for size in self.shape(node.element) if isinstance(size, Given))
+        properties = all_of((*bounds, _PROPERTIES[node.space](Array(array.loops, bare(array.body)))))
         return properties if conditions(array.body) is TRUE else Given(conditions(array), properties)
 
     def _spectrum(self, node: Expr) -> Expr:

@@ -13,7 +13,7 @@ only where the moment is. Anywhere else, the evaluator finds it unknown.
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from mfproofs.algebra.definedness import bare, conditions
 from mfproofs.algebra.lowering import Lowering
@@ -23,7 +23,23 @@ from mfproofs.language.entries import free_in, tabulated
 from mfproofs.language.names import substitute
 from mfproofs.language.problem import Problem
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FALSE, ZERO, At, Diff, Div, Expr, Fold, Given, If, Loop, Moment, Named, Sym, all_of, any_of
+from mfproofs.language.tree import (
+    FALSE,
+    ZERO,
+    At,
+    Diff,
+    Div,
+    Expr,
+    Fold,
+    Given,
+    If,
+    Loop,
+    Moment,
+    Named,
+    Sym,
+    all_of,
+    any_of,
+)
 
 _UNDEFINED = Div(ZERO, ZERO)
 _MOST_DEPTH = 3
@@ -33,24 +49,21 @@ def evaluable(problem: Problem) -> Problem:
     """The same problem, with nothing random."""
     if not problem.random:
         return problem
-    lowering = Lowering(problem)
+    lowering = Lowering(problem, scope_of(problem.inferred).holds)
 
-    def closed(node: Expr, indices: tuple[Expr, ...], is_differentiated: bool) -> Expr:
-        # A derivative by one probability or covariance leaves the law's range, which a user may not mean to count.
-        bodies = lowering.integrands(node, indices) if isinstance(node, Moment) and not is_differentiated else ()
-        undefined = any_of(map(lowering.expectations.undefined, bodies))
+    def closed(node: Expr, *indices: Expr) -> Expr:
+        integrands = lowering.integrands(node, indices) if isinstance(node, Moment) else ()
         value: Expr = Given(FALSE, ZERO)
         with suppress(Unsupported):
             value = lowering.entry(node, *indices)
+        undefined = any_of(map(lowering.expectations.undefined, integrands))
         return If(undefined, _UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
 
     @cache
-    def visit(node: Expr, is_differentiated: bool = False) -> Expr:
-        if Moment not in node.kinds:
-            return node
-        if not isinstance(node, (Moment, At)):
-            return node.map(lambda child: visit(child, is_differentiated or isinstance(node, Diff)))
-        array = tabulated(lowering.shape(node), lambda *indices: closed(node, indices, is_differentiated), [node])
+    def visit(node: Expr) -> Expr:
+        if not _is_replaced(node):
+            return node.map(visit) if Moment in node.kinds else node
+        array = tabulated(lowering.shape(node), partial(closed, node), [node])
         return Named(to_text(node), "", _scalars(node, problem), array if array.loops else array.body)
 
     return replace(
@@ -61,7 +74,9 @@ def evaluable(problem: Problem) -> Problem:
 def _shallower(value: Expr, problem: Problem) -> Expr:
     """The normal form, if its sums are nested less deeply: a variance has twice as many as it needs."""
     if _depth(value) > _MOST_DEPTH:
-        bound = {loop.index.name for loop in all_of((problem.claim, *problem.assumptions)).walk() if isinstance(loop, Loop)}
+        bound = {
+            loop.index.name for loop in all_of((problem.claim, *problem.assumptions)).walk() if isinstance(loop, Loop)
+        }
         scope = scope_of(tuple(fact for fact in problem.inferred if not fact.free & bound))
         with suppress(Unsupported):
             return min(value, scope.normal(value).tree, key=_depth)
@@ -76,7 +91,7 @@ def _depth(expr: Expr) -> int:
 
 def as_typed(expr: Expr, problem: Problem) -> Expr:
     """A part of the claim of `evaluable(problem)`, with the moments back in place of their closed forms."""
-    moments = {to_text(node): node for node in problem.claim.walk() if isinstance(node, Moment)}
+    moments = {to_text(node): node for node in problem.claim.walk() if _is_replaced(node)}
 
     def visit(node: Expr) -> Expr:
         if not (isinstance(node, Named) and node.name in moments):
@@ -85,6 +100,11 @@ def as_typed(expr: Expr, problem: Problem) -> Expr:
         return substitute(moments[node.name], dict(zip(names, node.args, strict=True)))
 
     return visit(expr) if moments else expr
+
+
+def _is_replaced(node: Expr) -> bool:
+    """A derivative of a moment goes whole, as a step in one probability or covariance would leave the law's range."""
+    return isinstance(node, (Moment, Diff, At)) and Moment in node.kinds
 
 
 def _scalars(moment: Expr, problem: Problem) -> tuple[Sym, ...]:

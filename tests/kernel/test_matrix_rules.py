@@ -1,0 +1,66 @@
+"""The matrix rules refuse what a prover gets wrong."""
+
+import pytest
+
+from mfproofs.algebra.definedness import bare
+from mfproofs.algebra.lowering import lowered
+from mfproofs.kernel import matrices
+from mfproofs.kernel.proof import Goal, Inapplicable
+from mfproofs.kernel.statement import facts_of
+from mfproofs.language.reader import read
+from mfproofs.language.tree import ONE, Sym
+
+ASSUME = "A in reals(n, n), S in positive_definite(n), U in reals(n, r), V in reals(r, n), i in range(n), l in integers"
+
+
+def tree(text, statement=False):
+    problem = read(text, ASSUME, statement=statement)
+    return bare(lowered(problem.claim, problem))
+
+
+def goal(text="trace(S) >= 0"):
+    return Goal(tree(text, statement=True), facts_of(read("0 == 0", ASSUME)))
+
+
+def update(**changes):
+    parts = {"matrix": "S + U @ V", "base": "S", "left": "U", "right": "V", "scale": "eye(r)"}
+    parts |= {"partner": "eye(r) + V @ inv(S) @ U", **changes}
+    return matrices.by_update(goal(), matrices.Update(**{name: tree(text) for name, text in parts.items()}))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"matrix": "S - U @ V"},
+        {"partner": "eye(r) + V @ S @ U"},
+        {"left": "V", "right": "U"},
+        {"scale": "0*eye(r)", "partner": "0*eye(r)"},
+        {"matrix": "A + U @ V", "base": "A", "partner": "eye(r) + V @ inv(A) @ U"},
+    ],
+)
+def test_an_update_must_be_the_stated_one_on_an_invertible_base(changes):
+    assert update().rule == "matrix identity"
+    with pytest.raises(Inapplicable):
+        update(**changes)
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: matrices.by_rank(goal(), tree("a*eye(n) + U @ V"), Sym("a"), tree("U"), tree("V")),
+        lambda: matrices.by_inverse(goal(), tree("S"), tree("S")),
+        lambda: matrices.by_inverse(goal(), tree("A"), tree("inv(A)")),
+        lambda: matrices.by_multiplying(goal("S[i, i] == 0"), tree("A"), Sym("i")),
+        lambda: matrices.by_multiplying(goal("S[i, i] >= 0"), tree("S"), Sym("i")),
+        lambda: matrices.by_multiplying(goal("l == 0"), tree("S"), Sym("l")),
+        lambda: matrices.by_tangents(goal(), [(ONE, tree("S"), tree("A @ A.T"))]),
+        lambda: matrices.by_tangents(goal(), [(-ONE, tree("S"), tree("eye(n)"))]),
+        lambda: matrices.by_square(goal(), tree("A"), tree("U")),
+        lambda: matrices.by_square(goal(), tree("S"), tree("V")),
+        lambda: matrices.by_square(goal("trace(S) == 0"), tree("S"), tree("U")),
+        lambda: matrices.by_inner_product(goal(), tree("S"), tree("U"), tree("log(U)")),
+    ],
+)
+def test_a_rule_refuses_parameters_that_break_its_conditions(attempt):
+    with pytest.raises(Inapplicable):
+        attempt()
