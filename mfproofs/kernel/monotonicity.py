@@ -62,6 +62,10 @@ class End(NamedTuple):
             return TRUE
         return Rel(_INWARD[self.side, strictly], x, self.point)
 
+    def limit(self, function: Expr, x: Sym) -> Limit:
+        side: Literal["+", "-"] = "+" if self.side < 0 else "-"
+        return Limit(function, x, self.point, "both" if self.point is INFINITIES[self.side] else side)
+
 
 def from_end(goal: Goal, x: Sym, end: End, region: Sequence[Expr], strictly: bool = False) -> Reduction:
     """The excess has its sign at one end, and does not fall from there to the point; or, for an equation, is level.
@@ -165,11 +169,7 @@ def _at_end(goal: Goal, function: Expr, x: Sym, end: End, inside: Goal, op: Rela
     """The premises that the point is on the right side of an end, and that the function has its sign there."""
     position = end.admits(x, apart or end.is_open)
     require(x.name not in end.point.free and (position is TRUE or OO not in end.point.walk()))
-    if end.is_open:
-        approach = Limit(function, x, end.point, "both" if position is TRUE else "+" if end.side < 0 else "-")
-        value = limit_of(approach, inside.facts)
-    else:
-        value = substitute(function, {x.name: end.point})
+    value = limit_of(end.limit(function, x), inside.facts) if end.is_open else substitute(function, {x.name: end.point})
     require(OO not in value.walk() and x.name not in value.free and (end.is_open or position is not TRUE))
     return *defined(goal, position, value), *_doubtful(goal, position), goal.asking(Rel(op, value, ZERO))
 

@@ -21,7 +21,7 @@ from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
 from mfproofs.language.names import substitute
 from mfproofs.language.tree import TRUE, Expr, Rel, Sym, ne
-from mfproofs.provers.inequalities.complexity import GAIN, complexity, is_call
+from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.forms import Form, core, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import uniform
@@ -95,10 +95,8 @@ class _Descent:
 
     def touches_smoothly(self) -> bool:
         """Whether, in one variable, the trouble is a finite end at which the derivative has a value."""
-        end = self.problem.troublesome_end() if len(self.problem.variables) == 1 else None
-        return end is not None and all(
-            self.land.is_regular_at(poly.tree, self.x, end.point) for poly in (self.form.poly, self.rate)
-        )
+        ends = self.problem.troublesome_ends[:1]
+        return any(self.land.is_regular_at(self.form.poly.tree + self.rate.tree, self.x, end.point) for end in ends)
 
     def moves(self, cost: float) -> Iterator[Move]:
         problem, land, x = self.problem, self.land, self.x
@@ -143,14 +141,17 @@ class _Descent:
 
     def _cuts(self, cost: float) -> Iterator[Move]:
         """In one variable, a piece next to an end where enclosures would fail, and on which the form is monotone."""
-        if end := self.problem.troublesome_end():
+        for end in self.problem.troublesome_ends[:1]:
             xs, signs = self.land.values(self.x), self.land.signs(self.rate)
             if point := steady_until(xs, signs, end.side, self.land.place(end)):
                 limit = self._cost_of_end(end.side) * (signs[np.argsort(-end.side * xs)][:40].sum() * end.side < 0)
                 yield Move(cost + _FOR_A_CUT + limit, self.problem.cut(self.x, point))
 
     def _cost_of_end(self, side: Side) -> float:
-        return self._cost_at(self.problem.edge(self.x, side))
+        edge = self.problem.edge(self.x, side)
+        fact = self.land.walls(self.x).get(edge, TRUE)
+        is_implicit = bool(functions_in(fact)) and self.x not in fact.children
+        return self._cost_at(edge) + _FOR_A_SPLIT * is_implicit
 
     def _cost_at(self, edge: Expr) -> float:
         others = _FOR_A_NEW_PROBLEM * (len(self.problem.variables) > 1)

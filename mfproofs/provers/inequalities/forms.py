@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from mfproofs.algebra.factoring import cancel, factor, raised
 from mfproofs.algebra.polynomial import Poly, Rational, ordered_powers, read
-from mfproofs.language.tree import Add, Expr, Sym
+from mfproofs.language.tree import Add, Call, Expr, Sym
 from mfproofs.provers.inequalities.complexity import functions_in, is_call, weight
 from mfproofs.provers.inequalities.landscape import Landscape
 
@@ -47,11 +47,11 @@ def isolations(base: Form, x: Sym, land: Landscape) -> Iterator[Form]:
     itself = frozenset((atom, -exponent) for atom, exponent in _moving_part(base, x))
     divisors = {frozenset(divisor): divisor for divisor in _divisors(base.poly, x) if divisor}
     for divisor in [divisor for key, divisor in divisors.items() if key != itself][:_MOST_DIVISORS]:
-        yield _quotient(base, divisor, x.free, land)
+        yield _quotient(base, divisor, land)
 
 
 def divided(base: Form, term: Poly, land: Landscape) -> Form:
-    return _quotient(base, factor(term).powers, base.poly.free, land)
+    return _quotient(base, factor(term).powers, land)
 
 
 def _moving_part(form: Form, x: Sym) -> frozenset[tuple[Expr, Rational]]:
@@ -70,20 +70,20 @@ def _divisors(poly: Poly, x: Sym) -> Iterator[Powers]:
         return tuple(power for power in factor(coefficient).powers if x.name in power[0].free)
 
     for atom in poly.atoms:
-        if atom is x or (_is_irrational(atom, x.free) and not is_call(atom, *_SURVIVING)):
+        if atom is x or (_is_irrational(atom, x) and not is_call(atom, *_SURVIVING)):
             parts = poly.by_powers(atom)
             yield moving(parts[max(parts)])
-    groups = poly.collect(lambda atom: _is_irrational(atom, x.free))
+    groups = poly.collect(lambda atom: _is_irrational(atom, x))
     for key, coefficient in sorted(groups.items(), key=lambda group: len(group[1])):
         surviving = tuple(power for power in ordered_powers(key) if is_call(power[0], *_SURVIVING))
         yield surviving
         yield (*surviving, *moving(coefficient))
 
 
-def _quotient(base: Form, divisor: Powers, names: frozenset[str], land: Landscape) -> Form:
+def _quotient(base: Form, divisor: Powers, land: Landscape) -> Form:
     inverse = raised([(atom, -exponent) for atom, exponent in divisor])
     dividing = {part for atom, _ in divisor if isinstance(atom, Add) for part in read(atom).atoms}
-    groups = base.poly.collect(lambda atom: _is_irrational(atom, names) and atom not in dividing)
+    groups = base.poly.collect(lambda atom: isinstance(atom, Call) and atom not in dividing)
     poly = Poly.sum(cancel(coefficient * inverse) * Poly({key: 1}) for key, coefficient in groups.items())
     exponents = dict(base.powers)
     for atom, exponent in divisor:
@@ -92,5 +92,5 @@ def _quotient(base: Form, divisor: Powers, names: frozenset[str], land: Landscap
     return _oriented(Form(poly, powers, base.scale, divisor), land) if powers else Form(poly * base.scale)
 
 
-def _is_irrational(atom: Expr, names: frozenset[str]) -> bool:
-    return bool(names & atom.free and not isinstance(atom, Add) and (functions_in(atom) or is_call(atom, "sqrt")))
+def _is_irrational(atom: Expr, x: Sym) -> bool:
+    return bool(x.name in atom.free and not isinstance(atom, Add) and (functions_in(atom) or is_call(atom, "sqrt")))

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from mfproofs.algebra.polynomial import Poly, Rational, read, term_tree
+from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, logic
+from mfproofs.kernel.approaches import sign_near
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne, negate
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic, is_call
 from mfproofs.provers.inequalities.forms import Form, Powers, core
-from mfproofs.provers.inequalities.landscape import Floats, landscape_of
+from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
 
 
@@ -91,18 +95,26 @@ class Inequality:
         """Whether the core seems defined and positive when `x` is at an edge of its range."""
         return edge not in INFINITIES.values() and bool(np.all(self.land.margins_at(self.core.poly, x, [edge]) > 1e-13))
 
-    def margins_on_edges(self, poly: Poly) -> Floats:
-        edges = ((x, bound) for x in self.variables for side in SIDES for bound in self.land.bounds(x, side))
-        return np.concatenate([self.land.margins_at(poly, x, [bound])[0] for x, bound in edges] or [[]])
+    def allows(self, weaker: Poly) -> bool:
+        """Whether a lower bound for the function seems to keep its sign, also beyond the reach of the samples."""
+        if not self.land.seems_nonnegative(weaker):
+            return False
+        for x, side in product(self.variables, SIDES) if len(self.variables) == 1 else ():
+            with suppress(Unsupported):
+                if sign_near(End(side, self.edge(x, side)).limit(weaker.tree, x), self.goal.facts) < 0:
+                    return False
+        return True
 
     def edge(self, x: Sym, side: Side) -> Expr:
         return next(iter(self.land.bounds(x, side)), INFINITIES[side])
 
-    def troublesome_end(self) -> End | None:
-        """In one variable, an end near which enclosures would fail."""
+    @cached_property
+    def troublesome_ends(self) -> list[End]:
+        """In one variable, the ends near which enclosures would fail."""
+        if len(self.variables) > 1:
+            return []
         [x] = self.variables
-        ends = (End(side, self.edge(x, side)) for side in SIDES)
-        return next((end for end in ends if not self.is_clear_at(x, end.point)), None)
+        return [End(side, edge) for side in SIDES if not self.is_clear_at(x, edge := self.edge(x, side))]
 
     def splits(self, poly: Poly, variables: Iterable[Sym] = ()) -> Iterator[Reduction]:
         """Splits at the explicit roots of a polynomial that lie within the domain or on its edge."""

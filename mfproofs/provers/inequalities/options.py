@@ -170,7 +170,7 @@ def _factors(problem: Inequality) -> Iterator[Reduction]:
                 for root in crossings(part, x, problem.land):
                     yield from problem.split(x, root)
     if not turning and (len(powers) > 1 or powers[0][1] != 1):
-        hard = [part for part in needed if entanglement(part)]
+        hard = [part for part in needed if len(part) > 1 and entanglement(part)]
         if len(hard) != 1 or problem.core.poly not in (hard[0], -hard[0]):
             yield problem.by_factors(powers, coefficient)
 

@@ -56,7 +56,12 @@ def partitions(problem: Inequality) -> Iterator[Move]:
     elif 2 < len(terms) <= _MOST_TERMS:
         for term in helping:
             if land.seems_nonnegative(poly - term):
-                yield Move(weight(poly - term) + weight(term), _by_parts(problem, [term, poly - term]))
+                yield Move(weight(poly - term) + weight(term), _without_term(problem, term))
+
+
+def _without_term(problem: Inequality, term: Poly) -> Iterator[Reduction]:
+    if problem.allows(rest := problem.core.poly - term):
+        yield from _by_parts(problem, [term, rest])
 
 
 def _by_parts(problem: Inequality, parts: list[Poly]) -> Iterator[Reduction]:
@@ -80,7 +85,8 @@ def _separated(problem: Inequality, form: Form, terms: list[Expr]) -> Iterator[M
     least = rows[:, seen].min(axis=1)
     if _room(least, rows[:, seen]) > _LEAST_ROOM:
         yield Move(cost, _by_terms(problem, form, moving, constant, least))
-    elif len(problem.variables) == 1 and (end := problem.troublesome_end()):
+        return
+    for end in problem.troublesome_ends:
         xs = land.values(problem.variables[0])[seen]
         order = np.argsort(-end.side * xs)
         signs = np.where(

@@ -102,6 +102,8 @@ class _Passes:
             return self._search.solve(goal, _FOR_OTHERS)
         for reduction in self._remembered(goal):
             spend(20)
+            if any(premise in self._path for premise in reduction.premises):
+                continue
             if all(self._solve(premise, slack, depth - 1) for premise in reduction.premises):
                 return self._search.close(reduction)
             if (slack := slack - 1) < 0:

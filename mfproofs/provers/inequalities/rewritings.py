@@ -16,12 +16,13 @@ from mfproofs.language.functions import exp, log
 from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel, call
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.provers.inequalities.places import roundest
 
-_FOR_A_VARIABLE = 3
-_NOISE = 1e-13
+_FOR_A_VARIABLE, _FOR_A_TERM, _FOR_A_POWER = 5, 0.6, 1.5
+_FAR = 4
 _MOST_GROUPS = 4
 _MOST_ROOT = 6
-_SERIES = sorted(product((0, 1, 2, 4), range(5)), key=lambda choice: 1.5 * choice[0] + choice[1])
+_SERIES = sorted(product((0, 1, 2), range(4)), key=lambda choice: 1.5 * choice[0] + choice[1])
 """Pairs of a shift of the argument and a number of terms, the simplest first."""
 
 
@@ -66,7 +67,9 @@ def powers(problem: Inequality) -> Iterator[Move]:
             left, right = (parts[0], parts[0] - poly) if land.sign(parts[0]) > 0 else (poly - parts[0], -parts[0])
             if land.sign(left) > 0 and land.sign(right) > 0:
                 step = partial(comparisons.by_power, left=left.tree, right=right.tree, exponent=exponent)
-                yield Move(max(complexity(left**exponent - right**exponent) - GAIN / 2, GAIN), _once(problem, step))
+                frees = functions_in(atom) or not functions_in(poly.tree)
+                cost = complexity(left**exponent - right**exponent) + (-GAIN if frees else GAIN)
+                yield Move(max(cost, _FOR_A_POWER), _once(problem, step))
 
 
 def pythagoras(problem: Inequality) -> Iterator[Reduction]:
@@ -93,16 +96,24 @@ def _by_stirling(problem: Inequality) -> Iterator[Move]:
     """Each function of the gamma family is replaced by the shortest series that leaves the inequality true."""
     poly = problem.core.poly
     atoms = [atom for atom in poly.atoms if isinstance(atom, Call) and atom.free and _order(atom) is not None]
-    if not atoms or any(problem.land.sign(read(atom.args[-1])) <= 0 for atom in atoms):
+    is_nested = any(
+        isinstance(part, Call) and _order(part) is not None
+        for atom in poly.atoms
+        for part in functions_in(atom) - {atom}
+    )
+    if not atoms or is_nested or any(problem.land.sign(read(atom.args[-1])) <= 0 for atom in atoms):
         return
     for shift, terms in _SERIES:
         rest, estimates = poly, []
         for atom in atoms:
             rest, estimate = _estimated(problem, rest, atom, shift, terms)
             estimates.append(estimate)
-        if problem.land.seems_nonnegative(rest) and not np.any(problem.margins_on_edges(rest) < -_NOISE):
-            yield Move(complexity(rest) - GAIN + shift / 4, _once(problem, partial(_by_estimates, rest, estimates)))
-            return
+        if problem.allows(rest):
+            yield Move(_FOR_A_TERM * (shift + terms), _once(problem, partial(_by_estimates, rest, estimates)))
+            break
+    if len(problem.variables) == 1 and not problem.land.bounds(x := problem.variables[0], 1):
+        start = float(np.min(problem.land.values(x)))
+        yield Move(GAIN, problem.cut(x, roundest(start + 0.6, start + 1.2)) if start < _FAR else iter(()))
 
 
 def _estimated(

@@ -13,7 +13,7 @@ from mfproofs.language.names import fresh, replace, substitute
 from mfproofs.language.tree import HALF, ONE, ZERO, Expr, Rel, Sym, lift
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 
-_COST = 1.2
+_COST, _COST_AMONG_MANY = 1.2, 5
 _ROUND_BOUNDS = (-ONE, ZERO, HALF, ONE)
 
 
@@ -54,7 +54,9 @@ def symmetries(problem: Inequality) -> Iterator[Move]:
             for motion in _MOTIONS:
                 moved = {x.name: motion.moved(x, _STEP) for x in others} | {pivot.name: motion.own(pivot, _STEP)}
                 if _only_multiplies(problem, moved):
-                    yield Move(_COST, _measured(problem, pivot, others, motion))
+                    yield Move(
+                        _COST if len(variables) == 2 else _COST_AMONG_MANY, _measured(problem, pivot, others, motion)
+                    )
                     return
 
 
