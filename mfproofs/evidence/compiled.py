@@ -12,7 +12,7 @@ import numpy as np
 
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evidence.contraction import evaluate_in_floats
-from mfproofs.evidence.formulas import certain_values
+from mfproofs.evidence.formulas import centre, certain_values
 from mfproofs.evidence.precision import checked_digits
 from mfproofs.evidence.specification import Specification, as_derived
 from mfproofs.language.evaluation import Point, evaluate
@@ -112,12 +112,7 @@ class _Compiled:
         balls = certain_values(self._tree, point, self._problem, bits, bits + _SPARE_BITS)
         if balls is None:
             raise ClaimError("The formula is undefined at these arguments.")
-
-        def as_mpf(ball: Any) -> Any:
-            mantissa, exponent = (0, 0) if ball.contains(0) else map(int, ball.mid().man_exp())
-            return mpmath.mpf((mantissa, exponent), prec=bits)
-
-        return np.frompyfunc(as_mpf, 1, 1)(balls)
+        return np.frompyfunc(lambda ball: mpmath.mpf(centre(ball), prec=bits), 1, 1)(balls)
 
 
 def _with_inputs(tree: Expr, names: Collection[str]) -> Expr:
@@ -134,7 +129,8 @@ def _lengths(problem: Problem) -> dict[tuple[str, int], tuple[str, int]]:
     layouts, generator = Layouts(replace(problem, assumptions=_declarations(problem))), np.random.default_rng(0)
     count, indices = len(layouts.sizes), [0] * len(layouts.indices)
     first = layouts.near([4] * count, indices, generator)
-    second = layouts.near(range(5, 5 + count), indices, generator)
+    # Each size grows by its own amount, so an axis's growth tells which it follows.
+    second = layouts.near(range(5, 5 + 7 * count, 7), indices, generator)
     if not (first and second):
         return {}
     before, after = (

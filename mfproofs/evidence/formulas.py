@@ -86,7 +86,7 @@ class Expression:
             raise ClaimError(f"`{self.text}` cannot be computed: {reason}.") from None
         if balls is None:
             raise ClaimError(f"`{self.text}` is undefined, or cancels beyond reach, at {shown_setting(setting)}.")
-        return [context.mpf(0 if ball.contains(0) else tuple(map(int, ball.mid().man_exp()))) for ball in balls.flat]
+        return [context.mpf(centre(ball)) for ball in balls.flat]
 
 
 def certain_values(tree: Expr, point: Point, problem: Problem, bits: int, most_bits: int) -> Any:
@@ -106,6 +106,11 @@ def certain_values(tree: Expr, point: Point, problem: Problem, bits: int, most_b
             if working >= most_bits and all(ball.contains(0) for ball in loose):
                 return balls if all(ball.rad() < arb(2) ** -(most_bits // 2) for ball in loose) else None
         working *= 4
+
+
+def centre(ball: Any) -> tuple[int, ...]:
+    """The mantissa and the exponent of a certain value, as mpmath takes them."""
+    return (0, 0) if ball.contains(0) else tuple(map(int, ball.mid().man_exp()))
 
 
 def settings(at: Setting | Iterable[Setting]) -> list[Setting]:

@@ -59,6 +59,12 @@ class Reference:
             if tree is not self.tree and (balls := Reference(tree, self._problem)._balls(point)) is not None:
                 yield np.minimum(abs(_rounded(balls - centre)), most)
 
+    def inversion_error(self, point: Inputs, epsilon: float) -> float:
+        """The relative error of an inverse in the formula, if the matrix is rounded first. It is 0 if there is none."""
+        inverses = (node for node in self.tree.walk() if isinstance(node, MatrixOp) and node.name in ("inv", "logdet"))
+        matrices = (Reference(node.args[0], self._problem).at(point) for node in inverses if node.free <= point.keys())
+        return epsilon * max((float(np.linalg.cond(matrix)) for matrix in matrices if matrix is not None), default=0)
+
     def _moved(self, name: str, value: Any, step: Floats, wide: bool) -> Any:
         """A step that leaves the domain is tried again in proportion to each entry, and toward 0."""
         whole = np.all(value == np.rint(value))

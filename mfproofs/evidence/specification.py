@@ -113,7 +113,7 @@ def as_derived(formula: object, assume: object, let: object, random: object) -> 
 def _without_moments(problem: Problem) -> Problem:
     if not problem.random:
         return problem
-    from mfproofs.algebra.evaluable import evaluable
+    from mfproofs.kernel.evaluable import evaluable
 
     return replace(evaluable(problem), lets=tuple(use for use in problem.lets if use.free.isdisjoint(problem.random)))
 

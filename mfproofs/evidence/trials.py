@@ -1,13 +1,13 @@
 """One input, run through a function and through its formula, and whether the two agree.
 
 An entry may be off by a number of roundings of the reference, and by as many times the distance that one rounding
-of the input, or of a sum over an axis, moves it.
-That number lets a quarter of the digits go: 8192 in float64, and 54 in float32.
+of the input, of a sum over an axis or of an inverted matrix moves it. That number lets a quarter of the digits go:
+it is 8192 in float64, and 54 in float32.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -99,19 +99,22 @@ class Bench:
         if trial.fault or trial.severity <= 1:
             return trial
         least = trial.tolerance
-        for movement in chain(
-            self._reference.movements(trial.point, self.epsilon),
-            self._reference.summation_errors(trial.point, self.epsilon),
-        ):
+        for movement in self._movements(trial):
             trial = replace(trial, tolerance=np.maximum(trial.tolerance, least + self._roundings * movement))
             if trial.severity <= 1:
                 return trial
         return replace(trial, fault=Diagnosis.WRONG_FORMULA)
 
+    def _movements(self, trial: Trial) -> Iterator[Any]:
+        yield from self._reference.movements(trial.point, self.epsilon)
+        yield from self._reference.summation_errors(trial.point, self.epsilon)
+        yield self._reference.inversion_error(trial.point, self.epsilon) * np.max(abs(trial.reference))
+
     def _is_singular(self, trial: Trial) -> bool:
-        """Whether rounding the input leaves no digit of the result, so that code may give up."""
+        """Whether rounding leaves no digit of the result, or of an inverse in it, so that code may give up."""
         movement = next(self._reference.movements(trial.point, self.epsilon), 0)
-        return bool(self._roundings * np.max(movement) > np.max(abs(trial.reference)) > 0)
+        swamped = self._roundings * np.max(movement) > np.max(abs(trial.reference)) > 0
+        return bool(swamped) or self._roundings * self._reference.inversion_error(trial.point, self.epsilon) > 1
 
 
 def as_numbers(result: Any) -> Any:

@@ -86,6 +86,11 @@ RIGHT = {
         lambda X, w, y: 2 * X.T @ (X @ w - y), "diff(norm(X @ w - y)**2, w)", REGRESSION
     ),
     "a product in float32": Specimen(lambda X, w: X @ w, "X @ w", REGRESSION, SINGLE),
+    "ridge regression": Specimen(
+        lambda X, y, a: np.linalg.solve(X.T @ X + a * np.eye(X.shape[1]), X.T @ y),
+        "inv(X.T @ X + a*eye(d)) @ X.T @ y",
+        "X in reals(n, d), y in reals(n), a > 0",
+    ),
     "a Gaussian log-density": Specimen(log_density, *GAUSSIAN),
     "the gradient of logdet": Specimen(lambda S: np.linalg.inv(S), "diff(logdet(S), S)", "S in positive_definite(d)"),
     "a binomial coefficient": Specimen(
