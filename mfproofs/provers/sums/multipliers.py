@@ -10,6 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.evaluation import evaluator_at
 from mfproofs.language.numbers.floats import FLOATS
@@ -46,6 +47,17 @@ def multipliers(goal: Goal, term: Expr, additions: Sequence[Expr]) -> list[Fract
                     return rounded
         points = np.vstack((points, table.worst(points, np.array([1, *solution]))))
     return None
+
+
+def positive_combination(target: Poly, polys: Sequence[Poly]) -> list[Poly]:
+    """Some of the polynomials, of which the target seems to be a sum with positive coefficients; or none."""
+    from scipy.optimize import nnls
+
+    monomials = list(dict.fromkeys(monomial for poly in (target, *polys) for monomial, _ in poly.ordered))
+    spend(100 + len(monomials) * len(polys))
+    table = np.array([[poly.terms.get(monomial, 0) for poly in (target, *polys)] for monomial in monomials], float)
+    coefficients, error = nnls(table[:, 1:], table[:, 0])
+    return [poly for poly, c in zip(polys, coefficients, strict=True) if c > _NOISE and error < _NOISE]
 
 
 class _Table:

@@ -1,8 +1,9 @@
 """Each sum of a claim as a number, for z3, with as few of the relations among those sums as it needs."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
+from mfproofs.algebra.factoring import together
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.comparisons import excess
@@ -14,6 +15,7 @@ from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.forms import Piece, assumed_sums, folds_in, is_defined, parts_in, piece_of
 from mfproofs.provers.sums.gathering import frames, placed, span, unconditional
+from mfproofs.provers.sums.multipliers import positive_combination
 from mfproofs.provers.sums.relations import Family, Relation
 from mfproofs.provers.sums.tangents import BY_SOLVER
 from mfproofs.provers.sums.termwise import bounds_sums
@@ -63,8 +65,23 @@ def _selections(goal: Goal) -> Iterator[list[Relation]]:
         new = list(found.values())[before:]
         if kind in (Family.means, Family.squares):
             yield from ([relation] for relation in new[:_MOST_TRIED_ALONE])
+        if new and (combined := _linear_combination(goal, found)):
+            yield combined
         if new:
             yield list(found.values())
+
+
+def _linear_combination(goal: Goal, found: Mapping[Poly, Relation]) -> list[Relation]:
+    """The relations of which each coefficient of the claim's other variables is a positive combination, if there are any."""
+    names = frozenset().union(*(poly.free for poly in found))
+    numerator, _ = together(scope_of(goal.facts).normal(excess(goal.claim)[0]))
+    chosen: set[Poly] = set()
+    for part in numerator.collect(lambda atom: not atom.free <= names).values():
+        used = positive_combination(part, list(found)) or positive_combination(-part, list(found))
+        if not used:
+            return []
+        chosen.update(used)
+    return [relation for poly, relation in found.items() if poly in chosen]
 
 
 def _fewest(relations: list[Relation], suffice: Callable[[Sequence[Relation]], bool]) -> list[Relation]:
