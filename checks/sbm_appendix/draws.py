@@ -29,7 +29,8 @@ THINNING: dict[str, Any] = {"sizes": (128, 256, 512, 1024, 2048, 4096), "draws":
 
 def in_probability(sampler: Sampler, claim: str, **options: Any) -> Callable[[], mf.Evidence]:
     """The experiment that tests an order in probability, by default on 50 dense graphs of each size."""
-    return partial(mf.order_in_probability, sampler, claim, **{"sizes": DENSE_SIZES, "draws": 50} | DESIGN | options)
+    design: dict[str, Any] = {"sizes": DENSE_SIZES, "draws": 50, **DESIGN, **options}
+    return partial(mf.order_in_probability, sampler, claim, **design)
 
 
 def signs(n: int) -> Any:

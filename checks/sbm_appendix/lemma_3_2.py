@@ -1,5 +1,7 @@
 """Lemma 3.2: with p and q estimated, a random start collapses to one half."""
 
+from typing import Any
+
 import mfproofs as mf
 
 from . import pictures
@@ -61,7 +63,7 @@ shifts = [
 collapse.claim("A14", "2*e/(a + e) <= log((a + e)/(a - e)) <= 2*e/(a - e)", assume="a > e > 0", using=log_ratio)
 
 # From here on, p and q are the estimates a + e1 and a - e2, in either order.
-ESTIMATED = {
+ESTIMATED: dict[str, Any] = {
     "standalone": True,
     "assume": ["0 < a < 1", "0 < a + e1 < 1", "0 < a - e2 < 1"],
     "let": {
@@ -104,8 +106,12 @@ kappas = [
     collapse.erratum(
         "A19-kappa1",
         printed="gap == 0 or 4*t*u*(a - lam) <= abs(2*t_bound*u*e_max)",
-        corrected="gap == 0 or abs(4*t*u*(a - lam)) <= 2*t_size*abs(u)*e_max",
-        using=[near, t_size],
+        corrected=mf.Claim(
+            "abs(4*t*u*(a - lam)) <= 2*t_size*abs(u)*e_max",
+            standalone=True,
+            assume=["abs(2*t) <= t_size", "abs(a - lam) <= e_max"],
+        ),
+        rests_on=[near, t_size],
         about="The first bound on κ₁ in (A.19) fails when t is negative, as it rests on the faulty bound on |t|. Here "
         "u = ζ₁ − ½.",
         **ESTIMATED,
@@ -125,13 +131,13 @@ orders = [
         "A19-orders-kappa1",
         "κ₁ is O_P(1/n²).",
         in_probability(independent("kappa1"), "O_P(1/n**2)", wrong="rho/n**2", **THINNING),
-        rests_on=[shifts, kappas],
+        rests_on=[*shifts, *kappas],
     ),
     collapse.experiment(
         "A19-orders-kappa2",
         "κ₂ is O_P(√ρ/n^(3/2)).",
         in_probability(independent("kappa2"), "O_P(sqrt(rho)/n**(3/2))", wrong="sqrt(rho)/n**2", **THINNING),
-        rests_on=[shifts, kappas],
+        rests_on=[*shifts, *kappas],
     ),
 ]
 
@@ -148,7 +154,7 @@ t_order = collapse.experiment(
     "L32-t",
     "t is O_P(1/(n√ρ)).",
     in_probability(independent("t"), "O_P(1/(n*sqrt(rho)))", wrong="1/n", **THINNING),
-    rests_on=[shifts, t_size],
+    rests_on=[*shifts, t_size],
 )
 own_vote = collapse.experiment(
     "L32-b",
@@ -163,7 +169,7 @@ collapse.experiment(
     "L32-psi",
     "After one step, the largest |ψ[i] − ½| is O_P(log n/√n).",
     in_probability(independent("spread"), "O_P(log(n)/sqrt(n))", wrong="sqrt(rho/n)", **THINNING),
-    rests_on=[logit, orders, own_vote, union],
+    rests_on=[logit, *orders, own_vote, union],
 )
 
 collapse.figure(

@@ -5,7 +5,7 @@ import mfproofs as mf
 from . import draws
 from .draws import in_probability
 from .lemma_3_2 import logit, near
-from .model import BLOCK_START, SUMMARIES, SUMMARY_FACTS, SUMMARY_LET, paper
+from .model import BLOCK_START, SUMMARISED, paper
 from .proposition_3_7 import summaries
 from .theorem_3_4 import union
 
@@ -28,7 +28,6 @@ recovery = paper.result(
         "threshold": "(p*log(n)/(n*(p - q)**2))**(1/3)",
     },
 )
-SUMMARISED = {"without": SUMMARIES, "let": SUMMARY_LET, "assume": SUMMARY_FACTS}
 
 recovery.claim(
     "A21-p",
@@ -59,7 +58,7 @@ size = recovery.erratum(
     printed=mf.Claim(
         "max(abs(shift_p), abs(shift_q)) == (p - q)/2 + O(1/n, (n, oo))", let=BLOCK_START, assume="0 < z < 1/2"
     ),
-    corrected=mf.Claim("abs(shift_p) <= (p - q)/2 and abs(shift_q) <= (p - q)/2", **SUMMARISED),
+    corrected=mf.Claim("-alpha_minus <= shift_p <= alpha_minus and 0 <= shift_q <= alpha_minus", **SUMMARISED),
     rests_on=summaries,
     about="The larger of |ε₁| and |ε₂| is said to equal (p − q)/2. That is only an upper bound, attained by a start "
     "that is already exact.",

@@ -4,6 +4,8 @@ There are two blocks of n/2 nodes, and sigma[i] is +1 or -1 by the block of node
 probability p within a block and q across. psi[i] is the probability that mean field gives to node i being in block 1.
 """
 
+from typing import Any
+
 import mfproofs as mf
 
 ORDERED = "0 < q < p < 1"
@@ -78,9 +80,11 @@ def estimates(graph: str, suffix: str) -> dict[str, str]:
 
 
 # Treats zeta1, zeta2 and x as free numbers, under what L31-x and P37-pythagoras prove of them.
-SUMMARIES = ["zeta1", "zeta2", "x"]
-SUMMARY_LET = {"y": "n - x"}
-SUMMARY_FACTS = ["n >= 4", "n/2 <= x < n", "zeta1*(1 - zeta1) - zeta2**2 >= y/(2*n)"]
+SUMMARISED: dict[str, Any] = {
+    "without": ["zeta1", "zeta2", "x"],
+    "let": {"y": "n - x"},
+    "assume": ["n >= 4", "n/2 <= x < n", "zeta1*(1 - zeta1) - zeta2**2 >= y/(2*n)"],
+}
 
 # A start that is 1/2 + z on one block and 1/2 - z on the other.
 BLOCK_START = {"zeta1": "1/2", "zeta2": "z", "x": "n*(1/2 + 2*z**2)", "y": "n - x"}

@@ -6,7 +6,7 @@ import mfproofs as mf
 
 from . import orbits, pictures
 from .model import BALANCED, INTERIOR, RATES, objective, paper
-from .proposition_3_1 import lam_bounds
+from .proposition_3_1 import lam_bounds, t_bounds
 from .stationarity import by_psi, by_psi_psi
 
 EIGENVALUES = {
@@ -38,7 +38,12 @@ eigenvectors = [
     saddle.claim("P32-nu3", "M @ w == nu3*w", assume=[BALANCED, "w in reals(n)", "sum(w) == 0", "sigma @ w == 0"]),
 ]
 spectrum = saddle.claim(
-    "P32-spectrum", f"eigenvalues(-4*eye(n) + 4*t*M) == {SPECTRUM}", assume=BALANCED, rests_on=[hessian, eigenvectors]
+    "P32-spectrum",
+    f"eigenvalues(-4*eye(n) + 4*t*M) == {SPECTRUM}",
+    without=["t", "lam"],
+    about="It holds whatever the values of t and λ.",
+    assume=BALANCED,
+    rests_on=[hessian, *eigenvectors],
 )
 for regime, (p, q) in orbits.REGIMES.items():
     saddle.experiment(
@@ -74,11 +79,11 @@ escape = saddle.erratum(
     "positive for all p > q is h₂, along the split into blocks.",
 )
 h3 = saddle.claim("P32-h3", "h(nu3) < 0", using=lam_bounds)
-t_floor = saddle.claim("P32-t-floor", "t > 2*(p - q)", about="The logit has slope at least 4.")
+t_floor = saddle.claim("P32-t-floor", "t > p - q", using=t_bounds)
 saddle.claim(
     "P32-saddle",
     "h(nu3) < 0 < h(nu2)",
-    assume="(n - 2)*(p - q)**2 >= 1",
+    assume="(n - 2)*(p - q)**2 >= 2",
     using=[lam_bounds, t_floor],
     rests_on=[spectrum, escape, h3],
     about="Eigenvalues of both signs, with an explicit size that is large enough.",

@@ -44,7 +44,7 @@ trap.experiment(
         at=[{"n": 4}, {"n": 9}],
         let={"density": "2/n"},
     ),
-    rests_on=[stationary, hessian],
+    rests_on=[stationary, *hessian],
 )
 
 FREE_PRIOR = objective("A", prior="prior")

@@ -3,7 +3,7 @@
 import mfproofs as mf
 
 from .lemma_3_1 import p_tilde, q_tilde, x_range
-from .model import BALANCED, SUMMARIES, SUMMARY_FACTS, SUMMARY_LET, paper
+from .model import BALANCED, SUMMARISED, paper
 from .proposition_3_1 import lam_bounds
 
 stationary = paper.result(
@@ -37,19 +37,15 @@ summaries = [p_tilde, q_tilde, x_range, pythagoras]
 averages = stationary.claim(
     "P37-averages",
     "q <= p_tilde <= p and q <= q_tilde <= p",
-    without=SUMMARIES,
-    let=SUMMARY_LET,
-    assume=SUMMARY_FACTS,
+    **SUMMARISED,
     rests_on=summaries,
     about="Each estimate is an average of p and q. So b is O(ρ) in every case.",
 )
 stationary.claim(
     "P37-case1-order",
-    "p_tilde > (p + q)/2 > q_tilde",
-    without=SUMMARIES,
-    let=SUMMARY_LET,
-    assume=[*SUMMARY_FACTS, "zeta2**2 > 1/(2*n)"],
-    rests_on=[summaries, zeta],
+    "zeta2**2 <= 1/(2*n) or p_tilde > (p + q)/2 > q_tilde",
+    **SUMMARISED,
+    rests_on=[*summaries, zeta],
 )
 lam_order = stationary.erratum(
     "P37-lam-order",
@@ -63,12 +59,7 @@ lipschitz = stationary.claim("P37-lipschitz", "abs(sigmoid(u + b) - sigmoid(u)) 
 stationary.erratum(
     "P37-case2-p",
     printed=mf.Claim("p_tilde == (p + q)/2 + O(zeta2**2, (n, oo))", let=MIXED_START),
-    corrected=mf.Claim(
-        "abs(p_tilde - (p + q)/2) <= 4*(p - q)*(zeta2**2 + 1/n)",
-        without=SUMMARIES,
-        let=SUMMARY_LET,
-        assume=SUMMARY_FACTS,
-    ),
+    corrected=mf.Claim("-2*(p - q)/n <= p_tilde - (p + q)/2 <= 4*(p - q)*zeta2**2", **SUMMARISED),
     rests_on=summaries,
     about="The estimate of p is said to be within O(ρζ₂²) of (p + q)/2. The graph's empty diagonal adds a term of "
     "order ρ/n, which leads when ζ₂ is small.",

@@ -1,6 +1,7 @@
 """Theorem 3.3: where the population iteration goes, with p and q known."""
 
 from functools import partial
+from typing import Any
 
 import mfproofs as mf
 
@@ -163,25 +164,18 @@ sign_kept = dynamics.erratum(
     "p and q approach each other. The main text may exclude that.",
 )
 
-SPARSE = {"p": "rho*a", "q": "rho*b"}
-dynamics.claim(
-    "T33-sparse-t",
-    "limit(t, rho, 0, '+') == log(a/b)/2",
-    standalone=True,
-    let=SPARSE | RATES,
-    assume="a > b > 0",
+SPARSE: dict[str, Any] = {"standalone": True, "let": {"p": "rho*a", "q": "rho*b"} | RATES, "assume": "a > b > 0"}
+dynamics.claim("T33-sparse-t", "limit(t, rho, 0, '+') == log(a/b)/2", **SPARSE)
+sparse_limit = dynamics.claim(
+    "T33-sparse-alpha-limit", "limit(alpha_plus/rho, rho, 0, '+') == (a + b)/2 - (a - b)/log(a/b)", **SPARSE
 )
 dynamics.claim("T33-sparse-upper", "alpha_plus <= p - q", using=lam_bounds)
 dynamics.erratum(
     "T33-sparse-alpha",
     printed="limit(n*t*abs(alpha_plus), n, oo) == oo",
-    corrected=mf.Claim(
-        "limit(alpha_plus/rho, rho, 0, '+') == (a + b)/2 - (a - b)/log(a/b) and (a + b)/2 > (a - b)/log(a/b)",
-        standalone=True,
-        let=SPARSE | RATES,
-        assume="a > b > 0",
-    ),
+    corrected=mf.Claim("limit(alpha_plus/rho, rho, 0, '+') > 0", **SPARSE),
     kind="gap",
+    rests_on=sparse_limit,
     about="That nt|α₊| grows is concluded from an upper bound on α₊, which may be 0. For sparse graphs there is a "
     "lower bound too, since the arithmetic mean exceeds the logarithmic mean.",
 )
@@ -204,7 +198,7 @@ induction = dynamics.argument(
     "T33-induction",
     "By induction, each step lands in one of the four cases with an error small enough to keep the signs, so the "
     "bound (A.7) holds at every step.",
-    rests_on=[delta, next_zeta, indicator, mean_square, cases, sign_kept],
+    rests_on=[delta, *next_zeta, indicator, *mean_square, *cases, sign_kept],
 )
 
 dynamics.figure(

@@ -49,9 +49,10 @@ bernstein = sample.experiment(
 )
 sample.claim(
     "A9-last-line",
-    "exp(-(s**2/2)/(p*sum((psi[k] - 1/2)**2 for k in range(n)) + D*s/3)) <= exp(-(s**2/2)/(n*p*D**2 + D*s/3))",
+    "sum((psi[k] - 1/2)**2 for k in range(n)) <= n*D**2",
     without="abs(err) <= D",
-    assume=["abs(psi - 1/2) <= D", "D > 0", "s > 0"],
+    assume="abs(psi - 1/2) <= D",
+    about="With D for Δ. A larger variance only weakens Bernstein's bound.",
 )
 union = sample.claim(
     "A9-union",
