@@ -4,8 +4,7 @@ An exponent is an integer of either sign, but may be a fraction on `exp(m)` and 
 the roots of `b`. A sum of terms is an atom only in a denominator, or where its power is too large to expand.
 Every operation is an identity of real numbers wherever its operands are defined.
 
->>> from mfproofs.errors import Unsupported
-from mfproofs.language.tree import Sym
+>>> from mfproofs.language.tree import Sym
 >>> x = Poly.atom(Sym("x"))
 >>> (x + 1) * (x - 1) == x**2 - 1
 True
@@ -20,6 +19,7 @@ from functools import cached_property, lru_cache, reduce
 from math import comb, gcd, lcm, prod
 from typing import Any, TypeAlias
 
+from mfproofs.errors import Unsupported
 from mfproofs.language.tree import ONE, Add, Call, Div, Expr, If, Mul, Num, Pow, add, call, lift, mul
 from mfproofs.work import spend
 
