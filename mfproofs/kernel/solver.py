@@ -40,6 +40,7 @@ from mfproofs.work import spend
 
 _STEPS_A_UNIT = 2
 _BACKSTOP_MILLISECONDS = 3000
+_RESTART = 2000
 
 
 class Question:
@@ -158,11 +159,13 @@ def _ask(script: str, method: str, units: float) -> str:
             _context().ref(), f"(set-option :rlimit 0)(push){script}{count}{limits}{method}{count}(pop)"
         )
     except z3.Z3Exception:
-        # z3 reports a limit that runs out in some of its phases as an error, after which its state is not trusted.
-        _context.cache_clear()
-        spend(units)
-        return "unknown"
+        # In some of its phases, z3 reports a limit that runs out as an error.
+        output = f"(:rlimit 0)\nunknown\n(:rlimit {int(units * _STEPS_A_UNIT)})"
     before, answer, after = output.splitlines()
+    if answer == "unknown":
+        # A search that was cut short can leave z3 in a state in which a later one crashes.
+        _context.cache_clear()
+        spend(_RESTART)
     first, last = (int(line.removeprefix("(:rlimit").removesuffix(")")) for line in (before, after))
     spend((last - first) % 2**32 / _STEPS_A_UNIT)
     return str(answer)
