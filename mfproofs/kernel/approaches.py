@@ -137,14 +137,18 @@ class Approach:
         powers = (part for part in term.walk() if isinstance(part, Pow) and part.base is T)
         return replace(term, {T: 1 / distance, **{part: distance**-part.exponent for part in powers}})
 
+    @property
+    def motion(self) -> str:
+        return f"{self.node.variable.name} tends to {to_text(bare(self.node.point))}"
+
     def __str__(self) -> str:
-        motion = f"{self.node.variable.name} tends to {to_text(bare(self.node.point))}"
         if not self.path.direction:
             position = to_text(replace(self.path.position, {T: self._counter}))
-            return f"{motion} along {position}, for {'whole' if self.path.integers else 'real'} {self._counter.name}"
+            kind = "whole" if self.path.integers else "real"
+            return f"{self.motion} along {position}, for {kind} {self._counter.name}"
         if self.node.point in INFINITIES:
-            return motion
-        return f"{motion} from the {'right' if self.path.direction > 0 else 'left'}"
+            return self.motion
+        return f"{self.motion} from the {'right' if self.path.direction > 0 else 'left'}"
 
     @property
     def _counter(self) -> Sym:

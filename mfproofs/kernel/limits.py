@@ -59,8 +59,14 @@ def _by_values(claim: Expr, found: dict[Asymptotic, list[Approach]]) -> tuple[li
         values[node], *others = dict.fromkeys(approach.limit() for approach in ways)
         needed += (eq(values[node], other) for other in others)
     note = " ".join(f"{_expand(ways)}: the limit is {to_text(values[node])}." for node, ways in found.items())
-    return [without_infinities(relation) for relation in (*needed, replace(claim, values))], note
+    relation = replace(claim, values)
+    if not (isinstance(relation, Rel) and relation.op == "==" and relation.left is relation.right):
+        needed.append(relation)
+    return list(map(without_infinities, needed)), note
 
 
 def _expand(ways: list[Approach]) -> str:
-    return f"Expand as {', and as '.join(map(str, ways))}"
+    if len(ways) == 1:
+        return f"Expand as {ways[0]}"
+    each = "from each side" if ways[0].path.direction else "along each class of remainders"
+    return f"Expand as {ways[0].motion}, {each}"

@@ -19,7 +19,7 @@ from mfproofs.kernel.approaches import limit_of, limits_in
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import is_pointwise
-from mfproofs.kernel.proof import Goal, Reduction, Refutation
+from mfproofs.kernel.proof import Goal, Inapplicable, Reduction, Refutation
 from mfproofs.kernel.statement import facts_of
 from mfproofs.language import names
 from mfproofs.language.evaluation import Point
@@ -27,6 +27,7 @@ from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.tree import (
     FALSE,
+    OO,
     Call,
     Expr,
     Fold,
@@ -95,9 +96,10 @@ def without_limits(problem: Problem) -> Expr:
     values: dict[Expr, Expr] = {}
     for typed in limits_in(problem.claim):
         node = lowered(typed, problem)
-        if not isinstance(node, Limit):
-            raise Unsupported("the limit of an array is taken entry by entry: ask for one entry")
+        assert isinstance(node, Limit)
         values[typed] = _value(node, facts_of(problem), _MOST_QUESTIONS)
+        if typed is not problem.claim and OO in values[typed].walk():
+            raise Unsupported("an infinite limit stands inside a larger expression")
     return names.replace(problem.claim, values)
 
 
@@ -171,7 +173,7 @@ def _suspects(problem: Problem, goal: Goal, cases: Cases, effort: int) -> Iterat
             yield from _against(narrowed, goal.claim, effort)
         return
     step: Reduction | Cases = ()
-    with suppress(Unsupported):
+    with suppress(Unsupported, Inapplicable):
         step = _expanded(goal, scope)
     if isinstance(step, Reduction):
         for premise in step.premises:
@@ -194,4 +196,4 @@ def _against(problem: Problem, statement: Expr, effort: int) -> Iterator[Point]:
 def _exact(shown: Any) -> Any:
     if isinstance(shown, list):
         return [_exact(entry) for entry in shown]
-    return shown if isinstance(shown, int) else read(shown, statement=False).claim
+    return shown if isinstance(shown, int) else scope_of(()).normal(read(shown, statement=False).claim).tree

@@ -35,6 +35,8 @@ from mfproofs.language.tree import (
     Expr,
     Fold,
     If,
+    Index,
+    MatrixOp,
     Member,
     Mul,
     Neg,
@@ -167,6 +169,8 @@ class Expander:
                 return self._call(name, args)
             case Fold():
                 return self.germ(folds.unfolded(self, expr))
+            case MatrixOp() | Index() if smooth := folds.termwise(self, expr):
+                return self.germ(smooth)
         raise Unsupported(f"no expansion is known of this {type(expr).__name__}")
 
     def _power(self, base: Expr, exponent: Expr) -> Poly:

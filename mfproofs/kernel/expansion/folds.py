@@ -48,7 +48,7 @@ def holds_for_each(expander: Expander, statement: Fold) -> bool:
 def unfolded(expander: Expander, fold: Fold) -> Expr:
     """A tree that equals the fold for large `T`, and is a step nearer to a germ."""
     is_fixed = not any(map(expander.varies, fold.loops))
-    if simpler := written_out(expander, fold) or (_termwise(expander, fold) if is_fixed else None):
+    if simpler := written_out(expander, fold) or (termwise(expander, fold) if is_fixed else None):
         return simpler
     if fold not in expander.normal_folds:
         simpler = expander.scope.normal(fold).tree
@@ -61,9 +61,9 @@ def unfolded(expander: Expander, fold: Fold) -> Expr:
     raise Unsupported("no expansion is known of this sum, product or extreme")
 
 
-def _termwise(expander: Expander, fold: Fold) -> Expr | None:
-    """A fixed number of terms, if each is analytic in `1/T` at 0."""
-    function = expander.scope.normal(substitute(fold, {T.name: 1 / Y})).tree
+def termwise(expander: Expander, expr: Expr) -> Expr | None:
+    """A fold or a matrix form of a fixed size, by Taylor's series, if it is analytic in `1/T` at 0."""
+    function = expander.scope.normal(substitute(expr, {T.name: 1 / Y})).tree
     if expander.varies(function) or any(_has_pieces(node) for node in function.walk() if Y.name in node.free):
         return None
     analytic_on = smooth(function, Y)
