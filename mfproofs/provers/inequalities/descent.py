@@ -12,6 +12,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
+from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.derivatives import slope
 from mfproofs.algebra.polynomial import read, term_tree
 from mfproofs.errors import Unsupported
@@ -20,7 +21,7 @@ from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
 from mfproofs.language.names import substitute
-from mfproofs.language.tree import TRUE, Expr, Rel, Sym, ne
+from mfproofs.language.tree import TRUE, Expr, Rel, Sym, conjuncts, ne
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.forms import Form, core, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
@@ -184,7 +185,7 @@ class _Descent:
         problem = self.problem
         mattering = (end for end in ends if end.is_open or problem.op == ">")
         reached = [end for end in mattering if not problem.scope.holds(end.admits(self.x))]
-        splits = chain(self._clearing(), *(problem.split(self.x, end.point) for end in reached if end.is_open))
+        splits = chain(self._clearing(ends), *(problem.split(self.x, end.point) for end in reached if end.is_open))
         if split := next(splits, None):
             yield split
             return
@@ -194,11 +195,13 @@ class _Descent:
         except Question as question:
             yield logic.cases(problem.goal, question.cases)
 
-    def _clearing(self) -> Iterator[Reduction]:
-        """Splits that set apart the edge on which a divisor vanishes."""
-        for atom, _ in self.form.divisor:
-            if not self.problem.plainly(ne(atom, 0)):
-                yield from self.problem.splits(read(atom))
+    def _clearing(self, ends: Iterable[End]) -> Iterator[Reduction]:
+        """Splits that set apart an edge on which a divisor vanishes, or a value at an end is undefined."""
+        values = (substitute(self.form.poly.tree, {self.x.name: end.point}) for end in ends if not end.is_open)
+        needs = [ne(atom, 0) for atom, _ in self.form.divisor]
+        for need in (*needs, *(part for value in values for part in conjuncts(conditions(value)))):
+            if isinstance(need, Rel) and need.free and not self.problem.plainly(need):
+                yield from self.problem.splits(self.problem.scope.normal(need.left - need.right))
 
     def _region(self, *ends: End) -> list[Expr]:
         bounding = set(self.land.walls(self.x).values())

@@ -13,12 +13,13 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, envelopes
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import exp, log
-from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel, call
+from mfproofs.language.tree import ZERO, Add, Call, Div, Expr, Mul, Num, Pow, Rel, call
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.places import roundest
 
 _FOR_A_VARIABLE, _FOR_A_TERM, _FOR_A_POWER = 5, 0.6, 1.5
+_FOR_A_TOWER = 2.5
 _FAR = 4
 _MOST_GROUPS = 4
 _MOST_ROOT = 6
@@ -32,7 +33,9 @@ def logarithms(problem: Inequality) -> Iterator[Move]:
     groups = poly.collect(lambda atom: is_call(atom, "exp", "sqrt") and bool(atom.free))
     if not any(is_call(atom, "exp") and atom.free for atom in poly.atoms) or len(groups) > _MOST_GROUPS:
         return
-    for key, coefficient in list(groups.items())[len(groups) == 2 :]:
+    for key, coefficient in sorted(groups.items(), key=lambda group: not any(_is_tower(atom) for atom, _ in group[0]))[
+        : 1 if len(groups) == 2 else None
+    ]:
         term = coefficient * Poly({key: 1})
         left, right = (term, term - poly) if land.sign(term) > 0 else (poly - term, -term)
         if not (left and right) or (not key and len(groups) > 2):
@@ -40,6 +43,7 @@ def logarithms(problem: Inequality) -> Iterator[Move]:
         if land.sign(left) > 0 and land.sign(right) > 0:
             with suppress(Unsupported):
                 cost = complexity(problem.scope.normal(log(left.tree) - log(right.tree))) - GAIN
+                cost = min(cost, _FOR_A_TOWER + cost / 100) if any(_is_tower(atom) for atom, _ in key) else cost
                 step = partial(comparisons.by_increasing, left=left.tree, right=right.tree, name="log")
                 yield Move(cost, _positive_sides(problem, step, left, right))
         elif len(groups) == 2:
@@ -89,10 +93,11 @@ def _without_square(poly: Poly, wave: Expr, other: Expr) -> Poly:
 
 
 def stirling(problem: Inequality) -> Iterator[Move]:
-    yield Move(_FOR_A_VARIABLE * (len(problem.variables) - 1), _by_stirling(problem))
+    cost = _FOR_A_VARIABLE * (len(problem.variables) - 1)
+    yield Move(cost, _by_stirling(problem, cost))
 
 
-def _by_stirling(problem: Inequality) -> Iterator[Move]:
+def _by_stirling(problem: Inequality, cost: float) -> Iterator[Move]:
     """Each function of the gamma family is replaced by the shortest series that leaves the inequality true."""
     poly = problem.core.poly
     atoms = [atom for atom in poly.atoms if isinstance(atom, Call) and atom.free and _order(atom) is not None]
@@ -109,7 +114,7 @@ def _by_stirling(problem: Inequality) -> Iterator[Move]:
             rest, estimate = _estimated(problem, rest, atom, shift, terms)
             estimates.append(estimate)
         if problem.allows(rest):
-            yield Move(_FOR_A_TERM * (shift + terms), _once(problem, partial(_by_estimates, rest, estimates)))
+            yield Move(cost + _FOR_A_TERM * (shift + terms), _once(problem, partial(_by_estimates, rest, estimates)))
             break
     if len(problem.variables) == 1 and not problem.land.bounds(x := problem.variables[0], 1):
         start = float(np.min(problem.land.values(x)))
@@ -157,6 +162,11 @@ def _order(atom: Call) -> int | None:
         case Call("polygamma", (Num(order), _)):
             return int(order)
     return None
+
+
+def _is_tower(atom: Expr) -> bool:
+    """Whether it is the exponential of more than a linear function of each variable."""
+    return is_call(atom, "exp") and bool(atom.free) and not {Pow, Div, Call}.isdisjoint(atom.children[0].kinds)
 
 
 def _by_logarithms(poly: Poly) -> Iterator[Poly]:
