@@ -16,6 +16,7 @@ basin = paper.result(
     "probability that does not vanish.",
     remark="The bound holds for each fixed γ < 1 and large n, but not in the limit in γ at a fixed n.",
 )
+EXAMPLE = dict(zip("pq", orbits.REGIMES["positive"], strict=True)) | RATES
 
 basin.claim(
     "C35-halfspace",
@@ -32,25 +33,36 @@ fixed_gamma = basin.claim(
     rests_on=[alpha_sign, induction],
     about="With m = n^(1 − γ), the first logits exceed m. As m grows, the next a tends to that of Case 1.",
 )
+elsewhere = basin.experiment(
+    "C35-threshold-one-limit",
+    "At p = 0.4 and q = 0.1, from logits (10, 1.5), the iteration comes within Θ(exp(−2ntα₋)) of the true blocks.",
+    lambda: mf.measure_rate(
+        orbits.distance_from((1, 0), power=0),
+        "Theta(exp(-2*n*t*alpha_minus))",
+        orbits.SIZES[1:],
+        let=EXAMPLE,
+        wrong="exp(-2.2*n*t*alpha_minus)",
+    ),
+)
 basin.erratum(
     "C35-threshold-one",
     printed=mf.Experiment(
         "At γ = 1 the set is where both logits exceed 1. From logits (10, 1.5), the iteration approaches all ones.",
-        lambda: mf.measure_rate(lambda n, digits: orbits.distance_from_ones(n, 1, digits), "o(1)", orbits.SIZES[1:]),
+        lambda: mf.measure_rate(orbits.distance_from((1, 1), power=0), "o(1)", orbits.SIZES[1:]),
     ),
     corrected=mf.Experiment(
         "At γ = ¾, from logits (10, 1.5)·n^(1/4), the iteration comes within Θ(exp(−2ntα₊)) of all ones.",
         lambda: mf.measure_rate(
-            lambda n, digits: orbits.distance_from_ones(n, n**0.25, digits),
+            orbits.distance_from((1, 1), power=0.25),
             "Theta(exp(-2*n*t*alpha_plus))",
             orbits.SIZES[1:],
-            let={"p": "0.4", "q": "0.1"} | RATES,
+            let=EXAMPLE,
             wrong="exp(-2.2*n*t*alpha_plus)",
         ),
     ),
     kind="reconstructed",
     in_statement=True,
-    rests_on=fixed_gamma,
+    rests_on=[fixed_gamma, elsewhere],
     about="The limit in γ at a fixed n takes in starts that end at the true blocks, as this one does for p = 0.4 and "
     "q = 0.1. A law concentrated near it breaks the bound. Let n grow first; the main text may take the limits "
     "in that order.",

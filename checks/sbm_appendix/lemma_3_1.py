@@ -2,7 +2,7 @@
 
 from . import draws
 from .draws import in_probability
-from .model import BALANCED, INTERIOR, estimates, paper
+from .model import BALANCED, estimates, paper
 from .stationarity import by_p, by_q
 
 lemma = paper.result(
@@ -76,8 +76,6 @@ enough_cross_pairs = lemma.erratum(
     "L31-q-denominator",
     printed="pairs_across >= n**2/2 - 2*n",
     corrected="pairs_across >= 2*n*(n - 1)*zeta1*(1 - zeta1)",
-    without=INTERIOR,
-    assume="0 <= psi <= 1",
     kind="reconstructed",
     about="The case of q is said to be analogous, but its denominator is small when nearly all nodes lean one way. "
     "The main text may exclude that.",

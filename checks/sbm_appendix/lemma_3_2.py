@@ -18,8 +18,7 @@ collapse = paper.result(
     idea="A random start knows nothing of the blocks, so the estimates of p and q differ only by noise. Their gap sets "
     "t, and t multiplies every logit. The iteration concludes that there are no communities, and falls into the trap "
     "of Proposition 3.6.",
-    remark="The faulty bounds are off by a factor that tends to 1, so every order holds. The measured rate is a little "
-    "better than the stated one.",
+    remark="The faulty bounds are off by a factor that tends to 1, so every order holds.",
 )
 
 collapse.claim(
@@ -98,31 +97,39 @@ t_size = collapse.erratum(
     "A19-abs-t",
     printed="abs(2*t) <= abs(t_bound)",
     corrected="abs(2*t) <= t_size",
-    about="The upper bound (A.15) on t is put inside absolute values. That fails when t is negative, which is when "
+    about="The upper bound (A.15) on t is put inside absolute values. That can fail when t is negative, which is when "
     "the estimate of q exceeds that of p.",
     **ESTIMATED,
+)
+collapse.claim(
+    "A19-abs-t-harmless",
+    "limit(t_size/abs(t_bound), h, 0, '+') == 1",
+    standalone=True,
+    let={"e1": "u*h", "e2": "v*h"} | ESTIMATED["let"],
+    assume=["0 < a < 1", "u + v < 0"],
+    about="As both ε shrink, the corrected bound and the printed one agree.",
 )
 kappas = [
     collapse.erratum(
         "A19-kappa1",
-        printed="gap == 0 or 4*t*u*(a - lam) <= abs(2*t_bound*u*e_max)",
+        printed=mf.Claim("4*t*u*(a - lam) <= abs(2*t_bound*u*e_max)", assume=["gap != 0", "abs(u) < 1/2"]),
         corrected=mf.Claim(
             "abs(4*t*u*(a - lam)) <= 2*t_size*abs(u)*e_max",
             standalone=True,
             assume=["abs(2*t) <= t_size", "abs(a - lam) <= e_max"],
         ),
         rests_on=[near, t_size],
-        about="The first bound on κ₁ in (A.19) fails when t is negative, as it rests on the faulty bound on |t|. Here "
-        "u = ζ₁ − ½.",
+        about="The first bound on κ₁ in (A.19) can fail when t is negative, as it rests on the faulty bound on |t|. "
+        "Here u = ζ₁ − ½.",
         **ESTIMATED,
     ),
     collapse.erratum(
         "A19-kappa2",
-        printed="2*t*v <= abs(2*t_bound*v)",
+        printed=mf.Claim("2*t*v <= abs(2*t_bound*v)", assume="abs(v) < 1/4"),
         corrected="abs(2*t*v) <= t_size*abs(v)",
         using=t_size,
-        about="The first bound on κ₂ in (A.19) fails when t is negative, despite a spare factor of 2. Here v = ζ₂(p − "
-        "q).",
+        about="The first bound on κ₂ in (A.19) can fail when t is negative, despite a spare factor of 2. "
+        "Here v = ζ₂(p − q).",
         **ESTIMATED,
     ),
 ]

@@ -112,7 +112,7 @@ recovery.erratum(
 )
 signs = recovery.erratum(
     "L33-opposite-signs",
-    printed=mf.Claim("bias**2 - lean**2 + eta < 0", assume=["0 < eta", "2*abs(bias) + 2*eta < lean < 1"]),
+    printed=mf.Claim("bias**2 - lean**2 + eta <= 0", assume=["0 < eta", "2*abs(bias) + 2*eta < lean < 1"]),
     corrected=mf.Claim(f"{PRODUCT} < 0", assume="abs(k2) - abs(k1) > max(abs(r1), abs(r2))"),
     kind="gap",
     about="The hypothesis makes the lean μ₁ − μ₂ larger than the noise η, but the bracket that gives opposite signs "

@@ -60,13 +60,13 @@ paper = mf.Paper(
 )
 
 
-def objective(graph: str, prior: str = "1/2") -> dict[str, str]:
+def objective(graph: str) -> dict[str, str]:
     """The definition of the mean-field objective `ell`, on the matrix named `graph`."""
     return {
+        "prior": "1/2",
         "fit": f"sum(same(psi[k], psi[l])*loglik({graph}[k, l], p) + apart(psi[k], psi[l])*loglik({graph}[k, l], q)"
         " for k in range(n) for l in range(n) if l != k)/2",
-        "ell": f"fit - sum(psi[k]*log(psi[k]/({prior})) + (1 - psi[k])*log((1 - psi[k])/(1 - {prior}))"
-        " for k in range(n))",
+        "ell": "fit - sum(psi[k]*log(psi[k]/prior) + (1 - psi[k])*log((1 - psi[k])/(1 - prior)) for k in range(n))",
     }
 
 

@@ -1,5 +1,6 @@
 """What the deterministic experiments measure. All of it is computed by `sbm`, at the digits that they ask for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
@@ -83,19 +84,24 @@ def _miss(logit: Any, target: int) -> Any:
     return mpmath.sigmoid(-logit if target else logit)
 
 
-def _distance_from_ones(graph: sbm.Population, logits: list[Any], digits: int) -> Any:
-    return _miss(min(sbm.block_orbits(graph, logits, 5, digits=digits)[-1]), 1)
+def _distance(graph: sbm.Population, logits: list[Any], target: tuple[int, int], digits: int) -> Any:
+    """How far from the target's block values five steps from these logits end."""
+    return max(map(_miss, sbm.block_orbits(graph, logits, 5, digits=digits)[-1], target))
 
 
-def distance_from_ones(n: int, scale: float, digits: int) -> Any:
-    """Where logits of (10, 1.5) times `scale` lead."""
-    return _distance_from_ones(sbm.population(n, *REGIMES["positive"]), [10 * scale, 1.5 * scale], digits)
+def distance_from(target: tuple[int, int], power: float) -> Callable[[int, int], Any]:
+    """That distance as a function of n, from logits of (10, 1.5) times n**power."""
+
+    def distance(n: int, digits: int) -> Any:
+        return _distance(sbm.population(n, *REGIMES["positive"]), [10 * n**power, 1.5 * n**power], target, digits)
+
+    return distance
 
 
 def distance_with_shrinking_gap(n: int, digits: int) -> Any:
-    """Where two positive logits that grow slowly lead, when p and q close in on 0.3."""
+    """The distance from all ones, from two positive logits that grow slowly, when p and q close in on 0.3."""
     half_gap, logit = mpmath.root(n, -8) / 2, mpmath.log(mpmath.log(n))
-    return _distance_from_ones(sbm.population(n, 0.3 + half_gap, 0.3 - half_gap), [2 * logit, logit], digits)
+    return _distance(sbm.population(n, 0.3 + half_gap, 0.3 - half_gap), [2 * logit, logit], (1, 1), digits)
 
 
 def posterior_marginals(n: int, digits: int) -> Any:

@@ -47,11 +47,10 @@ trap.experiment(
     rests_on=[stationary, *hessian],
 )
 
-FREE_PRIOR = objective("A", prior="prior")
 prior_row = trap.claim(
     "P36-free-prior-row",
     "diff(ell, prior) == 0 and diff(ell, psi[i], prior) == 4 and diff(ell, prior, prior) == -4*n",
-    let=FREE_PRIOR,
+    without="prior",
     assume="prior == 1/2",
     about="The stated point lists the prior, but the displayed Hessian has no row for it. This is that row.",
 )
@@ -70,8 +69,7 @@ trap.erratum(
 trap.claim(
     "P36-free-prior-ridge",
     "ell == sum(loglik(A[k, l], p) for k in range(n) for l in range(n) if l != k)/2",
-    let=FREE_PRIOR,
-    without=[AT_HALF, "p == density", "q == density"],
+    without=["prior", AT_HALF, "p == density", "q == density"],
     assume=["0 < prior < 1", "psi == prior", "q == p"],
     about="The flat direction is real: where every ψ[i] equals the prior, the objective does not depend on it.",
 )

@@ -54,6 +54,13 @@ lam_order = stationary.erratum(
     using=lam_bounds,
     about="The order of λ and the two estimates, here p and q, is printed backwards.",
 )
+own_vote = stationary.claim(
+    "P37-lipschitz-b",
+    "abs(4*T*(L - p)*(u - 1/2)) <= 2*abs(T)*(p - q)",
+    assume=["q <= L <= p", "0 <= u <= 1"],
+    rests_on=[averages, lam_order],
+    about="The term b of a node with the value u.",
+)
 lipschitz = stationary.claim("P37-lipschitz", "abs(sigmoid(u + b) - sigmoid(u)) <= abs(b)/4")
 
 stationary.erratum(
@@ -92,5 +99,5 @@ stationary.argument(
     "P37-conclusion",
     "As the estimates lie between q and p, |k| is at most t(p − q), which tends to 0 with ρ. "
     "So ψ is constant on blocks.",
-    rests_on=[logit, averages, lam_order, contraction],
+    rests_on=[logit, own_vote, contraction],
 )

@@ -110,9 +110,9 @@ mean_square = [
     ),
     dynamics.erratum(
         "A7-index",
-        printed="limit((g(n*b) - 0)**2, n, oo) == ((1 if a > 0 else 0) - 0)**2",
-        corrected="limit((g(n*b) - 0)**2, n, oo) == ((1 if b > 0 else 0) - 0)**2",
-        assume="a > 0 > b",
+        printed="limit((g(n*b) - L)**2, n, oo) == ((1 if a > 0 else 0) - L)**2",
+        corrected="limit((g(n*b) - L)**2, n, oo) == ((1 if b > 0 else 0) - L)**2",
+        assume=["a > 0 > b", "L*(1 - L) == 0"],
         kind="extraction",
         about="In the last line of (A.7), the second block's term has the first block's drift, here a, in place of "
         "its own, here b.",

@@ -128,6 +128,12 @@ r1 = sample.erratum(
     "at most (degree + np) times the largest error, which is o(nρ) and so below the signal. Here R is a row of "
     "P.",
 )
+below_signal = sample.experiment(
+    "T34-R1-below-signal",
+    "From that weak start, the largest entry of R₁ is o_P(nρ).",
+    in_probability(draws.first_remainder, "o_P(n)", wrong="o_P(1)"),
+    rests_on=r1,
+)
 sample.experiment(
     "T34-induction-runs",
     "From that weak start, three sample steps put every node in its own block.",
@@ -136,5 +142,5 @@ sample.experiment(
 sample.argument(
     "T34-induction",
     "The same split bounds the noise at every later step, and the rest is as in Theorem 3.3.",
-    rests_on=[induction, delta_hat, second_split, r1, r2],
+    rests_on=[induction, delta_hat, second_split, below_signal, r2],
 )

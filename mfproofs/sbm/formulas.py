@@ -94,7 +94,10 @@ class State:
 
     @cached_property
     def logit(self) -> Vector:
-        size = self.numbers.log1p(2 * abs(self.centred) / np.minimum(self.psi, self.complement))
+        smaller = np.minimum(self.psi, self.complement)
+        excess_odds = 2 * abs(self.centred) / smaller
+        # The odds overflow before their logarithm does.
+        size = np.where(excess_odds < np.inf, self.numbers.log1p(excess_odds), -self.numbers.log(smaller))
         return np.asarray(np.where(self.centred < 0, -size, size))
 
     @cached_property

@@ -66,6 +66,10 @@ def test_a_subnormal_rate_has_a_finite_objective():
     assert sbm.objective([[0, 1], [1, 0]], [1, 0], 0.5, 1e-310) == pytest.approx(-310 * np.log(10) - np.log(4))
 
 
+def test_a_subnormal_psi_has_a_finite_slope():
+    assert sbm.gradient([[0]], 1e-310, 0.5, 0.25)[0] == pytest.approx(310 * np.log(10))
+
+
 def test_close_rates_keep_the_digits_of_their_difference():
     p, q = Fraction(1, 4) + Fraction(1, 2**50), Fraction(1, 4)
     precise = sbm.iterate(GRAPH, PSI, 1, p, q, digits=60).logit[1].astype(float)
