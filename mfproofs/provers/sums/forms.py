@@ -5,7 +5,6 @@ from functools import reduce
 from itertools import islice, product
 from typing import NamedTuple
 
-from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.derivatives import partial
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
@@ -22,25 +21,20 @@ from mfproofs.language.tree import (
     Div,
     Expr,
     Fold,
-    Index,
     Loop,
-    MatrixOp,
     Member,
     Mul,
     Neg,
     Num,
     Pow,
-    Sym,
     add,
-    conjuncts,
     mul,
     ne,
 )
-from mfproofs.provers.points import plausible
+from mfproofs.provers.sums.parts import folds_in, is_defined
 
 _MOST_LOOPS = 4
 _MOST_PIECES = 16
-_PARTS = (Index, Fold, MatrixOp)
 
 
 class Piece(NamedTuple):
@@ -53,6 +47,10 @@ class Piece(NamedTuple):
     @property
     def total(self) -> Expr:
         return scaled(self.scale, Fold("sum", self.loops, self.body) if self.loops else self.body)
+
+    @property
+    def unscaled(self) -> "Piece":
+        return self._replace(scale=ONE)
 
     def times(self, other: "Piece") -> "Piece":
         """The product, as a multiple sum."""
@@ -73,46 +71,6 @@ def scaled(scale: Expr, term: Expr) -> Expr:
         case Neg(operand):
             return -scaled(operand, term)
     return -term if scale is -ONE else scale * term
-
-
-def is_call(expr: Expr, *names: str) -> bool:
-    return isinstance(expr, Call) and expr.name in names
-
-
-def shows(goal: Goal, statement: Expr) -> bool:
-    """Whether the goal's scope confirms a statement. Floats are asked first, as most such questions end in a no."""
-    return plausible(goal.asking(statement)) and scope_of(goal.facts).holds(statement)
-
-
-def is_defined(expr: Expr, goal: Goal) -> bool:
-    granted = conjuncts(conditions(goal.claim))
-    return all(part in granted or shows(goal, part) for part in conjuncts(conditions(expr)))
-
-
-def outermost(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    """The tree, with a change to each entry, fold or determinant that is not inside another."""
-    if isinstance(expr, _PARTS):
-        return change(expr)
-    return expr if expr.kinds.isdisjoint(_PARTS) else expr.map(lambda part: outermost(part, change))
-
-
-def parts_in(*trees: Expr) -> list[Expr]:
-    """The entries and the folds that are not inside another, each once."""
-    found: dict[Expr, Expr] = {}
-    for tree in trees:
-        outermost(tree, lambda part: found.setdefault(part, part))
-    return list(found)
-
-
-def numbers_in(expr: Expr) -> list[Expr]:
-    """The variables, entries and folds that are not inside an entry or a fold, each once."""
-    if isinstance(expr, (Sym, *_PARTS)):
-        return [expr]
-    return list(dict.fromkeys(number for child in expr.children for number in numbers_in(child)))
-
-
-def folds_in(expr: Expr, *kinds: str) -> list[Fold]:
-    return [part for part in parts_in(expr) if isinstance(part, Fold) and part.kind in kinds]
 
 
 def piece_of(expr: Expr) -> Piece:
@@ -139,6 +97,21 @@ def as_typed(expr: Expr, side: int = -1) -> Form:
     return (Piece(expr),)
 
 
+def multiplied(expr: Expr) -> Form:
+    """Each product of sums as one multiple sum, as far as that takes few loops."""
+    match expr:
+        case _ if Fold not in expr.kinds:
+            return (Piece(expr),)
+        case Pow(base, Num(k)) if k in range(2, _MOST_LOOPS + 1):
+            return multiplied(Mul((base,) * int(k)))
+        case Mul(factors):
+            ways = list(islice(product(*map(multiplied, factors)), _MOST_PIECES + 1))
+            if len(ways) > _MOST_PIECES or any(sum(len(piece.loops) for piece in way) > _MOST_LOOPS for way in ways):
+                return (Piece(expr),)
+            return tuple(reduce(Piece.times, way) for way in ways)
+    return _linear(expr, multiplied)
+
+
 def tangent(goal: Goal) -> Form:
     """Each sum times the derivative of the difference by it, and what is left over; or nothing if that is undefined.
 
@@ -155,32 +128,6 @@ def tangent(goal: Goal) -> Form:
         rest -= rate * Poly.atom(total)
         pieces.append(piece_of(total)._replace(scale=rate.tree))
     return (*pieces, Piece(rest.tree))
-
-
-def multiplied(expr: Expr) -> Form:
-    """Each product of sums as one multiple sum, as far as that takes few loops."""
-    match expr:
-        case _ if Fold not in expr.kinds:
-            return (Piece(expr),)
-        case Pow(base, Num(k)) if k in range(2, _MOST_LOOPS + 1):
-            return multiplied(Mul((base,) * int(k)))
-        case Mul(factors):
-            ways = list(islice(product(*map(multiplied, factors)), _MOST_PIECES + 1))
-            if len(ways) > _MOST_PIECES or any(sum(len(piece.loops) for piece in way) > _MOST_LOOPS for way in ways):
-                return (Piece(expr),)
-            return tuple(reduce(Piece.times, way) for way in ways)
-    return _linear(expr, multiplied)
-
-
-def _linear(expr: Expr, reading: Callable[[Expr], Form]) -> Form:
-    match expr:
-        case Add(terms):
-            return tuple(piece for term in terms for piece in reading(term))
-        case Neg(operand):
-            return tuple(piece._replace(scale=-piece.scale) for piece in reading(operand))
-        case Div(above, below):
-            return tuple(piece._replace(scale=piece.scale / below) for piece in reading(above))
-    return (piece_of(expr),)
 
 
 def one_apart(form: Form, scope: Scope) -> Iterator[Form]:
@@ -233,3 +180,14 @@ def free_indices(loop: Loop, scope: Scope) -> list[Expr]:
     """What the facts put in the loop's range."""
     ranges = (fact for fact in scope.facts if isinstance(fact, Member) and fact.space == "range")
     return [fact.element for fact in ranges if fact.args == (loop.start, loop.stop)]
+
+
+def _linear(expr: Expr, reading: Callable[[Expr], Form]) -> Form:
+    match expr:
+        case Add(terms):
+            return tuple(piece for term in terms for piece in reading(term))
+        case Neg(operand):
+            return tuple(piece._replace(scale=-piece.scale) for piece in reading(operand))
+        case Div(above, below):
+            return tuple(piece._replace(scale=piece.scale / below) for piece in reading(above))
+    return (piece_of(expr),)

@@ -16,16 +16,8 @@ from mfproofs.kernel.instances import parts_of
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.names import rebind, substitute
 from mfproofs.language.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of, for_all
-from mfproofs.provers.sums.forms import (
-    Form,
-    Piece,
-    assumed_sums,
-    constant_of,
-    folds_in,
-    is_defined,
-    piece_of,
-    scaled,
-)
+from mfproofs.provers.sums.forms import Form, Piece, assumed_sums, constant_of, piece_of, scaled
+from mfproofs.provers.sums.parts import folds_in, is_defined
 
 _MOST_PLACEMENTS = 4
 _LETTERS = ("i", "j", "k", "l", "a", "b", "c")
@@ -67,7 +59,7 @@ def frames(form: Form, scope: Scope) -> Iterator[Loops]:
 
 
 def weights(form: Form, goal: Goal) -> Iterator[Weight]:
-    """The weights other than equal shares: the terms of sums that the facts fix, and of the claim's positive sums."""
+    """The weights other than equal shares: rows that add up to 1, and positive rows and sums over their totals."""
     scope = scope_of(goal.facts)
     for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
         for row in map(piece_of, folds_in(statement, "sum") if len(loops) == 1 else ()):
@@ -78,14 +70,17 @@ def weights(form: Form, goal: Goal) -> Iterator[Weight]:
             given = [loop for loop in piece.loops if loop.index.name in row.total.free]
             if len(given) == 1 and scope.holds(for_all(given, row.total > 0)):
                 yield Weight(row.loops[0], row.body / row.total, given[0])
-    for piece in dict.fromkeys((*assumed_sums(scope), *(piece._replace(scale=ONE) for piece in form))):
+    for piece in dict.fromkeys((*assumed_sums(scope), *(piece.unscaled for piece in form))):
         total = scope.normal(piece.total).tree
         if _is_simple(piece) and any(scope.signs_by_form(tree) == {1} for tree in (piece.total, total)):
             yield Weight(piece.loops[0], piece.body / total)
 
 
 def gatherings(form: Form, frame: Loops, weight: Weight | None, goal: Goal) -> Iterator[Gathered]:
-    """The form as one sum over the frame, in each of a few ways to match its loops with the frame's."""
+    """The form as one sum over the frame, in each of a few ways to match its loops with the frame's.
+
+    If all its sums have one condition, the constant is first shared among just the terms that meet it.
+    """
     scope, constant = scope_of(goal.facts), constant_of(form)
     most = _MOST_PLACEMENTS if len(frame) == 1 else 1
     choices = [list(islice(placed(piece, frame, weight), most)) for piece in form if piece.loops]
@@ -103,20 +98,17 @@ def gatherings(form: Form, frame: Loops, weight: Weight | None, goal: Goal) -> I
 
 def placed(piece: Piece, frame: Loops, weight: Weight | None) -> Iterator[Gathered]:
     """The piece as a sum over the frame, to which its conditions are added."""
-    taken = piece.total.free | {loop.index.name for loop in frame}
-    loops, body = rebind(piece.loops, piece.body, taken, _LETTERS)
-    is_spreadable = weight and weight.given and len(frame) == len(loops) == 1
-    for renaming in (*_matchings(loops, frame, {}), *([{}] if is_spreadable else [])):
+    loops, body = rebind(piece.loops, piece.body, piece.total.free | {loop.index.name for loop in frame}, _LETTERS)
+    may_stay_inside = weight and weight.given and len(frame) == len(loops) == 1
+    for matching in (*_matchings(loops, frame, {}), *([{}] if may_stay_inside else [])):
+        indices = _indices(matching)
         renamed = [
-            Loop(
-                renaming.get(loop.index.name, loop).index,
-                *(substitute(part, _indices(renaming)) for part in loop.children[1:]),
-            )
+            Loop(matching.get(loop.index.name, loop).index, *(substitute(part, indices) for part in loop.children[1:]))
             for loop in loops
         ]
-        inner = tuple(loop for loop, old in zip(renamed, loops, strict=True) if old.index.name not in renaming)
-        term = substitute(body, _indices(renaming))
-        for missing in (loop for loop in frame if loop not in renaming.values()):
+        inner = tuple(loop for loop, old in zip(renamed, loops, strict=True) if old.index.name not in matching)
+        term = substitute(body, indices)
+        for missing in (loop for loop in frame if loop not in matching.values()):
             term = scaled(_share(missing, renamed, weight), term)
         conditions = all_of(loop.where for loop in renamed if loop not in inner)
         if conditions.free.intersection(loop.index.name for loop in inner):

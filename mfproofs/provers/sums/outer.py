@@ -30,9 +30,10 @@ from mfproofs.language.tree import (
     mul,
     ne,
 )
+from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.search import Search
-from mfproofs.provers.sums.forms import folds_in, is_call, shows
-from mfproofs.provers.sums.termwise import bounds_sums
+from mfproofs.provers.sums.parts import folds_in, shows
+from mfproofs.provers.sums.relevance import bounds_sums
 
 
 def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -21,9 +21,10 @@ from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import sqrt
 from mfproofs.language.names import rebind, replace, substitute
-from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Index, Loop, Rel, Sym, all_of, any_of, eq, mul, ne
+from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Loop, Rel, Sym, all_of, any_of, eq, mul, ne
+from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.sums import scalars
-from mfproofs.provers.sums.forms import is_call, parts_in, shows
+from mfproofs.provers.sums.parts import entries_in, shows
 
 _MOST_FACTORS = 8
 _MOST_SQUARED = 6
@@ -56,7 +57,7 @@ class Family:
         self._loops, self._indices = loops, {loop.index.name for loop in loops}
         self._inside, self._scope = folds.at_an_index(goal, loops, TRUE), scope_of(goal.facts).under(loops)
         self._second = rebind(loops, ONE, goal.free | self._indices, ("j", "k", "l", "a", "b"))[0]
-        self._entries = [part for part in parts_in(*terms) if isinstance(part, Index)]
+        self._entries = entries_in(*terms)
         self._terms = [ONE, *terms]
         self._kinds = {kind for term in self._terms for kind in self._kinds_in(term)}
         self._summands = [term for term in self._terms if -1 not in self._scope.signs_by_form(term)]

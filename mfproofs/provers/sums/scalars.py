@@ -1,6 +1,7 @@
 """Entries and sums as plain numbers, with what is known of each, for the methods that know nothing of indices."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import combinations, islice, product
 
 from mfproofs.algebra.rewriting import in_range
@@ -29,8 +30,9 @@ from mfproofs.language.tree import (
 )
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import tangents
-from mfproofs.provers.sums.forms import folds_in, is_defined, numbers_in, outermost, parts_in, piece_of, shows
-from mfproofs.work import remaining
+from mfproofs.provers.sums.forms import piece_of
+from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
+from mfproofs.work import attempt
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}
 _SHARE = 0.8
@@ -50,6 +52,7 @@ class Names:
         return outermost(self.written(expr), self._variable)
 
     def written(self, expr: Expr) -> Expr:
+        """The tree before naming. A part whose normal form is one term is written so, which joins equal ones."""
         return outermost(expr, self._form)
 
     def general(self, facts: Sequence[Expr]) -> Goal:
@@ -76,12 +79,10 @@ def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if isinstance(claim, Rel) and parts_in(claim) and logic.is_pointwise(claim) and not folds_in(claim, "all"):
         for names, general in generalisations(goal, search):
-            is_rational = all(
-                isinstance(atom, (Sym, Add))
-                for atom in scope_of(general.facts).normal(general.claim.left - general.claim.right).atoms
-            )
-            share = min(_SHARE, _MOST_FOR_RATIONAL / remaining()) if is_rational else _SHARE
-            if search.solve(general, share, (*tangents.METHODS, *search.methods)):
+            proof = None
+            with attempt(_MOST_FOR_RATIONAL) if _is_rational(general) else nullcontext():
+                proof = search.solve(general, _SHARE, (*tangents.METHODS, *search.methods))
+            if proof:
                 yield names.reduction(goal, general)
 
 
@@ -104,7 +105,7 @@ def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr
     parts = parts_in(names.written(goal.claim))
     plain = (part for fact in scope.facts if not folds_in(fact, "all") for part in _without_range(fact))
     stated = [fact for fact in map(names.written, plain) if not parts_in(fact) or {*parts_in(fact)} & {*parts}]
-    entries = [part for part in parts_in(*parts, *stated) if isinstance(part, Index)]
+    entries = entries_in(*parts, *stated)
     folds = [part for part in parts if isinstance(part, Fold)]
     found = [*stated, *(fact for fact in instances(entries, scope) if generous or {*parts_in(fact)} <= {*entries})]
     unbounded = (part for part in parts if part in folds or part not in parts_in(*found))
@@ -113,7 +114,7 @@ def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr
         found += _same_entries(entries)
     if generous:
         found += _terms_within_sums(entries, folds, goal)
-    return _connected(list(dict.fromkeys(found)), parts + list(numbers_in(goal.claim)))
+    return _connected(list(dict.fromkeys(found)), [*parts, *numbers_in(goal.claim)])
 
 
 def instances(entries: list[Index], scope: Scope) -> Iterator[Expr]:
@@ -121,6 +122,11 @@ def instances(entries: list[Index], scope: Scope) -> Iterator[Expr]:
     for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
         if loops and Fold not in statement.kinds:
             yield from _at_entries(loops, statement, entries, scope)
+
+
+def _is_rational(goal: Goal) -> bool:
+    sides = (scope_of(goal.facts).normal(side) for side in goal.claim.children)
+    return all(isinstance(atom, (Sym, Add)) for side in sides for atom in side.atoms)
 
 
 def _at_entries(loops: Loops, expr: Expr, entries: list[Index], scope: Scope) -> Iterator[Expr]:

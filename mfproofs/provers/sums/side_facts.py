@@ -10,15 +10,16 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.tree import Expr, Index, Loop, ne
+from mfproofs.language.tree import Expr, Loop, ne
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import scalars
-from mfproofs.provers.sums.forms import Piece, assumed_sums, folds_in, is_defined, parts_in, piece_of
+from mfproofs.provers.sums.forms import Piece, assumed_sums, piece_of
 from mfproofs.provers.sums.gathering import frames, placed, span, unconditional
 from mfproofs.provers.sums.multipliers import positive_combination
+from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, parts_in
 from mfproofs.provers.sums.relations import Family, Relation
+from mfproofs.provers.sums.relevance import bounds_sums
 from mfproofs.provers.sums.tangents import BY_SOLVER
-from mfproofs.provers.sums.termwise import bounds_sums
 from mfproofs.work import remaining
 
 _MOST_TRIED_ALONE = 6
@@ -72,7 +73,7 @@ def _selections(goal: Goal) -> Iterator[list[Relation]]:
 
 
 def _linear_combination(goal: Goal, found: Mapping[Poly, Relation]) -> list[Relation]:
-    """The relations of which each coefficient of the claim's other variables is a positive combination, if there are any."""
+    """Relations that combine linearly into each coefficient of the variables that none of them has; or none."""
     names = frozenset().union(*(poly.free for poly in found))
     numerator, _ = together(scope_of(goal.facts).normal(excess(goal.claim)[0]))
     chosen: set[Poly] = set()
@@ -111,6 +112,6 @@ def _families(goal: Goal) -> Iterator[Family]:
 def _less_one_index(frame: Loops, terms: list[Expr], claim: Expr) -> Iterator[Loops]:
     """The frame without an index at which the claim reads one of its arrays."""
     loop, *others = frame
-    for entry in parts_in(claim) if not others else ():
-        if isinstance(entry, Index) and len(entry.indices) == 1 and any(entry.base.free <= term.free for term in terms):
+    for entry in entries_in(claim) if not others else ():
+        if len(entry.indices) == 1 and any(entry.base.free <= term.free for term in terms):
             yield (Loop(loop.index, loop.start, loop.stop, ne(loop.index, entry.indices[0])),)

@@ -1,21 +1,21 @@
 """The difference of the sides as two or more parts, none of which is negative."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 from mfproofs.algebra.compact import compact, signed_sum
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons
 from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import scope_of
+from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.instances import parts_of
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.names import substitute
-from mfproofs.language.tree import Add, Expr, Fold, Rel
+from mfproofs.language.tree import ZERO, Add, Expr, Fold, Loop, Rel
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import forms
-from mfproofs.provers.sums.forms import Piece
 from mfproofs.provers.sums.gathering import span
-from mfproofs.provers.sums.termwise import bounds_sums
+from mfproofs.provers.sums.relevance import bounds_sums
 
 
 def by_parts(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -27,39 +27,32 @@ def by_parts(goal: Goal, search: Search) -> Iterator[Reduction]:
 def _by_range(goal: Goal) -> Iterator[Sequence[Expr]]:
     """The sums over each range, with the rest of the difference beside those of one range in turn."""
     form = forms.as_typed(excess(goal.claim)[0])
-    groups: dict[tuple[tuple[Expr, Expr], ...], list[Expr]] = {}
-    for piece in form:
-        if piece.loops:
-            groups.setdefault(tuple(map(span, piece.loops)), []).append(piece.total)
-    if len(groups) > 1:
-        choices = (
-            [signed_sum((*totals, forms.constant_of(form) if key == host else 0)) for key, totals in groups.items()]
-            for host in groups
-        )
-        yield from dict.fromkeys(map(tuple, choices))
+    groups: dict[tuple[tuple[Expr, Expr], ...], Expr] = {}
+    for piece in (piece for piece in form if piece.loops):
+        spans = tuple(map(span, piece.loops))
+        groups[spans] = groups.get(spans, ZERO) + piece.total
+    for host in groups if len(groups) > 1 else ():
+        yield [total + forms.constant_of(form) if spans == host else total for spans, total in groups.items()]
 
 
 def _by_assumed_bound(goal: Goal) -> Iterator[Sequence[Expr]]:
-    """Where a fact bounds every row's sum by one number, what is lost by putting each row's own sum for that number."""
+    """What is lost by putting each row's own sum for a number that bounds them all, and what is left."""
     scope = scope_of(goal.facts)
     poly = scope.normal(excess(goal.claim)[0])
-    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
-        if not (
-            len(loops) == 1
-            and isinstance(statement, Rel)
-            and statement.op not in ("==", "!=")
-            and Fold in statement.kinds
-        ):
-            continue
-        [loop], slack = loops, excess(statement)[0]
-        bound = next((side for side in statement.children if loop.index.name not in side.free), None)
-        if bound is None or len((form := scope.normal(bound)).atoms) != 1 or form != Poly.atom(form.atoms[0]):
-            continue
-        side = 1 if (bound is statement.left) == (statement.op in (">", ">=")) else -1
+    for loop, bound, row in _row_bounds(scope):
         lost = [
-            Piece(side * piece.scale, piece.loops, piece.body * substitute(slack, {loop.index.name: own.index})).total
-            for piece in forms.multiplied(poly.by_powers(form.atoms[0]).get(1, Poly({})).tree)
-            for own in [own for own in piece.loops if span(own) == span(loop)][:1]
+            piece._replace(body=piece.body * (bound - substitute(row, {loop.index.name: own.index}))).total
+            for piece in forms.multiplied(poly.by_powers(bound).get(1, Poly({})).tree)
+            if (own := next((own for own in piece.loops if span(own) == span(loop)), None))
         ]
         if lost:
             yield signed_sum(lost), compact(poly - scope.normal(signed_sum(lost)))
+
+
+def _row_bounds(scope: Scope) -> Iterator[tuple[Loop, Expr, Expr]]:
+    """The facts that compare a tree with sums, at each index of a loop, with one number."""
+    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
+        if len(loops) == 1 and isinstance(statement, Rel) and statement.op not in ("==", "!="):
+            for bound, row in permutations(statement.children):
+                if Fold in row.kinds and bound.free and loops[0].index.name not in bound.free:
+                    yield loops[0], scope.normal(bound).tree, row

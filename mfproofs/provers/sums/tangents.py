@@ -13,8 +13,8 @@ from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import log
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym
 from mfproofs.provers import structure
+from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.search import Method, Search
-from mfproofs.provers.sums.forms import is_call
 
 BY_SOLVER = (Method("z3", structure.solver, share=0.9),)
 

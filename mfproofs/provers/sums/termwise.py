@@ -5,55 +5,23 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from mfproofs.algebra.compact import compact
-from mfproofs.kernel import folds, logic
+from mfproofs.kernel import folds
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Exchange
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.tree import SIGNS, ZERO, Add, And, Expr, Fold, Index, Member, Rel, Sym, add, eq
+from mfproofs.language.tree import ZERO, And, Expr, Fold, add, eq
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import forms, scalars
-from mfproofs.provers.sums.forms import Form, folds_in, parts_in
+from mfproofs.provers.sums.forms import Form
 from mfproofs.provers.sums.gathering import Gathered, exchanges, frames, gatherings, unconditional, weights
 from mfproofs.provers.sums.multipliers import multipliers
 from mfproofs.provers.sums.null_terms import null_terms
+from mfproofs.provers.sums.parts import folds_in, parts_in
+from mfproofs.provers.sums.relevance import bounds_sums, compares_sums, runs_with
 
 _SHARE = 0.5
 _AS_NUMBERS = (Method("entries and sums as numbers", scalars.as_numbers, share=1),)
-
-
-def compares_sums(goal: Goal, search: Search) -> bool:
-    """Whether the claim is about folds, or about entries of arrays whose sums the facts speak of.
-
-    Below a termwise step, only the folds that run with its indices count. The others are constants there.
-    """
-    claim = goal.claim
-    if not (isinstance(claim, Rel) and claim.op != "!=" and {Fold, Index} & claim.kinds and logic.is_pointwise(claim)):
-        return False
-    for above in reversed(search.path[:-1]):
-        indices = _indices(goal) - _indices(above)
-        if indices and isinstance(above.claim, Rel) and not _names_an_index(goal, above):
-            return _runs_with(claim, indices)
-    if Fold in claim.kinds:
-        return True
-    arrays = {entry.base for entry in parts_in(claim) if isinstance(entry, Index)}
-    return claim.op != "==" and any(
-        arrays.intersection(piece.body.walk()) for piece in forms.assumed_sums(scope_of(goal.facts))
-    )
-
-
-def _names_an_index(goal: Goal, above: Goal) -> bool:
-    """Whether the goal's new index is one where something happens, such as an extreme, and not just any index."""
-    return goal.claim is above.claim or any(isinstance(fact, Fold) and fact not in above.facts for fact in goal.facts)
-
-
-def bounds_sums(goal: Goal, search: Search) -> bool:
-    """Whether the claim is an inequality of that kind, and one that the signs of its parts do not settle."""
-    if not compares_sums(goal, search):
-        return False
-    scope, (difference, op) = scope_of(goal.facts), excess(goal.claim)
-    is_sign = ZERO in goal.claim.children and not isinstance(difference, Add)
-    return op != "==" and not (is_sign and scope.signs_by_form(difference) <= SIGNS[op])
 
 
 def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -68,7 +36,7 @@ def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
     if compares_sums(goal, search) and (excess(goal.claim)[1] == "==" or _is_nested(goal.claim)):
         for gathered, swaps in _candidates(goal, whole=False):
             indices = {loop.index.name for loop in gathered.loops}
-            if excess(goal.claim)[1] == "==" or _runs_with(gathered.term, indices):
+            if excess(goal.claim)[1] == "==" or runs_with(gathered.term, indices):
                 yield from _attempts(goal, gathered, swaps, search, as_numbers=False)
 
 
@@ -111,18 +79,11 @@ def _forms(goal: Goal) -> list[tuple[Form, bool]]:
     """Readings of the difference, those with few loops first, each with whether its terms are best left as typed."""
     scope, difference = scope_of(goal.facts), forms.without_roots(excess(goal.claim)[0])
     poly = scope.normal(difference)
-    found = dict.fromkeys(
-        (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference)), True
-    )
-    for form in (
-        forms.as_typed(poly.tree),
-        forms.multiplied(poly.tree),
-        () if forms.is_linear(poly) else forms.tangent(goal),
-    ):
-        found.setdefault(form, False)
-    found |= dict.fromkeys(forms.one_apart(forms.as_typed(poly.tree), scope), False)
+    typed = (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference))
+    plain, tangent = forms.as_typed(poly.tree), () if forms.is_linear(poly) else forms.tangent(goal)
+    found = dict.fromkeys((*typed, plain, forms.multiplied(poly.tree), tangent, *forms.one_apart(plain, scope)))
     depths = {form: max((len(piece.loops) for piece in form), default=0) for form in found}
-    return [(form, found[form]) for form in sorted(found, key=depths.__getitem__) if depths[form]]
+    return [(form, form in typed) for form in sorted(found, key=depths.__getitem__) if depths[form]]
 
 
 def _attempts(
@@ -146,15 +107,5 @@ def _attempts(
                 yield step
 
 
-def _indices(goal: Goal) -> set[str]:
-    ranged = (fact.element for fact in goal.facts if isinstance(fact, Member) and fact.space == "range")
-    return {index.name for index in ranged if isinstance(index, Sym)}
-
-
 def _is_nested(claim: Expr) -> bool:
     return any(len(total.loops) > 1 or Fold in total.body.kinds for total in folds_in(claim, "sum"))
-
-
-def _runs_with(expr: Expr, indices: set[str]) -> bool:
-    """Whether a fold in the tree depends on one of these indices."""
-    return any(fold.free & indices for fold in folds_in(expr, "sum", "prod", "max", "min"))
