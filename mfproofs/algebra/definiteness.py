@@ -11,8 +11,20 @@ from itertools import product
 
 from mfproofs.algebra import matrices
 from mfproofs.algebra.context import Context
+from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.labels import opened
-from mfproofs.algebra.matrices import are_equal, det, inverted, is_delta, small, summands, transpose
+from mfproofs.algebra.matrices import (
+    are_equal,
+    det,
+    inverse,
+    inverted,
+    is_delta,
+    normal_matrix,
+    shape_of,
+    small,
+    summands,
+    transpose,
+)
 from mfproofs.algebra.rewriting import in_range, index_terms, universals
 from mfproofs.language.entries import at, free_in, indices_of, size_of, tabulated, within
 from mfproofs.language.names import substitute
@@ -86,12 +98,23 @@ def grade_of(matrix: Array, context: Context) -> Grade:
     if grade is not Grade.DEFINITE and (form := inside.normal(entry)).tree is not entry:
         terms = (term.matrix.body for term in summands(Array((row, column), form.tree)))
         grade = max(grade, _of_terms(tuple(terms), (row, column), inside))
-    is_projection = grade is Grade.UNKNOWN and MatrixOp in entry.kinds
-    return (
-        Grade.SEMIDEFINITE
-        if is_projection and are_equal(matrix, matrices.product(matrix, transpose(matrix)), context)
-        else grade
-    )
+    return grade or _through_inverses(matrix, context)
+
+
+def _through_inverses(matrix: Array, context: Context) -> Grade:
+    """A projection is its own Gram matrix. A congruence keeps the grade, and may clear the inverse of a sum."""
+    inner = [other for other in dict.fromkeys(map(inverted, matrix.body.walk())) if other and other.free <= matrix.free]
+    if inner and are_equal(matrix, matrices.product(matrix, transpose(matrix)), context):
+        return Grade.SEMIDEFINITE
+    for other in (
+        inner if isinstance(matrix.body, Add) and context.holds(all_of(conditions(inverse(m)) for m in inner)) else ()
+    ):
+        other = normal_matrix(other, context)
+        if len(summands(other)) > 1 and shape_of(other) == shape_of(normal_matrix(matrix, context)):
+            cleared = normal_matrix(matrices.product(other, matrix, transpose(other)), context)
+            if sum(map(bool, set(map(inverted, cleared.walk())))) < len(inner):
+                return grade_of(cleared, context)
+    return Grade.UNKNOWN
 
 
 def _sizes_of(index: Expr, entry: Expr, context: Context) -> Iterator[Expr]:
@@ -191,7 +214,7 @@ def _of_pairing(
     spend(10 + 3 * len(factors))
     pairs = outer + inner
     left, right = (free_in(*(pair[side].index for pair in pairs)) for side in (0, 1))
-    sides: dict[tuple[bool, bool], list[Expr]] = {key: [] for key in product((False, True), repeat=2)}
+    sides: dict[tuple[bool, ...], list[Expr]] = {key: [] for key in product((False, True), repeat=2)}
     for factor in factors:
         sides[bool(factor.free & left), bool(factor.free & right)].append(factor)
     links = [(link, [pair for pair in pairs if link.free & free_in(*indices_of(pair))]) for link in sides[True, True]]

@@ -10,21 +10,25 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
-from mfproofs.algebra.definedness import bare, conditions
+from mfproofs.algebra.definedness import bare, conditions, given
 from mfproofs.algebra.randomness import Randomness, folded, in_domain
 from mfproofs.algebra.statistics import Draw, Independent, Statistic, Term, polynomial_conditions, terms_of
 from mfproofs.errors import Unsupported
+from mfproofs.language.entries import free_in, indices_of
 from mfproofs.language.moments import Factor, Integral, Kind, splits
-from mfproofs.language.names import substitute
+from mfproofs.language.names import rebind, substitute
 from mfproofs.language.problem import RandomVariable
+from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
     HALF,
     ONE,
     TRUE,
     ZERO,
     Add,
+    Array,
     Call,
     Div,
     Expr,
@@ -88,10 +92,11 @@ class Expectations:
 
     def entropy(self, x: Expr) -> Expr:
         draw = self._draw(bare(x))
-        if draw.law.entropy is None or draw.entry:
-            raise Unsupported(f"no formula gives the entropy of {draw.name}{' at one entry' * bool(draw.entry)}")
+        formula = draw.law.entry_entropy if draw.entry else draw.law.entropy
+        if formula is None or len(draw.entry) not in (0, draw.law.rank):
+            raise Unsupported(f"no formula gives the entropy of {to_text(bare(x))}")
         needs = conditions(x), conditions(draw.valid), bare(draw.valid)
-        return Given(all_of(needs), draw.law.entropy(*draw.parameters))
+        return Given(all_of(needs), formula(*draw.parameters, *draw.entry))
 
     def undefined(self, body: Expr) -> Expr:
         """A statement, defined everywhere, under which the tree certainly has no mean."""
@@ -118,12 +123,24 @@ class Expectations:
 
     def _of_term(self, term: Term) -> Expr:
         groups, products = self._groups(term), [factor for factor in term.factors if isinstance(factor, Independent)]
-        families = [family for product in products for family in product.families]
-        if len(set(families)) < len(families) or any(self._unit(group)[0] in families for group in groups):
-            raise Unsupported("a product over a random family, times another function of that family")
+        reads = [
+            *(read for product in products for read in product.reads),
+            *(Array((), group[0].x) for group in groups),
+        ]
+        apart = all_of(self._apart(*pair) for pair in combinations(reads, 2) if pair[0].loops)
         running = frozenset(part.index for part in term.around if isinstance(part, Loop))
         start = _Partition(mul((term.coefficient, *(product.mean for product in products))), (), groups)
-        return term.enclosing(self._over_partitions(start, running))
+        return term.enclosing(given(apart, self._over_partitions(start, running)))
+
+    def _apart(self, first: Array, second: Array) -> Expr:
+        """The statement that two reads, each under its loops, never meet one variable."""
+        loops, x = rebind(first.loops, first.body, second.free)
+        inner, y = rebind(second.loops, second.body, first.free | free_in(*indices_of(loops)))
+        one, other = self._draw(x), self._draw(y)
+        if one.name != other.name:
+            return TRUE
+        differs = (any_of(map(ne, unit[1:], other.unit[1:])) for unit in one.spellings)
+        return for_all(loops + inner, all_of(differs))
 
     def _over_partitions(self, partition: _Partition, running: frozenset[Expr]) -> Expr:
         spend(50)
@@ -136,16 +153,9 @@ class Expectations:
         total = self._over_partitions(_Partition(coefficient, (*parts, (group,)), rest), running)
         for k, part in enumerate(parts):
             joined = _Partition(coefficient, (*parts[:k], (*part, group), *parts[k + 1 :]), rest)
-            for unit in self._spellings(group):
+            for unit in self._draw(group[0].x).spellings:
                 total += self._where_equal(list(zip(unit, self._unit(part[0]), strict=False)), joined, running)
         return total
-
-    def _spellings(self, group: Group) -> Iterator[tuple[Expr, ...]]:
-        """The ways to name a group's variable. Those of an edge agree only on the diagonal, where cumulants are 0."""
-        unit = self._unit(group)
-        yield unit
-        if self._draw(group[0].x).law.edges:
-            yield *unit[:-2], unit[-1], unit[-2]
 
     def _is_loop(self, group: Group) -> bool:
         draw = self._draw(group[0].x)
@@ -201,6 +211,7 @@ class Expectations:
 
     def _own_domain(self, node: Expr) -> Expr:
         kind: Kind
+        s: Expr
         match node:
             case Call("log", (x,)):
                 kind, s = "log(x)", ONE
@@ -214,7 +225,7 @@ class Expectations:
                 return TRUE
         draw = self._randomness.draw(x)
         if draw and draw.law.values == "binary" and not draw.law.edges:
-            return eq(*draw.parameters, 1) if kind == "log(x)" or (isinstance(s, Num) and s.value < 0) else TRUE
+            return eq(draw.parameters[0], 1) if kind == "log(x)" or (isinstance(s, Num) and s.value < 0) else TRUE
         return in_domain(kind, draw, s) if draw and draw.law.values in ("real", "natural") else TRUE
 
     def _divergences(self, body: Expr) -> Iterator[Expr]:

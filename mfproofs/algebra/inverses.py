@@ -188,7 +188,8 @@ def _relations(matrix: Array, entries: list[Expr], context: Context) -> Iterator
     multipliers = [matrices.identity(size_of(matrix))]
     if len(terms := summands(normal_matrix(matrix, context))) > 1:
         at_hand = [inverse(other) for other in map(inverted, entries) if other and other.body is not matrix.body]
-        nested = [other for other in map(inverted, (link for term in terms for link in term.links)) if other]
+        links = (link for term in terms for link in term.links)
+        nested = [other for other in map(inverted, links) if other and other.free <= matrix.free]
         fitting = [other for other in (*at_hand, *nested) if shape_of(other) == shape_of(matrix)]
         multipliers += [side for other in dict.fromkeys(fitting) for side in (other, transpose(other))]
     for multiplier in multipliers:

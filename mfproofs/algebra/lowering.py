@@ -8,7 +8,7 @@ a condition, the condition stays with it in a `Given` node.
 >>> from mfproofs.language.text import to_text
 >>> problem = read("x @ x >= 0", assume="x in reals(n)")
 >>> to_text(lowered(problem.claim, problem))
-'sum(x[i]*x[i] for i in range(n)) >= 0'
+'sum(x[k]*x[k] for k in range(n)) >= 0'
 """
 
 from collections.abc import Callable

@@ -46,6 +46,10 @@ def identity(size: Expr, scale: Expr = ONE) -> Array:
     return tabulated((size, size), lambda i, j: scale * call("delta", i, j), [scale])
 
 
+def diagonal_of(vector: Array) -> Array:
+    return tabulated((size_of(vector),) * 2, lambda i, j: at(vector, i) * call("delta", i, j), [vector])
+
+
 def transpose(matrix: Array) -> Array:
     return Array(matrix.loops[::-1], matrix.body)
 
@@ -148,9 +152,7 @@ def factorisations(term: Summand) -> Iterator[tuple[Array, Array]]:
     powers = [term_tree(frozenset({power})) for power in ordered_powers(term.monomial)]
     for near, far in ((row, column), (column, row)):
         if own := [power for power in powers if far.index.name not in power.free]:
-            diagonal = tabulated(
-                (near.stop,) * 2, lambda i, j: at(Array((near,), mul(own)), i) * call("delta", i, j), own
-            )
+            diagonal = diagonal_of(Array((near,), mul(own)))
             rest = Array(term.axes, scale * mul(power for power in powers if power not in own))
             yield (diagonal, rest) if near is row else (rest, diagonal)
     match term.links:

@@ -183,13 +183,16 @@ class Randomness:
             return Fold("sum", (loop,), self.polynomial(body))
         if not self._are_independent(node):
             raise _unknown(node)
-        families = tuple(map(Sym, sorted(node.free & self.variables.keys())))
-        return Independent(families, Fold("prod", node.loops, self._mean(node.body)))
+        reads = (Array(node.loops, part) for part in bare(node.body).walk() if self._is_entry(part))
+        return Independent(tuple(reads), Fold("prod", node.loops, self._mean(node.body)))
+
+    def _is_entry(self, node: Expr) -> bool:
+        return isinstance(node, Index) and self.is_random(node.base)
 
     def _are_independent(self, fold: Fold) -> bool:
         """Whether each term of a fold reads one variable of its own under each random name."""
         indices, parts = set[Expr](indices_of(fold.loops)), list(bare(fold.body).walk())
-        reads = [part for part in parts if isinstance(part, Index) and self.is_random(part.base)]
+        reads = list(filter(self._is_entry, parts))
         draws = [draw for draw in map(self.draw, reads) if draw]
         inner = free_in(*(part.index for part in parts if isinstance(part, Loop)))
         units = {draw.unit for draw in draws}

@@ -17,6 +17,7 @@ from mfproofs.language.tree import (
     ONE,
     ZERO,
     Add,
+    Array,
     Div,
     Expr,
     Fold,
@@ -43,9 +44,9 @@ class Statistic(Expr):
 
 
 class Independent(Expr):
-    """A product over the members of some families, whose mean is known."""
+    """A product of independent factors, whose mean is known. `reads` has the variables, each under the loops."""
 
-    families: tuple[Sym, ...]
+    reads: tuple[Array, ...]
     mean: Expr
 
 
@@ -65,6 +66,11 @@ class Draw(NamedTuple):
     def unit(self) -> tuple[Expr, ...]:
         """The name and the indices that tell it from the variables that are independent of it."""
         return Sym(self.name), *self.member, *(self.entry if self.law.edges else ())
+
+    @property
+    def spellings(self) -> tuple[tuple[Expr, ...], ...]:
+        """The units that name it. The two of an edge agree only on the diagonal, where nothing is random."""
+        return (self.unit, (*self.unit[:-2], *self.entry[::-1])) if self.law.edges else (self.unit,)
 
     @property
     def parameters(self) -> tuple[Expr, ...]:

@@ -123,6 +123,15 @@ def by_tangents(goal: Goal, tangents: Sequence[tuple[Expr, Array, Array]]) -> Re
     return _less(goal, add(slack), note)
 
 
+def by_order(goal: Goal, smaller: Array, larger: Array, *, in_logarithms: bool) -> Reduction:
+    """No eigenvalue of `inv(smaller) @ larger` is below 1."""
+    scope = _scope_with(goal, smaller, larger)
+    require(shape_of(smaller) == shape_of(larger) and is_definite(smaller, scope))
+    require(grade_of(plus(larger, smaller, -1), scope))
+    slack = log(det(larger)) - log(det(smaller)) if in_logarithms else det(larger) - det(smaller)
+    return _less(goal, slack, "Adding a semidefinite matrix to a definite one does not lower its determinant.")
+
+
 def by_square(goal: Goal, kernel: Array, u: Array) -> Reduction:
     note = "Complete the square: a quadratic form in a positive semidefinite matrix is at least 0."
     return _less(goal, _inner_product(goal, kernel, u, u), note)

@@ -2,8 +2,8 @@
 
 >>> from mfproofs.language.text import to_text
 >>> n = Sym("n")
->>> to_text(at(tabulated((n, n), lambda i, j: i - j, ()), n, ZERO))
-'n'
+>>> to_text(at(tabulated((n, n), lambda i, j: i - j, ()), n, Sym("k")))
+'n - k'
 """
 
 from collections.abc import Callable, Collection, Iterable

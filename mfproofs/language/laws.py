@@ -49,6 +49,7 @@ class Law:
     - `entropy`: given the parameters, the entropy in nats, if it has a closed form.
     - `values`: an entry is 0 or 1, is an index below the upper bound, is a natural number, or has a density.
     - `rank`: the number of axes of a value.
+    - `entry_entropy`: given the parameters and then the indices, the entropy of one entry.
     - `edges`: whether a value is a symmetric matrix with a zero diagonal, whose other entries are independent.
     - `by_keyword`: whether the last parameter must be typed with its name, because conventions differ.
     """
@@ -62,6 +63,7 @@ class Law:
     entropy: Callable[..., Expr] | None = None
     values: Literal["binary", "index", "natural", "real"] = "real"
     rank: int = 0
+    entry_entropy: Callable[..., Expr] | None = None
     edges: bool = False
     by_keyword: bool = False
     alternative: Alternative | None = None
@@ -88,6 +90,10 @@ def _binary_entropy(p: Expr) -> Expr:
     return -call("xlogy", p, p) - call("xlogy", 1 - p, 1 - p)
 
 
+def _normal_entropy(var: Expr) -> Expr:
+    return (1 + log(2 * PI * var)) / 2
+
+
 def _graph_entropy(p: Array) -> Expr:
     row, column = _pairs(p, size_of(p))
     return Fold("sum", (row, column), _binary_entropy(at(p, row.index, column.index)))
@@ -106,6 +112,10 @@ def _shares_entropy(total: Callable[[Callable[[Expr], Expr]], Expr]) -> Expr:
     """The entropy of a Dirichlet law, given the means to add up a function of its weights."""
     weight = total(lambda a: a)
     return total(_shape_entropy) - call("loggamma", weight) + total(lambda a: a - 1) * call("digamma", weight)
+
+
+def _beta_entropy(*weights: Expr) -> Expr:
+    return _shares_entropy(lambda term: add(map(term, weights)))
 
 
 _TABLE = (
@@ -144,7 +154,7 @@ _TABLE = (
         lambda a, b: all_of((a > 0, b > 0)),
         moments.beta,
         lambda *_: (ZERO, ONE),
-        lambda *weights: _shares_entropy(lambda term: add(map(term, weights))),
+        _beta_entropy,
     ),
     Law(
         "Normal",
@@ -153,7 +163,7 @@ _TABLE = (
         lambda _, var: var > 0,
         moments.normal,
         lambda *_: (-OO, OO),
-        lambda _, var: (1 + log(2 * PI * var)) / 2,
+        lambda _, var: _normal_entropy(var),
         by_keyword=True,
         alternative=Alternative("sd", lambda sd: sd**2),
     ),
@@ -187,6 +197,7 @@ _TABLE = (
         lambda _: (ZERO, ONE),
         lambda alpha: _shares_entropy(lambda term: _over_entries(alpha, term)),
         rank=1,
+        entry_entropy=lambda alpha, k: _beta_entropy(at(alpha, k), _over_entries(alpha, lambda a: a) - at(alpha, k)),
     ),
     Law(
         "MultivariateNormal",
@@ -197,6 +208,7 @@ _TABLE = (
         lambda *_: (-OO, OO),
         lambda m, cov: (size_of(m) * (1 + log(2 * PI)) + log(MatrixOp("det", (cov,)))) / 2,
         rank=1,
+        entry_entropy=lambda _, cov, k: _normal_entropy(at(cov, k, k)),
         by_keyword=True,
     ),
     Law(
@@ -209,6 +221,7 @@ _TABLE = (
         _graph_entropy,
         "binary",
         rank=2,
+        entry_entropy=lambda p, i, j: _binary_entropy(moments.edge_probability(p, i, j)),
         edges=True,
     ),
 )

@@ -65,17 +65,23 @@ def splits(items: tuple[Item, ...]) -> Iterator[tuple[tuple[Item, ...], tuple[It
 
 
 def bernoulli(factors: Sequence[Factor], p: Expr) -> Integral:
-    """Every other function of a variable that is 0 or 1 is linear in it, so the factors are its positive powers."""
+    """Every other function of a variable that is 0 or 1 is linear in it, so each factor is the variable itself."""
+    if any((factor.kind, factor.s) != ("x**s", ONE) for factor in factors):
+        raise Unsupported("a function of a variable that is 0 or 1 was not taken value by value")
     return Integral(p)
 
 
 def graph(factors: Sequence[Factor], p: Array) -> Integral:
-    i, j = factors[0].entry
+    return bernoulli(factors, edge_probability(p, *factors[0].entry))
+
+
+def edge_probability(p: Array, i: Expr, j: Expr) -> Expr:
     above, below = at(p, i, j), at(p, j, i)
-    return Integral(If(eq(i, j), ZERO, above if above is below else If(i < j, above, below)))
+    return If(eq(i, j), ZERO, above if above is below else If(i < j, above, below))
 
 
 def categorical(factors: Sequence[Factor], phi: Array) -> Integral:
+    _totals(factors, "x == s")
     first, *others = dict.fromkeys(factor.s for factor in factors)
     return Integral(mul((at(phi, first), *(call("delta", first, other) for other in others))))
 
@@ -106,7 +112,8 @@ def normal(factors: Sequence[Factor], m: Expr, var: Expr) -> Integral:
         return Integral(price * add(terms), TRUE if w is ZERO else squeeze > 0)
     c = reduce(partial(call, "max"), thresholds)
     boundary = sqrt(var / (2 * PI)) * exp(-((c - m) ** 2) / (2 * var))
-    previous, current = ZERO, call("erfc", (c - m) / sqrt(2 * var)) / 2
+    previous: Expr = ZERO
+    current = call("erfc", (c - m) / sqrt(2 * var)) / 2
     for j in range(n):
         previous, current = current, m * current + j * var * previous + c**j * boundary
     return Integral(price * current)

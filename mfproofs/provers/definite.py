@@ -7,8 +7,20 @@ from itertools import combinations, permutations
 from mfproofs.algebra.definiteness import grade_of, is_definite
 from mfproofs.algebra.derivatives import slope
 from mfproofs.algebra.labels import opened
-from mfproofs.algebra.matrices import identity, inverse, inverted, normal_matrix, plus, product, shape_of, trace
+from mfproofs.algebra.matrices import (
+    det,
+    diagonal_of,
+    identity,
+    inverse,
+    inverted,
+    normal_matrix,
+    plus,
+    product,
+    summands,
+    trace,
+)
 from mfproofs.algebra.polynomial import Poly
+from mfproofs.algebra.rewriting import index_terms
 from mfproofs.kernel import matrices
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
@@ -23,7 +35,7 @@ def by_slack(goal: Goal, search: Search) -> Iterator[Reduction]:
     if isinstance(goal.claim, Rel) and goal.claim.op not in ("==", "!=") and has_matrices(goal):
         scope = scope_of(goal.facts)
         margin = scope.normal(excess(goal.claim)[0])
-        for attempts in (_tangents, _squares, _inner_products, _opposite_tangents):
+        for attempts in (_orders, _tangents, _squares, _inner_products, _opposite_tangents):
             yield from made(attempts(goal, margin, scope))
 
 
@@ -59,10 +71,10 @@ def _logdets(margin: Poly, goal: Goal, scope: Scope) -> Iterator[tuple[Expr, Arr
 def _anchors(matrix: Array, others: list[Array]) -> Iterator[Array]:
     size = size_of(matrix)
     for other in others:
-        yield from (other, tabulated(shape_of(other), lambda i, j: at(other, i, j) / 2, [other]))  # noqa: B023
+        yield from (other, Array(other.loops, other.body / 2))
     yield identity(size)
     yield identity(size, trace(matrix) / size)
-    yield tabulated((size, size), lambda i, j: call("delta", i, j) * at(matrix, i, i), [matrix])
+    yield diagonal_of(tabulated((size,), lambda i: at(matrix, i, i), [matrix]))
 
 
 def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -80,11 +92,21 @@ def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
 
 
 def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
-    if any(isinstance(atom, Fold) and exponent == 2 for monomial, _ in margin for atom, exponent in monomial):
-        for kernel in matrices_in((margin.tree, *goal.facts), goal):
-            columns = [_whole(vector, size) for vector, size in _vectors(margin.tree) if size is size_of(kernel)]
-            for u, v in combinations([*columns, *(product(inverse(kernel), column) for column in columns)], 2):
-                yield partial(matrices.by_inner_product, goal, kernel, u, v)
+    """Cauchy-Schwarz between the claim's vectors, unit vectors or the identity, and their images under an inverse."""
+    degrees = (sum(k for atom, k in monomial if isinstance(atom, (Fold, Index))) for monomial, _ in margin)
+    for kernel in matrices_in((margin.tree, *goal.facts), goal) if 2 in degrees else ():
+        size = size_of(kernel)
+        columns = [_whole(vector, size) for vector, length in _vectors(margin.tree) if length is size]
+        columns = columns or [_unit(index, size) for index in index_terms(margin.tree)] or [identity(size)]
+        for u, v in combinations([*columns, *(product(inverse(kernel), column) for column in columns)], 2):
+            yield partial(matrices.by_inner_product, goal, kernel, u, v)
+
+
+def _orders(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
+    """Compare a determinant with that of each term of its matrix."""
+    for matrix in matrices_in([margin.tree], goal):
+        for term in summands(matrix) if len(summands(matrix)) > 1 and det(matrix) in margin.tree.walk() else ():
+            yield partial(matrices.by_order, goal, term.matrix, matrix, in_logarithms=det(matrix) not in margin.atoms)
 
 
 def _vectors(expr: Expr) -> Iterator[tuple[Sym, Expr]]:
@@ -100,6 +122,10 @@ def _vectors(expr: Expr) -> Iterator[tuple[Sym, Expr]]:
 
 def _column(vector: Array) -> Array:
     return tabulated((size_of(vector), ONE), lambda i, _: at(vector, i), [vector])
+
+
+def _unit(index: Expr, size: Expr) -> Array:
+    return tabulated((size, ONE), lambda i, _: call("delta", i, index), [index])
 
 
 def _whole(vector: Sym, size: Expr) -> Array:

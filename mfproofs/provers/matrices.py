@@ -92,13 +92,22 @@ def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]
 
 def _low_rank_updates(goal: Goal, present: list[Array], scope: Scope) -> Iterator[Attempt]:
     for matrix in present:
-        if parts := low_rank_part(matrix):
-            base, left, right = parts
+        for base, left, right in low_rank_parts(matrix, scope):
             partner = matrices.capacitance(base, left, right)
             yield partial(
                 matrices.by_update, goal, Update(matrix, base, left, right, identity(size_of(right)), partner)
             )
             yield partial(matrices.by_rank, goal, matrix, scope.normal(at(base, ZERO, ZERO)).tree, left, right)
+
+
+def low_rank_parts(matrix: Array, scope: Scope) -> Iterator[tuple[Array, Array, Array]]:
+    """`B`, `U` and `V` with `matrix == B + U @ V`, where `V @ U` is small or a multiple of the identity."""
+    yield from filter(None, [low_rank_part(matrix)])
+    for term in summands(matrix):
+        for left, right in factorisations(term):
+            inner = summands(normal_matrix(product(right, left), scope))
+            if size_of(right) is not size_of(matrix) and all(part.is_diagonal for part in inner):
+                yield plus(matrix, term.matrix, -1), left, right
 
 
 def _is_equation(goal: Goal) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from mfproofs.algebra.definedness import bare
 from mfproofs.algebra.factoring import cancel, factor
 from mfproofs.algebra.lowering import Lowering
-from mfproofs.algebra.matrices import are_equal, det, identity, low_rank_part, normal_matrix, plus, product, small
+from mfproofs.algebra.matrices import are_equal, det, identity, normal_matrix, plus, product, small
 from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope, scope_of
@@ -22,6 +22,7 @@ from mfproofs.language.functions import sqrt
 from mfproofs.language.names import fresh
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import ZERO, Array, Expr, Multiset, eq, lift
+from mfproofs.provers.matrices import low_rank_parts
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.points import plausible
 from mfproofs.provers.search import Search
@@ -44,18 +45,19 @@ def eigenvalues(problem: Problem) -> Multiset:
     return spectrum
 
 
-def _spectrum(matrix: Array, scope: Scope) -> Iterator[tuple[Expr, Expr]]:
+def _spectrum(matrix: Array, scope: Scope) -> list[tuple[Expr, Expr]]:
     """`a*I + U @ V` has the eigenvalues of `a*I + V @ U`, and `a` for the rest."""
     size = size_of(matrix)
     if small(size) is not None:
-        yield from _roots(matrix, scope)
-        return
-    parts = low_rank_part(matrix)
-    shift, rank = at(parts[0] if parts else matrix, ZERO, ZERO), size_of(parts[2]) if parts else ZERO
-    if not are_equal(parts[0] if parts else matrix, identity(size, shift), scope):
-        raise Unsupported("a spectrum is found only for a small matrix, or a multiple of the identity plus low rank")
-    yield from _roots(plus(identity(rank, shift), product(parts[2], parts[1])), scope) if parts else ()
-    yield shift, size - rank
+        return list(_roots(matrix, scope))
+    if are_equal(matrix, identity(size, at(matrix, ZERO, ZERO)), scope):
+        return [(at(matrix, ZERO, ZERO), size)]
+    for base, left, right in low_rank_parts(matrix, scope):
+        shift, rank = at(base, ZERO, ZERO), size_of(right)
+        if are_equal(base, identity(size, shift), scope):
+            smaller = normal_matrix(plus(identity(rank, shift), product(right, left)), scope)
+            return [*_spectrum(smaller, scope), (shift, size - rank)]
+    raise Unsupported("a spectrum is found only for a small matrix, or a multiple of the identity plus low rank")
 
 
 def _roots(matrix: Array, scope: Scope) -> Iterator[tuple[Expr, Expr]]:

@@ -23,7 +23,14 @@ from mfproofs.language.reader import read
 SHAPES = "psi in reals(n), w in reals(n), W in reals(n, n), P in reals(n, n), phi in reals(n, K), m in reals(K)"
 SHAPES += ", al in reals(K), S in positive_definite(K), B in reals(K, K), i in range(n), j in range(n), k in range(K)"
 POINT = {
-    "n": 3, "K": 2, "i": 1, "j": 1, "k": 0, "a": 2.5, "b": 1.75, "t": 0.25,
+    "n": 3,
+    "K": 2,
+    "i": 1,
+    "j": 1,
+    "k": 0,
+    "a": 2.5,
+    "b": 1.75,
+    "t": 0.25,
     "psi": [0.25, 0.5, 0.875],
     "w": [1.0, -2.0, 0.5],
     "W": [[1.0, 2.0, -1.0], [0.5, -3.0, 4.0], [2.0, 1.5, 0.25]],
@@ -114,6 +121,7 @@ def closed_form(moment, point=POINT, numbers=FLOATS):
         "sum(w[r] for r in range(n) if c[r] == k)**2",
         "trace(A @ A @ A)*A[i, 0] + (w @ A @ psi)**2",
         "A @ W @ A",
+        "z[2]*prod(2 + z[r] for r in range(2)) + A[0, 2]*prod(2 + A[1, r] for r in range(n))",
         "sum(exp(A[i, r])*A[r, j] for r in range(n))",
         "prod(1 + w[r]*A[r, s] for r in range(n) for s in range(r + 1, n))",
         "outer(x, B @ x)*(x @ S @ x)",
@@ -145,6 +153,9 @@ def test_a_normal_mean_with_a_threshold_agrees_with_a_fine_grid(body):
         ("z[2]", stats.bernoulli(0.875).entropy()),
         ("c[0]", stats.entropy([0.25, 0.75])),
         ("A", stats.entropy(graphs()[1])),
+        ("A[2, 0]", stats.bernoulli(0.5).entropy()),
+        ("x[1]", stats.norm(0, 0.5**0.5).entropy()),
+        ("th[1]", stats.beta(3.25, 2.5).entropy()),
         ("x", stats.multivariate_normal(POINT["m"], POINT["S"]).entropy()),
         ("th", stats.dirichlet(POINT["al"]).entropy()),
         ("G", stats.gamma(2.5, scale=1 / 1.75).entropy()),
@@ -155,6 +166,21 @@ def test_a_normal_mean_with_a_threshold_agrees_with_a_fine_grid(body):
 )
 def test_an_entropy_agrees_with_scipy(variable, expected):
     assert closed_form(f"entropy({variable})") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "z[i]*prod(2 + z[r] for r in range(n))",
+        "A[0, 1]*prod(2 + A[1, r] for r in range(n))",
+        "prod(2 + A[r, s] for r in range(n) for s in range(n))",
+        "prod(2 + z[r]*z[0] for r in range(n))",
+        "1 if z[i] > sum(w[i] for i in range(n)) else 0",
+    ],
+)
+def test_factors_that_share_a_variable_are_not_taken_to_be_independent(body):
+    value = closed_form(f"E({body})")
+    assert np.isnan(value) or value == pytest.approx(by_brute_force(body))
 
 
 FACTORS = ["z[{}]", "(z[{}] - psi[{}])", "A[{}, {}]", "(1 - A[{}, {}])", "B[c[{}], c[{}]]", "W[{}, {}]", "m[c[{}]]"]
