@@ -41,6 +41,7 @@ from mfproofs.language.tree import (
     Array,
     Call,
     Chain,
+    Const,
     Expr,
     Fold,
     Index,
@@ -315,7 +316,7 @@ class Scope:
 
     def _with_normal_form(self, atom: Expr) -> Iterator[Expr]:
         yield from self._about(atom)
-        if isinstance(atom, (Call, Index, Pow, MatrixOp)) or (isinstance(atom, Fold) and atom.kind != "all"):
+        if isinstance(atom, (Call, Const, Index, Pow, MatrixOp)) or (isinstance(atom, Fold) and atom.kind != "all"):
             form: Expr = atom
             with self._explaining(), suppress(Unsupported):
                 form = self.normal(atom).tree

@@ -76,7 +76,8 @@ class Points:
         total: Any = 0.0
         size: Any = 0.0
         for monomial, coefficient in poly:
-            term, bound = float(coefficient), abs(float(coefficient))
+            term = np.full(self.count, float(coefficient))
+            bound = np.abs(term)
             for atom, k in monomial:
                 value = self.values(atom)
                 name = atom.name if isinstance(atom, Call) else ""
@@ -113,7 +114,7 @@ class Landscape:
         signs = np.full(self.points.count, (coefficient > 0) - (coefficient < 0), float)
         for atom, exponent in powers:
             if not _is_exponential(atom) and exponent.denominator == 1:
-                signs = signs * self._signs_of_factor(atom) ** (2 - exponent % 2)
+                signs = signs * self._signs_of_factor(atom) ** int(2 - exponent % 2)
         return signs
 
     def sign(self, poly: Poly) -> int:
@@ -132,7 +133,7 @@ class Landscape:
 
     def walls(self, x: Sym) -> dict[Expr, Expr]:
         """The values of `x` at which a fact may turn from true to false, each with that fact."""
-        walls = {}
+        walls: dict[Expr, Expr] = {}
         for fact in self.scope.facts:
             if isinstance(fact, Rel) and x.name in fact.free:
                 with suppress(Unsupported):

@@ -35,6 +35,7 @@ _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
     (1, descent.recurrences),
     (1, substitutions.abbreviations),
     (1, substitutions.symmetries),
+    (1, substitutions.straightenings),
     (1, pieces.separations),
 )
 """Each with the cost below which it is not worth consulting."""

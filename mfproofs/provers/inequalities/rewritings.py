@@ -1,19 +1,18 @@
 """Moves that change the look of an inequality before it is differentiated: logarithms, powers, Stirling's series."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import product
 from math import lcm
 
 import numpy as np
 
-from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.algebra.polynomial import Monomial, Poly, read
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, envelopes
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import exp, log
-from mfproofs.language.tree import ZERO, Add, Call, Div, Expr, Mul, Num, Pow, Rel, call
+from mfproofs.language.tree import ZERO, Add, Call, Div, Expr, Mul, Num, Pow, Rel, add, call
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.places import roundest
@@ -31,21 +30,18 @@ def logarithms(problem: Inequality) -> Iterator[Move]:
     """One exponential term against all the others."""
     poly, land = problem.core.poly, problem.land
     groups = poly.collect(lambda atom: is_call(atom, "exp", "sqrt") and bool(atom.free))
-    if not any(is_call(atom, "exp") and atom.free for atom in poly.atoms) or len(groups) > _MOST_GROUPS:
+    if len(groups) > _MOST_GROUPS or not any(is_call(atom, "exp") and atom.free for atom in poly.atoms):
         return
-    for key, coefficient in sorted(groups.items(), key=lambda group: not any(_is_tower(atom) for atom, _ in group[0]))[
-        : 1 if len(groups) == 2 else None
-    ]:
-        term = coefficient * Poly({key: 1})
+    keys = sorted(filter(None, groups), key=_has_tower, reverse=True)
+    for key in keys[:1] if len(groups) == 2 else keys:
+        term = groups[key] * Poly({key: 1})
         left, right = (term, term - poly) if land.sign(term) > 0 else (poly - term, -term)
-        if not (left and right) or (not key and len(groups) > 2):
-            continue
-        if land.sign(left) > 0 and land.sign(right) > 0:
-            with suppress(Unsupported):
-                cost = complexity(problem.scope.normal(log(left.tree) - log(right.tree))) - GAIN
-                cost = min(cost, _FOR_A_TOWER + cost / 100) if any(_is_tower(atom) for atom, _ in key) else cost
-                step = partial(comparisons.by_increasing, left=left.tree, right=right.tree, name="log")
-                yield Move(cost, _positive_sides(problem, step, left, right))
+        if left and right and land.sign(left) > 0 and land.sign(right) > 0:
+            cost = complexity(problem.scope.normal(log(left.tree) - log(right.tree))) - GAIN
+            if _has_tower(key) and all(is_call(atom, "exp") or not functions_in(atom) for atom in poly.atoms):
+                cost = min(cost, _FOR_A_TOWER + cost / 100)
+            step = partial(comparisons.by_increasing, left=left.tree, right=right.tree, name="log")
+            yield Move(cost, _positive_sides(problem, step, left, right))
         elif len(groups) == 2:
             yield Move(complexity(poly), problem.splits(left * right))
 
@@ -64,6 +60,10 @@ def exponentials(problem: Inequality) -> Iterator[Move]:
 def powers(problem: Inequality) -> Iterator[Move]:
     """A root is set against the rest, and raised away."""
     poly, land = problem.core.poly, problem.land
+    match problem.difference:
+        case Add((Call("sqrt", (radicand,)) as root, *others)) if functions_in(radicand):
+            step = partial(comparisons.by_power, left=root, right=-add(others), exponent=2)
+            yield Move(0, map(step, [problem.goal]))
     for atom in (atom for atom in poly.atoms if is_call(atom, "sqrt") and atom.free):
         parts = poly.by_powers(atom)
         exponent = lcm(*(k.denominator * (1 if k.numerator % 2 == 0 else 2) for k in parts))
@@ -108,7 +108,7 @@ def _by_stirling(problem: Inequality, cost: float) -> Iterator[Move]:
     )
     if not atoms or is_nested or any(problem.land.sign(read(atom.args[-1])) <= 0 for atom in atoms):
         return
-    for shift, terms in _SERIES:
+    for shift, terms in _SERIES if len(problem.variables) == 1 else _SERIES[:3]:
         rest, estimates = poly, []
         for atom in atoms:
             rest, estimate = _estimated(problem, rest, atom, shift, terms)
@@ -164,9 +164,9 @@ def _order(atom: Call) -> int | None:
     return None
 
 
-def _is_tower(atom: Expr) -> bool:
-    """Whether it is the exponential of more than a linear function of each variable."""
-    return is_call(atom, "exp") and bool(atom.free) and not {Pow, Div, Call}.isdisjoint(atom.children[0].kinds)
+def _has_tower(monomial: Monomial) -> bool:
+    """Whether it has the exponential of more than a linear function of each variable."""
+    return any(is_call(atom, "exp") and {Pow, Div, Call} & atom.children[0].kinds for atom, _ in monomial)
 
 
 def _by_logarithms(poly: Poly) -> Iterator[Poly]:

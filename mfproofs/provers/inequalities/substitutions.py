@@ -1,4 +1,4 @@
-"""Changes of variable that leave one variable fewer: a name for a subterm, a ratio, a product or a difference."""
+"""Changes of variable that leave one variable fewer: a name for a subterm, a ratio, a product or a sum."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.names import fresh, replace, substitute
-from mfproofs.language.tree import HALF, ONE, ZERO, Expr, Rel, Sym, lift
+from mfproofs.language.tree import HALF, ONE, ZERO, Call, Expr, Rel, Sym, lift
+from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 
 _COST, _COST_AMONG_MANY = 1.2, 5
@@ -60,6 +62,29 @@ def symmetries(problem: Inequality) -> Iterator[Move]:
                     return
 
 
+def straightenings(problem: Inequality) -> Iterator[Move]:
+    """Sums inside functions become variables, if that takes some variable out of all functions."""
+    goal, normal = problem.goal, problem.scope.normal
+    arguments = [normal(part.children[-1]) for part in functions_in(problem.function.tree) if isinstance(part, Call)]
+    sums = {(argument - argument.offset).primitive()[1] for argument in arguments}
+    inside = frozenset().union(*(poly.free for poly in sums))
+    values, changes = dict[str, Expr](), dict[str, Expr]()
+    for poly in sorted(sums, key=lambda poly: poly.tree.order) if len(sums) < len(inside) else ():
+        for x in map(Sym, sorted(poly.free.difference(*(other.free for other in sums - {poly})))[:1]):
+            rate = poly.terms.get(frozenset({(x, 1)}))
+            if len(poly) > 1 and rate and x.name not in (rest := poly - Poly.atom(x) * rate).free:
+                u = fresh("u", goal.free | values.keys())
+                values[u.name], changes[x.name] = poly.tree, (u - rest.tree) / rate
+    if values:
+        yield Move(_COST, _changed(goal, changes, values))
+
+
+def _changed(goal: Goal, changes: dict[str, Expr], values: dict[str, Expr]) -> Iterator[Reduction]:
+    """`changes` gives the old variables through the new ones, and `values` the new through the old."""
+    general = Goal(substitute(goal.claim, changes), tuple(substitute(fact, changes) for fact in goal.facts))
+    yield comparisons.instance(goal, general, values)
+
+
 def _only_multiplies(problem: Inequality, moved: dict[str, Expr]) -> bool:
     probes = problem.land.tame
     before, after = (points.values(problem.difference) for points in (probes, probes.with_values(moved)))
@@ -77,8 +102,7 @@ def _measured(problem: Inequality, pivot: Sym, others: list[Sym], motion: _Motio
     for x in others:
         names[x] = fresh("u", goal.free | {u.name for u in names.values()})
     changes = {x.name: motion.moved(u, pivot) for x, u in names.items()}
-    general = Goal(substitute(goal.claim, changes), tuple(substitute(fact, changes) for fact in goal.facts))
-    yield comparisons.instance(goal, general, {u.name: motion.back(x, pivot) for x, u in names.items()})
+    yield from _changed(goal, changes, {u.name: motion.back(x, pivot) for x, u in names.items()})
 
 
 def _named(problem: Inequality, claim: Expr, u: Sym, part: Expr) -> Iterator[Reduction]:

@@ -107,9 +107,8 @@ def projection(problem: Inequality) -> Iterator[Reduction]:
         yield problem.to_core()
     if goal.free == needed:
         return
-    claim = Rel(problem.op, problem.function.tree, ZERO)
-    if goal.claim.free == needed and goal.claim.size <= claim.size:
-        claim = goal.claim
+    claims = (claim for claim in (goal.claim, Rel(problem.op, problem.function.tree, ZERO)) if claim.free == needed)
+    claim = min(claims, key=lambda claim: claim.size)
     facts = _linked(claim, list(goal.facts))
     while spare := sorted(all_of(facts).free - needed):
         facts = _linked(claim, _without(Sym(spare[0]), facts))
