@@ -24,7 +24,6 @@ from mfproofs.language.problem import Problem
 from mfproofs.language.relations import is_statement
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
-    OO,
     And,
     Chain,
     Div,
@@ -90,7 +89,7 @@ def _broken_link(here: Evaluator, claim: Expr) -> Expr | None:
             return next(filter(None, (_broken_link(here, part) for part in conjuncts)), None)
         case Fold("all", loops, body):
             parts = _instances(here, loops, body)
-        case Rel() if Multiset not in claim.kinds and OO not in claim.walk():
+        case Rel() if Multiset not in claim.kinds:
             parts = _entries(here, claim)
         case _ if Multiset in claim.kinds and not isinstance(claim, Rel):
             # The evaluator does not tell a wrong spectrum from one that is not real, which matters under a `not`.
@@ -122,7 +121,7 @@ def _describe(here: Evaluator, link: Expr) -> tuple[tuple[str, ...], str]:
     """The values of the link's sides, and a sentence on how it fails."""
     if here.truth(link) == UNDEFINED:
         return (), f"The assumptions hold at this point, and {to_text(_culprit(here, link))} is undefined there."
-    if not isinstance(link, Rel) or Multiset in link.kinds or OO in link.walk():
+    if not isinstance(link, Rel) or Multiset in link.kinds:
         return (), "The assumptions hold at this point, and the claim does not."
     left, right = (ball_of(np.asarray(here.value(side).values).item()) for side in (link.left, link.right))
     is_tie = here.truth(Rel("==", link.left, link.right)) == HOLDS

@@ -40,7 +40,6 @@ from mfproofs.language.shapes import space_shape
 from mfproofs.language.tree import (
     ONE,
     OO,
-    SIGNS,
     TRUE,
     ZERO,
     Add,
@@ -79,7 +78,6 @@ from mfproofs.work import spend
 
 _NODE_COST = 6
 _ARGUMENTS = (Sym("x"), Sym("y"))
-_INFINITIES = {OO: 1, Neg(OO): -1}
 
 
 @dataclass
@@ -337,10 +335,6 @@ def _relation(here: Evaluator, node: Rel) -> Truths:
     numbers, (op, left, right) = here.numbers, node.fields
     if is_spectrum(left) or is_spectrum(right):
         return _same_spectrum(here, node)
-    if left in _INFINITIES or right in _INFINITIES:
-        finite = here.value(right if left in _INFINITIES else left)
-        sign = _INFINITIES.get(left, 0) - _INFINITIES.get(right, 0)
-        return _and(arrays.every_entry(numbers.defined(finite.values), len(finite.shape)), truth_of(sign in SIGNS[op]))
     (x, y), shape = here.aligned((left, right))
     return arrays.every_entry(numbers.compare(op, x if right is ZERO else numbers.subtract(x, y)), len(shape))
 

@@ -49,7 +49,7 @@ class _Effort:
 _ALL_MIXES = (ROUND, VARIED, WILD, EXTREME)
 _GLANCE = _Effort((2, 1, 3), 1, (ROUND, VARIED), 96, 2000, doubts=1, bits=256)
 _THOROUGH = _Effort((1, 2, 3, 4, 0, 5, 6, 8, 12, 32, -1), 5, _ALL_MIXES, 256, 16_000, 8, 512, steps=25, aims=16)
-_STUBBORN = _Effort((1, 2, 3, 4, 7, 9, 16, 64, 200, 1000), 10, _ALL_MIXES, 1024, 100_000, 24, 2048, 70, 64, passes=3)
+_STUBBORN = _Effort((*range(1, 41), 64, 200, 1000, 20_000), 10, _ALL_MIXES, 1024, 100_000, 24, 2048, 70, 64, passes=3)
 _EFFORTS = (_GLANCE, _THOROUGH, _STUBBORN)
 
 _SMALL = 4
@@ -81,8 +81,8 @@ def describe(problem: Problem, effort: int) -> str:
     reach = max(mix.reach for mix in plan.mixes)
     kinds = f"round numbers, bounds and random points at scales from 1e-{reach:g} to 1e{reach:g}"
     deeper = ", then poles, kinks, ties and local minima of the margin" if plan.steps else ""
-    sizes = sorted({size for each in _EFFORTS[: effort + 1] for size in _affordable(each, layouts.depth) if size > 0})
-    where = f", with {' and '.join(layouts.sizes)} at or near {', '.join(map(str, sizes))}" if layouts.sizes else ""
+    largest = max(_affordable(plan, layouts.depth))
+    where = f", at some sizes from 1 to {largest} for {' and '.join(layouts.sizes)}" if layouts.sizes else ""
     return f"a search for a counterexample among {kinds}{deeper}{where}"
 
 

@@ -42,6 +42,8 @@ def test_the_counterexample_is_the_smallest_and_roundest(claim, assume, point):
         ("exp(-10**6*(a - 0.7312)**2) < 0.999 + a**2/10**9", "exp(-10**6*(a - 0.7312)**2) <= 1", ["0 < a < 1"]),
         ("(a - 3.17)**2 + (b + 1.93)**4 + (c - a*b)**2 > 1/10**4", "(a - 3.17)**2 + (c - a*b)**2 >= 0", []),
         ("a**4 - 14*a**3/3 + 58*a**2/9 - 14*a/3 + 49/9 > 0", "a**4 - 14*a**3/3 + 58*a**2/9 - 14*a/3 + 49/9 >= 0", []),
+        ("a*b < a*log(a) - a + exp(b)", "a*b <= a*log(a) - a + exp(b)", ["a > 1"]),
+        ("sum(floor(k/7) for k in range(n)) != 3", "sum(floor(k/7) for k in range(n)) != 8", []),
         ("tan(a)**2 >= 0", "sin(a)**2 >= 0", []),
         ("a <= 1 + 1/10**31", "a <= 2", ["1 + 1/10**30 < a < 1 + 2/10**30"]),
         (f"sum(x[i]**2 {EVERY}) >= 1/25", f"sum(x[i]**2 {EVERY}) > 0", [f"sum(x[i] {EVERY}) == 1"]),
@@ -80,6 +82,5 @@ def test_the_search_is_repeatable():
 
 def test_the_description_names_the_sizes_that_are_tried():
     problem = read(f"sum(x[i] {EVERY}) >= 0")
-    assert "n at or near 1, 2, 3" in describe(problem, 0)
-    assert "32" in describe(problem, 1)
-    assert "32" not in describe(problem, 0)
+    assert describe(problem, 0).endswith("sizes from 1 to 3 for n")
+    assert describe(problem, 1).endswith("sizes from 1 to 32 for n")

@@ -73,6 +73,7 @@ def is_plausible(claim, assume=()):
         ("log(a) <= a - 1", "log(a) <= a - 2", ["a > 0"]),
         ("(a + b)**2 - a**2 - 2*a*b - b**2 == 0", "(a + b)**2 - a**2 - b**2 == 0", []),
         (f"sum(x[i]*a {EVERY}) - a == 0", f"sum(x[i]*a {EVERY}) - 1 == 0", [f"sum(x[i] {EVERY}) == 1"]),
+        ("exp(3*a)/exp(3*a)**2*exp(3*a) == 1", "exp(3*a)/exp(3*a)**2 == 1", []),
         ("x[j] > 0", "x[j] > 1", ["j in range(n)", f"all(x[i] > 0 {EVERY})"]),
     ],
 )

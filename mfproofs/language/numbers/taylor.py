@@ -78,7 +78,7 @@ class Taylor(Numbers):
             return self._linear(lambda part: base.divide(part, y), x)
         value, slope = self.parts(x)
         quotient = base.divide(value, y.value)
-        return Jet(self, quotient, base.divide(base.subtract(slope, base.multiply(quotient, y.slope)), y.value))
+        return Jet(self, quotient, base.divide(base.add(slope, base.negate(base.multiply(quotient, y.slope))), y.value))
 
     def power(self, x: Values, y: Values) -> Values:
         base = self.base

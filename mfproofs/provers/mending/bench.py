@@ -95,23 +95,32 @@ class Bench:
         return False
 
     def _is_trivial(self, edit: Edit) -> bool:
-        """Whether the assumptions leave no point, pin down a name that was free, or make every side 0."""
+        """Whether the assumptions leave no point, pin down what was free, or make every side 0."""
         mended = replace(self._problem, assumptions=(*self._problem.assumptions, *edit.assumptions))
-        layouts, rng = Layouts(mended), np.random.default_rng(0)
-        sides = [side for link in conjuncts(mended.claim) if isinstance(link, Rel) for side in link.children]
+        layouts, rng, assumed = Layouts(mended), np.random.default_rng(0), all_of(edit.assumptions)
         for layout in filter(None, (layouts.of_size(size, rng) for size in (3, 4))):
             with suppress(Unsupported), FLOATS.active():
                 region = Region(mended, layout)
                 rows = np.vstack([region.draw(rng, 64, mix) for mix in (draws.GENERIC, draws.SPREAD)])
                 if len(rows):
                     batch = region.batch(rows)
-                    names = all_of(edit.assumptions).free & layout.shapes.keys()
-                    here = Gauge(batch, mended).plain
-                    is_zero = sum(bool(side.free) for side in sides) > 1 and all(
-                        np.all(np.abs(here.value(side).values) < NOISE) for side in sides
+                    gauge, names = Gauge(batch, mended), assumed.free & layout.shapes.keys()
+                    is_pinned = any(np.all(batch[name] == batch[name][0]) for name in names)
+                    return (
+                        is_pinned
+                        or bool(names and _is_always_tight(gauge, assumed))
+                        or _is_all_zeros(gauge, mended.claim)
                     )
-                    return is_zero or any(np.all(batch[name] == batch[name][0]) for name in names)
         return True
+
+
+def _is_always_tight(gauge: Gauge, statement: Expr) -> bool:
+    return isinstance(statement, Rel) and statement.op != "==" and bool(gauge.slack(statement).max() <= NOISE)
+
+
+def _is_all_zeros(gauge: Gauge, claim: Expr) -> bool:
+    sides = [side for link in conjuncts(claim) if isinstance(link, Rel) for side in link.children if side.free]
+    return len(sides) > 1 and all(np.all(np.abs(gauge.plain.value(side).values) < NOISE) for side in sides)
 
 
 def _as_batch(value: object) -> Any:

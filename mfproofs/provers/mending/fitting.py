@@ -101,7 +101,7 @@ class Fitter:
                     if len(ratios) > len(needed) / 3:
                         for extra, ratio in _recognised(ratios, form, is_bound=link.op != "=="):
                             if ratio and (form is not ONE or ratio != start):
-                                yield cost + extra, ratio, form
+                                yield cost + extra + (link.op != "==" and not start), ratio, form
 
 
 def from_values(site: Site, refutation: Refutation) -> Iterator[Edit]:

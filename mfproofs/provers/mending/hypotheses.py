@@ -117,6 +117,8 @@ def _on_array(problem: Problem, name: str) -> Iterator[tuple[float, Expr]]:
         yield 2.5, for_all(loops[:-1], eq(Fold("sum", (loops[-1],), entry), total))
     if len(lengths) == 2 and lengths[0] is lengths[1]:
         symmetric = for_all(loops, eq(entry, Index(Sym(name), indices[::-1])))
+        if name in problem.shapes:
+            symmetric = eq(Sym(name), MatrixOp("transpose", (Sym(name),)))
         hollow = for_all(loops[:1], eq(Index(Sym(name), indices[:1] * 2), 0))
         yield from ((1.4, symmetric), (1.6, hollow), (2.8, all_of((symmetric, hollow))))
 

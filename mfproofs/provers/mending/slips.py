@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Literal
 
-from mfproofs.language.functions import log, sqrt
+from mfproofs.language.functions import exp, log, sqrt
 from mfproofs.language.names import substitute
 from mfproofs.language.problem import Problem
 from mfproofs.language.relations import is_statement
@@ -12,7 +12,6 @@ from mfproofs.language.shapes import shape_of
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
     FLIPPED,
-    HALF,
     ONE,
     OO,
     TRUE,
@@ -84,15 +83,10 @@ def _orders(order: Order) -> Iterator[tuple[float, str, Expr]]:
     for weaker in _WEAKER_ORDERS.get(kind, ()):
         yield 3.4, f"`{kind}` should be `{weaker}`", Order(weaker, left, main, bound, variable, point)
     logarithm = log(variable) if point is OO else call("abs", log(call("abs", variable)))
-    root = call("abs", bound) ** HALF
-    for cost, new in (
-        (1.5, bound * logarithm),
-        (1.5, bound / logarithm),
-        (2, bound * variable),
-        (2, bound / variable),
-        (2.2, root),
-        (2.2, bound**2),
-    ):
+    times = bound.numerator if isinstance(bound, Div) and bound.denominator is variable else bound * variable
+    root = exp(bound.args[0] / 2) if isinstance(bound, Call) and bound.name == "exp" else sqrt(call("abs", bound))
+    bounds = {bound * logarithm: 1.5, bound / logarithm: 1.5, times: 2, bound / variable: 2, root: 2.2, bound**2: 2.2}
+    for new, cost in bounds.items():
         yield cost, f"the bound should be {quote(new)}", Order(kind, left, main, new, variable, point)
 
 
@@ -101,13 +95,15 @@ def at_site(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[
     for first, second in _exchanges(site, problem, integers):
         new = substitute(site.node, {first: Sym(second), second: Sym(first)})
         yield Edit(
-            1.9 + site.depth / 100, f"`{first}` and `{second}` should change places in {site.name}", site.put(new)
+            1.9 + site.depth / 100,
+            f"`{first}` and `{second}` should change places {f'in {site.name}' if site.parent else site.where}",
+            site.put(new),
         )
     # Many crude changes make an inequality true, so there the best constant and the relation go first.
-    is_equation = all(isinstance(link, Rel) and link.op == "==" for link in conjuncts(problem.claim))
+    is_inequality = any(isinstance(link, Rel) and link.op != "==" for link in conjuncts(problem.claim))
     for cost, new in (*_renamed(site, problem, integers), *_reshaped(site, problem, integers)):
         if new is not site.node:
-            yield Edit(cost + (not is_equation) + site.depth / 100, _description(site, new), site.put(new))
+            yield Edit(cost + is_inequality + site.depth / 100, _description(site, new), site.put(new))
 
 
 def _description(site: Site, new: Expr) -> str:

@@ -1,18 +1,22 @@
 """The thin sets on which a claim may fail, and which random points miss: poles, kinks, edges and ties."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from mfproofs.algebra.derivatives import partial
+from mfproofs.errors import Unsupported
 from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import (
-    OO,
     ZERO,
     Array,
     Call,
     Const,
+    Diff,
     Div,
     Expr,
     Fold,
+    Index,
     Loop,
     MatrixOp,
     Multiset,
@@ -21,6 +25,7 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     Sym,
+    conjuncts,
     eq,
     for_all,
 )
@@ -31,16 +36,30 @@ def aims(problem: Problem) -> list[Expr]:
     equations: Iterable[Expr] = (
         equation for statement in (problem.claim, *problem.assumptions) for equation in _equations(statement, (), set())
     )
-    equations = (*equations, *_landmarks(problem))
+    equations = (*equations, *_landmarks(problem), *_stationary(problem))
     return sorted((equation for equation in dict.fromkeys(equations) if equation.free), key=lambda aim: aim.size)
 
 
 def _landmarks(problem: Problem) -> Iterator[Expr]:
     """A strict inequality in which a constant is named may be tight at that constant, or at a simple relative."""
     constants = (node for node in problem.claim.walk() if not node.free and isinstance(node, (Const, Call)))
-    places = [place for c in constants if c is not OO for place in (c, 1 / c, c / 2, c / 4, -c)]
+    places = [place for c in constants for place in (c, 1 / c, c / 2, c / 4, -c)]
     names = sorted(problem.claim.free - problem.ranks.keys())
     return (eq(Sym(name), place) for name in names if len(names) <= 2 for place in places)
+
+
+def _stationary(problem: Problem) -> Iterator[Expr]:
+    """Where the sides of a strict inequality touch without crossing, their slopes are equal."""
+    for link in conjuncts(problem.claim):
+        if isinstance(link, Rel) and link.op in ("<", ">") and link.kinds.isdisjoint((Fold, Diff, MatrixOp, Index)):
+            gap = _unnamed(link.left - link.right)
+            for name in sorted(gap.free - problem.ranks.keys()):
+                with suppress(Unsupported):
+                    yield eq(partial(gap, Sym(name)), 0)
+
+
+def _unnamed(expr: Expr) -> Expr:
+    return _unnamed(expr.body) if isinstance(expr, Named) else expr.map(_unnamed)
 
 
 def _equations(node: Expr, loops: tuple[Loop, ...], seen: set[tuple[Expr, tuple[Loop, ...]]]) -> Iterator[Expr]:

@@ -26,7 +26,7 @@ _HIGHEST_DEGREE = 2
 
 _INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "exp": lambda y: (log(y),),
-    "log": lambda y: (ONE if y is ZERO else exp(y),),
+    "log": lambda y: (y.args[0] if isinstance(y, Call) and y.name == "log" else exp(y),),
     "sqrt": lambda y: (y * y,),
     "abs": lambda y: (y, -y),
     "sin": lambda y: (call("asin", y), PI - call("asin", y), 2 * PI + call("asin", y)),

@@ -13,18 +13,18 @@ from mfproofs.language.evaluator import Evaluator
 from mfproofs.language.numbers.floats import FLOATS, Floats
 from mfproofs.language.numbers.system import Values
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import OO, ZERO, And, Chain, Expr, Fold, Multiset, Neg, Not, Or, Rel
+from mfproofs.language.tree import ZERO, And, Chain, Expr, Fold, Multiset, Not, Or, Rel
 
 NOISE = 1e-12
 """A slack closer to 0 than this may be a tie, or lie on either side of one."""
 
 _JITTERS = 1e-14 * np.array([1, -0.7, 0.4, 0.9, -1, 0.6, -0.3])
 _EXACT_FUNCTIONS = ("abs", "min", "max", "sign", "delta", "floor")
-_TINY = 1e-280
+_TINY, _UNDERFLOW = 1e-280, 1e-300
 
 
 class _Jittered(Floats):
-    """Floats that round far worse than floats do, which shows how much a result owes to rounding."""
+    """Floats that round and underflow far worse than floats do, which shows how far to trust a result."""
 
     is_native = False
 
@@ -36,8 +36,18 @@ class _Jittered(Floats):
         # Sums of small integers stay exact, as they may be indices or exponents.
         return x + y + next(self._jitters) * size * ((x != np.rint(x)) | (y != np.rint(y)) | (size > 1e15))
 
+    def multiply(self, x: Values, y: Values) -> Values:
+        return x * y + _UNDERFLOW * np.sign(x) * np.sign(y)
+
+    def divide(self, x: Values, y: Values) -> Values:
+        return np.where(np.isinf(y), np.nan, x / y + _UNDERFLOW * np.sign(x))
+
+    def power(self, x: Values, y: Values) -> Values:
+        return super().power(x, y) + _UNDERFLOW * (x != 0)
+
     def call(self, name: str, *args: Values) -> Values:
-        return super().call(name, *args) * (1 if name in _EXACT_FUNCTIONS else 1 + next(self._jitters))
+        value = super().call(name, *args)
+        return value if name in _EXACT_FUNCTIONS else value * (1 + next(self._jitters)) + _UNDERFLOW
 
 
 class Gauge:
@@ -66,7 +76,7 @@ class Gauge:
 def _slack(evaluators: list[Evaluator], statement: Expr) -> Any:
     """By the first evaluator, leaving out as much of each gap as the others put in doubt."""
     match statement:
-        case Rel() if Multiset not in statement.kinds and {OO, Neg(OO)}.isdisjoint(statement.children):
+        case Rel() if Multiset not in statement.kinds:
             return _relation(evaluators, statement)
         case Chain(links):
             return reduce(np.minimum, (_slack(evaluators, link) for link in links))
