@@ -71,7 +71,9 @@ def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
             needed: Expr = TRUE
             for part in reversed(parts):
                 going_on = bare(part) if isinstance(expr, And) else negate(bare(part))
-                needed = all_of((inner(part), implies(going_on, needed)))
+                # A limit or an order guards nothing, since no pointwise rule could read such a guard.
+                is_guard = part.kinds.isdisjoint((Limit, Order))
+                needed = all_of((inner(part), implies(going_on, needed) if is_guard else needed))
             return needed
         case Fold("max" | "min", loops, body):
             return all_of((_in_loops(loops, inner(body), inner), _nonempty(loops)))

@@ -41,6 +41,10 @@ NEIGHBOURS = [
     ("limit({}*floor(1/x), x, 0) == 1", "x", "abs(x)", ""),
     ("limit({}*cos(1/x), x, 0) == 0", "x", "1", ""),
     ("limit(x*({} + sin(x)), x, oo) == oo", "2", "1", ""),
+    ("limit(cos(2*x) + {}*sin(x)**2, x, oo) == 1", "2", "1", ""),
+    ("limit(atan(x*sin(x))/{}, x, oo) == 0", "x", "2", ""),
+    ("limit(sin(a*x)/x, x, 0) == a and 1/a > {}", "0", "1", "a > 0"),
+    ("limit(logdet(eye(n) + t*A)/t, t, 0) == {}*trace(A)", "1", "2", "A in reals(n, n)"),
     ("limit(sin(pi*sqrt(n**2 + n)){}, n, oo) == 1", "**2", "", WHOLE),
     ("limit(cos({}*pi*n), n, oo) == 1", "2", "1", WHOLE),
     ("limit((-1)**n, n, oo) == {}", "1", "-1", f"{WHOLE}, n/2 in integers"),
@@ -78,10 +82,8 @@ def unguided_proof(problem):
 
 
 @pytest.mark.parametrize(("claim", "right", "wrong", "assumptions"), NEIGHBOURS)
-def test_a_claim_is_proved_and_its_neighbour_refuted(claim, right, wrong, assumptions):
-    assert outcome(claim.format(right), assumptions).verdict == "proved"
-    assert outcome(claim.format(wrong), assumptions).verdict == "refuted"
-    assert unguided_proof(read(claim.format(wrong), assumptions or ())) is None
+def test_a_claim_is_proved_and_its_neighbour_refuted(separates, claim, right, wrong, assumptions):
+    separates(claim.format(right), claim.format(wrong), assumptions or ())
 
 
 @pytest.mark.parametrize(

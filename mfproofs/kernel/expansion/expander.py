@@ -19,7 +19,7 @@ from mfproofs.kernel.expansion.constants import Constants, Oscillation, in_unit_
 from mfproofs.kernel.expansion.germs import Germs, Tame
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.series import NOUGHT, UNITY
-from mfproofs.kernel.expansion.special import Y, at, moved, tail, taylor_coefficient
+from mfproofs.kernel.expansion.special import RANGES, Y, at, moved, tail, taylor_coefficient
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.language.functions import FUNCTIONS, exp, log
 from mfproofs.language.tree import (
@@ -165,6 +165,12 @@ class Expander:
                 return self._power(base, exponent)
             case If(test, then, otherwise):
                 return self._choice(test, then, otherwise)
+            case Call(name, args) if name in RANGES:
+                try:
+                    return self._call(name, args)
+                except Oscillation:
+                    low, high = RANGES[name]
+                    return self.germ(low + (high - low) * self.constants.wobble(("range", expr), in_unit_interval))
             case Call(name, args):
                 return self._call(name, args)
             case Fold():

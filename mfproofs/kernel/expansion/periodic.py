@@ -17,6 +17,9 @@ from mfproofs.language.tree import ONE, PI, ZERO, Expr, add, all_of, call, eq, w
 if TYPE_CHECKING:
     from mfproofs.kernel.expansion.expander import Expander
 
+_MULTIPLES = (2, 3)
+"""The multiples of an angle that are written through the angle itself."""
+
 
 def is_whole(expander: Expander, germ: Poly) -> bool:
     """Whether the germ is always an integer, or never. Close to a limit that it does not take, it never is."""
@@ -41,9 +44,9 @@ def wave(expander: Expander, name: str, angle: Poly) -> Expr | None:
         large, rest = expander.alias(angle), NOUGHT
     if large is ZERO:
         return None
-    sine, cosine = _phase(expander, large)
-    near_sine, near_cosine = (call(function, expander.alias(rest)) for function in ("sin", "cos"))
-    return sine * near_cosine + cosine * near_sine if name == "sin" else cosine * near_cosine - sine * near_sine
+    near = expander.alias(rest)
+    sine, cosine = _added(_phase(expander, large), (call("sin", near), call("cos", near)))
+    return sine if name == "sin" else cosine
 
 
 def parity(expander: Expander, exponent: Expr) -> Expr:
@@ -58,10 +61,19 @@ def _phase(expander: Expander, angle: Expr) -> tuple[Expr, Expr]:
     """The sine and the cosine of a large angle."""
     if not expander.scope.normal(call("sin", angle)):
         return ZERO, (-ONE) ** expander.scope.normal(angle / PI).tree
-    direction = 1 if expander.germ(angle).primitive()[0] > 0 else -1
+    multiple, _ = expander.germ(angle).primitive()
+    if (parts := max(multiple, -multiple)) in _MULTIPLES:
+        return _added(_phase(expander, angle / parts), _phase(expander, angle - angle / parts))
+    direction = 1 if multiple > 0 else -1
     forwards, wobble = expander.germ(angle) * direction, expander.constants.wobble
     sine = wobble(("sin", forwards), lambda sine: all_of((sine >= -1, sine <= 1)))
     return direction * sine, wobble(("cos", forwards), lambda cosine: eq(cosine**2 + sine**2, 1))
+
+
+def _added(one: tuple[Expr, Expr], other: tuple[Expr, Expr]) -> tuple[Expr, Expr]:
+    """The sine and the cosine of the sum of two angles, from theirs."""
+    (sine, cosine), (other_sine, other_cosine) = one, other
+    return sine * other_cosine + cosine * other_sine, cosine * other_cosine - sine * other_sine
 
 
 def _modulo_integers(expander: Expander, germ: Poly) -> tuple[Expr, Poly, Poly]:

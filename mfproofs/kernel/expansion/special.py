@@ -19,6 +19,9 @@ from mfproofs.language.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, ca
 Y = Sym("_argument")
 """The argument, in the trees of this module."""
 
+RANGES = {"tanh": (-1, 1), "sigmoid": (0, 1), "erfc": (0, 2), "atan": (-2, 2)}
+"""Bounds on the functions that stay bounded whatever their argument does, besides the sine and the cosine."""
+
 
 class Tail(NamedTuple):
     """A function is `head + factor * rest`, where `rest` has the asymptotic series `coefficient(k) / Y**k`, summed.
