@@ -83,7 +83,8 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
     """The equation solved for its largest atom: a lone sum if it has one, or else one from its left side."""
     indices = {loop.index.name for loop in loops}
     difference = context.normal(equation.left - equation.right)
-    if any(exponent < 0 for monomial in difference.terms for atom, exponent in monomial if atom.free & indices):
+    divisors = [atom for monomial in difference.terms for atom, exponent in monomial if exponent < 0]
+    if any(atom.free & indices for atom in divisors) or set(difference.atoms) <= set(divisors):
         numerator, common = together(difference)
         difference = numerator * Poly.product((atom, exponent) for atom, exponent in common if exponent > 0)
     left = context.normal(equation.left).atoms

@@ -9,6 +9,7 @@ METHODS = (
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.8),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.6),
+    Method("squaring a root of sums", outer.by_squaring, share=0.7),
     Method("undoing a function around all sums", outer.by_inverse_first, share=0.6),
     Method("termwise", termwise.for_inequality, share=0.5),
     Method("descent", inequalities.for_functions, share=0.85),

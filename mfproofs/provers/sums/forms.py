@@ -155,6 +155,8 @@ def without_roots(expr: Expr) -> Expr:
             return inside
         case Pow(Mul(factors), Num(2) as two) if Call in expr.kinds:
             return mul(without_roots(factor**two) for factor in factors)
+        case Pow(Div(above, below), Num(2) as two) if Call in expr.kinds:
+            return without_roots(above**two) / without_roots(below**two)
     return expr.map(without_roots) if isinstance(expr, (Add, Neg)) else expr
 
 

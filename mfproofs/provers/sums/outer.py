@@ -16,7 +16,6 @@ from mfproofs.language.tree import (
     ONE,
     ZERO,
     Add,
-    Call,
     Div,
     Expr,
     Fold,
@@ -78,6 +77,14 @@ def by_factors(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield from _by_signs(goal, coefficient, parts, search)
 
 
+def by_squaring(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """One side is a root of sums, or a product with such a root, and both sides are squared as typed."""
+    if bounds_sums(goal, search) and any(map(_is_rooted, goal.claim.children)):
+        match goal.claim:
+            case Rel(">" | ">=", greater, lesser) | Rel(_, lesser, greater):
+                yield comparisons.by_power(goal, greater, lesser, 2)
+
+
 def by_inverse_first(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Where no sum stands outside a logarithm or a root, there is nothing to gather until one is undone."""
     if bounds_sums(goal, search):
@@ -91,10 +98,6 @@ def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not bounds_sums(goal, search):
         return
     poly = scope_of(goal.facts).normal(excess(goal.claim)[0])
-    match goal.claim:
-        case Rel("<=" | "<", Call("sqrt") as root, bound) | Rel(">=" | ">", bound, Call("sqrt") as root):
-            yield comparisons.by_power(goal, bound, root, 2)
-            return
     around = [atom for atom in poly.atoms if Fold in atom.kinds]
     for atom in sorted(around, key=lambda atom: _is_added(atom, poly)):
         parts = poly.by_powers(atom)
@@ -187,6 +190,15 @@ def _exponentiated(goal: Goal, logarithm: Expr, scale: Poly, rest: Poly) -> Redu
 def _is_added(atom: Expr, poly: Poly) -> bool:
     """Whether the atom is on the greater side. Undoing the lesser side first leaves a concave bound on one sum."""
     return all(coefficient > 0 for monomial, coefficient in poly if atom in dict(monomial))
+
+
+def _is_rooted(side: Expr) -> bool:
+    match side:
+        case Mul(factors):
+            return any(map(_is_rooted, factors))
+        case Div(above):
+            return _is_rooted(above)
+    return is_call(side, "sqrt") and Fold in side.kinds
 
 
 def _is_root(node: Expr) -> bool:

@@ -27,14 +27,14 @@ _AS_NUMBERS = (Method("entries and sums as numbers", scalars.as_numbers, share=1
 def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
     """All the loops at once, which leaves a goal about numbers."""
     if bounds_sums(goal, search):
-        for gathered, swaps in _candidates(goal, whole=True):
+        for gathered, swaps in _candidates(goal, search, whole=True):
             yield from _attempts(goal, gathered, swaps, search)
 
 
 def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Some of the loops, which leaves a goal about what runs inside them. An equation may leave any goal."""
     if compares_sums(goal, search) and (excess(goal.claim)[1] == "==" or _is_nested(goal.claim)):
-        for gathered, swaps in _candidates(goal, whole=False):
+        for gathered, swaps in _candidates(goal, search, whole=False):
             indices = {loop.index.name for loop in gathered.loops}
             if excess(goal.claim)[1] == "==" or runs_with(gathered.term, indices):
                 yield from _attempts(goal, gathered, swaps, search, as_numbers=False)
@@ -62,17 +62,25 @@ def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(mended))), swaps, search)
 
 
-def _candidates(goal: Goal, whole: bool) -> Iterator[tuple[Gathered, Sequence[Exchange]]]:
-    """Sums that the difference of the sides may be gathered into, over all its loops if `whole`."""
+def _candidates(goal: Goal, search: Search, whole: bool) -> Iterator[tuple[Gathered, Sequence[Exchange]]]:
+    """Sums equal to the difference of the sides whose terms seem to do, over all its loops if `whole`."""
     scope, seen = scope_of(goal.facts), set()
     for form, is_typed in _forms(goal):
         for frame in islice(frames(form, scope), 1 if whole else None):
-            for weight in chain([None], weights(form, goal)):
-                for loops, term in gatherings(form, frame, weight, goal):
-                    if (poly := scope.under(loops).normal(term)) not in seen:
-                        seen.add(poly)
-                        gathered = Gathered(loops, term if is_typed else poly.tree)
-                        yield from ((gathered, swaps) for swaps in ([], *exchanges(loops)))
+            ways = (
+                way for weight in chain([None], weights(form, goal)) for way in gatherings(form, frame, weight, goal)
+            )
+            for gathered, swaps in ((way, swaps) for way in ways for swaps in ([], *exchanges(way.loops))):
+                if search.plausible(_each_term(goal, gathered, swaps)):
+                    poly = scope.under(gathered.loops).normal(gathered.term)
+                    if (poly, len(swaps)) not in seen:
+                        seen.add((poly, len(swaps)))
+                        yield gathered if is_typed else Gathered(gathered.loops, compact(poly)), swaps
+
+
+def _each_term(goal: Goal, gathered: Gathered, swaps: Sequence[Exchange]) -> Goal:
+    loops, term = folds.symmetrised(*gathered, swaps)
+    return folds.at_an_index(goal, loops, eq(term, 0) if excess(goal.claim)[1] == "==" else term >= 0)
 
 
 def _forms(goal: Goal) -> list[tuple[Form, bool]]:
@@ -90,10 +98,8 @@ def _attempts(
     goal: Goal, gathered: Gathered, swaps: Sequence[Exchange], search: Search, as_numbers: bool = True
 ) -> Iterator[Reduction]:
     """The reductions to this sum whose premises are proved, each with a part of the work so that others get a turn."""
-    op = excess(goal.claim)[1]
-    loops, term = folds.symmetrised(*gathered, swaps)
-    each_term = folds.at_an_index(goal, loops, eq(term, 0) if op == "==" else term >= 0)
-    if not search.plausible(each_term) or (as_numbers and not any(scalars.generalisations(each_term, search))):
+    op, each_term = excess(goal.claim)[1], _each_term(goal, gathered, swaps)
+    if as_numbers and not any(scalars.generalisations(each_term, search)):
         return
 
     def is_proved(premise: Goal) -> bool:
