@@ -23,6 +23,7 @@ from mfproofs.language.functions import FUNCTIONS, power_domain
 from mfproofs.language.numbers.system import (
     FAILS,
     HOLDS,
+    LARGEST_INDEX,
     UNDEFINED,
     UNKNOWN,
     Integers,
@@ -138,7 +139,8 @@ class Evaluator:
         inner, lengths, taken = self, list[int](), HOLDS
         for loop in loops:
             (start, has_start), (stop, has_stop) = inner.integers(loop.start), inner.integers(loop.stop)
-            defined = np.maximum(has_start, has_stop)
+            is_cut_off = np.maximum(np.abs(start), np.abs(stop)) >= LARGEST_INDEX
+            defined = np.maximum(np.maximum(has_start, has_stop), is_cut_off * UNKNOWN)
             length = int(np.where((defined == HOLDS) & (taken == HOLDS), stop - start, 1).max(initial=1))
             arrays.afford(self.numbers, inner.cells * length)
             index = start + widen(np.arange(length), inner.depth)
@@ -263,7 +265,8 @@ def _fold(here: Evaluator, node: Fold) -> Tensor:
     # A term that is taken stands in for those that are not.
     terms, taken = numbers.rearrange(line_up, terms), line_up(np.asarray(taken))
     stand_in = numbers.rearrange(lambda part: np.take_along_axis(part, taken.argmin(0, keepdims=True), 0), terms)
-    terms = numbers.select(taken, terms, numbers.restrict(taken.min(0), stand_in))
+    has_terms = np.where(taken.min(0) == HOLDS, HOLDS, taken.max(0))
+    terms = numbers.select(taken, terms, numbers.restrict(has_terms, stand_in))
     return Tensor(arrays.fold(numbers, partial(numbers.call, node.kind), terms, count, -axes - 1), shape)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,22 +12,29 @@ from mfproofs.kernel.counterexample import meets
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.evaluation import Point
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import ZERO, And, Expr, Index, Loop, Member, Sym
+from mfproofs.language.tree import TRUE, ZERO, And, Expr, Index, Loop, Member, Sym
 from mfproofs.provers.sampling import draws, walks
 from mfproofs.provers.sampling.layouts import Layout, Layouts
 from mfproofs.provers.sampling.models import model
 from mfproofs.provers.sampling.regions import Region
 from mfproofs.provers.sampling.slack import Gauge
-from mfproofs.work import attempt
+from mfproofs.work import attempt, unmetered
 
-_SIZES = (2, 3, 1, 4, 5, 6, 8, 12)
+_SIZES = (2, 3, 1, 4, 5, 6, 8, 12, 32)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
 _CLEAR_VIOLATION = 1e-7
 _GLANCE = 30_000
 
 
 def admissible(problem: Problem, count: int) -> list[Point]:
-    """Up to `count` exact points at which the hypotheses certainly hold. They are small, and as generic as can be."""
+    """Up to `count` exact points at which the hypotheses certainly hold. They are small, and as generic as can be.
+
+    Where the claim's arrays would be too large to write out, the points have only the names in the hypotheses.
+    """
+    return _points(problem, count) or _points(replace(problem, claim=TRUE), count)
+
+
+def _points(problem: Problem, count: int) -> list[Point]:
     rng, points, regions = np.random.default_rng(0), list[Point](), list[Region]()
     for layout in _small_layouts(Layouts(problem), rng):
         share = -(-count // 2) if layout.values and not points else count - len(points)
@@ -98,12 +106,14 @@ def _samples(facts: tuple[Expr, ...], uses: Expr) -> list[Point]:
     entries = (node for node in And((*facts, uses)).walk() if isinstance(node, Index))
     ranks = {entry.base.name: len(entry.indices) for entry in entries if isinstance(entry.base, Sym)}
     problem, rng = Problem(uses, facts, ranks=ranks), np.random.default_rng(0)
-    layouts, batches = Layouts(problem, shortest=5), list[Point]()
-    for size in (3, 2, 4):
-        layout = layouts.of_size(size, rng, same_indices=size == 2) if len(batches) < 2 else None
-        if layout:
-            with suppress(Unsupported):
-                region = Region(problem, layout)
-                rows = region.draw(rng, 32 if layout.values else 128, draws.SPREAD)
-                batches += [region.batch(rows)] if len(rows) else []
+    batches: list[Point] = []
+    # No search is charged for this, or its budget would depend on what an earlier one had left in the cache.
+    with unmetered(), attempt(_GLANCE), suppress(Unsupported):
+        layouts = Layouts(problem, shortest=5)
+        for layout in filter(None, (layouts.of_size(size, rng, same_indices=size == 2) for size in (3, 2, 4))):
+            region = Region(problem, layout)
+            rows = region.draw(rng, 32 if layout.values else 128, draws.SPREAD)
+            batches += [region.batch(rows)] if len(rows) else []
+            if len(batches) == 2:
+                break
     return batches

@@ -128,6 +128,9 @@ def test_a_tie_need_not_be_a_kink(text, expected):
         "diff(x if x**2 >= 0 else 0, x)",
         "1/(log(6) - log(2) - log(3))",
         "g[5]",
+        "sum(1 for k in range(10**30, 10**30 + 3))",
+        "max(1 for k in range(n) if k > 0 and log(6) - log(2) == log(3))",
+        "diff(1 if 0**abs(x) > 1/2 else 0, x)",
     ],
 )
 def test_what_cannot_be_told_is_unknown_and_never_undefined(text):
@@ -202,6 +205,10 @@ def test_a_batch_agrees_with_its_points_one_by_one(rows):
 )
 def test_the_sign_of_a_constant_is_certain_or_withheld(text, sign):
     assert constant_sign(read(text, statement=False).claim) == sign
+
+
+def test_a_number_beyond_floats_is_infinite_and_leaves_its_neighbours_alone():
+    assert value("v", FLOATS, v=[10**400, 1, -(10**400)]).tolist() == [np.inf, 1, -np.inf]
 
 
 def test_huge_numbers_are_not_written_out():

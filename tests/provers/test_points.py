@@ -57,6 +57,13 @@ def test_points_cover_every_entry_that_is_read():
     assert (point["n"], len(point["x"]), len(point["y"])) == (3, 6, 4)
 
 
+def test_a_point_is_found_where_the_claim_reads_too_many_entries():
+    problem = read(f"sum(x[i]**2 {EVERY}) >= 0", "n >= 10**6")
+    (point,) = admissible(problem, 1)
+    assert point == {"n": point["n"]}
+    assert meets(problem, point)
+
+
 def test_equations_hold_exactly():
     for point in admissible(read("z <= z", ["w in simplex(n)", "n >= 3"]), 3):
         assert sum(point["w"]) == Fraction(1)

@@ -1,5 +1,6 @@
 """NumPy's float64, which is fast and certifies nothing. Every gap is `nan`, and an overflow is infinite."""
 
+import sys
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -40,7 +41,9 @@ class Floats(Numbers):
         try:
             return np.asarray(given, float)[()]
         except OverflowError:
-            return np.where(np.asarray(given, object) > 0, np.inf, -np.inf)
+            entries = np.asarray(given, object)
+            infinities = np.where(entries > 0, np.inf, -np.inf)
+            return np.where(abs(entries) > sys.float_info.max, infinities, entries).astype(float)[()]
 
     def constant(self, name: str) -> Values:
         return np.float64(_CONSTANTS[name])

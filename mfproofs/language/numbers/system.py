@@ -25,7 +25,7 @@ Truths: TypeAlias = Any
 
 Integers: TypeAlias = NDArray[np.int64]
 
-LARGEST_INDEX = 2**62
+LARGEST_INDEX = 2**52
 
 
 class Truth(IntEnum):

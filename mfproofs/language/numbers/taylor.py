@@ -85,7 +85,7 @@ class Taylor(Numbers):
         if self._moves(y):
             value, slope = self.parts(x)
             logarithm = Jet(self, self._formula(_log, value), base.divide(slope, value))
-            power = base.power(value, y.value)
+            power = base.restrict(base.defined(logarithm.value), base.power(value, y.value))
             return Jet(self, power, base.multiply(power, self.multiply(y, logarithm).slope))
         if not self._moves(x):
             return base.power(x, y)
@@ -155,9 +155,9 @@ class Taylor(Numbers):
     def _larger(self, x: Values, y: Values) -> Values:
         """Unlike a comparison, a maximum is known where values and slopes both tie."""
         base, (value, slope) = self.base, self.parts(self.subtract(x, y))
-        tied = base.compare("==", value) == HOLDS
-        self.has_tied |= bool(np.any(tied))
-        return self.select(np.where(tied, base.compare(">=", slope), base.compare(">", value)), x, y)
+        apart = base.compare("!=", value)
+        self.has_tied |= bool(np.any(apart == FAILS))
+        return self.select(np.choose(apart, [base.compare(">", value), base.compare(">=", slope), apart, apart]), x, y)
 
     def _floor(self, x: Jet) -> Values:
         floor = self.base.call("floor", x.value)

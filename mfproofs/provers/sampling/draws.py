@@ -81,7 +81,7 @@ def place(box: Box, shares: Any, distances: Any, otherwise: Any) -> Rows:
     has_low, has_high = np.isfinite(box.low), np.isfinite(box.high)
     between = np.where(shares == 1, box.high, box.low + shares * (box.high - box.low))
     beside = np.where(has_low, box.low + distances, np.where(has_high, box.high - distances, otherwise))
-    return np.where(has_low & has_high, between, beside)
+    return np.asarray(np.where(has_low & has_high, between, beside))
 
 
 def redraw(rng: np.random.Generator, column: Rows, box: Box, mix: Mix) -> Rows:

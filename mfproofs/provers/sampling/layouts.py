@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.evaluation import evaluator_at
+from mfproofs.language.evaluation import evaluate, evaluator_at
 from mfproofs.language.names import substitute
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.numbers.system import HOLDS, everywhere
+from mfproofs.language.numbers.system import HOLDS, LARGEST_INDEX, everywhere
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import (
     ONE,
@@ -26,8 +26,10 @@ from mfproofs.language.tree import (
     Loop,
     MatrixOp,
     Member,
+    Mul,
     Named,
     Num,
+    Pow,
     Sym,
     all_of,
     conjuncts,
@@ -82,8 +84,7 @@ class Layouts:
         self._tables = [name for name in self.names if name in discrete and name in problem.ranks]
         self._fixed = {*self.sizes, *self.indices, *self._tables}
         self._facts = [fact for fact in facts if fact.free and fact.free <= self._fixed]
-        numbers = {node.value for fact in self._facts for node in fact.walk() if isinstance(node, Num)}
-        self._marks = [int(number) for number in numbers if 10 < number < _LONGEST_AXIS]
+        self._marks = _large_constants(self._facts)
         self._reads: dict[tuple[Loop, ...], list[_Read]] = {}
         for read in reads:
             self._reads.setdefault(self._decidable(read.loops), []).append(read)
@@ -169,6 +170,12 @@ class Layouts:
         return tuple(
             loop if loop.where.free <= known else Loop(loop.index, loop.start, loop.stop, TRUE) for loop in loops
         )
+
+
+def _large_constants(facts: Sequence[Expr]) -> list[int]:
+    constants = (node for node in all_of(facts).walk() if not node.free and isinstance(node, (Num, Pow, Mul)))
+    values = (evaluate(constant, {}, FLOATS) for constant in constants)
+    return [int(value) for value in values if _NEARBY[-1] < value < LARGEST_INDEX]
 
 
 def _bare(loops: tuple[Loop, ...]) -> tuple[Loop, ...]:

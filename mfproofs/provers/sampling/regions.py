@@ -33,7 +33,11 @@ class _Lenient(Floats):
 
 
 class Region:
-    """`aims` are further statements that drawn points should meet, though they need not."""
+    """`aims` are further statements that drawn points should meet, though they need not.
+
+    A row has a column for each of `variables`, which lies within `box` and belongs to the array numbered in `groups`.
+    The variables in `solved` are computed from the others, and the columns in `free` are those that a change can move.
+    """
 
     def __init__(self, problem: Problem, layout: Layout, aims: Sequence[Expr] = ()) -> None:
         self.problem, self.layout = problem, layout
@@ -53,9 +57,7 @@ class Region:
         self._solution_trees = [tree for trees in plan.solutions.values() for tree in trees]
         self.solved = frozenset(plan.solutions)
         # A variable with several solutions takes the one nearest to its column, so that column still matters.
-        self.free = np.array(
-            [c for c, name in enumerate(self.variables) if len(plan.solutions.get(name, ())) != 1], int
-        )
+        self.free = np.flatnonzero([len(plan.solutions.get(name, ())) != 1 for name in self.variables])
 
     def draw(self, rng: np.random.Generator, count: int, mix: Mix) -> Rows:
         """Those of `count` random rows that meet the hypotheses, in floats."""
@@ -166,10 +168,8 @@ class Region:
         low, high = self.box.low[column], self.box.high[column]
         for pair in bounds:
             slope, rest = (here.value(tree).values for tree in pair)
-            low, high = (
-                np.where(slope > 0, np.fmax(low, -rest / slope), low),
-                np.where(slope < 0, np.fmin(high, -rest / slope), high),
-            )
+            low = np.where(slope > 0, np.fmax(low, -rest / slope), low)
+            high = np.where(slope < 0, np.fmin(high, -rest / slope), high)
         return Box(low, high)
 
 

@@ -14,6 +14,7 @@ from mfproofs.language.numbers.floats import FLOATS, Floats
 from mfproofs.language.numbers.system import Values
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import ZERO, And, Chain, Expr, Fold, Multiset, Not, Or, Rel
+from mfproofs.work import spend
 
 NOISE = 1e-12
 """A slack closer to 0 than this may be a tie, or lie on either side of one."""
@@ -33,6 +34,7 @@ class _Jittered(Floats):
 
     def add(self, x: Values, y: Values) -> Values:
         size = np.abs(x) + np.abs(y)
+        spend(np.size(size) / 40)
         # Sums of small integers stay exact, as they may be indices or exponents.
         return x + y + next(self._jitters) * size * ((x != np.rint(x)) | (y != np.rint(y)) | (size > 1e15))
 
