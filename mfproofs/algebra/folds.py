@@ -23,6 +23,7 @@ from mfproofs.language.tree import (
     ONE,
     TRUE,
     ZERO,
+    Call,
     Expr,
     Fold,
     If,
@@ -120,6 +121,9 @@ def _sum(loop: Loop, body: Expr, context: Context) -> Poly:
 
 def _product(loop: Loop, body: Expr, context: Context) -> Poly:
     inside = context.under([loop])
+    if (special := _singled_out(loop, inside.normal(body), context)) is not None:
+        others = Loop(loop.index, loop.start, loop.stop, ne(loop.index, special))
+        return context.normal(substitute(body, {loop.index.name: special}) * Fold("prod", (others,), body))
     coefficient, powers = factor(inside.normal(body))
     how_many = Fold("sum", (loop,), ONE)
     parts = [context.normal(Pow(lift(coefficient), how_many))]
@@ -137,6 +141,16 @@ def _product(loop: Loop, body: Expr, context: Context) -> Poly:
             base = atom if exponent.denominator == 1 else tree
             parts.append(power(_plain_product(loop, base, context), whole_part))
     return reduce(Poly.__mul__, parts)
+
+
+def _singled_out(loop: Loop, factor_form: Poly, context: Context) -> Expr | None:
+    """A value in a whole range at which a delta makes the factor differ from the others."""
+    for atom in factor_form.atoms if loop.where is TRUE else ():
+        if isinstance(atom, Call) and atom.name == "delta" and loop.index in atom.args:
+            value = next(end for end in atom.args if end is not loop.index)
+            if loop.index.name not in value.free and context.evident(Member(value, "range", (loop.start, loop.stop))):
+                return value
+    return None
 
 
 def _plain_product(loop: Loop, body: Expr, context: Context) -> Poly:

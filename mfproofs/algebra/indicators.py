@@ -63,6 +63,8 @@ def simple_tests(choice: If) -> Expr:
 def branches(choice: If, context: Context) -> Poly:
     if context.evident(choice.test):
         return context.normal(choice.then)
+    if context.evident(negate(choice.test)):
+        return context.normal(choice.otherwise)
     if (simpler := simple_tests(choice)) is not choice:
         return context.normal(simpler)
     test = normal_test(choice.test, context)

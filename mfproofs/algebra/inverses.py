@@ -18,6 +18,7 @@ from mfproofs.algebra.matrices import (
     factorisations,
     inverse,
     inverted,
+    low_rank_part,
     normal_matrix,
     shape_of,
     small,
@@ -30,7 +31,9 @@ from mfproofs.language.entries import at, free_in, indices_of, over, size_of, ta
 from mfproofs.language.tree import (
     ONE,
     ZERO,
+    Add,
     Array,
+    Div,
     Expr,
     Fold,
     If,
@@ -93,7 +96,8 @@ def _simpler(matrix: Array, context: Context) -> _Formulas | None:
     if not context.holds(size >= 1):
         return None
     scale, rest = _scale_of(matrix)
-    if scale is not ONE:
+    # A low-rank update gets a formula of its own, which a common denominator would only clutter.
+    if scale is not ONE and not (isinstance(scale, (Add, Div)) and len(terms) > 1 and low_rank_part(matrix)):
         scaled = tabulated((size, size), lambda i, j: at(inverse(rest), i, j) / scale, [matrix])
         return _Formulas(Pow(scale, size) * det(rest), scaled)
     if (inner := inverted(matrix.body)) and shape_of(inner) == shape_of(matrix):

@@ -17,17 +17,20 @@ from functools import cached_property
 
 from mfproofs.algebra.definedness import bare, conditions, given
 from mfproofs.algebra.expectation import Expectations
+from mfproofs.algebra.matrices import det, identity, plus
 from mfproofs.algebra.randomness import folded
 from mfproofs.algebra.smoothness import derivative
 from mfproofs.errors import Unsupported
 from mfproofs.language.entries import at, free_in, indices_of, over, size_of, tabulated, within
 from mfproofs.language.functions import log, sqrt
+from mfproofs.language.moments import is_natural
 from mfproofs.language.names import fresh, rebind, substitute
 from mfproofs.language.problem import Problem, RandomVariable, Shape
 from mfproofs.language.shapes import SPACES, Shapes
 from mfproofs.language.tree import (
     ONE,
     TRUE,
+    ZERO,
     And,
     Array,
     At,
@@ -245,7 +248,6 @@ class Lowering:
         return properties if conditions(array.body) is TRUE else Given(conditions(array), properties)
 
     def _spectrum(self, node: Expr) -> Expr:
-        """Multiplicities are natural numbers, and give the characteristic polynomial wherever its variable is large."""
         match node:
             case Rel("==", MatrixOp(_, (operand,)), Multiset() as multiset) | Rel(
                 "==", Multiset() as multiset, MatrixOp(_, (operand,))
@@ -253,13 +255,23 @@ class Lowering:
                 matrix = self.array(operand)
             case _:
                 return self.entry(node)
-        values, counts = ([self.entry(part) for part in parts] for parts in (multiset.values, multiset.counts))
+        values, counts = ([folded(self.entry(part)) for part in side] for side in (multiset.values, multiset.counts))
         x = fresh("x", free_in(self.problem.claim, *self.problem.hypotheses, matrix, *values, *counts))
-        shifted = tabulated((size_of(matrix),) * 2, lambda i, j: x * call("delta", i, j) - at(matrix, i, j), [matrix])
-        product = mul(Pow(x - value, count) for value, count in zip(values, counts, strict=True))
-        natural = all_of(fact for count in counts for fact in (whole(count), count >= 0))
-        same = implies(all_of(x > value for value in values), eq(MatrixOp("det", (shifted,)), product))
-        return Given(conditions(matrix), all_of((natural, same)))
+        return _has_spectrum(matrix, list(zip(values, counts, strict=True)), x)
+
+
+def _has_spectrum(matrix: Array, spectrum: list[tuple[Expr, Expr]], x: Sym) -> Expr:
+    """The multiplicities are natural, and give the characteristic polynomial for all large `x`, and so for all.
+
+    The variable is measured from a value whose multiplicity is symbolic, which leaves a plain power of it.
+    """
+    origin = next((value for value, count in spectrum if not is_natural(count)), ZERO)
+    factors = [(x if value is origin else x + origin - value, count) for value, count in spectrum]
+    natural = (fact for _, count in spectrum if not is_natural(count) for fact in (whole(count), count >= 0))
+    large = all_of((x > 0, *(base > 0 for base, count in factors if not is_natural(count))))
+    shifted = plus(identity(size_of(matrix), x + origin), matrix, -1)
+    same = eq(det(shifted), mul(base**count for base, count in factors))
+    return Given(conditions(matrix), all_of((*natural, implies(large, same))))
 
 
 def _read_out(expr: Expr) -> Expr:

@@ -38,11 +38,13 @@ PAIRS = [
     ("u @ inv(S + T) @ u <= u @ inv({}*S) @ u", "1", "2", DEFINITE, None),
     ("{}*S[0, n - 1]**2 <= S[0, 0]*S[n - 1, n - 1]", "1", "2", DEFINITE, None),
     ("eigenvalues(eye(n) + outer(u, u)) == {{1 + u @ u: 1, 1: {}}}", "n - 1", "n", "u in reals(n)", None),
+    ("eigenvalues(ones(n, n) + eye(n)/log(b)) == {{n + 1/log(b): 1, {}/log(b): n - 1}}", "1", "2", "b > 1", None),
     ("eigenvalues(a*eye(n)) == {{a: n + {0}, 1*a: -{0}}}", "0", "1", "", None),
     ("Cov(1/G, G) == {}/(a - 1)", "-1", "1", RANGES, LAWS),
     ("E(G**(-{})) > 0", "2", "3", RANGES, LAWS),
     ("E(sum(z[r] for r in range(n))**2) == n*p + {}*p**2", "n*(n - 1)", "n**2", RANGES, LAWS),
     ("Var(trace(A @ A)) == {}*n*(n - 1)*p*(1 - p)", "2", "1", RANGES, LAWS),
+    ("E(prod(1 - A[0, r] for r in range(n))) == (1 - p)**({})", "n - 1", "n", RANGES, LAWS),
     ("sum(diff(E(h[c]), h)) == {}", "1", "0", "h in reals(K)", SOFTMAX),
     ("diff(E(x @ x) - entropy(x), s) == d - d/({}*s)", "2", "1", "m in reals(d), s > 0", VECTOR),
 ]
