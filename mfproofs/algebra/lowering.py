@@ -47,6 +47,7 @@ from mfproofs.language.tree import (
     Multiset,
     Named,
     Num,
+    Order,
     Pow,
     Rel,
     Sym,
@@ -141,6 +142,9 @@ class Lowering:
                 return self._squared_norm(operand) ** (power / 2)
             case MatrixOp():
                 return self._operation(node, indices)
+            case Diff() | At() | Moment() if not node.kinds.isdisjoint((Limit, Order)):
+                # Their rules drop the parts that are constant, and with those the question whether the limit exists.
+                raise Unsupported("a limit may not stand inside a derivative or an expectation, or vary a parameter")
             case Diff(body, variable):
                 rank = len(self.shape(body))
                 variable = self.entry(variable, *indices[rank:])

@@ -94,12 +94,10 @@ def _solutions(expr: Expr, variable: Sym, value: Expr) -> Iterator[Expr]:
             steps = [value / mul(fixed)]
         case Div(above, below) if fixed:
             steps = [value * below if below in fixed else above / value]
-        case Pow(base, exponent) if fixed:
-            steps = (
-                [value ** (ONE / exponent), -(value ** (ONE / exponent))]
-                if base in moving
-                else [log(value) / log(base)]
-            )
+        case Pow(_, exponent) if exponent in fixed:
+            steps = [sign * value ** (ONE / exponent) for sign in (1, -1)]
+        case Pow(base) if fixed:
+            steps = [log(value) / log(base)]
         case Call("exp" | "log" | "sqrt" | "abs" as name):
             steps = {"exp": [log(value)], "log": [exp(value)], "sqrt": [value**2], "abs": [value, -value]}[name]
     for step in steps:

@@ -122,6 +122,7 @@ def test_a_refutation_says_what_is_true(claim, words):
         ("limit(1/n, n, 0) == oo", WHOLE, "n was not shown to approach its point"),
         ("limit(x + (x*sin(x))**2, x, oo) == oo", "", "may keep oscillating"),
         ("limit(x, x, 0) == 1 or limit(x, x, 0) == 0", "", "only by `and`"),
+        ("diff(a + limit(sin(1/x), x, 0), a) == 1", "", "inside a derivative"),
     ],
 )
 def test_an_undecided_claim_says_what_is_in_the_way(claim, assumptions, reason):
