@@ -1,6 +1,6 @@
 """How often the experiments err on quantities of known order, and `assert_matches` on right and wrong functions.
 
-Run `python tests/benchmarks/calibration.py [orders] [functions]`. It prints the tables of docs/experiments.md and
+Run `python tests/benchmarks/calibration.py [orders] [functions]`. It prints the figures in docs/experiments.md and
 docs/checking-code.md.
 """
 

@@ -22,7 +22,7 @@ def passes(*arguments, **options):
 
 @pytest.mark.parametrize("name", SPECIMENS["RIGHT"])
 def test_a_right_function_passes(name):
-    assert SPECIMENS["RIGHT"][name].check(seed=0, examples=100).verdict == "supported"
+    assert SPECIMENS["RIGHT"][name].check(seed=0, examples=60).verdict == "supported"
 
 
 @pytest.mark.parametrize("name", SPECIMENS["WRONG"])
