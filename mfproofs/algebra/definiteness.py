@@ -103,18 +103,21 @@ def grade_of(matrix: Array, context: Context) -> Grade:
 
 def _through_inverses(matrix: Array, context: Context) -> Grade:
     """A projection is its own Gram matrix. A congruence keeps the grade, and may clear the inverse of a sum."""
-    inner = [other for other in dict.fromkeys(map(inverted, matrix.body.walk())) if other and other.free <= matrix.free]
+    inner = _inverted_in(matrix)
     if inner and are_equal(matrix, matrices.product(matrix, transpose(matrix)), context):
         return Grade.SEMIDEFINITE
-    for other in (
-        inner if isinstance(matrix.body, Add) and context.holds(all_of(conditions(inverse(m)) for m in inner)) else ()
-    ):
-        other = normal_matrix(other, context)
+    if not (isinstance(matrix.body, Add) and all(context.holds(conditions(inverse(other))) for other in inner)):
+        return Grade.UNKNOWN
+    for other in (normal_matrix(other, context) for other in inner):
         if len(summands(other)) > 1 and shape_of(other) == shape_of(normal_matrix(matrix, context)):
             cleared = normal_matrix(matrices.product(other, matrix, transpose(other)), context)
-            if sum(map(bool, set(map(inverted, cleared.walk())))) < len(inner):
+            if len(_inverted_in(cleared)) < len(inner):
                 return grade_of(cleared, context)
     return Grade.UNKNOWN
+
+
+def _inverted_in(matrix: Array) -> list[Array]:
+    return [other for other in dict.fromkeys(map(inverted, matrix.walk())) if other and other.free <= matrix.free]
 
 
 def _sizes_of(index: Expr, entry: Expr, context: Context) -> Iterator[Expr]:

@@ -125,6 +125,13 @@ class Scope:
     def holds(self, statement: Expr) -> bool:
         if self._parent and self._index and self._index not in statement.free and self._parent.holds(statement):
             return True
+        if (
+            self._index
+            and self._index not in statement.free
+            and isinstance(statement, Rel)
+            and Array in statement.kinds
+        ):
+            return statement in self.facts  # asking afresh would open the matrix's own loops, without end
         key = (statement, self._progress.explaining)
         if key not in self._answers:
             self._answers[key] = False  # a statement is no help towards itself

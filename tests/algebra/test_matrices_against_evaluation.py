@@ -89,3 +89,8 @@ def test_definiteness_gives_signs_and_no_more(true, false):
 def test_entries_that_are_not_read_must_be_defined_too(text):
     problem = read(text, ASSUME + ", diag(A) > 0, u[0] > 0", statement=False)
     assert not scope_of(facts_of(problem)).holds(conditions(lowered(problem.claim, problem)))
+
+
+def test_asking_about_nested_inverses_comes_to_an_end():
+    problem = read("u @ inv(inv(A + A.T) + inv(S)) @ u", ASSUME, statement=False)
+    assert not scope_of(facts_of(problem)).holds(conditions(lowered(problem.claim, problem)))
