@@ -1,0 +1,84 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mfproofs.kernel.statement import opening
+from mfproofs.language.evaluation import certain_truth
+from mfproofs.language.numbers.system import Truth
+from mfproofs.language.reader import read
+from mfproofs.provers.decide import decide
+from mfproofs.provers.inequalities.landscape import Landscape
+from mfproofs.provers.methods import METHODS
+from mfproofs.provers.search import Search
+from mfproofs.work import attempt
+
+PAIRS = {
+    "a touch at an end": ("atan(x) > x - x**3/3", "atan(x) > x - x**3/4", "x > 0"),
+    "a touch inside": ("x*log(x) >= x - 1", "x*log(x) > x - 1", "x > 0"),
+    "a touch at both ends": ("sin(x) >= x*(pi - x)/pi", "sin(x) >= x*(pi - x)/3", "0 <= x <= pi"),
+    "a hole in the domain": ("sinh(x)/x > 1 + x**2/6", "sinh(x)/x > 1 + x**2/5", "x != 0"),
+    "a limit at infinity": ("atan(x) > pi/2 - 1/x", "atan(x) > pi/2 - 0.99/x", "x > 0"),
+    "a touch along a diagonal": ("a*log(a/b) >= a - b", "a*log(a/b) >= 1.01*(a - b)", "a > 0, b > 0"),
+    "a stationary point in closed form": ("x*y <= exp(y - 1) + x*log(x)", "x*y <= exp(y - 2) + x*log(x)", "x > 0"),
+    "a chord": ("log(1 + t*y) >= t*log(1 + y)", "log(1 + t*y) > t*log(1 + y)", "0 <= t <= 1, y > 0"),
+    "a tower": ("(1 + 2/x)**x < exp(2)", "(1 + 2/x)**x < 7.389", "x > 0"),
+    "a homogeneous mean": (
+        "(a - b)/log(a/b) < ((sqrt(a) + sqrt(b))/2)**2",
+        "(a - b)/log(a/b) < ((a**(1/4) + b**(1/4))/2)**4",
+        "a > b > 0",
+    ),
+    "a Gaussian tail": ("erfc(x) < exp(-x**2)/(x*sqrt(pi))", "erfc(x) < exp(-x**2)/(2*x)", "x > 0"),
+    "a polygamma function": ("polygamma(2, x) < -1/x**2 - 1/x**3", "polygamma(2, x) < -1/x**2 - 2/x**3", "x > 0"),
+    "a ratio of gammas": ("gamma(x + 1/2)**2 > (x - 1/2)*gamma(x)**2", "gamma(x + 1/2)**2 > x*gamma(x)**2", "x > 1"),
+    "a tight fit on a box": (
+        "abs(cos(x) - (1 - 0.4967*x**2 + 0.03705*x**4)) < 0.0012",
+        "abs(cos(x) - (1 - 0.4967*x**2 + 0.03705*x**4)) < 0.0009",
+        "0 <= x <= pi/2",
+    ),
+    "a damped wave": ("exp(-t)*cos(4*t) > -1/2", "exp(-t)*cos(4*t) > -0.45", "t >= 0"),
+    "integers alone": ("3**n >= 2*n + 1", "3**n > 2*n + 1", "n in integers, n >= 0"),
+    "an identity": ("atan(x) + atan((1 - x)/(1 + x)) == pi/4", "atan(x) + atan((1 - x)/(1 + x)) == pi/3", "x > -1"),
+}
+
+
+@pytest.mark.parametrize("kind", PAIRS)
+def test_a_true_inequality_is_told_from_its_false_neighbour(separates, kind):
+    separates(*PAIRS[kind])
+
+
+def test_an_identity_by_its_derivative_does_not_cross_a_pole():
+    claim = "atan(x) + atan((1 - x)/(1 + x)) == pi/4"
+    with attempt(200_000):
+        assert Search(METHODS, lambda goal: True).close(opening(read(claim, "x != -1"))) is None
+
+
+def test_a_proof_by_descent_is_short_and_names_its_anchor():
+    steps = [proof.step for proof in decide(read("atan(x) > x - x**3/3", "x > 0")).proof.walk()]
+    assert len(steps) <= 6
+    assert any(step.rule == "monotonicity" and "at x = 0" in step.note for step in steps)
+
+
+TERMS = ["x", "x**2", "1/(1 + x)", "log(1 + x)", "exp(-x)", "atan(x)", "sin(x)", "sqrt(x)", "erf(x)", "x*log(1 + y)"]
+DOMAINS = ["x > 0", "0 <= x <= 1", "x >= 1", "0 < x < 3"]
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.tuples(st.sampled_from([-2, -1, 1, 2, 3]), st.sampled_from(TERMS)), min_size=2, max_size=3),
+    st.sampled_from([-1, 0, 0, 1]),
+    st.sampled_from([">", ">="]),
+    st.sampled_from(DOMAINS),
+)
+def test_an_invented_inequality_that_is_proved_without_warnings_holds_at_exact_points(terms, constant, op, domain):
+    claim = " + ".join(f"({weight})*{term}" for weight, term in terms) + f" {op} {constant}"
+    problem, proof = read(claim, [domain, "0 < y <= 1"]), None
+    with pytest.MonkeyPatch.context() as patch, attempt(60_000):
+        patch.setattr(Landscape, "contradicts", lambda self, statement: False)
+        proof = Search(METHODS, lambda goal: True).close(opening(problem))
+    values = [Fraction(k, 8) for k in range(25)] + [Fraction(1, 10**9), 10, 1000]
+    points = [{"x": x, "y": y} for x in values for y in (Fraction(1, 1000), 1)]
+    for point in points if proof else ():
+        if all(certain_truth(fact, point) is Truth.HOLDS for fact in problem.hypotheses):
+            assert certain_truth(problem.claim, point) in (Truth.HOLDS, Truth.UNKNOWN), (claim, point)
