@@ -50,7 +50,8 @@ def hypotheses(problem: Problem) -> Iterator[Fact]:
 
 
 def definitions(problem: Problem) -> list[Named]:
-    trees = (problem.claim, *problem.assumptions)
+    parameters = (parameter for variable in problem.random.values() for parameter in variable.parameters)
+    trees = (problem.claim, *problem.assumptions, *parameters)
     used = {node.name for tree in trees for node in tree.walk() if isinstance(node, Named)}
     return [definition for definition in problem.lets if definition.name in used]
 

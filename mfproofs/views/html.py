@@ -93,9 +93,10 @@ def _forms(step: StepRecord) -> list[Markup]:
 
 def _notation(result: ResultRecord) -> dict[Named, Problem]:
     """The definitions that mean the same in all the steps of a result, and so are given once, each with a user."""
-    problems = (check.problem for step in result.steps for check in step.checks if check.problem)
+    problems = [check.problem for step in result.steps for check in step.checks if check.problem]
     used = {named: problem for problem in problems for named in facts.definitions(problem)}
-    meanings = Counter(named.name for named in used)
+    variables = {name for problem in problems for name in problem.claim.free}
+    meanings = Counter([*(named.name for named in used), *variables])
     return {named: problem for named, problem in used.items() if meanings[named.name] == 1}
 
 

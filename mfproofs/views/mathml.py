@@ -19,6 +19,7 @@ from mfproofs.language.tree import Expr
 _TOKENS = ("mi", "mn", "mo", "mtext")
 _OPENING, _CLOSING = tuple("([{"), tuple(")]}")
 _RELATIONS, _SIGNS, _WORDS = tuple("=≠<≤>≥∈∉"), tuple("+−"), ("and", "or", "for all", "for some")
+_RESPELT = str.maketrans("\N{NO-BREAK SPACE}^", " \N{MODIFIER LETTER CIRCUMFLEX ACCENT}")
 _SHORT = 10
 """A formula of this many symbols or fewer stays in one piece."""
 
@@ -43,7 +44,7 @@ def _row(expr: Expr, problem: Problem | None) -> Element:
     row: Element = convert_to_element(to_latex(expr, problem), display="block")[0]
     for node in row.iter():
         # The converter leaves character references in the text, and marks what a browser knows by default.
-        node.text = node.text and html.unescape(node.text).replace("\N{NO-BREAK SPACE}", " ")
+        node.text = node.text and html.unescape(node.text).translate(_RESPELT)
         for name in ("fence", "form"):
             node.attrib.pop(name, None)
         if node.get("stretchy") == "true":

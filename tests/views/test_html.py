@@ -82,6 +82,16 @@ def test_the_slider_moves_the_picture(page):
     rail = page.locator(".slider-rail-touch-rect")
     rail.click(position={"x": rail.bounding_box()["width"] - 5, "y": 5})
     page.wait_for_function("document.querySelector('.picture .plot').data[0].y[1] === 2")
+    assert page.locator(".picture .main-svg").first.bounding_box()["height"] == 400
+
+
+def test_a_definition_is_given_once_unless_another_step_has_a_variable_of_its_name():
+    paper = mf.Paper("A paper", let={"h": "x/2"})
+    result = paper.result("Lemma 1")
+    result.claim("defined", "h + p == 5*x/2", let={"p": "2*x"})
+    result.claim("free", "h + p == p + h")
+    notation, defined, free = mf.check(paper).to_html().split("<article")
+    assert (notation.count("<li><math>"), defined.count("<dt>where"), free.count("<dt>where")) == (1, 1, 0)
 
 
 def test_the_map_traces_what_a_step_rests_on(page):

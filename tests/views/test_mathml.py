@@ -19,7 +19,7 @@ def changed(markup):
 @pytest.mark.parametrize(
     "claim",
     [
-        "0 < lambda_1 <= sqrt(abs(x))/floor(y) != binomial(n, k)*factorial(k)",
+        "0 < lambda_1 + p_hat <= sqrt(abs(x))/floor(y) != binomial(n, k)*factorial(k)",
         "sum(psi[j]**2 for j in range(n) if j != i) >= max(a[j] for j in range(n))",
         "(a if x > 0 else b if x < 0 else 1e-3) == polygamma(2, x) + EulerGamma*pi*E",
         "all(not x[j] < 0 or k not in integers for j in range(1, n))",

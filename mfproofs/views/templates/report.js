@@ -18,6 +18,7 @@ const theme = {
 function draw(plot) {
   const figure = JSON.parse(plot.nextElementSibling.textContent);
   const layout = { height: 400, ...figure.layout, width: undefined, template: theme };
+  plot.style.height = `${layout.height}px`; // A redraw takes its height from here.
   return Plotly.newPlot(plot, { ...figure, layout, config: { responsive: true, displayModeBar: false } });
 }
 
