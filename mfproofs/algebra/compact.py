@@ -75,7 +75,7 @@ def compact(poly: Poly) -> Expr:
     """
     spend(50 + 10 * len(poly))
     if len(poly) <= 1:
-        return add(_product(coefficient, ordered_powers(monomial)) for monomial, coefficient in poly)
+        return add(product_tree(coefficient, ordered_powers(monomial)) for monomial, coefficient in poly)
     if (merged := _one_logarithm(poly)) is not None:
         return merged
     coefficient, powers = factor(poly)
@@ -85,7 +85,7 @@ def compact(poly: Poly) -> Expr:
         or powers[0][1] != 1
         or (coefficient not in (1, -1) and read(powers[0][0]) * coefficient == poly)
     ):
-        options.append(_product(coefficient, list(powers)))
+        options.append(product_tree(coefficient, list(powers)))
     if len(options) == 1 or any(exponent < 0 for _, exponent in powers):
         for parts in _partitions(poly):
             options.append(signed_sum(map(compact, parts)))
@@ -115,7 +115,8 @@ def is_negative(term: Expr) -> bool:
     return isinstance(term, Neg)
 
 
-def _product(coefficient: Rational, powers: list[tuple[Expr, Rational]]) -> Expr:
+def product_tree(coefficient: Rational, powers: list[tuple[Expr, Rational]]) -> Expr:
+    """A product as one fraction, with its differences turned so that it needs no minus sign if it can do without."""
     powers = sorted(powers, key=lambda power: (isinstance(power[0], Add), weight(power[0])))
     turnable = [atom for atom, exponent in powers if exponent % 2 == 1 and _is_turnable(atom)]
     turned = {atom for atom in turnable if max(read(atom).ordered, key=lambda term: weight(term_tree(term[0])))[1] < 0}

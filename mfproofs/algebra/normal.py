@@ -55,10 +55,8 @@ def _pinned(poly: Poly) -> Poly:
         match atom:
             case Call("delta", (x, Num(value)) | (Num(value), x)) if x in poly.atoms:
                 pinned = poly.by_powers(atom).get(1, Poly({})).by_powers(x)
-                changes = (
-                    part * (Poly.atom(x) ** int(k) - value**k) for k, part in pinned.items() if k > 0 and k % 1 == 0
-                )
-                poly -= Poly.atom(atom) * Poly.sum(changes)
+                powers = ((int(k), part) for k, part in pinned.items() if k > 0 and k % 1 == 0)
+                poly -= Poly.atom(atom) * Poly.sum(part * (Poly.atom(x) ** k - value**k) for k, part in powers)
     return poly
 
 

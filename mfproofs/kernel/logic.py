@@ -1,8 +1,12 @@
 """The rules of logic, and those that close a goal at once. Each raises `Inapplicable` unless it applies."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+from mfproofs.algebra.compact import product_tree
 from mfproofs.algebra.definedness import conditions
+from mfproofs.algebra.factoring import factor
+from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.language import names
@@ -27,7 +31,7 @@ from mfproofs.language.tree import (
     negate,
 )
 
-_MOST_SHOWN = 30
+_LEAST_EXPLAINED, _MOST_SHOWN = 12, 30
 
 
 def is_pointwise(statement: Expr) -> bool:
@@ -69,7 +73,20 @@ def by_facts(goal: Goal) -> Reduction:
         return Reduction(goal, "assumption", "This is one of the facts.")
     if not goal.claim.free:
         return Reduction(goal, "enclosure", "Exact arithmetic, or an enclosure of each side, shows it.")
-    return Reduction(goal, "sign rules", "It follows from the assumptions, by signs and the ranges of the functions.")
+    reason = _by_factors(goal) or "It follows from the assumptions, by signs and the ranges of the functions."
+    return Reduction(goal, "sign rules", reason)
+
+
+def _by_factors(goal: Goal) -> str:
+    """The reason for a comparison that a reader can check factor by factor, if it has one."""
+    if not isinstance(goal.claim, Rel) or not _LEAST_EXPLAINED <= goal.claim.size <= 3 * _MOST_SHOWN:
+        return ""
+    with suppress(Unsupported):
+        coefficient, powers = factor(scope_of(goal.facts).normal(goal.claim.left - goal.claim.right))
+        factored = product_tree(coefficient, list(powers))
+        if len(powers) > 1 and factored.size <= 2 * _MOST_SHOWN:
+            return f"The difference of the sides is {to_text(factored)}, whose sign the assumptions settle."
+    return ""
 
 
 def by_solver(goal: Goal, units: float) -> Reduction:

@@ -63,7 +63,9 @@ class _Trial:
         return self.undecided(obstacle or "no method found a proof, and no search found a counterexample")
 
     def undecided(self, reason: str) -> Outcome:
-        searched = counterexamples.describe(self.problem, min(self.effort, 2))
+        searched = "expansions at exact values of the parameters"
+        if is_pointwise(self.problem.claim):
+            searched = counterexamples.describe(self.problem, min(self.effort, 2))
         return Outcome(reason=reason, tried=(*self.search.tried, searched))
 
     def _refuted(self, refutation: Refutation) -> Outcome:
