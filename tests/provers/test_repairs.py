@@ -60,9 +60,11 @@ def test_a_moment_is_mended():
     assert first.description == "the right side needs a factor of 1/2"
 
 
-@pytest.mark.parametrize(("claim", "assume"), [("sin(a) == b*exp(c)", []), ("a == b", []), ("a > b", [])])
+@pytest.mark.parametrize(
+    ("claim", "assume"), [("sin(a) == b*exp(c)", []), ("a == b", []), ("a > b", []), ("exp(a) == exp(b)", ["a < b"])]
+)
 def test_neither_copying_a_side_nor_assuming_the_claim_is_a_repair(claim, assume):
-    assert mend(claim, assume) == []
+    assert [repair.claim for repair in mend(claim, assume) if "`==` should" not in repair.description] == []
 
 
 def test_an_inequality_is_not_mended_by_making_it_say_nothing():

@@ -64,6 +64,8 @@ class Bench:
 
     def passes(self, edit: Edit) -> bool:
         """Whether the edited claim holds at all the points that it speaks of, and says something there."""
+        if any(isinstance(link, Rel) and link.left is link.right for link in self._changed(edit.claim)):
+            return False
         try:
             claim, assumed = self.closed(edit.claim), all_of(edit.assumptions)
             if edit.assumptions and not self._excludes_fault(assumed):
@@ -78,7 +80,10 @@ class Bench:
             return False
         if edit.assumptions:
             return not self.generic or not self._is_trivial(edit)
-        return not self.generic or edit.keeps_sides or not self._says_little(claim)
+        return not self.generic or edit.keeps_sides or not self._says_little(edit.claim)
+
+    def _changed(self, claim: Expr) -> set[Expr]:
+        return set(conjuncts(claim)) - set(conjuncts(self._typed.claim))
 
     def _excludes_fault(self, assumed: Expr) -> bool:
         with suppress(Unsupported), FLOATS.active():
@@ -87,7 +92,7 @@ class Bench:
 
     def _says_little(self, claim: Expr) -> bool:
         """Whether a changed inequality is nowhere near tight, or has the same value on both sides."""
-        for link in set(conjuncts(claim)) - set(conjuncts(self._problem.claim)):
+        for link in map(self.closed, self._changed(claim)):
             if isinstance(link, Rel) and link.op != "==":
                 slacks = np.concatenate([gauge.slack(link) for gauge in self.generic])
                 if slacks.min() > _LOOSE or slacks.max() <= NOISE:

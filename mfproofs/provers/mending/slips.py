@@ -1,4 +1,7 @@
-"""The slips of the pen that can be listed: a relation, a name, a sign, an order, a lost condition or power."""
+"""The slips of the pen that can be listed: a relation, a name, a sign, an order, a lost condition or power.
+
+Each comes with a cost, from 1 for the likeliest and smallest to about 3, by which the edits are ranked.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -66,11 +69,8 @@ def _comparisons(relation: Expr, is_whole_claim: bool) -> Iterator[tuple[float, 
     for place, (op, left, right) in enumerate(link.fields for link in links):
         which = f"`{op}`" if is_whole_claim and len(links) == 1 else f"the `{op}` after {quote(left)}"
         for cost, new in _OTHER_RELATIONS[op] if Limit not in relation.kinds else ():
-            yield (
-                cost,
-                f"{which} should be `{new}`",
-                chained([*links[:place], Rel(new, left, right), *links[place + 1 :]]),
-            )
+            changed = [*links[:place], Rel(new, left, right), *links[place + 1 :]]
+            yield cost, f"{which} should be `{new}`", chained(changed)
     if len(links) > 1:
         yield 2, "the order should be reversed", chained([Rel(FLIPPED[link.op], *link.children) for link in links])
         weakened = [Rel(_NOT_STRICT.get(link.op, link.op), *link.children) for link in links]
@@ -94,11 +94,8 @@ def at_site(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[
     """`integers` are the problem's sizes and free indices."""
     for first, second in _exchanges(site, problem, integers):
         new = substitute(site.node, {first: Sym(second), second: Sym(first)})
-        yield Edit(
-            1.9 + site.depth / 100,
-            f"`{first}` and `{second}` should change places {f'in {site.name}' if site.parent else site.where}",
-            site.put(new),
-        )
+        where = f"in {site.name}" if site.parent else site.where
+        yield Edit(1.9 + site.depth / 100, f"`{first}` and `{second}` should change places {where}", site.put(new))
     # Many crude changes make an inequality true, so there the best constant and the relation go first.
     is_inequality = any(isinstance(link, Rel) and link.op != "==" for link in conjuncts(problem.claim))
     for cost, new in (*_renamed(site, problem, integers), *_reshaped(site, problem, integers)):
