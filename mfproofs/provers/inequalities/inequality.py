@@ -119,7 +119,7 @@ class Inequality:
     def splits(self, poly: Poly, variables: Iterable[Sym] = ()) -> Iterator[Reduction]:
         """Splits at the explicit roots of a polynomial that lie within the domain or on its edge."""
         for x in variables or self.variables:
-            for root in filter(self.land.is_finite, solutions(poly, x, self.scope)):
+            for root in filter(self.land.is_defined, solutions(poly, x, self.scope)):
                 if self.land.is_inside(x, root) or root in self.land.walls(x):
                     yield from self.split(x, root)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -98,9 +98,6 @@ class Landscape:
         self.points = _drawn(scope.facts, sorted(names))
         self.is_sparse = self.points.count < _ENOUGH
         scope.is_hopeless = self._is_hopeless
-        self._signs_of_factor = cache(self._signs_of_factor)  # type: ignore[method-assign]
-        self._moved = cache(self._moved)  # type: ignore[method-assign]
-        self.walls = cache(self.walls)  # type: ignore[method-assign]
 
     def values(self, expr: Expr) -> Floats:
         return self.points.values(expr)
@@ -131,6 +128,7 @@ class Landscape:
         with FLOATS.active():
             return np.where(np.abs(here - there) <= 1e-13 * np.abs(here), 0, np.sign(here - there))
 
+    @lru_cache(maxsize=1 << 10)  # noqa: B019
     def walls(self, x: Sym) -> dict[Expr, Expr]:
         """The values of `x` at which a fact may turn from true to false, each with that fact."""
         walls: dict[Expr, Expr] = {}
@@ -138,7 +136,7 @@ class Landscape:
             if isinstance(fact, Rel) and x.name in fact.free:
                 with suppress(Unsupported):
                     roots = solutions(self.scope.normal(fact.left - fact.right), x, self.scope)
-                    walls |= {root: fact for root in roots if self.is_finite(root)}
+                    walls |= {root: fact for root in roots if self.is_defined(root)}
         return walls
 
     def bounds(self, x: Sym, side: Side) -> list[Expr]:
@@ -149,14 +147,14 @@ class Landscape:
         counts = np.bincount(np.argmin([side * self.values(wall) for wall in walls], axis=0), minlength=len(walls))
         return [walls[k] for k in np.argsort(-counts, kind="stable") if counts[k]]
 
-    def is_finite(self, expr: Expr) -> bool:
+    def is_defined(self, expr: Expr) -> bool:
         """Whether the tree seems to be defined throughout."""
         return not np.any(np.isnan(self.values(expr)))
 
     def is_inside(self, x: Sym, point: Expr) -> bool:
         """Whether `x` is seen on both sides of the point."""
         offsets = self.offsets(x, point)
-        return self.is_finite(point) and bool(np.any(offsets > 0) and np.any(offsets < 0))
+        return self.is_defined(point) and bool(np.any(offsets > 0) and np.any(offsets < 0))
 
     def place(self, end: End) -> float:
         """Where an end lies, if it is a constant or infinite."""
@@ -186,6 +184,7 @@ class Landscape:
         probes = np.argsort(wildness)[: 8 * _PROBES : 8]
         return Points({name: column[probes] for name, column in self.points.columns.items()}, len(probes))
 
+    @lru_cache(maxsize=1 << 8)  # noqa: B019
     def _moved(self, x: Sym, places: tuple[Expr, ...]) -> Points:
         """The tame points, with `x` at each of the places in turn."""
         columns = {name: np.tile(column, len(places)) for name, column in self.tame.columns.items()}
@@ -200,6 +199,7 @@ class Landscape:
     def _covers(self, expr: Expr) -> bool:
         return expr.free <= self.points.columns.keys() and expr.kinds.isdisjoint((Index, Fold))
 
+    @lru_cache(maxsize=1 << 10)  # noqa: B019
     def _signs_of_factor(self, atom: Expr) -> Floats:
         margins = self.points.margins(read(atom) if isinstance(atom, Add) else Poly.atom(atom))
         return np.where(np.abs(margins) > _NOISE, np.sign(margins), 0)

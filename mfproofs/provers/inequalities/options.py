@@ -1,9 +1,10 @@
 """The reductions of one inequality, the most promising first."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from heapq import heappop, heappush
-from itertools import chain, count, islice
+from itertools import count, islice
 from typing import TypeVar
 
 import numpy as np
@@ -26,6 +27,7 @@ from mfproofs.provers.search import Search
 Outcome = TypeVar("Outcome", bound=Reduction | Move)
 
 _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
+    (-math.inf, pieces.separations),
     (0, descent.descents),
     (0, pieces.partitions),
     (0.5, rewritings.stirling),
@@ -36,7 +38,6 @@ _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
     (1, substitutions.abbreviations),
     (1, substitutions.symmetries),
     (1, substitutions.straightenings),
-    (1, pieces.separations),
 )
 """Each with the cost below which it is not worth consulting."""
 
@@ -44,70 +45,73 @@ _MOST_FIRST_MOVES = 3
 _MOST_TERMS = 200
 _MOST_PIECES = 3000
 _FEW_TERMS = 3
-_EASY_DEGREE, _FAIR_DEGREE = 10, 16
-_FOR_Z3 = 30_000
+_LOW_DEGREE, _EASY_DEGREE, _FAIR_DEGREE = 5, 10, 16
+_FOR_Z3, _FOR_Z3_AT_LAST = 30_000, 300_000
 
 
 def options(goal: Goal, search: Search) -> Iterator[Reduction]:
     """First what closes the goal or loses nothing, then the moves by their cost."""
     if not is_analytic(goal.claim) or not goal.claim.free or scope_of(goal.facts).evident(goal.claim):
         yield from guarded(structure.at_once(goal, search))
-    if eliminations := list(
-        islice(guarded(chain(structure.elimination(goal, search), tidying.solved_equations(goal))), 1)
-    ):
-        yield from eliminations
+    if elimination := _first(structure.elimination(goal, search)) or _first(tidying.solved_equations(goal)):
+        yield from elimination
     elif not tidying.is_scalar(goal):
         yield from guarded(tidying.as_reals(goal))
     else:
-        try:
-            land = landscape_of(scope_of(goal.facts), goal.free)
-        except Unsupported:
-            yield from guarded(tidying.impossibility(goal))
-            yield from guarded(tidying.relaxation(goal))
-        else:
-            yield from _on_landscape(goal, land, search)
+        yield from _among_reals(goal, search)
 
 
-def _on_landscape(goal: Goal, land: Landscape, search: Search) -> Iterator[Reduction]:
-    yield from guarded(tidying.impossibility(goal)) if land.is_sparse else ()
+def _among_reals(goal: Goal, search: Search) -> Iterator[Reduction]:
+    try:
+        land = landscape_of(scope_of(goal.facts), goal.free)
+    except Unsupported:
+        land = None
+    if land is None or land.is_sparse:
+        yield from guarded(tidying.impossibility(goal))
     yield from guarded(tidying.relaxation(goal))
-    yield from islice(guarded(_holes(goal, land)), 1)
+    if land is None:
+        return
+    yield from _first(_holes(goal, land))
     if isinstance(goal.claim, Rel) and goal.claim.op == "!=":
         yield from guarded(structure.alternatives(goal, search))
-        return
-    yield from guarded(tidying.branches(goal))
-    yield from guarded(tidying.one_branch(goal, land))
-    yield from list(guarded(structure.by_cases(goal, search))) or _of_smooth(Inequality(goal), search)
+    else:
+        yield from guarded(tidying.branches(goal))
+        yield from guarded(tidying.one_branch(goal, land))
+        yield from _first(structure.by_cases(goal, search)) or _without_choices(Inequality(goal), search)
 
 
-def _of_smooth(problem: Inequality, search: Search) -> Iterator[Reduction]:
-    goal, size = problem.goal, len(problem.function)
-    if not problem.variables or size <= 1:
-        yield from guarded(structure.at_once(goal, search))
-    if not problem.variables or size > _MOST_TERMS:
-        return
-    yield from guarded(tidying.projection(problem))
-    yield from guarded(_at_a_glance(problem))
-    for stage in (rewritings.pythagoras, _factors):
-        if reductions := list(islice(guarded(stage(problem)), 1)):
-            yield from reductions
-    if problem.op == "==":
-        yield from _ranked([Move(0, descent.levels(problem))])
-        return
-    yield from guarded(_touching(problem)) if len(problem.variables) == 1 and not problem.oscillates else ()
+def _without_choices(problem: Inequality, search: Search) -> Iterator[Reduction]:
+    if not problem.variables or len(problem.function) <= 1:
+        yield from guarded(structure.at_once(problem.goal, search))
+    if problem.variables and len(problem.function) <= _MOST_TERMS:
+        yield from guarded(tidying.projection(problem))
+        yield from guarded(_at_a_glance(problem))
+        yield from _first(rewritings.pythagoras(problem))
+        yield from _ranked([Move(0, descent.levels(problem))]) if problem.op == "==" else _by_analysis(problem, search)
+
+
+def _by_analysis(problem: Inequality, search: Search) -> Iterator[Reduction]:
+    yield from _first(_factors(problem))
+    if len(problem.variables) == 1 and not problem.oscillates:
+        yield from guarded(_touching(problem))
     yield from guarded(pieces.subdivision(problem, _MOST_PIECES))
-    yield from guarded(_by_solver(problem, _FOR_Z3)) if _suits_z3(problem, _FAIR_DEGREE) else ()
-    first = _ranked(
-        Move(-20 if source is pieces.separations and problem.oscillates else cost, source(problem))
-        for cost, source in _SOURCES
-    )
-    yield from islice(first, 1)
-    yield from guarded(_by_solver(problem, GLANCE)) if degree(problem.core.poly.tree) <= _EASY_DEGREE / 2 else ()
-    yield from islice(first, _MOST_FIRST_MOVES - 1)
+    if _suits_z3(problem, _FAIR_DEGREE):
+        yield from guarded(_by_solver(problem, _FOR_Z3))
+    best = _ranked(Move(cost, source(problem)) for cost, source in _SOURCES)
+    yield from islice(best, 1)
+    if degree(problem.core.poly.tree) <= _LOW_DEGREE:
+        yield from guarded(_by_solver(problem, GLANCE))
+    yield from islice(best, _MOST_FIRST_MOVES - 1)
     yield from islice(_ranked([Move(0, descent.peaks(problem))]), 1)
-    yield from guarded(_touching(problem)) if len(problem.variables) > 1 else ()
-    yield from guarded(structure.by_assumed_cases(goal, search))
-    yield from first
+    yield from guarded(_touching(problem))
+    yield from guarded(structure.by_assumed_cases(problem.goal, search))
+    if _suits_z3(problem, _EASY_DEGREE):
+        yield from guarded(_by_solver(problem, _FOR_Z3_AT_LAST))
+    yield from best
+
+
+def _first(reductions: Iterable[Reduction]) -> list[Reduction]:
+    return list(islice(guarded(reductions), 1))
 
 
 def guarded(reductions: Iterable[Outcome]) -> Iterator[Outcome]:
@@ -133,17 +137,16 @@ def _at_a_glance(problem: Inequality) -> Iterator[Reduction]:
     if not np.any(problem.land.signs(problem.function)):
         with suppress(Inapplicable):
             yield logic.by_algebra(problem.goal)
-    if _suits_z3(problem, _EASY_DEGREE) or (
-        len(poly) <= _FEW_TERMS and entanglement(poly) == 1 and degree(poly.tree) <= 2
-    ):
+    is_tiny = len(poly) <= _FEW_TERMS and entanglement(poly) == 1 and degree(poly.tree) <= 2
+    if is_tiny or _suits_z3(problem, _EASY_DEGREE):
         yield from _by_solver(problem, GLANCE)
 
 
 def _suits_z3(problem: Inequality, most_degree: int) -> bool:
+    """z3 goes further with one unknown, and less far with irrational constants, which it knows only by tight bounds."""
     poly = problem.core.poly
-    return not entanglement(poly) and degree(poly.tree) <= most_degree * (
-        2 if len(poly.atoms) == 1 else 1 if all(atom.free for atom in poly.atoms) else 0.5
-    )
+    reach = 2 if len(poly.atoms) == 1 else 1 if all(atom.free for atom in poly.atoms) else 0.5
+    return not entanglement(poly) and degree(poly.tree) <= most_degree * reach
 
 
 def _by_solver(problem: Inequality, units: float) -> Iterator[Reduction]:
@@ -160,8 +163,6 @@ def _holes(goal: Goal, land: Landscape) -> Iterator[Reduction]:
 
 def _factors(problem: Inequality) -> Iterator[Reduction]:
     """A split where a factor changes sign. If none does, and no single one holds the difficulty, each factor apart."""
-    if problem.op == "==":
-        return
     coefficient, powers = factor(problem.function)
     needed = [read(atom) for atom, exponent in powers if exponent % 2 or (problem.op == ">" and exponent > 0)]
     turning = sorted((part for part in needed if not problem.land.sign(part)), key=entanglement)

@@ -18,7 +18,9 @@ from mfproofs.provers.inequalities.places import roundest, steady_until
 
 _LEAST_ROOM = 0.002
 """The share of the terms' size that must be left when each is replaced by its least value."""
-_FOR_A_TERM, _FOR_A_CUT, _FOR_A_WAVE = 0.3, 1, 10
+_FOR_A_TERM, _FOR_A_CUT = 0.3, 1
+_FOR_A_WAVE = 10
+"""No derivative of an endless wave keeps its sign, so separate bounds come first there."""
 _MOST_TERMS = 8
 
 
@@ -36,8 +38,11 @@ def subdivision(problem: Inequality, most_pieces: int) -> Iterator[Reduction]:
 
 def separations(problem: Inequality) -> Iterator[Move]:
     """The function, or its quotient by one term, is a sum whose terms have least values that add up to more than 0."""
-    typed = _terms(problem.difference)
-    yield from _separated(problem, Form(problem.function), typed)
+    yield Move(-_FOR_A_WAVE if problem.oscillates else 1, _separations(problem))
+
+
+def _separations(problem: Inequality) -> Iterator[Move]:
+    yield from _separated(problem, Form(problem.function), _terms(problem.difference))
     groups = problem.core.poly.collect(_is_function)
     for key, coefficient in groups.items() if 2 < len(groups) <= _MOST_TERMS else ():
         if problem.land.seems_nonnegative(term := coefficient * Poly({key: 1})):

@@ -34,7 +34,7 @@ def for_functions(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def for_the_rest(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """Comparisons that other methods have the first go at: equations, and those among integers or arrays."""
+    """Comparisons that z3 has the first go at: equations, polynomials of low degree, and those among integers."""
     is_ours = _is_comparison(goal.claim) and degree(goal.claim) + is_analytic(goal.claim) > 1
     return _proposal(goal, search) if is_ours and not _is_plainly_ours(goal) else iter(())
 
@@ -49,6 +49,7 @@ def _is_comparison(claim: Expr) -> bool:
 
 
 def _is_equation(claim: Expr) -> bool:
+    """An equation between signs is a pair of inequalities."""
     return isinstance(claim, Rel) and claim.op == "==" and not any(is_call(side, "sign") for side in claim.children)
 
 

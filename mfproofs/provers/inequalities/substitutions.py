@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,12 @@ from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.names import fresh, replace, substitute
-from mfproofs.language.tree import HALF, ONE, ZERO, Call, Expr, Rel, Sym, lift
+from mfproofs.language.tree import HALF, ONE, ZERO, Call, Expr, Sym, lift
 from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 
 _COST, _COST_AMONG_MANY = 1.2, 5
+"""One variable fewer is worth most where it leaves only one, since enclosures and cuts then apply."""
 _ROUND_BOUNDS = (-ONE, ZERO, HALF, ONE)
 
 
@@ -51,14 +52,13 @@ def abbreviations(problem: Inequality) -> Iterator[Move]:
 def symmetries(problem: Inequality) -> Iterator[Move]:
     """Where scaling or shifting some variables only multiplies the function, one of them measures the others."""
     variables = problem.variables[::-1]
+    cost = _COST if len(variables) == 2 else _COST_AMONG_MANY
     for size in range(len(variables), 1, -1):
         for pivot, *others in combinations(variables, size):
             for motion in _MOTIONS:
                 moved = {x.name: motion.moved(x, _STEP) for x in others} | {pivot.name: motion.own(pivot, _STEP)}
                 if _only_multiplies(problem, moved):
-                    yield Move(
-                        _COST if len(variables) == 2 else _COST_AMONG_MANY, _measured(problem, pivot, others, motion)
-                    )
+                    yield Move(cost, _measured(problem, pivot, others, motion))
                     return
 
 
@@ -106,11 +106,8 @@ def _measured(problem: Inequality, pivot: Sym, others: list[Sym], motion: _Motio
 
 
 def _named(problem: Inequality, claim: Expr, u: Sym, part: Expr) -> Iterator[Reduction]:
-    values, scope = problem.land.values(part), problem.scope
     facts = [fact for stated in problem.goal.facts if part.free.isdisjoint((fact := replace(stated, {part: u})).free)]
-    below = [bound for bound in _ROUND_BOUNDS if np.all(values >= problem.land.values(bound))]
-    above = [bound for bound in _ROUND_BOUNDS if np.all(values <= problem.land.values(bound))]
-    for bounds, strict, weak in ((below[::-1], ">", ">="), (above, "<", "<=")):
-        relations = (Rel(op, u, bound) for bound in bounds for op in (strict, weak))  # type: ignore[arg-type]
-        facts += next(([fact] for fact in relations if scope.holds(substitute(fact, {u.name: part}))), [])
+    for bounds in ([(u > c, u >= c) for c in _ROUND_BOUNDS[::-1]], [(u < c, u <= c) for c in _ROUND_BOUNDS]):
+        holding = (fact for pair in bounds for fact in pair if problem.scope.holds(substitute(fact, {u.name: part})))
+        facts += islice(holding, 1)
     yield comparisons.instance(problem.goal, Goal(claim).asking(claim, *facts), {u.name: part})
