@@ -41,15 +41,12 @@ def by_slack(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def _tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     """Replace each `logdet` that counts against the claim by its tangent, all at one anchor."""
-    logarithms = {
-        matrix: margin.by_powers(atom).get(1, Poly({})).tree for atom, matrix in _logdets(margin, goal, scope)
-    }
+    logarithms = {matrix: margin.by_powers(atom).get(1, Poly({})).tree for atom, matrix in _logdets(margin, scope)}
     against = [(-weight, matrix) for matrix, weight in logarithms.items() if scope.holds(weight <= 0)]
     others = [matrix for matrix in logarithms if all(matrix is not other for _, other in against)]
-    total = sum((weight for weight, _ in against), ZERO)
     for anchor in _anchors(against[0][1], others) if against else ():
         yield partial(matrices.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
-    for anchor in others if total is ZERO else ():
+    for anchor in () if against else others:
         yield partial(matrices.by_tangents, goal, [(logarithms[anchor], anchor, identity(size_of(anchor)))])
 
 
@@ -61,7 +58,7 @@ def _opposite_tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attem
             yield partial(matrices.by_tangents, goal, [(ONE, a, b) for a, b in permutations(pair)])
 
 
-def _logdets(margin: Poly, goal: Goal, scope: Scope) -> Iterator[tuple[Expr, Array]]:
+def _logdets(margin: Poly, scope: Scope) -> Iterator[tuple[Expr, Array]]:
     for atom in margin.atoms:
         match atom:
             case Call("log", (MatrixOp("det", (Array() as matrix,)),)) if is_definite(matrix, scope):

@@ -119,7 +119,7 @@ def closed_form(moment, point=POINT, numbers=FLOATS):
         "sum((w[r] - mu[c[r]])**2 for r in range(n))**2",
         "sum(log(th[c[r]]) for r in range(n))*th[k]",
         "sum(w[r] for r in range(n) if c[r] == k)**2",
-        "trace(A @ A @ A)*A[i, 0] + (w @ A @ psi)**2",
+        "sum(A @ A)*A[i, 0] + (w @ A @ psi)**2",
         "A @ W @ A",
         "z[2]*prod(2 + z[r] for r in range(2)) + A[0, 2]*prod(2 + A[1, r] for r in range(n))",
         "sum(exp(A[i, r])*A[r, j] for r in range(n))",
