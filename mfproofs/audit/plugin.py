@@ -16,7 +16,7 @@ from mfproofs.audit.folders import check_files, is_audit
 if TYPE_CHECKING:
     from mfproofs.audit.examiner import Examiner
     from mfproofs.audit.steps import Check
-    from mfproofs.views.records import Fault
+    from mfproofs.views.records import Fault, Source
 
 _FILES = pytest.StashKey[dict[Path, list[Path]]]()
 _AUDITS = pytest.StashKey[dict[Path, "tuple[list[Examiner], tuple[Fault, ...]]"]]()
@@ -49,12 +49,17 @@ class CheckFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         examiners, faults = self._audit()
         for fault in faults:
-            if Path(fault.source.file) == self.path:
+            if self._holds(fault.source):
                 yield BrokenFile.from_parent(self, name=f"line-{fault.source.line}", fault=fault)
         for examiner in examiners:
             for check in (check for step in examiner.plan.home for check in step.checks):
-                if Path(check.source.file) == self.path:
+                if self._holds(check.source):
                     yield CheckItem.from_parent(self, name=check.id, check=check, examiner=examiner)
+
+    def _holds(self, source: Source) -> bool:
+        """What a helper outside the folder declares goes under the folder's first file."""
+        files, file = _audit_files(self.path.parent, self.config), Path(source.file)
+        return self.path == (file if file in files else files[0])
 
     def _audit(self) -> tuple[list[Examiner], tuple[Fault, ...]]:
         from mfproofs.audit.examiner import Examiner

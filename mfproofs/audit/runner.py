@@ -95,9 +95,10 @@ class _Run:
         self.examiners: dict[Step, Examiner] = {}
         self.declared = [step for place in where if isinstance(place, Paper) for step in self._add(place, None)]
         for folder, files in folders.find(self.paths if where else [folders.bundled()]).items():
-            loaded, named = loading.load(folder, files), set(map(str, files))
+            loaded = loading.load(folder, files)
+            others = set(map(str, folders.check_files(folder))) - set(map(str, files))
             steps = [step for paper in loaded.papers for step in self._add(paper, loaded.package)]
-            self.declared += [step for step in steps if step.check.source.file in named] or steps
+            self.declared += [step for step in steps if step.check.source.file not in others] or steps
             self.faults += loaded.faults
         if not self.declared and not self.faults:
             raise ClaimError("there is nothing to check: no mfproofs.Paper(...) with a step was found")
@@ -123,8 +124,9 @@ class _Run:
         # Figures and experiments take longest, so they go first and the short claims fill the cores at the end.
         order = sorted(checks, key=lambda check: isinstance(check.form, Claim))
         tasks = [partial(checks[check].record, check) for check in order]
+        unloaded = tuple(self.faults)
         _in_parallel([*(self._drawings(steps) if figures else ()), *tasks], progress)
-        papers = (paper_record(paper, set(steps), self.faults) for paper in self.papers)
+        papers = (paper_record(paper, set(steps), unloaded) for paper in self.papers)
         seconds = time.perf_counter() - self.start
         return Audit(tuple(p for p in papers if p.results), self.pictures, tuple(self.faults), self.paths, seconds)
 

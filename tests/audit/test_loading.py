@@ -60,6 +60,13 @@ def test_a_file_runs_only_its_own_steps(folder):
     assert ([check.id for check in audit.checks], audit.faults) == (["other"], ())
 
 
+def test_a_step_that_a_helper_in_a_subfolder_declares_is_not_lost(folder):
+    path = folder(good=GOOD + "from .parts import more")
+    (path / "parts").mkdir()
+    (path / "parts" / "more.py").write_text("from ..model import paper\npaper.result('More').argument('more', '')")
+    assert [check.id for check in mf.check(path).checks] == ["good", "more"]
+
+
 def test_a_folder_stands_for_the_audits_below_it_and_no_other_file_is_run(tmp_path):
     (tmp_path / "setup.py").write_text("raise SystemExit('ran')")
     for name in ("one", "two"):

@@ -7,7 +7,7 @@ from .model import paper
 result = paper.result("Lemma 1")
 result.erratum("slip", printed="x > 2*x", corrected="x < 2*x")
 result.claim("wrong", "x > 3*x")
-result.argument("plain", "It is plain.")
+exec(compile('result.argument("plain", "It is plain.")', "a helper elsewhere", "exec"))
 """
 
 

@@ -177,4 +177,6 @@ def test_a_broken_figure_is_a_fault_but_only_in_a_report(paper):
     result.argument("a", "")
     result.figure("A picture", lambda: 1 / 0)
     assert mf.check(paper).ok
-    assert "ZeroDivisionError" in mf.check(paper, figures=True).faults[0].message
+    audit = mf.check(paper, figures=True)
+    assert "ZeroDivisionError" in audit.faults[0].message
+    assert standing(audit)["Lemma 1"][0] == "unchecked"
