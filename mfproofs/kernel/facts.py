@@ -297,6 +297,17 @@ class Scope:
             return found & self.signs(part)
         return found
 
+    def _signs_by_facts(self, poly: Poly, names: frozenset[str]) -> Signs:
+        """The signs that the facts give to a normal form, where it is a multiple of the difference of their sides."""
+        found, (scale, shape) = ANY, poly.primitive()
+        for fact in () if self._progress.explaining else self.facts:
+            if isinstance(fact, Rel) and fact.free == names and not _is_plain(fact):
+                with self._explaining(), suppress(Unsupported):
+                    other_scale, other = self.normal(fact.left - fact.right).primitive()
+                    if shape and zero.is_zero(shape - other, self):
+                        found &= SIGNS[fact.op if scale * other_scale > 0 else FLIPPED[fact.op]]
+        return found
+
     def _signs_of_part(self, part: Expr, relation: Rel, ask_sums: bool) -> Signs:
         """The signs of a factor or an atom, asked for on the way to a relation that it is smaller than."""
         wanted = (

@@ -14,6 +14,7 @@ from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.language.names import substitute
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import Call, Expr, Num, Pow, Rel, Sym
+from mfproofs.provers.methods import IMMEDIATE
 from mfproofs.provers.search import Method, Search
 
 _MOST_INSTANCES = 6
@@ -35,6 +36,9 @@ def using(lemmas: Sequence[Problem]) -> Method:
                     *hypotheses, rest = use.premises
                     if rest != use.goal and all(search.plausible(h) and search.solve(h, 0.2) for h in hypotheses):
                         uses.append(use)
+        if uses:
+            # With its lemmas a claim is often immediate, and that proof is the one to show.
+            search.solve(uses[-1].premises[-1], 0.5, IMMEDIATE)
         if uses and all(map(search.close, uses[:0:-1])):
             yield uses[0]
 

@@ -1,9 +1,18 @@
-"""The methods, in the order in which they are tried: those that lose nothing, then the cheap, then the dear."""
+"""The methods, in the order in which they are tried.
+
+The first few take up only the goals that they were made for, on which they are quicker than the general ones. After
+those come the methods that lose nothing, then the cheap, then the dear.
+"""
 
 from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.search import Method
 from mfproofs.provers.sums import outer, scalars, side_facts, splitting, termwise
+
+IMMEDIATE = (
+    Method("normal form and sign rules", structure.at_once, share=0.9),
+    Method("one part at a time", structure.connectives, decisive=True),
+)
 
 METHODS = (
     Method("definite matrices", definite.by_slack, share=0.6),
@@ -13,8 +22,7 @@ METHODS = (
     Method("undoing a function around all sums", outer.by_inverse_first, share=0.6),
     Method("termwise", termwise.for_inequality, share=0.5),
     Method("descent", inequalities.for_functions, share=0.85),
-    Method("normal form and sign rules", structure.at_once, share=0.9),
-    Method("one part at a time", structure.connectives, decisive=True),
+    *IMMEDIATE,
     Method("an impossible case", structure.impossible_case, share=0.2),
     Method("expansion", limits.by_expansion, decisive=True),
     Method("substitution", structure.elimination, share=0.8),

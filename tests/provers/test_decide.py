@@ -5,6 +5,7 @@ from mfproofs.kernel.proof import Reduction
 from mfproofs.language.reader import read
 from mfproofs.provers import decide as deciding
 from mfproofs.provers.decide import decide
+from mfproofs.provers.methods import IMMEDIATE
 from mfproofs.provers.search import Method
 
 
@@ -40,7 +41,7 @@ def test_a_recurrence_is_solved_by_induction(separates):
 
 
 def test_a_lemma_is_used_at_the_values_that_the_claim_suggests(monkeypatch):
-    monkeypatch.setattr(deciding, "METHODS", deciding.METHODS[:2])
+    monkeypatch.setattr(deciding, "METHODS", IMMEDIATE)
     ratio = read("(a - b)/a < log(a/b)", "a > b > 0")
     claim = read("(p - q)/(1 - q) < log((1 - q)/(1 - p))", "0 < q < p < 1")
     assert decide(claim, seconds=1).verdict == "undecided"
