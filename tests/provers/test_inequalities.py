@@ -38,6 +38,7 @@ PAIRS = {
         "0 <= x <= pi/2",
     ),
     "a damped wave": ("exp(-t)*cos(4*t) > -1/2", "exp(-t)*cos(4*t) > -0.45", "t >= 0"),
+    "a multiple angle": ("cos(2*x) + 4*cos(x) >= -3", "cos(2*x) + 4*cos(x) >= -2.99", "x > 0"),
     "integers alone": ("3**n >= 2*n + 1", "3**n > 2*n + 1", "n in integers, n >= 0"),
     "an identity": ("atan(x) + atan((1 - x)/(1 + x)) == pi/4", "atan(x) + atan((1 - x)/(1 + x)) == pi/3", "x > -1"),
 }

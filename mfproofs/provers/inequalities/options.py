@@ -17,7 +17,7 @@ from mfproofs.kernel.facts import GLANCE, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.language.tree import Rel, Sym
 from mfproofs.provers import structure
-from mfproofs.provers.inequalities import descent, pieces, rewritings, substitutions, tidying
+from mfproofs.provers.inequalities import descent, pieces, rewritings, substitutions, tidying, waves
 from mfproofs.provers.inequalities.complexity import degree, entanglement, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality, Move, split
 from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
@@ -86,7 +86,7 @@ def _without_choices(problem: Inequality, search: Search) -> Iterator[Reduction]
     if problem.variables and len(problem.function) <= _MOST_TERMS:
         yield from guarded(tidying.projection(problem))
         yield from guarded(_at_a_glance(problem))
-        yield from _first(rewritings.pythagoras(problem))
+        yield from _first(waves.simplification(problem))
         yield from _ranked([Move(0, descent.levels(problem))]) if problem.op == "==" else _by_analysis(problem, search)
 
 

@@ -12,7 +12,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, envelopes
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import exp, log
-from mfproofs.language.tree import ZERO, Add, Call, Div, Expr, Mul, Num, Pow, Rel, add, call
+from mfproofs.language.tree import ZERO, Add, Call, Div, Expr, Mul, Num, Pow, Rel, add
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.places import roundest
@@ -74,22 +74,6 @@ def powers(problem: Inequality) -> Iterator[Move]:
                 frees = functions_in(atom) or not functions_in(poly.tree)
                 cost = complexity(left**exponent - right**exponent) + (-GAIN if frees else GAIN)
                 yield Move(max(cost, _FOR_A_POWER), _once(problem, step))
-
-
-def pythagoras(problem: Inequality) -> Iterator[Reduction]:
-    """Squares of cosines are written through sines, or the other way, if that is shorter."""
-    poly = problem.function
-    for cosine in (atom for atom in poly.atoms if is_call(atom, "cos")):
-        pair = (cosine, call("sin", *cosine.children))
-        poly = min(poly, *(_without_square(poly, *waves) for waves in (pair, pair[::-1])), key=len)
-    if poly is not problem.function:
-        yield comparisons.by_signs(problem.goal, poly.tree, [Rel(problem.op, poly.tree, ZERO)])
-
-
-def _without_square(poly: Poly, wave: Expr, other: Expr) -> Poly:
-    square = -(Poly.atom(other) ** 2) + 1
-    parts = ((divmod(k, 2) if k > 0 else (0, k), part) for k, part in poly.by_powers(wave).items())
-    return Poly.sum(part * square ** int(squares) * Poly.product([(wave, k)]) for (squares, k), part in parts)
 
 
 def stirling(problem: Inequality) -> Iterator[Move]:

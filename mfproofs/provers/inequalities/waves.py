@@ -1,0 +1,46 @@
+"""Rewritings of sines and cosines, which the kernel's test for zero confirms."""
+
+from collections.abc import Iterator
+
+from mfproofs.algebra.polynomial import Poly, read, term_tree
+from mfproofs.kernel import comparisons
+from mfproofs.kernel.proof import Reduction
+from mfproofs.language.names import replace
+from mfproofs.language.tree import ONE, ZERO, Expr, Rel, call
+from mfproofs.provers.inequalities.complexity import entanglement, is_call
+from mfproofs.provers.inequalities.inequality import Inequality
+
+_MOST_ANGLES = 4
+
+
+def simplification(problem: Inequality) -> Iterator[Reduction]:
+    """Addition formulas, if they leave a question for z3, and Pythagoras, if it leaves fewer terms."""
+    poly = problem.function
+    waves = [atom for atom in poly.atoms if is_call(atom, "sin", "cos")]
+    if waves and entanglement(poly):
+        opened = problem.scope.normal(replace(poly.tree, {wave: _opened(wave) for wave in waves}))
+        poly = poly if entanglement(opened) else opened
+    for cosine in (atom for atom in poly.atoms if is_call(atom, "cos")):
+        pair = (cosine, call("sin", *cosine.children))
+        poly = min(poly, _without_square(poly, *pair), _without_square(poly, *pair[::-1]), key=len)
+    if poly != problem.function:
+        yield comparisons.by_signs(problem.goal, poly.tree, [Rel(problem.op, poly.tree, ZERO)])
+
+
+def _opened(wave: Expr) -> Expr:
+    """A sine or cosine of a short sum of angles, through those of the angles."""
+    terms = read(wave.children[0]).ordered
+    if any(k.denominator != 1 for _, k in terms) or sum(abs(int(k)) for _, k in terms) > _MOST_ANGLES:
+        return wave
+    cosine: Expr = ONE
+    sine: Expr = ZERO
+    for angle in (term_tree(monomial, 1 if k > 0 else -1) for monomial, k in terms for _ in range(abs(int(k)))):
+        c, s = call("cos", angle), call("sin", angle)
+        cosine, sine = cosine * c - sine * s, sine * c + cosine * s
+    return sine if is_call(wave, "sin") else cosine
+
+
+def _without_square(poly: Poly, wave: Expr, other: Expr) -> Poly:
+    square = -(Poly.atom(other) ** 2) + 1
+    parts = ((divmod(k, 2) if k > 0 else (0, k), part) for k, part in poly.by_powers(wave).items())
+    return Poly.sum(part * square ** int(squares) * Poly.product([(wave, k)]) for (squares, k), part in parts)
