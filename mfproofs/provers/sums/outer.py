@@ -86,10 +86,10 @@ def by_squaring(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def by_inverse_first(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """Where no sum stands outside a logarithm or a root, there is nothing to gather until one is undone."""
+    """Where every sum is inside a logarithm, an exponential or a root, none is gathered until one is undone."""
     if bounds_sums(goal, search):
         atoms = scope_of(goal.facts).normal(excess(goal.claim)[0]).atoms
-        if all(is_call(atom, "log", "sqrt") for atom in atoms if folds_in(atom, "sum")):
+        if all(is_call(atom, "log", "exp", "sqrt") for atom in atoms if folds_in(atom, "sum")):
             yield from by_inverse(goal, search)
 
 
@@ -202,9 +202,8 @@ def _is_rooted(side: Expr) -> bool:
 
 
 def _is_root(node: Expr) -> bool:
-    if isinstance(node, Pow):
-        return not (isinstance(node.exponent, Num) and node.exponent.value.denominator == 1)
-    return is_call(node, "sqrt")
+    """Whether the tree is a power whose exponent may be a fraction. A square root is left to squaring."""
+    return isinstance(node, Pow) and not (isinstance(node.exponent, Num) and node.exponent.value.denominator == 1)
 
 
 def _core(term: Expr) -> Expr:

@@ -24,6 +24,7 @@ from mfproofs.work import remaining
 
 _MOST_TRIED_ALONE = 6
 _WORK_A_RELATION = 8_000
+_MOST_PAID_FOR = 5
 
 
 def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -36,7 +37,10 @@ def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
         return names.general((*assumed, *(relation.statement for relation in relations)))
 
     def suffice(relations: Sequence[Relation]) -> bool:
-        numbers, units = general(relations), min(remaining() / 4, _WORK_A_RELATION * (1 + len(relations)))
+        numbers, units = (
+            general(relations),
+            min(remaining() / 4, _WORK_A_RELATION * min(1 + len(relations), _MOST_PAID_FOR)),
+        )
         return scope_of(numbers.facts).entails(numbers.claim, units, linked=False)
 
     search.interruptions += 1  # more work for z3 might always help
