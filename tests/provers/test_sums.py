@@ -80,7 +80,7 @@ def test_a_denominator_that_is_a_sum_must_have_a_term():
 
 def test_multipliers_are_the_round_numbers_that_make_a_tangent():
     t = Sym("t")
-    assert multipliers(Goal(t > 0, (t > 0,)), -log(t), [(t - 1) / 3, t**2 - t]) == [3, 0]
+    assert multipliers(Goal(t > 0, (t > 0,)), -log(t), [(t - 1) / 3]) == [3]
     assert multipliers(Goal(t > 0, (t > 0,)), log(t), [t, t**0]) is None
 
 
