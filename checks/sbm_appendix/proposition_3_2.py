@@ -40,8 +40,6 @@ eigenvectors = [
 spectrum = saddle.claim(
     "P32-spectrum",
     f"eigenvalues(-4*eye(n) + 4*t*M) == {SPECTRUM}",
-    without=["t", "lam"],
-    about="It holds whatever the values of t and λ.",
     assume=BALANCED,
     rests_on=[hessian, *eigenvectors],
 )

@@ -158,10 +158,17 @@ class State:
     def objective(self, p: Rate, q: Rate) -> Number:
         within, across = self.tallies
         fit = within.likelihood(p, self.numbers) + across.likelihood(q, self.numbers)
-        return fit - self.graph.total(self._divergence(self.psi) + self._divergence(self.complement))
+        return fit - self.graph.total(self._divergences())
 
-    def _divergence(self, share: Vector) -> Vector:
-        return np.asarray(share * self.numbers.log(np.where(share > 0, 2 * share, 1)))
+    def _divergences(self) -> Vector:
+        """How far each node is from the prior, in nats."""
+        first, second = (x * self.numbers.log(np.where(x > 0, 2 * x, 1)) for x in (self.psi, self.complement))
+        divergences: Vector = first + second
+        # Near 1/2 those two terms cancel, and this form of their sum does not.
+        near = abs(self.centred) < 0.25
+        centred = self.centred[near]
+        divergences[near] = centred * self.logit[near] + self.numbers.log1p(-4 * centred**2) / 2
+        return divergences
 
     def couple(self, sums: Tally, p: Rate, q: Rate) -> Vector:
         """The paper's 4t(A - lambda(J - I)) times a vector, given that vector's `split`."""

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from mfproofs.checks.sbm_appendix import pictures
 
 import mfproofs as mf
-from mfproofs.checks.sbm_appendix import pictures
 
 ROOT = Path(__file__).parents[2]
 

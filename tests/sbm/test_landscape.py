@@ -70,6 +70,11 @@ def test_a_subnormal_psi_has_a_finite_slope():
     assert sbm.gradient([[0]], 1e-310, 0.5, 0.25)[0] == pytest.approx(310 * np.log(10))
 
 
+def test_the_entropy_keeps_its_digits_near_one_half():
+    lean = 2.0**-30 + 2.0**-54
+    assert sbm.objective([[0]], 0.5 - lean, 0.5, 0.25) == pytest.approx(-2 * lean**2, rel=1e-14, abs=0)
+
+
 def test_close_rates_keep_the_digits_of_their_difference():
     p, q = Fraction(1, 4) + Fraction(1, 2**50), Fraction(1, 4)
     precise = sbm.iterate(GRAPH, PSI, 1, p, q, digits=60).logit[1].astype(float)
