@@ -262,6 +262,8 @@ class Scope:
         poly = self.normal(difference)
         if 0 in wanted and zero.is_zero(poly, self):
             return True
+        if not plain and self._signs_by_facts(poly, relation.free) <= wanted:
+            return True
         if (plain and not self._has_hidden_atoms(relation.free)) or (wanted == {0} and MatrixOp in difference.kinds):
             return False
         coefficient, powers = factor(poly)
