@@ -55,6 +55,12 @@ def test_an_identity_by_its_derivative_does_not_cross_a_pole():
         assert Search(METHODS, lambda goal: True).close(opening(read(claim, "x != -1"))) is None
 
 
+def test_sides_that_cancel_on_an_edge_leave_a_strict_claim_unproved():
+    with attempt(200_000):
+        problem = read("(1 - x)**a > 1 - a*x", "0 <= x <= 1, a >= 1")
+        assert Search(METHODS, lambda goal: True).close(opening(problem)) is None
+
+
 def test_a_proof_by_descent_is_short_and_names_its_anchor():
     steps = [proof.step for proof in decide(read("atan(x) > x - x**3/3", "x > 0")).proof.walk()]
     assert len(steps) <= 6

@@ -68,6 +68,10 @@ class Inequality:
         target = Rel(self.op, form.poly.tree, ZERO)
         return comparisons.chained(self.by_factors(form.powers, form.scale, target), step(self.goal.asking(target)))
 
+    def from_core(self, step: Callable[[Goal], Reduction]) -> Iterator[Reduction]:
+        """A step from the core, which is made only when it is asked for."""
+        yield self.in_form(self.core, step)
+
     def to_core(self) -> Reduction:
         return self.by_factors(self.core.powers, self.core.scale, Rel(self.op, self.core.poly.tree, ZERO))
 

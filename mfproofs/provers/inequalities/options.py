@@ -17,7 +17,7 @@ from mfproofs.kernel.facts import GLANCE, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.language.tree import Rel, Sym
 from mfproofs.provers import structure
-from mfproofs.provers.inequalities import descent, pieces, rewritings, substitutions, tidying, waves
+from mfproofs.provers.inequalities import descent, pieces, rewritings, stirling, substitutions, tidying, waves
 from mfproofs.provers.inequalities.complexity import degree, entanglement, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality, Move, split
 from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
@@ -30,7 +30,7 @@ _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
     (-math.inf, pieces.separations),
     (0, descent.descents),
     (0, pieces.partitions),
-    (0.5, rewritings.stirling),
+    (0.5, stirling.series),
     (0.8, rewritings.logarithms),
     (0.8, rewritings.exponentials),
     (0.8, rewritings.powers),
@@ -150,7 +150,7 @@ def _suits_z3(problem: Inequality, most_degree: int) -> bool:
 
 
 def _by_solver(problem: Inequality, units: float) -> Iterator[Reduction]:
-    yield problem.in_form(problem.core, lambda part: logic.by_solver(part, units))
+    return problem.from_core(lambda part: logic.by_solver(part, units))
 
 
 def _holes(goal: Goal, land: Landscape) -> Iterator[Reduction]:
@@ -171,7 +171,7 @@ def _factors(problem: Inequality) -> Iterator[Reduction]:
             if x.name in part.free:
                 for root in crossings(part, x, problem.land):
                     yield from problem.split(x, root)
-    if not turning and (len(powers) > 1 or powers[0][1] != 1):
+    if powers and not turning and (len(powers) > 1 or powers[0][1] != 1):
         hard = [part for part in needed if len(part) > 1 and entanglement(part)]
         if len(hard) != 1 or problem.core.poly not in (hard[0], -hard[0]):
             yield problem.by_factors(powers, coefficient)

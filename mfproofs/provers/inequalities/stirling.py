@@ -1,0 +1,97 @@
+"""Each function of the gamma family is replaced by the shortest series that seems to leave an inequality true."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import comparisons, envelopes
+from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel
+from mfproofs.provers.inequalities.complexity import GAIN, functions_in
+from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.provers.inequalities.places import roundest
+
+_FOR_A_VARIABLE, _FOR_A_TERM = 5, 0.6
+_FAR = 4
+_SERIES = sorted(product(range(3), range(4)), key=lambda choice: 1.5 * choice[0] + choice[1])
+"""Pairs of a shift of the argument and a number of terms, the simplest first."""
+_MOST_AMONG_MANY = 3
+
+
+class _Estimate(NamedTuple):
+    """What a replacement gives away: a multiple of the gap of the envelope with these arguments."""
+
+    multiple: Expr
+    envelope: tuple[int, Expr, int]
+
+
+def series(problem: Inequality) -> Iterator[Move]:
+    atoms = problem.core.poly.atoms
+    family = [atom for atom in atoms if atom.free and _order(atom) is not None]
+    is_nested = any(_order(part) is not None for atom in atoms for part in functions_in(atom) - {atom})
+    if family and not is_nested and all(problem.land.sign(read(atom.children[-1])) > 0 for atom in family):
+        cost = _FOR_A_VARIABLE * (len(problem.variables) - 1)
+        yield Move(cost, _shortest(problem, family, cost))
+        if len(problem.variables) == 1:
+            yield Move(GAIN, _tail(problem))
+
+
+def _shortest(problem: Inequality, family: list[Expr], cost: float) -> Iterator[Move]:
+    for shift, terms in _SERIES if len(problem.variables) == 1 else _SERIES[:_MOST_AMONG_MANY]:
+        rest, estimates = problem.core.poly, []
+        for atom in family:
+            rest, estimate = _lowered(problem, rest, atom, shift, terms)
+            estimates.append(estimate)
+        if problem.allows(rest):
+            yield Move(cost + _FOR_A_TERM * (shift + terms), problem.from_core(partial(_by_gaps, rest, estimates)))
+            return
+
+
+def _tail(problem: Inequality) -> Iterator[Reduction]:
+    """A cut that sets apart the small arguments, where the series are poor."""
+    [x] = problem.variables
+    start = float(problem.land.values(x).min())
+    if start < _FAR and not problem.land.bounds(x, 1):
+        yield from problem.cut(x, roundest(start + 0.6, start + 1.2))
+
+
+def _lowered(problem: Inequality, poly: Poly, atom: Expr, shift: int, terms: int) -> tuple[Poly, _Estimate]:
+    """The polynomial with whichever of two successive series for the atom lowers it."""
+    order, argument, value = _order(atom), atom.children[-1] + shift, Poly.atom(atom)
+    parts = poly.by_powers(atom)
+    if order is None or min(parts) < 0:
+        raise Unsupported("not a polynomial in the function")
+    for count in (terms, terms + 1):
+        gap = problem.scope.normal(envelopes.envelope(order, argument, count).left)
+        side = gap.by_powers(atom).get(1, Poly({})).number
+        if side is None or abs(side) != 1:
+            break
+        bound = value - gap * side
+        slopes = (part * value**j * bound ** (int(k) - 1 - j) for k, part in parts.items() for j in range(int(k)))
+        multiple = Poly.sum(slopes) * side
+        if problem.land.seems_nonnegative(multiple):
+            return poly - multiple * gap, _Estimate(multiple.tree, (order, argument, count))
+    raise Unsupported("the inequality is not monotone in the function")
+
+
+def _by_gaps(rest: Poly, estimates: list[_Estimate], goal: Goal) -> Reduction:
+    gaps = {envelopes.envelope(*estimate.envelope): estimate for estimate in estimates}
+    form = Add((*(Mul((estimate.multiple, gap.left)) for gap, estimate in gaps.items()), rest.tree))
+    op = comparisons.excess(goal.claim)[1]
+    signs = [Rel(op, multiple, ZERO) for multiple, _ in estimates if not isinstance(multiple, Num)]
+    reduction = comparisons.by_signs(goal, form, (*gaps, *signs, rest.tree >= 0))
+    for gap, estimate in gaps.items():
+        reduction = comparisons.chained(reduction, envelopes.by_envelope(goal.asking(gap), *estimate.envelope))
+    return reduction
+
+
+def _order(atom: Expr) -> int | None:
+    match atom:
+        case Call("loggamma"):
+            return -1
+        case Call("polygamma", (Num(order), _)):
+            return int(order)
+    return None
