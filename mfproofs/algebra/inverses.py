@@ -190,8 +190,13 @@ def _relations(matrix: Array, entries: list[Expr], context: Context) -> Iterator
     also runs over the inverses at hand, and the matrices of those that stand in this one.
     """
     multipliers = [matrices.identity(size_of(matrix))]
-    if len(terms := summands(normal_matrix(matrix, context))) > 1:
-        at_hand = [inverse(other) for other in map(inverted, entries) if other and other.body is not matrix.body]
+    terms = summands(normal_matrix(matrix, context))
+    if len(terms) > 1 and not _has_inverse_of_sum(matrix):
+        at_hand = [
+            inverse(other)
+            for other in map(inverted, entries)
+            if other and other.body is not matrix.body and not _has_inverse_of_sum(other)
+        ]
         links = (link for term in terms for link in term.links)
         nested = [other for other in map(inverted, links) if other and other.free <= matrix.free]
         fitting = [other for other in (*at_hand, *nested) if shape_of(other) == shape_of(matrix)]
@@ -200,8 +205,18 @@ def _relations(matrix: Array, entries: list[Expr], context: Context) -> Iterator
         whole = normal_matrix(matrices.product(multiplier, matrix), context)
         chains = [term for term in summands(whole) if term.links and not term.is_diagonal]
         lead = max(chains, key=lambda term: (len(_inner_loops(term)), term.pattern.order), default=None)
-        if lead and context.holds(ne(lead.coefficient.tree, 0)):
+        if lead and not _comes_back(lead, whole) and context.holds(ne(lead.coefficient.tree, 0)):
             yield _Relation(lead, matrices.plus(whole, lead.matrix, -1), multiplier)
+
+
+def _has_inverse_of_sum(matrix: Array) -> bool:
+    return any(len(summands(other)) > 1 for other in map(inverted, matrix.walk()) if other)
+
+
+def _comes_back(lead: Summand, matrix: Array) -> bool:
+    """Whether an outer product may hold the lead, as in `A + outer(u, v @ A)`, so that shortening would never end."""
+    parts = (atom for term in summands(matrix) if not term.links for atom, _ in term.monomial)
+    return any(isinstance(atom, Fold) and _arrays(lead.pattern) <= _arrays(atom) for atom in parts)
 
 
 def _inner_loops(term: Summand) -> tuple[Loop, ...]:

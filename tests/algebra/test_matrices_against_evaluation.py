@@ -94,3 +94,14 @@ def test_entries_that_are_not_read_must_be_defined_too(text):
 def test_asking_about_nested_inverses_comes_to_an_end():
     problem = read("u @ inv(inv(A + A.T) + inv(S)) @ u", ASSUME, statement=False)
     assert not scope_of(facts_of(problem)).holds(conditions(lowered(problem.claim, problem)))
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    ["A @ inv(A + outer(u, v @ A))", "(A + S) @ inv(A + S + inv(S + T @ T))", "S @ inv(eye(n) + A @ inv(A + S))"],
+)
+def test_shortening_comes_to_an_end_where_an_inverse_meets_its_own_terms_again(matrix):
+    problem = read(f"u @ {matrix} @ v", ASSUME, statement=False)
+    form = scope_of(facts_of(problem)).normal(bare(lowered(problem.claim, problem))).tree
+    values = (evaluate(tree, random_point(0), FLOATS, problem) for tree in (form, problem.claim))
+    assert next(values) == pytest.approx(next(values))
