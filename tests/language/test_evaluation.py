@@ -226,3 +226,9 @@ def test_threads_agree_and_leave_the_precision_alone():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(digits_of_pi, sizes)) == list(map(digits_of_pi, sizes))
     assert (ctx.prec, mpmath.mp.dps) == before
+
+
+def test_polygamma_in_floats_is_unknown_far_out_on_the_negative_axis():
+    values = evaluate(read("polygamma(1, x)", statement=False).claim, {"x": [-1e14 - 0.5, 1]}, FLOATS, batch=True)
+    assert np.isnan(values[0])
+    assert values[1] == pytest.approx(np.pi**2 / 6)

@@ -56,6 +56,12 @@ def _polygamma_of_balls(k: Any, x: Any) -> Any:
     return x.digamma() if k == 0 else acb(x).polygamma(acb(k)).real
 
 
+def _polygamma_of_floats(k: Any, x: Any) -> Any:
+    """SciPy steps up from a negative argument one unit at a time, and cannot be interrupted."""
+    is_near = x > -_LONGEST_RECURRENCE
+    return np.where(is_near, _special("polygamma")(k, np.where(is_near, x, 1)), np.nan)
+
+
 def _binomial_of_balls(n: Any, k: Any) -> Any:
     if n.is_integer() and k.is_integer() and n < 0:
         # With k <= n < 0 the quotient of gammas has a limit that depends on the direction.
@@ -103,7 +109,7 @@ ROUTINES: dict[str, Routines] = {
     "gamma": _named("gamma", _special("gamma")),
     "loggamma": _named("loggamma", _special("gammaln"), arb.lgamma),
     "digamma": _named("digamma", _special("digamma")),
-    "polygamma": _named("polygamma", _special("polygamma"), _polygamma_of_balls),
+    "polygamma": _named("polygamma", _polygamma_of_floats, _polygamma_of_balls),
     "factorial": _named("factorial", lambda x: _special("gamma")(x + 1), lambda x: (x + 1).gamma()),
     "binomial": _named("binomial", _binomial_of_floats, _binomial_of_balls),
 }
