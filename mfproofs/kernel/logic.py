@@ -56,6 +56,7 @@ def defined(goal: Goal, *introduced: Expr) -> tuple[Goal, ...]:
 
 def by_algebra(goal: Goal) -> Reduction:
     """An equation whose sides have one normal form."""
+    require(is_pointwise(goal.claim))
     match goal.claim:
         case Rel("==" | "<=" | ">=", left, right) if (scope := scope_of(goal.facts)).is_zero(left - right):
             form = min(scope.normal(left).tree, scope.normal(right).tree, key=lambda tree: tree.size)
@@ -109,8 +110,9 @@ def conjunction(goal: Goal) -> Reduction:
         return Reduction(goal, "conjunction", "Each link holds.", tuple(map(goal.asking, claim.links)))
     if not isinstance(claim, And):
         raise Inapplicable
+    scope = scope_of(goal.facts)
     premises = (
-        goal.asking(part, *(filter(is_pointwise, claim.parts[:k]) if conditions(part) is not TRUE else ()))
+        goal.asking(part, *(() if scope.holds(conditions(part)) else filter(is_pointwise, claim.parts[:k])))
         for k, part in enumerate(claim.parts)
     )
     return Reduction(goal, "conjunction", "Each part holds.", tuple(premises))
@@ -173,7 +175,7 @@ def weakening(goal: Goal, kept: Sequence[Expr]) -> Reduction:
 def simplification(goal: Goal) -> Reduction:
     """The relation between the normal form of the sides' difference and 0."""
     claim = goal.claim
-    if not isinstance(claim, Rel):
+    if not (isinstance(claim, Rel) and is_pointwise(claim)):
         raise Inapplicable
     simpler = Rel(claim.op, scope_of(goal.facts).normal(claim.left - claim.right).tree, ZERO)
     require(simpler is not claim)

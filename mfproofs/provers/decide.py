@@ -34,11 +34,9 @@ def decide(problem: Problem, lemmas: Sequence[Problem] = (), seconds: float = 10
     """
     facts.forget()
     trial = _Trial(problem, lemmas)
-    with metered(seconds):
-        try:
-            return trial.run(seconds * UNITS_A_SECOND)
-        except OutOfTime:
-            return trial.undecided(f"the time limit of {seconds:g} s was reached")
+    with suppress(OutOfTime), metered(seconds):
+        return trial.run(seconds * UNITS_A_SECOND)
+    return trial.undecided(f"the time limit of {seconds:g} s was reached")
 
 
 class _Trial:
@@ -83,6 +81,8 @@ class _Trial:
                 return self.search.close(opening(self.problem))
             except Unsupported as obstacle:
                 self.obstacle = str(obstacle)
+            except RecursionError:
+                self.obstacle = "the claim is nested too deeply for the algebra"
         return None
 
     def _cross_examined(self, proof: Proof) -> Outcome:

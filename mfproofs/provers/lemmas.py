@@ -38,7 +38,7 @@ def using(lemmas: Sequence[Problem]) -> Method:
                         uses.append(use)
         if uses:
             # With its lemmas a claim is often immediate, and that proof is the one to show.
-            search.solve(uses[-1].premises[-1], 0.5, IMMEDIATE)
+            search.solve(uses[-1].premises[-1], 0.7, IMMEDIATE)
         if uses and all(map(search.close, uses[:0:-1])):
             yield uses[0]
 
