@@ -1,8 +1,8 @@
 """One pool of persistent child processes, in which any call can be stopped.
 
-A call ends within its time, whatever it does and whichever thread made it, because its process can be killed. A
-worker is a fresh interpreter: it is not forked, and it never runs the caller's script again. It does not outlive
-its parent, and it never starts workers of its own.
+A call ends within its time and its memory, whatever it does and whichever thread made it, because its process can be
+killed. A worker is a fresh interpreter: it is not forked, and it never runs the caller's script again. It does not
+outlive its parent, and it never starts workers of its own.
 
 >>> call("math:factorial", 5, seconds=1)
 120
@@ -34,10 +34,14 @@ START_UP = 120.0
 """The seconds that a worker is given to load a function. They do not count against the call."""
 
 SERVICE = 120.0
-"""A worker retires after this many seconds of work, which bounds what its caches can hold."""
+"""A worker retires after this many seconds of work, or once it holds half of `MEMORY`, which bounds its caches."""
+
+MEMORY = 0.8e9
+"""The bytes at which a worker is stopped, which leaves room below 1 GB for what it takes between two looks."""
 
 MAX_TIMEOUT = 1e6
 
+_BETWEEN_LOOKS = 0.05
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from mfproofs.workers import serve; serve()"
 _SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -59,23 +63,35 @@ class _Worker:
         )
         self.requests = cast(IO[bytes], self.process.stdin)
         self.replies = _listen(cast(IO[bytes], self.process.stdout), at_end=lambda: None)
-        self.worked = 0.0
+        self.worked, self.held = 0.0, 0
 
-    def ask(self, request: bytes, seconds: float) -> bytes:
+    def ask(self, request: bytes, seconds: float, memory: float) -> bytes:
         # If the worker is dead, the missing reply says so.
         with suppress(OSError, ValueError):
             _send(self.requests, request)
-        self._reply(START_UP)
+        self._reply(START_UP, memory)
         start = time.monotonic()
-        reply = self._reply(seconds + GRACE)
+        reply = self._reply(seconds + GRACE, memory)
         self.worked += time.monotonic() - start
         return reply
 
-    def _reply(self, seconds: float) -> bytes:
-        reply = self.replies.get(timeout=seconds)
-        if reply is None:
-            raise NoAnswer(f"the worker process ended with status {self.process.wait()}")
-        return reply
+    def _reply(self, seconds: float, memory: float) -> bytes:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            with suppress(queue.Empty):
+                if (reply := self.replies.get(timeout=_BETWEEN_LOOKS)) is None:
+                    raise NoAnswer(f"the worker process ended with status {self.process.wait()}")
+                return reply
+            self._weigh()
+            if self.held > memory:
+                raise NoAnswer(f"out of memory at {memory / 1e9:g} GB")
+        raise TimeoutError
+
+    def _weigh(self) -> None:
+        import psutil
+
+        with suppress(psutil.Error):
+            self.held = psutil.Process(self.process.pid).memory_info().rss
 
     def kill(self) -> None:
         self.process.kill()
@@ -104,7 +120,7 @@ class _Pool:
             return worker
 
     def give_back(self, worker: _Worker) -> None:
-        if worker.worked < SERVICE:
+        if worker.worked < SERVICE and worker.held < MEMORY / 2:
             self.idle.append(worker)
         else:
             self.retire(worker)
@@ -118,7 +134,7 @@ _pool = _Pool()
 _serving = False
 
 
-def call(function: str, *args: object, seconds: float) -> Any:
+def call(function: str, *args: object, seconds: float, memory: float = MEMORY) -> Any:
     """Call `"module:name"` in a worker, which alone imports it. Raises only `ClaimError` and `NoAnswer`."""
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= MAX_TIMEOUT:
         raise ClaimError(
@@ -127,7 +143,7 @@ def call(function: str, *args: object, seconds: float) -> Any:
     if _serving:
         value, error = _attempt(lambda: pkgutil.resolve_name(function)(*args), seconds)
     else:
-        value, error = pickle.loads(_ask(pickle.dumps((function, args, seconds, sys.path)), seconds))
+        value, error = pickle.loads(_ask(pickle.dumps((function, args, seconds, sys.path)), seconds, memory))
     if error:
         raise error
     return value
@@ -139,14 +155,14 @@ def stop() -> None:
         _pool.retire(worker)
 
 
-def _ask(request: bytes, seconds: float) -> bytes:
+def _ask(request: bytes, seconds: float, memory: float) -> bytes:
     with _pool.places:
         worker = _pool.take()
         try:
-            reply = worker.ask(request, seconds)
+            reply = worker.ask(request, seconds, memory)
         except BaseException as error:
             _pool.retire(worker)
-            if isinstance(error, queue.Empty):
+            if isinstance(error, TimeoutError):
                 raise _too_slow(seconds) from None
             raise
         _pool.give_back(worker)

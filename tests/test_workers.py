@@ -51,6 +51,22 @@ def test_a_call_that_never_ends_is_killed_and_the_next_one_runs():
     assert worker_id() != first
 
 
+def test_a_call_that_takes_too_much_memory_is_killed_and_the_next_one_runs():
+    hoard = "import time; held = b'x' * 10**8; time.sleep({})"
+    first = worker_id()
+    with pytest.raises(workers.NoAnswer, match=r"out of memory at 0\.1 GB"):
+        workers.call("builtins:exec", hoard.format(600), {}, seconds=30, memory=1e8)
+    assert has_ended(first)
+    assert execute(hoard.format(0.2)) is None
+
+
+def test_a_worker_that_holds_much_retires_after_its_answer(monkeypatch):
+    monkeypatch.setattr(workers, "MEMORY", 1e6)
+    first = worker_id()
+    execute("import time; time.sleep(0.2)")
+    assert has_ended(first)
+
+
 def test_a_timeout_holds_in_a_thread():
     with ThreadPoolExecutor() as threads, pytest.raises(workers.NoAnswer, match="out of time"):
         threads.submit(execute, "import time; time.sleep(600)", 0.05).result()

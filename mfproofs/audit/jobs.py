@@ -3,6 +3,7 @@
 They travel by `cloudpickle`, so a lambda will do, and so will a function from a notebook.
 """
 
+import math
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,7 +26,8 @@ def run(job: Callable[[], Any], package: Package | None, source: Source, seconds
         packed = cloudpickle.dumps(job)
     except (TypeError, pickle.PicklingError) as error:
         raise ClaimError(f"its function cannot be sent to a worker: {error}") from None
-    return workers.call("mfproofs.audit.jobs:unpack_and_run", packed, package, source, seconds=seconds)
+    # How much memory their own code takes is the users' affair.
+    return workers.call("mfproofs.audit.jobs:unpack_and_run", packed, package, source, seconds=seconds, memory=math.inf)
 
 
 def unpack_and_run(packed: bytes, package: Package | None, source: Source) -> Any:

@@ -143,6 +143,7 @@ class Evaluator:
             defined = np.maximum(np.maximum(has_start, has_stop), is_cut_off * UNKNOWN)
             length = int(np.where((defined == HOLDS) & (taken == HOLDS), stop - start, 1).max(initial=1))
             arrays.afford(self.numbers, inner.cells * length)
+            spend(length * self.numbers.cost)
             index = start + widen(np.arange(length), inner.depth)
             inner = inner.binding(loop.index.name, Tensor(self.numbers.convert(index)), [length])
             lengths.insert(0, length)
