@@ -68,6 +68,20 @@ def _definitions(_: click.Context, option: click.Parameter, texts: Sequence[str]
     return named
 
 
+def _one_text(context: click.Context, _: click.Parameter, words: Sequence[str]) -> str:
+    """A claim may begin with a minus sign, so Click leaves a mistyped option among its words."""
+    if "-h" in words:
+        click.echo(context.get_help())
+        context.exit()
+    if len(words) == 1:
+        return words[0]
+    for word in words:
+        if option := re.match(r"--[a-z]+|-[a-z]$", word):
+            known = [name for parameter in context.command.params for name in parameter.opts if name.startswith("-")]
+            raise click.UsageError(f"there is no option {option[0]}. There are {', '.join(known)}.")
+    raise click.UsageError(f'the shell has split the text. Put it in quotation marks: "{" ".join(words)}"')
+
+
 def _claim_options(command: Callable[..., int]) -> Callable[..., int]:
     options = (
         click.option(
@@ -89,7 +103,7 @@ _only = click.option("-k", "only", multiple=True, metavar="PATTERN", help="Part 
 
 
 @main.command(context_settings=_MAY_BEGIN_WITH_MINUS)
-@click.argument("claim")
+@click.argument("claim", nargs=-1, required=True, metavar="CLAIM", callback=_one_text)
 @_claim_options
 @_full
 @_json
@@ -113,7 +127,7 @@ def prove(claim: str, timeout: float, full: bool, as_json: bool, **scope: Any) -
 
 
 @main.command(context_settings=_MAY_BEGIN_WITH_MINUS)
-@click.argument("expression")
+@click.argument("expression", nargs=-1, required=True, metavar="EXPRESSION", callback=_one_text)
 @_claim_options
 @click.option("--latex", is_flag=True, help="Print LaTeX.")
 @_json
@@ -162,7 +176,10 @@ def check(paths: Sequence[str], only: Sequence[str], verbose: bool, as_json: boo
 @_paths
 @_full
 def explain(name: str, paths: Sequence[str], full: bool) -> int:
-    """Say why a step or a result holds, or where it fails."""
+    """Say why a step or a result holds, or where it fails.
+
+    ID is the id of a step, or the name of a result. `mfproofs check -v` lists them.
+    """
     from mfproofs.audit import runner
     from mfproofs.views import rows, summary
 

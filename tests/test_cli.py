@@ -48,6 +48,25 @@ def test_prove_exits_by_its_verdict(arguments, status):
     assert run("prove", *arguments).exit_code == status
 
 
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["prove", "x^2", ">=", "0"], 'quotation marks: "x^2 >= 0"'),
+        (["prove", "x > 0", "--asume", "x > 1"], "no option --asume. There are --assume"),
+        (["derive", "-h"], "Usage:"),
+        (["derive", "2x"], "In the expression"),
+        (["prove", "e^x > 0"], "Euler's number is `E`"),
+        (["prove", "E(X) = p", "--random", "X ~ Bernoulli(p)"], " E(X) is undefined"),
+    ],
+)
+def test_a_slip_at_the_prompt_is_named(arguments, words):
+    assert words in run(*arguments).output
+
+
+def test_a_variable_that_is_knowingly_called_e_draws_no_remark():
+    assert "Euler" not in run("prove", "e^2 > 1", "--assume", "0 < e < 1").output
+
+
 def test_prove_prints_the_counterexample_and_a_repair():
     data = json.loads(run("prove", "(x - 3)**2 > 0", "--json").stdout)
     assert (data["verdict"], data["counterexample"], data["values"]) == ("refuted", {"x": "3"}, ["0", "0"])
@@ -99,7 +118,7 @@ def test_explain_teaches_a_step(audit):
     erratum = run("explain", "l1-strict", audit).stdout
     assert all(words in erratum for words in ("Signs cancel", "Zero is a square", "y = 3", "repair", "Corrected"))
     assert "x[1]" in run("explain", "L1-sum", audit).stdout
-    assert "L1-sum" in run("explain", "Lemma 1", audit).stdout
+    assert f"mfproofs explain L1-sum {audit}" in run("explain", "Lemma 1", audit).stdout
 
 
 @pytest.mark.parametrize("command", [["explain", "L1-strikt"], ["check", "-k", "L1-strikt"]])

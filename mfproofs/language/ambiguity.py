@@ -38,6 +38,12 @@ def refuse_assumed_constant(syntax: Syntax, assumption: Expr) -> None:
                 )
 
 
+def refuse_square_expectation(entry: Syntax, declared: Problem) -> None:
+    """`E[X]` would be an entry of an array called `E`."""
+    if "E" not in declared.random and entry.free & declared.random.keys():
+        raise entry.place.error("an expectation has round brackets: write `E(...)`.")
+
+
 def _sides(statement: Expr) -> tuple[Expr, ...]:
     links = statement.links if isinstance(statement, Chain) else (statement,)
     return tuple(side for link in links if isinstance(link, Rel) for side in link.children)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mfproofs.language import calls, relations
-from mfproofs.language.ambiguity import refuse_ambiguous
+from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
 from mfproofs.language.ceilings import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
 from mfproofs.language.definitions import Definition, Lets, Scope
 from mfproofs.language.grammar import Syntax
@@ -156,6 +156,8 @@ class Builder:
     def _entry(self, syntax: Syntax, scope: Scope) -> Expr:
         array, *indices = syntax.parts
         definition = self.lets.visible(array.text, scope)
+        if array.text == "E" and not definition and "E" not in self.declared.shapes:
+            refuse_square_expectation(syntax, self.declared)
         if array.kind != "name" or (array.text in scope.values and array.text not in scope.indices):
             base = self.value(array, scope)
         elif definition is None:

@@ -58,6 +58,13 @@ _WRITTEN_AS = {
     "ceil": "-floor(-x)",
     "cot": "cos(x)/sin(x)",
     "pow": "x**y",
+    "cbrt": "x**(1/3)",
+    "relu": "max(x, 0)",
+    "mean": "sum(x)/n",
+    "logsumexp": "log(sum(exp(x)))",
+    "softmax": "exp(x)/sum(exp(x))",
+    "Phi": "(1 + erf(x/sqrt(2)))/2",
+    "comb": "binomial(n, k)",
     "dot": "x @ y",
     "transpose": "A.T",
     "trigamma": "polygamma(1, x)",
@@ -185,6 +192,10 @@ def _unknown(builder: Builder, syntax: Syntax) -> ClaimError:
         message = relations.ORDER_FORM
     elif name in _WRITTEN_AS and name not in builder.spoken:
         message = f"`{name}` is not a function here. Write `{_WRITTEN_AS[name]}`."
+    elif name in ("P", "Pr") and [part.kind for part in syntax.parts] == ["relation"]:
+        message = f"a probability is an expectation: write `E(1 if {inside} else 0)`."
+    elif name.lower() in ("integrate", "integral"):
+        message = "there are no integrals. Write one as `E(...)`, of a variable with a law in `random`."
     elif name in LAWS:
         message = f"`{name}` is a law. Name a variable that has it in `random`, and use that inside `E(...)`."
     elif name == "range" or name in SPACES:

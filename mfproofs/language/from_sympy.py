@@ -205,6 +205,10 @@ def _parts(expr: Any) -> list[Any]:
             return [part for case in expr.args for part in case.args]
         case sympy.Order():
             return [expr.expr, *expr.variables, *expr.point]
+        case sympy.Add():
+            return sorted(expr.args, key=lambda term: term.is_Number)
+        case sympy.Integral() | sympy.Subs() | sympy.Lambda():
+            return []
         case sympy.Limit():
             return list(expr.args[:3])
         case sympy.Contains() | sympy.Inverse() | sympy.Derivative():

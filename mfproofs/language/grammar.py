@@ -6,10 +6,12 @@ sum, and cannot say how to mend `2x`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from mfproofs.errors import ClaimError
 from mfproofs.language.ceilings import DEPTH, TOO_DEEP
+from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.source import Place, Source
 from mfproofs.language.spelling import Token, tokens
 
@@ -264,9 +266,21 @@ _STRAY = {
     ":": "a colon cannot stand here. There are no slices, and a function is defined in `let`.",
     "{": "braces only hold eigenvalues. Write `x[i]` for an entry, and group with round brackets.",
 }
+_PROSE = {
+    "is positive negative nonnegative": "write a property as a relation, such as `x > 0` or `k in integers`.",
+    "implies then when whenever where given": "a premise goes in `assume`, or write `not a or b`.",
+    "iff": "state the two directions as two claims.",
+    "forall": "a free name already stands for every value. Its conditions go in `assume`.",
+}
+_POWER_AT_END = re.compile(r"\b([a-z]{1,9})(?:(?:\^|\*\*)\d{1,9}|[²³])\s*$")
 
 
 def _juxtaposed(left: Token, right: Token) -> str:
+    for words, mend in _PROSE.items():
+        if {left.text, right.text} & set(words.split()):
+            return mend
+    if (power := _POWER_AT_END.search(right.place.source.text, 0, right.place.start)) and power[1] in FUNCTIONS:
+        return f"the power of a function follows its argument, as in `{power[1]}(x)**2`. For a product, write `*`."
     before, after = ("(...)" if token.kind in "()" else token.place.text for token in (left, right))
     if left.kind == "name":
         return f"an operator is missing. Write `{before}*{after}` for a product, or `{before}({after})` for a call."

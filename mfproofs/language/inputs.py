@@ -28,13 +28,12 @@ class Inputs:
         return [self.claim, *self.assumptions, *(part for entry in definitions for part in (entry.head, entry.body))]
 
 
-def parse_inputs(claim: object, assume: object, let: object, random: object) -> Inputs:
+def parse_inputs(claim: object, assume: object, let: object, random: object, label: str) -> Inputs:
+    """`label` is what messages call `claim`."""
     if "sympy" in sys.modules and isinstance(claim, sys.modules["sympy"].logic.boolalg.BooleanAtom):
-        raise ClaimError(
-            f"SymPy has already evaluated the claim to {claim}. Build it with `evaluate=False`, or as text."
-        )
+        raise ClaimError(f"SymPy has already evaluated {label} to {claim}. Build it with `evaluate=False`, or as text.")
     parser = _InputParser()
-    syntax = parse(parser.source(claim, "the claim"))
+    syntax = parse(parser.source(claim, label))
     assumptions, pieces = [], _pieces(assume)
     for number, piece in enumerate(pieces, start=1):
         assumptions += parse_several(parser.source(piece, f"assumption {number}" if pieces[1:] else "the assumption"))

@@ -11,6 +11,12 @@ from mfproofs.language.tree import Expr, Sym
 
 _NEEDS = ("a number (a family such as `z[i]` has one law for each index)", "a vector", "a square matrix")
 
+_WRITTEN_AS = {
+    **dict.fromkeys(("N", "Gaussian"), "Normal(m, var=v)"),
+    **dict.fromkeys(("Exp", "Exponential"), "Gamma(1, rate=b)"),
+    "ChiSquared": "Gamma(k/2, scale=2)",
+}
+
 
 def read_law(
     syntax: Syntax, indices: tuple[Sym, ...], value: Callable[[Syntax], Expr], shapes: Shapes
@@ -36,7 +42,8 @@ def _match(syntax: Syntax) -> tuple[Law, list[Syntax], bool]:
     if not laws:
         names = sorted({law.called for law in LAWS.values()})
         nearest = suggestion(syntax.text, names) if syntax.kind == "call" else ""
-        raise syntax.place.error(f"a law is a call of one of {', '.join(names)}.{nearest}")
+        mend = f" Write `{_WRITTEN_AS[syntax.text]}`." if syntax.text in _WRITTEN_AS else nearest
+        raise syntax.place.error(f"a law is a call of one of {', '.join(names)}.{mend}")
     given = [syntax_and_keyword(part) for part in syntax.parts]
     for law, names in _signatures(laws):
         if len(given) == len(names) and (not law.by_keyword or any(keyword == names[-1] for _, keyword in given)):

@@ -37,7 +37,7 @@ def read(
 
     Each piece is text or a SymPy expression. `assume` is one piece or several, and `let` and `random` are mappings.
     """
-    inputs = parse_inputs(claim, assume, let, random)
+    inputs = parse_inputs(claim, assume, let, random, "the claim" if statement else "the expression")
     builder = _builder(inputs)
     try:
         problem = _problem(inputs, builder, statement)
@@ -140,7 +140,8 @@ def _refuse_unaveraged(node: Expr, around: Expr, problem: Problem) -> None:
     if isinstance(node, Moment) or node.free.isdisjoint(problem.random):
         return
     if isinstance(node, Sym):
-        raise TreeError(f"`{node.name}` is random, so it can only stand inside `E`, `Var`, `Cov` or `entropy`.", around)
+        moments = "`E(...)`, `Var(...)`, `Cov(...)` or `entropy(...)`"
+        raise TreeError(f"`{node.name}` is random, so it can only stand inside {moments}.", around)
     for child in (node.body,) if isinstance(node, Named) else node.children:
         _refuse_unaveraged(child, around if isinstance(node, Index) else node, problem)
 

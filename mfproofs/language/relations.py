@@ -165,8 +165,10 @@ def _member(builder: Builder, syntax: Syntax, scope: Scope) -> Member:
         return Member(element, "range", bounds(builder, space, scope))
     if space.kind == "call" and len(space.parts) in SPACES.get(space.text, ()):
         return Member(element, space.text, builder.values(space.parts, scope))
-    if space.kind == "name" and space.text == "reals":
+    if space.kind == "name" and space.text in ("reals", "R"):
         raise space.place.error("a free name is real already. For a vector, write `reals(n)`.")
+    if space.kind == "name" and space.text in ("naturals", "N"):
+        raise space.place.error("write `n in integers`, and `n >= 0` or `n >= 1` beside it.")
     nearest = "" if space.text in SPACES else suggestion(space.text, ["integers", "range", *SPACES])
     raise space.place.error(
         "after `in` comes `integers`, `range(n)`, `reals(n, ...)`, `symmetric(n)`, `positive_definite(n)`, "

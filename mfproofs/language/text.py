@@ -155,6 +155,8 @@ class _Writer:
         match node:
             case Sym(name) | Const(name):
                 return self._names.get(name, name)
+            case Named(name, ""):
+                return name
             case Named(name, brackets, args):
                 return f"{name}{brackets[:1]}{self._listed(args)}{brackets[1:]}"
             case Index(base, indices):

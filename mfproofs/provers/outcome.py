@@ -1,6 +1,6 @@
 """What comes of trying to decide a claim."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from mfproofs.kernel.proof import Proof, Refutation
@@ -39,4 +39,4 @@ class Repair:
     claim: str
     assume: tuple[str, ...]
     description: str
-    tree: Expr
+    tree: Expr = field(repr=False)

@@ -67,6 +67,8 @@ def grounds(decision: Decision) -> Iterator[Fact]:
         yield Fact("written out", (decision.written_out,))
     if outcome.refutation:
         yield from _failure(outcome.refutation, claim)
+        if "e" in claim.free and not any("e" in assumption.free for assumption in decision.problem.hypotheses):
+            yield Fact("note", ("`e` is a variable here. Euler's number is `E`, and its power is `exp(x)`.",))
         if decision.difference is not None:
             yield Fact("left - right", (decision.difference,))
         if decision.repairs == ():

@@ -1,7 +1,6 @@
 """The report, and the fragments that a notebook shows. The templates escape all text, and load nothing from outside."""
 
 import json
-import shlex
 from collections import Counter
 from functools import cache
 from importlib.resources import files
@@ -61,7 +60,6 @@ def _templates() -> Environment:
         "tally": tally,
         "counted": summary.counted,
         "arcs": _arcs,
-        "command": _command,
         "forms": _forms,
         "notation": _notation,
         "proof": _proof,
@@ -104,7 +102,3 @@ def _arcs(paper: PaperRecord) -> list[tuple[int, int]]:
     """For each result that rests on another, its row in the map and the other's."""
     rows = {result.name: row for row, result in enumerate(paper.results, 1)}
     return [(rows[result.name], rows[name]) for result in paper.results for name in result.rests_on if name in rows]
-
-
-def _command(audit: AuditRecord, step: StepRecord) -> str:
-    return shlex.join(("mfproofs", "explain", step.id, *audit.paths))

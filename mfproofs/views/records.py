@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -214,6 +215,10 @@ class AuditRecord:
     def ok(self) -> bool:
         """Whether every file loaded, and every check got the verdict that its file expects."""
         return not self.faults and not self.unexpected
+
+    def command(self, step: StepRecord) -> str:
+        """What to type to run a step again, and see it in depth."""
+        return shlex.join(("mfproofs", "explain", step.id, *self.paths))
 
 
 def tally(checks: list[CheckRecord]) -> dict[Status, int]:

@@ -7,7 +7,7 @@ from mfproofs.provers.outcome import Verdict
 from mfproofs.views import facts
 from mfproofs.views.facts import Fact
 from mfproofs.views.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, ResultRecord, StepRecord, tally
-from mfproofs.views.rows import Row, indented, row
+from mfproofs.views.rows import Row, Span, indented, row
 from mfproofs.views.terminal import badge, decision_rows, fact_rows, headline, table_rows
 
 _BADGE = len("≠ contradicted  ")
@@ -63,7 +63,7 @@ def lesson_rows(audit: AuditRecord, *, full: bool = False) -> list[Row]:
     for result in (result for paper in audit.papers for result in paper.results):
         told = (Fact("states", (result.statement,)), Fact("idea", (result.idea,)))
         blocks.append([row(result.name, "bold underline"), *fact_rows(told)])
-        blocks += _step(result.steps[0], full) if len(result.steps) == 1 else _steps_in_brief(result)
+        blocks += _step(result.steps[0], full) if len(result.steps) == 1 else _steps_in_brief(result, audit)
     return _spaced(blocks)
 
 
@@ -82,14 +82,14 @@ def _step(step: StepRecord, full: bool) -> list[list[Row]]:
     ]
 
 
-def _steps_in_brief(result: ResultRecord) -> list[list[Row]]:
+def _steps_in_brief(result: ResultRecord, audit: AuditRecord) -> list[list[Row]]:
     blocks = [[row(step.id, "bold"), *indented(_brief(step))] for step in result.steps]
     closing = [row(result.remark)] if result.remark else []
-    return [*blocks, closing, [row(f"For a proof, name its step: mfproofs explain {result.steps[0].id}", "dim")]]
+    return [*blocks, closing, [row(f"For a proof, name its step: {audit.command(result.steps[0])}", "dim")]]
 
 
 def _brief(step: StepRecord) -> list[Row]:
-    lines = [Row((badge(check.verdict, _BADGE),), ((check.statement, ""),)) for check in step.checks]
+    lines = [Row((badge(check.verdict, _BADGE),), _said(check)) for check in step.checks]
     return [row(step.about, "dim"), *lines] if step.about else lines
 
 
@@ -118,7 +118,15 @@ def _finding(step: StepRecord, width: int) -> list[Row]:
 
 
 def _check(check: CheckRecord, width: int) -> Row:
-    return Row((badge(check.verdict, _BADGE), (check.id.ljust(width), "bold")), ((check.statement, ""),))
+    return Row((badge(check.verdict, _BADGE), (check.id.ljust(width), "bold")), _said(check))
+
+
+def _said(check: CheckRecord) -> tuple[Span, ...]:
+    """The statement, with what its verdict alone would not tell."""
+    is_code = check.problem and not check.decision
+    is_plain = check.ok and check.verdict not in (Verdict.REFUTED, Verdict.CONTRADICTED)
+    remark = "" if is_plain else " [as expected]" if check.ok else f" [expected to be {check.expected}]"
+    return ("the code computes " if is_code else "", ""), (check.statement, ""), (remark, "dim" if check.ok else "red")
 
 
 def _results(results: list[ResultRecord]) -> list[Row]:

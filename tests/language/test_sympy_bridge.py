@@ -23,7 +23,7 @@ def converted(text, assume=()):
     [
         (x / y - sympy.sqrt(x), "-sqrt(x) + x/y"),
         (0.1 * sympy.Abs(x), "0.1*abs(x)"),
-        (sympy.Sum(w[k] * i, (k, 0, i), (i, 1, n)), "sum(i*w[k] for i in range(1, 1 + n) for k in range(1 + i))"),
+        (sympy.Sum(w[k] * i, (k, 0, i), (i, 1, n)), "sum(i*w[k] for i in range(1, n + 1) for k in range(i + 1))"),
         (sympy.Product(k, (k, 1, 3)), "prod(k for k in range(1, 4))"),
         (sympy.Derivative(sympy.exp(x), x, 2), "diff(exp(x), x, x)"),
         (sympy.Piecewise((x, x > 0), (y, True)), "x if x > 0 else y"),
