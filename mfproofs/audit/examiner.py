@@ -1,6 +1,5 @@
 """Deciding the checks of one paper. Each is run once, after its lemmas, from any number of threads."""
 
-import inspect
 import threading
 import time
 from collections.abc import Iterable
@@ -64,7 +63,9 @@ class Examiner:
             case Experiment():
                 job = partial(jobs.experiment, check.form.run)
             case Code():
-                problem = _read(check, statement=False, also=inspect.signature(check.form.function).parameters)
+                from mfproofs.evidence.precision import parameters_of
+
+                problem = _read(check, statement=False, also=parameters_of(check.form.function))
                 scope = replace(check.scope, assume=[to_text(assumption) for assumption in problem.assumptions])
                 job, blank = partial(jobs.comparison, check.form, scope), replace(blank, problem=problem)
         evidence: Evidence = jobs.run(job, self.package, check.source, check.timeout)

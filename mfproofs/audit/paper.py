@@ -12,7 +12,7 @@ A declaration only records. Claims are read, and experiments run, when the audit
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 
@@ -25,6 +25,7 @@ from mfproofs.views.records import Figure, Kind, NoVerdict, Source, Status
 DEFAULT_TIMEOUT = 60.0
 
 References: TypeAlias = "Step | Section | str | Sequence[Step | Section | str]"
+Stated: TypeAlias = str | Claim | Experiment
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
@@ -61,14 +62,17 @@ class Paper:
     """The results of one paper, with the definitions and assumptions that they share."""
 
     def __init__(self, title: str, *, about: str = "", **shared: Unpack[ScopeOptions]) -> None:
+        _refuse_unknown("a paper", shared, ("about", *ScopeOptions.__annotations__))
         self.title, self.about = title, about
-        self.scope = Scope(**shared)
+        self.scope = Scope(**shared).within(Scope())
         self.results: list[Section] = []
 
     def result(
         self, name: str, *, statement: str = "", idea: str = "", remark: str = "", **shared: Unpack[ScopeOptions]
     ) -> Section:
         """Begin a result. `idea` says why it holds, and `remark` what the findings mean for its conclusion."""
+        _refuse_unnamed("the name of a result", name)
+        _refuse_unknown(name, shared, ("statement", "idea", "remark", *ScopeOptions.__annotations__))
         if any(result.name == name for result in self.results):
             raise ClaimError(f"the paper already has a result named {name!r}")
         self.results.append(Section(self, name, statement, idea, remark, Scope(**shared).within(self.scope)))
@@ -110,17 +114,17 @@ class Section:
         **options: Unpack[StepOptions],
     ) -> Step:
         """Numeric code that must compute a formula. `matching` holds further options for `assert_matches`."""
+        if not callable(function):
+            raise ClaimError(f"the code check {id} takes the function first, and then its formula")
         return self._declare(id, Code(function, formula, matching or {}), Verdict.SUPPORTED, options)
 
     def argument(self, id: str, statement: str, **options: Unpack[StepOptions]) -> Step:
         """Reasoning that no check covers. It counts as unchecked, and no result is called proved over it."""
         return self._declare(id, Argument(statement), NoVerdict.UNCHECKED, options)
 
-    def erratum(self, id: str, *, printed: str | Form, corrected: str | Form, **options: Unpack[StepOptions]) -> Step:
+    def erratum(self, id: str, *, printed: Stated, corrected: Stated, **options: Unpack[StepOptions]) -> Step:
         """A printed form that must fail, and a corrected one that must hold. Its kind is "error" unless given."""
-        wrong, right = (Claim(form) if isinstance(form, str) else form for form in (printed, corrected))
-        if not isinstance(wrong, Claim | Experiment) or not isinstance(right, Claim | Experiment):
-            raise ClaimError(f"each form of the erratum {id} must be text, a Claim or an Experiment")
+        wrong, right = (form if isinstance(form, Claim | Experiment) else Claim(form) for form in (printed, corrected))
         options.setdefault("kind", Kind.ERROR)
         fails = Verdict.REFUTED if isinstance(wrong, Claim) else Verdict.CONTRADICTED
         holds = Verdict.PROVED if isinstance(right, Claim) else Verdict.SUPPORTED
@@ -144,8 +148,8 @@ class Section:
         return Check(id, form, scope, expected, options.get("timeout", DEFAULT_TIMEOUT), _caller())
 
     def _add(self, id: str, check: Check, options: StepOptions, printed: Check | None = None) -> Step:
-        for name in options.keys() - StepOptions.__annotations__.keys():
-            raise ClaimError(f"{id} has no option {name!r}; there are {', '.join(StepOptions.__annotations__)}")
+        _refuse_unnamed("the id of a step", id)
+        _refuse_unknown(id, options, StepOptions.__annotations__)
         step = Step(
             id,
             check,
@@ -171,6 +175,17 @@ def _names(references: References) -> tuple[str, ...]:
         case Sequence():
             return tuple(name for reference in references for name in _names(reference))
     raise ClaimError(f"using= and rests_on= take a step, a result or an id, or a list of those, not {references!r}")
+
+
+def _refuse_unnamed(what: str, name: object) -> None:
+    if not isinstance(name, str) or not name.strip():
+        raise ClaimError(f"{what} is text that is not empty, unlike {name!r}")
+
+
+def _refuse_unknown(owner: str, options: Iterable[str], known: Collection[str]) -> None:
+    for name in options:
+        if name not in known:
+            raise ClaimError(f"{owner} has no option {name!r}; there are {', '.join(known)}")
 
 
 def _one_of(choices: type[Choice], option: str, value: str) -> Choice:

@@ -1,5 +1,6 @@
 """How the steps of a paper depend on each other. A bad reference or a cycle breaks its steps, and no others."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -33,7 +34,7 @@ class Plan:
 
     def named(self, name: str) -> list[Step]:
         """The step with this id, or else the steps of the result with this name."""
-        steps = [step for step in self.home if name.casefold() in (id.casefold() for id in _ids(step))]
+        steps = [step for step in self.home if _plain(name) in map(_plain, _ids(step))]
         return steps or [step for step, result in self.home.items() if _abbreviates(name, result.name)]
 
     @property
@@ -74,9 +75,9 @@ class Plan:
 
 def unknown(name: str, names: Iterable[str]) -> str:
     """The message for a name that is not among `names`, with the nearest that are."""
-    known = {other.casefold(): other for other in names}
-    containing = [other for other in known if name.casefold() in other]
-    nearest = list(dict.fromkeys((*containing, *get_close_matches(name.casefold(), known, n=5, cutoff=0.4))))[:5]
+    known = {_plain(other): other for other in names}
+    containing = [other for other in known if _plain(name) in other]
+    nearest = list(dict.fromkeys((*containing, *get_close_matches(_plain(name), known, n=5, cutoff=0.4))))[:5]
     hint = f"; the nearest are {', '.join(known[other] for other in nearest)}" if nearest else ""
     return f"no step or result is named {name!r}{hint}"
 
@@ -85,8 +86,17 @@ def _ids(step: Step) -> set[str]:
     return {step.id, *(check.id for check in step.checks)}
 
 
+def _plain(name: str) -> str:
+    """A name without what may differ between a paper's label and an id.
+
+    >>> _plain("(A.5)"), _plain("3.3")
+    ('a5', '3.3')
+    """
+    return re.sub(r"[()]|(?<=[a-z])\.(?=\d)", "", name.strip().casefold())
+
+
 def _picks(pattern: str, step: Step, result: Section) -> bool:
-    wanted, ids = pattern.strip().casefold(), [id.casefold() for id in _ids(step)]
+    wanted, ids = _plain(pattern), map(_plain, _ids(step))
     return any(wanted in id or fnmatchcase(id, wanted) for id in ids) or _abbreviates(pattern, result.name)
 
 

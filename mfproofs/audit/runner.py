@@ -88,6 +88,8 @@ class _Run:
     """The papers that some paths hold. `declared` has the steps of the files named, and not of those they import."""
 
     def __init__(self, where: Sequence[Where]) -> None:
+        if not all(isinstance(place, str | os.PathLike | Paper) for place in where):
+            raise ClaimError("check takes paths and papers, each as an argument of its own")
         self.start = time.perf_counter()
         self.paths = tuple(os.fspath(place) for place in where if not isinstance(place, Paper))
         self.faults: list[Fault] = []

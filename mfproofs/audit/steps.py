@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeAlias
 
@@ -36,10 +36,13 @@ class Scope:
         for text in dropped:
             if text not in (*shared, *outer.let, *outer.random):
                 raise ClaimError(f"without={text!r} matches no shared assumption or definition, word for word")
+        for role, entries in (("let", self.let), ("random", self.random)):
+            if not isinstance(entries or {}, Mapping):
+                raise ClaimError(f"`{role}` is a dict from names to their meanings, not {entries!r}")
         return Scope(
             assume=(*(text for text in shared if text not in dropped), *listed(self.assume)),
-            let={name: text for name, text in outer.let.items() if name not in dropped} | dict(self.let),
-            random={name: law for name, law in outer.random.items() if name not in dropped} | dict(self.random),
+            let={name: text for name, text in outer.let.items() if name not in dropped} | dict(self.let or {}),
+            random={name: law for name, law in outer.random.items() if name not in dropped} | dict(self.random or {}),
         )
 
 
@@ -116,5 +119,8 @@ class Step:
         return self.kind is None and self.check.expected in (Verdict.REFUTED, Verdict.CONTRADICTED)
 
 
-def listed(texts: Texts) -> tuple[str, ...]:
-    return (texts,) if isinstance(texts, str) else tuple(texts)
+def listed(texts: Texts | None) -> tuple[str, ...]:
+    """One text or SymPy expression, several, or None, as a tuple."""
+    if texts is None:
+        return ()
+    return (texts,) if isinstance(texts, str) or not isinstance(texts, Iterable) else tuple(texts)

@@ -14,12 +14,12 @@ from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evidence.contraction import evaluate_in_floats
 from mfproofs.evidence.formulas import centre, certain_values
 from mfproofs.evidence.precision import checked_digits
-from mfproofs.evidence.specification import Specification, as_derived
+from mfproofs.evidence.specification import Derived, Specification, as_derived
 from mfproofs.language.evaluation import Point, evaluate
 from mfproofs.language.numbers.balls import Balls
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import TRUE, Expr, Member, Named, Sym
+from mfproofs.language.tree import TRUE, Expr, Member, Named, Sym, conjuncts
 from mfproofs.provers.sampling.layouts import Layouts
 
 _SPARE_BITS = 10_000
@@ -38,14 +38,20 @@ def to_function(
     >>> centred([1, 2, 6])
     array([-2., -1.,  3.])
     """
-    specification = Specification.of(as_derived(formula, assume, let, None), parameters)
-    compiled = _Compiled(specification, parameters, None if digits is None else checked_digits(digits))
+    if not all(isinstance(name, str) for name in parameters):
+        raise ClaimError('Name each parameter by a string of its own, as in `to_function("x", "y")`.')
+    compiled = _Compiled(
+        as_derived(formula, assume, let, None), parameters, None if digits is None else checked_digits(digits)
+    )
     signature = inspect.Signature(
         [inspect.Parameter(_identifier(name), inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in compiled.parameters]
     )
 
     def function(*args: Any, **keywords: Any) -> Any:
-        values = signature.bind(*args, **keywords).arguments.values()
+        try:
+            values = signature.bind(*args, **keywords).arguments.values()
+        except TypeError as error:
+            raise ClaimError(f"The function of this formula takes {signature}: {error}.") from None
         return compiled.at(dict(zip(compiled.parameters, values, strict=True)))
 
     vars(function)["__signature__"] = signature
@@ -53,16 +59,19 @@ def to_function(
 
 
 class _Compiled:
-    def __init__(self, specification: Specification, parameters: tuple[str, ...], digits: int | None) -> None:
+    def __init__(self, formula: Derived, parameters: tuple[str, ...], digits: int | None) -> None:
+        specification = Specification.of(formula, parameters)
         self._digits, self._problem = digits, specification.problem
         self._tree = _with_inputs(specification.tree, parameters)
         self._mask = None if specification.where is TRUE else specification.mask
+        self._integers = _integers(self._problem)
         self._lengths = _lengths(replace(self._problem, claim=self._tree))
         measured = {size for (name, _), (size, _) in self._lengths.items() if name in (parameters or self._tree.free)}
         self.parameters = parameters or tuple(sorted(self._tree.free - measured))
         if missing := self._tree.free - measured - set(self.parameters):
             raise ClaimError(f"The formula also depends on {', '.join(sorted(missing))}: name each as a parameter.")
-        known = specification.names | specification.definitions.keys()
+        # A name that a derivative has lost is still one of its arguments.
+        known = specification.names | specification.definitions.keys() | formula.problem.claim.free
         if len(known & set(parameters)) < len(parameters):
             raise ClaimError(f"The parameters must be different names of the formula: {', '.join(sorted(known))}.")
 
@@ -70,7 +79,7 @@ class _Compiled:
         point = {name: self._array(name, value) for name, value in arguments.items()}
         sizes = self._sizes(point)
         spread = [name for name, value in point.items() if value.ndim and name not in self._problem.ranks]
-        outer = np.broadcast_shapes(*(point[name].shape for name in spread))
+        outer = _broadcast({name: point[name].shape for name in spread})
         columns = {name: np.broadcast_to(point[name], outer).ravel() for name in spread}
         try:
             if self._digits:
@@ -96,6 +105,8 @@ class _Compiled:
             raise ClaimError(f"`{name}` must be a number or an array of numbers, not {value!r:.80}.") from None
         if array.ndim != self._problem.ranks.get(name, array.ndim):
             raise ClaimError(f"`{name}` needs {self._problem.ranks[name]} axes, but it has the shape {array.shape}.")
+        if name in self._integers and not all(float(entry).is_integer() for entry in array.flat):
+            raise ClaimError(f"`{name}` must be a whole number, not {value!r:.80}.")
         return array
 
     def _sizes(self, point: Point) -> dict[str, int]:
@@ -143,6 +154,21 @@ def _lengths(problem: Problem) -> dict[tuple[str, int], tuple[str, int]]:
         for size in layouts.sizes
         if after[name][axis] - length == second.values[size] - first.values[size]
     }
+
+
+def _integers(problem: Problem) -> set[str]:
+    members = (fact for hypothesis in problem.hypotheses for fact in conjuncts(hypothesis) if isinstance(fact, Member))
+    return {
+        fact.element.name for fact in members if fact.space in ("integers", "range") and isinstance(fact.element, Sym)
+    }
+
+
+def _broadcast(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = ", ".join(f"`{name}` has {shape}" for name, shape in shapes.items())
+        raise ClaimError(f"The shapes of the arguments do not fit each other: {listed}.") from None
 
 
 def _declarations(problem: Problem) -> tuple[Expr, ...]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mfproofs.language.arrays import afford
 from mfproofs.language.evaluation import Point, evaluate
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
@@ -81,7 +82,9 @@ class _Contraction:
         )
 
     def _length(self, loop: Loop) -> int:
-        return int(self.value(loop.stop - loop.start))
+        length = int(self.value(loop.stop - loop.start))
+        afford(FLOATS, length)
+        return length
 
     def _sum(self, loops: tuple[Loop, ...], body: Expr, axes: tuple[Loop, ...]) -> Any:
         every = tuple(Loop(loop.index, loop.start, loop.stop, TRUE) for loop in axes + loops)

@@ -5,6 +5,7 @@ The function meets ordinary inputs first, where a wrong formula shows most plain
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ def _check_tolerance(digits: int | None, atol: float, precision: Any) -> None:
     most = np.finfo(precision).precision
     if digits is not None and not (isinstance(digits, int) and 1 <= digits <= most):
         raise ClaimError(f"For {precision}, digits is from 1 to {most}, not {digits!r}. For more, use compare_values.")
-    if not 0 <= atol < np.inf:
+    if not (isinstance(atol, Real) and 0 <= float(atol) < np.inf):
         raise ClaimError(f"atol must be finite and at least 0, not {atol!r}.")
 
 

@@ -91,7 +91,7 @@ class Measurements:
 
 def checked_sizes(sizes: Iterable[float]) -> tuple[int, ...]:
     """The sizes in order, each rounded to a whole number."""
-    whole = sorted({round(as_fraction(n)) for n in sizes})
+    whole = sorted({round(as_fraction(n)) for n in (sizes if isinstance(sizes, Iterable) else [sizes])})
     if len(whole) < 3 or whole[0] < 3 or whole[-1] > 1e150:
         raise ClaimError(f"sizes must be three or more different numbers from 3 to 1e150, not {whole}")
     return tuple(whole)

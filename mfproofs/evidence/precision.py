@@ -5,6 +5,7 @@ Users compute with mpmath's global precision, so it is set for the length of one
 
 import inspect
 import math
+import reprlib
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
@@ -17,6 +18,8 @@ import numpy as np
 from mfproofs.errors import ClaimError
 
 MAX_DIGITS = 10**6
+MAX_DRAWS = 10**5
+MAX_SEED = 2**128
 
 WIDE = mpmath.MPContext()
 """Arithmetic for logarithms, wide enough to subtract those of two rates such as exp(-n) at the largest size."""
@@ -25,10 +28,14 @@ WIDE.dps = 180
 _GLOBAL_PRECISION = threading.RLock()
 
 
+def checked_count(name: str, count: int, least: int, most: int) -> int:
+    if not (isinstance(count, int) and least <= count <= most):
+        raise ClaimError(f"{name} must be a whole number from {least} to {most:,}, not {count!r}")
+    return count
+
+
 def checked_digits(digits: int) -> int:
-    if not (isinstance(digits, int) and 1 <= digits <= MAX_DIGITS):
-        raise ClaimError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {digits!r}")
-    return digits
+    return checked_count("digits", digits, 1, MAX_DIGITS)
 
 
 def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
@@ -65,7 +72,7 @@ def as_mpf(value: Any, context: Any = WIDE) -> Any:
     if isinstance(value, Rational):
         return context.mpf(int(value.numerator)) / int(value.denominator)
     if not (isinstance(value, float) or hasattr(value, "_mpf_")) or not context.isfinite(number := context.mpf(value)):
-        raise ClaimError(f"expected one finite real number, but the function returned {value!r}")
+        raise ClaimError(f"expected one finite real number, but the function returned {reprlib.repr(value)}")
     return number
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.growth import Floats
 from mfproofs.evidence.orders import EXACT_SIZES, checked_sizes
-from mfproofs.evidence.precision import WIDE, as_mpf, parameters_of
+from mfproofs.evidence.precision import MAX_DRAWS, MAX_SEED, WIDE, as_mpf, checked_count, parameters_of
 
 SAMPLED_SIZES = tuple(2 * round(10 ** (quarter / 4) / 2) for quarter in range(8, 21))
 """Four a decade from 100 to 100,000, all even."""
@@ -31,9 +31,9 @@ class Design:
     workers: int
 
     def __post_init__(self) -> None:
-        for name, least in (("draws", 2), ("seed", 0), ("workers", 1)):
-            if not isinstance(value := getattr(self, name), int) or value < least:
-                raise ClaimError(f"{name} must be a whole number of at least {least}, not {value!r}")
+        checked_count("draws", self.draws, 2, MAX_DRAWS)
+        checked_count("seed", self.seed, 0, MAX_SEED)
+        checked_count("workers", self.workers, 1, 1024)
         if not 0 < self.error < 0.5:
             raise ClaimError(f"error is the chance of a wrong verdict, between 0 and 0.5, not {self.error!r}")
 

@@ -14,6 +14,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.evidence.precision import MAX_DRAWS, MAX_SEED, checked_count
 from mfproofs.evidence.reference import Inputs, is_integer, typed
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
@@ -70,7 +71,10 @@ class InputSpace:
                 if any(_drawn(region, mix, (0,), np.dtype(float)) is not None for mix in (GENERIC, VARIED, WILD)):
                     self._regions.append(region)
         if not self._regions:
-            raise ClaimError("No input was found that meets the assumptions: they may contradict each other.")
+            raise ClaimError(
+                "No input was found that meets the assumptions: they may contradict each other, or ask for arrays too "
+                "large to draw. Leave a size open, as in `reals(n)`."
+            )
         self._regions.sort(key=lambda region: (len(region.variables), region.layout.largest))
 
     def strategy(self, mixes: Sequence[Mix], dtype: np.dtype[Any]) -> st.SearchStrategy[Inputs]:
@@ -92,8 +96,8 @@ class InputSpace:
 
     def rounds(self, count: int, seed: int, dtype: np.dtype[Any]) -> Iterator[tuple[list[Inputs], bool]]:
         """Ordinary inputs and then edge cases, `count` in all, each with whether they are the edge cases."""
-        if not (isinstance(count, int) and count >= 10 and isinstance(seed, int)):
-            raise ClaimError(f"examples is a whole number from 10, and seed a whole number, not {count!r}, {seed!r}.")
+        checked_count("examples", count, 10, MAX_DRAWS)
+        checked_count("seed", seed, 0, MAX_SEED)
         yield self.examples(count // 5, seed, dtype), False
         yield self.examples(count - count // 5, seed, dtype, _edge_mixes(dtype)), True
 

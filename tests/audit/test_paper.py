@@ -1,4 +1,5 @@
 import pytest
+import sympy
 
 import mfproofs as mf
 
@@ -39,6 +40,7 @@ def test_an_experiment_in_an_erratum_is_expected_to_be_contradicted(result):
         ({"kind": "typo"}, "error, gap, extraction, reconstructed"),
         ({"expect": "true"}, "must be one of proved"),
         ({"asume": "p > 1"}, "no option 'asume'"),
+        ({"let": "t = 1"}, "`let` is a dict"),
         ({"using": [3]}, "a step, a result or an id"),
     ],
 )
@@ -50,3 +52,25 @@ def test_a_mistaken_option_is_refused_where_it_is_declared(result, options, mess
 def test_an_experiment_must_be_a_function(result):
     with pytest.raises(mf.ClaimError, match="needs a function"):
         result.experiment("a", "in words", 0.5)
+
+
+@pytest.mark.parametrize(
+    ("declare", "message"),
+    [
+        (lambda result: result.code("a", "p**2", lambda p: p**2), "the function first"),
+        (lambda result: result.claim(1, "p > 0"), "id of a step is text"),
+        (lambda result: result.paper.result(3.1), "name of a result is text"),
+        (lambda result: result.paper.result("Lemma 2", about="p"), "no option 'about'; there are statement"),
+        (lambda result: mf.Paper("Title", assumes="p > 0"), "no option 'assumes'"),
+        (lambda result: mf.check([result.paper]), "an argument of its own"),
+    ],
+)
+def test_a_mistaken_call_names_its_cause(result, declare, message):
+    with pytest.raises(mf.ClaimError, match=message):
+        declare(result)
+
+
+def test_a_step_takes_what_prove_takes():
+    x, paper = sympy.Symbol("x"), mf.Paper("On squares", assume=None, let=None)
+    paper.result("Lemma 1").erratum("a", printed=x**2 > x, corrected=x**2 >= x, assume=x >= 1, random=None)
+    assert [check.verdict for check in mf.check(paper).checks] == ["refuted", "proved"]

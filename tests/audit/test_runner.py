@@ -155,7 +155,13 @@ def test_code_is_held_against_its_formula(paper):
 
 @pytest.mark.parametrize(
     ("pattern", "ids"),
-    [("p31", ["P31-a", "P31-b"]), ("*-b", ["P31-b"]), ("Prop 3.1", ["P31-a", "P31-b"]), ("thm 3.3", ["T33-a"])],
+    [
+        ("p31", ["P31-a", "P31-b"]),
+        ("(T.33)", ["T33-a"]),
+        ("*-b", ["P31-b"]),
+        ("Prop 3.1", ["P31-a", "P31-b"]),
+        ("thm 3.3", ["T33-a"]),
+    ],
 )
 def test_steps_are_picked_by_id_or_by_result(paper, pattern, ids):
     first, second = paper.result("Proposition 3.1"), paper.result("Theorem 3.3")

@@ -65,6 +65,10 @@ def test_entries_that_the_assumptions_leave_out_are_not_numbers():
     np.testing.assert_array_equal(result, [[np.nan, 6], [6, np.nan]])
 
 
+def test_a_name_that_a_derivative_has_lost_can_still_be_a_parameter():
+    assert mf.derive("diff(a*b, a)").to_function("a", "b")([1, 2], 5).tolist() == [5, 5]
+
+
 def test_every_digit_asked_for_is_right_even_after_cancellation():
     values = mf.to_function("exp(x) - 1 - x", digits=60)(["1e-40", 1])
     assert mpmath.mp.dps == 15
@@ -80,6 +84,12 @@ def test_every_digit_asked_for_is_right_even_after_cancellation():
         (lambda: mf.to_function("a", "a", "z"), "names of the formula"),
         (lambda: mf.to_function("u @ v", assume="u in reals(n), v in reals(n)")([1, 2], [1]), "n is 2"),
         (lambda: mf.to_function("sum(u)", assume="u in reals(n)")(A), "1 ax"),
+        (lambda: mf.to_function("a*b", ["a", "b"]), "a string of its own"),
+        (lambda: mf.to_function("a*b")(1), r"takes \(a, b\)"),
+        (lambda: mf.to_function("a*b")([1, 2], [1, 2, 3]), r"`a` has \(2,\), `b` has \(3,\)"),
+        (lambda: mf.to_function("sum(k for k in range(n))")(2.5), "whole number"),
+        (lambda: mf.to_function("sum(k for k in range(n))", digits=20)("5/2"), "whole number"),
+        (lambda: mf.to_function("sum(k for k in range(n))")(10**12), "terms at once"),
         (lambda: mf.to_function("a")("one"), "must be a number"),
         (lambda: mf.to_function("a", digits=20)("one"), "number"),
         (lambda: mf.to_function("a", digits=0), "digits"),
