@@ -5,9 +5,10 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple, TypeAlias
 
+from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.rewriting import in_range, universals
 from mfproofs.language.names import substitute
-from mfproofs.language.tree import Expr, Fold, Index, Loop, Sym, implies
+from mfproofs.language.tree import Expr, Fold, Index, Loop, Sym, all_of, implies
 
 Slot: TypeAlias = tuple[Expr, int]
 """An array, and a position among its indices."""
@@ -67,7 +68,9 @@ def _instance(fact: Fact, values: tuple[Expr | None, ...]) -> Expr:
     binding: dict[str, Expr] = {}
     for loop, value in zip(fact.loops, values, strict=True):
         binding[loop.index.name] = value or substitute(loop.start, binding)
-    return implies(in_range(fact.loops, binding), substitute(fact.statement, binding))
+    # An index that was read in one branch of a choice may be undefined off that branch.
+    reached = all_of((*map(conditions, filter(None, values)), in_range(fact.loops, binding)))
+    return implies(reached, substitute(fact.statement, binding))
 
 
 def _subjects(expr: Expr) -> frozenset[str]:
