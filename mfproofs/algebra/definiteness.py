@@ -167,10 +167,11 @@ def _of_product(expr: Expr, pairs: tuple[Pair, ...], context: Context) -> Grade:
     for i, j in map(indices_of, pairs):
         if any(is_delta(factor, i, j) for factor in factors):
             return _sign(substitute(expr, {j.name: i}), context)
-    grades = (
-        _of_pairing(factors, pairs, inner, single, inside) for inner, single in _pairings(loops) if pairs or inner
-    )
-    return next(filter(None, grades), Grade.UNKNOWN)
+    grades = (_of_pairing(factors, pairs, inner, inside) for inner in _pairings(loops) if pairs or inner)
+    grade = next(filter(None, grades), Grade.UNKNOWN)
+    # Only the context outside the loops can say that they have terms: inside, that is taken for granted.
+    may_be_empty = grade is Grade.DEFINITE and not context.holds(all_of(loop.stop > 0 for loop in loops))
+    return Grade.SEMIDEFINITE if may_be_empty else grade
 
 
 def _flattened(expr: Expr, running: frozenset[str], context: Context) -> tuple[tuple[Loop, ...], list[Expr], Context]:
@@ -196,24 +197,20 @@ def _is_box(loops: tuple[Loop, ...], running: frozenset[str]) -> bool:
     return all(loop.where is TRUE and loop.start is ZERO and not loop.stop.free & indices for loop in loops)
 
 
-def _pairings(loops: tuple[Loop, ...]) -> Iterator[tuple[tuple[Pair, ...], tuple[Loop, ...]]]:
-    """Ordered pairs of loops over one range, and the loops that stay single."""
+def _pairings(loops: tuple[Loop, ...]) -> Iterator[tuple[Pair, ...]]:
+    """The ways to form ordered pairs of loops over one range. Any loop may stay single."""
     if not loops:
-        yield (), ()
+        yield ()
         return
     first, *rest = loops
     for other in rest:
-        for pairs, single in (
-            _pairings(tuple(loop for loop in rest if loop is not other)) if other.stop is first.stop else ()
-        ):
-            yield from ((((first, other), *pairs), single), (((other, first), *pairs), single))
-    yield from ((pairs, (first, *single)) for pairs, single in _pairings(tuple(rest)))
+        for pairs in _pairings(tuple(loop for loop in rest if loop is not other)) if other.stop is first.stop else ():
+            yield from (((first, other), *pairs), ((other, first), *pairs))
+    yield from _pairings(tuple(rest))
 
 
-def _of_pairing(
-    factors: list[Expr], outer: tuple[Pair, ...], inner: tuple[Pair, ...], single: tuple[Loop, ...], inside: Context
-) -> Grade:
-    """The grade of a product, read as `u(left) * u(right)`, times a kernel on some pairs, times weights."""
+def _of_pairing(factors: list[Expr], outer: tuple[Pair, ...], inner: tuple[Pair, ...], inside: Context) -> Grade:
+    """The grade of a sum with terms, each read as `u(left) * u(right)`, times a kernel on some pairs, times weights."""
     spend(10 + 3 * len(factors))
     pairs = outer + inner
     left, right = (free_in(*(pair[side].index for pair in pairs)) for side in (0, 1))
@@ -231,10 +228,9 @@ def _of_pairing(
     grade = grade and min(grade, _sign(mul(sides[False, False]), inside))
     if grade is not Grade.DEFINITE or {pair for _, [pair] in links} != set(pairs):
         return min(grade, Grade.SEMIDEFINITE)
-    is_filled = inside.holds(all_of(loop.stop > 0 for loop in (*single, *(first for first, _ in inner))))
     somewhere = Fold("sum", tuple(first for first, _ in inner), u**2) > 0
     is_injective = not (outer and inner) and inside.holds(somewhere if inner else ne(u, 0))
-    return Grade.DEFINITE if is_filled and is_injective else Grade.SEMIDEFINITE
+    return Grade.DEFINITE if is_injective else Grade.SEMIDEFINITE
 
 
 def _touches_both(expr: Expr, pair: Pair) -> bool:
