@@ -93,7 +93,7 @@ def _whole_power(base: Poly, exponent: Expr, nonzero: bool, context: Context) ->
     coefficient, powers = factor(base)
     if not coefficient:
         return context.normal(call("delta", exponent, 0))
-    if not nonzero and any(multiplicity.denominator != 1 for _, multiplicity in powers):
+    if any(k.denominator != 1 and not context.holds(atom > 0) for atom, k in powers):
         return Poly.atom(Pow(base.tree, exponent))
     result = context.normal(Pow(lift(max(coefficient, -coefficient)), exponent))
     if coefficient < 0:

@@ -116,6 +116,8 @@ class Poly:
 
     def __pow__(self, exponent: int) -> Poly:
         """A power with a natural exponent. `factoring.power` takes any integer."""
+        if exponent < 0:
+            raise Unsupported("a negative power of a polynomial")
         if len(self) == 1:
             [(monomial, coefficient)] = self
             bits = exponent * ((coefficient.numerator * coefficient.denominator).bit_length() - 1)

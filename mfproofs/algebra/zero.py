@@ -136,6 +136,7 @@ def _by_addition_formulas(poly: Poly, context: Context) -> bool:
         reduce(Poly.__mul__, (values[wave] ** int(k) for wave, k in ordered_powers(monomial)), coefficient)
         for monomial, coefficient in poly.collect(values.__contains__).items()
     )
+    expanded = numerator(expanded, context)
     for cosine_atom in (atom for atom in expanded.atoms if isinstance(atom, Call) and atom.name == "cos"):
         square = -(context.normal(call("sin", *cosine_atom.args)) ** 2) + 1
         expanded = Poly.sum(
