@@ -156,12 +156,17 @@ def factorisations(term: Summand) -> Iterator[tuple[Array, Array]]:
             rest = Array(term.axes, scale * mul(power for power in powers if power not in own))
             yield (diagonal, rest) if near is row else (rest, diagonal)
     match term.links:
-        case [Fold("sum", loops, body) as link] if link in powers:
+        case [Fold("sum", loops, body) as link] if link in powers and _are_axes(loops, term.axes):
             loops, body = rebind(loops, body, free_in(*powers))
             inside = body.factors if isinstance(body, Mul) else (body,)
             factors = [*(power for power in powers if power is not link), *inside]
             for cut in loops:
                 yield from _cut_at(cut, term.axes, [loop for loop in loops if loop is not cut], factors, scale)
+
+
+def _are_axes(loops: tuple[Loop, ...], ends: tuple[Loop, ...]) -> bool:
+    """Whether each loop starts at 0, and is as long at every row and column."""
+    return all(loop.start is ZERO and loop.stop.free.isdisjoint(free_in(*indices_of(ends))) for loop in loops)
 
 
 def _cut_at(
