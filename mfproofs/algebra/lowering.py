@@ -124,6 +124,8 @@ class Lowering:
         return self._done[key]
 
     def _lower(self, node: Expr, indices: Indices) -> Expr:
+        if isinstance(node, (Index, MatrixOp, Diff, At, Moment)):
+            _refuse_limits(node)
         match node:
             case Named(body=body):
                 return self.entry(body, *indices)
@@ -142,9 +144,10 @@ class Lowering:
                 return self._squared_norm(operand) ** (power / 2)
             case MatrixOp():
                 return self._operation(node, indices)
-            case Diff() | At() | Moment() if not node.kinds.isdisjoint((Limit, Order)):
-                # Their rules drop the parts that are constant, and with those the question whether the limit exists.
-                raise Unsupported("a limit may not stand inside a derivative or an expectation, or vary a parameter")
+            case Diff(Diff(_, earlier) as first, variable) if earlier is variable and not self.shape(variable):
+                # Along one line, analytic pieces meet only at isolated points: so the first derivative holds nearby.
+                formula = self.entry(first, *indices)
+                return Given(conditions(formula), derivative(bare(formula), bare(self.entry(variable))))
             case Diff(body, variable):
                 rank = len(self.shape(body))
                 variable = self.entry(variable, *indices[rank:])
@@ -189,6 +192,7 @@ class Lowering:
         return self._indexed(node, ()) if isinstance(node, Index) else node
 
     def _law(self, variable: RandomVariable) -> RandomVariable:
+        _refuse_limits(*variable.parameters)
         parameters = tuple(map(self.whole, variable.parameters))
         typed = self.entry(variable.valid)
         needed = (part for part in conjuncts(bare(typed)) if not (_is_equation(part) and self._is_identity(part)))
@@ -262,6 +266,12 @@ class Lowering:
         values, counts = ([folded(self.entry(part)) for part in side] for side in (multiset.values, multiset.counts))
         x = fresh("x", free_in(self.problem.claim, *self.problem.hypotheses, matrix, *values, *counts))
         return _has_spectrum(matrix, list(zip(values, counts, strict=True)), x)
+
+
+def _refuse_limits(*forms: Expr) -> None:
+    """For forms whose rules drop some of their parts, and with those the question whether a limit exists."""
+    if not all(form.kinds.isdisjoint((Limit, Order)) for form in forms):
+        raise Unsupported("a limit may not stand inside a derivative, a moment, a law or an array, or vary a parameter")
 
 
 def _has_spectrum(matrix: Array, spectrum: list[tuple[Expr, Expr]], x: Sym) -> Expr:
