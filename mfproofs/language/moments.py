@@ -153,7 +153,7 @@ def gamma(factors: Sequence[Factor], a: Expr, rate: Expr) -> Integral:
 
 def beta(factors: Sequence[Factor], a: Expr, b: Expr) -> Integral:
     s, logs, u, other_logs = _totals(factors, "x**s", "log(x)", "(1 - x)**s", "log(1 - x)")
-    return _of_shares([(a, s, logs), (b, u, other_logs)], a + b)
+    return _of_shares([(a, s, logs), (b, u, other_logs)], a + b, TRUE)
 
 
 def dirichlet(factors: Sequence[Factor], alpha: Array) -> Integral:
@@ -162,7 +162,8 @@ def dirichlet(factors: Sequence[Factor], alpha: Array) -> Integral:
 
     def by_cases(shares: dict[Expr, list[Factor]], waiting: Sequence[Factor]) -> Integral:
         if not waiting:
-            return _of_shares([(at(alpha, k), *_totals(own, "x**s", "log(x)")) for k, own in shares.items()], total)
+            entries = [(at(alpha, k), *_totals(own, "x**s", "log(x)")) for k, own in shares.items()]
+            return _of_shares(entries, total, eq(size_of(alpha), 2))
         (k,), rest = waiting[0].entry, waiting[1:]
         result = by_cases(shares | {k: [*shares.get(k, ()), waiting[0]]}, rest)
         for other in () if k in shares else shares:
@@ -224,8 +225,12 @@ def _from_cumulants(items: tuple[Item, ...], cumulant: Callable[[tuple[Item, ...
     return add(value * _from_cumulants(rest, cumulant) for value, rest in parts if value is not ZERO)
 
 
-def _of_shares(shares: Sequence[tuple[Expr, ...]], total: Expr) -> Integral:
-    """For different entries of a Dirichlet vector, each with its weight, its power and its number of logarithms."""
+def _of_shares(shares: Sequence[tuple[Expr, ...]], total: Expr, is_pair: Expr) -> Integral:
+    """For different entries of a Dirichlet vector, each with its weight, its power and its number of logarithms.
+
+    If the vector `is_pair`, the logarithm of one entry vanishes like the other entry, which allows that one a lower
+    power. The value is analytic in the powers, so its formula still holds wherever it is defined.
+    """
     shift = add(s for _, s, _ in shares)
 
     def cumulant(part: tuple[int, ...]) -> Expr:
@@ -233,9 +238,14 @@ def _of_shares(shares: Sequence[tuple[Expr, ...]], total: Expr) -> Integral:
         own = _polygamma(len(part) - 1, weight + s) if len(set(part)) == 1 else ZERO
         return own - _polygamma(len(part) - 1, total + shift)
 
+    def converges(k: int) -> Expr:
+        (weight, s, _), others = shares[k], len(logs) - logs.count(k)
+        alone = _stays_positive(weight, s)
+        return any_of((alone, all_of((is_pair, weight + s + others > 0)))) if others and alone is not TRUE else alone
+
     logs = tuple(k for k, (_, _, count) in enumerate(shares) for _ in range(_natural(count)))
     price = mul(_rising(weight, s) for weight, s, _ in shares) / _rising(total, shift)
-    return Integral(price * _from_cumulants(logs, cumulant), all_of(_stays_positive(w, s) for w, s, _ in shares))
+    return Integral(price * _from_cumulants(logs, cumulant), all_of(map(converges, range(len(shares)))))
 
 
 def _by_parts(n: int, x: Expr, rate: Expr) -> Expr:

@@ -1,0 +1,89 @@
+"""Claims in the corners of the trusted code: empty ranges, guards, poles and limits that do not exist."""
+
+import pytest
+
+from mfproofs.algebra.matrices import factorisations, normal_matrix, summands
+from mfproofs.algebra.polynomial import Poly
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import logic
+from mfproofs.kernel.facts import scope_of
+from mfproofs.kernel.proof import Inapplicable
+from mfproofs.kernel.statement import opening
+from mfproofs.language.reader import read
+from mfproofs.language.tree import Array, Sym
+from mfproofs.provers.decide import decide
+
+NO_LIMIT = "limit(sin(1/x), x, 0)"
+
+
+def test_an_index_read_in_one_branch_is_not_taken_to_be_defined_off_it(separates):
+    choice = "(x[floor(1/a**2)]**2 + 1 if a != 0 else {}) > 0"
+    separates(choice.format(1), choice.format(-1), "all(x[i] > 0 for i in range(n))")
+
+
+def test_the_addition_formulas_keep_a_cosine_in_a_denominator(separates):
+    expansion = "sin(asin(tan(x)) + z) == {}*cos(z) + cos(asin(tan(x))){}*sin(z)"
+    separates(expansion.format("tan(x)", ""), expansion.format("sin(x)*cos(x)", "*cos(x)**2"), "0 < x < 1/2")
+
+
+def test_a_polynomial_refuses_a_negative_power():
+    with pytest.raises(Unsupported):
+        (Poly.atom(Sym("x")) + 1) ** -1
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "sum(w[k]*S[i, j] for i in range(n) for j in range(n) for k in range({})) > 0",
+        "sum(w[k]*S for k in range({})) in positive_definite(n)",
+    ],
+)
+def test_a_sum_that_may_be_empty_is_not_definite(separates, claim):
+    assume = ["S in positive_definite(n)", "all(w[k] > 0 for k in range(n))"]
+    separates(claim.format("n"), claim.format("n - 1"), assume)
+
+
+@pytest.mark.parametrize(("start", "splits"), [("0", True), ("m", False)])
+def test_a_matrix_is_cut_into_factors_only_at_a_sum_that_starts_at_0(start, splits):
+    matrix = f"[[sum(sin(i*k)*cos(k*j) for k in range({start}, n)) for j in range(n)] for i in range(n)]"
+    goal = opening(read(f"det({matrix}) >= 0", "m in integers")).premises[-1]
+    [array] = (node for node in goal.claim.walk() if isinstance(node, Array))
+    [term] = summands(normal_matrix(array, scope_of(goal.facts)))
+    assert any(factorisations(term)) is splits
+
+
+@pytest.mark.parametrize("rule", [logic.by_algebra, logic.simplification])
+def test_algebra_does_not_pass_over_a_limit_in_a_test(rule):
+    [goal] = opening(read(f"(1 if {NO_LIMIT}**2 >= 0 else 0) == 1")).premises
+    with pytest.raises(Inapplicable):
+        rule(goal)
+
+
+@pytest.mark.parametrize(
+    ("claim", "random"),
+    [
+        ("entropy(X) == (1 + log(2*pi))/2", {"X": f"Normal({NO_LIMIT}, var=1)"}),
+        ("E(X**0) == 1", {"X": f"Normal({NO_LIMIT}, var=1)"}),
+        ("[limit(sin(i/x), x, 0) for i in range(2)][0] == 0", None),
+    ],
+)
+def test_a_limit_that_does_not_exist_is_not_dropped_from_a_law_or_an_array(claim, random):
+    assert decide(read(claim, random=random), seconds=0.3).verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    ("integrable", "divergent", "law"),
+    [
+        ("log(1 - X)/X", "log(1 - X)/X**2", "Uniform(0, 1)"),
+        ("log(X)/(1 - X)", "log(X)/(1 - X)**2", "Beta(2, 1/2)"),
+        ("log(X[1])/X[0]", "log(X[0])/X[0]", "Dirichlet(ones(2))"),
+    ],
+)
+def test_a_logarithm_that_vanishes_at_a_pole_makes_it_integrable(integrable, divergent, law):
+    assert decide(read(f"E({integrable}) < 0", random={"X": law}), seconds=0.3).verdict != "refuted"
+    assert decide(read(f"E({divergent}) < 0", random={"X": law})).verdict == "refuted"
+
+
+def test_the_mean_at_such_a_pole_has_its_usual_formula(separates):
+    mean = "E(log(X)/(1 - X)) == {}*(digamma(2) - digamma(3/2))"
+    separates(mean.format(-3), mean.format(3), random={"X": "Beta(2, 1/2)"})
