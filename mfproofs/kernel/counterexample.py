@@ -35,8 +35,10 @@ from mfproofs.language.tree import (
     Multiset,
     Named,
     Num,
+    Pow,
     Rel,
     all_of,
+    eq,
     for_all,
     lift,
 )
@@ -77,7 +79,8 @@ def refute(problem: Problem, point: Point, *, bits: int | None = None) -> Refuta
 
 def _is_zero(constant: Expr) -> bool:
     with attempt(_ZERO_TEST), suppress(Unsupported):
-        return scope_of(()).is_zero(constant)
+        has_roots = any(isinstance(node, Pow) or node.fields[0] == "sqrt" for node in constant.walk())
+        return scope_of(()).is_zero(constant) or (has_roots and scope_of(()).entails(eq(constant, 0)))
     return False
 
 

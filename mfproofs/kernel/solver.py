@@ -1,9 +1,9 @@
 """Polynomial facts, from z3.
 
 z3 sees only polynomials with exact rational coefficients. Anything else (a quotient, a root, a function, a sum) is
-a new real variable, with some true statements about it that are guarded by its definedness. Integers other than
-floors are relaxed to reals, but for the gap between neighbours. So every point that meets the facts gives a model,
-and `unsat` is a proof.
+a new real variable, with some true statements about it that are guarded by its definedness. Unless the question
+is linear, integers are relaxed to reals, but for the gap between neighbours. So every point that meets the facts gives
+a model, and `unsat` is a proof.
 """
 
 from collections.abc import Callable, Iterable
@@ -49,6 +49,7 @@ class Question:
     def __init__(self, is_whole: Callable[[Expr], bool]) -> None:
         self.unknowns: list[Expr] = []
         self._is_whole = is_whole
+        self._sorts: list[str] = []
         self._lines: list[str] = []
         self._texts: dict[Expr, str] = {}
         self._linear = True
@@ -60,7 +61,7 @@ class Question:
     @property
     def script(self) -> str:
         """The question in SMT-LIB, where the unknowns are `v0`, `v1` and so on."""
-        return "".join(self._lines)
+        return "".join((*map(self._declaration, range(len(self.unknowns))), *self._lines))
 
     def is_contradictory(self, units: float) -> bool:
         """Whether z3 shows, within about so much work, that the statements cannot all hold."""
@@ -129,13 +130,16 @@ class Question:
         return f"({operator} {' '.join(map(self._term, operands))})"
 
     def _unknown(self, expr: Expr, sort: str) -> str:
-        name = f"v{len(self.unknowns)}"
         self.unknowns.append(expr)
-        if isinstance(expr, Call) and expr.name == "floor":
-            self._lines.append(f"(declare-const whole_{name} Int)(define-fun {name} () Real (to_real whole_{name}))")
-        else:
-            self._lines.append(f"(declare-const {name} {sort})")
-        return name
+        self._sorts.append("Int" if sort == "Real" and self._is_whole(expr) else sort)
+        return f"v{len(self.unknowns) - 1}"
+
+    def _declaration(self, k: int) -> str:
+        if self._sorts[k] != "Int":
+            return f"(declare-const v{k} {self._sorts[k]})"
+        if self._linear:
+            return f"(declare-const n{k} Int)(define-fun v{k} () Real (to_real n{k}))"
+        return f"(declare-const v{k} Real)"
 
 
 def _number(value: Fraction) -> str:
