@@ -20,23 +20,20 @@ from functools import cache, cached_property, lru_cache, reduce
 from mfproofs.algebra import zero
 from mfproofs.algebra.context import Rewrite
 from mfproofs.algebra.definiteness import is_definite
-from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.labels import opened
 from mfproofs.algebra.normal import normal_form
-from mfproofs.algebra.polynomial import Poly, term_tree
-from mfproofs.algebra.rewriting import in_range, rewrites_of
+from mfproofs.algebra.polynomial import Poly
+from mfproofs.algebra.rewriting import rewrites_of
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import bounds
+from mfproofs.kernel import bounds, relations
 from mfproofs.kernel.entailment import Background, entailed
 from mfproofs.kernel.instances import Fact, parts_of, relevant
-from mfproofs.kernel.signs import ANY, POSITIVE, Signs, is_whole, signs
-from mfproofs.language.evaluation import constant_sign
+from mfproofs.kernel.signs import ANY, Signs, is_whole, signs
 from mfproofs.language.tree import (
     FALSE,
     FLIPPED,
     SIGNS,
     ZERO,
-    Add,
     And,
     Array,
     Call,
@@ -56,11 +53,9 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     Relation,
-    Sym,
     any_of,
     conjuncts,
     eq,
-    mul,
     negate,
     whole,
 )
@@ -110,8 +105,8 @@ class Scope:
         return scope
 
     def normal(self, expr: Expr) -> Poly:
-        if self._parent and self._index and self._index not in expr.free:
-            return self._parent.normal(expr)
+        if outer := self._outside(expr):
+            return outer.normal(expr)
         if expr not in self._forms:
             self._forms[expr] = normal_form(expr, self)
         return self._forms[expr]
@@ -123,16 +118,12 @@ class Scope:
         return False
 
     def holds(self, statement: Expr) -> bool:
-        if self._parent and self._index and self._index not in statement.free and self._parent.holds(statement):
-            return True
-        if (
-            self._index
-            and self._index not in statement.free
-            and isinstance(statement, Rel)
-            and Array in statement.kinds
-        ):
-            return statement in self.facts  # asking afresh would open the matrix's own loops, without end
-        key = (statement, self._progress.explaining)
+        if outer := self._outside(statement):
+            if outer.holds(statement):
+                return True
+            if isinstance(statement, Rel) and Array in statement.kinds:
+                return statement in self.facts  # asking afresh would open the matrix's own loops, without end
+        key = (statement, self.is_explaining)
         if key not in self._answers:
             self._answers[key] = False  # a statement is no help towards itself
             try:
@@ -153,18 +144,22 @@ class Scope:
             case Or(parts):
                 return any(map(self.evident, parts))
             case Rel(op, left, right):
-                stated = self._stated.get((left, right), ANY)
-                return stated & signs(left - right, lambda part: self._stated.get((part, ZERO), ANY)) <= SIGNS[op]
+                return self.stated(left, right) & signs(left - right, lambda part: self.stated(part, ZERO)) <= SIGNS[op]
             case Member(element, "integers"):
                 return self.is_whole(element)
             case Not(Member(Num(value), "integers")):
                 return value.denominator != 1
         return False
 
-    def entails(self, statement: Expr, units: float = GLANCE, linked: bool = True) -> bool:
-        """Whether z3 derives the statement. If `linked`, it is also told the normal form of each atom."""
-        explaining = self._progress.explaining
-        facts = [fact for fact in self._parts if not (explaining and Fold in fact.statement.kinds)]
+    def entails(
+        self, statement: Expr, units: float = GLANCE, linked: bool = True, among: Callable[[Fact], bool] = bool
+    ) -> bool:
+        """Whether z3 derives the statement from the facts `among` those given.
+
+        If `linked`, it is also told the normal form of each atom.
+        """
+        explaining = self.is_explaining
+        facts = [fact for fact in self.parts if among(fact) and not (explaining and Fold in fact.statement.kinds)]
         facts = facts if statement is FALSE else relevant(facts, statement.free)
         about = self._with_normal_form if linked and not explaining else self._about
         with suppress(Unsupported):
@@ -174,6 +169,18 @@ class Scope:
     def signs(self, expr: Expr) -> Signs:
         """The signs that the tree may have."""
         return frozenset(sign for sign, op in _AGAINST if not self.holds(Rel(op, expr, ZERO)))
+
+    def signs_by_form(self, expr: Expr) -> Signs:
+        """The signs of a tree as it stands, from those of its variables and of the terms of its sums."""
+        if outer := self._outside(expr):
+            return outer.signs_by_form(expr)
+        if expr not in self._signs:
+            self._signs[expr] = signs(expr, lambda part: relations.signs_of_leaf(part, self))
+        return self._signs[expr]
+
+    def stated(self, left: Expr, right: Expr) -> Signs:
+        """The signs that the facts, read one at a time, allow `left - right`."""
+        return self._stated.get((left, right), ANY)
 
     def is_whole(self, expr: Expr) -> bool:
         """Whether the tree is an integer by its form."""
@@ -191,14 +198,31 @@ class Scope:
     def rewriting(self) -> set[Expr]:
         return self._progress.rewriting
 
+    @property
+    def is_explaining(self) -> bool:
+        return self._progress.explaining
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """While an atom is being explained to z3, further questions leave out the facts that have sums."""
+        before, self._progress.explaining = self._progress.explaining, True
+        try:
+            yield
+        finally:
+            self._progress.explaining = before
+
+    def _outside(self, expr: Expr) -> Scope | None:
+        """The scope around this one's loop, if the tree does not depend on its index."""
+        return self._parent if self._index and self._index not in expr.free else None
+
     def _child(self, fact: Expr, index: str) -> Scope:
         if (fact, index) not in self._children:
             self._children[fact, index] = Scope(self, fact, index)
         return self._children[fact, index]
 
     @cached_property
-    def _parts(self) -> tuple[Fact, ...]:
-        return (*self._parent._parts, *parts_of(self._fact)) if self._parent and self._fact else ()
+    def parts(self) -> tuple[Fact, ...]:
+        return (*self._parent.parts, *parts_of(self._fact)) if self._parent and self._fact else ()
 
     @cached_property
     def _stated(self) -> dict[tuple[Expr, Expr], Signs]:
@@ -244,89 +268,17 @@ class Scope:
             case Member(Array() as matrix, "positive_definite"):
                 return is_definite(matrix, self)
             case Rel():
-                return not self.is_hopeless(statement) and self._relation(statement)
+                return not self.is_hopeless(statement) and relations.confirmed(statement, self)
         return self.entails(statement)
 
     def _whole_entries(self, expr: Expr) -> bool:
         return is_whole(expr, lambda part: isinstance(part, Index) and self.entails(whole(part)), lambda _: False)
 
-    def _relation(self, relation: Rel) -> bool:
-        wanted, difference = SIGNS[relation.op], relation.left - relation.right
-        if not difference.free and (sign := constant_sign(difference)) is not None:
-            return sign in wanted
-        plain = _is_plain(difference)
-        if plain and self.entails(relation, linked=False):
-            return True
-        if not plain and wanted != {0} and self.signs_by_form(difference) <= wanted:
-            return True
-        poly = self.normal(difference)
-        if 0 in wanted and zero.is_zero(poly, self):
-            return True
-        if not plain and self._signs_by_facts(poly, relation.free) <= wanted:
-            return True
-        if (plain and not self._has_hidden_atoms(relation.free)) or (wanted == {0} and MatrixOp in difference.kinds):
-            return False
-        coefficient, powers = factor(poly)
-        factored = mul((coefficient, *(term_tree(frozenset({power})) for power in powers)))
-        if signs(factored, lambda part: self._signs_of_part(part, relation, len(powers) > 1)) <= wanted:
-            return True
-        reduced = mul((coefficient, *(atom ** (1 if exponent % 2 else 2) for atom, exponent in powers if exponent)))
-        simple = all(exponent.denominator == 1 for _, exponent in powers)
-        return self.entails(Rel(relation.op, reduced if simple else factored, ZERO)) or (
-            not plain and difference.size < 100 and self.entails(relation, linked=False)
-        )
-
-    def signs_by_form(self, expr: Expr) -> Signs:
-        """The signs of a tree as it stands, from those of its variables and of the terms of its sums."""
-        if self._parent and self._index and self._index not in expr.free:
-            return self._parent.signs_by_form(expr)
-        if expr not in self._signs:
-            self._signs[expr] = signs(expr, self._signs_of_leaf)
-        return self._signs[expr]
-
-    def _signs_of_leaf(self, part: Expr) -> Signs:
-        found = self._stated.get((part, ZERO), ANY)
-        if len(found) > 1 and isinstance(part, (Fold, Index, MatrixOp)):
-            found &= bounds.by_definiteness(part, self)
-        if isinstance(part, Fold):
-            loops, body = opened(part.loops, part.body, self)
-            terms = self.under(loops).signs_by_form(body)
-            if part.kind == "prod":
-                return found & (terms | POSITIVE if -1 not in terms else ANY - ({0} - terms))
-            filled = len(terms) == 1 and any(self.holds(in_range(loops, at)) for at in bounds.witnesses(loops, self))
-            return found & (terms if filled or part.kind != "sum" else ANY if {-1, 1} <= terms else terms | {0})
-        if len(found) > 1 and isinstance(part, (Sym, Index, Add)) and _is_plain(part):
-            return found & self.signs(part)
-        return found
-
-    def _signs_by_facts(self, poly: Poly, names: frozenset[str]) -> Signs:
-        """The signs that the facts give to a normal form, where it is a multiple of the difference of their sides."""
-        found, (scale, shape) = ANY, poly.primitive()
-        for fact in () if self._progress.explaining else self.facts:
-            if isinstance(fact, Rel) and fact.free == names and not _is_plain(fact):
-                with self._explaining(), suppress(Unsupported):
-                    other_scale, other = self.normal(fact.left - fact.right).primitive()
-                    if shape and zero.is_zero(shape - other, self):
-                        found &= SIGNS[fact.op if scale * other_scale > 0 else FLIPPED[fact.op]]
-        return found
-
-    def _signs_of_part(self, part: Expr, relation: Rel, ask_sums: bool) -> Signs:
-        """The signs of a factor or an atom, asked for on the way to a relation that it is smaller than."""
-        wanted = (
-            ask_sums if isinstance(part, Add) else not part.children or isinstance(part, (Index, Call, Fold, MatrixOp))
-        )
-        return self.signs(part) if wanted and part is not relation.left else ANY
-
-    def _has_hidden_atoms(self, names: frozenset[str]) -> bool:
-        """Whether a normal form could tell z3 more about these names than the facts as they stand."""
-        facts = relevant(self._parts, names)
-        return any(Fold in fact.statement.kinds or Call in fact.statement.kinds for fact in facts)
-
     def _about(self, atom: Expr) -> tuple[Expr, ...]:
-        if self._parent and self._index and self._index not in atom.free:
-            return self._parent._about(atom)
+        if outer := self._outside(atom):
+            return outer._about(atom)
         if atom not in self._bounds:
-            with self._explaining():
+            with self.explaining():
                 if isinstance(atom, Member) or (isinstance(atom, Fold) and atom.kind == "all"):
                     proved = (atom,) if isinstance(atom, Fold) and self.holds(atom) else ()
                     self._bounds[atom] = (*proved, *bounds.of_statement(atom, self))
@@ -338,23 +290,14 @@ class Scope:
         yield from self._about(atom)
         if isinstance(atom, (Call, Const, Index, Pow, MatrixOp)) or (isinstance(atom, Fold) and atom.kind != "all"):
             form: Expr = atom
-            with self._explaining(), suppress(Unsupported):
+            with self.explaining(), suppress(Unsupported):
                 form = self.normal(atom).tree
             if form is not atom:
                 yield eq(atom, form)
 
     def _holds_aside(self, statement: Expr) -> bool:
-        with self._explaining():
+        with self.explaining():
             return self.holds(statement)
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        """While an atom is being explained to z3, further questions leave out the facts that have sums."""
-        before, self._progress.explaining = self._progress.explaining, True
-        try:
-            yield
-        finally:
-            self._progress.explaining = before
 
 
 @lru_cache(maxsize=1 << 12)
@@ -373,11 +316,6 @@ def forget() -> None:
 @cache
 def _root() -> Scope:
     return Scope()
-
-
-def _is_plain(expr: Expr) -> bool:
-    """Whether a tree is a small rational function, which z3 takes as it stands."""
-    return not {Call, Fold, Pow, MatrixOp} & expr.kinds and expr.size < 30
 
 
 def _lateness(fact: Expr) -> int:
