@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel import facts
 from mfproofs.kernel.counterexample import refute
@@ -34,7 +36,8 @@ def decide(problem: Problem, lemmas: Sequence[Problem] = (), seconds: float = 10
     """
     facts.forget()
     trial = _Trial(problem, lemmas)
-    with suppress(OutOfTime), metered(seconds):
+    # Floats only steer the search, so their overflows are no news to the user.
+    with suppress(OutOfTime), metered(seconds), np.errstate(all="ignore"):
         return trial.run(seconds * UNITS_A_SECOND)
     return trial.undecided(f"the time limit of {seconds:g} s was reached")
 
