@@ -109,10 +109,10 @@ def _of_sum(atom: Expr, loops: tuple[Loop, ...], body: Expr, context: Context) -
     for side in (1, -1):
         if inside.holds(side * body >= 0):
             yield side * atom >= 0
-            strict = inside.holds(side * body > 0)
+            sign_will_do = body.size > 4 and inside.holds(side * body > 0)
             for binding in witnesses(loops, context):
-                term = ZERO if strict and body.size > 4 else substitute(body, binding)
-                yield implies(in_range(loops, binding), side * atom > 0 if term is ZERO else side * (atom - term) >= 0)
+                bound = side * atom > 0 if sign_will_do else side * (atom - substitute(body, binding)) >= 0
+                yield implies(in_range(loops, binding), bound)
 
 
 def _of_product(atom: Expr, loops: tuple[Loop, ...], body: Expr, context: Context) -> Iterator[Expr]:

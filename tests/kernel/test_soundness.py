@@ -87,3 +87,8 @@ def test_a_logarithm_that_vanishes_at_a_pole_makes_it_integrable(integrable, div
 def test_the_mean_at_such_a_pole_has_its_usual_formula(separates):
     mean = "E(log(X)/(1 - X)) == {}*(digamma(2) - digamma(3/2))"
     separates(mean.format(-3), mean.format(3), random={"X": "Beta(2, 1/2)"})
+
+
+@pytest.mark.parametrize("total", ["sum(j for j in range(n))", "sum(0 for j in range(n))"])
+def test_a_term_that_is_0_does_not_make_a_sum_positive(separates, total):
+    separates(f"{total} >= 0", f"{total} > 0")
