@@ -4,11 +4,12 @@ A rule applies only at indices that the context proves to lie in its range.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import islice, product
 
 from mfproofs.algebra.context import Context, Rewrite
 from mfproofs.algebra.factoring import cancel, power, together
 from mfproofs.algebra.polynomial import Poly
+from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.names import rebind, substitute
 from mfproofs.language.tree import Add, Call, Expr, Fold, Index, Loop, MatrixOp, Rel, Sym, all_of, conjuncts, eq, ne
 from mfproofs.work import spend
@@ -30,15 +31,17 @@ def universals(fact: Expr, taken: frozenset[str]) -> Iterator[tuple[tuple[Loop, 
 def rewrites_of(fact: Expr, context: Context) -> Iterator[Rewrite]:
     """The rules that a fact gives, where `context` has the facts before it."""
     for loops, part in universals(fact, context.names | fact.free):
-        match part:
-            case Rel("==", Call("sqrt", (square,)), root):
-                equation = eq(square, root**2)
-            case Rel("=="):
-                equation = part
-            case _:
-                continue
-        if rule := _solved(loops, equation, context.under(loops)):
-            yield rule
+        if isinstance(part, Rel) and part.op == "==":
+            rules = (_solved(loops, equation, context.under(loops)) for equation in _readings(part))
+            yield from islice(filter(None, rules), 1)
+
+
+def _readings(equation: Rel) -> Iterator[Rel]:
+    """The equation, and what it says once a function around one side is undone: `m == tanh(h)` gives `h`."""
+    yield equation
+    for side, other in (equation.children, equation.children[::-1]):
+        if isinstance(side, Call) and (inverse := FUNCTIONS[side.name].inverse):
+            yield eq(side.args[0], inverse(other))
 
 
 def rewritten(atom: Expr, context: Context, relabel: Callable[[Expr], Poly] = Poly.atom) -> Poly:

@@ -40,6 +40,7 @@ class Function:
     - `smooth`: an open set on which it is analytic, if its domain is not one.
     - `definition`: the same function, in terms of others, on the whole domain.
     - `formula`: the same function where it is analytic, if `definition` will not do for differentiating.
+    - `inverse`: its argument, from its value.
     - `trend`, `bend`: the signs of its first and second derivatives, where they are the same on a connected domain.
     - `values`: exact values, as pairs of argument and value.
     - `reflection`: its value at x, through its value at -x.
@@ -53,6 +54,7 @@ class Function:
     definition: Callable[..., Expr] | None = None
     formula: Callable[..., Expr] | None = None
     derivative: Callable[..., Expr] | None = None
+    inverse: Callable[[Expr], Expr] | None = None
     trend: Literal[-1, 0, 1] = 0
     bend: Literal[-1, 0, 1] = 0
     values: tuple[tuple[Expr, Expr], ...] = ()
@@ -112,6 +114,7 @@ _TABLE = (
     Function(
         "exp",
         derivative=exp,
+        inverse=log,
         trend=1,
         bend=1,
         values=((ZERO, ONE),),
@@ -121,6 +124,7 @@ _TABLE = (
         "log",
         domain=lambda x: x > 0,
         derivative=lambda x: 1 / x,
+        inverse=exp,
         trend=1,
         bend=-1,
         values=((ONE, ZERO), (Const("E"), ONE)),
@@ -131,6 +135,7 @@ _TABLE = (
         domain=lambda x: x >= 0,
         smooth=lambda x: x > 0,
         definition=lambda x: x**HALF,
+        inverse=lambda y: y**2,
         trend=1,
         bend=-1,
         bounds=lambda y, x: (y >= 0, eq(y * y, x)),
@@ -196,6 +201,7 @@ _TABLE = (
     Function(
         "tanh",
         definition=lambda x: (exp(2 * x) - 1) / (exp(2 * x) + 1),
+        inverse=lambda y: call("atanh", y),
         trend=1,
         bounds=lambda y, x: (y > -1, y < 1, *_same_sign(y, x)),
     ),
@@ -224,6 +230,7 @@ _TABLE = (
         "sigmoid",
         definition=lambda x: 1 / (1 + exp(-x)),
         derivative=lambda x: call("sigmoid", x) * (1 - call("sigmoid", x)),
+        inverse=lambda y: call("logit", y),
         trend=1,
         bounds=lambda y, x: (y > 0, y < 1, *_same_sign(y - HALF, x)),
     ),

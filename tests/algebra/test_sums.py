@@ -77,6 +77,12 @@ def test_a_sum_is_differentiated_by_one_entry(separates, body, right, wrong, ass
     separates(f"diff({body}, x[i]) == {right}", f"diff({body}, x[i]) == {wrong}", ["i in range(n)", *assume])
 
 
+def test_a_fixed_point_equation_is_read_through_its_function(separates):
+    field = "sum(x[k] for k in range(n) if k != i)"
+    assume = ["i in range(n)", f"x[i] == sigmoid({field})"]
+    separates(f"logit(x[i]) == {field}", f"log(x[i]) == {field}", assume)
+
+
 def test_a_term_that_a_condition_leaves_out_need_not_be_defined(separates):
     apart = "all(x[a] != x[b] for a in range(n) for b in range(n) if a != b)"
     separates(pairs("1/(x[a] - x[b])", "a != b") + " == 0", pairs("1/(x[a] - x[b])", "a <= b") + "*0 == 0", apart)
