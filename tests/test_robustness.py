@@ -1,4 +1,4 @@
-"""Input past the limits, and calls from several threads, through the public surface."""
+"""Input past the limits, large input within them, and calls from several threads, through the public surface."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -43,6 +43,20 @@ def test_a_huge_number_within_the_limits_is_never_written_out():
     assert mf.prove("factorial(10**9) > 10**9")
     assert mf.prove("factorial(10**9) < 10**9").verdict == "refuted"
     assert str(mf.derive("factorial(10**9)")) == "factorial(1000000000)"
+
+
+def test_a_long_chain_of_assumptions_is_still_met():
+    chain = [f"x{k} < x{k + 1}" for k in range(100)]
+    assert mf.prove("x0 < x100", chain)
+    assert not mf.prove("x0 + 1 < x100", chain, timeout=0.5)
+
+
+def test_a_derivative_with_many_denominators_stays_a_sum():
+    terms = " + ".join(f"w{k}*log(1 + {k}*x**2)" for k in range(1, 41))
+    slope = mf.derive(f"diff({terms}, x)")
+    assert str(slope).count("/") == 40
+    weights = {f"w{k}": 1 for k in range(1, 41)}
+    assert slope.to_function()(x=1, **weights) == pytest.approx(sum(2 * k / (1 + k) for k in range(1, 41)))
 
 
 def test_nested_ranges_within_the_limits_end_without_a_verdict():

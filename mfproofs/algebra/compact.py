@@ -29,6 +29,7 @@ from mfproofs.language.tree import (
 )
 from mfproofs.work import spend
 
+_MOST_DENOMINATORS = 8
 _MOST_TERMS_SEARCHED = 24
 
 
@@ -78,8 +79,10 @@ def compact(poly: Poly) -> Expr:
         return add(product_tree(coefficient, ordered_powers(monomial)) for monomial, coefficient in poly)
     if (merged := _one_logarithm(poly)) is not None:
         return merged
-    coefficient, powers = factor(poly)
     options = [signed_sum(compact(Poly({monomial: c})) for monomial, c in poly.ordered)]
+    if sum(isinstance(atom, Add) for atom in poly.atoms) > _MOST_DENOMINATORS:
+        return options[0]
+    coefficient, powers = factor(poly)
     if (
         len(powers) != 1
         or powers[0][1] != 1

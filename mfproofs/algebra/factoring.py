@@ -122,8 +122,8 @@ def _irreducible(poly: Poly) -> list[tuple[Poly, int]]:
     if len(poly) == 1 or all(len(monomial) <= 1 and all(e == 1 for _, e in monomial) for monomial in poly.terms):
         return [(poly, 1)]
     shares = [dict(monomial) for monomial in poly.terms]
-    steps = {atom: _step([share[atom] for share in shares if atom in share]) for atom in poly.atoms}
-    rows = [tuple(int(share.get(atom, 0) / step) for atom, step in steps.items()) for share in shares]
+    steps = {atom: plain(_step([share[atom] for share in shares if atom in share])) for atom in poly.atoms}
+    rows = [tuple(share.get(atom, 0) // step for atom, step in steps.items()) for share in shares]
     degree = max(map(sum, rows))
     if degree > _MOST_FACTORED_DEGREE or min(map(min, rows)) < 0:
         return [(poly, 1)]

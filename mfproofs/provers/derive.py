@@ -35,6 +35,8 @@ from mfproofs.provers.matrices import without_low_rank
 from mfproofs.provers.spectra import eigenvalues
 from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
 
+_FOR_ONE_FRACTION = 200_000
+
 
 def derive(problem: Problem, seconds: float = 10) -> Expr:
     """A compact formula for `problem.claim`, equal to it wherever the assumptions hold and the rules for it apply."""
@@ -72,7 +74,7 @@ class _Derivation:
             self.entry = without_low_rank(self.entry, self.scope.facts)
 
     def best(self) -> Expr:
-        normal = cancel(self.scope.normal(self.entry)).tree
+        normal = self._normal()
         names = self._names()
         lets = [
             Named(let.name, let.brackets, let.args, body.map(lambda part: _named(part, names)))
@@ -86,6 +88,13 @@ class _Derivation:
         candidates = [form for entry in (*entries, normal) for form in self._forms(entry)]
         checked = (form for form in sorted(candidates, key=_clumsiness) if self._is_right(form))
         return next(checked, candidates[-1])
+
+    def _normal(self) -> Expr:
+        """The normal form, as one fraction unless that has too many denominators to be worth forming."""
+        poly = self.scope.normal(self.entry)
+        with attempt(_FOR_ONE_FRACTION):
+            poly = cancel(poly)
+        return poly.tree
 
     def _entry(self, expr: Expr) -> Expr:
         return lowered(Index(expr, tuple(loop.index for loop in self.loops)) if self.loops else expr, self.problem)

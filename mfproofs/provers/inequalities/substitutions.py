@@ -34,6 +34,7 @@ _MOTIONS = (
     _Motion(Expr.__add__, Expr.__sub__, Expr.__add__),
     _Motion(Expr.__sub__, Expr.__add__, Expr.__add__),
 )
+_MOST_FOR_SUBSETS = 6
 _STEP = lift(Fraction(9, 8))
 
 
@@ -53,7 +54,7 @@ def symmetries(problem: Inequality) -> Iterator[Move]:
     """Where scaling or shifting some variables only multiplies the function, one of them measures the others."""
     variables = problem.variables[::-1]
     cost = _COST if len(variables) == 2 else _COST_AMONG_MANY
-    for size in range(len(variables), 1, -1):
+    for size in range(len(variables), 1, -1) if len(variables) <= _MOST_FOR_SUBSETS else [len(variables)]:
         for pivot, *others in combinations(variables, size):
             for motion in _MOTIONS:
                 moved = {x.name: motion.moved(x, _STEP) for x in others} | {pivot.name: motion.own(pivot, _STEP)}

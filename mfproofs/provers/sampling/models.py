@@ -12,8 +12,8 @@ from mfproofs.language.tree import Sym, eq
 from mfproofs.provers.sampling.regions import Region
 from mfproofs.work import spend
 
-_MOST_VARIABLES = 24
-_STEPS = 100_000
+_MOST_VARIABLES = 256
+_LEAST_STEPS, _STEPS_A_VARIABLE = 100_000, 4_000
 _DIGITS = 80
 
 
@@ -29,11 +29,12 @@ def model(region: Region) -> Point:
         *(hypothesis for hypothesis in region.problem.hypotheses if hypothesis.free <= set(region.variables)),
     ):
         question.assume(statement)
-    spend(_STEPS / 4)
+    steps = max(_LEAST_STEPS, _STEPS_A_VARIABLE * len(region.variables))
+    spend(steps / 4)
     context = z3.Context()
     unknowns = {tree: z3.Real(f"v{place}", context) for place, tree in enumerate(question.unknowns)}
     solver = z3.Solver(ctx=context)
-    solver.set(rlimit=_STEPS)
+    solver.set(rlimit=steps)
     solver.from_string(question.script)
     solver.add([z3.IsInt(unknowns[tree]) for tree in constraints.integers if tree in unknowns])
     if solver.check() != z3.sat:
