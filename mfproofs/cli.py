@@ -29,7 +29,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
         try:
             status = super().invoke(ctx)
             sys.stdout.flush()
@@ -59,7 +59,7 @@ def main() -> None:
 def _definitions(_: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, str]:
     named: dict[str, str] = {}
     for text in texts:
-        name, *meaning = (part.strip() for part in re.split(":?=|~", text, maxsplit=1))
+        name, *meaning = (part.strip() for part in re.split(":=|==?|~", text, maxsplit=1))
         if not name or not any(meaning):
             raise click.BadParameter(f"write {option.metavar}, not {text!r}")
         if name in named:
@@ -117,12 +117,15 @@ def prove(claim: str, timeout: float, full: bool, as_json: bool, **scope: Any) -
     from mfproofs.views import rows, terminal
 
     result = api.prove(claim, timeout=timeout, **scope)
+    # The verdict does not wait for the repairs, which come last and can take much longer.
+    shown = [] if as_json else terminal.decision_rows(result.record(), full=full)
+    rows.show(shown)
     if result.seconds < timeout:
         result.repairs(timeout=timeout - result.seconds)
     if as_json:
         _print_json(result.to_dict())
     else:
-        rows.show(terminal.decision_rows(result.record(), full=full))
+        rows.show(terminal.decision_rows(result.record(), full=full)[len(shown) :])
     return {Verdict.PROVED: HOLDS, Verdict.REFUTED: FAILS}.get(result.verdict, UNDECIDED)
 
 
@@ -216,9 +219,9 @@ def report(paths: Sequence[str], only: Sequence[str], output: Path) -> int:
 
 
 @main.command()
-@click.option("--n", required=True, type=float, metavar="N", help="The number of nodes, which is even.")
-@click.option("--p", required=True, metavar="P", help="The probability of an edge within a block.")
-@click.option("--q", required=True, metavar="Q", help="The probability of an edge across the blocks.")
+@click.option("--n", "-n", required=True, type=float, metavar="N", help="The number of nodes, which is even.")
+@click.option("--p", "-p", required=True, metavar="P", help="The probability of an edge within a block.")
+@click.option("--q", "-q", required=True, metavar="Q", help="The probability of an edge across the blocks.")
 @click.option("--start", default="0.6,0.4", show_default=True, help="psi on each block, or `random` or `spectral`.")
 @click.option("--steps", default=5, show_default=True)
 @click.option("--population", is_flag=True, help="Use the expected graph, and not a sample.")
@@ -231,7 +234,7 @@ def iterate(as_json: bool, **options: Any) -> int:
     from mfproofs.sbm.tabulation import tabulate
     from mfproofs.views import rows, terminal
 
-    columns, lines = tabulate(**options)
+    columns, lines = tabulate(**options, rounded=not as_json)
     if as_json:
         _print_json({"steps": [dict(zip(columns, line, strict=True)) for line in lines]})
     else:

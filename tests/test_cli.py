@@ -1,4 +1,5 @@
 import json
+import math
 import subprocess
 import sys
 
@@ -42,6 +43,7 @@ def audit(tmp_path):
         (["-tanh(h)**2 <= 0"], 0),
         (["--assume", "-1 < x", "-x < 1"], 0),
         (["g(2) = 4", "--let", "g(x) = x^2"], 0),
+        (["t >= 0", "--let", "t == x^2"], 0),
     ],
 )
 def test_prove_exits_by_its_verdict(arguments, status):
@@ -71,6 +73,16 @@ def test_prove_prints_the_counterexample_and_a_repair():
     data = json.loads(run("prove", "(x - 3)**2 > 0", "--json").stdout)
     assert (data["verdict"], data["counterexample"], data["values"]) == ("refuted", {"x": "3"}, ["0", "0"])
     assert data["repairs"][0]["description"] in run("prove", "(x - 3)**2 > 0").stdout
+
+
+def test_the_verdict_is_printed_once_and_before_repairs_are_sought(monkeypatch):
+    monkeypatch.setattr(api.Result, "repairs", lambda self, timeout: print("seeking"))
+    lines = run("prove", "x > 0").stdout.splitlines()
+    assert (lines[0].split()[1], lines[-1], len(set(lines))) == ("refuted", "seeking", len(lines))
+
+
+def test_the_mark_of_a_verdict_survives_a_pipe_with_a_narrow_encoding():
+    assert CliRunner(charset="cp1252").invoke(main, ["prove", "x == x"]).stdout_bytes.startswith("✓".encode())
 
 
 def test_bad_input_goes_to_standard_error_without_its_control_codes():
@@ -143,6 +155,11 @@ def test_iterate_prints_a_row_for_each_step():
     assert [float(step["zeta2"]) for step in steps[::3]] == pytest.approx([0.1, 0.5])
     assert run("iterate", *model, "--start", "0.1,0.2,0.3").exit_code == 2
     assert run("iterate", "--n", 1e12, "--p", 0.4, "--q", 0.1).exit_code == 2
+
+
+def test_iterate_rounds_nothing_in_json():
+    [step] = json.loads(run("iterate", "-n", 4, "-p", 0.5, "-q", 0.2, "--steps", 0, "--json").stdout)["steps"]
+    assert float(step["logit[0]"]) == pytest.approx(math.log(1.5), rel=1e-14)
 
 
 def test_a_closed_pipe_ends_the_command_quietly(audit):

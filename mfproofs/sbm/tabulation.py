@@ -16,7 +16,17 @@ _SHOWN = 6
 
 
 def tabulate(
-    n: float, p: str, q: str, *, start: str, steps: int, population: bool, estimate: bool, digits: int | None, seed: int
+    n: float,
+    p: str,
+    q: str,
+    *,
+    start: str,
+    steps: int,
+    population: bool,
+    estimate: bool,
+    digits: int | None,
+    seed: int,
+    rounded: bool,
 ) -> tuple[list[str], list[list[str]]]:
     """The names of the columns, and a row for each iterate. The first and the last node stand for their blocks."""
     nodes = whole_number("n", n, 2, MAX_NODES)
@@ -30,7 +40,7 @@ def tabulate(
         values |= {"logit[0]": logit[0], "logit[n-1]": logit[-1], "objective": run.objective[step]}
         if estimate:
             values |= {"p": run.p[step], "q": run.q[step]}
-        table.append({"step": str(step)} | {name: _text(value, digits) for name, value in values.items()})
+        table.append({"step": str(step)} | {name: _text(value, digits, rounded) for name, value in values.items()})
     return list(table[0]), [list(line.values()) for line in table]
 
 
@@ -46,5 +56,7 @@ def _start(start: str, graph: graphs.Graph, nodes: int, seed: int) -> Any:
     return [values[0]] * (nodes // 2) + [values[-1]] * (nodes // 2)
 
 
-def _text(value: Any, digits: int | None) -> str:
-    return str(mpmath.nstr(value, digits)) if digits else f"{value:.{_SHOWN}g}"
+def _text(value: Any, digits: int | None, rounded: bool) -> str:
+    if digits:
+        return str(mpmath.nstr(value, digits))
+    return f"{value:.{_SHOWN}g}" if rounded else repr(float(value))

@@ -41,7 +41,8 @@ def plain(rows: Iterable[Row]) -> str:
 def show(rows: Iterable[Row]) -> None:
     """Print in colour and wrapped on a terminal. Anywhere else a row is one line, which can be searched and copied."""
     if not sys.stdout.isatty():
-        print(plain(rows))
+        for line in rows:
+            print(plain([line]))
         return
     from rich.console import Console
     from rich.text import Text

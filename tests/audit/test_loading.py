@@ -86,3 +86,11 @@ def test_a_path_with_nothing_to_check_is_bad_input(tmp_path, folder):
         mf.check(tmp_path)
     with pytest.raises(mf.ClaimError, match="nothing to check"):
         mf.check(folder())
+
+
+def test_a_file_saved_by_a_windows_editor_loads_from_a_path_with_spaces(tmp_path):
+    text = 'import mfproofs as mf\npaper = mf.Paper("Über λ")\npaper.result("Lemma 1").claim("a", "λ² ≥ 0")\n'
+    (tmp_path / "my paper").mkdir()
+    (tmp_path / "my paper" / "lemma one.py").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    audit = mf.check(tmp_path / "my paper")
+    assert (audit.ok, audit.papers[0].title) == (True, "Über λ")

@@ -244,7 +244,7 @@ def test_ranks_cover_arrays_with_and_without_a_shape_but_no_random_one():
             "Graph(P)",
             "Graph",
             ["P"],
-            "all(P[i, j] >= 0 and P[i, j] <= 1 for i in range(n) for j in range(i + 1, n))",
+            "all(P[k, j] >= 0 and P[k, j] <= 1 for k in range(n) for j in range(k + 1, n))",
             2,
         ),
     ],
