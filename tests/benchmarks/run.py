@@ -1,6 +1,10 @@
-"""Prints each benchmark's ratio to its peer, measured side by side: `python tests/benchmarks/run.py`."""
+"""Prints each benchmark's ratio to its peer, measured side by side; then each feature's growth.
+
+Run it as `python tests/benchmarks/run.py`.
+"""
 
 import blockmodel
+import scaling
 import symbolic
 
 
@@ -15,3 +19,6 @@ if __name__ == "__main__":
             print(
                 f"| {job} | {beside} | {ours:.3g} s | {theirs:.3g} s | {ratio(ours, theirs)} | {target} |", flush=True
             )
+    print("\n| job | size | time | ten times the size | time | growth |\n| --- | --- | --- | --- | --- | --- |")
+    for job, size, usual, larger, longer in scaling.rows():
+        print(f"| {job} | {size:,} | {usual:.2g} s | {larger:,} | {longer:.2g} s | {longer / usual:.1f} |", flush=True)
