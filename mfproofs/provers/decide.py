@@ -1,6 +1,7 @@
-"""Deciding a claim: rounds of growing effort, each a search for a counterexample and then for a proof."""
+"""Deciding a claim: searches for a counterexample and for a proof take turns, with growing effort."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -22,10 +23,20 @@ from mfproofs.provers.methods import METHODS
 from mfproofs.provers.outcome import Outcome
 from mfproofs.provers.points import admissible, plausible
 from mfproofs.provers.search import Search
-from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
+from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
 
-_FIRST_ROUND = 150_000
-_GROWTH = 5
+_SCHEDULE = (
+    (0, 75_000, 0.3),
+    (None, 150_000, 0.5),
+    (1, 375_000, 0.3),
+    (None, 750_000, 0.5),
+    (None, 2_000_000, 0.4),
+    (2, math.inf, 0.35),
+    (None, math.inf, 1),
+)
+"""For each round: the effort of its search for a counterexample, or None if it seeks a proof; the most work that it
+may take; and its greatest share of the work that is left."""
+
 _CROSS_EXAMINED = 3
 
 
@@ -54,11 +65,13 @@ class _Trial:
         return evaluable(self.problem)
 
     def run(self, units: float) -> Outcome:
-        for self.effort, allowance in enumerate(_rounds(units)):
-            if refutation := self._refutation(allowance / 2):
+        for effort, most, share in _SCHEDULE:
+            allowance = min(most, share * (units - spent()))
+            if effort is None:
+                if proof := self._proof(allowance):
+                    return self._cross_examined(proof)
+            elif refutation := self._refutation(effort, allowance):
                 return self._refuted(refutation)
-            if proof := self._proof(allowance):
-                return self._cross_examined(proof)
         self._refuse_contradiction()
         obstacle = self.obstacle or limits.obstacle(self.problem)
         return self.undecided(obstacle or "no method found a proof, and no search found a counterexample")
@@ -66,16 +79,17 @@ class _Trial:
     def undecided(self, reason: str) -> Outcome:
         searched = "expansions at exact values of the parameters"
         if is_pointwise(self.problem.claim):
-            searched = counterexamples.describe(self.problem, min(self.effort, 2))
+            searched = counterexamples.describe(self.problem, self.effort)
         return Outcome(reason=reason, tried=(*self.search.tried, searched))
 
     def _refuted(self, refutation: Refutation) -> Outcome:
         return Outcome(refutation=replace(refutation, link=as_typed(refutation.link, self.problem)))
 
-    def _refutation(self, units: float) -> Refutation | None:
+    def _refutation(self, effort: int, units: float) -> Refutation | None:
+        self.effort = effort
         with attempt(units), suppress(Unsupported):
             find = counterexamples.find if is_pointwise(self.problem.claim) else limits.find
-            return find(self.evaluable, min(self.effort, 2))
+            return find(self.evaluable, self.effort)
         return None
 
     def _proof(self, units: float) -> Proof | None:
@@ -104,12 +118,3 @@ class _Trial:
         with attempt(UNITS_A_SECOND), suppress(Unsupported):
             if not admissible(self.evaluable, 1) and self.search.solve(Goal(FALSE, facts_of(self.problem))):
                 raise ClaimError("No point meets the assumptions: they contradict each other. Check each of them.")
-
-
-def _rounds(units: float) -> Iterator[float]:
-    """The work for each round's proof search. With half as much for counterexamples, they add up to `units`."""
-    allowance, left = _FIRST_ROUND, units / 1.5
-    while left > 3 * allowance:
-        yield allowance
-        left, allowance = left - allowance, allowance * _GROWTH
-    yield left
