@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from mfproofs.errors import ClaimError
+from mfproofs.evidence.extents import implied_shapes
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
@@ -51,7 +52,7 @@ class Specification:
     @staticmethod
     def of(formula: Derived, given: Collection[str]) -> Specification:
         """An index whose name is in `given` is an input, not an axis."""
-        problem = formula.problem
+        problem = replace(formula.problem, shapes={**implied_shapes(formula.problem), **formula.problem.shapes})
         facts = [fact for assumption in problem.assumptions for fact in conjuncts(assumption)]
         ranges = {
             fact: Loop(fact.element, fact.args[0], fact.args[1], TRUE)

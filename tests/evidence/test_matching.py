@@ -136,3 +136,11 @@ def test_a_function_that_returns_nothing_has_the_wrong_shape():
 def test_bad_input_names_its_cause(function, formula, options, message):
     with pytest.raises(mf.ClaimError, match=message):
         mf.assert_matches(function, formula, **{"examples": 20} | options)
+
+
+@pytest.mark.parametrize("pairs", ["for i in range(j)", "for i in range(n) if i < j"])
+def test_code_for_a_sum_over_pairs_gets_a_square_matrix(pairs):
+    formula = f"sum(M[i, j] for j in range(n) {pairs})"
+    assert mf.assert_matches(lambda M: np.sum(M * np.tri(len(M), k=-1).T), formula, examples=50).verdict == "supported"
+    with pytest.raises(mf.Mismatch, match="wrong formula"):
+        mf.assert_matches(lambda M: np.sum(M * np.tri(len(M), k=-1)), formula, examples=50)

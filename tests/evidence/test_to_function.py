@@ -69,6 +69,12 @@ def test_a_name_that_a_derivative_has_lost_can_still_be_a_parameter():
     assert mf.derive("diff(a*b, a)").to_function("a", "b")([1, 2], 5).tolist() == [5, 5]
 
 
+def test_an_undeclared_array_is_as_long_as_its_size_even_if_its_last_entry_is_never_read():
+    assert mf.to_function("sum(u[j] for j in range(i))", assume="i in range(n)")([1, 2, 4]).tolist() == [0, 1, 3]
+    assert mf.to_function("sum(M[i, j] for i in range(n) for j in range(i))")(np.ones((3, 3))) == 3
+    assert mf.to_function("u[i + 1] - u[i]", assume="i in range(n - 1)")([1, 2, 4]).tolist() == [1, 2]
+
+
 def test_every_digit_asked_for_is_right_even_after_cancellation():
     values = mf.to_function("exp(x) - 1 - x", digits=60)(["1e-40", 1])
     assert mpmath.mp.dps == 15
