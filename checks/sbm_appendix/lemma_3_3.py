@@ -89,7 +89,8 @@ noise = recovery.experiment(
     "At a fixed density, the largest |r| is O_P(t·log n/√n), by exact binomial tails.",
     lambda: mf.order_in_probability(draws.largest_noise, "O_P(n*log(n)/sqrt(n))", wrong="n/sqrt(n)"),
     rests_on=union,
-    about="The table shows n·r/(4t). The text drops the factor t, which the margin needs when t is small.",
+    about="The table shows n·r/(4t). The text drops the factor t, which the margin needs when t is small. "
+    "The law of the maximum treats the rows, any two of which share one entry, as independent.",
 )
 
 PRODUCT = "(k1 + k2 + r1)*(k1 - k2 + r2)"

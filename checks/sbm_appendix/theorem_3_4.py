@@ -66,6 +66,7 @@ sample.experiment(
     "A9-union-sparse",
     "With ρ = log² n/n, the largest noise is O_P(√(nρ)·log n), by exact binomial tails.",
     lambda: mf.order_in_probability(draws.largest_sparse_noise, "O_P(log(n)**2)", wrong="log(n)"),
+    about="The law of the maximum treats the rows, any two of which share one entry, as independent.",
 )
 dominates = sample.experiment(
     "T34-signal-dominates",
