@@ -7,9 +7,10 @@ from mfproofs.kernel.induction import induction
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import Call, Expr, Index, Loop, Pow, Rel, Sym
+from mfproofs.provers.cases import lower_bound
 from mfproofs.provers.search import Search
 
-_LARGEST_START = 12
+_STARTS = range(13)
 
 
 def by_induction(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -18,10 +19,7 @@ def by_induction(goal: Goal, search: Search) -> Iterator[Reduction]:
     scope = scope_of(goal.facts)
     counted = dict.fromkeys(name for node in goal.claim.walk() for part in _counts(node) for name in sorted(part.free))
     for variable in (Sym(name) for name in counted if name in goal.claim.free and scope.is_whole(Sym(name))):
-        start = -1
-        while start < _LARGEST_START and scope.holds(variable >= start + 1):
-            start += 1
-        if start >= 0:
+        if (start := lower_bound(variable, _STARTS, scope)) is not None:
             yield induction(goal, variable, start)
 
 

@@ -44,9 +44,11 @@ from mfproofs.language.tree import (
     negate,
 )
 from mfproofs.provers import counterexamples
+from mfproofs.provers.cases import possible
 from mfproofs.provers.points import admissible
 from mfproofs.provers.search import Search
 from mfproofs.provers.sequences import periods, sequences
+from mfproofs.provers.trees import is_call
 from mfproofs.work import attempt
 
 Cases: TypeAlias = tuple[Expr, ...]
@@ -134,9 +136,9 @@ def _open_cases(question: Question, scope: Scope) -> Cases:
     """The question's cases, or first those of an absolute value in it, which the normal form then drops."""
     first = question.cases[0]
     for node in first.walk():
-        if isinstance(node, Call) and node.name == "abs" and node.free <= first.free:
-            [inside] = node.args
-            cases = tuple(case for case in (inside > 0, inside < 0, eq(inside, 0)) if not scope.holds(negate(case)))
+        if is_call(node, "abs") and node.free <= first.free:
+            [inside] = node.children
+            cases = possible((inside > 0, inside < 0, eq(inside, 0)), scope)
             if len(cases) > 1:
                 return cases
     return question.cases

@@ -31,10 +31,12 @@ from mfproofs.language.tree import (
     ne,
     negate,
 )
+from mfproofs.provers.cases import lower_bound, possible
 from mfproofs.provers.search import Search
+from mfproofs.provers.trees import index_names
 from mfproofs.work import remaining
 
-_MOST_SMALL_SIZES = 3
+_SMALL_SIZES = range(3)
 
 
 def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -93,7 +95,7 @@ def by_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
             _choices(scope.normal(goal.claim.left - goal.claim.right).tree, goal.free, scope), None
         )
         if choice:
-            yield logic.cases(goal, [case for case in choice if not scope.holds(negate(case))])
+            yield logic.cases(goal, possible(choice, scope))
 
 
 def by_assumed_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -136,11 +138,9 @@ def by_finite_values(goal: Goal, search: Search) -> Iterator[Reduction]:
 def by_small_size(goal: Goal, search: Search) -> Iterator[Reduction]:
     """The least value of a size is set apart, since a sum over pairs is empty there."""
     scope = scope_of(goal.facts)
-    loops = (node for node in goal.claim.walk() if isinstance(node, Loop))
-    for size in dict.fromkeys(
-        loop.stop for loop in loops if isinstance(loop.stop, Sym) and loop.stop.name in goal.free
-    ):
-        least = next((k for k in reversed(range(_MOST_SMALL_SIZES)) if scope.holds(size >= k)), None)
+    stops = dict.fromkeys(node.stop for node in goal.claim.walk() if isinstance(node, Loop))
+    for size in (stop for stop in stops if isinstance(stop, Sym) and stop.name in goal.free):
+        least = lower_bound(size, _SMALL_SIZES, scope)
         if least is not None and not scope.holds(size > least) and scope.is_whole(size):
             yield logic.cases(goal, (eq(size, least), size >= least + 1))
 
@@ -151,7 +151,7 @@ def _as_conjunction(statement: Expr) -> Expr:
 
 def _choices(expr: Expr, free: frozenset[str], scope: Scope) -> Iterator[tuple[Expr, ...]]:
     """The open choices in a tree, the innermost first. Those on a bound index are left alone."""
-    bound = {node.index.name for node in expr.walk() if isinstance(node, Loop)}
+    bound = index_names(node for node in expr.walk() if isinstance(node, Loop))
     found = (choice for node in expr.walk() for choice in _choices_at(node, scope))
     for choice in sorted(found, key=lambda choice: bool({If, Call} & choice[0].kinds) and choice[0].size):
         if choice[0].free <= free - bound and not any(map(scope.holds, choice)):

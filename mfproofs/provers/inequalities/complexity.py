@@ -8,7 +8,9 @@ from functools import lru_cache
 
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly, read
+from mfproofs.language.entries import free_in
 from mfproofs.language.tree import Add, Call, Const, Div, Expr, Mul, Num, Pow, call
+from mfproofs.provers.trees import is_call
 
 GAIN = 2
 """About what one derivative takes off the complexity, so that other moves compare fairly with descents."""
@@ -56,7 +58,7 @@ def degree(expr: Expr) -> float:
 
 def entanglement(poly: Poly) -> int:
     functions = frozenset().union(*map(functions_in, poly.atoms))
-    outside = frozenset().union(*(atom.free for atom in poly.atoms if not functions_in(atom)))
+    outside = free_in(*(atom for atom in poly.atoms if not functions_in(atom)))
     uses = (sum(name in function.free for function in functions) + (name in outside) for name in poly.free)
     return sum(count - 1 for count in uses)
 
@@ -78,7 +80,3 @@ def weight(poly: Poly) -> float:
 def complexity(poly: Poly) -> float:
     """The weight of all factors of the numerator."""
     return sum(weight(read(atom)) for atom, exponent in factor(poly).powers if exponent > 0 and isinstance(atom, Add))
-
-
-def is_call(atom: Expr, *names: str) -> bool:
-    return isinstance(atom, Call) and atom.name in names

@@ -22,11 +22,12 @@ from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
 from mfproofs.language.names import substitute
 from mfproofs.language.tree import TRUE, Expr, Rel, Sym, conjuncts, ne
-from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, is_call
+from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in
 from mfproofs.provers.inequalities.forms import Form, core, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import uniform
 from mfproofs.provers.inequalities.places import crossings, landmarks, steady_until
+from mfproofs.provers.trees import is_call
 
 _FOR_A_QUOTIENT = 0.9
 _MOST_AT_A_ZERO = 3.5

@@ -17,11 +17,13 @@ from mfproofs.kernel.approaches import sign_near
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne, negate
-from mfproofs.provers.inequalities.complexity import functions_in, is_analytic, is_call
+from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne
+from mfproofs.provers.cases import possible
+from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.forms import Form, Powers, core
 from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.provers.trees import is_call
 
 
 class Move(NamedTuple):
@@ -33,7 +35,7 @@ class Move(NamedTuple):
 
 def split(goal: Goal, x: Expr, point: Expr) -> Iterator[Reduction]:
     """The cases in which `x` is below, above and at a point, if more than one can occur."""
-    cases = [case for case in (x < point, x > point, eq(x, point)) if not scope_of(goal.facts).holds(negate(case))]
+    cases = possible((x < point, x > point, eq(x, point)), scope_of(goal.facts))
     if len(cases) > 1:
         yield logic.cases(goal, cases)
 

@@ -22,12 +22,13 @@ from mfproofs.kernel.monotonicity import INFINITIES, End, Side
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import OO, TRUE, Add, Call, Div, Expr, Fold, Index, Rel, Sym
-from mfproofs.provers.inequalities.complexity import functions_in, is_call
+from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.sampling.draws import Mix
 from mfproofs.provers.sampling.layouts import Layout
 from mfproofs.provers.sampling.regions import Region
 from mfproofs.provers.sampling.slack import Gauge
+from mfproofs.provers.trees import is_call
 from mfproofs.work import spend
 
 Floats: TypeAlias = NDArray[np.float64]

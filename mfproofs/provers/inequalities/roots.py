@@ -10,7 +10,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.language.functions import exp, log, sqrt
 from mfproofs.language.tree import ZERO, Call, Expr, Sym, call
-from mfproofs.provers.inequalities.complexity import is_call
+from mfproofs.provers.trees import is_call
 
 _INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "log": lambda y: (exp(y),),

@@ -1,6 +1,6 @@
 """From a goal as it comes to one about real variables alone, each of which occurs in the claim."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
@@ -28,13 +28,15 @@ from mfproofs.language.tree import (
     eq,
     negate,
 )
-from mfproofs.provers.inequalities.complexity import functions_in, is_analytic, is_call
+from mfproofs.provers.cases import lower_bound
+from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality
 from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
 from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.provers.trees import connected, is_call
 
 _NOT_SCALAR = frozenset({Index, Fold, MatrixOp, Member, Limit, Order})
-_MOST_LEAST = 6
+_SMALL_INTEGERS = range(-1, 6)
 
 
 def is_scalar(goal: Goal) -> bool:
@@ -47,8 +49,8 @@ def as_reals(goal: Goal) -> Iterator[Reduction]:
     facts = [part for fact in goal.facts for part in _for_reals(fact, scope) if _NOT_SCALAR.isdisjoint(part.kinds)]
     yield comparisons.instance(goal, Goal(goal.claim).asking(goal.claim, *_linked(goal.claim, facts)), {})
     for n in filter(scope.is_whole, map(Sym, sorted(goal.claim.free))):
-        least = next((k for k in reversed(range(-1, _MOST_LEAST)) if scope.holds(n >= k)), None)
-        if least is not None and least < _MOST_LEAST - 1:
+        least = lower_bound(n, _SMALL_INTEGERS, scope)
+        if least is not None and least < _SMALL_INTEGERS[-1]:
             yield logic.cases(goal, (eq(n, least), n >= least + 1))
 
 
@@ -109,7 +111,7 @@ def projection(problem: Inequality) -> Iterator[Reduction]:
         return
     claims = (claim for claim in (goal.claim, Rel(problem.op, problem.function.tree, ZERO)) if claim.free == needed)
     claim = min(claims, key=lambda claim: claim.size)
-    facts = _linked(claim, list(goal.facts))
+    facts = _linked(claim, goal.facts)
     while spare := sorted(all_of(facts).free - needed):
         facts = _linked(claim, _without(Sym(spare[0]), facts))
     yield comparisons.instance(goal, Goal(claim).asking(claim, *facts), {})
@@ -149,12 +151,8 @@ def _without_factors(fact: Expr, x: Sym, land: Landscape) -> Expr:
     return simpler if rest.free and land.scope.holds(simpler) else fact
 
 
-def _linked(claim: Expr, facts: list[Expr]) -> list[Expr]:
-    """The facts that share a name with the claim, or with another such fact."""
-    names = claim.free
-    while (wider := names.union(*(fact.free for fact in facts if fact.free & names))) != names:
-        names = wider
-    return [fact for fact in facts if fact.free & names]
+def _linked(claim: Expr, facts: Sequence[Expr]) -> list[Expr]:
+    return connected(facts, claim.free, lambda fact: fact.free)
 
 
 def _for_reals(fact: Expr, scope: Scope) -> tuple[Expr, ...]:

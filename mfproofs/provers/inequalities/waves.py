@@ -7,8 +7,9 @@ from mfproofs.kernel import comparisons
 from mfproofs.kernel.proof import Reduction
 from mfproofs.language.names import replace
 from mfproofs.language.tree import ONE, ZERO, Expr, Rel, call
-from mfproofs.provers.inequalities.complexity import entanglement, is_call
+from mfproofs.provers.inequalities.complexity import entanglement
 from mfproofs.provers.inequalities.inequality import Inequality
+from mfproofs.provers.trees import is_call
 
 _MOST_ANGLES = 4
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from mfproofs.algebra.derivatives import partial
+from mfproofs.algebra.tidy import unnamed
 from mfproofs.errors import Unsupported
 from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.problem import Problem
@@ -52,14 +53,10 @@ def _stationary(problem: Problem) -> Iterator[Expr]:
     """Where the sides of a strict inequality touch without crossing, their slopes are equal."""
     for link in conjuncts(problem.claim):
         if isinstance(link, Rel) and link.op in ("<", ">") and link.kinds.isdisjoint((Fold, Diff, MatrixOp, Index)):
-            gap = _unnamed(link.left - link.right)
+            gap = unnamed(link.left - link.right)
             for name in sorted(gap.free - problem.ranks.keys()):
                 with suppress(Unsupported):
                     yield eq(partial(gap, Sym(name)), 0)
-
-
-def _unnamed(expr: Expr) -> Expr:
-    return _unnamed(expr.body) if isinstance(expr, Named) else expr.map(_unnamed)
 
 
 def _equations(node: Expr, loops: tuple[Loop, ...], seen: set[tuple[Expr, tuple[Loop, ...]]]) -> Iterator[Expr]:

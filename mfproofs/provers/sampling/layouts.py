@@ -35,6 +35,7 @@ from mfproofs.language.tree import (
     conjuncts,
     negate,
 )
+from mfproofs.provers.trees import index_names, only_where, unconditioned
 
 _NEARBY = np.arange(-12, 13)
 _LONGEST_AXIS = 100_000
@@ -72,7 +73,7 @@ class Layouts:
         in_order = (node.name for node in everything.walk() if isinstance(node, Sym))
         self.names = [name for name in in_order if name in everything.free and name not in problem.random]
         reads = list(dict.fromkeys(_reads(everything, (), set())))
-        discrete = {name for read in reads for name in Array(_bare(read.loops), read.integer).free}
+        discrete = {name for read in reads for name in Array(unconditioned(read.loops), read.integer).free}
         facts = [fact for hypothesis in problem.hypotheses for fact in conjuncts(hypothesis)]
         ranged = {fact.element for fact in facts if isinstance(fact, Member) and fact.space == "range"}
         lengths = {name for read in reads if read.array is None for name in read.integer.free}
@@ -148,7 +149,7 @@ class Layouts:
                 if not Array(loops, ZERO).free <= values.keys():
                     continue
                 inner, _, taken = here.entering(loops)
-                known = {*values, *(loop.index.name for loop in loops)}
+                known = {*values, *index_names(loops)}
                 for read in (read for read in reads if read.integer.free <= known):
                     integers, defined = inner.integers(read.integer)
                     is_regular &= everywhere(np.where(taken == HOLDS, defined, HOLDS))
@@ -166,20 +167,14 @@ class Layouts:
 
     def _decidable(self, loops: tuple[Loop, ...]) -> tuple[Loop, ...]:
         """The loops, without the conditions that a layout does not settle."""
-        known = self._fixed | {loop.index.name for loop in loops}
-        return tuple(
-            loop if loop.where.free <= known else Loop(loop.index, loop.start, loop.stop, TRUE) for loop in loops
-        )
+        known = self._fixed | index_names(loops)
+        return tuple(loop if loop.where.free <= known else only_where(loop, TRUE) for loop in loops)
 
 
 def _large_constants(facts: Sequence[Expr]) -> list[int]:
     constants = (node for node in all_of(facts).walk() if not node.free and isinstance(node, (Num, Pow, Mul)))
     values = (evaluate(constant, {}, FLOATS) for constant in constants)
     return [int(value) for value in values if _NEARBY[-1] < value < LARGEST_INDEX]
-
-
-def _bare(loops: tuple[Loop, ...]) -> tuple[Loop, ...]:
-    return tuple(Loop(loop.index, loop.start, loop.stop, TRUE) for loop in loops)
 
 
 def _guard(test: Expr) -> Loop:
@@ -202,9 +197,9 @@ def _reads(node: Expr, loops: tuple[Loop, ...], seen: set[tuple[Expr, tuple[Loop
             for place, loop in enumerate(own):
                 outside = loops + own[:place]
                 yield from (_Read(outside, bound) for bound in (loop.start, loop.stop) if bound.free)
-                parts += [(loop.start, outside), (loop.stop, outside), (loop.where, outside + _bare((loop,)))]
+                parts += [(loop.start, outside), (loop.stop, outside), (loop.where, outside + unconditioned((loop,)))]
             if isinstance(node, Fold) and node.kind in ("max", "min"):
-                yield _Read(loops, Fold("max", own if _is_plain(own) else _bare(own), ZERO), "")
+                yield _Read(loops, Fold("max", own if _is_plain(own) else unconditioned(own), ZERO), "")
         case If(test, then, otherwise):
             parts = [(test, loops), (then, (*loops, _guard(test))), (otherwise, (*loops, _guard(negate(test))))]
         case At(variable, value, body):

@@ -10,7 +10,6 @@ from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
-from mfproofs.kernel.instances import parts_of
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.names import fresh, rebind, replace, substitute
 from mfproofs.language.tree import (
@@ -32,6 +31,7 @@ from mfproofs.language.tree import (
     ne,
 )
 from mfproofs.provers.sums.parts import folds_in, is_defined
+from mfproofs.provers.trees import index_names, only_where, span
 
 _MOST_LOOPS = 4
 _MOST_PIECES = 16
@@ -56,7 +56,7 @@ class Piece(NamedTuple):
         """The product, as a multiple sum."""
         taken = self.total.free | other.total.free
         loops, body = rebind(self.loops, self.body, taken)
-        more, factor = rebind(other.loops, other.body, taken | {loop.index.name for loop in loops})
+        more, factor = rebind(other.loops, other.body, taken | index_names(loops))
         return Piece(scaled(self.scale, other.scale), loops + more, body * factor)
 
 
@@ -138,11 +138,11 @@ def one_apart(form: Form, scope: Scope) -> Iterator[Form]:
     first, *others = sums[0].loops
     if first.where is not TRUE or len(others) > 1 or any(loop.children[1:] != first.children[1:] for loop in others):
         return
-    for index in [None] if others else free_indices(first, scope):
+    for index in [None] if others else _free_indices(first, scope):
         pieces = []
         for piece in sums:
             (*outer, last), body = rebind(piece.loops, piece.body, scope.names)
-            apart = Loop(last.index, last.start, last.stop, ne(last.index, index or outer[0].index))
+            apart = only_where(last, ne(last.index, index or outer[0].index))
             pieces.append(Piece(piece.scale, (*outer, apart), body))
         rest = scope.normal(add(piece.total for piece in form) - add(piece.total for piece in pieces))
         yield *pieces, Piece(rest.tree)
@@ -172,16 +172,16 @@ def constant_of(form: Form) -> Expr:
 
 def assumed_sums(scope: Scope) -> Iterator[Piece]:
     """The sums that the facts speak of. One about every row gives the rows that have a free index."""
-    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
+    for loops, statement, *_ in scope.parts:
         for total in folds_in(statement, "sum") if len(loops) <= 1 else ():
-            rows = [{loops[0].index.name: index} for index in free_indices(loops[0], scope)] if loops else [{}]
+            rows = [{loops[0].index.name: index} for index in _free_indices(loops[0], scope)] if loops else [{}]
             yield from (piece_of(substitute(total, row)) for row in rows)
 
 
-def free_indices(loop: Loop, scope: Scope) -> list[Expr]:
+def _free_indices(loop: Loop, scope: Scope) -> list[Expr]:
     """What the facts put in the loop's range."""
     ranges = (fact for fact in scope.facts if isinstance(fact, Member) and fact.space == "range")
-    return [fact.element for fact in ranges if fact.args == (loop.start, loop.stop)]
+    return [fact.element for fact in ranges if fact.args == span(loop)]
 
 
 def _linear(expr: Expr, reading: Callable[[Expr], Form]) -> Form:

@@ -12,12 +12,13 @@ from mfproofs.algebra.compact import signed_sum
 from mfproofs.algebra.factoring import cancel, power
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Exchange, Loops
-from mfproofs.kernel.instances import parts_of
 from mfproofs.kernel.proof import Goal
+from mfproofs.language.entries import free_in
 from mfproofs.language.names import rebind, substitute
 from mfproofs.language.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of, for_all
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums, constant_of, piece_of, scaled
 from mfproofs.provers.sums.parts import folds_in, is_defined
+from mfproofs.provers.trees import index_names, only_where, span, unconditioned
 
 _MOST_PLACEMENTS = 4
 _LETTERS = ("i", "j", "k", "l", "a", "b", "c")
@@ -38,10 +39,6 @@ class Weight(NamedTuple):
     given: Loop | None = None
 
 
-def span(loop: Loop) -> tuple[Expr, Expr]:
-    return loop.start, loop.stop
-
-
 def frames(form: Form, scope: Scope) -> Iterator[Loops]:
     """Loops under which to gather, with fresh indices: all that the sums have, and then each one alone."""
     longest, *others = sorted((piece.loops for piece in form), key=len, reverse=True)
@@ -52,16 +49,15 @@ def frames(form: Form, scope: Scope) -> Iterator[Loops]:
             if needed > sum(span(present) == span(loop) for present in whole) and _is_fixed(loop, loops):
                 whole.append(loop)
     alone = {span(loop): [loop] for loop in whole if _is_fixed(loop, whole) and len(whole) > 1}
-    taken = scope.names.union(*(piece.total.free for piece in form))
+    taken = scope.names | free_in(*(piece.total for piece in form))
     for chosen in (whole, *alone.values()):
-        plain = tuple(Loop(loop.index, loop.start, loop.stop, TRUE) for loop in chosen)
-        yield rebind(plain, ONE, taken, _LETTERS)[0]
+        yield rebind(unconditioned(chosen), ONE, taken, _LETTERS)[0]
 
 
 def weights(form: Form, goal: Goal) -> Iterator[Weight]:
     """The weights other than equal shares: rows that add up to 1, and positive rows and sums over their totals."""
     scope = scope_of(goal.facts)
-    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
+    for loops, statement, *_ in scope.parts:
         for row in map(piece_of, folds_in(statement, "sum") if len(loops) == 1 else ()):
             if _is_simple(row) and scope.under(loops).is_zero(row.total - 1):
                 yield Weight(row.loops[0], row.body, loops[0])
@@ -98,7 +94,7 @@ def gatherings(form: Form, frame: Loops, weight: Weight | None, goal: Goal) -> I
 
 def placed(piece: Piece, frame: Loops, weight: Weight | None) -> Iterator[Gathered]:
     """The piece as a sum over the frame, to which its conditions are added."""
-    loops, body = rebind(piece.loops, piece.body, piece.total.free | {loop.index.name for loop in frame}, _LETTERS)
+    loops, body = rebind(piece.loops, piece.body, piece.total.free | index_names(frame), _LETTERS)
     may_stay_inside = weight and weight.given and len(frame) == len(loops) == 1
     for matching in (*_matchings(loops, frame, {}), *([{}] if may_stay_inside else [])):
         indices = _indices(matching)
@@ -111,10 +107,9 @@ def placed(piece: Piece, frame: Loops, weight: Weight | None) -> Iterator[Gather
         for missing in (loop for loop in frame if loop not in matching.values()):
             term = scaled(_share(missing, renamed, weight), term)
         conditions = all_of(loop.where for loop in renamed if loop not in inner)
-        if conditions.free.intersection(loop.index.name for loop in inner):
+        if conditions.free & index_names(inner):
             term, conditions = If(conditions, term, ZERO), TRUE
-        last = Loop(frame[-1].index, *span(frame[-1]), conditions)
-        yield Gathered((*frame[:-1], last), Piece(piece.scale, inner, term).total)
+        yield Gathered((*frame[:-1], only_where(frame[-1], conditions)), Piece(piece.scale, inner, term).total)
 
 
 def unconditional(gathered: Gathered) -> Expr:

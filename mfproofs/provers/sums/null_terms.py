@@ -8,10 +8,10 @@ from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.functions import exp
 from mfproofs.language.tree import ONE, Expr, Fold, Sym
-from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums
-from mfproofs.provers.sums.gathering import Gathered, placed, span, unconditional
+from mfproofs.provers.sums.gathering import Gathered, placed, unconditional
 from mfproofs.provers.sums.parts import is_defined, numbers_in
+from mfproofs.provers.trees import index_names, is_call, span
 
 _MOST = 120
 
@@ -53,7 +53,7 @@ def _monomials(*polys: Poly) -> list[Poly]:
 def _from_logarithms(gathered: Gathered, scope: Scope) -> Iterator[Piece]:
     """For a term `w*log(u)`, the sums of `w`, `w*u` and `w/u`, which tangents bring in, if their values are plain."""
     inside = scope.under(gathered.loops)
-    indices = {loop.index.name for loop in gathered.loops}
+    indices = index_names(gathered.loops)
 
     def is_weight(atom: Expr) -> bool:
         return bool(atom.free & indices) and not is_call(atom, "log")

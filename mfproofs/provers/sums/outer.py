@@ -29,10 +29,10 @@ from mfproofs.language.tree import (
     mul,
     ne,
 )
-from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.parts import folds_in, shows
 from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.provers.trees import index_names, is_call
 
 
 def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -141,7 +141,7 @@ def _closed_parts(expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[E
     if not expr.free & bound:
         yield expr
     if Fold in expr.kinds:
-        inside = bound.union(loop.index.name for loop in expr.loops) if isinstance(expr, Fold) else bound
+        inside = bound | index_names(expr.loops) if isinstance(expr, Fold) else bound
         yield from (part for child in expr.children for part in _closed_parts(child, inside))
 
 

@@ -21,10 +21,10 @@ from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import sqrt
 from mfproofs.language.names import rebind, replace, substitute
-from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Loop, Rel, Sym, all_of, any_of, eq, mul, ne
-from mfproofs.provers.inequalities.complexity import is_call
+from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Rel, Sym, all_of, any_of, eq, mul, ne
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.parts import entries_in, shows
+from mfproofs.provers.trees import index_names, is_call, only_where
 
 _MOST_FACTORS = 8
 _MOST_SQUARED = 6
@@ -54,7 +54,7 @@ class Family:
     """Some terms under the same loops, whose indices are fresh."""
 
     def __init__(self, goal: Goal, loops: Loops, terms: list[Expr]) -> None:
-        self._loops, self._indices = loops, {loop.index.name for loop in loops}
+        self._loops, self._indices = loops, index_names(loops)
         self._inside, self._scope = folds.at_an_index(goal, loops, TRUE), scope_of(goal.facts).under(loops)
         self._second = rebind(loops, ONE, goal.free | self._indices, ("j", "k", "l", "a", "b"))[0]
         self._entries = entries_in(*terms)
@@ -84,7 +84,7 @@ class Family:
             self._kinds.update(kind for term in self._terms for kind in self._kinds_in(sign * term))
         *outer, last = self._second
         apart = any_of(ne(one.index, other.index) for one, other in zip(self._loops, self._second, strict=True))
-        loops = (*self._loops, *outer, Loop(last.index, last.start, last.stop, all_of((last.where, apart))))
+        loops = (*self._loops, *outer, only_where(last, all_of((last.where, apart))))
         familiar = filter(self._is_familiar, dict.fromkeys((*self._products[1:], *self._summands[1:])))
         for g, h in combinations_with_replacement(list(familiar), 2):
             if self._is_familiar(g * h):

@@ -1,5 +1,7 @@
 """Which goals the methods for sums take up."""
 
+from collections.abc import Set
+
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import is_pointwise
@@ -37,7 +39,7 @@ def bounds_sums(goal: Goal, search: Search) -> bool:
     return op != "==" and not (is_sign and scope_of(goal.facts).signs_by_form(difference) <= SIGNS[op])
 
 
-def runs_with(expr: Expr, indices: set[str]) -> bool:
+def runs_with(expr: Expr, indices: Set[str]) -> bool:
     """Whether a fold in the tree depends on one of these indices."""
     return any(fold.free & indices for fold in folds_in(expr, "sum", "prod", "max", "min"))
 

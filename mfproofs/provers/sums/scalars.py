@@ -8,7 +8,7 @@ from mfproofs.algebra.rewriting import in_range
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
-from mfproofs.kernel.instances import parts_of, slots
+from mfproofs.kernel.instances import slots
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.names import fresh, substitute
 from mfproofs.language.tree import (
@@ -32,6 +32,7 @@ from mfproofs.provers.search import Search
 from mfproofs.provers.sums import tangents
 from mfproofs.provers.sums.forms import piece_of
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
+from mfproofs.provers.trees import connected
 from mfproofs.work import attempt
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}
@@ -114,12 +115,12 @@ def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr
         found += _same_entries(entries)
     if generous:
         found += _terms_within_sums(entries, folds, goal)
-    return _connected(list(dict.fromkeys(found)), [*parts, *numbers_in(goal.claim)])
+    return _bearing_on(list(dict.fromkeys(found)), [*parts, *numbers_in(goal.claim)])
 
 
 def instances(entries: list[Index], scope: Scope) -> Iterator[Expr]:
     """The facts about every index, at the indices where these entries read their arrays."""
-    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
+    for loops, statement, *_ in scope.parts:
         if loops and Fold not in statement.kinds:
             yield from _at_entries(loops, statement, entries, scope)
 
@@ -176,12 +177,7 @@ def _terms_within_sums(entries: list[Index], folds: list[Fold], goal: Goal) -> I
     return (bound for bound in bounds if shows(goal, bound) and is_defined(bound, goal))
 
 
-def _connected(facts: list[Expr], numbers: list[Expr]) -> list[Expr]:
+def _bearing_on(facts: list[Expr], numbers: list[Expr]) -> list[Expr]:
     """The facts that reach these numbers through others that they share. An index is reached only by its own name."""
     indices = {index for part in parts_in(*facts, *numbers) if isinstance(part, Index) for index in part.indices}
-    facts = [fact for fact in facts if {*numbers_in(fact)} & indices <= {*numbers}]
-    reached, chosen = set(numbers), set[Expr]()
-    while more := {fact for fact in facts if fact not in chosen and {*numbers_in(fact)} & reached}:
-        chosen |= more
-        reached = reached.union(*map(numbers_in, more))
-    return [fact for fact in facts if fact in chosen]
+    return connected([fact for fact in facts if {*numbers_in(fact)} & indices <= {*numbers}], numbers, numbers_in)

@@ -10,16 +10,17 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.tree import Expr, Loop, ne
+from mfproofs.language.tree import Expr, ne
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.forms import Piece, assumed_sums, piece_of
-from mfproofs.provers.sums.gathering import frames, placed, span, unconditional
+from mfproofs.provers.sums.gathering import frames, placed, unconditional
 from mfproofs.provers.sums.multipliers import positive_combination
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, parts_in
 from mfproofs.provers.sums.relations import Family, Relation
 from mfproofs.provers.sums.relevance import bounds_sums
 from mfproofs.provers.sums.tangents import BY_SOLVER
+from mfproofs.provers.trees import only_where, span
 from mfproofs.work import remaining
 
 _MOST_TRIED_ALONE = 6
@@ -118,4 +119,4 @@ def _less_one_index(frame: Loops, terms: list[Expr], claim: Expr) -> Iterator[Lo
     loop, *others = frame
     for entry in entries_in(claim) if not others else ():
         if len(entry.indices) == 1 and any(entry.base.free <= term.free for term in terms):
-            yield (Loop(loop.index, loop.start, loop.stop, ne(loop.index, entry.indices[0])),)
+            yield (only_where(loop, ne(loop.index, entry.indices[0])),)

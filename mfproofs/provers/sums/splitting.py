@@ -8,14 +8,13 @@ from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.instances import parts_of
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.names import substitute
 from mfproofs.language.tree import ZERO, Add, Expr, Fold, Loop, Rel
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import forms
-from mfproofs.provers.sums.gathering import span
 from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.provers.trees import span
 
 
 def by_parts(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -51,7 +50,7 @@ def _by_assumed_bound(goal: Goal) -> Iterator[Sequence[Expr]]:
 
 def _row_bounds(scope: Scope) -> Iterator[tuple[Loop, Expr, Expr]]:
     """The facts that compare a tree with sums, at each index of a loop, with one number."""
-    for loops, statement, *_ in (part for fact in scope.facts for part in parts_of(fact)):
+    for loops, statement, *_ in scope.parts:
         if len(loops) == 1 and isinstance(statement, Rel) and statement.op not in ("==", "!="):
             for bound, row in permutations(statement.children):
                 if Fold in row.kinds and bound.free and loops[0].index.name not in bound.free:

@@ -10,11 +10,12 @@ from mfproofs.kernel import comparisons
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.language.entries import free_in
 from mfproofs.language.functions import log
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym
 from mfproofs.provers import structure
-from mfproofs.provers.inequalities.complexity import is_call
 from mfproofs.provers.search import Method, Search
+from mfproofs.provers.trees import is_call
 
 BY_SOLVER = (Method("z3", structure.solver, share=0.9),)
 
@@ -64,8 +65,8 @@ def _exponents(atom: Expr) -> frozenset[str]:
     if not is_call(atom, "exp"):
         return frozenset()
     factors = read(atom.children[0]).atoms
-    others = (part.free for part in factors if not is_call(part, "log"))
-    return frozenset().union(*others) if any(is_call(part, "log") for part in factors) else frozenset()
+    others = [part for part in factors if not is_call(part, "log")]
+    return free_in(*others) if len(others) < len(factors) else frozenset()
 
 
 def _is_positive(poly: Poly, scope: Scope) -> bool:

@@ -19,6 +19,7 @@ from mfproofs.provers.sums.multipliers import multipliers
 from mfproofs.provers.sums.null_terms import null_terms
 from mfproofs.provers.sums.parts import folds_in, parts_in
 from mfproofs.provers.sums.relevance import bounds_sums, compares_sums, runs_with
+from mfproofs.provers.trees import index_names
 
 _SHARE = 0.5
 _AS_NUMBERS = (Method("entries and sums as numbers", scalars.as_numbers, share=1),)
@@ -35,7 +36,7 @@ def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Some of the loops, which leaves a goal about what runs inside them. An equation may leave any goal."""
     if compares_sums(goal, search) and (excess(goal.claim)[1] == "==" or _is_nested(goal.claim)):
         for gathered, swaps in _candidates(goal, search, whole=False):
-            indices = {loop.index.name for loop in gathered.loops}
+            indices = index_names(gathered.loops)
             if excess(goal.claim)[1] == "==" or runs_with(gathered.term, indices):
                 yield from _attempts(goal, gathered, swaps, search, as_numbers=False)
 

@@ -1,0 +1,43 @@
+"""Small questions about trees, and changes to loops, that several provers share. None of them needs a scope."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from mfproofs.language.tree import TRUE, Call, Expr, Loop
+
+
+def is_call(expr: Expr, *names: str) -> bool:
+    return isinstance(expr, Call) and expr.name in names
+
+
+def span(loop: Loop) -> tuple[Expr, Expr]:
+    return loop.start, loop.stop
+
+
+def index_names(loops: Iterable[Loop]) -> frozenset[str]:
+    return frozenset(loop.index.name for loop in loops)
+
+
+def only_where(loop: Loop, condition: Expr) -> Loop:
+    """The loop with this condition in place of its own."""
+    return Loop(loop.index, loop.start, loop.stop, condition)
+
+
+def unconditioned(loops: Iterable[Loop]) -> tuple[Loop, ...]:
+    return tuple(only_where(loop, TRUE) for loop in loops)
+
+
+def connected(
+    facts: Sequence[Expr], start: Iterable[Hashable], mentions: Callable[[Expr], Iterable[Hashable]]
+) -> list[Expr]:
+    """The facts that mention something in `start`, or something that another such fact mentions.
+
+    >>> from mfproofs.language.tree import Sym
+    >>> x, y, z = map(Sym, "xyz")
+    >>> connected([y > 0, z > 0, x > y], {"x"}, lambda fact: fact.free) == [y > 0, x > y]
+    True
+    """
+    reached, chosen = set(start), set[Expr]()
+    while more := {fact for fact in facts if fact not in chosen and not reached.isdisjoint(mentions(fact))}:
+        chosen |= more
+        reached.update(*map(mentions, more))
+    return [fact for fact in facts if fact in chosen]
