@@ -7,27 +7,20 @@ from mfproofs.algebra.definedness import bare
 from mfproofs.kernel.approaches import Asymptotic, Path, sides
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.signs import ANY, POSITIVE, signs
-from mfproofs.language.functions import exp, log
 from mfproofs.language.tree import (
     HALF,
-    ONE,
     PI,
-    Add,
     Call,
-    Div,
     Expr,
     Limit,
     Member,
-    Mul,
-    Neg,
     Order,
     Pow,
     Sym,
-    add,
     all_of,
-    mul,
     whole,
 )
+from mfproofs.provers.equations import undone
 
 _MOST_SEQUENCES = 40
 _PERIODS = (2, 4, 3, 6)
@@ -80,26 +73,8 @@ def _phases(node: Asymptotic, facts: tuple[Expr, ...]) -> list[tuple[Expr, tuple
 
 def _solutions(expr: Expr, variable: Sym, value: Expr) -> Iterator[Expr]:
     """Where the tree takes a value, if the variable occurs in it once, or nearly so, if it occurs in several terms."""
+    if expr is variable:
+        yield value
     moving = [child for child in expr.children if variable.name in child.free]
-    fixed = [child for child in expr.children if variable.name not in child.free]
-    steps: list[Expr] = []
-    match expr:
-        case Sym():
-            yield value
-        case Neg():
-            steps = [-value]
-        case Add():
-            steps = [value - add(fixed)]
-        case Mul():
-            steps = [value / mul(fixed)]
-        case Div(above, below) if fixed:
-            steps = [value * below if below in fixed else above / value]
-        case Pow(_, exponent) if exponent in fixed:
-            steps = [sign * value ** (ONE / exponent) for sign in (1, -1)]
-        case Pow(base) if fixed:
-            steps = [log(value) / log(base)]
-        case Call("exp" | "log" | "sqrt" | "abs" as name):
-            steps = {"exp": [log(value)], "log": [exp(value)], "sqrt": [value**2], "abs": [value, -value]}[name]
-    for step in steps:
-        for child in moving:
-            yield from _solutions(child, variable, step)
+    for target, child in product(undone(expr, variable, value), moving):
+        yield from _solutions(child, variable, target)

@@ -18,10 +18,10 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.statement import facts_of, opening
 from mfproofs.language.entries import at, size_of
-from mfproofs.language.functions import sqrt
 from mfproofs.language.names import fresh
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import ZERO, Array, Expr, Multiset, eq, lift
+from mfproofs.provers.equations import quadratic_roots
 from mfproofs.provers.matrices import low_rank_parts
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.points import plausible
@@ -68,6 +68,6 @@ def _roots(matrix: Array, scope: Scope) -> Iterator[tuple[Expr, Expr]]:
         if max(powers) > 2:
             raise Unsupported("the characteristic polynomial has an irreducible factor of degree 3 or more")
         if max(powers) == 2:
-            yield from (((sign * sqrt(b**2 - 4 * a * c) - b) / (2 * a), lift(multiplicity)) for sign in (1, -1))
+            yield from ((root, lift(multiplicity)) for root in quadratic_roots(c, b, a))
         elif max(powers) == 1:
             yield -c / b, lift(multiplicity)

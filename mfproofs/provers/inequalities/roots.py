@@ -1,6 +1,6 @@
 """Formulas for the places where a polynomial in atoms may vanish. They are guesses, which others check."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -8,16 +8,11 @@ from mfproofs.algebra.factoring import cancel, factor
 from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
-from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.tree import ZERO, Call, Expr, Sym, call
+from mfproofs.language.functions import log
+from mfproofs.language.tree import ZERO, Call, Expr, Sym
+from mfproofs.provers.equations import INVERSES, quadratic_roots
 from mfproofs.provers.trees import is_call
 
-_INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
-    "log": lambda y: (exp(y),),
-    "abs": lambda y: (y, -y),
-    "atan": lambda y: (call("tan", y),),
-    "asin": lambda y: (call("sin", y),),
-}
 _MOST_SIZE = 60
 
 
@@ -45,9 +40,8 @@ def _equations(poly: Poly, x: Sym) -> Iterator[tuple[Expr, Expr]]:
     if set(parts) <= {0, step}:
         yield from _undone(atoms[0], Fraction(step), -parts.get(0, ZERO) / parts[step])
     elif set(parts) == {0, step, 2 * step}:
-        c, b, a = (parts[k * step] for k in range(3))
-        for side in (1, -1):
-            yield from _undone(atoms[0], Fraction(step), (side * sqrt(b**2 - 4 * a * c) - b) / (2 * a))
+        for root in quadratic_roots(parts[0], parts[step], parts[2 * step]):
+            yield from _undone(atoms[0], Fraction(step), root)
 
 
 def _of_binomial(poly: Poly, atoms: list[Expr]) -> Iterator[tuple[Expr, Expr]]:
@@ -68,6 +62,6 @@ def _undone(atom: Expr, exponent: Fraction, value: Expr) -> list[tuple[Expr, Exp
         case _ if exponent != 1:
             root = value ** (1 / exponent)
             return [pair for side in (root, -root) for pair in _undone(atom, Fraction(1), side)]
-        case Call(name, (inner,)) if name in _INVERSES:
-            return [(inner, target) for target in _INVERSES[name](value)]
+        case Call("log" | "abs" | "atan" | "asin" as name, (inner,)):
+            return [(inner, target) for target in INVERSES[name](value)]
     return [(atom, value)] if isinstance(atom, Sym) else []

@@ -11,8 +11,8 @@ from mfproofs.language.evaluation import evaluate
 from mfproofs.language.names import substitute
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.tree import Add, Div, Expr, Mul, Neg, Num, Sym
+from mfproofs.provers.equations import coefficients, roots
 from mfproofs.provers.sampling.constraints import Constraints
-from mfproofs.provers.sampling.equations import coefficients, roots
 from mfproofs.work import spend
 
 _LARGEST_EQUATION = 3000

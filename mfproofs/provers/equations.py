@@ -1,4 +1,7 @@
-"""Proposes the solutions of a scalar equation. They may be spurious, and some may be missed."""
+"""Solving a scalar equation for one variable, by undoing its operations from the outside in.
+
+The solutions are proposals: some may be spurious or undefined, and some may be missed.
+"""
 
 from collections.abc import Callable
 from itertools import zip_longest
@@ -24,7 +27,7 @@ from mfproofs.language.tree import (
 
 _HIGHEST_DEGREE = 2
 
-_INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
+INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "exp": lambda y: (log(y),),
     "log": lambda y: (y.args[0] if isinstance(y, Call) and y.name == "log" else exp(y),),
     "sqrt": lambda y: (y * y,),
@@ -43,6 +46,7 @@ _INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "logit": lambda y: (call("sigmoid", y),),
     "softplus": lambda y: (log(exp(y) - 1),),
 }
+"""For each function, arguments at which it may take a given value."""
 
 
 def coefficients(expr: Expr, variable: Sym) -> list[Expr] | None:
@@ -98,35 +102,46 @@ def roots(expr: Expr, variable: Sym, value: Expr = ZERO) -> tuple[Expr, ...]:
         case [constant, slope, square] if slope is ZERO:
             return sqrt(-constant / square), -sqrt(-constant / square)
         case [constant, slope, square]:
-            root = sqrt(slope * slope - 4 * square * constant)
-            return (root - slope) / (2 * square), (-root - slope) / (2 * square)
+            return quadratic_roots(constant, slope, square)
         case None:
-            return tuple(
-                root for inner, target in _peeled(expr, variable, value) for root in roots(inner, variable, target)
-            )
+            simpler = _peeled(expr, variable, value)
+            return tuple(root for inner, target in simpler for root in roots(inner, variable, target))
+    return ()
+
+
+def quadratic_roots(constant: Expr, slope: Expr, square: Expr) -> tuple[Expr, Expr]:
+    root = sqrt(slope**2 - 4 * square * constant)
+    return (root - slope) / (2 * square), (-root - slope) / (2 * square)
+
+
+def undone(expr: Expr, variable: Sym, value: Expr) -> tuple[Expr, ...]:
+    """What the operands with the variable must come to, taken together, for `expr` to be `value`."""
+    fixed = [child for child in expr.children if variable.name not in child.free]
+    match expr:
+        case Neg():
+            return (-value,)
+        case Add():
+            return (value - add(fixed),)
+        case Mul():
+            return (value / mul(fixed),)
+        case Div(above, below) if fixed:
+            return (value * below if below in fixed else above / value,)
+        case Pow(_, exponent) if exponent in fixed:
+            root = value if value is ZERO else call("abs", value) ** (1 / exponent)
+            return root, -root
+        case Pow(base) if fixed:
+            return (log(value) / log(base),)
+        case Call(name) if name in INVERSES:
+            return INVERSES[name](value)
     return ()
 
 
 def _peeled(expr: Expr, variable: Sym, value: Expr) -> list[tuple[Expr, Expr]]:
     """Equations with the outermost operation undone, each of which implies `expr == value`."""
     moving = [child for child in expr.children if variable.name in child.free]
-    fixed = [child for child in expr.children if variable.name not in child.free]
     match expr:
-        case Neg(operand):
-            return [(operand, -value)]
-        case Add() if len(moving) == 1:
-            return [(moving[0], value - add(fixed))]
         case Mul() if value is ZERO:
             return [(factor, ZERO) for factor in moving]
-        case Mul() if len(moving) == 1:
-            return [(moving[0], value / mul(fixed))]
         case Div(numerator, denominator):
             return [(numerator if value is ZERO else numerator - value * denominator, ZERO)]
-        case Pow(base, exponent) if exponent in fixed:
-            root = value if value is ZERO else call("abs", value) ** (1 / exponent)
-            return [(base, root), (base, -root)]
-        case Pow(base, exponent) if base in fixed:
-            return [(exponent, log(value) / log(base))]
-        case Call(name, (argument,)) if name in _INVERSES:
-            return [(argument, target) for target in _INVERSES[name](value)]
-    return []
+    return [(moving[0], target) for target in undone(expr, variable, value)] if len(moving) == 1 else []
