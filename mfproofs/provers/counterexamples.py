@@ -28,10 +28,13 @@ from mfproofs.provers.sampling.shrinking import shrink
 
 @dataclass(frozen=True)
 class _Effort:
-    """- `sizes` are tried with all sizes equal, and `unequal` more layouts are drawn at random.
+    """How hard to look.
+
+    - `sizes` are tried with all sizes equal, and `unequal` more layouts are drawn at random.
     - At each, there are up to `rows` points of each mix, and up to `terms` terms over all of them.
     - `doubts` points of each kind that floats cannot judge are probed with balls of `bits` bits.
     - A walk downhill takes `steps` steps, and `aims` thin sets are aimed at.
+    - All of that is done `passes` times.
     """
 
     sizes: tuple[int, ...]
@@ -55,6 +58,7 @@ _EFFORTS = (_GLANCE, _THOROUGH, _STUBBORN)
 _SMALL = 4
 """Up to this size the search goes deep, and beyond it only wide."""
 _FEWEST_ROWS = 8
+_AIMED_ROWS = 24
 
 
 def find(problem: Problem, effort: int) -> Refutation | None:
@@ -64,12 +68,12 @@ def find(problem: Problem, effort: int) -> Refutation | None:
     layouts, plan, rng = Layouts(problem), _EFFORTS[effort], np.random.default_rng(effort)
     if not layouts.names:
         return refute(problem, {})
-    search = _Search(problem, layouts.depth, plan, rng)
-    if failure := search.run():
-        glance = _Search(problem, layouts.depth, replace(_GLANCE, terms=plan.terms, bits=plan.bits), rng)
+    hunt = _Hunt(problem, layouts.depth, plan, rng)
+    if failure := hunt.run():
+        glance = _Hunt(problem, layouts.depth, replace(_GLANCE, terms=plan.terms, bits=plan.bits), rng)
         return shrink(failure, glance.explore, plan.bits, rng).refutation
     # Where floats find no point at all, the assumptions may leave a sliver that only exact numbers can hit.
-    points = admissible(problem, 2) if effort and not search.has_points else []
+    points = admissible(problem, 2) if effort and not hunt.has_points else []
     return next(filter(None, map(partial(refute, problem), points)), None)
 
 
@@ -91,7 +95,7 @@ def _affordable(effort: _Effort, depth: int) -> list[int]:
 
 
 @dataclass
-class _Search:
+class _Hunt:
     problem: Problem
     depth: int
     effort: _Effort
@@ -135,17 +139,18 @@ class _Search:
 
     def _doubts(self, layout: Layout) -> int:
         """Balls are dear on sums, and what only they can see is mostly there at the smallest sizes."""
+        terms = layout.largest**self.depth
         if not layout.values:
             return self.effort.doubts
         if not self.effort.steps:
-            return int(layout.largest <= 2 or layout.largest**self.depth <= _SMALL**2)
-        return 2 if layout.largest**self.depth <= 2 * _SMALL**2 else int(layout.largest <= _SMALL)
+            return int(layout.largest <= 2 or terms <= _SMALL**2)
+        return 2 if terms <= 2 * _SMALL**2 else int(layout.largest <= _SMALL)
 
     def _draw(self, region: Region) -> Rows:
         effort = self.effort
         terms = max(region.layout.largest, 1) ** self.depth
         count = min(effort.rows, max(effort.terms // terms // len(effort.mixes), _FEWEST_ROWS))
-        rows = np.vstack([region.draw(self.rng, count, mix) for mix in effort.mixes])
+        rows = region.draw(self.rng, count, *effort.mixes)
         if len(rows) < _FEWEST_ROWS and region.variables:
             rows = np.vstack([rows, region.draw(self.rng, 4 * count, GENERIC)])
         if not len(rows) and effort.steps and region.layout.largest <= 2:
@@ -159,7 +164,7 @@ class _Search:
                 region = Region(self.problem, layout, [aim])
                 if not region.solved:
                     continue
-                rows = np.vstack([region.draw(self.rng, 24, mix) for mix in (ROUND, GENERIC)])
+                rows = region.draw(self.rng, _AIMED_ROWS, ROUND, GENERIC)
                 # Floats pass by a pole at an irrational place without noticing it.
                 if failure := examine(region, rows, 2, self.effort.bits) or probe(region, rows[:1], None):
                     return failure
@@ -174,6 +179,6 @@ class _Search:
                 ends = walks.descend(region, link, rows, steps, self.rng)
                 # A walk only approaches a point of equality, which is likely to be round.
                 nearby = region.complete(np.vstack([ends, draws.nearest_fractions(ends), draws.rounded(ends, 3)]))
-                if failure := examine(region, nearby[region.admits(nearby)], 1, self.effort.bits):
+                if failure := examine(region, region.admitted(nearby), 1, self.effort.bits):
                     return failure
         return None

@@ -1,5 +1,6 @@
 """Points that meet a problem's hypotheses: certified ones for the kernel, and rough ones that prune the search."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -22,7 +23,6 @@ from mfproofs.work import attempt, unmetered
 
 _SIZES = (2, 3, 1, 4, 5, 6, 8, 12, 32)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
-_CLEAR_VIOLATION = 1e-7
 _GLANCE = 30_000
 
 
@@ -35,12 +35,13 @@ def admissible(problem: Problem, count: int) -> list[Point]:
 
 
 def _points(problem: Problem, count: int) -> list[Point]:
+    """If there are sizes, the points come from more than one layout."""
     rng, points, regions = np.random.default_rng(0), list[Point](), list[Region]()
     for layout in _small_layouts(Layouts(problem), rng):
-        share = -(-count // 2) if layout.values and not points else count - len(points)
+        wanted = math.ceil(count / 2) if layout.values and not points else count - len(points)
         with suppress(Unsupported):
-            regions.append(Region(problem, layout))
-            found = (_certified(regions[-1], regions[-1].draw(rng, tries, mix), share) for mix, tries in _MIXES)
+            regions.append(region := Region(problem, layout))
+            found = (_certified(region, region.draw(rng, tries, mix), wanted) for mix, tries in _MIXES)
             points += next(filter(None, found), [])
         if len(points) >= count or (points and len(regions) > 2):
             break
@@ -78,7 +79,7 @@ def plausible(goal: Goal) -> bool:
     """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
     with attempt(_GLANCE), suppress(Unsupported):
         batches = _samples(goal.facts, _uses(goal))
-        return not any(np.any(Gauge(batch).slack(goal.claim) < -_CLEAR_VIOLATION) for batch in batches)
+        return not any(Gauge(batch).contradicts(goal.claim) for batch in batches)
     return True
 
 
@@ -93,9 +94,7 @@ def _uses(goal: Goal) -> Expr:
         match node:
             case Index(Sym() as array, indices):
                 uses.add(Index(array, (ZERO,) * len(indices)))
-                uses.update(
-                    Index(ZERO, (index,)) for index in indices if isinstance(index, Sym) and index.name in names
-                )
+                uses.update(Index(ZERO, (Sym(name),)) for name in names if Sym(name) in indices)
             case Loop(_, start, stop):
                 uses.update(Member(ZERO, "range", (ZERO, Sym(name))) for name in (start.free | stop.free) & names)
     return And(tuple(sorted(uses, key=lambda use: use.order)))
@@ -112,8 +111,8 @@ def _samples(facts: tuple[Expr, ...], uses: Expr) -> list[Point]:
         layouts = Layouts(problem, shortest=5)
         for layout in filter(None, (layouts.of_size(size, rng, same_indices=size == 2) for size in (3, 2, 4))):
             region = Region(problem, layout)
-            rows = region.draw(rng, 32 if layout.values else 128, draws.SPREAD)
-            batches += [region.batch(rows)] if len(rows) else []
+            if len(rows := region.draw(rng, 32 if layout.values else 128, draws.SPREAD)):
+                batches.append(region.batch(rows))
             if len(batches) == 2:
                 break
     return batches

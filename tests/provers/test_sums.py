@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mfproofs.kernel.proof import Goal
 from mfproofs.kernel.statement import opening
 from mfproofs.language.evaluation import evaluate
 from mfproofs.language.functions import log
@@ -80,8 +79,8 @@ def test_a_denominator_that_is_a_sum_must_have_a_term():
 
 def test_multipliers_are_the_round_numbers_that_make_a_tangent():
     t = Sym("t")
-    assert multipliers(Goal(t > 0, (t > 0,)), -log(t), [(t - 1) / 3]) == [3]
-    assert multipliers(Goal(t > 0, (t > 0,)), log(t), [t, t**0]) is None
+    assert multipliers((t > 0,), -log(t), [(t - 1) / 3]) == [3]
+    assert multipliers((t > 0,), log(t), [t, t**0]) is None
 
 
 TERMS = st.sampled_from(["x[i]", "x[i]**2", "u[i]", "u[i]*x[i]", "abs(x[i])", "u[i]*x[i]**2", "log(u[i])", "1/u[i]"])

@@ -20,12 +20,10 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.kernel.monotonicity import INFINITIES, End, Side
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import OO, TRUE, Add, Call, Div, Expr, Fold, Index, Rel, Sym
+from mfproofs.language.tree import OO, Add, Call, Div, Expr, Fold, Index, Rel, Sym
 from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.sampling.draws import Mix
-from mfproofs.provers.sampling.layouts import Layout
 from mfproofs.provers.sampling.regions import Region
 from mfproofs.provers.sampling.slack import Gauge
 from mfproofs.provers.trees import is_call
@@ -39,7 +37,6 @@ _ENOUGH = 60
 _NOISE = 1e-11
 _CANCELLING = ("log", "sin", "cos", "loggamma", "polygamma")
 _UNDERFLOW = 1e-290
-_CLEAR_VIOLATION = 1e-7
 _LONG = 24
 _VANISHING = 1e-14
 _PROBES = 4
@@ -53,8 +50,7 @@ class Points:
         self.gauge = Gauge(columns)
 
     def values(self, expr: Expr) -> Floats:
-        with FLOATS.active():
-            return np.broadcast_to(self.gauge.plain.value(expr).values, self.count)
+        return np.broadcast_to(self.gauge.values(expr), self.count)
 
     def with_values(self, values: dict[str, Expr]) -> Points:
         return Points(self.columns | {name: self.values(value) for name, value in values.items()}, self.count)
@@ -105,7 +101,7 @@ class Landscape:
 
     def contradicts(self, statement: Expr) -> bool:
         """Whether the statement clearly fails at some point."""
-        return self._covers(statement) and bool(np.any(self.points.gauge.slack(statement) < -_CLEAR_VIOLATION))
+        return self._covers(statement) and self.points.gauge.contradicts(statement)
 
     def signs(self, poly: Poly) -> Floats:
         coefficient, powers = factor(poly)
@@ -221,7 +217,7 @@ def _is_exponential(atom: Expr) -> bool:
 
 
 def _drawn(facts: tuple[Expr, ...], names: list[str]) -> Points:
-    region = Region(Problem(TRUE, facts), Layout({}, dict.fromkeys(names, ()), 1, True))
+    region = Region.of_numbers(names, facts)
     for count in _DRAWS:
         rows = region.draw(np.random.default_rng(0), count, _MIX)[: _DRAWS[0]]
         if len(rows) >= _ENOUGH:

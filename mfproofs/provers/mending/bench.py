@@ -50,8 +50,8 @@ class Bench:
             with suppress(Unsupported):
                 region, count = Region(self._problem, layout), 12 if layout.values else 200
                 for mix, gauges in ((draws.GENERIC, self.generic), (draws.ROUND, self._special)):
-                    rows = region.draw(rng, 8 * count, mix)[:count]
-                    gauges += [Gauge(region.batch(rows), self._problem)] if len(rows) else []
+                    if len(rows := region.draw(rng, 8 * count, mix)[:count]):
+                        gauges.append(region.gauge(rows))
 
     def closed(self, expr: Expr) -> Expr:
         """`expr` with a closed form in place of each moment."""
@@ -70,12 +70,8 @@ class Bench:
             claim, assumed = self.closed(edit.claim), all_of(edit.assumptions)
             if edit.assumptions and not self._excludes_fault(assumed):
                 return False
-            for gauge in (*self.generic, *self._special):
-                with FLOATS.active():
-                    truths = gauge.plain.truth(assumed)
-                # An assumption that is undefined at some points would hide a second one.
-                if np.any((truths > FAILS) | ((truths == HOLDS) & ~(gauge.slack(claim) >= -NOISE))):
-                    return False
+            if any(_fails(gauge, claim, assumed) for gauge in (*self.generic, *self._special)):
+                return False
         except Unsupported:
             return False
         if edit.assumptions:
@@ -86,8 +82,8 @@ class Bench:
         return set(conjuncts(claim)) - set(conjuncts(self._typed.claim))
 
     def _excludes_fault(self, assumed: Expr) -> bool:
-        with suppress(Unsupported), FLOATS.active():
-            return all(np.all(gauge.plain.truth(assumed) == FAILS) for gauge in self._at_fault)
+        with suppress(Unsupported):
+            return all(np.all(gauge.truths(assumed) == FAILS) for gauge in self._at_fault)
         return True
 
     def _says_little(self, claim: Expr) -> bool:
@@ -106,21 +102,24 @@ class Bench:
         for layout in filter(None, (layouts.of_size(size, rng) for size in (3, 4))):
             with suppress(Unsupported), FLOATS.active():
                 region = Region(mended, layout)
-                rows = np.vstack([region.draw(rng, 64, mix) for mix in (draws.GENERIC, draws.SPREAD)])
-                if len(rows):
-                    batch = region.batch(rows)
-                    gauge, names = Gauge(batch, mended), assumed.free & layout.shapes.keys()
-                    is_pinned = any(np.all(batch[name] == batch[name][0]) for name in names)
-                    return (
-                        is_pinned
-                        or bool(names and _is_always_tight(gauge, assumed))
-                        or _is_all_zeros(gauge, mended.claim)
-                    )
+                if len(rows := region.draw(rng, 64, draws.GENERIC, draws.SPREAD)):
+                    return _pins_down(region, rows, assumed) or _is_all_zeros(region.gauge(rows), mended.claim)
         return True
 
 
-def _is_always_tight(gauge: Gauge, statement: Expr) -> bool:
-    return isinstance(statement, Rel) and statement.op != "==" and bool(gauge.slack(statement).max() <= NOISE)
+def _fails(gauge: Gauge, claim: Expr, assumed: Expr) -> bool:
+    """An assumption that is undefined at some points fails too, since it would hide a second one."""
+    truths = gauge.truths(assumed)
+    return bool(np.any((truths > FAILS) | ((truths == HOLDS) & ~(gauge.slack(claim) >= -NOISE))))
+
+
+def _pins_down(region: Region, rows: draws.Rows, assumed: Expr) -> bool:
+    """Whether an assumption leaves one of its names a single value, or is an inequality that holds only as a tie."""
+    batch, names = region.batch(rows), assumed.free & region.layout.shapes.keys()
+    if any(np.all(batch[name] == batch[name][0]) for name in names):
+        return True
+    is_inequality = isinstance(assumed, Rel) and assumed.op != "=="
+    return bool(names and is_inequality and region.gauge(rows).slack(assumed).max() <= NOISE)
 
 
 def _is_all_zeros(gauge: Gauge, claim: Expr) -> bool:

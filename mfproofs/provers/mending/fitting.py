@@ -55,8 +55,7 @@ class Fitter:
         for cost, form in dict.fromkeys(forms):
             with suppress(Unsupported), FLOATS.active():
                 if not samples[0].value(form).shape:
-                    values = [np.broadcast_to(here.value(form).values, here.cells) for here in samples]
-                    self._shapes.append((cost, form, np.concatenate(values)))
+                    self._shapes.append((cost, form, np.concatenate([gauge.values(form) for gauge in bench.generic])))
 
     def edits(self, site: Site) -> Iterator[Edit]:
         """What the site must be multiplied by, or have added, for the relation that it is in to be tight."""

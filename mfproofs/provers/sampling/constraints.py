@@ -18,6 +18,7 @@ from mfproofs.language.numbers.balls import Balls
 from mfproofs.language.numbers.system import HOLDS, UNKNOWN, Gap, Truths, Values
 from mfproofs.language.numbers.traced import build, tree_of
 from mfproofs.language.tree import (
+    FLIPPED,
     And,
     Call,
     Chain,
@@ -80,7 +81,7 @@ def entry_names(name: str, shape: tuple[int, ...]) -> list[str]:
     return [f"{name}{list(position)}" if shape else name for position in np.ndindex(shape)]
 
 
-def written_out(
+def constraints_of(
     hypotheses: Iterable[Expr], values: Mapping[str, Any], shapes: Mapping[str, tuple[int, ...]]
 ) -> Constraints:
     """The constraints on the names in `shapes`, each entry of which is a variable named by `entry_names`."""
@@ -113,15 +114,14 @@ def _collect(here: Evaluator, statement: Expr, taken: Any, into: Constraints) ->
         case Fold("all", loops, body):
             inner, _, is_taken = here.entering(loops)
             _collect(inner, body, taken & (is_taken == HOLDS), into)
-        case Rel("<" | "<=" as op, Call("abs", (inside,)), limit) | Rel(
-            ">" | ">=" as op, limit, Call("abs", (inside,))
-        ):
-            below: Relation = "<" if op in "<>" else "<="
-            parts = Rel(below, inside, limit), Rel(below, -inside, limit)
+        case Rel(">" | ">=" as op, large, small):
+            parts = (Rel(FLIPPED[op], small, large),)
+        case Rel("<" | "<=" as op, Call("abs", (inside,)), limit):
+            parts = Rel(op, inside, limit), Rel(op, -inside, limit)
         case Rel("==", left, right):
             into.zeros += trees(left - right)
-        case Rel("<" | "<=" as op, small, large) | Rel(">" | ">=" as op, large, small):
-            into.signs += [(tree, op in "<>") for tree in trees(large - small)]
+        case Rel("<" | "<=" as op, small, large):
+            into.signs += [(tree, op == "<") for tree in trees(large - small)]
         case Or(cases) if all(isinstance(case, Rel) and case.op == "==" for case in cases):
             into.zeros += trees(mul(case.children[0] - case.children[1] for case in cases))
         case Member(element, "integers" | "range", limits):

@@ -65,18 +65,18 @@ def draw(rng: np.random.Generator, count: int, box: Box, groups: NDArray[np.intp
         rounds,
         rng.integers(1, 1000, shape) / 1000,
         np.round(rng.normal(0, 2, shape), 3),
-        place(box, np.where(signs > 0, inward, 1 - inward), inward, rounds),
+        _placed(box, np.where(signs > 0, inward, 1 - inward), inward, rounds),
         signs * scales * rng.uniform(0.3, 3, shape),
         rounds + signs * small,
     ]
     rows: Rows = np.choose(styles, choices)
     is_round = (styles == 0) | (mix.reach == 0)
     shares = np.where(is_round, rng.choice(_ROUND_SHARES[:-2], shape), choices[1])
-    rows = np.where(box.holds(rows), rows, place(box, shares, np.where(rows == 0, 1, np.abs(rows)), rows))
+    rows = np.where(box.holds(rows), rows, _placed(box, shares, np.where(rows == 0, 1, np.abs(rows)), rows))
     return _repeated(rng, rows, box, groups, mix, small) if mix.repeats and len(groups) > 1 else rows
 
 
-def place(box: Box, shares: Any, distances: Any, otherwise: Any) -> Rows:
+def _placed(box: Box, shares: Any, distances: Any, otherwise: Any) -> Rows:
     """A share of the way between two finite bounds, or at a distance from a single one."""
     has_low, has_high = np.isfinite(box.low), np.isfinite(box.high)
     between = np.where(shares == 1, box.high, box.low + shares * (box.high - box.low))
@@ -89,7 +89,7 @@ def redraw(rng: np.random.Generator, column: Rows, box: Box, mix: Mix) -> Rows:
     shares = rng.choice(_ROUND_SHARES, len(column)) if mix.weights[0] else rng.uniform(0.02, 0.98, len(column))
     if mix.reach:
         shares = np.where(rng.random(len(column)) < 0.5, rng.random(len(column)) ** (1 + mix.reach), shares)
-    return np.where(box.holds(column), column, place(box, shares, 2 * shares, column))
+    return np.where(box.holds(column), column, _placed(box, shares, 2 * shares, column))
 
 
 def _repeated(rng: np.random.Generator, rows: Rows, box: Box, groups: NDArray[np.intp], mix: Mix, small: Rows) -> Rows:

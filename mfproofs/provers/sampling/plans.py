@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
+from mfproofs.language.entries import free_in
 from mfproofs.language.evaluation import evaluate
 from mfproofs.language.names import substitute
 from mfproofs.language.numbers.floats import FLOATS
@@ -34,7 +35,9 @@ class Interval:
 
 
 class Plan:
-    """- `intervals`: what is known of each variable, whatever the others are.
+    """How to draw a point that is likely to meet some constraints.
+
+    - `intervals`: what is known of each variable, whatever the others are.
     - `bounds`: in the order of drawing, pairs `(slope, rest)` for which `slope*variable + rest >= 0`.
     - `solutions`: in the order of solving, the values that a variable can take, given the others.
     - `totals`: linear equations that positive variables can be scaled to meet.
@@ -44,8 +47,8 @@ class Plan:
         spend(40 * (len(constraints.zeros) + len(constraints.signs)) + 2 * len(variables))
         self.integers = {tree.name for tree in constraints.integers if isinstance(tree, Sym)}
         self.intervals = {name: Interval() for name in variables}
-        equations = [form for form in map(linear_form, constraints.zeros) if form]
-        signs = [(linear_form(tree), is_strict) for tree, is_strict in constraints.signs]
+        equations = [form for form in map(_linear_form, constraints.zeros) if form]
+        signs = [(_linear_form(tree), is_strict) for tree, is_strict in constraints.signs]
         signs += [(_scaled(form, sign), False) for form in equations for sign in (1, -1)]
         self._propagate([(form, is_strict) for form, is_strict in signs if form])
         self.solutions = _solve(constraints, self.integers)
@@ -84,22 +87,22 @@ class Plan:
         return len(names) > 1 and all(form[name] * form[""] < 0 and self.intervals[name].low >= 0 for name in names)
 
 
-def linear_form(tree: Expr) -> Linear | None:
+def _linear_form(tree: Expr) -> Linear | None:
     if not tree.free:
         return {"": float(FLOATS.convert(tree.value) if isinstance(tree, Num) else evaluate(tree, {}, FLOATS))}
     match tree:
         case Sym(name):
             return {"": 0, name: 1}
         case Neg(operand):
-            return _scaled(linear_form(operand), -1)
+            return _scaled(_linear_form(operand), -1)
         case Div(numerator, denominator) if not denominator.free:
-            return linear_form(Mul((numerator, 1 / denominator)))
+            return _linear_form(Mul((numerator, 1 / denominator)))
         case Mul(factors) if sum(bool(factor.free) for factor in factors) == 1:
-            *constants, variable = (linear_form(factor) for factor in sorted(factors, key=lambda x: bool(x.free)))
+            *constants, variable = (_linear_form(factor) for factor in sorted(factors, key=lambda x: bool(x.free)))
             return _scaled(variable, math.prod(constant[""] for constant in constants if constant))
         case Add(terms):
             total: Linear = {}
-            for form in map(linear_form, terms):
+            for form in map(_linear_form, terms):
                 if form is None:
                     return None
                 for name, slope in form.items():
@@ -114,21 +117,20 @@ def _scaled(form: Linear | None, factor: float) -> Linear | None:
 
 def _solve(constraints: Constraints, integers: set[str]) -> dict[str, tuple[Expr, ...]]:
     """Eliminate a variable from each equation. A single solution is put into the equations that follow."""
-    uses = Counter(
-        name for tree in (*constraints.zeros, *(sign[0] for sign in constraints.signs)) for name in tree.free
-    )
+    trees = (*constraints.zeros, *(tree for tree, _ in constraints.signs))
+    uses = Counter(name for tree in trees for name in tree.free)
     solutions: dict[str, tuple[Expr, ...]] = {}
     for equation in sorted(constraints.zeros, key=_difficulty):
         while equation.size <= _LARGEST_EQUATION and (known := _settled(equation, solutions)):
             spend(10 * equation.size)
             equation = substitute(equation, known)
         if equation.size <= _LARGEST_EQUATION:
-            bare = {term.free for term in getattr(equation, "terms", ()) if linear_form(term)}
+            linear = {term.free for term in equation.children if isinstance(equation, Add) and _linear_form(term)}
             taken = _inputs(equation.free & solutions.keys(), solutions)
             free = [node for node in equation.walk() if isinstance(node, Sym) and node.name not in taken]
-            free.sort(key=lambda node: (node.name in integers, node.free not in bare, uses[node.name]))
+            free.sort(key=lambda node: (node.name in integers, node.free not in linear, uses[node.name]))
             solutions |= _pivot(equation, free[:_MOST_PIVOTS])
-    needs = {name: sorted({other for tree in trees for other in tree.free}) for name, trees in solutions.items()}
+    needs = {name: sorted(free_in(*values)) for name, values in solutions.items()}
     return {name: solutions[name] for name in TopologicalSorter(needs).static_order() if name in solutions}
 
 
@@ -139,7 +141,7 @@ def _settled(equation: Expr, solutions: dict[str, tuple[Expr, ...]]) -> dict[str
 def _difficulty(equation: Expr) -> tuple[int, int]:
     """Entries that equal each other come first, so that a choice among a few values is made once for both."""
     count = len(equation.free)
-    return 0 if count <= 2 and linear_form(equation) else count, equation.size
+    return 0 if count <= 2 and _linear_form(equation) else count, equation.size
 
 
 def _inputs(names: frozenset[str], solutions: dict[str, tuple[Expr, ...]]) -> frozenset[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -50,19 +51,24 @@ def probe(region: Region, rows: Iterable[Rows], bits: int | None, *, only_define
 
 
 def examine(region: Region, rows: Rows, doubts: int, bits: int, *, only_defined: bool = False) -> Failure | None:
-    """Probe the rows at which floats show the claim to fail, and `doubts` of each kind that floats cannot judge."""
+    """Probe the rows at which floats show the claim to fail, and `doubts` of each kind that floats cannot judge.
+
+    Only exact numbers can show a tie or a pole, so the roundest rows that may be one are probed without `bits`.
+    """
     if not len(rows):
         return None
-    claim = region.problem.claim
-    slacks = region.slack(claim, rows, is_wary=doubts > 1)
-    close, gaps = rows[np.abs(slacks) <= NOISE], rows[np.isnan(slacks) & (doubts > 1 or not only_defined)]
-    ties = min(doubts, _MOST_TIES) if doubts > 1 or fails_at_ties(claim) else 0
+    claim, is_thorough = region.problem.claim, doubts > 1
+    slacks = region.gauge(rows).slack(claim, is_wary=is_thorough)
+    failing, close = rows[slacks < -NOISE], rows[np.abs(slacks) <= NOISE]
+    undefined = rows[np.isnan(slacks) & (is_thorough or not only_defined)]
+    ties = min(doubts, _MOST_TIES) if is_thorough or fails_at_ties(claim) else 0
+    at = partial(probe, region, only_defined=only_defined)
     return (
-        probe(region, _roundest(rows[slacks < -NOISE], 2 + doubts), bits, only_defined=only_defined)
-        or probe(region, _roundest(close, ties), None if fails_at_ties(claim) else bits, only_defined=only_defined)
-        or probe(region, _far_apart(close, doubts), bits, only_defined=only_defined)
-        or probe(region, _roundest(gaps, 1 + doubts // 2), None if doubts > 1 else bits, only_defined=only_defined)
-        or probe(region, _far_apart(gaps, doubts // 2), bits, only_defined=only_defined)
+        at(_roundest(failing, 2 + doubts), bits)
+        or at(_roundest(close, ties), None if fails_at_ties(claim) else bits)
+        or at(_far_apart(close, doubts), bits)
+        or at(_roundest(undefined, 1 + doubts // 2), None if is_thorough else bits)
+        or at(_far_apart(undefined, doubts // 2), bits)
     )
 
 

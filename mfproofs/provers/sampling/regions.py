@@ -1,7 +1,12 @@
-"""The points of one layout that meet a problem's hypotheses, as rows of floats and as exact points."""
+"""The points of one layout that meet a problem's hypotheses, as rows of floats and as exact points.
+
+A row meets them up to rounding. Whether an exact point does is for the kernel to confirm.
+"""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,27 +14,30 @@ from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
 from mfproofs.language.arrays import Tensor
+from mfproofs.language.entries import free_in
 from mfproofs.language.evaluation import Point, evaluate
 from mfproofs.language.evaluator import Evaluator
 from mfproofs.language.numbers.floats import FLOATS, Floats
 from mfproofs.language.numbers.system import HOLDS, Gap, Truths, Values
 from mfproofs.language.numbers.traced import Traced, tree_of
 from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Expr, Num, Relation, Sym, all_of
+from mfproofs.language.tree import TRUE, Expr, Num, Relation, Sym, all_of
 from mfproofs.provers.sampling import draws
-from mfproofs.provers.sampling.constraints import entry_names, written_out
+from mfproofs.provers.sampling.constraints import constraints_of, entry_names
 from mfproofs.provers.sampling.draws import Box, Mix, Rows
 from mfproofs.provers.sampling.layouts import Layout
 from mfproofs.provers.sampling.plans import Plan
 from mfproofs.provers.sampling.slack import Gauge
 from mfproofs.work import spend
 
+_ROUNDING = 1e-11
+
 
 class _Lenient(Floats):
     """Floats in which an equation holds up to rounding."""
 
     def compare(self, op: Relation, x: Values) -> Truths:
-        return super().compare("<=", np.abs(x) - 1e-11) if op == "==" else super().compare(op, x)
+        return super().compare("<=", np.abs(x) - _ROUNDING) if op == "==" else super().compare(op, x)
 
 
 class Region:
@@ -49,7 +57,7 @@ class Region:
             name: slice(end - count, end)
             for name, count, end in zip(layout.shapes, counts, np.cumsum(counts), strict=True)
         }
-        self.constraints = written_out((*problem.hypotheses, *aims), layout.values, layout.shapes)
+        self.constraints = constraints_of((*problem.hypotheses, *aims), layout.values, layout.shapes)
         self._plan = plan = Plan(self.variables, self.constraints)
         limits = [(each.low, each.high, each.is_low_open, each.is_high_open) for each in plan.intervals.values()]
         self.box = Box(*np.array(limits, float).reshape(-1, 4).T)
@@ -59,22 +67,25 @@ class Region:
         # A variable with several solutions takes the one nearest to its column, so that column still matters.
         self.free = np.flatnonzero([len(plan.solutions.get(name, ())) != 1 for name in self.variables])
 
-    def draw(self, rng: np.random.Generator, count: int, mix: Mix) -> Rows:
-        """Those of `count` random rows that meet the hypotheses, in floats."""
-        count = count if self.variables else 1
-        spend(300 + count * len(self.variables) / 4)
-        with FLOATS.active():
-            rows = self.settle(draws.draw(rng, count, self.box, self.groups, mix), rng, mix)
-        return rows[self.admits(rows)]
+    @staticmethod
+    def of_numbers(names: Iterable[str], facts: tuple[Expr, ...]) -> Region:
+        """The region of facts without arrays or sizes. Its columns are the names, in their order."""
+        return Region(Problem(TRUE, facts), Layout({}, dict.fromkeys(names, ()), largest=1, is_regular=True))
 
-    def settle(self, rows: Rows, rng: np.random.Generator, mix: Mix = draws.ROUND) -> Rows:
-        """Rows that lie within `box`, changed so as to meet the constraints that tie variables together."""
-        rows, count = rows.copy(), len(rows)
+    def draw(self, rng: np.random.Generator, count: int, *mixes: Mix) -> Rows:
+        """Those of `count` random rows of each mix that meet the hypotheses, in floats."""
+        count = count if self.variables else 1
+        drawn = []
+        for mix in mixes:
+            spend(300 + count * len(self.variables) / 4)
+            drawn.append(self.admitted(self.candidates(rng, count, mix)))
+        return np.vstack(drawn)
+
+    def candidates(self, rng: np.random.Generator, count: int, mix: Mix) -> Rows:
+        """Random rows that follow the plan, and so are likely to meet the hypotheses."""
         with FLOATS.active():
-            for name in self.constraints.definite:
-                factor = rows[:, self._spans[name]].reshape(count, *self.layout.shapes[name])
-                ridge = rng.choice([1, 1 / 64] if mix.reach else [1], (count, 1, 1)) * np.eye(factor.shape[-1])
-                rows[:, self._spans[name]] = (factor @ factor.mT + ridge).reshape(count, -1)
+            rows = draws.draw(rng, count, self.box, self.groups, mix)
+            self._make_definite(rows, rng, mix)
             rows = np.where(self._is_integer, np.round(rows), rows)
             for name, bounds in self._plan.bounds.items():
                 column = self._columns[name]
@@ -117,8 +128,11 @@ class Region:
         truths = evaluate(all_of(self.problem.hypotheses), self.batch(rows), _Lenient(), self.problem, batch=True)
         return np.asarray((truths == HOLDS) & np.isfinite(rows).all(1))
 
-    def slack(self, statement: Expr, rows: Rows, *, is_wary: bool = False) -> Rows:
-        return Gauge(self.batch(rows), self.problem).slack(statement, is_wary=is_wary)
+    def admitted(self, rows: Rows) -> Rows:
+        return rows[self.admits(rows)]
+
+    def gauge(self, rows: Rows) -> Gauge:
+        return Gauge(self.batch(rows), self.problem)
 
     def batch(self, rows: Rows) -> Point:
         """The rows, as `evaluate` takes a batch."""
@@ -158,10 +172,17 @@ class Region:
         arrays = {name: flat[self._spans[name]].reshape(shape).tolist() for name, shape in self.layout.shapes.items()}
         return {**self.layout.values, **arrays}
 
+    def _make_definite(self, rows: Rows, rng: np.random.Generator, mix: Mix) -> None:
+        """Put `F @ F.T` and a multiple of the identity in place of each matrix `F` that must be definite."""
+        count = len(rows)
+        for name in self.constraints.definite:
+            factor = rows[:, self._spans[name]].reshape(count, *self.layout.shapes[name])
+            ridge = rng.choice([1, 1 / 64] if mix.reach else [1], (count, 1, 1)) * np.eye(factor.shape[-1])
+            rows[:, self._spans[name]] = (factor @ factor.mT + ridge).reshape(count, -1)
+
     def _evaluator(self, rows: Rows, trees: Sequence[Expr]) -> Evaluator:
         """It reads the rows as they are when a tree is first asked for."""
-        names = {name for tree in trees for name in tree.free}
-        return Evaluator(FLOATS, {name: Tensor(rows[:, self._columns[name]]) for name in names})
+        return Evaluator(FLOATS, {name: Tensor(rows[:, self._columns[name]]) for name in free_in(*trees)})
 
     def _between(self, rows: Rows, column: int, bounds: Sequence[tuple[Expr, Expr]]) -> Box:
         here = self._evaluator(rows, [tree for pair in bounds for tree in pair])

@@ -58,7 +58,7 @@ def _rounder(failure: Failure, bits: int, rng: np.random.Generator) -> Iterator[
     region, claim, only_defined = failure.region, failure.region.problem.claim, failure.is_defined
 
     def failing(rows: Rows) -> Rows:
-        slacks = region.slack(claim, rows) if len(rows) else np.zeros(0)
+        slacks = region.gauge(rows).slack(claim) if len(rows) else np.zeros(0)
         return rows[slacks < -NOISE if only_defined else np.isnan(slacks)]
 
     if len(rows := failing(failure.row[None])):
@@ -68,7 +68,7 @@ def _rounder(failure: Failure, bits: int, rng: np.random.Generator) -> Iterator[
             yield rounder
             return
     while len(rows := _rounder_rows(region, failure.row, rng)):
-        rows = rows[~(region.slack(claim, rows, is_wary=True) > NOISE)][:_MOST_PROBES]
+        rows = rows[~(region.gauge(rows).slack(claim, is_wary=True) > NOISE)][:_MOST_PROBES]
         if not (rounder := probe(region, rows, None if fails_at_ties(claim) else bits, only_defined=only_defined)):
             return
         yield (failure := rounder)
@@ -85,8 +85,8 @@ def _rounder_rows(region: Region, row: Rows, rng: np.random.Generator) -> Rows:
     scores = heights(rows)
     is_rounder = scores < heights(row) - 1e-9
     rows = rows[is_rounder][np.argsort(scores[is_rounder], kind="stable")]
-    rows = rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
-    return rows[region.admits(rows)]
+    _, firsts = np.unique(rows, axis=0, return_index=True)
+    return region.admitted(rows[np.sort(firsts)])
 
 
 def _with_round_parts(region: Region, row: Rows) -> Rows:

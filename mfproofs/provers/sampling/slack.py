@@ -11,7 +11,7 @@ from mfproofs.language.arrays import every_entry, lined_up
 from mfproofs.language.evaluation import Point, evaluator_at
 from mfproofs.language.evaluator import Evaluator
 from mfproofs.language.numbers.floats import FLOATS, Floats
-from mfproofs.language.numbers.system import Values
+from mfproofs.language.numbers.system import Truths, Values
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import ZERO, And, Chain, Expr, Fold, Multiset, Not, Or, Rel
 from mfproofs.work import spend
@@ -19,9 +19,12 @@ from mfproofs.work import spend
 NOISE = 1e-12
 """A slack closer to 0 than this may be a tie, or lie on either side of one."""
 
+_CLEAR_VIOLATION = 1e-7
 _JITTERS = 1e-14 * np.array([1, -0.7, 0.4, 0.9, -1, 0.6, -0.3])
 _EXACT_FUNCTIONS = ("abs", "min", "max", "sign", "delta", "floor")
 _TINY, _UNDERFLOW = 1e-280, 1e-300
+_CAUTION = 8
+"""A gap is shortened by this many times the amount by which worse rounding moves it."""
 
 
 class _Jittered(Floats):
@@ -74,6 +77,19 @@ class Gauge:
                 slacks = _slack([self.plain, self._jittered], statement)
         return np.broadcast_to(slacks, self.plain.cells)
 
+    def contradicts(self, statement: Expr) -> bool:
+        """Whether the statement fails at some point by far more than rounding could explain."""
+        return bool(np.any(self.slack(statement) < -_CLEAR_VIOLATION))
+
+    def values(self, expr: Expr) -> NDArray[np.float64]:
+        """A number's value at each point, or `nan` where it seems undefined."""
+        with FLOATS.active():
+            return np.broadcast_to(self.plain.value(expr).values, self.plain.cells)
+
+    def truths(self, statement: Expr) -> Truths:
+        with FLOATS.active():
+            return self.plain.truth(statement)
+
 
 def _slack(evaluators: list[Evaluator], statement: Expr) -> Any:
     """By the first evaluator, leaving out as much of each gap as the others put in doubt."""
@@ -97,14 +113,15 @@ def _slack(evaluators: list[Evaluator], statement: Expr) -> Any:
             slacks = np.choose(taken, [_slack([inner for inner, _, _ in inside], body), 1, np.nan, np.nan])
             return lined_up(slacks, lengths, evaluators[0].depth).min(0)
     truths = [here.truth(statement) for here in evaluators]
-    return np.choose(truths[0], [1, -1, np.nan, np.nan]) * (truths[0] == truths[-1]) * (Multiset not in statement.kinds)
+    is_sure = (truths[0] == truths[-1]) & (Multiset not in statement.kinds)
+    return np.choose(truths[0], [1, -1, np.nan, np.nan]) * is_sure
 
 
 def _relation(evaluators: list[Evaluator], relation: Rel) -> Any:
     ((left, right), shape), *others = (here.aligned(relation.children) for here in evaluators)
     gap = right - left
     for (other_left, other_right), _ in others:
-        gap = np.sign(gap) * np.fmax(np.abs(gap) - 8 * np.abs(gap - (other_right - other_left)), 0)
+        gap = np.sign(gap) * np.fmax(np.abs(gap) - _CAUTION * np.abs(gap - (other_right - other_left)), 0)
     # Against 0, a gap is all of the sides' size, so that size would leave a walk no slope to follow.
     gap = gap / (np.abs(left) + np.abs(right) + (1 if ZERO in relation.children else _TINY))
     signed = {"==": -np.abs(gap), "!=": np.abs(gap), "<": gap, "<=": gap}.get(relation.op, -gap)

@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import Expr, Rel, conjuncts
+from mfproofs.language.tree import And, Expr, Rel, conjuncts
 from mfproofs.provers.sampling import draws
 from mfproofs.provers.sampling.draws import Rows
 from mfproofs.provers.sampling.regions import Region
-from mfproofs.provers.sampling.slack import NOISE, Gauge
+from mfproofs.provers.sampling.slack import NOISE
 from mfproofs.work import spend
 
 _WALKERS, _PROPOSALS = 12, 20
-_STEPS_TO_ENTER = 80
+_STARTS_TO_ENTER, _STEPS_TO_ENTER = 256, 80
 
 
 def descend(region: Region, link: Expr, rows: Rows, steps: int, rng: np.random.Generator) -> Rows:
@@ -21,7 +21,7 @@ def descend(region: Region, link: Expr, rows: Rows, steps: int, rng: np.random.G
 
     def measure(points: Rows) -> Rows:
         # Walkers are kept out of ties, where rounding would hold them for ever.
-        slacks = region.slack(link, points)
+        slacks = region.gauge(points).slack(link)
         return np.where((np.abs(slacks) > NOISE) & region.admits(points), slacks, np.inf)
 
     return _walk(region, measure, rows, steps, rng)
@@ -29,23 +29,22 @@ def descend(region: Region, link: Expr, rows: Rows, steps: int, rng: np.random.G
 
 def enter(region: Region, rng: np.random.Generator) -> Rows:
     """Rows that meet the hypotheses, found by lessening their violation of the inequalities among them."""
-    facts = [fact for hypothesis in region.problem.hypotheses for fact in conjuncts(hypothesis)]
-    facts = [fact for fact in facts if isinstance(fact, Rel) and fact.op not in ("==", "!=")]
+    stated = conjuncts(And(region.problem.hypotheses))
+    facts = [fact for fact in stated if isinstance(fact, Rel) and fact.op not in ("==", "!=")]
 
     def measure(points: Rows) -> Rows:
-        gauge = Gauge(region.batch(points), region.problem)
+        gauge = region.gauge(points)
         shortfall = sum((np.maximum(-gauge.slack(fact), 0) for fact in facts), np.zeros(len(points)))
         return np.where(region.admits(points), -1, np.nan_to_num(shortfall, nan=np.inf))
 
     if not (facts and region.variables):
         return np.zeros((0, len(region.variables)))
-    with FLOATS.active():
-        starts = region.settle(draws.draw(rng, 256, region.box, region.groups, draws.VARIED), rng)
-    rows = _walk(region, measure, starts, _STEPS_TO_ENTER, rng)
-    return rows[region.admits(rows)]
+    starts = region.candidates(rng, _STARTS_TO_ENTER, draws.VARIED)
+    return region.admitted(_walk(region, measure, starts, _STEPS_TO_ENTER, rng))
 
 
 def _walk(region: Region, measure: Callable[[Rows], Rows], rows: Rows, steps: int, rng: np.random.Generator) -> Rows:
+    """Walkers start from a spread of the rows that favours the lowest, and each takes its best proposal if it helps."""
     slacks = measure(rows)
     ranked = np.argsort(slacks)[: max(1, int(np.isfinite(slacks).sum()))]
     starts = ranked[(len(ranked) * np.linspace(0, 0.8, _WALKERS) ** 2).astype(int)]
@@ -64,6 +63,7 @@ def _walk(region: Region, measure: Callable[[Rows], Rows], rows: Rows, steps: in
 
 
 def _proposals(region: Region, walkers: Rows, strides: Rows, rng: np.random.Generator) -> Rows:
+    """Jumps of many sizes in some of the coordinates, and now and then a longer step the way a walker has come."""
     rows, box = np.repeat(walkers, _PROPOSALS, 0), region.box
     spend(200 + rows.size / 8)
     each = (len(rows), 1)

@@ -11,14 +11,11 @@ from fractions import Fraction
 import numpy as np
 
 from mfproofs.algebra.polynomial import Poly
-from mfproofs.kernel.proof import Goal
-from mfproofs.language.evaluation import evaluator_at
+from mfproofs.language.entries import free_in
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import And, Expr, Sym
+from mfproofs.language.tree import Expr
 from mfproofs.provers.sampling import draws
 from mfproofs.provers.sampling.draws import Rows
-from mfproofs.provers.sampling.layouts import Layout
 from mfproofs.provers.sampling.regions import Region
 from mfproofs.work import spend
 
@@ -27,13 +24,15 @@ _ROUNDS = 6
 _WORST = 12
 _NEIGHBOURS = 25
 _STEPS = (1, 0.3, 0.05)
+_MOVING = 0.6
+"""The chance that a step changes a given coordinate."""
 _DENOMINATORS = (1, 2, 4, 6, 12, 24)
 _NOISE = 1e-9
 
 
-def multipliers(goal: Goal, term: Expr, additions: Sequence[Expr]) -> list[Fraction] | None:
-    """Multiples of the additions with which the term seems never negative, under a scalar goal's facts."""
-    table = _Table(goal.facts, (term, *additions))
+def multipliers(facts: tuple[Expr, ...], term: Expr, additions: Sequence[Expr]) -> list[Fraction] | None:
+    """Multiples of the additions with which the term seems never negative, under some facts about numbers."""
+    table = _Table(facts, (term, *additions))
     points = table.draw()
     for _ in range(_ROUNDS if len(points) else 0):
         solution = _least_solution(table.values(points))
@@ -64,9 +63,7 @@ class _Table:
     """The values of some trees at points that meet some facts, with a row for each point."""
 
     def __init__(self, facts: tuple[Expr, ...], trees: tuple[Expr, ...]) -> None:
-        names = sorted(And(facts + trees).free)
-        layout = Layout({}, dict.fromkeys(names, ()), 1, True)
-        self._region = Region(Problem(And(tuple(map(Sym, names))), facts), layout)
+        self._region = Region.of_numbers(sorted(free_in(*facts, *trees)), facts)
         self._trees, self._rng = trees, np.random.default_rng(0)
         self._last: tuple[Rows, Rows] | None = None
 
@@ -77,21 +74,21 @@ class _Table:
         """Each row is scaled to a largest size of 1, and is all 0 if one of its values is not finite."""
         if self._last is None or self._last[0] is not points:
             with FLOATS.active():
-                here = evaluator_at(self._region.batch(points), FLOATS, batch=True)
-                rows = np.column_stack([np.broadcast_to(here.value(tree).values, len(points)) for tree in self._trees])
+                rows = np.column_stack(list(map(self._region.gauge(points).values, self._trees)))
                 self._last = points, np.nan_to_num(rows / np.abs(rows).max(1, keepdims=True))
         return self._last[1]
 
     def worst(self, points: Rows, mixture: Rows) -> Rows:
         """Points at which a mixture of the trees is least, found by random steps from the worst of the given ones."""
-        for step in (*_STEPS, None):
-            points = points[np.argsort(self.values(points) @ mixture, kind="stable")[:_WORST]]
-            if step:
-                moved = np.repeat(points, _NEIGHBOURS, 0)
-                moved *= np.exp(step * self._rng.normal(size=moved.shape) * (self._rng.random(moved.shape) < 0.6))
-                moved = self._region.complete(moved)
-                points = np.vstack((points, moved[self._region.admits(moved)]))
-        return points
+        for step in _STEPS:
+            points = self._lowest(points, mixture)
+            moved = np.repeat(points, _NEIGHBOURS, 0)
+            moved *= np.exp(step * self._rng.normal(size=moved.shape) * (self._rng.random(moved.shape) < _MOVING))
+            points = np.vstack((points, self._region.admitted(self._region.complete(moved))))
+        return self._lowest(points, mixture)
+
+    def _lowest(self, points: Rows, mixture: Rows) -> Rows:
+        return points[np.argsort(self.values(points) @ mixture, kind="stable")[:_WORST]]
 
 
 def _least_solution(rows: Rows) -> Rows | None:

@@ -58,7 +58,7 @@ def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
     columns = And(tuple(folds.symmetrised(frame, tree, swaps)[1] for tree in (term, *additions)))
     inside = folds.at_an_index(goal, frame, columns)
     numbers = scalars.Names(inside).general(scalars.known(inside))
-    if additions and (found := multipliers(numbers, numbers.claim.children[0], numbers.claim.children[1:])):
+    if additions and (found := multipliers(numbers.facts, numbers.claim.children[0], numbers.claim.children[1:])):
         mended = add((term, *(c * addition for c, addition in zip(found, additions, strict=True) if c)))
         yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(mended))), swaps, search)
 
