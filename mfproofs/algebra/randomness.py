@@ -6,6 +6,8 @@ split over their factors or terms.
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import filterfalse
+from typing import TypeGuard
 
 from mfproofs.algebra.definedness import bare, conditions
 from mfproofs.algebra.statistics import Draw, Independent, Statistic, Term, draw_of, polynomial_conditions, terms_of
@@ -46,6 +48,7 @@ from mfproofs.language.tree import (
     any_of,
     call,
     conjuncts,
+    eq,
     for_all,
     mul,
     whole,
@@ -70,6 +73,8 @@ class Randomness:
             return node
         spend(20)
         match node:
+            case Mul() | Pow() if (joined := _joined_products(node)) is not node:
+                return self.polynomial(joined)
             case Add() | Neg() | Mul():
                 return node.map(self.polynomial)
             case Div(_, fixed) | If(fixed) if not self.is_random(fixed):
@@ -102,12 +107,28 @@ class Randomness:
                 return self._exponential(x, ONE)
             case Call("abs", (x,)) if (draw := self.draw(x)) and in_domain("log(x)", draw, ONE) is TRUE:
                 return self.polynomial(x)
-            case If(Rel(op, left, right), then, otherwise) if op not in ("==", "!="):
-                chosen = self._exceeds(left - right if op in (">", ">=") else right - left)
+            case If(Rel() as test, then, otherwise):
+                chosen = self._indicator(test)
                 return chosen * self.polynomial(then) + (1 - chosen) * self.polynomial(otherwise)
-            case Call("xlogy" | "logit" | "sinh" | "cosh" | "abs" | "max" | "min" as name, args):
+            case Call("xlogy" | "logit" | "sinh" | "cosh" | "abs" | "max" | "min" | "delta" as name, args):
                 return self.polynomial(FUNCTIONS[name].analytic_form(*args))
         raise _unknown(node)
+
+    def _indicator(self, test: Rel) -> Expr:
+        match test:
+            case Rel("!=", left, right):
+                return 1 - self._indicator(eq(left, right))
+            case Rel("==", x, value) if self._values_of(x) == "natural" and not self.is_random(value):
+                return self._statistic("x == s", x, value)
+            case Rel("==", Fold("sum", loops, x), Num(0)) if self._values_of(x) == "binary":
+                return self.polynomial(Fold("prod", loops, 1 - x))
+            case Rel("=="):
+                raise _unknown(If(test, ONE, ZERO))
+        return self._exceeds(test.left - test.right if test.op in (">", ">=") else test.right - test.left)
+
+    def _values_of(self, x: Expr) -> str | None:
+        draw = self.draw(bare(x))
+        return draw.law.values if draw else None
 
     def _exceeds(self, margin: Expr) -> Expr:
         """The indicator that a margin is positive, where it is a number plus or minus a variable with a density."""
@@ -150,7 +171,8 @@ class Randomness:
         """The entries with finitely many values that a tree reads, at indices that it does not bind."""
         bound = {part.index.name for part in node.walk() if isinstance(part, Loop)}
         for part in node.walk():
-            if (draw := self.draw(part)) and draw.law.values in ("binary", "index") and not part.free & bound:
+            is_finite = (draw := self.draw(part)) and draw.law.values in ("binary", "index")
+            if draw and is_finite and len(draw.entry) == draw.law.rank and not part.free & bound:
                 yield part
 
     def _values(self, node: Expr, x: Expr) -> Loop:
@@ -182,7 +204,7 @@ class Randomness:
         if node.kind == "sum":
             return Fold("sum", (loop,), self.polynomial(body))
         if not self._are_independent(node):
-            raise _unknown(node)
+            return self._linear_exponential(self.polynomial(Fold("sum", node.loops, log(node.body))))
         reads = (Array(node.loops, part) for part in bare(node.body).walk() if self._is_entry(part))
         return Independent(tuple(reads), Fold("prod", node.loops, self._mean(node.body)))
 
@@ -206,9 +228,9 @@ class Randomness:
         )
 
     def _complement(self, node: Expr) -> Expr | None:
-        """The random entry `x`, if the tree is `1 - x`."""
+        """The random number `x`, if the tree is `1 - x`. An entry will not do: a simplex of size 1 has only 1."""
         match bare(node):
-            case Add((Num(1), Neg(x))) | Add((Neg(x), Num(1))) if self.draw(x):
+            case Add((Num(1), Neg(x))) | Add((Neg(x), Num(1))) if (draw := self.draw(x)) and not draw.law.rank:
                 return x
         return None
 
@@ -286,7 +308,9 @@ class Randomness:
             case ():
                 return exp(s)
             case (Statistic("x**s", x, Num(1)),) if (draw := self.draw(x)) and draw.law.values == "real" and draw.entry:
-                return self._vector_exponential(term, draw)
+                return self._of_linear_form("exp(s*x)", term, draw)
+            case (Statistic("log(x)", x),) if (draw := self.draw(x)) and draw.entry and term.around:
+                return self._of_linear_form("prod(x**s)", term, draw)
             case (Statistic(_, x), *_) if any(isinstance(p, Loop) and p.index.name in x.free for p in term.around):
                 pass
             case (Statistic("x**s", x, Num(1)),) if not any(self._finite_draws(x)):
@@ -297,8 +321,8 @@ class Randomness:
                 return self._statistic("x**s" if kind == "log(x)" else "(1 - x)**s", x, s)
         raise Unsupported("the mean of an exponential is known only if its exponent is linear")
 
-    def _vector_exponential(self, term: Term, draw: Draw) -> Expr:
-        """The exponential of a linear form in a random vector, whose coefficients are gathered into a vector."""
+    def _of_linear_form(self, kind: Kind, term: Term, draw: Draw) -> Expr:
+        """The exponential of a linear form in a vector or in its logarithm, with the coefficients as a vector."""
         first = draw.parameters[0]
         assert isinstance(first, Array)
         if any(isinstance(p, Loop) and p.index.name in index.free for p in term.around for index in draw.member):
@@ -307,7 +331,7 @@ class Randomness:
         s = tabulated(
             (size_of(first),), lambda k: term.enclosing(term.coefficient * call("delta", k, *draw.entry)), beside
         )
-        return Statistic("exp(s*x)", Index(Sym(draw.name), (*draw.member, ZERO)), s)
+        return Statistic(kind, Index(Sym(draw.name), (*draw.member, ZERO)), s)
 
 
 def in_domain(kind: Kind, draw: Draw, s: Expr) -> Expr:
@@ -336,6 +360,29 @@ def folded(expr: Expr) -> Expr:
         case Mul(factors):
             return mul(map(folded, factors))
     return expr
+
+
+def _joined_products(node: Expr) -> Expr:
+    """The same tree, in which products over the same loops are one, so that its factors may be independent."""
+    match node:
+        case Pow(Mul(factors), k) if is_natural(k) and any(map(_is_product, factors)):
+            return mul(factor**k for factor in factors)
+        case Pow(Fold("prod", loops, body), k) if is_natural(k):
+            return Fold("prod", loops, body**k)
+        case Mul(factors) if any(_joined_products(factor) is not factor for factor in factors):
+            return _joined_products(mul(map(_joined_products, factors)))
+        case Mul(factors):
+            bodies: dict[tuple[Loop, ...], list[Expr]] = {}
+            for product in filter(_is_product, factors):
+                bodies.setdefault(product.loops, []).append(product.body)
+            if any(len(group) > 1 for group in bodies.values()):
+                products = (Fold("prod", loops, mul(group)) for loops, group in bodies.items())
+                return mul((*filterfalse(_is_product, factors), *products))
+    return node
+
+
+def _is_product(node: Expr) -> TypeGuard[Fold]:
+    return isinstance(node, Fold) and node.kind == "prod"
 
 
 def _meets_edges_once(loops: tuple[Loop, ...], i: Expr, j: Expr) -> bool:

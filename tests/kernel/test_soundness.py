@@ -92,3 +92,11 @@ def test_the_mean_at_such_a_pole_has_its_usual_formula(separates):
 @pytest.mark.parametrize("total", ["sum(j for j in range(n))", "sum(0 for j in range(n))"])
 def test_a_term_that_is_0_does_not_make_a_sum_positive(separates, total):
     separates(f"{total} >= 0", f"{total} > 0")
+
+
+@pytest.mark.parametrize(
+    ("entry", "law", "is_proved"), [("X", "Beta(n, n)", True), ("X[0]", "Dirichlet(ones(n))", False)]
+)
+def test_the_only_share_of_a_simplex_leaves_no_rest_to_divide_by(entry, law, is_proved):
+    problem = read(f"E((1/(1 - {entry}))**0) == 1", "n >= 1", random={"X": law})
+    assert (decide(problem, seconds=1).verdict == "proved") is is_proved
