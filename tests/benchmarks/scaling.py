@@ -169,7 +169,7 @@ _JOBS = [
     ("`sbm.iterate`: nodes", 100_000, iterate_nodes),
     ("`sbm.iterate`: digits", 100, iterate_digits),
     ("`mfproofs iterate`: nodes", 100_000, iterate_at_the_prompt),
-    ("`to_function`: rows of a matrix", 10_000, function_of_arrays),
+    ("`to_function`: rows of a matrix", 100_000, function_of_arrays),
     ("`to_function`: digits", 1000, function_to_digits),
     ("`assert_matches`: entries of an array", 5, match_arrays),
     ("`assert_matches`: inputs", 200, match_inputs),
