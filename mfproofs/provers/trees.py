@@ -1,12 +1,19 @@
-"""Small questions about trees, and changes to loops, that several provers share. None of them needs a scope."""
+"""Small operations on trees and loops that several provers share. None of them needs a scope."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from fractions import Fraction
 
-from mfproofs.language.tree import TRUE, Call, Expr, Loop
+from mfproofs.language.tree import ONE, TRUE, Call, Expr, Loop, Mul, lift
 
 
 def is_call(expr: Expr, *names: str) -> bool:
     return isinstance(expr, Call) and expr.name in names
+
+
+def unmerged_product(scale: int | Fraction, factors: Iterable[Expr]) -> Expr:
+    """A product in which each factor stays a subtree, so that the rules of signs can find it."""
+    scales = () if scale == 1 else (lift(scale),)
+    return Mul((*scales, *factors) or (ONE,))
 
 
 def span(loop: Loop) -> tuple[Expr, Expr]:

@@ -17,7 +17,8 @@ GAIN = 2
 
 _ALGEBRAIC = ("sqrt", "abs", "min", "max", "sign", "delta")
 _HIGHER = {"erfc": 1.5, "gamma": 3, "loggamma": 1.5, "polygamma": 1}
-_EASY_DEGREE, _LOW_DEGREE = 8, 40
+_EASY_DEGREE = 8
+_MOST_EXPONENT = 40
 
 
 @lru_cache(maxsize=1 << 12)
@@ -29,7 +30,9 @@ def functions_in(expr: Expr) -> frozenset[Expr]:
             return inner | {call("sin", *args)}
         case Call(name) if expr.free and name not in _ALGEBRAIC:
             return inner | {expr}
-        case Pow(_, exponent) if expr.free and not (isinstance(exponent, Num) and abs(exponent.value) <= _LOW_DEGREE):
+        case Pow(_, exponent) if expr.free and not (
+            isinstance(exponent, Num) and abs(exponent.value) <= _MOST_EXPONENT
+        ):
             return inner | {expr}
     return inner
 
@@ -57,6 +60,7 @@ def degree(expr: Expr) -> float:
 
 
 def entanglement(poly: Poly) -> int:
+    """The uses of each variable beyond the first, where each function is a use and all the rest is one more."""
     functions = frozenset().union(*map(functions_in, poly.atoms))
     outside = free_in(*(atom for atom in poly.atoms if not functions_in(atom)))
     uses = (sum(name in function.free for function in functions) + (name in outside) for name in poly.free)
@@ -66,14 +70,14 @@ def entanglement(poly: Poly) -> int:
 @lru_cache(maxsize=1 << 12)
 def weight(poly: Poly) -> float:
     """The weight of one irreducible factor."""
-    groups = poly.collect(lambda atom: bool(functions_in(atom)))
     functions = frozenset().union(*map(functions_in, poly.atoms))
+    if len(poly) == 1:
+        return 0.1 * len(functions)
+    groups = poly.collect(lambda atom: bool(functions_in(atom)))
     higher = max((_HIGHER.get(function.name, 0) for function in functions if isinstance(function, Call)), default=0)
     power = max((sum(k for atom, k in key if not is_call(atom, "exp")) for key in groups), default=0)
     roots = sum(is_call(atom, "sqrt") and bool(atom.free) for atom in poly.atoms)
     nested = sum(len(functions_in(function)) > 1 for function in functions)
-    if len(poly) == 1:
-        return 0.1 * len(functions)
     return 1.5 * entanglement(poly) + nested + higher + 0.3 * (len(groups) - 1 + float(power) + roots) + len(poly) / 25
 
 

@@ -51,6 +51,10 @@ def isolations(base: Form, x: Sym, land: Landscape) -> Iterator[Form]:
         yield _quotient(base, divisor, land)
 
 
+def every_form(function: Poly, x: Sym, base: Form, land: Landscape) -> list[Form]:
+    return [*plain_forms(function, x, base), *isolations(base, x, land)]
+
+
 def divided(base: Form, term: Poly, land: Landscape) -> Form:
     return _quotient(base, factor(term).powers, land)
 

@@ -8,8 +8,6 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-
 from mfproofs.algebra.polynomial import Poly, Rational, read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import comparisons, logic
@@ -17,13 +15,14 @@ from mfproofs.kernel.approaches import sign_near
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, eq, lift, ne
+from mfproofs.language.entries import free_in
+from mfproofs.language.tree import ZERO, Add, Expr, Rel, Sym, eq, ne
 from mfproofs.provers.cases import possible
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.forms import Form, Powers, core
 from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
-from mfproofs.provers.trees import is_call
+from mfproofs.provers.trees import is_call, unmerged_product
 
 
 class Move(NamedTuple):
@@ -41,6 +40,8 @@ def split(goal: Goal, x: Expr, point: Expr) -> Iterator[Reduction]:
 
 
 class Inequality:
+    """`difference` is the greater side less the other, as typed. `function` is its normal form."""
+
     def __init__(self, goal: Goal) -> None:
         self.goal, self.scope = goal, scope_of(goal.facts)
         self.difference, self.op = comparisons.excess(goal.claim)
@@ -55,13 +56,8 @@ class Inequality:
     @cached_property
     def oscillates(self) -> bool:
         """Whether a variable of unbounded range is inside a sine or a cosine."""
-        waving = (
-            x
-            for x in self.variables
-            for part in functions_in(self.function.tree)
-            if is_call(part, "sin") and x.name in part.free
-        )
-        return any(not self.land.bounds(x, side) for x in waving for side in SIDES)
+        waving = free_in(*(part for part in functions_in(self.function.tree) if is_call(part, "sin")))
+        return any(not self.land.bounds(x, side) for x in self.variables if x.name in waving for side in SIDES)
 
     def in_form(self, form: Form, step: Callable[[Goal], Reduction]) -> Reduction:
         """The reduction to a form's polynomial, and then a step from there."""
@@ -83,8 +79,8 @@ class Inequality:
         for part in filter(None, (self._sign_of(*power) for power in powers)):
             (plain if self.plainly(part) else asked).append(part)
         factors = (atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers)
-        product = Mul((*[lift(scale)] * (scale != 1), *factors, *(part.left for part in rest)))
-        return comparisons.by_signs(self.goal, product, (*asked, *rest), plain)
+        form = unmerged_product(scale, (*factors, *(part.left for part in rest)))
+        return comparisons.by_signs(self.goal, form, (*asked, *rest), plain)
 
     def plainly(self, statement: Expr) -> bool:
         """Whether the scope confirms a statement, which is put to z3 only if that will be quick."""
@@ -99,13 +95,15 @@ class Inequality:
 
     def is_clear_at(self, x: Sym, edge: Expr) -> bool:
         """Whether the core seems defined and positive when `x` is at an edge of its range."""
-        return edge not in INFINITIES.values() and bool(np.all(self.land.margins_at(self.core.poly, x, [edge]) > 1e-13))
+        return edge not in INFINITIES.values() and self.land.is_positive_at(self.core.poly, x, edge)
 
     def allows(self, weaker: Poly) -> bool:
         """Whether a lower bound for the function seems to keep its sign, also beyond the reach of the samples."""
         if not self.land.seems_nonnegative(weaker):
             return False
-        for x, side in product(self.variables, SIDES) if len(self.variables) == 1 else ():
+        if len(self.variables) > 1:
+            return True
+        for x, side in product(self.variables, SIDES):
             with suppress(Unsupported):
                 if sign_near(End(side, self.edge(x, side)).limit(weaker.tree, x), self.goal.facts) < 0:
                     return False

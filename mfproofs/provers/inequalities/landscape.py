@@ -9,10 +9,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly, read
@@ -20,71 +18,22 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.kernel.monotonicity import INFINITIES, End, Side
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import OO, Add, Call, Div, Expr, Fold, Index, Rel, Sym
+from mfproofs.language.tree import OO, Add, Div, Expr, Fold, Index, Rel, Sym
 from mfproofs.provers.inequalities.complexity import functions_in
+from mfproofs.provers.inequalities.margins import Floats, Points
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.sampling.draws import Mix
 from mfproofs.provers.sampling.regions import Region
-from mfproofs.provers.sampling.slack import Gauge
 from mfproofs.provers.trees import is_call
-from mfproofs.work import spend
-
-Floats: TypeAlias = NDArray[np.float64]
 
 _MIX = Mix((0, 3, 4, 2, 3, 0), reach=4)
 _DRAWS = (240, 4000)
-_ENOUGH = 60
-_NOISE = 1e-11
-_CANCELLING = ("log", "sin", "cos", "loggamma", "polygamma")
-_UNDERFLOW = 1e-290
-_LONG = 24
+_ENOUGH_POINTS = 60
+_NOISE, _SAME = 1e-11, 1e-13
+"""A margin below the first has no sign, and one below the second is taken for a zero."""
+_LONG_RELATION = 24
 _VANISHING = 1e-14
 _PROBES = 4
-
-
-class Points:
-    """A batch of points, with the values that have been computed on it."""
-
-    def __init__(self, columns: dict[str, Floats], count: int) -> None:
-        self.columns, self.count = columns, count
-        self.gauge = Gauge(columns)
-
-    def values(self, expr: Expr) -> Floats:
-        return np.broadcast_to(self.gauge.values(expr), self.count)
-
-    def with_values(self, values: dict[str, Expr]) -> Points:
-        return Points(self.columns | {name: self.values(value) for name, value in values.items()}, self.count)
-
-    def margins(self, poly: Poly) -> Floats:
-        """The value as a share of the size of the terms, from -1 to 1, or `nan` if floats cannot tell."""
-        spend(20 + 25 * len(poly))
-        total, size = np.zeros(self.count), np.zeros(self.count)
-        with FLOATS.active():
-            parts = poly.collect(_is_exponential)
-            rates = [sum(float(k) * self.values(atom.children[0]) for atom, k in key) + total for key in parts]
-            highest = np.max(rates, axis=0, initial=-np.inf)
-            for rate, part in zip(rates, parts.values(), strict=True):
-                value, bound = self._with_size(part)
-                scale = np.exp(rate - highest)
-                total, size = total + scale * value, size + scale * bound * (1 + np.abs(rate) * (rate != highest))
-            return np.where(np.isfinite(size), total / (size + _UNDERFLOW), np.nan)
-
-    def _with_size(self, poly: Poly) -> tuple[Any, Any]:
-        total: Any = 0.0
-        size: Any = 0.0
-        for monomial, coefficient in poly:
-            term = np.full(self.count, float(coefficient))
-            bound = np.abs(term)
-            for atom, k in monomial:
-                value = self.values(atom)
-                name = atom.name if isinstance(atom, Call) else ""
-                if name == "erfc":
-                    value = np.where(value > _UNDERFLOW, value, np.nan)
-                power = value ** float(k)
-                term = term * power
-                bound = bound * ((np.abs(value) + 1) ** k if name in _CANCELLING and k > 0 else np.abs(power))
-            total, size = total + term, size + bound
-        return total, size
 
 
 class Landscape:
@@ -93,7 +42,7 @@ class Landscape:
     def __init__(self, scope: Scope, names: frozenset[str]) -> None:
         self.scope = scope
         self.points = _drawn(scope.facts, sorted(names))
-        self.is_sparse = self.points.count < _ENOUGH
+        self.is_sparse = self.points.count < _ENOUGH_POINTS
         scope.is_hopeless = self._is_hopeless
 
     def values(self, expr: Expr) -> Floats:
@@ -107,7 +56,7 @@ class Landscape:
         coefficient, powers = factor(poly)
         signs = np.full(self.points.count, (coefficient > 0) - (coefficient < 0), float)
         for atom, exponent in powers:
-            if not _is_exponential(atom) and exponent.denominator == 1:
+            if not is_call(atom, "exp") and exponent.denominator == 1:
                 signs = signs * self._signs_of_factor(atom) ** int(2 - exponent % 2)
         return signs
 
@@ -123,7 +72,7 @@ class Landscape:
         """The signs of `x - point`, or `nan` where the point is undefined."""
         here, there = self.values(x), self.values(point)
         with FLOATS.active():
-            return np.where(np.abs(here - there) <= 1e-13 * np.abs(here), 0, np.sign(here - there))
+            return np.where(np.abs(here - there) <= _SAME * np.abs(here), 0, np.sign(here - there))
 
     @lru_cache(maxsize=1 << 10)  # noqa: B019
     def walls(self, x: Sym) -> dict[Expr, Expr]:
@@ -157,9 +106,8 @@ class Landscape:
         """Where an end lies, if it is a constant or infinite."""
         return end.side * np.inf if end.point is INFINITIES[end.side] else float(self.values(end.point)[0])
 
-    def margins_at(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> Floats:
-        """For each place, a row of the margins when `x` is moved there."""
-        return self._moved(x, tuple(places)).margins(poly).reshape(len(places), -1)
+    def is_positive_at(self, poly: Poly, x: Sym, place: Expr) -> bool:
+        return bool(np.all(self._margins_at(poly, x, [place]) > _SAME))
 
     def is_regular_at(self, expr: Expr, x: Sym, place: Expr) -> bool:
         """Whether the tree seems to have a value when `x` is moved to a place."""
@@ -171,8 +119,8 @@ class Landscape:
 
     def zeros(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> list[Expr]:
         """Those of the places at which the polynomial seems to vanish."""
-        margins = self.margins_at(poly, x, places) if places else ()
-        return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _NOISE / 100)]
+        margins = self._margins_at(poly, x, places) if places else ()
+        return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _SAME)]
 
     @cached_property
     def tame(self) -> Points:
@@ -180,6 +128,10 @@ class Landscape:
         wildness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
         probes = np.argsort(wildness)[: 8 * _PROBES : 8]
         return Points({name: column[probes] for name, column in self.points.columns.items()}, len(probes))
+
+    def _margins_at(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> Floats:
+        """For each place, a row of the margins when `x` is moved there."""
+        return self._moved(x, tuple(places)).margins(poly).reshape(len(places), -1)
 
     @lru_cache(maxsize=1 << 8)  # noqa: B019
     def _moved(self, x: Sym, places: tuple[Expr, ...]) -> Points:
@@ -190,7 +142,7 @@ class Landscape:
 
     def _is_hopeless(self, relation: Expr) -> bool:
         """Whether it is false, or is so long and full of functions that z3 would only spend time on it."""
-        is_long = isinstance(relation, Rel) and relation.op != "==" and relation.size > _LONG
+        is_long = isinstance(relation, Rel) and relation.op != "==" and relation.size > _LONG_RELATION
         return (is_long and len(functions_in(relation)) > 1 and self._covers(relation)) or self.contradicts(relation)
 
     def _covers(self, expr: Expr) -> bool:
@@ -209,18 +161,16 @@ def landscape_of(scope: Scope, names: frozenset[str]) -> Landscape:
 
 def uniform(signs: Floats) -> int:
     """1 or -1 if the other sign is not among these, and else 0."""
-    return 1 if not np.any(signs < 0) else -1 if not np.any(signs > 0) else 0
-
-
-def _is_exponential(atom: Expr) -> bool:
-    return is_call(atom, "exp")
+    if not np.any(signs < 0):
+        return 1
+    return 0 if np.any(signs > 0) else -1
 
 
 def _drawn(facts: tuple[Expr, ...], names: list[str]) -> Points:
     region = Region.of_numbers(names, facts)
     for count in _DRAWS:
         rows = region.draw(np.random.default_rng(0), count, _MIX)[: _DRAWS[0]]
-        if len(rows) >= _ENOUGH:
+        if len(rows) >= _ENOUGH_POINTS:
             break
     if not len(rows):
         raise Unsupported("no point was found that meets the facts")

@@ -1,4 +1,8 @@
-"""The reductions of one inequality, the most promising first."""
+"""The reductions of one inequality, the most promising first.
+
+A goal is brought to real variables, rid of its choices, and only then analysed. Each stage is lazy, so an option costs
+nothing until those before it have failed.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -24,7 +28,7 @@ from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
 from mfproofs.provers.inequalities.places import crossings, landmarks
 from mfproofs.provers.search import Search
 
-Outcome = TypeVar("Outcome", bound=Reduction | Move)
+Step = TypeVar("Step", bound=Reduction | Move)
 
 _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
     (-math.inf, pieces.separations),
@@ -43,7 +47,6 @@ _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
 
 _MOST_FIRST_MOVES = 3
 _MOST_TERMS = 200
-_MOST_PIECES = 3000
 _FEW_TERMS = 3
 _LOW_DEGREE, _EASY_DEGREE, _FAIR_DEGREE = 5, 10, 16
 _FOR_Z3, _FOR_Z3_AT_LAST = 30_000, 300_000
@@ -80,33 +83,37 @@ def _among_reals(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from _first(structure.by_cases(goal, search)) or _without_choices(Inequality(goal), search)
 
 
-def _without_choices(problem: Inequality, search: Search) -> Iterator[Reduction]:
-    if not problem.variables or len(problem.function) <= 1:
-        yield from guarded(structure.at_once(problem.goal, search))
-    if problem.variables and len(problem.function) <= _MOST_TERMS:
-        yield from guarded(tidying.projection(problem))
-        yield from guarded(_at_a_glance(problem))
-        yield from _first(waves.simplification(problem))
-        yield from _ranked([Move(0, descent.levels(problem))]) if problem.op == "==" else _by_analysis(problem, search)
+def _without_choices(inequality: Inequality, search: Search) -> Iterator[Reduction]:
+    if not inequality.variables or len(inequality.function) <= 1:
+        yield from guarded(structure.at_once(inequality.goal, search))
+    if inequality.variables and len(inequality.function) <= _MOST_TERMS:
+        yield from guarded(tidying.projection(inequality))
+        yield from guarded(_at_a_glance(inequality))
+        yield from _first(waves.simplification(inequality))
+        yield from (
+            _ranked([Move(0, descent.levels(inequality))])
+            if inequality.op == "=="
+            else _by_analysis(inequality, search)
+        )
 
 
-def _by_analysis(problem: Inequality, search: Search) -> Iterator[Reduction]:
-    yield from _first(_factors(problem))
-    if len(problem.variables) == 1 and not problem.oscillates:
-        yield from guarded(_touching(problem))
-    yield from guarded(pieces.subdivision(problem, _MOST_PIECES))
-    if _suits_z3(problem, _FAIR_DEGREE):
-        yield from guarded(_by_solver(problem, _FOR_Z3))
-    best = _ranked(Move(cost, source(problem)) for cost, source in _SOURCES)
+def _by_analysis(inequality: Inequality, search: Search) -> Iterator[Reduction]:
+    yield from _first(_factors(inequality))
+    if len(inequality.variables) == 1 and not inequality.oscillates:
+        yield from guarded(_touching(inequality))
+    yield from guarded(pieces.subdivision(inequality))
+    if _suits_z3(inequality, _FAIR_DEGREE):
+        yield from guarded(_by_solver(inequality, _FOR_Z3))
+    best = _ranked(Move(cost, source(inequality)) for cost, source in _SOURCES)
     yield from islice(best, 1)
-    if degree(problem.core.poly.tree) <= _LOW_DEGREE:
-        yield from guarded(_by_solver(problem, GLANCE))
+    if degree(inequality.core.poly.tree) <= _LOW_DEGREE:
+        yield from guarded(_by_solver(inequality, GLANCE))
     yield from islice(best, _MOST_FIRST_MOVES - 1)
-    yield from islice(_ranked([Move(0, descent.peaks(problem))]), 1)
-    yield from guarded(_touching(problem))
-    yield from guarded(structure.by_assumed_cases(problem.goal, search))
-    if _suits_z3(problem, _EASY_DEGREE):
-        yield from guarded(_by_solver(problem, _FOR_Z3_AT_LAST))
+    yield from islice(_ranked([Move(0, descent.peaks(inequality))]), 1)
+    yield from guarded(_touching(inequality))
+    yield from guarded(structure.by_assumed_cases(inequality.goal, search))
+    if _suits_z3(inequality, _EASY_DEGREE):
+        yield from guarded(_by_solver(inequality, _FOR_Z3_AT_LAST))
     yield from best
 
 
@@ -114,10 +121,10 @@ def _first(reductions: Iterable[Reduction]) -> list[Reduction]:
     return list(islice(guarded(reductions), 1))
 
 
-def guarded(reductions: Iterable[Outcome]) -> Iterator[Outcome]:
-    """The reductions, up to the first that the kernel or the algebra refuses."""
+def guarded(steps: Iterable[Step]) -> Iterator[Step]:
+    """The steps, up to the first that the kernel or the algebra refuses."""
     with suppress(Inapplicable, Unsupported, OverflowError):
-        yield from reductions
+        yield from steps
 
 
 def _ranked(moves: Iterable[Move]) -> Iterator[Reduction]:
@@ -132,25 +139,28 @@ def _ranked(moves: Iterable[Move]) -> Iterator[Reduction]:
                 yield outcome
 
 
-def _at_a_glance(problem: Inequality) -> Iterator[Reduction]:
-    poly = problem.core.poly
-    if not np.any(problem.land.signs(problem.function)):
+def _at_a_glance(inequality: Inequality) -> Iterator[Reduction]:
+    poly = inequality.core.poly
+    if not np.any(inequality.land.signs(inequality.function)):
         with suppress(Inapplicable):
-            yield logic.by_algebra(problem.goal)
+            yield logic.by_algebra(inequality.goal)
     is_tiny = len(poly) <= _FEW_TERMS and entanglement(poly) == 1 and degree(poly.tree) <= 2
-    if is_tiny or _suits_z3(problem, _EASY_DEGREE):
-        yield from _by_solver(problem, GLANCE)
+    if is_tiny or _suits_z3(inequality, _EASY_DEGREE):
+        yield from _by_solver(inequality, GLANCE)
 
 
-def _suits_z3(problem: Inequality, most_degree: int) -> bool:
+def _suits_z3(inequality: Inequality, most_degree: float) -> bool:
     """z3 goes further with one unknown, and less far with irrational constants, which it knows only by tight bounds."""
-    poly = problem.core.poly
-    reach = 2 if len(poly.atoms) == 1 else 1 if all(atom.free for atom in poly.atoms) else 0.5
-    return not entanglement(poly) and degree(poly.tree) <= most_degree * reach
+    poly = inequality.core.poly
+    if len(poly.atoms) == 1:
+        most_degree *= 2
+    elif not all(atom.free for atom in poly.atoms):
+        most_degree /= 2
+    return not entanglement(poly) and degree(poly.tree) <= most_degree
 
 
-def _by_solver(problem: Inequality, units: float) -> Iterator[Reduction]:
-    return problem.from_core(lambda part: logic.by_solver(part, units))
+def _by_solver(inequality: Inequality, units: float) -> Iterator[Reduction]:
+    return inequality.from_core(lambda part: logic.by_solver(part, units))
 
 
 def _holes(goal: Goal, land: Landscape) -> Iterator[Reduction]:
@@ -161,25 +171,24 @@ def _holes(goal: Goal, land: Landscape) -> Iterator[Reduction]:
                 yield from split(goal, x, wall)
 
 
-def _factors(problem: Inequality) -> Iterator[Reduction]:
+def _factors(inequality: Inequality) -> Iterator[Reduction]:
     """A split where a factor changes sign. If none does, and no single one holds the difficulty, each factor apart."""
-    coefficient, powers = factor(problem.function)
-    needed = [read(atom) for atom, exponent in powers if exponent % 2 or (problem.op == ">" and exponent > 0)]
-    turning = sorted((part for part in needed if not problem.land.sign(part)), key=entanglement)
+    coefficient, powers = factor(inequality.function)
+    needed = [read(atom) for atom, exponent in powers if exponent % 2 or (inequality.op == ">" and exponent > 0)]
+    turning = sorted((part for part in needed if not inequality.land.sign(part)), key=entanglement)
     for part in turning:
-        for x in problem.variables:
-            if x.name in part.free:
-                for root in crossings(part, x, problem.land):
-                    yield from problem.split(x, root)
+        for x in map(Sym, sorted(part.free)):
+            for root in crossings(part, x, inequality.land):
+                yield from inequality.split(x, root)
     if powers and not turning and (len(powers) > 1 or powers[0][1] != 1):
         hard = [part for part in needed if len(part) > 1 and entanglement(part)]
-        if len(hard) != 1 or problem.core.poly not in (hard[0], -hard[0]):
-            yield problem.by_factors(powers, coefficient)
+        if len(hard) != 1 or inequality.core.poly not in (hard[0], -hard[0]):
+            yield inequality.by_factors(powers, coefficient)
 
 
-def _touching(problem: Inequality) -> Iterator[Reduction]:
+def _touching(inequality: Inequality) -> Iterator[Reduction]:
     """Splits where the sides seem to meet."""
-    poly = problem.core.poly
-    for x in problem.variables:
-        for point in problem.land.zeros(poly, x, landmarks(poly, x, problem.land))[:1]:
-            yield from problem.split(x, point)
+    poly = inequality.core.poly
+    for x in inequality.variables:
+        for point in inequality.land.zeros(poly, x, landmarks(poly, x, inequality.land))[:1]:
+            yield from inequality.split(x, point)

@@ -11,7 +11,8 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.monotonicity import Side
 from mfproofs.language.functions import exp, log, sqrt
 from mfproofs.language.tree import HALF, ONE, PI, ZERO, Call, Expr, Sym, lift
-from mfproofs.provers.inequalities.landscape import Floats, Landscape
+from mfproofs.provers.inequalities.landscape import Landscape
+from mfproofs.provers.inequalities.margins import Floats
 from mfproofs.provers.inequalities.roots import solutions
 
 _NUMBERS = (

@@ -31,13 +31,14 @@ _FOR_OTHERS = 0.3
 
 def for_functions(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Inequalities between real numbers on which z3 would mostly waste its time."""
-    return _proposal(goal, search) if _is_comparison(goal.claim) and _is_plainly_ours(goal) else iter(())
+    if _is_comparison(goal.claim) and _is_beyond_z3(goal):
+        yield from _proposal(goal, search)
 
 
 def for_the_rest(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Comparisons that z3 has the first go at: equations, polynomials of low degree, and those among integers."""
-    is_ours = _is_comparison(goal.claim) and degree(goal.claim) + is_analytic(goal.claim) > 1
-    return _proposal(goal, search) if is_ours and not _is_plainly_ours(goal) else iter(())
+    if _is_comparison(goal.claim) and not _is_linear(goal.claim) and not _is_beyond_z3(goal):
+        yield from _proposal(goal, search)
 
 
 def _proposal(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -54,7 +55,11 @@ def _is_equation(claim: Expr) -> bool:
     return isinstance(claim, Rel) and claim.op == "==" and not any(is_call(side, "sign") for side in claim.children)
 
 
-def _is_plainly_ours(goal: Goal) -> bool:
+def _is_linear(claim: Expr) -> bool:
+    return degree(claim) + is_analytic(claim) <= 1
+
+
+def _is_beyond_z3(goal: Goal) -> bool:
     return is_scalar(goal) and is_analytic(goal.claim) and not _is_equation(goal.claim)
 
 
@@ -74,41 +79,41 @@ class _Passes:
         self._is_cut_short = False
 
     def prove(self, goal: Goal) -> Proof | None:
-        for slack in range(_MOST_PASSES):
+        for departures in range(_MOST_PASSES):
             self._is_cut_short = False
-            if (proof := self._solve(goal, slack, _DEPTH + _MORE_DEPTH * slack)) or not self._is_cut_short:
+            if (proof := self._solve(goal, departures, _DEPTH + _MORE_DEPTH * departures)) or not self._is_cut_short:
                 return proof
         self._search.interruptions += 1
         return None
 
-    def _solve(self, goal: Goal, slack: int, depth: int) -> Proof | None:
+    def _solve(self, goal: Goal, departures: int, depth: int) -> Proof | None:
         if goal in self._proofs or goal in self._path:
             return self._proofs.get(goal)
-        had_slack, had_depth = self._failed.get(goal, (-1, 0))
-        if depth <= 0 or (slack <= had_slack and depth <= had_depth):
+        had_departures, had_depth = self._failed.get(goal, (-1, 0))
+        if depth <= 0 or (departures <= had_departures and depth <= had_depth):
             self._is_cut_short = True
             return None
         self._path.append(goal)
         try:
-            proof = self._by_options(goal, slack, depth)
+            proof = self._by_options(goal, departures, depth)
         finally:
             self._path.pop()
         if proof:
             self._proofs[goal] = proof
         else:
-            self._failed[goal] = (slack, depth)
+            self._failed[goal] = (departures, depth)
         return proof
 
-    def _by_options(self, goal: Goal, slack: int, depth: int) -> Proof | None:
+    def _by_options(self, goal: Goal, departures: int, depth: int) -> Proof | None:
         if not (_is_comparison(goal.claim) or isinstance(goal.claim, (And, Chain))):
             return self._search.solve(goal, _FOR_OTHERS)
         for reduction in self._remembered(goal):
             spend(20)
             if any(premise in self._path for premise in reduction.premises):
                 continue
-            if all(self._solve(premise, slack, depth - 1) for premise in reduction.premises):
+            if all(self._solve(premise, departures, depth - 1) for premise in reduction.premises):
                 return self._search.close(reduction)
-            if (slack := slack - 1) < 0:
+            if (departures := departures - 1) < 0:
                 self._is_cut_short = True
                 break
         return None

@@ -28,51 +28,51 @@ class _Estimate(NamedTuple):
     envelope: tuple[int, Expr, int]
 
 
-def series(problem: Inequality) -> Iterator[Move]:
-    atoms = problem.core.poly.atoms
+def series(inequality: Inequality) -> Iterator[Move]:
+    atoms = inequality.core.poly.atoms
     family = [atom for atom in atoms if atom.free and _order(atom) is not None]
     is_nested = any(_order(part) is not None for atom in atoms for part in functions_in(atom) - {atom})
-    if family and not is_nested and all(problem.land.sign(read(atom.children[-1])) > 0 for atom in family):
-        cost = _FOR_A_VARIABLE * (len(problem.variables) - 1)
-        yield Move(cost, _shortest(problem, family, cost))
-        if len(problem.variables) == 1:
-            yield Move(GAIN, _tail(problem))
+    if family and not is_nested and all(inequality.land.sign(read(atom.children[-1])) > 0 for atom in family):
+        cost = _FOR_A_VARIABLE * (len(inequality.variables) - 1)
+        yield Move(cost, _shortest(inequality, family, cost))
+        if len(inequality.variables) == 1:
+            yield Move(GAIN, _tail(inequality))
 
 
-def _shortest(problem: Inequality, family: list[Expr], cost: float) -> Iterator[Move]:
-    for shift, terms in _SERIES if len(problem.variables) == 1 else _SERIES[:_MOST_AMONG_MANY]:
-        rest, estimates = problem.core.poly, []
+def _shortest(inequality: Inequality, family: list[Expr], cost: float) -> Iterator[Move]:
+    for shift, terms in _SERIES if len(inequality.variables) == 1 else _SERIES[:_MOST_AMONG_MANY]:
+        rest, estimates = inequality.core.poly, []
         for atom in family:
-            rest, estimate = _lowered(problem, rest, atom, shift, terms)
+            rest, estimate = _lowered(inequality, rest, atom, shift, terms)
             estimates.append(estimate)
-        if problem.allows(rest):
-            yield Move(cost + _FOR_A_TERM * (shift + terms), problem.from_core(partial(_by_gaps, rest, estimates)))
+        if inequality.allows(rest):
+            yield Move(cost + _FOR_A_TERM * (shift + terms), inequality.from_core(partial(_by_gaps, rest, estimates)))
             return
 
 
-def _tail(problem: Inequality) -> Iterator[Reduction]:
+def _tail(inequality: Inequality) -> Iterator[Reduction]:
     """A cut that sets apart the small arguments, where the series are poor."""
-    [x] = problem.variables
-    start = float(problem.land.values(x).min())
-    if start < _FAR and not problem.land.bounds(x, 1):
-        yield from problem.cut(x, roundest(start + 0.6, start + 1.2))
+    [x] = inequality.variables
+    start = float(inequality.land.values(x).min())
+    if start < _FAR and not inequality.land.bounds(x, 1):
+        yield from inequality.cut(x, roundest(start + 0.6, start + 1.2))
 
 
-def _lowered(problem: Inequality, poly: Poly, atom: Expr, shift: int, terms: int) -> tuple[Poly, _Estimate]:
+def _lowered(inequality: Inequality, poly: Poly, atom: Expr, shift: int, terms: int) -> tuple[Poly, _Estimate]:
     """The polynomial with whichever of two successive series for the atom lowers it."""
     order, argument, value = _order(atom), atom.children[-1] + shift, Poly.atom(atom)
     parts = poly.by_powers(atom)
     if order is None or min(parts) < 0:
         raise Unsupported("not a polynomial in the function")
     for count in (terms, terms + 1):
-        gap = problem.scope.normal(envelopes.envelope(order, argument, count).left)
+        gap = inequality.scope.normal(envelopes.envelope(order, argument, count).left)
         side = gap.by_powers(atom).get(1, Poly({})).number
         if side is None or abs(side) != 1:
             break
         bound = value - gap * side
         slopes = (part * value**j * bound ** (int(k) - 1 - j) for k, part in parts.items() for j in range(int(k)))
         multiple = Poly.sum(slopes) * side
-        if problem.land.seems_nonnegative(multiple):
+        if inequality.land.seems_nonnegative(multiple):
             return poly - multiple * gap, _Estimate(multiple.tree, (order, argument, count))
     raise Unsupported("the inequality is not monotone in the function")
 
@@ -89,6 +89,7 @@ def _by_gaps(rest: Poly, estimates: list[_Estimate], goal: Goal) -> Reduction:
 
 
 def _order(atom: Expr) -> int | None:
+    """The order of a polygamma function, with -1 for `loggamma`."""
     match atom:
         case Call("loggamma"):
             return -1

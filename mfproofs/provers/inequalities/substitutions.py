@@ -38,42 +38,45 @@ _MOST_FOR_SUBSETS = 6
 _STEP = lift(Fraction(9, 8))
 
 
-def abbreviations(problem: Inequality) -> Iterator[Move]:
+def abbreviations(inequality: Inequality) -> Iterator[Move]:
     """A subterm that holds every use of two or more variables becomes a variable, within round bounds."""
-    goal = problem.goal
+    goal = inequality.goal
     u = fresh("u", goal.free)
     for part in goal.claim.walk():
         if len(part.free) > 1 and part not in (goal.claim, *goal.claim.children):
             claim = replace(goal.claim, {part: u})
             if part.free.isdisjoint(claim.free):
-                yield Move(_COST, _named(problem, claim, u, part))
+                yield Move(_COST, _named(inequality, claim, u, part))
                 return
 
 
-def symmetries(problem: Inequality) -> Iterator[Move]:
+def symmetries(inequality: Inequality) -> Iterator[Move]:
     """Where scaling or shifting some variables only multiplies the function, one of them measures the others."""
-    variables = problem.variables[::-1]
+    variables = inequality.variables[::-1]
     cost = _COST if len(variables) == 2 else _COST_AMONG_MANY
     for size in range(len(variables), 1, -1) if len(variables) <= _MOST_FOR_SUBSETS else [len(variables)]:
         for pivot, *others in combinations(variables, size):
             for motion in _MOTIONS:
                 moved = {x.name: motion.moved(x, _STEP) for x in others} | {pivot.name: motion.own(pivot, _STEP)}
-                if _only_multiplies(problem, moved):
-                    yield Move(cost, _measured(problem, pivot, others, motion))
+                if _only_multiplies(inequality, moved):
+                    yield Move(cost, _measured(inequality, pivot, others, motion))
                     return
 
 
-def straightenings(problem: Inequality) -> Iterator[Move]:
+def straightenings(inequality: Inequality) -> Iterator[Move]:
     """Sums inside functions become variables, if that takes some variable out of all functions."""
-    goal, normal = problem.goal, problem.scope.normal
-    arguments = [normal(part.children[-1]) for part in functions_in(problem.function.tree) if isinstance(part, Call)]
+    goal, normal = inequality.goal, inequality.scope.normal
+    arguments = [normal(part.children[-1]) for part in functions_in(inequality.function.tree) if isinstance(part, Call)]
     sums = {(argument - argument.offset).primitive()[1] for argument in arguments}
-    inside = frozenset().union(*(poly.free for poly in sums))
+    if len(sums) >= len(frozenset().union(*(poly.free for poly in sums))):
+        return
     values, changes = dict[str, Expr](), dict[str, Expr]()
-    for poly in sorted(sums, key=lambda poly: poly.tree.order) if len(sums) < len(inside) else ():
-        for x in map(Sym, sorted(poly.free.difference(*(other.free for other in sums - {poly})))[:1]):
+    for poly in sorted(sums, key=lambda poly: poly.tree.order):
+        own = poly.free.difference(*(other.free for other in sums - {poly}))
+        if own and len(poly) > 1:
+            x = Sym(min(own))
             rate = poly.terms.get(frozenset({(x, 1)}))
-            if len(poly) > 1 and rate and x.name not in (rest := poly - Poly.atom(x) * rate).free:
+            if rate and x.name not in (rest := poly - Poly.atom(x) * rate).free:
                 u = fresh("u", goal.free | values.keys())
                 values[u.name], changes[x.name] = poly.tree, (u - rest.tree) / rate
     if values:
@@ -86,19 +89,19 @@ def _changed(goal: Goal, changes: dict[str, Expr], values: dict[str, Expr]) -> I
     yield comparisons.instance(goal, general, values)
 
 
-def _only_multiplies(problem: Inequality, moved: dict[str, Expr]) -> bool:
-    probes = problem.land.tame
-    before, after = (points.values(problem.difference) for points in (probes, probes.with_values(moved)))
+def _only_multiplies(inequality: Inequality, moved: dict[str, Expr]) -> bool:
+    probes = inequality.land.tame
+    before, after = (points.values(inequality.difference) for points in (probes, probes.with_values(moved)))
     with np.errstate(all="ignore"):
         ratios = after / before
     ratios = ratios[np.isfinite(ratios)]
     return len(ratios) > 2 and bool(np.ptp(ratios) < 1e-6 * abs(ratios[0]))
 
 
-def _measured(problem: Inequality, pivot: Sym, others: list[Sym], motion: _Motion) -> Iterator[Reduction]:
-    goal = problem.goal
+def _measured(inequality: Inequality, pivot: Sym, others: list[Sym], motion: _Motion) -> Iterator[Reduction]:
+    goal = inequality.goal
     if motion.own is Expr.__mul__:
-        yield from problem.split(pivot, ZERO)
+        yield from inequality.split(pivot, ZERO)
     names: dict[Sym, Sym] = {}
     for x in others:
         names[x] = fresh("u", goal.free | {u.name for u in names.values()})
@@ -106,9 +109,12 @@ def _measured(problem: Inequality, pivot: Sym, others: list[Sym], motion: _Motio
     yield from _changed(goal, changes, {u.name: motion.back(x, pivot) for x, u in names.items()})
 
 
-def _named(problem: Inequality, claim: Expr, u: Sym, part: Expr) -> Iterator[Reduction]:
-    facts = [fact for stated in problem.goal.facts if part.free.isdisjoint((fact := replace(stated, {part: u})).free)]
-    for bounds in ([(u > c, u >= c) for c in _ROUND_BOUNDS[::-1]], [(u < c, u <= c) for c in _ROUND_BOUNDS]):
-        holding = (fact for pair in bounds for fact in pair if problem.scope.holds(substitute(fact, {u.name: part})))
+def _named(inequality: Inequality, claim: Expr, u: Sym, part: Expr) -> Iterator[Reduction]:
+    renamed = (replace(fact, {part: u}) for fact in inequality.goal.facts)
+    facts = [fact for fact in renamed if part.free.isdisjoint(fact.free)]
+    lower = [bound for c in reversed(_ROUND_BOUNDS) for bound in (u > c, u >= c)]
+    upper = [bound for c in _ROUND_BOUNDS for bound in (u < c, u <= c)]
+    for bounds in (lower, upper):
+        holding = (bound for bound in bounds if inequality.scope.holds(substitute(bound, {u.name: part})))
         facts += islice(holding, 1)
-    yield comparisons.instance(problem.goal, Goal(claim).asking(claim, *facts), {u.name: part})
+    yield comparisons.instance(inequality.goal, Goal(claim).asking(claim, *facts), {u.name: part})

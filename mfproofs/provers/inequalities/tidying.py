@@ -102,14 +102,16 @@ def impossibility(goal: Goal) -> Iterator[Reduction]:
         yield comparisons.chained(step, logic.weakening(step.premises[-1], others))
 
 
-def projection(problem: Inequality) -> Iterator[Reduction]:
+def projection(inequality: Inequality) -> Iterator[Reduction]:
     """A variable that only the facts mention is dropped, and its lower bounds are compared with its upper ones."""
-    goal, needed = problem.goal, problem.function.free
-    if problem.core.poly.free < needed and problem.core.poly.free:
-        yield problem.to_core()
+    goal, needed = inequality.goal, inequality.function.free
+    if inequality.core.poly.free < needed and inequality.core.poly.free:
+        yield inequality.to_core()
     if goal.free == needed:
         return
-    claims = (claim for claim in (goal.claim, Rel(problem.op, problem.function.tree, ZERO)) if claim.free == needed)
+    claims = (
+        claim for claim in (goal.claim, Rel(inequality.op, inequality.function.tree, ZERO)) if claim.free == needed
+    )
     claim = min(claims, key=lambda claim: claim.size)
     facts = _linked(claim, goal.facts)
     while spare := sorted(all_of(facts).free - needed):

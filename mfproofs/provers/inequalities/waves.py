@@ -14,18 +14,18 @@ from mfproofs.provers.trees import is_call
 _MOST_ANGLES = 4
 
 
-def simplification(problem: Inequality) -> Iterator[Reduction]:
+def simplification(inequality: Inequality) -> Iterator[Reduction]:
     """Addition formulas, if they leave a question for z3, and Pythagoras, if it leaves fewer terms."""
-    poly = problem.function
+    poly = inequality.function
     waves = [atom for atom in poly.atoms if is_call(atom, "sin", "cos")]
     if waves and entanglement(poly):
-        opened = problem.scope.normal(replace(poly.tree, {wave: _opened(wave) for wave in waves}))
+        opened = inequality.scope.normal(replace(poly.tree, {wave: _opened(wave) for wave in waves}))
         poly = poly if entanglement(opened) else opened
     for cosine in (atom for atom in poly.atoms if is_call(atom, "cos")):
         pair = (cosine, call("sin", *cosine.children))
         poly = min(poly, _without_square(poly, *pair), _without_square(poly, *pair[::-1]), key=len)
-    if poly != problem.function:
-        yield comparisons.by_signs(problem.goal, poly.tree, [Rel(problem.op, poly.tree, ZERO)])
+    if poly != inequality.function:
+        yield comparisons.by_signs(inequality.goal, poly.tree, [Rel(inequality.op, poly.tree, ZERO)])
 
 
 def _opened(wave: Expr) -> Expr:
