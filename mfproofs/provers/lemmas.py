@@ -26,23 +26,28 @@ def using(lemmas: Sequence[Problem]) -> Method:
     """The method that states every instance whose hypotheses can be proved, and then goes on with the claim."""
 
     def propose(goal: Goal, search: Search) -> Iterator[Reduction]:
-        if len(search.path) > 1:
-            return
-        uses: list[Reduction] = []
-        for proved in lemmas:
-            for values in islice(_instances(proved, goal), _MOST_INSTANCES):
-                with suppress(Inapplicable, Unsupported):
-                    use = lemma(uses[-1].premises[-1] if uses else goal, proved, values)
-                    *hypotheses, rest = use.premises
-                    if rest != use.goal and all(search.plausible(h) and search.solve(h, 0.2) for h in hypotheses):
-                        uses.append(use)
-        if uses:
+        if len(search.path) == 1 and (uses := _uses(lemmas, goal, search)):
             # With its lemmas a claim is often immediate, and that proof is the one to show.
             search.solve(uses[-1].premises[-1], 0.7, IMMEDIATE)
-        if uses and all(map(search.close, uses[:0:-1])):
-            yield uses[0]
+            first, *later = uses
+            if all(map(search.close, reversed(later))):
+                yield first
 
     return Method("lemma", propose, share=0.6)
+
+
+def _uses(lemmas: Sequence[Problem], goal: Goal, search: Search) -> list[Reduction]:
+    """A chain of steps, each of which adds one instance to the facts of the goal that the step before it left."""
+    uses, current = list[Reduction](), goal
+    for proved in lemmas:
+        for values in islice(_instances(proved, goal), _MOST_INSTANCES):
+            with suppress(Inapplicable, Unsupported):
+                use = lemma(current, proved, values)
+                *hypotheses, rest = use.premises
+                if rest != current and all(search.plausible(each) and search.solve(each, 0.2) for each in hypotheses):
+                    uses.append(use)
+                    current = rest
+    return uses
 
 
 def _instances(proved: Problem, goal: Goal) -> Iterator[Values]:

@@ -25,6 +25,9 @@ from mfproofs.work import OutOfTime, metered, spend
 
 _MOST_REPAIRS = 3
 _MOST_SITES = 300
+_TIME_USED = 0.9
+_FOR_THE_FIRST, _FOR_ANOTHER = 1 / 4, 1 / 20
+"""The shares of the time for proving an edit. The larger goes to one that samples bear out, while none is proved."""
 _SECOND_EDIT = 1.5
 _LEEWAY = 1.3
 """Once an edit is proved, those that cost this much more are not tried."""
@@ -35,8 +38,8 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
 
     Putting one side in place of the other is no repair, and neither is assuming the claim or making it trivial.
     """
-    deadline, proved = time.monotonic() + 0.9 * seconds, dict[object, Edit]()
-    with suppress(OutOfTime, Unsupported), metered(0.9 * seconds):
+    deadline, proved = time.monotonic() + _TIME_USED * seconds, dict[object, Edit]()
+    with suppress(OutOfTime, Unsupported), metered(_TIME_USED * seconds):
         bench = Bench(problem, refutation)
         edits = sorted(_edits(problem, refutation, bench), key=lambda edit: edit.cost)
         tried = {(problem.claim, tuple[Expr, ...]())}
@@ -46,7 +49,7 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
                 break
             kind = _kind(problem.claim, edit.claim)
             if kind not in proved and (edit.claim, edit.assumptions) not in tried and bench.passes(edit):
-                share = seconds / (4 if bench.generic and not proved else 20)
+                share = seconds * (_FOR_THE_FIRST if bench.generic and not proved else _FOR_ANOTHER)
                 if _is_proved(problem, edit, min(share, deadline - time.monotonic())):
                     proved[kind] = edit
             tried.add((edit.claim, edit.assumptions))
@@ -84,9 +87,8 @@ def _fits(problem: Problem, edit: Edit) -> bool:
 def _kind(old: Expr, new: Expr) -> object:
     """What an edit changes: the assumptions, a relation, or which sides."""
     pairs = zip(conjuncts(old), conjuncts(new), strict=True)
-    return old is new, tuple(
-        x is y for before, after in pairs for x, y in zip(before.children, after.children, strict=True)
-    )
+    kept = tuple(x is y for before, after in pairs for x, y in zip(before.children, after.children, strict=True))
+    return old is new, kept
 
 
 def _is_proved(problem: Problem, edit: Edit, seconds: float) -> bool:

@@ -1,9 +1,9 @@
 """A claim with its sums written out at a small size, for a reader who wants to see the terms."""
 
 from collections.abc import Iterator
-from itertools import count
 
 from mfproofs.errors import Unsupported
+from mfproofs.language.entries import free_in
 from mfproofs.language.evaluation import certain_truth, evaluate
 from mfproofs.language.names import substitute
 from mfproofs.language.numbers.floats import FLOATS
@@ -18,10 +18,10 @@ _MOST_TERMS = 16
 def written_out(problem: Problem, size: int = 2) -> Expr:
     """The claim with every size set to `size`, and its free indices to 0, 1, ... A fold that stays open is kept."""
     members = [fact for fact in problem.hypotheses if isinstance(fact, Member) and isinstance(fact.element, Sym)]
-    bounds = frozenset().union(*(node.free for node in problem.claim.walk() if isinstance(node, Loop)))
+    bounds = free_in(*(node for node in problem.claim.walk() if isinstance(node, Loop)))
     values = {name: lift(size) for fact in members if fact in problem.inferred for name in fact.free & bounds}
     indices = (name for fact in members if fact.space == "range" for name in fact.element.free)
-    values |= {name: lift(k % size) for name, k in zip(indices, count(), strict=False)}
+    values |= {name: lift(k % size) for k, name in enumerate(indices)}
     return _opened(substitute(problem.claim, values))
 
 

@@ -32,7 +32,7 @@ from mfproofs.language.tree import (
     negate,
 )
 from mfproofs.provers.cases import lower_bound, possible
-from mfproofs.provers.search import Search
+from mfproofs.provers.search import Method, Search
 from mfproofs.provers.trees import index_names
 from mfproofs.work import remaining
 
@@ -84,6 +84,10 @@ def elimination(goal: Goal, search: Search) -> Iterator[Reduction]:
 def solver(goal: Goal, search: Search) -> Iterator[Reduction]:
     search.interruptions += 1  # more work might always help
     yield logic.by_solver(goal, remaining() * 0.9)
+
+
+BY_SOLVER = (Method("z3", solver, share=0.9),)
+"""The methods for a goal that is left to z3 alone."""
 
 
 def by_cases(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -30,9 +30,9 @@ def functions_in(expr: Expr) -> frozenset[Expr]:
             return inner | {call("sin", *args)}
         case Call(name) if expr.free and name not in _ALGEBRAIC:
             return inner | {expr}
-        case Pow(_, exponent) if expr.free and not (
-            isinstance(exponent, Num) and abs(exponent.value) <= _MOST_EXPONENT
-        ):
+        case Pow(_, Num(exponent)) if abs(exponent) <= _MOST_EXPONENT:
+            return inner
+        case Pow() if expr.free:
             return inner | {expr}
     return inner
 

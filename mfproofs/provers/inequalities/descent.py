@@ -115,9 +115,8 @@ class _Descent:
             if len(inequality.variables) == 1:
                 yield from self._cuts(cost)
             else:
-                yield Move(
-                    cost + _FOR_A_CUT, inequality.splits(self.rate, [y for y in inequality.variables if y is not x])
-                )
+                others = [y for y in inequality.variables if y is not x]
+                yield Move(cost + _FOR_A_CUT, inequality.splits(self.rate, others))
                 yield Move(cost, self._peak(Form(self.rate)))
 
     def peaks(self) -> Iterator[Move]:

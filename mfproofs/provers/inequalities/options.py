@@ -90,11 +90,10 @@ def _without_choices(inequality: Inequality, search: Search) -> Iterator[Reducti
         yield from guarded(tidying.projection(inequality))
         yield from guarded(_at_a_glance(inequality))
         yield from _first(waves.simplification(inequality))
-        yield from (
-            _ranked([Move(0, descent.levels(inequality))])
-            if inequality.op == "=="
-            else _by_analysis(inequality, search)
-        )
+        if inequality.op == "==":
+            yield from _ranked([Move(0, descent.levels(inequality))])
+        else:
+            yield from _by_analysis(inequality, search)
 
 
 def _by_analysis(inequality: Inequality, search: Search) -> Iterator[Reduction]:

@@ -31,9 +31,7 @@ def subdivision(inequality: Inequality) -> Iterator[Reduction]:
     edges = [(x, inequality.edge(x, side)) for x in inequality.variables for side in SIDES]
     if not all(inequality.is_clear_at(x, edge) for x, edge in edges):
         return
-    ranges = {
-        x.name: (_constant_bound(inequality, x, -1), _constant_bound(inequality, x, 1)) for x in inequality.variables
-    }
+    ranges = {x.name: _constant_range(inequality, x) for x in inequality.variables}
     if all(inequality.land.is_regular_at(inequality.difference, x, edge) for x, edge in edges):
         yield enclosure.by_subdivision(inequality.goal, ranges, _MOST_PIECES)
     else:
@@ -143,6 +141,10 @@ def _by_functions(poly: Poly) -> list[Poly]:
     """The parts of a polynomial, one for each product of functions in it."""
     groups = poly.collect(lambda atom: bool(functions_in(atom)))
     return [coefficient * Poly({key: 1}) for key, coefficient in groups.items()]
+
+
+def _constant_range(inequality: Inequality, x: Sym) -> tuple[Expr, Expr]:
+    return _constant_bound(inequality, x, -1), _constant_bound(inequality, x, 1)
 
 
 def _constant_bound(inequality: Inequality, x: Sym, side: Side) -> Expr:

@@ -109,10 +109,8 @@ def projection(inequality: Inequality) -> Iterator[Reduction]:
         yield inequality.to_core()
     if goal.free == needed:
         return
-    claims = (
-        claim for claim in (goal.claim, Rel(inequality.op, inequality.function.tree, ZERO)) if claim.free == needed
-    )
-    claim = min(claims, key=lambda claim: claim.size)
+    claims = (goal.claim, Rel(inequality.op, inequality.function.tree, ZERO))
+    claim = min((claim for claim in claims if claim.free == needed), key=lambda claim: claim.size)
     facts = _linked(claim, goal.facts)
     while spare := sorted(all_of(facts).free - needed):
         facts = _linked(claim, _without(Sym(spare[0]), facts))

@@ -37,6 +37,7 @@ from mfproofs.provers.mending.sites import Edit, Site, quote
 _UNKNOWN = Sym("_unknown")
 _SECANT_STEPS = 12
 _TOLERANCE = 1e-8
+_LARGEST_RATIO = 1e4
 _CONSTANTS = (PI, 1 / PI, sqrt(2), sqrt(PI), 1 / sqrt(PI), sqrt(2 * PI), 1 / sqrt(2 * PI), log(2), log(2 * PI))
 
 
@@ -51,25 +52,25 @@ class Fitter:
         parts = [node for node in named if node.free <= problem.claim.free and node not in sides]
         forms = [(0, ONE), *((0.8, form) for form in (*counts, *parts)), *((1.4, form) for form in _CONSTANTS)]
         forms += [(0.9, 1 / form) for form in (*counts, *parts)]
-        self._shapes: list[tuple[float, Expr, Any]] = []
+        self._forms: list[tuple[float, Expr, Any]] = []
         for cost, form in dict.fromkeys(forms):
             with suppress(Unsupported), FLOATS.active():
                 if not samples[0].value(form).shape:
-                    self._shapes.append((cost, form, np.concatenate([gauge.values(form) for gauge in bench.generic])))
+                    self._forms.append((cost, form, np.concatenate([gauge.values(form) for gauge in bench.generic])))
 
     def edits(self, site: Site) -> Iterator[Edit]:
         """What the site must be multiplied by, or have added, for the relation that it is in to be tight."""
         node, cost = site.node, 1 + min(site.depth, 1) / 2 + site.depth / 100
         if isinstance(node, Num) or not isinstance(site.parent, (Mul, Div, Neg)):
             for extra, ratio, form in self._fit(site.put(Mul((_UNKNOWN, node))), 1):
-                factor, new = scaled(form, ratio), scaled(_times(form, node), ratio)
+                factor, new = _scaled(form, ratio), _scaled(_times(form, node), ratio)
                 is_literal = isinstance(new, Num)
                 words = f"should be {quote(new)}" if is_literal else f"needs a factor of {quote(factor)[1:-1]}"
                 yield Edit(cost + extra + _oddness(ratio), f"{site.name} {words}", site.put(new))
         if not isinstance(site.parent, (Add, Neg)) and (isinstance(node, (Add, Sym)) or not site.parent):
             for extra, ratio, form in self._fit(site.put(Add((node, _UNKNOWN))), 0):
                 if node.free or not form.free:
-                    term = scaled(form, ratio)
+                    term = _scaled(form, ratio)
                     words = f"{site.name} needs a further term of {quote(term)[1:-1]}"
                     yield Edit(cost + 0.6 + extra + _oddness(ratio), words, site.put(node + term))
 
@@ -81,26 +82,26 @@ class Fitter:
             ratios = np.ravel(left / right)
             for _, ratio in _recognised(ratios, ONE, is_bound=False) if np.isfinite(ratios).all() else ():
                 if ratio not in (0, 1):
-                    yield Edit(1, f"{side.name} needs a factor of {ratio}", side.put(scaled(side.node, ratio)))
+                    yield Edit(1, f"{side.name} needs a factor of {ratio}", side.put(_scaled(side.node, ratio)))
 
     def _fit(self, template: Expr, start: float) -> Iterator[tuple[float, Fraction, Expr]]:
         """The forms that the unknown may be a rational multiple of, each with its cost and that multiple."""
         for link in conjuncts(template):
             if isinstance(link, Rel) and _UNKNOWN.name in link.free and link.op != "!=":
-                try:
-                    with FLOATS.active():
-                        needed = np.concatenate(
-                            [_solve(here, self._closed(link.left - link.right), start) for here in self._samples]
-                        )
-                        fits = [(cost, form, needed / values) for cost, form, values in self._shapes]
-                except Unsupported:
-                    continue
-                for cost, form, ratios in fits:
-                    ratios = ratios[np.isfinite(ratios)]
-                    if len(ratios) > len(needed) / 3:
-                        for extra, ratio in _recognised(ratios, form, is_bound=link.op != "=="):
-                            if ratio and (form is not ONE or ratio != start):
-                                yield cost + extra + (link.op != "==" and not start), ratio, form
+                with suppress(Unsupported):
+                    yield from self._fit_link(link, start)
+
+    def _fit_link(self, link: Rel, start: float) -> Iterator[tuple[float, Fraction, Expr]]:
+        gap, is_bound = self._closed(link.left - link.right), link.op != "=="
+        with FLOATS.active():
+            needed = np.concatenate([_solve(here, gap, start) for here in self._samples])
+            quotients = [(cost, form, needed / values) for cost, form, values in self._forms]
+        for cost, form, ratios in quotients:
+            ratios = ratios[np.isfinite(ratios)]
+            if len(ratios) > len(needed) / 3:
+                for extra, ratio in _recognised(ratios, form, is_bound=is_bound):
+                    if ratio and (form is not ONE or ratio != start):
+                        yield cost + extra + (is_bound and not start), ratio, form
 
 
 def from_values(site: Site, refutation: Refutation) -> Iterator[Edit]:
@@ -108,7 +109,7 @@ def from_values(site: Site, refutation: Refutation) -> Iterator[Edit]:
     with suppress(ValueError, ZeroDivisionError):
         left, right = map(Fraction, refutation.values)
         if left and site.node is refutation.link.children[-1]:
-            yield Edit(1, f"{site.name} needs a factor of {left / right}", site.put(scaled(site.node, left / right)))
+            yield Edit(1, f"{site.name} needs a factor of {left / right}", site.put(_scaled(site.node, left / right)))
 
 
 def _solve(here: Evaluator, gap: Expr, start: float) -> Any:
@@ -136,7 +137,7 @@ def _recognised(ratios: Any, form: Expr, *, is_bound: bool) -> Iterator[tuple[fl
     middle = float(np.median(ratios))
     if np.mean(np.abs(ratios - middle) <= _TOLERANCE * abs(middle)) > 0.8:
         ratio = Fraction(middle).limit_denominator(10_000 if form is ONE else 24)
-        if abs(ratio - middle) <= _TOLERANCE * abs(middle) < 1e4 * _TOLERANCE:
+        if abs(ratio - middle) <= _TOLERANCE * abs(middle) and abs(middle) < _LARGEST_RATIO:
             yield 0, ratio
     elif is_bound and form is ONE:
         for end, outward in ((ratios.max(), 1), (ratios.min(), -1)):
@@ -149,9 +150,8 @@ def _just_beyond(end: float, outward: int) -> list[Fraction]:
         return []
     unit = Fraction(10) ** int(np.floor(np.log10(abs(end))))
     near = end - outward * _TOLERANCE * abs(end)
-    beyond = {
-        outward * step * int(np.ceil(outward * near / step)) for step in (unit / 10, unit, Fraction(1, 2), Fraction(1))
-    }
+    steps = (unit / 10, unit, Fraction(1, 2), Fraction(1))
+    beyond = {outward * step * int(np.ceil(outward * near / step)) for step in steps}
     # The best constant is often a simple fraction that the samples only approach.
     simple = (Fraction(end).limit_denominator(limit) for limit in (4, 12))
     beyond.update(ratio for ratio in simple if outward * (ratio - near) >= 0)
@@ -169,19 +169,19 @@ def _times(form: Expr, node: Expr) -> Expr:
     return node / form.denominator if isinstance(form, Div) and form.numerator is ONE else form * node
 
 
-def scaled(node: Expr, ratio: Fraction) -> Expr:
+def _scaled(node: Expr, ratio: Fraction) -> Expr:
     """`ratio*node`, with the numbers merged as a person would write them."""
     match node:
         case Num(value):
             return lift(ratio * value)
         case Neg(operand):
-            return scaled(operand, -ratio)
+            return _scaled(operand, -ratio)
         case Div(numerator, Num(value)) if value:
-            return scaled(numerator, ratio / value)
+            return _scaled(numerator, ratio / value)
         case Div(numerator, denominator):
-            return Div(scaled(numerator, Fraction(ratio.numerator)), ratio.denominator * denominator)
+            return Div(_scaled(numerator, Fraction(ratio.numerator)), ratio.denominator * denominator)
         case Mul((Num(value), *rest)):
-            return scaled(mul(rest), ratio * value)
+            return _scaled(mul(rest), ratio * value)
         case Mul((Neg(first), *rest)):
-            return scaled(mul((first, *rest)), -ratio)
+            return _scaled(mul((first, *rest)), -ratio)
     return (-node if ratio.numerator == -1 else ratio.numerator * node) / ratio.denominator

@@ -1,14 +1,17 @@
-"""The assumptions that authors tend to leave out."""
+"""The assumptions that authors tend to leave out.
+
+Each comes with a cost on the scale of `slips`: the weaker and the more usual an assumption, the less it costs.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
+from mfproofs.language.entries import axes, free_in, indices_of
 from mfproofs.language.functions import FUNCTIONS
-from mfproofs.language.names import fresh
+from mfproofs.language.names import rebind
 from mfproofs.language.problem import Problem
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
-    TRUE,
     ZERO,
     Add,
     Call,
@@ -17,7 +20,6 @@ from mfproofs.language.tree import (
     Expr,
     Fold,
     Index,
-    Loop,
     MatrixOp,
     Rel,
     Sym,
@@ -53,9 +55,7 @@ def missing(problem: Problem, layouts: Layouts, counterexample: Mapping[str, obj
 
 
 def _signs(x: Expr, cost: float) -> Iterator[tuple[float, Expr]]:
-    yield from zip(
-        (cost + step for step in (0, 0.3, 0.4, 1, 1.1)), (ne(x, 0), x >= 0, x > 0, x <= 0, x < 0), strict=True
-    )
+    yield from ((cost, ne(x, 0)), (cost + 0.3, x >= 0), (cost + 0.4, x > 0), (cost + 1, x <= 0), (cost + 1.1, x < 0))
 
 
 def _ranges(x: Expr) -> Iterator[tuple[float, Expr]]:
@@ -103,12 +103,9 @@ def _on_array(problem: Problem, name: str) -> Iterator[tuple[float, Expr]]:
     lengths = problem.shapes.get(name) or _lengths(problem, name)
     if not lengths:
         return
-    taken, loops = set(all_of((problem.claim, *problem.assumptions)).free) | {let.name for let in problem.lets}, []
-    for length in lengths:
-        index = next((Sym(letter) for letter in "ijklabcd" if letter not in taken), fresh("i", taken))
-        loops.append(Loop(index, ZERO, length, TRUE))
-        taken.add(index.name)
-    indices = tuple(loop.index for loop in loops)
+    taken = free_in(problem.claim, *problem.assumptions) | {let.name for let in problem.lets}
+    loops, _ = rebind(axes(lengths, ()), ZERO, taken, "ijklabcd")
+    indices = indices_of(loops)
     entry = Index(Sym(name), indices)
     yield from ((cost + 0.2, for_all(loops, statement)) for cost, statement in _ranges(entry))
     yield 2.8, for_all(loops, eq(entry**2, 1))

@@ -93,7 +93,7 @@ def links_of(relation: Expr) -> tuple[Rel, ...]:
     return relation.links if isinstance(relation, Chain) else (relation,) if isinstance(relation, Rel) else ()
 
 
-def chained(links: list[Rel]) -> Expr:
+def as_chain(links: list[Rel]) -> Expr:
     return Chain(tuple(links)) if len(links) > 1 else links[0]
 
 
@@ -115,7 +115,7 @@ def _sides(relation: Expr, put: Rebuild) -> Iterator[Site]:
 
     def with_side(place: int, side: Expr) -> Expr:
         new = [*sides[:place], side, *sides[place + 1 :]]
-        return put(chained([Rel(link.op, *pair) for link, *pair in zip(links, new, new[1:], strict=False)]))
+        return put(as_chain([Rel(link.op, *pair) for link, *pair in zip(links, new, new[1:], strict=False)]))
 
     names = ["the left side", *["the middle"] * (len(links) - 1), "the right side"]
     for place in reversed(range(len(sides))):
@@ -137,9 +137,8 @@ def _parts(site: Site, definitions: dict[tuple[str, str], Named]) -> Iterator[Si
         if isinstance(node, Loop) and child is node.index:
             continue
         is_index = site.is_index or isinstance(child, Loop) or (isinstance(node, Index) and place > 0)
-        yield Site(
-            child, partial(_replacing, site.put, node, place), site.side, node, indices, is_index, site.depth + 1
-        )
+        put = partial(_replacing, site.put, node, place)
+        yield Site(child, put, site.side, node, indices, is_index, site.depth + 1)
 
 
 def use_of(definition: Named, args: tuple[Expr, ...]) -> Expr:
@@ -155,10 +154,9 @@ def _with_argument(put: Rebuild, definition: Named, args: tuple[Expr, ...], plac
 def _replacing(put: Rebuild, node: Expr, place: int, child: Expr) -> Expr:
     children = iter((*node.children[:place], child, *node.children[place + 1 :]))
     changed = node.map(lambda _: next(children))
-    return put(
-        add(changed.terms)
-        if isinstance(changed, Add)
-        else mul(changed.factors)
-        if isinstance(changed, Mul)
-        else changed
-    )
+    match changed:
+        case Add(terms):
+            return put(add(terms))
+        case Mul(factors):
+            return put(mul(factors))
+    return put(changed)

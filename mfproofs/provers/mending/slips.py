@@ -43,7 +43,7 @@ from mfproofs.language.tree import (
     conjuncts,
     ne,
 )
-from mfproofs.provers.mending.sites import Edit, Site, chained, links_of, quote, relations, use_of
+from mfproofs.provers.mending.sites import Edit, Site, as_chain, links_of, quote, relations, use_of
 
 _MOST_NAMES = 12
 _NOT_STRICT: dict[Relation, Relation] = {"<": "<=", ">": ">="}
@@ -70,11 +70,11 @@ def _comparisons(relation: Expr, is_whole_claim: bool) -> Iterator[tuple[float, 
         which = f"`{op}`" if is_whole_claim and len(links) == 1 else f"the `{op}` after {quote(left)}"
         for cost, new in _OTHER_RELATIONS[op] if Limit not in relation.kinds else ():
             changed = [*links[:place], Rel(new, left, right), *links[place + 1 :]]
-            yield cost, f"{which} should be `{new}`", chained(changed)
+            yield cost, f"{which} should be `{new}`", as_chain(changed)
     if len(links) > 1:
-        yield 2, "the order should be reversed", chained([Rel(FLIPPED[link.op], *link.children) for link in links])
+        yield 2, "the order should be reversed", as_chain([Rel(FLIPPED[link.op], *link.children) for link in links])
         weakened = [Rel(_NOT_STRICT.get(link.op, link.op), *link.children) for link in links]
-        yield 1.5, "no inequality should be strict", chained(weakened)
+        yield 1.5, "no inequality should be strict", as_chain(weakened)
 
 
 def _orders(order: Order) -> Iterator[tuple[float, str, Expr]]:
@@ -151,6 +151,7 @@ def _exchanges(site: Site, problem: Problem, integers: frozenset[str]) -> Iterat
 
 
 def _reshaped(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[tuple[float, Expr]]:
+    """The site's own operation changed or dropped, and then what may stand in for it as a whole."""
     node, parent = site.node, site.parent
     match node:
         case Loop():
@@ -170,17 +171,23 @@ def _reshaped(site: Site, problem: Problem, integers: frozenset[str]) -> Iterato
     if site.is_index:
         yield from ((2.5, node + step) for step in (1, -1) if isinstance(parent, (Index, Named)))
     elif not is_statement(node):
-        if not (site.is_mirror or isinstance(parent, (Mul, Div, Neg))):
-            yield 1.2, -node
-        if isinstance(parent, (Add, Mul)):
-            yield 2.1, ZERO if isinstance(parent, Add) else ONE
-        if isinstance(parent, Mul):
-            yield 2.3, 1 / node
-        if parent and node.free and isinstance(node, (Sym, Index, Named, Add, MatrixOp)):
-            yield from ((2.6, new) for new in (node**2, sqrt(node), 1 - node, call("abs", node)))
-        is_whole = isinstance(node, (Named, MatrixOp)) or (isinstance(node, Sym) and node.name in problem.shapes)
-        if is_whole and len(shape_of(node, problem)) == 2:
-            yield from ((1.8, MatrixOp(name, (node,))) for name in ("transpose", "inv"))
+        yield from _revalued(site, problem)
+
+
+def _revalued(site: Site, problem: Problem) -> Iterator[tuple[float, Expr]]:
+    """A value negated, dropped, inverted, or put through a simple function."""
+    node, parent = site.node, site.parent
+    if not (site.is_mirror or isinstance(parent, (Mul, Div, Neg))):
+        yield 1.2, -node
+    if isinstance(parent, (Add, Mul)):
+        yield 2.1, ZERO if isinstance(parent, Add) else ONE
+    if isinstance(parent, Mul):
+        yield 2.3, 1 / node
+    if parent and node.free and isinstance(node, (Sym, Index, Named, Add, MatrixOp)):
+        yield from ((2.6, new) for new in (node**2, sqrt(node), 1 - node, call("abs", node)))
+    is_whole = isinstance(node, (Named, MatrixOp)) or (isinstance(node, Sym) and node.name in problem.shapes)
+    if is_whole and len(shape_of(node, problem)) == 2:
+        yield from ((1.8, MatrixOp(name, (node,))) for name in ("transpose", "inv"))
 
 
 def _loops(loop: Loop, site: Site, integers: frozenset[str]) -> Iterator[tuple[float, Expr]]:

@@ -1,11 +1,11 @@
 """Ways to read the difference of two sides as a linear combination of sums. Each is exact, and none is trusted."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice, product
 from typing import NamedTuple
 
-from mfproofs.algebra.derivatives import partial
+from mfproofs.algebra import derivatives
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
@@ -83,17 +83,19 @@ def piece_of(expr: Expr) -> Piece:
     return Piece(ONE, *rebind(loops, body, ()))
 
 
-def as_typed(expr: Expr, side: int = -1) -> Form:
+def as_typed(expr: Expr, *, by_first: bool = False) -> Form:
     """The sums as they were written, which keeps their conditions and the visible signs of their terms.
 
-    Of a product of sums, all are constants but the one on the given side: the last if -1, and the first if 1.
+    Of a product of sums, all are constants but the last, or but the first if `by_first`.
     """
     if not isinstance(expr, Mul):
-        return _linear(expr, lambda part: as_typed(part, side))
-    for place, chosen in list(enumerate(expr.factors))[::side]:
-        if any(piece.loops for piece in as_typed(chosen, side)):
+        return _linear(expr, partial(as_typed, by_first=by_first))
+    places = list(enumerate(expr.factors))
+    for place, chosen in places if by_first else reversed(places):
+        form = as_typed(chosen, by_first=by_first)
+        if any(piece.loops for piece in form):
             others = mul(expr.factors[:place] + expr.factors[place + 1 :])
-            return tuple(piece._replace(scale=scaled(piece.scale, others)) for piece in as_typed(chosen, side))
+            return tuple(piece._replace(scale=scaled(piece.scale, others)) for piece in form)
     return (Piece(expr),)
 
 
@@ -122,7 +124,8 @@ def tangent(goal: Goal) -> Form:
     rest = poly = scope.normal(excess(goal.claim)[0])
     variable, pieces = fresh("S", goal.free), []
     for total in folds_in(poly.tree, "sum"):
-        rate = scope.normal(replace(partial(replace(poly.tree, {total: variable}), variable), {variable: total}))
+        derivative = derivatives.partial(replace(poly.tree, {total: variable}), variable)
+        rate = scope.normal(replace(derivative, {variable: total}))
         if not is_defined(rate.tree, goal):
             return ()
         rest -= rate * Poly.atom(total)
@@ -133,10 +136,10 @@ def tangent(goal: Goal) -> Form:
 def one_apart(form: Form, scope: Scope) -> Iterator[Form]:
     """The form with its diagonal, or its term at a free index, taken out of the sums and joined to the constant."""
     sums = [piece for piece in form if piece.loops]
-    if len({tuple(loop.children[1:] for loop in piece.loops) for piece in sums}) != 1:
+    if len({tuple(map(_shape, piece.loops)) for piece in sums}) != 1:
         return
     first, *others = sums[0].loops
-    if first.where is not TRUE or len(others) > 1 or any(loop.children[1:] != first.children[1:] for loop in others):
+    if first.where is not TRUE or len(others) > 1 or any(_shape(loop) != _shape(first) for loop in others):
         return
     for index in [None] if others else _free_indices(first, scope):
         pieces = []
@@ -182,6 +185,11 @@ def _free_indices(loop: Loop, scope: Scope) -> list[Expr]:
     """What the facts put in the loop's range."""
     ranges = (fact for fact in scope.facts if isinstance(fact, Member) and fact.space == "range")
     return [fact.element for fact in ranges if fact.args == span(loop)]
+
+
+def _shape(loop: Loop) -> tuple[Expr, ...]:
+    """All of a loop but the name of its index."""
+    return loop.start, loop.stop, loop.where
 
 
 def _linear(expr: Expr, reading: Callable[[Expr], Form]) -> Form:

@@ -83,12 +83,13 @@ def gatherings(form: Form, frame: Loops, weight: Weight | None, goal: Goal) -> I
     spread = [] if scope.is_zero(constant) else [next(placed(Piece(constant), frame, weight))]
     for parts in islice(product(*choices), _MOST_PLACEMENTS):
         loops = parts[0].loops
-        if all(part.loops == loops for part in parts) and loops != frame:
+        has_one_condition = loops != frame and all(part.loops == loops for part in parts)
+        if has_one_condition:
             count = scope.normal(Fold("sum", loops, ONE))
             share = cancel(scope.normal(constant) * power(count, -1)).tree if spread and count else ZERO
             if is_defined(share, goal):
                 yield Gathered(loops, signed_sum((*(part.term for part in parts), share)))
-        if spread or any(part.loops != loops for part in parts) or loops == frame:
+        if spread or not has_one_condition:
             yield Gathered(frame, signed_sum(map(unconditional, (*parts, *spread))))
 
 

@@ -13,7 +13,7 @@ from mfproofs.provers.sums.gathering import Gathered, placed, unconditional
 from mfproofs.provers.sums.parts import is_defined, numbers_in
 from mfproofs.provers.trees import index_names, is_call, span
 
-_MOST = 120
+_MOST_TERMS = 120
 
 
 def null_terms(goal: Goal, form: Form, gathered: Gathered) -> list[Expr]:
@@ -27,7 +27,7 @@ def null_terms(goal: Goal, form: Form, gathered: Gathered) -> list[Expr]:
             own, mean = (unconditional(next(placed(each, frame, None))) for each in (piece, Piece(total.tree)))
             scales = (scale.tree for scale in _scales(total, form, gathered, scope))
             found |= dict.fromkeys(scale * (own - mean) for scale in scales if is_defined(scale, goal))
-    return list(found)[:_MOST]
+    return list(found)[:_MOST_TERMS]
 
 
 def _scales(total: Poly, form: Form, gathered: Gathered, scope: Scope) -> Iterator[Poly]:
@@ -62,5 +62,6 @@ def _from_logarithms(gathered: Gathered, scope: Scope) -> Iterator[Piece]:
         if running := Poly({monomial: c for monomial, c in logarithms if term_tree(monomial).free & indices}):
             for side in (0, 1, -1):
                 term = inside.normal(term_tree(weight) * exp((running.primitive()[1] * side).tree))
-                if Fold not in scope.normal((piece := Piece(ONE, gathered.loops, term.tree)).total).tree.kinds:
+                piece = Piece(ONE, gathered.loops, term.tree)
+                if Fold not in scope.normal(piece.total).tree.kinds:
                     yield piece

@@ -13,7 +13,6 @@ from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.language.tree import (
     FLIPPED,
-    ONE,
     ZERO,
     Add,
     Div,
@@ -25,14 +24,13 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     eq,
-    lift,
     mul,
     ne,
 )
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.parts import folds_in, shows
 from mfproofs.provers.sums.relevance import bounds_sums
-from mfproofs.provers.trees import index_names, is_call
+from mfproofs.provers.trees import index_names, is_call, unmerged_product
 
 
 def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -79,7 +77,7 @@ def by_factors(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def by_squaring(goal: Goal, search: Search) -> Iterator[Reduction]:
     """One side is a root of sums, or a product with such a root, and both sides are squared as typed."""
-    if bounds_sums(goal, search) and any(map(_is_rooted, goal.claim.children)):
+    if bounds_sums(goal, search) and any(map(_has_root_factor, goal.claim.children)):
         match goal.claim:
             case Rel(">" | ">=", greater, lesser) | Rel(_, lesser, greater):
                 yield comparisons.by_power(goal, greater, lesser, 2)
@@ -109,15 +107,8 @@ def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
                 degree = (Fraction(*parts) / 2).denominator
                 left, right = (poly - rest, -rest) if _is_added(atom, poly) else (rest, rest - poly)
                 yield comparisons.by_power(goal, compact(left), compact(right), degree)
-    was_logarithm = any(
-        is_call(node, "log") and Fold in node.kinds for above in search.path[:-1] for node in above.claim.walk()
-    )
-    if (
-        len(poly) == 2
-        and any(is_call(atom, "exp") for atom in around)
-        and not folds_in(poly.tree, "prod")
-        and not was_logarithm
-    ):
+    has_exponential = any(is_call(atom, "exp") for atom in around) and not folds_in(poly.tree, "prod")
+    if has_exponential and len(poly) == 2 and not _came_from_logarithm(search):
         (greater, a), (lesser, b) = sorted(poly.ordered, key=lambda term: -term[1])
         yield comparisons.by_increasing(goal, term_tree(greater, a), term_tree(lesser, -b), "log")
 
@@ -127,13 +118,17 @@ def by_vanishing(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not bounds_sums(goal, search):
         return
     scope = scope_of(goal.facts)
-    bases = (node.children[0] for node in _closed_parts(goal.claim) if _is_root(node))
+    bases = (node.children[0] for node in _closed_parts(goal.claim) if _may_be_root(node))
     for fold in (*folds_in(goal.claim, "prod"), *(total for base in bases for total in folds_in(base, "sum"))):
         if scope.signs_by_form(fold) == {0, 1} and not scope.is_zero(fold) and not shows(goal, fold > 0):
-            yield folds.every_or_some(
-                goal, fold.loops, fold.body > 0 if fold.kind == "prod" else eq(_core(fold.body), 0)
-            )
+            test = fold.body > 0 if fold.kind == "prod" else eq(_core(fold.body), 0)
+            yield folds.every_or_some(goal, fold.loops, test)
             return
+
+
+def _came_from_logarithm(search: Search) -> bool:
+    """Whether a goal above this one has a logarithm of sums, to which taking logarithms would only lead back."""
+    return any(is_call(node, "log") and Fold in node.kinds for above in search.path[:-1] for node in above.claim.walk())
 
 
 def _closed_parts(expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
@@ -146,7 +141,7 @@ def _closed_parts(expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[E
 
 
 def _by_signs(goal: Goal, scale: Rational, powers: Sequence[tuple[Expr, int]], search: Search) -> Iterator[Reduction]:
-    """The difference is a product of powers, and each base has the sign that it seems to have."""
+    """The difference is a product of powers. The last base needs the sign that the others, as they seem, leave it."""
     op, asked, plain = excess(goal.claim)[1], list[Rel](), list[Rel]()
     odd = sorted(((base, k) for base, k in powers if k % 2), key=lambda power: (power[1] > 0, power[0].size))
     side = 1 if scale > 0 else -1
@@ -160,7 +155,7 @@ def _by_signs(goal: Goal, scale: Rational, powers: Sequence[tuple[Expr, int]], s
         (plain if is_plain else asked).append(choices[sign])
         side *= sign
     asked += [ne(base, 0) for base, k in powers if op == ">" and k > 0 and k % 2 == 0]
-    above = Mul((*[lift(scale)] * (scale != 1), *(base**k for base, k in powers if k > 0)) or (ONE,))
+    above = unmerged_product(scale, (base**k for base, k in powers if k > 0))
     yield comparisons.by_signs(goal, above / mul(base**-k for base, k in powers if k < 0), asked, plain)
 
 
@@ -192,16 +187,16 @@ def _is_added(atom: Expr, poly: Poly) -> bool:
     return all(coefficient > 0 for monomial, coefficient in poly if atom in dict(monomial))
 
 
-def _is_rooted(side: Expr) -> bool:
+def _has_root_factor(side: Expr) -> bool:
     match side:
         case Mul(factors):
-            return any(map(_is_rooted, factors))
+            return any(map(_has_root_factor, factors))
         case Div(above):
-            return _is_rooted(above)
+            return _has_root_factor(above)
     return is_call(side, "sqrt") and Fold in side.kinds
 
 
-def _is_root(node: Expr) -> bool:
+def _may_be_root(node: Expr) -> bool:
     """Whether the tree is a power whose exponent may be a fraction. A square root is left to squaring."""
     return isinstance(node, Pow) and not (isinstance(node.exponent, Num) and node.exponent.value.denominator == 1)
 

@@ -104,9 +104,8 @@ class Family:
 
     def _again(self, term: Expr) -> Expr:
         """The term at a second set of indices."""
-        return substitute(
-            term, {one.index.name: other.index for one, other in zip(self._loops, self._second, strict=True)}
-        )
+        pairs = zip(self._loops, self._second, strict=True)
+        return substitute(term, {one.index.name: other.index for one, other in pairs})
 
     def _kinds_in(self, term: Expr) -> set[Monomial]:
         """The products of atoms that run with the indices."""

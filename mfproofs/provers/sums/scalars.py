@@ -80,10 +80,7 @@ def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if isinstance(claim, Rel) and parts_in(claim) and logic.is_pointwise(claim) and not folds_in(claim, "all"):
         for names, general in generalisations(goal, search):
-            proof = None
-            with attempt(_MOST_FOR_RATIONAL) if _is_rational(general) else nullcontext():
-                proof = search.solve(general, _SHARE, (*tangents.METHODS, *search.methods))
-            if proof:
+            if _is_proved(general, search):
                 yield names.reduction(goal, general)
 
 
@@ -123,6 +120,12 @@ def instances(entries: list[Index], scope: Scope) -> Iterator[Expr]:
     for loops, statement, *_ in scope.parts:
         if loops and Fold not in statement.kinds:
             yield from _at_entries(loops, statement, entries, scope)
+
+
+def _is_proved(general: Goal, search: Search) -> bool:
+    with attempt(_MOST_FOR_RATIONAL) if _is_rational(general) else nullcontext():
+        return search.solve(general, _SHARE, (*tangents.METHODS, *search.methods)) is not None
+    return False
 
 
 def _is_rational(goal: Goal) -> bool:

@@ -12,6 +12,7 @@ from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import Expr, ne
 from mfproofs.provers.search import Method, Search
+from mfproofs.provers.structure import BY_SOLVER
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.forms import Piece, assumed_sums, piece_of
 from mfproofs.provers.sums.gathering import frames, placed, unconditional
@@ -19,7 +20,6 @@ from mfproofs.provers.sums.multipliers import positive_combination
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, parts_in
 from mfproofs.provers.sums.relations import Family, Relation
 from mfproofs.provers.sums.relevance import bounds_sums
-from mfproofs.provers.sums.tangents import BY_SOLVER
 from mfproofs.provers.trees import only_where, span
 from mfproofs.work import remaining
 
@@ -38,10 +38,8 @@ def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
         return names.general((*assumed, *(relation.statement for relation in relations)))
 
     def suffice(relations: Sequence[Relation]) -> bool:
-        numbers, units = (
-            general(relations),
-            min(remaining() / 4, _WORK_A_RELATION * min(1 + len(relations), _MOST_PAID_FOR)),
-        )
+        numbers = general(relations)
+        units = min(remaining() / 4, _WORK_A_RELATION * min(1 + len(relations), _MOST_PAID_FOR))
         return scope_of(numbers.facts).entails(numbers.claim, units, linked=False)
 
     search.interruptions += 1  # more work for z3 might always help

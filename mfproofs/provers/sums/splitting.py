@@ -39,11 +39,11 @@ def _by_assumed_bound(goal: Goal) -> Iterator[Sequence[Expr]]:
     scope = scope_of(goal.facts)
     poly = scope.normal(excess(goal.claim)[0])
     for loop, bound, row in _row_bounds(scope):
-        lost = [
-            piece._replace(body=piece.body * (bound - substitute(row, {loop.index.name: own.index}))).total
-            for piece in forms.multiplied(poly.by_powers(bound).get(1, Poly({})).tree)
-            if (own := next((own for own in piece.loops if span(own) == span(loop)), None))
-        ]
+        lost = []
+        for piece in forms.multiplied(poly.by_powers(bound).get(1, Poly({})).tree):
+            if index := next((own.index for own in piece.loops if span(own) == span(loop)), None):
+                gap = bound - substitute(row, {loop.index.name: index})
+                lost.append(piece._replace(body=piece.body * gap).total)
         if lost:
             yield signed_sum(lost), compact(poly - scope.normal(signed_sum(lost)))
 

@@ -13,11 +13,9 @@ from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.entries import free_in
 from mfproofs.language.functions import log
 from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym
-from mfproofs.provers import structure
 from mfproofs.provers.search import Method, Search
+from mfproofs.provers.structure import BY_SOLVER
 from mfproofs.provers.trees import is_call
-
-BY_SOLVER = (Method("z3", structure.solver, share=0.9),)
 
 
 def by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:

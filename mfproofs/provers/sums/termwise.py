@@ -1,14 +1,19 @@
-"""A relation between sums, from the same relation between their terms."""
+"""A relation between sums, from the same relation between their terms.
+
+The difference of the sides is gathered into one sum in many ways. Floats pick out those whose terms seem to have the
+sign that is needed, and the kernel checks that the sum is the difference.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain, islice
 
 from mfproofs.algebra.compact import compact
 from mfproofs.kernel import folds
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.folds import Exchange
+from mfproofs.kernel.folds import Exchange, Loops
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.language.tree import ZERO, And, Expr, Fold, add, eq
 from mfproofs.provers.search import Method, Search
@@ -34,10 +39,12 @@ def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Some of the loops, which leaves a goal about what runs inside them. An equation may leave any goal."""
-    if compares_sums(goal, search) and (excess(goal.claim)[1] == "==" or _is_nested(goal.claim)):
+    if not compares_sums(goal, search):
+        return
+    is_equation = excess(goal.claim)[1] == "=="
+    if is_equation or _is_nested(goal.claim):
         for gathered, swaps in _candidates(goal, search, whole=False):
-            indices = index_names(gathered.loops)
-            if excess(goal.claim)[1] == "==" or runs_with(gathered.term, indices):
+            if is_equation or runs_with(gathered.term, index_names(gathered.loops)):
                 yield from _attempts(goal, gathered, swaps, search, as_numbers=False)
 
 
@@ -55,12 +62,20 @@ def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
     term = unconditional(next(gatherings(form, frame, None, goal)))
     additions = null_terms(goal, form, Gathered(frame, term))
     swaps = next(exchanges(frame), [])
-    columns = And(tuple(folds.symmetrised(frame, tree, swaps)[1] for tree in (term, *additions)))
-    inside = folds.at_an_index(goal, frame, columns)
-    numbers = scalars.Names(inside).general(scalars.known(inside))
-    if additions and (found := multipliers(numbers.facts, numbers.claim.children[0], numbers.claim.children[1:])):
+    if additions and (found := _multipliers_for(goal, frame, swaps, (term, *additions))):
         mended = add((term, *(c * addition for c, addition in zip(found, additions, strict=True) if c)))
         yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(mended))), swaps, search)
+
+
+def _multipliers_for(
+    goal: Goal, frame: Loops, swaps: Sequence[Exchange], terms: Sequence[Expr]
+) -> list[Fraction] | None:
+    """The multiples of the other terms that the first one needs, with their entries and sums taken as numbers."""
+    symmetric = tuple(folds.symmetrised(frame, term, swaps)[1] for term in terms)
+    inside = folds.at_an_index(goal, frame, And(symmetric))
+    numbers = scalars.Names(inside).general(scalars.known(inside))
+    first, *others = numbers.claim.children
+    return multipliers(numbers.facts, first, others)
 
 
 def _candidates(goal: Goal, search: Search, whole: bool) -> Iterator[tuple[Gathered, Sequence[Exchange]]]:
@@ -68,15 +83,19 @@ def _candidates(goal: Goal, search: Search, whole: bool) -> Iterator[tuple[Gathe
     scope, seen = scope_of(goal.facts), set()
     for form, is_typed in _forms(goal):
         for frame in islice(frames(form, scope), 1 if whole else None):
-            ways = (
-                way for weight in chain([None], weights(form, goal)) for way in gatherings(form, frame, weight, goal)
-            )
-            for gathered, swaps in ((way, swaps) for way in ways for swaps in ([], *exchanges(way.loops))):
+            for gathered, swaps in _arrangements(form, frame, goal):
                 if search.plausible(_each_term(goal, gathered, swaps)):
                     poly = scope.under(gathered.loops).normal(gathered.term)
                     if (poly, len(swaps)) not in seen:
                         seen.add((poly, len(swaps)))
                         yield gathered if is_typed else Gathered(gathered.loops, compact(poly)), swaps
+
+
+def _arrangements(form: Form, frame: Loops, goal: Goal) -> Iterator[tuple[Gathered, Sequence[Exchange]]]:
+    """The form as one sum, by equal shares and then by each weight, first as it is and then symmetrised."""
+    for weight in chain([None], weights(form, goal)):
+        for gathered in gatherings(form, frame, weight, goal):
+            yield from ((gathered, swaps) for swaps in ([], *exchanges(gathered.loops)))
 
 
 def _each_term(goal: Goal, gathered: Gathered, swaps: Sequence[Exchange]) -> Goal:
@@ -88,7 +107,7 @@ def _forms(goal: Goal) -> list[tuple[Form, bool]]:
     """Readings of the difference, those with few loops first, each with whether its terms are best left as typed."""
     scope, difference = scope_of(goal.facts), forms.without_roots(excess(goal.claim)[0])
     poly = scope.normal(difference)
-    typed = (forms.as_typed(difference), forms.as_typed(difference, 1), forms.multiplied(difference))
+    typed = (forms.as_typed(difference), forms.as_typed(difference, by_first=True), forms.multiplied(difference))
     plain, tangent = forms.as_typed(poly.tree), () if forms.is_linear(poly) else forms.tangent(goal)
     found = dict.fromkeys((*typed, plain, forms.multiplied(poly.tree), tangent, *forms.one_apart(plain, scope)))
     depths = {form: max((len(piece.loops) for piece in form), default=0) for form in found}
