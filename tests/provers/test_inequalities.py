@@ -4,15 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mfproofs.kernel.statement import opening
 from mfproofs.language.evaluation import certain_truth
 from mfproofs.language.numbers.system import Truth
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
 from mfproofs.provers.inequalities.landscape import Landscape
-from mfproofs.provers.methods import METHODS
-from mfproofs.provers.search import Search
-from mfproofs.work import attempt
 
 PAIRS = {
     "a touch at an end": ("atan(x) > x - x**3/3", "atan(x) > x - x**3/4", "x > 0"),
@@ -49,16 +45,13 @@ def test_a_true_inequality_is_told_from_its_false_neighbour(separates, kind):
     separates(*PAIRS[kind])
 
 
-def test_an_identity_by_its_derivative_does_not_cross_a_pole():
+def test_an_identity_by_its_derivative_does_not_cross_a_pole(proof_of):
     claim = "atan(x) + atan((1 - x)/(1 + x)) == pi/4"
-    with attempt(200_000):
-        assert Search(METHODS, lambda goal: True).close(opening(read(claim, "x != -1"))) is None
+    assert proof_of(read(claim, "x != -1"), 200_000) is None
 
 
-def test_sides_that_cancel_on_an_edge_leave_a_strict_claim_unproved():
-    with attempt(200_000):
-        problem = read("(1 - x)**a > 1 - a*x", "0 <= x <= 1, a >= 1")
-        assert Search(METHODS, lambda goal: True).close(opening(problem)) is None
+def test_sides_that_cancel_on_an_edge_leave_a_strict_claim_unproved(proof_of):
+    assert proof_of(read("(1 - x)**a > 1 - a*x", "0 <= x <= 1, a >= 1"), 200_000) is None
 
 
 def test_a_proof_by_descent_is_short_and_names_its_anchor():
@@ -78,12 +71,12 @@ DOMAINS = ["x > 0", "0 <= x <= 1", "x >= 1", "0 < x < 3"]
     st.sampled_from([">", ">="]),
     st.sampled_from(DOMAINS),
 )
-def test_an_invented_inequality_that_is_proved_without_warnings_holds_at_exact_points(terms, constant, op, domain):
+def test_an_invented_inequality_proved_without_warnings_holds_at_exact_points(proof_of, terms, constant, op, domain):
     claim = " + ".join(f"({weight})*{term}" for weight, term in terms) + f" {op} {constant}"
-    problem, proof = read(claim, [domain, "0 < y <= 1"]), None
-    with pytest.MonkeyPatch.context() as patch, attempt(60_000):
+    problem = read(claim, [domain, "0 < y <= 1"])
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Landscape, "contradicts", lambda self, statement: False)
-        proof = Search(METHODS, lambda goal: True).close(opening(problem))
+        proof = proof_of(problem, 60_000)
     values = [Fraction(k, 8) for k in range(25)] + [Fraction(1, 10**9), 10, 1000]
     points = [{"x": x, "y": y} for x in values for y in (Fraction(1, 1000), 1)]
     for point in points if proof else ():

@@ -1,6 +1,5 @@
 """Limits and orders from the text to the verdict. Each true claim stands beside a false one."""
 
-from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -9,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.statement import opening
 from mfproofs.language.evaluation import evaluate
 from mfproofs.language.numbers.balls import Balls
 from mfproofs.language.numbers.system import Gap
@@ -17,9 +15,6 @@ from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
 from mfproofs.provers.derive import derive
-from mfproofs.provers.methods import METHODS
-from mfproofs.provers.search import Search
-from mfproofs.work import attempt
 
 WHOLE = "n in integers"
 
@@ -72,13 +67,6 @@ NEIGHBOURS = [
 
 def outcome(claim, assumptions=()):
     return decide(read(claim, assumptions or ()), seconds=20)
-
-
-def unguided_proof(problem):
-    """The search alone, with no counterexample before it and no sampling to prune it."""
-    with suppress(Unsupported), attempt(100_000):
-        return Search(METHODS, lambda goal: True).close(opening(problem))
-    return None
 
 
 @pytest.mark.parametrize(("claim", "right", "wrong", "assumptions"), NEIGHBOURS)
@@ -167,8 +155,8 @@ HOLDS_FAR_OUT = {
     st.sampled_from(sorted(HOLDS_FAR_OUT)),
     st.sampled_from(["1", "x", "1/x"]),
 )
-def test_an_invented_order_that_is_proved_holds_far_out_at_each_parameter(text, kind, bound):
-    if unguided_proof(read(f"{text} == {kind}({bound}, (x, oo))", ["-1 <= a <= 1"])):
+def test_an_invented_order_that_is_proved_holds_far_out_at_each_parameter(proof_of, text, kind, bound):
+    if proof_of(read(f"{text} == {kind}({bound}, (x, oo))", ["-1 <= a <= 1"]), 100_000):
         ratio = read(f"abs({text})/({bound})", statement=False).claim
         for a in (-1, 0, Fraction(1, 2), 1):
             for x in (10**80, 10**80 + Fraction(5, 3)):

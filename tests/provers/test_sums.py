@@ -5,17 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mfproofs.kernel.statement import opening
 from mfproofs.language.evaluation import evaluate
 from mfproofs.language.functions import log
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.reader import read
 from mfproofs.language.tree import Sym
-from mfproofs.provers.methods import METHODS
-from mfproofs.provers.points import plausible
-from mfproofs.provers.search import Search
 from mfproofs.provers.sums.multipliers import multipliers
-from mfproofs.work import attempt
 
 POSITIVE = ["all(u[i] > 0 @i)", "all(v[i] > 0 @i)"]
 LAWS = [*POSITIVE, "sum(u[i] @i) == 1", "sum(v[i] @i) == 1"]
@@ -57,24 +52,18 @@ def versions(claim):
     return [re.sub(r"\{(.*)\|(.*)\}", side, claim) for side in (r"\1", r"\2")]
 
 
-def proof_of(problem, units, seems_true=plausible):
-    with attempt(units):
-        return Search(METHODS, seems_true).close(opening(problem))
-    return None
-
-
 @pytest.mark.parametrize("kind", CLAIMS)
-def test_a_claim_is_proved_and_its_false_neighbour_is_not_even_with_no_warning_from_floats(kind):
+def test_a_claim_is_proved_and_its_false_neighbour_is_not_even_with_no_warning_from_floats(proof_of, kind):
     claim, assume = CLAIMS[kind]
     true, false = (problem_of(version, assume) for version in versions(claim))
-    assert proof_of(true, 5_000_000)
-    assert not proof_of(false, 200_000, lambda goal: True)
+    assert proof_of(true, 5_000_000, guided=True)
+    assert not proof_of(false, 200_000)
 
 
-def test_a_denominator_that_is_a_sum_must_have_a_term():
+def test_a_denominator_that_is_a_sum_must_have_a_term(proof_of):
     claim = "1/sum(u[i]*u[j] @i @j if i != j) > 0"
-    assert proof_of(problem_of(claim, [*POSITIVE, "n >= 2"]), 1_000_000)
-    assert not proof_of(problem_of(claim, POSITIVE), 200_000, lambda goal: True)
+    assert proof_of(problem_of(claim, [*POSITIVE, "n >= 2"]), 1_000_000, guided=True)
+    assert not proof_of(problem_of(claim, POSITIVE), 200_000)
 
 
 def test_multipliers_are_the_round_numbers_that_make_a_tangent():
@@ -92,7 +81,7 @@ SIDES = st.builds(
 
 @settings(max_examples=30)
 @given(SIDES, st.sampled_from(["<=", "<"]), SIDES)
-def test_no_invented_claim_is_proved_that_fails_at_a_point(left, op, right):
+def test_no_invented_claim_is_proved_that_fails_at_a_point(proof_of, left, op, right):
     problem = problem_of(f"{left} {op} {right}", ["all(u[i] > 0 @i)", "all(-1 <= x[i] <= 2 @i)"])
     rng, truths = np.random.default_rng(0), []
     for size in (1, 2, 4):
@@ -103,4 +92,4 @@ def test_no_invented_claim_is_proved_that_fails_at_a_point(left, op, right):
         }
         sides = [evaluate(side, point, FLOATS, batch=True) for side in problem.claim.children]
         truths.append(np.all(sides[0] < sides[1] if op == "<" else sides[0] <= sides[1] + 1e-9))
-    assert all(truths) or not proof_of(problem, 60_000, lambda goal: True)
+    assert all(truths) or not proof_of(problem, 60_000)
