@@ -5,25 +5,26 @@ one, and so are sums of kernels, their products (Schur's theorem), and their sum
 no indices at all is a number that is not negative. That covers Gram matrices, congruences, quadratic forms and traces.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from itertools import product
+from itertools import combinations, product
 
 from mfproofs.algebra import matrices
 from mfproofs.algebra.context import Context
 from mfproofs.algebra.definedness import conditions
+from mfproofs.algebra.elementary import orientation
 from mfproofs.algebra.labels import opened
 from mfproofs.algebra.matrices import (
     are_equal,
+    capacitance,
     det,
-    inverse,
     inverted,
     is_delta,
+    is_symmetric,
     normal_matrix,
-    shape_of,
     small,
     summands,
-    transpose,
+    updates,
 )
 from mfproofs.algebra.rewriting import in_range, index_terms, universals
 from mfproofs.language.entries import at, free_in, indices_of, size_of, tabulated, within
@@ -42,6 +43,8 @@ from mfproofs.language.tree import (
     MatrixOp,
     Member,
     Mul,
+    Rel,
+    add,
     all_of,
     lift,
     mul,
@@ -65,7 +68,7 @@ def is_definite(matrix: Array, context: Context) -> bool:
     if (grade := grade_of(matrix, context)) is Grade.SEMIDEFINITE:
         return context.holds(ne(det(matrix), 0))
     minors = leading_minors(matrix) if grade is Grade.UNKNOWN else ()
-    return bool(grade or (minors and are_equal(matrix, transpose(matrix), context) and context.holds(all_of(minors))))
+    return bool(grade or (minors and is_symmetric(matrix, context) and context.holds(all_of(minors))))
 
 
 def leading_minors(matrix: Array) -> tuple[Expr, ...]:
@@ -90,29 +93,59 @@ def grade_of_number(atom: Expr, context: Context) -> Grade:
 
 
 def grade_of(matrix: Array, context: Context) -> Grade:
+    return _directly(matrix, context) or _as_update(matrix, context)
+
+
+def _directly(matrix: Array, context: Context) -> Grade:
+    """The best grade of the entry, as it stands and in normal form, term by term and whole."""
     (row, column), entry = opened(matrix.loops, matrix.body, context)
     if row.stop is not column.stop and context.normal(row.stop - column.stop):
         return Grade.UNKNOWN
-    inside = context.under((row, column))
-    grade = _of_entry(entry, (row, column), inside)
-    if grade is not Grade.DEFINITE and (form := inside.normal(entry)).tree is not entry:
-        terms = (term.matrix.body for term in summands(Array((row, column), form.tree)))
-        grade = max(grade, _of_terms(tuple(terms), (row, column), inside))
-    return grade or _through_inverses(matrix, context)
+    pair, inside = (row, column), context.under((row, column))
+
+    def in_either_form(part: Expr) -> Grade:
+        if (grade := _of_entry(part, pair, inside)) is Grade.DEFINITE:
+            return grade
+        terms = summands(Array(pair, inside.normal(part).tree))
+        return max(grade, _of_sum(_of_entry(term.matrix.body, pair, inside) for term in terms))
+
+    grade = _of_sum(map(in_either_form, entry.terms)) if isinstance(entry, Add) else Grade.UNKNOWN
+    return grade if grade is Grade.DEFINITE else max(grade, in_either_form(entry)) or _by_dominance(matrix, context)
 
 
-def _through_inverses(matrix: Array, context: Context) -> Grade:
-    """A projection is its own Gram matrix. A congruence keeps the grade, and may clear the inverse of a sum."""
-    inner = _inverted_in(matrix)
-    if inner and are_equal(matrix, matrices.product(matrix, transpose(matrix)), context):
-        return Grade.SEMIDEFINITE
-    if not (isinstance(matrix.body, Add) and all(context.holds(conditions(inverse(other))) for other in inner)):
+def _by_dominance(matrix: Array, context: Context) -> Grade:
+    """A diagonal that outweighs the rows of a symmetric matrix of one sign, as in a graph's Laplacian."""
+    form = normal_matrix(matrix, context)
+    loops, entry = opened(form.loops, form.body, context)
+    (row, column), terms = loops, summands(Array(loops, entry))
+    diagonal, rest = (add(term.matrix.body for term in terms if term.is_diagonal is kind) for kind in (True, False))
+    if Fold not in diagonal.kinds or not is_symmetric(form, context):
         return Grade.UNKNOWN
-    for other in (normal_matrix(other, context) for other in inner):
-        if len(summands(other)) > 1 and shape_of(other) == shape_of(normal_matrix(matrix, context)):
-            cleared = normal_matrix(matrices.product(other, matrix, transpose(other)), context)
-            if len(_inverted_in(cleared)) < len(inner):
-                return grade_of(cleared, context)
+    if not (sign := orientation(rest, context.under(loops))):
+        return Grade.UNKNOWN
+    return _sign(Fold("sum", (column,), diagonal - sign * rest), context.under([row]))
+
+
+def _as_update(matrix: Array, context: Context) -> Grade:
+    """The grade of a symmetric `B + U @ V` with `B` definite, such as a Schur complement.
+
+    Its eigenvalues have the signs of those of `I + V @ inv(B) @ U`, or are positive. Those, in turn, keep their signs
+    when a definite matrix multiplies it, which may clear an inverse.
+    """
+    matrix = normal_matrix(matrix, context)
+    if len(summands(matrix)) < 2 or not is_symmetric(matrix, context):
+        return Grade.UNKNOWN
+    for base, left, right in updates(matrix):
+        size, inner = size_of(right), capacitance(base, left, right)
+        scales = [other for other in _inverted_in(right) if size_of(other) is size]
+        scales += [] if size is size_of(matrix) else [matrices.identity(size)]
+        if scales and _directly(base, context) is Grade.DEFINITE and context.holds(conditions(inner)):
+            if size is ONE:
+                return _sign(context.normal(at(inner, ZERO, ZERO)).tree, context)
+            for scale in scales:
+                cleared = normal_matrix(matrices.product(scale, inner), context)
+                if (grade := _directly(cleared, context)) and is_definite(scale, context):
+                    return grade
     return Grade.UNKNOWN
 
 
@@ -135,14 +168,18 @@ def _of_entry(entry: Expr, pair: Pair, inside: Context) -> Grade:
     if (inner := inverted(entry)) and {*entry.children[1:]} == {i, j} and inner.free.isdisjoint(free_in(i, j)):
         is_whole = not inside.normal(size_of(inner) - pair[0].stop) and pair[0].start is ZERO
         return Grade.DEFINITE if is_whole and grade_of(inner, inside) else Grade.UNKNOWN
-    if isinstance(entry, Add) and (grade := _of_terms(entry.terms, pair, inside)):
+    if isinstance(entry, Add) and (grade := _of_sum(_of_entry(term, pair, inside) for term in entry.terms)):
         return grade
     return _of_product(entry, (pair,), inside)
 
 
-def _of_terms(terms: tuple[Expr, ...], pair: Pair, inside: Context) -> Grade:
-    grades = [_of_entry(term, pair, inside) for term in terms]
-    return Grade.UNKNOWN if Grade.UNKNOWN in grades else max(grades, default=Grade.SEMIDEFINITE)
+def _of_sum(grades: Iterable[Grade]) -> Grade:
+    best = Grade.SEMIDEFINITE
+    for grade in grades:
+        if not grade:
+            return grade
+        best = max(best, grade)
+    return best
 
 
 def _is_assumed(matrix: Array, context: Context) -> bool:
@@ -167,7 +204,7 @@ def _of_product(expr: Expr, pairs: tuple[Pair, ...], context: Context) -> Grade:
     for i, j in map(indices_of, pairs):
         if any(is_delta(factor, i, j) for factor in factors):
             return _sign(substitute(expr, {j.name: i}), context)
-    grades = (_of_pairing(factors, pairs, inner, inside) for inner in _pairings(loops) if pairs or inner)
+    grades = (_of_pairing(factors, loops, pairs, inner, inside) for inner in _pairings(loops) if pairs or inner)
     grade = next(filter(None, grades), Grade.UNKNOWN)
     # Only the context outside the loops can say that they have terms: inside, that is taken for granted.
     may_be_empty = grade is Grade.DEFINITE and not context.holds(all_of(loop.stop > 0 for loop in loops))
@@ -189,7 +226,17 @@ def _flattened(expr: Expr, running: frozenset[str], context: Context) -> tuple[t
                 waiting.append(body)
             case _:
                 factors.append(node)
-    return loops, factors, context
+    return *_contracted(loops, factors), context
+
+
+def _contracted(loops: tuple[Loop, ...], factors: list[Expr]) -> tuple[tuple[Loop, ...], list[Expr]]:
+    """The same sum, with two loops made one wherever a delta ties them."""
+    for kept, dropped in combinations(loops, 2):
+        others = [factor for factor in factors if not is_delta(factor, kept.index, dropped.index)]
+        if kept.stop is dropped.stop and others != factors:
+            rest = tuple(loop for loop in loops if loop is not dropped)
+            return _contracted(rest, [substitute(factor, {dropped.index.name: kept.index}) for factor in others])
+    return loops, factors
 
 
 def _is_box(loops: tuple[Loop, ...], running: frozenset[str]) -> bool:
@@ -209,7 +256,9 @@ def _pairings(loops: tuple[Loop, ...]) -> Iterator[tuple[Pair, ...]]:
     yield from _pairings(tuple(rest))
 
 
-def _of_pairing(factors: list[Expr], outer: tuple[Pair, ...], inner: tuple[Pair, ...], inside: Context) -> Grade:
+def _of_pairing(
+    factors: list[Expr], loops: tuple[Loop, ...], outer: tuple[Pair, ...], inner: tuple[Pair, ...], inside: Context
+) -> Grade:
     """The grade of a sum with terms, each read as `u(left) * u(right)`, times a kernel on some pairs, times weights."""
     spend(10 + 3 * len(factors))
     pairs = outer + inner
@@ -226,11 +275,25 @@ def _of_pairing(factors: list[Expr], outer: tuple[Pair, ...], inner: tuple[Pair,
     for link, [pair] in links:
         grade = grade and min(grade, grade_of(Array(pair, link), inside))
     grade = grade and min(grade, _sign(mul(sides[False, False]), inside))
-    if grade is not Grade.DEFINITE or {pair for _, [pair] in links} != set(pairs):
-        return min(grade, Grade.SEMIDEFINITE)
-    somewhere = Fold("sum", tuple(first for first, _ in inner), u**2) > 0
-    is_injective = not (outer and inner) and inside.holds(somewhere if inner else ne(u, 0))
+    if grade is not Grade.DEFINITE:
+        return grade
+    linked = {pair for _, [pair] in links}
+    if linked == set(pairs) and not (outer and inner):
+        is_injective = inside.holds(Fold("sum", tuple(first for first, _ in inner), u**2) > 0 if inner else ne(u, 0))
+    else:
+        rows = tuple(loop for loop in loops if loop.index.name not in right)
+        is_injective = linked == set(inner) and len(outer) == 1 and _has_full_rank(u, rows, outer[0], inside)
     return Grade.DEFINITE if is_injective else Grade.SEMIDEFINITE
+
+
+def _has_full_rank(u: Expr, rows: tuple[Loop, ...], columns: Pair, inside: Context) -> bool:
+    """Whether the facts make the Gram matrix of `u` invertible."""
+    if not (rows and any(MatrixOp in fact.kinds for fact in inside.facts)):
+        return False
+    i, j = indices_of(columns)
+    gram = det(Array(columns, Fold("sum", rows, u * substitute(u, {i.name: j}))))
+    stated = (fact for fact in inside.facts if isinstance(fact, Rel) and fact.op in ("!=", ">") and fact.right is ZERO)
+    return any(MatrixOp in fact.kinds and inside.normal(fact.left) == inside.normal(gram) for fact in stated)
 
 
 def _touches_both(expr: Expr, pair: Pair) -> bool:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from mfproofs.algebra import matrices
 from mfproofs.algebra.context import Context
 from mfproofs.algebra.factoring import factor, raised
+from mfproofs.algebra.labels import opened
 from mfproofs.algebra.matrices import (
     Summand,
     det,
@@ -61,6 +62,8 @@ def determinant(matrix: Array, context: Context) -> Poly:
     matrix = normal_matrix(matrix, context)
     if formulas := _simpler(matrix, context):
         return context.normal(formulas.det)
+    if _is_triangular(matrix, context):
+        return context.normal(_diagonal_product(matrix))
     other = normal_matrix(transpose(matrix), context)
     return rewritten(det(other if other.order < matrix.order and not _simpler(other, context) else matrix), context)
 
@@ -89,10 +92,8 @@ def _simpler(matrix: Array, context: Context) -> _Formulas | None:
     if (count := small(size)) is not None:
         return _by_cofactors(matrix, count)
     if all(term.is_diagonal for term in terms):
-        entries = over("prod", (size,), lambda k: at(matrix, k, k), [matrix])
-        return _Formulas(
-            entries, tabulated((size, size), lambda i, j: call("delta", i, j) / at(matrix, i, i), [matrix])
-        )
+        reciprocals = tabulated((size, size), lambda i, j: call("delta", i, j) / at(matrix, i, i), [matrix])
+        return _Formulas(_diagonal_product(matrix), reciprocals)
     if not context.holds(size >= 1):
         return None
     scale, rest = _scale_of(matrix)
@@ -108,6 +109,16 @@ def _simpler(matrix: Array, context: Context) -> _Formulas | None:
         if shape_of(left) == shape_of(right) == (size, size):
             return _Formulas(det(left) * det(right), matrices.product(inverse(right), inverse(left)))
     return None
+
+
+def _diagonal_product(matrix: Array) -> Expr:
+    return over("prod", (size_of(matrix),), lambda k: at(matrix, k, k), [matrix])
+
+
+def _is_triangular(matrix: Array, context: Context) -> bool:
+    loops, entry = opened(matrix.loops, matrix.body, context)
+    i, j = indices_of(loops)
+    return any(not context.under(loops).assuming(side).normal(entry) for side in (i < j, i > j))
 
 
 def _scale_of(matrix: Array) -> tuple[Expr, Array]:
@@ -202,11 +213,25 @@ def _relations(matrix: Array, entries: list[Expr], context: Context) -> Iterator
         fitting = [other for other in (*at_hand, *nested) if shape_of(other) == shape_of(matrix)]
         multipliers += [side for other in dict.fromkeys(fitting) for side in (other, transpose(other))]
     for multiplier in multipliers:
-        whole = normal_matrix(matrices.product(multiplier, matrix), context)
-        chains = [term for term in summands(whole) if term.links and not term.is_diagonal]
-        lead = max(chains, key=lambda term: (len(_inner_loops(term)), term.pattern.order), default=None)
+        whole, lead = _with_lead(matrices.product(multiplier, matrix), context)
+        if lead and (scales := _row_factors(lead)) and context.holds(Fold("all", scales.loops, ne(scales.body, 0))):
+            multiplier = matrices.product(matrices.diagonal_of(Array(scales.loops, 1 / scales.body)), multiplier)
+            whole, lead = _with_lead(matrices.product(multiplier, matrix), context)
         if lead and not _comes_back(lead, whole) and context.holds(ne(lead.coefficient.tree, 0)):
             yield _Relation(lead, matrices.plus(whole, lead.matrix, -1), multiplier)
+
+
+def _with_lead(matrix: Array, context: Context) -> tuple[Array, Summand | None]:
+    matrix = normal_matrix(matrix, context)
+    chains = [term for term in summands(matrix) if term.links and not term.is_diagonal]
+    return matrix, max(chains, key=lambda term: (len(_inner_loops(term)), term.pattern.order), default=None)
+
+
+def _row_factors(term: Summand) -> Array | None:
+    """The factors that the column does not reach. They stand outside a sum over it, where no match would find them."""
+    row, column = term.axes
+    own = frozenset(power for power in term.monomial if column.index.name not in power[0].free)
+    return Array((row,), term_tree(own)) if own else None
 
 
 def _has_inverse_of_sum(matrix: Array) -> bool:

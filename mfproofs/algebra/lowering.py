@@ -11,7 +11,7 @@ a condition, the condition stays with it in a `Given` node.
 'sum(x[k]*x[k] for k in range(n)) >= 0'
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -72,8 +72,17 @@ def lowered(expr: Expr, problem: Problem, is_identity: Callable[[Expr], bool] = 
 
 def assumed(statement: Expr, problem: Problem) -> Expr:
     """A lowered statement, with no `Given`, that holds wherever the typed one is defined and holds."""
-    lower = lowered(statement, problem)
+    lower = lowered(all_of((statement, *_commuted(statement, problem))), problem)
     return implies(conditions(lower), bare(lower)) if {Diff, Moment} & statement.kinds else bare(lower)
+
+
+def _commuted(statement: Expr, problem: Problem) -> Iterator[Expr]:
+    """Square matrices whose product is the identity give it in either order."""
+    for part in conjuncts(statement):
+        match part:
+            case Rel("==", MatrixOp("matmul", (left, right)), MatrixOp("eye") as unit):
+                if Shapes(problem).of(left) == Shapes(problem).of(unit):
+                    yield eq(MatrixOp("matmul", (right, left)), unit)
 
 
 class Lowering:
@@ -231,10 +240,17 @@ class Lowering:
             case "inv":
                 return Index(MatrixOp("inv", (self.array(first),)), indices)
             case "det":
-                return MatrixOp("det", (self.array(first),))
+                return self._determinant(first)
             case "logdet":
-                return log(MatrixOp("det", (self.array(first),)))
+                return log(self._determinant(first))
         raise Unsupported("eigenvalues can be proved equal only to `{value: multiplicity, ...}`")
+
+    def _determinant(self, matrix: Expr) -> Expr:
+        """Square factors are parted before any derivative is taken, which then needs no inverse of a constant one."""
+        match matrix:
+            case MatrixOp("matmul", (left, right)) if self.shape(left) == self.shape(right):
+                return self._determinant(left) * self._determinant(right)
+        return det(self.array(matrix))
 
     def _squared_norm(self, array: Expr) -> Expr:
         return over("sum", self.shape(array), lambda *indices: self.entry(array, *indices) ** 2, [array])

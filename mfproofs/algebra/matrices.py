@@ -73,6 +73,11 @@ def inverse(matrix: Array) -> Array:
     return tabulated(shape_of(matrix), lambda i, j: Index(MatrixOp("inv", (matrix,)), (i, j)), [matrix])
 
 
+def capacitance(base: Array, left: Array, right: Array) -> Array:
+    """The matrix through which `base + left @ right` is inverted."""
+    return plus(identity(size_of(right)), product(right, inverse(base), left))
+
+
 def det(matrix: Array) -> Expr:
     return MatrixOp("det", (matrix,))
 
@@ -106,6 +111,12 @@ def are_equal(first: Array, second: Array, context: Context) -> bool:
         return difference.body is ZERO
     entries = (at(difference, lift(i), lift(j)) for i in range(rows) for j in range(columns))
     return not any(cancel(context.normal(entry)) for entry in entries)
+
+
+def is_symmetric(matrix: Array, context: Context) -> bool:
+    matrix = normal_matrix(matrix, context)
+    rest = Array(matrix.loops, add(term.matrix.body for term in summands(matrix) if not term.is_diagonal))
+    return are_equal(rest, transpose(rest), context)
 
 
 class Summand(NamedTuple):
@@ -179,8 +190,8 @@ def _cut_at(
         left = ([factor for factor in factors if factor.free & near], [i for i in loops if i.index.name in near])
         wide = ([f for f in factors if not f.free & far], [i for i in loops if i.index.name not in far])
         for own, own_loops in [left] if left == wide else [left, wide]:
-            others = _summed((i for i in loops if i not in own_loops), (f for f in factors if f not in own))
-            yield Array((row, cut), scale * _summed(own_loops, own)), Array((cut, column), others)
+            others = summed((i for i in loops if i not in own_loops), (f for f in factors if f not in own))
+            yield Array((row, cut), scale * summed(own_loops, own)), Array((cut, column), others)
 
 
 def _reached(end: Loop, loops: list[Loop], factors: list[Expr]) -> frozenset[str]:
@@ -190,9 +201,18 @@ def _reached(end: Loop, loops: list[Loop], factors: list[Expr]) -> frozenset[str
     return reached
 
 
-def _summed(loops: Iterable[Loop], factors: Iterable[Expr]) -> Expr:
+def summed(loops: Iterable[Loop], factors: Iterable[Expr]) -> Expr:
     loops = tuple(loops)
     return Fold("sum", loops, mul(factors)) if loops else mul(factors)
+
+
+def updates(matrix: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """Ways to write a sum as `B + U @ V`, where `U @ V` is all its outer products, or else one of its terms."""
+    yield from filter(None, [low_rank_part(matrix)])
+    unit = identity(size_of(matrix))
+    for term in summands(matrix):
+        for left, right in (*factorisations(term), (unit, term.matrix), (term.matrix, unit)):
+            yield plus(matrix, term.matrix, -1), left, right
 
 
 def low_rank_part(matrix: Array) -> tuple[Array, Array, Array] | None:

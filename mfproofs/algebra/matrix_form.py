@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
-from mfproofs.algebra.compact import shortest, signed_sum
+from mfproofs.algebra.chains import gathered, matmul, scaled_in_front
+from mfproofs.algebra.compact import is_negative, shortest, signed_sum
 from mfproofs.errors import Unsupported
 from mfproofs.language.names import rebind
 from mfproofs.language.problem import Shape
@@ -30,6 +31,7 @@ from mfproofs.language.tree import (
     Num,
     Pow,
     Sym,
+    add,
     mul,
 )
 from mfproofs.work import spend
@@ -46,14 +48,22 @@ class Piece(NamedTuple):
 
 
 class MatrixWriter:
-    """`shapes` are those of the named arrays, and `is_symmetric` tells which matrices need no transposing."""
+    """`shapes` are those of the named arrays, and `is_symmetric` tells which matrices need no transposing.
 
-    def __init__(self, shapes: Mapping[str, Shape], is_symmetric: Callable[[Expr], bool]) -> None:
+    A difference is written the way round in which it stands in `typed`, or else was first written. A `let` that
+    stands there is written by its name.
+    """
+
+    def __init__(self, shapes: Mapping[str, Shape], is_symmetric: Callable[[Expr], bool], typed: Expr) -> None:
         self._shapes, self._is_symmetric = shapes, is_symmetric
+        self._differences: dict[frozenset[Expr], Expr] = {
+            frozenset(node.terms): node for node in typed.walk() if isinstance(node, Add)
+        }
+        self._lets = {node.name: node for node in typed.walk() if isinstance(node, Named) and not node.args}
 
     def written(self, entry: Expr, sizes: Sizes) -> Expr:
         """The array whose entries these are, with an axis for each index in turn. Raises `Unsupported` if none."""
-        return self._along(self._piece(entry, sizes), tuple(sizes), sizes, broadcast=False)
+        return scaled_in_front(self._along(self._piece(entry, sizes), tuple(sizes), sizes, broadcast=False))
 
     def _piece(self, expr: Expr, sizes: Sizes) -> Piece:
         spend(30)
@@ -70,17 +80,27 @@ class MatrixWriter:
             case Call("delta", (Sym(i), Sym(j))) if len(axes) == 2 and sizes[i] is sizes[j]:
                 return Piece(MatrixOp("eye", (sizes[i],)), axes)
             case Add(terms):
-                return Piece(signed_sum(self._along(self._piece(term, sizes), axes, sizes) for term in terms), axes)
+                return Piece(self._sum([self._along(self._piece(term, sizes), axes, sizes) for term in terms]), axes)
             case Neg(operand):
                 return Piece(-self._along(self._piece(operand, sizes), axes, sizes), axes)
             case Call() | Pow():
                 applied = expr.map(lambda part: self._along(self._piece(part, sizes), axes, sizes))
                 return Piece(_by_own_name(applied), axes)
+            case Mul((*others, Add(terms))) if len(axes) == 2:
+                opened = signed_sum(self._network([*others, term], (), axes, sizes) for term in terms)
+                return Piece(shortest(opened, self._network([expr], (), axes, sizes)), axes)
             case Mul() | Div() | Fold("sum"):
                 return Piece(self._network([expr], (), axes, sizes), axes)
+            case Named(name, "[]", args) if name in self._lets and set(args) == set(map(Sym, axes)):
+                return _diagonal(Piece(self._lets[name], tuple(arg.name for arg in args if isinstance(arg, Sym))))
             case Named(body=body):
                 return self._piece(body, sizes)
         raise Unsupported("no matrix form")
+
+    def _sum(self, terms: list[Expr]) -> Expr:
+        if opposite := self._differences.get(frozenset(-term for term in terms)):
+            return -opposite
+        return self._differences.setdefault(frozenset(terms), gathered(terms))
 
     def _array(self, matrix: Array) -> Expr:
         return self.written(matrix.body, {loop.index.name: loop.stop for loop in matrix.loops})
@@ -115,6 +135,8 @@ class MatrixWriter:
                     factors[:0] = [above]
                     inner = self._piece(below, sizes)
                     pieces.append(Piece(ONE / inner.array, inner.axes))
+                case Fold("sum", loops, Add(terms)) as total if len(total.free & set(sizes)) > 1:
+                    factors[:0] = [add(Fold("sum", loops, term) for term in terms)]
                 case Fold("sum", loops, body) if all(loop.start is ZERO and loop.where is TRUE for loop in loops):
                     loops, body = rebind(loops, body, set(sizes))
                     summed += tuple(loop.index.name for loop in loops)
@@ -123,13 +145,17 @@ class MatrixWriter:
                 case Fold():
                     raise Unsupported("a fold over part of a range")
                 case other:
-                    pieces.append(self._piece(other, sizes))
+                    array, own = self._piece(other, sizes)
+                    negative ^= isinstance(array, Neg)
+                    pieces.append(Piece(-array if isinstance(array, Neg) else array, own))
         for _ in summed:
             index = min((name for name in summed if name in sizes), key=lambda name: _degree(pieces, name))
             pieces = self._eliminated(pieces, index, sizes)
             sizes = {name: size for name, size in sizes.items() if name != index}
-        product = self._assembled(pieces, axes, sizes) / mul(divisors)
-        return -product if negative else product
+        product = self._assembled(pieces, axes, sizes)
+        if negative and isinstance(product, Add) and any(map(is_negative, product.terms)):
+            return signed_sum(-term for term in product.terms) / mul(divisors)
+        return -(product / mul(divisors)) if negative else product / mul(divisors)
 
     def _eliminated(self, pieces: list[Piece], index: str, sizes: Sizes) -> list[Piece]:
         vectors = [piece.array for piece in pieces if piece.axes == (index,)]
@@ -141,16 +167,16 @@ class MatrixWriter:
             case [a]:
                 matrices = [self._along(piece, (a, index), sizes) for piece in pieces if set(piece.axes) == {a, index}]
                 if len(matrices) == 2 and not vectors:
-                    return [*rest, _diagonal(Piece(_matmul(matrices[0], self._transposed(matrices[1])), (a, a)))]
+                    return [*rest, _diagonal(Piece(matmul(matrices[0], self._transposed(matrices[1])), (a, a)))]
                 weights = _entrywise(vectors) if vectors else MatrixOp("ones", (sizes[index],))
-                return [*rest, Piece(_matmul(_entrywise(matrices), weights), (a,))]
+                return [*rest, Piece(matmul(_entrywise(matrices), weights), (a,))]
             case [a, b]:
                 left, right = (
                     _entrywise([self._along(piece, axes, sizes) for piece in pieces if set(piece.axes) == set(axes)])
                     for axes in ((a, index), (index, b))
                 )
                 middle = [MatrixOp("diag", (_entrywise(vectors),))] if vectors else []
-                return [*rest, Piece(reduce(_matmul, (left, *middle, right)), (a, b))]
+                return [*rest, Piece(reduce(matmul, (left, *middle, right)), (a, b))]
         raise Unsupported("three matrices meet at one index")
 
     def _total(self, vectors: list[Expr]) -> Expr:
@@ -158,15 +184,17 @@ class MatrixWriter:
         match vectors:
             case [MatrixOp("diag", matrix)]:
                 return MatrixOp("trace", matrix)
+            case [Pow(vector, Num(2))]:
+                return MatrixOp("norm", (vector,)) ** 2
             case [left, right]:
-                return shortest(_matmul(self._as_row(left), right), _matmul(self._as_row(right), left))
+                return shortest(matmul(self._as_row(left), right), matmul(self._as_row(right), left))
         return MatrixOp("sum", (_entrywise(vectors),))
 
     def _as_row(self, vector: Expr) -> Expr:
         """The same vector, with `M @ v` written as `v @ M.T`."""
         match vector:
             case MatrixOp("matmul", (matrix, last)):
-                return _matmul(last, self._transposed(matrix))
+                return matmul(last, self._transposed(matrix))
         return vector
 
     def _assembled(self, pieces: list[Piece], axes: tuple[str, ...], sizes: Sizes) -> Expr:
@@ -184,12 +212,14 @@ class MatrixWriter:
             )
             return mul((*scalars, MatrixOp("outer", tuple(sides))))
         before, after = ([MatrixOp("diag", (_entrywise(part),))] if part else [] for part in (rows, columns))
-        return mul((*scalars, reduce(_matmul, (*before, _entrywise(matrices), *after))))
+        return mul((*scalars, reduce(matmul, (*before, _entrywise(matrices), *after))))
 
     def _along(self, piece: Piece, axes: tuple[str, ...], sizes: Sizes, broadcast: bool = True) -> Expr:
         """The piece as an array with exactly these axes. A number may stay one if it will `broadcast`."""
         if piece.axes == axes or (broadcast and not piece.axes):
             return piece.array
+        if isinstance(piece.array, Neg):
+            return -self._along(Piece(-piece.array, piece.axes), axes, sizes, broadcast)
         if piece.axes == axes[::-1]:
             return self._transposed(piece.array)
         if not piece.axes:
@@ -201,7 +231,7 @@ class MatrixWriter:
             case MatrixOp("transpose", (original,)):
                 return original
             case MatrixOp("matmul", (left, right)):
-                return _matmul(self._transposed(right), self._transposed(left))
+                return matmul(self._transposed(right), self._transposed(left))
             case MatrixOp("outer", vectors):
                 return MatrixOp("outer", vectors[::-1])
             case MatrixOp("eye" | "diag"):
@@ -223,18 +253,13 @@ def _entrywise(arrays: list[Expr]) -> Expr:
     return mul(array for array in arrays if not (isinstance(array, Div) and array.numerator is ONE)) / mul(below)
 
 
-def _matmul(left: Expr, right: Expr) -> Expr:
-    """The product, grouped from the left so that it is written without brackets."""
-    if isinstance(right, MatrixOp) and right.name == "matmul":
-        return _matmul(_matmul(left, right.args[0]), right.args[1])
-    return MatrixOp("matmul", (left, right))
-
-
 def _by_own_name(expr: Expr) -> Expr:
     """A function of arrays, under its own name if it is a norm or a log-determinant."""
     match expr:
         case Call("log", (MatrixOp("det", matrix),)):
             return MatrixOp("logdet", matrix)
-        case Call("sqrt", (MatrixOp("sum", (Pow(vector, Num(2)),)),)):
-            return MatrixOp("norm", (vector,))
+        case Pow(Neg(base), Num(2) as two):
+            return Pow(base, two)
+        case Call("sqrt", (Pow(MatrixOp("norm") as norm, Num(2)),)):
+            return norm
     return expr

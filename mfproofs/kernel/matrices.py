@@ -8,6 +8,7 @@ from mfproofs.algebra.definedness import conditions
 from mfproofs.algebra.definiteness import grade_of, is_definite
 from mfproofs.algebra.matrices import (
     are_equal,
+    capacitance,
     det,
     identity,
     inverse,
@@ -57,10 +58,6 @@ class Update(NamedTuple):
     partner: Array
 
 
-def capacitance(base: Array, left: Array, right: Array) -> Array:
-    return plus(identity(size_of(right)), product(right, inverse(base), left))
-
-
 def by_update(goal: Goal, update: Update) -> Reduction:
     """The determinant lemma and Woodbury's identity, which both come from eliminating in `[[B, -U], [V, I]]`."""
     matrix, base, left, right, scale, partner = update
@@ -95,6 +92,15 @@ def by_inverse(goal: Goal, matrix: Array, candidate: Array) -> Reduction:
     premise = _put(goal, matrix, None, candidate)
     changed = premise.asking(premise.claim, eq(det(matrix) * det(candidate), 1))
     return Reduction(goal, "matrix identity", "Multiplying out gives the identity, so this is the inverse.", (changed,))
+
+
+def by_null_vector(goal: Goal, matrix: Array, column: Array) -> Reduction:
+    scope, n = _scope_with(goal, matrix, column), size_of(matrix)
+    require((shape_of(matrix), shape_of(column)) == ((n, n), (n, ONE)))
+    require(normal_matrix(product(matrix, column), scope).body is ZERO)
+    require(scope.holds(trace(product(transpose(column), column)) > 0))
+    note = "The matrix takes a vector other than 0 to 0, so its determinant is 0."
+    return Reduction(goal, "matrix identity", note, (_put(goal, matrix, ZERO, None),))
 
 
 def by_multiplying(goal: Goal, matrix: Array, index: Sym) -> Reduction:
@@ -137,10 +143,20 @@ def by_square(goal: Goal, kernel: Array, u: Array) -> Reduction:
     return _less(goal, _inner_product(goal, kernel, u, u), note)
 
 
-def by_inner_product(goal: Goal, kernel: Array, u: Array, v: Array) -> Reduction:
+def by_inner_product(goal: Goal, kernel: Array, u: Array, v: Array, weight: Expr = ONE) -> Reduction:
+    require(_scope_with(goal, weight).holds(weight >= 0))
     uu, uv, vv = (_inner_product(goal, kernel, x, y) for x, y in ((u, u), (u, v), (v, v)))
     note = "The form of a positive semidefinite matrix obeys the Cauchy-Schwarz inequality."
-    return _less(goal, uu * vv - uv**2, note)
+    return _less(goal, weight * (uu * vv - uv**2), note)
+
+
+def by_traces(goal: Goal, weight: Expr, first: Array, second: Array) -> Reduction:
+    """No eigenvalue of a semidefinite matrix is above its trace."""
+    scope = _scope_with(goal, weight, first, second)
+    require(shape_of(first) == shape_of(second) and scope.holds(weight >= 0))
+    require(grade_of(first, scope) and grade_of(second, scope))
+    note = "trace(A @ B) <= trace(A)*trace(B) for positive semidefinite A and B."
+    return _less(goal, weight * (trace(first) * trace(second) - trace(product(first, second))), note)
 
 
 def _inner_product(goal: Goal, kernel: Array, u: Array, v: Array) -> Expr:

@@ -98,8 +98,10 @@ def _plainly_confirmed(relation: Rel, scope: Scope) -> bool:
 
 
 def _says_nothing_of_its_parts(fact: Fact, scope: Scope) -> bool:
-    """Whether a fact only keeps a sum from being 0, or gives it the sign that its terms have anyway."""
+    """Whether a fact only keeps a sum from being 0, gives it the sign of its terms, or gives a product of matrices."""
     match fact.statement:
+        case Rel("==", Fold("sum")) if len(fact.loops) > 1:
+            return True
         case Rel(op, Fold() as fold, right) if right is ZERO and not fact.loops and not scope.is_explaining:
             with scope.explaining():
                 return op == "!=" or _signs_of_fold(fold, scope) <= SIGNS[op]

@@ -11,7 +11,7 @@ from math import comb, perm, prod
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.entries import at, over, size_of
+from mfproofs.language.entries import at, over, size_of, tabulated
 from mfproofs.language.functions import exp, log, sqrt
 from mfproofs.language.tree import (
     FALSE,
@@ -21,6 +21,7 @@ from mfproofs.language.tree import (
     ZERO,
     Array,
     Expr,
+    Fold,
     Given,
     If,
     Num,
@@ -31,17 +32,20 @@ from mfproofs.language.tree import (
     eq,
     mul,
     ne,
+    whole,
 )
 from mfproofs.work import spend
 
-Kind: TypeAlias = Literal["x**s", "log(x)", "(1 - x)**s", "log(1 - x)", "exp(s*x)", "exp(s*x**2)", "x == s", "x > s"]
+Kind: TypeAlias = Literal[
+    "x**s", "log(x)", "(1 - x)**s", "log(1 - x)", "exp(s*x)", "exp(s*x**2)", "x == s", "x > s", "prod(x**s)"
+]
 Item = TypeVar("Item")
 
 MOST_DEGREE = 60
 
 
 class Factor(NamedTuple):
-    """A function of the entry `x` of a variable, with a constant `s`. In `exp(s*x)` of a vector, `s` is a vector."""
+    """A function of the entry `x` of a variable, with a constant `s`. In a function of a whole vector, so is `s`."""
 
     kind: Kind
     entry: tuple[Expr, ...]
@@ -87,7 +91,11 @@ def categorical(factors: Sequence[Factor], phi: Array) -> Integral:
 
 
 def poisson(factors: Sequence[Factor], rate: Expr) -> Integral:
-    k, t = _totals(factors, "x**s", "exp(s*x)")
+    k, t, _ = _totals(factors, "x**s", "exp(s*x)", "x == s")
+    if values := list(dict.fromkeys(factor.s for factor in factors if factor.kind == "x == s")):
+        x, *others = values
+        mass = exp(t * x - rate) * rate**x / call("factorial", x) * x ** _natural(k)
+        return Integral(If(all_of((whole(x), x >= 0, *(eq(x, other) for other in others))), mass, ZERO))
     tilted = rate if t is ZERO else rate * exp(t)
     moments: list[Expr] = [ONE]
     for n in range(_natural(k)):
@@ -158,6 +166,8 @@ def beta(factors: Sequence[Factor], a: Expr, b: Expr) -> Integral:
 
 def dirichlet(factors: Sequence[Factor], alpha: Array) -> Integral:
     """One case for each way in which the entries can coincide."""
+    if tilt := next((factor for factor in factors if factor.kind == "prod(x**s)"), None):
+        return _tilted_dirichlet([*factors], tilt, alpha)
     total = over("sum", (size_of(alpha),), lambda k: at(alpha, k), [alpha])
 
     def by_cases(shares: dict[Expr, list[Factor]], waiting: Sequence[Factor]) -> Integral:
@@ -177,7 +187,27 @@ def dirichlet(factors: Sequence[Factor], alpha: Array) -> Integral:
     return Integral(value, TRUE if converges is TRUE else any_of((converges, eq(size_of(alpha), 1))))
 
 
+def _tilted_dirichlet(factors: list[Factor], tilt: Factor, alpha: Array) -> Integral:
+    """Powers of all entries move the weights. Where a weight would not stay positive, nothing is said."""
+    factors.remove(tilt)
+    powers = tilt.s
+    assert isinstance(powers, Array)
+    moved = tabulated((size_of(alpha),), lambda k: at(alpha, k) + at(powers, k), [alpha, powers])
+    value, converges = dirichlet(factors, moved)
+    valid = all_of((Fold("all", moved.loops, moved.body > 0), converges))
+    return Integral(Given(valid, _beta_function(moved) / _beta_function(alpha) * value))
+
+
+def _beta_function(weights: Array) -> Expr:
+    loops, weight = weights.loops, weights.body
+    return Fold("prod", loops, call("gamma", weight)) / call("gamma", Fold("sum", loops, weight))
+
+
 def uniform(factors: Sequence[Factor], a: Expr, b: Expr) -> Integral:
+    if thresholds := [factor.s for factor in factors if factor.kind == "x > s"]:
+        c = reduce(partial(call, "max"), thresholds, a)
+        value, converges = uniform([factor for factor in factors if factor.kind != "x > s"], c, b)
+        return Integral(If(c < b, (b - c) / (b - a) * Given(converges, value), ZERO))
     if (a, b) == (ZERO, ONE) and all(factor.kind != "exp(s*x)" for factor in factors):
         return beta(factors, ONE, ONE)
     s, logs, t = _totals(factors, "x**s", "log(x)", "exp(s*x)")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, count, permutations
 
 from mfproofs.algebra.definiteness import grade_of, is_definite
 from mfproofs.algebra.derivatives import slope
+from mfproofs.algebra.factoring import power
 from mfproofs.algebra.labels import opened
 from mfproofs.algebra.matrices import (
     det,
@@ -17,26 +18,107 @@ from mfproofs.algebra.matrices import (
     plus,
     product,
     summands,
+    summed,
     trace,
 )
-from mfproofs.algebra.polynomial import Poly
+from mfproofs.algebra.polynomial import Poly, term_tree
 from mfproofs.algebra.rewriting import index_terms
 from mfproofs.kernel import matrices
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.entries import at, axes, indices_of, size_of, tabulated
-from mfproofs.language.tree import ONE, ZERO, Array, Call, Expr, Fold, Index, MatrixOp, Rel, Sym, call
-from mfproofs.provers.matrices import Attempt, has_matrices, made, matrices_in
+from mfproofs.language.entries import at, axes, free_in, indices_of, size_of, tabulated
+from mfproofs.language.moments import splits
+from mfproofs.language.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    Array,
+    Call,
+    Expr,
+    Fold,
+    Index,
+    Loop,
+    MatrixOp,
+    Member,
+    Mul,
+    Num,
+    Rel,
+    Sym,
+    add,
+    call,
+    lift,
+)
+from mfproofs.provers.matrices import Attempt, columns_in, has_matrices, made, matrices_in
 from mfproofs.provers.search import Search
+
+_MOST_TERMS_CUT = 4
+_MOST_FACTORS_CUT = 6
 
 
 def by_slack(goal: Goal, search: Search) -> Iterator[Reduction]:
     if isinstance(goal.claim, Rel) and goal.claim.op not in ("==", "!=") and has_matrices(goal):
         scope = scope_of(goal.facts)
         margin = scope.normal(excess(goal.claim)[0])
-        for attempts in (_orders, _tangents, _squares, _inner_products, _opposite_tangents):
+        for attempts in (_tangents, _orders, _squares, _diagonals, _inner_products, _opposite_tangents):
             yield from made(attempts(goal, margin, scope))
+
+
+def by_cutting_traces(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Read a sum that counts against the claim as `trace(A.T @ B)`, and bound it through `A` and `B` apart."""
+    if isinstance(goal.claim, Rel) and goal.claim.op not in ("==", "!=") and Fold in goal.claim.kinds:
+        scope = scope_of(goal.facts)
+        margin = scope.normal(excess(goal.claim)[0])
+        steps = made(_traces(goal, margin, scope)) if len(margin) <= _MOST_TERMS_CUT else ()
+        yield from (step for step in steps if step.premises[0].claim.size < margin.tree.size)
+
+
+def _traces(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
+    for monomial, coefficient in margin.ordered:
+        for first, second in _halves(term_tree(monomial)):
+            weight = lift(max(coefficient, -coefficient))
+            if coefficient < 0:
+                yield partial(matrices.by_traces, goal, weight, first, second)
+            if first.size == second.size:
+                gap = plus(first, second, -1 if coefficient < 0 else 1)
+                yield partial(matrices.by_square, goal, identity(size_of(gap), weight / 2), gap)
+
+
+def _halves(total: Expr) -> Iterator[tuple[Array, Array]]:
+    """The ways to part the factors of a sum into two matrices, which share two of its indices."""
+    match total:
+        case Fold("sum", loops, Mul(factors)) if len(factors) <= _MOST_FACTORS_CUT:
+            for halves in splits(factors):
+                left, right = (free_in(*half) for half in halves)
+                shared = tuple(loop for loop in loops if loop.index.name in left & right)
+                if len(shared) == 2:
+                    own = [[i for i in loops if i.index.name in side and i not in shared] for side in (left, right)]
+                    yield Array(shared, summed(own[0], halves[0])), Array(shared, summed(own[1], halves[1]))
+
+
+def _diagonals(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
+    """Read the margin as a diagonal entry: in each term, the last factor that has the index gives the column."""
+    for fact in goal.facts if Fold in margin.tree.kinds else ():
+        match fact:
+            case Member(Sym() as i, "range", (Num(0), size)) if i.name in margin.free:
+                [column] = opened(axes((size,), []), ZERO, scope)[0]
+                j = column.index
+                entry = add(
+                    c * (_last_moved(term, i, j) if i.name in term.free else term * call("delta", i, j))
+                    for term, c in ((term_tree(monomial), c) for monomial, c in margin.ordered)
+                )
+                yield partial(
+                    matrices.by_square, goal, Array((Loop(i, ZERO, size, TRUE), column), entry), _unit(i, size)
+                )
+
+
+def _last_moved(expr: Expr, old: Sym, new: Sym) -> Expr:
+    """The tree with its last use of one name changed to another."""
+    if expr is old or old.name not in expr.free:
+        return new if expr is old else expr
+    last = max(k for k, child in enumerate(expr.children) if old.name in child.free)
+    places = count()
+    return expr.map(lambda child: _last_moved(child, old, new) if next(places) == last else child)
 
 
 def _tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -90,13 +172,15 @@ def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
 
 def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     """Cauchy-Schwarz between the claim's vectors, unit vectors or the identity, and their images under an inverse."""
-    degrees = (sum(k for atom, k in monomial if isinstance(atom, (Fold, Index))) for monomial, _ in margin)
+    weight = Poly.product({(atom, k) for monomial, _ in margin for atom, k in monomial if k == -1})
+    cleared = margin * power(weight, -1)
+    degrees = (sum(k for atom, k in monomial if isinstance(atom, (Fold, Index))) for monomial, _ in cleared)
     for kernel in matrices_in((margin.tree, *goal.facts), goal) if 2 in degrees else ():
         size = size_of(kernel)
-        columns = [_whole(vector, size) for vector, length in _vectors(margin.tree) if length is size]
+        columns = columns_in(margin.tree, size)
         columns = columns or [_unit(index, size) for index in index_terms(margin.tree)] or [identity(size)]
         for u, v in combinations([*columns, *(product(inverse(kernel), column) for column in columns)], 2):
-            yield partial(matrices.by_inner_product, goal, kernel, u, v)
+            yield partial(matrices.by_inner_product, goal, kernel, u, v, weight.tree)
 
 
 def _orders(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:

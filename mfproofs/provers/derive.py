@@ -12,7 +12,7 @@ from mfproofs.algebra.tidy import Tidier, unnamed
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import facts
 from mfproofs.kernel.statement import facts_of
-from mfproofs.language.names import fresh, replace
+from mfproofs.language.names import fresh, replace, substitute
 from mfproofs.language.problem import Problem
 from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import shape_of
@@ -25,6 +25,7 @@ from mfproofs.language.tree import (
     Index,
     Loop,
     MatrixOp,
+    Moment,
     Named,
     Rel,
     Sym,
@@ -81,12 +82,15 @@ class _Derivation:
             for body, let in names.items()
         ]
         usable = {let.fields[:3]: let for let in lets if let.args or self.scope.holds(conditions(unnamed(let)))}
-        tidier = Tidier([usable[key] for let in self.problem.lets if (key := let.fields[:3]) in usable], self.taken)
+        scalars = [usable[key] for let in self.problem.lets if (key := let.fields[:3]) in usable]
+        tidier = Tidier([*scalars, *self._vectors()], self.taken)
         entries = [tidier.tidy(_named(self.entry, names), self.scope)]
         if weight(normal) < 3 * weight(entries[0]):
             entries.append(tidier.tidy(_named(normal, names), self.scope))
         candidates = [form for entry in (*entries, normal) for form in self._forms(entry)]
-        checked = (form for form in sorted(candidates, key=_clumsiness) if self._is_right(form))
+        checked = (
+            form for form in sorted([*self._about_the_mean(), *candidates], key=_clumsiness) if self._is_right(form)
+        )
         return next(checked, candidates[-1])
 
     def _normal(self) -> Expr:
@@ -95,6 +99,24 @@ class _Derivation:
         with attempt(_FOR_ONE_FRACTION):
             poly = cancel(poly)
         return poly.tree
+
+    def _about_the_mean(self) -> Iterator[Expr]:
+        """A Gaussian mean as the function at the mean, which keeps the form in which it was typed, plus the rest."""
+        laws = self.problem.random.items()
+        means = {name: law.parameters[0] for name, law in laws if law.law == "MultivariateNormal" and not law.indices}
+        match self.expr:
+            case Moment("E", (body,)) if means and body.free & self.problem.random.keys() <= means.keys():
+                with suppress(Unsupported):
+                    centre = substitute(unnamed(body), means)
+                    yield centre + _Derivation(self.problem, self.expr - centre).best()
+
+    def _vectors(self) -> Iterator[Named]:
+        """The user's names for vectors, each as a name for its entries."""
+        index = fresh("_i", self.taken)
+        for let in self.problem.lets:
+            if not let.args and let in self.expr.walk() and len(shape_of(let, self.problem)) == 1:
+                with suppress(Unsupported):
+                    yield Named(let.name, "[]", (index,), bare(lowered(Index(let, (index,)), self.problem)))
 
     def _entry(self, expr: Expr) -> Expr:
         return lowered(Index(expr, tuple(loop.index for loop in self.loops)) if self.loops else expr, self.problem)
@@ -114,7 +136,7 @@ class _Derivation:
         """The formula by its entries and, if the question was about whole arrays, in matrix form."""
         if self.loops or MatrixOp in self.expr.kinds or self.problem.random:
             with suppress(Unsupported):
-                writer = MatrixWriter(self.problem.shapes, self._is_symmetric)
+                writer = MatrixWriter(self.problem.shapes, self._is_symmetric, self.expr)
                 yield writer.written(entry, {loop.index.name: loop.stop for loop in self.loops})
         yield Array(self.loops, entry) if self.loops else entry
 
@@ -131,6 +153,8 @@ class _Derivation:
         for let in self.problem.lets if isinstance(form, Named) else ():
             if let.fields[:2] == form.fields[:2]:
                 return replace(let.body, dict(zip(let.args, map(self._as_read, form.fields[2]), strict=True)))
+            if let.name == form.fields[0] and not let.args:
+                return Index(let, form.fields[2])
         return form.map(self._as_read)
 
     def _is_right(self, form: Expr) -> bool:

@@ -7,17 +7,17 @@ from functools import partial
 
 from mfproofs.algebra.matrices import (
     are_equal,
+    capacitance,
     det,
-    factorisations,
     identity,
     inverted,
-    low_rank_part,
     normal_matrix,
     plus,
     product,
     small,
     summands,
     transpose,
+    updates,
 )
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.algebra.rewriting import index_terms
@@ -27,8 +27,8 @@ from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import cases, is_pointwise
 from mfproofs.kernel.matrices import Update
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.entries import at, size_of
-from mfproofs.language.tree import ZERO, Array, Expr, Fold, Index, MatrixOp, Member, Num, Rel, Sym, eq, ne
+from mfproofs.language.entries import at, axes, size_of, tabulated
+from mfproofs.language.tree import ONE, ZERO, Array, Expr, Fold, Index, Loop, MatrixOp, Member, Num, Rel, Sym, eq, ne
 from mfproofs.provers.search import Search
 
 Attempt = Callable[[], Reduction]
@@ -57,10 +57,17 @@ def by_entries(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def has_matrices(goal: Goal) -> bool:
-    """Whether a matrix stands whole in the claim, or in a fact about its arrays."""
+    """Whether a matrix stands whole in the claim, or a fact about its arrays has one whole or gives a product."""
     arrays = {node.base.name for node in goal.claim.walk() if isinstance(node, Index) and isinstance(node.base, Sym)}
-    assumed = (Array in fact.kinds and not arrays.isdisjoint(fact.free) for fact in goal.facts)
+    assumed = (_is_about_a_matrix(fact) for fact in goal.facts if not arrays.isdisjoint(fact.free))
     return is_pointwise(goal.claim) and (Array in goal.claim.kinds or any(assumed))
+
+
+def _is_about_a_matrix(fact: Expr) -> bool:
+    match fact:
+        case Fold("all", (_, _), Rel("==", Fold("sum"))):
+            return True
+    return Array in fact.kinds
 
 
 def made(attempts: Iterable[Attempt]) -> Iterator[Reduction]:
@@ -76,6 +83,14 @@ def matrices_in(trees: Iterable[Expr], goal: Goal) -> list[Array]:
     return sorted(found, key=lambda matrix: matrix.order, reverse=True)
 
 
+def columns_in(expr: Expr, size: Expr) -> list[Array]:
+    """Each array that a tree reads as a vector of this size, as a matrix of one column."""
+    runs = {(node.index,) for node in expr.walk() if isinstance(node, Loop) and node.stop is size}
+    entries = (node for node in expr.walk() if isinstance(node, Index) and node.indices in runs)
+    [row, column] = axes((size, ONE), [expr])
+    return [Array((row, column), Index(vector, (row.index,))) for vector in dict.fromkeys(e.base for e in entries)]
+
+
 def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]:
     """The facts' matrices count only for an inequality, which may need to know that one of them is invertible."""
     own = matrices_in([difference.tree], goal)
@@ -86,14 +101,28 @@ def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]
         if matrix.free & other.free and matrix not in other.walk():
             yield from (partial(matrices.by_update, goal, update) for update in _updates(matrix, other, scope))
     for matrix in own:
+        yield from _rotations(goal, matrix, own, scope)
+        ones = tabulated((size_of(matrix), ONE), lambda *_: ONE, [])
+        for column in (ones, *columns_in(matrix, size_of(matrix))) if det(matrix) in difference.atoms else ():
+            yield partial(matrices.by_null_vector, goal, matrix, column)
         if any(rule.atom.free & matrix.free and isinstance(rule.atom, Fold) for rule in scope.rewrites):
             yield from (partial(matrices.by_inverse, goal, matrix, guess) for guess in (transpose(matrix), *own))
+
+
+def _rotations(goal: Goal, matrix: Array, present: list[Array], scope: Scope) -> Iterator[Attempt]:
+    """`a*I + U @ V` gives way to `a*I + V @ U`, if the claim has that matrix too."""
+    for base, left, right in updates(matrix) if _is_equation(goal) and len(present) > 1 else ():
+        if all(term.is_diagonal for term in summands(normal_matrix(base, scope))):
+            shift = scope.normal(at(base, ZERO, ZERO)).tree
+            rotated = scope.normal(det(plus(identity(size_of(right), shift), product(right, left))))
+            if any(det(other) in rotated.atoms for other in present if other is not matrix):
+                yield partial(matrices.by_rank, goal, matrix, shift, left, right)
 
 
 def _low_rank_updates(goal: Goal, present: list[Array], scope: Scope) -> Iterator[Attempt]:
     for matrix in present:
         for base, left, right in low_rank_parts(matrix, scope):
-            partner = matrices.capacitance(base, left, right)
+            partner = capacitance(base, left, right)
             yield partial(
                 matrices.by_update, goal, Update(matrix, base, left, right, identity(size_of(right)), partner)
             )
@@ -101,13 +130,20 @@ def _low_rank_updates(goal: Goal, present: list[Array], scope: Scope) -> Iterato
 
 
 def low_rank_parts(matrix: Array, scope: Scope) -> Iterator[tuple[Array, Array, Array]]:
-    """`B`, `U` and `V` with `matrix == B + U @ V`, where `V @ U` is small or a multiple of the identity."""
-    yield from filter(None, [low_rank_part(matrix)])
-    for term in summands(matrix):
-        for left, right in factorisations(term):
-            inner = summands(normal_matrix(product(right, left), scope))
-            if size_of(right) is not size_of(matrix) and all(part.is_diagonal for part in inner):
-                yield plus(matrix, term.matrix, -1), left, right
+    """`B`, `U` and `V` with `matrix == B + U @ V`, where `V @ U` is small or diagonal, or cancels against `B`."""
+    for base, left, right in updates(matrix):
+        if small(size_of(right)) is not None and size_of(right) is not size_of(matrix):
+            yield base, left, right
+        elif size_of(right) is not size_of(matrix):
+            is_diagonal = all(part.is_diagonal for part in summands(normal_matrix(product(right, left), scope)))
+            if is_diagonal or _collapses(base, left, right, scope):
+                yield base, left, right
+
+
+def _collapses(base: Array, left: Array, right: Array, scope: Scope) -> bool:
+    if not (any(map(inverted, right.walk())) and scope.holds(ne(det(base), 0))):
+        return False
+    return len(summands(normal_matrix(capacitance(base, left, right), scope))) <= 1
 
 
 def _is_equation(goal: Goal) -> bool:
@@ -116,15 +152,12 @@ def _is_equation(goal: Goal) -> bool:
 
 def _updates(matrix: Array, other: Array, scope: Scope) -> Iterator[Update]:
     """The ways in which `other` is the matrix that Woodbury's identity asks for."""
-    terms, size = summands(matrix), size_of(matrix)
-    for term in terms if len(terms) > 1 and len(summands(other)) > 1 else ():
-        base = plus(matrix, term.matrix, -1)
-        cuts = [*factorisations(term), (identity(size), term.matrix), (term.matrix, identity(size))]
-        for left, right in cuts if scope.holds(ne(det(base), 0)) else ():
-            for partner in (other, transpose(other)) if size_of(right) is size_of(other) else ():
-                for part in summands(partner := normal_matrix(partner, scope)):
+    for base, left, right in updates(matrix) if len(summands(matrix)) > 1 and len(summands(other)) > 1 else ():
+        if size_of(right) is size_of(other) and scope.holds(ne(det(base), 0)):
+            for partner in (other, normal_matrix(transpose(other), scope)):
+                for part in summands(partner):
                     scale = plus(partner, part.matrix, -1)
-                    if are_equal(partner, product(scale, matrices.capacitance(base, left, right)), scope):
+                    if are_equal(partner, product(scale, capacitance(base, left, right)), scope):
                         yield Update(matrix, base, left, right, scale, partner)
                         return
 

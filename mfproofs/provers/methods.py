@@ -28,6 +28,7 @@ METHODS = (
     Method("substitution", structure.elimination, share=0.8),
     Method("entry by entry", matrices.by_entries, share=0.7),
     Method("matrix identities", matrices.by_identities, share=0.7),
+    Method("a trace in two halves", definite.by_cutting_traces, share=0.4),
     Method("one alternative", structure.alternatives, share=0.7),
     Method("where an extreme is attained", outer.by_extreme, share=0.8),
     Method("a sum or product that may be 0", outer.by_vanishing, share=0.6),

@@ -128,6 +128,10 @@ def closed_form(moment, point=POINT, numbers=FLOATS):
         "x*x[k]*exp(t*(m @ x) - x[1]/4)",
         "outer(log(th), th*log(th))",
         "sum(th)**2*th[k]**t/th[1]",
+        "prod(th[r]**(t + r) for r in range(K))*log(th[k])*th[1]",
+        "(t*prod(w[r] + z[r] for r in range(n)))**2*prod(2 - z[r] for r in range(n))",
+        "exp(t*sum(A[i])) + (1 if sum(z[r] for r in range(n)) != 0 else t)",
+        "(N**2*exp(t*N) if N == 3 else 1) + delta(N, t) + delta(N, 1)*delta(N, i)",
         "G**t*log(G)**2*exp(-t*G)",
         "log(t*G**2/sqrt(V))*(1 + 1/G)",
         "(1 - V)**t*logit(V)**2/V",
@@ -145,6 +149,13 @@ def test_a_normal_mean_with_a_threshold_agrees_with_a_fine_grid(body):
     grid = np.arange(-20, 20, 1e-3) + 5e-4
     values = evaluate(read(body, statement=False).claim, {"Y": grid, "a": 2.5, "t": 0.25}, FLOATS, batch=True)
     assert closed_form(f"E({body})") == pytest.approx(values @ stats.norm(0.25, 1.75).pdf(grid) * 1e-3, rel=1e-5)
+
+
+@pytest.mark.parametrize("body", ["abs(U - 2)", "log(U) if U > 1 else 0", "max(U, 3)*min(U, 9/4)"])
+def test_a_uniform_mean_with_a_threshold_agrees_with_a_fine_grid(body):
+    grid = np.arange(1.75, 2.5, 1e-3) + 5e-4
+    values = evaluate(read(body, statement=False).claim, {"U": grid}, FLOATS, batch=True)
+    assert closed_form(f"E({body})") == pytest.approx(values.mean(), rel=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from mfproofs.provers.small_size import written_out
 SOFTMAX = {"s(c)": "exp(x[c])/sum(exp(x[k]) for k in range(n))"}
 FIELD = {"h": "sum(J[a, b]*x[a]*x[b] for a in range(n) for b in range(n) if a < b)"}
 INDICES = ["i in range(n)", "m in range(n)"]
+SQUARES = "A in reals(n, n), B in reals(n, n), X in reals(n, n)"
 SPINS = [*INDICES, "J in symmetric(n)"]
 
 
@@ -26,13 +27,22 @@ SPINS = [*INDICES, "J in symmetric(n)"]
             "diff(norm(X @ w - y)**2, w)",
             "X in reals(n, d), w in reals(d), y in reals(n)",
             None,
-            "2*(X.T @ (X @ w - y))",
+            "2*X.T @ (X @ w - y)",
         ),
         ("diff(logdet(A), A)", "A in reals(n, n), det(A) > 0", None, "inv(A).T"),
+        ("diff(norm(A @ X - B)**2, X)", SQUARES, None, "2*A.T @ (A @ X - B)"),
+        ("diff(norm(x - b), x)", "x in reals(n), b in reals(n)", None, "(x - b)/norm(x - b)"),
+        ("diff(p, x)", "x in reals(n)", {"p": "exp(x)/sum(exp(x))"}, "diag(p) - outer(p, p)"),
     ],
 )
 def test_a_derived_formula_is_as_short_as_one_would_write_it(expression, assume, let, expected):
     assert to_text(derive(read(expression, assume, let, statement=False))) == expected
+
+
+def test_a_gaussian_mean_keeps_the_form_in_which_it_was_typed():
+    shapes = "m in reals(d), b in reals(d), A in reals(d, d), S in positive_definite(d)"
+    problem = read("E((x - b) @ A @ (x - b))", shapes, random={"x": "Normal(m, cov=S)"}, statement=False)
+    assert to_text(derive(problem)) == "(m - b) @ A @ (m - b) + trace(A @ S)"
 
 
 def test_a_name_is_not_used_where_it_may_be_undefined():

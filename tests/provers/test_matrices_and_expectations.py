@@ -14,6 +14,7 @@ from mfproofs.work import attempt
 
 SQUARE = "A in reals(n, n), B in reals(n, n), det(A) != 0, det(B) != 0"
 DEFINITE = "S in positive_definite(n), T in positive_definite(n), u in reals(n), v in reals(n)"
+TRIANGULAR = "M in reals(n, n), all(M[i, j] == 0 for i in range(n) for j in range(i))"
 WIDE = "X in reals(n, d), a > 0"
 LAWS = {"G": "Gamma(a, rate=b)", "z[r]": "Bernoulli(p)", "A": "Graph(p*ones(n, n))"}
 RANGES = "a > 2, b > 0, 0 < p < 1"
@@ -37,6 +38,19 @@ PAIRS = [
     ("logdet(S + T) {} logdet(T)", ">=", "<=", DEFINITE, None),
     ("u @ inv(S + T) @ u <= u @ inv({}*S) @ u", "1", "2", DEFINITE, None),
     ("{}*S[0, n - 1]**2 <= S[0, 0]*S[n - 1, n - 1]", "1", "2", DEFINITE, None),
+    ("diff(det(C @ A), A) == det(C @ A)*inv(A){}", ".T", "", f"{SQUARE}, C in reals(n, n)", None),
+    ("det(B @ A - b*eye(n)) == det(A @ B {} b*eye(n))", "-", "+", "A in reals(n, n), B in reals(n, n)", None),
+    ("det(M) == prod(M[i, {}] for i in range(n))", "i", "0", TRIANGULAR, None),
+    ("det(M - diag(M @ {})) == 0", "ones(n)", "u", "M in reals(n, n), u in reals(n)", None),
+    ("Q @ Q.T == {}*eye(n)", "1", "2", "Q in reals(n, n), Q.T @ Q == eye(n)", None),
+    ("S - {}*S @ inv(S + T) @ S in positive_definite(n)", "1", "2", DEFINITE, None),
+    ("eye(n) - ones(n, n)/(n + {}) in positive_definite(n)", "1", "0", "", None),
+    ("(X @ inv(X.T @ X + a*eye(d)) @ X.T)[i, i] <= {}", "1", "1/2", f"{WIDE}, i in range(n)", None),
+    ("det(X.T @ diag({}) @ X) > 0", "exp(u)", "u**2", f"{WIDE}, u in reals(n), det(X.T @ X) != 0", None),
+    ("det(eye(n) + diag(G @ ones(n)) - {}*G) > 0", "1", "2", "G in graphs(n)", None),
+    ("{}*(u @ S @ u) <= trace(S)*(u @ u)", "1", "2", DEFINITE, None),
+    ("{}*trace(M @ M) <= norm(M)**2", "1", "2", "M in reals(n, n)", None),
+    ("inv(S)[0, 0] >= {}/S[0, 0]", "1", "2", DEFINITE, None),
     ("eigenvalues(eye(n) + outer(u, u)) == {{1 + u @ u: 1, 1: {}}}", "n - 1", "n", "u in reals(n)", None),
     ("eigenvalues(ones(n, n) + eye(n)/log(b)) == {{n + 1/log(b): 1, {}/log(b): n - 1}}", "1", "2", "b > 1", None),
     ("eigenvalues(a*eye(n)) == {{a: n + {0}, 1*a: -{0}}}", "0", "1", "", None),
@@ -45,6 +59,8 @@ PAIRS = [
     ("E(sum(z[r] for r in range(n))**2) == n*p + {}*p**2", "n*(n - 1)", "n**2", RANGES, LAWS),
     ("Var(trace(A @ A)) == {}*n*(n - 1)*p*(1 - p)", "2", "1", RANGES, LAWS),
     ("E(prod(1 - A[0, r] for r in range(n))) == (1 - p)**({})", "n - 1", "n", RANGES, LAWS),
+    ("E(prod(1 + z[r] for r in range(n))**2) == (1 + {}*p)**n", "3", "2", RANGES, LAWS),
+    ("E(delta(sum(A[0]), 0)) == (1 - p)**({})", "n - 1", "n", RANGES, LAWS),
     ("sum(diff(E(h[c]), h)) == {}", "1", "0", "h in reals(K)", SOFTMAX),
     ("diff(E(x @ x) - entropy(x), s) == d - d/({}*s)", "2", "1", "m in reals(d), s > 0", VECTOR),
 ]
