@@ -99,6 +99,8 @@ def _enclosing_range(loop: Loop, context: Context) -> tuple[Expr, Expr] | None:
     for fact in context.facts:
         match fact:
             case Member(Sym(name), "range", (low, high)) if name in loop.start.free | loop.stop.free:
+                if name in context.normal(high - low).free:
+                    continue  # an equation writes this range through its own index, so widening would never end
                 low = low if name in loop.start.free else loop.start
                 high = high if name in loop.stop.free else loop.stop
                 if context.holds(all_of((low <= loop.start, loop.stop <= high))):

@@ -100,3 +100,10 @@ def test_a_term_that_is_0_does_not_make_a_sum_positive(separates, total):
 def test_the_only_share_of_a_simplex_leaves_no_rest_to_divide_by(entry, law, is_proved):
     problem = read(f"E((1/(1 - {entry}))**0) == 1", "n >= 1", random={"X": law})
     assert (decide(problem, seconds=1).verdict == "proved") is is_proved
+
+
+def test_a_sum_under_a_condition_that_fixes_its_size_has_a_normal_form(separates):
+    total = "sum(sum(1/a for k in range(n)) for j in range(n) if n - 1 - i == j)"
+    separates(f"{total} == n/a", f"{total} == i/a", ["i in range(n)", "a != 0"])
+    problem = read(total, "i in range(n)", statement=False)
+    assert scope_of(problem.hypotheses).normal(problem.claim).free <= {"a", "i", "n"}
