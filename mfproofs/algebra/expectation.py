@@ -51,6 +51,7 @@ from mfproofs.language.tree import (
     mul,
     ne,
     negate,
+    whole,
 )
 from mfproofs.work import spend
 
@@ -102,7 +103,7 @@ class Expectations:
         """A statement, defined everywhere, under which the tree certainly has no mean."""
         necessary = self._necessary(body)
         failing = all_of((conditions(necessary), negate(bare(necessary))))
-        return any_of((failing, *self._divergences(body)))
+        return any_of((failing, *self._poles(body), *self._divergences(body)))
 
     def _draw(self, x: Expr) -> Draw:
         draw = self._randomness.draw(x)
@@ -224,9 +225,33 @@ class Expectations:
             case _:
                 return TRUE
         draw = self._randomness.draw(x)
+        if not draw and (kind == "log(x)" or whole(s) is not TRUE) and (variance := self._gaussian_variance(x)):
+            return Given(conditions(variance), eq(bare(variance), 0))
         if draw and draw.law.values == "binary" and not draw.law.edges:
             return eq(draw.parameters[0], 1) if kind == "log(x)" or (isinstance(s, Num) and s.value < 0) else TRUE
         return in_domain(kind, draw, s) if draw and draw.law.values in ("real", "natural") else TRUE
+
+    def _gaussian_variance(self, x: Expr) -> Expr | None:
+        """The variance of a tree that is affine in Gaussian entries. Unless it is 0, the tree takes every value."""
+        with suppress(Unsupported):
+            terms = terms_of(bare(self._randomness.polynomial(x)))
+            if all(self._is_gaussian_entry(*term.factors) for term in terms if term.factors):
+                return self.mean(x * x) - self.mean(x) ** 2
+        return None
+
+    def _is_gaussian_entry(self, *factors: Expr) -> bool:
+        match factors:
+            case (Statistic("x**s", x, Num(1)),):
+                return self._draw(x).law.called == "Normal"
+        return False
+
+    def _poles(self, body: Expr) -> Iterator[Expr]:
+        """The reciprocal of a Gaussian is not integrable."""
+        match body:
+            case Div(above, below) if not self._randomness.is_random(above):
+                if variance := self._gaussian_variance(below):
+                    fails = all_of((ne(above, 0), variance > 0))
+                    yield all_of((conditions(above), conditions(variance), bare(fails)))
 
     def _divergences(self, body: Expr) -> Iterator[Expr]:
         """A sum is not integrable if one term is not and the others are, nor is a product of independent factors

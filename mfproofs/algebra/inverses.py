@@ -90,7 +90,7 @@ def _simpler(matrix: Array, context: Context) -> _Formulas | None:
     """The determinant and the inverse of a matrix in normal form, through simpler ones."""
     size, terms = size_of(matrix), summands(matrix)
     if (count := small(size)) is not None:
-        return _by_cofactors(matrix, count)
+        return by_cofactors(matrix, count)
     if all(term.is_diagonal for term in terms):
         reciprocals = tabulated((size, size), lambda i, j: call("delta", i, j) / at(matrix, i, i), [matrix])
         return _Formulas(_diagonal_product(matrix), reciprocals)
@@ -128,7 +128,7 @@ def _scale_of(matrix: Array) -> tuple[Expr, Array]:
     return scale.tree, Array(matrix.loops, raised([power for power in powers if power[0].free & indices]).tree)
 
 
-def _by_cofactors(matrix: Array, size: int) -> _Formulas:
+def by_cofactors(matrix: Array, size: int) -> _Formulas:
     every = tuple(range(size))
 
     def without(numbers: tuple[int, ...], k: int) -> tuple[int, ...]:
@@ -171,6 +171,9 @@ def shortened(loops: tuple[Loop, ...], monomial: Monomial, context: Context) -> 
     for entry in entries:
         others = frozenset((atom, k - (atom is entry)) for atom, k in monomial if (atom, k) != (entry, 1))
         for matrix, loop, outer in _readings(entry, loops, inside):
+            is_alone = loop.index.name not in free_in(term_tree(others), outer, matrix)
+            if is_alone and (total := _column_sum(matrix, inside)):
+                return tuple(other for other in loops if other is not loop), term_tree(others) / total
             for relation in _relations(matrix, [other for other in entries if other is not entry], inside):
                 for group, own, end in _matches(relation.lead, loop, loops, others, inside):
                     if free_in(*indices_of(group)).isdisjoint(free_in(outer, matrix, relation.value)):
@@ -180,6 +183,13 @@ def shortened(loops: tuple[Loop, ...], monomial: Monomial, context: Context) -> 
                         kept = tuple(other for other in loops if other not in group)
                         return kept, term_tree(others - own) * remainder / relation.lead.coefficient.tree
     return None
+
+
+def _column_sum(matrix: Array, context: Context) -> Expr | None:
+    """The sum of each column, if they all have one. Those of the inverse then add up to its reciprocal."""
+    (row, column), entry = opened(matrix.loops, matrix.body, context)
+    total = context.under([column]).normal(Fold("sum", (row,), entry))
+    return total.tree if total and column.index.name not in total.free else None
 
 
 def _readings(entry: Expr, loops: tuple[Loop, ...], inside: Context) -> Iterator[tuple[Array, Loop, Expr]]:

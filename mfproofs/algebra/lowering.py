@@ -17,7 +17,8 @@ from functools import cached_property
 
 from mfproofs.algebra.definedness import bare, conditions, given
 from mfproofs.algebra.expectation import Expectations
-from mfproofs.algebra.matrices import det, identity, plus
+from mfproofs.algebra.inverses import by_cofactors
+from mfproofs.algebra.matrices import det, identity, plus, small
 from mfproofs.algebra.randomness import folded
 from mfproofs.algebra.smoothness import derivative
 from mfproofs.errors import Unsupported
@@ -72,17 +73,19 @@ def lowered(expr: Expr, problem: Problem, is_identity: Callable[[Expr], bool] = 
 
 def assumed(statement: Expr, problem: Problem) -> Expr:
     """A lowered statement, with no `Given`, that holds wherever the typed one is defined and holds."""
-    lower = lowered(all_of((statement, *_commuted(statement, problem))), problem)
+    lower = lowered(all_of((statement, *_of_inverses(statement, problem))), problem)
     return implies(conditions(lower), bare(lower)) if {Diff, Moment} & statement.kinds else bare(lower)
 
 
-def _commuted(statement: Expr, problem: Problem) -> Iterator[Expr]:
-    """Square matrices whose product is the identity give it in either order."""
+def _of_inverses(statement: Expr, problem: Problem) -> Iterator[Expr]:
+    """What follows for square matrices whose product is the identity."""
     for part in conjuncts(statement):
         match part:
             case Rel("==", MatrixOp("matmul", (left, right)), MatrixOp("eye") as unit):
                 if Shapes(problem).of(left) == Shapes(problem).of(unit):
                     yield eq(MatrixOp("matmul", (right, left)), unit)
+                    yield eq(MatrixOp("det", (left,)) * MatrixOp("det", (right,)), 1)
+                    yield from (eq(MatrixOp("inv", (a,)), b) for a, b in ((left, right), (right, left)))
 
 
 class Lowering:
@@ -160,7 +163,8 @@ class Lowering:
             case Diff(body, variable):
                 rank = len(self.shape(body))
                 variable = self.entry(variable, *indices[rank:])
-                return Given(conditions(variable), derivative(self.entry(body, *indices[:rank]), bare(variable)))
+                function = _small_determinants_opened(self.entry(body, *indices[:rank]))
+                return Given(conditions(variable), derivative(function, bare(variable)))
             case At():
                 return self._called(node, indices)
             case Moment("entropy"):
@@ -302,6 +306,16 @@ def _has_spectrum(matrix: Array, spectrum: list[tuple[Expr, Expr]], x: Sym) -> E
     shifted = plus(identity(size_of(matrix), x + origin), matrix, -1)
     same = eq(det(shifted), mul(base**count for base, count in factors))
     return Given(conditions(matrix), all_of((*natural, implies(large, same))))
+
+
+def _small_determinants_opened(expr: Expr) -> Expr:
+    """A determinant that is written out can be differentiated where it is 0 too."""
+    if MatrixOp not in expr.kinds:
+        return expr
+    match expr:
+        case MatrixOp("det", (Array() as matrix,)) if count := small(size_of(matrix)):
+            expr = by_cofactors(matrix, count).det
+    return expr.map(_small_determinants_opened)
 
 
 def _read_out(expr: Expr) -> Expr:

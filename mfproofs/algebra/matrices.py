@@ -46,6 +46,11 @@ def identity(size: Expr, scale: Expr = ONE) -> Array:
     return tabulated((size, size), lambda i, j: scale * call("delta", i, j), [scale])
 
 
+def ones(size: Expr) -> Array:
+    """One column."""
+    return tabulated((size, ONE), lambda *_: ONE, [])
+
+
 def diagonal_of(vector: Array) -> Array:
     return tabulated((size_of(vector),) * 2, lambda i, j: at(vector, i) * call("delta", i, j), [vector])
 

@@ -84,16 +84,6 @@ def by_rank(goal: Goal, matrix: Array, scale: Expr, left: Array, right: Array) -
     return Reduction(goal, "matrix identity", note, (premise,))
 
 
-def by_inverse(goal: Goal, matrix: Array, candidate: Array) -> Reduction:
-    """A square matrix whose product with another is the identity is its inverse."""
-    scope, n = _scope_with(goal, matrix, candidate), size_of(matrix)
-    require(shape_of(matrix) == shape_of(candidate) == (n, n))
-    require(any(are_equal(product(*pair), identity(n), scope) for pair in ((matrix, candidate), (candidate, matrix))))
-    premise = _put(goal, matrix, None, candidate)
-    changed = premise.asking(premise.claim, eq(det(matrix) * det(candidate), 1))
-    return Reduction(goal, "matrix identity", "Multiplying out gives the identity, so this is the inverse.", (changed,))
-
-
 def by_null_vector(goal: Goal, matrix: Array, column: Array) -> Reduction:
     scope, n = _scope_with(goal, matrix, column), size_of(matrix)
     require((shape_of(matrix), shape_of(column)) == ((n, n), (n, ONE)))
@@ -182,12 +172,12 @@ def _scope_with(goal: Goal, *introduced: Expr) -> Scope:
     return scope
 
 
-def _put(goal: Goal, matrix: Array, determinant: Expr | None, inverse_matrix: Array | None) -> Goal:
+def _put(goal: Goal, matrix: Array, determinant: Expr, inverse_matrix: Array | None) -> Goal:
     """The goal with formulas for a matrix's determinant and inverse, in its claim and in its inequalities."""
     scope = scope_of(goal.facts)
 
     def formula(node: Expr) -> Expr | None:
-        if determinant and node is det(matrix):
+        if node is det(matrix):
             return determinant
         if inverse_matrix and isinstance(node, Index) and inverted(node) is matrix:
             return If(within(node.indices, shape_of(matrix)), at(inverse_matrix, *node.indices), node)
@@ -200,7 +190,7 @@ def _put(goal: Goal, matrix: Array, determinant: Expr | None, inverse_matrix: Ar
         changed = _changed(form, formula, names)
         return statement if changed is form else Rel(statement.op, scope.normal(changed).tree, ZERO)
 
-    names = free_in(matrix, *filter(None, (determinant, inverse_matrix)))
+    names = free_in(matrix, determinant, inverse_matrix or ZERO)
     return goal.asking(
         put(goal.claim), *(put(fact) for fact in goal.facts if isinstance(fact, Rel) and fact.op != "==")
     )

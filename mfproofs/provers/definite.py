@@ -15,11 +15,14 @@ from mfproofs.algebra.matrices import (
     inverse,
     inverted,
     normal_matrix,
+    ones,
     plus,
     product,
+    shape_of,
     summands,
     summed,
     trace,
+    transpose,
 )
 from mfproofs.algebra.polynomial import Poly, term_tree
 from mfproofs.algebra.rewriting import index_terms
@@ -49,7 +52,7 @@ from mfproofs.language.tree import (
     call,
     lift,
 )
-from mfproofs.provers.matrices import Attempt, columns_in, has_matrices, made, matrices_in
+from mfproofs.provers.matrices import Attempt, arrays_in, columns_in, has_matrices, made, matrices_in
 from mfproofs.provers.search import Search
 
 _MOST_TERMS_CUT = 4
@@ -129,7 +132,8 @@ def _tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     for anchor in _anchors(against[0][1], others) if against else ():
         yield partial(matrices.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
     for anchor in () if against else others:
-        yield partial(matrices.by_tangents, goal, [(logarithms[anchor], anchor, identity(size_of(anchor)))])
+        for other in _anchors(inverse(anchor), []):
+            yield partial(matrices.by_tangents, goal, [(logarithms[anchor], anchor, inverse(other))])
 
 
 def _opposite_tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -157,17 +161,18 @@ def _anchors(matrix: Array, others: list[Array]) -> Iterator[Array]:
 
 
 def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
-    """Complete the square in a vector in which the margin is quadratic."""
-    for vector, size in _vectors(margin.tree):
-        loops, _ = opened(axes((size, size), []), ZERO, scope)
-        (i, j), inside = indices_of(loops), scope.under(loops)
-        gradient = slope(margin, Index(vector, (i,)), inside)
-        hessian = Array(loops, slope(gradient, Index(vector, (j,)), inside).tree / 2)
-        if vector.name not in hessian.free and hessian.body is not ZERO and grade_of(hessian, scope):
-            half_gradient = _column(Array(loops[:1], gradient.tree / 2))
-            offset = normal_matrix(plus(half_gradient, product(hessian, _whole(vector, size)), -1), scope)
+    """Complete the square in a vector, or in the columns or rows of a matrix, in which the margin is quadratic."""
+    for variable in _variables(margin.tree, goal):
+        size, count = shape_of(variable)
+        (row, other, column), _ = opened(axes((size, size, count), []), ZERO, scope)
+        (i, j, k), inside = indices_of((row, other, column)), scope.under((row, other, column))
+        gradient = slope(margin, at(variable, i, k), inside)
+        hessian = Array((row, other), slope(gradient, at(variable, j, k), inside).tree / 2)
+        is_fixed = hessian.free.isdisjoint(free_in(k, variable.body.children[0]))
+        if is_fixed and hessian.body is not ZERO and grade_of(hessian, scope):
+            offset = normal_matrix(plus(Array((row, column), gradient.tree / 2), product(hessian, variable), -1), scope)
             shift = offset if offset.body is ZERO else product(inverse(hessian), offset)
-            yield partial(matrices.by_square, goal, hessian, plus(_whole(vector, size), shift))
+            yield partial(matrices.by_square, goal, hessian, plus(variable, shift))
 
 
 def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -178,36 +183,28 @@ def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]
     for kernel in matrices_in((margin.tree, *goal.facts), goal) if 2 in degrees else ():
         size = size_of(kernel)
         columns = columns_in(margin.tree, size)
+        columns += [ones(size)] if len(columns) == 1 else []
         columns = columns or [_unit(index, size) for index in index_terms(margin.tree)] or [identity(size)]
         for u, v in combinations([*columns, *(product(inverse(kernel), column) for column in columns)], 2):
             yield partial(matrices.by_inner_product, goal, kernel, u, v, weight.tree)
 
 
 def _orders(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
-    """Compare a determinant with that of each term of its matrix."""
-    for matrix in matrices_in([margin.tree], goal):
-        for term in summands(matrix) if len(summands(matrix)) > 1 and det(matrix) in margin.tree.walk() else ():
-            yield partial(matrices.by_order, goal, term.matrix, matrix, in_logarithms=det(matrix) not in margin.atoms)
+    """Compare a determinant with that of each term of its matrix, and with the others."""
+    present = [matrix for matrix in matrices_in([margin.tree], goal) if det(matrix) in margin.tree.walk()]
+    for matrix in present:
+        terms = [term.matrix for term in summands(matrix)] if len(summands(matrix)) > 1 else []
+        for smaller in (*terms, *(other for other in present if other is not matrix)):
+            yield partial(matrices.by_order, goal, smaller, matrix, in_logarithms=det(matrix) not in margin.atoms)
 
 
-def _vectors(expr: Expr) -> Iterator[tuple[Sym, Expr]]:
-    """The vectors over which a tree sums, with their sizes."""
-    found = {}
-    for fold in (node for node in expr.walk() if isinstance(node, Fold)):
-        sizes: dict[tuple[Expr, ...], Expr] = {(loop.index,): loop.stop for loop in fold.loops}
-        for node in fold.body.walk():
-            if isinstance(node, Index) and isinstance(node.base, Sym) and node.indices in sizes:
-                found[node.base] = sizes[node.indices]
-    yield from found.items()
-
-
-def _column(vector: Array) -> Array:
-    return tabulated((size_of(vector), ONE), lambda i, _: at(vector, i), [vector])
+def _variables(expr: Expr, goal: Goal) -> Iterator[Array]:
+    """The vectors that a tree sums over, and then its matrices both ways round, but none that stands in a kernel."""
+    fixed = free_in(*matrices_in((expr, *goal.facts), goal))
+    free = [array for array in arrays_in(expr) if array.body.children[0].free.isdisjoint(fixed)]
+    yield from (array for array in free if shape_of(array)[1] is ONE)
+    yield from (side for array in free if shape_of(array)[1] is not ONE for side in (array, transpose(array)))
 
 
 def _unit(index: Expr, size: Expr) -> Array:
     return tabulated((size, ONE), lambda i, _: call("delta", i, index), [index])
-
-
-def _whole(vector: Sym, size: Expr) -> Array:
-    return tabulated((size, ONE), lambda i, _: Index(vector, (i,)), [vector])

@@ -12,8 +12,10 @@ from mfproofs.algebra.matrices import (
     identity,
     inverted,
     normal_matrix,
+    ones,
     plus,
     product,
+    shape_of,
     small,
     summands,
     transpose,
@@ -27,8 +29,8 @@ from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import cases, is_pointwise
 from mfproofs.kernel.matrices import Update
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.entries import at, axes, size_of, tabulated
-from mfproofs.language.tree import ONE, ZERO, Array, Expr, Fold, Index, Loop, MatrixOp, Member, Num, Rel, Sym, eq, ne
+from mfproofs.language.entries import at, axes, indices_of, size_of
+from mfproofs.language.tree import ONE, ZERO, Array, Expr, Fold, Index, MatrixOp, Member, Num, Rel, Sym, eq, ne
 from mfproofs.provers.search import Search
 
 Attempt = Callable[[], Reduction]
@@ -83,12 +85,21 @@ def matrices_in(trees: Iterable[Expr], goal: Goal) -> list[Array]:
     return sorted(found, key=lambda matrix: matrix.order, reverse=True)
 
 
+def arrays_in(expr: Expr) -> list[Array]:
+    """The named vectors and matrices that a tree sums over. A vector is a matrix of one column."""
+    found: dict[Expr, Array] = {}
+    for fold in (node for node in expr.walk() if isinstance(node, Fold)):
+        sizes: dict[Expr, Expr] = {loop.index: loop.stop for loop in fold.loops}
+        for node in fold.body.walk():
+            match node:
+                case Index(Sym() as name, indices) if len(indices) <= 2 and set(indices) <= sizes.keys():
+                    loops = axes((*(sizes[index] for index in indices), ONE)[:2], [name])
+                    found[name] = Array(loops, Index(name, indices_of(loops[: len(indices)])))
+    return list(found.values())
+
+
 def columns_in(expr: Expr, size: Expr) -> list[Array]:
-    """Each array that a tree reads as a vector of this size, as a matrix of one column."""
-    runs = {(node.index,) for node in expr.walk() if isinstance(node, Loop) and node.stop is size}
-    entries = (node for node in expr.walk() if isinstance(node, Index) and node.indices in runs)
-    [row, column] = axes((size, ONE), [expr])
-    return [Array((row, column), Index(vector, (row.index,))) for vector in dict.fromkeys(e.base for e in entries)]
+    return [array for array in arrays_in(expr) if shape_of(array) == (size, ONE)]
 
 
 def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -102,17 +113,15 @@ def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]
             yield from (partial(matrices.by_update, goal, update) for update in _updates(matrix, other, scope))
     for matrix in own:
         yield from _rotations(goal, matrix, own, scope)
-        ones = tabulated((size_of(matrix), ONE), lambda *_: ONE, [])
-        for column in (ones, *columns_in(matrix, size_of(matrix))) if det(matrix) in difference.atoms else ():
-            yield partial(matrices.by_null_vector, goal, matrix, column)
-        if any(rule.atom.free & matrix.free and isinstance(rule.atom, Fold) for rule in scope.rewrites):
-            yield from (partial(matrices.by_inverse, goal, matrix, guess) for guess in (transpose(matrix), *own))
+        if det(matrix) in difference.atoms:
+            columns = ones(size_of(matrix)), *columns_in(matrix, size_of(matrix))
+            yield from (partial(matrices.by_null_vector, goal, matrix, column) for column in columns)
 
 
 def _rotations(goal: Goal, matrix: Array, present: list[Array], scope: Scope) -> Iterator[Attempt]:
     """`a*I + U @ V` gives way to `a*I + V @ U`, if the claim has that matrix too."""
     for base, left, right in updates(matrix) if _is_equation(goal) and len(present) > 1 else ():
-        if all(term.is_diagonal for term in summands(normal_matrix(base, scope))):
+        if _is_diagonal(base, scope):
             shift = scope.normal(at(base, ZERO, ZERO)).tree
             rotated = scope.normal(det(plus(identity(size_of(right), shift), product(right, left))))
             if any(det(other) in rotated.atoms for other in present if other is not matrix):
@@ -132,12 +141,15 @@ def _low_rank_updates(goal: Goal, present: list[Array], scope: Scope) -> Iterato
 def low_rank_parts(matrix: Array, scope: Scope) -> Iterator[tuple[Array, Array, Array]]:
     """`B`, `U` and `V` with `matrix == B + U @ V`, where `V @ U` is small or diagonal, or cancels against `B`."""
     for base, left, right in updates(matrix):
-        if small(size_of(right)) is not None and size_of(right) is not size_of(matrix):
+        is_narrow = size_of(right) is not size_of(matrix)
+        if is_narrow and (small(size_of(right)) is not None or _collapses(base, left, right, scope)):
             yield base, left, right
-        elif size_of(right) is not size_of(matrix):
-            is_diagonal = all(part.is_diagonal for part in summands(normal_matrix(product(right, left), scope)))
-            if is_diagonal or _collapses(base, left, right, scope):
-                yield base, left, right
+        elif (is_narrow or len(summands(matrix)) > 1) and _is_diagonal(product(right, left), scope):
+            yield from () if _is_diagonal(product(left, right), scope) else [(base, left, right)]
+
+
+def _is_diagonal(matrix: Array, scope: Scope) -> bool:
+    return all(term.is_diagonal for term in summands(normal_matrix(matrix, scope)))
 
 
 def _collapses(base: Array, left: Array, right: Array, scope: Scope) -> bool:

@@ -48,8 +48,6 @@ def test_an_update_must_be_the_stated_one_on_an_invertible_base(changes):
     "attempt",
     [
         lambda: matrices.by_rank(goal(), tree("a*eye(n) + U @ V"), Sym("a"), tree("U"), tree("V")),
-        lambda: matrices.by_inverse(goal(), tree("S"), tree("S")),
-        lambda: matrices.by_inverse(goal(), tree("A"), tree("inv(A)")),
         lambda: matrices.by_multiplying(goal("S[i, i] == 0"), tree("A"), Sym("i")),
         lambda: matrices.by_multiplying(goal("S[i, i] >= 0"), tree("S"), Sym("i")),
         lambda: matrices.by_multiplying(goal("l == 0"), tree("S"), Sym("l")),

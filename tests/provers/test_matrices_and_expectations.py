@@ -15,6 +15,8 @@ from mfproofs.work import attempt
 SQUARE = "A in reals(n, n), B in reals(n, n), det(A) != 0, det(B) != 0"
 DEFINITE = "S in positive_definite(n), T in positive_definite(n), u in reals(n), v in reals(n)"
 TRIANGULAR = "M in reals(n, n), all(M[i, j] == 0 for i in range(n) for j in range(i))"
+COLUMNS = "P in reals(n, n), ones(n) @ P == 1"
+ROTATION = "Q in reals(n, n), Q.T @ Q == eye(n), u in reals(n)"
 WIDE = "X in reals(n, d), a > 0"
 LAWS = {"G": "Gamma(a, rate=b)", "z[r]": "Bernoulli(p)", "A": "Graph(p*ones(n, n))"}
 RANGES = "a > 2, b > 0, 0 < p < 1"
@@ -31,7 +33,7 @@ PAIRS = [
     ("det(S - outer(u, v)) == det(S)*(1 {} u @ inv(S) @ v)", "-", "+", DEFINITE, None),
     ("det(b*eye(n) + ones(n, n)) == b**(n - 1)*(b + {})", "n", "1", "", None),
     ("inv(M)[0, 1]*det(M) == -M[{}]", "0, 1", "1, 0", "M in reals(2, 2), det(M) != 0", None),
-    ("inv(Q) == {}", "Q.T", "Q", "Q in reals(n, n), Q.T @ Q == eye(n)", None),
+    ("inv(Q) == {}", "Q.T", "Q", ROTATION, None),
     ("diff(exp(h)/sum(exp(h)), h) @ {} == 0", "ones(n)", "h", "h in reals(n)", None),
     ("logdet(S) >= {} - trace(inv(S))", "n", "n + 1", DEFINITE, None),
     ("u @ S @ u + v @ inv(S) @ v >= {}*(u @ v)", "2", "3", DEFINITE, None),
@@ -42,13 +44,18 @@ PAIRS = [
     ("det(B @ A - b*eye(n)) == det(A @ B {} b*eye(n))", "-", "+", "A in reals(n, n), B in reals(n, n)", None),
     ("det(M) == prod(M[i, {}] for i in range(n))", "i", "0", TRIANGULAR, None),
     ("det(M - diag(M @ {})) == 0", "ones(n)", "u", "M in reals(n, n), u in reals(n)", None),
-    ("Q @ Q.T == {}*eye(n)", "1", "2", "Q in reals(n, n), Q.T @ Q == eye(n)", None),
+    ("Q @ Q.T == {}*eye(n)", "1", "2", ROTATION, None),
     ("S - {}*S @ inv(S + T) @ S in positive_definite(n)", "1", "2", DEFINITE, None),
     ("eye(n) - ones(n, n)/(n + {}) in positive_definite(n)", "1", "0", "", None),
     ("(X @ inv(X.T @ X + a*eye(d)) @ X.T)[i, i] <= {}", "1", "1/2", f"{WIDE}, i in range(n)", None),
     ("det(X.T @ diag({}) @ X) > 0", "exp(u)", "u**2", f"{WIDE}, u in reals(n), det(X.T @ X) != 0", None),
     ("det(eye(n) + diag(G @ ones(n)) - {}*G) > 0", "1", "2", "G in graphs(n)", None),
     ("{}*(u @ S @ u) <= trace(S)*(u @ u)", "1", "2", DEFINITE, None),
+    ("trace(X.T @ S @ X + inv(S)) >= {}*trace(X)", "2", "3", f"{DEFINITE}, X in reals(n, n)", None),
+    ("sum(inv(eye(n) + P) @ u) == sum(u)/{}", "2", "3", f"{DEFINITE}, {COLUMNS}, det(eye(n) + P) != 0", None),
+    ("diff(det(M), M[0, 1]) == -M[{}]", "1, 0", "0, 1", "M in reals(2, 2)", None),
+    ("det(Q @ diag(exp(u)) @ Q.T + eye(n)) == prod({} + exp(u[i]) for i in range(n))", "1", "2", ROTATION, None),
+    ("logdet(S) {} -n*log(trace(inv(S))/n)", ">=", "<=", DEFINITE, None),
     ("{}*trace(M @ M) <= norm(M)**2", "1", "2", "M in reals(n, n)", None),
     ("inv(S)[0, 0] >= {}/S[0, 0]", "1", "2", DEFINITE, None),
     ("eigenvalues(eye(n) + outer(u, u)) == {{1 + u @ u: 1, 1: {}}}", "n - 1", "n", "u in reals(n)", None),
