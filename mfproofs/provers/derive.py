@@ -21,6 +21,7 @@ from mfproofs.language.tree import (
     TRUE,
     ZERO,
     Array,
+    Diff,
     Expr,
     Index,
     Loop,
@@ -33,6 +34,7 @@ from mfproofs.language.tree import (
 )
 from mfproofs.provers.limits import without_limits
 from mfproofs.provers.matrices import without_low_rank
+from mfproofs.provers.sizes import with_named_sizes
 from mfproofs.provers.spectra import eigenvalues
 from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
 
@@ -45,8 +47,9 @@ def derive(problem: Problem, seconds: float = 10) -> Expr:
     with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND):
         if is_spectrum(problem.claim):
             return eigenvalues(problem).map(lambda part: _Derivation(problem, part).best())
+        problem, sizes = with_named_sizes(problem) if Diff in problem.claim.kinds else (problem, {})
         expr = without_limits(problem)
-        return expr if OO in expr.walk() else _Derivation(problem, expr).best()
+        return substitute(expr if OO in expr.walk() else _Derivation(problem, expr).best(), sizes)
     raise Unsupported(f"no formula was found within {seconds:g} s")
 
 

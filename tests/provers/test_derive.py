@@ -29,6 +29,8 @@ SPINS = [*INDICES, "J in symmetric(n)"]
             None,
             "2*X.T @ (X @ w - y)",
         ),
+        ("diff(x @ A @ x, A)", "A in reals(3, 3), x in reals(3)", None, "outer(x, x)"),
+        ("diff(sum(x[k]**2 for k in range(3))/3, x[i])", "i in range(3)", None, "2*x[i]/3"),
         ("diff(logdet(A), A)", "A in reals(n, n), det(A) > 0", None, "inv(A).T"),
         ("diff(norm(A @ X - B)**2, X)", SQUARES, None, "2*A.T @ (A @ X - B)"),
         ("diff(norm(x - b), x)", "x in reals(n), b in reals(n)", None, "(x - b)/norm(x - b)"),
