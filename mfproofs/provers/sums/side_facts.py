@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from mfproofs.algebra.factoring import together
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import scope_of
+from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import Expr, ne
@@ -38,17 +39,23 @@ def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
         return names.general((*assumed, *(relation.statement for relation in relations)))
 
     def suffice(relations: Sequence[Relation]) -> bool:
-        numbers = general(relations)
-        units = min(remaining() / 4, _WORK_A_RELATION * min(1 + len(relations), _MOST_PAID_FOR))
-        return scope_of(numbers.facts).entails(numbers.claim, units, linked=False)
+        numbers, units = general(relations), _WORK_A_RELATION * min(1 + len(relations), _MOST_PAID_FOR)
+        affordable = min(units, remaining() / 4)
+        search.interruptions += affordable < units
+        return _entails(scope_of(numbers.facts), numbers.claim, affordable)
 
-    search.interruptions += 1  # more work for z3 might always help
     if enough := next(filter(suffice, _selections(goal)), None):
         needed = _fewest(enough, suffice)
         if search.solve(general(needed), methods=BY_SOLVER) and all(_is_proved(r, goal, search) for r in needed):
             statements = [relation.statement for relation in needed]
             step = names.reduction(goal.asking(goal.claim, *statements), general(needed))
             yield comparisons.chained(logic.cut(goal, *statements), step) if needed else step
+
+
+@lru_cache(maxsize=1 << 8)
+def _entails(scope: Scope, claim: Expr, units: float) -> bool:
+    """A search that is cut short asks the same questions in its next round."""
+    return scope.entails(claim, units, linked=False)
 
 
 def _is_proved(relation: Relation, goal: Goal, search: Search) -> bool:

@@ -62,7 +62,7 @@ def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
     term = unconditional(next(gatherings(form, frame, None, goal)))
     additions = null_terms(goal, form, Gathered(frame, term))
     swaps = next(exchanges(frame), [])
-    if additions and (found := _multipliers_for(goal, frame, swaps, (term, *additions))):
+    if additions and (found := _multipliers_for(goal, frame, swaps, (term, *additions))) and any(found):
         mended = add((term, *(c * addition for c, addition in zip(found, additions, strict=True) if c)))
         yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(mended))), swaps, search)
 
