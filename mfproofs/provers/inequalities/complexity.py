@@ -19,6 +19,7 @@ _ALGEBRAIC = ("sqrt", "abs", "min", "max", "sign", "delta")
 _HIGHER = {"erfc": 1.5, "gamma": 3, "loggamma": 1.5, "polygamma": 1}
 _EASY_DEGREE = 8
 _MOST_EXPONENT = 40
+_TERMS_A_UNIT = 6
 
 
 @lru_cache(maxsize=1 << 12)
@@ -84,3 +85,8 @@ def weight(poly: Poly) -> float:
 def complexity(poly: Poly) -> float:
     """The weight of all factors of the numerator."""
     return sum(weight(read(atom)) for atom, exponent in factor(poly).powers if exponent > 0 and isinstance(atom, Add))
+
+
+def bulk(poly: Poly) -> float:
+    """A low guess at `complexity` that needs no factoring: many terms with functions seldom factor into a few."""
+    return sum(any(functions_in(atom) for atom, _ in monomial) for monomial in poly.terms) / _TERMS_A_UNIT

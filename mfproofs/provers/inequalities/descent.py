@@ -23,7 +23,7 @@ from mfproofs.kernel.proof import Inapplicable, Reduction
 from mfproofs.language.entries import free_in
 from mfproofs.language.names import substitute
 from mfproofs.language.tree import TRUE, Expr, Rel, Sym, conjuncts, ne
-from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in
+from mfproofs.provers.inequalities.complexity import GAIN, bulk, complexity, functions_in
 from mfproofs.provers.inequalities.forms import Form, core, every_form, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import uniform
@@ -48,7 +48,7 @@ def descents(inequality: Inequality) -> Iterator[Move]:
 def peaks(inequality: Inequality) -> Iterator[Move]:
     """Moves for a function that rises and then falls, so that only its ends matter."""
     for descent in _every_descent(inequality):
-        yield Move(complexity(descent.rate) - GAIN, descent.peaks())
+        yield from descent.when_promising(descent.between_ends(), GAIN)
 
 
 def recurrences(inequality: Inequality) -> Iterator[Move]:
@@ -78,10 +78,7 @@ def levels(inequality: Inequality) -> Iterator[Move]:
 def _weighed(inequality: Inequality, x: Sym, forms: Iterable[Form]) -> Iterator[Move]:
     for form in forms:
         descent = _Descent(inequality, x, form)
-        cost = complexity(descent.rate) + _FOR_A_DIVISOR * len(form.divisor)
-        if not form.divisor and cost > _MOST_AT_A_ZERO and descent.touches_smoothly():
-            cost = _MOST_AT_A_ZERO + cost / 100
-        yield Move(cost, descent.moves(cost))
+        yield from descent.when_promising(descent.from_anchors())
 
 
 def _every_descent(inequality: Inequality) -> Iterator[_Descent]:
@@ -97,12 +94,35 @@ class _Descent:
         self.inequality, self.land, self.x, self.form = inequality, inequality.land, x, form
         self.rate = slope(form.poly, x, inequality.scope)
 
-    def touches_smoothly(self) -> bool:
+    def when_promising(self, moves: Iterator[Move], discount: float = 0) -> Iterator[Move]:
+        """To cost a move is to factor the derivative. Among several variables that is dear, so a bulky one waits."""
+        if len(self.inequality.variables) > 1:
+            yield Move(bulk(self.rate) - discount, moves)
+        else:
+            yield from moves
+
+    def from_anchors(self) -> Iterator[Move]:
+        cost = complexity(self.rate) + _FOR_A_DIVISOR * len(self.form.divisor)
+        if not self.form.divisor and cost > _MOST_AT_A_ZERO and self._touches_smoothly():
+            cost = _MOST_AT_A_ZERO + cost / 100
+        yield Move(cost, self._moves(cost))
+
+    def between_ends(self) -> Iterator[Move]:
+        yield Move(complexity(self.rate) - GAIN, self._peaks())
+
+    def level(self) -> Iterator[Reduction]:
+        for side in SIDES:
+            for point in self.land.zeros(self.form.poly, self.x, self.land.bounds(self.x, side)):
+                yield from self._anchored(side, point)
+        for point in landmarks(self.form.poly, self.x, self.land)[:2]:
+            yield from self.inequality.split(self.x, point)
+
+    def _touches_smoothly(self) -> bool:
         """Whether, in one variable, the trouble is a finite end at which the derivative has a value."""
         ends = self.inequality.troublesome_ends[:1]
         return any(self.land.is_regular_at(self.form.poly.tree + self.rate.tree, self.x, end.point) for end in ends)
 
-    def moves(self, cost: float) -> Iterator[Move]:
+    def _moves(self, cost: float) -> Iterator[Move]:
         inequality, land, x = self.inequality, self.land, self.x
         if turning := self._turning(self.form):
             yield Move(cost + _FOR_A_CUT, inequality.splits(turning[0]))
@@ -119,17 +139,10 @@ class _Descent:
                 yield Move(cost + _FOR_A_CUT, inequality.splits(self.rate, others))
                 yield Move(cost, self._peak(Form(self.rate)))
 
-    def peaks(self) -> Iterator[Move]:
+    def _peaks(self) -> Iterator[Move]:
         if not self.land.sign(self.rate) and not self._turning(self.form):
             for shape in every_form(self.rate, self.x, core(self.rate, self.land), self.land):
                 yield from self._peak(shape)
-
-    def level(self) -> Iterator[Reduction]:
-        for side in SIDES:
-            for point in self.land.zeros(self.form.poly, self.x, self.land.bounds(self.x, side)):
-                yield from self._anchored(side, point)
-        for point in landmarks(self.form.poly, self.x, self.land)[:2]:
-            yield from self.inequality.split(self.x, point)
 
     def _turning(self, form: Form) -> list[Poly]:
         """The factors of a form's divisor that change sign."""
