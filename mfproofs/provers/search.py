@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
@@ -75,15 +76,22 @@ class Search:
         for method in methods:
             made: list[Reduction] = []
             before = self.interruptions
-            if (goal, method.name) not in self._exhausted:
-                share = 1 if method.decisive else method.share
-                if proof := self._within(share, lambda: self._by(method, goal, made)):  # noqa: B023
-                    return proof
+            if (goal, method.name) not in self._exhausted and (proof := self._turn(method, goal, made)):
+                return proof
             if made and method.decisive:
                 break
             if self.interruptions == before:
                 self._exhausted.add((goal, method.name))
         return None
+
+    def _turn(self, method: Method, goal: Goal, made: list[Reduction]) -> Proof | None:
+        """A method that is cut short after proving some subgoals is the best lead, and gets its share once more."""
+        share = 1 if method.decisive else method.share
+        proved, interruptions = len(self._proofs), self.interruptions
+        task = partial(self._by, method, goal, made)
+        proof = self._within(share, task)
+        is_under_way = share < 1 and len(self._proofs) > proved and self.interruptions > interruptions
+        return proof or (self._within(share, task) if is_under_way else None)
 
     def _by(self, method: Method, goal: Goal, made: list[Reduction]) -> Proof | None:
         self._active.append(method.name)
