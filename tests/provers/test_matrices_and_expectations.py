@@ -3,14 +3,10 @@
 import pytest
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
 from mfproofs.provers.derive import derive
-from mfproofs.provers.methods import METHODS
-from mfproofs.provers.search import Search
-from mfproofs.work import attempt
 
 SQUARE = "A in reals(n, n), B in reals(n, n), det(A) != 0, det(B) != 0"
 DEFINITE = "S in positive_definite(n), T in positive_definite(n), u in reals(n), v in reals(n)"
@@ -74,12 +70,8 @@ PAIRS = [
 
 
 @pytest.mark.parametrize(("claim", "true", "false", "assume", "random"), PAIRS, ids=[pair[0] for pair in PAIRS])
-def test_a_claim_is_proved_and_its_neighbour_is_not(claim, true, false, assume, random):
-    assert decide(read(claim.format(true), assume or (), random=random), seconds=60).verdict == "proved"
-    neighbour = read(claim.format(false), assume or (), random=random)
-    assert decide(neighbour, seconds=60).verdict == "refuted"
-    with attempt(150_000):
-        assert Search(METHODS, lambda _: True).close(opening(neighbour)) is None
+def test_a_claim_is_proved_and_its_neighbour_is_not(separates, claim, true, false, assume, random):
+    separates(claim.format(true), claim.format(false), assume or (), random=random)
 
 
 def test_a_refutation_shows_the_moment_as_it_was_typed():

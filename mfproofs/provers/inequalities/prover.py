@@ -29,13 +29,13 @@ _MOST_PASSES = 8
 _FOR_OTHERS = 0.3
 
 
-def for_functions(goal: Goal, search: Search) -> Iterator[Reduction]:
+def before_z3(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Inequalities between real numbers on which z3 would mostly waste its time."""
     if _is_comparison(goal.claim) and _is_beyond_z3(goal):
         yield from _proposal(goal, search)
 
 
-def for_the_rest(goal: Goal, search: Search) -> Iterator[Reduction]:
+def after_z3(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Comparisons that z3 has the first go at: equations, polynomials of low degree, and those among integers."""
     if _is_comparison(goal.claim) and not _is_linear(goal.claim) and not _is_beyond_z3(goal):
         yield from _proposal(goal, search)

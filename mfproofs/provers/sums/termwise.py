@@ -30,7 +30,7 @@ _SHARE = 0.5
 _AS_NUMBERS = (Method("entries and sums as numbers", scalars.as_numbers, share=1),)
 
 
-def for_inequality(goal: Goal, search: Search) -> Iterator[Reduction]:
+def with_all_loops(goal: Goal, search: Search) -> Iterator[Reduction]:
     """All the loops at once, which leaves a goal about numbers."""
     if bounds_sums(goal, search):
         for gathered, swaps in _candidates(goal, search, whole=True):
