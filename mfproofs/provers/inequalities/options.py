@@ -47,6 +47,8 @@ _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
 
 _MOST_FIRST_MOVES = 3
 _MOST_TERMS = 200
+_FEW_PIECES, _MOST_PIECES = 500, 3000
+"""In several variables the sides may meet in a corner that samples miss, where no number of pieces will do."""
 _FEW_TERMS = 3
 _LOW_DEGREE, _EASY_DEGREE, _FAIR_DEGREE = 5, 10, 16
 _FOR_Z3, _FOR_Z3_AT_LAST = 30_000, 300_000
@@ -97,10 +99,11 @@ def _without_choices(inequality: Inequality, search: Search) -> Iterator[Reducti
 
 
 def _by_analysis(inequality: Inequality, search: Search) -> Iterator[Reduction]:
+    has_one_variable = len(inequality.variables) == 1
     yield from _first(_factors(inequality))
-    if len(inequality.variables) == 1 and not inequality.oscillates:
+    if has_one_variable and not inequality.oscillates:
         yield from guarded(_touching(inequality))
-    yield from guarded(pieces.subdivision(inequality))
+    yield from guarded(pieces.subdivision(inequality, _MOST_PIECES if has_one_variable else _FEW_PIECES))
     if _suits_z3(inequality, _FAIR_DEGREE):
         yield from guarded(_by_solver(inequality, _FOR_Z3))
     best = _ranked(Move(cost, source(inequality)) for cost, source in _SOURCES)
@@ -113,6 +116,8 @@ def _by_analysis(inequality: Inequality, search: Search) -> Iterator[Reduction]:
     yield from guarded(structure.by_assumed_cases(inequality.goal, search))
     if _suits_z3(inequality, _EASY_DEGREE):
         yield from guarded(_by_solver(inequality, _FOR_Z3_AT_LAST))
+    if not has_one_variable:
+        yield from guarded(pieces.subdivision(inequality, _MOST_PIECES))
     yield from best
 
 

@@ -23,19 +23,18 @@ _FOR_A_WAVE = 10
 """No derivative of an endless wave keeps its sign, so separate bounds come first there."""
 _MOST_TERMS = 8
 _FEWEST_SAMPLES = 8
-_MOST_PIECES = 3000
 
 
-def subdivision(inequality: Inequality) -> Iterator[Reduction]:
+def subdivision(inequality: Inequality, most_pieces: int) -> Iterator[Reduction]:
     """On a bounded domain, unless the sides meet or are undefined on its edge."""
     edges = [(x, inequality.edge(x, side)) for x in inequality.variables for side in SIDES]
     if not all(inequality.is_clear_at(x, edge) for x, edge in edges):
         return
     ranges = {x.name: _constant_range(inequality, x) for x in inequality.variables}
     if all(inequality.land.is_regular_at(inequality.difference, x, edge) for x, edge in edges):
-        yield enclosure.by_subdivision(inequality.goal, ranges, _MOST_PIECES)
+        yield enclosure.by_subdivision(inequality.goal, ranges, most_pieces)
     else:
-        yield inequality.in_form(inequality.core, lambda goal: enclosure.by_subdivision(goal, ranges, _MOST_PIECES))
+        yield inequality.in_form(inequality.core, lambda goal: enclosure.by_subdivision(goal, ranges, most_pieces))
 
 
 def separations(inequality: Inequality) -> Iterator[Move]:
