@@ -94,10 +94,10 @@ def by_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Split on the first choice that the facts leave open: a test, a sign, a delta, or a base that may be 0."""
     if isinstance(goal.claim, Rel) and logic.is_pointwise(goal.claim):
         scope = scope_of(goal.facts)
-        choices = _choices(goal.claim, goal.free, scope)
-        choice = next(choices, None) or next(
-            _choices(scope.normal(goal.claim.left - goal.claim.right).tree, goal.free, scope), None
-        )
+        choice = next(_choices(goal.claim, goal.free, scope), None)
+        if not choice:
+            difference = scope.normal(goal.claim.left - goal.claim.right).tree
+            choice = next(_choices(difference, goal.free, scope), None)
         if choice:
             yield logic.cases(goal, possible(choice, scope))
 
@@ -126,10 +126,8 @@ def by_finite_values(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Split on a variable or an entry that an equation such as `s**2 == 1` confines to a few rational values."""
     scope = scope_of(goal.facts)
     for rule in (rule for rule in scope.rewrites if rule.degree > 1 and logic.is_pointwise(goal.claim)):
-        roots = (
-            solved_for(rule.atom, read(part).primitive()[1])
-            for part, _ in factor(scope_of(()).normal(rule.atom**rule.degree - rule.value)).powers
-        )
+        _, powers = factor(scope_of(()).normal(rule.atom**rule.degree - rule.value))
+        roots = (solved_for(rule.atom, read(part).primitive()[1]) for part, _ in powers)
         values = [root for root in roots if root is not None and not root.free]
         for atom in goal.claim.walk() if len(values) == rule.degree else ():
             alike = atom is rule.atom or (isinstance(atom, Index) and atom.children[0] in rule.atom.children[:1])
@@ -156,13 +154,13 @@ def _as_conjunction(statement: Expr) -> Expr:
 def _choices(expr: Expr, free: frozenset[str], scope: Scope) -> Iterator[tuple[Expr, ...]]:
     """The open choices in a tree, the innermost first. Those on a bound index are left alone."""
     bound = index_names(node for node in expr.walk() if isinstance(node, Loop))
-    found = (choice for node in expr.walk() for choice in _choices_at(node, scope))
+    found = (choice for node in expr.walk() for choice in _choices_at(node))
     for choice in sorted(found, key=lambda choice: bool({If, Call} & choice[0].kinds) and choice[0].size):
         if choice[0].free <= free - bound and not any(map(scope.holds, choice)):
             yield choice
 
 
-def _choices_at(node: Expr, scope: Scope) -> Iterator[tuple[Expr, ...]]:
+def _choices_at(node: Expr) -> Iterator[tuple[Expr, ...]]:
     match node:
         case If(test):
             yield from ((part, negate(part)) for part in conjuncts(test))

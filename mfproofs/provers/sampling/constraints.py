@@ -31,6 +31,7 @@ from mfproofs.language.tree import (
     Rel,
     Relation,
     Sym,
+    eq,
     mul,
     negate,
 )
@@ -105,31 +106,38 @@ def _collect(here: Evaluator, statement: Expr, taken: Any, into: Constraints) ->
         entries, kept = np.broadcast_arrays(np.asarray(values, object), widen(taken, len(shape)))
         return [_tree(entry) for entry in dict.fromkeys(entries[kept]) if type(entry) is not Gap]
 
-    parts: Iterable[Expr] = ()
+    parts = _opened(statement)
     match statement:
-        case And(leaves) | Chain(leaves):
-            parts = leaves
-        case Not(Rel() | Or() as operand):
-            parts = (negate(operand),)
         case Fold("all", loops, body):
             inner, _, is_taken = here.entering(loops)
             _collect(inner, body, taken & (is_taken == HOLDS), into)
-        case Rel(">" | ">=" as op, large, small):
-            parts = (Rel(FLIPPED[op], small, large),)
-        case Rel("<" | "<=" as op, Call("abs", (inside,)), limit):
-            parts = Rel(op, inside, limit), Rel(op, -inside, limit)
         case Rel("==", left, right):
             into.zeros += trees(left - right)
-        case Rel("<" | "<=" as op, small, large):
+        case Rel("<" | "<=" as op, small, large) if not parts:
             into.signs += [(tree, op == "<") for tree in trees(large - small)]
-        case Or(cases) if all(isinstance(case, Rel) and case.op == "==" for case in cases):
-            into.zeros += trees(mul(case.children[0] - case.children[1] for case in cases))
-        case Member(element, "integers" | "range", limits):
+        case Member(element, "integers" | "range"):
             into.integers += trees(element)
-            parts = (limits[0] <= element, element <= limits[1] - 1) if limits else ()
         case Member(element, space):
             parts = shape_properties(element, space, here.value(element).shape[-1])
             if space == "positive_definite" and isinstance(element, Sym):
                 into.definite.append(element.name)
     for part in parts:
         _collect(here, part, taken, into)
+
+
+def _opened(statement: Expr) -> Iterable[Expr]:
+    """Plainer statements that follow from this one by its form alone, if there are any."""
+    match statement:
+        case And(parts) | Chain(parts):
+            return parts
+        case Not(Rel() | Or() as operand):
+            return (negate(operand),)
+        case Rel(">" | ">=" as op, large, small):
+            return (Rel(FLIPPED[op], small, large),)
+        case Rel("<" | "<=" as op, Call("abs", (inside,)), limit):
+            return Rel(op, inside, limit), Rel(op, -inside, limit)
+        case Or(cases) if all(isinstance(case, Rel) and case.op == "==" for case in cases):
+            return (eq(mul(case.children[0] - case.children[1] for case in cases), 0),)
+        case Member(element, "range", (start, stop)):
+            return start <= element, element <= stop - 1
+    return ()

@@ -1,4 +1,7 @@
-"""Short ways with the two kinds of inequality between numbers that a gathered tangent most often leaves."""
+"""Short ways with the two kinds of inequality between numbers that a gathered tangent most often leaves.
+
+Each writes the difference as a sum of parts with plain signs, and the kernel checks that nothing was lost.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -18,7 +21,7 @@ from mfproofs.provers.structure import BY_SOLVER
 from mfproofs.provers.trees import is_call
 
 
-def by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:
+def _by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:
     """The difference is one of its terms times a positive combination of `r - 1 - log(r)`, over some ratios `r`.
 
     The ratios are those of the positive terms to that one. A weighted mean of powers has this form too, since the
@@ -42,7 +45,7 @@ def by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:
                 yield comparisons.by_signs(goal, form, asked, weights)
 
 
-def by_square(goal: Goal, search: Search) -> Iterator[Reduction]:
+def _by_square(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Beside a logarithm, a variable of degree 2 is removed by completing the square."""
     scope, (difference, op) = scope_of(goal.facts), excess(goal.claim)
     poly = scope.normal(difference)
@@ -72,6 +75,6 @@ def _is_positive(poly: Poly, scope: Scope) -> bool:
 
 
 METHODS = (
-    Method("ratios and their logarithms", by_ratios, share=0.5),
-    Method("completing a square", by_square, share=0.7),
+    Method("ratios and their logarithms", _by_ratios, share=0.5),
+    Method("completing a square", _by_square, share=0.7),
 )
