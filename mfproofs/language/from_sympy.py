@@ -144,6 +144,7 @@ class _Translator:
         return f"{'sum' if isinstance(expr, sympy.Sum) else 'prod'}({self.text(expr.function, bound)}{loops})"
 
     def _compound(self, expr: Any, bound: dict[Any, str]) -> str:
+        self._refuse_other_meanings(expr)
         kind = type(expr)
         if kind is sympy.Mul:
             return self._quotient(expr, bound)
@@ -155,6 +156,8 @@ class _Translator:
         if kind in _CALLS or isinstance(expr, AppliedUndef):
             return f"{_CALLS.get(kind) or self._name(kind.__name__)}({', '.join(parts)})"
         match expr:
+            case sympy.Ne() if expr.lhs.is_Matrix or expr.rhs.is_Matrix:
+                return f"(not {parts[0]} == {parts[1]})"
             case sympy.core.relational.Relational():
                 return f"({parts[0]} {expr.rel_op} {parts[1]})"
             case sympy.Indexed() | sympy.matrices.expressions.matexpr.MatrixElement():
@@ -185,6 +188,16 @@ class _Translator:
             case sympy.Order() if len(expr.variables) == 1:
                 return f"O({parts[0]}, ({parts[1]}, {parts[2]}))"
         raise self._error(f"SymPy's `{shortened(kind.__name__)}` has no counterpart here. Write the claim as text.")
+
+    def _refuse_other_meanings(self, expr: Any) -> None:
+        """Some expressions have a text that the language would read as something else."""
+        kind = type(expr)
+        if isinstance(expr, AppliedUndef) and (name := self._name(kind.__name__)) in FUNCTIONS:
+            raise self._error(f"the undefined function `{name}` has the name of a built-in one. Rename it.")
+        if (kind is sympy.Pow or kind in FUNCTIONS.values()) and any(part.is_Matrix for part in expr.args):
+            raise self._error(
+                f"SymPy's `{kind.__name__}` of a matrix has no counterpart here. To apply it to each entry, write text."
+            )
 
     def _quotient(self, product: Any, bound: dict[Any, str]) -> str:
         above, below = [], []
