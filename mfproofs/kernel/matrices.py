@@ -74,10 +74,10 @@ def by_update(goal: Goal, update: Update) -> Reduction:
 
 
 def by_rank(goal: Goal, matrix: Array, scale: Expr, left: Array, right: Array) -> Reduction:
-    """Sylvester's identity `det(a*I + U @ V) == a**(n - r) * det(a*I + V @ U)`, where n >= r and `a` may be 0."""
+    """Sylvester's identity `det(a*I + U @ V) == a**(n - r) * det(a*I + V @ U)`, for n >= r >= 0 and any `a`."""
     n, r = size_of(matrix), size_of(right)
     scope = _scope_with(goal, matrix, scale, left, right)
-    require([shape_of(part) for part in (left, right)] == [(n, r), (r, n)] and scope.holds(n >= r))
+    require([shape_of(part) for part in (left, right)] == [(n, r), (r, n)] and scope.holds(all_of((n >= r, r >= 0))))
     require(are_equal(matrix, plus(identity(n, scale), product(left, right)), scope))
     premise = _put(goal, matrix, Pow(scale, n - r) * det(plus(identity(r, scale), product(right, left))), None)
     note = "The matrix is aI + UV, and UV has the eigenvalues of VU, and otherwise 0."
