@@ -23,6 +23,7 @@ from mfproofs.language.names import rebind, substitute
 from mfproofs.language.problem import RandomVariable
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
+    FALSE,
     HALF,
     ONE,
     TRUE,
@@ -254,17 +255,25 @@ class Expectations:
                     yield all_of((conditions(above), conditions(variance), bare(fails)))
 
     def _divergences(self, body: Expr) -> Iterator[Expr]:
-        """A sum is not integrable if one term is not and the others are, nor is a product of independent factors
-        if one of them is not and none is almost surely 0."""
+        """A sum is not integrable if one term is not and the others are."""
         with suppress(Unsupported):
             polynomial = self._randomness.polynomial(body)
             terms = terms_of(bare(polynomial))
             for term in terms:
-                draws = [self._draw(group[0].x) for group in self._groups(term)]
-                is_plain = not term.around and all(isinstance(factor, Statistic) for factor in term.factors)
-                if is_plain and len({d.name for d in draws if d.law.values in ("real", "natural")}) == len(draws):
-                    converges = all_of(self._integral((group,)).converges for group in self._groups(term))
-                    if converges is not TRUE:
-                        others = (conditions(self._of_term(other)) for other in terms if other is not term)
-                        nonzero = [ne(term.coefficient, 0), *(ne(size, 1) for d in draws for size in d.variable.shape)]
-                        yield all_of((polynomial_conditions(polynomial), *others, *nonzero, negate(converges)))
+                if (diverges := self._diverges(term)) is not FALSE:
+                    others = (conditions(self._of_term(other)) for other in terms if other is not term)
+                    yield all_of((polynomial_conditions(polynomial), *others, diverges))
+
+    def _diverges(self, term: Term) -> Expr:
+        """A product of independent factors, none almost surely 0, is not integrable if one of them is not. Nor is
+        a sum of independent products, if one of them is not."""
+        groups, loops = self._groups(term), [part for part in term.around if isinstance(part, Loop)]
+        draws = [self._draw(group[0].x) for group in groups]
+        apart = {d.name for d in draws if d.law.values in ("real", "natural") and {*indices_of(loops)} <= {*d.unit}}
+        never_zero = (isinstance(f, Statistic) and f.kind not in ("x == s", "x > s") for f in term.factors)
+        if len(apart) < len(draws) or len(loops) < len(term.around) or not all(never_zero):
+            return FALSE
+        if (converges := all_of(self._integral((group,)).converges for group in groups)) is TRUE:
+            return FALSE
+        nonzero = [ne(term.coefficient, 0), *(ne(size, 1) for draw in draws for size in draw.variable.shape)]
+        return negate(for_all(loops, implies(all_of(nonzero), converges)))

@@ -6,15 +6,22 @@ split over their factors or terms.
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import filterfalse
-from typing import TypeGuard
 
 from mfproofs.algebra.definedness import bare, conditions
-from mfproofs.algebra.statistics import Draw, Independent, Statistic, Term, draw_of, polynomial_conditions, terms_of
+from mfproofs.algebra.statistics import (
+    Draw,
+    Independent,
+    Statistic,
+    Term,
+    draw_of,
+    joined_products,
+    polynomial_conditions,
+    terms_of,
+)
 from mfproofs.errors import Unsupported
 from mfproofs.language.entries import axes, free_in, indices_of, size_of, tabulated
 from mfproofs.language.functions import FUNCTIONS, exp, log
-from mfproofs.language.moments import Kind, is_natural
+from mfproofs.language.moments import OF_COMPLEMENT, Kind, is_natural
 from mfproofs.language.names import replace
 from mfproofs.language.problem import RandomVariable
 from mfproofs.language.text import to_text
@@ -73,7 +80,7 @@ class Randomness:
             return node
         spend(20)
         match node:
-            case Mul() | Pow() if (joined := _joined_products(node)) is not node:
+            case Mul() | Pow() if (joined := joined_products(node)) is not node:
                 return self.polynomial(joined)
             case Add() | Neg() | Mul():
                 return node.map(self.polynomial)
@@ -146,7 +153,9 @@ class Randomness:
         if draw is None or len(draw.entry) != draw.law.rank:
             raise _unknown(x)
         needs = (conditions(x), conditions(draw.valid), bare(draw.valid), in_domain(kind, draw, s))
-        return Given(all_of(needs), Statistic(kind, bare(x), s))
+        # In a simplex of size 1, the entry is surely 1.
+        spread = (size >= 2 for size in draw.variable.shape if kind in OF_COMPLEMENT)
+        return Given(all_of((*needs, *spread)), Statistic(kind, bare(x), s))
 
     def surely(self, statement: Expr) -> Expr:
         """A statement that is not random, under which this one holds almost surely."""
@@ -228,9 +237,9 @@ class Randomness:
         )
 
     def _complement(self, node: Expr) -> Expr | None:
-        """The random number `x`, if the tree is `1 - x`. An entry will not do: a simplex of size 1 has only 1."""
+        """The random entry `x`, if the tree is `1 - x`."""
         match bare(node):
-            case Add((Num(1), Neg(x))) | Add((Neg(x), Num(1))) if (draw := self.draw(x)) and not draw.law.rank:
+            case Add((Num(1), Neg(x))) | Add((Neg(x), Num(1))) if self.draw(x):
                 return x
         return None
 
@@ -307,10 +316,12 @@ class Randomness:
         match term.factors:
             case ():
                 return exp(s)
-            case (Statistic("x**s", x, Num(1)),) if (draw := self.draw(x)) and draw.law.values == "real" and draw.entry:
-                return self._of_linear_form("exp(s*x)", term, draw)
-            case (Statistic("log(x)", x),) if (draw := self.draw(x)) and draw.entry and term.around:
-                return self._of_linear_form("prod(x**s)", term, draw)
+            case (Statistic("x**s", x, Num(1)),) if self._share_a_vector(x):
+                return self._of_form("exp(s*x)", term, x)
+            case (Statistic("x**s", x, Num(1)), Statistic("x**s", y, Num(1))) if self._share_a_vector(x, y):
+                return self._of_form("exp(x @ s @ x)", term, x, y)
+            case (Statistic("log(x)", x),) if term.around and self._share_a_vector(x):
+                return self._of_form("prod(x**s)", term, x)
             case (Statistic(_, x), *_) if any(isinstance(p, Loop) and p.index.name in x.free for p in term.around):
                 pass
             case (Statistic("x**s", x, Num(1)),) if not any(self._finite_draws(x)):
@@ -319,19 +330,29 @@ class Randomness:
                 return self._statistic("exp(s*x**2)", x, s)
             case (Statistic("log(x)" | "log(1 - x)" as kind, x),):
                 return self._statistic("x**s" if kind == "log(x)" else "(1 - x)**s", x, s)
-        raise Unsupported("the mean of an exponential is known only if its exponent is linear")
-
-    def _of_linear_form(self, kind: Kind, term: Term, draw: Draw) -> Expr:
-        """The exponential of a linear form in a vector or in its logarithm, with the coefficients as a vector."""
-        first = draw.parameters[0]
-        assert isinstance(first, Array)
-        if any(isinstance(p, Loop) and p.index.name in index.free for p in term.around for index in draw.member):
-            raise Unsupported("the exponential of a sum over several random vectors")
-        beside = (term.coefficient, *term.around, *draw.entry)
-        s = tabulated(
-            (size_of(first),), lambda k: term.enclosing(term.coefficient * call("delta", k, *draw.entry)), beside
+        raise Unsupported(
+            "the mean of an exponential is known only if its exponent is linear, or quadratic in one Gaussian"
         )
-        return Statistic(kind, Index(Sym(draw.name), (*draw.member, ZERO)), s)
+
+    def _share_a_vector(self, *entries: Expr) -> bool:
+        draws = [draw for draw in map(self.draw, entries) if draw and draw.law.rank == 1]
+        return len(draws) == len(entries) and len({draw.unit for draw in draws}) == 1
+
+    def _of_form(self, kind: Kind, term: Term, *entries: Expr) -> Expr:
+        """The exponential of a form in one random vector or its logarithm, with the coefficients as an array."""
+        draws = [draw for draw in map(self.draw, entries) if draw]
+        name, member = draws[0].name, draws[0].member
+        if any(isinstance(part, Loop) and part.index.name in free_in(*member) for part in term.around):
+            raise Unsupported("the exponential of a sum over several random vectors")
+        first, places = draws[0].parameters[0], [draw.entry[0] for draw in draws]
+        assert isinstance(first, Array)
+
+        def coefficient(*indices: Expr) -> Expr:
+            deltas = (call("delta", *pair) for pair in zip(indices, places, strict=True))
+            return term.enclosing(mul((term.coefficient, *deltas)))
+
+        s = tabulated((size_of(first),) * len(places), coefficient, (term.coefficient, *term.around, *places))
+        return Statistic(kind, Index(Sym(name), (*member, ZERO)), s)
 
 
 def in_domain(kind: Kind, draw: Draw, s: Expr) -> Expr:
@@ -360,29 +381,6 @@ def folded(expr: Expr) -> Expr:
         case Mul(factors):
             return mul(map(folded, factors))
     return expr
-
-
-def _joined_products(node: Expr) -> Expr:
-    """The same tree, in which products over the same loops are one, so that its factors may be independent."""
-    match node:
-        case Pow(Mul(factors), k) if is_natural(k) and any(map(_is_product, factors)):
-            return mul(factor**k for factor in factors)
-        case Pow(Fold("prod", loops, body), k) if is_natural(k):
-            return Fold("prod", loops, body**k)
-        case Mul(factors) if any(_joined_products(factor) is not factor for factor in factors):
-            return _joined_products(mul(map(_joined_products, factors)))
-        case Mul(factors):
-            bodies: dict[tuple[Loop, ...], list[Expr]] = {}
-            for product in filter(_is_product, factors):
-                bodies.setdefault(product.loops, []).append(product.body)
-            if any(len(group) > 1 for group in bodies.values()):
-                products = (Fold("prod", loops, mul(group)) for loops, group in bodies.items())
-                return mul((*filterfalse(_is_product, factors), *products))
-    return node
-
-
-def _is_product(node: Expr) -> TypeGuard[Fold]:
-    return isinstance(node, Fold) and node.kind == "prod"
 
 
 def _meets_edges_once(loops: tuple[Loop, ...], i: Expr, j: Expr) -> bool:

@@ -11,7 +11,22 @@ from mfproofs.algebra.factoring import cancel, power, together
 from mfproofs.algebra.polynomial import Poly
 from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.names import rebind, substitute
-from mfproofs.language.tree import Add, Call, Expr, Fold, Index, Loop, MatrixOp, Rel, Sym, all_of, conjuncts, eq, ne
+from mfproofs.language.tree import (
+    TRUE,
+    Add,
+    Call,
+    Expr,
+    Fold,
+    Index,
+    Loop,
+    MatrixOp,
+    Rel,
+    Sym,
+    all_of,
+    conjuncts,
+    eq,
+    ne,
+)
 from mfproofs.work import spend
 
 Binding = dict[str, Expr]
@@ -32,8 +47,9 @@ def rewrites_of(fact: Expr, context: Context) -> Iterator[Rewrite]:
     """The rules that a fact gives, where `context` has the facts before it."""
     for loops, part in universals(fact, context.names | fact.free):
         if isinstance(part, Rel) and part.op == "==":
-            rules = (_solved(loops, equation, context.under(loops)) for equation in _readings(part))
-            yield from islice(filter(None, rules), 1)
+            for running, instance in ((loops, part), *_on_the_diagonal(loops, part)):
+                rules = (_solved(running, equation, context.under(running)) for equation in _readings(instance))
+                yield from islice(filter(None, rules), 1)
 
 
 def _readings(equation: Rel) -> Iterator[Rel]:
@@ -80,6 +96,13 @@ def index_terms(expr: Expr) -> list[Expr]:
     bound = {node.index.name for node in expr.walk() if isinstance(node, Loop)}
     terms = (index for node in expr.walk() if isinstance(node, Index) for index in node.indices)
     return list(dict.fromkeys(term for term in terms if not term.free & bound))
+
+
+def _on_the_diagonal(loops: tuple[Loop, ...], equation: Rel) -> Iterator[tuple[tuple[Loop, ...], Rel]]:
+    """A product of matrices at equal indices, where two factors may become a square that matches no other instance."""
+    match loops, equation.left:
+        case (row, column), Fold() if row.fields[1:] == column.fields[1:] and row.where is TRUE:
+            yield (row,), eq(*(substitute(side, {column.index.name: row.index}) for side in equation.children))
 
 
 def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite | None:

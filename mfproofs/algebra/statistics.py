@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from itertools import count
-from typing import NamedTuple
+from itertools import count, filterfalse
+from typing import NamedTuple, TypeGuard
 
 from mfproofs.algebra.definedness import conditions, requirements
 from mfproofs.errors import Unsupported
 from mfproofs.language.laws import LAWS, Law
-from mfproofs.language.moments import Kind
+from mfproofs.language.moments import Kind, is_natural
 from mfproofs.language.names import rebind, substitute
 from mfproofs.language.problem import RandomVariable
 from mfproofs.language.tree import (
@@ -30,6 +30,7 @@ from mfproofs.language.tree import (
     Pow,
     Sym,
     all_of,
+    mul,
     negate,
 )
 from mfproofs.work import spend
@@ -142,6 +143,29 @@ def terms_of(polynomial: Expr) -> list[Term]:
         raise Unsupported(f"a {type(node).__name__} is no polynomial")
 
     return expand(polynomial)
+
+
+def joined_products(node: Expr) -> Expr:
+    """The same tree, in which products over the same loops are one, so that its factors may be independent."""
+    match node:
+        case Pow(Mul(factors), k) if is_natural(k) and any(map(_is_product, factors)):
+            return mul(factor**k for factor in factors)
+        case Pow(Fold("prod", loops, body), k) if is_natural(k):
+            return Fold("prod", loops, body**k)
+        case Mul(factors) if any(joined_products(factor) is not factor for factor in factors):
+            return joined_products(mul(map(joined_products, factors)))
+        case Mul(factors):
+            bodies: dict[tuple[Loop, ...], list[Expr]] = {}
+            for product in filter(_is_product, factors):
+                bodies.setdefault(product.loops, []).append(product.body)
+            if any(len(group) > 1 for group in bodies.values()):
+                products = (Fold("prod", loops, mul(group)) for loops, group in bodies.items())
+                return mul((*filterfalse(_is_product, factors), *products))
+    return node
+
+
+def _is_product(node: Expr) -> TypeGuard[Fold]:
+    return isinstance(node, Fold) and node.kind == "prod"
 
 
 def _has_statistic(node: Expr) -> bool:

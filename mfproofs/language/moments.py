@@ -24,6 +24,9 @@ from mfproofs.language.tree import (
     Fold,
     Given,
     If,
+    Index,
+    MatrixOp,
+    Member,
     Num,
     add,
     all_of,
@@ -37,15 +40,25 @@ from mfproofs.language.tree import (
 from mfproofs.work import spend
 
 Kind: TypeAlias = Literal[
-    "x**s", "log(x)", "(1 - x)**s", "log(1 - x)", "exp(s*x)", "exp(s*x**2)", "x == s", "x > s", "prod(x**s)"
+    "x**s",
+    "log(x)",
+    "(1 - x)**s",
+    "log(1 - x)",
+    "exp(s*x)",
+    "exp(s*x**2)",
+    "x == s",
+    "x > s",
+    "prod(x**s)",
+    "exp(x @ s @ x)",
 ]
 Item = TypeVar("Item")
 
 MOST_DEGREE = 60
+OF_COMPLEMENT: tuple[Kind, ...] = ("(1 - x)**s", "log(1 - x)")
 
 
 class Factor(NamedTuple):
-    """A function of the entry `x` of a variable, with a constant `s`. In a function of a whole vector, so is `s`."""
+    """A function of the entry `x` of a variable, with a constant `s`. For a whole vector, `s` is an array."""
 
     kind: Kind
     entry: tuple[Expr, ...]
@@ -129,6 +142,8 @@ def normal(factors: Sequence[Factor], m: Expr, var: Expr) -> Integral:
 
 def multivariate_normal(factors: Sequence[Factor], m: Array, cov: Array) -> Integral:
     """Isserlis's theorem, about the mean to which an exponential factor moves the law."""
+    if any(factor.kind == "exp(x @ s @ x)" for factor in factors):
+        return _squeezed_normal(factors, m, cov)
     _totals(factors, "x**s", "exp(s*x)")
     vectors = [factor.s for factor in factors if isinstance(factor.s, Array)]
     entries = [f.entry[0] for f in factors if f.kind == "x**s" for _ in range(_natural(f.s))]
@@ -145,6 +160,30 @@ def multivariate_normal(factors: Sequence[Factor], m: Array, cov: Array) -> Inte
     mean = over("sum", shape, lambda k: tilt(k) * at(m, k), beside)
     spread = over("sum", shape * 2, lambda j, k: tilt(j) * at(cov, j, k) * tilt(k), beside)
     return Integral((exp(mean + spread / 2) if vectors else ONE) * _from_cumulants(tuple(entries), cumulant))
+
+
+def _squeezed_normal(factors: Sequence[Factor], m: Array, cov: Array) -> Integral:
+    """A quadratic exponent changes the precision, which must stay definite, and keeps its product with the mean."""
+    forms = [factor.s for factor in factors if factor.kind == "exp(x @ s @ x)" and isinstance(factor.s, Array)]
+    size, beside = size_of(m), (m, cov, *forms)
+
+    def inverse(matrix: Array) -> Array:
+        return tabulated((size, size), lambda *ks: Index(MatrixOp("inv", (matrix,)), ks), beside)
+
+    def times(matrix: Array, vector: Array) -> Array:
+        return tabulated(
+            (size,), lambda i: over("sum", (size,), lambda k: at(matrix, i, k) * at(vector, k), (*beside, i)), beside
+        )
+
+    precision = tabulated(
+        (size, size), lambda i, j: at(inverse(cov), i, j) - add(at(s, i, j) + at(s, j, i) for s in forms), beside
+    )
+    pull = times(inverse(cov), m)
+    moved = times(inverse(precision), pull)
+    gain = over("sum", (size,), lambda k: at(pull, k) * (at(moved, k) - at(m, k)), beside)
+    price = exp(gain / 2) / sqrt(MatrixOp("det", (cov,)) * MatrixOp("det", (precision,)))
+    rest = multivariate_normal([f for f in factors if f.kind != "exp(x @ s @ x)"], moved, inverse(precision))
+    return Integral(price * rest.value, Member(precision, "positive_definite", (size,)))
 
 
 def gamma(factors: Sequence[Factor], a: Expr, rate: Expr) -> Integral:
@@ -169,6 +208,9 @@ def dirichlet(factors: Sequence[Factor], alpha: Array) -> Integral:
     if tilt := next((factor for factor in factors if factor.kind == "prod(x**s)"), None):
         return _tilted_dirichlet([*factors], tilt, alpha)
     total = over("sum", (size_of(alpha),), lambda k: at(alpha, k), [alpha])
+    if any(factor.kind in OF_COMPLEMENT for factor in factors) and len({f.entry for f in factors}) == 1:
+        own = at(alpha, *factors[0].entry)
+        return beta(factors, own, total - own)
 
     def by_cases(shares: dict[Expr, list[Factor]], waiting: Sequence[Factor]) -> Integral:
         if not waiting:

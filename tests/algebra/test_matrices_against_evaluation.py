@@ -76,6 +76,9 @@ def test_what_is_called_definite_is_so(matrix):
         ("v @ inv(S) @ v > 0", "u @ inv(S) @ u > 0"),
         ("u @ A @ T @ A.T @ u >= 0", "u @ A @ T @ A @ u >= 0"),
         ("trace(S @ inv(T)) > 0", "trace(S @ T @ inv(S + T) @ A) > 0"),
+        ("det(S - S @ inv(S + T) @ S) > 0", "det(S - T @ inv(S + T) @ T) > 0"),
+        ("det(diag(v) - outer(v, v)/sum(v)) >= 0", "det(diag(v) - outer(v, v)/sum(v)) > 0"),
+        ("det(diag(S**2 @ ones(n) + a) - S**2) > 0", "det(diag(S @ ones(n) + a) - S) > 0"),
         ("inv(S)[0, 0] > 0", "inv(S)[0, n - 1] > 0"),
     ],
 )

@@ -52,6 +52,7 @@ PAIRS = [
     ("diff(det(M), M[0, 1]) == -M[{}]", "1, 0", "0, 1", "M in reals(2, 2)", None),
     ("det(Q @ diag(exp(u)) @ Q.T + eye(n)) == prod({} + exp(u[i]) for i in range(n))", "1", "2", ROTATION, None),
     ("logdet(S) {} -n*log(trace(inv(S))/n)", ">=", "<=", DEFINITE, None),
+    ("trace(Q @ diag(u) @ Q.T) == {}", "sum(u)", "u[0]", ROTATION, None),
     ("{}*trace(M @ M) <= norm(M)**2", "1", "2", "M in reals(n, n)", None),
     ("inv(S)[0, 0] >= {}/S[0, 0]", "1", "2", DEFINITE, None),
     ("eigenvalues(eye(n) + outer(u, u)) == {{1 + u @ u: 1, 1: {}}}", "n - 1", "n", "u in reals(n)", None),
@@ -65,6 +66,7 @@ PAIRS = [
     ("E(prod(1 + z[r] for r in range(n))**2) == (1 + {}*p)**n", "3", "2", RANGES, LAWS),
     ("E(delta(sum(A[0]), 0)) == (1 - p)**({})", "n - 1", "n", RANGES, LAWS),
     ("sum(diff(E(h[c]), h)) == {}", "1", "0", "h in reals(K)", SOFTMAX),
+    ("E(exp(-(x - m) @ (x - m)/2))**2 == (1 + {}*s)**(-d)", "1", "2", "m in reals(d), s > 0", VECTOR),
     ("diff(E(x @ x) - entropy(x), s) == d - d/({}*s)", "2", "1", "m in reals(d), s > 0", VECTOR),
 ]
 
