@@ -27,6 +27,7 @@ from mfproofs.provers.inequalities.inequality import Inequality, Move, split
 from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
 from mfproofs.provers.inequalities.places import crossings, landmarks
 from mfproofs.provers.search import Search
+from mfproofs.work import attempt
 
 Step = TypeVar("Step", bound=Reduction | Move)
 
@@ -47,10 +48,9 @@ _SOURCES: tuple[tuple[float, Callable[[Inequality], Iterator[Move]]], ...] = (
 
 _MOST_FIRST_MOVES = 3
 _MOST_TERMS = 200
-_FEW_PIECES, _MOST_PIECES = 500, 3000
-"""In several variables the sides may meet in a corner that samples miss, where no number of pieces will do."""
 _FEW_TERMS = 3
 _LOW_DEGREE, _EASY_DEGREE, _FAIR_DEGREE = 5, 10, 16
+_FOR_A_FEW_PIECES = 150_000
 _FOR_Z3, _FOR_Z3_AT_LAST = 30_000, 300_000
 
 
@@ -103,7 +103,7 @@ def _by_analysis(inequality: Inequality, search: Search) -> Iterator[Reduction]:
     yield from _first(_factors(inequality))
     if has_one_variable and not inequality.oscillates:
         yield from guarded(_touching(inequality))
-    yield from guarded(pieces.subdivision(inequality, _MOST_PIECES if has_one_variable else _FEW_PIECES))
+    yield from guarded(pieces.subdivision(inequality)) if has_one_variable else _brief_subdivision(inequality)
     if _suits_z3(inequality, _FAIR_DEGREE):
         yield from guarded(_by_solver(inequality, _FOR_Z3))
     best = _ranked(Move(cost, source(inequality)) for cost, source in _SOURCES)
@@ -117,7 +117,7 @@ def _by_analysis(inequality: Inequality, search: Search) -> Iterator[Reduction]:
     if _suits_z3(inequality, _EASY_DEGREE):
         yield from guarded(_by_solver(inequality, _FOR_Z3_AT_LAST))
     if not has_one_variable:
-        yield from guarded(pieces.subdivision(inequality, _MOST_PIECES))
+        yield from guarded(pieces.subdivision(inequality))
     yield from best
 
 
@@ -151,6 +151,13 @@ def _at_a_glance(inequality: Inequality) -> Iterator[Reduction]:
     is_tiny = len(poly) <= _FEW_TERMS and entanglement(poly) == 1 and degree(poly.tree) <= 2
     if is_tiny or _suits_z3(inequality, _EASY_DEGREE):
         yield from _by_solver(inequality, GLANCE)
+
+
+def _brief_subdivision(inequality: Inequality) -> list[Reduction]:
+    """In several variables the sides may meet in a corner that samples miss, where no number of pieces will do."""
+    with attempt(_FOR_A_FEW_PIECES):
+        return _first(pieces.subdivision(inequality))
+    return []
 
 
 def _suits_z3(inequality: Inequality, most_degree: float) -> bool:

@@ -22,19 +22,20 @@ _FOR_A_TERM, _FOR_A_CUT = 0.3, 1
 _FOR_A_WAVE = 10
 """No derivative of an endless wave keeps its sign, so separate bounds come first there."""
 _MOST_TERMS = 8
+_MOST_PIECES = 3000
 _FEWEST_SAMPLES = 8
 
 
-def subdivision(inequality: Inequality, most_pieces: int) -> Iterator[Reduction]:
+def subdivision(inequality: Inequality) -> Iterator[Reduction]:
     """On a bounded domain, unless the sides meet or are undefined on its edge."""
     edges = [(x, inequality.edge(x, side)) for x in inequality.variables for side in SIDES]
     if not all(inequality.is_clear_at(x, edge) for x, edge in edges):
         return
     ranges = {x.name: _constant_range(inequality, x) for x in inequality.variables}
     if all(inequality.land.is_regular_at(inequality.difference, x, edge) for x, edge in edges):
-        yield enclosure.by_subdivision(inequality.goal, ranges, most_pieces)
+        yield enclosure.by_subdivision(inequality.goal, ranges, _MOST_PIECES)
     else:
-        yield inequality.in_form(inequality.core, lambda goal: enclosure.by_subdivision(goal, ranges, most_pieces))
+        yield inequality.in_form(inequality.core, lambda goal: enclosure.by_subdivision(goal, ranges, _MOST_PIECES))
 
 
 def separations(inequality: Inequality) -> Iterator[Move]:
