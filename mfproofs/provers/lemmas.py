@@ -23,30 +23,45 @@ Values = dict[str, Expr]
 
 
 def using(lemmas: Sequence[Problem]) -> Method:
-    """The method that states every instance whose hypotheses can be proved, and then goes on with the claim."""
+    """The method that states instances of the lemmas, and then goes on with the claim.
+
+    A proof should cite only what it needs. So where the instances make the claim immediate, the idle ones are left
+    out; and where they do not, the other methods get a round without them first.
+    """
+    met: set[Goal] = set()
 
     def propose(goal: Goal, search: Search) -> Iterator[Reduction]:
-        if len(search.path) == 1 and (uses := _uses(lemmas, goal, search)):
-            # With its lemmas a claim is often immediate, and that proof is the one to show.
-            search.solve(uses[-1].premises[-1], 0.7, IMMEDIATE)
-            first, *later = uses
-            if all(map(search.close, reversed(later))):
-                yield first
+        if len(search.path) > 1:
+            return
+        instances = [
+            (proved, values) for proved in lemmas for values in islice(_instances(proved, goal), _MOST_INSTANCES)
+        ]
+        uses = _uses(goal, instances, search)
+        if uses and search.solve(uses[-1].premises[-1], 0.5, IMMEDIATE):
+            for instance in instances[::-1]:
+                others = [other for other in instances if other is not instance]
+                fewer = _uses(goal, others, search)
+                if fewer and search.solve(fewer[-1].premises[-1], 0.2, IMMEDIATE):
+                    instances, uses = others, fewer
+        elif goal not in met:
+            met.add(goal)
+            search.interruptions += 1
+            return
+        if uses and all(map(search.close, uses[:0:-1])):
+            yield uses[0]
 
     return Method("lemma", propose, share=0.6)
 
 
-def _uses(lemmas: Sequence[Problem], goal: Goal, search: Search) -> list[Reduction]:
-    """A chain of steps, each of which adds one instance to the facts of the goal that the step before it left."""
-    uses, current = list[Reduction](), goal
-    for proved in lemmas:
-        for values in islice(_instances(proved, goal), _MOST_INSTANCES):
-            with suppress(Inapplicable, Unsupported):
-                use = lemma(current, proved, values)
-                *hypotheses, rest = use.premises
-                if rest != current and all(search.plausible(each) and search.solve(each, 0.2) for each in hypotheses):
-                    uses.append(use)
-                    current = rest
+def _uses(goal: Goal, instances: Sequence[tuple[Problem, Values]], search: Search) -> list[Reduction]:
+    """A step for each instance whose hypotheses can be proved. Each adds a fact to the goal that the last one left."""
+    uses: list[Reduction] = []
+    for proved, values in instances:
+        with suppress(Inapplicable, Unsupported):
+            use = lemma(uses[-1].premises[-1] if uses else goal, proved, values)
+            *hypotheses, rest = use.premises
+            if rest != use.goal and all(search.plausible(h) and search.solve(h, 0.2) for h in hypotheses):
+                uses.append(use)
     return uses
 
 
