@@ -13,7 +13,6 @@ from mfproofs.language import names
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import (
     FALSE,
-    TRUE,
     ZERO,
     And,
     Chain,
@@ -58,6 +57,8 @@ def by_algebra(goal: Goal) -> Reduction:
     """An equation whose sides have one normal form."""
     require(is_pointwise(goal.claim))
     match goal.claim:
+        case Rel("==" | "<=" | ">=", left, right) if left is right is ZERO:
+            return Reduction(goal, "normal form", "The difference of the sides is 0 there.")
         case Rel("==" | "<=" | ">=", left, right) if (scope := scope_of(goal.facts)).is_zero(left - right):
             form = min(scope.normal(left).tree, scope.normal(right).tree, key=lambda tree: tree.size)
             shown = form.size <= _MOST_SHOWN and form not in (left, right)

@@ -171,7 +171,8 @@ def _at_end(goal: Goal, function: Expr, x: Sym, end: End, inside: Goal, op: Rela
     require(x.name not in end.point.free and (position is TRUE or OO not in end.point.walk()))
     value = limit_of(end.limit(function, x), inside.facts) if end.is_open else substitute(function, {x.name: end.point})
     require(OO not in value.walk() and x.name not in value.free and (end.is_open or position is not TRUE))
-    return *defined(goal, position, value), *_doubtful(goal, position), goal.asking(Rel(op, value, ZERO))
+    shown = ZERO if not scope_of(goal.facts).normal(value) else value
+    return *defined(goal, position, value), *_doubtful(goal, position), goal.asking(Rel(op, shown, ZERO))
 
 
 def _doubtful(goal: Goal, *statements: Expr) -> list[Goal]:
