@@ -18,10 +18,12 @@ from mfproofs.algebra.matrices import (
     are_equal,
     capacitance,
     det,
+    factorisations,
     inverted,
     is_delta,
     is_symmetric,
     normal_matrix,
+    shape_of,
     small,
     summands,
     updates,
@@ -82,13 +84,23 @@ def grade_of_number(atom: Expr, context: Context) -> Grade:
     is_assumed = any(Array in fact.kinds for fact in context.facts)
     match atom:
         case MatrixOp("det", (Array() as matrix,)):
-            return grade_of(matrix, context)
+            return grade_of(matrix, context) or _without_a_factor(matrix, context)
         case Index(base, (*outer, i, j)) if i is j and (is_assumed or inverted(atom)):
             for size in _sizes_of(i, atom, context):
                 matrix = tabulated((size, size), lambda *ks: Index(base, (*outer, *ks)), [atom])
                 return grade_of(matrix, context)
         case Fold("sum") if is_assumed or MatrixOp in atom.kinds or sum(isinstance(p, Loop) for p in atom.walk()) > 2:
             return _of_product(atom, (), context)
+    return Grade.UNKNOWN
+
+
+def _without_a_factor(matrix: Array, context: Context) -> Grade:
+    """Dividing by a definite matrix keeps the sign of a determinant, and makes `I + A @ B` symmetric."""
+    terms = summands(matrix := normal_matrix(matrix, context))
+    for term in terms if len(terms) == 2 and any(term.is_diagonal for term in terms) else ():
+        for left, _ in factorisations(term):
+            if shape_of(left) == shape_of(matrix) and _directly(left, context) is Grade.DEFINITE:
+                return grade_of(normal_matrix(matrices.product(matrices.inverse(left), matrix), context), context)
     return Grade.UNKNOWN
 
 

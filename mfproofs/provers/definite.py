@@ -78,8 +78,8 @@ def by_cutting_traces(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def _traces(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     for monomial, coefficient in margin.ordered:
+        weight = lift(max(coefficient, -coefficient))
         for first, second in _halves(term_tree(monomial)):
-            weight = lift(max(coefficient, -coefficient))
             if coefficient < 0:
                 yield partial(matrices.by_traces, goal, weight, first, second)
             if first.size == second.size:
@@ -104,15 +104,14 @@ def _diagonals(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     for fact in goal.facts if Fold in margin.tree.kinds else ():
         match fact:
             case Member(Sym() as i, "range", (Num(0), size)) if i.name in margin.free:
-                [column] = opened(axes((size,), []), ZERO, scope)[0]
-                j = column.index
-                entry = add(
-                    c * (_last_moved(term, i, j) if i.name in term.free else term * call("delta", i, j))
-                    for term, c in ((term_tree(monomial), c) for monomial, c in margin.ordered)
-                )
-                yield partial(
-                    matrices.by_square, goal, Array((Loop(i, ZERO, size, TRUE), column), entry), _unit(i, size)
-                )
+                [column], _ = opened(axes((size,), []), ZERO, scope)
+                entry = add(c * _off_diagonal(term_tree(monomial), i, column.index) for monomial, c in margin.ordered)
+                kernel = Array((Loop(i, ZERO, size, TRUE), column), entry)
+                yield partial(matrices.by_square, goal, kernel, _unit(i, size))
+
+
+def _off_diagonal(term: Expr, i: Sym, j: Sym) -> Expr:
+    return _last_moved(term, i, j) if i.name in term.free else term * call("delta", i, j)
 
 
 def _last_moved(expr: Expr, old: Sym, new: Sym) -> Expr:

@@ -79,6 +79,8 @@ def test_what_is_called_definite_is_so(matrix):
         ("det(S - S @ inv(S + T) @ S) > 0", "det(S - T @ inv(S + T) @ T) > 0"),
         ("det(diag(v) - outer(v, v)/sum(v)) >= 0", "det(diag(v) - outer(v, v)/sum(v)) > 0"),
         ("det(diag(S**2 @ ones(n) + a) - S**2) > 0", "det(diag(S @ ones(n) + a) - S) > 0"),
+        ("det(eye(n) + S @ X @ X.T) > 0", "det(eye(n) + S @ (A + A.T)) > 0"),
+        ("det(eye(n) + inv(S) @ T) > 0", "det(eye(n) + inv(S) @ A) > 0"),
         ("inv(S)[0, 0] > 0", "inv(S)[0, n - 1] > 0"),
     ],
 )
