@@ -1,16 +1,19 @@
 """Claims in the corners of the trusted code: empty ranges, guards, poles and limits that do not exist."""
 
+from contextlib import nullcontext
+
 import pytest
+import sympy
 
 from mfproofs.algebra.matrices import factorisations, normal_matrix, summands
 from mfproofs.algebra.polynomial import Poly
-from mfproofs.errors import Unsupported
-from mfproofs.kernel import logic
+from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.kernel import logic, matrices
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Inapplicable
 from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Array, Sym
+from mfproofs.language.tree import ONE, Array, Sym
 from mfproofs.provers.decide import decide
 
 NO_LIMIT = "limit(sin(1/x), x, 0)"
@@ -107,3 +110,45 @@ def test_a_sum_under_a_condition_that_fixes_its_size_has_a_normal_form(separates
     separates(f"{total} == n/a", f"{total} == i/a", ["i in range(n)", "a != 0"])
     problem = read(total, "i in range(n)", statement=False)
     assert scope_of(problem.hypotheses).normal(problem.claim).free <= {"a", "i", "n"}
+
+
+@pytest.mark.parametrize(
+    ("factor", "law"),
+    [
+        ("(1 if Y == -1 else 0)", "Poisson(1)"),
+        ("(Y if Y == 0 else 0)", "Poisson(1)"),
+        ("(1 if Y > 2 else 0)", "Uniform(0, 1)"),
+    ],
+)
+def test_a_factor_that_is_almost_surely_0_makes_a_pole_integrable(factor, law):
+    random = {"X": "Normal(0, var=1)", "Y": law}
+    assert decide(read(f"E({factor}/X) == 0", random=random), seconds=0.3).verdict != "refuted"
+    assert decide(read("E(Y/X) == 0", random=random)).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("least", "applies"), [(0, True), (-1, False)])
+def test_a_range_that_ends_below_0_is_no_rank(least, applies):
+    matrix = "[[delta(i, j) + sum(sin(i*k)*cos(k*j) for k in range(m)) for j in range(n)] for i in range(n)]"
+    goal = opening(read(f"det({matrix}) >= 0", ["m in integers", f"{least} <= m <= n"])).premises[-1]
+    [array] = (node for node in goal.claim.walk() if isinstance(node, Array))
+    terms = summands(normal_matrix(array, scope_of(goal.facts)))
+    left, right = next(pair for term in terms for pair in factorisations(term))
+    with nullcontext() if applies else pytest.raises(Inapplicable):
+        matrices.by_rank(goal, array, ONE, left, right)
+
+
+def test_sympy_matrices_that_differ_need_not_differ_in_every_entry():
+    A, B = (sympy.MatrixSymbol(name, 2, 2) for name in "AB")
+    assert decide(read(sympy.Ne(A[0, 0], B[0, 0]), [sympy.Ne(A, B)])).verdict == "refuted"
+    assert decide(read(sympy.Ne(A, B), [sympy.Ne(A[0, 0], B[0, 0])]), seconds=0.3).verdict != "refuted"
+
+
+@pytest.mark.parametrize("function", [sympy.exp, sympy.sqrt, sympy.sin, lambda matrix: sympy.Pow(2, matrix)])
+def test_a_sympy_function_of_a_matrix_is_not_read_entry_by_entry(function):
+    with pytest.raises(ClaimError, match="no counterpart"):
+        read(function(sympy.MatrixSymbol("A", 2, 2)), statement=False)
+
+
+def test_an_undefined_sympy_function_is_not_read_as_the_built_in_of_its_name():
+    with pytest.raises(ClaimError, match="Rename it"):
+        read(sympy.Function("gamma")(1) > 0)
