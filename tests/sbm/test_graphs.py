@@ -43,7 +43,7 @@ def test_a_graph_with_no_structure_still_has_a_spectral_start(graph):
 
 def with_a_stored_zero():
     rows, columns = MATRIX.nonzero()
-    return scipy.sparse.csr_array((np.append(MATRIX.data, np.zeros(1, MATRIX.dtype)), (np.append(rows, 0), np.append(columns, 0))))
+    return scipy.sparse.csr_array(([*MATRIX.data, 0], ([*rows, 0], [*columns, 0])))
 
 
 @pytest.mark.parametrize(
