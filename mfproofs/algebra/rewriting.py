@@ -4,7 +4,9 @@ A rule applies only at indices that the context proves to lie in its range.
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice, product
+from typing import TypeAlias
 
 from mfproofs.algebra.context import Context, Rewrite
 from mfproofs.algebra.factoring import cancel, power, together
@@ -30,6 +32,8 @@ from mfproofs.language.tree import (
 from mfproofs.work import spend
 
 Binding = dict[str, Expr]
+Slot: TypeAlias = tuple[Expr, int]
+"""An array, and a position among its indices."""
 
 
 def universals(fact: Expr, taken: frozenset[str]) -> Iterator[tuple[tuple[Loop, ...], Expr]]:
@@ -91,11 +95,19 @@ def in_range(loops: tuple[Loop, ...], binding: Binding) -> Expr:
     return all_of(substitute(fact, binding) for loop in loops for fact in loop.facts)
 
 
-def index_terms(expr: Expr) -> list[Expr]:
-    """The indices at which a tree reads arrays, leaving out those that it binds itself."""
+@lru_cache(maxsize=1 << 13)
+def slots(expr: Expr) -> tuple[tuple[Slot, Expr], ...]:
+    """Each index at which the tree reads an array, unless the tree binds it."""
+    if Index not in expr.kinds:
+        return ()
     bound = {node.index.name for node in expr.walk() if isinstance(node, Loop)}
-    terms = (index for node in expr.walk() if isinstance(node, Index) for index in node.indices)
-    return list(dict.fromkeys(term for term in terms if not term.free & bound))
+    entries = (node for node in expr.walk() if isinstance(node, Index))
+    return tuple(((e.base, k), index) for e in entries for k, index in enumerate(e.indices) if not index.free & bound)
+
+
+def index_terms(expr: Expr) -> list[Expr]:
+    """The distinct indices in a tree's slots."""
+    return list(dict.fromkeys(index for _, index in slots(expr)))
 
 
 def _on_the_diagonal(loops: tuple[Loop, ...], equation: Rel) -> Iterator[tuple[tuple[Loop, ...], Rel]]:

@@ -11,7 +11,7 @@ from mfproofs.algebra.rewriting import reduced
 from mfproofs.algebra.sums import solved_for
 from mfproofs.language.functions import exp
 from mfproofs.language.names import fresh, substitute
-from mfproofs.language.tree import PI, TRUE, Add, Call, Expr, Fold, Loop, Member, Rel, Sym, all_of, call, eq
+from mfproofs.language.tree import PI, TRUE, Add, Call, Expr, Fold, Loop, Member, Rel, Sym, all_of, call, eq, is_call
 
 _MOST_MULTIPLE = 64
 
@@ -31,10 +31,6 @@ def numerator(poly: Poly, context: Context) -> Poly:
         cleared, common = together(poly)
         poly = reduced(cleared * Poly({frozenset(power for power in common if power[1] > 0): 1}), context)
     return poly
-
-
-def _calls(atom: Expr, *names: str) -> bool:
-    return isinstance(atom, Call) and atom.name in names
 
 
 def _argument(atom: Expr) -> Poly:
@@ -84,9 +80,9 @@ def _uniting(atom: Expr, context: Context) -> Expr | None:
 
 def _by_exponents(poly: Poly, context: Context) -> bool:
     """Terms whose exponents are one rational function, written in two ways, are added up."""
-    if not any(_calls(atom, "exp") and Add in atom.kinds for atom in poly.atoms):
+    if not any(is_call(atom, "exp") and Add in atom.kinds for atom in poly.atoms):
         return False
-    parts = poly.collect(lambda atom: _calls(atom, "exp"))
+    parts = poly.collect(lambda atom: is_call(atom, "exp"))
     classes: dict[Poly, Poly] = {}
     for monomial, coefficient in parts.items():
         exponent = Poly.sum(_argument(atom) * k for atom, k in monomial)
@@ -97,14 +93,14 @@ def _by_exponents(poly: Poly, context: Context) -> bool:
 
 def _by_logarithms(poly: Poly, context: Context) -> bool:
     """A combination of logarithms is 0 if the product of their arguments is 1."""
-    parts = poly.collect(lambda atom: not _calls(atom, "log")).values()
+    parts = poly.collect(lambda atom: not is_call(atom, "log")).values()
     linear = all(len(monomial) == 1 and sum(k for _, k in monomial) == 1 for part in parts for monomial in part.terms)
     return linear and all(is_zero(context.normal(exp(part.primitive()[1].tree)) - 1, context) for part in parts)
 
 
 def _by_sine(poly: Poly, context: Context) -> bool:
     """A combination of angles is 0 if its sine is, and it is less than half a turn."""
-    angles = [atom for atom in poly.atoms if _calls(atom, "atan", "asin")]
+    angles = [atom for atom in poly.atoms if is_call(atom, "atan", "asin")]
     linear = all(len(monomial) == 1 and sum(k for _, k in monomial) == 1 for monomial in poly.terms)
     if not (linear and angles and set(poly.atoms) <= {PI, *angles}):
         return False
@@ -114,7 +110,7 @@ def _by_sine(poly: Poly, context: Context) -> bool:
 
 def _by_addition_formulas(poly: Poly, context: Context) -> bool:
     """Every sine and cosine is written through those of the smallest angles, whose squares add up to 1."""
-    waves = [atom for atom in poly.atoms if _calls(atom, "sin", "cos")]
+    waves = [atom for atom in poly.atoms if is_call(atom, "sin", "cos")]
     multiples: dict[Monomial, list[Rational]] = {}
     for wave in waves:
         for monomial, coefficient in _argument(wave):
@@ -131,7 +127,7 @@ def _by_addition_formulas(poly: Poly, context: Context) -> bool:
             s *= 1 if coefficient > 0 else -1
             for _ in range(abs(int(coefficient / steps[monomial]))):
                 cosine, sine = cosine * c - sine * s, sine * c + cosine * s
-        values[wave] = sine if _calls(wave, "sin") else cosine
+        values[wave] = sine if is_call(wave, "sin") else cosine
     expanded = Poly.sum(
         reduce(Poly.__mul__, (values[wave] ** int(k) for wave, k in ordered_powers(monomial)), coefficient)
         for monomial, coefficient in poly.collect(values.__contains__).items()

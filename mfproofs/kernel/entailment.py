@@ -11,9 +11,10 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from mfproofs.algebra.definedness import conditions
+from mfproofs.algebra.rewriting import Slot, slots
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.bounds import comparison
-from mfproofs.kernel.instances import Fact, Slot, instances, slots
+from mfproofs.kernel.instances import Fact, instances
 from mfproofs.kernel.solver import Question
 from mfproofs.language.evaluation import evaluate
 from mfproofs.language.numbers.balls import Balls

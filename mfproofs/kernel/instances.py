@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.rewriting import in_range, universals
+from mfproofs.algebra.rewriting import Slot, in_range, slots, universals
 from mfproofs.language.names import substitute
 from mfproofs.language.tree import Expr, Fold, Index, Loop, Sym, all_of, implies
-
-Slot: TypeAlias = tuple[Expr, int]
-"""An array, and a position among its indices."""
 
 _MOST_INSTANCES = 40
 
@@ -41,16 +38,6 @@ def relevant(facts: Iterable[Fact], names: frozenset[str]) -> list[Fact]:
         names = names.union(*(fact.names for fact in reached))
         waiting = [fact for fact in waiting if fact not in reached]
     return chosen
-
-
-@lru_cache(maxsize=1 << 13)
-def slots(expr: Expr) -> tuple[tuple[Slot, Expr], ...]:
-    """Each index at which the tree reads an array, unless the tree binds it."""
-    if Index not in expr.kinds:
-        return ()
-    bound = {node.index.name for node in expr.walk() if isinstance(node, Loop)}
-    entries = (node for node in expr.walk() if isinstance(node, Index))
-    return tuple(((e.base, k), index) for e in entries for k, index in enumerate(e.indices) if not index.free & bound)
 
 
 def instances(fact: Fact, read_at: dict[Slot, dict[Expr, None]]) -> Iterator[Expr]:

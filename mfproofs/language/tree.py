@@ -406,6 +406,10 @@ def call(name: str, *args: Operand) -> Call:
     return Call(name, tuple(map(lift, args)))
 
 
+def is_call(expr: Expr, *names: str) -> bool:
+    return isinstance(expr, Call) and expr.name in names
+
+
 def eq(left: Operand, right: Operand) -> Rel:
     return Rel("==", lift(left), lift(right))
 

@@ -41,6 +41,7 @@ from mfproofs.language.tree import (
     all_of,
     conjuncts,
     eq,
+    is_call,
     negate,
 )
 from mfproofs.provers import counterexamples
@@ -48,7 +49,6 @@ from mfproofs.provers.cases import possible
 from mfproofs.provers.points import admissible
 from mfproofs.provers.search import Search
 from mfproofs.provers.sequences import periods, sequences
-from mfproofs.provers.trees import is_call
 from mfproofs.work import attempt
 
 Cases: TypeAlias = tuple[Expr, ...]

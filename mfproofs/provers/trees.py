@@ -3,11 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 
-from mfproofs.language.tree import ONE, TRUE, Call, Expr, Loop, Mul, lift
-
-
-def is_call(expr: Expr, *names: str) -> bool:
-    return isinstance(expr, Call) and expr.name in names
+from mfproofs.language.tree import ONE, TRUE, Expr, Loop, Mul, lift
 
 
 def unmerged_product(scale: int | Fraction, factors: Iterable[Expr]) -> Expr:

@@ -9,8 +9,7 @@ from functools import lru_cache
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.language.entries import free_in
-from mfproofs.language.tree import Add, Call, Const, Div, Expr, Mul, Num, Pow, call
-from mfproofs.provers.trees import is_call
+from mfproofs.language.tree import Add, Call, Const, Div, Expr, Mul, Num, Pow, call, is_call
 
 GAIN = 2
 """About what one derivative takes off the complexity, so that other moves compare fairly with descents."""

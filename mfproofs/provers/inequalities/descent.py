@@ -22,13 +22,12 @@ from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
 from mfproofs.language.entries import free_in
 from mfproofs.language.names import substitute
-from mfproofs.language.tree import TRUE, Expr, Rel, Sym, conjuncts, ne
+from mfproofs.language.tree import TRUE, Expr, Rel, Sym, conjuncts, is_call, ne
 from mfproofs.provers.inequalities.complexity import GAIN, bulk, complexity, functions_in
 from mfproofs.provers.inequalities.forms import Form, core, every_form, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.landscape import uniform
 from mfproofs.provers.inequalities.places import crossings, landmarks, steady_until
-from mfproofs.provers.trees import is_call
 
 _FOR_A_QUOTIENT, _FOR_A_DIVISOR, _FOR_A_NODE = 0.9, 0.1, 1 / 60
 _FOR_A_LIMIT, _FOR_A_NEW_GOAL, _FOR_A_VALLEY = 1.5, 1, 0.3

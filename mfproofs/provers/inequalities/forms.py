@@ -5,10 +5,9 @@ from typing import NamedTuple, TypeAlias
 
 from mfproofs.algebra.factoring import cancel, factor, raised
 from mfproofs.algebra.polynomial import Poly, Rational, ordered_powers, read
-from mfproofs.language.tree import Add, Call, Expr, Sym
+from mfproofs.language.tree import Add, Call, Expr, Sym, is_call
 from mfproofs.provers.inequalities.complexity import functions_in, weight
 from mfproofs.provers.inequalities.landscape import Landscape
-from mfproofs.provers.trees import is_call
 
 Powers: TypeAlias = tuple[tuple[Expr, Rational], ...]
 

@@ -16,13 +16,13 @@ from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.entries import free_in
-from mfproofs.language.tree import ZERO, Add, Expr, Rel, Sym, eq, ne
+from mfproofs.language.tree import ZERO, Add, Expr, Rel, Sym, eq, is_call, ne
 from mfproofs.provers.cases import possible
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.forms import Form, Powers, core
 from mfproofs.provers.inequalities.landscape import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
-from mfproofs.provers.trees import is_call, unmerged_product
+from mfproofs.provers.trees import unmerged_product
 
 
 class Move(NamedTuple):

@@ -18,13 +18,12 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.kernel.monotonicity import INFINITIES, End, Side
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import OO, Add, Div, Expr, Fold, Index, Rel, Sym
+from mfproofs.language.tree import OO, Add, Div, Expr, Fold, Index, Rel, Sym, is_call
 from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.margins import Floats, Points
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.sampling.draws import Mix
 from mfproofs.provers.sampling.regions import Region
-from mfproofs.provers.trees import is_call
 
 _MIX = Mix((0, 3, 4, 2, 3, 0), reach=4)
 _DRAWS = (240, 4000)

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from mfproofs.algebra.polynomial import Monomial, Poly
 from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import Expr
+from mfproofs.language.tree import Expr, is_call
 from mfproofs.provers.sampling.slack import Gauge
-from mfproofs.provers.trees import is_call
 from mfproofs.work import spend
 
 Floats: TypeAlias = NDArray[np.float64]

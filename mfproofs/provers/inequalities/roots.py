@@ -9,9 +9,8 @@ from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.facts import Scope
 from mfproofs.language.functions import log
-from mfproofs.language.tree import ZERO, Call, Expr, Sym
+from mfproofs.language.tree import ZERO, Call, Expr, Sym, is_call
 from mfproofs.provers.equations import INVERSES, quadratic_roots
-from mfproofs.provers.trees import is_call
 
 _MOST_SIZE = 60
 

@@ -26,6 +26,7 @@ from mfproofs.language.tree import (
     Sym,
     all_of,
     eq,
+    is_call,
     negate,
 )
 from mfproofs.provers.cases import lower_bound
@@ -33,7 +34,7 @@ from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality
 from mfproofs.provers.inequalities.landscape import Landscape, landscape_of
 from mfproofs.provers.inequalities.roots import solutions
-from mfproofs.provers.trees import connected, is_call
+from mfproofs.provers.trees import connected
 
 _NOT_SCALAR = frozenset({Index, Fold, MatrixOp, Member, Limit, Order})
 _SMALL_INTEGERS = range(-1, 6)

@@ -6,10 +6,9 @@ from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel import comparisons
 from mfproofs.kernel.proof import Reduction
 from mfproofs.language.names import replace
-from mfproofs.language.tree import ONE, ZERO, Expr, Rel, call
+from mfproofs.language.tree import ONE, ZERO, Expr, Rel, call, is_call
 from mfproofs.provers.inequalities.complexity import entanglement
 from mfproofs.provers.inequalities.inequality import Inequality
-from mfproofs.provers.trees import is_call
 
 _MOST_ANGLES = 4
 

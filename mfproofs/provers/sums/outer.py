@@ -24,13 +24,14 @@ from mfproofs.language.tree import (
     Pow,
     Rel,
     eq,
+    is_call,
     mul,
     ne,
 )
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.parts import folds_in, shows
 from mfproofs.provers.sums.relevance import bounds_sums
-from mfproofs.provers.trees import index_names, is_call, unmerged_product
+from mfproofs.provers.trees import index_names, unmerged_product
 
 
 def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:

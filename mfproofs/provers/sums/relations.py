@@ -21,10 +21,10 @@ from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.functions import sqrt
 from mfproofs.language.names import rebind, replace, substitute
-from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Rel, Sym, all_of, any_of, eq, mul, ne
+from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Rel, Sym, all_of, any_of, eq, is_call, mul, ne
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.parts import entries_in, shows
-from mfproofs.provers.trees import index_names, is_call, only_where
+from mfproofs.provers.trees import index_names, only_where
 
 _MOST_FACTORS = 8
 _MOST_SQUARED = 6

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import combinations, islice, product
 
-from mfproofs.algebra.rewriting import in_range
+from mfproofs.algebra.rewriting import in_range, slots
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
-from mfproofs.kernel.instances import slots
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.names import fresh, substitute
 from mfproofs.language.tree import (

@@ -15,10 +15,9 @@ from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.entries import free_in
 from mfproofs.language.functions import log
-from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym
+from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, is_call
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.structure import BY_SOLVER
-from mfproofs.provers.trees import is_call
 
 
 def _by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:
