@@ -1,12 +1,15 @@
 """The direction of imports, and the boundary of trust, read off the source."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = "errors work language algebra kernel provers workers evidence views api audit sbm cli __main__".split()  # noqa: SIM905
+LAYERS = re.findall(
+    r"\w+", "errors work language algebra kernel provers workers documents evidence views api audit sbm cli __main__"
+)
 SOURCES = sorted(
     path.relative_to(ROOT)
     for path in (ROOT / "mfproofs").rglob("*.py")

@@ -1,0 +1,1 @@
+"""Papers in LaTeX or Markdown, read into steps with their context."""
