@@ -72,8 +72,9 @@ def _binomial_of_balls(n: Any, k: Any) -> Any:
 
 
 def _binomial_of_floats(n: Any, k: Any) -> Any:
-    binomial = _special("binom")
-    return np.where((n < 0) & (k >= 0) & (k == np.floor(k)), (-1.0) ** k * binomial(k - n - 1, k), binomial(n, k))
+    binomial, is_whole = _special("binom"), k == np.floor(k)
+    values = np.where((n < 0) & (k >= 0) & is_whole, (-1.0) ** k * binomial(k - n - 1, k), binomial(n, k))
+    return np.where((n < k) & (k < 0) & is_whole, 0.0, values)
 
 
 ROUTINES: dict[str, Routines] = {

@@ -42,6 +42,12 @@ def is_close(x, y, tolerance=1e-30):
     return abs(x - y) <= tolerance * (1 + abs(y))
 
 
+@pytest.mark.parametrize(("n", "k", "value"), [(-3, -1, 0), (-3, -2, 0), (3, -1, 0), (-3, 0, 1), (-3, 1, -3)])
+def test_a_binomial_coefficient_of_negative_integers_is_the_same_in_every_system(n, k, value):
+    binomial, point = call("binomial", X, Y), {"x": n, "y": k}
+    assert [evaluate(binomial, point, numbers) for numbers in (FLOATS, DIGITS, Balls(64))] == [value] * 3
+
+
 def test_every_function_has_routines():
     assert ROUTINES.keys() == FUNCTIONS.keys()
 
