@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from mfproofs.evidence.strategies import inputs as inputs
     from mfproofs.evidence.tails import tail_bound as tail_bound
     from mfproofs.evidence.values import compare_values as compare_values
-    from mfproofs.provers.outcome import Verdict as Verdict
+    from mfproofs.verdict import Verdict as Verdict
 
 _HOMES = {
     "Claim": "audit.steps",
@@ -42,7 +42,7 @@ _HOMES = {
     "Mismatch": "evidence.diagnosis",
     "Paper": "audit.paper",
     "Result": "api",
-    "Verdict": "provers.outcome",
+    "Verdict": "verdict",
     "assert_ascends": "evidence.ascent",
     "assert_matches": "evidence.matching",
     "binomial": "evidence.laws",

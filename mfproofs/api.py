@@ -11,14 +11,15 @@ from typing import Any
 
 from mfproofs import workers
 from mfproofs.errors import ClaimError
-from mfproofs.language.latex import to_latex
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import Expr, Rel
-from mfproofs.provers.outcome import Outcome, Repair, Verdict
+from mfproofs.printing.latex import to_latex
+from mfproofs.provers.outcome import Outcome, Repair
+from mfproofs.records import Decision
+from mfproofs.verdict import Verdict
 from mfproofs.views import data, rows, steps, terminal
-from mfproofs.views.records import Decision
 
 TIMEOUT = 10.0
 _ASIDE = 1.0
@@ -181,7 +182,7 @@ class Formula:
 
     @property
     def sympy(self) -> Any:
-        from mfproofs.language.sympy_bridge import to_sympy
+        from mfproofs.printing.to_sympy import to_sympy
 
         return to_sympy(self.tree, self.problem)
 

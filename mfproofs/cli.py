@@ -113,7 +113,7 @@ def prove(claim: str, timeout: float, full: bool, as_json: bool, **scope: Any) -
     Exits 0 if it is proved, 1 if it is refuted, 2 for bad input and 3 if it is undecided.
     """
     from mfproofs import api
-    from mfproofs.provers.outcome import Verdict
+    from mfproofs.verdict import Verdict
     from mfproofs.views import rows, terminal
 
     result = api.prove(claim, timeout=timeout, **scope)

@@ -8,7 +8,11 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 LAYERS = re.findall(
-    r"\w+", "errors work language algebra kernel provers workers documents evidence views api audit sbm cli __main__"
+    r"\w+",
+    """
+    errors verdict work language algebra kernel printing heuristics refutation provers
+    workers documents evidence records views api audit sbm cli __main__
+    """,
 )
 SOURCES = sorted(
     path.relative_to(ROOT)

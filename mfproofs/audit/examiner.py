@@ -17,8 +17,8 @@ from mfproofs.evidence.report import Evidence
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
-from mfproofs.provers.outcome import Verdict
-from mfproofs.views.records import CheckRecord, NoVerdict
+from mfproofs.records import CheckRecord, NoVerdict
+from mfproofs.verdict import Verdict
 from mfproofs.workers import NoAnswer
 
 

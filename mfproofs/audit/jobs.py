@@ -16,8 +16,8 @@ from mfproofs.audit.loading import Package, fault_of
 from mfproofs.audit.steps import Code, Scope
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.provers.outcome import Verdict
-from mfproofs.views.records import Source
+from mfproofs.records import Source
+from mfproofs.verdict import Verdict
 
 
 def run(job: Callable[[], Any], package: Package | None, source: Source, seconds: float) -> Any:

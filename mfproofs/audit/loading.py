@@ -17,7 +17,7 @@ from pathlib import Path
 
 from mfproofs.audit.paper import Paper
 from mfproofs.errors import ClaimError
-from mfproofs.views.records import Fault, Source
+from mfproofs.records import Fault, Source
 
 _LOADS = itertools.count(1)
 

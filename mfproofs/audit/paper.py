@@ -19,8 +19,8 @@ from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment, Form, Scope, Step, Texts
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.provers.outcome import Verdict
-from mfproofs.views.records import Figure, Kind, NoVerdict, Source, Status
+from mfproofs.records import Figure, Kind, NoVerdict, Source, Status
+from mfproofs.verdict import Verdict
 
 DEFAULT_TIMEOUT = 60.0
 

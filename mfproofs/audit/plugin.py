@@ -16,7 +16,7 @@ from mfproofs.audit.folders import check_files, is_audit
 if TYPE_CHECKING:
     from mfproofs.audit.examiner import Examiner
     from mfproofs.audit.steps import Check
-    from mfproofs.views.records import Fault, Source
+    from mfproofs.records import Fault, Source
 
 _FILES = pytest.StashKey[dict[Path, list[Path]]]()
 _AUDITS = pytest.StashKey[dict[Path, "tuple[list[Examiner], tuple[Fault, ...]]"]]()
@@ -79,8 +79,8 @@ class CheckItem(pytest.Item):
         self.check, self.examiner = check, examiner
 
     def runtest(self) -> None:
+        from mfproofs.records import NoVerdict
         from mfproofs.views import rows, summary
-        from mfproofs.views.records import NoVerdict
 
         record = self.examiner.record(self.check)
         if not record.ok:

@@ -16,11 +16,11 @@ from mfproofs.audit.examiner import Examiner
 from mfproofs.audit.loading import Package
 from mfproofs.audit.paper import DEFAULT_TIMEOUT, Paper
 from mfproofs.audit.plan import Plan, unknown
-from mfproofs.audit.standing import paper_record
+from mfproofs.audit.result_verdicts import paper_record
 from mfproofs.audit.steps import Claim, Step, Texts, listed
 from mfproofs.errors import ClaimError
+from mfproofs.records import AuditRecord, Fault, Figure
 from mfproofs.views import data, markdown, rows, summary
-from mfproofs.views.records import AuditRecord, Fault, Figure
 
 Where: TypeAlias = str | os.PathLike[str] | Paper
 Progress: TypeAlias = Callable[[int, int], None]

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.provers.outcome import Verdict
-from mfproofs.views.records import Kind, Source, Status
+from mfproofs.records import Kind, Source, Status
+from mfproofs.verdict import Verdict
 
 Texts: TypeAlias = str | Sequence[str]
 

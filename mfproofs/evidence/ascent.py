@@ -18,7 +18,7 @@ from mfproofs.evidence.subject import Subject
 from mfproofs.evidence.trials import as_numbers
 from mfproofs.language.shapes import shape_of
 from mfproofs.language.text import to_text
-from mfproofs.provers.outcome import Verdict
+from mfproofs.verdict import Verdict
 
 _STEPS_TO_SETTLE = 200
 _LONGEST_CYCLE = 8

@@ -20,7 +20,7 @@ from mfproofs.language.numbers.balls import Balls
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import TRUE, Expr, Member, Named, Sym, conjuncts
-from mfproofs.provers.sampling.layouts import Layouts
+from mfproofs.refutation.sampling.sizes_and_indices import Layouts
 
 _SPARE_BITS = 10_000
 

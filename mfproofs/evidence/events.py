@@ -19,7 +19,7 @@ from mfproofs.evidence.laws import as_law
 from mfproofs.evidence.precision import log10_for_plot, shown_from_log
 from mfproofs.evidence.report import Evidence, Plot, Series
 from mfproofs.evidence.sampling import Design, is_sampler, sizes_for
-from mfproofs.provers.outcome import Verdict
+from mfproofs.verdict import Verdict
 
 _RARE = 0.05
 _ROUNDING = 1e-12

@@ -19,7 +19,7 @@ from mfproofs.evidence.strategies import InputSpace, float_type
 from mfproofs.evidence.subject import Subject
 from mfproofs.evidence.trials import Bench, Trial, as_numbers
 from mfproofs.language.text import to_text
-from mfproofs.provers.outcome import Verdict
+from mfproofs.verdict import Verdict
 
 _ENOUGH_FAILURES = 25
 _WRONG_BY = 30

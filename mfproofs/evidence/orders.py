@@ -18,7 +18,7 @@ from mfproofs.evidence.formulas import Definitions, Expression
 from mfproofs.evidence.growth import Floats, Growth
 from mfproofs.evidence.precision import WIDE, as_fraction, log10_for_plot, shown_from_log
 from mfproofs.evidence.report import Evidence, Plot, Series
-from mfproofs.provers.outcome import Verdict
+from mfproofs.verdict import Verdict
 
 EXACT_SIZES = tuple(10**power for power in range(2, 8))
 

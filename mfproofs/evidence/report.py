@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from mfproofs.provers.outcome import Verdict
+from mfproofs.verdict import Verdict
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from mfproofs.evidence.reference import Inputs, is_integer, typed
 from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.tree import And, Expr, Sym
-from mfproofs.provers.sampling.draws import GENERIC, ROUND, VARIED, WILD, Mix, Rows
-from mfproofs.provers.sampling.layouts import Layout, Layouts
-from mfproofs.provers.sampling.regions import Region
+from mfproofs.refutation.sampling.draws import GENERIC, ROUND, VARIED, WILD, Mix, Rows
+from mfproofs.refutation.sampling.regions import Region
+from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 
 _LARGEST_INTEGER = 1000
 _TRIES = (8, 512)

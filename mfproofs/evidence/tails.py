@@ -10,7 +10,7 @@ from mfproofs.evidence.formulas import Definitions, Expression, Setting, setting
 from mfproofs.evidence.laws import Law, as_law
 from mfproofs.evidence.precision import WIDE, arguments_for, log10_for_plot, shown_from_log
 from mfproofs.evidence.report import Evidence, Plot, Series
-from mfproofs.provers.outcome import Verdict
+from mfproofs.verdict import Verdict
 
 _LOG_TAILS = (-0.1, -0.4, -0.7, -1, -1.5, -2, -3, -5, -10, -20, -50, -100, -300, -1000, -10_000)
 _WRONG_POWERS = (1.1, 1.25, 1.5, 2, 4, 10, 100)

@@ -12,7 +12,7 @@ from mfproofs.evidence.formulas import Definitions, Expression, Setting, setting
 from mfproofs.evidence.precision import arguments_for, as_mpf, call_at, checked_digits
 from mfproofs.evidence.report import Evidence
 from mfproofs.language.tree import FLIPPED, NEGATED, SIGNS, Multiset, Relation
-from mfproofs.provers.outcome import Verdict
+from mfproofs.verdict import Verdict
 
 _GUARD_DIGITS = 20
 _FLOAT_DIGITS = 14

@@ -11,10 +11,16 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from mfproofs.errors import ClaimError
+from mfproofs.language import functions
 from mfproofs.language.ceilings import DEPTH, LENGTH, LITERAL, TOO_DEEP, TOO_LARGE
 from mfproofs.language.source import Source, shortened
 from mfproofs.language.spelling import tokens
-from mfproofs.language.sympy_bridge import CONSTANTS, FUNCTIONS
+
+CONSTANTS = {"pi": sympy.pi, "E": sympy.E, "EulerGamma": sympy.EulerGamma, "oo": sympy.oo}
+FUNCTIONS = {
+    name: getattr(sympy, name) for name in functions.FUNCTIONS if isinstance(getattr(sympy, name, None), type)
+} | {"abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max, "delta": sympy.KroneckerDelta}
+"""The functions that SymPy has too. The others are written out by their definitions."""
 
 _CONSTANTS = {value: name for name, value in CONSTANTS.items()} | {
     -sympy.oo: "(-oo)",

@@ -17,12 +17,13 @@ from mfproofs.kernel.proof import Goal, Proof, Refutation
 from mfproofs.kernel.statement import facts_of, opening
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import FALSE
-from mfproofs.provers import counterexamples, limits
+from mfproofs.provers import limits
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.outcome import Outcome
-from mfproofs.provers.points import admissible, plausible
 from mfproofs.provers.search import Search
+from mfproofs.refutation import counterexamples
+from mfproofs.refutation.points import admissible, plausible
 from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
 
 _SCHEDULE = (

@@ -44,11 +44,11 @@ from mfproofs.language.tree import (
     is_call,
     negate,
 )
-from mfproofs.provers import counterexamples
 from mfproofs.provers.cases import possible
-from mfproofs.provers.points import admissible
 from mfproofs.provers.search import Search
 from mfproofs.provers.sequences import periods, sequences
+from mfproofs.refutation import counterexamples
+from mfproofs.refutation.points import admissible
 from mfproofs.work import attempt
 
 Cases: TypeAlias = tuple[Expr, ...]

@@ -1,20 +1,10 @@
 """What comes of trying to decide a claim."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from mfproofs.kernel.proof import Proof, Refutation
 from mfproofs.language.tree import Expr
-
-
-class Verdict(StrEnum):
-    """From strongest to weakest. `supported` and `contradicted` come only from experiments."""
-
-    PROVED = "proved"
-    SUPPORTED = "supported"
-    UNDECIDED = "undecided"
-    CONTRADICTED = "contradicted"
-    REFUTED = "refuted"
+from mfproofs.verdict import Verdict
 
 
 @dataclass(frozen=True)

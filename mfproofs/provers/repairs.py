@@ -16,11 +16,11 @@ from mfproofs.language.source import TreeError
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import Expr, Rel, conjuncts
 from mfproofs.provers.decide import decide
-from mfproofs.provers.mending import hypotheses, slips
-from mfproofs.provers.mending.bench import Bench
-from mfproofs.provers.mending.fitting import Fitter, from_values
-from mfproofs.provers.mending.sites import Edit, Site, sites
 from mfproofs.provers.outcome import Repair
+from mfproofs.refutation.repairs import hypotheses, typos
+from mfproofs.refutation.repairs.fitting import Fitter, from_values
+from mfproofs.refutation.repairs.sample_filter import Bench
+from mfproofs.refutation.repairs.sites import Edit, Site, sites
 from mfproofs.work import OutOfTime, metered, spend
 
 _MOST_REPAIRS = 3
@@ -59,9 +59,9 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
 def _edits(problem: Problem, refutation: Refutation, bench: Bench) -> Iterator[Edit]:
     places, layouts = sites(problem)[:_MOST_SITES], bench.layouts
     integers = frozenset((*layouts.sizes, *layouts.indices))
-    slipped = [edit for site in places for edit in slips.at_site(site, problem, integers) if _fits(problem, edit)]
+    slipped = [edit for site in places for edit in typos.at_site(site, problem, integers) if _fits(problem, edit)]
     yield from slipped
-    yield from slips.of_relations(problem.claim)
+    yield from typos.of_relations(problem.claim)
     yield from hypotheses.missing(problem, layouts, refutation.point)
     if not bench.generic:
         yield from (edit for site in places if not site.parent for edit in from_values(site, refutation))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from mfproofs.algebra.definedness import bare
+from mfproofs.heuristics.equations import undone
 from mfproofs.kernel.approaches import Asymptotic, Path, sides
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.signs import ANY, POSITIVE, signs
@@ -20,7 +21,6 @@ from mfproofs.language.tree import (
     all_of,
     whole,
 )
-from mfproofs.provers.equations import undone
 
 _MOST_SEQUENCES = 40
 _PERIODS = (2, 4, 3, 6)

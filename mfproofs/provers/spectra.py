@@ -15,17 +15,17 @@ from mfproofs.algebra.lowering import Lowering
 from mfproofs.algebra.matrices import are_equal, det, identity, normal_matrix, plus, product, small
 from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.errors import Unsupported
+from mfproofs.heuristics.equations import quadratic_roots
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.statement import facts_of, opening
 from mfproofs.language.entries import at, size_of
 from mfproofs.language.names import fresh
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import ZERO, Array, Expr, Multiset, eq, lift
-from mfproofs.provers.equations import quadratic_roots
 from mfproofs.provers.matrices import low_rank_parts
 from mfproofs.provers.methods import METHODS
-from mfproofs.provers.points import plausible
 from mfproofs.provers.search import Search
+from mfproofs.refutation.points import plausible
 
 
 def eigenvalues(problem: Problem) -> Multiset:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from mfproofs.algebra.factoring import factor
 from mfproofs.algebra.polynomial import read
 from mfproofs.algebra.sums import solved_for
+from mfproofs.heuristics.trees import index_names
 from mfproofs.kernel import logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
@@ -33,7 +34,6 @@ from mfproofs.language.tree import (
 )
 from mfproofs.provers.cases import lower_bound, possible
 from mfproofs.provers.search import Method, Search
-from mfproofs.provers.trees import index_names
 from mfproofs.work import remaining
 
 _SMALL_SIZES = range(3)

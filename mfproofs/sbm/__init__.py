@@ -11,9 +11,9 @@ array([1., 1., 0., 0.])
 """
 
 from mfproofs.sbm.ascent import Run, block_orbits, iterate, update_node
+from mfproofs.sbm.derivatives import Hessian, estimate, gradient, hessian, objective
 from mfproofs.sbm.graphs import Graph, Population, population, sample
-from mfproofs.sbm.landscape import Hessian, estimate, gradient, hessian, objective
-from mfproofs.sbm.limits import MAX_NODES
+from mfproofs.sbm.input_limits import MAX_NODES
 from mfproofs.sbm.reading import read_graph
 from mfproofs.sbm.spectral import spectral_start
 

@@ -16,7 +16,7 @@ import numpy as np
 from mpmath.libmp import from_man_exp
 from numpy.typing import NDArray
 
-from mfproofs.sbm.limits import MAX_DIGITS, exact, whole_number
+from mfproofs.sbm.input_limits import MAX_DIGITS, exact, whole_number
 
 Number: TypeAlias = Any
 Vector: TypeAlias = NDArray[Any]

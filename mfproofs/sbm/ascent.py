@@ -12,10 +12,10 @@ import numpy as np
 
 from mfproofs.errors import ClaimError
 from mfproofs.sbm.arithmetic import Number, Vector, arithmetic
+from mfproofs.sbm.derivatives import memberships, point
 from mfproofs.sbm.formulas import Rate, State, known_rate, known_rates
 from mfproofs.sbm.graphs import Population
-from mfproofs.sbm.landscape import memberships, point
-from mfproofs.sbm.limits import MAX_STEPS, check_memory, whole_number
+from mfproofs.sbm.input_limits import MAX_STEPS, check_memory, whole_number
 from mfproofs.sbm.reading import read_graph, read_grouped, read_numbers
 
 

@@ -17,7 +17,7 @@ import numpy as np
 from mfproofs.errors import ClaimError
 from mfproofs.sbm.arithmetic import Arithmetic, Number, Vector
 from mfproofs.sbm.graphs import Graph
-from mfproofs.sbm.limits import probability
+from mfproofs.sbm.input_limits import probability
 
 # A difference within this many roundings of 0 is 0, and one below this share of its terms has lost too many digits.
 _ROUNDINGS = 16

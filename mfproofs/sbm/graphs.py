@@ -15,7 +15,7 @@ import scipy.sparse
 
 from mfproofs.errors import ClaimError
 from mfproofs.sbm.arithmetic import Arithmetic, Number, Sparse, Vector
-from mfproofs.sbm.limits import MAX_EDGES, MAX_NODES, MAX_POPULATION, probability, whole_number
+from mfproofs.sbm.input_limits import MAX_EDGES, MAX_NODES, MAX_POPULATION, probability, whole_number
 
 
 class Graph(ABC):

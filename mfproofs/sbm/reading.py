@@ -10,7 +10,7 @@ import scipy.sparse
 from mfproofs.errors import ClaimError
 from mfproofs.sbm.arithmetic import Arithmetic, Sparse, Vector
 from mfproofs.sbm.graphs import Graph, Observed, Population
-from mfproofs.sbm.limits import MAX_NODES, check_memory, whole_number
+from mfproofs.sbm.input_limits import MAX_NODES, check_memory, whole_number
 
 
 def read_graph(graph: Any) -> Graph:

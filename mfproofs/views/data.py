@@ -3,7 +3,7 @@
 from typing import Any
 
 from mfproofs.language.text import to_text
-from mfproofs.views.records import AuditRecord, CheckRecord, Decision, ResultRecord, StepRecord
+from mfproofs.records import AuditRecord, CheckRecord, Decision, ResultRecord, StepRecord
 from mfproofs.views.steps import ProofStep, method, proof_steps
 
 

@@ -10,9 +10,7 @@ from markupsafe import Markup, escape
 
 from mfproofs.language.problem import Problem
 from mfproofs.language.tree import Expr, Named
-from mfproofs.views import facts, mathml, plots, steps, summary
-from mfproofs.views.facts import Part, Typed
-from mfproofs.views.records import (
+from mfproofs.records import (
     MARKS,
     AuditRecord,
     Decision,
@@ -21,6 +19,8 @@ from mfproofs.views.records import (
     StepRecord,
     tally,
 )
+from mfproofs.views import explanations, mathml, plots, steps, summary
+from mfproofs.views.explanations import Part, Typed
 
 PROOF_STEPS = 30
 """The steps of a proof that a page holds. The terminal and JSON have them all."""
@@ -56,7 +56,7 @@ def _templates() -> Environment:
     templates.globals |= {
         "MARKS": MARKS,
         "SAME": steps.SAME,
-        "facts": facts,
+        "explanations": explanations,
         "tally": tally,
         "counted": summary.counted,
         "arcs": _arcs,
@@ -86,13 +86,13 @@ def _forms(step: StepRecord) -> list[Markup]:
     """The statement of each of the step's checks, with what differs marked where both are claims."""
     if step.printed and step.printed.problem and step.check.problem:
         return list(mathml.compared(step.printed.problem, step.check.problem))
-    return [_set(facts.statement(check), check.problem) for check in step.checks]
+    return [_set(explanations.statement(check), check.problem) for check in step.checks]
 
 
 def _notation(result: ResultRecord) -> dict[Named, Problem]:
     """The definitions that mean the same in all the steps of a result, and so are given once, each with a user."""
     problems = [check.problem for step in result.steps for check in step.checks if check.problem]
-    used = {named: problem for problem in problems for named in facts.definitions(problem)}
+    used = {named: problem for problem in problems for named in explanations.definitions(problem)}
     variables = {name for problem in problems for name in problem.claim.free}
     meanings = Counter([*(named.name for named in used), *variables])
     return {named: problem for named, problem in used.items() if meanings[named.name] == 1}

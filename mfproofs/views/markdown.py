@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import Expr
-from mfproofs.views import facts
-from mfproofs.views.facts import Fact, Part, Typed
-from mfproofs.views.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, StepRecord
+from mfproofs.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, StepRecord
+from mfproofs.views import explanations
+from mfproofs.views.explanations import Fact, Part, Typed
 
 _KEPT = ("assuming", "fails at", "in the part", "left", "right", "because", "found")
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)|^[#+-]")
@@ -50,14 +50,19 @@ def _finding(step: StepRecord) -> Iterator[str]:
     yield f"### {_words(step.id)}"
     yield _words(step.about)
     titles = ("Printed", "Corrected") if step.printed else ("Statement",)
-    used = dict.fromkeys(named for check in step.checks if check.problem for named in facts.definitions(check.problem))
-    notes = (*facts.listing("Where", map(facts.defining, used)), *facts.listing("Touches", step.touches))
+    used = dict.fromkeys(
+        named for check in step.checks if check.problem for named in explanations.definitions(check.problem)
+    )
+    notes = (
+        *explanations.listing("Where", map(explanations.defining, used)),
+        *explanations.listing("Touches", step.touches),
+    )
     yield "\n".join((*map(_check, titles, step.checks), *(f"- **{note.label}**: {_parts(note)}" for note in notes)))
 
 
 def _check(title: str, check: CheckRecord) -> str:
-    lines = [*(facts.hypotheses(check.problem) if check.problem else ()), *facts.check_grounds(check)]
-    head = f"- **{title}**, {check.verdict}: {_part(facts.statement(check))}"
+    lines = [*(explanations.hypotheses(check.problem) if check.problem else ()), *explanations.check_grounds(check)]
+    head = f"- **{title}**, {check.verdict}: {_part(explanations.statement(check))}"
     return "\n".join((head, *(f"  - {fact.label}: {_parts(fact)}" for fact in lines if fact.label in _KEPT)))
 
 

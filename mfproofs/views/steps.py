@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from mfproofs.kernel.proof import Goal, Proof
 from mfproofs.language.tree import Expr, conjuncts
-from mfproofs.views.records import Decision
+from mfproofs.records import Decision
 
 SAME = "the same claim"
 """What stands for a statement that repeats the one above it, as in each case of a split."""

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 
 from mfproofs.language.tree import Named
-from mfproofs.provers.outcome import Verdict
-from mfproofs.views import facts
-from mfproofs.views.facts import Fact
-from mfproofs.views.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, ResultRecord, StepRecord, tally
+from mfproofs.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, ResultRecord, StepRecord, tally
+from mfproofs.verdict import Verdict
+from mfproofs.views import explanations
+from mfproofs.views.explanations import Fact
 from mfproofs.views.rows import Row, Span, indented, row
 from mfproofs.views.terminal import badge, decision_rows, fact_rows, headline, table_rows
 
@@ -51,7 +51,7 @@ def check_rows(
 ) -> list[Row]:
     if check.decision:
         return decision_rows(check.decision, proof=proof, full=full, given=given)
-    lines = [headline(check.verdict, check.statement), *fact_rows(facts.check_grounds(check))]
+    lines = [headline(check.verdict, check.statement), *fact_rows(explanations.check_grounds(check))]
     if check.evidence and check.evidence.rows:
         lines += [row(), *indented(table_rows(check.evidence.columns, check.evidence.rows))]
     return lines
@@ -68,13 +68,16 @@ def lesson_rows(audit: AuditRecord, *, full: bool = False) -> list[Row]:
 
 
 def _step(step: StepRecord, full: bool) -> list[list[Row]]:
-    told = [Fact("about", (step.about,)), *facts.listing("rests on", step.rests_on)]
+    told = [Fact("about", (step.about,)), *explanations.listing("rests on", step.rests_on)]
     if step.finding:
-        told += [Fact("finding", (f"{step.finding}. {step.finding.meaning}",)), *facts.listing("touches", step.touches)]
+        told += [
+            Fact("finding", (f"{step.finding}. {step.finding.meaning}",)),
+            *explanations.listing("touches", step.touches),
+        ]
     blocks = [[row(step.id, "bold underline"), *fact_rows(told)]]
     if not step.printed:
         return [*blocks, check_rows(step.check, full=full)]
-    given = facts.definitions(step.printed.problem) if step.printed.problem else []
+    given = explanations.definitions(step.printed.problem) if step.printed.problem else []
     return [
         *blocks,
         [row("As printed", "underline"), *check_rows(step.printed, full=full)],

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import Expr, Named
-from mfproofs.provers.outcome import Verdict
-from mfproofs.views import facts
-from mfproofs.views.facts import Fact
-from mfproofs.views.records import MARKS, Decision, NoVerdict, Status
+from mfproofs.records import MARKS, Decision, NoVerdict, Status
+from mfproofs.verdict import Verdict
+from mfproofs.views import explanations
+from mfproofs.views.explanations import Fact
 from mfproofs.views.rows import Row, Span, indented, row
 from mfproofs.views.steps import SAME, ProofStep, outline, proof_steps
 
@@ -41,7 +41,7 @@ def decision_rows(
     problem = decision.problem
     return [
         headline(decision.outcome.verdict, to_text(problem.claim)),
-        *fact_rows((*facts.setting(problem, given), *facts.grounds(decision))),
+        *fact_rows((*explanations.setting(problem, given), *explanations.grounds(decision))),
         *(_proof(decision, full) if proof else ()),
     ]
 

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from mfproofs.errors import ClaimError
 from mfproofs.language.ceilings import DEPTH
-from mfproofs.language.latex import to_latex
 from mfproofs.language.names import substitute
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.language.tree import Sym
+from mfproofs.printing.latex import to_latex
 
 ARRAYS = {"assume": "u in reals(n), v in reals(d), A in reals(n, d)"}
 RANDOM = {"random": {"X": "Poisson(1)", "z[i]": "Bernoulli(p)"}}

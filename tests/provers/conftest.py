@@ -5,8 +5,8 @@ import pytest
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.statement import opening
 from mfproofs.provers.methods import METHODS
-from mfproofs.provers.points import plausible
 from mfproofs.provers.search import Search
+from mfproofs.refutation.points import plausible
 from mfproofs.work import attempt
 
 

@@ -8,7 +8,7 @@ from mfproofs.language.evaluation import certain_truth
 from mfproofs.language.numbers.system import Truth
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
-from mfproofs.provers.inequalities.landscape import Landscape
+from mfproofs.provers.inequalities.numeric_hints import Landscape
 
 PAIRS = {
     "a touch at an end": ("atan(x) > x - x**3/3", "atan(x) > x - x**3/4", "x > 0"),

@@ -24,10 +24,10 @@ from mfproofs.language.entries import free_in
 from mfproofs.language.names import substitute
 from mfproofs.language.tree import TRUE, Expr, Rel, Sym, conjuncts, is_call, ne
 from mfproofs.provers.inequalities.complexity import GAIN, bulk, complexity, functions_in
-from mfproofs.provers.inequalities.forms import Form, core, every_form, isolations, plain_forms
+from mfproofs.provers.inequalities.factorings import Form, core, every_form, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
-from mfproofs.provers.inequalities.landscape import uniform
-from mfproofs.provers.inequalities.places import crossings, landmarks, steady_until
+from mfproofs.provers.inequalities.numeric_hints import uniform
+from mfproofs.provers.inequalities.split_points import crossings, landmarks, steady_until
 
 _FOR_A_QUOTIENT, _FOR_A_DIVISOR, _FOR_A_NODE = 0.9, 0.1, 1 / 60
 _FOR_A_LIMIT, _FOR_A_NEW_GOAL, _FOR_A_VALLEY = 1.5, 1, 0.3

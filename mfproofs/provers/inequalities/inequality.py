@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mfproofs.algebra.polynomial import Poly, Rational, read, term_tree
 from mfproofs.errors import Unsupported
+from mfproofs.heuristics.trees import unmerged_product
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.approaches import sign_near
 from mfproofs.kernel.facts import scope_of
@@ -19,10 +20,9 @@ from mfproofs.language.entries import free_in
 from mfproofs.language.tree import ZERO, Add, Expr, Rel, Sym, eq, is_call, ne
 from mfproofs.provers.cases import possible
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
-from mfproofs.provers.inequalities.forms import Form, Powers, core
-from mfproofs.provers.inequalities.landscape import landscape_of
+from mfproofs.provers.inequalities.factorings import Form, Powers, core
+from mfproofs.provers.inequalities.numeric_hints import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
-from mfproofs.provers.trees import unmerged_product
 
 
 class Move(NamedTuple):

@@ -17,9 +17,9 @@ from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Proof, Reduction
 from mfproofs.language.tree import And, Chain, Expr, Rel, is_call
 from mfproofs.provers.inequalities.complexity import degree, is_analytic
-from mfproofs.provers.inequalities.landscape import landscape_of
-from mfproofs.provers.inequalities.options import guarded, options
-from mfproofs.provers.inequalities.tidying import is_scalar
+from mfproofs.provers.inequalities.moves import guarded, options
+from mfproofs.provers.inequalities.numeric_hints import landscape_of
+from mfproofs.provers.inequalities.preprocessing import is_scalar
 from mfproofs.provers.search import Search
 from mfproofs.work import OutOfWork, spend
 

@@ -7,10 +7,10 @@ from fractions import Fraction
 from mfproofs.algebra.factoring import cancel, factor
 from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.errors import Unsupported
+from mfproofs.heuristics.equations import INVERSES, quadratic_roots
 from mfproofs.kernel.facts import Scope
 from mfproofs.language.functions import log
 from mfproofs.language.tree import ZERO, Call, Expr, Sym, is_call
-from mfproofs.provers.equations import INVERSES, quadratic_roots
 
 _MOST_SIZE = 60
 

@@ -12,7 +12,7 @@ from mfproofs.kernel.proof import Goal, Reduction
 from mfproofs.language.tree import ZERO, Add, Call, Expr, Mul, Num, Rel
 from mfproofs.provers.inequalities.complexity import GAIN, functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
-from mfproofs.provers.inequalities.places import roundest
+from mfproofs.provers.inequalities.split_points import roundest
 
 _FOR_A_VARIABLE, _FOR_A_TERM = 5, 0.6
 _FAR = 4

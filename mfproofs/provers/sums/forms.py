@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mfproofs.algebra import derivatives
 from mfproofs.algebra.polynomial import Poly
+from mfproofs.heuristics.trees import index_names, only_where, span
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
@@ -31,7 +32,6 @@ from mfproofs.language.tree import (
     ne,
 )
 from mfproofs.provers.sums.parts import folds_in, is_defined
-from mfproofs.provers.trees import index_names, only_where, span
 
 _MOST_LOOPS = 4
 _MOST_PIECES = 16

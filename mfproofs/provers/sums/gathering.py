@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mfproofs.algebra.compact import signed_sum
 from mfproofs.algebra.factoring import cancel, power
+from mfproofs.heuristics.trees import index_names, only_where, span, unconditioned
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Exchange, Loops
 from mfproofs.kernel.proof import Goal
@@ -18,7 +19,6 @@ from mfproofs.language.names import rebind, substitute
 from mfproofs.language.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of, for_all
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums, constant_of, piece_of, scaled
 from mfproofs.provers.sums.parts import folds_in, is_defined
-from mfproofs.provers.trees import index_names, only_where, span, unconditioned
 
 _MOST_PLACEMENTS = 4
 _LETTERS = ("i", "j", "k", "l", "a", "b", "c")

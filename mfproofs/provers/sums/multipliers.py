@@ -14,9 +14,9 @@ from mfproofs.algebra.polynomial import Poly
 from mfproofs.language.entries import free_in
 from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.tree import Expr
-from mfproofs.provers.sampling import draws
-from mfproofs.provers.sampling.draws import Rows
-from mfproofs.provers.sampling.regions import Region
+from mfproofs.refutation.sampling import draws
+from mfproofs.refutation.sampling.draws import Rows
+from mfproofs.refutation.sampling.regions import Region
 from mfproofs.work import spend
 
 _FIRST_POINTS = 400

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mfproofs.algebra.factoring import power
 from mfproofs.algebra.polynomial import Poly, term_tree
+from mfproofs.heuristics.trees import index_names, span
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.functions import exp
@@ -11,7 +12,6 @@ from mfproofs.language.tree import ONE, Expr, Fold, Sym, is_call
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums
 from mfproofs.provers.sums.gathering import Gathered, placed, unconditional
 from mfproofs.provers.sums.parts import is_defined, numbers_in
-from mfproofs.provers.trees import index_names, span
 
 _MOST_TERMS = 120
 

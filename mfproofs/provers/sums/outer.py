@@ -7,6 +7,7 @@ from fractions import Fraction
 from mfproofs.algebra.compact import compact, signed_sum
 from mfproofs.algebra.factoring import factor, power
 from mfproofs.algebra.polynomial import Poly, Rational, term_tree
+from mfproofs.heuristics.trees import index_names, unmerged_product
 from mfproofs.kernel import comparisons, folds, logic
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
@@ -31,7 +32,6 @@ from mfproofs.language.tree import (
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.parts import folds_in, shows
 from mfproofs.provers.sums.relevance import bounds_sums
-from mfproofs.provers.trees import index_names, unmerged_product
 
 
 def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -6,7 +6,7 @@ from mfproofs.algebra.definedness import conditions
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.tree import Expr, Fold, Index, MatrixOp, Sym, conjuncts
-from mfproofs.provers.points import plausible
+from mfproofs.refutation.points import plausible
 
 _PARTS = (Index, Fold, MatrixOp)
 

@@ -14,6 +14,7 @@ from mfproofs.algebra.compact import compact
 from mfproofs.algebra.factoring import factor, raised
 from mfproofs.algebra.polynomial import Monomial
 from mfproofs.errors import Unsupported
+from mfproofs.heuristics.trees import index_names, only_where
 from mfproofs.kernel import comparisons, folds
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
@@ -24,7 +25,6 @@ from mfproofs.language.names import rebind, replace, substitute
 from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Rel, Sym, all_of, any_of, eq, is_call, mul, ne
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.parts import entries_in, shows
-from mfproofs.provers.trees import index_names, only_where
 
 _MOST_FACTORS = 8
 _MOST_SQUARED = 6

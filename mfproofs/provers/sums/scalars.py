@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from itertools import combinations, islice, product
 
 from mfproofs.algebra.rewriting import in_range, slots
+from mfproofs.heuristics.trees import connected
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
@@ -31,7 +32,6 @@ from mfproofs.provers.search import Search
 from mfproofs.provers.sums import tangents
 from mfproofs.provers.sums.forms import piece_of
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
-from mfproofs.provers.trees import connected
 from mfproofs.work import attempt
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from mfproofs.algebra.factoring import together
 from mfproofs.algebra.polynomial import Poly
+from mfproofs.heuristics.trees import only_where, span
 from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
@@ -21,7 +22,6 @@ from mfproofs.provers.sums.multipliers import positive_combination
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, parts_in
 from mfproofs.provers.sums.relations import Family, Relation
 from mfproofs.provers.sums.relevance import bounds_sums
-from mfproofs.provers.trees import only_where, span
 from mfproofs.work import remaining
 
 _MOST_TRIED_ALONE = 6

@@ -5,6 +5,7 @@ from itertools import permutations
 
 from mfproofs.algebra.compact import compact, signed_sum
 from mfproofs.algebra.polynomial import Poly
+from mfproofs.heuristics.trees import span
 from mfproofs.kernel import comparisons
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
@@ -14,7 +15,6 @@ from mfproofs.language.tree import ZERO, Add, Expr, Fold, Loop, Rel
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import forms
 from mfproofs.provers.sums.relevance import bounds_sums
-from mfproofs.provers.trees import span
 
 
 def by_parts(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from mfproofs.algebra.compact import compact
+from mfproofs.heuristics.trees import index_names
 from mfproofs.kernel import folds
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
@@ -24,7 +25,6 @@ from mfproofs.provers.sums.multipliers import multipliers
 from mfproofs.provers.sums.null_terms import null_terms
 from mfproofs.provers.sums.parts import folds_in, parts_in
 from mfproofs.provers.sums.relevance import bounds_sums, compares_sums, runs_with
-from mfproofs.provers.trees import index_names
 
 _SHARE = 0.5
 _AS_NUMBERS = (Method("entries and sums as numbers", scalars.as_numbers, share=1),)

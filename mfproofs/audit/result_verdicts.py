@@ -1,0 +1,94 @@
+"""From the verdicts of checks to those of results.
+
+A result is as strong as the weakest step that it needs, at any remove. An erratum counts through its corrected form.
+"""
+
+from collections.abc import Collection, Iterable
+from graphlib import TopologicalSorter
+
+from mfproofs.audit.examiner import Examiner
+from mfproofs.audit.paper import Section
+from mfproofs.audit.steps import Step
+from mfproofs.records import MARKS, Fault, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
+from mfproofs.verdict import Verdict
+
+
+def paper_record(examiner: Examiner, shown: Collection[Step], faults: Iterable[Fault]) -> PaperRecord:
+    """The record of the steps `shown`, which have been run, and of the results that they belong to."""
+    standing, paper = _Standing(examiner, {fault.source.file for fault in faults}), examiner.plan.paper
+    results = (standing.result(result, shown) for result in paper.results)
+    return PaperRecord(paper.title, paper.about, tuple(result for result in results if result.steps))
+
+
+class _Standing:
+    def __init__(self, examiner: Examiner, broken_files: set[str]) -> None:
+        self.plan, self.records, self.broken_files = examiner.plan, examiner.records, broken_files
+        self.direct = {step: self._direct(step) for step in self.plan.home}
+        closure: dict[Step, set[Step]] = {}
+        for step in TopologicalSorter(self.direct).static_order():
+            closure[step] = {step}.union(*(closure[other] for other in self.direct[step]))
+        self.needs: dict[Section, set[Step]] = {
+            result: set().union(*(closure[step] for step in result.steps if not step.control))
+            for result in self.plan.paper.results
+        }
+
+    def result(self, result: Section, shown: Collection[Step]) -> ResultRecord:
+        findings = [step for step in self.plan.home if step in self.needs[result] and self._found(step)]
+        others = (self.plan.home[other].name for step in result.steps for other in self.direct[step])
+        verdict = self._weakest(self.needs[result])
+        return ResultRecord(
+            result.name,
+            result.statement,
+            result.idea,
+            result.remark,
+            steps=tuple(self._step(step) for step in result.steps if step in shown),
+            figures=tuple(result.figures),
+            verdict=verdict,
+            conclusion=_conclusion(
+                verdict, bool(findings), any(step.in_statement for step in findings if step in result.steps)
+            ),
+            findings=tuple(step.id for step in findings),
+            rests_on=tuple(name for name in dict.fromkeys(others) if name != result.name),
+        )
+
+    def _step(self, step: Step) -> StepRecord:
+        return StepRecord(
+            step.id,
+            self.plan.home[step].name,
+            step.about,
+            step.kind if self._found(step) else None,
+            step.control,
+            check=self.records[step.check],
+            printed=self.records.get(step.printed) if step.printed else None,
+            rests_on=tuple(other.id for other in self.direct[step]),
+            touches=tuple(result.name for result, needed in self.needs.items() if step in needed),
+        )
+
+    def _found(self, step: Step) -> bool:
+        """Whether the step is a finding that the run has borne out."""
+        return bool(step.kind) and all(check in self.records and self.records[check].ok for check in step.checks)
+
+    def _direct(self, step: Step) -> list[Step]:
+        """What the step is declared to rest on, and its lemmas, less those that a proof did without."""
+        record = self.records.get(step.check)
+        lemmas = self.plan.lemmas[step]
+        if record and record.verdict is Verdict.PROVED:
+            lemmas = [lemma for lemma in lemmas if lemma.id in record.lemmas]
+        return list(dict.fromkeys(lemmas + self.plan.grounds[step]))
+
+    def _weakest(self, steps: set[Step]) -> Status | None:
+        if any(step.check.source.file in self.broken_files for step in steps):
+            return NoVerdict.BROKEN
+        if any(step.check not in self.records for step in steps):
+            return None
+        verdicts = (self.records[step.check].verdict for step in steps)
+        return max(verdicts, key=list(MARKS).index, default=NoVerdict.UNCHECKED)
+
+
+def _conclusion(verdict: Status | None, has_findings: bool, amended: bool) -> str:
+    if verdict is None:
+        return "not all of its steps were run"
+    if verdict not in (Verdict.PROVED, Verdict.SUPPORTED, NoVerdict.UNCHECKED):
+        return "not established"
+    conclusion = "holds only as corrected" if amended else "survives its errata" if has_findings else "stands"
+    return f"{conclusion}, as far as checked" if verdict is NoVerdict.UNCHECKED else conclusion

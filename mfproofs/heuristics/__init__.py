@@ -1,0 +1,1 @@
+"""Guesses and small operations on trees that the provers and the refuters share. Nothing here is trusted."""

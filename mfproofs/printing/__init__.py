@@ -1,0 +1,1 @@
+"""Trees as a reader wants them: short forms, LaTeX and SymPy. Nothing here is trusted."""

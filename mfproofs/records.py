@@ -1,0 +1,228 @@
+"""What the views draw: plain records of a decided claim, and of an audit that has been run."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+from mfproofs.evidence.report import Evidence
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import Expr
+from mfproofs.provers.outcome import Outcome, Repair
+from mfproofs.verdict import Verdict
+
+
+class NoVerdict(StrEnum):
+    """An argument that is left to the reader, and a check that could not be run."""
+
+    UNCHECKED = "unchecked"
+    BROKEN = "broken"
+
+
+Status: TypeAlias = Verdict | NoVerdict
+
+MARKS: dict[Status, str] = {
+    Verdict.PROVED: "✓",
+    Verdict.SUPPORTED: "≈",
+    NoVerdict.UNCHECKED: "○",
+    Verdict.UNDECIDED: "?",
+    Verdict.CONTRADICTED: "≠",
+    Verdict.REFUTED: "✗",
+    NoVerdict.BROKEN: "!",
+}
+"""Every status, from the strongest to the weakest, with the sign that tells it apart where colour does not."""
+
+
+class Kind(StrEnum):
+    """The kinds of finding. Only the first is an error of the authors'."""
+
+    ERROR = "error"
+    GAP = "gap"
+    EXTRACTION = "extraction"
+    RECONSTRUCTED = "reconstructed"
+
+    @property
+    def heading(self) -> str:
+        return _KINDS[self][0]
+
+    @property
+    def meaning(self) -> str:
+        return _KINDS[self][1]
+
+
+_KINDS = {
+    Kind.ERROR: ("Errors", "False as printed."),
+    Kind.GAP: ("Gaps", "The argument needs another hypothesis or another step."),
+    Kind.EXTRACTION: ("Possible slips of extraction", "The fault may lie in our copy of the text, not in the paper."),
+    Kind.RECONSTRUCTED: (
+        "Resting on a reconstructed hypothesis",
+        "The paper may state the hypothesis more narrowly, so this is not put down as the authors' error.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A claim and what came of it. `repairs` is None where they were not searched for."""
+
+    problem: Problem
+    outcome: Outcome
+    seconds: float
+    difference: Expr | None = None
+    repairs: tuple[Repair, ...] | None = None
+    written_out: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A mistake in a check file."""
+
+    source: Source
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.message}"
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """`build` returns a Plotly figure, or a dict of its `data`, `layout` and `frames`. Only the report calls it."""
+
+    title: str
+    caption: str
+    build: Callable[[], Any]
+    source: Source
+
+
+@dataclass(frozen=True)
+class CheckRecord:
+    """A claim has a `decision`, and an experiment has `evidence`. Without either, `reason` says why.
+
+    `problem` is the statement as it was read, for a claim or for the formula that some code must compute.
+    """
+
+    id: str
+    statement: str
+    source: Source
+    expected: Status
+    verdict: Status
+    method: str = ""
+    seconds: float = 0
+    reason: str = ""
+    problem: Problem | None = None
+    decision: Decision | None = None
+    evidence: Evidence | None = None
+    lemmas: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict == self.expected
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    """A step is a `finding` only once the run has borne it out.
+
+    `rests_on` has the steps that it needs directly, and `touches` the results that need it at any remove.
+    """
+
+    id: str
+    result: str
+    about: str
+    finding: Kind | None
+    control: bool
+    check: CheckRecord
+    printed: CheckRecord | None
+    rests_on: tuple[str, ...]
+    touches: tuple[str, ...]
+
+    @property
+    def checks(self) -> tuple[CheckRecord, ...]:
+        return (self.printed, self.check) if self.printed else (self.check,)
+
+
+@dataclass(frozen=True)
+class ResultRecord:
+    """`verdict` is that of the weakest step that the result needs, or None if some of those were not run."""
+
+    name: str
+    statement: str
+    idea: str
+    remark: str
+    steps: tuple[StepRecord, ...]
+    figures: tuple[Figure, ...]
+    verdict: Status | None
+    conclusion: str
+    findings: tuple[str, ...]
+    rests_on: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PaperRecord:
+    title: str
+    about: str
+    results: tuple[ResultRecord, ...]
+
+    @property
+    def steps(self) -> list[StepRecord]:
+        return [step for result in self.results for step in result.steps]
+
+    @property
+    def checks(self) -> list[CheckRecord]:
+        return [check for step in self.steps for check in step.checks]
+
+    @property
+    def findings(self) -> dict[Kind, list[StepRecord]]:
+        groups = {kind: [step for step in self.steps if step.finding is kind] for kind in Kind}
+        return {kind: steps for kind, steps in groups.items() if steps}
+
+
+@dataclass(frozen=True)
+class AuditRecord:
+    """`pictures` has the figures that were built, as Plotly's JSON. `paths` is empty for the bundled audit."""
+
+    papers: tuple[PaperRecord, ...]
+    pictures: Mapping[Figure, str]
+    faults: tuple[Fault, ...]
+    paths: tuple[str, ...]
+    seconds: float
+
+    @property
+    def checks(self) -> list[CheckRecord]:
+        return [check for paper in self.papers for check in paper.checks]
+
+    @property
+    def unexpected(self) -> list[CheckRecord]:
+        return [check for check in self.checks if not check.ok]
+
+    @property
+    def broken(self) -> bool:
+        """Whether a file or a check has a mistake in it."""
+        return bool(self.faults) or any(check.verdict is NoVerdict.BROKEN for check in self.checks)
+
+    @property
+    def ok(self) -> bool:
+        """Whether every file loaded, and every check got the verdict that its file expects."""
+        return not self.faults and not self.unexpected
+
+    def command(self, step: StepRecord) -> str:
+        """What to type to run a step again, and see it in depth."""
+        return shlex.join(("mfproofs", "explain", step.id, *self.paths))
+
+
+def tally(checks: list[CheckRecord]) -> dict[Status, int]:
+    """How many checks have each status that occurs, the strongest first."""
+    verdicts = [check.verdict for check in checks]
+    return {status: verdicts.count(status) for status in MARKS if status in verdicts}

@@ -1,0 +1,1 @@
+"""Counterexamples: sampling, searching, shrinking and the edits that may repair a claim. Nothing here is trusted."""

@@ -1,0 +1,184 @@
+"""The search for a counterexample.
+
+Floats rank many points, balls probe the few that look wrong or too close to call, and the point that is found is
+shrunk to the smallest and roundest that still fails. Only the kernel's confirmation counts. The search is seeded.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.counterexample import refute
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import Limit, Moment, Order, Rel, conjuncts
+from mfproofs.refutation.boundary_targets import aims
+from mfproofs.refutation.points import admissible
+from mfproofs.refutation.probes import Failure, examine, probe
+from mfproofs.refutation.sampling import draws, local_search
+from mfproofs.refutation.sampling.draws import EXTREME, GENERIC, ROUND, VARIED, WILD, Mix, Rows
+from mfproofs.refutation.sampling.regions import Region
+from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
+from mfproofs.refutation.shrinking import shrink
+
+
+@dataclass(frozen=True)
+class _Effort:
+    """How hard to look.
+
+    - `sizes` are tried with all sizes equal, and `unequal` more layouts are drawn at random.
+    - At each, there are up to `rows` points of each mix, and up to `terms` terms over all of them.
+    - `doubts` points of each kind that floats cannot judge are probed with balls of `bits` bits.
+    - A walk downhill takes `steps` steps, and `aims` thin sets are aimed at.
+    - All of that is done `passes` times.
+    """
+
+    sizes: tuple[int, ...]
+    unequal: int
+    mixes: tuple[Mix, ...]
+    rows: int
+    terms: int
+    doubts: int
+    bits: int
+    steps: int = 0
+    aims: int = 0
+    passes: int = 1
+
+
+_ALL_MIXES = (ROUND, VARIED, WILD, EXTREME)
+_GLANCE = _Effort((2, 1, 3), 1, (ROUND, VARIED), 96, 2000, doubts=1, bits=256)
+_THOROUGH = _Effort((1, 2, 3, 4, 0, 5, 6, 8, 12, 32, -1), 5, _ALL_MIXES, 256, 16_000, 8, 512, steps=25, aims=16)
+_STUBBORN = _Effort((*range(1, 41), 64, 200, 1000, 20_000), 10, _ALL_MIXES, 1024, 100_000, 24, 2048, 70, 64, passes=3)
+_EFFORTS = (_GLANCE, _THOROUGH, _STUBBORN)
+
+_SMALL = 4
+"""Up to this size the search goes deep, and beyond it only wide."""
+_FEWEST_ROWS = 8
+_AIMED_ROWS = 24
+
+
+def find(problem: Problem, effort: int) -> Refutation | None:
+    """A refutation at a point, if one is found. Effort 0 is a glance, 1 is thorough and 2 is stubborn."""
+    if not problem.claim.kinds.isdisjoint((Limit, Order, Moment)):
+        return None
+    layouts, plan, rng = Layouts(problem), _EFFORTS[effort], np.random.default_rng(effort)
+    if not layouts.names:
+        return refute(problem, {})
+    hunt = _Hunt(problem, layouts.depth, plan, rng)
+    if failure := hunt.run():
+        glance = _Hunt(problem, layouts.depth, replace(_GLANCE, terms=plan.terms, bits=plan.bits), rng)
+        return shrink(failure, glance.explore, plan.bits, rng).refutation
+    # Where floats find no point at all, the assumptions may leave a sliver that only exact numbers can hit.
+    points = admissible(problem, 2) if effort and not hunt.has_points else []
+    return next(filter(None, map(partial(refute, problem), points)), None)
+
+
+def describe(problem: Problem, effort: int) -> str:
+    """What `find` tries, for a reader."""
+    plan, layouts = _EFFORTS[effort], Layouts(problem)
+    if not layouts.names:
+        return "evaluation of the constants, to over a thousand digits"
+    reach = max(mix.reach for mix in plan.mixes)
+    kinds = f"round numbers, bounds and random points at scales from 1e-{reach:g} to 1e{reach:g}"
+    deeper = ", then poles, kinks, ties and local minima of the margin" if plan.steps else ""
+    largest = max(_affordable(plan, layouts.depth))
+    where = f", at some sizes from 1 to {largest} for {' and '.join(layouts.sizes)}" if layouts.sizes else ""
+    return f"a search for a counterexample among {kinds}{deeper}{where}"
+
+
+def _affordable(effort: _Effort, depth: int) -> list[int]:
+    return [size for size in effort.sizes if size <= _SMALL or size**depth <= effort.terms / 2]
+
+
+@dataclass
+class _Hunt:
+    problem: Problem
+    depth: int
+    effort: _Effort
+    rng: np.random.Generator
+    has_points: bool = False
+
+    def run(self) -> Failure | None:
+        """A point where the sides have values is preferred, and an irregular layout is a last resort."""
+        undefined, irregular = None, []
+        for layout in self._layouts():
+            if not layout.is_regular:
+                irregular.append(layout)
+                continue
+            failure = self.explore(layout, only_defined=undefined is not None)
+            if failure and (failure.is_defined or self.effort.steps):
+                return failure
+            undefined = undefined or failure
+        last_resorts = (self.explore(layout) for layout in irregular if self.effort.steps)
+        return undefined or next(filter(None, last_resorts), None)
+
+    def _layouts(self) -> Iterator[Layout]:
+        effort, rng = self.effort, self.rng
+        for _ in range(effort.passes):
+            layouts = Layouts(self.problem)
+            for size in (size for size in effort.sizes if 1 <= size <= _SMALL):
+                alike = (False, True) if effort.steps else (size == 3,)
+                yield from filter(None, (layouts.of_size(size, rng, same_indices=same) for same in alike))
+            yield from filter(None, (layouts.at_random(_SMALL, rng) for _ in range(effort.unequal)))
+            yield from filter(None, (layouts.of_size(size, rng) for size in _affordable(effort, self.depth)))
+
+    def explore(self, layout: Layout, only_defined: bool = False) -> Failure | None:
+        effort = self.effort
+        with suppress(Unsupported):
+            region = Region(self.problem, layout)
+            rows = self._draw(region)
+            failure = examine(region, rows, self._doubts(layout), effort.bits, only_defined=only_defined)
+            if failure or not effort.steps or not region.variables:
+                return failure
+            return self._aim(layout) or self._descend(region, rows)
+        return None
+
+    def _doubts(self, layout: Layout) -> int:
+        """Balls are dear on sums, and what only they can see is mostly there at the smallest sizes."""
+        terms = layout.largest**self.depth
+        if not layout.values:
+            return self.effort.doubts
+        if not self.effort.steps:
+            return int(layout.largest <= 2 or terms <= _SMALL**2)
+        return 2 if terms <= 2 * _SMALL**2 else int(layout.largest <= _SMALL)
+
+    def _draw(self, region: Region) -> Rows:
+        effort = self.effort
+        terms = max(region.layout.largest, 1) ** self.depth
+        count = min(effort.rows, max(effort.terms // terms // len(effort.mixes), _FEWEST_ROWS))
+        rows = region.draw(self.rng, count, *effort.mixes)
+        if len(rows) < _FEWEST_ROWS and region.variables:
+            rows = np.vstack([rows, region.draw(self.rng, 4 * count, GENERIC)])
+        if not len(rows) and effort.steps and region.layout.largest <= 2:
+            rows = local_search.enter(region, self.rng)
+        self.has_points |= len(rows) > 0
+        return rows
+
+    def _aim(self, layout: Layout) -> Failure | None:
+        for aim in aims(self.problem)[: self.effort.aims] if layout.largest <= 2 else ():
+            with suppress(Unsupported):
+                region = Region(self.problem, layout, [aim])
+                if not region.solved:
+                    continue
+                rows = region.draw(self.rng, _AIMED_ROWS, ROUND, GENERIC)
+                # Floats pass by a pole at an irrational place without noticing it.
+                if failure := examine(region, rows, 2, self.effort.bits) or probe(region, rows[:1], None):
+                    return failure
+        return None
+
+    def _descend(self, region: Region, rows: Rows) -> Failure | None:
+        if not len(rows) or region.layout.largest > 2 * _SMALL:
+            return None
+        steps = self.effort.steps // (3 if region.layout.values else 1)
+        for link in conjuncts(self.problem.claim):
+            if not (isinstance(link, Rel) and link.op == "=="):
+                ends = local_search.descend(region, link, rows, steps, self.rng)
+                # A walk only approaches a point of equality, which is likely to be round.
+                nearby = region.complete(np.vstack([ends, draws.nearest_fractions(ends), draws.rounded(ends, 3)]))
+                if failure := examine(region, region.admitted(nearby), 1, self.effort.bits):
+                    return failure
+        return None

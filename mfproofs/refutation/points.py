@@ -1,0 +1,118 @@
+"""Points that meet a problem's hypotheses: certified ones for the kernel, and rough ones that prune the search."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.counterexample import meets
+from mfproofs.kernel.proof import Goal
+from mfproofs.language.evaluation import Point
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import TRUE, ZERO, And, Expr, Index, Loop, Member, Sym
+from mfproofs.refutation.sampling import draws, local_search
+from mfproofs.refutation.sampling.margins import Gauge
+from mfproofs.refutation.sampling.regions import Region
+from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
+from mfproofs.refutation.sampling.z3_points import model
+from mfproofs.work import attempt, unmetered
+
+_SIZES = (2, 3, 1, 4, 5, 6, 8, 12, 32)
+_MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
+_GLANCE = 30_000
+
+
+def admissible(problem: Problem, count: int) -> list[Point]:
+    """Up to `count` exact points at which the hypotheses certainly hold. They are small, and as generic as can be.
+
+    Where the claim's arrays would be too large to write out, the points have only the names in the hypotheses.
+    """
+    return _points(problem, count) or _points(replace(problem, claim=TRUE), count)
+
+
+def _points(problem: Problem, count: int) -> list[Point]:
+    """If there are sizes, the points come from more than one layout."""
+    rng, points, regions = np.random.default_rng(0), list[Point](), list[Region]()
+    for layout in _small_layouts(Layouts(problem), rng):
+        wanted = math.ceil(count / 2) if layout.values and not points else count - len(points)
+        with suppress(Unsupported):
+            regions.append(region := Region(problem, layout))
+            found = (_certified(region, region.draw(rng, tries, mix), wanted) for mix, tries in _MIXES)
+            points += next(filter(None, found), [])
+        if len(points) >= count or (points and len(regions) > 2):
+            break
+    return points or next(filter(None, (_in_narrow(region, count, rng) for region in regions[:3])), [])
+
+
+def _small_layouts(layouts: Layouts, rng: np.random.Generator) -> Iterator[Layout]:
+    for size in _SIZES:
+        yield from filter(None, [layouts.of_size(size, rng, same_indices=size == 3)])
+    for size in _SIZES * 2:
+        yield from filter(None, [layouts.at_random(size + 1, rng)])
+
+
+def _certified(region: Region, rows: draws.Rows, count: int) -> list[Point]:
+    points: list[Point] = []
+    for row in rows[: count + 3]:
+        with suppress(Unsupported):
+            point = region.exact(row)
+            if len(points) < count and point not in points and meets(region.problem, point):
+                points.append(point)
+    return points
+
+
+def _in_narrow(region: Region, count: int, rng: np.random.Generator) -> list[Point]:
+    """Points of a region that random draws have missed."""
+    with suppress(Unsupported):
+        if meets(region.problem, point := model(region)):
+            return [point]
+    with suppress(Unsupported):
+        return _certified(region, local_search.enter(region, rng), count)
+    return []
+
+
+def plausible(goal: Goal) -> bool:
+    """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
+    with attempt(_GLANCE), suppress(Unsupported):
+        batches = _samples(goal.facts, _uses(goal))
+        return not any(Gauge(batch).contradicts(goal.claim) for batch in batches)
+    return True
+
+
+def _uses(goal: Goal) -> Expr:
+    """A tree that uses each name as the claim does (as an array, an index, a size or a number) and says no more.
+
+    So the goals of one search, which differ in their claims, share their samples.
+    """
+    names = goal.claim.free
+    uses: set[Expr] = set(map(Sym, goal.free))
+    for node in () if goal.claim.kinds.isdisjoint((Index, Loop)) else goal.claim.walk():
+        match node:
+            case Index(Sym() as array, indices):
+                uses.add(Index(array, (ZERO,) * len(indices)))
+                uses.update(Index(ZERO, (Sym(name),)) for name in names if Sym(name) in indices)
+            case Loop(_, start, stop):
+                uses.update(Member(ZERO, "range", (ZERO, Sym(name))) for name in (start.free | stop.free) & names)
+    return And(tuple(sorted(uses, key=lambda use: use.order)))
+
+
+@lru_cache(maxsize=256)
+def _samples(facts: tuple[Expr, ...], uses: Expr) -> list[Point]:
+    entries = (node for node in And((*facts, uses)).walk() if isinstance(node, Index))
+    ranks = {entry.base.name: len(entry.indices) for entry in entries if isinstance(entry.base, Sym)}
+    problem, rng = Problem(uses, facts, ranks=ranks), np.random.default_rng(0)
+    batches: list[Point] = []
+    # No search is charged for this, or its budget would depend on what an earlier one had left in the cache.
+    with unmetered(), attempt(_GLANCE), suppress(Unsupported):
+        layouts = Layouts(problem, shortest=5)
+        for layout in filter(None, (layouts.of_size(size, rng, same_indices=size == 2) for size in (3, 2, 4))):
+            region = Region(problem, layout)
+            if len(rows := region.draw(rng, 32 if layout.values else 128, draws.SPREAD)):
+                batches.append(region.batch(rows))
+            if len(batches) == 2:
+                break
+    return batches

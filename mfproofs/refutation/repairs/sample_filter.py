@@ -1,0 +1,132 @@
+"""Sample points of a refuted problem, at which edits are fitted and tested before any time goes into a proof."""
+
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.evaluable import evaluable
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.language.numbers.system import FAILS, HOLDS
+from mfproofs.language.problem import Problem
+from mfproofs.language.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
+from mfproofs.refutation.repairs.sites import Edit
+from mfproofs.refutation.sampling import draws
+from mfproofs.refutation.sampling.margins import NOISE, Gauge
+from mfproofs.refutation.sampling.regions import Region
+from mfproofs.refutation.sampling.sizes_and_indices import Layouts
+
+_SIZES = ((2, 2, 2), (3, 2, 4), (4, 3, 2))
+_LOOSE = 0.75
+"""An inequality whose slack is never below this has sides of different signs or orders, and says little."""
+
+
+class Bench:
+    """`generic` has points that are in no way special. A limit or an order has none, and passes every test."""
+
+    def __init__(self, problem: Problem, refutation: Refutation) -> None:
+        self._typed, self._problem = problem, evaluable(problem)
+        self._closed: dict[Expr, Expr] = {}
+        self.layouts = Layouts(self._problem, shortest=6)
+        self.generic: list[Gauge] = []
+        self._special: list[Gauge] = []
+        self._at_fault: list[Gauge] = []
+        if problem.claim.kinds.isdisjoint((Limit, Order)):
+            self._sample(np.random.default_rng(0))
+        with suppress(ValueError):
+            self._at_fault = [Gauge({name: _as_batch(value) for name, value in refutation.point.items()}, problem)]
+
+    def _sample(self, rng: np.random.Generator) -> None:
+        layouts = self.layouts
+        for sizes in _SIZES:
+            wanted = np.resize(sizes, len(layouts.sizes)).tolist()
+            layout = layouts.near(wanted, rng.permutation(len(layouts.indices)).tolist(), rng)
+            if not layout:
+                continue
+            with suppress(Unsupported):
+                region, count = Region(self._problem, layout), 12 if layout.values else 200
+                for mix, gauges in ((draws.GENERIC, self.generic), (draws.ROUND, self._special)):
+                    if len(rows := region.draw(rng, 8 * count, mix)[:count]):
+                        gauges.append(region.gauge(rows))
+
+    def closed(self, expr: Expr) -> Expr:
+        """`expr` with a closed form in place of each moment."""
+        if Moment in expr.kinds and expr not in self._closed:
+            is_whole = isinstance(expr, (Moment, At))
+            self._closed[expr] = (
+                evaluable(replace(self._typed, claim=expr)).claim if is_whole else expr.map(self.closed)
+            )
+        return self._closed.get(expr, expr)
+
+    def passes(self, edit: Edit) -> bool:
+        """Whether the edited claim holds at all the points that it speaks of, and says something there."""
+        if any(isinstance(link, Rel) and link.left is link.right for link in self._changed(edit.claim)):
+            return False
+        try:
+            claim, assumed = self.closed(edit.claim), all_of(edit.assumptions)
+            if edit.assumptions and not self._excludes_fault(assumed):
+                return False
+            if any(_fails(gauge, claim, assumed) for gauge in (*self.generic, *self._special)):
+                return False
+        except Unsupported:
+            return False
+        if edit.assumptions:
+            return not self.generic or not self._is_trivial(edit)
+        return not self.generic or edit.keeps_sides or not self._says_little(edit.claim)
+
+    def _changed(self, claim: Expr) -> set[Expr]:
+        return set(conjuncts(claim)) - set(conjuncts(self._typed.claim))
+
+    def _excludes_fault(self, assumed: Expr) -> bool:
+        with suppress(Unsupported):
+            return all(np.all(gauge.truths(assumed) == FAILS) for gauge in self._at_fault)
+        return True
+
+    def _says_little(self, claim: Expr) -> bool:
+        """Whether a changed inequality is nowhere near tight, or has the same value on both sides."""
+        for link in map(self.closed, self._changed(claim)):
+            if isinstance(link, Rel) and link.op != "==":
+                slacks = np.concatenate([gauge.slack(link) for gauge in self.generic])
+                if slacks.min() > _LOOSE or slacks.max() <= NOISE:
+                    return True
+        return False
+
+    def _is_trivial(self, edit: Edit) -> bool:
+        """Whether the assumptions leave no point, pin down what was free, or make every side 0."""
+        mended = replace(self._problem, assumptions=(*self._problem.assumptions, *edit.assumptions))
+        layouts, rng, assumed = Layouts(mended), np.random.default_rng(0), all_of(edit.assumptions)
+        for layout in filter(None, (layouts.of_size(size, rng) for size in (3, 4))):
+            with suppress(Unsupported), FLOATS.active():
+                region = Region(mended, layout)
+                if len(rows := region.draw(rng, 64, draws.GENERIC, draws.SPREAD)):
+                    return _pins_down(region, rows, assumed) or _is_all_zeros(region.gauge(rows), mended.claim)
+        return True
+
+
+def _fails(gauge: Gauge, claim: Expr, assumed: Expr) -> bool:
+    """An assumption that is undefined at some points fails too, since it would hide a second one."""
+    truths = gauge.truths(assumed)
+    return bool(np.any((truths > FAILS) | ((truths == HOLDS) & ~(gauge.slack(claim) >= -NOISE))))
+
+
+def _pins_down(region: Region, rows: draws.Rows, assumed: Expr) -> bool:
+    """Whether an assumption leaves one of its names a single value, or is an inequality that holds only as a tie."""
+    batch, names = region.batch(rows), assumed.free & region.layout.shapes.keys()
+    if any(np.all(batch[name] == batch[name][0]) for name in names):
+        return True
+    is_inequality = isinstance(assumed, Rel) and assumed.op != "=="
+    return bool(names and is_inequality and region.gauge(rows).slack(assumed).max() <= NOISE)
+
+
+def _is_all_zeros(gauge: Gauge, claim: Expr) -> bool:
+    sides = [side for link in conjuncts(claim) if isinstance(link, Rel) for side in link.children if side.free]
+    return len(sides) > 1 and all(np.all(np.abs(gauge.plain.value(side).values) < NOISE) for side in sides)
+
+
+def _as_batch(value: object) -> Any:
+    """A value of a counterexample, as floats in a batch of one point."""
+    return FLOATS.convert(np.frompyfunc(Fraction, 1, 1)(np.array([value], object)))

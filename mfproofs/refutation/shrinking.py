@@ -1,0 +1,113 @@
+"""Makes a counterexample as small and as round as it can be, without changing the kind of its failure."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from mfproofs.errors import Unsupported
+from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.refutation.probes import Failure, fails_at_ties, probe
+from mfproofs.refutation.sampling import draws
+from mfproofs.refutation.sampling.draws import ROUND_NUMBERS, Rows, heights
+from mfproofs.refutation.sampling.margins import NOISE
+from mfproofs.refutation.sampling.regions import Region
+from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
+from mfproofs.work import OutOfTime, attempt, spend, unmetered
+
+_WORK = 250_000
+_MOST_SINGLE_CHANGES = 400
+_MOST_PROBES = 40
+_MIXTURES = 96
+_TRIED_IN_TURN = 3
+"""Sizes below this are tried from the smallest up, and larger ones by bisection."""
+
+Explorer = Callable[[Layout, bool], Failure | None]
+"""Looks for a failure at a layout, or if told so only for a defined one."""
+
+
+def shrink(failure: Failure, explore: Explorer, bits: int, rng: np.random.Generator) -> Failure:
+    """It has a budget of its own, so that a point found late in a search is shrunk as well as any."""
+    with suppress(OutOfTime), unmetered():
+        with attempt(_WORK):
+            for smaller in _smaller(failure, explore, rng):
+                failure = smaller
+        with attempt(_WORK), suppress(Unsupported):
+            for rounder in _rounder(failure, bits, rng):
+                failure = rounder
+    return failure
+
+
+def _smaller(failure: Failure, explore: Explorer, rng: np.random.Generator) -> Iterator[Failure]:
+    layouts = Layouts(failure.region.problem)
+    for name in layouts.sizes + layouts.indices:
+        low = int(name in layouts.sizes)
+        while low < (old := failure.region.layout).values[name]:
+            wanted = low if low < _TRIED_IN_TURN else (low + old.values[name]) // 2
+            values = {**old.values, name: wanted}
+            new = layouts.near([values[size] for size in layouts.sizes], [values[i] for i in layouts.indices], rng)
+            is_better = new and new.values[name] < old.values[name] and new.is_regular >= old.is_regular
+            if new and is_better and (smaller := explore(new, failure.is_defined)):
+                yield (failure := smaller)
+            else:
+                low = wanted + 1
+
+
+def _rounder(failure: Failure, bits: int, rng: np.random.Generator) -> Iterator[Failure]:
+    """By floats alone for as long as they can see the failure, and otherwise by probing at every step."""
+    region, claim, only_defined = failure.region, failure.region.problem.claim, failure.is_defined
+
+    def failing(rows: Rows) -> Rows:
+        slacks = region.gauge(rows).slack(claim) if len(rows) else np.zeros(0)
+        return rows[slacks < -NOISE if only_defined else np.isnan(slacks)]
+
+    if len(rows := failing(failure.row[None])):
+        while len(rows):
+            row, rows = rows[0], failing(_rounder_rows(region, rows[0], rng))
+        if rounder := probe(region, [row], None, only_defined=only_defined):
+            yield rounder
+            return
+    while len(rows := _rounder_rows(region, failure.row, rng)):
+        rows = rows[~(region.gauge(rows).slack(claim, is_wary=True) > NOISE)][:_MOST_PROBES]
+        if not (rounder := probe(region, rows, None if fails_at_ties(claim) else bits, only_defined=only_defined)):
+            return
+        yield (failure := rounder)
+
+
+def _rounder_rows(region: Region, row: Rows, rng: np.random.Generator) -> Rows:
+    """Admissible rows that are rounder than `row` and mostly like it, the roundest first."""
+    if not len(row):
+        return np.zeros((0, 0))
+    with FLOATS.active():
+        rows = np.vstack([_with_round_parts(region, row), _mixed_with_round_rows(region, row, rng)])
+    rows = region.complete(np.vstack([rows, region.normalised(rows)]) if region.solved else rows)
+    spend(500 + rows.size / 2)
+    scores = heights(rows)
+    is_rounder = scores < heights(row) - 1e-9
+    rows = rows[is_rounder][np.argsort(scores[is_rounder], kind="stable")]
+    _, firsts = np.unique(rows, axis=0, return_index=True)
+    return region.admitted(rows[np.sort(firsts)])
+
+
+def _with_round_parts(region: Region, row: Rows) -> Rows:
+    """The row with one number, one array or all of it rounded, or replaced by a round number."""
+    powers = np.floor(np.log10(np.abs(row) + (row == 0)))
+    exponents = (*(np.round(powers * share) for share in (0.25, 0.5, 0.7, 0.85)), powers - 1, powers, powers + 1)
+    models = np.vstack(
+        [
+            np.outer(ROUND_NUMBERS, np.ones(len(row))),
+            [draws.rounded(row, digits) for digits in (1, 2, 3, 4, 6, 9, 13)],
+            [draws.rounded(np.sign(row) * 10**exponent, 1) for exponent in exponents],
+            [np.ceil(row), np.floor(row)],
+        ]
+    )
+    roughest = region.free[np.argsort(-heights(row[region.free, None]), kind="stable")]
+    columns = np.arange(len(row))
+    singles = roughest[: _MOST_SINGLE_CHANGES // len(models), None] == columns
+    masks = np.vstack([singles, np.unique(region.groups)[:, None] == region.groups, columns >= 0])
+    return np.where(masks[:, None], models, row).reshape(-1, len(row))
+
+
+def _mixed_with_round_rows(region: Region, row: Rows, rng: np.random.Generator) -> Rows:
+    fresh = draws.draw(rng, _MIXTURES, region.box, region.groups, draws.ROUND)
+    return np.where(rng.random(fresh.shape) < rng.uniform(0.1, 1.3, (_MIXTURES, 1)), fresh, row)

@@ -1,0 +1,124 @@
+"""What there is to say of a verdict, as labelled lines of words and mathematics, for any view to draw."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from mfproofs.evidence.report import Evidence
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.laws import LAWS
+from mfproofs.language.problem import Problem, RandomVariable
+from mfproofs.language.text import to_text
+from mfproofs.language.tree import Expr, Index, Named, Sym, eq
+from mfproofs.records import CheckRecord, Decision
+
+
+class Typed(str):
+    """Text that a user could type, such as the values of a counterexample."""
+
+
+Part: TypeAlias = str | Expr
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    parts: tuple[Part, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(to_text(part) if isinstance(part, Expr) else part for part in self.parts)
+
+
+def listing(label: str, items: Iterable[Part]) -> Iterator[Fact]:
+    """One fact with the items between commas, or none if there are no items."""
+    parts = [part for item in items for part in (", ", item)]
+    if parts:
+        yield Fact(label, tuple(parts[1:]))
+
+
+def setting(problem: Problem, omitting: Collection[Named] = ()) -> Iterator[Fact]:
+    """The definitions that a claim uses, and all that is assumed of it."""
+    yield from (Fact("where", (defining(named),)) for named in definitions(problem) if named not in omitting)
+    yield from listing("random", (_distributed(name, variable) for name, variable in problem.random.items()))
+    yield from hypotheses(problem)
+
+
+def hypotheses(problem: Problem) -> Iterator[Fact]:
+    yield from listing("assuming", problem.assumptions)
+    yield from listing("inferred", problem.inferred)
+
+
+def definitions(problem: Problem) -> list[Named]:
+    parameters = (parameter for variable in problem.random.values() for parameter in variable.parameters)
+    trees = (problem.claim, *problem.assumptions, *parameters)
+    used = {node.name for tree in trees for node in tree.walk() if isinstance(node, Named)}
+    return [definition for definition in problem.lets if definition.name in used]
+
+
+def defining(named: Named) -> Expr:
+    return eq(named, named.body)
+
+
+def grounds(decision: Decision) -> Iterator[Fact]:
+    """Where a claim fails and how to mend it, or what was tried on it. A proof is drawn as steps instead."""
+    outcome, claim = decision.outcome, decision.problem.claim
+    if decision.written_out is not None:
+        yield Fact("written out", (decision.written_out,))
+    if outcome.refutation:
+        yield from _failure(outcome.refutation, claim)
+        if "e" in claim.free and not any("e" in assumption.free for assumption in decision.problem.hypotheses):
+            yield Fact("note", ("`e` is a variable here. Euler's number is `E`, and its power is `exp(x)`.",))
+        if decision.difference is not None:
+            yield Fact("left - right", (decision.difference,))
+        if decision.repairs == ():
+            yield Fact("repair", ("no small edit could be proved",))
+        for repair in decision.repairs or ():
+            mended = () if repair.tree is claim else (": ", repair.tree)
+            yield Fact("repair", (repair.description, *mended))
+    elif not outcome.proof:
+        yield Fact("reason", (outcome.reason,))
+        yield from (Fact("tried", (line,)) for line in outcome.tried)
+
+
+def measured(evidence: Evidence) -> Iterator[Fact]:
+    notes = {"found": evidence.summary, "rejected": evidence.rejected, "could see": evidence.sensitivity}
+    return (Fact(label, (note,)) for label, note in notes.items() if note)
+
+
+def check_grounds(check: CheckRecord) -> Iterator[Fact]:
+    if check.decision:
+        yield from grounds(check.decision)
+    if check.evidence:
+        yield from measured(check.evidence)
+    if check.reason:
+        yield Fact("reason", (check.reason,))
+
+
+def statement(check: CheckRecord) -> Part:
+    return check.problem.claim if check.problem else check.statement
+
+
+def _distributed(name: str, variable: RandomVariable) -> Typed:
+    law = LAWS[variable.law]
+    parameters = [to_text(parameter) for parameter in variable.parameters]
+    if law.by_keyword:
+        parameters[-1] = f"{list(law.parameters)[-1]}={parameters[-1]}"
+    entry = to_text(Index(Sym(name), variable.indices)) if variable.indices else name
+    return Typed(f"{entry} ~ {law.called}({', '.join(parameters)})")
+
+
+def _failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
+    yield from listing("fails at", (Typed(f"{name} = {_value(value)}") for name, value in refutation.point.items()))
+    if refutation.link is not claim:
+        yield Fact("in the part", (refutation.link,))
+    if len(refutation.values) == 2:
+        yield from (
+            Fact(side, (Typed(value),)) for side, value in zip(("left", "right"), refutation.values, strict=True)
+        )
+    if refutation.rule != "counterexample" or not refutation.values:
+        yield Fact("because", (refutation.note,))
+
+
+def _value(value: object) -> str:
+    return f"[{', '.join(map(_value, value))}]" if isinstance(value, list) else str(value)
