@@ -11,13 +11,13 @@ from typing import Any
 
 from mfproofs import workers
 from mfproofs.errors import ClaimError
-from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr, Rel
 from mfproofs.printing.latex import to_latex
 from mfproofs.provers.outcome import Outcome, Repair
 from mfproofs.records import Decision
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Expr, Rel
 from mfproofs.verdict import Verdict
 from mfproofs.views import data, rows, steps, terminal
 

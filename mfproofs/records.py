@@ -9,9 +9,9 @@ from enum import StrEnum
 from typing import Any, TypeAlias
 
 from mfproofs.evidence.report import Evidence
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Expr
 from mfproofs.provers.outcome import Outcome, Repair
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Expr
 from mfproofs.verdict import Verdict
 
 

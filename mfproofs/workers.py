@@ -23,7 +23,7 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from mfproofs.errors import ClaimError, Unsupported
-from mfproofs.work import OutOfTime
+from mfproofs.terms.work import OutOfTime
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -18,7 +18,7 @@ def separates():
     from mfproofs.provers.decide import decide
     from mfproofs.provers.methods import METHODS
     from mfproofs.provers.search import Search
-    from mfproofs.work import attempt
+    from mfproofs.terms.work import attempt
 
     def check(true, false, assume=(), let=None, random=None):
         assert decide(read(true, assume, let, random), seconds=30).verdict == "proved"

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = re.findall(
     r"\w+",
     """
-    errors verdict work language algebra kernel printing heuristics refutation provers
+    errors verdict terms language evaluation kernel printing heuristics refutation provers
     workers documents evidence records views api audit sbm cli __main__
     """,
 )
@@ -47,12 +47,12 @@ def test_each_layer_imports_only_those_before_it():
     assert upward == {}
 
 
-@pytest.mark.parametrize("record", ["Reduction", "Refutation"])
-def test_only_the_kernel_makes_a_step_of_a_proof_or_a_refutation(record):
+@pytest.mark.parametrize(("record", "layer"), [("Reduction", "kernel"), ("Refutation", "refutation")])
+def test_only_one_layer_makes_a_step_of_a_proof_or_a_refutation(record, layer):
     def makes(path):
         return any(isinstance(node, ast.Call) and getattr(node.func, "id", "") == record for node in nodes(path))
 
-    assert {path.parts[1] for path in SOURCES if makes(path)} == {"kernel"}
+    assert {path.parts[1] for path in SOURCES if makes(path)} == {layer}
 
 
 def test_the_bundled_audits_use_the_public_surface_alone():

@@ -14,10 +14,10 @@ from mfproofs.audit.relevance import relevant
 from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, NoVerdict
+from mfproofs.terms.problem import Problem
 from mfproofs.verdict import Verdict
 from mfproofs.workers import NoAnswer
 

@@ -7,8 +7,8 @@ out constrains only other names, at whatever size, so the claim is true with it 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import ZERO, Expr, Fold, Index, MatrixOp, Member, Sym
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import ZERO, Expr, Fold, Index, MatrixOp, Member, Sym
 
 _TIED_TO_SIZE = ("range", "simplex")
 """The spaces in which even a bound on single values is a bound on the size."""

@@ -11,16 +11,16 @@ import mpmath
 import numpy as np
 
 from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.points import Point, evaluate
 from mfproofs.evidence.contraction import evaluate_in_floats
 from mfproofs.evidence.formulas import centre, certain_values
 from mfproofs.evidence.precision import checked_digits
 from mfproofs.evidence.specification import Derived, Specification, as_derived
-from mfproofs.language.evaluation import Point, evaluate
-from mfproofs.language.numbers.balls import Balls
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import TRUE, Expr, Member, Named, Sym, conjuncts
 from mfproofs.refutation.sampling.sizes_and_indices import Layouts
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import TRUE, Expr, Member, Named, Sym, conjuncts
 
 _SPARE_BITS = 10_000
 

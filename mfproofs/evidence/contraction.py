@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from mfproofs.language.arrays import afford
-from mfproofs.language.evaluation import Point, evaluate
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import (
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.points import Point, evaluate
+from mfproofs.evaluation.tensors import afford
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
     ONE,
     TRUE,
     ZERO,

@@ -6,8 +6,8 @@ A sum over `i < j` reads no entry of the last row, yet the code that computes it
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from mfproofs.language.problem import Problem, Shape
-from mfproofs.language.tree import Array, Expr, Fold, Index, Member, Named, Sym, conjuncts
+from mfproofs.terms.problem import Problem, Shape
+from mfproofs.terms.tree import Array, Expr, Fold, Index, Member, Named, Sym, conjuncts
 
 
 def implied_shapes(problem: Problem) -> dict[str, Shape]:

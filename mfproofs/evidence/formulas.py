@@ -10,13 +10,13 @@ import numpy as np
 from flint import arb
 
 from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.evaluation.numbers.balls import Balls, precision
+from mfproofs.evaluation.numbers.system import Gap
+from mfproofs.evaluation.points import Point, evaluate
 from mfproofs.evidence.precision import WIDE, as_fraction
-from mfproofs.language.evaluation import Point, evaluate
-from mfproofs.language.numbers.balls import Balls, precision
-from mfproofs.language.numbers.system import Gap
-from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Call, Expr, Multiset, Sym
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Call, Expr, Multiset, Sym
 
 Definitions: TypeAlias = Mapping[str, Any]
 """What `let` takes: text or a number for each name."""

@@ -14,8 +14,8 @@ import numpy as np
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evidence.formulas import certain_values
 from mfproofs.evidence.growth import Floats
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Call, Expr, Fold, Index, Loop, MatrixOp, Member, Pow, Rel, call
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Call, Expr, Fold, Index, Loop, MatrixOp, Member, Pow, Rel, call
 
 Inputs: TypeAlias = dict[str, Any]
 """For each name an int, a float, or an array of either."""

@@ -8,10 +8,10 @@ from typing import Protocol, runtime_checkable
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.extents import implied_shapes
-from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
     ONE,
     TRUE,
     ZERO,
@@ -114,7 +114,7 @@ def as_derived(formula: object, assume: object, let: object, random: object) -> 
 def _without_moments(problem: Problem) -> Problem:
     if not problem.random:
         return problem
-    from mfproofs.kernel.evaluable import evaluable
+    from mfproofs.refutation.closed_forms import evaluable
 
     return replace(evaluable(problem), lets=tuple(use for use in problem.lets if use.free.isdisjoint(problem.random)))
 

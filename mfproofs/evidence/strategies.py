@@ -16,12 +16,12 @@ from hypothesis import strategies as st
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evidence.precision import MAX_DRAWS, MAX_SEED, checked_count
 from mfproofs.evidence.reference import Inputs, is_integer, typed
-from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
-from mfproofs.language.tree import And, Expr, Sym
 from mfproofs.refutation.sampling.draws import GENERIC, ROUND, VARIED, WILD, Mix, Rows
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import And, Expr, Sym
 
 _LARGEST_INTEGER = 1000
 _TRIES = (8, 512)

@@ -10,7 +10,7 @@ from mfproofs.errors import ClaimError
 from mfproofs.evidence.precision import parameters_of
 from mfproofs.evidence.reference import Inputs, Reference, is_integer, typed
 from mfproofs.evidence.specification import Derived, Specification
-from mfproofs.language.tree import Expr, Sym
+from mfproofs.terms.tree import Expr, Sym
 
 
 @dataclass(frozen=True)

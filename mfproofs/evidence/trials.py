@@ -15,7 +15,7 @@ import numpy as np
 from mfproofs.evidence.growth import Floats
 from mfproofs.evidence.reference import Inputs, Reference
 from mfproofs.evidence.subject import Run, Subject
-from mfproofs.language.tree import TRUE
+from mfproofs.terms.tree import TRUE
 
 
 class Diagnosis(StrEnum):

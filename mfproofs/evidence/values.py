@@ -11,7 +11,7 @@ from mfproofs.errors import ClaimError
 from mfproofs.evidence.formulas import Definitions, Expression, Setting, settings, shown_setting
 from mfproofs.evidence.precision import arguments_for, as_mpf, call_at, checked_digits
 from mfproofs.evidence.report import Evidence
-from mfproofs.language.tree import FLIPPED, NEGATED, SIGNS, Multiset, Relation
+from mfproofs.terms.tree import FLIPPED, NEGATED, SIGNS, Multiset, Relation
 from mfproofs.verdict import Verdict
 
 _GUARD_DIGITS = 20

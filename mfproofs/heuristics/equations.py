@@ -6,8 +6,8 @@ The solutions are proposals: some may be spurious or undefined, and some may be 
 from collections.abc import Callable
 from itertools import zip_longest
 
-from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.tree import (
+from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.tree import (
     ONE,
     PI,
     ZERO,

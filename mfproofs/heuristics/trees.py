@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 
-from mfproofs.language.tree import ONE, TRUE, Expr, Loop, Mul, lift
+from mfproofs.terms.tree import ONE, TRUE, Expr, Loop, Mul, lift
 
 
 def unmerged_product(scale: int | Fraction, factors: Iterable[Expr]) -> Expr:
@@ -34,7 +34,7 @@ def connected(
 ) -> list[Expr]:
     """The facts that mention something in `start`, or something that another such fact mentions.
 
-    >>> from mfproofs.language.tree import Sym
+    >>> from mfproofs.terms.tree import Sym
     >>> x, y, z = map(Sym, "xyz")
     >>> connected([y > 0, z > 0, x > y], {"x"}, lambda fact: fact.free) == [y > 0, x > y]
     True

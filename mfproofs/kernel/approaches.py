@@ -3,7 +3,7 @@
 Every approach is a change of variable to `T`, which tends to `+oo`. The other names are held fixed, and whatever is
 concluded holds for all their admissible values. Where it would not, a `Question` is raised.
 
->>> from mfproofs.language.functions import log
+>>> from mfproofs.terms.functions import log
 >>> x, a = Sym("x"), Sym("a")
 >>> limit_of(Limit(x**a * log(x), x, ZERO, "+"), (a > 0,)) is ZERO
 True
@@ -12,18 +12,18 @@ True
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from mfproofs.algebra.definedness import bare, conditions
-from mfproofs.algebra.factoring import power
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.factoring import power
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.expansion.expander import Expander
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import is_pointwise
-from mfproofs.language.names import fresh, replace, substitute
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.substitution import fresh, replace, substitute
+from mfproofs.terms.tree import (
     FALSE,
     OO,
     SIGNS,

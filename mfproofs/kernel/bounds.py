@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import islice, product
 
-from mfproofs.algebra.context import Context
-from mfproofs.algebra.definiteness import grade_of_number, leading_minors
-from mfproofs.algebra.labels import opened
-from mfproofs.algebra.rewriting import Binding, in_range
+from mfproofs.kernel.algebra.canonical_indices import opened
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.algebra.definiteness import grade_of_number, leading_minors
+from mfproofs.kernel.algebra.rewriting import Binding, in_range
 from mfproofs.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs
-from mfproofs.language.functions import FUNCTIONS
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import (
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import (
     ZERO,
     Array,
     Call,

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from mfproofs.algebra.definedness import conditions
+from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import defined, is_pointwise, require
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
 from mfproofs.kernel.signs import ANY, signs
-from mfproofs.language.functions import FUNCTIONS
-from mfproofs.language.names import replace, substitute
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FLIPPED, SIGNS, ZERO, Call, Expr, Fold, Rel, Relation, Sym, call
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.substitution import replace, substitute
+from mfproofs.terms.tree import FLIPPED, SIGNS, ZERO, Call, Expr, Fold, Rel, Relation, Sym, call
 
 _MOST_SHOWN = 40
 

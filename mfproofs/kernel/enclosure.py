@@ -13,15 +13,15 @@ from typing import Any, TypeAlias
 
 from flint import arb, arb_series, ctx, fmpq
 
+from mfproofs.evaluation.numbers.balls import Balls, enclose, enclose_power
+from mfproofs.evaluation.numbers.series import compose, series_length
+from mfproofs.evaluation.points import evaluate
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import require
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.evaluation import evaluate
-from mfproofs.language.numbers.balls import Balls, enclose, enclose_power
-from mfproofs.language.numbers.series import compose, series_length
-from mfproofs.language.tree import Add, Call, Div, Expr, Mul, Neg, Num, Pow, Rel, Sym
-from mfproofs.work import spend
+from mfproofs.terms.tree import Add, Call, Div, Expr, Mul, Neg, Num, Pow, Rel, Sym
+from mfproofs.terms.work import spend
 
 Box: TypeAlias = dict[str, tuple[Any, Any]]
 """For each variable, the exact ends of its range."""

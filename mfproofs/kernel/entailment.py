@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.rewriting import Slot, slots
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.points import evaluate
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.rewriting import Slot, slots
 from mfproofs.kernel.bounds import comparison
 from mfproofs.kernel.instances import Fact, instances
 from mfproofs.kernel.solver import Question
-from mfproofs.language.evaluation import evaluate
-from mfproofs.language.numbers.balls import Balls
-from mfproofs.language.tree import FALSE, And, Call, Expr, Fold, Not, Or, Sym, all_of, conjuncts, eq, implies, negate
+from mfproofs.terms.tree import FALSE, And, Call, Expr, Fold, Not, Or, Sym, all_of, conjuncts, eq, implies, negate
 
 _ROUNDS = 2
 _MOST_UNKNOWNS = 80

@@ -3,7 +3,7 @@
 A scope answers "does this hold?" by inspection, the normal form, the rules of signs and z3, and never by search.
 `True` means that the statement holds wherever the facts hold and it is defined. `False` means nothing.
 
->>> from mfproofs.language.tree import Sym
+>>> from mfproofs.terms.tree import Sym
 >>> p, q = Sym("p"), Sym("q")
 >>> scope = scope_of((q > 0, q < p, p < 1))
 >>> scope.holds(p * (1 - q) > q * (1 - p)), scope.holds(p + q < 1)
@@ -17,19 +17,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, reduce
 
-from mfproofs.algebra import zero
-from mfproofs.algebra.context import Rewrite
-from mfproofs.algebra.definiteness import is_definite
-from mfproofs.algebra.labels import opened
-from mfproofs.algebra.normal import normal_form
-from mfproofs.algebra.polynomial import Poly
-from mfproofs.algebra.rewriting import rewrites_of
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import bounds, relations
+from mfproofs.kernel.algebra import zero
+from mfproofs.kernel.algebra.canonical_indices import opened
+from mfproofs.kernel.algebra.context import Rewrite
+from mfproofs.kernel.algebra.definiteness import is_definite
+from mfproofs.kernel.algebra.normal import normal_form
+from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.rewriting import rewrites_of
 from mfproofs.kernel.entailment import Background, entailed
 from mfproofs.kernel.instances import Fact, parts_of, relevant
 from mfproofs.kernel.signs import ANY, Signs, is_whole, signs
-from mfproofs.language.tree import (
+from mfproofs.terms.tree import (
     FALSE,
     FLIPPED,
     SIGNS,
@@ -59,7 +59,7 @@ from mfproofs.language.tree import (
     negate,
     whole,
 )
-from mfproofs.work import spend
+from mfproofs.terms.work import spend
 
 GLANCE = 8_000
 """The work that z3 gets for a question in passing."""

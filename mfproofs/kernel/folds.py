@@ -7,9 +7,9 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import defined, is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import rebind, replace, substitute
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.substitution import rebind, replace, substitute
+from mfproofs.terms.tree import (
     FALSE,
     ONE,
     TRUE,

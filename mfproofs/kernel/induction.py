@@ -1,11 +1,11 @@
 """Induction on an integer."""
 
-from mfproofs.algebra.definedness import conditions
+from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import Operand, Sym, all_of, conjuncts, implies, lift, whole
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import Operand, Sym, all_of, conjuncts, implies, lift, whole
 
 
 def induction(goal: Goal, variable: Sym, start: int) -> Reduction:

@@ -5,10 +5,10 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.rewriting import Slot, in_range, slots, universals
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import Expr, Fold, Index, Loop, Sym, all_of, implies
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.rewriting import Slot, in_range, slots, universals
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import Expr, Fold, Index, Loop, Sym, all_of, implies
 
 _MOST_INSTANCES = 40
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from mfproofs.algebra.definedness import bare, conditions
-from mfproofs.algebra.lowering import assumed, lowered
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import defined, is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import substitute
-from mfproofs.language.problem import Problem
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import TRUE, Expr, Loop, Member, Sym, all_of, conjuncts, for_all
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import TRUE, Expr, Loop, Member, Sym, all_of, conjuncts, for_all
 
 
 def lemma(goal: Goal, proved: Problem, values: Mapping[str, Expr]) -> Reduction:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from mfproofs.algebra.definedness import bare
 from mfproofs.kernel import logic
+from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.approaches import Approach, Asymptotic, approaches, limits_in, variables_of, without_infinities
 from mfproofs.kernel.logic import is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import replace
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FALSE, TRUE, Expr, Order, Rel, all_of, eq
+from mfproofs.terms.substitution import replace
+from mfproofs.terms.tree import FALSE, TRUE, Expr, Order, Rel, all_of, eq
 
 MEANINGS = {
     "O": "stays bounded",

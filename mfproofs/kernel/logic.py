@@ -1,17 +1,13 @@
 """The rules of logic, and those that close a goal at once. Each raises `Inapplicable` unless it applies."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from mfproofs.algebra.compact import product_tree
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.factoring import factor
-from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language import names
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.substitution import rebind, replace
+from mfproofs.terms.tree import (
     FALSE,
     ZERO,
     And,
@@ -30,7 +26,7 @@ from mfproofs.language.tree import (
     negate,
 )
 
-_LEAST_EXPLAINED, _MOST_SHOWN = 12, 30
+_MOST_SHOWN = 30
 
 
 def is_pointwise(statement: Expr) -> bool:
@@ -75,20 +71,8 @@ def by_facts(goal: Goal) -> Reduction:
         return Reduction(goal, "assumption", "This is one of the facts.")
     if not goal.claim.free:
         return Reduction(goal, "enclosure", "Exact arithmetic, or an enclosure of each side, shows it.")
-    reason = _by_factors(goal) or "It follows from the assumptions, by signs and the ranges of the functions."
+    reason = "It follows from the assumptions, by signs and the ranges of the functions."
     return Reduction(goal, "sign rules", reason)
-
-
-def _by_factors(goal: Goal) -> str:
-    """The reason for a comparison that a reader can check factor by factor, if it has one."""
-    if not isinstance(goal.claim, Rel) or not _LEAST_EXPLAINED <= goal.claim.size <= 3 * _MOST_SHOWN:
-        return ""
-    with suppress(Unsupported):
-        coefficient, powers = factor(scope_of(goal.facts).normal(goal.claim.left - goal.claim.right))
-        factored = product_tree(coefficient, list(powers))
-        if len(powers) > 1 and factored.size <= 2 * _MOST_SHOWN:
-            return f"The difference of the sides is {to_text(factored)}, whose sign the assumptions settle."
-    return ""
 
 
 def by_solver(goal: Goal, units: float) -> Reduction:
@@ -134,7 +118,7 @@ def every_index(goal: Goal) -> Reduction:
     claim = goal.claim
     if not (isinstance(claim, Fold) and is_pointwise(claim)):
         raise Inapplicable
-    loops, body = names.rebind(claim.loops, claim.body, goal.free)
+    loops, body = rebind(claim.loops, claim.body, goal.free)
     premise = goal.asking(body, *(fact for loop in loops for fact in loop.facts))
     return Reduction(goal, "every index", "It holds at an arbitrary index.", (premise,))
 
@@ -160,9 +144,9 @@ def substitution(goal: Goal, old: Expr, new: Expr) -> Reduction:
     premises = defined(goal, old, new)
     if not scope_of(goal.facts).holds(eq(old, new)):
         premises += (goal.asking(eq(old, new)),)
-    facts = [names.replace(fact, {old: new}) for fact in goal.facts if is_pointwise(fact)]
+    facts = [replace(fact, {old: new}) for fact in goal.facts if is_pointwise(fact)]
     kept = () if isinstance(old, Sym) and old.name not in new.free else (eq(old, new),)
-    changed = names.replace(goal.claim, {old: new})
+    changed = replace(goal.claim, {old: new})
     premise = Goal(changed).asking(changed, *(fact for fact in facts if not _is_identity(fact)), *kept)
     return Reduction(goal, "substitution", f"Put {to_text(new)} for {to_text(old)}.", (*premises, premise))
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.definiteness import grade_of, is_definite
-from mfproofs.algebra.matrices import (
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.definiteness import grade_of, is_definite
+from mfproofs.kernel.algebra.matrices import (
     are_equal,
     capacitance,
     det,
@@ -24,10 +24,10 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.entries import at, free_in, over, size_of, tabulated, within
-from mfproofs.language.functions import log
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import (
+from mfproofs.terms.entries import at, free_in, over, size_of, tabulated, within
+from mfproofs.terms.functions import log
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import (
     ONE,
     TRUE,
     ZERO,

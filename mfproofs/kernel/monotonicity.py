@@ -9,18 +9,18 @@ segment at which it has a value. At any other end its limit takes the place of t
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.derivatives import slope
-from mfproofs.algebra.polynomial import Poly
-from mfproofs.algebra.smoothness import smooth
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.derivatives import slope
+from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.smoothness import smooth
 from mfproofs.kernel.approaches import limit_of
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import defined, is_pointwise, require
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import fresh, substitute
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.substitution import fresh, substitute
+from mfproofs.terms.tree import (
     OO,
     TRUE,
     ZERO,

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mfproofs.language.tree import Expr, conjuncts
+from mfproofs.terms.tree import Expr, conjuncts
 
 
 class Inapplicable(Exception):

@@ -5,17 +5,17 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from mfproofs.algebra import zero
-from mfproofs.algebra.factoring import factor
-from mfproofs.algebra.labels import opened
-from mfproofs.algebra.polynomial import Poly, term_tree
-from mfproofs.algebra.rewriting import in_range
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.points import constant_sign
 from mfproofs.kernel import bounds
+from mfproofs.kernel.algebra import zero
+from mfproofs.kernel.algebra.canonical_indices import opened
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.polynomial import Poly, term_tree
+from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.instances import Fact, relevant
 from mfproofs.kernel.signs import ANY, POSITIVE, Signs, signs
-from mfproofs.language.evaluation import constant_sign
-from mfproofs.language.tree import (
+from mfproofs.terms.tree import (
     FLIPPED,
     SIGNS,
     ZERO,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import TypeAlias
 
-from mfproofs.language.tree import Add, Call, Const, Div, Expr, Fold, If, Mul, Neg, Num, Pow
+from mfproofs.terms.tree import Add, Call, Const, Div, Expr, Fold, If, Mul, Neg, Num, Pow
 
 Signs: TypeAlias = frozenset[int]
 ANY, POSITIVE, NONNEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({0, 1})
@@ -16,7 +16,7 @@ _KEEPING_SIGN = ("sign", "sinh", "tanh", "atanh", "atan", "asin", "erf", "sqrt")
 def signs(expr: Expr, known: Callable[[Expr], Signs]) -> Signs:
     """The signs that a tree can have where it is defined, given those `known` for any of its parts.
 
-    >>> from mfproofs.language.tree import Sym
+    >>> from mfproofs.terms.tree import Sym
     >>> signs(1 + Sym("x") ** 2, lambda _: ANY) == POSITIVE
     True
     """

@@ -15,7 +15,7 @@ import z3
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.bounds import MOST_DEGREE
-from mfproofs.language.tree import (
+from mfproofs.terms.tree import (
     Add,
     And,
     Call,
@@ -36,7 +36,7 @@ from mfproofs.language.tree import (
     mul,
     whole,
 )
-from mfproofs.work import spend
+from mfproofs.terms.work import spend
 
 _STEPS_A_UNIT = 2
 _BACKSTOP_MILLISECONDS = 3000

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from mfproofs.algebra.definedness import bare, conditions
-from mfproofs.algebra.lowering import assumed, lowered
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import FALSE, TRUE, Diff, Expr, Fold, Moment, Or, Order, Rel, conjuncts, eq, negate
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import FALSE, TRUE, Diff, Expr, Fold, Moment, Or, Order, Rel, conjuncts, eq, negate
 
 
 def facts_of(problem: Problem) -> tuple[Expr, ...]:

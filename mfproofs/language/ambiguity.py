@@ -1,9 +1,9 @@
 """Refuses forms that have a meaning in the language, but were probably typed with another in mind."""
 
 from mfproofs.language.grammar import Syntax
-from mfproofs.language.problem import Problem
 from mfproofs.language.shapes import Shapes
-from mfproofs.language.tree import ONE, Chain, Const, Expr, Fold, If, Member, Mul, Num, Pow, Rel, Sym, conjuncts
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import ONE, Chain, Const, Expr, Fold, If, Member, Mul, Num, Pow, Rel, Sym, conjuncts
 
 
 def refuse_ambiguous(syntax: Syntax, node: Expr, declared: Problem) -> None:

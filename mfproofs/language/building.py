@@ -8,14 +8,14 @@ from fractions import Fraction
 
 from mfproofs.language import calls, relations
 from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
-from mfproofs.language.ceilings import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
 from mfproofs.language.definitions import Definition, Lets, Scope
 from mfproofs.language.grammar import Syntax
-from mfproofs.language.names import fresh
-from mfproofs.language.problem import Problem
+from mfproofs.language.input_limits import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
 from mfproofs.language.relations import is_spectrum, is_statement
 from mfproofs.language.source import Place
-from mfproofs.language.tree import (
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import fresh
+from mfproofs.terms.tree import (
     FALSE,
     PI,
     TRUE,

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Literal, cast
 
 from mfproofs.errors import ClaimError
 from mfproofs.language import relations
-from mfproofs.language.ceilings import DEPTH
 from mfproofs.language.definitions import ORDERS, Scope
-from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.grammar import Syntax
+from mfproofs.language.input_limits import DEPTH
 from mfproofs.language.laws import LAWS
-from mfproofs.language.names import fresh
 from mfproofs.language.random_variables import syntax_and_keyword
 from mfproofs.language.shapes import SPACES, shape_of
 from mfproofs.language.source import TreeError, suggestion
-from mfproofs.language.tree import (
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.substitution import fresh
+from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     At,

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from mfproofs.language.grammar import Syntax
-from mfproofs.language.tree import Expr, Sym
+from mfproofs.terms.tree import Expr, Sym
 
 ORDERS: tuple[Literal["O", "o", "Theta", "Omega"], ...] = ("O", "o", "Theta", "Omega")
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import count
 
-from mfproofs.language.tree import Div, Expr, Mul, Named, Neg, Num, Sym
+from mfproofs.terms.tree import Div, Expr, Mul, Named, Neg, Num, Sym
 
 _LETTERS = "jklmrstuvw"
 

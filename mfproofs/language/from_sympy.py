@@ -11,10 +11,10 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import functions
-from mfproofs.language.ceilings import DEPTH, LENGTH, LITERAL, TOO_DEEP, TOO_LARGE
+from mfproofs.language.input_limits import DEPTH, LENGTH, LITERAL, TOO_DEEP, TOO_LARGE
 from mfproofs.language.source import Source, shortened
-from mfproofs.language.spelling import tokens
+from mfproofs.language.tokenizer import tokens
+from mfproofs.terms import functions
 
 CONSTANTS = {"pi": sympy.pi, "E": sympy.E, "EulerGamma": sympy.EulerGamma, "oo": sympy.oo}
 FUNCTIONS = {

@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mfproofs.errors import ClaimError
-from mfproofs.language.ceilings import DEPTH, TOO_DEEP
-from mfproofs.language.functions import FUNCTIONS
+from mfproofs.language.input_limits import DEPTH, TOO_DEEP
 from mfproofs.language.source import Place, Source
-from mfproofs.language.spelling import Token, tokens
+from mfproofs.language.tokenizer import Token, tokens
+from mfproofs.terms.functions import FUNCTIONS
 
 CASES, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 """How tightly each form binds."""

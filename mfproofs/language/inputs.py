@@ -9,9 +9,9 @@ from math import isfinite
 from numbers import Rational
 
 from mfproofs.errors import ClaimError
-from mfproofs.language.ceilings import LENGTH, LITERAL
 from mfproofs.language.definitions import Definition, Lets, Scope, define
 from mfproofs.language.grammar import Syntax, parse, parse_several
+from mfproofs.language.input_limits import LENGTH, LITERAL
 from mfproofs.language.source import Source, printable
 
 

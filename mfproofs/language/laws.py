@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mfproofs.language import moments
-from mfproofs.language.entries import at, axes, size_of
-from mfproofs.language.functions import log
-from mfproofs.language.problem import Shape
-from mfproofs.language.tree import (
+from mfproofs.terms.entries import at, axes, size_of
+from mfproofs.terms.functions import log
+from mfproofs.terms.problem import Shape
+from mfproofs.terms.tree import (
     ONE,
     OO,
     PI,

@@ -11,9 +11,9 @@ from math import comb, perm, prod
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.entries import at, over, size_of, tabulated
-from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.tree import (
+from mfproofs.terms.entries import at, over, size_of, tabulated
+from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.tree import (
     FALSE,
     ONE,
     PI,
@@ -37,7 +37,7 @@ from mfproofs.language.tree import (
     ne,
     whole,
 )
-from mfproofs.work import spend
+from mfproofs.terms.work import spend
 
 Kind: TypeAlias = Literal[
     "x**s",

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.laws import LAWS, Law
-from mfproofs.language.problem import RandomVariable, Shape
 from mfproofs.language.shapes import Shapes, describe, same_shape
 from mfproofs.language.source import suggestion
-from mfproofs.language.tree import Expr, Sym
+from mfproofs.terms.problem import RandomVariable, Shape
+from mfproofs.terms.tree import Expr, Sym
 
 _NEEDS = ("a number (a family such as `z[i]` has one law for each index)", "a vector", "a square matrix")
 

@@ -21,13 +21,13 @@ from mfproofs.language.building import Builder
 from mfproofs.language.definitions import Definition, Scope
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.inputs import Inputs, parse_inputs
-from mfproofs.language.problem import Problem, RandomVariable, Shape
 from mfproofs.language.random_variables import read_law
 from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import SPACES, Shapes, space_shape
 from mfproofs.language.sizes import infer_sizes
 from mfproofs.language.source import TreeError
-from mfproofs.language.tree import Expr, Index, Member, Moment, Named, Sym
+from mfproofs.terms.problem import Problem, RandomVariable, Shape
+from mfproofs.terms.tree import Expr, Index, Member, Moment, Named, Sym
 
 
 def read(

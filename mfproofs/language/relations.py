@@ -9,7 +9,7 @@ from mfproofs.language.definitions import ORDERS, Scope
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES
 from mfproofs.language.source import suggestion
-from mfproofs.language.tree import (
+from mfproofs.terms.tree import (
     OO,
     ZERO,
     Add,

@@ -12,11 +12,11 @@ from functools import reduce
 from itertools import product
 from typing import TypeAlias
 
-from mfproofs.language.names import substitute
-from mfproofs.language.problem import Problem, Shape
 from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.problem import Problem, Shape
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import (
     Add,
     Array,
     At,

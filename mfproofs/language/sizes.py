@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
-from mfproofs.language.names import fresh
-from mfproofs.language.problem import Problem
 from mfproofs.language.source import TreeError
-from mfproofs.language.tree import (
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import fresh
+from mfproofs.terms.tree import (
     Add,
     Array,
     At,

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from mfproofs.errors import ClaimError
-from mfproofs.language.tree import Expr
+from mfproofs.terms.tree import Expr
 
 _CONTEXT = 45
 """How many characters are shown on each side of a place, and of the place itself."""

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from mfproofs.language.display import digits, readable_names, without_coefficient
 from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
-from mfproofs.language.tree import (
+from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     Add,

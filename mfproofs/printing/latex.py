@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from itertools import groupby, pairwise
 
 from mfproofs.language.display import digits, readable_names, without_coefficient
-from mfproofs.language.problem import Problem
 from mfproofs.language.shapes import Shapes
-from mfproofs.language.tree import (
+from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     Add,
@@ -46,7 +47,6 @@ from mfproofs.language.tree import (
     Sym,
     mul,
 )
-from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
 
 _LOOSE, _OR, _AND, _RELATION, _SUM, _OPEN, _PRODUCT, _SCRIPTED, _ATOM = range(9)
 """How tightly each form binds. An open form, such as a big sum, takes in any factor that follows it."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from mfproofs.language.spelling import GREEK
+from mfproofs.language.tokenizer import GREEK
 
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 FOLDS = {kind: rf"\{kind}\limits" for kind in ("sum", "prod", "max", "min")}

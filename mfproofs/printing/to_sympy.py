@@ -10,14 +10,14 @@ from typing import Any
 import sympy
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import functions
 from mfproofs.language.display import readable_names
 from mfproofs.language.from_sympy import CONSTANTS, FUNCTIONS
-from mfproofs.language.problem import Problem
 from mfproofs.language.shapes import Shapes
 from mfproofs.language.source import shortened
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms import functions
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     Add,

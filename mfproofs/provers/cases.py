@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from mfproofs.kernel.facts import Scope
-from mfproofs.language.tree import Expr, negate
+from mfproofs.terms.tree import Expr, negate
 
 
 def possible(cases: Iterable[Expr], scope: Scope) -> tuple[Expr, ...]:

@@ -10,21 +10,21 @@ import numpy as np
 
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel import facts
-from mfproofs.kernel.counterexample import refute
-from mfproofs.kernel.evaluable import as_typed, evaluable
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Proof, Refutation
 from mfproofs.kernel.statement import facts_of, opening
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import FALSE
 from mfproofs.provers import limits
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.outcome import Outcome
 from mfproofs.provers.search import Search
 from mfproofs.refutation import counterexamples
+from mfproofs.refutation.closed_forms import as_typed, evaluable
+from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.points import admissible, plausible
-from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import FALSE
+from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
 
 _SCHEDULE = (
     (0, 75_000, 0.3),

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, count, permutations
 
-from mfproofs.algebra.definiteness import grade_of, is_definite
-from mfproofs.algebra.derivatives import slope
-from mfproofs.algebra.factoring import power
-from mfproofs.algebra.labels import opened
-from mfproofs.algebra.matrices import (
+from mfproofs.kernel import matrices
+from mfproofs.kernel.algebra.canonical_indices import opened
+from mfproofs.kernel.algebra.definiteness import grade_of, is_definite
+from mfproofs.kernel.algebra.derivatives import slope
+from mfproofs.kernel.algebra.factoring import power
+from mfproofs.kernel.algebra.matrices import (
     det,
     diagonal_of,
     identity,
@@ -24,15 +25,16 @@ from mfproofs.algebra.matrices import (
     trace,
     transpose,
 )
-from mfproofs.algebra.polynomial import Poly, term_tree
-from mfproofs.algebra.rewriting import index_terms
-from mfproofs.kernel import matrices
+from mfproofs.kernel.algebra.polynomial import Poly, term_tree
+from mfproofs.kernel.algebra.rewriting import index_terms
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.entries import at, axes, free_in, indices_of, size_of, tabulated
 from mfproofs.language.moments import splits
-from mfproofs.language.tree import (
+from mfproofs.provers.matrices import Attempt, arrays_in, columns_in, has_matrices, made, matrices_in
+from mfproofs.provers.search import Search
+from mfproofs.terms.entries import at, axes, free_in, indices_of, size_of, tabulated
+from mfproofs.terms.tree import (
     ONE,
     TRUE,
     ZERO,
@@ -52,8 +54,6 @@ from mfproofs.language.tree import (
     call,
     lift,
 )
-from mfproofs.provers.matrices import Attempt, arrays_in, columns_in, has_matrices, made, matrices_in
-from mfproofs.provers.search import Search
 
 _MOST_TERMS_CUT = 4
 _MOST_FACTORS_CUT = 6

@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mfproofs.algebra.compact import weight
-from mfproofs.algebra.definedness import bare, conditions
-from mfproofs.algebra.factoring import cancel
-from mfproofs.algebra.lowering import lowered
-from mfproofs.algebra.matrix_form import MatrixWriter
-from mfproofs.algebra.tidy import Tidier, unnamed
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import facts
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.factoring import cancel
+from mfproofs.kernel.algebra.lowering import lowered
 from mfproofs.kernel.statement import facts_of
-from mfproofs.language.names import fresh, replace, substitute
-from mfproofs.language.problem import Problem
 from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import shape_of
-from mfproofs.language.tree import (
+from mfproofs.printing.compact import weight
+from mfproofs.printing.matrix_form import MatrixWriter
+from mfproofs.printing.tidy import Tidier, unnamed
+from mfproofs.provers.limits import without_limits
+from mfproofs.provers.matrices import without_low_rank
+from mfproofs.provers.sizes import with_named_sizes
+from mfproofs.provers.spectra import eigenvalues
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import fresh, replace, substitute
+from mfproofs.terms.tree import (
     OO,
     TRUE,
     ZERO,
@@ -32,11 +36,7 @@ from mfproofs.language.tree import (
     Sym,
     conjuncts,
 )
-from mfproofs.provers.limits import without_limits
-from mfproofs.provers.matrices import without_low_rank
-from mfproofs.provers.sizes import with_named_sizes
-from mfproofs.provers.spectra import eigenvalues
-from mfproofs.work import UNITS_A_SECOND, OutOfTime, attempt, metered
+from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered
 
 _FOR_ONE_FRACTION = 200_000
 

@@ -6,9 +6,9 @@ from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.induction import induction
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.tree import Call, Expr, Index, Loop, Pow, Rel, Sym
 from mfproofs.provers.cases import lower_bound
 from mfproofs.provers.search import Search
+from mfproofs.terms.tree import Call, Expr, Index, Loop, Pow, Rel, Sym
 
 _STARTS = range(13)
 

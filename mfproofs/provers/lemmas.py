@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from mfproofs.algebra.definedness import bare
-from mfproofs.algebra.lowering import lowered
-from mfproofs.algebra.sums import solved_for
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import bare
+from mfproofs.kernel.algebra.lowering import lowered
+from mfproofs.kernel.algebra.sums import solved_for
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.lemma import lemma
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.names import substitute
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Call, Expr, Num, Pow, Rel, Sym
 from mfproofs.provers.methods import IMMEDIATE
 from mfproofs.provers.search import Method, Search
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import Call, Expr, Num, Pow, Rel, Sym
 
 _MOST_INSTANCES = 6
 

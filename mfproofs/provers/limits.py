@@ -11,21 +11,26 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import Any, TypeAlias
 
-from mfproofs.algebra.definedness import bare
-from mfproofs.algebra.lowering import lowered
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import divergence, limits
+from mfproofs.evaluation.points import Point
+from mfproofs.kernel import limits
+from mfproofs.kernel.algebra.definedness import bare
+from mfproofs.kernel.algebra.lowering import lowered
 from mfproofs.kernel.approaches import limit_of, limits_in
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction, Refutation
 from mfproofs.kernel.statement import facts_of
-from mfproofs.language import names
-from mfproofs.language.evaluation import Point
-from mfproofs.language.problem import Problem
 from mfproofs.language.reader import read
-from mfproofs.language.tree import (
+from mfproofs.provers.cases import possible
+from mfproofs.provers.search import Search
+from mfproofs.provers.sequences import periods, sequences
+from mfproofs.refutation import counterexamples, divergence
+from mfproofs.refutation.points import admissible
+from mfproofs.terms import substitution
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
     FALSE,
     OO,
     Call,
@@ -44,12 +49,7 @@ from mfproofs.language.tree import (
     is_call,
     negate,
 )
-from mfproofs.provers.cases import possible
-from mfproofs.provers.search import Search
-from mfproofs.provers.sequences import periods, sequences
-from mfproofs.refutation import counterexamples
-from mfproofs.refutation.points import admissible
-from mfproofs.work import attempt
+from mfproofs.terms.work import attempt
 
 Cases: TypeAlias = tuple[Expr, ...]
 
@@ -102,7 +102,7 @@ def without_limits(problem: Problem) -> Expr:
         values[typed] = _value(node, facts_of(problem), _MOST_QUESTIONS)
         if typed is not problem.claim and OO in values[typed].walk():
             raise Unsupported("an infinite limit stands inside a larger expression")
-    return names.replace(problem.claim, values)
+    return substitution.replace(problem.claim, values)
 
 
 def _value(node: Limit, facts: tuple[Expr, ...], questions: int) -> Expr:

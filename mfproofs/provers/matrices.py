@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from mfproofs.algebra.matrices import (
+from mfproofs.errors import Unsupported
+from mfproofs.kernel import matrices
+from mfproofs.kernel.algebra.matrices import (
     are_equal,
     capacitance,
     det,
@@ -21,17 +23,15 @@ from mfproofs.algebra.matrices import (
     transpose,
     updates,
 )
-from mfproofs.algebra.polynomial import Poly
-from mfproofs.algebra.rewriting import index_terms
-from mfproofs.errors import Unsupported
-from mfproofs.kernel import matrices
+from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.rewriting import index_terms
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import cases, is_pointwise
 from mfproofs.kernel.matrices import Update
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.entries import at, axes, indices_of, size_of
-from mfproofs.language.tree import ONE, ZERO, Array, Expr, Fold, Index, MatrixOp, Member, Num, Rel, Sym, eq, ne
 from mfproofs.provers.search import Search
+from mfproofs.terms.entries import at, axes, indices_of, size_of
+from mfproofs.terms.tree import ONE, ZERO, Array, Expr, Fold, Index, MatrixOp, Member, Num, Rel, Sym, eq, ne
 
 Attempt = Callable[[], Reduction]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from mfproofs.kernel.proof import Proof, Refutation
-from mfproofs.language.tree import Expr
+from mfproofs.terms.tree import Expr
 from mfproofs.verdict import Verdict
 
 

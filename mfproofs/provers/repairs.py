@@ -8,20 +8,20 @@ from functools import partial
 
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel.proof import Refutation
-from mfproofs.language.problem import Problem
 from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import Shapes
 from mfproofs.language.sizes import infer_sizes
 from mfproofs.language.source import TreeError
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr, Rel, conjuncts
 from mfproofs.provers.decide import decide
 from mfproofs.provers.outcome import Repair
 from mfproofs.refutation.repairs import hypotheses, typos
 from mfproofs.refutation.repairs.fitting import Fitter, from_values
 from mfproofs.refutation.repairs.sample_filter import Bench
 from mfproofs.refutation.repairs.sites import Edit, Site, sites
-from mfproofs.work import OutOfTime, metered, spend
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Expr, Rel, conjuncts
+from mfproofs.terms.work import OutOfTime, metered, spend
 
 _MOST_REPAIRS = 3
 _MOST_SITES = 300

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.proof import Goal, Inapplicable, Proof, Reduction
-from mfproofs.work import attempt, remaining, spend
+from mfproofs.terms.work import attempt, remaining, spend
 
 _MOST_DEPTH = 40
 _LEAST_WORK = 300

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import product
 
-from mfproofs.algebra.definedness import bare
 from mfproofs.heuristics.equations import undone
+from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.approaches import Asymptotic, Path, sides
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.signs import ANY, POSITIVE, signs
-from mfproofs.language.tree import (
+from mfproofs.terms.tree import (
     HALF,
     PI,
     Call,

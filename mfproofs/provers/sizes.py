@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Expr, Loop, MatrixOp, Member, Named, Num, Sym, whole
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Expr, Loop, MatrixOp, Member, Named, Num, Sym, whole
 
 
 def with_named_sizes(problem: Problem) -> tuple[Problem, dict[str, Expr]]:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.entries import free_in
-from mfproofs.language.evaluation import certain_truth, evaluate
-from mfproofs.language.names import substitute
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.numbers.system import Truth
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Expr, Fold, Loop, Member, Named, Sym, lift
-from mfproofs.language.unrolling import joined
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.numbers.system import Truth
+from mfproofs.evaluation.points import certain_truth, evaluate
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import Expr, Fold, Loop, Member, Named, Sym, lift
+from mfproofs.terms.unrolling import joined
 
 _MOST_TERMS = 16
 

@@ -9,23 +9,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mfproofs.algebra.definedness import bare
-from mfproofs.algebra.factoring import cancel, factor
-from mfproofs.algebra.lowering import Lowering
-from mfproofs.algebra.matrices import are_equal, det, identity, normal_matrix, plus, product, small
-from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.equations import quadratic_roots
+from mfproofs.kernel.algebra.definedness import bare
+from mfproofs.kernel.algebra.factoring import cancel, factor
+from mfproofs.kernel.algebra.lowering import Lowering
+from mfproofs.kernel.algebra.matrices import are_equal, det, identity, normal_matrix, plus, product, small
+from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.statement import facts_of, opening
-from mfproofs.language.entries import at, size_of
-from mfproofs.language.names import fresh
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import ZERO, Array, Expr, Multiset, eq, lift
 from mfproofs.provers.matrices import low_rank_parts
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.search import Search
 from mfproofs.refutation.points import plausible
+from mfproofs.terms.entries import at, size_of
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import fresh
+from mfproofs.terms.tree import ZERO, Array, Expr, Multiset, eq, lift
 
 
 def eigenvalues(problem: Problem) -> Multiset:

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mfproofs.algebra.factoring import factor
-from mfproofs.algebra.polynomial import read
-from mfproofs.algebra.sums import solved_for
 from mfproofs.heuristics.trees import index_names
 from mfproofs.kernel import logic
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.polynomial import read
+from mfproofs.kernel.algebra.sums import solved_for
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.functions import FUNCTIONS
-from mfproofs.language.tree import (
+from mfproofs.provers.cases import lower_bound, possible
+from mfproofs.provers.search import Method, Search
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.tree import (
     And,
     Call,
     Chain,
@@ -32,9 +34,7 @@ from mfproofs.language.tree import (
     ne,
     negate,
 )
-from mfproofs.provers.cases import lower_bound, possible
-from mfproofs.provers.search import Method, Search
-from mfproofs.work import remaining
+from mfproofs.terms.work import remaining
 
 _SMALL_SIZES = range(3)
 

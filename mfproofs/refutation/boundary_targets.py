@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from mfproofs.algebra.derivatives import partial
-from mfproofs.algebra.tidy import unnamed
 from mfproofs.errors import Unsupported
-from mfproofs.language.functions import FUNCTIONS
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import (
+from mfproofs.kernel.algebra.derivatives import partial
+from mfproofs.printing.tidy import unnamed
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
     ZERO,
     Array,
     Call,

@@ -12,11 +12,9 @@ from functools import partial
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.counterexample import refute
 from mfproofs.kernel.proof import Refutation
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Limit, Moment, Order, Rel, conjuncts
 from mfproofs.refutation.boundary_targets import aims
+from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.points import admissible
 from mfproofs.refutation.probes import Failure, examine, probe
 from mfproofs.refutation.sampling import draws, local_search
@@ -24,6 +22,8 @@ from mfproofs.refutation.sampling.draws import EXTREME, GENERIC, ROUND, VARIED, 
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 from mfproofs.refutation.shrinking import shrink
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Limit, Moment, Order, Rel, conjuncts
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,17 @@ from functools import lru_cache
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.counterexample import meets
+from mfproofs.evaluation.points import Point
 from mfproofs.kernel.proof import Goal
-from mfproofs.language.evaluation import Point
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import TRUE, ZERO, And, Expr, Index, Loop, Member, Sym
+from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.sampling import draws, local_search
 from mfproofs.refutation.sampling.margins import Gauge
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 from mfproofs.refutation.sampling.z3_points import model
-from mfproofs.work import attempt, unmetered
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import TRUE, ZERO, And, Expr, Index, Loop, Member, Sym
+from mfproofs.terms.work import attempt, unmetered
 
 _SIZES = (2, 3, 1, 4, 5, 6, 8, 12, 32)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))

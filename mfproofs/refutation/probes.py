@@ -8,15 +8,15 @@ from functools import partial
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.counterexample import refute
+from mfproofs.evaluation.numbers.system import Truth
+from mfproofs.evaluation.points import certain_truth
 from mfproofs.kernel.proof import Refutation
-from mfproofs.language.evaluation import certain_truth
-from mfproofs.language.numbers.system import Truth
 from mfproofs.language.relations import is_statement
-from mfproofs.language.tree import Expr, Not, Rel
+from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.sampling.draws import Rows, heights
 from mfproofs.refutation.sampling.margins import NOISE
 from mfproofs.refutation.sampling.regions import Region
+from mfproofs.terms.tree import Expr, Not, Rel
 
 _RANKED = 64
 _MOST_TIES = 4

@@ -6,14 +6,14 @@ from contextlib import suppress
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.refutation.probes import Failure, fails_at_ties, probe
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.draws import ROUND_NUMBERS, Rows, heights
 from mfproofs.refutation.sampling.margins import NOISE
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
-from mfproofs.work import OutOfTime, attempt, spend, unmetered
+from mfproofs.terms.work import OutOfTime, attempt, spend, unmetered
 
 _WORK = 250_000
 _MOST_SINGLE_CHANGES = 400

@@ -7,10 +7,10 @@ from typing import TypeAlias
 from mfproofs.evidence.report import Evidence
 from mfproofs.kernel.proof import Refutation
 from mfproofs.language.laws import LAWS
-from mfproofs.language.problem import Problem, RandomVariable
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr, Index, Named, Sym, eq
 from mfproofs.records import CheckRecord, Decision
+from mfproofs.terms.problem import Problem, RandomVariable
+from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
 
 
 class Typed(str):

@@ -8,8 +8,6 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Expr, Named
 from mfproofs.records import (
     MARKS,
     AuditRecord,
@@ -19,6 +17,8 @@ from mfproofs.records import (
     StepRecord,
     tally,
 )
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Expr, Named
 from mfproofs.views import explanations, mathml, plots, steps, summary
 from mfproofs.views.explanations import Part, Typed
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr
 from mfproofs.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, StepRecord
+from mfproofs.terms.tree import Expr
 from mfproofs.views import explanations
 from mfproofs.views.explanations import Fact, Part, Typed
 

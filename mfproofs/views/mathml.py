@@ -12,9 +12,9 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Expr
 from mfproofs.printing.latex import to_latex
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Expr
 
 _TOKENS = ("mi", "mn", "mo", "mtext")
 _OPENING, _CLOSING = tuple("([{"), tuple(")]}")

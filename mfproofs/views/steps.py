@@ -10,8 +10,8 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from mfproofs.kernel.proof import Goal, Proof
-from mfproofs.language.tree import Expr, conjuncts
 from mfproofs.records import Decision
+from mfproofs.terms.tree import Expr, conjuncts
 
 SAME = "the same claim"
 """What stands for a statement that repeats the one above it, as in each case of a split."""

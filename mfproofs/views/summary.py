@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from mfproofs.language.tree import Named
 from mfproofs.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, ResultRecord, StepRecord, tally
+from mfproofs.terms.tree import Named
 from mfproofs.verdict import Verdict
 from mfproofs.views import explanations
 from mfproofs.views.explanations import Fact

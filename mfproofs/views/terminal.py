@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr, Named
 from mfproofs.records import MARKS, Decision, NoVerdict, Status
+from mfproofs.terms.tree import Expr, Named
 from mfproofs.verdict import Verdict
 from mfproofs.views import explanations
 from mfproofs.views.explanations import Fact

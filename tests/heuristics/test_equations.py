@@ -1,10 +1,10 @@
 import pytest
 
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.points import evaluate
 from mfproofs.heuristics.equations import INVERSES, roots
-from mfproofs.language.evaluation import evaluate
-from mfproofs.language.numbers.floats import FLOATS
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Sym, call, lift
+from mfproofs.terms.tree import Sym, call, lift
 
 
 def values_of_roots(text):

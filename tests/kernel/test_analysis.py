@@ -6,14 +6,14 @@ from itertools import product
 import pytest
 from flint import ctx
 
-from mfproofs.kernel import comparisons, envelopes
+from mfproofs.evaluation.numbers.system import Truth
+from mfproofs.evaluation.points import certain_truth
+from mfproofs.kernel import comparisons, stirling_bounds
 from mfproofs.kernel.enclosure import by_subdivision
 from mfproofs.kernel.monotonicity import End, between_ends, by_steps, from_end
 from mfproofs.kernel.proof import Goal, Inapplicable
-from mfproofs.language.evaluation import certain_truth
-from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.numbers.system import Truth
-from mfproofs.language.tree import HALF, ONE, OO, ZERO, Add, Mul, Sym, call, eq, lift, ne, whole
+from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.tree import HALF, ONE, OO, ZERO, Add, Mul, Sym, call, eq, lift, ne, whole
 
 x, y = Sym("x"), Sym("y")
 GRID = [Fraction(k, 4) for k in range(-12, 13)]
@@ -120,13 +120,13 @@ def test_each_branch_of_a_choice_is_a_premise():
 
 @pytest.mark.parametrize(("order", "terms"), list(product(range(-1, 4), range(5))))
 def test_stirlings_series_envelops_its_function(order, terms):
-    gap = envelopes.envelope(order, x, terms)
+    gap = stirling_bounds.envelope(order, x, terms)
     assert all(certain_truth(gap, {"x": Fraction(7, 3) ** k}) is Truth.HOLDS for k in range(-6, 7, 2))
 
 
 def test_stirlings_series_needs_a_positive_argument():
     with pytest.raises(Inapplicable):
-        envelopes.by_envelope(Goal(envelopes.envelope(1, x, 0), (ne(x, 0),)), 1, x, 0)
+        stirling_bounds.by_envelope(Goal(stirling_bounds.envelope(1, x, 0), (ne(x, 0),)), 1, x, 0)
 
 
 UNIT = (x >= 0, x <= 1, y >= 0, y <= 1)

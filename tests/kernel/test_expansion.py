@@ -8,18 +8,18 @@ from flint import arb
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.numbers.system import Gap
+from mfproofs.evaluation.points import evaluate
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.approaches import approaches
 from mfproofs.kernel.expansion.constants import Oscillation, Question
 from mfproofs.kernel.expansion.series import Series, Term
-from mfproofs.language.evaluation import evaluate
-from mfproofs.language.numbers.balls import Balls
-from mfproofs.language.numbers.system import Gap
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import ZERO, Sym
-from mfproofs.work import attempt
+from mfproofs.terms.tree import ZERO, Sym
+from mfproofs.terms.work import attempt
 
 FUNCTIONS = "exp log sqrt abs sin cos tan atan asin sinh tanh erfc sigmoid softplus gamma loggamma digamma floor"
 FAR = 10**60 + Fraction(2, 7)

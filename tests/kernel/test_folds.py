@@ -5,7 +5,7 @@ from mfproofs.kernel.proof import Goal, Inapplicable
 from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FALSE, ONE, TRUE, ZERO, Fold, Index, Loop, Sym, call
+from mfproofs.terms.tree import FALSE, ONE, TRUE, ZERO, Fold, Index, Loop, Sym, call
 
 i, j, m, n = map(Sym, "ijmn")
 OVER_I, OVER_J = Loop(i, ZERO, n, TRUE), Loop(j, ZERO, n, TRUE)

@@ -5,14 +5,15 @@ from fractions import Fraction
 import pytest
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import divergence, limits
+from mfproofs.kernel import limits
 from mfproofs.kernel.approaches import Path, limit_of, sign_near
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.proof import Inapplicable
 from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import FALSE, OO, PI, Sym, any_of
+from mfproofs.refutation import divergence
+from mfproofs.terms.tree import FALSE, OO, PI, Sym, any_of
 
 a, x = Sym("a"), Sym("x")
 

@@ -8,9 +8,9 @@ from mfproofs.kernel.induction import induction
 from mfproofs.kernel.lemma import lemma
 from mfproofs.kernel.proof import Goal, Inapplicable, Proof
 from mfproofs.kernel.statement import opening
-from mfproofs.language.functions import log
 from mfproofs.language.reader import read
-from mfproofs.language.tree import ONE, Sym, eq, ne
+from mfproofs.terms.functions import log
+from mfproofs.terms.tree import ONE, Sym, eq, ne
 
 x, n = Sym("x"), Sym("n")
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from mfproofs.algebra.definedness import bare
-from mfproofs.algebra.lowering import lowered
 from mfproofs.kernel import matrices
+from mfproofs.kernel.algebra.definedness import bare
+from mfproofs.kernel.algebra.lowering import lowered
 from mfproofs.kernel.proof import Goal, Inapplicable
 from mfproofs.kernel.statement import facts_of
 from mfproofs.language.reader import read
-from mfproofs.language.tree import ONE, Sym
+from mfproofs.terms.tree import ONE, Sym
 
 ASSUME = "A in reals(n, n), S in positive_definite(n), U in reals(n, r), V in reals(r, n), i in range(n), l in integers"
 

@@ -5,16 +5,16 @@ from contextlib import nullcontext
 import pytest
 import sympy
 
-from mfproofs.algebra.matrices import factorisations, normal_matrix, summands
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel import logic, matrices
+from mfproofs.kernel.algebra.matrices import factorisations, normal_matrix, summands
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Inapplicable
 from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
-from mfproofs.language.tree import ONE, Array, Sym
 from mfproofs.provers.decide import decide
+from mfproofs.terms.tree import ONE, Array, Sym
 
 NO_LIMIT = "limit(sin(1/x), x, 0)"
 

@@ -10,7 +10,7 @@ import pytest
 from mfproofs.language.reader import read
 from mfproofs.language.shapes import shape_of
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.tree import (
     ONE,
     OO,
     PI,

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mfproofs.errors import ClaimError
-from mfproofs.language.ceilings import DEPTH
-from mfproofs.language.names import substitute
+from mfproofs.language.input_limits import DEPTH
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Sym
 from mfproofs.printing.latex import to_latex
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import Sym
 
 ARRAYS = {"assume": "u in reals(n), v in reals(d), A in reals(n, d)"}
 RANDOM = {"random": {"X": "Poisson(1)", "z[i]": "Bernoulli(p)"}}

@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from latex2mathml.converter import convert
 
-from mfproofs.language.functions import FUNCTIONS
 from mfproofs.language.reader import read
-from mfproofs.language.spelling import GREEK
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.language.tokenizer import GREEK
+from mfproofs.printing.latex import to_latex
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.tree import (
     FALSE,
     HALF,
     TRUE,
@@ -30,7 +31,6 @@ from mfproofs.language.tree import (
     Sym,
     call,
 )
-from mfproofs.printing.latex import to_latex
 
 x, y, j, n = map(Sym, "xyjn")
 CONTEXT = {

@@ -7,7 +7,7 @@ from mfproofs.kernel.statement import opening
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.search import Search
 from mfproofs.refutation.points import plausible
-from mfproofs.work import attempt
+from mfproofs.terms.work import attempt
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mfproofs.language.evaluation import certain_truth
-from mfproofs.language.numbers.system import Truth
+from mfproofs.evaluation.numbers.system import Truth
+from mfproofs.evaluation.points import certain_truth
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
 from mfproofs.provers.inequalities.numeric_hints import Landscape

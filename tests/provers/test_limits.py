@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.evaluation import evaluate
-from mfproofs.language.numbers.balls import Balls
-from mfproofs.language.numbers.system import Gap
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.numbers.system import Gap
+from mfproofs.evaluation.points import evaluate
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide

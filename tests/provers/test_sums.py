@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mfproofs.language.evaluation import evaluate
-from mfproofs.language.functions import log
-from mfproofs.language.numbers.floats import FLOATS
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.points import evaluate
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Sym
 from mfproofs.provers.sums.multipliers import multipliers
+from mfproofs.terms.functions import log
+from mfproofs.terms.tree import Sym
 
 POSITIVE = ["all(u[i] > 0 @i)", "all(v[i] > 0 @i)"]
 LAWS = [*POSITIVE, "sum(u[i] @i) == 1", "sum(v[i] @i) == 1"]

@@ -2,9 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from mfproofs.kernel.counterexample import meets
 from mfproofs.kernel.proof import Goal
 from mfproofs.language.reader import read
+from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.points import admissible, plausible
 
 EVERY = "for i in range(n)"

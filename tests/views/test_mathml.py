@@ -4,7 +4,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from mfproofs.language.reader import read
-from mfproofs.language.tree import Sym
+from mfproofs.terms.tree import Sym
 from mfproofs.views.mathml import compared, typeset
 
 

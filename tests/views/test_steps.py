@@ -1,8 +1,8 @@
 from mfproofs.kernel.proof import Goal, Proof, Reduction
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import Sym
 from mfproofs.provers.outcome import Outcome
 from mfproofs.records import Decision
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import Sym
 from mfproofs.views.steps import outline, proof_steps
 
 x, y = Sym("x"), Sym("y")

@@ -7,14 +7,14 @@ their values stays away from 0, and can lead an expansion like any number.
 
 from collections.abc import Callable, Hashable
 
-from mfproofs.algebra.factoring import factor
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.numbers.system import Truth
+from mfproofs.evaluation.points import certain_truth
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.facts import Scope
-from mfproofs.language.evaluation import certain_truth
-from mfproofs.language.numbers.system import Truth
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import Expr, Sym, all_of, eq, ne, negate
+from mfproofs.terms.tree import Expr, Sym, all_of, eq, ne, negate
 
 
 class Question(Unsupported):

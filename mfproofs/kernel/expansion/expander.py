@@ -11,9 +11,9 @@ from functools import reduce
 from itertools import count
 from math import factorial
 
-from mfproofs.algebra.folds import MOST_WRITTEN_OUT
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.folds import MOST_WRITTEN_OUT
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion import folds, periodic
 from mfproofs.kernel.expansion.constants import Constants, Oscillation, in_unit_interval
 from mfproofs.kernel.expansion.germs import Germs, Tame
@@ -21,8 +21,8 @@ from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.series import NOUGHT, UNITY
 from mfproofs.kernel.expansion.special import RANGES, Y, at, moved, tail, taylor_coefficient
 from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.language.functions import FUNCTIONS, exp, log
-from mfproofs.language.tree import (
+from mfproofs.terms.functions import FUNCTIONS, exp, log
+from mfproofs.terms.tree import (
     ONE,
     SIGNS,
     TRUE,
@@ -52,7 +52,7 @@ from mfproofs.language.tree import (
     negate,
     whole,
 )
-from mfproofs.work import spend
+from mfproofs.terms.work import spend
 
 _LARGE = 1000
 

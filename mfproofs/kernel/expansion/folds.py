@@ -7,18 +7,18 @@ from contextlib import suppress
 from math import factorial
 from typing import TYPE_CHECKING
 
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.folds import MOST_WRITTEN_OUT
-from mfproofs.algebra.labels import opened
-from mfproofs.algebra.polynomial import Poly, read
-from mfproofs.algebra.smoothness import smooth
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.canonical_indices import opened
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.folds import MOST_WRITTEN_OUT
+from mfproofs.kernel.algebra.polynomial import Poly, read
+from mfproofs.kernel.algebra.smoothness import smooth
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.special import Y, at
-from mfproofs.language.functions import FUNCTIONS, log
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import TRUE, ZERO, Call, Expr, Fold, If, Loop, Sym, all_of, call, eq
-from mfproofs.language.unrolling import unrolled
+from mfproofs.terms.functions import FUNCTIONS, log
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import TRUE, ZERO, Call, Expr, Fold, If, Loop, Sym, all_of, call, eq
+from mfproofs.terms.unrolling import unrolled
 
 if TYPE_CHECKING:
     from mfproofs.kernel.expansion.expander import Expander

@@ -13,14 +13,14 @@ from fractions import Fraction
 from itertools import accumulate, chain, count
 from typing import NamedTuple
 
-from mfproofs.algebra import factoring, zero
-from mfproofs.algebra.polynomial import UNIT, Monomial, Poly, Rational, ordered_powers, read
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra import factoring, zero
+from mfproofs.kernel.algebra.polynomial import UNIT, Monomial, Poly, Rational, ordered_powers, read
 from mfproofs.kernel.expansion.constants import Constants
 from mfproofs.kernel.expansion.scale import Level, Scale
 from mfproofs.kernel.expansion.series import NOUGHT, UNITY, Row, Series, Term, composed, product, scaled, total
-from mfproofs.language.tree import Add, Call, Expr, Sym, call
-from mfproofs.work import spend
+from mfproofs.terms.tree import Add, Call, Expr, Sym, call
+from mfproofs.terms.work import spend
 
 _TERMS_BEFORE_ALGEBRA = 7
 _MOST_ZERO_TERMS = 80

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from mfproofs.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion.constants import Oscillation, in_unit_interval
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.series import NOUGHT
-from mfproofs.language.tree import ONE, PI, ZERO, Expr, add, all_of, call, eq, whole
+from mfproofs.terms.tree import ONE, PI, ZERO, Expr, add, all_of, call, eq, whole
 
 if TYPE_CHECKING:
     from mfproofs.kernel.expansion.expander import Expander

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from mfproofs.algebra.polynomial import Monomial, Poly, read, term_tree
+from mfproofs.kernel.algebra.polynomial import Monomial, Poly, read, term_tree
 from mfproofs.kernel.expansion.series import Sign
-from mfproofs.language.tree import Call, Expr, Sym, call
+from mfproofs.terms.tree import Call, Expr, Sym, call
 
 T = Sym("_large")
 """The variable, which tends to `+oo`."""

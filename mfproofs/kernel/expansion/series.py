@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
 from typing import NamedTuple, TypeAlias
 
-from mfproofs.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion.constants import Question
-from mfproofs.work import spend
+from mfproofs.terms.work import spend
 
 Sign: TypeAlias = Callable[[Poly], int]
 NOUGHT, UNITY = Poly({}), Poly.constant(1)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from mfproofs.algebra.derivatives import slope
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.derivatives import slope
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.facts import scope_of
-from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, call, lift
+from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, call, lift
 
 Y = Sym("_argument")
 """The argument, in the trees of this module."""

@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons, enclosure
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, Side
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.tree import ZERO, Add, Expr, Neg, Rel, Sym, add
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, weight
 from mfproofs.provers.inequalities.factorings import Form, divided
 from mfproofs.provers.inequalities.float_signs import Floats
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.split_points import roundest, steady_until
+from mfproofs.terms.tree import ZERO, Add, Expr, Neg, Rel, Sym, add
 
 _LEAST_ROOM, _AMPLE_ROOM = 0.002, 0.006
 """The share of the terms' size that must be left when each is replaced by its least value."""

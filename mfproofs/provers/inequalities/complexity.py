@@ -6,10 +6,10 @@ functions, or inside one and also outside it.
 
 from functools import lru_cache
 
-from mfproofs.algebra.factoring import factor
-from mfproofs.algebra.polynomial import Poly, read
-from mfproofs.language.entries import free_in
-from mfproofs.language.tree import Add, Call, Const, Div, Expr, Mul, Num, Pow, call, is_call
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.polynomial import Poly, read
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.tree import Add, Call, Const, Div, Expr, Mul, Num, Pow, call, is_call
 
 GAIN = 2
 """About what one derivative takes off the complexity, so that other moves compare fairly with descents."""

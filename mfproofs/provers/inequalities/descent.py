@@ -12,22 +12,22 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.derivatives import slope
-from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic, monotonicity
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.derivatives import slope
+from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Inapplicable, Reduction
-from mfproofs.language.entries import free_in
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import TRUE, Expr, Rel, Sym, conjuncts, is_call, ne
 from mfproofs.provers.inequalities.complexity import GAIN, bulk, complexity, functions_in
 from mfproofs.provers.inequalities.factorings import Form, core, every_form, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.numeric_hints import uniform
 from mfproofs.provers.inequalities.split_points import crossings, landmarks, steady_until
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import TRUE, Expr, Rel, Sym, conjuncts, is_call, ne
 
 _FOR_A_QUOTIENT, _FOR_A_DIVISOR, _FOR_A_NODE = 0.9, 0.1, 1 / 60
 _FOR_A_LIMIT, _FOR_A_NEW_GOAL, _FOR_A_VALLEY = 1.5, 1, 0.3

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from mfproofs.algebra.factoring import cancel, factor, raised
-from mfproofs.algebra.polynomial import Poly, Rational, ordered_powers, read
-from mfproofs.language.tree import Add, Call, Expr, Sym, is_call
+from mfproofs.kernel.algebra.factoring import cancel, factor, raised
+from mfproofs.kernel.algebra.polynomial import Poly, Rational, ordered_powers, read
 from mfproofs.provers.inequalities.complexity import functions_in, weight
 from mfproofs.provers.inequalities.numeric_hints import Landscape
+from mfproofs.terms.tree import Add, Call, Expr, Sym, is_call
 
 Powers: TypeAlias = tuple[tuple[Expr, Rational], ...]
 

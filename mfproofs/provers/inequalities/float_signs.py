@@ -10,11 +10,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mfproofs.algebra.polynomial import Monomial, Poly
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import Expr, is_call
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.kernel.algebra.polynomial import Monomial, Poly
 from mfproofs.refutation.sampling.margins import Gauge
-from mfproofs.work import spend
+from mfproofs.terms.tree import Expr, is_call
+from mfproofs.terms.work import spend
 
 Floats: TypeAlias = NDArray[np.float64]
 

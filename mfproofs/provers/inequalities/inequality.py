@@ -8,21 +8,21 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from mfproofs.algebra.polynomial import Poly, Rational, read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.trees import unmerged_product
 from mfproofs.kernel import comparisons, logic
+from mfproofs.kernel.algebra.polynomial import Poly, Rational, read, term_tree
 from mfproofs.kernel.approaches import sign_near
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.entries import free_in
-from mfproofs.language.tree import ZERO, Add, Expr, Rel, Sym, eq, is_call, ne
 from mfproofs.provers.cases import possible
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.factorings import Form, Powers, core
 from mfproofs.provers.inequalities.numeric_hints import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.tree import ZERO, Add, Expr, Rel, Sym, eq, is_call, ne
 
 
 class Move(NamedTuple):

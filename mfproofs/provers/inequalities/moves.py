@@ -13,13 +13,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from mfproofs.algebra.factoring import factor
-from mfproofs.algebra.polynomial import read
 from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.polynomial import read
 from mfproofs.kernel.facts import GLANCE, scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.tree import Rel, Sym
 from mfproofs.provers import structure
 from mfproofs.provers.inequalities import (
     bounding,
@@ -35,7 +34,8 @@ from mfproofs.provers.inequalities.inequality import Inequality, Move, split
 from mfproofs.provers.inequalities.numeric_hints import Landscape, landscape_of
 from mfproofs.provers.inequalities.split_points import crossings, landmarks
 from mfproofs.provers.search import Search
-from mfproofs.work import attempt
+from mfproofs.terms.tree import Rel, Sym
+from mfproofs.terms.work import attempt
 
 Step = TypeVar("Step", bound=Reduction | Move)
 

@@ -4,15 +4,20 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
-from mfproofs.algebra.definedness import conditions
-from mfproofs.algebra.factoring import factor
-from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.heuristics.trees import connected
 from mfproofs.kernel import comparisons, logic
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import replace
-from mfproofs.language.tree import (
+from mfproofs.provers.cases import lower_bound
+from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
+from mfproofs.provers.inequalities.inequality import Inequality
+from mfproofs.provers.inequalities.numeric_hints import Landscape, landscape_of
+from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.terms.substitution import replace
+from mfproofs.terms.tree import (
     ZERO,
     Add,
     Call,
@@ -30,11 +35,6 @@ from mfproofs.language.tree import (
     is_call,
     negate,
 )
-from mfproofs.provers.cases import lower_bound
-from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
-from mfproofs.provers.inequalities.inequality import Inequality
-from mfproofs.provers.inequalities.numeric_hints import Landscape, landscape_of
-from mfproofs.provers.inequalities.roots import solutions
 
 _NOT_SCALAR = frozenset({Index, Fold, MatrixOp, Member, Limit, Order})
 _SMALL_INTEGERS = range(-1, 6)

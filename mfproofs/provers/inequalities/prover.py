@@ -15,13 +15,13 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel import logic
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Proof, Reduction
-from mfproofs.language.tree import And, Chain, Expr, Rel, is_call
 from mfproofs.provers.inequalities.complexity import degree, is_analytic
 from mfproofs.provers.inequalities.moves import guarded, options
 from mfproofs.provers.inequalities.numeric_hints import landscape_of
 from mfproofs.provers.inequalities.preprocessing import is_scalar
 from mfproofs.provers.search import Search
-from mfproofs.work import OutOfWork, spend
+from mfproofs.terms.tree import And, Chain, Expr, Rel, is_call
+from mfproofs.terms.work import OutOfWork, spend
 
 _DEPTH, _MORE_DEPTH = 12, 3
 _MOST_PASSES = 8

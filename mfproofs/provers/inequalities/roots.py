@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from mfproofs.algebra.factoring import cancel, factor
-from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.equations import INVERSES, quadratic_roots
+from mfproofs.kernel.algebra.factoring import cancel, factor
+from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel.facts import Scope
-from mfproofs.language.functions import log
-from mfproofs.language.tree import ZERO, Call, Expr, Sym, is_call
+from mfproofs.terms.functions import log
+from mfproofs.terms.tree import ZERO, Call, Expr, Sym, is_call
 
 _MOST_SIZE = 60
 

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.monotonicity import Side
-from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.tree import HALF, ONE, PI, ZERO, Call, Expr, Sym, lift
 from mfproofs.provers.inequalities.float_signs import Floats
 from mfproofs.provers.inequalities.numeric_hints import Landscape
 from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.tree import HALF, ONE, PI, ZERO, Call, Expr, Sym, lift
 
 _NUMBERS = (
     *(lift(Fraction(k, 12)) for k in (0, 12, 6, -12, 24, 4, 8, 3, 9, 18, 36, 48, -6, -24)),

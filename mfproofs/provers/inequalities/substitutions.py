@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.kernel import comparisons
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import fresh, replace, substitute
-from mfproofs.language.tree import HALF, ONE, ZERO, Call, Expr, Sym, lift
 from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.terms.substitution import fresh, replace, substitute
+from mfproofs.terms.tree import HALF, ONE, ZERO, Call, Expr, Sym, lift
 
 _COST, _COST_AMONG_MANY = 1.2, 5
 """One variable fewer is worth most where it leaves only one, since enclosures and cuts then apply."""

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from math import lcm
 
-from mfproofs.algebra.polynomial import Monomial, Poly
 from mfproofs.kernel import comparisons
+from mfproofs.kernel.algebra.polynomial import Monomial, Poly
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.functions import exp, log
-from mfproofs.language.tree import Add, Call, Div, Pow, add, is_call
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.numeric_hints import Landscape
+from mfproofs.terms.functions import exp, log
+from mfproofs.terms.tree import Add, Call, Div, Pow, add, is_call
 
 _FOR_A_POWER, _FOR_A_TOWER = 1.5, 2.5
 _MOST_GROUPS = 4

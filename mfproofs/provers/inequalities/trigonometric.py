@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from mfproofs.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel import comparisons
+from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel.proof import Reduction
-from mfproofs.language.names import replace
-from mfproofs.language.tree import ONE, ZERO, Expr, Rel, call, is_call
 from mfproofs.provers.inequalities.complexity import entanglement
 from mfproofs.provers.inequalities.inequality import Inequality
+from mfproofs.terms.substitution import replace
+from mfproofs.terms.tree import ONE, ZERO, Expr, Rel, call, is_call
 
 _MOST_ANGLES = 4
 

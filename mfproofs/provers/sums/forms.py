@@ -5,15 +5,16 @@ from functools import partial, reduce
 from itertools import islice, product
 from typing import NamedTuple
 
-from mfproofs.algebra import derivatives
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.heuristics.trees import index_names, only_where, span
+from mfproofs.kernel.algebra import derivatives
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal
-from mfproofs.language.names import fresh, rebind, replace, substitute
-from mfproofs.language.tree import (
+from mfproofs.provers.sums.parts import folds_in, is_defined
+from mfproofs.terms.substitution import fresh, rebind, replace, substitute
+from mfproofs.terms.tree import (
     ONE,
     TRUE,
     Add,
@@ -31,7 +32,6 @@ from mfproofs.language.tree import (
     mul,
     ne,
 )
-from mfproofs.provers.sums.parts import folds_in, is_defined
 
 _MOST_LOOPS = 4
 _MOST_PIECES = 16

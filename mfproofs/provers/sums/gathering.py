@@ -8,17 +8,17 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, permutations, product
 from typing import NamedTuple
 
-from mfproofs.algebra.compact import signed_sum
-from mfproofs.algebra.factoring import cancel, power
 from mfproofs.heuristics.trees import index_names, only_where, span, unconditioned
+from mfproofs.kernel.algebra.factoring import cancel, power
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Exchange, Loops
 from mfproofs.kernel.proof import Goal
-from mfproofs.language.entries import free_in
-from mfproofs.language.names import rebind, substitute
-from mfproofs.language.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of, for_all
+from mfproofs.printing.compact import signed_sum
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums, constant_of, piece_of, scaled
 from mfproofs.provers.sums.parts import folds_in, is_defined
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.substitution import rebind, substitute
+from mfproofs.terms.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of, for_all
 
 _MOST_PLACEMENTS = 4
 _LETTERS = ("i", "j", "k", "l", "a", "b", "c")

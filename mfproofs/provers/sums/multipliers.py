@@ -10,14 +10,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from mfproofs.algebra.polynomial import Poly
-from mfproofs.language.entries import free_in
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import Expr
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.draws import Rows
 from mfproofs.refutation.sampling.regions import Region
-from mfproofs.work import spend
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.tree import Expr
+from mfproofs.terms.work import spend
 
 _FIRST_POINTS = 400
 _ROUNDS = 6

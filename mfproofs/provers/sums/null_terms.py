@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from mfproofs.algebra.factoring import power
-from mfproofs.algebra.polynomial import Poly, term_tree
 from mfproofs.heuristics.trees import index_names, span
+from mfproofs.kernel.algebra.factoring import power
+from mfproofs.kernel.algebra.polynomial import Poly, term_tree
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal
-from mfproofs.language.functions import exp
-from mfproofs.language.tree import ONE, Expr, Fold, Sym, is_call
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums
 from mfproofs.provers.sums.gathering import Gathered, placed, unconditional
 from mfproofs.provers.sums.parts import is_defined, numbers_in
+from mfproofs.terms.functions import exp
+from mfproofs.terms.tree import ONE, Expr, Fold, Sym, is_call
 
 _MOST_TERMS = 120
 

@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
-from mfproofs.algebra.compact import compact, signed_sum
-from mfproofs.algebra.factoring import factor, power
-from mfproofs.algebra.polynomial import Poly, Rational, term_tree
 from mfproofs.heuristics.trees import index_names, unmerged_product
 from mfproofs.kernel import comparisons, folds, logic
+from mfproofs.kernel.algebra.factoring import factor, power
+from mfproofs.kernel.algebra.polynomial import Poly, Rational, term_tree
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.tree import (
+from mfproofs.printing.compact import compact, signed_sum
+from mfproofs.provers.search import Search
+from mfproofs.provers.sums.parts import folds_in, shows
+from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.terms.tree import (
     FLIPPED,
     ZERO,
     Add,
@@ -29,9 +32,6 @@ from mfproofs.language.tree import (
     mul,
     ne,
 )
-from mfproofs.provers.search import Search
-from mfproofs.provers.sums.parts import folds_in, shows
-from mfproofs.provers.sums.relevance import bounds_sums
 
 
 def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:

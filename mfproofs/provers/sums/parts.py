@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from mfproofs.algebra.definedness import conditions
+from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.proof import Goal
-from mfproofs.language.tree import Expr, Fold, Index, MatrixOp, Sym, conjuncts
 from mfproofs.refutation.points import plausible
+from mfproofs.terms.tree import Expr, Fold, Index, MatrixOp, Sym, conjuncts
 
 _PARTS = (Index, Fold, MatrixOp)
 

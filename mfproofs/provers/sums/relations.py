@@ -10,21 +10,21 @@ from contextlib import suppress
 from itertools import combinations, combinations_with_replacement, product
 from typing import NamedTuple
 
-from mfproofs.algebra.compact import compact
-from mfproofs.algebra.factoring import factor, raised
-from mfproofs.algebra.polynomial import Monomial
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.trees import index_names, only_where
 from mfproofs.kernel import comparisons, folds
+from mfproofs.kernel.algebra.factoring import factor, raised
+from mfproofs.kernel.algebra.polynomial import Monomial
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.functions import sqrt
-from mfproofs.language.names import rebind, replace, substitute
-from mfproofs.language.tree import ONE, TRUE, Expr, Fold, Rel, Sym, all_of, any_of, eq, is_call, mul, ne
+from mfproofs.printing.compact import compact
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.parts import entries_in, shows
+from mfproofs.terms.functions import sqrt
+from mfproofs.terms.substitution import rebind, replace, substitute
+from mfproofs.terms.tree import ONE, TRUE, Expr, Fold, Rel, Sym, all_of, any_of, eq, is_call, mul, ne
 
 _MOST_FACTORS = 8
 _MOST_SQUARED = 6

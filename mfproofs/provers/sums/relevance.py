@@ -6,10 +6,10 @@ from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal
-from mfproofs.language.tree import SIGNS, ZERO, Add, Expr, Fold, Index, Member, Rel, Sym
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.forms import assumed_sums
 from mfproofs.provers.sums.parts import entries_in, folds_in
+from mfproofs.terms.tree import SIGNS, ZERO, Add, Expr, Fold, Index, Member, Rel, Sym
 
 
 def compares_sums(goal: Goal, search: Search) -> bool:

@@ -4,14 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import combinations, islice, product
 
-from mfproofs.algebra.rewriting import in_range, slots
 from mfproofs.heuristics.trees import connected
 from mfproofs.kernel import comparisons, logic
+from mfproofs.kernel.algebra.rewriting import in_range, slots
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import fresh, substitute
-from mfproofs.language.tree import (
+from mfproofs.provers.search import Search
+from mfproofs.provers.sums import tangents
+from mfproofs.provers.sums.forms import piece_of
+from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
+from mfproofs.terms.substitution import fresh, substitute
+from mfproofs.terms.tree import (
     SIGNS,
     TRUE,
     ZERO,
@@ -28,11 +32,7 @@ from mfproofs.language.tree import (
     implies,
     whole,
 )
-from mfproofs.provers.search import Search
-from mfproofs.provers.sums import tangents
-from mfproofs.provers.sums.forms import piece_of
-from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
-from mfproofs.work import attempt
+from mfproofs.terms.work import attempt
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}
 _SHARE = 0.8

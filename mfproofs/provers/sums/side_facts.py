@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from mfproofs.algebra.factoring import together
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.heuristics.trees import only_where, span
 from mfproofs.kernel import comparisons, logic
+from mfproofs.kernel.algebra.factoring import together
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.folds import Loops
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.tree import Expr, ne
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.structure import BY_SOLVER
 from mfproofs.provers.sums import scalars
@@ -22,7 +21,8 @@ from mfproofs.provers.sums.multipliers import positive_combination
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, parts_in
 from mfproofs.provers.sums.relations import Family, Relation
 from mfproofs.provers.sums.relevance import bounds_sums
-from mfproofs.work import remaining
+from mfproofs.terms.tree import Expr, ne
+from mfproofs.terms.work import remaining
 
 _MOST_TRIED_ALONE = 6
 _WORK_A_RELATION = 8_000

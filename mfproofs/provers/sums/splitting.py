@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from mfproofs.algebra.compact import compact, signed_sum
-from mfproofs.algebra.polynomial import Poly
 from mfproofs.heuristics.trees import span
 from mfproofs.kernel import comparisons
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.names import substitute
-from mfproofs.language.tree import ZERO, Add, Expr, Fold, Loop, Rel
+from mfproofs.printing.compact import compact, signed_sum
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import forms
 from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import ZERO, Add, Expr, Fold, Loop, Rel
 
 
 def by_parts(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -6,18 +6,18 @@ Each writes the difference as a sum of parts with plain signs, and the kernel ch
 from collections.abc import Iterator
 from fractions import Fraction
 
-from mfproofs.algebra.compact import compact
-from mfproofs.algebra.factoring import cancel, power
-from mfproofs.algebra.polynomial import Poly, read
 from mfproofs.kernel import comparisons
+from mfproofs.kernel.algebra.factoring import cancel, power
+from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.proof import Goal, Reduction
-from mfproofs.language.entries import free_in
-from mfproofs.language.functions import log
-from mfproofs.language.tree import ZERO, Add, Expr, Mul, Rel, Sym, is_call
+from mfproofs.printing.compact import compact
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.structure import BY_SOLVER
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.functions import log
+from mfproofs.terms.tree import ZERO, Add, Expr, Mul, Rel, Sym, is_call
 
 
 def _by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -9,14 +9,13 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice
 
-from mfproofs.algebra.compact import compact
 from mfproofs.heuristics.trees import index_names
 from mfproofs.kernel import folds
 from mfproofs.kernel.comparisons import excess
 from mfproofs.kernel.facts import scope_of
 from mfproofs.kernel.folds import Exchange, Loops
 from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.language.tree import ZERO, And, Expr, Fold, add, eq
+from mfproofs.printing.compact import compact
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import forms, scalars
 from mfproofs.provers.sums.forms import Form
@@ -25,6 +24,7 @@ from mfproofs.provers.sums.multipliers import multipliers
 from mfproofs.provers.sums.null_terms import null_terms
 from mfproofs.provers.sums.parts import folds_in, parts_in
 from mfproofs.provers.sums.relevance import bounds_sums, compares_sums, runs_with
+from mfproofs.terms.tree import ZERO, And, Expr, Fold, add, eq
 
 _SHARE = 0.5
 _AS_NUMBERS = (Method("entries and sums as numbers", scalars.as_numbers, share=1),)

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.evaluator import Evaluator
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.tensors import Tensor
 from mfproofs.kernel.proof import Refutation
-from mfproofs.language.arrays import Tensor
-from mfproofs.language.evaluator import Evaluator
-from mfproofs.language.functions import log, sqrt
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import (
+from mfproofs.refutation.repairs.sample_filter import Bench
+from mfproofs.refutation.repairs.sites import Edit, Site, quote
+from mfproofs.terms.functions import log, sqrt
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
     ONE,
     PI,
     Add,
@@ -31,8 +33,6 @@ from mfproofs.language.tree import (
     lift,
     mul,
 )
-from mfproofs.refutation.repairs.sample_filter import Bench
-from mfproofs.refutation.repairs.sites import Edit, Site, quote
 
 _UNKNOWN = Sym("_unknown")
 _SECANT_STEPS = 12

@@ -6,12 +6,14 @@ Each comes with a cost on the scale of `slips`: the weaker and the more usual an
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from mfproofs.language.entries import axes, free_in, indices_of
-from mfproofs.language.functions import FUNCTIONS
-from mfproofs.language.names import rebind
-from mfproofs.language.problem import Problem
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.refutation.repairs.sites import Edit, links_of, relations
+from mfproofs.refutation.sampling.sizes_and_indices import Layouts
+from mfproofs.terms.entries import axes, free_in, indices_of
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import rebind
+from mfproofs.terms.tree import (
     ZERO,
     Add,
     Call,
@@ -29,8 +31,6 @@ from mfproofs.language.tree import (
     for_all,
     ne,
 )
-from mfproofs.refutation.repairs.sites import Edit, links_of, relations
-from mfproofs.refutation.sampling.sizes_and_indices import Layouts
 
 _SHORT = 12
 """The most nodes in a part of the claim that an assumption may speak of."""

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.evaluable import evaluable
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.numbers.system import FAILS, HOLDS
 from mfproofs.kernel.proof import Refutation
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.numbers.system import FAILS, HOLDS
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
+from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.repairs.sites import Edit
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.margins import NOISE, Gauge
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sizes_and_indices import Layouts
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
 
 _SIZES = ((2, 2, 2), (3, 2, 4), (4, 3, 2))
 _LOOSE = 0.75

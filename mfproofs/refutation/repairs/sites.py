@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from mfproofs.language.names import substitute
-from mfproofs.language.problem import Problem
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import (
     Add,
     And,
     At,

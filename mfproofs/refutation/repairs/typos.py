@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Literal
 
-from mfproofs.language.functions import exp, log, sqrt
-from mfproofs.language.names import substitute
-from mfproofs.language.problem import Problem
 from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import shape_of
 from mfproofs.language.text import to_text
-from mfproofs.language.tree import (
+from mfproofs.refutation.repairs.sites import Edit, Site, as_chain, links_of, quote, relations, use_of
+from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import (
     FLIPPED,
     ONE,
     OO,
@@ -43,7 +44,6 @@ from mfproofs.language.tree import (
     conjuncts,
     ne,
 )
-from mfproofs.refutation.repairs.sites import Edit, Site, as_chain, links_of, quote, relations, use_of
 
 _MOST_NAMES = 12
 _NOT_STRICT: dict[Relation, Relation] = {"<": "<=", ">": ">="}

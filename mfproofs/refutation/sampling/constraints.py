@@ -12,12 +12,12 @@ import numpy as np
 from flint import arb
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.arrays import Tensor, widen
-from mfproofs.language.evaluator import Evaluator, shape_properties
-from mfproofs.language.numbers.balls import Balls
-from mfproofs.language.numbers.system import HOLDS, UNKNOWN, Gap, Truths, Values
-from mfproofs.language.numbers.traced import build, tree_of
-from mfproofs.language.tree import (
+from mfproofs.evaluation.evaluator import Evaluator, shape_properties
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.numbers.system import HOLDS, UNKNOWN, Gap, Truths, Values
+from mfproofs.evaluation.numbers.traced import build, tree_of
+from mfproofs.evaluation.tensors import Tensor, widen
+from mfproofs.terms.tree import (
     FLIPPED,
     And,
     Call,

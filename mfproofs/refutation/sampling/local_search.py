@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import And, Expr, Rel, conjuncts
+from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.draws import Rows
 from mfproofs.refutation.sampling.margins import NOISE
 from mfproofs.refutation.sampling.regions import Region
-from mfproofs.work import spend
+from mfproofs.terms.tree import And, Expr, Rel, conjuncts
+from mfproofs.terms.work import spend
 
 _WALKERS, _PROPOSALS = 12, 20
 _STARTS_TO_ENTER, _STEPS_TO_ENTER = 256, 80

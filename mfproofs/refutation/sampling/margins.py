@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mfproofs.language.arrays import every_entry, lined_up
-from mfproofs.language.evaluation import Point, evaluator_at
-from mfproofs.language.evaluator import Evaluator
-from mfproofs.language.numbers.floats import FLOATS, Floats
-from mfproofs.language.numbers.system import Truths, Values
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import ZERO, And, Chain, Expr, Fold, Multiset, Not, Or, Rel
-from mfproofs.work import spend
+from mfproofs.evaluation.evaluator import Evaluator
+from mfproofs.evaluation.numbers.floats import FLOATS, Floats
+from mfproofs.evaluation.numbers.system import Truths, Values
+from mfproofs.evaluation.points import Point, evaluator_at
+from mfproofs.evaluation.tensors import every_entry, lined_up
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import ZERO, And, Chain, Expr, Fold, Multiset, Not, Or, Rel
+from mfproofs.terms.work import spend
 
 NOISE = 1e-12
 """A slack closer to 0 than this may be a tie, or lie on either side of one."""

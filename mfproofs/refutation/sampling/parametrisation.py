@@ -7,14 +7,14 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.points import evaluate
 from mfproofs.heuristics.equations import coefficients, roots
-from mfproofs.language.entries import free_in
-from mfproofs.language.evaluation import evaluate
-from mfproofs.language.names import substitute
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.tree import Add, Div, Expr, Mul, Neg, Num, Sym
 from mfproofs.refutation.sampling.constraints import Constraints
-from mfproofs.work import spend
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import Add, Div, Expr, Mul, Neg, Num, Sym
+from mfproofs.terms.work import spend
 
 _LARGEST_EQUATION = 3000
 _MOST_PIVOTS = 6

@@ -13,22 +13,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
-from mfproofs.language.arrays import Tensor
-from mfproofs.language.entries import free_in
-from mfproofs.language.evaluation import Point, evaluate
-from mfproofs.language.evaluator import Evaluator
-from mfproofs.language.numbers.floats import FLOATS, Floats
-from mfproofs.language.numbers.system import HOLDS, Gap, Truths, Values
-from mfproofs.language.numbers.traced import Traced, tree_of
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import TRUE, Expr, Num, Relation, Sym, all_of
+from mfproofs.evaluation.evaluator import Evaluator
+from mfproofs.evaluation.numbers.floats import FLOATS, Floats
+from mfproofs.evaluation.numbers.system import HOLDS, Gap, Truths, Values
+from mfproofs.evaluation.numbers.traced import Traced, tree_of
+from mfproofs.evaluation.points import Point, evaluate
+from mfproofs.evaluation.tensors import Tensor
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.constraints import constraints_of, entry_names
 from mfproofs.refutation.sampling.draws import Box, Mix, Rows
 from mfproofs.refutation.sampling.margins import Gauge
 from mfproofs.refutation.sampling.parametrisation import Plan
 from mfproofs.refutation.sampling.sizes_and_indices import Layout
-from mfproofs.work import spend
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import TRUE, Expr, Num, Relation, Sym, all_of
+from mfproofs.terms.work import spend
 
 _ROUNDING = 1e-11
 

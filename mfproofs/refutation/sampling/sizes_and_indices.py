@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.numbers.system import HOLDS, LARGEST_INDEX, everywhere
+from mfproofs.evaluation.points import evaluate, evaluator_at
 from mfproofs.heuristics.trees import index_names, only_where, unconditioned
-from mfproofs.language.evaluation import evaluate, evaluator_at
-from mfproofs.language.names import substitute
-from mfproofs.language.numbers.floats import FLOATS
-from mfproofs.language.numbers.system import HOLDS, LARGEST_INDEX, everywhere
-from mfproofs.language.problem import Problem
-from mfproofs.language.tree import (
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import (
     ONE,
     TRUE,
     ZERO,

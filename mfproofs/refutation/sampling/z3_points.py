@@ -6,11 +6,11 @@ from typing import Any
 import z3
 
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.points import Point
 from mfproofs.kernel.solver import Question
-from mfproofs.language.evaluation import Point
-from mfproofs.language.tree import Sym, eq
 from mfproofs.refutation.sampling.regions import Region
-from mfproofs.work import spend
+from mfproofs.terms.tree import Sym, eq
+from mfproofs.terms.work import spend
 
 _MOST_VARIABLES = 256
 _LEAST_STEPS, _STEPS_A_VARIABLE = 100_000, 4_000

@@ -1,0 +1,139 @@
+"""Where a lowered tree is defined, read off the tree before anything is cancelled.
+
+The statement that comes back is itself defined everywhere, since each of its parts is guarded by those before it.
+It is exact, but for the conditions of `Given` nodes, which are only sufficient.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from mfproofs.errors import Unsupported
+from mfproofs.terms.functions import FUNCTIONS, power_domain
+from mfproofs.terms.tree import (
+    FALSE,
+    TRUE,
+    Add,
+    And,
+    Array,
+    Call,
+    Chain,
+    Const,
+    Div,
+    Expr,
+    Fold,
+    Given,
+    If,
+    Index,
+    Limit,
+    Loop,
+    MatrixOp,
+    Member,
+    Mul,
+    Neg,
+    Not,
+    Num,
+    Or,
+    Order,
+    Pow,
+    Rel,
+    Sym,
+    all_of,
+    for_all,
+    implies,
+    ne,
+    negate,
+    whole,
+)
+
+
+@lru_cache(maxsize=1 << 15)
+def conditions(expr: Expr) -> Expr:
+    """A statement under which `expr` is defined. Limits and orders are left to their own rules.
+
+    >>> x = Sym("x")
+    >>> conditions(x / x) is ne(x, 0)
+    True
+    """
+    return requirements(expr, conditions)
+
+
+def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
+    """What one node requires, after what `inner` requires of each of its parts where that part is evaluated."""
+    match expr:
+        case Num() | Sym() | Const() | Limit() | Order():
+            return TRUE
+        case Given(condition, body):
+            return all_of((condition, inner(body)))
+        case If(test, then, otherwise):
+            chosen = bare(test)
+            return all_of((inner(test), implies(chosen, inner(then)), implies(negate(chosen), inner(otherwise))))
+        case And(parts) | Or(parts):
+            needed: Expr = TRUE
+            for part in reversed(parts):
+                going_on = bare(part) if isinstance(expr, And) else negate(bare(part))
+                # A limit or an order guards nothing, since no pointwise rule could read such a guard.
+                is_guard = part.kinds.isdisjoint((Limit, Order))
+                needed = all_of((inner(part), implies(going_on, needed) if is_guard else needed))
+            return needed
+        case Fold("max" | "min", loops, body):
+            return all_of((_in_loops(loops, inner(body), inner), _nonempty(loops)))
+        case Fold(_, loops, body) | Array(loops, body):
+            return _in_loops(loops, inner(body), inner)
+    return all_of((*map(inner, expr.children), _own(bare(expr))))
+
+
+@lru_cache(maxsize=1 << 15)
+def bare(expr: Expr) -> Expr:
+    """The tree without its `Given` conditions, but for those inside a limit or an order."""
+    if Given not in expr.kinds or isinstance(expr, (Limit, Order)):
+        return expr
+    return bare(expr.body) if isinstance(expr, Given) else expr.map(bare)
+
+
+def given(condition: Expr, body: Expr) -> Expr:
+    """`body`, valid where a condition is defined and holds."""
+    condition = all_of((conditions(condition), bare(condition)))
+    return body if condition is TRUE else Given(condition, body)
+
+
+def _own(expr: Expr) -> Expr:
+    match expr:
+        case Div(_, Num(value)):
+            return TRUE if value else FALSE
+        case Div(_, denominator):
+            return ne(denominator, 0)
+        case Pow(base, exponent):
+            return power_domain(base, exponent)
+        case Call(name, args):
+            return FUNCTIONS[name].domain(*args)
+        case MatrixOp("inv", matrix):
+            return ne(MatrixOp("det", matrix), 0)
+        case Member(_, "range", bounds):
+            return all_of(map(whole, bounds))
+        case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not():
+            return TRUE
+        case Member(_, "integers" | "positive_definite") | MatrixOp("det"):
+            return TRUE
+    raise Unsupported(f"no rule reads this use of {type(expr).__name__}")
+
+
+def _in_loops(loops: Iterable[Loop], statement: Expr, inner: Callable[[Expr], Expr]) -> Expr:
+    for loop in reversed(list(loops)):
+        start, stop = bare(loop.start), bare(loop.stop)
+        statement = all_of(
+            (
+                *(inner(loop.start), inner(loop.stop), whole(start), whole(stop)),
+                for_all([Loop(loop.index, start, stop, TRUE)], inner(loop.where)),
+                for_all([Loop(loop.index, start, stop, bare(loop.where))], statement),
+            )
+        )
+    return statement
+
+
+def _nonempty(loops: tuple[Loop, ...]) -> Expr:
+    emptiness = bare(Fold("all", loops, FALSE))
+    assert isinstance(emptiness, Fold)
+    indices = {loop.index.name for loop in loops}
+    if all(loop.where is TRUE and not indices & (loop.start.free | loop.stop.free) for loop in loops):
+        return all_of(loop.stop > loop.start for loop in emptiness.loops)
+    return Not(emptiness)

@@ -1,0 +1,363 @@
+"""From the tree as typed to the tree that the provers work on.
+
+A lowered tree has only numbers, entries, functions, choices and folds. An array is written by its entries, and stands
+whole only under `inv`, `det` and `positive_definite`. Where a form was replaced by a formula that is valid only under
+a condition, the condition stays with it in a `Given` node.
+
+>>> from mfproofs.language.reader import read
+>>> from mfproofs.language.text import to_text
+>>> problem = read("x @ x >= 0", assume="x in reals(n)")
+>>> to_text(lowered(problem.claim, problem))
+'sum(x[k]*x[k] for k in range(n)) >= 0'
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import bare, conditions, given
+from mfproofs.kernel.algebra.expectation import Expectations
+from mfproofs.kernel.algebra.inverses import by_cofactors
+from mfproofs.kernel.algebra.matrices import det, identity, plus, small
+from mfproofs.kernel.algebra.randomness import folded
+from mfproofs.kernel.algebra.smoothness import derivative
+from mfproofs.language.moments import is_natural
+from mfproofs.language.shapes import SPACES, Shapes
+from mfproofs.terms.entries import at, free_in, indices_of, over, size_of, tabulated, within
+from mfproofs.terms.functions import log, sqrt
+from mfproofs.terms.problem import Problem, RandomVariable, Shape
+from mfproofs.terms.substitution import fresh, rebind, substitute
+from mfproofs.terms.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    And,
+    Array,
+    At,
+    Chain,
+    Diff,
+    Expr,
+    Fold,
+    Given,
+    Index,
+    Limit,
+    MatrixOp,
+    Member,
+    Moment,
+    Multiset,
+    Named,
+    Num,
+    Order,
+    Pow,
+    Rel,
+    Sym,
+    all_of,
+    call,
+    conjuncts,
+    eq,
+    for_all,
+    implies,
+    mul,
+    whole,
+)
+
+Indices = tuple[Expr, ...]
+
+
+def lowered(expr: Expr, problem: Problem, is_identity: Callable[[Expr], bool] = lambda _: False) -> Expr:
+    """A statement or a number, lowered. An array becomes an `Array` of its lowered entries."""
+    lowering = Lowering(problem, is_identity)
+    return lowering.claim() if expr is problem.claim and Multiset in expr.kinds else lowering.whole(expr)
+
+
+def assumed(statement: Expr, problem: Problem) -> Expr:
+    """A lowered statement, with no `Given`, that holds wherever the typed one is defined and holds."""
+    lower = lowered(all_of((statement, *_of_inverses(statement, problem))), problem)
+    return implies(conditions(lower), bare(lower)) if {Diff, Moment} & statement.kinds else bare(lower)
+
+
+def _of_inverses(statement: Expr, problem: Problem) -> Iterator[Expr]:
+    """What follows for square matrices whose product is the identity."""
+    for part in conjuncts(statement):
+        match part:
+            case Rel("==", MatrixOp("matmul", (left, right)), MatrixOp("eye") as unit):
+                if Shapes(problem).of(left) == Shapes(problem).of(unit):
+                    yield eq(MatrixOp("matmul", (right, left)), unit)
+                    yield eq(MatrixOp("det", (left,)) * MatrixOp("det", (right,)), 1)
+                    yield from (eq(MatrixOp("inv", (a,)), b) for a, b in ((left, right), (right, left)))
+
+
+class Lowering:
+    """The lowered entries of one problem's trees.
+
+    `is_identity` confirms statements that hold at all values of the parameters. Such a condition on a law, as that a
+    softmax adds up to 1, is left out, since an equation among the conditions would forbid taking derivatives.
+    """
+
+    def __init__(self, problem: Problem, is_identity: Callable[[Expr], bool] = lambda _: False) -> None:
+        self.problem, self._is_identity = problem, is_identity
+        self._shapes = Shapes(problem)
+        self._done: dict[tuple[Expr, Indices], Expr] = {}
+
+    @cached_property
+    def expectations(self) -> Expectations:
+        return Expectations({name: self._law(variable) for name, variable in self.problem.random.items()})
+
+    def shape(self, node: Expr) -> Shape:
+        """The lowered sizes. One that is not plainly a size is given only where it is not negative."""
+        sizes = map(self.entry, self._shapes.of(node))
+        return tuple(s if isinstance(s, Num) or (s >= 1) in self.problem.inferred else given(s >= 0, s) for s in sizes)
+
+    def integrands(self, moment: Moment, indices: Indices) -> list[Expr]:
+        """The trees whose means make up a moment. That of an entropy stands for the validity of its law."""
+        if moment.kind == "entropy":
+            return [self._variable(moment.args[0])]
+        first, last = (self.entry(moment.args[k], *indices) for k in (0, -1))
+        return [first] if moment.kind == "E" else [first * last, first, last]
+
+    def claim(self) -> Expr:
+        """The claim, in which alone a spectrum may be stated, since that brings in a variable of its own."""
+        claim = self.problem.claim
+        parts = claim.parts if isinstance(claim, And) else (claim,)
+        return all_of(self._spectrum(part) if Multiset in part.kinds else self.entry(part) for part in parts)
+
+    def whole(self, node: Expr) -> Expr:
+        return self.array(node) if self.shape(node) else self.entry(node)
+
+    def array(self, node: Expr) -> Array:
+        return tabulated(self.shape(node), lambda *indices: self.entry(node, *indices), [node])
+
+    def entry(self, node: Expr, *indices: Expr) -> Expr:
+        """The entry at lowered indices, which are taken to be in range. A number is the same at all indices."""
+        key = node, indices if indices and self.shape(node) else ()
+        if key not in self._done:
+            self._done[key] = self._lower(*key)
+        return self._done[key]
+
+    def _lower(self, node: Expr, indices: Indices) -> Expr:
+        if isinstance(node, (Index, MatrixOp, Diff, At, Moment)):
+            _refuse_limits(node)
+        match node:
+            case Named(body=body):
+                return self.entry(body, *indices)
+            case Sym():
+                return Index(node, indices) if indices else node
+            case Index():
+                return self._indexed(node, indices)
+            case Fold(kind, loops, body):
+                if (taken := free_in(*indices)) & {loop.index.name for loop in loops}:
+                    loops, body = rebind(loops, body, taken, stems=("_k",))
+                return Fold(kind, loops, body).map(lambda child: self.entry(child, *indices))
+            case Array(loops):
+                positions = (loop.start + index for loop, index in zip(loops, indices, strict=False))
+                return self.entry(at(node, *positions), *indices[len(loops) :])
+            case Pow(MatrixOp("norm", (operand,)), Num(power)) if power > 0 and power % 2 == 0:
+                return self._squared_norm(operand) ** (power / 2)
+            case MatrixOp():
+                return self._operation(node, indices)
+            case Diff(Diff(_, earlier) as first, variable) if earlier is variable and not self.shape(variable):
+                # Along one line, analytic pieces meet only at isolated points: so the first derivative holds nearby.
+                formula = self.entry(first, *indices)
+                return Given(conditions(formula), derivative(bare(formula), bare(self.entry(variable))))
+            case Diff(body, variable):
+                rank = len(self.shape(body))
+                variable = self.entry(variable, *indices[rank:])
+                function = _small_determinants_opened(self.entry(body, *indices[:rank]))
+                return Given(conditions(variable), derivative(function, bare(variable)))
+            case At():
+                return self._called(node, indices)
+            case Moment("entropy"):
+                return self.expectations.entropy(*self.integrands(node, indices))
+            case Moment():
+                joint, *separate = map(self.expectations.mean, self.integrands(node, indices))
+                return joint - mul(separate) if separate else joint
+            case Limit() if indices:
+                raise Unsupported("the limit of an array must be taken entry by entry")
+            case Rel(op, left, right):
+                shape = self.shape(left) or self.shape(right)
+                return over("all", shape, lambda *ks: Rel(op, self.entry(left, *ks), self.entry(right, *ks)), [node])
+            case Chain(links) if not all(isinstance(self.entry(link), Rel) for link in links):
+                parts = tuple(map(self.entry, links))
+                return Given(all_of(map(conditions, parts)), And(parts))
+            case Member(element, space) if space in SPACES or self.shape(element):
+                return self._membership(node)
+            case Multiset():
+                raise Unsupported("a spectrum can be proved only as a claim, or as a part of one that `and` joins")
+        return node.map(lambda child: self.entry(child, *indices))
+
+    def _indexed(self, node: Index, rest: Indices) -> Expr:
+        base, first = node.base, tuple(map(self.entry, node.indices))
+        if not isinstance(base, Sym):
+            entry = self._with_every_entry(base, self.entry(base, *map(bare, first), *rest))
+            return given(within(first, self.shape(base)), entry)
+        if base.name in self.problem.shapes:
+            return given(within(first, self.shape(base)), Index(base, first + rest))
+        rank = len(self.problem.random[base.name].indices) if base.name in self.problem.random else len(first)
+        natural = (fact for index in first[:rank] for fact in (whole(index), index >= 0))
+        shape = self.shape(Index(base, node.indices[:rank]) if rank else base) if first[rank:] else ()
+        return given(all_of((*natural, within(first[rank:], shape))), Index(base, first + rest))
+
+    def _variable(self, node: Expr) -> Expr:
+        """A random variable, whole."""
+        while isinstance(node, Named):
+            node = node.body
+        return self._indexed(node, ()) if isinstance(node, Index) else node
+
+    def _law(self, variable: RandomVariable) -> RandomVariable:
+        _refuse_limits(*variable.parameters)
+        parameters = tuple(map(self.whole, variable.parameters))
+        typed = self.entry(variable.valid)
+        needed = (part for part in conjuncts(bare(typed)) if not (_is_equation(part) and self._is_identity(part)))
+        valid = Given(all_of(map(conditions, (*parameters, typed))), all_of(needed))
+        shape = tuple(bare(self.entry(size)) for size in variable.shape)
+        return replace(variable, parameters=tuple(folded(bare(p)) for p in parameters), valid=valid, shape=shape)
+
+    def _with_every_entry(self, array: Expr, value: Expr) -> Expr:
+        """A value that reads only some entries of an array, all of which must still be defined."""
+        whole_array = self.array(array)
+        return value if conditions(whole_array.body) is TRUE else Given(conditions(whole_array), value)
+
+    def _operation(self, node: MatrixOp, indices: Indices) -> Expr:
+        entry, first, last, beside = self.entry, node.args[0], node.args[-1], (node, *indices)
+        shape = self.shape(first)
+        match node.name:
+            case "matmul":
+                row, column = indices[: len(shape) - 1], indices[len(shape) - 1 :]
+                return over("sum", shape[-1:], lambda k: entry(first, *row, k) * entry(last, k, *column), beside)
+            case "transpose":
+                return entry(first, *indices[::-1])
+            case "outer":
+                return entry(first, indices[0]) * entry(last, indices[1])
+            case "sum":
+                return over("sum", shape, lambda *ks: entry(first, *ks), beside)
+            case "norm":
+                return sqrt(self._squared_norm(first))
+            case "trace":
+                return self._with_every_entry(first, over("sum", shape[:1], lambda k: entry(first, k, k), beside))
+            case "diag" if len(shape) == 2:
+                return self._with_every_entry(first, entry(first, *indices * 2))
+            case "diag":
+                return call("delta", *indices) * entry(first, indices[0])
+            case "eye" | "ones":
+                return call("delta", *indices) if node.name == "eye" else ONE
+            case "inv":
+                return Index(MatrixOp("inv", (self.array(first),)), indices)
+            case "det":
+                return self._determinant(first)
+            case "logdet":
+                return log(self._determinant(first))
+        raise Unsupported("eigenvalues can be proved equal only to `{value: multiplicity, ...}`")
+
+    def _determinant(self, matrix: Expr) -> Expr:
+        """Square factors are parted before any derivative is taken, which then needs no inverse of a constant one."""
+        match matrix:
+            case MatrixOp("matmul", (left, right)) if self.shape(left) == self.shape(right):
+                return self._determinant(left) * self._determinant(right)
+        return det(self.array(matrix))
+
+    def _squared_norm(self, array: Expr) -> Expr:
+        return over("sum", self.shape(array), lambda *indices: self.entry(array, *indices) ** 2, [array])
+
+    def _called(self, node: At, indices: Indices) -> Expr:
+        """The body is lowered while its variable is still a name, and then each use of that name takes the value."""
+        value, shape = self.whole(node.value), self.shape(node.value)
+        name = fresh("_u", free_in(node.body, *indices))
+        inner = Lowering(replace(self.problem, shapes={**self.problem.shapes, name.name: shape})) if shape else self
+        body = inner.entry(substitute(node.body, {node.variable.name: name}), *indices)
+        return Given(conditions(value), _read_out(substitute(body, {name.name: bare(value)})))
+
+    def _membership(self, node: Member) -> Expr:
+        array, sizes = self.array(node.element), tuple(map(self.entry, node.args))
+        if node.space not in SPACES:
+            return Fold("all", array.loops, Member(array.body, node.space, sizes))
+        bounds = (size.condition for size in self.shape(node.element) if isinstance(size, Given))
+        properties = all_of((*bounds, _PROPERTIES[node.space](Array(array.loops, bare(array.body)))))
+        return properties if conditions(array.body) is TRUE else Given(conditions(array), properties)
+
+    def _spectrum(self, node: Expr) -> Expr:
+        match node:
+            case Rel("==", MatrixOp(_, (operand,)), Multiset() as multiset) | Rel(
+                "==", Multiset() as multiset, MatrixOp(_, (operand,))
+            ):
+                matrix = self.array(operand)
+            case _:
+                return self.entry(node)
+        values, counts = ([folded(self.entry(part)) for part in side] for side in (multiset.values, multiset.counts))
+        x = fresh("x", free_in(self.problem.claim, *self.problem.hypotheses, matrix, *values, *counts))
+        return _has_spectrum(matrix, list(zip(values, counts, strict=True)), x)
+
+
+def _refuse_limits(*forms: Expr) -> None:
+    """For forms whose rules drop some of their parts, and with those the question whether a limit exists."""
+    if not all(form.kinds.isdisjoint((Limit, Order)) for form in forms):
+        raise Unsupported("a limit may not stand inside a derivative, a moment, a law or an array, or vary a parameter")
+
+
+def _has_spectrum(matrix: Array, spectrum: list[tuple[Expr, Expr]], x: Sym) -> Expr:
+    """The multiplicities are natural, and give the characteristic polynomial for all large `x`, and so for all.
+
+    The variable is measured from a value whose multiplicity is symbolic, which leaves a plain power of it.
+    """
+    origin = next((value for value, count in spectrum if not is_natural(count)), ZERO)
+    factors = [(x if value is origin else x + origin - value, count) for value, count in spectrum]
+    natural = (fact for _, count in spectrum if not is_natural(count) for fact in (whole(count), count >= 0))
+    large = all_of((x > 0, *(base > 0 for base, count in factors if not is_natural(count))))
+    shifted = plus(identity(size_of(matrix), x + origin), matrix, -1)
+    same = eq(det(shifted), mul(base**count for base, count in factors))
+    return Given(conditions(matrix), all_of((*natural, implies(large, same))))
+
+
+def _small_determinants_opened(expr: Expr) -> Expr:
+    """A determinant that is written out can be differentiated where it is 0 too."""
+    if MatrixOp not in expr.kinds:
+        return expr
+    match expr:
+        case MatrixOp("det", (Array() as matrix,)) if count := small(size_of(matrix)):
+            expr = by_cofactors(matrix, count).det
+    return expr.map(_small_determinants_opened)
+
+
+def _read_out(expr: Expr) -> Expr:
+    """The tree with each entry of a written-out array replaced by its formula."""
+    if Array not in expr.kinds:
+        return expr
+    expr = expr.map(_read_out)
+    return at(expr.base, *expr.indices) if isinstance(expr, Index) and isinstance(expr.base, Array) else expr
+
+
+def _is_equation(statement: Expr) -> bool:
+    return (
+        _is_equation(statement.body)
+        if isinstance(statement, Fold)
+        else isinstance(statement, Rel) and statement.op == "=="
+    )
+
+
+def _symmetric(matrix: Array) -> Expr:
+    return Fold("all", matrix.loops, eq(matrix.body, at(matrix, *indices_of(matrix.loops)[::-1])))
+
+
+def _positive_definite(matrix: Array) -> Expr:
+    return all_of((_symmetric(matrix), Member(matrix, "positive_definite", (size_of(matrix),))))
+
+
+def _graph(matrix: Array) -> Expr:
+    row = matrix.loops[0]
+    no_loops = Fold("all", (row,), eq(at(matrix, row.index, row.index), 0))
+    return all_of((_symmetric(matrix), Fold("all", matrix.loops, eq(matrix.body**2, matrix.body)), no_loops))
+
+
+def _simplex(array: Array) -> Expr:
+    *rows, columns = array.loops
+    total = eq(Fold("sum", (columns,), array.body), 1)
+    return all_of((Fold("all", array.loops, array.body > 0), for_all(rows, total)))
+
+
+_PROPERTIES: dict[str, Callable[[Array], Expr]] = {
+    "reals": lambda _: TRUE,
+    "symmetric": _symmetric,
+    "positive_definite": _positive_definite,
+    "graphs": _graph,
+    "simplex": _simplex,
+}

@@ -1,0 +1,161 @@
+"""The normal form: a polynomial in atoms, which is defined and equal to the tree wherever the tree is defined.
+
+Trees with one normal form are equal. Trees with different ones may be equal too, so a difference refutes nothing.
+Arrays count as defined at every index, since the conditions on indices are settled before.
+"""
+
+from functools import reduce
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra import elementary, inverses, special
+from mfproofs.kernel.algebra.canonical_indices import opaque
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.algebra.factoring import cancel, power
+from mfproofs.kernel.algebra.folds import fold
+from mfproofs.kernel.algebra.indicators import branches
+from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.rewriting import reduced, rewritten
+from mfproofs.terms.functions import FUNCTIONS, exp
+from mfproofs.terms.tree import (
+    HALF,
+    Add,
+    Array,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Fold,
+    If,
+    Index,
+    MatrixOp,
+    Mul,
+    Neg,
+    Num,
+    Pow,
+    Sym,
+    call,
+    lift,
+    whole,
+)
+from mfproofs.terms.work import spend
+
+_MOST_POLYGAMMA_ORDER = 30
+
+
+def normal_form(expr: Expr, context: Context) -> Poly:
+    """One step of `context.normal`, which remembers the results."""
+    spend(15)
+    poly = reduced(_unreduced(expr, context), context)
+    return _pinned(poly) if isinstance(expr, (Mul, Div, If)) else poly
+
+
+def _pinned(poly: Poly) -> Poly:
+    """Beside `delta(x, c)` for a number `c`, a factor `x` is that number."""
+    for atom in poly.atoms:
+        match atom:
+            case Call("delta", (x, Num(value)) | (Num(value), x)) if x in poly.atoms:
+                pinned = poly.by_powers(atom).get(1, Poly({})).by_powers(x)
+                powers = ((int(k), part) for k, part in pinned.items() if k > 0 and k % 1 == 0)
+                poly -= Poly.atom(atom) * Poly.sum(part * (Poly.atom(x) ** k - value**k) for k, part in powers)
+    return poly
+
+
+def _unreduced(expr: Expr, context: Context) -> Poly:
+    normal = context.normal
+    match expr:
+        case Num(value):
+            return Poly.constant(value)
+        case Const("E"):
+            return normal(exp(1))
+        case Const("pi" | "EulerGamma"):
+            return Poly.atom(expr)
+        case Sym():
+            return rewritten(expr, context)
+        case Index(MatrixOp("inv", (Array() as matrix,)), indices):
+            return inverses.inverse_entry(matrix, tuple(normal(index).tree for index in indices), context)
+        case Index(Sym() as base, indices):
+            return rewritten(Index(base, tuple(normal(index).tree for index in indices)), context)
+        case Add(terms):
+            return Poly.sum(map(normal, terms))
+        case Neg(operand):
+            return -normal(operand)
+        case Mul(factors):
+            return reduce(Poly.__mul__, map(normal, factors))
+        case Div(numerator, denominator):
+            return normal(numerator) * _reciprocal(denominator, context)
+        case Pow(base, exponent):
+            return elementary.general_power(normal(base), normal(exponent), context)
+        case Call(name, args):
+            return _call(name, args, context)
+        case If():
+            return branches(expr, context)
+        case Fold() if expr.kind != "all":
+            return fold(expr, context)
+        case Array(loops, body):
+            return Poly.atom(Array(*opaque(loops, body, context)))
+        case MatrixOp("det", (Array() as matrix,)):
+            return inverses.determinant(matrix, context)
+        case MatrixOp("inv", (Array() as matrix,)):
+            return inverses.whole_inverse(matrix, context)
+    raise Unsupported(f"{type(expr).__name__} has no normal form")
+
+
+def _reciprocal(expr: Expr, context: Context) -> Poly:
+    """One over a product, taken factor by factor, so that nothing is multiplied out only to be factored again."""
+    match expr:
+        case Mul(factors):
+            return reduce(Poly.__mul__, (_reciprocal(part, context) for part in factors))
+        case Pow(base, Num(exponent)) if exponent.denominator == 1 and exponent > 0:
+            return _reciprocal(base, context) ** int(exponent)
+    return power(context.normal(expr), -1)
+
+
+def _call(name: str, args: tuple[Expr, ...], context: Context) -> Poly:
+    normal = context.normal
+    match name, args:
+        case "exp", (x,):
+            return elementary.exponential(normal(x), context)
+        case "log", (x,):
+            return elementary.logarithm(normal(x), context)
+        case "abs", (x,):
+            return elementary.absolute(normal(x), context)
+        case "max" | "min", (x, y):
+            return normal(HALF * (x + y + (1 if name == "max" else -1) * call("abs", x - y)))
+    if definition := FUNCTIONS[name].definition:
+        return normal(definition(*args))
+    arguments = [cancel(normal(argument)) for argument in args]
+    simpler = _by_equations(name, arguments, context) or _by_table(name, arguments[-1], context)
+    return Poly.atom(Call(name, tuple(argument.tree for argument in arguments))) if simpler is None else normal(simpler)
+
+
+def _by_equations(name: str, arguments: list[Poly], context: Context) -> Expr | None:
+    match name, arguments:
+        case "gamma", [x]:
+            return special.gamma(x, context)
+        case "loggamma", [x]:
+            return special.polygamma(-1, x, context)
+        case "polygamma", [k, x] if k.number in range(_MOST_POLYGAMMA_ORDER):
+            return special.polygamma(int(k.offset), x, context)
+        case "binomial", [n, k]:
+            return special.binomial(n, k, context)
+        case "sin" | "cos", [x]:
+            return special.circular(name, x, context)
+        case "floor", [x] if x.number is not None or not 0 <= x.offset < 1:
+            shift = x.offset // 1
+            return lift(shift) if x.number is not None else call("floor", x.tree - shift) + shift
+        case "floor", [x] if context.holds(whole(x.tree)):
+            return x.tree
+    return None
+
+
+def _by_table(name: str, x: Poly, context: Context) -> Expr | None:
+    function = FUNCTIONS[name]
+    if not x.free:
+        for argument, value in function.values:
+            if context.normal(argument) == x:
+                return value
+    # A multiple of pi is left out of the choice of sign, or reflecting and taking out turns would undo each other.
+    turning = Poly({monomial: c for monomial, c in x if monomial != {(Const("pi"), 1)}}) or x
+    if function.reflection and turning.primitive()[0] < 0:
+        return function.reflection(x.tree)
+    return None

@@ -1,0 +1,188 @@
+"""Assumed equations as rewrite rules: symmetry, rows that sum to 1, `A**2 == A`, an entry given by a formula.
+
+A rule applies only at indices that the context proves to lie in its range.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice, product
+from typing import TypeAlias
+
+from mfproofs.kernel.algebra.context import Context, Rewrite
+from mfproofs.kernel.algebra.factoring import cancel, power, together
+from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.substitution import rebind, substitute
+from mfproofs.terms.tree import (
+    TRUE,
+    Add,
+    Call,
+    Expr,
+    Fold,
+    Index,
+    Loop,
+    MatrixOp,
+    Rel,
+    Sym,
+    all_of,
+    conjuncts,
+    eq,
+    ne,
+)
+from mfproofs.terms.work import spend
+
+Binding = dict[str, Expr]
+Slot: TypeAlias = tuple[Expr, int]
+"""An array, and a position among its indices."""
+
+
+def universals(fact: Expr, taken: frozenset[str]) -> Iterator[tuple[tuple[Loop, ...], Expr]]:
+    """The parts of a fact, each with the loops over which it is stated. Their indices avoid `taken`."""
+    for part in conjuncts(fact):
+        if isinstance(part, Fold):
+            loops, body = rebind(part.loops, part.body, taken)
+            inside = taken | {loop.index.name for loop in loops}
+            yield from ((loops + inner, leaf) for inner, leaf in universals(body, inside))
+        else:
+            yield (), part
+
+
+def rewrites_of(fact: Expr, context: Context) -> Iterator[Rewrite]:
+    """The rules that a fact gives, where `context` has the facts before it."""
+    for loops, part in universals(fact, context.names | fact.free):
+        if isinstance(part, Rel) and part.op == "==":
+            for running, instance in ((loops, part), *_on_the_diagonal(loops, part)):
+                rules = (_solved(running, equation, context.under(running)) for equation in _readings(instance))
+                yield from islice(filter(None, rules), 1)
+
+
+def _readings(equation: Rel) -> Iterator[Rel]:
+    """The equation, and what it says once a function around one side is undone: `m == tanh(h)` gives `h`."""
+    yield equation
+    for side, other in (equation.children, equation.children[::-1]):
+        if isinstance(side, Call) and (inverse := FUNCTIONS[side.name].inverse):
+            yield eq(side.args[0], inverse(other))
+
+
+def rewritten(atom: Expr, context: Context, relabel: Callable[[Expr], Poly] = Poly.atom) -> Poly:
+    """The value that a rule of degree 1 gives to an atom, or else the atom.
+
+    `relabel` brings an instance of a rule's sum to its canonical form, without rewriting it.
+    """
+    if atom not in context.rewriting:
+        for rule in context.rewrites:
+            if rule.degree == 1 and (value := _applied(rule, atom, context, relabel)) is not None:
+                return value
+    return Poly.atom(atom)
+
+
+def reduced(poly: Poly, context: Context) -> Poly:
+    """The polynomial with its powers lowered by the rules of higher degree."""
+    for rule in context.rewrites:
+        for atom in poly.atoms if rule.degree > 1 else ():
+            parts = poly.by_powers(atom) if type(atom) is type(rule.atom) else {}
+            if max(parts, default=0) >= rule.degree and (value := _applied(rule, atom, context, Poly.atom)) is not None:
+                lowered = {k: divmod(k, rule.degree) if k > 0 else (0, k) for k in parts}
+                terms = (
+                    parts[k] * value ** int(times) * Poly.product([(atom, r)]) for k, (times, r) in lowered.items()
+                )
+                return reduced(Poly.sum(terms), context)
+    return poly
+
+
+def in_range(loops: tuple[Loop, ...], binding: Binding) -> Expr:
+    """The statement that the loops reach these values of their indices."""
+    return all_of(substitute(fact, binding) for loop in loops for fact in loop.facts)
+
+
+@lru_cache(maxsize=1 << 13)
+def slots(expr: Expr) -> tuple[tuple[Slot, Expr], ...]:
+    """Each index at which the tree reads an array, unless the tree binds it."""
+    if Index not in expr.kinds:
+        return ()
+    bound = {node.index.name for node in expr.walk() if isinstance(node, Loop)}
+    entries = (node for node in expr.walk() if isinstance(node, Index))
+    return tuple(((e.base, k), index) for e in entries for k, index in enumerate(e.indices) if not index.free & bound)
+
+
+def index_terms(expr: Expr) -> list[Expr]:
+    """The distinct indices in a tree's slots."""
+    return list(dict.fromkeys(index for _, index in slots(expr)))
+
+
+def _on_the_diagonal(loops: tuple[Loop, ...], equation: Rel) -> Iterator[tuple[tuple[Loop, ...], Rel]]:
+    """A product of matrices at equal indices, where two factors may become a square that matches no other instance."""
+    match loops, equation.left:
+        case (row, column), Fold() if row.fields[1:] == column.fields[1:] and row.where is TRUE:
+            yield (row,), eq(*(substitute(side, {column.index.name: row.index}) for side in equation.children))
+
+
+def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite | None:
+    """The equation solved for its largest atom: a lone sum if it has one, or else one from its left side."""
+    indices = {loop.index.name for loop in loops}
+    difference = context.normal(equation.left - equation.right)
+    divisors = [atom for monomial in difference.terms for atom, exponent in monomial if exponent < 0]
+    if any(atom.free & indices for atom in divisors) or set(difference.atoms) <= set(divisors):
+        numerator, common = together(difference)
+        difference = numerator * Poly.product((atom, exponent) for atom, exponent in common if exponent > 0)
+    left = context.normal(equation.left).atoms
+    by_preference = sorted(difference.atoms, key=lambda atom: (not loops and isinstance(atom, Fold), atom in left))
+    for atom in reversed(by_preference):
+        nested = any(other is not atom and atom in other.walk() for other in difference.atoms)
+        if nested or not indices <= atom.free or not atom.free or not isinstance(atom, (Sym, Index, Fold, MatrixOp)):
+            continue
+        parts = difference.by_powers(atom)
+        degree = int(max(parts))
+        if min(parts) >= 0 and context.holds(ne(parts[degree].tree, 0)):
+            value = cancel((parts[degree] * Poly.atom(atom) ** degree - difference) * power(parts[degree], -1))
+            return Rewrite(loops, atom, degree, value.tree, any(_permutes(atom, other) for other in value.atoms))
+    return None
+
+
+def _permutes(atom: Expr, other: Expr) -> bool:
+    return (
+        isinstance(atom, Index)
+        and isinstance(other, Index)
+        and atom.base is other.base
+        and atom is not other
+        and set(atom.indices) == set(other.indices)
+    )
+
+
+def _applied(rule: Rewrite, atom: Expr, context: Context, relabel: Callable[[Expr], Poly]) -> Poly | None:
+    indices = [loop.index.name for loop in rule.loops]
+    if type(atom) is not type(rule.atom) or not rule.atom.free.difference(indices) <= atom.free:
+        return None
+    for binding in _bindings(rule.atom, indices, atom):
+        spend(30)
+        instance = substitute(rule.atom, binding)
+        if isinstance(instance, Index):
+            instance = Index(instance.base, tuple(context.normal(index).tree for index in instance.indices))
+        value = substitute(rule.value, binding)
+        if rule.ordered and not all(part.order < atom.order for part in value.walk() if _permutes(atom, part)):
+            continue
+        if (rule.ordered and atom in value.walk()) or not context.holds(in_range(rule.loops, binding)):
+            continue
+        scale = relabel(instance).terms.get(frozenset({(atom, 1)}))
+        if scale in (1, -1):
+            context.rewriting.add(atom)
+            try:
+                return context.normal(value) * scale
+            finally:
+                context.rewriting.discard(atom)
+    return None
+
+
+def _bindings(pattern: Expr, indices: list[str], atom: Expr) -> Iterator[Binding]:
+    """Values of the indices at which the pattern might be the atom."""
+    if isinstance(pattern, Index) and isinstance(atom, Index):
+        binding: Binding = {}
+        for slot, term in zip(pattern.indices, atom.indices, strict=False):
+            names = [name for name in indices if name in slot.free]
+            if len(names) == 1 and isinstance(slot, (Sym, Add)):
+                binding.setdefault(names[0], term if isinstance(slot, Sym) else term - (slot - Sym(names[0])))
+        if pattern.base is atom.base and len(binding) == len(indices):
+            yield binding
+    elif pattern.size == atom.size or not indices:
+        for terms in product(index_terms(atom), repeat=len(indices)):
+            yield dict(zip(indices, terms, strict=True))

@@ -1,0 +1,151 @@
+"""The rule that refutes a limit or an order, at exact values of its parameters.
+
+What holds near the point holds along every path to it within the assumptions. So one such path is enough: along
+it the expression is undefined, or has the wrong order, or a limit that makes the claim false or differs from another.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mfproofs.errors import Unsupported
+from mfproofs.evaluation.points import Point
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.lowering import lowered
+from mfproofs.kernel.approaches import Approach, Asymptotic, Path, limits_in, sides, variables_of, without_infinities
+from mfproofs.kernel.expansion.scale import T
+from mfproofs.kernel.limits import MEANINGS
+from mfproofs.kernel.logic import is_pointwise
+from mfproofs.kernel.proof import Refutation
+from mfproofs.language.text import to_text
+from mfproofs.refutation import confirmation
+from mfproofs.terms import substitution
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import (
+    FALSE,
+    OO,
+    Diff,
+    Expr,
+    Given,
+    Index,
+    Limit,
+    Moment,
+    Order,
+    Sym,
+    all_of,
+    conjuncts,
+    eq,
+    lift,
+)
+
+
+def refute(problem: Problem, point: Point, sequences: Sequence[Path] = ()) -> Refutation | None:
+    """The refutation at a point that meets the assumptions, along a side or along one of the sequences.
+
+    The point has values for the variables of limits and orders too. Those count only outside them.
+    """
+    if not confirmation.meets(problem, point):
+        return None
+    for link in conjuncts(problem.claim):
+        with suppress(Unsupported):
+            if refutation := _Examination(problem, point, sequences, link).refutation():
+                return refutation
+    return None
+
+
+@dataclass(frozen=True)
+class _Examination:
+    problem: Problem
+    point: Point
+    sequences: Sequence[Path]
+    link: Expr
+
+    def refutation(self) -> Refutation | None:
+        if is_pointwise(self.link):
+            return confirmation.refute(replace(self.problem, claim=self.link), self.point)
+        found: dict[Expr, tuple[Expr, str]] = {}
+        for node in [self.link] if isinstance(self.link, Order) else limits_in(self.link):
+            for approach in self._admitted(node):
+                with suppress(Unsupported):
+                    if refutation := self._along(node, approach, found):
+                        return refutation
+            if node not in found:
+                return None
+        relation = substitution.replace(self.link, {node: value for node, (value, _) in found.items()})
+        note = " ".join(words for _, words in found.values())
+        if OO not in relation.walk():
+            return self._unless(relation, note, with_values=True)
+        relation = bare(lowered(relation, self.problem))
+        refutation = self._unless(without_infinities(relation), note)
+        return refutation and replace(refutation, values=tuple(map(to_text, relation.children)))
+
+    def _along(self, node: Asymptotic, approach: Approach, found: dict[Expr, tuple[Expr, str]]) -> Refutation | None:
+        """What one path refutes by itself, or with the first limit that was found. It adds that one to `found`."""
+        if not approach.is_defined():
+            # The conditions on a derivative or a moment are only sufficient.
+            is_certain = node.kinds.isdisjoint((Diff, Moment, Given))
+            return self._unless(FALSE, f"As {approach}, the expression is undefined.") if is_certain else None
+        if isinstance(approach.node, Order):
+            return self._unless(approach.order(), f"As {approach}, {_true_order(approach, approach.node)}.")
+        value = approach.limit()
+        words = f"As {approach}, the limit is {to_text(value)}."
+        first, earlier = found.setdefault(node, (value, words))
+        if first is value:
+            return None
+        return self._unless(without_infinities(eq(first, value)), f"There is no limit. {earlier} {words}")
+
+    def _unless(self, needed: Expr, note: str, with_values: bool = False) -> Refutation | None:
+        """The refutation, if a statement that the link needs is certainly not true at the point."""
+        found = confirmation.refute(replace(self.problem, claim=needed), self.point)
+        if found is None:
+            return None
+        moving = variables_of(self.problem.claim) - _at_rest(self.problem.claim)
+        shown = {name: value for name, value in found.point.items() if name not in moving}
+        return Refutation(shown, self.link, found.values if with_values else (), "expansion", note)
+
+    def _admitted(self, typed: Asymptotic) -> Iterator[Approach]:
+        """Approaches within the assumptions, with each other name at its value."""
+        fixed = {name: value for name, value in self.point.items() if name not in variables_of(typed)}
+        scalars = {name: lift(value) for name, value in fixed.items() if not isinstance(value, list)}
+        node, hypotheses = (
+            substitution.substitute(lowered(tree, self.problem), scalars)
+            for tree in (typed, all_of(self.problem.hypotheses))
+        )
+        assert isinstance(node, (Limit, Order))
+        parts = conjuncts(all_of((conditions(hypotheses), bare(hypotheses))))
+        facts = tuple(fact for fact in parts if not fact.free <= fixed.keys())
+        # Facts that no point meets would answer every question.
+        if not confirmation.meets(Problem(FALSE, facts), self.point):
+            return
+        for name in sorted(fixed.keys() - scalars.keys()):
+            facts += tuple(_entries(Sym(name), (), fixed[name]))
+        for path in (*sides(node, facts), *self.sequences):
+            position = substitution.substitute(path.position, scalars)
+            approach = Approach(node, path._replace(position=position), facts)
+            with suppress(Unsupported):
+                if position.free - fixed.keys() == {T.name} and approach.arrives() and approach.is_admitted():
+                    yield approach
+
+
+def _entries(array: Sym, indices: tuple[Expr, ...], value: Any) -> Iterator[Expr]:
+    if isinstance(value, list):
+        for index, entry in enumerate(value):
+            yield from _entries(array, (*indices, lift(index)), entry)
+    else:
+        yield eq(Index(array, indices), value)
+
+
+def _at_rest(expr: Expr) -> frozenset[str]:
+    """The names that occur somewhere without approaching a point."""
+    if is_pointwise(expr):
+        return expr.free
+    inside = frozenset[str]().union(*map(_at_rest, expr.children))
+    return inside - {expr.variable.name} if isinstance(expr, (Limit, Order)) else inside
+
+
+def _true_order(approach: Approach, order: Order) -> str:
+    with suppress(Unsupported):
+        remainder, bound = (to_text(approach.leading_term(part)) for part in (order.left - order.main, order.bound))
+        return f"the remainder behaves like {remainder}, and the bound like {bound}"
+    return f"it is false that the remainder over the bound {MEANINGS[order.kind]}"

@@ -1,0 +1,57 @@
+"""Arrays that are written by their entries: making one from a formula, and reading an entry back.
+
+>>> from mfproofs.language.text import to_text
+>>> n = Sym("n")
+>>> to_text(at(tabulated((n, n), lambda i, j: i - j, ()), n, Sym("k")))
+'n - k'
+"""
+
+from collections.abc import Callable, Collection, Iterable
+
+from mfproofs.terms.problem import Shape
+from mfproofs.terms.substitution import fresh, substitute
+from mfproofs.terms.tree import TRUE, ZERO, Array, Expr, Fold, FoldKind, Loop, Member, Sym, all_of
+
+
+def free_in(*trees: Expr) -> frozenset[str]:
+    return frozenset().union(*(tree.free for tree in trees))
+
+
+def axes(shape: Shape, beside: Iterable[Expr]) -> tuple[Loop, ...]:
+    """A loop for each axis, with indices that are free in none of the trees `beside`."""
+    taken = set(free_in(*shape, *beside))
+    loops = []
+    for size in shape:
+        loops.append(Loop(fresh("_k", taken), ZERO, size, TRUE))
+        taken.add(loops[-1].index.name)
+    return tuple(loops)
+
+
+def indices_of(loops: Iterable[Loop]) -> tuple[Sym, ...]:
+    return tuple(loop.index for loop in loops)
+
+
+def tabulated(shape: Shape, entry: Callable[..., Expr], beside: Collection[Expr]) -> Array:
+    """The array of `entry(*indices)`. `beside` has the trees from which `entry` builds."""
+    loops = axes(shape, beside)
+    return Array(loops, entry(*indices_of(loops)))
+
+
+def over(kind: FoldKind, shape: Shape, entry: Callable[..., Expr], beside: Collection[Expr]) -> Expr:
+    """The fold of `entry(*indices)` over a shape."""
+    array = tabulated(shape, entry, beside)
+    return Fold(kind, array.loops, array.body) if shape else array.body
+
+
+def at(array: Array, *indices: Expr) -> Expr:
+    return substitute(array.body, {loop.index.name: index for loop, index in zip(array.loops, indices, strict=True)})
+
+
+def size_of(array: Array) -> Expr:
+    """The length of the first axis."""
+    return array.loops[0].stop
+
+
+def within(indices: Iterable[Expr], shape: Shape) -> Expr:
+    """The statement that the indices lie on the first axes of a shape."""
+    return all_of(Member(index, "range", (ZERO, size)) for index, size in zip(indices, shape, strict=False))

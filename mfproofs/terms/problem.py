@@ -1,0 +1,46 @@
+"""A claim, or an expression, with everything that its names mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from mfproofs.terms.tree import Expr, Named, Sym
+
+Shape: TypeAlias = tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class RandomVariable:
+    """One entry of `random`: a variable, or a family of independent ones if it has indices.
+
+    `law` names an entry of the table in `laws`. `parameters` are in that entry's own order and form (a variance,
+    a rate), whichever keyword was typed, and may use the indices. `valid` says that what was typed is in range.
+    """
+
+    indices: tuple[Sym, ...]
+    law: str
+    parameters: tuple[Expr, ...]
+    valid: Expr
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What the reader makes of a user's text.
+
+    `assumptions` are as typed, and `inferred` are those that the language adds: each size is an integer, at least 1.
+    `shapes` has the arrays with a declared shape, and `ranks` the number of indices of every array that is not
+    random, declared or not. `lets` has each definition as a use of it on its own parameters.
+    """
+
+    claim: Expr
+    assumptions: tuple[Expr, ...] = ()
+    inferred: tuple[Expr, ...] = ()
+    shapes: Mapping[str, Shape] = field(default_factory=dict)
+    ranks: Mapping[str, int] = field(default_factory=dict)
+    random: Mapping[str, RandomVariable] = field(default_factory=dict)
+    lets: tuple[Named, ...] = ()
+
+    @property
+    def hypotheses(self) -> tuple[Expr, ...]:
+        return self.inferred + self.assumptions

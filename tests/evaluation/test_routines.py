@@ -1,0 +1,126 @@
+"""The numeric routines against each other, and against everything that the table of functions says."""
+
+from fractions import Fraction
+from itertools import product
+
+import mpmath
+import numpy as np
+import pytest
+from flint import arb, arb_series
+
+from mfproofs.evaluation.numbers.balls import Balls, enclose, enclose_power, precision
+from mfproofs.evaluation.numbers.digits import Digits
+from mfproofs.evaluation.numbers.floats import FLOATS
+from mfproofs.evaluation.numbers.routines import ROUTINES
+from mfproofs.evaluation.numbers.series import compose, series_length
+from mfproofs.evaluation.numbers.system import Gap, Truth
+from mfproofs.evaluation.points import certain_truth, evaluate
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.tree import Diff, Sym, call
+
+X, Y = Sym("x"), Sym("y")
+PLACES = [Fraction(place) for place in ["-7/2", "-2", "-1", "-2/5", "0", "1/7", "1/2", "5/6", "1", "2", "13/3", "9"]]
+DIGITS = Digits(40)
+
+each_function = pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
+
+
+def arguments(function):
+    return (Y, X)[-function.arity :]
+
+
+def points(function, where):
+    candidates = ({"x": x, "y": y} for x, y in product(PLACES, PLACES[::2] if function.arity == 2 else [0]))
+    return [point for point in candidates if certain_truth(where(*arguments(function)), point) is Truth.HOLDS]
+
+
+def precise(expr, point):
+    return evaluate(expr, point, DIGITS)
+
+
+def is_close(x, y, tolerance=1e-30):
+    return abs(x - y) <= tolerance * (1 + abs(y))
+
+
+@pytest.mark.parametrize(("n", "k", "value"), [(-3, -1, 0), (-3, -2, 0), (3, -1, 0), (-3, 0, 1), (-3, 1, -3)])
+def test_a_binomial_coefficient_of_negative_integers_is_the_same_in_every_system(n, k, value):
+    binomial, point = call("binomial", X, Y), {"x": n, "y": k}
+    assert [evaluate(binomial, point, numbers) for numbers in (FLOATS, DIGITS, Balls(64))] == [value] * 3
+
+
+def test_every_function_has_routines():
+    assert ROUTINES.keys() == FUNCTIONS.keys()
+
+
+@each_function
+def test_the_three_systems_agree_on_values_and_on_the_domain(function):
+    applied = call(function.name, *arguments(function))
+    inside = points(function, function.domain)
+    for point in points(function, lambda *_: X <= X):
+        ball, rough = evaluate(applied, point, Balls(160)), evaluate(applied, point, FLOATS)
+        if point not in inside:
+            assert ball is precise(applied, point) is Gap.UNDEFINED
+            assert np.isnan(rough)
+        elif ball is not Gap.UNKNOWN:
+            with precision(160):
+                assert is_close(arb(ball), arb(precise(applied, point)))
+            assert is_close(rough, float(ball), 1e-12)
+        else:
+            assert function.name == "binomial"
+
+
+@each_function
+def test_definitions_values_and_reflections_hold(function):
+    applied = call(function.name, *arguments(function))
+    for point in points(function, function.domain) if function.definition else ():
+        assert is_close(precise(function.definition(*arguments(function)), point), precise(applied, point))
+    for point in points(function, function.domain) if function.reflection else ():
+        assert is_close(precise(function.reflection(X), point), precise(applied, point))
+    for place, value in function.values:
+        assert is_close(precise(call(function.name, place), {}), precise(value, {}))
+
+
+@each_function
+def test_derivatives_match_difference_quotients_and_have_the_stated_signs(function):
+    applied, step = call(function.name, *arguments(function)), Fraction(1, 10**12)
+    for point in points(function, function.analytic_on):
+        with mpmath.workdps(40):
+            above, below = (precise(applied, {**point, "x": point["x"] + shift}) for shift in (step, -step))
+            slope = precise(Diff(applied, X), point)
+            assert is_close(slope, (above - below) * step.denominator / 2, 1e-18)
+        assert slope * function.trend >= 0
+        assert precise(Diff(Diff(applied, X), X), point) * function.bend >= 0
+
+
+@each_function
+def test_the_stated_bounds_hold(function):
+    applied = call(function.name, *arguments(function))
+    for point, bound in product(points(function, function.domain), function.bounds(applied, *arguments(function))):
+        assert evaluate(bound, point, Balls(128)) in (Truth.HOLDS, Truth.UNKNOWN)
+
+
+@pytest.mark.parametrize("name", [name for name, function in FUNCTIONS.items() if function.arity == 1])
+def test_a_wide_ball_holds_the_value_at_each_of_its_points(name):
+    with precision(64):
+        wide = enclose(name, arb(0.5, 0.375))
+        assert wide.is_finite()
+        assert all(wide.overlaps(enclose(name, arb(place))) for place in np.linspace(0.125, 0.875, 13))
+
+
+def test_a_power_of_a_ball_around_zero_is_enclosed():
+    with precision(64):
+        square = enclose_power(arb(1, 2), Balls().number(2))
+        assert square.contains(0)
+        assert square.contains(9)
+        assert not enclose_power(arb(1, 2), Balls().number(-1)).is_finite()
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, f in FUNCTIONS.items() if f.arity == 1 and name not in ("abs", "sign", "floor")]
+)
+def test_series_match_those_of_mpmath(name):
+    with mpmath.workdps(30):
+        expected = mpmath.taylor(lambda t: ROUTINES[name].digits(mpmath.mp, 0.25 + 2 * t + t * t), 0, 5)
+    with series_length(6, 80):
+        terms = compose(name, arb_series([0.25, 2, 1]))
+        assert all(is_close(float(terms[k]), float(value), 1e-12) for k, value in enumerate(expected))
