@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -6,25 +8,76 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+BUDGETS = (150_000, 750_000, 2_000_000, 10_000_000)
 
-@pytest.fixture(scope="session")
-def separates():
-    """Asserts that a claim is proved, that its false neighbour is refuted, and that no prover would prove the latter.
 
-    The last part runs the provers with nothing to warn them, since `decide` refutes before it tries to prove.
-    """
+def searched(problem, units, plausible=lambda goal: True):
+    """The proof that the provers find within so much work, or None. No counterexample is sought first."""
+    from mfproofs.errors import Unsupported
+    from mfproofs.kernel import facts
     from mfproofs.kernel.statement import opening
-    from mfproofs.language.reader import read
-    from mfproofs.provers.decide import decide
     from mfproofs.provers.methods import METHODS
     from mfproofs.provers.search import Search
     from mfproofs.terms.work import attempt
 
+    facts.forget()
+    with suppress(Unsupported), attempt(units):
+        return Search(METHODS, plausible).close(opening(problem))
+    return None
+
+
+def route_to_proof(problem):
+    """Work that is enough to prove a claim, and the answers by which sampling pruned that search."""
+    from mfproofs.refutation.points import plausible
+
+    answers = []
+
+    def recorded(goal):
+        answers.append(plausible(goal))
+        return answers[-1]
+
+    for units in BUDGETS:
+        answers.clear()
+        if searched(problem, units, recorded):
+            return units, answers
+    pytest.fail("the true claim was not proved")
+
+
+@pytest.fixture(scope="session")
+def proof_of():
+    """The search alone. Unless it is `guided`, no sampling prunes it."""
+    from mfproofs.refutation.points import plausible
+
+    return lambda problem, units, *, guided=False: searched(problem, units, *([plausible] if guided else []))
+
+
+@pytest.fixture(scope="session")
+def proves_only():
+    """Asserts that the provers prove a claim and, with nothing to warn them, do not prove its false neighbour.
+
+    A search that merely ran out of work would show nothing. So the neighbour is also given the work that proved the
+    claim, and is steered as the claim was: a rule that cannot tell the two apart is reached, and proves both.
+    """
+    from mfproofs.language.reader import read
+
+    def check(true, false, assume=(), let=None, random=None):
+        units, answers = route_to_proof(read(true, assume, let, random))
+        neighbour, steering = read(false, assume, let, random), iter(answers)
+        assert searched(neighbour, units, lambda goal: next(steering, True)) is None
+        assert all(answers) or searched(neighbour, BUDGETS[0]) is None
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def separates(proves_only):
+    """As `proves_only`, and `decide` proves the claim and refutes its neighbour."""
+    from mfproofs.language.reader import read
+    from mfproofs.provers.decide import decide
+
     def check(true, false, assume=(), let=None, random=None):
         assert decide(read(true, assume, let, random), seconds=30).verdict == "proved"
-        neighbour = read(false, assume, let, random)
-        assert decide(neighbour, seconds=30).verdict == "refuted"
-        with attempt(150_000):
-            assert Search(METHODS, lambda goal: True).close(opening(neighbour)) is None
+        assert decide(read(false, assume, let, random), seconds=30).verdict == "refuted"
+        proves_only(true, false, assume, let, random)
 
     return check

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from mfproofs.language import calls, relations
 from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
+from mfproofs.language.capture import refuse_parameter_of_law, without_capture
 from mfproofs.language.definitions import Definition, Lets, Scope
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
@@ -30,6 +32,7 @@ from mfproofs.terms.tree import (
     If,
     Loop,
     MatrixOp,
+    Moment,
     Mul,
     Multiset,
     Named,
@@ -50,11 +53,15 @@ class Builder:
     - `arrays`: the names that are declared as arrays or as random, which hide a constant of the same name.
     - `reserved`: the names that no bound index may have, because a later pass would confuse the two.
     - `spoken`: every name in the input.
+    - `assumed`: the names that an assumption mentions.
+    - `laws`: the names that the law of each random variable uses.
     - `declared`: the shapes and laws read so far.
     """
 
     def __init__(self, lets: Lets, arrays: set[str], reserved: set[str], spoken: set[str]) -> None:
         self.lets, self.arrays, self.reserved, self.spoken = lets, arrays, reserved, spoken
+        self.assumed: set[str] = set()
+        self.laws: dict[str, set[str]] = {}
         self.declared = Problem(TRUE)
         self.places: dict[Expr, Place] = {}
         self._uses: dict[tuple[Definition, tuple[Expr, ...]], Expr] = {}
@@ -228,7 +235,10 @@ class Builder:
     def use(self, definition: Definition, args: tuple[Expr, ...]) -> Expr:
         """A use of a definition. One that names a statement leaves no trace of its name."""
         if (definition, args) not in self._uses:
-            body = self._expand(definition, args)
+            expand = partial(self._expand, definition)
+            body = without_capture(definition, args, expand, self.assumed | self.reserved, self.spoken)
+            if Moment in body.kinds:
+                refuse_parameter_of_law(definition, args, body, self.laws)
             is_plain = is_statement(body) or is_spectrum(body)
             self._uses[definition, args] = body if is_plain else Named(definition.name, definition.brackets, args, body)
         return self._uses[definition, args]

@@ -173,7 +173,17 @@ def _moment(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
     args = builder.values(syntax.parts, scope)
     if syntax.text == "entropy" and not _is_random_variable(builder, args[0]):
         raise syntax.parts[0].place.error("`entropy` takes one of the variables in `random`, such as `X` or `z[i]`.")
+    if syntax.text in ("Var", "Cov"):
+        _refuse_constant(builder, syntax.text, args)
     return Moment(cast(Literal["E", "Var", "Cov", "entropy"], syntax.text), args)
+
+
+def _refuse_constant(builder: Builder, name: str, args: tuple[Expr, ...]) -> None:
+    """A name that was left out of `random` would be a constant, whose variance is 0 and proves anything."""
+    for arg in args:
+        if arg.free and arg.free.isdisjoint(builder.declared.random):
+            message = f"nothing in this argument of `{name}` is random, so it would be a constant."
+            raise TreeError(f"{message} Give each random variable a law in `random`.", arg)
 
 
 def _is_random_variable(builder: Builder, node: Expr) -> bool:

@@ -30,18 +30,26 @@ class Definition:
 
     @cached_property
     def moving(self) -> dict[str, str]:
-        """The parameters that the body differentiates by or takes a limit in, each with "diff" or "limit"."""
-        differentiated: list[Syntax] = []
-        approaching: list[Syntax] = []
+        """The parameters that the body varies, each with "diff", or with "bound" if it is the variable of a binder."""
+        calls = (syntax for syntax in self.body.walk() if syntax.kind == "call" and syntax.text == "diff")
+        variables = (part.parts[0] if part.kind == "index" else part for call in calls for part in call.parts[1:])
+        uses = {part.text: "diff" for part in variables if part.kind == "name"} | dict.fromkeys(self._binders, "bound")
+        return {name: use for name, use in uses.items() if name in self.parameters}
+
+    @cached_property
+    def bound(self) -> frozenset[str]:
+        """The variables of the body's limits, orders and `at`s that are not parameters."""
+        return frozenset(self._binders) - set(self.parameters)
+
+    @cached_property
+    def _binders(self) -> list[str]:
+        variables: list[Syntax] = []
         for call in (syntax for syntax in self.body.walk() if syntax.kind == "call"):
-            if call.text == "diff":
-                differentiated += [part.parts[0] if part.kind == "index" else part for part in call.parts[1:]]
-            elif call.text == "limit":
-                approaching += call.parts[1:2]
+            if call.text in ("limit", "at"):
+                variables += call.parts[1:2]
             elif call.text in ORDERS and call.parts:
-                approaching += call.parts[-1].parts[:1]
-        uses = [(part, "diff") for part in differentiated] + [(part, "limit") for part in approaching]
-        return {part.text: use for part, use in uses if part.kind == "name" and part.text in self.parameters}
+                variables += call.parts[-1].parts[:1]
+        return [variable.text for variable in variables if variable.kind == "name"]
 
 
 def define(head: Syntax, body: Syntax) -> Definition:

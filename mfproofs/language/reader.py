@@ -11,7 +11,7 @@ that names the cause. Nothing is executed.
 ['n in integers', 'n >= 1', 'lambda <= 0']
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -56,7 +56,14 @@ def _builder(inputs: Inputs) -> Builder:
         in_shapes_and_laws |= space.free
     indexed = {syntax.parts[0].text for syntax in forms if syntax.kind == "index"}
     reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Scope())
-    return Builder(inputs.lets, arrays, reserved, spoken)
+    builder = Builder(inputs.lets, arrays, reserved, spoken)
+
+    def through_lets(names: Set[str]) -> set[str]:
+        return {*names, *inputs.lets.brought_in(names, Scope())}
+
+    builder.assumed = through_lets({name for syntax in inputs.assumptions for name in syntax.free})
+    builder.laws = {law.name: through_lets(law.body.free - set(law.parameters)) for law in inputs.random}
+    return builder
 
 
 def _declarations(assumptions: tuple[Syntax, ...]) -> Iterator[Syntax]:

@@ -10,7 +10,8 @@ from mfproofs.kernel.proof import Goal, Inapplicable, Proof
 from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
 from mfproofs.terms.functions import log
-from mfproofs.terms.tree import ONE, Sym, eq, ne
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import ONE, ZERO, Member, Sym, eq, ne
 
 x, n = Sym("x"), Sym("n")
 
@@ -86,3 +87,20 @@ def test_a_lemma_leaves_its_hypotheses_to_be_shown():
     proved = read("log(1 + u) < u", "u > 0")
     assert len(lemma(Goal(log(1 + x) < x, (x > 1,)), proved, {"u": x}).premises) == 1
     assert not evident(lemma(Goal(log(1 + x) < x, (x > -1,)), proved, {"u": x}).premises[0])
+
+
+@pytest.mark.parametrize(("stop", "condition"), [("floor(1/a)", "a != 0"), ("a", "a in integers")])
+def test_a_lemma_leaves_the_ends_of_its_ranges_to_be_shown_defined(stop, condition):
+    index, end = Sym("i"), read(stop, statement=False).claim
+    proved = Problem(end > index, (Member(index, "range", (ZERO, end)),))
+    assert len(lemma(goal_of("a*x > 0", condition), proved, {}).premises) == 1
+    needed, _ = lemma(goal_of("a*x > 0"), proved, {}).premises
+    assert not evident(needed)
+
+
+@pytest.mark.parametrize("other", ["x[0, 0]**2 >= 0", "x**2 >= 0"])
+def test_a_lemma_about_an_array_of_another_rank_does_not_apply(other):
+    goal = goal_of("x[0] > -1")
+    assert lemma(goal, read("x[0]**2 >= 0"), {}).premises
+    with pytest.raises(Inapplicable, match="rank"):
+        lemma(goal, read(other), {})

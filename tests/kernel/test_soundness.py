@@ -6,6 +6,8 @@ import pytest
 import sympy
 
 from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.evaluation.numbers.system import Truth
+from mfproofs.evaluation.points import certain_truth
 from mfproofs.kernel import logic, matrices
 from mfproofs.kernel.algebra.matrices import factorisations, normal_matrix, summands
 from mfproofs.kernel.algebra.polynomial import Poly
@@ -14,9 +16,16 @@ from mfproofs.kernel.proof import Inapplicable
 from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
+from mfproofs.refutation.closed_forms import evaluable
+from mfproofs.refutation.confirmation import refute
 from mfproofs.terms.tree import ONE, Array, Sym
 
 NO_LIMIT = "limit(sin(1/x), x, 0)"
+
+
+def is_refuted(claim, random):
+    """Whether the kernel refutes a claim with no free names. That takes no search, and so no budget."""
+    return refute(evaluable(read(claim, random=random)), {}) is not None
 
 
 def test_an_index_read_in_one_branch_is_not_taken_to_be_defined_off_it(separates):
@@ -71,7 +80,8 @@ def test_algebra_does_not_pass_over_a_limit_in_a_test(rule):
     ],
 )
 def test_a_limit_that_does_not_exist_is_not_dropped_from_a_law_or_an_array(claim, random):
-    assert decide(read(claim, random=random), seconds=0.3).verdict != "proved"
+    with pytest.raises(Unsupported, match="a limit may not stand"):
+        opening(read(claim, random=random))
 
 
 @pytest.mark.parametrize(
@@ -83,8 +93,8 @@ def test_a_limit_that_does_not_exist_is_not_dropped_from_a_law_or_an_array(claim
     ],
 )
 def test_a_logarithm_that_vanishes_at_a_pole_makes_it_integrable(integrable, divergent, law):
-    assert decide(read(f"E({integrable}) < 0", random={"X": law}), seconds=0.3).verdict != "refuted"
-    assert decide(read(f"E({divergent}) < 0", random={"X": law})).verdict == "refuted"
+    assert not is_refuted(f"E({integrable}) < 0", {"X": law})
+    assert is_refuted(f"E({divergent}) < 0", {"X": law})
 
 
 def test_the_mean_at_such_a_pole_has_its_usual_formula(separates):
@@ -98,11 +108,12 @@ def test_a_term_that_is_0_does_not_make_a_sum_positive(separates, total):
 
 
 @pytest.mark.parametrize(
-    ("entry", "law", "is_proved"), [("X", "Beta(n, n)", True), ("X[0]", "Dirichlet(ones(n))", False)]
+    ("entry", "law", "has_mean"), [("X", "Beta(n, n)", True), ("X[0]", "Dirichlet(ones(n))", False)]
 )
-def test_the_only_share_of_a_simplex_leaves_no_rest_to_divide_by(entry, law, is_proved):
+def test_the_only_share_of_a_simplex_leaves_no_rest_to_divide_by(entry, law, has_mean):
     problem = read(f"E((1/(1 - {entry}))**0) == 1", "n >= 1", random={"X": law})
-    assert (decide(problem, seconds=1).verdict == "proved") is is_proved
+    mean = evaluable(problem).claim
+    assert (certain_truth(mean, {"n": 1}) is Truth.HOLDS) is has_mean
 
 
 def test_a_sum_under_a_condition_that_fixes_its_size_has_a_normal_form(separates):
@@ -122,8 +133,8 @@ def test_a_sum_under_a_condition_that_fixes_its_size_has_a_normal_form(separates
 )
 def test_a_factor_that_is_almost_surely_0_makes_a_pole_integrable(factor, law):
     random = {"X": "Normal(0, var=1)", "Y": law}
-    assert decide(read(f"E({factor}/X) == 0", random=random), seconds=0.3).verdict != "refuted"
-    assert decide(read("E(Y/X) == 0", random=random)).verdict == "refuted"
+    assert not is_refuted(f"E({factor}/X) == 0", random)
+    assert is_refuted("E(Y/X) == 0", random)
 
 
 @pytest.mark.parametrize(("least", "applies"), [(0, True), (-1, False)])
@@ -140,7 +151,9 @@ def test_a_range_that_ends_below_0_is_no_rank(least, applies):
 def test_sympy_matrices_that_differ_need_not_differ_in_every_entry():
     A, B = (sympy.MatrixSymbol(name, 2, 2) for name in "AB")
     assert decide(read(sympy.Ne(A[0, 0], B[0, 0]), [sympy.Ne(A, B)])).verdict == "refuted"
-    assert decide(read(sympy.Ne(A, B), [sympy.Ne(A[0, 0], B[0, 0])]), seconds=0.3).verdict != "refuted"
+    one_entry = {"A": [[1, 0], [0, 0]], "B": [[0, 0], [0, 0]]}
+    assert refute(read(sympy.Ne(A, B)), one_entry) is None
+    assert refute(read(sympy.Ne(A, B)), one_entry | {"A": one_entry["B"]})
 
 
 @pytest.mark.parametrize("function", [sympy.exp, sympy.sqrt, sympy.sin, lambda matrix: sympy.Pow(2, matrix)])
@@ -152,3 +165,23 @@ def test_a_sympy_function_of_a_matrix_is_not_read_entry_by_entry(function):
 def test_an_undefined_sympy_function_is_not_read_as_the_built_in_of_its_name():
     with pytest.raises(ClaimError, match="Rename it"):
         read(sympy.Function("gamma")(1) > 0)
+
+
+def test_the_slope_of_a_determinant_is_not_taken_through_the_inverse_of_a_singular_matrix(proves_only):
+    assume = ["A in reals(n, n)", "det(A) == 0"]
+    proves_only("limit(det(A + t*eye(n)), t, 0) == 0", "limit(det(A + t*eye(n))/t, t, 0) == 0", assume)
+    proves_only("det(A + t*eye(n)) == O(t, (t, 0))", "det(A + t*eye(n)) == O(t**2, (t, 0))", assume)
+
+
+def test_a_determinant_may_have_a_kink_where_it_meets_another_branch(proves_only):
+    kink = "diff({} if t > 0 else 0, t) == 0"
+    assume = ["A in reals(n, n)", "det(A) == 0", "t == 0", "n >= 6"]
+    proves_only(kink.format("t**2*trace(A)"), kink.format("det(A + t*eye(n))"), assume)
+
+
+@pytest.mark.parametrize(
+    "choice", ["({} if a*sin(x)**2 > 1 else 0)", "(0 if a*sin(x)**2 <= 1 else {})", "({} if a*cos(x) > 1 else 0)"]
+)
+def test_an_expansion_does_not_blend_a_branch_that_may_be_undefined(proves_only, choice):
+    order = " == Theta(1, (x, oo))"
+    proves_only(choice.format("a**2") + " + 1" + order, choice.format("sqrt(a - 1)") + " + a" + order, "a >= 0")

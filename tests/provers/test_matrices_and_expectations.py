@@ -3,6 +3,7 @@
 import pytest
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
@@ -89,7 +90,8 @@ def test_a_derivative_by_one_probability_of_a_categorical_law_is_left_open():
 
 def test_a_spectrum_under_a_negation_is_not_proved_where_it_is_not_real():
     claim = "eigenvalues(M) == {0: 2} or not eigenvalues(M) == {0: 2}"
-    assert decide(read(claim, "M in reals(2, 2)"), seconds=0.3).verdict != "proved"
+    with pytest.raises(Unsupported, match="can be proved"):
+        opening(read(claim, "M in reals(2, 2)"))
 
 
 @pytest.mark.parametrize(

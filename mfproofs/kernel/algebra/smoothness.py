@@ -27,6 +27,7 @@ from mfproofs.terms.tree import (
     Given,
     If,
     Index,
+    MatrixOp,
     Member,
     Not,
     Num,
@@ -55,7 +56,7 @@ def derivative(expr: Expr, variable: Expr) -> Expr:
 
 @lru_cache(maxsize=1 << 13)
 def smooth(expr: Expr, variable: Expr) -> Expr:
-    """A statement, defined everywhere, under which the tree is defined near the point and differentiable at it."""
+    """A statement, defined everywhere, under which the tree is defined near the point, and `partial` is its slope."""
     name = name_of(variable)
     if name not in expr.free:
         return conditions(expr)
@@ -81,6 +82,9 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             return inner(Array(*rebind(loops, body, variable.free)))
         case Index(_, indices) | Call("polygamma", (*indices, _)) if any(name in index.free for index in indices):
             return FALSE
+        case MatrixOp("det", (matrix,)):
+            # A determinant is a polynomial, but the formula for its derivative goes through the inverse.
+            return all_of((inner(matrix), ne(bare(expr), 0)))
         case Call(function, args):
             return all_of((*map(inner, args), FUNCTIONS[function].analytic_on(*map(bare, args))))
         case Pow(base, exponent) if not (isinstance(exponent, Num) and exponent.value.denominator == 1):

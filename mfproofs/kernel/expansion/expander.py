@@ -12,6 +12,7 @@ from itertools import count
 from math import factorial
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.folds import MOST_WRITTEN_OUT
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion import folds, periodic
@@ -177,6 +178,8 @@ class Expander:
                 return self.germ(folds.unfolded(self, expr))
             case MatrixOp() | Index() if smooth := folds.termwise(self, expr):
                 return self.germ(smooth)
+            case MatrixOp("det", (matrix,)) if rough := folds.to_first_order(self, expr, matrix):
+                return self.germ(rough)
         raise Unsupported(f"no expansion is known of this {type(expr).__name__}")
 
     def _power(self, base: Expr, exponent: Expr) -> Poly:
@@ -193,6 +196,9 @@ class Expander:
         try:
             chosen = then if self.is_true(test) else otherwise
         except Oscillation:
+            # A branch need be defined only where it is taken, but a blend of the two reads both everywhere.
+            if not self.is_true(all_of((conditions(then), conditions(otherwise)))):
+                raise
             share = self.constants.wobble(("test", test), in_unit_interval)
             chosen = share * then + (1 - share) * otherwise
         return self.germ(chosen)

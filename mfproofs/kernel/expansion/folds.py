@@ -17,7 +17,7 @@ from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.special import Y, at
 from mfproofs.terms.functions import FUNCTIONS, log
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import TRUE, ZERO, Call, Expr, Fold, If, Loop, Sym, all_of, call, eq
+from mfproofs.terms.tree import TRUE, ZERO, Call, Expr, Fold, If, Loop, MatrixOp, Sym, all_of, call, eq
 from mfproofs.terms.unrolling import unrolled
 
 if TYPE_CHECKING:
@@ -64,13 +64,25 @@ def unfolded(expander: Expander, fold: Fold) -> Expr:
 def termwise(expander: Expander, expr: Expr) -> Expr | None:
     """A fold or a matrix form of a fixed size, by Taylor's series, if it is analytic in `1/T` at 0."""
     function = expander.scope.normal(substitute(expr, {T.name: 1 / Y})).tree
-    if expander.varies(function) or any(_has_pieces(node) for node in function.walk() if Y.name in node.free):
+    if not _is_analytic(expander, function):
         return None
-    analytic_on = smooth(function, Y)
-    if not expander.scope.holds(at(analytic_on, ZERO)):
-        return None
-    tame = expander.tame(function, (*expander.facts, analytic_on))
+    tame = expander.tame(function, (*expander.facts, smooth(function, Y)))
     return expander.alias(expander.germs.tame(tame, expander.germ(1 / T)))
+
+
+def to_first_order(expander: Expander, determinant: Expr, matrix: Expr) -> Expr | None:
+    """A determinant as its limit plus `O(1/T)`, if the entries are analytic in `1/T` at 0. It may be singular there."""
+    entries = expander.scope.normal(substitute(matrix, {T.name: 1 / Y})).tree
+    if not _is_analytic(expander, entries):
+        return None
+    return MatrixOp("det", (at(entries, ZERO),)) + expander.constants.wobble(("det", determinant), lambda _: TRUE) / T
+
+
+def _is_analytic(expander: Expander, function: Expr) -> bool:
+    """True only if a tree in `Y` is analytic at 0, and the formulas for its derivatives hold there."""
+    if expander.varies(function) or any(_has_pieces(node) for node in function.walk() if Y.name in node.free):
+        return False
+    return expander.scope.holds(at(smooth(function, Y), ZERO))
 
 
 def _has_pieces(node: Expr) -> bool:
