@@ -46,7 +46,7 @@ class Token(NamedTuple):
 
 @dataclass(frozen=True)
 class Row:
-    """One line of a formula, cut at each `&`. `number` is the one printed beside it, from a tag or the counter."""
+    """One line of a formula, cut at each `&`. `number` is the tag beside it, if it has one."""
 
     cells: tuple[tuple[Token, ...], ...]
     labels: tuple[str, ...] = ()

@@ -1,0 +1,56 @@
+r"""A file or a string to a `Document`. TeX is never run, and nothing is written.
+
+>>> document = parse(r"\newcommand{\sq}[1]{#1^2} Then $\sq{x} \geq 0$.")
+>>> [token.text for formula in document.formulas() for token in formula.tokens]
+['x', '^', '2', '\\ge', '0']
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from mfproofs.documents.markdown import markdown_tokens, notebook_text
+from mfproofs.documents.model import Document, Place, Scope, Token
+from mfproofs.documents.tex import conditionals, definitions, markup  # noqa: F401 (they add their primitives)
+from mfproofs.documents.tex.expander import Expander
+from mfproofs.documents.tex.inputs import open_source, read_text, use_built_in
+from mfproofs.documents.tex.lexer import Lexer, Source
+from mfproofs.documents.tex.structure import COMMANDS, Builder, link_proofs
+from mfproofs.errors import ClaimError
+
+TEX = (".tex", ".ltx", ".latex")
+MARKDOWN = (".md", ".markdown", ".rmd", ".qmd", ".ipynb")
+
+
+def is_document(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() in TEX + MARKDOWN
+
+
+def load(path: str | os.PathLike[str]) -> Document:
+    """Read a file of LaTeX or Markdown, or a notebook, with the files that it inputs."""
+    path = Path(path)
+    name, suffix, text = os.path.relpath(path), path.suffix.lower(), read_text(path)
+    source = Source(name, notebook_text(name, text) if suffix == ".ipynb" else text)
+    return _read(source, markdown_tokens if suffix in MARKDOWN else Lexer, path.parent)
+
+
+def parse(text: str, name: str = "input", *, markdown: bool = False) -> Document:
+    """Read a string. It can input no file."""
+    return _read(Source(name, text), markdown_tokens if markdown else Lexer, None)
+
+
+def _read(source: Source, lexer: Callable[[Source, list[Place]], Iterator[Token]], folder: Path | None) -> Document:
+    tex = Expander(folder)
+    use_built_in(tex, "latex")
+    tex.fixed = {*tex.meanings, *COMMANDS, r"\[", r"\]", r"\(", r"\)", r"\left", r"\right", r"\par", r"\tag"}
+    tex.fixed -= markup.ACCENTS
+    tex.meanings["~"] = r"\,"
+    use_built_in(tex, "symbols")
+    open_source(tex, source, lexer(source, tex.hints))
+    root = Scope("document", "document", source.place(0, len(source.text)))
+    try:
+        Builder(tex, root).read(with_hints=True)
+    except RecursionError:
+        raise ClaimError(f"{tex.last or source.name}: commands are nested too deeply here") from None
+    link_proofs(root)
+    return Document(root, {name: file.text for name, file in tex.sources.items()}, tex.notices)

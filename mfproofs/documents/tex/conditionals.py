@@ -1,0 +1,190 @@
+r"""Conditionals: TeX's `\if ... \else ... \fi`, and LaTeX's tests that take their two branches as arguments.
+
+Nothing is typeset, so a test of a length, a counter or the engine is taken to be false.
+"""
+
+import operator
+import re
+from collections.abc import Callable
+
+from mfproofs.documents.model import Token
+from mfproofs.documents.tex.definitions import command_name
+from mfproofs.documents.tex.expander import PRIMITIVES, Expander, Meaning, primitive
+from mfproofs.documents.tex.lexer import SPACE, is_command, spell
+from mfproofs.documents.tex.macros import NO_VALUE, TRUE, Macro
+
+_COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+
+
+class Conditional:
+    r"""A command that a `\fi` ends."""
+
+    def __init__(self, test: Callable[[Expander], bool]) -> None:
+        self.test = test
+
+    def __call__(self, tex: Expander, token: Token) -> None:
+        if not self.test(tex):
+            _skip(tex, (r"\else", r"\fi"))
+
+
+def _skip(tex: Expander, ends: tuple[str, ...]) -> str:
+    """Pass over a branch, with its hints, and say what ended it."""
+    depth, hints = 0, len(tex.hints)
+    while (token := tex.take()) and (depth or token.text not in ends):
+        if token.text == r"\newif":
+            tex.take()
+        elif token.text == r"\fi":
+            depth -= 1
+        elif isinstance(tex.meanings.get(token.text), Conditional) or tex.is_unknown_conditional(token):
+            depth += 1
+    del tex.hints[hints:]
+    return token.text if token else r"\fi"
+
+
+def _meaning(tex: Expander, token: Token | None) -> Meaning | None:
+    if token is None or not is_command(token):
+        return token.text if token else None
+    return tex.meanings.get(token.text)
+
+
+def _same_meaning(tex: Expander) -> bool:
+    return _meaning(tex, tex.take()) == _meaning(tex, tex.take())
+
+
+def _same_character(tex: Expander) -> bool:
+    def character() -> str:
+        token = tex.take()
+        while token and token.text not in (r"\relax", "{", "}") and token.text in tex.meanings:
+            token = tex.expand(token) or tex.take()
+        return token.text if token and not is_command(token) else ""
+
+    return character() == character()
+
+
+def _number(tex: Expander) -> int:
+    """The integer that comes next. A register counts as 0."""
+    digits = ""
+    tex.skip_spaces()
+    while token := tex.peek():
+        if isinstance(tex.meanings.get(token.text), Macro) and not digits:
+            tex.take()
+            if tex.expand(token):
+                break
+        elif re.fullmatch("[-0-9]", token.text) or (is_command(token) and not digits):
+            tex.take()
+            digits += "0" if is_command(token) else token.text
+        else:
+            break
+    tex.skip_spaces()
+    return int(digits) if re.fullmatch(r"-?\d{1,18}", digits) else 0
+
+
+def _compare_numbers(tex: Expander) -> bool:
+    left, sign, right = _number(tex), tex.take(), _number(tex)
+    return sign is not None and sign.text in _COMPARISONS and _COMPARISONS[sign.text](left, right)
+
+
+ALWAYS, NEVER = Conditional(lambda tex: True), Conditional(lambda tex: False)
+PRIMITIVES.update(
+    {
+        r"\iftrue": ALWAYS,
+        r"\iffalse": NEVER,
+        r"\ifx": Conditional(_same_meaning),
+        r"\if": Conditional(_same_character),
+        r"\ifnum": Conditional(_compare_numbers),
+        r"\ifodd": Conditional(lambda tex: _number(tex) % 2 == 1),
+        r"\ifmmode": Conditional(lambda tex: tex.math),
+        r"\ifdefined": Conditional(lambda tex: _meaning(tex, tex.take()) is not None),
+        r"\ifcsname": Conditional(lambda tex: command_name(tex) in tex.meanings),
+        r"\ifcase": Conditional(lambda tex: _find_case(tex, _number(tex))),
+    }
+)
+
+
+def _find_case(tex: Expander, number: int) -> bool:
+    while number and _skip(tex, (r"\or", r"\else", r"\fi")) == r"\or":
+        number -= 1
+    return True
+
+
+@primitive(r"\else \or")
+def _else(tex: Expander, token: Token) -> None:
+    _skip(tex, (r"\fi",))
+
+
+@primitive(r"\fi")
+def _fi(tex: Expander, token: Token) -> None:
+    return None
+
+
+@primitive(r"\unless")
+def _unless(tex: Expander, token: Token) -> None:
+    conditional = _meaning(tex, tex.take())
+    if isinstance(conditional, Conditional) and conditional.test(tex):
+        NEVER(tex, token)
+
+
+@primitive(r"\newif")
+def _newif(tex: Expander, token: Token) -> None:
+    switch = spell(tex.group())
+    tex.define(switch, NEVER)
+    for value in ("true", "false"):
+        tex.define(f"\\{switch[3:]}{value}", Macro((r"\let", switch, rf"\if{value}")))
+
+
+def _branching(names: str, test: Callable[[Expander], bool]) -> None:
+    @primitive(names)
+    def choose(tex: Expander, token: Token) -> None:
+        holds, yes, no = test(tex), tex.argument(), tex.argument()
+        tex.push(yes if holds else no)
+
+
+@primitive(r"\@ifnextchar \kernel@ifnextchar")
+def _next_character(tex: Expander, token: Token) -> None:
+    character, yes, no = spell(tex.argument()), tex.argument(), tex.argument()
+    tex.push(yes if tex.sees(character) else no)
+
+
+def _ifthen_test(tex: Expander) -> bool:
+    r"""The test of `\ifthenelse`, read from left to right."""
+    with tex.only(tex.argument()):
+        holds = _ifthen_atom(tex)
+        while joint := spell(tex.group()).lower():
+            other = _ifthen_atom(tex)
+            holds = holds and other if joint == r"\and" else holds or other
+        return holds
+
+
+def _ifthen_atom(tex: Expander) -> bool:
+    if tex.accept(r"\not") or tex.accept(r"\NOT"):
+        return not _ifthen_atom(tex)
+    if tex.accept(r"\equal"):
+        return tex.name() == tex.name()
+    if tex.accept(r"\isempty"):
+        return _is_blank(tex)
+    if tex.accept(r"\isundefined"):
+        return not _is_defined(tex)
+    return _is_set(tex) if tex.accept(r"\boolean") else _compare_numbers(tex)
+
+
+def _is_blank(tex: Expander) -> bool:
+    return all(token.text == SPACE for token in tex.argument())
+
+
+def _is_defined(tex: Expander) -> bool:
+    return spell(tex.argument()) in tex.meanings
+
+
+def _is_set(tex: Expander) -> bool:
+    return tex.meanings.get(rf"\if{tex.name()}") is ALWAYS
+
+
+_branching(r"\ifthenelse", _ifthen_test)
+_branching(r"\ifblank \ifstrempty \IfBlankTF \@ifmtarg \ifempty", _is_blank)
+_branching(r"\ifstrequal \IfStrEq \IfEq", lambda tex: tex.name() == tex.name())
+_branching(r"\ifdef", _is_defined)
+_branching(r"\ifcsdef", lambda tex: "\\" + tex.name() in tex.meanings)
+_branching(r"\ifbool \iftoggle", _is_set)
+_branching(r"\IfBooleanTF", lambda tex: spell(tex.argument()) == TRUE)
+_branching(r"\IfNoValueTF", lambda tex: spell(tex.argument()) == NO_VALUE)
+_branching(r"\@ifpackageloaded \@ifclassloaded", lambda tex: tex.name() in tex.packages)

@@ -1,0 +1,110 @@
+"""The commands of the core vocabulary that take arguments, and those that only move the pen."""
+
+import re
+
+from mfproofs.documents.model import Token
+from mfproofs.documents.tex.expander import Expander, primitive
+from mfproofs.documents.tex.lexer import SPACE, is_command, spell
+from mfproofs.documents.tex.macros import Macro
+
+_DIMENSION = re.compile(r"[-+ ]*(?:[\d.,]+ ?(?:pt|em|ex|mu|cm|mm|in|bp|sp|pc|fill?)|[\d.]*\\[a-zA-Z@]+)")
+
+
+def _braced(tex: Expander, use: Token) -> list[Token]:
+    group = tex.group()
+    if group and group[0].text == "{":
+        return group
+    meaning = tex.meanings.get(spell(group))
+    if callable(meaning) and spell(group) in _ONE_ARGUMENT.split():
+        # TeX lets `\hat\mathbf{x}` pass.
+        group += tex.group()
+    elif isinstance(meaning, Macro) and meaning.parameters:
+        tex.expand(group[0])
+        return _braced(tex, use)
+    opening, closing = (Token(brace, (group or [use])[0].place, "symbol", use.macro) for brace in "{}")
+    return [opening, *group, closing]
+
+
+_ONE_ARGUMENT = r"""
+    \mathrm \mathbf \mathit \mathsf \mathtt \mathcal \mathbb \mathfrak \mathscr \boldsymbol \text \mathop
+    \hat \tilde \bar \overline \underline \vec \dot \ddot \check \breve \acute \grave \mathring
+    \underbrace \overbrace \substack \pmod
+"""
+ACCENTS = {r"\vec", r"\bar", r"\dot", r"\check", r"\breve", r"\acute", r"\grave", r"\mathring"}
+"""Those that authors redefine to mean something else."""
+
+
+@primitive(_ONE_ARGUMENT)
+def _one_argument(tex: Expander, token: Token) -> Token:
+    tex.push(_braced(tex, token))
+    return token
+
+
+@primitive(r"\frac \binom \overset \underset")
+def _two_arguments(tex: Expander, token: Token) -> Token:
+    tex.push(_braced(tex, token) + _braced(tex, token))
+    return token
+
+
+@primitive(r"\operatorname")
+def _operatorname(tex: Expander, token: Token) -> Token | None:
+    tex.accept("*")
+    return _one_argument(tex, token)
+
+
+@primitive(r"\sqrt")
+def _sqrt(tex: Expander, token: Token) -> Token:
+    degree = tex.optional()
+    opening, closing = (token._replace(text=bracket) for bracket in "[]")
+    tex.push(([opening, *degree, closing] if degree else []) + _braced(tex, token))
+    return token
+
+
+@primitive(r"\@reference \@citation")
+def _reference(tex: Expander, token: Token) -> Token:
+    keys = tex.name() or "?"
+    return Token(keys, tex.extent(token), "ref" if token.text == r"\@reference" else "cite", token.macro)
+
+
+@primitive("\\\\")
+def _new_row(tex: Expander, token: Token) -> Token:
+    if (after := tex.peek()) and after.text == "*":
+        tex.take()
+    if tex.sees("["):
+        skip = tex.optional()
+        if skip is not None and not _DIMENSION.fullmatch(spell(skip)):
+            opening, closing = (skip[end]._replace(text=text) if skip else token for end, text in ((0, "["), (-1, "]")))
+            tex.push([opening, *skip, closing])
+    return token
+
+
+@primitive(r"\kern \mkern \hskip \vskip \mskip")
+def _kern(tex: Expander, token: Token) -> None:
+    taken: list[Token] = []
+    while len(taken) < 16 and (after := tex.take()):
+        taken.append(after)
+        if _DIMENSION.fullmatch(spell(taken)):
+            tex.push(tex.made(token, *_space(spell(taken))))
+            return
+        if is_command(after):
+            break
+    tex.push(taken)
+
+
+@primitive(r"\hspace \mspace")
+def _hspace(tex: Expander, token: Token) -> None:
+    tex.accept("*")
+    width = spell(tex.argument())
+    tex.push(tex.made(token, *_space(width)))
+
+
+_POINTS = {"pt": 1.0, "em": 10.0, "ex": 4.3, "mu": 0.55, "cm": 28.5, "mm": 2.85, "in": 72.3}
+
+
+def _space(width: str) -> list[str]:
+    """The space of the core vocabulary that is nearest to a width."""
+    if width.startswith("-"):
+        return []
+    match = re.fullmatch(r"(\d*\.?\d+|\d+\.) ?([a-z]{2})", width)
+    narrow = match and float(match[1]) * _POINTS.get(match[2], 1) < 8
+    return [r"\," if narrow else r"\quad", SPACE]

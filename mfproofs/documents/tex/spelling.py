@@ -1,0 +1,121 @@
+r"""One spelling for what takes several tokens to type: `:=`, `\not=`, `{a \over b}`, `{\bf x}`, Unicode."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from mfproofs.documents.model import Token, span
+from mfproofs.documents.tex.lexer import spell
+
+_RUNS = {
+    (":", "="): r"\coloneqq",
+    (r"\colon", "="): r"\coloneqq",
+    ("=", ":"): r"\eqqcolon",
+    (r"\not", "="): r"\ne",
+    (r"\not", r"\in"): r"\notin",
+    (".", ".", "."): r"\dots",
+    (r"\cdot", r"\cdot", r"\cdot"): r"\dots",
+    (r"\quad", r"\quad"): r"\quad",
+    (r"\,", r"\,"): r"\,",
+    (r"\,", r"\quad"): r"\quad",
+    (r"\quad", r"\,"): r"\quad",
+}
+_FONTS = {
+    r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\it": r"\mathit", r"\sf": r"\mathsf",
+    r"\tt": r"\mathtt", r"\boldmath": r"\boldsymbol",
+}  # fmt: skip
+_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+_DEFINING = {"def", "def.", "df", "defn", "déf", r"\Delta", r"\triangle", r"\vartriangle", r"\bigtriangleup"}
+_UPRIGHT = {"{", "}", r"\mathrm", r"\mathsf", r"\operatorname", r"\,"}
+_UNICODE = {
+    "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "→": r"\to", "⇒": r"\implies", "⟹": r"\implies", "⇔": r"\iff",
+    "∈": r"\in", "∞": r"\infty", "−": "-", "–": "-", "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "∑": r"\sum",
+    "∏": r"\prod", "∫": r"\int", "∂": r"\partial", "∇": r"\nabla", "≈": r"\approx", "∀": r"\forall", "∃": r"\exists",
+    "‖": r"\|", "⟨": r"\langle", "⟩": r"\rangle", "…": r"\dots", "⊤": r"\top", "±": r"\pm", "≔": r"\coloneqq",
+    "’": "'", "′": "'", "ℓ": r"\ell", "λ": r"\lambda", "Λ": r"\Lambda", "µ": r"\mu", "ϵ": r"\epsilon", "ϕ": r"\phi",
+    "ε": r"\varepsilon", "φ": r"\varphi", "∼": r"\sim", "∝": r"\propto", "≡": r"\equiv",
+}  # fmt: skip
+
+
+def respelt(tokens: Sequence[Token]) -> list[Token]:
+    """The tokens of a formula in the core vocabulary. Braces that do not match stay as they are."""
+    groups: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind != "symbol":
+            groups[-1].append(token)
+        elif token.text == "{":
+            groups.append([token])
+        elif token.text == "}" and len(groups) > 1:
+            opening, *inside = groups.pop()
+            _add_group(groups[-1], [opening, *_with_switches_applied(inside), token])
+        else:
+            _add(groups[-1], token if token.text.isascii() else token._replace(text=_from_unicode(token.text)))
+    return _with_switches_applied([token for group in groups for token in group])
+
+
+def _from_unicode(text: str) -> str:
+    if text in _UNICODE or len(text) > 1:
+        return _UNICODE.get(text, text)
+    match unicodedata.name(text, "").split():
+        case ["GREEK", case, "LETTER", letter]:
+            return "\\" + (letter.lower() if case == "SMALL" else letter.title())
+    return text
+
+
+def _add(tokens: list[Token], token: Token) -> None:
+    tokens.append(token)
+    for size in (2, 3):
+        if run := _RUNS.get(tuple(t.text for t in tokens[-size:])):
+            tokens[-size:] = [Token(run, span(tokens[-size:]), "symbol", token.macro)]
+            return
+
+
+def _add_group(tokens: list[Token], group: list[Token]) -> None:
+    inside = group[1:-1]
+    if tokens and tokens[-1].text == r"\mathop":
+        operator = tokens.pop()
+        letters = [t for t in inside if t.text not in _UPRIGHT]
+        if len(spell(letters)) > 1 and spell(letters).isalpha():
+            tokens += [operator._replace(text=r"\operatorname"), group[0], *letters, group[-1]]
+        else:
+            tokens += inside
+    elif spell(inside) == "=" and (start := _defining_mark(tokens)) is not None:
+        tokens[start:] = [inside[0]._replace(text=r"\coloneqq")]
+    else:
+        tokens += group
+
+
+def _defining_mark(tokens: list[Token]) -> int | None:
+    r"""Where `\overset{def}` starts, if the tokens end with that."""
+    for start in range(len(tokens) - 1, max(len(tokens) - 16, -1), -1):
+        if tokens[start].text == r"\overset":
+            mark = spell(t for t in tokens[start + 1 :] if t.text not in _UPRIGHT and t.text not in _FONTS)
+            return start if mark in _DEFINING or mark.lower() in _DEFINING else None
+    return None
+
+
+def _with_switches_applied(tokens: list[Token]) -> list[Token]:
+    r"""Give `\over` and `\bf` the arguments on which they act. Those of inner groups have theirs already."""
+    if not any(token.text in _FONTS or token.text in _INFIX for token in tokens):
+        return tokens
+    return [token for stretch in _stretches(tokens) for token in _applied(stretch)]
+
+
+def _stretches(tokens: list[Token]) -> Iterator[list[Token]]:
+    """The cells of an alignment and the marks between them. A switch lasts to the end of its cell."""
+    start = depth = 0
+    for index, token in enumerate(tokens):
+        depth += {"{": 1, "}": -1}.get(token.text, 0)
+        if not depth and (token.text in ("&", "\\\\") or token.text.startswith((r"\begin{", r"\end{"))):
+            yield from (tokens[start:index], [token])
+            start = index + 1
+    yield tokens[start:]
+
+
+def _applied(tokens: list[Token]) -> list[Token]:
+    for table in (_INFIX, _FONTS):
+        for index, token in enumerate(tokens):
+            if token.text in table:
+                command, opening, closing = (token._replace(text=text) for text in (table[token.text], "{", "}"))
+                before, after = _applied(tokens[:index]), [opening, *_applied(tokens[index + 1 :]), closing]
+                return [*before, command, *after] if table is _FONTS else [command, opening, *before, closing, *after]
+    return tokens
