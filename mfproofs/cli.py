@@ -7,9 +7,9 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -19,29 +19,53 @@ if TYPE_CHECKING:
     from mfproofs.audit.runner import Audit, Progress
 
 HOLDS, FAILS, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
-INTERRUPTED, PIPE_CLOSED = 130, 141
+INTERNAL_ERROR, INTERRUPTED, PIPE_CLOSED = 70, 130, 141
 
 _MAY_BEGIN_WITH_MINUS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 class _Commands(click.Group):
-    """Ends every command with its own exit status: Click's 1 for Ctrl-C would read as `refuted`."""
+    """Ends every command with its own exit status: the 1 of Click and of Python would read as `refuted`."""
+
+    def make_context(self, *args: Any, **options: Any) -> click.Context:
+        with _exit_status():  # --help and --version print here.
+            return super().make_context(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)
-        try:
+        with _exit_status():
             status = super().invoke(ctx)
-            sys.stdout.flush()
-        except ClaimError as error:
-            status = _complain(error, BAD_INPUT)
-        except KeyboardInterrupt:
-            status = INTERRUPTED
-        except BrokenPipeError:
-            # Python would try to flush the rest once more on its way out.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            status = PIPE_CLOSED
+            print(end="", flush=True)
         ctx.exit(status)
+
+
+@contextmanager
+def _exit_status() -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except ClaimError as error:
+        sys.exit(_complain(error, BAD_INPUT))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        _discard(sys.stdout)
+        sys.exit(PIPE_CLOSED)
+    except OSError as error:
+        _discard(sys.stdout)
+        sys.exit(_complain(f"cannot use {error.filename or 'the output'}: {error.strerror or error}", BAD_INPUT))
+    except Exception:
+        import traceback
+
+        sys.exit(_complain(f"this is a bug in mfproofs.\n{traceback.format_exc()}", INTERNAL_ERROR))
+
+
+def _discard(stream: TextIO) -> None:
+    """Python would try to flush the rest of a stream once more on its way out, and fail with a status of its own."""
+    with suppress(io.UnsupportedOperation):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -246,10 +270,13 @@ def _status(audit: Audit) -> int:
     return BAD_INPUT if audit.broken else HOLDS if audit.ok else FAILS
 
 
-def _complain(error: ClaimError, status: int) -> int:
+def _complain(error: ClaimError | str, status: int) -> int:
     from mfproofs.views import rows
 
-    print(rows.plain(map(rows.row, f"Error: {error}".splitlines())), file=sys.stderr)
+    try:
+        print(rows.plain(map(rows.row, f"Error: {error}".splitlines())), file=sys.stderr)
+    except OSError:
+        _discard(sys.stderr)
     return status
 
 

@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import subprocess
 import sys
 
@@ -174,3 +175,21 @@ def test_help_loads_none_of_the_mathematics():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "prove" in result.stdout
     assert "mfproofs.language" not in result.stderr
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["--help"], ["iterate", "-n", "4", "-p", "0.5", "-q", "0.1", "--json"]])
+@pytest.mark.parametrize("errors_too", [False, True])
+def test_a_full_disk_does_not_read_as_refuted(arguments, errors_too):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "mfproofs", *arguments]
+        result = subprocess.run(command, stdout=full, stderr=full if errors_too else subprocess.PIPE, text=True)
+    assert result.returncode == 2
+    assert errors_too or result.stderr == "Error: cannot use the output: No space left on device\n"
+
+
+def test_a_bug_does_not_read_as_refuted(monkeypatch):
+    monkeypatch.setattr(api, "prove", lambda *_, **__: 1 / 0)
+    result = run("prove", "x > 0")
+    assert result.exit_code == 70
+    assert "ZeroDivisionError" in result.stderr
