@@ -43,6 +43,7 @@ MAX_TIMEOUT = 1e6
 
 _BETWEEN_LOOKS = 0.05
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from mfproofs.workers import serve; serve()"
+_OWN_GROUP_ON_WINDOWS = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 _SINGLE_THREADED = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -51,6 +52,8 @@ class NoAnswer(Exception):
 
 
 class _Worker:
+    """`pid` is the interpreter's. On Windows, `process` is only the launcher of a virtual environment, its parent."""
+
     def __init__(self) -> None:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, *map(str, sys.path)],
@@ -60,16 +63,17 @@ class _Worker:
             env=os.environ | _SINGLE_THREADED | {"PYTHONHASHSEED": "0"},
             # Ctrl-C then reaches only the parent, which ends its workers quietly.
             start_new_session=True,
+            creationflags=_OWN_GROUP_ON_WINDOWS,
         )
         self.requests = cast(IO[bytes], self.process.stdin)
         self.replies = _listen(cast(IO[bytes], self.process.stdout), at_end=lambda: None)
-        self.worked, self.held = 0.0, 0
+        self.pid, self.worked, self.held = self.process.pid, 0.0, 0
 
     def ask(self, request: bytes, seconds: float, memory: float) -> bytes:
         # If the worker is dead, the missing reply says so.
         with suppress(OSError, ValueError):
             _send(self.requests, request)
-        self._reply(START_UP, memory)
+        self.pid = int(self._reply(START_UP, memory))
         start = time.monotonic()
         reply = self._reply(seconds + GRACE, memory)
         self.worked += time.monotonic() - start
@@ -91,9 +95,14 @@ class _Worker:
         import psutil
 
         with suppress(psutil.Error):
-            self.held = psutil.Process(self.process.pid).memory_info().rss
+            self.held = psutil.Process(self.pid).memory_info().rss
 
     def kill(self) -> None:
+        if self.pid != self.process.pid and self.process.poll() is None:
+            import psutil
+
+            with suppress(psutil.Error):
+                psutil.Process(self.pid).kill()
         self.process.kill()
         self.process.wait()
         with suppress(OSError):
@@ -170,7 +179,7 @@ def _ask(request: bytes, seconds: float, memory: float) -> bytes:
 
 
 def serve() -> None:
-    """Be a worker: answer each request with an empty message once it is loaded, and then with its outcome."""
+    """Be a worker: answer each request with the id of this process once it is loaded, and then with its outcome."""
     global _serving
     _serving = True
     sys.setrecursionlimit(5000)
@@ -183,12 +192,13 @@ def serve() -> None:
         function, args, seconds, sys.path[:] = pickle.loads(request)
         with suppress(Exception):  # The same fault is met again below, and reported.
             pkgutil.resolve_name(function)
-        _send(replies, b"")
+        _send(replies, b"%d" % os.getpid())
         # A long call into C keeps the listener from seeing that the parent has died. This timer needs no interpreter.
         faulthandler.dump_traceback_later(seconds + 4 * GRACE, exit=True, file=silence)
         reply = _answer(function, args, seconds)
         faulthandler.cancel_dump_traceback_later()
-        sys.stdout.flush()
+        with suppress(OSError):  # A full disk is no reason to lose the answer.
+            sys.stdout.flush()
         _send(replies, reply)
 
 

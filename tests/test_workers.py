@@ -160,3 +160,16 @@ if os.fork() == 0:
 raise SystemExit(os.wait()[1] or workers.call("os:getpid", seconds=30) != first)
 """
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the launcher is a shell script")
+def test_behind_a_launcher_it_is_the_interpreter_that_is_weighed_and_killed(tmp_path, monkeypatch):
+    launcher = tmp_path / "launcher"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    interpreter = worker_id()
+    assert interpreter != workers._pool.idle[-1].process.pid
+    with pytest.raises(workers.NoAnswer, match="out of memory"):
+        workers.call("builtins:exec", "held = b'x' * 10**8; sum(range(10**15))", {}, seconds=600, memory=1e8)
+    assert has_ended(interpreter)
