@@ -16,7 +16,8 @@ import numpy as np
 from mpmath.libmp import from_man_exp
 from numpy.typing import NDArray
 
-from mfproofs.sbm.input_limits import MAX_DIGITS, exact, whole_number
+from mfproofs.errors import ClaimError
+from mfproofs.sbm.input_limits import MAX_DIGITS, MAX_EXPONENT, exact, whole_number
 
 Number: TypeAlias = Any
 Vector: TypeAlias = NDArray[Any]
@@ -119,9 +120,11 @@ def arithmetic(digits: int | None) -> Arithmetic:
 
 def _to_mpfr(value: Any) -> Number:
     if hasattr(value, "_mpf_"):
-        negative, mantissa, exponent, _ = value._mpf_
+        negative, mantissa, exponent, length = value._mpf_
         if not mantissa:
             return gmpy2.mpfr(float(value))
+        if abs(exponent + length) > MAX_EXPONENT * math.log2(10):
+            raise ClaimError(f"With digits, a number other than 0 must lie within 1e±{MAX_EXPONENT:,} in size.")
         shift = gmpy2.div_2exp if exponent < 0 else gmpy2.mul_2exp
         return shift(-mantissa if negative else mantissa, abs(exponent))
     if isinstance(value, float | int):

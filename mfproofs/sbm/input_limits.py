@@ -13,6 +13,8 @@ MAX_POPULATION = 10**100
 MAX_EDGES = 10**8
 MAX_DENSE_NODES = 5_000
 MAX_DIGITS = 100_000
+MAX_EXPONENT = 300_000_000
+"""Of ten. gmpy2 makes 0 or infinity of what lies beyond 2**±2**30, whatever range its context asks for."""
 MAX_STEPS = 100_000
 MAX_BYTES = 4 * 10**9
 

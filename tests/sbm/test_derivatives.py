@@ -96,3 +96,13 @@ def test_a_large_hessian_multiplies_but_is_not_formed():
     assert hessian @ blocks == pytest.approx((-4 + 4 * t * (n * 0.15 - 0.4 + np.log(1.5) / (2 * t))) * blocks)
     with pytest.raises(ClaimError, match="dense Hessian"):
         hessian.toarray()
+
+
+@pytest.mark.parametrize("exponent", [-(10**9), -(10**30), 10**9])
+def test_a_number_beyond_the_range_of_exponents_is_refused_and_not_rounded_to_zero_or_infinity(exponent):
+    def slope(exponent):
+        return sbm.gradient([[0, 1], [1, 0]], [mpmath.mpf(10) ** exponent, 0.5], 0.4, 0.1, digits=20)[0]
+
+    assert float(slope(-(10**8))) == pytest.approx(10**8 * np.log(10))
+    with pytest.raises(ClaimError, match="must lie within"):
+        slope(exponent)
