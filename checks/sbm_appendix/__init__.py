@@ -1,6 +1,7 @@
 """An audit of the appendix to Mukherjee, Sarkar, Wang and Yan (NeurIPS 2018), one file a result.
 
 `model` has the shared definitions, `orbits` and `draws` what the experiments measure, and `pictures` the figures.
+`in_sympy` and `in_mpmath` do the derivatives and the iteration again without mfproofs, as a second opinion.
 """
 
 # isort: off

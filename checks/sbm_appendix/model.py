@@ -24,6 +24,12 @@ RATES = {
     "drift_at(u, v, s)": "drift((u + v)/2, (u - v)/2, s)",
 }
 
+LIKELIHOOD = {
+    "same(u, v)": "u*v + (1 - u)*(1 - v)",
+    "apart(u, v)": "u*(1 - v) + (1 - u)*v",
+    "loglik(e, r)": "e*log(r) + (1 - e)*log(1 - r)",
+}
+
 paper = mf.Paper(
     "Mean Field for the Stochastic Blockmodel: the appendix",
     about="The supplement to Mukherjee, Sarkar, Wang and Yan, “Mean Field for the Stochastic Blockmodel: Optimization "
@@ -53,9 +59,7 @@ paper = mf.Paper(
         # How far the population's estimates of p and q lie from (p + q)/2, by (A.10).
         "shift_p": "(p - q)*(zeta2**2 - x/(2*n**2))/(zeta1**2 + (1 - zeta1)**2 - x/n**2)",
         "shift_q": "(p - q)*(zeta2**2 + y/(2*n**2))/(2*zeta1*(1 - zeta1) - y/n**2)",
-        "same(u, v)": "u*v + (1 - u)*(1 - v)",
-        "apart(u, v)": "u*(1 - v) + (1 - u)*v",
-        "loglik(e, r)": "e*log(r) + (1 - e)*log(1 - r)",
+        **LIKELIHOOD,
     },
 )
 

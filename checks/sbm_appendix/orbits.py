@@ -1,9 +1,10 @@
 """What the deterministic experiments measure. All of it is computed by `sbm`, at the digits that they ask for."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 import mpmath
@@ -105,10 +106,20 @@ def distance_with_shrinking_gap(n: int, digits: int) -> Any:
 
 
 def posterior_marginals(n: int, digits: int) -> Any:
-    """P(node i is in block 1 | A) for each i. At a psi of zeros and ones, the objective is the log of the joint law."""
-    graph, labellings = sbm.read_graph(sbm.sample(n, 0.8, 0.2)), np.array(list(product((0, 1), repeat=n)))
-    joint = np.array([mpmath.exp(sbm.objective(graph, labels, 0.8, 0.2, digits=digits)) for labels in labellings])
-    return joint @ labellings / joint.sum()
+    """P(node i is in block 1 | A) for each i. At a psi of zeros and ones, the objective is the log of the joint law.
+
+    The evidence is summed straight from the model, so an objective that is merely symmetric does not give 1/2.
+    """
+    p, q = Fraction(4, 5), Fraction(1, 5)
+    graph, labellings = sbm.sample(n, p, q).toarray(), np.array(list(product((0, 1), repeat=n)))
+
+    def likelihood(labels: Any) -> Fraction:
+        rates = {(i, j): p if labels[i] == labels[j] else q for i, j in combinations(range(n), 2)}
+        return math.prod(rate if graph[pair] else 1 - rate for pair, rate in rates.items())
+
+    evidence, checked = sum(map(likelihood, labellings)) / 2**n, sbm.read_graph(graph)
+    joint = np.array([mpmath.exp(sbm.objective(checked, labels, p, q, digits=digits)) for labels in labellings])
+    return joint @ labellings / mpmath.mpmathify(evidence)
 
 
 def spectrum_at_half(n: int, p: Any, q: Any, digits: int) -> Any:

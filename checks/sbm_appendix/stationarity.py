@@ -1,5 +1,8 @@
 """Section 2: the first and second derivatives of the objective, as printed and as `sbm` computes them."""
 
+from importlib import import_module
+from types import ModuleType
+
 from mfproofs import sbm
 
 from .draws import SEED
@@ -68,6 +71,25 @@ derivatives.claim(
 derivatives.claim("A5-p-p", f"diff(ell, p, p) == sum(same(psi[k], psi[l])*bend(A[k, l], p) {PAIRS})/2")
 derivatives.claim("A5-q-q", f"diff(ell, q, q) == sum(apart(psi[k], psi[l])*bend(A[k, l], q) {PAIRS})/2")
 by_p_q = derivatives.claim("A5-p-q", "diff(ell, q, p) == 0")
+
+
+def against_sympy() -> ModuleType:
+    """SymPy and Hypothesis are slow to load, so only these two checks wait for them."""
+    return import_module(".against_sympy", __package__)
+
+
+derivatives.experiment(
+    "A4-sympy",
+    "For 2 to 5 nodes, SymPy derives from the objective the gradient that (A.4) prints, that derive gives and that "
+    "sbm computes.",
+    lambda: against_sympy().stationarity(),
+)
+derivatives.experiment(
+    "A5-sympy",
+    "For 2 to 5 nodes, SymPy derives from the objective the Hessian of the corrected (A.5), which derive gives and "
+    "sbm computes, and not that of (A.5) as printed.",
+    lambda: against_sympy().curvature(),
+)
 
 # The code that the experiments run must compute these same derivatives. Its last two variables are p and q.
 CODE = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import mfproofs as mf
 
-from . import orbits, pictures
+from . import against_mpmath, orbits, pictures
 from .model import BALANCED, ORDERED, RATES, paper
 from .proposition_3_1 import lam_bounds
 from .proposition_3_2 import alpha_sign
@@ -59,6 +59,12 @@ for case in orbits.CASES:
             wrong="exp(-1.1*n*m)",
         ),
     )
+dynamics.experiment(
+    "T33-mpmath",
+    "In the iteration written plainly in mpmath, δ is O(exp(−n·min|a|)) from each of these starts, and sbm computes "
+    "the same iterates.",
+    against_mpmath.rate_and_reference,
+)
 dynamics.experiment(
     "T33-delta-by-subtraction",
     "For small n, the δ that these experiments compute without cancellation is the plain difference of sigmoids.",

@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -6,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from mfproofs.checks.sbm_appendix import pictures
+from mfproofs.checks.sbm_appendix import against_sympy, in_sympy, pictures
 
 import mfproofs as mf
 
@@ -20,29 +21,46 @@ def test_the_audit_is_green_and_the_errata_page_is_current():
     assert page == audit.to_markdown(), "Run: mfproofs report -o docs/errata.md"
 
 
-def exit_code_after(tmp_path, file, old, new, pattern):
-    """Run some checks in a copy of the project in which one piece of text is changed."""
+MUTATIONS = {
+    "the sign of the logit in sbm's gradient": ("- state.logit", "+ state.logit", "A4-code-psi"),
+    "a sign in sbm's Hessian": ("-2 * state.votes.slope(q)", "2 * state.votes.slope(q)", "A5-sympy"),
+    "a sign in our differentiation": (
+        "derivative=lambda x: 1 / x,",
+        "derivative=lambda x: -1 / x,",
+        "A4-sympy",
+    ),
+    "a factor in sbm's update": ("weighted(2 * edge, 2 * gap)", "weighted(2 * edge, 2.000001 * gap)", "T33-mpmath"),
+    "an objective that is 0": ("export(state.objective(within, across))", "export(0 * within.edge)", "A3-argmax"),
+    "a coefficient in a check": ("p) == 2*sum(", "p) == 3*sum(", "A5-psi-p-corrected"),
+}
+"""For each fault: a piece of text that occurs once in the package, what replaces it, and the check that must see it."""
+
+
+@pytest.mark.parametrize(("old", "new", "id"), MUTATIONS.values(), ids=MUTATIONS)
+def test_a_fault_turns_its_check_red(tmp_path, old, new, id):
     package = shutil.copytree(ROOT / "mfproofs", tmp_path / "mfproofs")
     shutil.copytree(ROOT / "checks", package / "checks")
-    source = (package / file).read_text(encoding="utf-8")
-    assert source.count(old) == 1
-    (package / file).write_text(source.replace(old, new), encoding="utf-8")
-    command = [sys.executable, "-m", "mfproofs", "check", "-k", pattern]
+    sources = {file: file.read_text(encoding="utf-8") for file in package.rglob("*.py")}
+    [file] = [file for file, source in sources.items() for _ in range(source.count(old))]
+    file.write_text(sources[file].replace(old, new), encoding="utf-8")
+    command = [sys.executable, "-m", "mfproofs", "check", "-k", id, "--json"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-    return result.returncode, result.stdout
+    verdicts = {check["id"]: check["verdict"] for check in json.loads(result.stdout)["checks"]}
+    assert result.returncode == 1
+    assert verdicts[id] in ("contradicted", "refuted")
 
 
-def test_a_changed_sign_in_the_gradient_turns_the_audit_red(tmp_path):
-    code, output = exit_code_after(tmp_path, "sbm/landscape.py", "- state.logit", "+ state.logit", "A4-code-psi")
-    assert code == 1
-    assert "contradicted" in output
+def test_a_mismatch_with_sympy_is_shrunk_to_the_smallest_graph():
+    def blind_to_edges(graph, *rest, digits):
+        return mf.sbm.gradient(np.zeros_like(graph), *rest, digits=digits)
+
+    assert against_sympy.smallest_mismatch(in_sympy.gradient, blind_to_edges).startswith("at A = [[0, 1], [1, 0]], ")
 
 
-def test_a_changed_coefficient_in_a_check_turns_the_audit_red(tmp_path):
-    file = "checks/sbm_appendix/stationarity.py"
-    code, output = exit_code_after(tmp_path, file, "p) == 2*sum(", "p) == 3*sum(", "A5-psi-p")
-    assert code == 1
-    assert "A5-psi-p-corrected" in output
+@pytest.mark.parametrize("name", ["in_sympy", "in_mpmath"])
+def test_the_second_opinions_run_without_mfproofs(name):
+    script = "import runpy, sys; sys.modules['mfproofs'] = None; runpy.run_path(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", script, ROOT / "checks" / "sbm_appendix" / f"{name}.py"], check=True)
 
 
 @pytest.mark.parametrize("build", [pictures.basins, pictures.errors, pictures.spectrum, pictures.collapse_and_recovery])
