@@ -155,7 +155,10 @@ class StepRecord:
 
 @dataclass(frozen=True)
 class ResultRecord:
-    """`verdict` is that of the weakest step that the result needs, or None if some of those were not run."""
+    """`weakest_step` is the verdict of the weakest step that the result needs, or None if some of those were not run.
+
+    It is no verdict on the `statement`, which is prose: nothing checks that the steps establish it.
+    """
 
     name: str
     statement: str
@@ -163,7 +166,7 @@ class ResultRecord:
     remark: str
     steps: tuple[StepRecord, ...]
     figures: tuple[Figure, ...]
-    verdict: Status | None
+    weakest_step: Status | None
     conclusion: str
     findings: tuple[str, ...]
     rests_on: tuple[str, ...]

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from mfproofs import api
 from mfproofs.audit import jobs
 from mfproofs.audit.loading import Package
 from mfproofs.audit.plan import Plan
-from mfproofs.audit.relevance import relevant
+from mfproofs.audit.relevance import SECONDS_TO_EXTEND, relevant
 from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
@@ -19,7 +20,7 @@ from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, NoVerdict
 from mfproofs.terms.problem import Problem
 from mfproofs.verdict import Verdict
-from mfproofs.workers import NoAnswer
+from mfproofs.workers import NoAnswer, call
 
 
 class Examiner:
@@ -61,21 +62,31 @@ class Examiner:
             case Claim():
                 return self._prove(check, blank, lemmas)
             case Experiment():
-                job = partial(jobs.experiment, check.form.run)
+                return self._measure(partial(jobs.experiment, check.form.run), check, blank)
             case Code():
-                from mfproofs.evidence.precision import parameters_of
+                return self._compare(check, check.form, blank)
 
-                problem = _read(check, statement=False, also=parameters_of(check.form.function))
-                scope = replace(check.scope, assume=[to_text(assumption) for assumption in problem.assumptions])
-                job, blank = partial(jobs.comparison, check.form, scope), replace(blank, problem=problem)
+    def _measure(self, job: Callable[[], Evidence], check: Check, blank: CheckRecord) -> CheckRecord:
         evidence: Evidence = jobs.run(job, self.package, check.source, check.timeout)
         return replace(blank, verdict=evidence.verdict, method=evidence.method, evidence=evidence)
+
+    def _compare(self, check: Check, code: Code, blank: CheckRecord) -> CheckRecord:
+        """A mismatch counts only at an input that meets all of the assumptions."""
+        from mfproofs.evidence.precision import parameters_of
+
+        whole = _read(check, statement=False)
+        for problem in (relevant(whole, parameters_of(code.function)), whole):
+            scope = replace(check.scope, assume=[to_text(assumption) for assumption in problem.assumptions])
+            record = self._measure(partial(jobs.comparison, code, scope), check, replace(blank, problem=problem))
+            if record.verdict is not Verdict.CONTRADICTED or problem.assumptions == whole.assumptions:
+                break
+        return record
 
     def _prove(self, check: Check, blank: CheckRecord, lemmas: dict[str, CheckRecord]) -> CheckRecord:
         proved = {
             id: lemma.problem for id, lemma in lemmas.items() if lemma.problem and lemma.verdict is Verdict.PROVED
         }
-        result = api.decide(_read(check), list(proved.values()), check.timeout)
+        result = _decide(_read(check), list(proved.values()), check.timeout)
         written_out = None
         if check in self.in_depth:
             result.repairs()
@@ -91,6 +102,18 @@ class Examiner:
         )
 
 
-def _read(check: Check, *, statement: bool = True, also: Iterable[str] = ()) -> Problem:
+def _read(check: Check, *, statement: bool = True) -> Problem:
     scope = check.scope
-    return relevant(read(check.form.statement, scope.assume, scope.let, scope.random, statement=statement), also)
+    return read(check.form.statement, scope.assume, scope.let, scope.random, statement=statement)
+
+
+def _decide(whole: Problem, lemmas: Sequence[Problem], timeout: float) -> api.Result:
+    """Decide a claim from the assumptions that bear on it, or from all if its counterexample may not meet the rest."""
+    part = relevant(whole)
+    result = api.decide(part, lemmas, timeout)
+    if result.counterexample is None or part.assumptions == whole.assumptions:
+        return result
+    with suppress(NoAnswer):
+        if call("mfproofs.audit.relevance:extends", result.counterexample, part, whole, seconds=SECONDS_TO_EXTEND):
+            return result
+    return api.decide(whole, lemmas, timeout)

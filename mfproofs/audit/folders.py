@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mfproofs.errors import ClaimError
 
-_DECLARES_PAPER = re.compile(rb"\bPaper\(")
+_DECLARES_PAPER = re.compile(rb"\bPaper\s*\(|\bPaper as \w")
 
 
 def bundled() -> Path:

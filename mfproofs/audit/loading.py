@@ -15,7 +15,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
 
-from mfproofs.audit.paper import Paper
+from mfproofs.audit.paper import Paper, papers_made
 from mfproofs.errors import ClaimError
 from mfproofs.records import Fault, Source
 
@@ -53,7 +53,7 @@ def load(folder: Path, files: Iterable[Path]) -> Loaded:
     package = Package(f"mfproofs_audit_{next(_LOADS)}", folder)
     faults = []
     # What a file prints must not end up in the middle of --json.
-    with redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr), papers_made() as made:
         for file in dict.fromkeys((folder / "__init__.py", *files)):
             try:
                 _run(package, file)
@@ -61,8 +61,9 @@ def load(folder: Path, files: Iterable[Path]) -> Loaded:
                 faults.append(fault_of(error, Source(str(file), 1)))
                 _halt(package, error, file)
     modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == package.name]
-    papers = (value for module in modules if module for value in vars(module).values() if isinstance(value, Paper))
-    return Loaded(package, tuple(dict.fromkeys(papers)), tuple(faults))
+    own = (paper for paper in made if Path(paper.source.file).is_relative_to(folder))
+    named = (value for module in modules if module for value in vars(module).values() if isinstance(value, Paper))
+    return Loaded(package, tuple(dict.fromkeys((*own, *named))), tuple(faults))
 
 
 def fault_of(error: BaseException, near: Source) -> Fault:

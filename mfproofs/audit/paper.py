@@ -12,7 +12,9 @@ A declaration only records. Claims are read, and experiments run, when the audit
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import StrEnum
 from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 
@@ -27,6 +29,18 @@ DEFAULT_TIMEOUT = 60.0
 References: TypeAlias = "Step | Section | str | Sequence[Step | Section | str]"
 Stated: TypeAlias = str | Claim | Experiment
 Choice = TypeVar("Choice", bound=StrEnum)
+
+_made: ContextVar[list[Paper]] = ContextVar("made")
+
+
+@contextmanager
+def papers_made() -> Iterator[list[Paper]]:
+    """Every paper that is made inside the block, whether or not a name still refers to it at the end."""
+    token = _made.set([])
+    try:
+        yield _made.get()
+    finally:
+        _made.reset(token)
 
 
 class ScopeOptions(TypedDict, total=False):
@@ -66,6 +80,8 @@ class Paper:
         self.title, self.about = title, about
         self.scope = Scope(**shared).within(Scope())
         self.results: list[Section] = []
+        self.source = _caller()
+        _made.get([]).append(self)
 
     def result(
         self, name: str, *, statement: str = "", idea: str = "", remark: str = "", **shared: Unpack[ScopeOptions]

@@ -1,14 +1,17 @@
 """Leaving out the standing assumptions that have no bearing on a claim.
 
-A paper assumes much that most of its steps never mention, and which would clutter their counterexamples. What is left
-out constrains only other names, at whatever size, so the claim is true with it exactly when it is true without it.
+A paper assumes much that most of its steps never mention, and which would clutter their counterexamples. A proof from
+fewer assumptions holds under all. A counterexample does not, until `extends` has found values for the other names.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import ZERO, Expr, Fold, Index, MatrixOp, Member, Sym
+from mfproofs.terms.tree import TRUE, ZERO, Expr, Fold, Index, MatrixOp, Member, Sym, all_of, eq
+from mfproofs.terms.work import metered
+
+SECONDS_TO_EXTEND = 2.0
 
 _TIED_TO_SIZE = ("range", "simplex")
 """The spaces in which even a bound on single values is a bound on the size."""
@@ -35,10 +38,23 @@ def relevant(problem: Problem, also: Iterable[str] = ()) -> Problem:
     )
 
 
+def extends(point: Mapping[str, object], part: Problem, whole: Problem) -> bool:
+    """Whether a point of `part`, which was `relevant` in `whole`, certainly extends to one that meets all of that."""
+    from mfproofs.refutation.closed_forms import evaluable
+    from mfproofs.refutation.points import admissible
+
+    omitted = tuple(assumption for assumption in whole.assumptions if assumption not in part.assumptions)
+    shared = {name: value for name, value in point.items() if name in all_of(omitted).free}
+    sizes = tuple(eq(Sym(name), value) for name, value in shared.items() if isinstance(value, int))
+    rest = replace(whole, claim=TRUE, assumptions=omitted + sizes)
+    with metered(SECONDS_TO_EXTEND):
+        return len(sizes) == len(shared) and bool(admissible(evaluable(rest), 1))
+
+
 def _links(assumption: Expr, problem: Problem) -> frozenset[str]:
     """The names that an assumption constrains. `i in range(n)` says nothing of `n`, but `i != j` may."""
     match assumption:
-        case Member(Sym(name), space, args) if space != "range" or (args[0] is ZERO and isinstance(args[1], Sym)):
+        case Member(Sym(name), space, args) if _is_met_at_every_size(space, args, problem):
             return frozenset((name,))
         case Fold("all", loops, body) if not body.kinds & {Fold, MatrixOp}:
             names = body.free - {loop.index.name for loop in loops} or assumption.free
@@ -47,6 +63,13 @@ def _links(assumption: Expr, problem: Problem) -> frozenset[str]:
             names, entrywise = assumption.free, not assumption.kinds & {Fold, MatrixOp, Index}
     declarations = (other for other in problem.assumptions if isinstance(other, Member) and other.element.free & names)
     return names.union(*(other.free for other in declarations if not entrywise or other.space in _TIED_TO_SIZE))
+
+
+def _is_met_at_every_size(space: str, args: tuple[Expr, ...], problem: Problem) -> bool:
+    """`range(n)` has a member if `n` is a size, which is at least 1. `range(i)` and `reals(n - 1)` may have none."""
+    if space == "range" and args[0] is not ZERO:
+        return False
+    return all(not arg.free or (arg >= 1) in problem.inferred for arg in args)
 
 
 def _law_names(problem: Problem, name: str) -> frozenset[str]:

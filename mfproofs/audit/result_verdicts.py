@@ -1,6 +1,7 @@
-"""From the verdicts of checks to those of results.
+"""From the verdicts of checks to what can be said of results.
 
-A result is as strong as the weakest step that it needs, at any remove. An erratum counts through its corrected form.
+A result's statement is prose, so only its steps are judged: all that it needs, at any remove, with an erratum in its
+corrected form.
 """
 
 from collections.abc import Collection, Iterable
@@ -12,15 +13,21 @@ from mfproofs.audit.steps import Step
 from mfproofs.records import MARKS, Fault, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
 from mfproofs.verdict import Verdict
 
+_HOW_CHECKED: dict[Status, str] = {
+    Verdict.PROVED: "its steps were checked",
+    Verdict.SUPPORTED: "its steps were checked, some by experiment",
+    NoVerdict.UNCHECKED: "not all of its steps were checked",
+}
+
 
 def paper_record(examiner: Examiner, shown: Collection[Step], faults: Iterable[Fault]) -> PaperRecord:
     """The record of the steps `shown`, which have been run, and of the results that they belong to."""
-    standing, paper = _Standing(examiner, {fault.source.file for fault in faults}), examiner.plan.paper
-    results = (standing.result(result, shown) for result in paper.results)
+    dependencies, paper = _Dependencies(examiner, {fault.source.file for fault in faults}), examiner.plan.paper
+    results = (dependencies.result(result, shown) for result in paper.results)
     return PaperRecord(paper.title, paper.about, tuple(result for result in results if result.steps))
 
 
-class _Standing:
+class _Dependencies:
     def __init__(self, examiner: Examiner, broken_files: set[str]) -> None:
         self.plan, self.records, self.broken_files = examiner.plan, examiner.records, broken_files
         self.direct = {step: self._direct(step) for step in self.plan.home}
@@ -35,7 +42,8 @@ class _Standing:
     def result(self, result: Section, shown: Collection[Step]) -> ResultRecord:
         findings = [step for step in self.plan.home if step in self.needs[result] and self._found(step)]
         others = (self.plan.home[other].name for step in result.steps for other in self.direct[step])
-        verdict = self._weakest(self.needs[result])
+        weakest = self._weakest(self.needs[result])
+        in_statement = any(step.in_statement for step in findings if step in result.steps)
         return ResultRecord(
             result.name,
             result.statement,
@@ -43,10 +51,8 @@ class _Standing:
             result.remark,
             steps=tuple(self._step(step) for step in result.steps if step in shown),
             figures=tuple(result.figures),
-            verdict=verdict,
-            conclusion=_conclusion(
-                verdict, bool(findings), any(step.in_statement for step in findings if step in result.steps)
-            ),
+            weakest_step=weakest,
+            conclusion=_conclusion(weakest, bool(findings), in_statement),
             findings=tuple(step.id for step in findings),
             rests_on=tuple(name for name in dict.fromkeys(others) if name != result.name),
         )
@@ -85,10 +91,10 @@ class _Standing:
         return max(verdicts, key=list(MARKS).index, default=NoVerdict.UNCHECKED)
 
 
-def _conclusion(verdict: Status | None, has_findings: bool, amended: bool) -> str:
-    if verdict is None:
+def _conclusion(weakest: Status | None, has_findings: bool, in_statement: bool) -> str:
+    if weakest is None:
         return "not all of its steps were run"
-    if verdict not in (Verdict.PROVED, Verdict.SUPPORTED, NoVerdict.UNCHECKED):
-        return "not established"
-    conclusion = "holds only as corrected" if amended else "survives its errata" if has_findings else "stands"
-    return f"{conclusion}, as far as checked" if verdict is NoVerdict.UNCHECKED else conclusion
+    if weakest not in _HOW_CHECKED:
+        return "a step that it needs is not established"
+    findings = "; its statement needs a correction" if in_statement else "; it has findings" if has_findings else ""
+    return _HOW_CHECKED[weakest] + findings

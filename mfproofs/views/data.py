@@ -3,7 +3,7 @@
 from typing import Any
 
 from mfproofs.language.text import to_text
-from mfproofs.records import AuditRecord, CheckRecord, Decision, ResultRecord, StepRecord
+from mfproofs.records import AuditRecord, CheckRecord, Decision, NoVerdict, ResultRecord, StepRecord
 from mfproofs.views.steps import ProofStep, method, proof_steps
 
 
@@ -83,7 +83,8 @@ def _result_data(result: ResultRecord, paper: str) -> dict[str, Any]:
     return {
         "paper": paper,
         "name": result.name,
-        "verdict": result.verdict and str(result.verdict),
+        "verdict": result.weakest_step and str(NoVerdict.UNCHECKED),
+        "weakest_step": result.weakest_step and str(result.weakest_step),
         "conclusion": result.conclusion,
         "remark": result.remark,
         "steps": [step.id for step in result.steps],

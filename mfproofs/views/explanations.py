@@ -12,6 +12,8 @@ from mfproofs.records import CheckRecord, Decision
 from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
 
+ONLY_STEPS = "Only the steps are checked, with errata as corrected. That they establish a result's statement is not."
+
 
 class Typed(str):
     """Text that a user could type, such as the values of a counterexample."""

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from functools import cache
-from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -30,8 +29,10 @@ _LARGEST = 400
 
 
 def report(audit: AuditRecord) -> str:
+    from plotly.offline import get_plotlyjs
+
     has_plots = audit.pictures or any(check.evidence and check.evidence.plot for check in audit.checks)
-    plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8") if has_plots else ""
+    plotly = get_plotlyjs() if has_plots else ""
     return _templates().get_template("report.html").render(audit=audit, plotly=Markup(plotly))
 
 

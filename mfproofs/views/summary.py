@@ -109,7 +109,7 @@ def _paper(paper: PaperRecord, every_check: bool) -> list[list[Row]]:
         _titled("Checks", [_check(check, width) for check in paper.checks])
         if every_check
         else _titled("Not checked", [_check(check, width) for check in left]),
-        _titled("Results", _results([result for result in paper.results if result.verdict])),
+        _titled("Results", _results([result for result in paper.results if result.weakest_step])),
     ]
 
 
@@ -134,11 +134,8 @@ def _said(check: CheckRecord) -> tuple[Span, ...]:
 
 def _results(results: list[ResultRecord]) -> list[Row]:
     width = max((len(result.name) for result in results), default=0) + 2
-    return [
-        Row((badge(result.verdict, _BADGE), (result.name.ljust(width), "bold")), ((result.conclusion, ""),))
-        for result in results
-        if result.verdict
-    ]
+    lines = [Row(((result.name.ljust(width), "bold"),), ((result.conclusion, ""),)) for result in results]
+    return [*lines, row(explanations.ONLY_STEPS, "dim")] if lines else []
 
 
 def _titled(title: str, lines: list[Row], style: str = "bold") -> list[Row]:

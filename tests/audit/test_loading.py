@@ -40,7 +40,7 @@ def test_a_broken_file_runs_once_and_its_result_is_not_called_sound(folder):
         ("half.py", "ZeroDivisionError: division by zero"),
         ("user.py", "it imports half.py, which is broken"),
     ]
-    assert [result.verdict for result in audit.papers[0].results] == ["broken"]
+    assert [result.weakest_step for result in audit.papers[0].results] == ["broken"]
 
 
 def test_what_a_file_prints_stays_off_standard_output(folder, capsys):
@@ -94,3 +94,24 @@ def test_a_file_saved_by_a_windows_editor_loads_from_a_path_with_spaces(tmp_path
     (tmp_path / "my paper" / "lemma one.py").write_text(text, encoding="utf-8-sig", newline="\r\n")
     audit = mf.check(tmp_path / "my paper")
     assert (audit.ok, audit.papers[0].title) == (True, "Über λ")
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "paper = Paper('First')\npaper.result('Lemma').claim('false', '1 > 2')",
+        "Paper('First').result('Lemma').claim('false', '1 > 2')",
+        "papers = [Paper('First')]\npapers[0].result('Lemma').claim('false', '1 > 2')",
+        "def declare():\n    Paper('First').result('Lemma').claim('false', '1 > 2')\ndeclare()",
+    ],
+)
+def test_a_paper_is_run_even_if_no_name_keeps_it(folder, first):
+    second = "paper = Paper('Second')\npaper.result('Lemma').claim('true', '1 < 2')"
+    audit = mf.check(folder(both=f"from mfproofs import Paper\n{first}\n{second}"))
+    assert [(check.id, check.verdict) for check in audit.checks] == [("false", "refuted"), ("true", "proved")]
+    assert not audit.ok
+
+
+def test_a_paper_that_is_imported_under_another_name_marks_an_audit(tmp_path):
+    (tmp_path / "one.py").write_text("from mfproofs import Paper as P\nP('A').result('Lemma').argument('a', 'So.')")
+    assert [check.id for check in mf.check(tmp_path).checks] == ["a"]

@@ -1,6 +1,7 @@
 import pytest
 
-from mfproofs.audit.relevance import relevant
+import mfproofs as mf
+from mfproofs.audit.relevance import extends, relevant
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 
@@ -49,3 +50,54 @@ def test_a_definition_goes_with_the_shapes_that_it_needs():
 def test_the_parameters_of_a_law_keep_their_assumptions():
     random = {"X": "Poisson(r)", "Y": "Poisson(s)"}
     assert kept("E(X) > 0", ["r > 0", "s > 0"], random=random) == ["r > 0"]
+
+
+def outcome(claim, assume):
+    paper = mf.Paper("On sizes", assume=assume)
+    paper.result("Lemma 1").claim("only", claim)
+    return mf.check(paper).checks[0]
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "assume"),
+    [
+        ("i >= 1", "i >= 2", ["i in range(n)", "j in range(i)"]),
+        ("m >= 1", "m >= 2", ["m in integers", "j in range(m)"]),
+        ("n >= 3", "n >= 4", ["j in range(n - 2)"]),
+        ("n >= 2", "n >= 3", ["i in range(n)", "j in range(i)"]),
+        ("n >= 2", "n >= 3", ["i in range(n)", "j in range(n)", "i < j"]),
+    ],
+)
+def test_an_assumption_on_another_name_can_bound_this_one(true, false, assume):
+    assert [outcome(claim, assume).verdict for claim in (true, false)] == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize("assume", [["z > 0", "z < 0"], ["j in range(0)"]])
+def test_nothing_is_refuted_under_assumptions_that_contradict_each_other(assume):
+    assert "contradict each other" in outcome("y >= 2", assume).reason
+
+
+@pytest.mark.parametrize(
+    ("assume", "sizes"),
+    [(["S in positive_definite(n)", "S == 1"], [1]), (["A in graphs(n)", "A > 0"], []), (["A in graphs(n)"], [1, 2])],
+)
+def test_a_point_extends_only_at_a_size_where_the_omitted_assumptions_can_be_met(assume, sizes):
+    whole = read("n > 5", assume)
+    assert [n for n in (1, 2) if extends({"n": n}, relevant(whole), whole)] == sizes
+
+
+def test_a_counterexample_that_does_not_extend_gives_way_to_one_that_meets_all():
+    check = outcome("n == 1 and y != 7", ["S in positive_definite(n)", "S == 1"])
+    assert check.decision.outcome.refutation.point == {"n": 1, "y": "7", "S": [["1"]]}
+
+
+def test_a_counterexample_leaves_out_the_names_that_have_no_bearing():
+    check = outcome("n >= 2", ["A in graphs(n)", "x in reals(n)", "x > 0", "z > 0"])
+    assert check.decision.outcome.refutation.point == {"n": 1}
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, "supported"), (2, "contradicted")])
+def test_code_is_contradicted_only_where_all_assumptions_can_be_met(factor, verdict):
+    paper = mf.Paper("On sizes", assume=["x in reals(n)", "S in positive_definite(n)", "S == 1"])
+    paper.result("Lemma 1").code("only", lambda x: factor * x[0], "sum(x)")
+    assert mf.check(paper).checks[0].verdict == verdict

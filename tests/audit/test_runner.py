@@ -20,8 +20,8 @@ def verdicts(audit):
     return {check.id: check.verdict for check in audit.checks}
 
 
-def standing(audit):
-    return {result.name: (result.verdict, result.conclusion) for result in audit.papers[0].results}
+def conclusions(audit):
+    return {result.name: (result.weakest_step, result.conclusion) for result in audit.papers[0].results}
 
 
 def test_a_changed_coefficient_turns_the_audit_red(paper):
@@ -31,21 +31,21 @@ def test_a_changed_coefficient_turns_the_audit_red(paper):
     result.claim("wrong", "(x + 1)**2 == x**2 + 3*x + 1")
     audit = mf.check(paper)
     assert [check.id for check in audit.unexpected] == ["wrong"]
-    assert standing(audit) == {"Lemma 1": ("refuted", "not established")}
+    assert conclusions(audit) == {"Lemma 1": ("refuted", "a step that it needs is not established")}
 
 
-def test_a_result_is_as_strong_as_the_weakest_step_that_it_needs(paper):
+def test_a_result_reports_the_weakest_step_that_it_needs(paper):
     first, second, third, fourth = (paper.result(f"Lemma {k}") for k in range(1, 5))
     first.claim("a", "2*x > x")
     first.claim("a-neighbour", "x > 2*x", expect="refuted")
     second.experiment("b", "It is seen.", evidence("supported"), rests_on=first)
     third.claim("c", "3*x > x", rests_on="d")
     fourth.argument("d", "It is plain.", rests_on=second)
-    assert standing(mf.check(paper)) == {
-        "Lemma 1": ("proved", "stands"),
-        "Lemma 2": ("supported", "stands"),
-        "Lemma 3": ("unchecked", "stands, as far as checked"),
-        "Lemma 4": ("unchecked", "stands, as far as checked"),
+    assert conclusions(mf.check(paper)) == {
+        "Lemma 1": ("proved", "its steps were checked"),
+        "Lemma 2": ("supported", "its steps were checked, some by experiment"),
+        "Lemma 3": ("unchecked", "not all of its steps were checked"),
+        "Lemma 4": ("unchecked", "not all of its steps were checked"),
     }
 
 
@@ -54,10 +54,10 @@ def test_an_erratum_counts_through_its_correction_and_touches_what_rests_on_it(p
     paper.result("Lemma 2").claim("b", "3*x > x", rests_on=slip)
     paper.result("Lemma 3").claim("c", "4*x > x")
     audit = mf.check(paper)
-    assert [conclusion for _, conclusion in standing(audit).values()] == [
-        "holds only as corrected",
-        "survives its errata",
-        "stands",
+    assert [conclusion for _, conclusion in conclusions(audit).values()] == [
+        "its steps were checked; its statement needs a correction",
+        "its steps were checked; it has findings",
+        "its steps were checked",
     ]
     assert audit.to_dict()["findings"] == [{"id": "a", "kind": "gap", "about": "", "touches": ["Lemma 1", "Lemma 2"]}]
 
@@ -65,7 +65,20 @@ def test_an_erratum_counts_through_its_correction_and_touches_what_rests_on_it(p
 def test_an_erratum_whose_printed_form_is_true_is_no_finding(paper):
     paper.result("Lemma 1").erratum("a", printed="2*x > x", corrected="3*x > x")
     audit = mf.check(paper)
-    assert (audit.ok, audit.papers[0].findings, standing(audit)["Lemma 1"]) == (False, {}, ("proved", "stands"))
+    assert (audit.ok, audit.papers[0].findings) == (False, {})
+    assert conclusions(audit)["Lemma 1"] == ("proved", "its steps were checked")
+
+
+def test_true_steps_do_not_make_a_false_statement_proved(paper):
+    paper.result("Theorem 1", statement="Every real number is negative.").claim("trivial", "1 + 1 == 2")
+    audit = mf.check(paper)
+    [result] = audit.to_dict()["results"]
+    assert (result["verdict"], result["weakest_step"]) == ("unchecked", "proved")
+    assert [line.split() for line in str(audit).splitlines() if "Theorem 1" in line] == [
+        ["Theorem", "1", "its", "steps", "were", "checked"]
+    ]
+    for page in (str(audit), audit.to_markdown(), audit.to_html()):
+        assert "Only the steps are checked" in page
 
 
 def test_only_proved_steps_serve_as_lemmas_and_only_those_used_are_on_the_map(paper, monkeypatch):
@@ -171,11 +184,11 @@ def test_steps_are_picked_by_id_or_by_result(paper, pattern, ids):
     assert list(verdicts(mf.check(paper, only=pattern))) == ids
 
 
-def test_a_result_that_was_partly_run_has_no_verdict(paper):
+def test_a_result_that_was_partly_run_has_no_weakest_step(paper):
     result = paper.result("Lemma 1")
     result.claim("easy", "2*x > x")
     result.argument("hard", "It is plain.")
-    assert mf.check(paper, only="easy").papers[0].results[0].verdict is None
+    assert mf.check(paper, only="easy").papers[0].results[0].weakest_step is None
 
 
 def test_a_broken_figure_is_a_fault_but_only_in_a_report(paper):
@@ -185,4 +198,4 @@ def test_a_broken_figure_is_a_fault_but_only_in_a_report(paper):
     assert mf.check(paper).ok
     audit = mf.check(paper, figures=True)
     assert "ZeroDivisionError" in audit.faults[0].message
-    assert standing(audit)["Lemma 1"][0] == "unchecked"
+    assert conclusions(audit)["Lemma 1"][0] == "unchecked"
