@@ -7,6 +7,7 @@ r"""A file or a string to a `Document`. TeX is never run, and nothing is written
 
 import os
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from mfproofs.documents.markdown import markdown_tokens, notebook_text
@@ -15,7 +16,8 @@ from mfproofs.documents.tex import conditionals, definitions, markup  # noqa: F4
 from mfproofs.documents.tex.expander import Expander
 from mfproofs.documents.tex.inputs import open_source, read_text, use_built_in
 from mfproofs.documents.tex.lexer import Lexer, Source
-from mfproofs.documents.tex.structure import COMMANDS, Builder, link_proofs
+from mfproofs.documents.tex.proofs import find_proofs
+from mfproofs.documents.tex.structure import COMMANDS, Builder
 from mfproofs.errors import ClaimError
 
 TEX = (".tex", ".ltx", ".latex")
@@ -39,18 +41,26 @@ def parse(text: str, name: str = "input", *, markdown: bool = False) -> Document
     return _read(Source(name, text), markdown_tokens if markdown else Lexer, None)
 
 
-def _read(source: Source, lexer: Callable[[Source, list[Place]], Iterator[Token]], folder: Path | None) -> Document:
-    tex = Expander(folder)
+@cache
+def _latex() -> Expander:
+    """What is defined before a document starts."""
+    tex = Expander(None)
     use_built_in(tex, "latex")
-    tex.fixed = {*tex.meanings, *COMMANDS, r"\[", r"\]", r"\(", r"\)", r"\left", r"\right", r"\par", r"\tag"}
-    tex.fixed -= markup.ACCENTS
+    delimiters = (r"\[", r"\]", r"\(", r"\)", r"\left", r"\right", r"\par", r"\tag")
+    tex.fixed = {*tex.meanings, *COMMANDS, *delimiters} - markup.ACCENTS
     tex.meanings["~"] = r"\,"
     use_built_in(tex, "symbols")
+    return tex
+
+
+def _read(source: Source, lexer: Callable[[Source, list[Place]], Iterator[Token]], folder: Path | None) -> Document:
+    tex = Expander(folder)
+    tex.meanings, tex.fixed = dict(_latex().meanings), _latex().fixed
     open_source(tex, source, lexer(source, tex.hints))
     root = Scope("document", "document", source.place(0, len(source.text)))
     try:
         Builder(tex, root).read(with_hints=True)
     except RecursionError:
         raise ClaimError(f"{tex.last or source.name}: commands are nested too deeply here") from None
-    link_proofs(root)
+    find_proofs(root)
     return Document(root, {name: file.text for name, file in tex.sources.items()}, tex.notices)

@@ -73,7 +73,9 @@ class _Translator:
         elif match["display"]:
             yield from self._display(match.start() + 2, match.end("display") - 2, match["label"])
         elif match["quoted"]:
-            yield from (r"\(", *self._tex(*match.span("quoted")), r"\)")
+            yield r"\("
+            yield from self._tex(*match.span("quoted"))
+            yield r"\)"
         elif match["fence"] and match["language"].strip(" {}") == "math":
             yield from self._display(*match.span("code"), None)
         elif match["front"]:

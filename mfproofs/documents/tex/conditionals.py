@@ -54,7 +54,7 @@ def _same_meaning(tex: Expander) -> bool:
 def _same_character(tex: Expander) -> bool:
     def character() -> str:
         token = tex.take()
-        while token and token.text not in (r"\relax", "{", "}") and token.text in tex.meanings:
+        while token and token.text != r"\relax" and isinstance(tex.meanings.get(token.text), Macro):
             token = tex.expand(token) or tex.take()
         return token.text if token and not is_command(token) else ""
 

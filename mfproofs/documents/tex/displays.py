@@ -76,9 +76,12 @@ def _collect(tex: Expander, closer: str) -> tuple[list[Token], Token | None]:
     """The tokens before the closer, and what ended them. If the closer is missing, the paragraph ends them."""
     tokens: list[Token] = []
     outside, tex.math = tex.math, True
-    environments = len(tex.environments)
-    while (token := tex.next()) and token.text not in (closer, r"\intertext"):
-        text = token.text
+    environments, depth = len(tex.environments), 0
+    while token := tex.next():
+        text = token.text if token.kind == "symbol" else ""
+        depth += DEPTH.get(text, 0)
+        if text and text in (closer, r"\intertext") and (text != "$" or depth <= 0):
+            break
         if len(tex.environments) < environments - 1 or (text == PARAGRAPH and not closer.startswith(r"\end")):
             tex.push([token] if text == PARAGRAPH else [])
             break

@@ -13,9 +13,11 @@ DISPLAYS = words("""
 ALIGNMENTS = words("split aligned alignedat gathered multlined lgathered IEEEeqnarraybox")
 LISTS = words("enumerate itemize description compactenum compactitem inparaenum asparaenum")
 ASIDES = words("figure table tabular tabularx longtable wrapfigure wraptable algorithm algorithmic algorithm2e")
+ASIDES |= words("subfigure subtable sidewaystable sidewaysfigure marginfigure")
 LAYOUT = words("""
     center flushleft flushright minipage subequations small footnotesize scriptsize normalsize large quote quotation
     mdframed tcolorbox framed shaded multicols appendix appendices widetext linenomath sloppypar spacing fleqn
+    dgroup landscape it em bf
 """)
 _VERBATIM = words("""
     verbatim Verbatim lstlisting minted alltt comment filecontents pycode pyconsole pyblock sageblock Sinput Soutput
@@ -35,12 +37,17 @@ HEADINGS = {short: heading for heading, shorts in _HEADINGS.items() for short in
 def classify(tex: Expander, name: str) -> tuple[ScopeKind, str]:
     """The kind and the name of the scope that an environment opens."""
     plain = name.rstrip("*")
-    heading = tex.theorems.get(name) or HEADINGS.get(plain.lower())
+    heading = tex.theorems.get(name) or _heading_by_name(plain.lower())
     if _PROOF.fullmatch(heading or plain):
         return "proof", "proof"
     if heading:
         return "theorem", HEADINGS.get(heading, heading)
     return "list" if plain in LISTS else "aside" if plain in ASIDES else "block", plain
+
+
+def _heading_by_name(name: str) -> str | None:
+    """For an environment from a class that is not at hand, such as `thm` or `mylemma`."""
+    return HEADINGS.get(name.removeprefix("my")) or next((word for word in _HEADINGS if name.endswith(word)), None)
 
 
 def _is_standard(tex: Expander, name: str) -> bool:

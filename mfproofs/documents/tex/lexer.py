@@ -12,8 +12,7 @@ from mfproofs.documents.model import Place, Token
 
 SPACE, PARAGRAPH = " ", r"\par"
 
-_TOKEN = re.compile(
-    r"""
+_TOKEN = r"""
       (?P<verbatim> \\(?:verb\*?|lstinline(?:\[[^]\n]{0,200}\])?) (?P<fence>[^a-zA-Z\s{]) .{0,500}? (?P=fence)
                   | \\(?:url|href|lstinline) \{[^{}\n]{0,2000}\} )
     | (?P<word> \\[a-zA-Z@]+ ) [^\S\n]* (?: \n [^\S\n]*+ (?!\n) )?
@@ -22,9 +21,8 @@ _TOKEN = re.compile(
     | (?P<paragraph> [^\S\n]*+ \n [^\S\n]*+ \n \s* )
     | (?P<space> \s+ )
     | (?s:.)
-    """,
-    re.VERBOSE,
-)
+"""
+_IN_PACKAGES, _IN_TEXT = re.compile(_TOKEN, re.VERBOSE), re.compile(_TOKEN.replace("@", ""), re.VERBOSE)
 HINT = re.compile(r"%+\s*mfproofs\s*:\s*(.*)", re.IGNORECASE)
 
 
@@ -33,6 +31,7 @@ class Source:
 
     def __init__(self, name: str, text: str) -> None:
         self.name, self.text = name, text
+        self.is_programming = name.endswith((".sty", ".cls", ".def", ".clo")) or r"\makeatletter" in text
         self._lines = [0, *(newline.end() for newline in re.finditer("\n", text))]
 
     def place(self, start: int, end: int) -> Place:
@@ -43,15 +42,16 @@ class Source:
 class Lexer(Iterator[Token]):
     """The tokens of a stretch of a file. The places of the hints that it passes are added to `hints`.
 
-    Category codes are LaTeX's own, but that `@` is always a letter.
+    Category codes are LaTeX's own, but that `@` is a letter in all of a file if it is in any part.
     """
 
     def __init__(self, source: Source, hints: list[Place], start: int = 0, end: int | None = None) -> None:
         self.source, self.hints, self.position = source, hints, start
         self.end = len(source.text) if end is None else end
+        self.pattern = _IN_PACKAGES if source.is_programming else _IN_TEXT
 
     def __next__(self) -> Token:
-        while match := _TOKEN.match(self.source.text, self.position, self.end):
+        while match := self.pattern.match(self.source.text, self.position, self.end):
             start, self.position = match.span()
             kind = match.lastgroup
             if kind == "comment":

@@ -8,6 +8,7 @@ from mfproofs.documents.tex.environments import LAYOUT, classify
 from mfproofs.documents.tex.expander import Expander
 from mfproofs.documents.tex.lexer import Lexer
 from mfproofs.documents.tex.macros import Macro
+from mfproofs.documents.tex.proofs import needs_proof
 from mfproofs.errors import ClaimError
 
 MAX_NESTING = 100
@@ -15,7 +16,6 @@ MAX_NESTING = 100
 SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
 COMMANDS = (*(f"\\{name}" for name in SECTIONS), r"\item", r"\label", r"\footnote", r"\caption", r"\@restate")
 _ARGUMENTS_OF_LAYOUT = {"minipage": 1, "multicols": 1, "spacing": 1, "tabular": 1, "longtable": 1, "tabularx": 2}
-_NOT_PROVED = {"definition", "assumption", "remark", "notation", "condition"}
 
 
 class Builder:
@@ -162,7 +162,7 @@ class Builder:
                 scope.proves, self.unproved = self.unproved, None
         if kind in ("theorem", "proof", "block"):
             scope.title = self._parts(title)
-        if kind == "theorem" and heading not in _NOT_PROVED:
+        if needs_proof(scope):
             self.unproved = scope
         if command:
             self.restatable[command] = scope
@@ -195,29 +195,3 @@ class Builder:
         else:
             for part in self._parts(title):
                 self._add(part)
-
-
-def link_proofs(root: Scope) -> None:
-    r"""Point each proof, and each section such as "Proof of Lemma \ref{a}", at the theorem that it names."""
-    scopes = [part for part in root.walk() if isinstance(part, Scope)]
-    theorems = {label: scope for scope in scopes if scope.kind == "theorem" for label in scope.labels}
-
-    def named(parts: list[Part]) -> Scope | None:
-        keys = (key for part in parts if isinstance(part, Reference) for key in part.keys)
-        return next((theorems[key] for key in keys if key in theorems), None)
-
-    def says_proof_of(parts: list[Part]) -> bool:
-        return bool(parts) and isinstance(parts[0], Prose) and bool(_PROOF_OF.match(parts[0].text))
-
-    for scope in scopes:
-        if scope.kind == "section" and says_proof_of(scope.title):
-            scope.proves = named(scope.title)
-            for part in scope.parts:
-                if isinstance(part, Scope) and part.kind == "proof":
-                    part.proves = part.proves or scope.proves
-        elif scope.kind == "proof":
-            opening = scope.parts[:2] if says_proof_of(scope.parts) else []
-            scope.proves = named(scope.title) or named(opening) or scope.proves
-
-
-_PROOF_OF = re.compile(r"\W*(?:\w+ ){0,3}?proofs? (?:of|for)\b|\W*of\b", re.IGNORECASE)
