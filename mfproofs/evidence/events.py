@@ -6,22 +6,25 @@ The claim is supported only if the same draws, or the same law, contradict a nei
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy import special
+from numpy.typing import NDArray
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.formulas import Definitions, Expression
-from mfproofs.evidence.growth import Floats, exact_growth
-from mfproofs.evidence.laws import as_law
+from mfproofs.evidence.frequencies import Frequencies
+from mfproofs.evidence.growth import Floats, Growth, exact_growth, sampled_growth
+from mfproofs.evidence.laws import Law, as_law
+from mfproofs.evidence.orders import with_limit
 from mfproofs.evidence.precision import log10_for_plot, shown_from_log
 from mfproofs.evidence.report import Evidence, Plot, Series
-from mfproofs.evidence.sampling import Design, is_sampler, sizes_for
+from mfproofs.evidence.sampling import Design, is_sampler
+from mfproofs.evidence.sizes import checked_sizes, hardest_sizes, parity_limit
 from mfproofs.verdict import Verdict
 
-_RARE = 0.05
+_HIGH_TAIL = math.log(0.01)
 _ROUNDING = 1e-12
 _DIVISORS = (2, 4, 10, 100, 10**4, 10**8)
 
@@ -31,10 +34,14 @@ _Judgement: TypeAlias = tuple[Verdict, str, str]
 
 @dataclass(frozen=True)
 class _Event:
-    """An event, with the logarithm of the probability or the frequency with which it fails at each size."""
+    """An event, with the logarithm of the probability or the frequency with which it fails at each size.
+
+    `approach` is the growth of the quantity's ratio to its bound, if there is one.
+    """
 
     text: str
     log_failures: Floats
+    approach: Growth | None = None
 
 
 def with_high_probability(
@@ -57,20 +64,28 @@ def with_high_probability(
     >>> print(with_high_probability(lambda n, rng: rng.normal(), "sqrt(2*log(n))").verdict)
     supported
     """
-    design, sizes = Design(draws, seed, error, workers), sizes_for(source, sizes)
+    design = Design(draws, seed, error, workers)
     if bound is None and (wrong is not None or not is_sampler(source)):
         raise ClaimError('a law or a wrong bound needs the bound that is claimed, such as "3*sqrt(n*log(n))"')
     variable = "n" if bound is None else Expression.read(bound, let).size
-    bounds = [] if bound is None else list(_bounds(bound, wrong, sizes, let))
-    if is_sampler(source):
-        events = _sampled_events(design.logs(source, sizes), bounds)
-        return _evidence(events, partial(_judge_frequencies, design), f"frequencies, {design}", variable, sizes)
-    laws = [abs(as_law(source(n))) for n in sizes]
-    events = (
-        _Event(text, np.array([law.log_tail(t) for law, t in zip(laws, np.exp(logs), strict=True)]))
-        for text, logs in bounds
-    )
-    return _evidence(events, partial(_judge_probabilities, sizes), "tails of the exact law", variable, sizes)
+    if bound is None or is_sampler(source):
+        sizes = design.sizes(source, sizes)
+        logs = design.logs(source, sizes)
+        events = _stated_events(logs) if bound is None else _sampled_events(logs, sizes, design, bound, wrong, let)
+        decide, method, limit = (
+            partial(_judge_frequencies, sizes, design),
+            f"frequencies, {design}",
+            parity_limit(sizes),
+        )
+    else:
+        law, formula = cache(lambda n: abs(as_law(source(n)))), Expression.read(bound, let)
+        if sizes is None:
+            sizes, limit = hardest_sizes(lambda n: law(n).log_tail(math.exp(formula.logs([n])[0] + _ROUNDING)))
+        else:
+            limit = parity_limit(sizes := checked_sizes(sizes))
+        events = _exact_events(list(map(law, sizes)), sizes, bound, wrong, let)
+        decide, method = partial(_judge_probabilities, sizes), "tails of the exact law"
+    return with_limit(_evidence(events, decide, method, variable, sizes), limit)
 
 
 def _bounds(
@@ -82,39 +97,49 @@ def _bounds(
         yield f"abs(X) <= {text}", np.array(Expression.read(text, let).logs(sizes), float) + _ROUNDING
 
 
-def _sampled_events(logs: Floats, bounds: list[tuple[str, Floats]]) -> Iterator[_Event]:
-    failures = {text: logs > log_bounds[:, None] for text, log_bounds in bounds}
-    if not bounds:
-        if np.any(np.isfinite(logs) & (logs != 0)):
-            raise ClaimError("with no bound, the sampler must return True or False")
-        failures = {"the event": logs < 0, "its opposite": logs == 0}
+def _stated_events(logs: Floats) -> Iterator[_Event]:
+    if np.any(np.isfinite(logs) & (logs != 0)):
+        raise ClaimError("with no bound, the sampler must return True or False")
+    yield _Event("the event", _log_shares(logs < 0))
+    yield _Event("its opposite", _log_shares(logs == 0))
+
+
+def _sampled_events(
+    logs: Floats, sizes: Sequence[int], design: Design, bound: str, wrong: str | None, let: Definitions | None
+) -> Iterator[_Event]:
+    for text, log_bounds in _bounds(bound, wrong, sizes, let):
+        ratios = logs - log_bounds[:, None]
+        approach = sampled_growth(sizes, ratios, design.error) if np.isfinite(ratios[-1]).any() else None
+        yield _Event(text, _log_shares(ratios > 0), approach)
+
+
+def _exact_events(
+    laws: Sequence[Law], sizes: Sequence[int], bound: str, wrong: str | None, let: Definitions | None
+) -> Iterator[_Event]:
+    quantiles = np.array([law.level(_HIGH_TAIL) for law in laws])
+    for text, logs in _bounds(bound, wrong, sizes, let):
+        tails = np.array([law.log_tail(t) for law, t in zip(laws, np.exp(logs), strict=True)])
+        yield _Event(text, tails, exact_growth(sizes, np.log(quantiles) - logs) if quantiles.all() else None)
+
+
+def _log_shares(failed: NDArray[np.bool_]) -> Floats:
     with np.errstate(divide="ignore"):
-        return iter([_Event(text, np.log(failed.mean(axis=1))) for text, failed in failures.items()])
+        return np.asarray(np.log(failed.mean(axis=1)))
 
 
-def _judge_frequencies(design: Design, event: _Event) -> _Judgement:
-    counts = np.rint(np.exp(event.log_failures) * design.draws)
-    early, late = np.split(counts, [len(counts) // 2])
-    failed, total = int(late.sum()), len(late) * design.draws
-    low, high = _interval(failed, total, design.error / 2)
-    last_low, last_high = _interval(int(counts[-1]), design.draws, design.error / 2)
-    falling = min(high, last_high) < early.mean() / design.draws - _RARE
-    summary = f"it fails in {failed} of {total} draws at the {len(late)} largest sizes"
-    if max(low, last_low) > _RARE and not falling:
+def _judge_frequencies(sizes: Sequence[int], design: Design, event: _Event) -> _Judgement:
+    counts = np.rint(np.exp(event.log_failures) * design.draws).astype(int)
+    failures = Frequencies(sizes, counts, design.draws, design.error)
+    late = failures.late
+    summary = f"it fails in {late.sum()} of {len(late) * design.draws} draws at the {len(late)} largest sizes"
+    if failures.lasts:
         verdict = Verdict.CONTRADICTED
-    elif max(failed / total, last_low) <= _RARE and high < 0.5:
+        summary += f", and in {counts.sum() - late.sum()} at the {len(counts) - len(late)} smallest"
+    elif failures.dies_out:
         verdict = Verdict.SUPPORTED
     else:
         verdict, summary = Verdict.UNDECIDED, summary + ", which settles nothing: try larger sizes or more draws"
-    visible = _interval(int(_RARE * total), total, design.error / 2)[1]
-    return verdict, summary, f"a lasting chance of failure of {visible:.0%}"
-
-
-def _interval(count: int, total: int, error: float) -> tuple[float, float]:
-    """Clopper and Pearson's interval for a probability."""
-    low = special.betaincinv(count, total - count + 1, error) if count else 0
-    high = special.betaincinv(count + 1, total - count, 1 - error) if count < total else 1
-    return float(low), float(high)
+    return verdict, summary, f"a lasting chance of failure of {failures.visible:.0%}"
 
 
 def _judge_probabilities(sizes: Sequence[int], event: _Event) -> _Judgement:
@@ -132,6 +157,8 @@ def _evidence(
 ) -> Evidence:
     shown = [next(events)]
     verdict, summary, sensitivity = decide(shown[0])
+    if verdict is Verdict.SUPPORTED and (approach := shown[0].approach) and approach.grows:
+        verdict, summary = Verdict.UNDECIDED, summary + ", but the quantity grows faster than its bound"
     if verdict is Verdict.SUPPORTED:
         if rejected := next((event for event in events if decide(event)[0] is Verdict.CONTRADICTED), None):
             shown.append(rejected)

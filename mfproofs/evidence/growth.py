@@ -8,7 +8,7 @@ resolution is ruled out. It may be neither.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TypeAlias
@@ -17,25 +17,34 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
+from mfproofs.evidence.frequencies import Frequencies
+
 Floats: TypeAlias = NDArray[np.float64]
 
 POWER_RESOLUTION = 0.1
 LOGARITHM_RESOLUTION = 0.4
 _SLOWEST_DECAY = 0.9
+_TOP_SHARES = (0.3, 0.1, 0.03, 0.01)
+_FEWEST_TOP_DRAWS = 5
+_SUSPICION = 0.05
 
 
 @dataclass(frozen=True)
 class Growth:
-    """The exponent at the largest sizes, the interval that noise allows it, and the `limit` that it is heading for."""
+    """The exponent at the largest sizes, the interval that noise allows it, and the `limit` that it is heading for.
+
+    `share` is below 1 if this is the growth of that share of the draws, the largest, which outgrow the rest.
+    """
 
     exponent: float
     low: float
     high: float
     limit: float
     resolution: float
+    share: float = 1
 
     def __neg__(self) -> Growth:
-        return Growth(-self.exponent, -self.high, -self.low, -self.limit, self.resolution)
+        return Growth(-self.exponent, -self.high, -self.low, -self.limit, self.resolution, self.share)
 
     @property
     def rises(self) -> bool:
@@ -75,6 +84,33 @@ def sampled_growth(sizes: Sequence[float], log_ratios: Floats, error: float) -> 
     return replace(late, limit=_limit([early.exponent, late.exponent]))
 
 
+def growth_of_largest(sizes: Sequence[int], log_ratios: Floats, bulk: Growth, error: float) -> Growth:
+    """`bulk`, unless the largest draws outgrow it, as when a quantity is 1 in a tenth of the draws and else 1/n.
+
+    Their exponent is that of a regression on a high quantile. It replaces the bulk's if it is surely larger, or
+    likely to be much larger. If such draws grow rarer, the interval spans both exponents.
+    """
+    x, quantiles = np.log(np.array(sizes, float)), _quantiles(log_ratios.size)
+    critical, suspicious = -special.ndtri(error / len(_TOP_SHARES)), -special.ndtri(_SUSPICION)
+    found = []
+    for share in (share for share in _TOP_SHARES if share * log_ratios.size >= _FEWEST_TOP_DRAWS):
+        slope_at = _rank_slopes(x, log_ratios, np.maximum(0, np.log(share / (1 - quantiles))))
+        if slope_at(critical) > bulk.high or slope_at(suspicious) > bulk.exponent + 2 * bulk.resolution:
+            # A handful of draws can never show a fall as surely as `error` asks, however steep it is.
+            slope, high = slope_at(0), slope_at(-critical)
+            high = high if high < math.inf else slope_at(-suspicious)
+            found.append(Growth(slope, slope_at(critical), high, slope, bulk.resolution, share))
+    if not found:
+        return bulk
+    top = max(found, key=lambda growth: growth.exponent)
+    # Wider shares measure the same exponent more sharply, for as long as they hold none of the bulk.
+    top = max((each for each in found if each.high >= top.exponent - bulk.resolution / 4), key=lambda each: each.low)
+    residuals = log_ratios - top.exponent * x[:, None]
+    is_large = residuals >= np.quantile(residuals, 1 - top.share / 2, method="higher") - 1
+    grow_rarer = Frequencies(sizes, is_large.sum(1), log_ratios.shape[1], error).trend < -suspicious
+    return replace(top, low=bulk.low) if grow_rarer or (bulk.rises and not top.rises) else top
+
+
 def _limit(slopes: list[float]) -> float:
     """Where two or three successive slopes are heading."""
     decays = [later / earlier if earlier else math.inf for earlier, later in pairwise(slopes)]
@@ -100,18 +136,27 @@ def _ranked_growth(x: Floats, y: Floats, error: float) -> Growth:
 
     A rank's score adds a normal quantile to an exponential one, which heeds the large values that an order bounds.
     """
-    x = np.repeat(x - x.mean(), y.shape[1])
-    y = y.ravel()
-    quantiles = (np.arange(len(y)) + 0.5) / len(y)
-    scores = special.ndtri(quantiles) - 2 * np.log1p(-quantiles)
-    if zeros := np.count_nonzero(np.isinf(y)):
-        scores[:zeros] = scores[:zeros].mean()
+    quantiles = _quantiles(y.size)
+    slope_at = _rank_slopes(x, y, special.ndtri(quantiles) - 2 * np.log1p(-quantiles))
+    critical, slope = -special.ndtri(error), slope_at(0)
+    return Growth(slope, slope_at(critical), slope_at(-critical), slope, POWER_RESOLUTION)
+
+
+def _quantiles(count: int) -> Floats:
+    return (np.arange(count) + 0.5) / count
+
+
+def _rank_slopes(x: Floats, y: Floats, scores: Floats) -> Callable[[float], float]:
+    """The slope that, taken from `y`, leaves a given standardised trend in the scores of the ranks."""
+    x, y = np.repeat(x - x.mean(), y.shape[1]), y.ravel()
+    for tied in (np.sort(y) == -math.inf, np.sort(y) == math.inf):
+        scores = np.where(tied, scores[tied].mean(), scores) if tied.any() else scores
     deviation = math.sqrt(scores.var(ddof=1) * (x @ x))
     steepest = math.asinh(np.ptp(y[np.isfinite(y)]) / np.diff(np.unique(x)).min()) + 1
 
-    def slope_at(score: float) -> float:
+    def slope_at(trend: float) -> float:
         def excess(angle: float) -> float:
-            return float(x[np.argsort(y - math.sinh(angle) * x)] @ scores / deviation - score)
+            return float(x[np.argsort(y - math.sinh(angle) * x)] @ scores - trend * deviation)
 
         if excess(-steepest) <= 0:
             return -math.inf
@@ -119,5 +164,4 @@ def _ranked_growth(x: Floats, y: Floats, error: float) -> Growth:
             return math.inf
         return math.sinh(optimize.brentq(excess, -steepest, steepest, xtol=1e-4))
 
-    critical, slope = -special.ndtri(error), slope_at(0)
-    return Growth(slope, slope_at(critical), slope_at(-critical), slope, POWER_RESOLUTION)
+    return slope_at

@@ -5,8 +5,8 @@ A claim is supported only if the same test, on the same measurements, contradict
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,14 +16,15 @@ from scipy import special
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.formulas import Definitions, Expression
 from mfproofs.evidence.growth import Floats, Growth
-from mfproofs.evidence.precision import WIDE, as_fraction, log10_for_plot, shown_from_log
+from mfproofs.evidence.precision import WIDE, log10_for_plot, shown_from_log
 from mfproofs.evidence.report import Evidence, Plot, Series
+from mfproofs.evidence.sizes import EXACT_SIZES, checked_sizes, hardest_sizes, parity_limit
 from mfproofs.verdict import Verdict
-
-EXACT_SIZES = tuple(10**power for power in range(2, 8))
 
 _ORDER = re.compile(r"\s*(O|o|Theta|Omega|Θ|Ω)(?:_?[Pp])?\s*\((.*?)(?:,\s*\(\s*\w+\s*,\s*oo\s*\))?\s*\)\s*", re.DOTALL)
 _GREEK = {"Θ": "Theta", "Ω": "Omega"}
+_SIDES = {"O": (1,), "o": (1,), "Omega": (-1,), "Theta": (1, -1)}
+_WORST_FIRST = (Verdict.CONTRADICTED, Verdict.UNDECIDED, Verdict.SUPPORTED)
 
 # How far a default wrong rate is from the claimed one, nearest first: the factor, and its logarithm.
 _FACTORS: dict[str, Callable[[float], float]] = {
@@ -60,6 +61,11 @@ class OrderClaim:
     def variable(self) -> str:
         return self.formula.size
 
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """1 if it bounds the quantity from above, and -1 if from below."""
+        return _SIDES[self.rate.kind]
+
     def wrong_rates(self) -> Iterator[Rate]:
         if self.wrong:
             yield self.wrong
@@ -76,6 +82,7 @@ class Measurements:
 
     `growth` takes the logarithms of `typical / rate`, and gives the growth of the quantity's ratio to that rate,
     as its large values show it and as its small values do. Its exponents are powers of `scale`, a formula in `{n}`.
+    `reach` says which draws the measurements can speak for.
     """
 
     method: str
@@ -84,31 +91,54 @@ class Measurements:
     growth: Callable[[Floats], tuple[Growth, Growth]]
     scale: str
     noisy: bool = False
+    reach: str = ""
 
     def against(self, rate: Rate) -> tuple[Growth, Growth]:
         return self.growth(_differences(self.typical, rate.logs))
 
 
-def checked_sizes(sizes: Iterable[float]) -> tuple[int, ...]:
-    """The sizes in order, each rounded to a whole number."""
-    whole = sorted({round(as_fraction(n)) for n in (sizes if isinstance(sizes, Iterable) else [sizes])})
-    if len(whole) < 3 or whole[0] < 3 or whole[-1] > 1e150:
-        raise ClaimError(f"sizes must be three or more different numbers from 3 to 1e150, not {whole}")
-    return tuple(whole)
-
-
-def read_order(claim: str, wrong: str | None, sizes: Iterable[float], let: Definitions | None) -> OrderClaim:
-    """`wrong` may be a bare expression, which then has the claim's kind of order."""
-    sizes = checked_sizes(sizes)
+def rate_of(claim: str, let: Definitions | None) -> Expression:
+    """The expression inside the order."""
     kind, text = _split(claim)
     if kind is None:
         raise ClaimError(f"write the claim as O(...), o(...), Theta(...) or Omega(...), such as O({claim})")
-    formula = Expression.read(text, let)
+    return Expression.read(text, let)
+
+
+def read_order(claim: str, wrong: str | None, sizes: Sequence[int], let: Definitions | None) -> OrderClaim:
+    """`wrong` may be a bare expression, which then has the claim's kind of order."""
+    formula, kind = rate_of(claim, let), _split(claim)[0] or ""
     wrong_rate = None
     if wrong is not None:
         wrong_kind, wrong_text = _split(wrong)
         wrong_rate = Rate(wrong_kind or kind, wrong_text, Expression.read(wrong_text, let).logs(sizes))
-    return OrderClaim(formula, sizes, Rate(kind, text, formula.logs(sizes)), wrong_rate)
+    return OrderClaim(formula, tuple(sizes), Rate(kind, formula.text, formula.logs(sizes)), wrong_rate)
+
+
+def judge_exact(
+    read: Callable[[Sequence[int]], OrderClaim],
+    sizes: Iterable[float] | None,
+    log_value: Callable[[int, int], Any],
+    run: Callable[[OrderClaim], Evidence],
+) -> Evidence:
+    """Run an experiment without noise at the sizes given, or else at the hardest for each side of the claim.
+
+    `log_value(n, side)` is the logarithm of what that side bounds.
+    """
+    order = read(EXACT_SIZES if sizes is None else checked_sizes(sizes))
+    if sizes is not None:
+        return with_limit(run(order), parity_limit(order.sizes))
+
+    def score(side: int, n: int) -> Any:
+        return side * (log_value(n, side) - order.formula.logs([n])[0])
+
+    chosen = dict(hardest_sizes(partial(score, side)) for side in order.sides)
+    results = (with_limit(run(read(each)), limit) for each, limit in chosen.items())
+    return min(results, key=lambda evidence: _WORST_FIRST.index(evidence.verdict))
+
+
+def with_limit(evidence: Evidence, limit: str) -> Evidence:
+    return replace(evidence, sensitivity=evidence.sensitivity and evidence.sensitivity + limit)
 
 
 def judge(claim: OrderClaim, data: Measurements) -> Evidence:
@@ -120,11 +150,14 @@ def judge(claim: OrderClaim, data: Measurements) -> Evidence:
         return unsettled(claim, data, summary)
     upper, lower = data.against(claim.rate)
     verdict = _verdict(claim.rate.kind, upper, lower, _tolerated(claim) if data.noisy else 0)
-    growth = lower if claim.rate.kind == "Omega" or (claim.rate.kind == "Theta" and (-lower).rises) else upper
+    is_lower = claim.rate.kind == "Omega" or (claim.rate.kind == "Theta" and not (-lower).bounded())
+    growth = lower if is_lower else upper
     scale = data.scale.format(n=claim.variable)
     summary = f"the ratio to {claim.rate.text} moves like {scale}**{_shown(growth.exponent)}"
     if growth.low < growth.high:
         summary += f" (exponent from {_shown(growth.low)} to {_shown(growth.high)})"
+    if growth.share < 1:
+        summary += f" in the {'smallest' if is_lower else 'largest'} {growth.share:.0%} of the draws"
     rejected = next(
         (rate for rate in claim.wrong_rates() if _verdict(rate.kind, *data.against(rate)) is Verdict.CONTRADICTED), None
     )
@@ -134,7 +167,7 @@ def judge(claim: OrderClaim, data: Measurements) -> Evidence:
         verdict = Verdict.UNDECIDED
         summary += f", but the same data do not reject {claim.wrong or 'any wrong rate'}"
     visible = max(growth.resolution, growth.high - growth.low)
-    sensitivity = f"a factor of {scale}**{visible:.2g} in the ratio" if visible < math.inf else "nothing"
+    sensitivity = f"a factor of {scale}**{visible:.2g} in the ratio{data.reach}" if visible < math.inf else "nothing"
     shown = rejected if verdict is Verdict.SUPPORTED else None
     return _evidence(claim, data, verdict, summary, sensitivity, shown)
 

@@ -3,19 +3,27 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from mfproofs.evidence.formulas import Definitions
-from mfproofs.evidence.growth import Floats, Growth, exact_growth, sampled_growth
-from mfproofs.evidence.laws import as_law
-from mfproofs.evidence.orders import Measurements, judge, read_order
+from mfproofs.evidence.frequencies import Frequencies
+from mfproofs.evidence.growth import Floats, Growth, exact_growth, growth_of_largest, sampled_growth
+from mfproofs.evidence.laws import Law, as_law
+from mfproofs.evidence.orders import Measurements, OrderClaim, judge, judge_exact, read_order, with_limit
 from mfproofs.evidence.precision import WIDE
 from mfproofs.evidence.report import Evidence
-from mfproofs.evidence.sampling import Design, is_sampler, sizes_for
+from mfproofs.evidence.sampling import Design, is_sampler
+from mfproofs.evidence.sizes import parity_limit
+from mfproofs.verdict import Verdict
 
-_HIGH_QUANTILE, _LOW_QUANTILE = 0.99, 0.25
+_CHANCE_BEYOND = {1: 0.01, -1: 0.25}
+"""For an upper bound and for a lower one, the chance that lies beyond the quantile that is followed."""
+
+_LEAST_CHANCE = 1e-12
+_VISIBLE_DRAWS = 20
 
 
 def order_in_probability(
@@ -38,13 +46,15 @@ def order_in_probability(
     >>> print(order_in_probability(lambda n, rng: rng.binomial(n, 0.5) - n / 2, "O_P(sqrt(n))").verdict)
     supported
     """
-    design = Design(draws, seed, error, workers)
-    order = read_order(claim, wrong, sizes_for(source, sizes), let)
+    design, read = Design(draws, seed, error, workers), partial(read_order, claim, wrong, let=let)
     if is_sampler(source):
-        data = _samples(design.logs(source, order.sizes), order.sizes, design, order.rate.kind)
+        order = read(design.sizes(source, sizes))
+        evidence = with_limit(
+            _judge_samples(order, design.logs(source, order.sizes), design), parity_limit(order.sizes)
+        )
     else:
-        data = _quantiles(source, order.sizes, order.rate.kind)
-    evidence = judge(order, data)
+        laws = _Laws(source)
+        evidence = judge_exact(read, sizes, laws.log_quantile, lambda order: judge(order, laws.measurements(order)))
     return replace(evidence, claim=_in_probability(evidence.claim), rejected=_in_probability(evidence.rejected))
 
 
@@ -52,25 +62,57 @@ def _in_probability(order: str) -> str:
     return order.replace("(", "_P(", 1)
 
 
-def _samples(logs: Floats, sizes: Sequence[int], design: Design, kind: str) -> Measurements:
+def _judge_samples(order: OrderClaim, logs: Floats, design: Design) -> Evidence:
+    sizes, error = order.sizes, design.error / len(order.sides)
     quartiles = np.quantile(logs, 0.75, axis=1, method="higher")
-    error = design.error / 2 if kind == "Theta" else design.error
 
     def growth(log_ratios: Floats) -> tuple[Growth, Growth]:
-        return (sampled_growth(sizes, logs - quartiles[:, None] + log_ratios[:, None], error),) * 2
+        ratios = logs - quartiles[:, None] + log_ratios[:, None]
+        bulk = sampled_growth(sizes, ratios, error)
+        upper = growth_of_largest(sizes, ratios, bulk, error)
+        return upper, -growth_of_largest(sizes, -ratios, -bulk, error)
 
+    reach = f", if {min(1, _VISIBLE_DRAWS / logs.size):.0%} of the draws have it"
     typical = tuple(map(WIDE.mpf, quartiles))
-    return Measurements(f"rank test, {design}", "upper quartile", typical, growth, "{n}", noisy=True)
+    evidence = judge(order, Measurements(f"rank test, {design}", "upper quartile", typical, growth, "{n}", True, reach))
+    zeros = Frequencies(sizes, np.isinf(logs).sum(1), design.draws, error)
+    # No lower bound holds for a quantity that keeps a chance of being 0.
+    is_often_zero = zeros.late.mean() > _VISIBLE_DRAWS / len(sizes) and not zeros.dies_out
+    if -1 in order.sides and is_often_zero and evidence.verdict is not Verdict.CONTRADICTED:
+        summary = f"it is 0 in {zeros.late.mean() / design.draws:.1%} of the draws at the larger sizes"
+        verdict = Verdict.CONTRADICTED if zeros.lasts and np.isfinite(quartiles).all() else Verdict.UNDECIDED
+        return replace(evidence, verdict=verdict, summary=summary, rejected="")
+    return evidence
 
 
-def _quantiles(source: Callable[..., Any], sizes: Sequence[int], kind: str) -> Measurements:
-    """An upper bound in probability is about a high quantile, and a lower bound about a low one."""
-    laws = [abs(as_law(source(n))) for n in sizes]
-    quantiles = {"Omega": (_LOW_QUANTILE,), "Theta": (_LOW_QUANTILE, _HIGH_QUANTILE)}.get(kind, (_HIGH_QUANTILE,))
-    logs = [tuple(WIDE.log(law.level(math.log1p(-quantile))) for law in laws) for quantile in quantiles]
-    spread = np.array([float(high - low) for low, high in zip(logs[0], logs[-1], strict=True)])
+class _Laws:
+    """The laws of `abs(X)`. An upper bound in probability is about a high quantile, and a lower one about a low one."""
 
-    def growth(log_ratios: Floats) -> tuple[Growth, Growth]:
-        return exact_growth(sizes, log_ratios + spread), exact_growth(sizes, log_ratios)
+    def __init__(self, source: Callable[[int], Any]) -> None:
+        self._law: Callable[[int], Law] = cache(lambda n: abs(as_law(source(n))))
+        self._level = cache(lambda n, log_tail: self._law(n).level(log_tail))
 
-    return Measurements("quantiles of the exact law", f"{quantiles[0]:.0%} quantile", logs[0], growth, "log({n})")
+    def log_quantile(self, n: int, side: int, beyond: float | None = None) -> Any:
+        beyond = beyond or _CHANCE_BEYOND[side]
+        return WIDE.log(self._level(n, math.log(beyond) if side > 0 else math.log1p(-beyond)))
+
+    def measurements(self, order: OrderClaim) -> Measurements:
+        chances = {side: self._chance_to_follow(order.sizes, side) for side in sorted(order.sides)}
+        logs = [tuple(self.log_quantile(n, side, chance) for n in order.sizes) for side, chance in chances.items()]
+        spread = np.array([float(high - low) for low, high in zip(logs[0], logs[-1], strict=True)])
+
+        def growth(log_ratios: Floats) -> tuple[Growth, Growth]:
+            return exact_growth(order.sizes, log_ratios + spread), exact_growth(order.sizes, log_ratios)
+
+        percent = 100 * (chances[-1] if -1 in chances else 1 - chances[1])
+        return Measurements("quantiles of the exact law", f"{percent:.12g}% quantile", logs[0], growth, "log({n})")
+
+    def _chance_to_follow(self, sizes: Sequence[int], side: int) -> float:
+        """The usual chance, or a smaller one if the law keeps that much mass ever farther beyond the usual quantile."""
+        chances = []
+        for n in sizes[-3:]:
+            far = math.exp(self.log_quantile(n, side)) * (math.log(n) / math.log(sizes[0])) ** side
+            law = self._law(n)
+            chances.append(law.log_tail(math.nextafter(far, math.inf)) if side > 0 else law.log_lower_tail(far))
+        lasts = chances[-1] > max(math.log(_LEAST_CHANCE), max(chances) + math.log(0.9))
+        return min(_CHANCE_BEYOND[side], float(f"{math.exp(chances[-1]) / 2:.1g}")) if lasts else _CHANCE_BEYOND[side]

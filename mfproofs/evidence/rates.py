@@ -5,11 +5,12 @@ A value counts only once two precisions agree on it and it is not 0, so cancella
 
 import math
 from collections.abc import Callable, Iterable
+from functools import cache, partial
 from typing import Any
 
 from mfproofs.evidence.formulas import Definitions, Expression
 from mfproofs.evidence.growth import Floats, Growth, exact_growth
-from mfproofs.evidence.orders import EXACT_SIZES, Measurements, judge, read_order, unsettled
+from mfproofs.evidence.orders import Measurements, OrderClaim, judge, judge_exact, rate_of, read_order, unsettled
 from mfproofs.evidence.precision import MAX_DIGITS, WIDE, as_mpf, call_at
 from mfproofs.evidence.report import Evidence
 
@@ -21,7 +22,7 @@ _AGREEMENT = 1e-10
 def measure_rate(
     quantity: str | Callable[..., Any],
     claim: str,
-    sizes: Iterable[float] = EXACT_SIZES,
+    sizes: Iterable[float] | None = None,
     *,
     let: Definitions | None = None,
     wrong: str | None = None,
@@ -36,14 +37,27 @@ def measure_rate(
     >>> print(evidence.verdict, evidence.rows[-1][1])
     supported 5.153e-869
     """
-    order = read_order(claim, wrong, sizes, let)
-    if isinstance(quantity, str):
-        formula = Expression.read(quantity, let)
-        values, method = [formula.at({formula.size: n}) for n in order.sizes], "measured rate, in ball arithmetic"
+    rate, formula = rate_of(claim, let), Expression.read(quantity, let) if isinstance(quantity, str) else quantity
+
+    @cache
+    def measured(n: int) -> tuple[Any, int | None]:
+        if isinstance(formula, Expression):
+            return formula.at({formula.size: n}), None
+        return _settled(formula, n, rate.logs([n])[0])
+
+    def log_value(n: int, _side: int) -> Any:
+        return WIDE.log(abs(measured(n)[0] or 0))
+
+    read = partial(read_order, claim, wrong, let=let)
+    return judge_exact(read, sizes, log_value, lambda order: _judged(order, list(map(measured, order.sizes))))
+
+
+def _judged(order: OrderClaim, measured: list[tuple[Any, int | None]]) -> Evidence:
+    values, digits = zip(*measured, strict=True)
+    if None in digits:
+        method = "measured rate, in ball arithmetic"
     else:
-        settled = [_settled(quantity, n, log) for n, log in zip(order.sizes, order.rate.logs, strict=True)]
-        values, digits = [value for value, _ in settled], max(digits for _, digits in settled)
-        method = f"measured rate, at up to {digits:,} digits" if digits else "measured rate, in floats"
+        method = f"measured rate, at up to {max(digits):,} digits" if any(digits) else "measured rate, in floats"
 
     def growth(log_ratios: Floats) -> tuple[Growth, Growth]:
         return (exact_growth(order.sizes, log_ratios),) * 2

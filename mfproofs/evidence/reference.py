@@ -12,10 +12,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mfproofs.errors import ClaimError, Unsupported
-from mfproofs.evidence.formulas import certain_values
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.numbers.system import Gap
+from mfproofs.evaluation.points import evaluate
+from mfproofs.evidence.formulas import certain_values, shown_setting
 from mfproofs.evidence.growth import Floats
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Call, Expr, Fold, Index, Loop, MatrixOp, Member, Pow, Rel, call
+from mfproofs.terms.tree import Call, Expr, Fold, Given, Index, Loop, MatrixOp, Member, Pow, Rel, call
 
 Inputs: TypeAlias = dict[str, Any]
 """For each name an int, a float, or an array of either."""
@@ -33,6 +36,12 @@ class Reference:
     def at(self, point: Inputs) -> Floats | None:
         """The nearest floats, or None where the formula is undefined."""
         balls = self._balls(point)
+        if balls is None and self._lacks_closed_form(point):
+            shown = {name: np.asarray(point[name]).tolist() for name in sorted(self.tree.free)}
+            raise ClaimError(
+                f"The formula has an expectation whose value cannot be computed at {shown_setting(shown) or 'all'}, so "
+                "the code cannot be checked there. Narrow the assumptions, or write the formula without it."
+            )
         return None if balls is None else _rounded(balls)
 
     def movements(self, point: Inputs, epsilon: float) -> Iterator[Floats]:
@@ -65,6 +74,17 @@ class Reference:
         matrices = (Reference(node.args[0], self._problem).at(point) for node in inverses if node.free <= point.keys())
         return epsilon * max((float(np.linalg.cond(matrix)) for matrix in matrices if matrix is not None), default=0)
 
+    def _lacks_closed_form(self, point: Inputs) -> bool:
+        """Whether the formula is unknown, and not undefined, because a closed form's condition fails at the point."""
+        if Given not in self.tree.kinds:
+            return False
+
+        def is_unknown(tree: Expr) -> bool:
+            values = evaluate(tree, {name: point[name] for name in tree.free}, Balls(_MOST_BITS), self._problem)
+            return {value for value in np.ravel(values) if isinstance(value, Gap)} == {Gap.UNKNOWN}
+
+        return is_unknown(self.tree) and not is_unknown(_without_conditions(self.tree))
+
     def _moved(self, name: str, value: Any, step: Floats, wide: bool) -> Any:
         """A step that leaves the domain is tried again in proportion to each entry, and toward 0."""
         whole = np.all(value == np.rint(value))
@@ -94,6 +114,12 @@ def is_integer(value: Any) -> bool:
 def typed(value: Any, dtype: Any) -> Any:
     """An input as code gets it."""
     return value if is_integer(value) else np.array(value, dtype)[()]
+
+
+def _without_conditions(tree: Expr) -> Expr:
+    if Given not in tree.kinds:
+        return tree
+    return _without_conditions(tree.body) if isinstance(tree, Given) else tree.map(_without_conditions)
 
 
 def _tested_parts(node: Expr) -> tuple[Expr, ...]:

@@ -14,11 +14,8 @@ import numpy as np
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.growth import Floats
-from mfproofs.evidence.orders import EXACT_SIZES, checked_sizes
 from mfproofs.evidence.precision import MAX_DRAWS, MAX_SEED, WIDE, as_mpf, checked_count, parameters_of
-
-SAMPLED_SIZES = tuple(2 * round(10 ** (quarter / 4) / 2) for quarter in range(8, 21))
-"""Four a decade from 100 to 100,000, all even."""
+from mfproofs.evidence.sizes import checked_sizes, sampled_sizes
 
 
 @dataclass(frozen=True)
@@ -40,11 +37,14 @@ class Design:
     def __str__(self) -> str:
         return f"{self.draws} draws a size, seed {self.seed}, error rate {self.error:g}"
 
+    def sizes(self, sampler: Callable[..., Any], given: Iterable[float] | None) -> tuple[int, ...]:
+        return sampled_sizes(lambda n: sampler(n, self._generator(n, 0))) if given is None else checked_sizes(given)
+
     def logs(self, sampler: Callable[..., Any], sizes: Sequence[int]) -> Floats:
         """The logarithms of the absolute values drawn, one row a size."""
 
         def draw(key: tuple[int, int]) -> float:
-            value = sampler(key[0], np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key)))
+            value = sampler(key[0], self._generator(*key))
             ordinary = isinstance(value, float) and 0 < abs(value) < math.inf
             return math.log(abs(value)) if ordinary else float(WIDE.log(abs(as_mpf(value))))
 
@@ -53,11 +53,10 @@ class Design:
             logs = list(pool.map(draw, keys) if self.workers > 1 else map(draw, keys))
         return np.reshape(logs, (len(sizes), self.draws))
 
+    def _generator(self, size: int, number: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(size, number)))
+
 
 def is_sampler(source: Callable[..., Any]) -> bool:
     """Whether `source` needs a generator beside the size. If not, it returns a law."""
     return sum(parameter.default is parameter.empty for parameter in parameters_of(source).values()) > 1
-
-
-def sizes_for(source: Callable[..., Any], sizes: Iterable[float] | None) -> tuple[int, ...]:
-    return checked_sizes(sizes) if sizes is not None else SAMPLED_SIZES if is_sampler(source) else EXACT_SIZES

@@ -1,19 +1,20 @@
 """How often the experiments err on quantities of known order, and `assert_matches` on right and wrong functions.
 
-Run `python tests/benchmarks/calibration.py [orders] [functions]`. It prints the figures in docs/experiments.md and
-docs/checking-code.md.
+Run `python tests/benchmarks/calibration.py [orders] [shares] [functions]`. It prints the figures in
+docs/experiments.md and docs/checking-code.md.
 """
 
 import math
 import sys
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from runpy import run_path
 
 import mfproofs as mf
 
-SEEDS = 200
+SEEDS = 100
 DRAWS = 50
 
 # The standard deviation of each law is as large as its mean, or it has no mean or no signal at all.
@@ -23,12 +24,31 @@ NOISE = {
     "1 + Student's t, 3 degrees": lambda rng: 1 + rng.standard_t(3) / math.sqrt(3),
     "exponential": lambda rng: rng.exponential(),
     "lognormal": lambda rng: rng.lognormal(0, math.sqrt(math.log(2))),
-    "Poisson, often 0": lambda rng: float(rng.poisson()),
+    "0.01 + Poisson": lambda rng: 0.01 + rng.poisson(),
     "normal, no signal": lambda rng: rng.normal(),
     "1 + Cauchy": lambda rng: 1 + rng.standard_cauchy(),
 }
 TRUE = ("O_P(sqrt(n))", "Theta_P(sqrt(n))", "o_P(n**0.6)")
 FALSE = ("O_P(n**0.4)", "Theta_P(n**0.6)", "o_P(sqrt(n))")
+
+# A share of the draws, or of the sizes, decides each of these.
+SHARES = {
+    **{
+        f"false: o_P(1), for 1 in {share:.0%} of the draws and else 1/n": partial(
+            mf.order_in_probability, lambda n, rng, share=share: 1 if rng.random() < share else 1 / n, "o_P(1)"
+        )
+        for share in (0.3, 0.1, 0.03, 0.01)
+    },
+    "true: o_P(1), for 1 with chance 1/√n and else 1/n": partial(
+        mf.order_in_probability, lambda n, rng: 1 if rng.random() < n**-0.5 else 1 / n, "o_P(1)"
+    ),
+    "false: O_P(1), for a normal times √n at odd sizes": partial(
+        mf.order_in_probability, lambda n, rng: rng.normal() * n ** (n % 2 / 2), "O_P(1)"
+    ),
+    "false: an event fails with chance n/10⁶": partial(mf.with_high_probability, lambda n, rng: rng.random() > n / 1e6),
+    "false: an event fails with chance 2%": partial(mf.with_high_probability, lambda n, rng: rng.random() > 0.02),
+    "true: an event fails with chance 1/√n": partial(mf.with_high_probability, lambda n, rng: rng.random() > n**-0.5),
+}
 
 
 def verdicts(noise, claims, sizes):
@@ -48,6 +68,15 @@ def orders():
         true, false = verdicts(noise, TRUE, sizes), verdicts(noise, FALSE, sizes)
         counts = true["supported"], true["contradicted"], false["contradicted"], false["supported"]
         print(f"| {name} |", " | ".join(f"{count / true.total():.1%}" for count in counts), "|", flush=True)
+
+
+def shares():
+    print("| claim | supported | undecided | contradicted |")
+    print("| --- | --- | --- | --- |")
+    for name, run in SHARES.items():
+        counts = Counter(run(seed=seed).verdict for seed in range(SEEDS))
+        cells = (f"{counts[verdict] / SEEDS:.0%}" for verdict in ("supported", "undecided", "contradicted"))
+        print(f"| {name} |", " | ".join(cells), "|", flush=True)
 
 
 def diagnosis(specimen, seed):
@@ -70,6 +99,6 @@ def functions():
 
 
 if __name__ == "__main__":
-    parts = {"orders": orders, "functions": functions}
+    parts = {"orders": orders, "shares": shares, "functions": functions}
     for part in sys.argv[1:] or parts:
         parts[part]()
