@@ -17,7 +17,7 @@ from mfproofs.provers.decide import decide
 from mfproofs.provers.outcome import Repair
 from mfproofs.refutation.repairs import hypotheses, typos
 from mfproofs.refutation.repairs.fitting import Fitter, from_values
-from mfproofs.refutation.repairs.sample_filter import Bench
+from mfproofs.refutation.repairs.sample_filter import SampleFilter
 from mfproofs.refutation.repairs.sites import Edit, Site, sites
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Rel, conjuncts
@@ -40,33 +40,33 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
     """
     deadline, proved = time.monotonic() + _TIME_USED * seconds, dict[object, Edit]()
     with suppress(OutOfTime, Unsupported), metered(_TIME_USED * seconds):
-        bench = Bench(problem, refutation)
-        edits = sorted(_edits(problem, refutation, bench), key=lambda edit: edit.cost)
+        samples = SampleFilter(problem, refutation)
+        edits = sorted(_edits(problem, refutation, samples), key=lambda edit: edit.cost)
         tried = {(problem.claim, tuple[Expr, ...]())}
         for edit in edits:
             spend(1)
             if len(proved) == _MOST_REPAIRS or any(edit.cost > other.cost + _LEEWAY for other in proved.values()):
                 break
             kind = _kind(problem.claim, edit.claim)
-            if kind not in proved and (edit.claim, edit.assumptions) not in tried and bench.passes(edit):
-                share = seconds * (_FOR_THE_FIRST if bench.generic and not proved else _FOR_ANOTHER)
+            if kind not in proved and (edit.claim, edit.assumptions) not in tried and samples.passes(edit):
+                share = seconds * (_FOR_THE_FIRST if samples.generic and not proved else _FOR_ANOTHER)
                 if _is_proved(problem, edit, min(share, deadline - time.monotonic())):
                     proved[kind] = edit
             tried.add((edit.claim, edit.assumptions))
     return [_repair(problem, edit) for edit in proved.values()]
 
 
-def _edits(problem: Problem, refutation: Refutation, bench: Bench) -> Iterator[Edit]:
-    places, layouts = sites(problem)[:_MOST_SITES], bench.layouts
+def _edits(problem: Problem, refutation: Refutation, samples: SampleFilter) -> Iterator[Edit]:
+    places, layouts = sites(problem)[:_MOST_SITES], samples.layouts
     integers = frozenset((*layouts.sizes, *layouts.indices))
     slipped = [edit for site in places for edit in typos.at_site(site, problem, integers) if _fits(problem, edit)]
     yield from slipped
     yield from typos.of_relations(problem.claim)
     yield from hypotheses.missing(problem, layouts, refutation.point)
-    if not bench.generic:
+    if not samples.generic:
         yield from (edit for site in places if not site.parent for edit in from_values(site, refutation))
         return
-    fitter = Fitter(problem, bench, {site.node for site in places if not site.parent})
+    fitter = Fitter(problem, samples, {site.node for site in places if not site.parent})
     for site in places:
         if not (site.is_index or site.is_mirror or is_statement(site.node)):
             yield from fitter.edits(site)
@@ -93,9 +93,9 @@ def _kind(old: Expr, new: Expr) -> object:
 
 def _is_proved(problem: Problem, edit: Edit, seconds: float) -> bool:
     """Whether the problem that the edit's text reads as is proved."""
-    mended = replace(problem, claim=edit.claim, assumptions=(*problem.assumptions, *edit.assumptions))
+    repaired = replace(problem, claim=edit.claim, assumptions=(*problem.assumptions, *edit.assumptions))
     with suppress(TreeError, ClaimError):
-        return decide(replace(mended, inferred=infer_sizes(mended)), (), seconds).proof is not None
+        return decide(replace(repaired, inferred=infer_sizes(repaired)), (), seconds).proof is not None
     return False
 
 

@@ -32,16 +32,16 @@ from mfproofs.terms.tree import (
 )
 
 
-def aims(problem: Problem) -> list[Expr]:
+def boundary_targets(problem: Problem) -> list[Expr]:
     """An equation for each such set, smallest first."""
     equations: Iterable[Expr] = (
         equation for statement in (problem.claim, *problem.assumptions) for equation in _equations(statement, (), set())
     )
-    equations = (*equations, *_landmarks(problem), *_stationary(problem))
-    return sorted((equation for equation in dict.fromkeys(equations) if equation.free), key=lambda aim: aim.size)
+    equations = (*equations, *_at_constants(problem), *_stationary(problem))
+    return sorted((equation for equation in dict.fromkeys(equations) if equation.free), key=lambda tree: tree.size)
 
 
-def _landmarks(problem: Problem) -> Iterator[Expr]:
+def _at_constants(problem: Problem) -> Iterator[Expr]:
     """A strict inequality in which a constant is named may be tight at that constant, or at a simple relative."""
     constants = (node for node in problem.claim.walk() if not node.free and isinstance(node, (Const, Call)))
     places = [place for c in constants for place in (c, 1 / c, c / 2, c / 4, -c)]

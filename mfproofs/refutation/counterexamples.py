@@ -12,15 +12,17 @@ from functools import partial
 import numpy as np
 
 from mfproofs.errors import Unsupported
+from mfproofs.heuristics.rounding import nearest_fractions, to_digits
 from mfproofs.kernel.proof import Refutation
-from mfproofs.refutation.boundary_targets import aims
+from mfproofs.refutation.boundary_targets import boundary_targets
 from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.points import admissible
 from mfproofs.refutation.probes import Failure, examine, probe
-from mfproofs.refutation.sampling import draws, local_search
+from mfproofs.refutation.sampling import local_search
 from mfproofs.refutation.sampling.draws import EXTREME, GENERIC, ROUND, VARIED, WILD, Mix, Rows
 from mfproofs.refutation.sampling.regions import Region
-from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
+from mfproofs.refutation.sampling.sampler import Sampler, sampler_of
+from mfproofs.refutation.sampling.sizes_and_indices import Layout
 from mfproofs.refutation.shrinking import shrink
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Limit, Moment, Order, Rel, conjuncts
@@ -32,8 +34,8 @@ class _Effort:
 
     - `sizes` are tried with all sizes equal, and `unequal` more layouts are drawn at random.
     - At each, there are up to `rows` points of each mix, and up to `terms` terms over all of them.
-    - `doubts` points of each kind that floats cannot judge are probed with balls of `bits` bits.
-    - A walk downhill takes `steps` steps, and `aims` thin sets are aimed at.
+    - `probes` points of each kind that floats cannot judge are probed with balls of `bits` bits.
+    - A walk downhill takes `steps` steps, and up to `targets` boundary targets are tried.
     - All of that is done `passes` times.
     """
 
@@ -42,44 +44,44 @@ class _Effort:
     mixes: tuple[Mix, ...]
     rows: int
     terms: int
-    doubts: int
+    probes: int
     bits: int
     steps: int = 0
-    aims: int = 0
+    targets: int = 0
     passes: int = 1
 
 
 _ALL_MIXES = (ROUND, VARIED, WILD, EXTREME)
-_GLANCE = _Effort((2, 1, 3), 1, (ROUND, VARIED), 96, 2000, doubts=1, bits=256)
-_THOROUGH = _Effort((1, 2, 3, 4, 0, 5, 6, 8, 12, 32, -1), 5, _ALL_MIXES, 256, 16_000, 8, 512, steps=25, aims=16)
-_STUBBORN = _Effort((*range(1, 41), 64, 200, 1000, 20_000), 10, _ALL_MIXES, 1024, 100_000, 24, 2048, 70, 64, passes=3)
-_EFFORTS = (_GLANCE, _THOROUGH, _STUBBORN)
+_QUICK = _Effort((2, 1, 3), 1, (ROUND, VARIED), 96, 2000, probes=1, bits=256)
+_THOROUGH = _Effort((1, 2, 3, 4, 0, 5, 6, 8, 12, 32, -1), 5, _ALL_MIXES, 256, 16_000, 8, 512, steps=25, targets=16)
+_UTMOST = _Effort((*range(1, 41), 64, 200, 1000, 20_000), 10, _ALL_MIXES, 1024, 100_000, 24, 2048, 70, 64, passes=3)
+_EFFORTS = (_QUICK, _THOROUGH, _UTMOST)
 
 _SMALL = 4
 """Up to this size the search goes deep, and beyond it only wide."""
 _FEWEST_ROWS = 8
-_AIMED_ROWS = 24
+_ROWS_AT_A_TARGET = 24
 
 
 def find(problem: Problem, effort: int) -> Refutation | None:
-    """A refutation at a point, if one is found. Effort 0 is a glance, 1 is thorough and 2 is stubborn."""
+    """A refutation at a point, if one is found. Effort 0 is quick, 1 is thorough and 2 is the most."""
     if not problem.claim.kinds.isdisjoint((Limit, Order, Moment)):
         return None
-    layouts, plan, rng = Layouts(problem), _EFFORTS[effort], np.random.default_rng(effort)
-    if not layouts.names:
+    sampler, plan, rng = sampler_of(problem), _EFFORTS[effort], np.random.default_rng(effort)
+    if not sampler.layouts().names:
         return refute(problem, {})
-    hunt = _Hunt(problem, layouts.depth, plan, rng)
-    if failure := hunt.run():
-        glance = _Hunt(problem, layouts.depth, replace(_GLANCE, terms=plan.terms, bits=plan.bits), rng)
-        return shrink(failure, glance.explore, plan.bits, rng).refutation
+    search = _Round(sampler, plan, rng)
+    if failure := search.run():
+        quick = _Round(sampler, replace(_QUICK, terms=plan.terms, bits=plan.bits), rng)
+        return shrink(failure, sampler.layouts(), quick.explore, plan.bits, rng).refutation
     # Where floats find no point at all, the assumptions may leave a sliver that only exact numbers can hit.
-    points = admissible(problem, 2) if effort and not hunt.has_points else []
+    points = admissible(problem, 2) if effort and not search.has_points else []
     return next(filter(None, map(partial(refute, problem), points)), None)
 
 
 def describe(problem: Problem, effort: int) -> str:
     """What `find` tries, for a reader."""
-    plan, layouts = _EFFORTS[effort], Layouts(problem)
+    plan, layouts = _EFFORTS[effort], sampler_of(problem).layouts()
     if not layouts.names:
         return "evaluation of the constants, to over a thousand digits"
     reach = max(mix.reach for mix in plan.mixes)
@@ -94,13 +96,13 @@ def _affordable(effort: _Effort, depth: int) -> list[int]:
     return [size for size in effort.sizes if size <= _SMALL or size**depth <= effort.terms / 2]
 
 
-@dataclass
-class _Hunt:
-    problem: Problem
-    depth: int
-    effort: _Effort
-    rng: np.random.Generator
-    has_points: bool = False
+class _Round:
+    """One round of the search, at one effort."""
+
+    def __init__(self, sampler: Sampler, effort: _Effort, rng: np.random.Generator) -> None:
+        self.sampler, self.effort, self.rng = sampler, effort, rng
+        self.problem, self.depth = sampler.problem, sampler.layouts().depth
+        self.has_points = False
 
     def run(self) -> Failure | None:
         """A point where the sides have values is preferred, and an irregular layout is a last resort."""
@@ -119,7 +121,7 @@ class _Hunt:
     def _layouts(self) -> Iterator[Layout]:
         effort, rng = self.effort, self.rng
         for _ in range(effort.passes):
-            layouts = Layouts(self.problem)
+            layouts = self.sampler.layouts()
             for size in (size for size in effort.sizes if 1 <= size <= _SMALL):
                 alike = (False, True) if effort.steps else (size == 3,)
                 yield from filter(None, (layouts.of_size(size, rng, same_indices=same) for same in alike))
@@ -129,19 +131,19 @@ class _Hunt:
     def explore(self, layout: Layout, only_defined: bool = False) -> Failure | None:
         effort = self.effort
         with suppress(Unsupported):
-            region = Region(self.problem, layout)
+            region = self.sampler.region(layout)
             rows = self._draw(region)
-            failure = examine(region, rows, self._doubts(layout), effort.bits, only_defined=only_defined)
+            failure = examine(region, rows, self._probes(layout), effort.bits, only_defined=only_defined)
             if failure or not effort.steps or not region.variables:
                 return failure
-            return self._aim(layout) or self._descend(region, rows)
+            return self._on_boundaries(layout) or self._descend(region, rows)
         return None
 
-    def _doubts(self, layout: Layout) -> int:
-        """Balls are dear on sums, and what only they can see is mostly there at the smallest sizes."""
+    def _probes(self, layout: Layout) -> int:
+        """Balls are expensive on sums, and what only they can see is mostly there at the smallest sizes."""
         terms = layout.largest**self.depth
         if not layout.values:
-            return self.effort.doubts
+            return self.effort.probes
         if not self.effort.steps:
             return int(layout.largest <= 2 or terms <= _SMALL**2)
         return 2 if terms <= 2 * _SMALL**2 else int(layout.largest <= _SMALL)
@@ -150,21 +152,19 @@ class _Hunt:
         effort = self.effort
         terms = max(region.layout.largest, 1) ** self.depth
         count = min(effort.rows, max(effort.terms // terms // len(effort.mixes), _FEWEST_ROWS))
-        rows = region.draw(self.rng, count, *effort.mixes)
-        if len(rows) < _FEWEST_ROWS and region.variables:
-            rows = np.vstack([rows, region.draw(self.rng, 4 * count, GENERIC)])
+        rows = region.draw_enough(self.rng, _FEWEST_ROWS, (count, effort.mixes), (4 * count, [GENERIC]))
         if not len(rows) and effort.steps and region.layout.largest <= 2:
             rows = local_search.enter(region, self.rng)
         self.has_points |= len(rows) > 0
         return rows
 
-    def _aim(self, layout: Layout) -> Failure | None:
-        for aim in aims(self.problem)[: self.effort.aims] if layout.largest <= 2 else ():
+    def _on_boundaries(self, layout: Layout) -> Failure | None:
+        for target in boundary_targets(self.problem)[: self.effort.targets] if layout.largest <= 2 else ():
             with suppress(Unsupported):
-                region = Region(self.problem, layout, [aim])
+                region = Region(self.problem, layout, [target])
                 if not region.solved:
                     continue
-                rows = region.draw(self.rng, _AIMED_ROWS, ROUND, GENERIC)
+                rows = region.draw(self.rng, _ROWS_AT_A_TARGET, ROUND, GENERIC)
                 # Floats pass by a pole at an irrational place without noticing it.
                 if failure := examine(region, rows, 2, self.effort.bits) or probe(region, rows[:1], None):
                     return failure
@@ -178,7 +178,7 @@ class _Hunt:
             if not (isinstance(link, Rel) and link.op == "=="):
                 ends = local_search.descend(region, link, rows, steps, self.rng)
                 # A walk only approaches a point of equality, which is likely to be round.
-                nearby = region.complete(np.vstack([ends, draws.nearest_fractions(ends), draws.rounded(ends, 3)]))
+                nearby = region.complete(np.vstack([ends, nearest_fractions(ends), to_digits(ends, 3)]))
                 if failure := examine(region, region.admitted(nearby), 1, self.effort.bits):
                     return failure
         return None

@@ -15,6 +15,7 @@ from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.sampling import draws, local_search
 from mfproofs.refutation.sampling.margins import Gauge
 from mfproofs.refutation.sampling.regions import Region
+from mfproofs.refutation.sampling.sampler import Sampler, sampler_of
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 from mfproofs.refutation.sampling.z3_points import model
 from mfproofs.terms.problem import Problem
@@ -23,7 +24,7 @@ from mfproofs.terms.work import attempt, unmetered
 
 _SIZES = (2, 3, 1, 4, 5, 6, 8, 12, 32)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
-_GLANCE = 30_000
+_WORK_TO_PRUNE = 30_000
 
 
 def admissible(problem: Problem, count: int) -> list[Point]:
@@ -37,10 +38,11 @@ def admissible(problem: Problem, count: int) -> list[Point]:
 def _points(problem: Problem, count: int) -> list[Point]:
     """If there are sizes, the points come from more than one layout."""
     rng, points, regions = np.random.default_rng(0), list[Point](), list[Region]()
-    for layout in _small_layouts(Layouts(problem), rng):
-        wanted = math.ceil(count / 2) if layout.values and not points else count - len(points)
+    sampler = sampler_of(problem)
+    for region in sampler.regions(_small_layouts(sampler.layouts(), rng)):
+        regions.append(region)
+        wanted = math.ceil(count / 2) if region.layout.values and not points else count - len(points)
         with suppress(Unsupported):
-            regions.append(region := Region(problem, layout))
             found = (_certified(region, region.draw(rng, tries, mix), wanted) for mix, tries in _MIXES)
             points += next(filter(None, found), [])
         if len(points) >= count or (points and len(regions) > 2):
@@ -48,11 +50,9 @@ def _points(problem: Problem, count: int) -> list[Point]:
     return points or next(filter(None, (_in_narrow(region, count, rng) for region in regions[:3])), [])
 
 
-def _small_layouts(layouts: Layouts, rng: np.random.Generator) -> Iterator[Layout]:
-    for size in _SIZES:
-        yield from filter(None, [layouts.of_size(size, rng, same_indices=size == 3)])
-    for size in _SIZES * 2:
-        yield from filter(None, [layouts.at_random(size + 1, rng)])
+def _small_layouts(layouts: Layouts, rng: np.random.Generator) -> Iterator[Layout | None]:
+    yield from (layouts.of_size(size, rng, same_indices=size == 3) for size in _SIZES)
+    yield from (layouts.at_random(size + 1, rng) for size in _SIZES * 2)
 
 
 def _certified(region: Region, rows: draws.Rows, count: int) -> list[Point]:
@@ -60,8 +60,10 @@ def _certified(region: Region, rows: draws.Rows, count: int) -> list[Point]:
     for row in rows[: count + 3]:
         with suppress(Unsupported):
             point = region.exact(row)
-            if len(points) < count and point not in points and meets(region.problem, point):
+            if point not in points and meets(region.problem, point):
                 points.append(point)
+        if len(points) == count:
+            break
     return points
 
 
@@ -77,7 +79,7 @@ def _in_narrow(region: Region, count: int, rng: np.random.Generator) -> list[Poi
 
 def plausible(goal: Goal) -> bool:
     """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
-    with attempt(_GLANCE), suppress(Unsupported):
+    with attempt(_WORK_TO_PRUNE), suppress(Unsupported):
         batches = _samples(goal.facts, _uses(goal))
         return not any(Gauge(batch).contradicts(goal.claim) for batch in batches)
     return True
@@ -107,11 +109,9 @@ def _samples(facts: tuple[Expr, ...], uses: Expr) -> list[Point]:
     problem, rng = Problem(uses, facts, ranks=ranks), np.random.default_rng(0)
     batches: list[Point] = []
     # No search is charged for this, or its budget would depend on what an earlier one had left in the cache.
-    with unmetered(), attempt(_GLANCE), suppress(Unsupported):
-        layouts = Layouts(problem, shortest=5)
-        for layout in filter(None, (layouts.of_size(size, rng, same_indices=size == 2) for size in (3, 2, 4))):
-            region = Region(problem, layout)
-            if len(rows := region.draw(rng, 32 if layout.values else 128, draws.SPREAD)):
+    with unmetered(), attempt(_WORK_TO_PRUNE), suppress(Unsupported):
+        for region in Sampler(problem, shortest=5).of_sizes((3, 2, 4), rng, same_indices_at=2):
+            if len(rows := region.draw(rng, 32 if region.layout.values else 128, draws.SPREAD)):
                 batches.append(region.batch(rows))
             if len(batches) == 2:
                 break

@@ -10,10 +10,11 @@ import numpy as np
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import certain_truth
+from mfproofs.heuristics.rounding import heights
 from mfproofs.kernel.proof import Refutation
 from mfproofs.language.relations import is_statement
 from mfproofs.refutation.confirmation import refute
-from mfproofs.refutation.sampling.draws import Rows, heights
+from mfproofs.refutation.sampling.draws import Rows
 from mfproofs.refutation.sampling.margins import NOISE
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.terms.tree import Expr, Not, Rel
@@ -50,25 +51,25 @@ def probe(region: Region, rows: Iterable[Rows], bits: int | None, *, only_define
     return None
 
 
-def examine(region: Region, rows: Rows, doubts: int, bits: int, *, only_defined: bool = False) -> Failure | None:
-    """Probe the rows at which floats show the claim to fail, and `doubts` of each kind that floats cannot judge.
+def examine(region: Region, rows: Rows, count: int, bits: int, *, only_defined: bool = False) -> Failure | None:
+    """Probe the rows at which floats show the claim to fail, and `count` of each kind that floats cannot judge.
 
     Only exact numbers can show a tie or a pole, so the roundest rows that may be one are probed without `bits`.
     """
     if not len(rows):
         return None
-    claim, is_thorough = region.problem.claim, doubts > 1
+    claim, is_thorough = region.problem.claim, count > 1
     slacks = region.gauge(rows).slack(claim, is_wary=is_thorough)
     failing, close = rows[slacks < -NOISE], rows[np.abs(slacks) <= NOISE]
     undefined = rows[np.isnan(slacks) & (is_thorough or not only_defined)]
-    ties = min(doubts, _MOST_TIES) if is_thorough or fails_at_ties(claim) else 0
+    ties = min(count, _MOST_TIES) if is_thorough or fails_at_ties(claim) else 0
     at = partial(probe, region, only_defined=only_defined)
     return (
-        at(_roundest(failing, 2 + doubts), bits)
+        at(_roundest(failing, 2 + count), bits)
         or at(_roundest(close, ties), None if fails_at_ties(claim) else bits)
-        or at(_far_apart(close, doubts), bits)
-        or at(_roundest(undefined, 1 + doubts // 2), None if is_thorough else bits)
-        or at(_far_apart(undefined, doubts // 2), bits)
+        or at(_far_apart(close, count), bits)
+        or at(_roundest(undefined, 1 + count // 2), None if is_thorough else bits)
+        or at(_far_apart(undefined, count // 2), bits)
     )
 
 

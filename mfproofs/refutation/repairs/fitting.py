@@ -11,8 +11,9 @@ from mfproofs.errors import Unsupported
 from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.tensors import Tensor
+from mfproofs.heuristics.rounding import just_beyond
 from mfproofs.kernel.proof import Refutation
-from mfproofs.refutation.repairs.sample_filter import Bench
+from mfproofs.refutation.repairs.sample_filter import SampleFilter
 from mfproofs.refutation.repairs.sites import Edit, Site, quote
 from mfproofs.terms.functions import log, sqrt
 from mfproofs.terms.problem import Problem
@@ -44,9 +45,9 @@ _CONSTANTS = (PI, 1 / PI, sqrt(2), sqrt(PI), 1 / sqrt(PI), sqrt(2 * PI), 1 / sqr
 class Fitter:
     """Knows the values of the simple forms that a missing factor or term may take. None is one of the `sides`."""
 
-    def __init__(self, problem: Problem, bench: Bench, sides: set[Expr]) -> None:
-        samples, sizes = [gauge.plain for gauge in bench.generic], bench.layouts.sizes
-        self._samples, self._closed = samples, bench.closed
+    def __init__(self, problem: Problem, samples: SampleFilter, sides: set[Expr]) -> None:
+        self._evaluators = [gauge.plain for gauge in samples.generic]
+        self._closed, sizes = samples.closed, samples.layouts.sizes
         counts = [form for n in map(Sym, sizes) for form in (n, n - 1, n + 1, n**2, n * (n - 1), (n - 1) / n)]
         named = (node for node in problem.claim.walk() if isinstance(node, (Sym, Index, Named)) and node.free)
         parts = [node for node in named if node.free <= problem.claim.free and node not in sides]
@@ -55,8 +56,8 @@ class Fitter:
         self._forms: list[tuple[float, Expr, Any]] = []
         for cost, form in dict.fromkeys(forms):
             with suppress(Unsupported), FLOATS.active():
-                if not samples[0].value(form).shape:
-                    self._forms.append((cost, form, np.concatenate([gauge.values(form) for gauge in bench.generic])))
+                if not self._evaluators[0].value(form).shape:
+                    self._forms.append((cost, form, np.concatenate([gauge.values(form) for gauge in samples.generic])))
 
     def edits(self, site: Site) -> Iterator[Edit]:
         """What the site must be multiplied by, or have added, for the relation that it is in to be tight."""
@@ -78,7 +79,7 @@ class Fitter:
         """Like `edits`, for a whole side of an equation and a rational factor alone, which is quick to rule out."""
         equation = side.put(side.node)
         with suppress(Unsupported), FLOATS.active():
-            (left, right), _ = self._samples[0].aligned(self._closed(equation).children)
+            (left, right), _ = self._evaluators[0].aligned(self._closed(equation).children)
             ratios = np.ravel(left / right)
             for _, ratio in _recognised(ratios, ONE, is_bound=False) if np.isfinite(ratios).all() else ():
                 if ratio not in (0, 1):
@@ -94,7 +95,7 @@ class Fitter:
     def _fit_link(self, link: Rel, start: float) -> Iterator[tuple[float, Fraction, Expr]]:
         gap, is_bound = self._closed(link.left - link.right), link.op != "=="
         with FLOATS.active():
-            needed = np.concatenate([_solve(here, gap, start) for here in self._samples])
+            needed = np.concatenate([_solve(here, gap, start) for here in self._evaluators])
             quotients = [(cost, form, needed / values) for cost, form, values in self._forms]
         for cost, form, ratios in quotients:
             ratios = ratios[np.isfinite(ratios)]
@@ -105,7 +106,7 @@ class Fitter:
 
 
 def from_values(site: Site, refutation: Refutation) -> Iterator[Edit]:
-    """The factor that mends a right side at the counterexample, for a limit, which has no sample points."""
+    """The factor that repairs a right side at the counterexample, for a limit, which has no sample points."""
     with suppress(ValueError, ZeroDivisionError):
         left, right = map(Fraction, refutation.values)
         if left and site.node is refutation.link.children[-1]:
@@ -141,24 +142,8 @@ def _recognised(ratios: Any, form: Expr, *, is_bound: bool) -> Iterator[tuple[fl
             yield 0, ratio
     elif is_bound and form is ONE:
         for end, outward in ((ratios.max(), 1), (ratios.min(), -1)):
-            yield from ((0.5 + rank / 10, ratio) for rank, ratio in enumerate(_just_beyond(float(end), outward)))
-
-
-def _just_beyond(end: float, outward: int) -> list[Fraction]:
-    """A few round numbers on one side of `end`, the nearest first."""
-    if not 1e-6 < abs(end) < 1e6:
-        return []
-    unit = Fraction(10) ** int(np.floor(np.log10(abs(end))))
-    near = end - outward * _TOLERANCE * abs(end)
-    steps = (unit / 10, unit, Fraction(1, 2), Fraction(1))
-    beyond = {outward * step * int(np.ceil(outward * near / step)) for step in steps}
-    # The best constant is often a simple fraction that the samples only approach.
-    simple = (Fraction(end).limit_denominator(limit) for limit in (4, 12))
-    beyond.update(ratio for ratio in simple if outward * (ratio - near) >= 0)
-    if abs(end) < 1:
-        inverse = int(np.floor(1 / near) if outward > 0 else np.ceil(1 / near))
-        beyond.add(Fraction(1, inverse or 1))
-    return sorted(beyond, key=lambda ratio: abs(ratio / end - 1) + ratio.denominator / 200)
+            bounds = just_beyond(float(end), outward, _TOLERANCE)
+            yield from ((0.5 + rank / 10, ratio) for rank, ratio in enumerate(bounds))
 
 
 def _oddness(ratio: Fraction) -> float:

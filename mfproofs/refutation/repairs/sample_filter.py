@@ -16,7 +16,7 @@ from mfproofs.refutation.repairs.sites import Edit
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.margins import NOISE, Gauge
 from mfproofs.refutation.sampling.regions import Region
-from mfproofs.refutation.sampling.sizes_and_indices import Layouts
+from mfproofs.refutation.sampling.sampler import Sampler
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
 
@@ -25,30 +25,29 @@ _LOOSE = 0.75
 """An inequality whose slack is never below this has sides of different signs or orders, and says little."""
 
 
-class Bench:
+class SampleFilter:
     """`generic` has points that are in no way special. A limit or an order has none, and passes every test."""
 
     def __init__(self, problem: Problem, refutation: Refutation) -> None:
         self._typed, self._problem = problem, evaluable(problem)
         self._closed: dict[Expr, Expr] = {}
-        self.layouts = Layouts(self._problem, shortest=6)
+        sampler = Sampler(self._problem, shortest=6)
+        self.layouts = sampler.layouts()
         self.generic: list[Gauge] = []
         self._special: list[Gauge] = []
         self._at_fault: list[Gauge] = []
         if problem.claim.kinds.isdisjoint((Limit, Order)):
-            self._sample(np.random.default_rng(0))
+            self._sample(sampler, np.random.default_rng(0))
         with suppress(ValueError):
             self._at_fault = [Gauge({name: _as_batch(value) for name, value in refutation.point.items()}, problem)]
 
-    def _sample(self, rng: np.random.Generator) -> None:
+    def _sample(self, sampler: Sampler, rng: np.random.Generator) -> None:
         layouts = self.layouts
-        for sizes in _SIZES:
-            wanted = np.resize(sizes, len(layouts.sizes)).tolist()
-            layout = layouts.near(wanted, rng.permutation(len(layouts.indices)).tolist(), rng)
-            if not layout:
-                continue
+        wanted = (np.resize(sizes, len(layouts.sizes)).tolist() for sizes in _SIZES)
+        chosen = (layouts.near(sizes, rng.permutation(len(layouts.indices)).tolist(), rng) for sizes in wanted)
+        for region in sampler.regions(chosen):
+            count = 12 if region.layout.values else 200
             with suppress(Unsupported):
-                region, count = Region(self._problem, layout), 12 if layout.values else 200
                 for mix, gauges in ((draws.GENERIC, self.generic), (draws.ROUND, self._special)):
                     if len(rows := region.draw(rng, 8 * count, mix)[:count]):
                         gauges.append(region.gauge(rows))
@@ -97,13 +96,12 @@ class Bench:
 
     def _is_trivial(self, edit: Edit) -> bool:
         """Whether the assumptions leave no point, pin down what was free, or make every side 0."""
-        mended = replace(self._problem, assumptions=(*self._problem.assumptions, *edit.assumptions))
-        layouts, rng, assumed = Layouts(mended), np.random.default_rng(0), all_of(edit.assumptions)
-        for layout in filter(None, (layouts.of_size(size, rng) for size in (3, 4))):
+        repaired = replace(self._problem, assumptions=(*self._problem.assumptions, *edit.assumptions))
+        rng, assumed = np.random.default_rng(0), all_of(edit.assumptions)
+        for region in Sampler(repaired).of_sizes((3, 4), rng):
             with suppress(Unsupported), FLOATS.active():
-                region = Region(mended, layout)
                 if len(rows := region.draw(rng, 64, draws.GENERIC, draws.SPREAD)):
-                    return _pins_down(region, rows, assumed) or _is_all_zeros(region.gauge(rows), mended.claim)
+                    return _pins_down(region, rows, assumed) or _is_all_zeros(region.gauge(rows), repaired.claim)
         return True
 
 

@@ -1,18 +1,16 @@
-"""Random floats of the kinds at which claims tend to fail, and the exact numbers that floats stand for."""
+"""Random floats of the kinds at which claims tend to fail."""
 
-import math
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mfproofs.heuristics.rounding import ROUND_NUMBERS
+
 Rows: TypeAlias = NDArray[np.float64]
 """One point a row, and one variable a column."""
 
-ROUND_NUMBERS = np.array([0, 1, 2, 1 / 2, -1, 3, 1 / 3, 2 / 3, 1 / 4, 3 / 4, -2, -1 / 2, 3 / 2, 4, 1 / 10, 9 / 10, 10])
 _ROUND_SHARES = np.array([1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 3, 2 / 3, 0, 1])
 
 
@@ -104,38 +102,3 @@ def _repeated(rng: np.random.Generator, rows: Rows, box: Box, groups: NDArray[np
     if mix.reach:
         copies *= 1 + (sources != columns) * rng.choice([-1, 0, 0, 1], (count, 1)) * small
     return np.where(box.holds(copies), copies, rows)
-
-
-def rounded(rows: Rows, digits: int) -> Rows:
-    return np.reshape([float(f"{value:.{digits}g}") for value in rows.flat], rows.shape)
-
-
-def nearest_fractions(rows: Rows) -> Rows:
-    """The rows, with a short fraction in place of each finite number."""
-    fractions = [Fraction(value).limit_denominator(64) if math.isfinite(value) else value for value in rows.flat]
-    return np.array(fractions, float).reshape(rows.shape)
-
-
-@lru_cache(maxsize=1 << 14)
-def exact(value: float) -> Fraction:
-    """The short fraction that a float has rounded, or else its shortest decimal."""
-    decimal = Fraction(repr(value))
-    fraction = decimal.limit_denominator(1000)
-    return fraction if abs(fraction - decimal) <= 2 * math.ulp(value) else decimal
-
-
-@lru_cache(maxsize=1 << 14)
-def _height(value: float) -> float:
-    if not math.isfinite(value):
-        return math.inf
-    fraction = exact(value)
-    digits = [len(str(abs(part)).rstrip("0")) for part in fraction.as_integer_ratio()]
-    size = math.log2(abs(fraction.numerator) + fraction.denominator)
-    return min(size, 3 + 3 * max(digits) + size / 8) + 0.2 * (fraction.denominator > 1) + 0.7 * (value < 0)
-
-
-def heights(rows: Rows) -> NDArray[np.float64]:
-    """How far from round each row is, as a person would judge it."""
-    values, places = np.unique(rows, return_inverse=True)
-    each = np.array([_height(value) for value in values.tolist()])[places].reshape(rows.shape)
-    return np.asarray(each.sum(-1))

@@ -34,7 +34,7 @@ class Interval:
     is_high_open: bool = False
 
 
-class Plan:
+class Parametrisation:
     """How to draw a point that is likely to meet some constraints.
 
     - `intervals`: what is known of each variable, whatever the others are.

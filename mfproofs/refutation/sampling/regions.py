@@ -19,11 +19,12 @@ from mfproofs.evaluation.numbers.system import HOLDS, Gap, Truths, Values
 from mfproofs.evaluation.numbers.traced import Traced, tree_of
 from mfproofs.evaluation.points import Point, evaluate
 from mfproofs.evaluation.tensors import Tensor
+from mfproofs.heuristics import rounding
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.constraints import constraints_of, entry_names
 from mfproofs.refutation.sampling.draws import Box, Mix, Rows
 from mfproofs.refutation.sampling.margins import Gauge
-from mfproofs.refutation.sampling.parametrisation import Plan
+from mfproofs.refutation.sampling.parametrisation import Parametrisation
 from mfproofs.refutation.sampling.sizes_and_indices import Layout
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.problem import Problem
@@ -41,13 +42,13 @@ class _Lenient(Floats):
 
 
 class Region:
-    """`aims` are further statements that drawn points should meet, though they need not.
+    """`targets` are further statements that drawn points should meet, though they need not.
 
     A row has a column for each of `variables`, which lies within `box` and belongs to the array numbered in `groups`.
     The variables in `solved` are computed from the others, and the columns in `free` are those that a change can move.
     """
 
-    def __init__(self, problem: Problem, layout: Layout, aims: Sequence[Expr] = ()) -> None:
+    def __init__(self, problem: Problem, layout: Layout, targets: Sequence[Expr] = ()) -> None:
         self.problem, self.layout = problem, layout
         self.variables = [entry for name, shape in layout.shapes.items() for entry in entry_names(name, shape)]
         self._columns = {name: column for column, name in enumerate(self.variables)}
@@ -57,15 +58,15 @@ class Region:
             name: slice(end - count, end)
             for name, count, end in zip(layout.shapes, counts, np.cumsum(counts), strict=True)
         }
-        self.constraints = constraints_of((*problem.hypotheses, *aims), layout.values, layout.shapes)
-        self._plan = plan = Plan(self.variables, self.constraints)
-        limits = [(each.low, each.high, each.is_low_open, each.is_high_open) for each in plan.intervals.values()]
+        self.constraints = constraints_of((*problem.hypotheses, *targets), layout.values, layout.shapes)
+        self._recipe = recipe = Parametrisation(self.variables, self.constraints)
+        limits = [(each.low, each.high, each.is_low_open, each.is_high_open) for each in recipe.intervals.values()]
         self.box = Box(*np.array(limits, float).reshape(-1, 4).T)
-        self._is_integer = np.array([name in plan.integers for name in self.variables], bool)
-        self._solution_trees = [tree for trees in plan.solutions.values() for tree in trees]
-        self.solved = frozenset(plan.solutions)
+        self._is_integer = np.array([name in recipe.integers for name in self.variables], bool)
+        self._solution_trees = [tree for trees in recipe.solutions.values() for tree in trees]
+        self.solved = frozenset(recipe.solutions)
         # A variable with several solutions takes the one nearest to its column, so that column still matters.
-        self.free = np.flatnonzero([len(plan.solutions.get(name, ())) != 1 for name in self.variables])
+        self.free = np.flatnonzero([len(recipe.solutions.get(name, ())) != 1 for name in self.variables])
 
     @staticmethod
     def of_numbers(names: Iterable[str], facts: tuple[Expr, ...]) -> Region:
@@ -81,16 +82,25 @@ class Region:
             drawn.append(self.admitted(self.candidates(rng, count, mix)))
         return np.vstack(drawn)
 
+    def draw_enough(self, rng: np.random.Generator, enough: int, *rounds: tuple[int, Sequence[Mix]]) -> Rows:
+        """What `draw` gives for each count and its mixes in turn, until there are enough rows."""
+        rows = np.zeros((0, len(self.variables)))
+        for count, mixes in rounds:
+            rows = np.vstack([rows, self.draw(rng, count, *mixes)])
+            if len(rows) >= enough or not self.variables:
+                break
+        return rows
+
     def candidates(self, rng: np.random.Generator, count: int, mix: Mix) -> Rows:
-        """Random rows that follow the plan, and so are likely to meet the hypotheses."""
+        """Random rows that follow the parametrisation, and so are likely to meet the hypotheses."""
         with FLOATS.active():
             rows = draws.draw(rng, count, self.box, self.groups, mix)
             self._make_definite(rows, rng, mix)
             rows = np.where(self._is_integer, np.round(rows), rows)
-            for name, bounds in self._plan.bounds.items():
+            for name, bounds in self._recipe.bounds.items():
                 column = self._columns[name]
                 rows[:, column] = draws.redraw(rng, rows[:, column], self._between(rows, column, bounds), mix)
-            for name, solutions in self._plan.solutions.items():
+            for name, solutions in self._recipe.solutions.items():
                 if len(solutions) > 1:
                     options = _options(self._evaluator(rows, solutions), solutions, count)
                     rows[:, self._columns[name]] = options[rng.integers(0, len(solutions), count), np.arange(count)]
@@ -99,13 +109,13 @@ class Region:
     def normalised(self, rows: Rows) -> Rows:
         """The rows, with the variables that must have a given total scaled to it, so that none is singled out."""
         rows = rows.copy()
-        for name, solutions in self._plan.solutions.items() if self._plan.totals else ():
+        for name, solutions in self._recipe.solutions.items() if self._recipe.totals else ():
             if len(solutions) == 1 and isinstance(solutions[0], Sym):
                 rows[:, self._columns[name]] = rows[:, self._columns[solutions[0].name]]
-        for form in self._plan.totals:
-            columns, slopes = [self._columns[name] for name in form if name], [form[name] for name in form if name]
+        for total in self._recipe.totals:
+            columns, slopes = [self._columns[name] for name in total if name], [total[name] for name in total if name]
             with FLOATS.active():
-                rows[:, columns] /= (rows[:, columns] @ slopes)[:, None] / -form[""]
+                rows[:, columns] /= (rows[:, columns] @ slopes)[:, None] / -total[""]
         return rows
 
     def complete(self, rows: Rows) -> Rows:
@@ -113,7 +123,7 @@ class Region:
         rows = np.where(self._is_integer, np.round(rows), rows) + 0.0
         with FLOATS.active():
             here = self._evaluator(rows, self._solution_trees)
-            for name, solutions in self._plan.solutions.items():
+            for name, solutions in self._recipe.solutions.items():
                 column = rows[:, self._columns[name]]
                 if len(solutions) == 1:
                     column[:] = here.value(solutions[0]).values
@@ -147,12 +157,12 @@ class Region:
     def exact(self, row: Rows) -> Point:
         """The exact point that a row stands for. Raises `Unsupported` if its equations have no solution there."""
         spend(10 * len(row))
-        entries: dict[str, Any] = dict(zip(self.variables, map(draws.exact, row.tolist()), strict=True))
+        entries: dict[str, Any] = dict(zip(self.variables, map(rounding.exact, row.tolist()), strict=True))
         numbers = Traced(64, lambda _: False)
         with numbers.active(), FLOATS.active():
             rough = self._evaluator(row[None], self._solution_trees)
             here = Evaluator(numbers, {name: Tensor(numbers.convert(entries[name])) for name in rough.bound})
-            for name, solutions in self._plan.solutions.items():
+            for name, solutions in self._recipe.solutions.items():
                 choice = _nearest(_options(rough, solutions, 1), row[self._columns[name]])[0] if solutions[1:] else 0
                 here.bound[name] = here.value(solutions[choice])
                 value = np.asarray(here.bound[name].values).item()

@@ -1,8 +1,9 @@
 """The discrete part of a point: its sizes and indices, and the extents of its arrays that follow from them."""
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -41,7 +42,7 @@ _NEARBY = np.arange(-12, 13)
 _LONGEST_AXIS = 100_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     """`values` has the sizes, the indices and the arrays of indices, and `shapes` every other name.
 
@@ -90,7 +91,14 @@ class Layouts:
         for read in reads:
             self._reads.setdefault(self._decidable(read.loops), []).append(read)
         self.depth = _depth(everything, problem.ranks)
+        self._known: dict[str, Layout] = {}
         self._made: set[str] = set()
+
+    def afresh(self) -> Self:
+        """A copy that will hand out every layout once more, as the same object, without working it out again."""
+        other = copy.copy(self)
+        other._made = set()
+        return other
 
     def near(self, sizes: Sequence[int], indices: Sequence[int], rng: np.random.Generator) -> Layout | None:
         """A new layout, as close to the wanted sizes and indices as the hypotheses allow."""
@@ -100,14 +108,14 @@ class Layouts:
                 values[name] = self._nearest(name, wanted, values)
             if self._tables:
                 values |= self._draw_tables(values, rng)
-            if repr(values) in self._made:
+            if (key := repr(values)) in self._made:
                 return None
-            self._made.add(repr(values))
-            shapes, is_regular = self._extents(values)
+            self._made.add(key)
+            if key not in self._known:
+                self._known[key] = self._layout(values)
         except Unsupported:
             return None
-        largest = max((abs(values[name]) for name in self.sizes), default=1)
-        return Layout(values, {name: shapes[name] for name in self.names if name not in values}, largest, is_regular)
+        return self._known[key]
 
     def of_size(self, size: int, rng: np.random.Generator, *, same_indices: bool = False) -> Layout | None:
         """A layout with all sizes near one, whose indices differ as far as they can or are all the last."""
@@ -117,6 +125,11 @@ class Layouts:
     def at_random(self, largest: int, rng: np.random.Generator) -> Layout | None:
         sizes, indices = rng.integers(1, largest + 1, len(self.sizes)), rng.integers(0, largest, len(self.indices))
         return self.near(sizes.tolist(), indices.tolist(), rng)
+
+    def _layout(self, values: dict[str, Any]) -> Layout:
+        shapes, is_regular = self._extents(values)
+        largest = max((abs(values[name]) for name in self.sizes), default=1)
+        return Layout(values, {name: shapes[name] for name in self.names if name not in values}, largest, is_regular)
 
     def _nearest(self, name: str, wanted: int, values: Mapping[str, Any]) -> int:
         centres = np.array([wanted, *values.values(), *self._marks, 0, 100, 1000])
