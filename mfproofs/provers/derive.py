@@ -1,23 +1,29 @@
-"""Deriving: the shortest formula that can be checked to equal an expression."""
+"""Deriving: the shortest formula that is proved to equal an expression."""
 
+import dataclasses
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mfproofs.errors import Unsupported
+import numpy as np
+
+from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel import facts
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.factoring import cancel
 from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.statement import facts_of
+from mfproofs.kernel.proof import Goal
 from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import shape_of
 from mfproofs.printing.compact import weight
 from mfproofs.printing.matrix_form import MatrixWriter
 from mfproofs.printing.tidy import Tidier, unnamed
-from mfproofs.provers.limits import without_limits
+from mfproofs.provers.derivation.domain import Domain, domain_of
+from mfproofs.provers.derivation.limit_values import without_limits
+from mfproofs.provers.derivation.obligations import is_immediate, is_proved
 from mfproofs.provers.matrices import without_low_rank
 from mfproofs.provers.sizes import with_named_sizes
 from mfproofs.provers.spectra import eigenvalues
+from mfproofs.terms.entries import free_in
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh, replace, substitute
 from mfproofs.terms.tree import (
@@ -34,48 +40,59 @@ from mfproofs.terms.tree import (
     Named,
     Rel,
     Sym,
-    conjuncts,
+    eq,
 )
-from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered
+from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered, remaining
 
 _FOR_ONE_FRACTION = 200_000
 
 
 def derive(problem: Problem, seconds: float = 10) -> Expr:
-    """A compact formula for `problem.claim`, equal to it wherever the assumptions hold and the rules for it apply."""
+    """A compact formula that is proved to equal `problem.claim` wherever that is defined and the assumptions hold."""
     facts.forget()
-    with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND):
+    with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND), np.errstate(all="ignore"):
         if is_spectrum(problem.claim):
-            return eigenvalues(problem).map(lambda part: _Derivation(problem, part).best())
-        problem, sizes = with_named_sizes(problem) if Diff in problem.claim.kinds else (problem, {})
+            return eigenvalues(problem).map(lambda part: _formula(problem, part))
+        general, sizes = with_named_sizes(problem) if Diff in problem.claim.kinds else (problem, {})
+        if sizes:
+            # What fails for all sizes may still hold at the given ones.
+            with suppress(Unsupported):
+                return substitute(_formula(general, without_limits(general)), sizes)
         expr = without_limits(problem)
-        return substitute(expr if OO in expr.walk() else _Derivation(problem, expr).best(), sizes)
+        return expr if OO in expr.walk() else _formula(problem, expr)
     raise Unsupported(f"no formula was found within {seconds:g} s")
 
 
 def difference(problem: Problem, link: Rel, seconds: float = 10) -> Expr | None:
-    """The simplified `left - right` of an equation that failed, if there is one."""
-    with metered(seconds), suppress(OutOfTime, Unsupported), attempt(seconds * UNITS_A_SECOND):
-        return _Derivation(problem, link.left - link.right).best()
+    """The simplified `left - right` of an equation that failed, if one is proved as `derive` proves its formulas."""
+    with suppress(Unsupported, ClaimError):
+        if OO not in link.walk() and not is_spectrum(link.left):
+            return derive(dataclasses.replace(problem, claim=link.left - link.right), seconds)
     return None
 
 
+def _formula(problem: Problem, expr: Expr) -> Expr:
+    return _Derivation(problem, expr, domain_of(expr, problem)).best()
+
+
 class _Derivation:
-    def __init__(self, problem: Problem, expr: Expr) -> None:
-        self.problem, self.expr = problem, expr
+    """The search for a short form. Any guess will do, since each is proved against the entry of the domain's tree."""
+
+    def __init__(self, problem: Problem, expr: Expr, domain: Domain) -> None:
+        self.problem, self.expr, self.domain = problem, expr, domain
         self.taken = expr.free.union(*(h.free for h in problem.hypotheses), (let.name for let in problem.lets))
+        self.taken |= free_in(*domain.facts)
         self.loops: tuple[Loop, ...] = ()
         for size in shape_of(expr, problem):
             index = fresh("j" if self.loops else "i", self.taken)
             self.loops += (Loop(index, ZERO, size, TRUE),)
             self.taken |= index.free
-        lower = self._entry(expr)
-        self.scope = facts.scope_of(facts_of(problem)).under(self.loops)
-        self.entry = bare(lower)
-        for condition in conjuncts(conditions(lower)):
-            self.scope = self.scope if self.scope.holds(condition) else self.scope.assuming(condition)
+        self.known = Goal(TRUE, domain.facts).asking(TRUE, *(fact for loop in self.loops for fact in loop.facts))
+        self.scope = facts.scope_of(self.known.facts)
+        self.entry = bare(self._entry(domain.tree))
         if isinstance(expr, MatrixOp) and expr.name in ("det", "logdet", "inv"):
-            self.entry = without_low_rank(self.entry, self.scope.facts)
+            simpler = without_low_rank(self.entry, self.known.facts)
+            self.entry = simpler if all(map(is_proved, self._equality(simpler))) else self.entry
 
     def best(self) -> Expr:
         normal = self._normal()
@@ -87,14 +104,20 @@ class _Derivation:
         usable = {let.fields[:3]: let for let in lets if let.args or self.scope.holds(conditions(unnamed(let)))}
         scalars = [usable[key] for let in self.problem.lets if (key := let.fields[:3]) in usable]
         tidier = Tidier([*scalars, *self._vectors()], self.taken)
-        entries = [tidier.tidy(_named(self.entry, names), self.scope)]
-        if weight(normal) < 3 * weight(entries[0]):
-            entries.append(tidier.tidy(_named(normal, names), self.scope))
-        candidates = [form for entry in (*entries, normal) for form in self._forms(entry)]
-        checked = (
-            form for form in sorted([*self._about_the_mean(), *candidates], key=_clumsiness) if self._is_right(form)
-        )
-        return next(checked, candidates[-1])
+        entries = self._tidied(self.entry, tidier, names)
+        if self.domain.tree is not self.expr:
+            entries = self._tidied(bare(self._entry(self.expr)), tidier, names) + entries
+        if all(weight(normal) < 3 * weight(entry) for entry in entries):
+            entries += self._tidied(normal, tidier, names)
+        candidates = [*self._about_the_mean(), *(form for entry in (*entries, normal) for form in self._forms(entry))]
+        plain = Array(self.loops, self.entry) if self.loops else self.entry
+        return next(filter(self._is_right, sorted(candidates, key=_clumsiness)), plain)
+
+    def _tidied(self, entry: Expr, tidier: Tidier, names: dict[Expr, Named]) -> list[Expr]:
+        """The tidied entry, unless tidying fails or takes more than its share of the work."""
+        with attempt(remaining() / 4), suppress(Unsupported, RecursionError):
+            return [tidier.tidy(_named(entry, names), self.scope)]
+        return []
 
     def _normal(self) -> Expr:
         """The normal form, as one fraction unless that has too many denominators to be worth forming."""
@@ -111,7 +134,8 @@ class _Derivation:
             case Moment("E", (body,)) if means and body.free & self.problem.random.keys() <= means.keys():
                 with suppress(Unsupported):
                     centre = substitute(unnamed(body), means)
-                    yield centre + _Derivation(self.problem, self.expr - centre).best()
+                    rest = self.expr - centre
+                    yield centre + _Derivation(self.problem, rest, self.domain._replace(tree=rest)).best()
 
     def _vectors(self) -> Iterator[Named]:
         """The user's names for vectors, each as a name for its entries."""
@@ -162,9 +186,12 @@ class _Derivation:
 
     def _is_right(self, form: Expr) -> bool:
         with suppress(Unsupported):
-            lower = self._entry(self._as_read(form))
-            return self.scope.is_zero(bare(lower) - self.entry) and self.scope.holds(conditions(lower))
+            return all(map(is_immediate, self._equality(self._entry(self._as_read(form)))))
         return False
+
+    def _equality(self, lower: Expr) -> tuple[Goal, Goal]:
+        """The goals that a lowered tree equals the entry, and that it is defined."""
+        return self.known.asking(eq(bare(lower), self.entry)), self.known.asking(conditions(lower))
 
 
 def _named(expr: Expr, names: dict[Expr, Named]) -> Expr:

@@ -1,6 +1,6 @@
-"""Limits and orders: the proof by expansion, the search for parameters at which a claim fails, and derived limits.
+"""Limits and orders: the proof by expansion, and the search for parameters at which a claim fails.
 
-All three follow the questions that an expansion raises. For a proof, each is answered or split into its cases. For a
+Both follow the questions that an expansion raises. For a proof, each is answered or split into its cases. For a
 refutation, the cases show where to look: a claim that fails only where a coefficient vanishes fails in one of them.
 """
 
@@ -16,7 +16,6 @@ from mfproofs.evaluation.points import Point
 from mfproofs.kernel import limits
 from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.approaches import limit_of, limits_in
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.kernel.logic import is_pointwise
@@ -28,16 +27,12 @@ from mfproofs.provers.search import Search
 from mfproofs.provers.sequences import periods, sequences
 from mfproofs.refutation import counterexamples, divergence
 from mfproofs.refutation.points import admissible
-from mfproofs.terms import substitution
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
-    OO,
     Call,
     Expr,
     Fold,
-    If,
-    Limit,
     Num,
     Order,
     Pow,
@@ -53,7 +48,7 @@ from mfproofs.terms.work import attempt
 
 Cases: TypeAlias = tuple[Expr, ...]
 
-_MOST_QUESTIONS = 5
+MOST_QUESTIONS = 5
 _GLANCE = 100_000
 _POINTS = (1, 3, 8)
 """How many points each effort tries where the expansion gives no lead."""
@@ -93,31 +88,6 @@ def obstacle(problem: Problem) -> str:
     return ""
 
 
-def without_limits(problem: Problem) -> Expr:
-    """The problem's expression with the value of each limit in its place, by cases if it depends on some."""
-    values: dict[Expr, Expr] = {}
-    for typed in limits_in(problem.claim):
-        node = lowered(typed, problem)
-        assert isinstance(node, Limit)
-        values[typed] = _value(node, facts_of(problem), _MOST_QUESTIONS)
-        if typed is not problem.claim and OO in values[typed].walk():
-            raise Unsupported("an infinite limit stands inside a larger expression")
-    return substitution.replace(problem.claim, values)
-
-
-def _value(node: Limit, facts: tuple[Expr, ...], questions: int) -> Expr:
-    try:
-        return limit_of(node, facts)
-    except Question as question:
-        if not questions or node.variable.name in question.cases[0].free:
-            raise
-        cases = _open_cases(question, scope_of(facts))
-    *earlier, (_, value) = ((case, _value(node, (*facts, case), questions - 1)) for case in cases)
-    for case, other in reversed(earlier):
-        value = value if scope_of((*facts, case)).is_zero(other - value) or other is value else If(case, other, value)
-    return value
-
-
 @lru_cache(maxsize=256)
 def _expanded(goal: Goal, scope: Scope) -> Reduction | Cases:
     """The expansion, or the cases to tell apart first. With the scope in its key, it is forgotten when that is."""
@@ -126,13 +96,13 @@ def _expanded(goal: Goal, scope: Scope) -> Reduction | Cases:
         try:
             return limits.by_expansion(goal, period)
         except Question as question:
-            return _open_cases(question, scope)
+            return open_cases(question, scope)
         except Unsupported as reason:
             obstacles.append(reason)
     raise obstacles[0]
 
 
-def _open_cases(question: Question, scope: Scope) -> Cases:
+def open_cases(question: Question, scope: Scope) -> Cases:
     """The question's cases, or first those of an absolute value in it, which the normal form then drops."""
     first = question.cases[0]
     for node in first.walk():
@@ -180,7 +150,7 @@ def _suspects(problem: Problem, goal: Goal, cases: Cases, effort: int) -> Iterat
     if isinstance(step, Reduction):
         for premise in step.premises:
             yield from _suspects(problem, premise, cases, effort)
-    elif step and len(cases) < _MOST_QUESTIONS:
+    elif step and len(cases) < MOST_QUESTIONS:
         for case in step:
             yield from _suspects(problem, goal.asking(goal.claim, case), (*cases, case), effort)
     else:

@@ -1,0 +1,1 @@
+"""What `derive` must show before it gives a formula."""
