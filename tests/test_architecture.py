@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,18 @@ def test_only_one_layer_makes_a_step_of_a_proof_or_a_refutation(record, layer):
         return any(isinstance(node, ast.Call) and getattr(node.func, "id", "") == record for node in nodes(path))
 
     assert {path.parts[1] for path in SOURCES if makes(path)} == {layer}
+
+
+def test_no_modules_outside_the_kernel_import_each_other_in_a_cycle():
+    """An import counts wherever it stands: inside a function, or for the type checker alone."""
+    modules = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): path for path in SOURCES}
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imported(path)} & modules.keys()
+        for module, path in modules.items()
+        if path.parts[1] != "kernel"
+    }
+    assert "mfproofs.language.grammar" in graph["mfproofs.language.building"]
+    TopologicalSorter(graph).prepare()
 
 
 def test_the_bundled_audits_use_the_public_surface_alone():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal, cast
+from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
 from mfproofs.language import relations
@@ -14,6 +14,7 @@ from mfproofs.language.laws import LAWS
 from mfproofs.language.random_variables import syntax_and_keyword
 from mfproofs.language.shapes import SPACES, shape_of
 from mfproofs.language.source import TreeError, suggestion
+from mfproofs.language.subterms import SubtermBuilder
 from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
@@ -34,9 +35,6 @@ from mfproofs.terms.tree import (
     Not,
     Sym,
 )
-
-if TYPE_CHECKING:
-    from mfproofs.language.building import Builder
 
 _SYNONYMS = {
     "ln": "log",
@@ -77,7 +75,7 @@ _MATRIX_ARITIES = {"outer": (2, 2), "ones": (1, 8)} | dict.fromkeys(
 )
 
 
-def build(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def build(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     name = _SYNONYMS.get(syntax.text, syntax.text)
     if name in _FORMS:
         return _FORMS[name](builder, syntax, scope)
@@ -104,7 +102,7 @@ def _count(syntax: Syntax, least: int, most: int) -> None:
         raise syntax.place.error(f"`{syntax.text}` takes {wanted}, not {len(syntax.parts)}.{mend}")
 
 
-def _fold(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     name, parts = syntax.text, syntax.parts
     if name in ("min", "max") and len(parts) > 1:
         return _nested(name, builder.values(parts, scope))
@@ -125,7 +123,7 @@ def _nested(name: str, args: Sequence[Expr]) -> Expr:
     return Call(name, (_nested(name, args[:middle]), _nested(name, args[middle:]))) if args[1:] else args[0]
 
 
-def _fold_entries(builder: Builder, kind: FoldKind, array: Expr) -> Expr:
+def _fold_entries(builder: SubtermBuilder, kind: FoldKind, array: Expr) -> Expr:
     if kind == "sum":
         return MatrixOp("sum", (array,))
     shape = shape_of(array, builder.declared)
@@ -138,7 +136,7 @@ def _fold_entries(builder: Builder, kind: FoldKind, array: Expr) -> Expr:
     return Fold(kind, tuple(loops), entry(array, tuple(loop.index for loop in loops)))
 
 
-def _diff(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def _diff(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     _count(syntax, 2, DEPTH)
     node = builder.value(syntax.parts[0], scope)
     for part in syntax.parts[1:]:
@@ -146,7 +144,7 @@ def _diff(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
     return node
 
 
-def _limit(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def _limit(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     _count(syntax, 3, 4)
     side: Literal["+", "-", "both"] = "both"
     if syntax.parts[3:]:
@@ -157,7 +155,7 @@ def _limit(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
     return Limit(builder.value(syntax.parts[0], scope), *relations.approach(builder, syntax.parts[1:3], scope), side)
 
 
-def _at(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def _at(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     _count(syntax, 3, 3)
     variable, value = relations.variable(builder, syntax.parts[1], scope), builder.value(syntax.parts[2], scope)
     if not isinstance(variable, Sym) or variable.name in builder.reserved:
@@ -165,7 +163,7 @@ def _at(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
     return At(variable, value, builder.value(syntax.parts[0], scope))
 
 
-def _moment(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def _moment(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     arity = 2 if syntax.text == "Cov" else 1
     _count(syntax, arity, arity)
     if not builder.declared.random and syntax.text == "E":
@@ -178,7 +176,7 @@ def _moment(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
     return Moment(cast(Literal["E", "Var", "Cov", "entropy"], syntax.text), args)
 
 
-def _refuse_constant(builder: Builder, name: str, args: tuple[Expr, ...]) -> None:
+def _refuse_constant(builder: SubtermBuilder, name: str, args: tuple[Expr, ...]) -> None:
     """A name that was left out of `random` would be a constant, whose variance is 0 and proves anything."""
     for arg in args:
         if arg.free and arg.free.isdisjoint(builder.declared.random):
@@ -186,14 +184,14 @@ def _refuse_constant(builder: Builder, name: str, args: tuple[Expr, ...]) -> Non
             raise TreeError(f"{message} Give each random variable a law in `random`.", arg)
 
 
-def _is_random_variable(builder: Builder, node: Expr) -> bool:
+def _is_random_variable(builder: SubtermBuilder, node: Expr) -> bool:
     if isinstance(node, Named):
         return _is_random_variable(builder, node.body)
     base = node.base if isinstance(node, Index) else node
     return isinstance(base, Sym) and base.name in builder.declared.random
 
 
-def _unknown(builder: Builder, syntax: Syntax) -> ClaimError:
+def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     name, functions = syntax.text, [key[:-2] for key in builder.lets.by_key if key.endswith("()")]
     inside = ", ".join(part.place.text for part in syntax.parts[:3])
     if name in functions:
@@ -219,7 +217,7 @@ def _unknown(builder: Builder, syntax: Syntax) -> ClaimError:
     return syntax.place.error(message)
 
 
-_FORMS: dict[str, Callable[[Builder, Syntax, Scope], Expr]] = {
+_FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Scope], Expr]] = {
     **dict.fromkeys(("sum", "prod", "max", "min", "all", "any"), _fold),
     **dict.fromkeys(("E", "Var", "Cov", "entropy"), _moment),
     "diff": _diff,

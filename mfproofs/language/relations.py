@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from mfproofs.language.definitions import ORDERS, Scope
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES
 from mfproofs.language.source import suggestion
+from mfproofs.language.subterms import SubtermBuilder
 from mfproofs.terms.tree import (
     OO,
     ZERO,
@@ -33,9 +34,6 @@ from mfproofs.terms.tree import (
     Sym,
 )
 
-if TYPE_CHECKING:
-    from mfproofs.language.building import Builder
-
 ORDER_FORM = "an order is one term of an equation, with its variable and point: `f == h + O(g, (n, oo))`."
 
 
@@ -55,7 +53,7 @@ def require_value(node: Expr, syntax: Syntax) -> None:
         raise syntax.place.error("a spectrum can only be equated: `eigenvalues(A) == {value: multiplicity}`.")
 
 
-def build(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def build(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     signs = ["==" if sign == "=" else sign for sign in syntax.text.split(",")]
     if "in" in signs or "not in" in signs:
         if len(signs) > 1:
@@ -71,7 +69,7 @@ def build(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
     return (Chain if all(isinstance(link, Rel) for link in links) else And)(cast(tuple[Rel, ...], tuple(links)))
 
 
-def _link(builder: Builder, sign: Relation, left: Syntax, right: Syntax, scope: Scope) -> Expr:
+def _link(builder: SubtermBuilder, sign: Relation, left: Syntax, right: Syntax, scope: Scope) -> Expr:
     for plain, other in ((left, right), (right, left)):
         terms = other.parts if other.kind == "sum" else (other,)
         if any(_order_call(builder, term, scope) for term in terms):
@@ -102,13 +100,13 @@ def _infinity(syntax: Syntax) -> Expr | None:
     return None
 
 
-def _order_call(builder: Builder, term: Syntax, scope: Scope) -> Syntax | None:
+def _order_call(builder: SubtermBuilder, term: Syntax, scope: Scope) -> Syntax | None:
     call = term.parts[0] if term.kind in ("minus", "negative") else term
     is_order = call.kind == "call" and call.text in ORDERS and not builder.lets.visible(f"{call.text}()", scope)
     return call if is_order else None
 
 
-def _order(builder: Builder, left: Syntax, terms: tuple[Syntax, ...], scope: Scope) -> Expr:
+def _order(builder: SubtermBuilder, left: Syntax, terms: tuple[Syntax, ...], scope: Scope) -> Expr:
     term, call = next((term, call) for term in terms if (call := _order_call(builder, term, scope)))
     if len(call.parts) != 2 or call.parts[1].kind != "tuple" or len(call.parts[1].parts) != 2:
         raise call.place.error(ORDER_FORM)
@@ -119,7 +117,7 @@ def _order(builder: Builder, left: Syntax, terms: tuple[Syntax, ...], scope: Sco
     return Order(ORDERS[ORDERS.index(call.text)], side, main, bound, *approach(builder, call.parts[1].parts, scope))
 
 
-def approach(builder: Builder, parts: tuple[Syntax, ...], scope: Scope) -> tuple[Sym, Expr]:
+def approach(builder: SubtermBuilder, parts: tuple[Syntax, ...], scope: Scope) -> tuple[Sym, Expr]:
     """The variable and the point of a limit or an order."""
     moving = variable(builder, parts[0], scope)
     if not isinstance(moving, Sym):
@@ -130,7 +128,7 @@ def approach(builder: Builder, parts: tuple[Syntax, ...], scope: Scope) -> tuple
     return moving, point
 
 
-def variable(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
+def variable(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     """What a derivative or a limit varies: a free name, or an entry of a free array."""
     node = builder.value(syntax, scope)
     base = node.base if isinstance(node, Index) else node
@@ -149,7 +147,7 @@ def variable(builder: Builder, syntax: Syntax, scope: Scope) -> Expr:
     raise syntax.place.error(cause)
 
 
-def bounds(builder: Builder, syntax: Syntax, scope: Scope) -> tuple[Expr, Expr]:
+def bounds(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> tuple[Expr, Expr]:
     """The start and the stop of a `range`."""
     if syntax.kind != "call" or syntax.text != "range" or len(syntax.parts) not in (1, 2):
         raise syntax.place.error("an index runs over `range(n)` or `range(a, b)`. For a step, scale the index.")
@@ -157,7 +155,7 @@ def bounds(builder: Builder, syntax: Syntax, scope: Scope) -> tuple[Expr, Expr]:
     return start[0] if start else ZERO, stop
 
 
-def _member(builder: Builder, syntax: Syntax, scope: Scope) -> Member:
+def _member(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Member:
     element, space = builder.value(syntax.parts[0], scope), syntax.parts[1]
     if space.kind == "name" and space.text == "integers":
         return Member(element, "integers", ())
