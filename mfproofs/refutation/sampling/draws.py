@@ -11,6 +11,7 @@ from mfproofs.heuristics.rounding import ROUND_NUMBERS
 Rows: TypeAlias = NDArray[np.float64]
 """One point a row, and one variable a column."""
 
+_BITS_A_DECADE = 3.32
 _ROUND_SHARES = np.array([1 / 2, 1 / 2, 1 / 4, 3 / 4, 1 / 3, 2 / 3, 0, 1])
 
 
@@ -55,7 +56,7 @@ def draw(rng: np.random.Generator, count: int, box: Box, groups: NDArray[np.intp
     shape, arrays = (count, len(groups)), int(groups.max(initial=0)) + 1
     styles = rng.choice(len(mix.weights), (count, arrays), p=np.divide(mix.weights, sum(mix.weights)))
     styles = np.where(rng.random((count, 1)) < 0.3, styles[:, :1], styles)[:, groups]
-    scales = 10 ** (mix.reach * rng.uniform(-1, 1, (count, arrays)))[:, groups]
+    scales = _near_power_of_two(_BITS_A_DECADE * mix.reach * rng.uniform(-1, 1, (count, arrays)))[:, groups]
     small, signs = np.minimum(scales, 1 / scales) * rng.random(shape), rng.choice([-1, 1], shape)
     rounds = ROUND_NUMBERS[(len(ROUND_NUMBERS) * rng.random(shape) ** 2).astype(int)]
     inward = np.where((rng.random(shape) < 0.5) | (mix.reach == 0), 0, small)
@@ -74,6 +75,11 @@ def draw(rng: np.random.Generator, count: int, box: Box, groups: NDArray[np.intp
     return _repeated(rng, rows, box, groups, mix, small) if mix.repeats and len(groups) > 1 else rows
 
 
+def _near_power_of_two(exponents: Rows) -> Rows:
+    """`2**exponents`, linear between integers. Unlike NumPy's power, it has the same last bit on every machine."""
+    return np.asarray(np.ldexp(1 + exponents % 1, np.floor(exponents).astype(int)))
+
+
 def _placed(box: Box, shares: Any, distances: Any, otherwise: Any) -> Rows:
     """A share of the way between two finite bounds, or at a distance from a single one."""
     has_low, has_high = np.isfinite(box.low), np.isfinite(box.high)
@@ -86,7 +92,10 @@ def redraw(rng: np.random.Generator, column: Rows, box: Box, mix: Mix) -> Rows:
     """The column, with new values where it is out of bounds that depend on the other columns."""
     shares = rng.choice(_ROUND_SHARES, len(column)) if mix.weights[0] else rng.uniform(0.02, 0.98, len(column))
     if mix.reach:
-        shares = np.where(rng.random(len(column)) < 0.5, rng.random(len(column)) ** (1 + mix.reach), shares)
+        mantissas, exponents = np.frexp(rng.random(len(column)))
+        # Roughly a uniform number to the power 1 + reach.
+        tiny = _near_power_of_two((1 + mix.reach) * (exponents + 2 * mantissas - 2))
+        shares = np.where(rng.random(len(column)) < 0.5, tiny, shares)
     return np.where(box.holds(column), column, _placed(box, shares, 2 * shares, column))
 
 
