@@ -21,6 +21,7 @@ _WORK = 250_000
 _MOST_SINGLE_CHANGES = 400
 _MOST_PROBES = 40
 _MIXTURES = 96
+_FEW_ROUND_NUMBERS = ROUND_NUMBERS[:5]
 _TRIED_IN_TURN = 3
 """Sizes below this are tried from the smallest up, and larger ones by bisection."""
 
@@ -38,6 +39,23 @@ def shrink(failure: Failure, layouts: Layouts, explore: Explorer, bits: int, rng
             for simpler in _simpler(failure, bits, rng):
                 failure = simpler
     return failure
+
+
+def rounder(region: Region, row: Rows, fails: Callable[[Rows], bool], most: int = 200) -> Rows:
+    """A row of the region that still fails, for a test that is expensive and may be called `most` times.
+
+    All of the row, then each array and then each number is made as round as the test allows.
+
+    >>> rounder(Region.of_numbers("xy", ()), np.array([731.618, -0.2183]), lambda row: row[0] > 710)
+    array([1000.,    0.])
+    """
+    calls = iter(range(most))
+    for mask in reversed(_parts(region, row, most)) if len(row) else ():
+        with FLOATS.active():
+            candidates = np.where(mask, _roundings(row, _FEW_ROUND_NUMBERS), row)
+        tried = zip(_rounder_among(region, row, candidates), calls, strict=False)
+        row = next((candidate for candidate, _ in tried if fails(candidate)), row)
+    return row
 
 
 def _smaller(failure: Failure, layouts: Layouts, explore: Explorer, rng: np.random.Generator) -> Iterator[Failure]:
@@ -64,23 +82,23 @@ def _simpler(failure: Failure, bits: int, rng: np.random.Generator) -> Iterator[
 
     if len(rows := failing(failure.row[None])):
         while len(rows):
-            row, rows = rows[0], failing(rounder_rows(region, rows[0], rng))
+            row, rows = rows[0], failing(_rounder_rows(region, rows[0], rng))
         if simpler := probe(region, [row], None, only_defined=only_defined):
             yield simpler
             return
-    while len(rows := rounder_rows(region, failure.row, rng)):
+    while len(rows := _rounder_rows(region, failure.row, rng)):
         rows = rows[~(region.gauge(rows).slack(claim, is_wary=True) > NOISE)][:_MOST_PROBES]
         if not (simpler := probe(region, rows, None if fails_at_ties(claim) else bits, only_defined=only_defined)):
             return
         yield (failure := simpler)
 
 
-def rounder_rows(region: Region, row: Rows, rng: np.random.Generator) -> Rows:
-    """Admissible rows that are rounder than `row` and mostly like it, the roundest first."""
+def _rounder_rows(region: Region, row: Rows, rng: np.random.Generator) -> Rows:
+    """Admissible rows that are rounder than `row` and mostly like it, for a test that takes many at once."""
     if not len(row):
         return np.zeros((0, 0))
     with FLOATS.active():
-        models = _roundings(row)
+        models = _roundings(row, ROUND_NUMBERS)
         masks = _parts(region, row, _MOST_SINGLE_CHANGES // len(models))
         with_round_parts = np.where(masks[:, None], models, row).reshape(-1, len(row))
         candidates = np.vstack([with_round_parts, _mixed_with_round_rows(region, row, rng)])
@@ -98,13 +116,13 @@ def _rounder_among(region: Region, row: Rows, rows: Rows) -> Rows:
     return region.admitted(rows[np.sort(firsts)])
 
 
-def _roundings(row: Rows) -> Rows:
-    """The row rounded in several ways, and with each round number throughout."""
+def _roundings(row: Rows, constants: Rows) -> Rows:
+    """The row rounded in several ways, and with each of the constants throughout."""
     powers = np.floor(np.log10(np.abs(row) + (row == 0)))
     exponents = (*(np.round(powers * share) for share in (0.25, 0.5, 0.7, 0.85)), powers - 1, powers, powers + 1)
     return np.vstack(
         [
-            np.outer(ROUND_NUMBERS, np.ones(len(row))),
+            np.outer(constants, np.ones(len(row))),
             [to_digits(row, digits) for digits in (1, 2, 3, 4, 6, 9, 13)],
             [to_digits(np.sign(row) * 10**exponent, 1) for exponent in exponents],
             [np.ceil(row), np.floor(row)],

@@ -1,19 +1,26 @@
 import numpy as np
 import pytest
 
-from mfproofs.heuristics.rounding import heights
 from mfproofs.language.reader import read
 from mfproofs.refutation.sampling.sampler import Sampler
-from mfproofs.refutation.shrinking import rounder_rows
+from mfproofs.refutation.shrinking import rounder
+
+ROW = np.array([0.2183, 0.3301, 0.4516, -731.618])
 
 
-def test_rounder_rows_meet_the_assumptions_and_come_roundest_first():
-    rng, row = np.random.default_rng(0), np.array([0.2183, 0.3301, 0.4516, -731.618])
-    [region] = Sampler(read("w[0] > y", ["w in simplex(3)", "y < 0"])).of_sizes([1], rng)
-    rows = rounder_rows(region, row, rng)
-    assert rows[:, :3].sum(1) == pytest.approx(1)
-    assert (rows[:, :3] > 0).all()
-    assert -1000 in rows[:, 3]
-    assert rows[:, 3].max() < 0
-    assert list(heights(rows)) == sorted(heights(rows))
-    assert heights(rows).max() < heights(row)
+@pytest.fixture
+def region():
+    problem = read("w[0] > y", ["w in simplex(3)", "y < 0"])
+    return next(Sampler(problem).of_sizes([1], np.random.default_rng(0)))
+
+
+def test_a_rounder_row_still_fails_and_meets_the_assumptions(region):
+    row = rounder(region, ROW, lambda row: row[3] < -710 and row[:3].min() > 0)
+    assert row.tolist() == pytest.approx([1 / 3, 1 / 3, 1 / 3, -1000])
+
+
+def test_a_row_that_alone_fails_is_kept_after_no_more_calls_than_were_allowed(region):
+    calls = []
+    assert rounder(region, ROW, calls.append, most=7).tolist() == ROW.tolist()
+    assert len(calls) == 7
+    assert region.admits(np.array(calls)).all()
