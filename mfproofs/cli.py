@@ -16,7 +16,8 @@ import click
 from mfproofs.errors import ClaimError
 
 if TYPE_CHECKING:
-    from mfproofs.audit.runner import Audit, Progress
+    from mfproofs.audit.runner import Audit
+    from mfproofs.workers import Progress
 
 HOLDS, FAILS, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 INTERNAL_ERROR, INTERRUPTED, PIPE_CLOSED = 70, 130, 141

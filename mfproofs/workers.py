@@ -18,9 +18,10 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
-from typing import IO, Any, cast
+from typing import IO, Any, TypeAlias, cast
 
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.terms.work import OutOfTime
@@ -40,6 +41,9 @@ MEMORY = 0.8e9
 """The bytes at which a worker is stopped, which leaves room below 1 GB for what it takes between two looks."""
 
 MAX_TIMEOUT = 1e6
+
+Progress: TypeAlias = Callable[[int, int], None]
+"""Is told how many checks are done, and of how many."""
 
 _BETWEEN_LOOKS = 0.05
 _BOOT = "import sys; sys.path[:] = sys.argv[1:]; from mfproofs.workers import serve; serve()"
@@ -145,10 +149,7 @@ _serving = False
 
 def call(function: str, *args: object, seconds: float, memory: float = MEMORY) -> Any:
     """Call `"module:name"` in a worker, which alone imports it. Raises only `ClaimError` and `NoAnswer`."""
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= MAX_TIMEOUT:
-        raise ClaimError(
-            f"a timeout must be a number of seconds above 0 and at most {MAX_TIMEOUT:.0f}, not {seconds!r}"
-        )
+    refuse_bad_timeout(seconds)
     if _serving:
         value, error = _attempt(lambda: pkgutil.resolve_name(function)(*args), seconds)
     else:
@@ -156,6 +157,30 @@ def call(function: str, *args: object, seconds: float, memory: float = MEMORY) -
     if error:
         raise error
     return value
+
+
+def refuse_bad_timeout(seconds: object) -> None:
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds <= MAX_TIMEOUT:
+        raise ClaimError(
+            f"a timeout must be a number of seconds above 0 and at most {MAX_TIMEOUT:.0f}, not {seconds!r}"
+        )
+
+
+def in_parallel(tasks: Sequence[Callable[[], object]], progress: Progress | None) -> None:
+    """Carry out the tasks. The threads only wait: the work is done in the pool of"""
+    with ThreadPoolExecutor(CORES) as threads:
+        futures: list[Future[object]] = []
+        try:
+            futures += (threads.submit(task) for task in tasks)
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                if progress:
+                    progress(done, len(futures))
+        except BaseException:
+            running = [future for future in futures if not future.cancel()]
+            while wait(running, timeout=0.02).not_done:
+                stop()
+            raise
 
 
 def stop() -> None:

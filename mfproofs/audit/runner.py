@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
@@ -23,11 +22,9 @@ from mfproofs.records import AuditRecord, Fault, Figure
 from mfproofs.views import data, markdown, rows, summary
 
 Where: TypeAlias = str | os.PathLike[str] | Paper
-Progress: TypeAlias = Callable[[int, int], None]
-"""Is told how many checks are done, and of how many."""
 
 
-def check(*where: Where, only: Texts = (), figures: bool = False, progress: Progress | None = None) -> Audit:
+def check(*where: Where, only: Texts = (), figures: bool = False, progress: workers.Progress | None = None) -> Audit:
     """Run the audits in some folders, files or `Paper` objects; with none, the bundled audit of the appendix.
 
     `only` picks steps, by part of an id or by the name of a result. `figures` builds those too, for the report.
@@ -121,13 +118,13 @@ class _Run:
             raise ClaimError("\n".join((*map(str, self.faults), unknown(name, names))))
         return steps
 
-    def audit(self, steps: Sequence[Step], progress: Progress | None = None, figures: bool = False) -> Audit:
+    def audit(self, steps: Sequence[Step], progress: workers.Progress | None = None, figures: bool = False) -> Audit:
         checks = {check: self.examiners[step] for step in steps for check in step.checks}
         # Figures and experiments take longest, so they go first and the short claims fill the cores at the end.
         order = sorted(checks, key=lambda check: isinstance(check.form, Claim))
         tasks = [partial(checks[check].record, check) for check in order]
         unloaded = tuple(self.faults)
-        _in_parallel([*(self._drawings(steps) if figures else ()), *tasks], progress)
+        workers.in_parallel([*(self._drawings(steps) if figures else ()), *tasks], progress)
         papers = (paper_record(paper, set(steps), unloaded) for paper in self.papers)
         seconds = time.perf_counter() - self.start
         return Audit(tuple(p for p in papers if p.results), self.pictures, tuple(self.faults), self.paths, seconds)
@@ -144,20 +141,3 @@ class _Run:
             self.pictures[figure] = jobs.run(job, package, figure.source, DEFAULT_TIMEOUT)
         except (ClaimError, workers.NoAnswer) as error:
             self.faults.append(Fault(figure.source, f"the figure {figure.title!r} could not be built: {error}"))
-
-
-def _in_parallel(tasks: Sequence[Callable[[], object]], progress: Progress | None) -> None:
-    """Carry out the tasks. The threads only wait: the work is done in the pool of workers."""
-    with ThreadPoolExecutor(workers.CORES) as threads:
-        futures: list[Future[object]] = []
-        try:
-            futures += (threads.submit(task) for task in tasks)
-            for done, future in enumerate(as_completed(futures), 1):
-                future.result()
-                if progress:
-                    progress(done, len(futures))
-        except BaseException:
-            running = [future for future in futures if not future.cancel()]
-            while wait(running, timeout=0.02).not_done:
-                workers.stop()
-            raise

@@ -68,7 +68,7 @@ def grounds(decision: Decision) -> Iterator[Fact]:
     if decision.written_out is not None:
         yield Fact("written out", (decision.written_out,))
     if outcome.refutation:
-        yield from _failure(outcome.refutation, claim)
+        yield from failure(outcome.refutation, claim)
         if "e" in claim.free and not any("e" in assumption.free for assumption in decision.problem.hypotheses):
             yield Fact("note", ("`e` is a variable here. Euler's number is `E`, and its power is `exp(x)`.",))
         if decision.difference is not None:
@@ -110,7 +110,7 @@ def _distributed(name: str, variable: RandomVariable) -> Typed:
     return Typed(f"{entry} ~ {law.called}({', '.join(parameters)})")
 
 
-def _failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
+def failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
     yield from listing("fails at", (Typed(f"{name} = {_value(value)}") for name, value in refutation.point.items()))
     if refutation.link is not claim:
         yield Fact("in the part", (refutation.link,))

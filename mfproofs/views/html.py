@@ -33,28 +33,28 @@ def report(audit: AuditRecord) -> str:
 
     has_plots = audit.pictures or any(check.evidence and check.evidence.plot for check in audit.checks)
     plotly = get_plotlyjs() if has_plots else ""
-    return _templates().get_template("report.html").render(audit=audit, plotly=Markup(plotly))
+    return templates().get_template("report.html").render(audit=audit, plotly=Markup(plotly))
 
 
 def decision_fragment(decision: Decision) -> str:
-    return _templates().get_template("notebook.html").render(decision=decision, audit=None)
+    return templates().get_template("notebook.html").render(decision=decision, audit=None)
 
 
 def audit_fragment(audit: AuditRecord) -> str:
-    return _templates().get_template("notebook.html").render(decision=None, audit=audit)
+    return templates().get_template("notebook.html").render(decision=None, audit=audit)
 
 
 @cache
-def _templates() -> Environment:
-    templates = Environment(
+def templates() -> Environment:
+    environment = Environment(
         loader=PackageLoader("mfproofs.views"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"set": _set, "set_step": _set_step, "plot_data": plots.plot_data, "from_json": json.loads}
-    templates.globals |= {
+    environment.filters |= {"set": _set, "set_step": _set_step, "plot_data": plots.plot_data, "from_json": json.loads}
+    environment.globals |= {
         "MARKS": MARKS,
         "SAME": steps.SAME,
         "explanations": explanations,
@@ -65,7 +65,7 @@ def _templates() -> Environment:
         "notation": _notation,
         "proof": _proof,
     }
-    return templates
+    return environment
 
 
 def _set(part: Part, problem: Problem | None) -> Markup:

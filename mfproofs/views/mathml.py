@@ -20,12 +20,24 @@ _TOKENS = ("mi", "mn", "mo", "mtext")
 _OPENING, _CLOSING = tuple("([{"), tuple(")]}")
 _RELATIONS, _SIGNS, _WORDS = tuple("=≠<≤>≥∈∉"), tuple("+−"), ("and", "or", "for all", "for some")
 _RESPELT = str.maketrans("\N{NO-BREAK SPACE}^", " \N{MODIFIER LETTER CIRCUMFLEX ACCENT}")
+_LAYOUT = ("mathvariant", "stretchy", "form", "accent", "width", "linethickness", "columnalign", "displaystyle")
 _SHORT = 10
 """A formula of this many symbols or fewer stays in one piece."""
 
 
 def typeset(expr: Expr, problem: Problem | None = None) -> Markup:
     return _markup(_row(expr, problem))
+
+
+def typeset_latex(latex: str) -> Markup:
+    """An author's own LaTeX, with no attribute that could link to or load anything; as code if it cannot be set."""
+    try:
+        row = _converted(latex)
+    except Exception:  # The converter's errors have no common base.
+        return Markup("<code>{}</code>").format(latex)
+    for node in row.iter():
+        node.attrib = {name: value for name, value in node.attrib.items() if name in _LAYOUT}
+    return _markup(row)
 
 
 def compared(old: Problem, new: Problem) -> tuple[Markup, Markup]:
@@ -41,7 +53,11 @@ def compared(old: Problem, new: Problem) -> tuple[Markup, Markup]:
 
 
 def _row(expr: Expr, problem: Problem | None) -> Element:
-    row: Element = convert_to_element(to_latex(expr, problem), display="block")[0]
+    return _converted(to_latex(expr, problem))
+
+
+def _converted(latex: str) -> Element:
+    row: Element = convert_to_element(latex, display="block")[0]
     for node in row.iter():
         # The converter leaves character references in the text, and marks what a browser knows by default.
         node.text = node.text and html.unescape(node.text).translate(_RESPELT)

@@ -42,7 +42,7 @@ def decision_rows(
     return [
         headline(decision.outcome.verdict, to_text(problem.claim)),
         *fact_rows((*explanations.setting(problem, given), *explanations.grounds(decision))),
-        *(_proof(decision, full) if proof else ()),
+        *(proof_rows(decision, full) if proof else ()),
     ]
 
 
@@ -56,7 +56,7 @@ def fact_rows(lines: Iterable[Fact]) -> list[Row]:
     return indented(rows)
 
 
-def _proof(decision: Decision, full: bool) -> list[Row]:
+def proof_rows(decision: Decision, full: bool) -> list[Row]:
     root = proof_steps(decision) if decision.outcome.proof else None
     if root is None:
         return []
