@@ -7,3 +7,7 @@ class ClaimError(ValueError):
 
 class Unsupported(Exception):
     """A well-formed input that a method cannot treat. It leads to `undecided`, never to a verdict."""
+
+
+class OverruledProof(RuntimeWarning):
+    """A proof was found, and an independent check says that the claim is false. That is a bug in mfproofs."""

@@ -18,12 +18,13 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
 from typing import IO, Any, TypeAlias, cast
 
-from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.errors import ClaimError, OverruledProof, Unsupported
 from mfproofs.terms.work import OutOfTime
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -153,7 +154,10 @@ def call(function: str, *args: object, seconds: float, memory: float = MEMORY) -
     if _serving:
         value, error = _attempt(lambda: pkgutil.resolve_name(function)(*args), seconds)
     else:
-        value, error = pickle.loads(_ask(pickle.dumps((function, args, seconds, sys.path)), seconds, memory))
+        reply, overruled = pickle.loads(_ask(pickle.dumps((function, args, seconds, sys.path)), seconds, memory))
+        for warning in overruled:
+            warnings.warn(warning, stacklevel=2)
+        value, error = pickle.loads(reply)
     if error:
         raise error
     return value
@@ -228,8 +232,14 @@ def serve() -> None:
 
 
 def _answer(function: str, args: tuple[object, ...], seconds: float) -> bytes:
-    reply, error = _attempt(lambda: pickle.dumps((pkgutil.resolve_name(function)(*args), None)), seconds)
-    return reply or pickle.dumps((None, error))
+    """The outcome of a call, and the proofs that were overruled during it, of which the caller is warned."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", OverruledProof)
+        reply, error = _attempt(lambda: pickle.dumps((pkgutil.resolve_name(function)(*args), None)), seconds)
+    for other in (warning for warning in caught if warning.category is not OverruledProof):
+        warnings.showwarning(other.message, other.category, other.filename, other.lineno)
+    overruled = [warning.message for warning in caught if warning.category is OverruledProof]
+    return pickle.dumps((reply or pickle.dumps((None, error)), overruled))
 
 
 def _attempt(action: Callable[[], Any], seconds: float) -> tuple[Any, Exception | None]:

@@ -1,6 +1,7 @@
 """Deciding a claim: searches for a counterexample and for a proof take turns, with growing effort."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,11 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.errors import ClaimError, OverruledProof, Unsupported
+from mfproofs.evaluation.points import Point
 from mfproofs.kernel import facts
 from mfproofs.kernel.logic import is_pointwise
 from mfproofs.kernel.proof import Goal, Proof, Refutation
 from mfproofs.kernel.statement import facts_of, opening
+from mfproofs.language.text import to_text
 from mfproofs.provers import limits
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import METHODS
@@ -22,6 +25,7 @@ from mfproofs.refutation import counterexamples
 from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.points import admissible, plausible
+from mfproofs.refutation.second_opinion.objections import objection, place
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import FALSE
 from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
@@ -104,16 +108,23 @@ class _Trial:
         return None
 
     def _cross_examined(self, proof: Proof) -> Outcome:
-        """A proof stands only if some point meets the assumptions, and the claim as typed fails at none of a few."""
+        """A proof stands only if some point meets the assumptions, and a second opinion at a few has no objection."""
         points = admissible(self.evaluable, _CROSS_EXAMINED)
         if not points:
             self._refuse_contradiction()
             return self.undecided("it follows from the assumptions, but no point that meets them was found")
+        if reason := self._failure_at(points) or objection(self.problem, points):
+            message = f"a proof of `{to_text(self.problem.claim)}` was overruled: {reason}. Please report this bug"
+            warnings.warn(message, OverruledProof, stacklevel=1)
+            return Outcome(reason=f"internal error: {message}")
+        return Outcome(proof=proof)
+
+    def _failure_at(self, points: list[Point]) -> str:
         for point in points if is_pointwise(self.problem.claim) else ():
             with suppress(Unsupported):
                 if refutation := refute(self.evaluable, point, bits=256):
-                    return self._refuted(refutation)
-        return Outcome(proof=proof)
+                    return f"{place(refutation.point)}it is false or undefined"
+        return ""
 
     def _refuse_contradiction(self) -> None:
         with attempt(UNITS_A_SECOND), suppress(Unsupported):

@@ -1,6 +1,7 @@
 import pytest
 
-from mfproofs.errors import ClaimError
+from mfproofs import workers
+from mfproofs.errors import ClaimError, OverruledProof
 from mfproofs.kernel.proof import Reduction
 from mfproofs.language.reader import read
 from mfproofs.provers import decide as deciding
@@ -19,12 +20,30 @@ def test_contradictory_assumptions_are_an_error_and_never_a_proof(assume):
         decide(read("x == x + 1", assume), seconds=2)
 
 
-def test_a_proof_is_cross_examined_on_the_claim_as_typed(monkeypatch):
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("x + 1 > x", "x + 1 < x"),
+        ("limit(sin(x)/x, x, 0) == 1", "limit(sin(x)/x, x, 0) == 0"),
+        ("x == O(x**2, (x, oo))", "x**2 == O(x, (x, oo))"),
+        ("E(X**2) == 1", "E(X**2) == 2"),
+    ],
+)
+def test_a_wrong_proof_is_overruled_and_reported_as_a_bug(monkeypatch, true, false):
     credulous = Method("anything", lambda goal, search: [Reduction(goal, "anything", "")])
     monkeypatch.setattr(deciding, "METHODS", [credulous])
-    monkeypatch.setattr(deciding.counterexamples, "find", lambda problem, effort: None)
-    assert decide(read("x + 1 > x")).verdict == "proved"
-    assert decide(read("x + 1 < x")).verdict == "refuted"
+    monkeypatch.setattr(deciding._Trial, "_refutation", lambda *_: None)
+    random = {"X": "Normal(0, var=1)"}
+    assert decide(read(true, random=random)).verdict == "proved"
+    with pytest.warns(OverruledProof, match="Please report"):
+        outcome = decide(read(false, random=random))
+    assert outcome.verdict == "undecided"
+    assert "was overruled" in outcome.reason
+
+
+def test_a_proof_that_is_overruled_in_a_worker_fails_the_test_that_asked_for_it():
+    with pytest.raises(OverruledProof):
+        workers.call("warnings:warn", OverruledProof("a proof was overruled"), seconds=10)
 
 
 def test_an_undecided_claim_says_what_was_tried():
