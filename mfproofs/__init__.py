@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mfproofs import kernel as kernel
     from mfproofs import sbm as sbm
     from mfproofs.api import Formula as Formula
     from mfproofs.api import Result as Result
@@ -58,7 +59,7 @@ _HOMES = {
     "with_high_probability": "evidence.events",
 }
 
-__all__ = ["sbm"]
+__all__ = ["kernel", "sbm"]
 __all__ += _HOMES
 
 
@@ -69,8 +70,8 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.
 
     def __getattr__(name):
-        if name == "sbm":
-            return import_module("mfproofs.sbm")
+        if name in ("kernel", "sbm"):
+            return import_module(f"mfproofs.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'mfproofs' has no attribute {name!r}")
         return getattr(import_module(f"mfproofs.{_HOMES[name]}"), name)

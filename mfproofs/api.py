@@ -18,6 +18,7 @@ from mfproofs.provers.outcome import Outcome, Repair
 from mfproofs.records import Decision
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Rel
+from mfproofs.theories.library import Theorem, lemma_of
 from mfproofs.verdict import Verdict
 from mfproofs.views import data, rows, steps, terminal
 
@@ -51,10 +52,10 @@ def prove(
     lemmas = list(using) if isinstance(using, Iterable) else [using]
     if not all(isinstance(lemma, Result) and lemma.verdict is Verdict.PROVED for lemma in lemmas):
         raise ClaimError("`using` takes results of `prove` whose verdict is proved, and no others")
-    return decide(read(claim, assume, let, random), [lemma.problem for lemma in lemmas], timeout)
+    return decide(read(claim, assume, let, random), [lemma.as_lemma() for lemma in lemmas], timeout)
 
 
-def decide(problem: Problem, lemmas: Sequence[Problem], timeout: float) -> Result:
+def decide(problem: Problem, lemmas: Sequence[Theorem], timeout: float) -> Result:
     """`prove`, for a claim that has been read."""
     start = time.perf_counter()
     try:
@@ -101,6 +102,19 @@ class Result:
     def method(self) -> str:
         """The rules that the verdict rests on."""
         return steps.method(Decision(self.problem, self.outcome, self.seconds))
+
+    @property
+    def certificate(self) -> dict[str, Any] | None:
+        """The proof as JSON data, which `mfproofs.kernel.replay` has checked and can check again."""
+        return self.outcome.proof.certificate if self.outcome.proof else None
+
+    @property
+    def relies_on(self) -> dict[str, list[str]]:
+        """The `oracles`, `axioms`, `theorems` and `lemmas` that the proof rests on, besides the kernel."""
+        return data.dependency_data(self.outcome.proof.relies_on if self.outcome.proof else ())
+
+    def as_lemma(self) -> Theorem:
+        return lemma_of(self.problem, self.certificate)
 
     @property
     def counterexample(self) -> dict[str, Any] | None:

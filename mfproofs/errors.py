@@ -11,3 +11,10 @@ class Unsupported(Exception):
 
 class OverruledProof(RuntimeWarning):
     """A proof was found, and an independent check says that the claim is false. That is a bug in mfproofs."""
+
+
+class InvalidCertificate(ClaimError):
+    """A certificate does not prove its problem. That says nothing of whether the problem is true."""
+
+    def __str__(self) -> str:
+        return f"The certificate is not valid: {self.args[0]}."

@@ -3,6 +3,8 @@ from contextlib import suppress
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mfproofs.side_conditions.scopes import forget
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
@@ -14,15 +16,14 @@ BUDGETS = (150_000, 750_000, 2_000_000, 10_000_000)
 def searched(problem, units, plausible=lambda goal: True):
     """The proof that the provers find within so much work, or None. No counterexample is sought first."""
     from mfproofs.errors import Unsupported
-    from mfproofs.kernel import facts
-    from mfproofs.kernel.statement import opening
+    from mfproofs.provers import rules
     from mfproofs.provers.methods import METHODS
     from mfproofs.provers.search import Search
     from mfproofs.terms.work import attempt
 
-    facts.forget()
+    forget()
     with suppress(Unsupported), attempt(units):
-        return Search(METHODS, plausible).close(opening(problem))
+        return Search(METHODS, plausible).close(rules.opening(problem))
     return None
 
 

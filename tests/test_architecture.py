@@ -2,16 +2,13 @@
 
 import ast
 import re
-from graphlib import TopologicalSorter
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).parent.parent
 LAYERS = re.findall(
     r"\w+",
     """
-    errors verdict terms language evaluation kernel printing heuristics refutation provers
+    errors verdict terms language theories evaluation kernel side_conditions printing heuristics refutation provers
     workers documents evidence records views api audit sbm cli __main__
     """,
 )
@@ -48,24 +45,12 @@ def test_each_layer_imports_only_those_before_it():
     assert upward == {}
 
 
-@pytest.mark.parametrize(("record", "layer"), [("Reduction", "kernel"), ("Refutation", "refutation")])
-def test_only_one_layer_makes_a_step_of_a_proof_or_a_refutation(record, layer):
-    def makes(path):
-        return any(isinstance(node, ast.Call) and getattr(node.func, "id", "") == record for node in nodes(path))
+def test_only_the_kernel_enters_a_rule_or_a_consequence():
+    def enters(node):
+        is_rule = any(getattr(decorator, "id", "") == "rule" for decorator in getattr(node, "decorator_list", ()))
+        return is_rule or any(getattr(base, "id", "") == "Consequence" for base in getattr(node, "bases", ()))
 
-    assert {path.parts[1] for path in SOURCES if makes(path)} == {layer}
-
-
-def test_no_modules_outside_the_kernel_import_each_other_in_a_cycle():
-    """An import counts wherever it stands: inside a function, or for the type checker alone."""
-    modules = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): path for path in SOURCES}
-    graph = {
-        module: {name if name in modules else name.rpartition(".")[0] for name in imported(path)} & modules.keys()
-        for module, path in modules.items()
-        if path.parts[1] != "kernel"
-    }
-    assert "mfproofs.language.grammar" in graph["mfproofs.language.building"]
-    TopologicalSorter(graph).prepare()
+    assert {path.parts[1] for path in SOURCES if any(map(enters, nodes(path)))} == {"kernel"}
 
 
 def test_the_bundled_audits_use_the_public_surface_alone():

@@ -11,7 +11,7 @@ from mfproofs import api
 from mfproofs.audit import jobs
 from mfproofs.audit.loading import Package
 from mfproofs.audit.plan import Plan
-from mfproofs.audit.relevance import SECONDS_TO_EXTEND, relevant
+from mfproofs.audit.relevance import SECONDS_TO_EXTEND, relevant, retyped
 from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
@@ -19,6 +19,7 @@ from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, NoVerdict
 from mfproofs.terms.problem import Problem
+from mfproofs.theories.library import Theorem, lemma_of
 from mfproofs.verdict import Verdict
 from mfproofs.workers import NoAnswer, call
 
@@ -84,21 +85,22 @@ class Examiner:
 
     def _prove(self, check: Check, blank: CheckRecord, lemmas: dict[str, CheckRecord]) -> CheckRecord:
         proved = {
-            id: lemma.problem for id, lemma in lemmas.items() if lemma.problem and lemma.verdict is Verdict.PROVED
+            id: lemma_of(lemma.problem, proof.certificate)
+            for id, lemma in lemmas.items()
+            if lemma.problem and lemma.decision and (proof := lemma.decision.outcome.proof)
         }
         result = _decide(_read(check), list(proved.values()), check.timeout)
         written_out = None
         if check in self.in_depth:
             result.repairs()
             written_out = result.written_out()
-        cited = {part.step.cites for part in result.outcome.proof.walk()} if proved and result.outcome.proof else ()
         return replace(
             blank,
             verdict=result.verdict,
             method=result.method,
             problem=result.problem,
             decision=replace(result.record(), written_out=written_out),
-            lemmas=tuple(id for id, lemma in proved.items() if lemma.claim in cited),
+            lemmas=tuple(id for id, lemma in proved.items() if lemma.name in result.relies_on["lemmas"]),
         )
 
 
@@ -107,9 +109,9 @@ def _read(check: Check, *, statement: bool = True) -> Problem:
     return read(check.form.statement, scope.assume, scope.let, scope.random, statement=statement)
 
 
-def _decide(whole: Problem, lemmas: Sequence[Problem], timeout: float) -> api.Result:
+def _decide(whole: Problem, lemmas: Sequence[Theorem], timeout: float) -> api.Result:
     """Decide a claim from the assumptions that bear on it, or from all if its counterexample may not meet the rest."""
-    part = relevant(whole)
+    part = retyped(relevant(whole), whole)
     result = api.decide(part, lemmas, timeout)
     if result.counterexample is None or part.assumptions == whole.assumptions:
         return result

@@ -7,8 +7,13 @@ fewer assumptions holds under all. A counterexample does not, until `extends` ha
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from mfproofs.language.definitions import define
+from mfproofs.language.grammar import parse
+from mfproofs.language.reader import read
+from mfproofs.language.source import Source
+from mfproofs.language.text import to_text
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import TRUE, ZERO, Expr, Fold, Index, MatrixOp, Member, Sym, all_of, eq
+from mfproofs.terms.tree import TRUE, ZERO, Expr, Fold, Index, MatrixOp, Member, Named, Sym, all_of, eq
 from mfproofs.terms.work import metered
 
 SECONDS_TO_EXTEND = 2.0
@@ -36,6 +41,34 @@ def relevant(problem: Problem, also: Iterable[str] = ()) -> Problem:
         random={name: variable for name, variable in problem.random.items() if name in names},
         lets=tuple(let for let in problem.lets if let.free <= names.union(*(arg.free for arg in let.args))),
     )
+
+
+def retyped(part: Problem, whole: Problem) -> Problem:
+    """A part of a problem, read from text of its own, which a certificate can hold."""
+    if part.assumptions == whole.assumptions and part.random == whole.random:
+        return whole
+    laws = zip(whole.random, whole.typed["random"].items(), strict=True)
+    random = dict(entry for name, entry in laws if name in part.random)
+    trees = (
+        part.claim,
+        *part.assumptions,
+        *(tree for law in part.random.values() for tree in (law.valid, *law.parameters)),
+    )
+    used = {node.name for tree in trees for node in tree.walk() if isinstance(node, Named)}
+    let = {key: text for key, text in whole.typed["let"].items() if _defined_by(key) in used}
+
+    def assuming(*statements: Expr) -> Problem:
+        return read(whole.typed["claim"], list(map(to_text, statements)), let, random)
+
+    # A name may have been a size only by an assumption that is left out.
+    problem = assuming(*part.assumptions)
+    lost = [fact for fact in part.inferred if fact not in problem.inferred]
+    return assuming(*lost, *part.assumptions) if lost else problem
+
+
+def _defined_by(key: str) -> str:
+    head = parse(Source(key, "a key of `let`"))
+    return define(head, head).name
 
 
 def extends(point: Mapping[str, object], part: Problem, whole: Problem) -> bool:

@@ -284,6 +284,11 @@ def _as_last_axes(here: Evaluator, x: Tensor, lengths: Sequence[int], *, before_
     return Tensor(tensors.rearrange(here.numbers, move, x), shape)
 
 
+def _at(here: Evaluator, node: At) -> Tensor:
+    [assignment] = node.assignments
+    return here.binding(assignment.index.name, here.value(assignment.value)).value(node.body)
+
+
 def _array(here: Evaluator, node: Array) -> Tensor:
     inner, lengths, taken = here.entering(node.loops)
     if not everywhere(taken):
@@ -438,7 +443,7 @@ _VALUES: dict[type[Expr], Callable[[Evaluator, Any], Tensor]] = {
     Array: _array,
     MatrixOp: _matrix_operation,
     Diff: _derivative,
-    At: lambda here, node: here.binding(node.variable.name, here.value(node.value)).value(node.body),
+    At: _at,
     Named: lambda here, node: here.value(node.body),
     Given: _given,
 }

@@ -10,11 +10,12 @@ import numpy as np
 from flint import arb
 
 from mfproofs.errors import ClaimError, Unsupported
-from mfproofs.evaluation.numbers.balls import Balls, precision
+from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.system import Gap
 from mfproofs.evaluation.points import Point, evaluate
 from mfproofs.evidence.precision import WIDE, as_fraction
 from mfproofs.language.reader import read
+from mfproofs.terms.balls import precision
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Call, Expr, Multiset, Sym
 

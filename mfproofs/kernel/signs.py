@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import reduce
 from typing import TypeAlias
 
-from mfproofs.terms.tree import Add, Call, Const, Div, Expr, Fold, If, Mul, Neg, Num, Pow
+from mfproofs.terms.tree import ZERO, Add, Call, Const, Div, Expr, Fold, If, Mul, Neg, Num, Pow, Rel, Relation
 
 Signs: TypeAlias = frozenset[int]
 ANY, POSITIVE, NONNEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({0, 1})
+AGAINST: dict[int, Relation] = {-1: ">=", 1: "<=", 0: "!="}
 
 _OF_FUNCTION = dict.fromkeys(("exp", "cosh", "sigmoid", "softplus", "erfc"), POSITIVE) | {"delta": NONNEGATIVE}
 _KEEPING_SIGN = ("sign", "sinh", "tanh", "atanh", "atan", "asin", "erf", "sqrt")
@@ -51,6 +52,28 @@ def signs(expr: Expr, known: Callable[[Expr], Signs]) -> Signs:
     return found if len(found) <= 1 else found & known(expr)
 
 
+def fold_signs(kind: str, terms: Signs, has_terms: bool) -> Signs:
+    """The signs of a fold, given those of its terms, and whether it is known to have one."""
+    match kind:
+        case "sum":
+            return ANY if {-1, 1} <= terms else terms if has_terms and len(terms) == 1 else terms | {0}
+        case "prod":
+            return terms | POSITIVE if -1 not in terms else ANY - ({0} - terms)
+        case "max" | "min":
+            return terms
+    return ANY
+
+
+def signs_granted(expr: Expr, holds: Callable[[Expr], bool]) -> Signs:
+    """The signs of a tree that no relation which `holds` rules out."""
+    return frozenset(sign for sign, op in AGAINST.items() if not holds(Rel(op, expr, ZERO)))
+
+
+def relations_for(possible: Signs) -> list[Relation]:
+    """The relations to 0 that rule out the other signs, one each."""
+    return [op for sign, op in AGAINST.items() if sign not in possible]
+
+
 def of_product(left: Signs, right: Signs) -> Signs:
     return frozenset(a * b for a in left for b in right)
 
@@ -68,7 +91,7 @@ def is_whole(expr: Expr, known: Callable[[Expr], bool], natural: Callable[[Expr]
             return all(is_whole(part, known, natural) for part in parts)
         case Neg(part):
             return is_whole(part, known, natural)
-        case Fold(_, loops, body):
+        case Fold("sum" | "prod" | "max" | "min", loops, body):
             indices = {loop.index.name for loop in loops}
             return is_whole(body, lambda part: not part.free & indices and known(part), lambda _: False)
         case If(_, then, otherwise):

@@ -25,6 +25,7 @@ from mfproofs.terms.tree import (
     Add,
     And,
     Array,
+    Assignment,
     At,
     Const,
     Div,
@@ -259,7 +260,7 @@ class Builder:
         if held:
             relations.require_value(body, definition.body)
         for variable, value in held:
-            body = At(variable, value, body)
+            body = At((Assignment(variable, value),), body)
         return body
 
 

@@ -20,6 +20,7 @@ from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
     TRUE,
     ZERO,
+    Assignment,
     At,
     Call,
     Diff,
@@ -160,7 +161,7 @@ def _at(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     variable, value = relations.variable(builder, syntax.parts[1], scope), builder.value(syntax.parts[2], scope)
     if not isinstance(variable, Sym) or variable.name in builder.reserved:
         raise syntax.parts[1].place.error("`at` takes a variable that is no array, and no part of a shape or a law.")
-    return At(variable, value, builder.value(syntax.parts[0], scope))
+    return At((Assignment(variable, value),), builder.value(syntax.parts[0], scope))
 
 
 def _moment(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:

@@ -4,9 +4,10 @@ import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from itertools import count, islice
 from math import isfinite
 from numbers import Rational
+from typing import Any
 
 from mfproofs.errors import ClaimError
 from mfproofs.language.definitions import Definition, Lets, Scope, define
@@ -21,6 +22,7 @@ class Inputs:
     assumptions: tuple[Syntax, ...]
     lets: Lets
     random: tuple[Definition, ...]
+    typed: dict[str, Any]
 
     @property
     def roots(self) -> list[Syntax]:
@@ -34,14 +36,26 @@ def parse_inputs(claim: object, assume: object, let: object, random: object, lab
         raise ClaimError(f"SymPy has already evaluated {label} to {claim}. Build it with `evaluate=False`, or as text.")
     parser = _InputParser()
     syntax = parse(parser.source(claim, label))
-    assumptions, pieces = [], _pieces(assume)
-    for number, piece in enumerate(pieces, start=1):
-        assumptions += parse_several(parser.source(piece, f"assumption {number}" if pieces[1:] else "the assumption"))
+    pieces = _pieces(assume)
+    labels = (f"assumption {number}" if pieces[1:] else "the assumption" for number in count(1))
+    sources = list(map(parser.source, pieces, labels))
+    assumptions = [assumption for source in sources for assumption in parse_several(source)]
     lets = Lets(parser.definitions(let, "let", '{"t": "log(p/q)"}'))
     variables = parser.definitions(random, "random", '{"X": "Normal(m, var=v)"}')
     used = frozenset().union(*(root.free for root in (syntax, *assumptions, *(entry.body for entry in variables))))
     carried = parser.carried(used | lets.brought_in(used, Scope()))
-    return Inputs(syntax, (*carried, *assumptions), lets, variables)
+    typed = {
+        "claim": _text(syntax),
+        "assume": [*map(_text, carried), *(source.text for source in sources)],
+        "let": {_text(entry.head): _text(entry.body) for entry in lets.by_key.values()},
+        "random": {_text(entry.head): _text(entry.body) for entry in variables},
+    }
+    return Inputs(syntax, (*carried, *assumptions), lets, variables, typed)
+
+
+def _text(syntax: Syntax) -> str:
+    """The whole piece of input of which this is the syntax."""
+    return syntax.place.source.text
 
 
 def _pieces(assume: object) -> list[object]:

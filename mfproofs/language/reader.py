@@ -43,7 +43,9 @@ def read(
         problem = _problem(inputs, builder, statement)
     except TreeError as error:
         raise (builder.place(error.node) or inputs.claim.place).error(str(error)) from None
-    return replace(problem, lets=tuple(_definitions(builder)))
+    problem = replace(problem, lets=tuple(_definitions(builder)))
+    problem.typed.update(inputs.typed)
+    return problem
 
 
 def _builder(inputs: Inputs) -> Builder:

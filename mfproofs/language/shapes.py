@@ -19,6 +19,7 @@ from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
     Add,
     Array,
+    Assignment,
     At,
     Call,
     Diff,
@@ -109,7 +110,7 @@ class Shapes:
                 return self._operation(node)
             case Diff(body, variable):
                 return self.of(body) + self.of(variable)
-            case At(variable, value, body):
+            case At((Assignment(variable, value),), body):
                 shape = self.of(value)
                 shapes = {**self._problem.shapes, variable.name: shape}
                 return shape_of(body, replace(self._problem, shapes=shapes)) if shape else self.of(body)

@@ -9,6 +9,7 @@ from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
     Add,
     Array,
+    Assignment,
     At,
     Div,
     Expr,
@@ -85,7 +86,7 @@ class _Uses:
                     bound |= {loop.index.name}
                     self.visit(loop.where, bound)
                 children = (body,)
-            case At(variable, value, body):
+            case At((Assignment(variable, value),), body):
                 self.visit(value, bound)
                 children, bound = (body,), bound | {variable.name}
             case Named():

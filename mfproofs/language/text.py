@@ -16,6 +16,7 @@ from mfproofs.terms.tree import (
     Add,
     And,
     Array,
+    Assignment,
     At,
     Call,
     Chain,
@@ -179,7 +180,7 @@ class _Writer:
                 return f"{self.text(inner)[:-1]}, {self.text(variable)})"
             case Diff():
                 return f"diff({self._listed(node.children)})"
-            case At(variable, value, body):
+            case At((Assignment(variable, value),), body):
                 return f"at({self._listed((body, variable, value))})"
             case Limit(side=side):
                 return f"limit({self._listed(node.children)}" + (")" if side == "both" else f', "{side}")')

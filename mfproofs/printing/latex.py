@@ -18,6 +18,7 @@ from mfproofs.terms.tree import (
     Add,
     And,
     Array,
+    Assignment,
     At,
     Call,
     Chain,
@@ -239,7 +240,7 @@ class _Setter:
                 return _bracketed(r",\;\; ".join(entries), r"\{", r"\}"), _ATOM
             case Diff():
                 return self._derivative(node)
-            case At(variable, value, body):
+            case At((Assignment(variable, value),), body):
                 place = f"{self.set(variable)} = {self.set(value)}"
                 return rf"\left. {self.set(body, _OPEN)} \right|_{{{place}}}", _PRODUCT
             case Limit(body, variable, point, side):

@@ -22,6 +22,7 @@ from mfproofs.terms.tree import (
     ZERO,
     Add,
     And,
+    Assignment,
     At,
     Call,
     Chain,
@@ -161,7 +162,7 @@ class _Converter:
                 return (sympy.Sum if kind == "sum" else sympy.Product)(self.convert(body), *limits)
             case Diff(body, variable):
                 return sympy.Derivative(self.convert(body), self.convert(variable))
-            case At(variable, value, body):
+            case At((Assignment(variable, value),), body):
                 return sympy.Subs(*self._each((body, variable, value)))
             case Limit(side=side):
                 return sympy.Limit(*self._each(node.children), "+-" if side == "both" else side)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import takewhile
 
-from mfproofs.kernel.facts import Scope
+from mfproofs.side_conditions.base import Scope
 from mfproofs.terms.tree import Expr, negate
 
 

@@ -9,26 +9,27 @@ from functools import cached_property
 
 import numpy as np
 
-from mfproofs.errors import ClaimError, OverruledProof, Unsupported
+from mfproofs.errors import ClaimError, InvalidCertificate, OverruledProof, Unsupported
 from mfproofs.evaluation.points import Point
-from mfproofs.kernel import facts
-from mfproofs.kernel.logic import is_pointwise
-from mfproofs.kernel.proof import Goal, Proof, Refutation
-from mfproofs.kernel.statement import facts_of, opening
+from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.language.text import to_text
-from mfproofs.provers import limits
+from mfproofs.provers import limits, rules
+from mfproofs.provers.certification.certifying import certified
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import METHODS
-from mfproofs.provers.outcome import Outcome
+from mfproofs.provers.outcome import Outcome, Proof
 from mfproofs.provers.search import Search
 from mfproofs.refutation import counterexamples
 from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.points import admissible, plausible
+from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.second_opinion.objections import objection, place
+from mfproofs.side_conditions.scopes import forget, lowered_facts
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import FALSE
 from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
+from mfproofs.theories.library import Theorem
 
 _SCHEDULE = (
     (0, 75_000, 0.3),
@@ -45,12 +46,12 @@ may take; and its greatest share of the work that is left."""
 _CROSS_EXAMINED = 3
 
 
-def decide(problem: Problem, lemmas: Sequence[Problem] = (), seconds: float = 10) -> Outcome:
-    """Prove or refute a problem's claim. `lemmas` are problems that have been proved.
+def decide(problem: Problem, lemmas: Sequence[Theorem] = (), seconds: float = 10) -> Outcome:
+    """Prove or refute a problem's claim. `lemmas` have their certificates.
 
     The work allowed is in proportion to `seconds`, and the clock is only a backstop.
     """
-    facts.forget()
+    forget()
     trial = _Trial(problem, lemmas)
     # Floats only steer the search, so their overflows are no news to the user.
     with suppress(OutOfTime), metered(seconds), np.errstate(all="ignore"):
@@ -59,7 +60,7 @@ def decide(problem: Problem, lemmas: Sequence[Problem] = (), seconds: float = 10
 
 
 class _Trial:
-    def __init__(self, problem: Problem, lemmas: Sequence[Problem]) -> None:
+    def __init__(self, problem: Problem, lemmas: Sequence[Theorem]) -> None:
         self.problem = problem
         self.search = Search((using(lemmas), *METHODS) if lemmas else METHODS, plausible)
         self.effort = 0
@@ -100,8 +101,9 @@ class _Trial:
     def _proof(self, units: float) -> Proof | None:
         with attempt(units):
             try:
-                return self.search.close(opening(self.problem))
-            except Unsupported as obstacle:
+                derivation = self.search.close(rules.opening(self.problem))
+                return certified(self.problem, derivation, self.search.solve) if derivation else None
+            except (Unsupported, InvalidCertificate) as obstacle:
                 self.obstacle = str(obstacle)
             except RecursionError:
                 self.obstacle = "the claim is nested too deeply for the algebra"
@@ -128,5 +130,5 @@ class _Trial:
 
     def _refuse_contradiction(self) -> None:
         with attempt(UNITS_A_SECOND), suppress(Unsupported):
-            if not admissible(self.evaluable, 1) and self.search.solve(Goal(FALSE, facts_of(self.problem))):
+            if not admissible(self.evaluable, 1) and self.search.solve(Goal(FALSE, lowered_facts(self.problem))):
                 raise ClaimError("No point meets the assumptions: they contradict each other. Check each of them.")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, count, permutations
 
-from mfproofs.kernel import matrices
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.definiteness import grade_of, is_definite
 from mfproofs.kernel.algebra.derivatives import slope
@@ -27,12 +26,15 @@ from mfproofs.kernel.algebra.matrices import (
 )
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree
 from mfproofs.kernel.algebra.rewriting import index_terms
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.language.moments import splits
+from mfproofs.provers import rules
 from mfproofs.provers.matrices import Attempt, arrays_in, columns_in, has_matrices, made, matrices_in
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import at, axes, free_in, indices_of, size_of, tabulated
 from mfproofs.terms.tree import (
     ONE,
@@ -62,7 +64,7 @@ _MOST_FACTORS_CUT = 6
 def by_slack(goal: Goal, search: Search) -> Iterator[Reduction]:
     if isinstance(goal.claim, Rel) and goal.claim.op not in ("==", "!=") and has_matrices(goal):
         scope = scope_of(goal.facts)
-        margin = scope.normal(excess(goal.claim)[0])
+        margin = scope.normal(difference_of(goal.claim)[0])
         for attempts in (_tangents, _orders, _squares, _diagonals, _inner_products, _opposite_tangents):
             yield from made(attempts(goal, margin, scope))
 
@@ -71,7 +73,7 @@ def by_cutting_traces(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Read a sum that counts against the claim as `trace(A.T @ B)`, and bound it through `A` and `B` apart."""
     if isinstance(goal.claim, Rel) and goal.claim.op not in ("==", "!=") and Fold in goal.claim.kinds:
         scope = scope_of(goal.facts)
-        margin = scope.normal(excess(goal.claim)[0])
+        margin = scope.normal(difference_of(goal.claim)[0])
         steps = made(_traces(goal, margin, scope)) if len(margin) <= _MOST_TERMS_CUT else ()
         yield from (step for step in steps if step.premises[0].claim.size < margin.tree.size)
 
@@ -81,10 +83,10 @@ def _traces(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
         weight = lift(max(coefficient, -coefficient))
         for first, second in _halves(term_tree(monomial)):
             if coefficient < 0:
-                yield partial(matrices.by_traces, goal, weight, first, second)
+                yield partial(rules.by_traces, goal, weight, first, second)
             if first.size == second.size:
                 gap = plus(first, second, -1 if coefficient < 0 else 1)
-                yield partial(matrices.by_square, goal, identity(size_of(gap), weight / 2), gap)
+                yield partial(rules.by_square, goal, identity(size_of(gap), weight / 2), gap)
 
 
 def _halves(total: Expr) -> Iterator[tuple[Array, Array]]:
@@ -107,7 +109,7 @@ def _diagonals(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
                 [column], _ = opened(axes((size,), []), ZERO, scope)
                 entry = add(c * _off_diagonal(term_tree(monomial), i, column.index) for monomial, c in margin.ordered)
                 kernel = Array((Loop(i, ZERO, size, TRUE), column), entry)
-                yield partial(matrices.by_square, goal, kernel, _unit(i, size))
+                yield partial(rules.by_square, goal, kernel, _unit(i, size))
 
 
 def _off_diagonal(term: Expr, i: Sym, j: Sym) -> Expr:
@@ -129,10 +131,10 @@ def _tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     against = [(-weight, matrix) for matrix, weight in logarithms.items() if scope.holds(weight <= 0)]
     others = [matrix for matrix in logarithms if all(matrix is not other for _, other in against)]
     for anchor in _anchors(against[0][1], others) if against else ():
-        yield partial(matrices.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
+        yield partial(rules.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
     for anchor in () if against else others:
         for other in _anchors(inverse(anchor), []):
-            yield partial(matrices.by_tangents, goal, [(logarithms[anchor], anchor, inverse(other))])
+            yield partial(rules.by_tangents, goal, [(logarithms[anchor], anchor, inverse(other))])
 
 
 def _opposite_tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -140,7 +142,7 @@ def _opposite_tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attem
     if any(map(inverted, margin.tree.walk())):
         present = [m for m in matrices_in([margin.tree], goal) if is_definite(m, scope)]
         for pair in combinations([*present, *dict.fromkeys(identity(size_of(m)) for m in present)], 2):
-            yield partial(matrices.by_tangents, goal, [(ONE, a, b) for a, b in permutations(pair)])
+            yield partial(rules.by_tangents, goal, [(ONE, a, b) for a, b in permutations(pair)])
 
 
 def _logdets(margin: Poly, scope: Scope) -> Iterator[tuple[Expr, Array]]:
@@ -171,7 +173,7 @@ def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
         if is_fixed and hessian.body is not ZERO and grade_of(hessian, scope):
             offset = normal_matrix(plus(Array((row, column), gradient.tree / 2), product(hessian, variable), -1), scope)
             shift = offset if offset.body is ZERO else product(inverse(hessian), offset)
-            yield partial(matrices.by_square, goal, hessian, plus(variable, shift))
+            yield partial(rules.by_square, goal, hessian, plus(variable, shift))
 
 
 def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -185,7 +187,7 @@ def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]
         columns += [ones(size)] if len(columns) == 1 else []
         columns = columns or [_unit(index, size) for index in index_terms(margin.tree)] or [identity(size)]
         for u, v in combinations([*columns, *(product(inverse(kernel), column) for column in columns)], 2):
-            yield partial(matrices.by_inner_product, goal, kernel, u, v, weight.tree)
+            yield partial(rules.by_inner_product, goal, kernel, u, v, weight.tree)
 
 
 def _orders(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -194,7 +196,7 @@ def _orders(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     for matrix in present:
         terms = [term.matrix for term in summands(matrix)] if len(summands(matrix)) > 1 else []
         for smaller in (*terms, *(other for other in present if other is not matrix)):
-            yield partial(matrices.by_order, goal, smaller, matrix, in_logarithms=det(matrix) not in margin.atoms)
+            yield partial(rules.by_order, goal, smaller, matrix, in_logarithms=det(matrix) not in margin.atoms)
 
 
 def _variables(expr: Expr, goal: Goal) -> Iterator[Array]:

@@ -7,11 +7,9 @@ from contextlib import suppress
 import numpy as np
 
 from mfproofs.errors import ClaimError, Unsupported
-from mfproofs.kernel import facts
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.factoring import cancel
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal
 from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import shape_of
 from mfproofs.printing.compact import weight
@@ -23,6 +21,7 @@ from mfproofs.provers.derivation.obligations import is_immediate, is_proved
 from mfproofs.provers.matrices import without_low_rank
 from mfproofs.provers.sizes import with_named_sizes
 from mfproofs.provers.spectra import eigenvalues
+from mfproofs.side_conditions.scopes import forget, lowered, scope_of
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh, replace, substitute
@@ -49,7 +48,7 @@ _FOR_ONE_FRACTION = 200_000
 
 def derive(problem: Problem, seconds: float = 10) -> Expr:
     """A compact formula that is proved to equal `problem.claim` wherever that is defined and the assumptions hold."""
-    facts.forget()
+    forget()
     with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND), np.errstate(all="ignore"):
         if is_spectrum(problem.claim):
             return eigenvalues(problem).map(lambda part: _formula(problem, part))
@@ -88,7 +87,7 @@ class _Derivation:
             self.loops += (Loop(index, ZERO, size, TRUE),)
             self.taken |= index.free
         self.known = Goal(TRUE, domain.facts).asking(TRUE, *(fact for loop in self.loops for fact in loop.facts))
-        self.scope = facts.scope_of(self.known.facts)
+        self.scope = scope_of(self.known.facts)
         self.entry = bare(self._entry(domain.tree))
         if isinstance(expr, MatrixOp) and expr.name in ("det", "logdet", "inv"):
             simpler = without_low_rank(self.entry, self.known.facts)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.induction import induction
-from mfproofs.kernel.logic import is_pointwise
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.provers import rules
 from mfproofs.provers.cases import lower_bound
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Call, Expr, Index, Loop, Pow, Rel, Sym
 
 _STARTS = range(13)
@@ -20,7 +20,7 @@ def by_induction(goal: Goal, search: Search) -> Iterator[Reduction]:
     counted = dict.fromkeys(name for node in goal.claim.walk() for part in _counts(node) for name in sorted(part.free))
     for variable in (Sym(name) for name in counted if name in goal.claim.free and scope.is_whole(Sym(name))):
         if (start := lower_bound(variable, _STARTS, scope)) is not None:
-            yield induction(goal, variable, start)
+            yield rules.induction(goal, variable, start)
 
 
 def _counts(node: Expr) -> tuple[Expr, ...]:

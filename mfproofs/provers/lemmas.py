@@ -6,23 +6,25 @@ from itertools import islice
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare
-from mfproofs.kernel.algebra.lowering import lowered
 from mfproofs.kernel.algebra.sums import solved_for
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.lemma import lemma
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.kernel.goals import Goal, Inapplicable
+from mfproofs.kernel.rules.theorems import Instance
+from mfproofs.provers import rules
 from mfproofs.provers.methods import IMMEDIATE
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
+from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import Call, Expr, Num, Pow, Rel, Sym
+from mfproofs.terms.tree import TRUE, Call, Expr, Loop, Member, Num, Pow, Rel, Sym
+from mfproofs.theories.library import Theorem
 
 _MOST_INSTANCES = 6
 
 Values = dict[str, Expr]
 
 
-def using(lemmas: Sequence[Problem]) -> Method:
+def using(lemmas: Sequence[Theorem]) -> Method:
     """The method that states instances of the lemmas, and then goes on with the claim.
 
     A proof should cite only what it needs. So where the instances make the claim immediate, the idle ones are left
@@ -34,7 +36,9 @@ def using(lemmas: Sequence[Problem]) -> Method:
         if len(search.path) > 1:
             return
         instances = [
-            (proved, values) for proved in lemmas for values in islice(_instances(proved, goal), _MOST_INSTANCES)
+            (proved, values)
+            for proved in lemmas
+            for values in islice(_instances(proved.problem, goal), _MOST_INSTANCES)
         ]
         uses = _uses(goal, instances, search)
         if uses and search.solve(uses[-1].premises[-1], 0.5, IMMEDIATE):
@@ -53,16 +57,28 @@ def using(lemmas: Sequence[Problem]) -> Method:
     return Method("lemma", propose, share=0.6)
 
 
-def _uses(goal: Goal, instances: Sequence[tuple[Problem, Values]], search: Search) -> list[Reduction]:
+def _uses(goal: Goal, instances: Sequence[tuple[Theorem, Values]], search: Search) -> list[Reduction]:
     """A step for each instance whose hypotheses can be proved. Each adds a fact to the goal that the last one left."""
     uses: list[Reduction] = []
     for proved, values in instances:
         with suppress(Inapplicable, Unsupported):
-            use = lemma(uses[-1].premises[-1] if uses else goal, proved, values)
+            use = _use(uses[-1].premises[-1] if uses else goal, proved, values)
             *hypotheses, rest = use.premises
             if rest != use.goal and all(search.plausible(h) and search.solve(h, 0.2) for h in hypotheses):
                 uses.append(use)
     return uses
+
+
+def _use(goal: Goal, lemma: Theorem, values: Values) -> Reduction:
+    """An instance of a lemma. An index of its own, which nothing else constrains, ranges over all its values."""
+    problem, taken, loops = lemma.problem, goal.free | set(values), []
+    for hypothesis in problem.hypotheses:
+        elsewhere = taken.union(*(other.free for other in problem.hypotheses if other is not hypothesis))
+        match hypothesis:
+            case Member(Sym(name) as index, "range", ends) if name not in elsewhere.union(*(end.free for end in ends)):
+                start, stop = (substitute(bare(lowered(end, problem)), values) for end in ends)
+                loops.append(Loop(index, start, stop, TRUE))
+    return rules.theorem(goal, Instance(lemma, tuple(values.items())), tuple(loops))
 
 
 def _instances(proved: Problem, goal: Goal) -> Iterator[Values]:

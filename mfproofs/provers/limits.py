@@ -13,20 +13,20 @@ from typing import Any, TypeAlias
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
-from mfproofs.kernel import limits
 from mfproofs.kernel.algebra.definedness import bare
-from mfproofs.kernel.algebra.lowering import lowered
 from mfproofs.kernel.expansion.constants import Question
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.logic import is_pointwise
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction, Refutation
-from mfproofs.kernel.statement import facts_of
+from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
 from mfproofs.language.reader import read
+from mfproofs.provers import rules
 from mfproofs.provers.cases import possible
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.provers.sequences import periods, sequences
 from mfproofs.refutation import counterexamples, divergence
 from mfproofs.refutation.points import admissible
+from mfproofs.refutation.record import Refutation
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
@@ -62,13 +62,13 @@ def by_expansion(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield step
         return
     yield from _settling(goal, _sharpened(step), search)
-    yield limits.by_parameters(goal, step)
+    yield rules.parameter_cases(goal, step)
     yield from _settling(goal, tuple(negate(case) for case in step if negate(case) not in step), search)
 
 
 def find(problem: Problem, effort: int) -> Refutation | None:
     """A refutation of a claim with a limit or an order, if one is found. The efforts are those of `counterexamples`."""
-    facts = facts_of(problem)
+    facts = lowered_facts(problem)
     for part in conjuncts(bare(lowered(problem.claim, problem))):
         for point in _suspects(problem, Goal(part, facts), (), effort):
             if refutation := divergence.refute(problem, point, sequences(part, facts)):
@@ -81,7 +81,7 @@ def obstacle(problem: Problem) -> str:
     try:
         with attempt(_GLANCE):
             for part in filterfalse(is_pointwise, conjuncts(problem.claim)):
-                facts = facts_of(problem)
+                facts = lowered_facts(problem)
                 _expanded(Goal(bare(lowered(part, problem)), facts), scope_of(facts))
     except Unsupported as reason:
         return str(reason)
@@ -94,7 +94,7 @@ def _expanded(goal: Goal, scope: Scope) -> Reduction | Cases:
     obstacles = []
     for period in periods(goal.claim, goal.facts):
         try:
-            return limits.by_expansion(goal, period)
+            return rules.expansion(goal, period)
         except Question as question:
             return open_cases(question, scope)
         except Unsupported as reason:
@@ -126,7 +126,7 @@ def _settling(goal: Goal, statements: Cases, search: Search) -> Iterator[Reducti
         if _is_transcendental(all_of((statement, *goal.facts))):
             premise = goal.asking(statement)
             if search.plausible(premise) and search.solve(premise, 0.6):
-                yield limits.by_parameters(goal, [statement])
+                yield rules.parameter_cases(goal, [statement])
                 return
 
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import matrices
 from mfproofs.kernel.algebra.matrices import (
     are_equal,
     capacitance,
@@ -25,11 +24,13 @@ from mfproofs.kernel.algebra.matrices import (
 )
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import index_terms
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.logic import cases, is_pointwise
-from mfproofs.kernel.matrices import Update
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
+from mfproofs.kernel.rules.matrices import Update
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import at, axes, indices_of, size_of
 from mfproofs.terms.tree import ONE, ZERO, Array, Expr, Fold, Index, MatrixOp, Member, Num, Rel, Sym, eq, ne
 
@@ -54,7 +55,7 @@ def by_entries(goal: Goal, search: Search) -> Iterator[Reduction]:
             case Member(Sym() as index, "range", (Num(0), size)) if index in indices and (count := small(size)):
                 choices = [eq(index, value) for value in range(count)]
                 if not any(choice in goal.facts for choice in choices):
-                    yield cases(goal, choices)
+                    yield rules.cases(goal, choices)
                     return
 
 
@@ -110,12 +111,12 @@ def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]
     yield from _low_rank_updates(goal, own or assumed, scope)
     for matrix, other in itertools.product(own, dict.fromkeys(own + assumed)):
         if matrix.free & other.free and matrix not in other.walk():
-            yield from (partial(matrices.by_update, goal, update) for update in _updates(matrix, other, scope))
+            yield from (partial(rules.by_update, goal, update) for update in _updates(matrix, other, scope))
     for matrix in own:
         yield from _rotations(goal, matrix, own, scope)
         if det(matrix) in difference.atoms:
             columns = ones(size_of(matrix)), *columns_in(matrix, size_of(matrix))
-            yield from (partial(matrices.by_null_vector, goal, matrix, column) for column in columns)
+            yield from (partial(rules.by_null_vector, goal, matrix, column) for column in columns)
 
 
 def _rotations(goal: Goal, matrix: Array, present: list[Array], scope: Scope) -> Iterator[Attempt]:
@@ -125,17 +126,15 @@ def _rotations(goal: Goal, matrix: Array, present: list[Array], scope: Scope) ->
             shift = scope.normal(at(base, ZERO, ZERO)).tree
             rotated = scope.normal(det(plus(identity(size_of(right), shift), product(right, left))))
             if any(det(other) in rotated.atoms for other in present if other is not matrix):
-                yield partial(matrices.by_rank, goal, matrix, shift, left, right)
+                yield partial(rules.by_rank, goal, matrix, shift, left, right)
 
 
 def _low_rank_updates(goal: Goal, present: list[Array], scope: Scope) -> Iterator[Attempt]:
     for matrix in present:
         for base, left, right in low_rank_parts(matrix, scope):
             partner = capacitance(base, left, right)
-            yield partial(
-                matrices.by_update, goal, Update(matrix, base, left, right, identity(size_of(right)), partner)
-            )
-            yield partial(matrices.by_rank, goal, matrix, scope.normal(at(base, ZERO, ZERO)).tree, left, right)
+            yield partial(rules.by_update, goal, Update(matrix, base, left, right, identity(size_of(right)), partner))
+            yield partial(rules.by_rank, goal, matrix, scope.normal(at(base, ZERO, ZERO)).tree, left, right)
 
 
 def low_rank_parts(matrix: Array, scope: Scope) -> Iterator[tuple[Array, Array, Array]]:
@@ -185,7 +184,7 @@ def _multiplications(goal: Goal, difference: Poly) -> Iterator[Reduction]:
         if isinstance(index, Sym) and index.name in goal.claim.free
     }
     for oriented, index, matrix in sides:
-        for reduction in made([partial(matrices.by_multiplying, goal, oriented, index)]):
+        for reduction in made([partial(rules.by_multiplying, goal, oriented, index)]):
             if all(inverted(node) is not matrix for node in reduction.premises[0].claim.walk()):
                 yield reduction
 

@@ -1,10 +1,31 @@
 """What comes of trying to decide a claim."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from mfproofs.kernel.proof import Proof, Refutation
+from mfproofs.kernel.goals import Dependency, Goal
+from mfproofs.refutation.record import Refutation
 from mfproofs.terms.tree import Expr
 from mfproofs.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One step of a proof in words: what a reader calls its `rule`, and a `note` of one sentence on why it holds."""
+
+    goal: Goal
+    rule: str
+    note: str
+    premises: tuple["Explanation", ...] = ()
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A certificate that the kernel has replayed, with what it relies on, and the same proof for a reader."""
+
+    explanation: Explanation
+    certificate: dict[str, Any]
+    relies_on: tuple[Dependency, ...]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from mfproofs.errors import ClaimError, Unsupported
-from mfproofs.kernel.proof import Refutation
 from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import Shapes
 from mfproofs.language.sizes import infer_sizes
@@ -15,6 +14,7 @@ from mfproofs.language.source import TreeError
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
 from mfproofs.provers.outcome import Repair
+from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.repairs import hypotheses, typos
 from mfproofs.refutation.repairs.fitting import Fitter, from_values
 from mfproofs.refutation.repairs.sample_filter import SampleFilter

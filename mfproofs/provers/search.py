@@ -8,7 +8,8 @@ from functools import partial
 from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.proof import Goal, Inapplicable, Proof, Reduction
+from mfproofs.kernel.goals import Goal, Inapplicable
+from mfproofs.provers.reductions import Derivation, Reduction
 from mfproofs.terms.work import attempt, remaining, spend
 
 _MOST_DEPTH = 40
@@ -41,10 +42,10 @@ class Search:
         self.path: list[Goal] = []
         """The goals being worked on, from the first to the current one."""
         self._active: list[str] = []
-        self._proofs: dict[Goal, Proof] = {}
+        self._proofs: dict[Goal, Derivation] = {}
         self._exhausted: set[tuple[Goal, str]] = set()
 
-    def solve(self, goal: Goal, share: float = 1, methods: Sequence[Method] | None = None) -> Proof | None:
+    def solve(self, goal: Goal, share: float = 1, methods: Sequence[Method] | None = None) -> Derivation | None:
         """A proof of the goal, if one is found with that share of the remaining work."""
         if goal in self._proofs or goal in self.path:
             return self._proofs.get(goal)
@@ -54,7 +55,7 @@ class Search:
         finally:
             self.path.pop()
 
-    def close(self, reduction: Reduction, is_safe: bool = False) -> Proof | None:
+    def close(self, reduction: Reduction, is_safe: bool = False) -> Derivation | None:
         """The proof that a reduction gives, if all its premises are proved. None is tried if one looks false,
         unless the reduction `is_safe`: its premises are true if its goal is."""
         spend(20)
@@ -66,13 +67,14 @@ class Search:
             if (proof := self.solve(premise)) is None:
                 return None
             proofs.append(proof)
-        return self._proofs.setdefault(reduction.goal, Proof(reduction, tuple(proofs)))
+        derivation = Derivation(reduction, tuple(proofs))
+        return self._proofs.setdefault(reduction.goal, derivation) if self.path else derivation
 
     def is_inside(self, name: str) -> bool:
         """Whether the current goal came, at any remove, from the method of that name."""
         return name in self._active[:-1]
 
-    def _by_any(self, goal: Goal, methods: Sequence[Method]) -> Proof | None:
+    def _by_any(self, goal: Goal, methods: Sequence[Method]) -> Derivation | None:
         for method in methods:
             made: list[Reduction] = []
             before = self.interruptions
@@ -84,7 +86,7 @@ class Search:
                 self._exhausted.add((goal, method.name))
         return None
 
-    def _turn(self, method: Method, goal: Goal, made: list[Reduction]) -> Proof | None:
+    def _turn(self, method: Method, goal: Goal, made: list[Reduction]) -> Derivation | None:
         """A method that is cut short after proving some subgoals is the best lead, and gets its share once more."""
         share = 1 if method.decisive else method.share
         proved, interruptions = len(self._proofs), self.interruptions
@@ -93,7 +95,7 @@ class Search:
         is_under_way = share < 1 and len(self._proofs) > proved and self.interruptions > interruptions
         return proof or (self._within(share, task) if is_under_way else None)
 
-    def _by(self, method: Method, goal: Goal, made: list[Reduction]) -> Proof | None:
+    def _by(self, method: Method, goal: Goal, made: list[Reduction]) -> Derivation | None:
         self._active.append(method.name)
         try:
             for reduction in method.propose(goal, self):
@@ -107,7 +109,7 @@ class Search:
             self._active.pop()
         return None
 
-    def _within(self, share: float, task: Callable[[], Proof | None]) -> Proof | None:
+    def _within(self, share: float, task: Callable[[], Derivation | None]) -> Derivation | None:
         if len(self.path) <= _MOST_DEPTH and remaining() * share >= _LEAST_WORK:
             if share == 1:
                 return task()

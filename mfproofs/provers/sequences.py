@@ -5,7 +5,7 @@ from itertools import product
 
 from mfproofs.heuristics.equations import undone
 from mfproofs.kernel.algebra.definedness import bare
-from mfproofs.kernel.approaches import Asymptotic, Path, sides
+from mfproofs.kernel.expansion.approaches import Asymptotic, Path, sides
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.signs import ANY, POSITIVE, signs
 from mfproofs.terms.tree import (

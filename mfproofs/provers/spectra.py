@@ -16,12 +16,13 @@ from mfproofs.kernel.algebra.factoring import cancel, factor
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.kernel.algebra.matrices import are_equal, det, identity, normal_matrix, plus, product, small
 from mfproofs.kernel.algebra.polynomial import Poly, read
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.statement import facts_of, opening
+from mfproofs.provers import rules
 from mfproofs.provers.matrices import low_rank_parts
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.search import Search
 from mfproofs.refutation.points import plausible
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import lowered_facts, scope_of
 from mfproofs.terms.entries import at, size_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh
@@ -31,8 +32,8 @@ from mfproofs.terms.tree import ZERO, Array, Expr, Multiset, eq, lift
 def eigenvalues(problem: Problem) -> Multiset:
     """The spectrum that `problem.claim` asks for. It is returned only once it has been proved."""
     [operand] = problem.claim.children
-    scope = scope_of(facts_of(problem))
-    entries = Lowering(problem).array(operand)
+    scope = scope_of(lowered_facts(problem))
+    entries = Lowering(problem, scope_of(problem.inferred)).array(operand)
     matrix = normal_matrix(Array(entries.loops, bare(entries.body)), scope)
     counts: dict[Poly, Poly] = {}
     for value, count in _spectrum(matrix, scope):
@@ -40,7 +41,7 @@ def eigenvalues(problem: Problem) -> Multiset:
         counts[value_form] = scope.normal(count) + counts.get(value_form, 0)
     kept = {value.tree: count.tree for value, count in counts.items() if count}
     spectrum = Multiset(tuple(kept), tuple(kept.values()))
-    if not Search(METHODS, plausible).close(opening(replace(problem, claim=eq(problem.claim, spectrum)))):
+    if not Search(METHODS, plausible).close(rules.opening(replace(problem, claim=eq(problem.claim, spectrum)))):
         raise Unsupported("the eigenvalues were not shown to be real, with multiplicities of at least 0")
     return spectrum
 

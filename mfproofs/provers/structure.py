@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mfproofs.heuristics.trees import index_names
-from mfproofs.kernel import logic
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import read
 from mfproofs.kernel.algebra.sums import solved_for
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
+from mfproofs.provers import rules
 from mfproofs.provers.cases import lower_bound, possible
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.tree import (
     And,
@@ -40,50 +42,50 @@ _SMALL_SIZES = range(3)
 
 
 def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if logic.is_pointwise(goal.claim):
+    if is_pointwise(goal.claim):
         with suppress(Inapplicable):
-            yield logic.by_algebra(goal)
+            yield rules.normal_form(goal)
         if not isinstance(goal.claim, (And, Chain, Fold)) or not goal.claim.children:
-            yield logic.by_facts(goal)
+            yield rules.side_condition(goal)
 
 
 def connectives(goal: Goal, search: Search) -> Iterator[Reduction]:
     match goal.claim:
         case And() | Chain():
-            yield logic.conjunction(goal)
+            yield rules.conjunction(goal)
         case Fold():
-            yield logic.every_index(goal)
+            yield rules.generalisation(goal)
         case Not(operand) if not isinstance(opposite := negate(_as_conjunction(operand)), Not):
-            yield logic.cut(goal, opposite)
+            yield rules.cut(goal, opposite)
 
 
 def alternatives(goal: Goal, search: Search) -> Iterator[Reduction]:
     match goal.claim:
         case Or(parts):
-            yield from (logic.disjunction(goal, k) for k in reversed(range(len(parts))))
+            yield from (rules.disjunction(goal, k) for k in reversed(range(len(parts))))
         case Rel("!=", left, right):
-            yield from (logic.cut(goal, side) for side in (left > right, left < right))
+            yield from (rules.cut(goal, side) for side in (left > right, left < right))
         case Member(element, "range", (start, stop)):
-            yield logic.cut(goal, element >= start, element < stop)
+            yield rules.cut(goal, element >= start, element < stop)
 
 
 def impossible_case(goal: Goal, search: Search) -> Iterator[Reduction]:
     if len(search.path) > 1:
-        yield logic.by_contradiction(goal)
+        yield rules.contradiction(goal)
 
 
 def elimination(goal: Goal, search: Search) -> Iterator[Reduction]:
     """A variable that an equation among the facts determines is replaced."""
-    if logic.is_pointwise(goal.claim):
+    if is_pointwise(goal.claim):
         for rule in scope_of(goal.facts).rewrites:
             if isinstance(rule.atom, Sym) and rule.degree == 1 and not rule.loops and Fold not in rule.value.kinds:
-                yield logic.substitution(goal, rule.atom, rule.value)
+                yield rules.substitution(goal, rule.atom, rule.value)
                 return
 
 
 def solver(goal: Goal, search: Search) -> Iterator[Reduction]:
     search.interruptions += 1  # more work might always help
-    yield logic.by_solver(goal, remaining() * 0.9)
+    yield rules.by_z3(goal, remaining() * 0.9)
 
 
 BY_SOLVER = (Method("z3", solver, share=0.9),)
@@ -92,19 +94,19 @@ BY_SOLVER = (Method("z3", solver, share=0.9),)
 
 def by_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Split on the first choice that the facts leave open: a test, a sign, a delta, or a base that may be 0."""
-    if isinstance(goal.claim, Rel) and logic.is_pointwise(goal.claim):
+    if isinstance(goal.claim, Rel) and is_pointwise(goal.claim):
         scope = scope_of(goal.facts)
         choice = next(_choices(goal.claim, goal.free, scope), None)
         if not choice:
             difference = scope.normal(goal.claim.left - goal.claim.right).tree
             choice = next(_choices(difference, goal.free, scope), None)
         if choice:
-            yield logic.cases(goal, possible(choice, scope))
+            yield rules.cases(goal, possible(choice, scope))
 
 
 def by_assumed_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Split on a fact that is itself a choice: an `or`, a `!=`, or one with a choice inside."""
-    if isinstance(goal.claim, Rel) and logic.is_pointwise(goal.claim):
+    if isinstance(goal.claim, Rel) and is_pointwise(goal.claim):
         scope = scope_of(goal.facts)
         for fact in goal.facts:
             if not fact.free & goal.claim.free:
@@ -118,14 +120,14 @@ def by_assumed_cases(goal: Goal, search: Search) -> Iterator[Reduction]:
                     choices = _choices(fact, goal.free, scope)
             for choice in choices:
                 if not any(map(scope.holds, choice)):
-                    yield logic.cases(goal, choice)
+                    yield rules.cases(goal, choice)
                     return
 
 
 def by_finite_values(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Split on a variable or an entry that an equation such as `s**2 == 1` confines to a few rational values."""
     scope = scope_of(goal.facts)
-    for rule in (rule for rule in scope.rewrites if rule.degree > 1 and logic.is_pointwise(goal.claim)):
+    for rule in (rule for rule in scope.rewrites if rule.degree > 1 and is_pointwise(goal.claim)):
         _, powers = factor(scope_of(()).normal(rule.atom**rule.degree - rule.value))
         roots = (solved_for(rule.atom, read(part).primitive()[1]) for part, _ in powers)
         values = [root for root in roots if root is not None and not root.free]
@@ -133,7 +135,7 @@ def by_finite_values(goal: Goal, search: Search) -> Iterator[Reduction]:
             alike = atom is rule.atom or (isinstance(atom, Index) and atom.children[0] in rule.atom.children[:1])
             choice = [eq(atom, value) for value in values]
             if alike and atom.free <= goal.free and not any(map(scope.holds, choice)) and scope.holds(any_of(choice)):
-                yield logic.cases(goal, choice)
+                yield rules.cases(goal, choice)
                 return
 
 
@@ -144,7 +146,7 @@ def by_small_size(goal: Goal, search: Search) -> Iterator[Reduction]:
     for size in (stop for stop in stops if isinstance(stop, Sym) and stop.name in goal.free):
         least = lower_bound(size, _SMALL_SIZES, scope)
         if least is not None and not scope.holds(size > least) and scope.is_whole(size):
-            yield logic.cases(goal, (eq(size, least), size >= least + 1))
+            yield rules.cases(goal, (eq(size, least), size >= least + 1))
 
 
 def _as_conjunction(statement: Expr) -> Expr:

@@ -18,8 +18,8 @@ from functools import cache, lru_cache, partial
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
-from mfproofs.kernel.facts import scope_of
 from mfproofs.language.text import to_text
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in, tabulated
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
@@ -49,7 +49,7 @@ def evaluable(problem: Problem) -> Problem:
     """The same problem, with nothing random."""
     if not problem.random:
         return problem
-    lowering = Lowering(problem, scope_of(problem.inferred).holds)
+    lowering = Lowering(problem, scope_of(problem.inferred))
 
     def closed(node: Expr, *indices: Expr) -> Expr:
         integrands = lowering.integrands(node, indices) if isinstance(node, Moment) else ()

@@ -17,10 +17,10 @@ from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS, UNDEFINED, Truth
 from mfproofs.evaluation.numbers.traced import ball_of
 from mfproofs.evaluation.points import Point, certain_truth, certified_systems, evaluator_at
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.proof import Refutation
 from mfproofs.language.relations import is_statement
 from mfproofs.language.text import to_text
+from mfproofs.refutation.record import Refutation
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (

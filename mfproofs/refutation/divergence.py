@@ -12,19 +12,30 @@ from typing import Any
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.kernel.algebra.definedness import bare, conditions
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.approaches import Approach, Asymptotic, Path, limits_in, sides, variables_of, without_infinities
+from mfproofs.kernel.expansion.approaches import (
+    INFINITIES,
+    Approach,
+    Asymptotic,
+    Path,
+    directions,
+    limits_in,
+    sides,
+    variables_of,
+    without_infinities,
+)
 from mfproofs.kernel.expansion.scale import T
-from mfproofs.kernel.limits import MEANINGS
-from mfproofs.kernel.logic import is_pointwise
-from mfproofs.kernel.proof import Refutation
+from mfproofs.kernel.goals import is_pointwise
 from mfproofs.language.text import to_text
+from mfproofs.printing.approaches import ORDER_MEANINGS, leading_term, motion
 from mfproofs.refutation import confirmation
+from mfproofs.refutation.record import Refutation
+from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms import substitution
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
     OO,
+    ZERO,
     Diff,
     Expr,
     Given,
@@ -85,11 +96,11 @@ class _Examination:
         if not approach.is_defined():
             # The conditions on a derivative or a moment are only sufficient.
             is_certain = node.kinds.isdisjoint((Diff, Moment, Given))
-            return self._unless(FALSE, f"As {approach}, the expression is undefined.") if is_certain else None
+            return self._unless(FALSE, f"As {motion(approach)}, the expression is undefined.") if is_certain else None
         if isinstance(approach.node, Order):
-            return self._unless(approach.order(), f"As {approach}, {_true_order(approach, approach.node)}.")
+            return self._unless(approach.order(), f"As {motion(approach)}, {_true_order(approach, approach.node)}.")
         value = approach.limit()
-        words = f"As {approach}, the limit is {to_text(value)}."
+        words = f"As {motion(approach)}, the limit is {to_text(value)}."
         first, earlier = found.setdefault(node, (value, words))
         if first is value:
             return None
@@ -122,10 +133,22 @@ class _Examination:
             facts += tuple(_entries(Sym(name), (), fixed[name]))
         for path in (*sides(node, facts), *self.sequences):
             position = substitution.substitute(path.position, scalars)
-            approach = Approach(node, path._replace(position=position), facts)
+            approach = Approach(node, path._replace(position=position), scope_of(facts))
             with suppress(Unsupported):
-                if position.free - fixed.keys() == {T.name} and approach.arrives() and approach.is_admitted():
+                if position.free - fixed.keys() == {T.name} and _arrives(approach) and approach.is_admitted():
                     yield approach
+
+
+def _arrives(approach: Approach) -> bool:
+    """Whether the path is defined, and tends to the point from an allowed side without reaching it."""
+    point, position = approach.node.point, approach.path.position
+    if not approach.expander.is_true(all_of((conditions(position), conditions(point)))):
+        return False
+    if point in INFINITIES:
+        return approach.limit_of(position) is point
+    distance = position - bare(point)
+    side = approach.expander.germs.sign(approach.germ(distance)) if approach.limit_of(distance) is ZERO else 0
+    return side in directions(approach.node)
 
 
 def _entries(array: Sym, indices: tuple[Expr, ...], value: Any) -> Iterator[Expr]:
@@ -146,6 +169,6 @@ def _at_rest(expr: Expr) -> frozenset[str]:
 
 def _true_order(approach: Approach, order: Order) -> str:
     with suppress(Unsupported):
-        remainder, bound = (to_text(approach.leading_term(part)) for part in (order.left - order.main, order.bound))
+        remainder, bound = (to_text(leading_term(approach, part)) for part in (order.left - order.main, order.bound))
         return f"the remainder behaves like {remainder}, and the bound like {bound}"
-    return f"it is false that the remainder over the bound {MEANINGS[order.kind]}"
+    return f"it is false that the remainder over the bound {ORDER_MEANINGS[order.kind]}"

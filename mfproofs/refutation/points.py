@@ -10,7 +10,7 @@ import numpy as np
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal
 from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.sampling import draws, local_search
 from mfproofs.refutation.sampling.margins import Gauge

@@ -11,9 +11,9 @@ from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import certain_truth
 from mfproofs.heuristics.rounding import heights
-from mfproofs.kernel.proof import Refutation
 from mfproofs.language.relations import is_statement
 from mfproofs.refutation.confirmation import refute
+from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.sampling.draws import Rows
 from mfproofs.refutation.sampling.margins import NOISE
 from mfproofs.refutation.sampling.regions import Region

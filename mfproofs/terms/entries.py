@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.substitution import fresh, substitute
-from mfproofs.terms.tree import TRUE, ZERO, Array, Expr, Fold, FoldKind, Loop, Member, Sym, all_of
+from mfproofs.terms.tree import TRUE, ZERO, Array, Expr, Fold, FoldKind, Index, Lambda, Loop, Member, Sym, all_of
 
 
 def free_in(*trees: Expr) -> frozenset[str]:
@@ -43,8 +43,20 @@ def over(kind: FoldKind, shape: Shape, entry: Callable[..., Expr], beside: Colle
     return Fold(kind, array.loops, array.body) if shape else array.body
 
 
-def at(array: Array, *indices: Expr) -> Expr:
-    return substitute(array.body, {loop.index.name: index for loop, index in zip(array.loops, indices, strict=True)})
+def at(array: Array | Lambda, *indices: Expr) -> Expr:
+    """The entry of an array, or the value of a function."""
+    names = (binding.index.name for binding in array.bindings)
+    return substitute(array.body, dict(zip(names, indices, strict=True)))
+
+
+def written_out(expr: Expr) -> Expr:
+    """The tree with the body of each array and function put in where it is read."""
+    if expr.kinds.isdisjoint((Array, Lambda)):
+        return expr
+    match expr := expr.map(written_out):
+        case Index(Array() | Lambda() as function, indices):
+            return at(function, *indices)
+    return expr
 
 
 def size_of(array: Array) -> Expr:

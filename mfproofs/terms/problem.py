@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from mfproofs.terms.tree import Expr, Named, Sym
 
@@ -31,6 +31,8 @@ class Problem:
     `assumptions` are as typed, and `inferred` are those that the language adds: each size is an integer, at least 1.
     `shapes` has the arrays with a declared shape, and `ranks` the number of indices of every array that is not
     random, declared or not. `lets` has each definition as a use of it on its own parameters.
+
+    `typed` has the `claim`, `assume`, `let` and `random` as text. A problem made by changing another has none.
     """
 
     claim: Expr
@@ -40,6 +42,7 @@ class Problem:
     ranks: Mapping[str, int] = field(default_factory=dict)
     random: Mapping[str, RandomVariable] = field(default_factory=dict)
     lets: tuple[Named, ...] = ()
+    typed: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @property
     def hypotheses(self) -> tuple[Expr, ...]:

@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
+from typing import TypeVar, cast
 
-from mfproofs.terms.tree import Array, At, Expr, Fold, Loop, Sym
+from mfproofs.terms.tree import Array, Binder, Binding, Expr, Loop, Sym
+
+B = TypeVar("B", bound=Binding)
 
 
 def fresh(stem: str, taken: Collection[str]) -> Sym:
@@ -22,7 +25,7 @@ def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
 def replace(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
     """`expr` with each subtree in `changes` replaced, wherever its names mean what they do outside.
 
-    >>> from mfproofs.terms.tree import TRUE, ZERO
+    >>> from mfproofs.terms.tree import TRUE, ZERO, Fold
     >>> j, n, t = Sym("j"), Sym("n"), Sym("t")
     >>> sorted(replace(Fold("sum", (Loop(j, ZERO, n, TRUE),), t * j), {t: j}).free)
     ['j', 'n']
@@ -36,46 +39,40 @@ def replace(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
         return done[node]
 
     def rebuild(node: Expr) -> Expr:
-        match node:
-            case Fold(kind, loops, body):
-                return Fold(kind, *_through(loops, body, changes))
-            case Array(loops, body):
-                return Array(*_through(loops, body, changes))
-            case At(variable, value, body):
-                variable, inner = _enter(variable, body.free, changes)
-                return At(variable, visit(value), replace(body, inner))
+        if isinstance(node, Binder):
+            return node.rebuilt(*_through(node.bindings, node.scope, changes))
         return node.map(visit)
 
     return visit(expr)
 
 
 def rebind(
-    loops: tuple[Loop, ...], body: Expr, taken: Collection[str], stems: Sequence[str] = ()
-) -> tuple[tuple[Loop, ...], Expr]:
-    """The same loops and body, with indices that differ from each other, from `taken` and from every free name.
+    bindings: tuple[B, ...], body: Expr, taken: Collection[str], stems: Sequence[str] = ()
+) -> tuple[tuple[B, ...], Expr]:
+    """The same bindings and body, with indices that differ from each other, from `taken` and from every free name.
 
-    Call it before moving a loop's index out of its loop, into the assumptions or under another sum. The new names
+    Call it before moving an index out of its binder, into the assumptions or under another sum. The new names
     come from `stems` if there are any. Else an index keeps its own if it can, and an internal one gets a letter.
     """
-    used = {*taken, *Array(loops, body).free}
+    used = {*taken, *Array(cast(tuple[Loop, ...], bindings), body).free}
     renaming: dict[Expr, Expr] = {}
     renamed = []
-    for loop in loops:
-        start, stop = replace(loop.start, renaming), replace(loop.stop, renaming)
-        choices = stems or ("jklm" if loop.index.name.startswith("_") else (loop.index.name,))
-        renaming[loop.index] = index = fresh(next((stem for stem in choices if stem not in used), choices[0]), used)
+    for binding in bindings:
+        outer = [replace(part, renaming) for part in binding.outer]
+        choices = stems or ("jklm" if binding.index.name.startswith("_") else (binding.index.name,))
+        renaming[binding.index] = index = fresh(next((stem for stem in choices if stem not in used), choices[0]), used)
         used.add(index.name)
-        renamed.append(Loop(index, start, stop, replace(loop.where, renaming)))
+        renamed.append(type(binding)(index, *outer, *(replace(part, renaming) for part in binding.inner)))
     return tuple(renamed), replace(body, renaming)
 
 
-def _through(loops: tuple[Loop, ...], body: Expr, changes: Mapping[Expr, Expr]) -> tuple[tuple[Loop, ...], Expr]:
-    inside = body.free.union(*(loop.free for loop in loops))
+def _through(bindings: tuple[B, ...], body: Expr, changes: Mapping[Expr, Expr]) -> tuple[tuple[B, ...], Expr]:
+    inside = body.free.union(*(binding.free for binding in bindings))
     changed = []
-    for loop in loops:
-        start, stop = replace(loop.start, changes), replace(loop.stop, changes)
-        index, changes = _enter(loop.index, inside, changes)
-        changed.append(Loop(index, start, stop, replace(loop.where, changes)))
+    for binding in bindings:
+        outer = [replace(part, changes) for part in binding.outer]
+        index, changes = _enter(binding.index, inside, changes)
+        changed.append(type(binding)(index, *outer, *(replace(part, changes) for part in binding.inner)))
     return tuple(changed), replace(body, changes)
 
 

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self, TypeAlias, cast, dataclass_transform
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeGuard, cast, dataclass_transform
 from weakref import WeakValueDictionary
 
 Relation: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">="]
@@ -60,16 +60,14 @@ class Expr:
     @cached_property
     def free(self) -> frozenset[str]:
         """The names of the variables and arrays that occur free."""
-        match self:
-            case Sym(name):
-                return frozenset((name,))
-            case Fold(_, loops, body) | Array(loops, body):
-                names = body.free
-                for loop in reversed(loops):
-                    names = (names | loop.where.free) - {loop.index.name} | loop.start.free | loop.stop.free
-                return names
-            case At(variable, value, body):
-                return body.free - {variable.name} | value.free
+        if isinstance(self, Sym):
+            return frozenset((self.name,))
+        if isinstance(self, Binder):
+            names = self.scope.free
+            for binding in reversed(self.bindings):
+                inside = names.union(*(part.free for part in binding.inner)) - {binding.index.name}
+                names = inside.union(*(part.free for part in binding.outer))
+            return names
         return frozenset().union(*(child.free for child in self.children))
 
     @cached_property
@@ -174,13 +172,16 @@ class Const(Expr):
 
 
 class Sym(Expr):
-    """A variable, a bound index or a whole array. One name is never both a number and an array."""
+    """A variable, a bound index, or the symbol of an array or a function. One name has one sort."""
 
     name: str
 
 
 class Index(Expr):
-    """`base[indices]`. With fewer indices than the base has axes, it is a row."""
+    """`base[indices]`. With fewer indices than the base has axes, it is a row.
+
+    Once lowered, an array has a value at all real indices, so this is also a function symbol at its arguments.
+    """
 
     base: Expr
     indices: tuple[Expr, ...]
@@ -257,13 +258,32 @@ class Member(Expr):
     args: tuple[Expr, ...]
 
 
-class Loop(Expr):
-    """`for index in range(start, stop) if where`. It binds the index in `where` and in all that follows it."""
+class Binding(Expr):
+    """What brings in a name. Its fields are that `index`, then the `outer` parts, and then the `inner` ones."""
 
     index: Sym
+
+    @property
+    def outer(self) -> tuple[Expr, ...]:
+        """The parts that are read before the name is bound."""
+        return self.fields[1 : len(self.fields) - len(self.inner)]
+
+    @property
+    def inner(self) -> tuple[Expr, ...]:
+        """The parts that are read with the name bound."""
+        return ()
+
+
+class Loop(Binding):
+    """`for index in range(start, stop) if where`."""
+
     start: Expr
     stop: Expr
     where: Expr
+
+    @property
+    def inner(self) -> tuple[Expr, ...]:
+        return (self.where,)
 
     @property
     def facts(self) -> tuple[Expr, ...]:
@@ -271,18 +291,70 @@ class Loop(Expr):
         return Member(self.index, "range", (self.start, self.stop)), *conjuncts(self.where)
 
 
-class Fold(Expr):
-    """`kind(body for ...)`, with the outermost loop first."""
+class Variable(Binding):
+    """`for index in reals if where`."""
+
+    where: Expr
+
+    @property
+    def inner(self) -> tuple[Expr, ...]:
+        return (self.where,)
+
+    @property
+    def facts(self) -> tuple[Expr, ...]:
+        return conjuncts(self.where)
+
+
+class Assignment(Binding):
+    """The name stands for `value`."""
+
+    value: Expr
+
+
+class Binder(Expr):
+    """The one way to bind names. The last two fields are the bindings, the outermost first, and their scope.
+
+    `free` and `substitution` know nothing else of a binder, so a new one is safe from capture as it stands.
+    """
+
+    @property
+    def bindings(self) -> tuple[Binding, ...]:
+        return cast(tuple[Binding, ...], self.fields[-2])
+
+    @property
+    def scope(self) -> Expr:
+        return cast(Expr, self.fields[-1])
+
+    def rebuilt(self, bindings: tuple[Binding, ...], scope: Expr) -> Self:
+        return type(self)(*self.fields[:-2], bindings, scope)
+
+
+class Fold(Binder):
+    """`kind(body for ...)`, over finite ranges."""
 
     kind: FoldKind
     loops: tuple[Loop, ...]
     body: Expr
 
 
-class Array(Expr):
+class Array(Binder):
     """The array whose entries are `body`, one loop an axis. It is what `inv` and `det` take once lowered."""
 
     loops: tuple[Loop, ...]
+    body: Expr
+
+
+class ForAll(Binder):
+    """`all(body for x in reals)`. "There is" is the negation of one of these."""
+
+    variables: tuple[Variable, ...]
+    body: Expr
+
+
+class Lambda(Binder):
+    """The function of real numbers whose value is `body`: what a theorem's function or array may be taken to be."""
+
+    variables: tuple[Variable, ...]
     body: Expr
 
 
@@ -313,11 +385,10 @@ class Diff(Expr):
     variable: Expr
 
 
-class At(Expr):
-    """`body` where the bound `variable` is `value`: a call of a `let` function that differentiates by its parameter."""
+class At(Binder):
+    """`body` at the value of one variable: `at(...)`, or a call of a `let` function that differentiates by it."""
 
-    variable: Sym
-    value: Expr
+    assignments: tuple[Assignment]
     body: Expr
 
 
@@ -355,6 +426,20 @@ class Given(Expr):
 
     condition: Expr
     body: Expr
+
+
+class Evaluates(Expr):
+    """The statement that wherever `formula` is defined, `term` is too and has that value."""
+
+    term: Expr
+    formula: Expr
+
+
+class Simplifies(Expr):
+    """The statement that wherever `term` is defined, `form` is too and has that value."""
+
+    term: Expr
+    form: Expr
 
 
 def lift(value: Operand) -> Expr:
@@ -462,6 +547,10 @@ def negate(statement: Expr) -> Expr:
 def implies(premise: Expr, conclusion: Expr) -> Expr:
     """The implication, whose conclusion need be defined only where its premise holds."""
     return TRUE if conclusion is TRUE else any_of((negate(premise), conclusion))
+
+
+def is_universal(statement: Expr) -> TypeGuard[Fold | ForAll]:
+    return isinstance(statement, ForAll) or (isinstance(statement, Fold) and statement.kind == "all")
 
 
 def for_all(loops: Iterable[Loop], statement: Expr) -> Expr:

@@ -1,7 +1,9 @@
 """Records as the plain dicts that `--json` prints. Mathematics is text in the claim language."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from mfproofs.kernel.goals import Dependency
 from mfproofs.language.text import to_text
 from mfproofs.records import AuditRecord, CheckRecord, Decision, NoVerdict, ResultRecord, StepRecord
 from mfproofs.views.steps import ProofStep, method, proof_steps
@@ -26,8 +28,14 @@ def decision_data(decision: Decision) -> dict[str, Any]:
         "reason": outcome.reason,
         "tried": list(outcome.tried),
         "steps": [_step_data(root)] if root else [],
+        "relies_on": dependency_data(outcome.proof.relies_on if outcome.proof else ()),
         "seconds": round(decision.seconds, 4),
     }
+
+
+def dependency_data(dependencies: Sequence[Dependency]) -> dict[str, list[str]]:
+    kinds = ("oracle", "axiom", "theorem", "lemma")
+    return {f"{kind}s": [each.name for each in dependencies if each.kind == kind] for kind in kinds}
 
 
 def audit_data(audit: AuditRecord) -> dict[str, Any]:

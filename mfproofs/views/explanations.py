@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from mfproofs.evidence.report import Evidence
-from mfproofs.kernel.proof import Refutation
 from mfproofs.language.laws import LAWS
 from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, Decision
+from mfproofs.refutation.record import Refutation
 from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
 

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, replace
 
-from mfproofs.kernel.proof import Goal, Proof
+from mfproofs.kernel.goals import Goal
+from mfproofs.provers.outcome import Explanation
 from mfproofs.records import Decision
 from mfproofs.terms.tree import Expr, conjuncts
 
@@ -45,11 +46,11 @@ def proof_steps(decision: Decision) -> ProofStep | None:
     if proof is None:
         return None
     known = {leaf for hypothesis in decision.problem.hypotheses for leaf in conjuncts(hypothesis)}
-    return _step(proof, known.union(proof.goal.facts), set())
+    return _step(proof.explanation, known.union(proof.explanation.goal.facts), set())
 
 
-def _step(proof: Proof, known: set[Expr], shown: set[Goal]) -> ProofStep:
-    goal, rule = proof.goal, proof.step.rule
+def _step(proof: Explanation, known: set[Expr], shown: set[Goal]) -> ProofStep:
+    goal, rule = proof.goal, proof.rule
     given = tuple(fact for fact in goal.facts if fact not in known)
     if proof.premises and goal in shown:
         return ProofStep(goal.claim, given, rule, "As above.")
@@ -64,7 +65,7 @@ def _step(proof: Proof, known: set[Expr], shown: set[Goal]) -> ProofStep:
         return replace(premises[0], given=given)
     if rule == "definedness":
         premises[:-1] = (replace(premise, routine=True) for premise in premises[:-1])
-    return ProofStep(goal.claim, given, rule, proof.step.note, tuple(premises))
+    return ProofStep(goal.claim, given, rule, proof.note, tuple(premises))
 
 
 def outline(root: ProofStep, limit: int) -> ProofStep:

@@ -85,7 +85,7 @@ def test_only_proved_steps_serve_as_lemmas_and_only_those_used_are_on_the_map(pa
     offered, decide = {}, api.decide
 
     def spy(problem, lemmas, timeout):
-        offered[problem.claim] = [lemma.claim for lemma in lemmas]
+        offered[problem.claim] = [lemma.problem.claim for lemma in lemmas]
         return decide(problem, (), timeout)
 
     monkeypatch.setattr(api, "decide", spy)

@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 from flint import arb, arb_series
 
-from mfproofs.evaluation.numbers.balls import Balls, enclose, enclose_power, precision
+from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.digits import Digits
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.routines import ROUTINES
-from mfproofs.evaluation.numbers.series import compose, series_length
 from mfproofs.evaluation.numbers.system import Gap, Truth
 from mfproofs.evaluation.points import certain_truth, evaluate
+from mfproofs.terms.ball_series import compose, series_length
+from mfproofs.terms.balls import enclose, enclose_power, precision
 from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.tree import Diff, Sym, call
 

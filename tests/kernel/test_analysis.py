@@ -8,10 +8,10 @@ from flint import ctx
 
 from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import certain_truth
-from mfproofs.kernel import comparisons, stirling_bounds
-from mfproofs.kernel.enclosure import by_subdivision
-from mfproofs.kernel.monotonicity import End, between_ends, by_steps, from_end
-from mfproofs.kernel.proof import Goal, Inapplicable
+from mfproofs.kernel.goals import Goal, Inapplicable
+from mfproofs.kernel.rules.monotonicity import End
+from mfproofs.kernel.rules.stirling_bounds import envelope
+from mfproofs.provers import rules
 from mfproofs.terms.functions import exp, log, sqrt
 from mfproofs.terms.tree import HALF, ONE, OO, ZERO, Add, Mul, Sym, call, eq, lift, ne, whole
 
@@ -34,7 +34,7 @@ def leaves_a_false_premise(reduction):
 
 
 def test_a_rising_function_is_reduced_to_its_start_and_its_derivative():
-    step = from_end(Goal(exp(x) > 1 + x, (x > 0,)), x, End(-1, ZERO), [x > 0], strictly=True)
+    step = rules.monotonicity(Goal(exp(x) > 1 + x, (x > 0,)), x, End(-1, ZERO), [x > 0], strictly=True)
     assert len(step.premises) == 2
     assert not leaves_a_false_premise(step)
 
@@ -53,7 +53,7 @@ def test_a_rising_function_is_reduced_to_its_start_and_its_derivative():
 )
 def test_monotonicity_leaves_a_false_premise_for_a_false_goal(goal, end, region, strictly):
     assert fails_somewhere(goal)
-    assert leaves_a_false_premise(from_end(goal, x, end, region, strictly))
+    assert leaves_a_false_premise(rules.monotonicity(goal, x, end, region, strictly))
 
 
 @pytest.mark.parametrize(
@@ -68,65 +68,65 @@ def test_monotonicity_leaves_a_false_premise_for_a_false_goal(goal, end, region,
 )
 def test_monotonicity_refuses(claim, end):
     with pytest.raises(Inapplicable):
-        from_end(Goal(claim, (x > 0, x < 1)), x, end, [x > 0])
+        rules.monotonicity(Goal(claim, (x > 0, x < 1)), x, end, [x > 0])
 
 
 def test_the_chord_rule_needs_a_falling_derivative_and_a_positive_weight():
     ends, region = (End(-1, ZERO), End(1, ONE)), [x > 0, x < 1]
     concave, convex = Goal(x >= x**2, tuple(region)), Goal(x**2 >= x, tuple(region))
-    assert not leaves_a_false_premise(between_ends(concave, x, ends, region, ONE, 1 - 2 * x))
-    assert leaves_a_false_premise(between_ends(convex, x, ends, region, ONE, 2 * x - 1))
-    assert leaves_a_false_premise(between_ends(convex, x, ends, region, -ONE, 1 - 2 * x))
+    assert not leaves_a_false_premise(rules.unimodality(concave, x, ends, region, ONE, 1 - 2 * x))
+    assert leaves_a_false_premise(rules.unimodality(convex, x, ends, region, ONE, 2 * x - 1))
+    assert leaves_a_false_premise(rules.unimodality(convex, x, ends, region, -ONE, 1 - 2 * x))
     with pytest.raises(Inapplicable):
-        between_ends(convex, x, ends, region, ONE, 1 - 2 * x)
+        rules.unimodality(convex, x, ends, region, ONE, 1 - 2 * x)
 
 
 def test_steps_are_asked_about_all_the_way_to_infinity():
-    assert not leaves_a_false_premise(by_steps(Goal(1 / x > 0, (x > 0,)), x, [x > 0]))
+    assert not leaves_a_false_premise(rules.descending_steps(Goal(1 / x > 0, (x > 0,)), x, [x > 0]))
     dipping = Goal((x - 1) / x**2 >= 0, (x > 0, x < 1))
-    assert (x < 1) not in by_steps(dipping, x, dipping.facts).premises[-1].facts
-    assert leaves_a_false_premise(by_steps(dipping, x, dipping.facts))
+    assert (x < 1) not in rules.descending_steps(dipping, x, dipping.facts).premises[-1].facts
+    assert leaves_a_false_premise(rules.descending_steps(dipping, x, dipping.facts))
 
 
 def test_signs_of_parts_must_add_up_to_the_claim():
     goal = Goal(x * y > 0, (x >= 0, y > 0))
-    assert leaves_a_false_premise(comparisons.by_signs(goal, Mul((x, y)), [x > 0, y > 0]))
+    assert leaves_a_false_premise(rules.sign_rules(goal, Mul((x, y)), [x > 0, y > 0]))
     for form, asked, plain in [
         (Mul((x, y)), [x >= 0, y > 0], []),
         (Add((x, y)), [x >= 0, y > 0], []),
         (x * y, [], [x > 0, y > 0]),
     ]:
         with pytest.raises(Inapplicable):
-            comparisons.by_signs(goal, form, asked, plain)
+            rules.sign_rules(goal, form, asked, plain)
 
 
 def test_both_sides_are_mapped_only_where_that_keeps_their_order():
-    assert leaves_a_false_premise(comparisons.by_power(Goal(x >= 1, (x <= -1,)), x, ONE, 2))
-    assert leaves_a_false_premise(comparisons.by_increasing(Goal(x >= 1, (x < 0,)), x, ONE, "log"))
+    assert leaves_a_false_premise(rules.common_power(Goal(x >= 1, (x <= -1,)), x, ONE, 2))
+    assert leaves_a_false_premise(rules.increasing_function(Goal(x >= 1, (x < 0,)), x, ONE, "log"))
     with pytest.raises(Inapplicable):
-        comparisons.by_increasing(Goal(x >= 1), x, ONE, "erfc")
+        rules.increasing_function(Goal(x >= 1), x, ONE, "erfc")
 
 
 def test_a_general_goal_must_have_the_claim_and_the_facts_as_an_instance():
     goal, general = Goal(x * y >= 0, (x > 0,)), Goal(x >= 0, (x > 0,))
-    assert leaves_a_false_premise(comparisons.instance(goal, general, {"x": x * y}))
+    assert leaves_a_false_premise(rules.special_case(goal, general, {"x": x * y}))
     with pytest.raises(Inapplicable):
-        comparisons.instance(goal, general, {})
+        rules.special_case(goal, general, {})
 
 
 def test_each_branch_of_a_choice_is_a_premise():
-    assert leaves_a_false_premise(comparisons.by_branches(Goal(call("abs", x) <= 1, (x < 1,)), call("abs", x)))
+    assert leaves_a_false_premise(rules.both_branches(Goal(call("abs", x) <= 1, (x < 1,)), call("abs", x)))
 
 
 @pytest.mark.parametrize(("order", "terms"), list(product(range(-1, 4), range(5))))
 def test_stirlings_series_envelops_its_function(order, terms):
-    gap = stirling_bounds.envelope(order, x, terms)
+    gap = envelope(order, x, terms)
     assert all(certain_truth(gap, {"x": Fraction(7, 3) ** k}) is Truth.HOLDS for k in range(-6, 7, 2))
 
 
 def test_stirlings_series_needs_a_positive_argument():
     with pytest.raises(Inapplicable):
-        stirling_bounds.by_envelope(Goal(stirling_bounds.envelope(1, x, 0), (ne(x, 0),)), 1, x, 0)
+        rules.stirling_bound(Goal(envelope(1, x, 0), (ne(x, 0),)), 1, x, 0)
 
 
 UNIT = (x >= 0, x <= 1, y >= 0, y <= 1)
@@ -135,8 +135,10 @@ SQUARE = {"x": (ZERO, ONE), "y": (ZERO, ONE)}
 
 def test_subdivision_proves_a_tight_bound_and_leaves_arb_as_it_was():
     before = ctx.prec, ctx.cap
-    assert not by_subdivision(Goal(exp(x) + sqrt(1 - x) < Fraction(2813, 1000), UNIT), {"x": (ZERO, ONE)}, 500).premises
-    assert not by_subdivision(Goal(x * y < Fraction(26, 100), (*UNIT, x + y <= 1)), SQUARE, 2000).premises
+    assert not rules.subdivision(
+        Goal(exp(x) + sqrt(1 - x) < Fraction(2813, 1000), UNIT), {"x": (ZERO, ONE)}, 500
+    ).premises
+    assert not rules.subdivision(Goal(x * y < Fraction(26, 100), (*UNIT, x + y <= 1)), SQUARE, 2000).premises
     assert (ctx.prec, ctx.cap) == before
 
 
@@ -155,4 +157,4 @@ def test_subdivision_proves_a_tight_bound_and_leaves_arb_as_it_was():
 )
 def test_subdivision_refuses_a_false_goal(claim, ranges):
     with pytest.raises(Inapplicable):
-        by_subdivision(Goal(claim, UNIT), ranges, 500)
+        rules.subdivision(Goal(claim, UNIT), ranges, 500)

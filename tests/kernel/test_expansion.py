@@ -13,11 +13,13 @@ from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.system import Gap
 from mfproofs.evaluation.points import evaluate
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.approaches import approaches
+from mfproofs.kernel.expansion.approaches import approaches
 from mfproofs.kernel.expansion.constants import Oscillation, Question
 from mfproofs.kernel.expansion.series import Series, Term
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
+from mfproofs.printing import approaches as words
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import ZERO, Sym
 from mfproofs.terms.work import attempt
 
@@ -26,14 +28,14 @@ FAR = 10**60 + Fraction(2, 7)
 
 
 def approach_to_infinity(text):
-    [approach] = approaches(read(f"limit({text}, x, oo)", statement=False).claim, ())
+    [approach] = approaches(read(f"limit({text}, x, oo)", statement=False).claim, scope_of(()))
     return approach
 
 
 def leading_term(text):
     approach = approach_to_infinity(text)
     assert approach.is_defined()
-    return approach.leading_term(approach.node.body)
+    return words.leading_term(approach, approach.node.body)
 
 
 def value(expr, x):
@@ -94,7 +96,7 @@ def test_a_coefficient_that_may_vanish_is_asked_about():
 
 def test_exponents_that_do_not_matter_are_not_compared():
     node = read("limit(x**-a + x**-b + 3, x, oo)", statement=False).claim
-    [approach] = approaches(node, (Sym("a") > 0, Sym("b") > 0))
+    [approach] = approaches(node, scope_of((Sym("a") > 0, Sym("b") > 0)))
     assert to_text(approach.limit()) == "3"
 
 
@@ -129,7 +131,7 @@ def larger(parts):
 def test_invented_functions_are_defined_and_large_as_their_expansions_say(text):
     approach, term = approach_to_infinity(text), None
     with suppress(Unsupported), attempt(100_000):
-        term = approach.leading_term(approach.node.body) if approach.is_defined() else Gap.UNDEFINED
+        term = words.leading_term(approach, approach.node.body) if approach.is_defined() else Gap.UNDEFINED
     actual = value(approach.node.body, FAR)
     assume(term is not None and actual is not Gap.UNKNOWN)
     if term is Gap.UNDEFINED:

@@ -5,25 +5,25 @@ from fractions import Fraction
 import pytest
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import limits
-from mfproofs.kernel.approaches import Path, limit_of, sign_near
+from mfproofs.kernel.expansion.approaches import Path, limit_of
 from mfproofs.kernel.expansion.scale import T
-from mfproofs.kernel.proof import Inapplicable
-from mfproofs.kernel.statement import opening
+from mfproofs.kernel.goals import Inapplicable
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
+from mfproofs.provers import rules
 from mfproofs.refutation import divergence
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import FALSE, OO, PI, Sym, any_of
 
 a, x = Sym("a"), Sym("x")
 
 
 def goal(claim, *assumptions):
-    return opening(read(claim, assumptions)).premises[-1]
+    return rules.opening(read(claim, assumptions)).premises[-1]
 
 
 def left_to_show(claim, *assumptions):
-    return [to_text(premise.claim) for premise in limits.by_expansion(goal(claim, *assumptions)).premises]
+    return [to_text(premise.claim) for premise in rules.expansion(goal(claim, *assumptions)).premises]
 
 
 def node(text):
@@ -53,7 +53,7 @@ def test_the_two_sides_must_agree():
     ],
 )
 def test_what_is_undefined_or_plainly_false_leaves_an_impossible_premise(claim):
-    assert FALSE in [premise.claim for premise in limits.by_expansion(goal(claim)).premises]
+    assert FALSE in [premise.claim for premise in rules.expansion(goal(claim)).premises]
 
 
 @pytest.mark.parametrize(
@@ -72,26 +72,27 @@ def test_what_is_undefined_or_plainly_false_leaves_an_impossible_premise(claim):
 )
 def test_a_point_that_cannot_always_be_approached_or_a_limit_out_of_place_is_refused(claim, assumptions):
     with pytest.raises(Unsupported):
-        limits.by_expansion(goal(claim, *assumptions))
+        rules.expansion(goal(claim, *assumptions))
 
 
 def test_cases_may_not_split_the_sides():
     with pytest.raises(Inapplicable):
-        limits.by_parameters(goal("limit(sign(x)**2, x, 0) == 1"), [x > 0, x <= 0])
+        rules.parameter_cases(goal("limit(sign(x)**2, x, 0) == 1"), [x > 0, x <= 0])
 
 
 def test_cases_must_be_defined_and_leave_nothing_out():
     power = goal("limit(x**a, x, oo) != 1")
-    assert any_of([a > 0, a < 0]) in [premise.claim for premise in limits.by_parameters(power, [a > 0, a < 0]).premises]
-    assert "a != 0" in [to_text(premise.claim) for premise in limits.by_parameters(power, [1 / a > 0]).premises]
+    assert any_of([a > 0, a < 0]) in [
+        premise.claim for premise in rules.parameter_cases(power, [a > 0, a < 0]).premises
+    ]
+    assert "a != 0" in [to_text(premise.claim) for premise in rules.parameter_cases(power, [1 / a > 0]).premises]
 
 
-def test_values_and_signs_near_a_point():
-    assert limit_of(node("limit(log(x)/x**a, x, oo)"), (a < 0,)) is OO
-    assert sign_near(node("limit(cos(x) - 1, x, 0)"), ()) == -1
-    for function, text in ((sign_near, "sin(x)"), (limit_of, "atan(1/x)"), (limit_of, "sqrt(x)")):
+def test_a_limit_has_a_value_only_if_its_sides_agree():
+    assert limit_of(node("limit(log(x)/x**a, x, oo)"), scope_of((a < 0,))) is OO
+    for text in ("atan(1/x)", "sqrt(x)"):
         with pytest.raises(Unsupported):
-            function(node(f"limit({text}, x, 0)"), ())
+            limit_of(node(f"limit({text}, x, 0)"), scope_of(()))
 
 
 def test_a_refutation_needs_parameters_that_meet_the_assumptions():

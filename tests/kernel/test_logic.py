@@ -2,22 +2,25 @@
 
 import pytest
 
-from mfproofs.kernel import logic
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.induction import induction
-from mfproofs.kernel.lemma import lemma
-from mfproofs.kernel.proof import Goal, Inapplicable, Proof
-from mfproofs.kernel.statement import opening
+from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.language.reader import read
+from mfproofs.provers import rules
+from mfproofs.provers.lemmas import _use
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.functions import log
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import ONE, ZERO, Member, Sym, eq, ne
+from mfproofs.theories.library import lemma_of
 
 x, n = Sym("x"), Sym("n")
 
 
 def goal_of(claim, assume=()):
-    return opening(read(claim, assume)).premises[-1]
+    return rules.opening(read(claim, assume)).premises[-1]
+
+
+def lemma(goal, proved, values):
+    return _use(goal, lemma_of(proved), values)
 
 
 def evident(goal):
@@ -44,43 +47,36 @@ def test_a_scope_confirms_what_follows_and_nothing_more(true, false, assume):
     assert not evident(goal_of(false, assume))
 
 
-def test_a_proof_takes_only_proofs_of_its_own_premises():
-    closed = Proof(logic.by_facts(Goal(x**2 >= 0)))
-    split = logic.conjunction(goal_of("x**2 >= 0 and x >= 0"))
-    with pytest.raises(Inapplicable):
-        Proof(split, (closed, closed))
-
-
 def test_cases_that_leave_a_gap_must_show_that_they_do_not():
-    complete = logic.cases(Goal(x**2 > 0), [x > 0, x <= 0])
-    partial = logic.cases(Goal(x**2 > 0), [x > 0, x < 0])
+    complete = rules.cases(Goal(x**2 > 0), [x > 0, x <= 0])
+    partial = rules.cases(Goal(x**2 > 0), [x > 0, x < 0])
     assert len(complete.premises) == 2
     assert [evident(premise) for premise in partial.premises] == [False, True, True]
 
 
 def test_an_intermediate_step_must_be_defined():
-    premises = logic.cut(Goal(x > 0), eq(log(x), log(x))).premises
+    premises = rules.cut(Goal(x > 0), eq(log(x), log(x))).premises
     assert [evident(premise) for premise in premises] == [False, True, True]
 
 
 def test_a_substitution_must_follow_from_the_facts():
-    assert all(map(evident, logic.substitution(Goal(x > 0, (eq(2 * x, 2),)), x, ONE).premises))
-    assert not all(map(evident, logic.substitution(Goal(x > 0, (ne(x, 0),)), x, ONE).premises))
+    assert all(map(evident, rules.substitution(Goal(x > 0, (eq(2 * x, 2),)), x, ONE).premises))
+    assert not all(map(evident, rules.substitution(Goal(x > 0, (ne(x, 0),)), x, ONE).premises))
 
 
 def test_the_rules_for_points_refuse_a_limit():
     goal = goal_of("limit(1/x, x, 0)**2 >= 0")
-    for rule in (logic.by_facts, lambda goal: logic.cases(goal, [x > 0, x <= 0])):
+    for rule in (rules.side_condition, lambda goal: rules.cases(goal, [x > 0, x <= 0])):
         with pytest.raises(Inapplicable):
             rule(goal)
 
 
 def test_induction_grants_the_claim_only_where_the_facts_held_one_step_before():
-    base, step = induction(goal_of("n**2 <= 2*n", "n in integers, n >= 1, n != 3"), n, 1).premises
+    base, step = rules.induction(goal_of("n**2 <= 2*n", "n in integers, n >= 1, n != 3"), n, 1).premises
     assert evident(base)
     assert not evident(step)
     with pytest.raises(Inapplicable):
-        induction(goal_of("n >= 1", "n in integers, n >= 0"), n, 1)
+        rules.induction(goal_of("n >= 1", "n in integers, n >= 0"), n, 1)
 
 
 def test_a_lemma_leaves_its_hypotheses_to_be_shown():
@@ -102,5 +98,5 @@ def test_a_lemma_leaves_the_ends_of_its_ranges_to_be_shown_defined(stop, conditi
 def test_a_lemma_about_an_array_of_another_rank_does_not_apply(other):
     goal = goal_of("x[0] > -1")
     assert lemma(goal, read("x[0]**2 >= 0"), {}).premises
-    with pytest.raises(Inapplicable, match="rank"):
+    with pytest.raises(Inapplicable, match="sort"):
         lemma(goal, read(other), {})

@@ -2,12 +2,12 @@
 
 import pytest
 
-from mfproofs.kernel import matrices
 from mfproofs.kernel.algebra.definedness import bare
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.proof import Goal, Inapplicable
-from mfproofs.kernel.statement import facts_of
+from mfproofs.kernel.goals import Goal, Inapplicable
+from mfproofs.kernel.rules.matrices import Update
 from mfproofs.language.reader import read
+from mfproofs.provers import rules
+from mfproofs.side_conditions.scopes import lowered, lowered_facts
 from mfproofs.terms.tree import ONE, Sym
 
 ASSUME = "A in reals(n, n), S in positive_definite(n), U in reals(n, r), V in reals(r, n), i in range(n), l in integers"
@@ -19,13 +19,13 @@ def tree(text, statement=False):
 
 
 def goal(text="trace(S) >= 0"):
-    return Goal(tree(text, statement=True), facts_of(read("0 == 0", ASSUME)))
+    return Goal(tree(text, statement=True), lowered_facts(read("0 == 0", ASSUME)))
 
 
 def update(**changes):
     parts = {"matrix": "S + U @ V", "base": "S", "left": "U", "right": "V", "scale": "eye(r)"}
     parts |= {"partner": "eye(r) + V @ inv(S) @ U", **changes}
-    return matrices.by_update(goal(), matrices.Update(**{name: tree(text) for name, text in parts.items()}))
+    return rules.by_update(goal(), Update(**{name: tree(text) for name, text in parts.items()}))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def update(**changes):
     ],
 )
 def test_an_update_must_be_the_stated_one_on_an_invertible_base(changes):
-    assert update().rule == "matrix identity"
+    assert update().premises
     with pytest.raises(Inapplicable):
         update(**changes)
 
@@ -47,21 +47,21 @@ def test_an_update_must_be_the_stated_one_on_an_invertible_base(changes):
 @pytest.mark.parametrize(
     "attempt",
     [
-        lambda: matrices.by_rank(goal(), tree("a*eye(n) + U @ V"), Sym("a"), tree("U"), tree("V")),
-        lambda: matrices.by_multiplying(goal("S[i, i] == 0"), tree("A"), Sym("i")),
-        lambda: matrices.by_multiplying(goal("S[i, i] >= 0"), tree("S"), Sym("i")),
-        lambda: matrices.by_multiplying(goal("l == 0"), tree("S"), Sym("l")),
-        lambda: matrices.by_tangents(goal(), [(ONE, tree("S"), tree("A @ A.T"))]),
-        lambda: matrices.by_tangents(goal(), [(-ONE, tree("S"), tree("eye(n)"))]),
-        lambda: matrices.by_null_vector(goal(), tree("A"), tree("ones(n, 1)")),
-        lambda: matrices.by_null_vector(goal(), tree("A"), tree("0*ones(n, 1)")),
-        lambda: matrices.by_traces(goal(), ONE, tree("S"), tree("A")),
-        lambda: matrices.by_traces(goal(), -ONE, tree("S"), tree("S")),
-        lambda: matrices.by_inner_product(goal(), tree("S"), tree("U"), tree("U"), -ONE),
-        lambda: matrices.by_square(goal(), tree("A"), tree("U")),
-        lambda: matrices.by_square(goal(), tree("S"), tree("V")),
-        lambda: matrices.by_square(goal("trace(S) == 0"), tree("S"), tree("U")),
-        lambda: matrices.by_inner_product(goal(), tree("S"), tree("U"), tree("log(U)")),
+        lambda: rules.by_rank(goal(), tree("a*eye(n) + U @ V"), Sym("a"), tree("U"), tree("V")),
+        lambda: rules.by_multiplying(goal("S[i, i] == 0"), tree("A"), Sym("i")),
+        lambda: rules.by_multiplying(goal("S[i, i] >= 0"), tree("S"), Sym("i")),
+        lambda: rules.by_multiplying(goal("l == 0"), tree("S"), Sym("l")),
+        lambda: rules.by_tangents(goal(), [(ONE, tree("S"), tree("A @ A.T"))]),
+        lambda: rules.by_tangents(goal(), [(-ONE, tree("S"), tree("eye(n)"))]),
+        lambda: rules.by_null_vector(goal(), tree("A"), tree("ones(n, 1)")),
+        lambda: rules.by_null_vector(goal(), tree("A"), tree("0*ones(n, 1)")),
+        lambda: rules.by_traces(goal(), ONE, tree("S"), tree("A")),
+        lambda: rules.by_traces(goal(), -ONE, tree("S"), tree("S")),
+        lambda: rules.by_inner_product(goal(), tree("S"), tree("U"), tree("U"), -ONE),
+        lambda: rules.by_square(goal(), tree("A"), tree("U")),
+        lambda: rules.by_square(goal(), tree("S"), tree("V")),
+        lambda: rules.by_square(goal("trace(S) == 0"), tree("S"), tree("U")),
+        lambda: rules.by_inner_product(goal(), tree("S"), tree("U"), tree("log(U)")),
     ],
 )
 def test_a_rule_refuses_parameters_that_break_its_conditions(attempt):

@@ -8,16 +8,15 @@ import sympy
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import certain_truth
-from mfproofs.kernel import logic, matrices
 from mfproofs.kernel.algebra.matrices import factorisations, normal_matrix, summands
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.proof import Inapplicable
-from mfproofs.kernel.statement import opening
+from mfproofs.kernel.goals import Inapplicable
 from mfproofs.language.reader import read
+from mfproofs.provers import rules
 from mfproofs.provers.decide import decide
 from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.confirmation import refute
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import ONE, Array, Sym
 
 NO_LIMIT = "limit(sin(1/x), x, 0)"
@@ -58,15 +57,15 @@ def test_a_sum_that_may_be_empty_is_not_definite(separates, claim):
 @pytest.mark.parametrize(("start", "splits"), [("0", True), ("m", False)])
 def test_a_matrix_is_cut_into_factors_only_at_a_sum_that_starts_at_0(start, splits):
     matrix = f"[[sum(sin(i*k)*cos(k*j) for k in range({start}, n)) for j in range(n)] for i in range(n)]"
-    goal = opening(read(f"det({matrix}) >= 0", "m in integers")).premises[-1]
+    goal = rules.opening(read(f"det({matrix}) >= 0", "m in integers")).premises[-1]
     [array] = (node for node in goal.claim.walk() if isinstance(node, Array))
     [term] = summands(normal_matrix(array, scope_of(goal.facts)))
     assert any(factorisations(term)) is splits
 
 
-@pytest.mark.parametrize("rule", [logic.by_algebra, logic.simplification])
+@pytest.mark.parametrize("rule", [rules.normal_form, rules.side_condition])
 def test_algebra_does_not_pass_over_a_limit_in_a_test(rule):
-    [goal] = opening(read(f"(1 if {NO_LIMIT}**2 >= 0 else 0) == 1")).premises
+    [goal] = rules.opening(read(f"(1 if {NO_LIMIT}**2 >= 0 else 0) == 1")).premises
     with pytest.raises(Inapplicable):
         rule(goal)
 
@@ -81,7 +80,7 @@ def test_algebra_does_not_pass_over_a_limit_in_a_test(rule):
 )
 def test_a_limit_that_does_not_exist_is_not_dropped_from_a_law_or_an_array(claim, random):
     with pytest.raises(Unsupported, match="a limit may not stand"):
-        opening(read(claim, random=random))
+        rules.opening(read(claim, random=random))
 
 
 @pytest.mark.parametrize(
@@ -140,12 +139,12 @@ def test_a_factor_that_is_almost_surely_0_makes_a_pole_integrable(factor, law):
 @pytest.mark.parametrize(("least", "applies"), [(0, True), (-1, False)])
 def test_a_range_that_ends_below_0_is_no_rank(least, applies):
     matrix = "[[delta(i, j) + sum(sin(i*k)*cos(k*j) for k in range(m)) for j in range(n)] for i in range(n)]"
-    goal = opening(read(f"det({matrix}) >= 0", ["m in integers", f"{least} <= m <= n"])).premises[-1]
+    goal = rules.opening(read(f"det({matrix}) >= 0", ["m in integers", f"{least} <= m <= n"])).premises[-1]
     [array] = (node for node in goal.claim.walk() if isinstance(node, Array))
     terms = summands(normal_matrix(array, scope_of(goal.facts)))
     left, right = next(pair for term in terms for pair in factorisations(term))
     with nullcontext() if applies else pytest.raises(Inapplicable):
-        matrices.by_rank(goal, array, ONE, left, right)
+        rules.by_rank(goal, array, ONE, left, right)
 
 
 def test_sympy_matrices_that_differ_need_not_differ_in_every_entry():

@@ -17,6 +17,7 @@ from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     Add,
+    Assignment,
     At,
     Call,
     Chain,
@@ -159,8 +160,9 @@ def test_an_index_never_takes_a_name_that_a_shape_or_a_law_brings_in():
 
 def test_a_derivative_by_a_parameter_is_taken_before_the_argument_goes_in():
     held = expression("g(y)", let={"g(x)": "diff(x*y, x)"}).body
-    assert held is At(held.variable, y, Diff(Mul((held.variable, y)), held.variable))
-    assert held.variable not in (x, y)
+    u = held.assignments[0].index
+    assert held is At((Assignment(u, y),), Diff(Mul((u, y)), u))
+    assert u not in (x, y)
 
 
 def test_a_gradient_by_a_parameter_keeps_the_argument_apart_from_the_same_array_in_the_body():

@@ -2,16 +2,22 @@ import pytest
 
 from mfproofs import workers
 from mfproofs.errors import ClaimError, OverruledProof
-from mfproofs.kernel.proof import Reduction
 from mfproofs.language.reader import read
 from mfproofs.provers import decide as deciding
 from mfproofs.provers.decide import decide
 from mfproofs.provers.methods import IMMEDIATE
+from mfproofs.provers.outcome import Proof
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method
+from mfproofs.theories.library import lemma_of
+
+
+def lemma(*text):
+    return lemma_of(read(*text), decide(read(*text)).proof.certificate)
 
 
 def rules(outcome):
-    return {step.step.rule for step in outcome.proof.walk()}
+    return {step["rule"] for step in outcome.proof.certificate["steps"]}
 
 
 @pytest.mark.parametrize("assume", ["x > 1, x < 0", "x**2 < 0", "exp(x) <= 0", "k in range(n), k >= n"])
@@ -30,7 +36,8 @@ def test_contradictory_assumptions_are_an_error_and_never_a_proof(assume):
     ],
 )
 def test_a_wrong_proof_is_overruled_and_reported_as_a_bug(monkeypatch, true, false):
-    credulous = Method("anything", lambda goal, search: [Reduction(goal, "anything", "")])
+    credulous = Method("anything", lambda goal, search: [Reduction(goal, (), ())])
+    monkeypatch.setattr(deciding, "certified", lambda *_: Proof(None, {}, ()))
     monkeypatch.setattr(deciding, "METHODS", [credulous])
     monkeypatch.setattr(deciding._Trial, "_refutation", lambda *_: None)
     random = {"X": "Normal(0, var=1)"}
@@ -60,15 +67,15 @@ def test_a_recurrence_is_solved_by_induction(separates):
 
 
 def test_a_lemma_is_used_at_the_values_that_the_claim_suggests(monkeypatch):
+    ratio = lemma("(a - b)/a < log(a/b)", "a > b > 0")
     monkeypatch.setattr(deciding, "METHODS", IMMEDIATE)
-    ratio = read("(a - b)/a < log(a/b)", "a > b > 0")
     claim = read("(p - q)/(1 - q) < log((1 - q)/(1 - p))", "0 < q < p < 1")
     assert decide(claim, seconds=1).verdict == "undecided"
-    assert "lemma" in rules(decide(claim, [ratio]))
+    assert "theorem" in rules(decide(claim, [ratio]))
 
 
 def test_a_lemma_is_not_used_where_its_hypotheses_fail(monkeypatch):
     monkeypatch.setattr(deciding.counterexamples, "find", lambda problem, effort: None)
     monkeypatch.setattr(deciding, "refute", lambda *arguments, **options: None)
-    bound = read("log(1 + x) >= x - x**2/2", "x >= 0")
+    bound = lemma("log(1 + x) >= x - x**2/2", "x >= 0")
     assert decide(read("log(1 + y) >= y - y**2/2", "y > -1"), [bound], seconds=0.5).verdict == "undecided"

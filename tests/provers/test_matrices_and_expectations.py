@@ -3,9 +3,9 @@
 import pytest
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.statement import opening
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
+from mfproofs.provers import rules
 from mfproofs.provers.decide import decide
 from mfproofs.provers.derive import derive
 
@@ -91,7 +91,7 @@ def test_a_derivative_by_one_probability_of_a_categorical_law_is_left_open():
 def test_a_spectrum_under_a_negation_is_not_proved_where_it_is_not_real():
     claim = "eigenvalues(M) == {0: 2} or not eigenvalues(M) == {0: 2}"
     with pytest.raises(Unsupported, match="can be proved"):
-        opening(read(claim, "M in reals(2, 2)"))
+        rules.opening(read(claim, "M in reals(2, 2)"))
 
 
 @pytest.mark.parametrize(

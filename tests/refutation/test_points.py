@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal
 from mfproofs.language.reader import read
 from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.points import admissible, plausible

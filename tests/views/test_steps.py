@@ -1,5 +1,5 @@
-from mfproofs.kernel.proof import Goal, Proof, Reduction
-from mfproofs.provers.outcome import Outcome
+from mfproofs.kernel.goals import Goal
+from mfproofs.provers.outcome import Explanation, Outcome, Proof
 from mfproofs.records import Decision
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Sym
@@ -9,11 +9,11 @@ x, y = Sym("x"), Sym("y")
 
 
 def proof(goal, *premises, rule="a rule"):
-    return Proof(Reduction(goal, rule, "A note.", tuple(premise.goal for premise in premises)), premises)
+    return Explanation(goal, rule, "A note.", premises)
 
 
 def drawn(root):
-    return proof_steps(Decision(Problem(root.goal.claim, root.goal.facts), Outcome(proof=root), 0))
+    return proof_steps(Decision(Problem(root.goal.claim, root.goal.facts), Outcome(proof=Proof(root, {}, ())), 0))
 
 
 def doubling(depth):

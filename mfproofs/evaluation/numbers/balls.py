@@ -4,26 +4,21 @@ Every ball holds the true value, and a comparison is decided only when it is cer
 """
 
 import operator
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
-from mfproofs.evaluation.numbers.routines import ROUTINES
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS, LARGEST_INDEX, UNKNOWN, Gap, Objects
-from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.balls import CONSTANTS, enclose, enclose_power, precision
 from mfproofs.terms.tree import NEGATED, Relation
 
 LONGEST_RATIONAL = 100_000
 """In bits. A longer result is kept as a ball."""
 
 _LARGEST_FACTORIAL = 5_000
-_NARROW = 30
-_ARB_LOCK = threading.RLock()
-_CONSTANTS = {"pi": arb.pi, "E": arb.const_e, "EulerGamma": arb.const_euler}
 _COMPARISONS: dict[Relation, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -32,46 +27,6 @@ _COMPARISONS: dict[Relation, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """Set Arb's precision, which all threads share, for a block that no other thread's block overlaps."""
-    with _ARB_LOCK:
-        before, ctx.prec = ctx.prec, bits
-        try:
-            yield
-        finally:
-            ctx.prec = before
-
-
-def enclose(name: str, *args: Any) -> Any:
-    """A ball that holds a function's value at every point of the given balls, which must lie in its domain.
-
-    A result that is not finite says nothing.
-
-    >>> with precision(53):
-    ...     enclose("sigmoid", arb(0, 30)).is_finite()
-    True
-    """
-    routine = ROUTINES[name].ball
-    *others, x = args
-    is_monotone = FUNCTIONS[name].trend or (name in ("digamma", "polygamma") and x > 0)
-    if is_monotone and x.rel_accuracy_bits() < _NARROW:
-        return routine(*others, x.lower()).union(routine(*others, x.upper()))
-    return routine(*args)
-
-
-def enclose_power(base: Any, exponent: Any) -> Any:
-    """Like `enclose`, for `base**exponent`. The exponent is a ball or an `fmpq`."""
-    if not base.contains(0):
-        return base**exponent
-    if exponent == 0:
-        return arb(1)
-    is_integer = type(exponent) is fmpq and exponent.q == 1
-    if not (exponent > 0 and (is_integer or base >= 0)):
-        return arb.nan()
-    return arb(0).union(base.lower() ** exponent).union(base.upper() ** exponent)
 
 
 def settle(ball: Any) -> Any:
@@ -103,7 +58,7 @@ class Balls(Objects):
         return fmpq(*map(int, Fraction(given).as_integer_ratio()))
 
     def constant(self, name: str) -> Any:
-        return _CONSTANTS[name]()
+        return CONSTANTS[name]()
 
     def compute(self, operation: str, *args: Any) -> Any:
         if operation in _ARITHMETIC:

@@ -21,6 +21,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    ForAll,
     Given,
     If,
     Index,
@@ -37,6 +38,7 @@ from mfproofs.terms.tree import (
     Pow,
     Rel,
     Sym,
+    Variable,
     all_of,
     for_all,
     implies,
@@ -77,8 +79,10 @@ def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
             return needed
         case Fold("max" | "min", loops, body):
             return all_of((_in_loops(loops, inner(body), inner), _nonempty(loops)))
-        case Fold(_, loops, body) | Array(loops, body):
+        case Fold("sum" | "prod" | "all", loops, body) | Array(loops, body):
             return _in_loops(loops, inner(body), inner)
+        case ForAll(variables, body):
+            return _for_each_value(variables, inner(body), inner)
     return all_of((*map(inner, expr.children), _own(bare(expr))))
 
 
@@ -126,6 +130,15 @@ def _in_loops(loops: Iterable[Loop], statement: Expr, inner: Callable[[Expr], Ex
                 for_all([Loop(loop.index, start, stop, TRUE)], inner(loop.where)),
                 for_all([Loop(loop.index, start, stop, bare(loop.where))], statement),
             )
+        )
+    return statement
+
+
+def _for_each_value(variables: Iterable[Variable], statement: Expr, inner: Callable[[Expr], Expr]) -> Expr:
+    for variable in reversed(list(variables)):
+        needs = (TRUE, inner(variable.where)), (bare(variable.where), statement)
+        statement = all_of(
+            ForAll((Variable(variable.index, where),), need) for where, need in needs if need is not TRUE
         )
     return statement
 

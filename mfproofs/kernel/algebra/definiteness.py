@@ -28,7 +28,7 @@ from mfproofs.kernel.algebra.matrices import (
     summands,
     updates,
 )
-from mfproofs.kernel.algebra.rewriting import in_range, index_terms, universals
+from mfproofs.kernel.algebra.rewriting import in_range, index_terms, over_ranges
 from mfproofs.terms.entries import at, free_in, indices_of, size_of, tabulated, within
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -196,7 +196,7 @@ def _of_sum(grades: Iterable[Grade]) -> Grade:
 
 def _is_assumed(matrix: Array, context: Context) -> bool:
     for fact in context.facts:
-        for loops, part in universals(fact, context.names | matrix.free) if Array in fact.kinds else ():
+        for loops, part in over_ranges(fact, context.names | matrix.free) if Array in fact.kinds else ():
             if isinstance(part, Member) and isinstance(part.element, Array):
                 for values in product(index_terms(matrix), repeat=len(loops)):
                     binding = {loop.index.name: value for loop, value in zip(loops, values, strict=True)}

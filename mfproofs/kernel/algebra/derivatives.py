@@ -1,13 +1,10 @@
 """Partial derivatives of lowered trees, by a variable or by an entry of an array.
 
-SymPy differentiates the rational skeleton of a tree, in which every function, entry and sum is a plain symbol with
-no assumptions. The chain rule goes on through the table of functions, and through sums and products by rules that
-never capture an index.
+The chain rule goes through the table of functions, and through sums and products by rules that never capture an index.
 """
 
-from fractions import Fraction
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
@@ -40,7 +37,6 @@ from mfproofs.terms.tree import (
     all_of,
     call,
     eq,
-    lift,
     mul,
     ne,
 )
@@ -78,7 +74,7 @@ def partial(expr: Expr, variable: Expr) -> Expr:
         case Neg(operand):
             return -partial(operand, variable)
         case Mul() | Div() | Pow() if _is_rational(expr):
-            return _through_skeleton(expr, variable)
+            return _of_rational(expr, variable)
         case Pow(base, exponent):
             return _of_power(base, exponent, variable)
         case Call(name, args):
@@ -145,41 +141,28 @@ def _of_entries(matrix: Array, taken: frozenset[str], variable: Expr) -> tuple[t
     return loops, [loop.index for loop in loops], partial(entry, variable)
 
 
-def _through_skeleton(expr: Expr, variable: Expr) -> Expr:
-    import sympy
+def _of_rational(expr: Expr, variable: Expr) -> Expr:
+    """The product rule, on the powers of which a product, a quotient or a whole power is made."""
+    exponents: dict[Expr, int] = {}
+    for base, exponent in _powers(expr, 1, name_of(variable)):
+        exponents[base] = exponents.get(base, 0) + exponent
+    terms = []
+    for moving, exponent in exponents.items():
+        if exponent and (rate := partial(moving, variable)) is not ZERO:
+            lowered = exponents | {moving: exponent - 1}
+            above, below = (mul(base ** (side * k) for base, k in lowered.items() if side * k > 0) for side in (1, -1))
+            terms.append(exponent * above / below * rate)
+    spend(20 * len(terms) * len(exponents))
+    return add(terms)
 
-    name = name_of(variable)
-    symbols: dict[Expr, Any] = {}
 
-    def to_sympy(node: Expr) -> Any:
-        match node:
-            case Num(value):
-                return sympy.Rational(value.numerator, value.denominator)
-            case _ if name not in node.free or isinstance(node, Add) or not _is_rational(node):
-                return symbols.setdefault(node, sympy.Symbol(f"u{len(symbols)}"))
-            case Mul(factors):
-                return sympy.Mul(*map(to_sympy, factors))
-            case Div(above, below):
-                return to_sympy(above) / to_sympy(below)
-            case Pow(base, exponent):
-                return to_sympy(base) ** to_sympy(exponent)
-        return -to_sympy(node.children[0])
-
-    def to_tree(node: Any) -> Expr:
-        if node.is_Symbol:
-            return trees[node]
-        if node.is_Rational:
-            return lift(Fraction(node.p, node.q))
-        if node.is_Add:
-            return add(map(to_tree, node.args))
-        if not (node.is_Mul or node.is_Pow):
-            raise Unsupported("a divisor is 0")
-        powers = [part.as_base_exp() if part.is_Pow else (part, 1) for part in sympy.Mul.make_args(node)]
-        above, below = (mul(to_tree(base) ** int(side * k) for base, k in powers if side * k > 0) for side in (1, -1))
-        return above / below
-
-    skeleton = to_sympy(expr)
-    trees = {symbol: leaf for leaf, symbol in symbols.items()}
-    moving = [(symbol, rate) for leaf, symbol in symbols.items() if (rate := partial(leaf, variable)) is not ZERO]
-    spend(300 * len(moving) * len(symbols))
-    return add(_times(to_tree(skeleton.diff(symbol)), rate) for symbol, rate in moving)
+def _powers(expr: Expr, exponent: int, name: str) -> Iterator[tuple[Expr, int]]:
+    match expr if name in expr.free else None:
+        case Mul(factors):
+            yield from (power for factor in factors for power in _powers(factor, exponent, name))
+        case Div(above, below):
+            yield from (*_powers(above, exponent, name), *_powers(below, -exponent, name))
+        case Pow(base, Num(k)) if k.denominator == 1:
+            yield from _powers(base, exponent * int(k), name)
+        case _:
+            yield expr, exponent

@@ -11,6 +11,7 @@ from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.factoring import cancel
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree, vanishing
+from mfproofs.kernel.signs import signs_granted
 from mfproofs.terms.tree import (
     FALSE,
     FLIPPED,
@@ -118,8 +119,7 @@ def possible_signs(poly: Poly, context: Context) -> frozenset[int]:
     # A running index meets nearly every value in its range, so asking the solver about one is seldom worth it.
     running = all(atom.size == 1 for atom in poly.atoms) and any(name.startswith("_") for name in poly.free)
     known = context.evident if running and not poly.offset else context.holds
-    ruled_out: tuple[tuple[int, Relation], ...] = ((-1, ">="), (0, "!="), (1, "<="))
-    return frozenset(sign for sign, op in ruled_out if not known(Rel(op, poly.tree, ZERO)))
+    return signs_granted(poly.tree, known)
 
 
 def _indicator(test: Expr, context: Context) -> Poly:

@@ -7,7 +7,8 @@ a condition, the condition stays with it in a `Given` node.
 >>> from mfproofs.language.reader import read
 >>> from mfproofs.language.text import to_text
 >>> problem = read("x @ x >= 0", assume="x in reals(n)")
->>> to_text(lowered(problem.claim, problem))
+>>> from mfproofs.side_conditions.scopes import scope_of
+>>> to_text(lowered(problem.claim, problem, scope_of(problem.inferred)))
 'sum(x[k]*x[k] for k in range(n)) >= 0'
 """
 
@@ -16,15 +17,15 @@ from dataclasses import replace
 from functools import cached_property
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.kernel.algebra.expectation import Expectations
 from mfproofs.kernel.algebra.inverses import by_cofactors
 from mfproofs.kernel.algebra.matrices import det, identity, plus, small
 from mfproofs.kernel.algebra.randomness import folded
-from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.language.moments import is_natural
 from mfproofs.language.shapes import SPACES, Shapes
-from mfproofs.terms.entries import at, free_in, indices_of, over, size_of, tabulated, within
+from mfproofs.terms.entries import at, free_in, indices_of, over, size_of, tabulated, within, written_out
 from mfproofs.terms.functions import log, sqrt
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.substitution import fresh, rebind, substitute
@@ -65,15 +66,15 @@ from mfproofs.terms.tree import (
 Indices = tuple[Expr, ...]
 
 
-def lowered(expr: Expr, problem: Problem, is_identity: Callable[[Expr], bool] = lambda _: False) -> Expr:
-    """A statement or a number, lowered. An array becomes an `Array` of its lowered entries."""
-    lowering = Lowering(problem, is_identity)
+def lowered(expr: Expr, problem: Problem, context: Context) -> Expr:
+    """A statement or a number, lowered in the context of the inferred facts. An array becomes an `Array`."""
+    lowering = Lowering(problem, context)
     return lowering.claim() if expr is problem.claim and Multiset in expr.kinds else lowering.whole(expr)
 
 
-def assumed(statement: Expr, problem: Problem) -> Expr:
+def assumed(statement: Expr, problem: Problem, context: Context) -> Expr:
     """A lowered statement, with no `Given`, that holds wherever the typed one is defined and holds."""
-    lower = lowered(all_of((statement, *_of_inverses(statement, problem))), problem)
+    lower = lowered(all_of((statement, *_of_inverses(statement, problem))), problem, context)
     return implies(conditions(lower), bare(lower)) if {Diff, Moment} & statement.kinds else bare(lower)
 
 
@@ -91,12 +92,12 @@ def _of_inverses(statement: Expr, problem: Problem) -> Iterator[Expr]:
 class Lowering:
     """The lowered entries of one problem's trees.
 
-    `is_identity` confirms statements that hold at all values of the parameters. Such a condition on a law, as that a
+    The context confirms statements that hold at all values of the parameters. Such a condition on a law, as that a
     softmax adds up to 1, is left out, since an equation among the conditions would forbid taking derivatives.
     """
 
-    def __init__(self, problem: Problem, is_identity: Callable[[Expr], bool] = lambda _: False) -> None:
-        self.problem, self._is_identity = problem, is_identity
+    def __init__(self, problem: Problem, context: Context) -> None:
+        self.problem, self._context = problem, context
         self._shapes = Shapes(problem)
         self._done: dict[tuple[Expr, Indices], Expr] = {}
 
@@ -139,8 +140,8 @@ class Lowering:
         if isinstance(node, (Index, MatrixOp, Diff, At, Moment)):
             _refuse_limits(node)
         match node:
-            case Named(body=body):
-                return self.entry(body, *indices)
+            case Named(name, body=body):
+                return self.entry(self._context.evaluated(node) if name.isidentifier() else body, *indices)
             case Sym():
                 return Index(node, indices) if indices else node
             case Index():
@@ -159,12 +160,12 @@ class Lowering:
             case Diff(Diff(_, earlier) as first, variable) if earlier is variable and not self.shape(variable):
                 # Along one line, analytic pieces meet only at isolated points: so the first derivative holds nearby.
                 formula = self.entry(first, *indices)
-                return Given(conditions(formula), derivative(bare(formula), bare(self.entry(variable))))
+                return Given(conditions(formula), self._derivative(bare(formula), self.entry(variable)))
             case Diff(body, variable):
                 rank = len(self.shape(body))
                 variable = self.entry(variable, *indices[rank:])
                 function = _small_determinants_opened(self.entry(body, *indices[:rank]))
-                return Given(conditions(variable), derivative(function, bare(variable)))
+                return Given(conditions(variable), self._derivative(function, variable))
             case At():
                 return self._called(node, indices)
             case Moment("entropy"):
@@ -185,6 +186,9 @@ class Lowering:
             case Multiset():
                 raise Unsupported("a spectrum can be proved only as a claim, or as a part of one that `and` joins")
         return node.map(lambda child: self.entry(child, *indices))
+
+    def _derivative(self, function: Expr, variable: Expr) -> Expr:
+        return self._context.evaluated(Diff(function, bare(variable)))
 
     def _indexed(self, node: Index, rest: Indices) -> Expr:
         base, first = node.base, tuple(map(self.entry, node.indices))
@@ -208,7 +212,7 @@ class Lowering:
         _refuse_limits(*variable.parameters)
         parameters = tuple(map(self.whole, variable.parameters))
         typed = self.entry(variable.valid)
-        needed = (part for part in conjuncts(bare(typed)) if not (_is_equation(part) and self._is_identity(part)))
+        needed = (part for part in conjuncts(bare(typed)) if not (_is_equation(part) and self._context.holds(part)))
         valid = Given(all_of(map(conditions, (*parameters, typed))), all_of(needed))
         shape = tuple(bare(self.entry(size)) for size in variable.shape)
         return replace(variable, parameters=tuple(folded(bare(p)) for p in parameters), valid=valid, shape=shape)
@@ -261,11 +265,16 @@ class Lowering:
 
     def _called(self, node: At, indices: Indices) -> Expr:
         """The body is lowered while its variable is still a name, and then each use of that name takes the value."""
-        value, shape = self.whole(node.value), self.shape(node.value)
+        [assignment] = node.assignments
+        value, shape = self.whole(assignment.value), self.shape(assignment.value)
         name = fresh("_u", free_in(node.body, *indices))
-        inner = Lowering(replace(self.problem, shapes={**self.problem.shapes, name.name: shape})) if shape else self
-        body = inner.entry(substitute(node.body, {node.variable.name: name}), *indices)
-        return Given(conditions(value), _read_out(substitute(body, {name.name: bare(value)})))
+        inner = (
+            Lowering(replace(self.problem, shapes={**self.problem.shapes, name.name: shape}), self._context)
+            if shape
+            else self
+        )
+        body = inner.entry(substitute(node.body, {assignment.index.name: name}), *indices)
+        return Given(conditions(value), written_out(substitute(body, {name.name: bare(value)})))
 
     def _membership(self, node: Member) -> Expr:
         array, sizes = self.array(node.element), tuple(map(self.entry, node.args))
@@ -316,14 +325,6 @@ def _small_determinants_opened(expr: Expr) -> Expr:
         case MatrixOp("det", (Array() as matrix,)) if count := small(size_of(matrix)):
             expr = by_cofactors(matrix, count).det
     return expr.map(_small_determinants_opened)
-
-
-def _read_out(expr: Expr) -> Expr:
-    """The tree with each entry of a written-out array replaced by its formula."""
-    if Array not in expr.kinds:
-        return expr
-    expr = expr.map(_read_out)
-    return at(expr.base, *expr.indices) if isinstance(expr, Index) and isinstance(expr.base, Array) else expr
 
 
 def _is_equation(statement: Expr) -> bool:

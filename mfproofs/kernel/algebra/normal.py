@@ -89,7 +89,7 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return _call(name, args, context)
         case If():
             return branches(expr, context)
-        case Fold() if expr.kind != "all":
+        case Fold("sum" | "prod" | "max" | "min"):
             return fold(expr, context)
         case Array(loops, body):
             return Poly.atom(Array(*opaque(loops, body, context)))

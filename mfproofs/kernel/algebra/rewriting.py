@@ -3,10 +3,10 @@
 A rule applies only at indices that the context proves to lie in its range.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from mfproofs.kernel.algebra.context import Context, Rewrite
 from mfproofs.kernel.algebra.factoring import cancel, power, together
@@ -16,6 +16,7 @@ from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import (
     TRUE,
     Add,
+    Binding,
     Call,
     Expr,
     Fold,
@@ -24,32 +25,41 @@ from mfproofs.terms.tree import (
     MatrixOp,
     Rel,
     Sym,
+    Variable,
     all_of,
     conjuncts,
     eq,
+    is_universal,
     ne,
 )
 from mfproofs.terms.work import spend
 
-Binding = dict[str, Expr]
+Values = dict[str, Expr]
 Slot: TypeAlias = tuple[Expr, int]
 """An array, and a position among its indices."""
 
 
-def universals(fact: Expr, taken: frozenset[str]) -> Iterator[tuple[tuple[Loop, ...], Expr]]:
-    """The parts of a fact, each with the loops over which it is stated. Their indices avoid `taken`."""
+def universals(fact: Expr, taken: frozenset[str]) -> Iterator[tuple[tuple[Loop | Variable, ...], Expr]]:
+    """The parts of a fact, each with the bindings over which it is stated. Their indices avoid `taken`."""
     for part in conjuncts(fact):
-        if isinstance(part, Fold):
-            loops, body = rebind(part.loops, part.body, taken)
-            inside = taken | {loop.index.name for loop in loops}
-            yield from ((loops + inner, leaf) for inner, leaf in universals(body, inside))
+        if is_universal(part):
+            bindings, body = rebind(cast(tuple[Loop | Variable, ...], part.bindings), part.body, taken)
+            inside = taken | {binding.index.name for binding in bindings}
+            yield from ((bindings + inner, leaf) for inner, leaf in universals(body, inside))
         else:
             yield (), part
 
 
+def over_ranges(fact: Expr, taken: frozenset[str]) -> Iterator[tuple[tuple[Loop, ...], Expr]]:
+    """Those parts of a fact that are stated over finite ranges alone."""
+    for bindings, part in universals(fact, taken):
+        if len(loops := tuple(binding for binding in bindings if isinstance(binding, Loop))) == len(bindings):
+            yield loops, part
+
+
 def rewrites_of(fact: Expr, context: Context) -> Iterator[Rewrite]:
     """The rules that a fact gives, where `context` has the facts before it."""
-    for loops, part in universals(fact, context.names | fact.free):
+    for loops, part in over_ranges(fact, context.names | fact.free):
         if isinstance(part, Rel) and part.op == "==":
             for running, instance in ((loops, part), *_on_the_diagonal(loops, part)):
                 rules = (_solved(running, equation, context.under(running)) for equation in _readings(instance))
@@ -90,7 +100,7 @@ def reduced(poly: Poly, context: Context) -> Poly:
     return poly
 
 
-def in_range(loops: tuple[Loop, ...], binding: Binding) -> Expr:
+def in_range(loops: Iterable[Loop | Variable], binding: Values) -> Expr:
     """The statement that the loops reach these values of their indices."""
     return all_of(substitute(fact, binding) for loop in loops for fact in loop.facts)
 
@@ -100,7 +110,7 @@ def slots(expr: Expr) -> tuple[tuple[Slot, Expr], ...]:
     """Each index at which the tree reads an array, unless the tree binds it."""
     if Index not in expr.kinds:
         return ()
-    bound = {node.index.name for node in expr.walk() if isinstance(node, Loop)}
+    bound = {node.index.name for node in expr.walk() if isinstance(node, Binding)}
     entries = (node for node in expr.walk() if isinstance(node, Index))
     return tuple(((e.base, k), index) for e in entries for k, index in enumerate(e.indices) if not index.free & bound)
 
@@ -173,10 +183,10 @@ def _applied(rule: Rewrite, atom: Expr, context: Context, relabel: Callable[[Exp
     return None
 
 
-def _bindings(pattern: Expr, indices: list[str], atom: Expr) -> Iterator[Binding]:
+def _bindings(pattern: Expr, indices: list[str], atom: Expr) -> Iterator[Values]:
     """Values of the indices at which the pattern might be the atom."""
     if isinstance(pattern, Index) and isinstance(atom, Index):
-        binding: Binding = {}
+        binding: Values = {}
         for slot, term in zip(pattern.indices, atom.indices, strict=False):
             names = [name for name in indices if name in slot.free]
             if len(names) == 1 and isinstance(slot, (Sym, Add)):

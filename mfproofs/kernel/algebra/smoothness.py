@@ -114,7 +114,7 @@ def _lasting(statement: Expr, variable: Expr, total: bool = True) -> Expr:
             # An alternative that is made strict fails more often, and so no longer guards those after it.
             moved = accumulate((name in part.free for part in parts), or_, initial=not total)
             return any_of(_lasting(part, variable, not late) for part, late in zip(parts, moved, strict=False))
-        case Fold(_, loops, body) if not any(name in loop.free for loop in loops):
+        case Fold("all", loops, body) if not any(name in loop.free for loop in loops):
             loops, body = rebind(loops, body, variable.free)
             ranges = TRUE if total else conditions(Fold("all", loops, TRUE))
             return all_of((ranges, Fold("all", loops, _lasting(body, variable, total))))

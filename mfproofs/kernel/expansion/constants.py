@@ -8,12 +8,11 @@ their values stays away from 0, and can lead an expansion like any number.
 from collections.abc import Callable, Hashable
 
 from mfproofs.errors import Unsupported
-from mfproofs.evaluation.numbers.system import Truth
-from mfproofs.evaluation.points import certain_truth
+from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.facts import Scope
 from mfproofs.language.text import to_text
+from mfproofs.terms.enclosures import constant_truth
 from mfproofs.terms.tree import Expr, Sym, all_of, eq, ne, negate
 
 
@@ -35,7 +34,7 @@ class Oscillation(Unsupported):
 class Constants:
     """Answers that hold for all values of the wobbles, at every point of a scope. None is ever guessed."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Context) -> None:
         self.scope = scope
         self.wobbles: set[str] = set()
         self._symbols: dict[Hashable, Sym] = {}
@@ -58,8 +57,8 @@ class Constants:
         return constant
 
     def decide(self, statement: Expr) -> bool:
-        if not statement.free and (truth := certain_truth(statement, {})) in (Truth.HOLDS, Truth.FAILS):
-            return truth is Truth.HOLDS
+        if not statement.free and (truth := constant_truth(statement)) is not None:
+            return truth
         if self.scope.holds(statement):
             return True
         if self.scope.holds(negate(statement)):

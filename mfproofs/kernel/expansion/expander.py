@@ -12,6 +12,7 @@ from itertools import count
 from math import factorial
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.folds import MOST_WRITTEN_OUT
 from mfproofs.kernel.algebra.polynomial import Poly
@@ -21,7 +22,6 @@ from mfproofs.kernel.expansion.germs import Germs, Tame
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.series import NOUGHT, UNITY
 from mfproofs.kernel.expansion.special import RANGES, Y, at, moved, tail, taylor_coefficient
-from mfproofs.kernel.facts import Scope, scope_of
 from mfproofs.terms.functions import FUNCTIONS, exp, log
 from mfproofs.terms.tree import (
     ONE,
@@ -59,11 +59,11 @@ _LARGE = 1000
 
 
 class Expander:
-    """Germs under lowered facts, along the reals or along the integers."""
+    """Germs in a context, along the reals or along the integers."""
 
-    def __init__(self, facts: tuple[Expr, ...], integers: bool) -> None:
-        self.facts, self._integers = facts, integers
-        self.constants = Constants(scope_of(facts).assuming(all_of((T > _LARGE, whole(T) if integers else TRUE))))
+    def __init__(self, context: Context, integers: bool) -> None:
+        self.facts, self._integers = context.facts, integers
+        self.constants = Constants(context.assuming(all_of((T > _LARGE, whole(T) if integers else TRUE))))
         self.germs = Germs(self.constants)
         self.normal_folds: set[Fold] = set()
         """The folds that the normal form has returned, and is not asked about again."""
@@ -72,12 +72,12 @@ class Expander:
         self._moving = {T.name}
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> Context:
         return self.constants.scope
 
     def assuming(self, facts: Iterable[Expr]) -> Expander:
         """A new expander, with further facts about the parameters. It shares no germ with this one."""
-        return Expander((*self.facts, *facts), self._integers)
+        return Expander(self.scope.of((*self.facts, *facts)), self._integers)
 
     def germ(self, expr: Expr) -> Poly:
         if expr not in self._known:
@@ -120,7 +120,7 @@ class Expander:
 
         def taylor(centre: Poly) -> Iterator[Poly]:
             for k in count():
-                yield self.germ(at(taylor_coefficient(function, facts, k).tree, self.alias(centre)))
+                yield self.germ(at(taylor_coefficient(function, self.scope.of(facts), k).tree, self.alias(centre)))
 
         return Tame(lambda argument: at(function, argument), taylor)
 

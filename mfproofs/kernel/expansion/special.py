@@ -9,9 +9,9 @@ from typing import NamedTuple
 from flint import fmpq
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.facts import scope_of
 from mfproofs.terms.functions import exp, log, sqrt
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, call, lift
@@ -71,12 +71,11 @@ def at(tree: Expr, argument: Expr) -> Expr:
 
 
 @lru_cache(maxsize=1 << 10)
-def taylor_coefficient(function: Expr, facts: tuple[Expr, ...], k: int) -> Poly:
+def taylor_coefficient(function: Expr, context: Context, k: int) -> Poly:
     """The k-th derivative of a tree in `Y` over k factorial, where the facts make the tree analytic."""
-    scope = scope_of(facts)
     if k == 0:
-        return scope.normal(function)
-    return slope(taylor_coefficient(function, facts, k - 1), Y, scope) * Fraction(1, k)
+        return context.normal(function)
+    return slope(taylor_coefficient(function, context, k - 1), Y, context) * Fraction(1, k)
 
 
 def _stirling(order: int, k: int) -> Expr:

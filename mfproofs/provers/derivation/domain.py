@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel.algebra.definedness import conditions
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.proof import Goal
-from mfproofs.kernel.statement import facts_of
+from mfproofs.kernel.goals import Goal
 from mfproofs.language.text import to_text
 from mfproofs.printing.matrix_form import MatrixWriter
 from mfproofs.provers.derivation.exactness import exact_form
 from mfproofs.provers.derivation.necessity import necessary
 from mfproofs.provers.derivation.obligations import doubts, is_immediate, is_proved, narrowed
+from mfproofs.side_conditions.scopes import lowered, lowered_facts
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import FALSE, TRUE, And, Expr, Fold, MatrixOp, Or, Rel, all_of
@@ -27,7 +26,7 @@ class Domain(NamedTuple):
 
 def domain_of(expr: Expr, problem: Problem) -> Domain:
     """Raises `ClaimError` if the expression is defined nowhere, and `Unsupported` if its formula needs more."""
-    known = Goal(TRUE, facts_of(problem))
+    known = Goal(TRUE, lowered_facts(problem))
     if is_immediate(known.asking(FALSE)):
         raise ClaimError("No point meets the assumptions: they contradict each other. Check each of them.")
     known = _where(known, necessary(expr, problem), problem)

@@ -16,19 +16,20 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mfproofs.kernel.algebra.definedness import bare, conditions
-from mfproofs.kernel.algebra.lowering import Lowering, lowered
-from mfproofs.kernel.proof import Goal
-from mfproofs.kernel.statement import facts_of
+from mfproofs.kernel.algebra.lowering import Lowering
+from mfproofs.kernel.goals import Goal
 from mfproofs.language.shapes import shape_of
 from mfproofs.provers.derivation.lines import derivative_along_line
 from mfproofs.provers.derivation.necessity import is_plain, lowered_loops, necessary
 from mfproofs.provers.derivation.obligations import doubts, is_proved, narrowed
+from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 from mfproofs.terms.entries import axes, free_in, indices_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
     TRUE,
     Array,
+    Assignment,
     At,
     Diff,
     Expr,
@@ -54,7 +55,7 @@ class ExactForm(NamedTuple):
 
 
 def exact_form(expr: Expr, problem: Problem) -> ExactForm:
-    return _Place(problem, Goal(TRUE, facts_of(problem))).form(expr)
+    return _Place(problem, Goal(TRUE, lowered_facts(problem))).form(expr)
 
 
 @dataclass(frozen=True)
@@ -121,14 +122,19 @@ class _Place:
         return doubts(conditions(lowered(expr, self.problem)), narrowed(self.known, necessary(expr, self.problem)))
 
     def _call(self, call: At) -> ExactForm:
-        value, needs = self.form(call.value)
-        variable, problem = fresh(call.variable.name, self._names | call.body.free), self.problem
+        [assignment] = call.assignments
+        value, needs = self.form(assignment.value)
+        variable, problem = fresh(assignment.index.name, self._names | call.body.free), self.problem
         if shape := shape_of(value, problem):
             problem = replace(problem, shapes={**problem.shapes, variable.name: shape})
         equation = lowered(eq(variable, value), problem)
         place = _Place(problem, self.known.asking(TRUE, conditions(equation), bare(equation)))
-        body, inner = place.form(substitute(call.body, {call.variable.name: variable}))
-        return ExactForm(call, self._unproved(call)) if needs or inner else ExactForm(At(variable, value, body))
+        body, inner = place.form(substitute(call.body, {assignment.index.name: variable}))
+        return (
+            ExactForm(call, self._unproved(call))
+            if needs or inner
+            else ExactForm(At((Assignment(variable, value),), body))
+        )
 
     def _along_lines(self, derivative: Diff) -> ExactForm | None:
         """Each partial derivative as that of a function of one number, if that then needs nothing.
@@ -154,7 +160,11 @@ class _Place:
 
     def _by_entries(self, derivative: Diff, exact_body: Expr) -> Expr | None:
         loops = axes(shape_of(derivative, self.problem), map(Sym, self._names | derivative.free))
-        lowering, indices, rank = Lowering(self.problem), indices_of(loops), len(shape_of(exact_body, self.problem))
+        lowering, indices, rank = (
+            Lowering(self.problem, scope_of(self.problem.inferred)),
+            indices_of(loops),
+            len(shape_of(exact_body, self.problem)),
+        )
         function = lowering.entry(exact_body, *indices[:rank])
         variable = lowering.entry(derivative.variable, *indices[rank:])
         domain = all_of((necessary(derivative.body, self.problem), conditions(function)))

@@ -8,14 +8,12 @@
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import conditions
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.approaches import limit_of, limits_in
+from mfproofs.kernel.expansion.approaches import limit_of, limits_in
 from mfproofs.kernel.expansion.constants import Question
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.proof import Goal
-from mfproofs.kernel.statement import facts_of
+from mfproofs.kernel.goals import Goal
 from mfproofs.provers.derivation.obligations import is_immediate, is_proved
 from mfproofs.provers.limits import MOST_QUESTIONS, open_cases
+from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import OO, TRUE, Expr, If, Limit, all_of, eq, negate
@@ -25,7 +23,7 @@ def without_limits(problem: Problem) -> Expr:
     """The problem's expression with the value of each limit in its place."""
     values: dict[Expr, Expr] = {}
     for typed in limits_in(problem.claim):
-        node, known = lowered(typed, problem), Goal(TRUE, facts_of(problem))
+        node, known = lowered(typed, problem), Goal(TRUE, lowered_facts(problem))
         assert isinstance(node, Limit)
         values[typed] = _proposed(node, known, MOST_QUESTIONS)
         if typed is not problem.claim and OO in values[typed].walk():
@@ -37,7 +35,7 @@ def without_limits(problem: Problem) -> Expr:
 
 def _proposed(node: Limit, known: Goal, questions: int) -> Expr:
     try:
-        return limit_of(node, known.facts)
+        return limit_of(node, scope_of(known.facts))
     except Question as question:
         if not questions or node.variable.name in question.cases[0].free:
             raise

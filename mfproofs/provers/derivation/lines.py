@@ -9,10 +9,9 @@ from dataclasses import dataclass
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import conditions
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal
 from mfproofs.provers.derivation.obligations import doubts, is_immediate, is_proved
+from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms.entries import at, free_in, tabulated
 from mfproofs.terms.functions import sqrt
 from mfproofs.terms.problem import Problem
@@ -23,6 +22,7 @@ from mfproofs.terms.tree import (
     ZERO,
     Add,
     Array,
+    Assignment,
     At,
     Diff,
     Expr,
@@ -83,7 +83,7 @@ class _Line:
     problem: Problem
 
     def derivative(self, function: Expr) -> Expr | None:
-        tree = At(self.t, self.variable, Diff(function, self.t))
+        tree = At((Assignment(self.t, self.variable),), Diff(function, self.t))
         for goal in doubts(conditions(lowered(tree, self.problem)), self.known):
             with_sums = Goal(replace(goal.claim, self.sums), tuple(replace(fact, self.sums) for fact in goal.facts))
             if not (is_immediate(with_sums) or self._has_no_slope(function, goal) or is_proved(with_sums)):

@@ -13,7 +13,8 @@ from collections.abc import Callable, Set
 from functools import partial
 
 from mfproofs.kernel.algebra.definedness import bare, conditions
-from mfproofs.kernel.algebra.lowering import Lowering, lowered
+from mfproofs.kernel.algebra.lowering import Lowering
+from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms.entries import over
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
@@ -21,6 +22,7 @@ from mfproofs.terms.tree import (
     TRUE,
     And,
     Array,
+    Assignment,
     At,
     Diff,
     Expr,
@@ -77,7 +79,7 @@ def _where_reached(expr: Expr, of_part: Callable[[Expr], Expr | None], problem: 
         return statement
     inner = partial(_where_reached, of_part=of_part, problem=problem)
     match expr:
-        case Named(body=body) | At(value=body):
+        case Named(body=body) | At((Assignment(value=body),)):
             return inner(body)
         case Fold(_, loops, body) | Array(loops, body):
             if not all(map(is_plain, loops)):
@@ -98,7 +100,7 @@ def lowered_loops(loops: tuple[Loop, ...], problem: Problem) -> tuple[Loop, ...]
 
 
 def _integrability(moment: Moment, problem: Problem) -> Expr:
-    lowering = Lowering(problem)
+    lowering = Lowering(problem, scope_of(problem.inferred))
 
     def of_entry(*indices: Expr) -> Expr:
         integrands = lowering.integrands(moment, indices)

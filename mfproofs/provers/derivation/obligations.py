@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal
 from mfproofs.provers.methods import IMMEDIATE, METHODS
 from mfproofs.provers.search import Search
 from mfproofs.refutation.points import plausible

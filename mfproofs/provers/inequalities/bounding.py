@@ -5,15 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from mfproofs.kernel import comparisons, enclosure
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.monotonicity import INFINITIES, SIDES, Side
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, Side
+from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, weight
 from mfproofs.provers.inequalities.factorings import Form, divided
 from mfproofs.provers.inequalities.float_signs import Floats
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.split_points import roundest, steady_until
+from mfproofs.provers.reductions import Reduction
 from mfproofs.terms.tree import ZERO, Add, Expr, Neg, Rel, Sym, add
 
 _LEAST_ROOM, _AMPLE_ROOM = 0.002, 0.006
@@ -33,9 +34,9 @@ def subdivision(inequality: Inequality) -> Iterator[Reduction]:
         return
     ranges = {x.name: _constant_range(inequality, x) for x in inequality.variables}
     if all(inequality.land.is_regular_at(inequality.difference, x, edge) for x, edge in edges):
-        yield enclosure.by_subdivision(inequality.goal, ranges, _MOST_PIECES)
+        yield rules.subdivision(inequality.goal, ranges, _MOST_PIECES)
     else:
-        yield inequality.in_form(inequality.core, lambda goal: enclosure.by_subdivision(goal, ranges, _MOST_PIECES))
+        yield inequality.in_form(inequality.core, lambda goal: rules.subdivision(goal, ranges, _MOST_PIECES))
 
 
 def separations(inequality: Inequality) -> Iterator[Move]:
@@ -73,7 +74,7 @@ def _without_term(inequality: Inequality, term: Poly) -> Iterator[Reduction]:
 def _by_parts(inequality: Inequality, parts: list[Poly]) -> Iterator[Reduction]:
     for strict in parts[::-1] if inequality.op == ">" else [None]:
         signs = [part.tree > 0 if part is strict else part.tree >= 0 for part in parts]
-        step = partial(comparisons.by_signs, form=Add(tuple(part.tree for part in parts)), asked=signs)
+        step = partial(rules.sign_rules, form=Add(tuple(part.tree for part in parts)), asked=signs)
         yield inequality.in_form(inequality.core, step)
 
 
@@ -123,7 +124,7 @@ def _by_terms(
     def step(goal: Goal) -> Reduction:
         parts = [Rel(">=", term - bound, ZERO) for term, bound in zip(terms, bounds, strict=True)]
         left_over = constant + add(bounds) > 0
-        return comparisons.by_signs(goal, Add((*(part.left for part in parts), left_over.left)), parts, [left_over])
+        return rules.sign_rules(goal, Add((*(part.left for part in parts), left_over.left)), parts, [left_over])
 
     yield inequality.in_form(form, step)
 

@@ -13,18 +13,19 @@ from itertools import chain, combinations
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import logic, monotonicity
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel.expansion.constants import Question
-from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
-from mfproofs.kernel.proof import Inapplicable, Reduction
+from mfproofs.kernel.goals import Inapplicable
+from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, End, Side
+from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, bulk, complexity, functions_in
 from mfproofs.provers.inequalities.factorings import Form, core, every_form, isolations, plain_forms
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.numeric_hints import uniform
 from mfproofs.provers.inequalities.split_points import crossings, landmarks, steady_until
+from mfproofs.provers.reductions import Reduction
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import TRUE, Expr, Rel, Sym, conjuncts, is_call, ne
@@ -63,7 +64,7 @@ def _by_steps(inequality: Inequality, x: Sym) -> Iterator[Move]:
     for form in every_form(inequality.function, x, inequality.core, inequality.land):
         step = form.poly - inequality.scope.normal(substitute(form.poly.tree, {x.name: x + 1}))
         if complexity(step) < complexity(form.poly) and inequality.land.seems_nonnegative(step):
-            rule = partial(monotonicity.by_steps, x=x, region=region)
+            rule = partial(rules.descending_steps, x=x, region=region)
             yield Move(complexity(step) + _FOR_A_LIMIT, map(inequality.in_form, [form], [rule]))
 
 
@@ -185,18 +186,18 @@ class _Descent:
             with suppress(Inapplicable, Unsupported):
                 yield from self._anchored(side, point)
         for one, other in combinations(bounds[:2], 2):
-            yield logic.cases(self.inequality.goal, (one < other, one >= other))
+            yield rules.cases(self.inequality.goal, (one < other, one >= other))
 
     def _anchored(self, side: Side, point: Expr) -> Iterator[Reduction]:
         end = self._end(side, point)
         far: Side = 1 if side < 0 else -1
         region = self._region(end, *(End(far, bound) for bound in self.land.bounds(self.x, far)))
-        return self._applying(partial(monotonicity.from_end, x=self.x, end=end, region=region), end)
+        return self._applying(partial(rules.monotonicity, x=self.x, end=end, region=region), end)
 
     def _between(self, shape: Form) -> Iterator[Reduction]:
         low, high = (self._end(side, self.inequality.edge(self.x, side)) for side in SIDES)
         weight, region = term_tree(frozenset(shape.powers), shape.scale), self._region(low, high)
-        rule = partial(monotonicity.between_ends, x=self.x, ends=(low, high), region=region)
+        rule = partial(rules.unimodality, x=self.x, ends=(low, high), region=region)
         yield from self._applying(partial(rule, weight=weight, shape=shape.poly.tree), low, high)
 
     def _applying(self, rule: Callable[..., Reduction], *ends: End) -> Iterator[Reduction]:
@@ -212,7 +213,7 @@ class _Descent:
             for strictly in (True, False) if inequality.op == ">" and not reached else (False,):
                 yield inequality.in_form(self.form, partial(rule, strictly=strictly))
         except Question as question:
-            yield logic.cases(inequality.goal, question.cases)
+            yield rules.cases(inequality.goal, question.cases)
 
     def _clearing(self, ends: Iterable[End]) -> Iterator[Reduction]:
         """Splits that set apart an edge on which a divisor vanishes, or a value at an end is undefined."""

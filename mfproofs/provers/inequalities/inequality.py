@@ -10,17 +10,19 @@ from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.trees import unmerged_product
-from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.algebra.polynomial import Poly, Rational, read, term_tree
-from mfproofs.kernel.approaches import sign_near
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.monotonicity import INFINITIES, SIDES, End, Side
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.expansion.approaches import defined_approaches
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, End, Side
+from mfproofs.provers import rules
 from mfproofs.provers.cases import possible
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.factorings import Form, Powers, core
 from mfproofs.provers.inequalities.numeric_hints import landscape_of
 from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.provers.reductions import Reduction, chained
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.tree import ZERO, Add, Expr, Rel, Sym, eq, is_call, ne
 
@@ -36,7 +38,7 @@ def split(goal: Goal, x: Expr, point: Expr) -> Iterator[Reduction]:
     """The cases in which `x` is below, above and at a point, if more than one can occur."""
     cases = possible((x < point, x > point, eq(x, point)), scope_of(goal.facts))
     if len(cases) > 1:
-        yield logic.cases(goal, cases)
+        yield rules.cases(goal, cases)
 
 
 class Inequality:
@@ -44,7 +46,7 @@ class Inequality:
 
     def __init__(self, goal: Goal) -> None:
         self.goal, self.scope = goal, scope_of(goal.facts)
-        self.difference, self.op = comparisons.excess(goal.claim)
+        self.difference, self.op = difference_of(goal.claim)
         self.land = landscape_of(self.scope, goal.free)
         self.function = self.scope.normal(self.difference)
         self.variables = [Sym(name) for name in sorted(self.function.free)]
@@ -64,7 +66,7 @@ class Inequality:
         if not form.powers:
             return step(self.goal)
         target = Rel(self.op, form.poly.tree, ZERO)
-        return comparisons.chained(self.by_factors(form.powers, form.scale, target), step(self.goal.asking(target)))
+        return chained(self.by_factors(form.powers, form.scale, target), step(self.goal.asking(target)))
 
     def from_core(self, step: Callable[[Goal], Reduction]) -> Iterator[Reduction]:
         """A step from the core, which is made only when it is asked for."""
@@ -80,7 +82,7 @@ class Inequality:
             (plain if self.plainly(part) else asked).append(part)
         factors = (atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers)
         form = unmerged_product(scale, (*factors, *(part.left for part in rest)))
-        return comparisons.by_signs(self.goal, form, (*asked, *rest), plain)
+        return rules.sign_rules(self.goal, form, (*asked, *rest), plain)
 
     def plainly(self, statement: Expr) -> bool:
         """Whether the scope confirms a statement, which is put to z3 only if that will be quick."""
@@ -91,7 +93,7 @@ class Inequality:
 
     def cut(self, x: Sym, point: Expr) -> Iterator[Reduction]:
         """The two sides of a point at which nothing special happens."""
-        yield logic.cases(self.goal, (x <= point, x > point))
+        yield rules.cases(self.goal, (x <= point, x > point))
 
     def is_clear_at(self, x: Sym, edge: Expr) -> bool:
         """Whether the core seems defined and positive when `x` is at an edge of its range."""
@@ -105,7 +107,10 @@ class Inequality:
             return True
         for x, side in product(self.variables, SIDES):
             with suppress(Unsupported):
-                if sign_near(End(side, self.edge(x, side)).limit(weaker.tree, x), self.goal.facts) < 0:
+                ways = defined_approaches(
+                    End(side, self.edge(x, side)).limit(weaker.tree, x), scope_of(self.goal.facts)
+                )
+                if all(way.expander.germs.sign(way.germ(weaker.tree)) < 0 for way in ways):
                     return False
         return True
 

@@ -14,12 +14,10 @@ from typing import TypeVar
 import numpy as np
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import logic
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import read
-from mfproofs.kernel.facts import GLANCE, scope_of
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
-from mfproofs.provers import structure
+from mfproofs.kernel.goals import Goal, Inapplicable
+from mfproofs.provers import rules, structure
 from mfproofs.provers.inequalities import (
     bounding,
     descent,
@@ -33,7 +31,10 @@ from mfproofs.provers.inequalities.complexity import degree, entanglement, is_an
 from mfproofs.provers.inequalities.inequality import Inequality, Move, split
 from mfproofs.provers.inequalities.numeric_hints import Landscape, landscape_of
 from mfproofs.provers.inequalities.split_points import crossings, landmarks
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.base import GLANCE
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Rel, Sym
 from mfproofs.terms.work import attempt
 
@@ -155,7 +156,7 @@ def _at_a_glance(inequality: Inequality) -> Iterator[Reduction]:
     poly = inequality.core.poly
     if not np.any(inequality.land.signs(inequality.function)):
         with suppress(Inapplicable):
-            yield logic.by_algebra(inequality.goal)
+            yield rules.normal_form(inequality.goal)
     is_tiny = len(poly) <= _FEW_TERMS and entanglement(poly) == 1 and degree(poly.tree) <= 2
     if is_tiny or _suits_z3(inequality, _EASY_DEGREE):
         yield from _by_solver(inequality, GLANCE)
@@ -179,7 +180,7 @@ def _suits_z3(inequality: Inequality, most_degree: float) -> bool:
 
 
 def _by_solver(inequality: Inequality, units: float) -> Iterator[Reduction]:
-    return inequality.from_core(lambda part: logic.by_solver(part, units))
+    return inequality.from_core(lambda part: rules.by_z3(part, units))
 
 
 def _holes(goal: Goal, land: Landscape) -> Iterator[Reduction]:

@@ -16,13 +16,13 @@ from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly, read
-from mfproofs.kernel.facts import Scope
-from mfproofs.kernel.monotonicity import INFINITIES, End, Side
+from mfproofs.kernel.rules.monotonicity import INFINITIES, End, Side
 from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.float_signs import Floats, Points
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.refutation.sampling.draws import Mix
 from mfproofs.refutation.sampling.regions import Region
+from mfproofs.side_conditions.base import Scope
 from mfproofs.terms.tree import OO, Add, Div, Expr, Fold, Index, Rel, Sym, is_call
 
 _MIX = Mix((0, 3, 4, 2, 3, 0), reach=4)

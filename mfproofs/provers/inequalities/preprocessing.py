@@ -5,17 +5,20 @@ from itertools import product
 from math import prod
 
 from mfproofs.heuristics.trees import connected
-from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly, read
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.provers import rules
 from mfproofs.provers.cases import lower_bound
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality
 from mfproofs.provers.inequalities.numeric_hints import Landscape, landscape_of
 from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.provers.reductions import Reduction, chained
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import (
     ZERO,
@@ -48,23 +51,23 @@ def as_reals(goal: Goal) -> Iterator[Reduction]:
     """Integers become reals, and facts about arrays are dropped. Failing that, a least integer is set apart."""
     scope = scope_of(goal.facts)
     facts = [part for fact in goal.facts for part in _for_reals(fact, scope) if _NOT_SCALAR.isdisjoint(part.kinds)]
-    yield comparisons.instance(goal, Goal(goal.claim).asking(goal.claim, *_linked(goal.claim, facts)), {})
+    yield rules.special_case(goal, Goal(goal.claim).asking(goal.claim, *_linked(goal.claim, facts)), {})
     for n in filter(scope.is_whole, map(Sym, sorted(goal.claim.free))):
         least = lower_bound(n, _SMALL_INTEGERS, scope)
         if least is not None and least < _SMALL_INTEGERS[-1]:
-            yield logic.cases(goal, (eq(n, least), n >= least + 1))
+            yield rules.cases(goal, (eq(n, least), n >= least + 1))
 
 
 def branches(goal: Goal) -> Iterator[Reduction]:
     """Both values of a choice that is awkward to split on, since it compares more than polynomials of low degree."""
     for node in goal.claim.walk():
         if is_call(node, "abs", "min", "max") and any(map(is_analytic, node.children)):
-            yield comparisons.by_branches(goal, node)
+            yield rules.both_branches(goal, node)
 
 
 def one_branch(goal: Goal, land: Landscape) -> Iterator[Reduction]:
     """A choice among several values is replaced by one of them, if the claim seems to survive that."""
-    difference, op = comparisons.excess(goal.claim)
+    difference, op = difference_of(goal.claim)
     choices = (node for node in goal.claim.walk() if is_call(node, "min", "max"))
     for node in choices if functions_in(goal.claim) else ():
         for value in _values(node):
@@ -72,7 +75,7 @@ def one_branch(goal: Goal, land: Landscape) -> Iterator[Reduction]:
             if not (land.contradicts(weaker) or land.contradicts(difference >= weaker.left)):
                 gain = land.scope.normal(difference - weaker.left).tree >= 0
                 if not functions_in(gain):
-                    yield comparisons.by_signs(goal, Add((gain.left, weaker.left)), (gain, weaker))
+                    yield rules.sign_rules(goal, Add((gain.left, weaker.left)), (gain, weaker))
                     return
 
 
@@ -83,7 +86,7 @@ def solved_equations(goal: Goal) -> Iterator[Reduction]:
         for x in map(Sym, sorted(fact.free & goal.claim.free, reverse=True)):
             roots = solutions(scope.normal(fact.left - fact.right), x, scope)
             for root in (root for root in roots if scope.holds(all_of((conditions(root), eq(x, root))))):
-                yield logic.substitution(goal, x, root)
+                yield rules.substitution(goal, x, root)
                 return
 
 
@@ -91,16 +94,16 @@ def relaxation(goal: Goal) -> Iterator[Reduction]:
     """The claim without the facts that have functions in them."""
     kept = [fact for fact in goal.facts if not functions_in(fact)]
     if len(kept) < len(goal.facts):
-        yield logic.weakening(goal, kept)
+        yield rules.weakening(goal, kept)
 
 
 def impossibility(goal: Goal) -> Iterator[Reduction]:
     """For facts that no point seems to meet: the others contradict one that has functions in it."""
     for fact in (fact for fact in reversed(goal.facts) if isinstance(fact, Rel) and functions_in(fact)):
         others = [other for other in goal.facts if other is not fact]
-        step = logic.cut(goal, negate(fact))
-        step = comparisons.chained(step, logic.by_contradiction(step.premises[-1]))
-        yield comparisons.chained(step, logic.weakening(step.premises[-1], others))
+        step = rules.cut(goal, negate(fact))
+        step = chained(step, rules.contradiction(step.premises[-1]))
+        yield chained(step, rules.weakening(step.premises[-1], others))
 
 
 def projection(inequality: Inequality) -> Iterator[Reduction]:
@@ -115,7 +118,7 @@ def projection(inequality: Inequality) -> Iterator[Reduction]:
     facts = _linked(claim, goal.facts)
     while spare := sorted(all_of(facts).free - needed):
         facts = _linked(claim, _without(Sym(spare[0]), facts))
-    yield comparisons.instance(goal, Goal(claim).asking(claim, *facts), {})
+    yield rules.special_case(goal, Goal(claim).asking(claim, *facts), {})
 
 
 def _values(expr: Expr) -> list[Expr]:

@@ -12,14 +12,15 @@ from functools import lru_cache
 from itertools import tee
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import logic
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.proof import Goal, Proof, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import degree, is_analytic
 from mfproofs.provers.inequalities.moves import guarded, options
 from mfproofs.provers.inequalities.numeric_hints import landscape_of
 from mfproofs.provers.inequalities.preprocessing import is_scalar
+from mfproofs.provers.reductions import Derivation, Reduction
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import And, Chain, Expr, Rel, is_call
 from mfproofs.terms.work import OutOfWork, spend
 
@@ -71,13 +72,13 @@ def _passes_of(search: Search) -> _Passes:
 class _Passes:
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._proofs: dict[Goal, Proof] = {}
+        self._proofs: dict[Goal, Derivation] = {}
         self._options: dict[Goal, Iterator[Reduction]] = {}
         self._failed: dict[Goal, tuple[int, int]] = {}
         self._path: list[Goal] = []
         self._is_cut_short = False
 
-    def prove(self, goal: Goal) -> Proof | None:
+    def prove(self, goal: Goal) -> Derivation | None:
         for departures in range(_MOST_PASSES):
             self._is_cut_short = False
             if (proof := self._solve(goal, departures, _DEPTH + _MORE_DEPTH * departures)) or not self._is_cut_short:
@@ -85,7 +86,7 @@ class _Passes:
         self._search.interruptions += 1
         return None
 
-    def _solve(self, goal: Goal, departures: int, depth: int) -> Proof | None:
+    def _solve(self, goal: Goal, departures: int, depth: int) -> Derivation | None:
         if goal in self._proofs or goal in self._path:
             return self._proofs.get(goal)
         had_departures, had_depth = self._failed.get(goal, (-1, 0))
@@ -103,7 +104,7 @@ class _Passes:
             self._failed[goal] = (departures, depth)
         return proof
 
-    def _by_options(self, goal: Goal, departures: int, depth: int) -> Proof | None:
+    def _by_options(self, goal: Goal, departures: int, depth: int) -> Derivation | None:
         if not (_is_comparison(goal.claim) or isinstance(goal.claim, (And, Chain))):
             return self._search.solve(goal, _FOR_OTHERS)
         for reduction in self._remembered(goal):
@@ -129,7 +130,7 @@ class _Passes:
     def _reductions(self, goal: Goal) -> Iterator[Reduction]:
         """The options whose premises seem true, each once."""
         if not _is_comparison(goal.claim):
-            yield logic.conjunction(goal)
+            yield rules.conjunction(goal)
             return
         seen = set()
         for reduction in guarded(options(goal, self._search)):

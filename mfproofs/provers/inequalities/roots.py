@@ -8,7 +8,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.heuristics.equations import INVERSES, quadratic_roots
 from mfproofs.kernel.algebra.factoring import cancel, factor
 from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
-from mfproofs.kernel.facts import Scope
+from mfproofs.side_conditions.base import Scope
 from mfproofs.terms.functions import log
 from mfproofs.terms.tree import ZERO, Call, Expr, Sym, is_call
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.monotonicity import Side
+from mfproofs.kernel.rules.monotonicity import Side
 from mfproofs.provers.inequalities.float_signs import Floats
 from mfproofs.provers.inequalities.numeric_hints import Landscape
 from mfproofs.provers.inequalities.roots import solutions

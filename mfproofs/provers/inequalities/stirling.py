@@ -6,12 +6,15 @@ from itertools import product
 from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import comparisons, stirling_bounds
 from mfproofs.kernel.algebra.polynomial import Poly, read
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.stirling_bounds import envelope
+from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.split_points import roundest
+from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.terms.tree import ZERO, Add, Call, Expr, Mul, Num, Rel
 
 _FOR_A_VARIABLE, _FOR_A_TERM = 5, 0.6
@@ -65,7 +68,7 @@ def _lowered(inequality: Inequality, poly: Poly, atom: Expr, shift: int, terms: 
     if order is None or min(parts) < 0:
         raise Unsupported("not a polynomial in the function")
     for count in (terms, terms + 1):
-        gap = inequality.scope.normal(stirling_bounds.envelope(order, argument, count).left)
+        gap = inequality.scope.normal(envelope(order, argument, count).left)
         side = gap.by_powers(atom).get(1, Poly({})).number
         if side is None or abs(side) != 1:
             break
@@ -78,13 +81,13 @@ def _lowered(inequality: Inequality, poly: Poly, atom: Expr, shift: int, terms: 
 
 
 def _by_gaps(rest: Poly, estimates: list[_Estimate], goal: Goal) -> Reduction:
-    gaps = {stirling_bounds.envelope(*estimate.envelope): estimate for estimate in estimates}
+    gaps = {envelope(*estimate.envelope): estimate for estimate in estimates}
     form = Add((*(Mul((estimate.multiple, gap.left)) for gap, estimate in gaps.items()), rest.tree))
-    op = comparisons.excess(goal.claim)[1]
+    op = difference_of(goal.claim)[1]
     signs = [Rel(op, multiple, ZERO) for multiple, _ in estimates if not isinstance(multiple, Num)]
-    reduction = comparisons.by_signs(goal, form, (*gaps, *signs, rest.tree >= 0))
+    reduction = rules.sign_rules(goal, form, (*gaps, *signs, rest.tree >= 0))
     for gap, estimate in gaps.items():
-        reduction = comparisons.chained(reduction, stirling_bounds.by_envelope(goal.asking(gap), *estimate.envelope))
+        reduction = chained(reduction, rules.stirling_bound(goal.asking(gap), *estimate.envelope))
     return reduction
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mfproofs.kernel import comparisons
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.provers.reductions import Reduction
 from mfproofs.terms.substitution import fresh, replace, substitute
 from mfproofs.terms.tree import HALF, ONE, ZERO, Call, Expr, Sym, lift
 
@@ -86,7 +87,7 @@ def straightenings(inequality: Inequality) -> Iterator[Move]:
 def _changed(goal: Goal, changes: dict[str, Expr], values: dict[str, Expr]) -> Iterator[Reduction]:
     """`changes` gives the old variables through the new ones, and `values` the new through the old."""
     general = Goal(substitute(goal.claim, changes), tuple(substitute(fact, changes) for fact in goal.facts))
-    yield comparisons.instance(goal, general, values)
+    yield rules.special_case(goal, general, values)
 
 
 def _only_multiplies(inequality: Inequality, moved: dict[str, Expr]) -> bool:
@@ -117,4 +118,4 @@ def _named(inequality: Inequality, claim: Expr, u: Sym, part: Expr) -> Iterator[
     for bounds in (lower, upper):
         holding = (bound for bound in bounds if inequality.scope.holds(substitute(bound, {u.name: part})))
         facts += islice(holding, 1)
-    yield comparisons.instance(inequality.goal, Goal(claim).asking(claim, *facts), {u.name: part})
+    yield rules.special_case(inequality.goal, Goal(claim).asking(claim, *facts), {u.name: part})

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from math import lcm
 
-from mfproofs.kernel import comparisons
 from mfproofs.kernel.algebra.polynomial import Monomial, Poly
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.numeric_hints import Landscape
+from mfproofs.provers.reductions import Reduction
 from mfproofs.terms.functions import exp, log
 from mfproofs.terms.tree import Add, Call, Div, Pow, add, is_call
 
@@ -32,7 +33,7 @@ def logarithms(inequality: Inequality) -> Iterator[Move]:
             cost = complexity(inequality.scope.normal(log(left.tree) - log(right.tree))) - GAIN
             if _has_tower(key) and all(is_call(atom, "exp") or not functions_in(atom) for atom in poly.atoms):
                 cost = min(cost, _FOR_A_TOWER + cost / 100)
-            step = partial(comparisons.by_increasing, left=left.tree, right=right.tree, name="log")
+            step = partial(rules.increasing_function, left=left.tree, right=right.tree, name="log")
             yield Move(cost, _positive_sides(inequality, step, left, right))
         elif len(groups) == 2:
             yield Move(complexity(poly), inequality.splits(left * right))
@@ -46,7 +47,7 @@ def exponentials(inequality: Inequality) -> Iterator[Move]:
         left = Poly({monomial: coefficient for monomial, coefficient in poly if coefficient > 0})
         after = inequality.scope.normal(exp(left.tree) - exp((left - poly).tree))
         if not any(map(functions_in, after.atoms)):
-            step = partial(comparisons.by_increasing, left=left.tree, right=(left - poly).tree, name="exp")
+            step = partial(rules.increasing_function, left=left.tree, right=(left - poly).tree, name="exp")
             yield Move(complexity(after), inequality.from_core(step))
 
 
@@ -55,7 +56,7 @@ def powers(inequality: Inequality) -> Iterator[Move]:
     poly, land = inequality.core.poly, inequality.land
     match inequality.difference:
         case Add((Call("sqrt", (radicand,)) as root, *others)) if functions_in(radicand):
-            step = partial(comparisons.by_power, left=root, right=-add(others), exponent=2)
+            step = partial(rules.common_power, left=root, right=-add(others), exponent=2)
             yield Move(0, map(step, [inequality.goal]))
     for atom in (atom for atom in poly.atoms if is_call(atom, "sqrt") and atom.free):
         parts = poly.by_powers(atom)
@@ -63,7 +64,7 @@ def powers(inequality: Inequality) -> Iterator[Move]:
         if len(parts) == 2 and 0 in parts and exponent <= _MOST_ROOT:
             left, right = _set_apart(parts[0], poly, land)
             if land.sign(left) > 0 and land.sign(right) > 0:
-                step = partial(comparisons.by_power, left=left.tree, right=right.tree, exponent=exponent)
+                step = partial(rules.common_power, left=left.tree, right=right.tree, exponent=exponent)
                 frees = functions_in(atom) or not functions_in(poly.tree)
                 cost = complexity(left**exponent - right**exponent) + (-GAIN if frees else GAIN)
                 yield Move(max(cost, _FOR_A_POWER), inequality.from_core(step))

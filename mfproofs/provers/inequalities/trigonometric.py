@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from mfproofs.kernel import comparisons
 from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
-from mfproofs.kernel.proof import Reduction
+from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import entanglement
 from mfproofs.provers.inequalities.inequality import Inequality
+from mfproofs.provers.reductions import Reduction
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import ONE, ZERO, Expr, Rel, call, is_call
 
@@ -24,7 +24,7 @@ def simplification(inequality: Inequality) -> Iterator[Reduction]:
         pair = (cosine, call("sin", *cosine.children))
         poly = min(poly, _without_square(poly, *pair), _without_square(poly, *pair[::-1]), key=len)
     if poly != inequality.function:
-        yield comparisons.by_signs(inequality.goal, poly.tree, [Rel(inequality.op, poly.tree, ZERO)])
+        yield rules.sign_rules(inequality.goal, poly.tree, [Rel(inequality.op, poly.tree, ZERO)])
 
 
 def _opened(wave: Expr) -> Expr:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from mfproofs.heuristics.trees import index_names, only_where, span
 from mfproofs.kernel.algebra import derivatives
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.folds import Loops
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.algebra.sums import Loops
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.provers.sums.parts import folds_in, is_defined
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.substitution import fresh, rebind, replace, substitute
 from mfproofs.terms.tree import (
     ONE,
@@ -121,7 +122,7 @@ def tangent(goal: Goal) -> Form:
     tangent at the mean. Jensen's and Hölder's inequalities are of that kind.
     """
     scope = scope_of(goal.facts)
-    rest = poly = scope.normal(excess(goal.claim)[0])
+    rest = poly = scope.normal(difference_of(goal.claim)[0])
     variable, pieces = fresh("S", goal.free), []
     for total in folds_in(poly.tree, "sum"):
         derivative = derivatives.partial(replace(poly.tree, {total: variable}), variable)

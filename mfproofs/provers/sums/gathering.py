@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from mfproofs.heuristics.trees import index_names, only_where, span, unconditioned
 from mfproofs.kernel.algebra.factoring import cancel, power
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.folds import Exchange, Loops
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.algebra.sums import Loops
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.folds import Exchange
 from mfproofs.printing.compact import signed_sum
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums, constant_of, piece_of, scaled
 from mfproofs.provers.sums.parts import folds_in, is_defined
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import ONE, TRUE, ZERO, Expr, Fold, If, Loop, all_of, for_all

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from mfproofs.heuristics.trees import index_names, span
 from mfproofs.kernel.algebra.factoring import power
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal
 from mfproofs.provers.sums.forms import Form, Piece, assumed_sums
 from mfproofs.provers.sums.gathering import Gathered, placed, unconditional
 from mfproofs.provers.sums.parts import is_defined, numbers_in
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.functions import exp
 from mfproofs.terms.tree import ONE, Expr, Fold, Sym, is_call
 

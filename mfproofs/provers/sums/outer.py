@@ -5,16 +5,17 @@ from contextlib import suppress
 from fractions import Fraction
 
 from mfproofs.heuristics.trees import index_names, unmerged_product
-from mfproofs.kernel import comparisons, folds, logic
 from mfproofs.kernel.algebra.factoring import factor, power
 from mfproofs.kernel.algebra.polynomial import Poly, Rational, term_tree
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
+from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.printing.compact import compact, signed_sum
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.parts import folds_in, shows
 from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import (
     FLIPPED,
     ZERO,
@@ -36,11 +37,11 @@ from mfproofs.terms.tree import (
 
 def by_extreme(goal: Goal, search: Search) -> Iterator[Reduction]:
     """A maximum or a minimum, in the claim or in a fact that bears on it, is given the index that attains it."""
-    if isinstance(goal.claim, Rel) and logic.is_pointwise(goal.claim):
+    if isinstance(goal.claim, Rel) and is_pointwise(goal.claim):
         trees = (goal.claim, *(fact for fact in goal.facts if fact.free & goal.claim.free))
         for node in (node for tree in trees if Fold in tree.kinds for node in _closed_parts(tree)):
             if isinstance(node, Fold) and node.kind in ("max", "min"):
-                yield folds.attained(goal, node)
+                yield rules.attained(goal, node)
                 return
 
 
@@ -49,7 +50,7 @@ def by_both_values(goal: Goal, search: Search) -> Iterator[Reduction]:
     if bounds_sums(goal, search):
         for choice in _closed_parts(goal.claim):
             if is_call(choice, "abs", "max", "min") and Fold in choice.kinds:
-                step = folds.both_values(goal, choice)
+                step = rules.both_branches(goal, choice)
                 if all(map(search.plausible, step.premises)):
                     yield step
                     return
@@ -58,7 +59,7 @@ def by_both_values(goal: Goal, search: Search) -> Iterator[Reduction]:
 def by_denominator(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Both sides are multiplied by a sum that divides one of them, and otherwise stay as typed."""
     if bounds_sums(goal, search):
-        difference = excess(goal.claim)[0]
+        difference = difference_of(goal.claim)[0]
         for term in difference.terms if isinstance(difference, Add) else (difference,):
             quotient = term.operand if isinstance(term, Neg) else term
             if isinstance(quotient, Div) and folds_in(quotient.denominator, "sum"):
@@ -70,7 +71,7 @@ def by_denominator(goal: Goal, search: Search) -> Iterator[Reduction]:
 def by_factors(goal: Goal, search: Search) -> Iterator[Reduction]:
     """The normal form is a product or a quotient, with sums in a second factor or with a factor that has none."""
     if bounds_sums(goal, search):
-        coefficient, powers = factor(scope_of(goal.facts).normal(excess(goal.claim)[0]))
+        coefficient, powers = factor(scope_of(goal.facts).normal(difference_of(goal.claim)[0]))
         if sum(Fold in atom.kinds or k > 0 for atom, k in powers) > 1:
             parts = [(atom, int(k)) if k == int(k) else (term_tree(frozenset({(atom, k)})), 1) for atom, k in powers]
             yield from _by_signs(goal, coefficient, parts, search)
@@ -81,13 +82,13 @@ def by_squaring(goal: Goal, search: Search) -> Iterator[Reduction]:
     if bounds_sums(goal, search) and any(map(_has_root_factor, goal.claim.children)):
         match goal.claim:
             case Rel(">" | ">=", greater, lesser) | Rel(_, lesser, greater):
-                yield comparisons.by_power(goal, greater, lesser, 2)
+                yield rules.common_power(goal, greater, lesser, 2)
 
 
 def by_inverse_first(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Where every sum is inside a logarithm, an exponential or a root, none is gathered until one is undone."""
     if bounds_sums(goal, search):
-        atoms = scope_of(goal.facts).normal(excess(goal.claim)[0]).atoms
+        atoms = scope_of(goal.facts).normal(difference_of(goal.claim)[0]).atoms
         if all(is_call(atom, "log", "exp", "sqrt") for atom in atoms if folds_in(atom, "sum")):
             yield from by_inverse(goal, search)
 
@@ -96,7 +97,7 @@ def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
     """A logarithm or a root of sums is put on a side of its own, and undone. So is an exponential on each side."""
     if not bounds_sums(goal, search):
         return
-    poly = scope_of(goal.facts).normal(excess(goal.claim)[0])
+    poly = scope_of(goal.facts).normal(difference_of(goal.claim)[0])
     around = [atom for atom in poly.atoms if Fold in atom.kinds]
     for atom in sorted(around, key=lambda atom: _is_added(atom, poly)):
         parts = poly.by_powers(atom)
@@ -107,11 +108,11 @@ def by_inverse(goal: Goal, search: Search) -> Iterator[Reduction]:
             elif is_call(atom, "sqrt") and len(parts) == 1:
                 degree = (Fraction(*parts) / 2).denominator
                 left, right = (poly - rest, -rest) if _is_added(atom, poly) else (rest, rest - poly)
-                yield comparisons.by_power(goal, compact(left), compact(right), degree)
+                yield rules.common_power(goal, compact(left), compact(right), degree)
     has_exponential = any(is_call(atom, "exp") for atom in around) and not folds_in(poly.tree, "prod")
     if has_exponential and len(poly) == 2 and not _came_from_logarithm(search):
         (greater, a), (lesser, b) = sorted(poly.ordered, key=lambda term: -term[1])
-        yield comparisons.by_increasing(goal, term_tree(greater, a), term_tree(lesser, -b), "log")
+        yield rules.increasing_function(goal, term_tree(greater, a), term_tree(lesser, -b), "log")
 
 
 def by_vanishing(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -123,7 +124,7 @@ def by_vanishing(goal: Goal, search: Search) -> Iterator[Reduction]:
     for fold in (*folds_in(goal.claim, "prod"), *(total for base in bases for total in folds_in(base, "sum"))):
         if scope.signs_by_form(fold) == {0, 1} and not scope.is_zero(fold) and not shows(goal, fold > 0):
             test = fold.body > 0 if fold.kind == "prod" else eq(_core(fold.body), 0)
-            yield folds.every_or_some(goal, fold.loops, test)
+            yield rules.every_or_some(goal, fold.loops, test)
             return
 
 
@@ -143,7 +144,7 @@ def _closed_parts(expr: Expr, bound: frozenset[str] = frozenset()) -> Iterator[E
 
 def _by_signs(goal: Goal, scale: Rational, powers: Sequence[tuple[Expr, int]], search: Search) -> Iterator[Reduction]:
     """The difference is a product of powers. The last base needs the sign that the others, as they seem, leave it."""
-    op, asked, plain = excess(goal.claim)[1], list[Rel](), list[Rel]()
+    op, asked, plain = difference_of(goal.claim)[1], list[Rel](), list[Rel]()
     odd = sorted(((base, k) for base, k in powers if k % 2), key=lambda power: (power[1] > 0, power[0].size))
     side = 1 if scale > 0 else -1
     for base, exponent in odd:
@@ -157,7 +158,7 @@ def _by_signs(goal: Goal, scale: Rational, powers: Sequence[tuple[Expr, int]], s
         side *= sign
     asked += [ne(base, 0) for base, k in powers if op == ">" and k > 0 and k % 2 == 0]
     above = unmerged_product(scale, (base**k for base, k in powers if k > 0))
-    yield comparisons.by_signs(goal, above / mul(base**-k for base, k in powers if k < 0), asked, plain)
+    yield rules.sign_rules(goal, above / mul(base**-k for base, k in powers if k < 0), asked, plain)
 
 
 def _times(expr: Expr, denominator: Expr) -> Expr:
@@ -177,10 +178,10 @@ def _exponentiated(goal: Goal, logarithm: Expr, scale: Poly, rest: Poly) -> Redu
     side = 1 if shows(goal, scale.tree > 0) else -1
     left, right = (logarithm, compact(-rest * power(scale, -1)))[::side]
     if scale.number == side:
-        return comparisons.by_increasing(goal, left, right, "exp")
-    divided, size = Rel(excess(goal.claim)[1], left - right, ZERO), (scale * side).tree
-    first = comparisons.by_signs(goal, Mul((size, divided.left)), [divided], [size > 0])
-    return comparisons.chained(first, comparisons.by_increasing(goal.asking(divided), left, right, "exp"))
+        return rules.increasing_function(goal, left, right, "exp")
+    divided, size = Rel(difference_of(goal.claim)[1], left - right, ZERO), (scale * side).tree
+    first = rules.sign_rules(goal, Mul((size, divided.left)), [divided], [size > 0])
+    return chained(first, rules.increasing_function(goal.asking(divided), left, right, "exp"))
 
 
 def _is_added(atom: Expr, poly: Poly) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from mfproofs.kernel.algebra.definedness import conditions
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal
 from mfproofs.refutation.points import plausible
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Expr, Fold, Index, MatrixOp, Sym, conjuncts
 
 _PARTS = (Index, Fold, MatrixOp)

@@ -12,16 +12,18 @@ from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.trees import index_names, only_where
-from mfproofs.kernel import comparisons, folds
 from mfproofs.kernel.algebra.factoring import factor, raised
 from mfproofs.kernel.algebra.polynomial import Monomial
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.folds import Loops
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.algebra.sums import Loops
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.logic import at_any_value
 from mfproofs.printing.compact import compact
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.sums import scalars
 from mfproofs.provers.sums.parts import entries_in, shows
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.functions import sqrt
 from mfproofs.terms.substitution import rebind, replace, substitute
 from mfproofs.terms.tree import ONE, TRUE, Expr, Fold, Rel, Sym, all_of, any_of, eq, is_call, mul, ne
@@ -46,8 +48,8 @@ class Relation(NamedTuple):
     values: Mapping[str, Expr]
 
     def reduction(self, goal: Goal) -> Reduction:
-        step = folds.termwise(goal, self.loops, substitute(excess(self.general.claim)[0], self.values))
-        return comparisons.chained(step, comparisons.instance(step.premises[-1], self.general, self.values))
+        step = rules.termwise(goal, self.loops, substitute(difference_of(self.general.claim)[0], self.values))
+        return chained(step, rules.special_case(step.premises[-1], self.general, self.values))
 
 
 class Family:
@@ -55,7 +57,7 @@ class Family:
 
     def __init__(self, goal: Goal, loops: Loops, terms: list[Expr]) -> None:
         self._loops, self._indices = loops, index_names(loops)
-        self._inside, self._scope = folds.at_an_index(goal, loops, TRUE), scope_of(goal.facts).under(loops)
+        self._inside, self._scope = at_any_value(goal, loops, TRUE), scope_of(goal.facts).under(loops)
         self._second = rebind(loops, ONE, goal.free | self._indices, ("j", "k", "l", "a", "b"))[0]
         self._entries = entries_in(*terms)
         self._terms = [ONE, *terms]
@@ -118,7 +120,7 @@ class Family:
         """Trees that may well be never negative: by the facts about the entries read, or by an absolute value."""
         for fact in scalars.instances(self._entries, self._scope):
             if isinstance(fact, Rel) and fact.op not in ("==", "!="):
-                bound = excess(fact)[0]
+                bound = difference_of(fact)[0]
                 yield from (replace(bound, {bar: side}) for bar in _bars(bound)[:1] for side in _both_signs(bar))
                 yield bound
         for entry in self._entries:

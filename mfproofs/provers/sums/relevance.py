@@ -2,13 +2,12 @@
 
 from collections.abc import Set
 
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.logic import is_pointwise
-from mfproofs.kernel.proof import Goal
+from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums.forms import assumed_sums
 from mfproofs.provers.sums.parts import entries_in, folds_in
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import SIGNS, ZERO, Add, Expr, Fold, Index, Member, Rel, Sym
 
 
@@ -34,7 +33,7 @@ def bounds_sums(goal: Goal, search: Search) -> bool:
     """Whether the claim is an inequality of that kind, and not one that the signs of its parts settle."""
     if not compares_sums(goal, search):
         return False
-    difference, op = excess(goal.claim)
+    difference, op = difference_of(goal.claim)
     is_sign = ZERO in goal.claim.children and not isinstance(difference, Add)
     return op != "==" and not (is_sign and scope_of(goal.facts).signs_by_form(difference) <= SIGNS[op])
 

@@ -5,15 +5,17 @@ from contextlib import nullcontext
 from itertools import combinations, islice, product
 
 from mfproofs.heuristics.trees import connected
-from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.algebra.rewriting import in_range, slots
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.folds import Loops
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.algebra.sums import Loops
+from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import tangents
 from mfproofs.provers.sums.forms import piece_of
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
     SIGNS,
@@ -61,7 +63,7 @@ class Names:
 
     def reduction(self, goal: Goal, general: Goal) -> Reduction:
         used = {variable.name: part for part, variable in self._variables.items() if variable.name in general.free}
-        return comparisons.instance(goal, general, used)
+        return rules.special_case(goal, general, used)
 
     def _form(self, part: Expr) -> Expr:
         form = scope_of(self._goal.facts).normal(part)
@@ -77,7 +79,7 @@ class Names:
 
 def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
-    if isinstance(claim, Rel) and parts_in(claim) and logic.is_pointwise(claim) and not folds_in(claim, "all"):
+    if isinstance(claim, Rel) and parts_in(claim) and is_pointwise(claim) and not folds_in(claim, "all"):
         for names, general in generalisations(goal, search):
             if _is_proved(general, search):
                 yield names.reduction(goal, general)

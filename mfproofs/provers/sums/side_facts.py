@@ -5,13 +5,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 from mfproofs.heuristics.trees import only_where, span
-from mfproofs.kernel import comparisons, logic
 from mfproofs.kernel.algebra.factoring import together
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.folds import Loops
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.algebra.sums import Loops
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.structure import BY_SOLVER
 from mfproofs.provers.sums import scalars
@@ -21,6 +21,8 @@ from mfproofs.provers.sums.multipliers import positive_combination
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, parts_in
 from mfproofs.provers.sums.relations import Family, Relation
 from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Expr, ne
 from mfproofs.terms.work import remaining
 
@@ -49,7 +51,7 @@ def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
         if search.solve(general(needed), methods=BY_SOLVER) and all(_is_proved(r, goal, search) for r in needed):
             statements = [relation.statement for relation in needed]
             step = names.reduction(goal.asking(goal.claim, *statements), general(needed))
-            yield comparisons.chained(logic.cut(goal, *statements), step) if needed else step
+            yield chained(rules.cut(goal, *statements), step) if needed else step
 
 
 @lru_cache(maxsize=1 << 8)
@@ -70,7 +72,7 @@ def _selections(goal: Goal) -> Iterator[list[Relation]]:
     for kind in (Family.signs, Family.means, Family.squares, Family.pairs):
         before = len(found)
         for relation in (relation for family in families for relation in kind(family)):
-            difference = scope.normal(excess(relation.statement)[0])
+            difference = scope.normal(difference_of(relation.statement)[0])
             if parts_in(difference.tree) and is_defined(relation.statement, goal):
                 found.setdefault(difference * (1 / abs(Fraction(difference.primitive()[0]))), relation)
         new = list(found.values())[before:]
@@ -85,7 +87,7 @@ def _selections(goal: Goal) -> Iterator[list[Relation]]:
 def _linear_combination(goal: Goal, found: Mapping[Poly, Relation]) -> list[Relation]:
     """Relations that combine linearly into each coefficient of the variables that none of them has; or none."""
     names = frozenset().union(*(poly.free for poly in found))
-    numerator, _ = together(scope_of(goal.facts).normal(excess(goal.claim)[0]))
+    numerator, _ = together(scope_of(goal.facts).normal(difference_of(goal.claim)[0]))
     chosen: set[Poly] = set()
     for part in numerator.collect(lambda atom: not atom.free <= names).values():
         used = positive_combination(part, list(found)) or positive_combination(-part, list(found))

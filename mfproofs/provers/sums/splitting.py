@@ -4,28 +4,30 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from mfproofs.heuristics.trees import span
-from mfproofs.kernel import comparisons
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.printing.compact import compact, signed_sum
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import forms
 from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import ZERO, Add, Expr, Fold, Loop, Rel
 
 
 def by_parts(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if bounds_sums(goal, search) and excess(goal.claim)[1] == ">=":
+    if bounds_sums(goal, search) and difference_of(goal.claim)[1] == ">=":
         for parts in (*_by_range(goal), *_by_assumed_bound(goal)):
-            yield comparisons.by_signs(goal, Add(tuple(parts)), [part >= 0 for part in parts])
+            yield rules.sign_rules(goal, Add(tuple(parts)), [part >= 0 for part in parts])
 
 
 def _by_range(goal: Goal) -> Iterator[Sequence[Expr]]:
     """The sums over each range, with the rest of the difference beside those of one range in turn."""
-    form = forms.as_typed(excess(goal.claim)[0])
+    form = forms.as_typed(difference_of(goal.claim)[0])
     groups: dict[tuple[tuple[Expr, Expr], ...], Expr] = {}
     for piece in (piece for piece in form if piece.loops):
         spans = tuple(map(span, piece.loops))
@@ -37,7 +39,7 @@ def _by_range(goal: Goal) -> Iterator[Sequence[Expr]]:
 def _by_assumed_bound(goal: Goal) -> Iterator[Sequence[Expr]]:
     """What is lost by putting each row's own sum for a number that bounds them all, and what is left."""
     scope = scope_of(goal.facts)
-    poly = scope.normal(excess(goal.claim)[0])
+    poly = scope.normal(difference_of(goal.claim)[0])
     for loop, bound, row in _row_bounds(scope):
         lost = []
         for piece in forms.multiplied(poly.by_powers(bound).get(1, Poly({})).tree):

@@ -6,15 +6,17 @@ Each writes the difference as a sum of parts with plain signs, and the kernel ch
 from collections.abc import Iterator
 from fractions import Fraction
 
-from mfproofs.kernel import comparisons
 from mfproofs.kernel.algebra.factoring import cancel, power
 from mfproofs.kernel.algebra.polynomial import Poly, read
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.printing.compact import compact
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.structure import BY_SOLVER
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.functions import log
 from mfproofs.terms.tree import ZERO, Add, Expr, Mul, Rel, Sym, is_call
@@ -26,7 +28,7 @@ def _by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:
     The ratios are those of the positive terms to that one. A weighted mean of powers has this form too, since the
     logarithms of its ratios cancel.
     """
-    scope, (difference, op) = scope_of(goal.facts), excess(goal.claim)
+    scope, (difference, op) = scope_of(goal.facts), difference_of(goal.claim)
     poly = scope.normal(difference)
     if op != ">=" or not any(is_call(atom, "log", "exp", "sqrt") for atom in poly.atoms):
         return
@@ -41,12 +43,12 @@ def _by_ratios(goal: Goal, search: Search) -> Iterator[Reduction]:
         if excesses and scope.is_zero(difference - form):
             asked, weights = [part >= 0 for _, part in excesses], [scale * unit.tree >= 0 for scale, _ in excesses]
             if all(search.solve(goal.asking(part), methods=BY_SOLVER) for part in asked):
-                yield comparisons.by_signs(goal, form, asked, weights)
+                yield rules.sign_rules(goal, form, asked, weights)
 
 
 def _by_square(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Beside a logarithm, a variable of degree 2 is removed by completing the square."""
-    scope, (difference, op) = scope_of(goal.facts), excess(goal.claim)
+    scope, (difference, op) = scope_of(goal.facts), difference_of(goal.claim)
     poly = scope.normal(difference)
     for variable in poly.atoms if any(is_call(atom, "log") for atom in poly.atoms) else ():
         parts = poly.by_powers(variable)
@@ -57,7 +59,7 @@ def _by_square(goal: Goal, search: Search) -> Iterator[Reduction]:
             shift = parts[1] * power(parts[2], -1) * Fraction(1, 2)
             least = parts[0].tree - compact(cancel(parts[2] * shift * shift))
             form = Add((Mul((parts[2].tree, (variable + compact(shift)) ** 2)), least))
-            yield comparisons.by_signs(goal, form, [Rel(op, least, ZERO)], [parts[2].tree > 0])
+            yield rules.sign_rules(goal, form, [Rel(op, least, ZERO)], [parts[2].tree > 0])
 
 
 def _exponents(atom: Expr) -> frozenset[str]:

@@ -10,12 +10,14 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from mfproofs.heuristics.trees import index_names
-from mfproofs.kernel import folds
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.folds import Exchange, Loops
-from mfproofs.kernel.proof import Goal, Inapplicable, Reduction
+from mfproofs.kernel.algebra.sums import Loops
+from mfproofs.kernel.goals import Goal, Inapplicable
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.folds import Exchange, symmetrised
+from mfproofs.kernel.rules.logic import at_any_value
 from mfproofs.printing.compact import compact
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import forms, scalars
 from mfproofs.provers.sums.forms import Form
@@ -24,6 +26,7 @@ from mfproofs.provers.sums.multipliers import multipliers
 from mfproofs.provers.sums.null_terms import null_terms
 from mfproofs.provers.sums.parts import folds_in, parts_in
 from mfproofs.provers.sums.relevance import bounds_sums, compares_sums, runs_with
+from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import ZERO, And, Expr, Fold, add, eq
 
 _SHARE = 0.5
@@ -41,7 +44,7 @@ def with_inner_folds(goal: Goal, search: Search) -> Iterator[Reduction]:
     """Some of the loops, which leaves a goal about what runs inside them. An equation may leave any goal."""
     if not compares_sums(goal, search):
         return
-    is_equation = excess(goal.claim)[1] == "=="
+    is_equation = difference_of(goal.claim)[1] == "=="
     if is_equation or _is_nested(goal.claim):
         for gathered, swaps in _candidates(goal, search, whole=False):
             if is_equation or runs_with(gathered.term, index_names(gathered.loops)):
@@ -71,8 +74,8 @@ def _multipliers_for(
     goal: Goal, frame: Loops, swaps: Sequence[Exchange], terms: Sequence[Expr]
 ) -> list[Fraction] | None:
     """The multiples of the other terms that the first one needs, with their entries and sums taken as numbers."""
-    symmetric = tuple(folds.symmetrised(frame, term, swaps)[1] for term in terms)
-    inside = folds.at_an_index(goal, frame, And(symmetric))
+    symmetric = tuple(symmetrised(frame, term, swaps)[1] for term in terms)
+    inside = at_any_value(goal, frame, And(symmetric))
     numbers = scalars.Names(inside).general(scalars.known(inside))
     first, *others = numbers.claim.children
     return multipliers(numbers.facts, first, others)
@@ -99,13 +102,13 @@ def _arrangements(form: Form, frame: Loops, goal: Goal) -> Iterator[tuple[Gather
 
 
 def _each_term(goal: Goal, gathered: Gathered, swaps: Sequence[Exchange]) -> Goal:
-    loops, term = folds.symmetrised(*gathered, swaps)
-    return folds.at_an_index(goal, loops, eq(term, 0) if excess(goal.claim)[1] == "==" else term >= 0)
+    loops, term = symmetrised(*gathered, swaps)
+    return at_any_value(goal, loops, eq(term, 0) if difference_of(goal.claim)[1] == "==" else term >= 0)
 
 
 def _forms(goal: Goal) -> list[tuple[Form, bool]]:
     """Readings of the difference, those with few loops first, each with whether its terms are best left as typed."""
-    scope, difference = scope_of(goal.facts), forms.without_roots(excess(goal.claim)[0])
+    scope, difference = scope_of(goal.facts), forms.without_roots(difference_of(goal.claim)[0])
     poly = scope.normal(difference)
     typed = (forms.as_typed(difference), forms.as_typed(difference, by_first=True), forms.multiplied(difference))
     plain, tangent = forms.as_typed(poly.tree), () if forms.is_linear(poly) else forms.tangent(goal)
@@ -118,7 +121,7 @@ def _attempts(
     goal: Goal, gathered: Gathered, swaps: Sequence[Exchange], search: Search, as_numbers: bool = True
 ) -> Iterator[Reduction]:
     """The reductions to this sum whose premises are proved, each with a part of the work so that others get a turn."""
-    op, each_term = excess(goal.claim)[1], _each_term(goal, gathered, swaps)
+    op, each_term = difference_of(goal.claim)[1], _each_term(goal, gathered, swaps)
     if as_numbers and not any(scalars.generalisations(each_term, search)):
         return
 
@@ -128,7 +131,7 @@ def _attempts(
 
     for each in (True, False) if op == ">" else (True,):
         with suppress(Inapplicable):
-            step = folds.termwise(goal, *gathered, swaps, each)
+            step = rules.termwise(goal, *gathered, swaps, each)
             if all(map(search.plausible, step.premises)) and all(map(is_proved, step.premises)):
                 yield step
 

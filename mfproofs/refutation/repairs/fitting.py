@@ -12,7 +12,7 @@ from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.tensors import Tensor
 from mfproofs.heuristics.rounding import just_beyond
-from mfproofs.kernel.proof import Refutation
+from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.repairs.sample_filter import SampleFilter
 from mfproofs.refutation.repairs.sites import Edit, Site, quote
 from mfproofs.terms.functions import log, sqrt

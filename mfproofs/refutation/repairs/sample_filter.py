@@ -10,8 +10,8 @@ import numpy as np
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS
-from mfproofs.kernel.proof import Refutation
 from mfproofs.refutation.closed_forms import evaluable
+from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.repairs.sites import Edit
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.margins import NOISE, Gauge

@@ -19,6 +19,7 @@ from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     Array,
+    Assignment,
     At,
     Diff,
     Expr,
@@ -215,7 +216,7 @@ def _reads(node: Expr, loops: tuple[Loop, ...], seen: set[tuple[Expr, tuple[Loop
                 yield _Read(loops, Fold("max", own if _is_plain(own) else unconditioned(own), ZERO), "")
         case If(test, then, otherwise):
             parts = [(test, loops), (then, (*loops, _guard(test))), (otherwise, (*loops, _guard(negate(test))))]
-        case At(variable, value, body):
+        case At((Assignment(variable, value),), body):
             parts = [(substitute(body, {variable.name: value}), loops), (value, loops)]
         case Named(body=body):
             parts = [(body, loops)]

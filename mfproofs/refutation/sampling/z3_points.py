@@ -7,7 +7,7 @@ import z3
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
-from mfproofs.kernel.solver import Question
+from mfproofs.kernel.smt import Question
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.terms.tree import Sym, eq
 from mfproofs.terms.work import spend

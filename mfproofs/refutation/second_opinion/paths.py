@@ -27,6 +27,7 @@ from mfproofs.terms.tree import (
     ZERO,
     Add,
     Array,
+    Assignment,
     At,
     Call,
     Div,
@@ -168,7 +169,9 @@ class _Way:
         # Off the integers, and with both parities on them, so that a period is not taken for a constant.
         offsets = (1, 2, 3) if self.is_whole else (Fraction(1, 3), Fraction(1, 7), Fraction(2, 3))
         distances = [2 ** (self.look.power << k) + offset for k, offset in enumerate(offsets)]
-        along = Array((Loop(_STEP, ZERO, lift(len(distances)), TRUE),), At(self.variable, self.position, expr))
+        along = Array(
+            (Loop(_STEP, ZERO, lift(len(distances)), TRUE),), At((Assignment(self.variable, self.position),), expr)
+        )
         point = {**self.look.point, _DISTANCES.name: distances}
         values = entries(along, point, self.look.numbers, self.look.problem)
         return values if len(values) == len(distances) else [Gap.UNKNOWN]

@@ -14,11 +14,9 @@ from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.system import Gap
 from mfproofs.evaluation.points import evaluate
 from mfproofs.kernel.algebra.definedness import bare
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.statement import facts_of
 from mfproofs.language.reader import read
 from mfproofs.refutation.closed_forms import evaluable
+from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 
 SHAPES = "psi in reals(n), w in reals(n), W in reals(n, n), P in reals(n, n), phi in reals(n, K), m in reals(K)"
 SHAPES += ", al in reals(K), S in positive_definite(K), B in reals(K, K), i in range(n), j in range(n), k in range(K)"
@@ -206,7 +204,7 @@ TERMS = st.lists(st.builds(str.format, st.sampled_from(FACTORS), INDICES, INDICE
 def test_coinciding_indices_are_exact_also_in_the_normal_form(factors, inner):
     body = f"z[j]*sum({'*'.join(factors)} for r in range(n) for s in {inner})"
     problem = read(f"E({body})", SHAPES, random=RANDOM, statement=False)
-    form = scope_of(facts_of(problem)).normal(bare(lowered(problem.claim, problem))).tree
+    form = scope_of(lowered_facts(problem)).normal(bare(lowered(problem.claim, problem))).tree
     expected = pytest.approx(by_brute_force(body), abs=1e-9)
     assert closed_form(f"E({body})") == expected
     assert evaluate(form, POINT, FLOATS, problem) == expected

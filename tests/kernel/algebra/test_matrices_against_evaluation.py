@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.points import evaluate
 from mfproofs.kernel.algebra.definedness import bare, conditions
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.statement import facts_of
 from mfproofs.language.reader import read
+from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 
 ASSUME = "A in reals(n, n), S in positive_definite(n), T in positive_definite(n), X in reals(n, d), u in reals(n)"
 ASSUME += ", v in reals(n), v > 0, a > 0"
@@ -42,7 +40,7 @@ def opened(text, statement):
         if getattr(node, "name", "") == "inv":
             matrix = evaluate(node.args[0], random_point(0), FLOATS, problem)
             assume(np.isfinite(matrix).all() and np.linalg.svd(matrix)[1].min() > 1e-3)
-    return problem, lowered(problem.claim, problem), scope_of(facts_of(problem))
+    return problem, lowered(problem.claim, problem), scope_of(lowered_facts(problem))
 
 
 @settings(max_examples=50)
@@ -87,18 +85,18 @@ def test_what_is_called_definite_is_so(matrix):
 def test_definiteness_gives_signs_and_no_more(true, false):
     for text, expected in ((true, True), (false, False)):
         problem = read(text, ASSUME)
-        assert scope_of(facts_of(problem)).holds(bare(lowered(problem.claim, problem))) is expected
+        assert scope_of(lowered_facts(problem)).holds(bare(lowered(problem.claim, problem))) is expected
 
 
 @pytest.mark.parametrize("text", ["trace(log(A))", "diag(1/A)[0]", "sqrt(u)[0]", "sum(ones(n - 2))", "u[n]"])
 def test_entries_that_are_not_read_must_be_defined_too(text):
     problem = read(text, ASSUME + ", diag(A) > 0, u[0] > 0", statement=False)
-    assert not scope_of(facts_of(problem)).holds(conditions(lowered(problem.claim, problem)))
+    assert not scope_of(lowered_facts(problem)).holds(conditions(lowered(problem.claim, problem)))
 
 
 def test_asking_about_nested_inverses_comes_to_an_end():
     problem = read("u @ inv(inv(A + A.T) + inv(S)) @ u", ASSUME, statement=False)
-    assert not scope_of(facts_of(problem)).holds(conditions(lowered(problem.claim, problem)))
+    assert not scope_of(lowered_facts(problem)).holds(conditions(lowered(problem.claim, problem)))
 
 
 @pytest.mark.parametrize(
@@ -107,6 +105,6 @@ def test_asking_about_nested_inverses_comes_to_an_end():
 )
 def test_shortening_comes_to_an_end_where_an_inverse_meets_its_own_terms_again(matrix):
     problem = read(f"u @ {matrix} @ v", ASSUME, statement=False)
-    form = scope_of(facts_of(problem)).normal(bare(lowered(problem.claim, problem))).tree
+    form = scope_of(lowered_facts(problem)).normal(bare(lowered(problem.claim, problem))).tree
     values = (evaluate(tree, random_point(0), FLOATS, problem) for tree in (form, problem.claim))
     assert next(values) == pytest.approx(next(values))

@@ -10,10 +10,8 @@ from mfproofs.evaluation.numbers.digits import Digits
 from mfproofs.evaluation.numbers.system import Gap, Truth
 from mfproofs.evaluation.points import certain_truth, evaluate
 from mfproofs.kernel.algebra.definedness import bare, conditions
-from mfproofs.kernel.algebra.lowering import lowered
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.statement import facts_of
 from mfproofs.language.reader import read
+from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 from mfproofs.terms.work import attempt
 
 ASSUME = [
@@ -82,7 +80,7 @@ def agrees(text, samples):
         try:
             problem = read(text, ASSUME, statement=False)
             lower = lowered(problem.claim, problem)
-            form = scope_of(facts_of(problem)).normal(bare(lower)).tree
+            form = scope_of(lowered_facts(problem)).normal(bare(lower)).tree
         except (ClaimError, Unsupported):
             return
         for point in samples:

@@ -9,9 +9,9 @@ from math import factorial
 
 from flint import fmpq
 
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.logic import require
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.goals import Goal, require
+from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.terms.functions import log
 from mfproofs.terms.tree import HALF, PI, Expr, Rel, add, call
 
@@ -38,9 +38,11 @@ def envelope(order: int, x: Expr, terms: int) -> Rel:
     return (value - series if sign * _coefficient(order, terms + 1) > 0 else series - value) > 0
 
 
-def by_envelope(goal: Goal, order: int, x: Expr, terms: int) -> Reduction:
-    require(goal.claim is envelope(order, x, terms) and scope_of(goal.facts).holds(x > 0))
-    return Reduction(goal, "expansion", "The error of Stirling's series has the sign of the first term left out.")
+@rule
+def stirling_bound(goal: Goal, context: Context, order: int, x: Expr, terms: int) -> Premises:
+    """x > 0 ⊢ the error of Stirling's series has the sign of the first term left out."""
+    require(goal.claim is envelope(order, x, terms) and context.holds(x > 0))
+    return ()
 
 
 def _coefficient(order: int, k: int) -> Fraction:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from mfproofs.kernel.algebra.definedness import conditions
-from mfproofs.kernel.algebra.rewriting import Slot, in_range, slots, universals
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.algebra.rewriting import Slot, slots, universals
+from mfproofs.kernel.consequences import Specialisation
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import Expr, Fold, Index, Loop, Sym, all_of, implies
+from mfproofs.terms.tree import Expr, Fold, Index, Loop, Member, Sym
 
-_MOST_INSTANCES = 40
+_MOST_INSTANCES, _MOST_WITNESSES = 40, 6
 
 
 class Fact(NamedTuple):
@@ -20,13 +21,16 @@ class Fact(NamedTuple):
     statement: Expr
     subjects: frozenset[str]
     names: frozenset[str]
+    assumption: Expr
+    position: int
 
 
 @lru_cache(maxsize=1 << 12)
 def parts_of(assumption: Expr) -> tuple[Fact, ...]:
     return tuple(
-        Fact(loops, part, _subjects(part) & assumption.free, Fold("all", loops, part).free)
-        for loops, part in universals(assumption, assumption.free)
+        Fact(loops, part, _subjects(part) & assumption.free, Fold("all", loops, part).free, assumption, position)
+        for position, (bindings, part) in enumerate(universals(assumption, assumption.free))
+        for loops in [cast(tuple[Loop, ...], bindings)]
     )
 
 
@@ -40,24 +44,33 @@ def relevant(facts: Iterable[Fact], names: frozenset[str]) -> list[Fact]:
     return chosen
 
 
-def instances(fact: Fact, read_at: dict[Slot, dict[Expr, None]]) -> Iterator[Expr]:
+def instances(fact: Fact, read_at: dict[Slot, dict[Expr, None]]) -> Iterator[Specialisation]:
     """The fact at the indices where its arrays are read. An index that nothing suggests starts its range."""
     choices: dict[Expr, dict[Expr, None]] = {loop.index: {} for loop in fact.loops}
     for slot, index in slots(fact.statement):
         if isinstance(index, Sym) and index in choices:
             choices[index] |= read_at.get(slot, {})
     for values in islice(product(*(choices[loop.index] or [None] for loop in fact.loops)), _MOST_INSTANCES):
-        yield _instance(fact, values)
+        yield Specialisation(fact.assumption, fact.position, _completed(fact.loops, values))
+
+
+def witnesses(loops: tuple[Loop, ...], context: Context) -> Iterator[tuple[Expr, ...]]:
+    """A few values that the indices may well take: those of free indices, and the first two of each range."""
+    known = [fact for fact in context.facts if isinstance(fact, Member) and fact.space == "range"]
+    choices = (
+        [*(fact.element for fact in known if fact.args[1] is loop.stop), loop.start, loop.start + 1] for loop in loops
+    )
+    return (_completed(loops, values) for values in islice(product(*choices), _MOST_WITNESSES))
 
 
 @lru_cache(maxsize=1 << 13)
-def _instance(fact: Fact, values: tuple[Expr | None, ...]) -> Expr:
-    binding: dict[str, Expr] = {}
-    for loop, value in zip(fact.loops, values, strict=True):
-        binding[loop.index.name] = value or substitute(loop.start, binding)
-    # An index that was read in one branch of a choice may be undefined off that branch.
-    reached = all_of((*map(conditions, filter(None, values)), in_range(fact.loops, binding)))
-    return implies(reached, substitute(fact.statement, binding))
+def _completed(loops: tuple[Loop, ...], values: tuple[Expr | None, ...]) -> tuple[Expr, ...]:
+    """The values, with the start of its range for a missing one. Those taken from a range may name earlier indices."""
+    chosen: dict[str, Expr] = {}
+    for loop, value in zip(loops, values, strict=True):
+        is_own = value is None or value in (loop.start, loop.start + 1)
+        chosen[loop.index.name] = substitute(value or loop.start, chosen) if is_own else cast(Expr, value)
+    return tuple(chosen.values())
 
 
 def _subjects(expr: Expr) -> frozenset[str]:

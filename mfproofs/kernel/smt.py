@@ -9,12 +9,11 @@ a model, and `unsat` is a proof.
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import z3
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.bounds import MOST_DEGREE
 from mfproofs.terms.tree import (
     Add,
     And,
@@ -23,6 +22,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    ForAll,
     If,
     Member,
     Mul,
@@ -38,9 +38,15 @@ from mfproofs.terms.tree import (
 )
 from mfproofs.terms.work import spend
 
-_STEPS_A_UNIT = 2
-_BACKSTOP_MILLISECONDS = 3000
-_RESTART = 2000
+Method: TypeAlias = Literal["smt", "nlsat"]
+
+MOST_DEGREE = 40
+_COMMANDS: dict[Method, str] = {"smt": "(check-sat)", "nlsat": "(check-sat-using qfnra-nlsat)"}
+
+
+class Reply(NamedTuple):
+    answer: str
+    steps: int
 
 
 class Question:
@@ -48,29 +54,47 @@ class Question:
 
     def __init__(self, is_whole: Callable[[Expr], bool]) -> None:
         self.unknowns: list[Expr] = []
+        self.assertions: list[str] = []
+        self.is_linear = True
         self._is_whole = is_whole
         self._sorts: list[str] = []
-        self._lines: list[str] = []
+        self._gaps: list[str] = []
         self._texts: dict[Expr, str] = {}
-        self._linear = True
 
     def assume(self, statement: Expr) -> None:
+        """Adds one assertion: the statement, and the gaps between the integers that it is the first to compare."""
         text = self._statement(statement)
-        self._lines.append(f"(assert {text})")
+        self.assertions.append(f"(and {' '.join(self._gaps)} {text})" if self._gaps else text)
+        self._gaps.clear()
+
+    @property
+    def declarations(self) -> str:
+        """The unknowns in SMT-LIB, as `v0`, `v1` and so on."""
+        return "".join(map(self._declaration, range(len(self.unknowns))))
 
     @property
     def script(self) -> str:
-        """The question in SMT-LIB, where the unknowns are `v0`, `v1` and so on."""
-        return "".join((*map(self._declaration, range(len(self.unknowns))), *self._lines))
+        return self.declarations + "".join(f"(assert {assertion})" for assertion in self.assertions)
 
-    def is_contradictory(self, units: float) -> bool:
-        """Whether z3 shows, within about so much work, that the statements cannot all hold."""
-        methods = ["(check-sat)"] if self._linear else ["(check-sat-using qfnra-nlsat)", "(check-sat)"]
-        for method in methods:
-            answer = _ask(self.script, method, units / len(methods))
-            if answer != "unknown":
-                return answer == "unsat"
-        return False
+    def ask(self, method: Method, steps: int, milliseconds: int = 0) -> Reply:
+        """Whether the statements can all hold, within so many of z3's steps, and a time if one is given."""
+        # z3 keeps these two options for the whole process, so they are put back.
+        limits, count = "(set-option :rlimit {})(set-option :timeout {})", "(get-info :rlimit)"
+        before = z3.get_param("rlimit"), z3.get_param("timeout")
+        command = _COMMANDS["smt" if self.is_linear else method]
+        script = f"{limits.format(0, 0)}(push){self.script}{count}{limits.format(steps, milliseconds)}{command}{count}"
+        try:
+            first, answer, last = z3.Z3_eval_smtlib2_string(_z3_context().ref(), f"{script}(pop)").splitlines()
+        except z3.Z3Exception:
+            # In some of its phases, z3 reports a limit that runs out as an error.
+            first, answer, last = "(:rlimit 0)", "unknown", f"(:rlimit {steps})"
+        finally:
+            z3.set_param("rlimit", before[0], "timeout", before[1])
+        if answer == "unknown":
+            # A search that was cut short can leave z3 in a state in which a later one crashes.
+            _z3_context.cache_clear()
+        start, end = (int(line.removeprefix("(:rlimit").removesuffix(")")) for line in (first, last))
+        return Reply(answer, (end - start) % 2**32)
 
     def _statement(self, statement: Expr) -> str:
         if statement not in self._texts:
@@ -89,13 +113,13 @@ class Question:
             case Rel(op, left, right):
                 a, b = self._term(left), self._term(right)
                 if self._is_whole(left) and self._is_whole(right):
-                    self._lines.append(f"(assert (or (<= (+ {a} 1) {b}) (= {a} {b}) (>= {a} (+ {b} 1))))")
+                    self._gaps.append(f"(or (<= (+ {a} 1) {b}) (= {a} {b}) (>= {a} (+ {b} 1)))")
                 return f"({ {'==': '=', '!=': 'distinct'}.get(op, op) } {a} {b})"
             case Member(element, "range", (start, stop)):
                 return self._statement(And((whole(element), element >= start, element < stop)))
             case Member(element, "integers") if self._is_whole(element):
                 return "true"
-            case Member(_, "integers" | "positive_definite") | Fold("all"):
+            case Member(_, "integers" | "positive_definite") | Fold("all") | ForAll():
                 return self._unknown(statement, "Bool")
         raise Unsupported(f"z3 is not asked about a {type(statement).__name__}")
 
@@ -114,7 +138,7 @@ class Question:
             case Neg(operand):
                 return self._applied("-", [operand])
             case Mul(factors):
-                self._linear &= sum(not isinstance(factor, Num) for factor in factors) <= 1
+                self.is_linear &= sum(not isinstance(factor, Num) for factor in factors) <= 1
                 return self._applied("*", factors)
             case Div(above, Num(value)) if value:
                 return self._term(above * (1 / value))
@@ -137,7 +161,7 @@ class Question:
     def _declaration(self, k: int) -> str:
         if self._sorts[k] != "Int":
             return f"(declare-const v{k} {self._sorts[k]})"
-        if self._linear:
+        if self.is_linear:
             return f"(declare-const n{k} Int)(define-fun v{k} () Real (to_real n{k}))"
         return f"(declare-const v{k} Real)"
 
@@ -150,26 +174,5 @@ def _number(value: Fraction) -> str:
 
 
 @cache
-def _context() -> Any:
+def _z3_context() -> Any:
     return z3.Context()
-
-
-def _ask(script: str, method: str, units: float) -> str:
-    spend(60 + len(script) / 10)
-    limits = f"(set-option :rlimit {max(1, int(units * _STEPS_A_UNIT))})(set-option :timeout {_BACKSTOP_MILLISECONDS})"
-    count = "(get-info :rlimit)"
-    try:
-        output = z3.Z3_eval_smtlib2_string(
-            _context().ref(), f"(set-option :rlimit 0)(push){script}{count}{limits}{method}{count}(pop)"
-        )
-    except z3.Z3Exception:
-        # In some of its phases, z3 reports a limit that runs out as an error.
-        output = f"(:rlimit 0)\nunknown\n(:rlimit {int(units * _STEPS_A_UNIT)})"
-    before, answer, after = output.splitlines()
-    if answer == "unknown":
-        # A search that was cut short can leave z3 in a state in which a later one crashes.
-        _context.cache_clear()
-        spend(_RESTART)
-    first, last = (int(line.removeprefix("(:rlimit").removesuffix(")")) for line in (before, after))
-    spend((last - first) % 2**32 / _STEPS_A_UNIT)
-    return str(answer)

@@ -4,8 +4,10 @@ Every approach is a change of variable to `T`, which tends to `+oo`. The other n
 concluded holds for all their admissible values. Where it would not, a `Question` is raised.
 
 >>> from mfproofs.terms.functions import log
+>>> from mfproofs.side_conditions.scopes import scope_of
+>>> from mfproofs.terms.tree import Sym
 >>> x, a = Sym("x"), Sym("a")
->>> limit_of(Limit(x**a * log(x), x, ZERO, "+"), (a > 0,)) is ZERO
+>>> limit_of(Limit(x**a * log(x), x, ZERO, "+"), scope_of((a > 0,))) is ZERO
 True
 """
 
@@ -13,16 +15,15 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.factoring import power
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.expansion.expander import Expander
 from mfproofs.kernel.expansion.scale import T
-from mfproofs.kernel.facts import scope_of
-from mfproofs.kernel.logic import is_pointwise
-from mfproofs.language.text import to_text
-from mfproofs.terms.substitution import fresh, replace, substitute
+from mfproofs.kernel.goals import Dependency, is_pointwise
+from mfproofs.terms.substitution import replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
     OO,
@@ -41,7 +42,6 @@ from mfproofs.terms.tree import (
     Order,
     Pow,
     Rel,
-    Sym,
     all_of,
     eq,
     ne,
@@ -49,6 +49,7 @@ from mfproofs.terms.tree import (
 
 Asymptotic: TypeAlias = Limit | Order
 INFINITIES = {OO: 1, -OO: -1}
+_RESERVED = ("_large", "_argument", "_alias", "_germ", "_level", "_wobble")
 
 
 class Path(NamedTuple):
@@ -65,16 +66,18 @@ class Path(NamedTuple):
 class Approach:
     """A limit or an order along one path, under lowered facts."""
 
-    def __init__(self, node: Asymptotic, path: Path, facts: tuple[Expr, ...]) -> None:
-        self.node, self.path = node, path
-        self._facts = tuple(filter(is_pointwise, facts))
-        self._expander = Expander(self._facts, path.integers)
-        self._germs = self._expander.germs
+    def __init__(self, node: Asymptotic, path: Path, context: Context) -> None:
+        if any(name.startswith(_RESERVED) for name in node.free | context.names):
+            raise Unsupported("a name is one of the expansion's own")
+        context.relies_on(Dependency("oracle", "asymptotic expansion"))
+        self.node, self.path, self._context = node, path, context
+        self.expander = Expander(context, path.integers)
+        self._germs = self.expander.germs
 
     def is_admitted(self) -> bool | None:
         """Whether the facts hold all along the end of the path, or nowhere on it. None if neither is known."""
         known: bool | None = True
-        for fact in (fact for fact in self._facts if self.node.variable.name in fact.free):
+        for fact in (fact for fact in self._context.facts if self.node.variable.name in fact.free):
             try:
                 if not self._is_true(all_of((conditions(fact), fact))):
                     return False
@@ -83,16 +86,6 @@ class Approach:
             except Unsupported:
                 known = None
         return known
-
-    def arrives(self) -> bool:
-        """Whether the path is defined, and tends to the point from an allowed side without reaching it."""
-        point, position = self.node.point, self.path.position
-        if not self._expander.is_true(all_of((conditions(position), conditions(point)))):
-            return False
-        if point in INFINITIES:
-            return self._limit(position) is point
-        distance = position - bare(point)
-        return self._limit(distance) is ZERO and self._germs.sign(self._germ(distance)) in _directions(self.node)
 
     def is_defined(self) -> bool:
         """Whether the expressions are defined all along the end of the path, or their conditions fail all along it."""
@@ -103,68 +96,34 @@ class Approach:
     def limit(self) -> Expr:
         """A tree in the parameters, or an infinity. Like the methods below, it needs `is_defined`."""
         assert isinstance(self.node, Limit)
-        return self._limit(self.node.body)
-
-    def sign(self, expr: Expr) -> int:
-        return self._germs.sign(self._germ(expr))
+        return self.limit_of(self.node.body)
 
     def order(self) -> Expr:
         """A statement about the parameters that holds exactly where the order does."""
         node = self.node
         assert isinstance(node, Order)
-        error, bound = self._germ(node.left - node.main), self._germs.leading(self._germ(node.bound))
+        error, bound = self.germ(node.left - node.main), self._germs.leading(self.germ(node.bound))
         if bound is None:
             return TRUE if node.kind == "Omega" or not self._germs.leading(error) else FALSE
         ratio = self._germs.limit(error * power(bound.powers, -1))
         if ratio is None or node.kind == "O":
             return TRUE if (ratio is None) == (node.kind == "Omega") else FALSE
-        constants = self._expander.constants
+        constants = self.expander.constants
         if ratio.number is not None or ratio.free & constants.wobbles:
             return TRUE if constants.is_nonzero(ratio) != (node.kind == "o") else FALSE
         return eq(ratio.tree, 0) if node.kind == "o" else ne(ratio.tree, 0)
 
-    def leading_term(self, expr: Expr) -> Expr:
-        """A tree to which the expression is asymptotic, or 0. It is in the variable, or in a sequence's counter."""
-        if not (leading := self._germs.leading(self._germ(expr))):
-            return ZERO
-        term = self._expander.constants.steady(leading.constant).tree * self._germs.written(leading.powers)
-        variable, point, direction = self.node.variable, bare(self.node.point), self.path.direction
-        if not direction:
-            return replace(term, {T: self._counter})
-        if point in INFINITIES:
-            return replace(term, {T: variable if point is OO else -variable})
-        distance = variable - point if direction > 0 else point - variable
-        powers = (part for part in term.walk() if isinstance(part, Pow) and part.base is T)
-        return replace(term, {T: 1 / distance, **{part: distance**-part.exponent for part in powers}})
-
-    @property
-    def motion(self) -> str:
-        return f"{self.node.variable.name} tends to {to_text(bare(self.node.point))}"
-
-    def __str__(self) -> str:
-        if not self.path.direction:
-            position = to_text(replace(self.path.position, {T: self._counter}))
-            kind = "whole" if self.path.integers else "real"
-            return f"{self.motion} along {position}, for {kind} {self._counter.name}"
-        if self.node.point in INFINITIES:
-            return self.motion
-        return f"{self.motion} from the {'right' if self.path.direction > 0 else 'left'}"
-
-    @property
-    def _counter(self) -> Sym:
-        return fresh("k", self.node.free)
-
-    def _limit(self, expr: Expr) -> Expr:
-        germ = self._germ(expr)
+    def limit_of(self, expr: Expr) -> Expr:
+        germ = self.germ(expr)
         if (limit := self._germs.limit(germ)) is None:
             return OO if self._germs.sign(germ) > 0 else -OO
-        return ZERO if self._expander.constants.vanishes(limit) else self._expander.constants.steady(limit).tree
+        return ZERO if self.expander.constants.vanishes(limit) else self.expander.constants.steady(limit).tree
 
-    def _germ(self, expr: Expr) -> Poly:
-        return self._expander.germ(self._along(bare(self._without_limits(expr))))
+    def germ(self, expr: Expr) -> Poly:
+        return self.expander.germ(self._along(bare(self._without_limits(expr))))
 
     def _is_true(self, statement: Expr) -> bool:
-        return self._expander.is_true(self._along(statement))
+        return self.expander.is_true(self._along(statement))
 
     def _along(self, expr: Expr) -> Expr:
         return substitute(expr, {self.node.variable.name: self.path.position})
@@ -175,7 +134,9 @@ class Approach:
             return expr
         variable, point = self.node.variable, self.node.point
         near = variable * INFINITIES[point] > 1 if point in INFINITIES else ne(variable, bare(point))
-        values: dict[Expr, Expr] = {inner: limit_of(inner, (*self._facts, near)) for inner in limits_in(expr)}
+        values: dict[Expr, Expr] = {
+            inner: limit_of(inner, self._context.of((*self._context.facts, near))) for inner in limits_in(expr)
+        }
         if any(value in INFINITIES for value in values.values()) or variable.name in variables_of(expr):
             raise Unsupported("an inner limit is infinite, or has the variable of the outer one")
         return replace(expr, values)
@@ -189,7 +150,7 @@ def sides(node: Asymptotic, facts: tuple[Expr, ...], period: int = 1) -> list[Pa
     if not is_pointwise(node.point):
         raise Unsupported("the point of a limit is itself a limit")
     if node.point not in INFINITIES:
-        return [Path(bare(node.point) + direction / T, False, direction) for direction in _directions(node)]
+        return [Path(bare(node.point) + direction / T, False, direction) for direction in directions(node)]
     sign = INFINITIES[node.point]
     declared = (fact.element for fact in facts if isinstance(fact, Member) and fact.space in ("integers", "range"))
     if (integers := node.variable in declared) and period > 1:
@@ -197,30 +158,22 @@ def sides(node: Asymptotic, facts: tuple[Expr, ...], period: int = 1) -> list[Pa
     return [Path(sign * T, integers, -sign)]
 
 
-def approaches(node: Asymptotic, facts: tuple[Expr, ...], period: int = 1) -> list[Approach]:
+def approaches(node: Asymptotic, context: Context, period: int = 1) -> list[Approach]:
     """The sides that the facts do not exclude. They must admit one of those in full."""
-    candidates = (Approach(node, path, facts) for path in sides(node, facts, period))
+    candidates = (Approach(node, path, context) for path in sides(node, context.facts, period))
     admitted = {approach: approach.is_admitted() for approach in candidates}
     if not any(admitted.values()):
         raise Unsupported(f"{node.variable.name} was not shown to approach its point within the assumptions")
     return [approach for approach, known in admitted.items() if known is not False]
 
 
-def limit_of(node: Limit, facts: tuple[Expr, ...]) -> Expr:
+def limit_of(node: Limit, context: Context) -> Expr:
     """The value of a lowered limit wherever the facts hold: a tree that is defined there, `OO` or `-OO`."""
-    first, *others = (approach.limit() for approach in _where_defined(node, facts))
+    first, *others = (approach.limit() for approach in defined_approaches(node, context))
     for other in others:
-        if other is not first and ({first, other} & INFINITIES.keys() or not scope_of(facts).holds(eq(first, other))):
+        if other is not first and ({first, other} & INFINITIES.keys() or not context.holds(eq(first, other))):
             raise Unsupported("the limits from the two sides differ")
     return first
-
-
-def sign_near(node: Limit, facts: tuple[Expr, ...]) -> int:
-    """The sign that the body of a lowered limit keeps near the point, wherever the facts hold."""
-    signs = {approach.sign(node.body) for approach in _where_defined(node, facts)}
-    if len(signs) > 1:
-        raise Unsupported("the signs on the two sides differ")
-    return signs.pop()
 
 
 def limits_in(expr: Expr) -> Iterator[Limit]:
@@ -249,12 +202,12 @@ def variables_of(expr: Expr) -> frozenset[str]:
     return frozenset(node.variable.name for node in expr.walk() if isinstance(node, (Limit, Order)))
 
 
-def _where_defined(node: Limit, facts: tuple[Expr, ...]) -> list[Approach]:
-    found = approaches(node, facts)
+def defined_approaches(node: Limit, context: Context) -> list[Approach]:
+    found = approaches(node, context)
     if not all(approach.is_defined() for approach in found):
         raise Unsupported("the expression is not defined near the point")
     return found
 
 
-def _directions(node: Asymptotic) -> tuple[int, ...]:
+def directions(node: Asymptotic) -> tuple[int, ...]:
     return {"+": (1,), "-": (-1,), "both": (1, -1)}[node.side if isinstance(node, Limit) else "both"]

@@ -10,7 +10,8 @@ from typing import Any
 
 from flint import arb, arb_series, ctx
 
-from mfproofs.evaluation.numbers.balls import enclose, precision
+from mfproofs.errors import Unsupported
+from mfproofs.terms.balls import enclose, precision
 
 
 @contextmanager
@@ -34,6 +35,8 @@ def compose(name: str, x: Any, order: int = 0) -> Any:
     if name in ("digamma", "polygamma"):
         terms = (enclose("polygamma", arb(order + k), x[0]) / arb.fac_ui(k) for k in range(ctx.cap))
         return arb_series(list(terms))(_without_constant(x))
+    if name not in _SERIES:
+        raise Unsupported(f"no series of {name} is known")
     return _without_constant(_SERIES[name](x)) + enclose(name, x[0])
 
 

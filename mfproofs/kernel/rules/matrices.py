@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.definiteness import grade_of, is_definite
 from mfproofs.kernel.algebra.matrices import (
@@ -20,10 +21,9 @@ from mfproofs.kernel.algebra.matrices import (
     trace,
     transpose,
 )
-from mfproofs.kernel.comparisons import excess
-from mfproofs.kernel.facts import Scope, scope_of
-from mfproofs.kernel.logic import is_pointwise, require
-from mfproofs.kernel.proof import Goal, Reduction
+from mfproofs.kernel.goals import Goal, is_pointwise, require
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.terms.entries import at, free_in, over, size_of, tabulated, within
 from mfproofs.terms.functions import log
 from mfproofs.terms.substitution import substitute
@@ -58,123 +58,125 @@ class Update(NamedTuple):
     partner: Array
 
 
-def by_update(goal: Goal, update: Update) -> Reduction:
+@rule
+def by_update(goal: Goal, context: Context, update: Update) -> Premises:
     """The determinant lemma and Woodbury's identity, which both come from eliminating in `[[B, -U], [V, I]]`."""
     matrix, base, left, right, scale, partner = update
-    scope = _scope_with(goal, *update)
+    scope = _scope_with(goal, context, *update)
     n, r = size_of(matrix), size_of(right)
     require([shape_of(part) for part in update] == [(n, n), (n, n), (n, r), (r, n), (r, r), (r, r)])
     require(scope.holds(all_of((ne(det(base), 0), ne(det(scale), 0)))))
     require(are_equal(matrix, plus(base, product(left, right)), scope))
     require(are_equal(partner, product(scale, capacitance(base, left, right)), scope))
     correction = product(inverse(base), left, inverse(partner), scale, right, inverse(base))
-    premise = _put(goal, matrix, det(base) * det(partner) / det(scale), plus(inverse(base), correction, -1))
-    note = "Write the matrix as B + UV, and use the determinant lemma and Woodbury's identity."
-    return Reduction(goal, "matrix identity", note, (premise,))
+    premise = _put(goal, context, matrix, det(base) * det(partner) / det(scale), plus(inverse(base), correction, -1))
+    return (premise,)
 
 
-def by_rank(goal: Goal, matrix: Array, scale: Expr, left: Array, right: Array) -> Reduction:
+@rule
+def by_rank(goal: Goal, context: Context, matrix: Array, scale: Expr, left: Array, right: Array) -> Premises:
     """Sylvester's identity `det(a*I + U @ V) == a**(n - r) * det(a*I + V @ U)`, for n >= r >= 0 and any `a`."""
     n, r = size_of(matrix), size_of(right)
-    scope = _scope_with(goal, matrix, scale, left, right)
+    scope = _scope_with(goal, context, matrix, scale, left, right)
     require([shape_of(part) for part in (left, right)] == [(n, r), (r, n)] and scope.holds(all_of((n >= r, r >= 0))))
     require(are_equal(matrix, plus(identity(n, scale), product(left, right)), scope))
-    premise = _put(goal, matrix, Pow(scale, n - r) * det(plus(identity(r, scale), product(right, left))), None)
-    note = "The matrix is aI + UV, and UV has the eigenvalues of VU, and otherwise 0."
-    return Reduction(goal, "matrix identity", note, (premise,))
+    premise = _put(goal, context, matrix, Pow(scale, n - r) * det(plus(identity(r, scale), product(right, left))), None)
+    return (premise,)
 
 
-def by_null_vector(goal: Goal, matrix: Array, column: Array) -> Reduction:
-    scope, n = _scope_with(goal, matrix, column), size_of(matrix)
+@rule
+def by_null_vector(goal: Goal, context: Context, matrix: Array, column: Array) -> Premises:
+    scope, n = _scope_with(goal, context, matrix, column), size_of(matrix)
     require((shape_of(matrix), shape_of(column)) == ((n, n), (n, ONE)))
     require(normal_matrix(product(matrix, column), scope).body is ZERO)
     require(scope.holds(trace(product(transpose(column), column)) > 0))
-    note = "The matrix takes a vector other than 0 to 0, so its determinant is 0."
-    return Reduction(goal, "matrix identity", note, (_put(goal, matrix, ZERO, None),))
+    return (_put(goal, context, matrix, ZERO, None),)
 
 
-def by_multiplying(goal: Goal, matrix: Array, index: Sym) -> Reduction:
+@rule
+def by_multiplying(goal: Goal, context: Context, matrix: Array, index: Sym) -> Premises:
     """A vector is 0 if an invertible matrix takes it to 0. The claim is that one of its entries is."""
-    margin, op = excess(goal.claim)
+    margin, op = difference_of(goal.claim)
     n = size_of(matrix)
     vector = tabulated((n, ONE), lambda k, _: substitute(margin, {index.name: k}), [margin])
-    scope = _scope_with(goal, matrix, vector)
+    scope = _scope_with(goal, context, matrix, vector)
     require(
         op == "==" and shape_of(matrix) == (n, n) and scope.holds(all_of((within([index], (n,)), ne(det(matrix), 0))))
     )
     image = normal_matrix(product(matrix, vector), scope)
     premise = over("all", (n,), lambda k: eq(at(image, k, ZERO), 0), [image])
-    return Reduction(goal, "matrix identity", "Multiply both sides by an invertible matrix.", (goal.asking(premise),))
+    return (goal.asking(premise),)
 
 
-def by_tangents(goal: Goal, tangents: Sequence[tuple[Expr, Array, Array]]) -> Reduction:
+@rule
+def by_tangents(goal: Goal, context: Context, tangents: Sequence[tuple[Expr, Array, Array]]) -> Premises:
     """Each entry is a weight, `A` and `B`. Apply `log(x) <= x - 1` to each eigenvalue of `inv(A) @ B`."""
-    scope, slack = _scope_with(goal, *chain(*tangents)), list[Expr]()
+    scope, slack = _scope_with(goal, context, *chain(*tangents)), list[Expr]()
     for weight, anchor, other in tangents:
         require(shape_of(anchor) == shape_of(other) and scope.holds(weight >= 0))
         require(is_definite(anchor, scope) and is_definite(other, scope))
         rise = log(det(other)) - log(det(anchor))
         slack.append(weight * (trace(product(inverse(anchor), other)) - size_of(anchor) - rise))
-    note = "logdet is concave, so logdet(B) - logdet(A) <= trace(inv(A) @ B) - n for positive definite A and B."
-    return _less(goal, add(slack), note)
+    return _less(goal, context, add(slack))
 
 
-def by_order(goal: Goal, smaller: Array, larger: Array, *, in_logarithms: bool) -> Reduction:
+@rule
+def by_order(goal: Goal, context: Context, smaller: Array, larger: Array, in_logarithms: bool) -> Premises:
     """No eigenvalue of `inv(smaller) @ larger` is below 1."""
-    scope = _scope_with(goal, smaller, larger)
+    scope = _scope_with(goal, context, smaller, larger)
     require(shape_of(smaller) == shape_of(larger) and is_definite(smaller, scope))
     require(grade_of(plus(larger, smaller, -1), scope))
     slack = log(det(larger)) - log(det(smaller)) if in_logarithms else det(larger) - det(smaller)
-    return _less(goal, slack, "Adding a semidefinite matrix to a definite one does not lower its determinant.")
+    return _less(goal, context, slack)
 
 
-def by_square(goal: Goal, kernel: Array, u: Array) -> Reduction:
-    note = "Complete the square: a quadratic form in a positive semidefinite matrix is at least 0."
-    return _less(goal, _inner_product(goal, kernel, u, u), note)
+@rule
+def by_square(goal: Goal, context: Context, kernel: Array, u: Array) -> Premises:
+    return _less(goal, context, _inner_product(goal, context, kernel, u, u))
 
 
-def by_inner_product(goal: Goal, kernel: Array, u: Array, v: Array, weight: Expr = ONE) -> Reduction:
-    require(_scope_with(goal, weight).holds(weight >= 0))
-    uu, uv, vv = (_inner_product(goal, kernel, x, y) for x, y in ((u, u), (u, v), (v, v)))
-    note = "The form of a positive semidefinite matrix obeys the Cauchy-Schwarz inequality."
-    return _less(goal, weight * (uu * vv - uv**2), note)
+@rule
+def by_inner_product(goal: Goal, context: Context, kernel: Array, u: Array, v: Array, weight: Expr = ONE) -> Premises:
+    require(_scope_with(goal, context, weight).holds(weight >= 0))
+    uu, uv, vv = (_inner_product(goal, context, kernel, x, y) for x, y in ((u, u), (u, v), (v, v)))
+    return _less(goal, context, weight * (uu * vv - uv**2))
 
 
-def by_traces(goal: Goal, weight: Expr, first: Array, second: Array) -> Reduction:
+@rule
+def by_traces(goal: Goal, context: Context, weight: Expr, first: Array, second: Array) -> Premises:
     """No eigenvalue of a semidefinite matrix is above its trace."""
-    scope = _scope_with(goal, weight, first, second)
+    scope = _scope_with(goal, context, weight, first, second)
     require(shape_of(first) == shape_of(second) and scope.holds(weight >= 0))
     require(grade_of(first, scope) and grade_of(second, scope))
-    note = "trace(A @ B) <= trace(A)*trace(B) for positive semidefinite A and B."
-    return _less(goal, weight * (trace(first) * trace(second) - trace(product(first, second))), note)
+    return _less(goal, context, weight * (trace(first) * trace(second) - trace(product(first, second))))
 
 
-def _inner_product(goal: Goal, kernel: Array, u: Array, v: Array) -> Expr:
-    scope = _scope_with(goal, kernel, u, v)
+def _inner_product(goal: Goal, context: Context, kernel: Array, u: Array, v: Array) -> Expr:
+    scope = _scope_with(goal, context, kernel, u, v)
     require(shape_of(u) == shape_of(v) and size_of(u) is size_of(kernel) and grade_of(kernel, scope))
     return trace(product(transpose(u), kernel, v))
 
 
-def _less(goal: Goal, slack: Expr, note: str) -> Reduction:
+def _less(goal: Goal, context: Context, slack: Expr) -> Premises:
     """An inequality holds if it does without a slack that is defined and not negative."""
-    margin, op = excess(goal.claim)
+    margin, op = difference_of(goal.claim)
     require(op != "==")
-    rest = scope_of(goal.facts).normal(margin - slack).tree
-    return Reduction(goal, "convexity", note, (goal.asking(Rel(op, rest, ZERO)),))
+    rest = context.normal(margin - slack).tree
+    return (goal.asking(Rel(op, rest, ZERO)),)
 
 
-def _scope_with(goal: Goal, *introduced: Expr) -> Scope:
+def _scope_with(goal: Goal, context: Context, *introduced: Expr) -> Context:
     """The goal's scope, in which the trees must be defined, and their arrays start at 0 and be whole."""
-    scope = scope_of(goal.facts)
+    scope = context
     loops = (loop for tree in introduced if isinstance(tree, Array) for loop in tree.loops)
     require(all(loop.start is ZERO and loop.where is TRUE for loop in loops))
     require(is_pointwise(goal.claim) and scope.holds(all_of(map(conditions, introduced))))
     return scope
 
 
-def _put(goal: Goal, matrix: Array, determinant: Expr, inverse_matrix: Array | None) -> Goal:
+def _put(goal: Goal, context: Context, matrix: Array, determinant: Expr, inverse_matrix: Array | None) -> Goal:
     """The goal with formulas for a matrix's determinant and inverse, in its claim and in its inequalities."""
-    scope = scope_of(goal.facts)
+    scope = context
 
     def formula(node: Expr) -> Expr | None:
         if node is det(matrix):

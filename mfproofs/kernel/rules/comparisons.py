@@ -1,0 +1,82 @@
+"""Rules that turn one comparison into others: through a monotone function, by branches, or as a case of a wider one."""
+
+from collections.abc import Mapping
+
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.logic import defined
+from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.sorts import have_one_rank
+from mfproofs.terms.substitution import replace, substitute
+from mfproofs.terms.tree import ZERO, Call, Expr, Fold, Rel, Relation, Sym, call
+
+
+@rule
+def increasing_function(goal: Goal, context: Context, left: Expr, right: Expr, name: str) -> Premises:
+    """f(left) >= f(right), for a strictly increasing f ⊢ a claim whose sides differ by left - right."""
+    op = _rearranged(goal, context, left, right)
+    require(FUNCTIONS[name].trend == 1)
+    mapped = Rel(op, call(name, left), call(name, right))
+    return *defined(goal, context, mapped), goal.asking(mapped)
+
+
+@rule
+def common_power(goal: Goal, context: Context, left: Expr, right: Expr, exponent: int) -> Premises:
+    """left >= 0, left**k >= right**k ⊢ a claim whose sides differ by left - right; so for >.
+
+    If `right` were above `left`, or level with it, so would its powers be.
+    """
+    op = _rearranged(goal, context, left, right)
+    require(exponent >= 1 and op != "==")
+    powers = Rel(op, left**exponent, right**exponent)
+    return *defined(goal, context, left, right), goal.asking(left >= 0), goal.asking(powers)
+
+
+@rule
+def both_branches(goal: Goal, context: Context, choice: Expr) -> Premises:
+    """The claim with each of its two values in place of an absolute value, a minimum or a maximum ⊢ the claim."""
+    match choice:
+        case Call("abs", (x,)):
+            branches: tuple[Expr, ...] = (x, -x)
+        case Call("min" | "max", branches):
+            pass
+        case _:
+            raise Inapplicable("not a choice between two values")
+    require(is_pointwise(goal.claim))
+    return tuple(goal.asking(replace(goal.claim, {choice: branch})) for branch in branches)
+
+
+@rule
+def special_case(goal: Goal, context: Context, general: Goal, values: Mapping[str, Expr]) -> Premises:
+    """A more general goal, and its facts at some values of its variables ⊢ its claim at those values.
+
+    This gives names to subterms, changes variables and drops facts.
+    """
+    terms = general.claim, *general.facts
+    require(all(map(is_pointwise, terms)) and have_one_rank((*terms, *map(Sym, values))))
+    particular = substitute(general.claim, values)
+    if particular is not goal.claim:
+        wider, op = difference_of(particular)
+        require(_rearranged(goal, context, wider, ZERO) == op)
+    facts = [fact for stated in general.facts if (fact := substitute(stated, values)) not in goal.facts]
+    require(have_one_rank((particular, *facts, goal.claim, *goal.facts)))
+    needed = (part for fact in facts for part in (conditions(fact), fact))
+    unsettled = [goal.asking(part) for part in needed if not (_restates(part, context) or context.holds(part))]
+    return *defined(goal, context, particular, *values.values()), *unsettled, general
+
+
+def _restates(statement: Expr, context: Context) -> bool:
+    """Whether a relation about folds is one of the facts, but for the forms of its sides."""
+    if not (isinstance(statement, Rel) and Fold in statement.kinds):
+        return False
+    alike = (fact for fact in context.facts if isinstance(fact, Rel) and fact.op == statement.op)
+    return any(context.is_zero(f.left - statement.left) and context.is_zero(f.right - statement.right) for f in alike)
+
+
+def _rearranged(goal: Goal, context: Context, left: Expr, right: Expr) -> Relation:
+    difference, op = difference_of(goal.claim)
+    require(context.is_zero(difference - (left - right)))
+    return op

@@ -1,0 +1,75 @@
+"""From a problem as typed to goals about lowered trees, by way of its definitions and derivatives."""
+
+from collections.abc import Iterator
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.lowering import assumed, lowered
+from mfproofs.kernel.algebra.smoothness import derivative
+from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
+from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import FALSE, TRUE, Diff, Evaluates, Expr, Fold, Named, Or, Order, Rel, conjuncts, eq, negate
+
+
+@rule
+def opening(goal: Goal, context: Context, problem: Problem) -> Premises:
+    """The lowered claim is defined, and holds ⊢ the claim as typed is defined and holds. Every proof starts here."""
+    require(goal == Goal(problem.claim, problem.hypotheses))
+    lower = lowered(problem.claim, problem, context.of(problem.inferred))
+    claim = bare(lower)
+    if not all(is_pointwise(part) or isinstance(part, (Rel, Order)) for part in conjuncts(claim)):
+        raise Unsupported("a limit or an order may be joined to other claims only by `and`")
+    rest = Goal(claim, facts_of(problem, context))
+    premises = []
+    for part in conjuncts(conditions(lower)):
+        # What was hard to show, or is about a sum, stays as a fact: it is often needed again.
+        if not context.of(rest.facts).holds(part):
+            premises.append(rest.asking(part))
+        elif not (isinstance(part, Rel) and Fold in part.kinds):
+            continue
+        rest = rest.asking(claim, part)
+    return *premises, rest
+
+
+@rule
+def definition(goal: Goal, context: Context) -> Premises:
+    """⊢ a name from `let` is what it was defined to be."""
+    match goal.claim:
+        case Evaluates(Named(body=body), formula) if formula is body:
+            return ()
+    raise Inapplicable
+
+
+@rule
+def differentiation(goal: Goal, context: Context) -> Premises:
+    """⊢ the derivative of a lowered tree is what the rules of calculus give, where the tree is smooth."""
+    match goal.claim:
+        case Evaluates(Diff(body, variable), formula) if formula is derivative(body, variable):
+            return ()
+    raise Inapplicable
+
+
+def facts_of(problem: Problem, context: Context) -> tuple[Expr, ...]:
+    """Lowered facts that hold at every point that meets the problem's assumptions."""
+    general = context.of(problem.inferred)
+    stated = (
+        Goal(TRUE).asking(TRUE, *(assumed(hypothesis, problem, general) for hypothesis in problem.hypotheses)).facts
+    )
+
+    def sharpened(fact: Expr) -> Expr:
+        if isinstance(fact, Or) and len(fact.parts) > 1 and context.of(stated).holds(negate(Or(fact.parts[:-1]))):
+            return fact.parts[-1]
+        return fact
+
+    facts = Goal(TRUE).asking(TRUE, *map(sharpened, stated)).facts
+    return (*facts, *_larger_sizes(facts, context.of(facts)))
+
+
+def _larger_sizes(facts: tuple[Expr, ...], context: Context) -> Iterator[Expr]:
+    """`n >= 2` for each size at which the facts about sums cannot hold with a single term."""
+    folds = (node for fact in facts for node in fact.walk() if isinstance(node, Fold) and node.kind != "all")
+    for size in dict.fromkeys(loop.stop for fold in folds for loop in fold.loops):
+        if (size >= 1) in facts and context.is_whole(size) and context.assuming(eq(size, 1)).holds(FALSE):
+            yield size >= 2

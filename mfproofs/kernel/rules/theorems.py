@@ -1,0 +1,106 @@
+"""The use of a theorem: a lemma that has its own proof, or a statement of the theories. One rule serves both."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.lowering import assumed, lowered
+from mfproofs.kernel.consequences import Consequence
+from mfproofs.kernel.goals import Dependency, Goal, is_pointwise, require
+from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.terms.entries import written_out
+from mfproofs.terms.sorts import have_one_rank
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Array,
+    Expr,
+    Index,
+    Lambda,
+    Loop,
+    Sym,
+    all_of,
+    conjuncts,
+    for_all,
+    implies,
+)
+from mfproofs.theories.library import Theorem
+
+
+@dataclass(frozen=True)
+class Instance(Consequence):
+    """A theorem at some values: its conclusion holds where its hypotheses do.
+
+    A number takes a number. An array or a function takes an `Array` or a `Lambda`, of which only the body counts: the
+    theorem holds for the function that is the body where that is defined, and 0 elsewhere. A name with no value means
+    what it does in the goal.
+    """
+
+    theorem: Theorem
+    values: tuple[tuple[str, Expr | Array | Lambda], ...]
+
+    def statement(self, context: Context) -> Expr:
+        return implies(*self.parts(context))
+
+    def parts(self, context: Context) -> tuple[Expr, Expr]:
+        """A statement that is defined everywhere, and one that is defined and holds where the first does."""
+        context.relies_on(Dependency(self.theorem.kind, self.theorem.name))
+        return _instantiated(*_lowered(self.theorem, context.of(self.theorem.problem.inferred)), self.values)
+
+
+@lru_cache(maxsize=1 << 9)
+def _lowered(theorem: Theorem, context: Context) -> tuple[Expr, Expr]:
+    problem = theorem.problem
+    require(all(map(is_pointwise, (problem.claim, *problem.hypotheses))), "a theorem about a limit")
+    hypotheses = lowered(all_of(problem.hypotheses), problem, context)
+    return all_of((conditions(hypotheses), bare(hypotheses))), assumed(problem.claim, problem, context)
+
+
+@lru_cache(maxsize=1 << 13)
+def _instantiated(
+    needs: Expr, conclusion: Expr, values: tuple[tuple[str, Expr | Array | Lambda], ...]
+) -> tuple[Expr, Expr]:
+    numbers = [value for _, value in values if not isinstance(value, (Array, Lambda))]
+    of_functions = len(numbers) < len(values)
+    parts = [all_of(map(conditions, numbers))]
+    for statement in (needs, conclusion):
+        instance = _put(statement, dict(values))
+        # What the theorem's own terms need is part of the theorem. What remains is what the functions' bodies need.
+        own = conjuncts(_put(conditions(statement), dict(values))) if of_functions else ()
+        parts += [*(part for part in conjuncts(conditions(instance)) if of_functions and part not in own), instance]
+    return all_of(parts[:-1]), parts[-1]
+
+
+def _put(statement: Expr, values: Mapping[str, Expr]) -> Expr:
+    uses = (
+        Index(Sym(name), (ZERO,) * len(v.bindings)) if isinstance(v, (Array, Lambda)) else Sym(name)
+        for name, v in values.items()
+    )
+    require(have_one_rank((statement, *uses)), "a value has another sort than its name")
+    return written_out(substitute(statement, values))
+
+
+@rule
+def theorem(goal: Goal, context: Context, instance: Instance, loops: tuple[Loop, ...] = ()) -> Premises:
+    """The hypotheses of an instance, the claim given its conclusion ⊢ the claim. The values may run over `loops`."""
+    needs, conclusion = (for_all(loops, part) for part in instance.parts(context))
+    require(
+        is_pointwise(goal.claim) and have_one_rank((needs, conclusion, goal.claim, *goal.facts)),
+        "a name has another sort here",
+    )
+    parts = conjuncts(all_of((conditions(for_all(loops, FALSE)), needs)))
+    known = conjuncts(conditions(goal.claim))
+    unsettled = all_of(part for part in parts if part not in known and not context.holds(part))
+    return *(() if unsettled is TRUE else (goal.asking(unsettled, *known),)), goal.asking(goal.claim, conclusion)
+
+
+@rule
+def consequence(goal: Goal, context: Context, consequences: Sequence[Consequence]) -> Premises:
+    """The claim given some consequences of the facts ⊢ the claim."""
+    statements = [each.statement(context) for each in consequences]
+    require(is_pointwise(goal.claim) and have_one_rank((*statements, goal.claim, *goal.facts)))
+    return (goal.asking(goal.claim, *statements),)

@@ -1,0 +1,231 @@
+"""A derivation as a reader meets it: each step with the name of its rule, and one sentence on why it holds."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeAlias
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import bare
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.sums import Loops
+from mfproofs.kernel.expansion.approaches import Asymptotic, approaches, limits_in
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.folds import Exchange
+from mfproofs.kernel.rules.monotonicity import End
+from mfproofs.kernel.rules.theorems import Instance
+from mfproofs.language.text import to_text
+from mfproofs.printing.approaches import ORDER_MEANINGS, motions
+from mfproofs.printing.compact import product_tree
+from mfproofs.provers.certification.elaboration import KernelStep
+from mfproofs.provers.outcome import Explanation
+from mfproofs.provers.reductions import Derivation, Inference
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import ZERO, Diff, Evaluates, Expr, Fold, Moment, Named, Order, Rel, Sym, eq, for_all
+
+_LEAST_EXPLAINED, _MOST_SHOWN = 12, 30
+_EVALUATIONS = {"definition": "This is its definition.", "differentiation": "By the rules of calculus."}
+
+Words: TypeAlias = tuple[str, str]
+"""What a reader calls a rule, and the sentence."""
+
+
+def explained(derivation: Derivation, steps: Mapping[Goal, KernelStep]) -> Explanation:
+    inferences = derivation.step.inferences
+    words = [_words(inference, steps) for inference in inferences]
+    premises = tuple(explained(premise, steps) for premise in derivation.premises)
+    if "problem" in inferences[0].arguments:
+        premises = (*_evaluations(steps[derivation.goal]), *premises)
+    return Explanation(derivation.goal, words[-1][0], " ".join(note for _, note in words), premises)
+
+
+def _evaluations(opening: KernelStep) -> Iterator[Explanation]:
+    """The definitions, derivatives and means that the opening writes out. A definition is shown once."""
+    shown: set[object] = set()
+    for step in opening.conditions:
+        match step.goal.claim:
+            case Evaluates(term, formula) if (key := term.name if isinstance(term, Named) else term) not in shown:
+                shown.add(key)
+                name = step.rule.__name__
+                yield Explanation(Goal(eq(bare(term), bare(formula))), name, _EVALUATIONS[name])
+
+
+def _words(inference: Inference, steps: Mapping[Goal, KernelStep]) -> Words:
+    goal, rule, arguments = inference
+    if rule is None:
+        return _of_side_condition(goal, steps.get(goal))
+    words = _WORDS[rule.__name__]
+    return words if isinstance(words, tuple) else words(goal, **arguments)
+
+
+def _of_side_condition(goal: Goal, step: KernelStep | None) -> Words:
+    scope = scope_of(goal.facts)
+    if goal.claim in scope.facts:
+        return "assumption", "This is one of the facts."
+    if not goal.claim.free:
+        return "enclosure", "Exact arithmetic, or an enclosure of each side, shows it."
+    if isinstance(goal.claim, Rel) and _LEAST_EXPLAINED <= goal.claim.size <= 3 * _MOST_SHOWN:
+        with suppress(Unsupported):
+            coefficient, powers = factor(scope.normal(goal.claim.left - goal.claim.right))
+            product = product_tree(coefficient, list(powers))
+            if len(powers) > 1 and product.size <= 2 * _MOST_SHOWN:
+                return (
+                    "sign rules",
+                    f"The difference of the sides is {to_text(product)}, whose sign the assumptions settle.",
+                )
+    if step and step.rule.__name__ == "polynomial_arithmetic":
+        return "polynomial fact", "With each function and sum as an unknown in its range, z3 decides it."
+    return "sign rules", "It follows from the assumptions, by signs and the ranges of the functions."
+
+
+def _opening(goal: Goal, problem: Problem) -> Words:
+    done = {Diff: "take the derivatives", Moment: "take the expectations"}
+    then = "".join(f", {words}" for kind, words in done.items() if kind in problem.claim.kinds)
+    return "definedness", f"Write out the definitions{then}, and check that every part is defined."
+
+
+def _normal_form(goal: Goal) -> Words:
+    sides = goal.claim.children
+    if sides == (ZERO, ZERO):
+        return "normal form", "The difference of the sides is 0 there."
+    form = min((scope_of(goal.facts).normal(side).tree for side in sides), key=lambda tree: tree.size)
+    is_shown = form.size <= _MOST_SHOWN and form not in sides
+    return (
+        "normal form",
+        f"Both sides reduce to {to_text(form)}." if is_shown else "The difference of the sides reduces to 0.",
+    )
+
+
+def _sign_rules(goal: Goal, form: Expr, **_: object) -> Words:
+    shown = f"is {to_text(form)}" if form.size <= _MOST_SHOWN + 10 else "is made of parts of known sign"
+    return "sign rules", f"The difference of the sides {shown}."
+
+
+def _cases(goal: Goal, alternatives: Sequence[Expr]) -> Words:
+    if len(alternatives) == 1:
+        return "intermediate step", f"The expansion needs {to_text(alternatives[0])}."
+    return "case split", f"Either {', or '.join(map(to_text, alternatives))}."
+
+
+def _special_case(goal: Goal, general: Goal, values: Mapping[str, Expr]) -> Words:
+    if not values:
+        return "weakening", "Only these consequences of the assumptions are needed."
+    return (
+        "substitution",
+        f"Write {', '.join(f'{to_text(Sym(x))} for {to_text(value)}' for x, value in values.items())}.",
+    )
+
+
+def _theorem(goal: Goal, instance: Instance, **_: object) -> Words:
+    values = ", ".join(f"{name} = {to_text(value)}" for name, value in instance.values if value is not Sym(name))
+    rule = "lemma" if instance.theorem.kind == "lemma" else "theorem"
+    return rule, f"Use {to_text(instance.theorem.problem.claim)}{f', with {values}' if values else ''}."
+
+
+def _termwise(goal: Goal, loops: Loops, term: Expr, exchanges: Sequence[Exchange] = (), each: bool = True) -> Words:
+    strict = "there are terms, and each is positive" if each else "no term is negative, and they cannot all be 0"
+    finding = {"==": "each term is 0", ">=": "no term is negative", ">": strict}[difference_of(goal.claim)[1]]
+    added = " Add to it the same sum with its indices exchanged." if exchanges else ""
+    return "termwise", f"The sides differ by {to_text(Fold('sum', loops, term))}.{added} Then {finding}."
+
+
+def _monotonicity(goal: Goal, x: Sym, end: End, region: object, strictly: bool = False) -> Words:
+    motion = "stays the same" if difference_of(goal.claim)[1] == "==" else "grows" if strictly else "does not fall"
+    start = f"From its {'limit' if end.is_open else 'value'} at {to_text(x)} = {to_text(end.point)}"
+    way = "up" if end.side < 0 else "down"
+    return "monotonicity", f"{start}, the difference {motion} as {to_text(x)} moves {way}: differentiate."
+
+
+def _unimodality(goal: Goal, x: Sym, ends: tuple[End, End], weight: Expr, **_: object) -> Words:
+    low, high = (to_text(end.point) for end in ends)
+    how = f"first rises and then falls with {to_text(x)}" if x.name in weight.free else f"is concave in {to_text(x)}"
+    return "convexity", f"The difference {how}, so it is least at {low} or at {high}."
+
+
+def _expansion(goal: Goal, period: int = 1) -> Words:
+    claim, scope = goal.claim, scope_of(goal.facts)
+    nodes: list[Asymptotic] = [claim] if isinstance(claim, Order) else list(limits_in(claim))
+    found = [approaches(node, scope, period) for node in nodes]
+    if not all(approach.is_defined() for ways in found for approach in ways):
+        return "expansion", "The expression is not defined near the point, so this case must not occur."
+    if isinstance(claim, Order):
+        finding = f"the remainder over {to_text(bare(claim.bound))} {ORDER_MEANINGS[claim.kind]}"
+        return "expansion", f"Expand as {motions(found[0])}: {finding}."
+    return "expansion", " ".join(
+        f"Expand as {motions(ways)}: the limit is {to_text(ways[0].limit())}." for ways in found
+    )
+
+
+_WORDS: dict[str, Words | Callable[..., Words]] = {
+    "opening": _opening,
+    "contradiction": ("polynomial fact", "This case cannot occur."),
+    "conjunction": ("conjunction", "Each part holds."),
+    "disjunction": ("disjunction", "Where the other alternatives fail, this one holds."),
+    "generalisation": ("every index", "It holds at an arbitrary index."),
+    "cases": _cases,
+    "parameter_cases": _cases,
+    "cut": lambda _, statements: ("intermediate step", f"First show {', and '.join(map(to_text, statements))}."),
+    "substitution": lambda _, old, new: ("substitution", f"Put {to_text(new)} for {to_text(old)}."),
+    "weakening": ("weakening", "The other assumptions are not needed."),
+    "normal_form": _normal_form,
+    "sign_rules": _sign_rules,
+    "increasing_function": lambda _, name, **__: (
+        "monotonicity",
+        f"Rearrange, and apply {name} to both sides, which keeps their order.",
+    ),
+    "common_power": lambda _, exponent, **__: (
+        "monotonicity",
+        f"Rearrange so that the larger side is not negative, and raise both to the power {exponent}.",
+    ),
+    "both_branches": lambda _, choice: (
+        "case split",
+        f"{to_text(choice)} is one of two values, and the claim holds with each.",
+    ),
+    "special_case": _special_case,
+    "termwise": _termwise,
+    "attained": lambda _, extreme: ("substitution", f"Take the indices at which {to_text(extreme)} is attained."),
+    "every_or_some": lambda _, loops, statement: (
+        "case split",
+        f"Either {to_text(for_all(loops, statement))}, or there is an index where it fails.",
+    ),
+    "induction": lambda _, variable, start: (
+        "induction",
+        f"It holds at {variable.name} = {start}, and passes from {variable.name} to {variable.name} + 1.",
+    ),
+    "theorem": _theorem,
+    "consequence": ("intermediate step", "Use what follows from the facts."),
+    "monotonicity": _monotonicity,
+    "unimodality": _unimodality,
+    "descending_steps": lambda _, x, region: (
+        "monotonicity",
+        f"The difference falls when {to_text(x)} grows by 1, so it is above its limit at infinity.",
+    ),
+    "subdivision": (
+        "enclosure",
+        "Interval arithmetic shows that the difference is positive on each piece of the domain.",
+    ),
+    "stirling_bound": ("expansion", "The error of Stirling's series has the sign of the first term left out."),
+    "expansion": _expansion,
+    "by_update": (
+        "matrix identity",
+        "Write the matrix as B + UV, and use the determinant lemma and Woodbury's identity.",
+    ),
+    "by_rank": ("matrix identity", "The matrix is aI + UV, and UV has the eigenvalues of VU, and otherwise 0."),
+    "by_null_vector": ("matrix identity", "The matrix takes a vector other than 0 to 0, so its determinant is 0."),
+    "by_multiplying": ("matrix identity", "Multiply both sides by an invertible matrix."),
+    "by_tangents": (
+        "convexity",
+        "logdet is concave, so logdet(B) - logdet(A) <= trace(inv(A) @ B) - n for positive definite A and B.",
+    ),
+    "by_order": ("convexity", "Adding a semidefinite matrix to a definite one does not lower its determinant."),
+    "by_square": (
+        "convexity",
+        "Complete the square: a quadratic form in a positive semidefinite matrix is at least 0.",
+    ),
+    "by_inner_product": (
+        "convexity",
+        "The form of a positive semidefinite matrix obeys the Cauchy-Schwarz inequality.",
+    ),
+    "by_traces": ("convexity", "trace(A @ B) <= trace(A)*trace(B) for positive semidefinite A and B."),
+}

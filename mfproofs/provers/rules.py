@@ -1,0 +1,110 @@
+"""The kernel's rules as a tactic calls them: on a goal alone, whose scope settles the side conditions."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
+
+from mfproofs.kernel.algebra.context import Context
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.goals import Goal, is_pointwise, require
+from mfproofs.kernel.rules import (
+    arithmetic,
+    comparisons,
+    enclosure,
+    folds,
+    limits,
+    logic,
+    matrices,
+    stirling_bounds,
+    theorems,
+)
+from mfproofs.kernel.rules import induction as inductions
+from mfproofs.kernel.rules import monotonicity as mean_values
+from mfproofs.kernel.rules import opening as openings
+from mfproofs.kernel.rules.registry import Premises
+from mfproofs.provers.reductions import Inference, Reduction, by_name
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import And, Expr
+
+P = ParamSpec("P")
+
+
+def _tactic(rule: Callable[Concatenate[Goal, Context, P], Premises]) -> Callable[Concatenate[Goal, P], Reduction]:
+    def apply(goal: Goal, /, *arguments: P.args, **named: P.kwargs) -> Reduction:
+        premises = rule(goal, scope_of(goal.facts), *arguments, **named)
+        return Reduction(goal, premises, (Inference(goal, rule, by_name(rule, arguments) | named),))
+
+    return apply
+
+
+contradiction = _tactic(logic.contradiction)
+generalisation = _tactic(logic.generalisation)
+cases = _tactic(logic.cases)
+substitution = _tactic(logic.substitution)
+weakening = _tactic(logic.weakening)
+normal_form = _tactic(arithmetic.normal_form)
+sign_rules = _tactic(arithmetic.sign_rules)
+increasing_function = _tactic(comparisons.increasing_function)
+common_power = _tactic(comparisons.common_power)
+both_branches = _tactic(comparisons.both_branches)
+special_case = _tactic(comparisons.special_case)
+termwise = _tactic(folds.termwise)
+attained = _tactic(folds.attained)
+every_or_some = _tactic(folds.every_or_some)
+induction = _tactic(inductions.induction)
+theorem = _tactic(theorems.theorem)
+consequence = _tactic(theorems.consequence)
+monotonicity = _tactic(mean_values.monotonicity)
+unimodality = _tactic(mean_values.unimodality)
+descending_steps = _tactic(mean_values.descending_steps)
+subdivision = _tactic(enclosure.subdivision)
+stirling_bound = _tactic(stirling_bounds.stirling_bound)
+expansion = _tactic(limits.expansion)
+parameter_cases = _tactic(limits.parameter_cases)
+by_update = _tactic(matrices.by_update)
+by_rank = _tactic(matrices.by_rank)
+by_null_vector = _tactic(matrices.by_null_vector)
+by_multiplying = _tactic(matrices.by_multiplying)
+by_tangents = _tactic(matrices.by_tangents)
+by_order = _tactic(matrices.by_order)
+by_square = _tactic(matrices.by_square)
+by_inner_product = _tactic(matrices.by_inner_product)
+by_traces = _tactic(matrices.by_traces)
+
+
+def opening(problem: Problem) -> Reduction:
+    goal = Goal(problem.claim, problem.hypotheses)
+    premises = openings.opening(goal, scope_of(()), problem)
+    return Reduction(goal, premises, (Inference(goal, openings.opening, {"problem": problem}),))
+
+
+def cut(goal: Goal, *statements: Expr) -> Reduction:
+    return _tactic(logic.cut)(goal, statements)
+
+
+def conjunction(goal: Goal) -> Reduction:
+    """Each part. In an `and`, one that is not always defined assumes those before it."""
+    parts, scope = goal.claim.parts if isinstance(goal.claim, And) else (), scope_of(goal.facts)
+    helped = [k for k, part in enumerate(parts) if not scope.holds(conditions(part))]
+    return _tactic(logic.conjunction)(goal, helped)
+
+
+def disjunction(goal: Goal, chosen: int) -> Reduction:
+    """One alternative, where those before it fail, and also those after it that are always defined."""
+    parts, scope = goal.claim.children, scope_of(goal.facts)
+    denied = [k for k in range(chosen + 1, len(parts)) if scope.holds(conditions(parts[k]))]
+    return _tactic(logic.disjunction)(goal, [chosen], denied)
+
+
+def side_condition(goal: Goal) -> Reduction:
+    """A claim that its scope grants."""
+    require(scope_of(goal.facts).holds(goal.claim))
+    return Reduction(goal, (), (Inference(goal, None, {}),))
+
+
+def by_z3(goal: Goal, units: float) -> Reduction:
+    """A claim that z3 derives from the facts, within so much work."""
+    scope = scope_of(goal.facts)
+    require(is_pointwise(goal.claim))
+    require(scope.entails(goal.claim, units / 2, linked=False) or scope.entails(goal.claim, units / 2))
+    return side_condition(goal)

@@ -1,0 +1,135 @@
+"""What a scope remembers: the reason for all that it has granted, and what it has tried in vain."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Self
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.consequences import Consequence
+from mfproofs.kernel.contexts import LocalContext
+from mfproofs.kernel.goals import Dependency, require
+from mfproofs.kernel.signs import Signs, signs, signs_granted
+from mfproofs.side_conditions.instances import Fact, parts_of
+from mfproofs.side_conditions.plans import Reason
+from mfproofs.terms.tree import TRUE, Evaluates, Expr, Simplifies
+
+GLANCE = 8_000
+"""The work that z3 gets for a question in passing."""
+
+
+class Scope(LocalContext):
+    """The context of a search. What it grants has a reason, and what it denies means nothing."""
+
+    def __init__(self, parent: Self | None = None, fact: Expr = TRUE, index: str = "") -> None:
+        super().__init__(parent, fact, index)
+        self.reasons: dict[Expr, Reason] = {}
+        self.descriptions: dict[tuple[Expr, bool], tuple[tuple[Consequence, Expr], ...]] = {}
+        self.is_hopeless: Callable[[Expr], bool] = lambda _: False
+        """A prover that has points in this scope may say which relations to give up on."""
+        self._is_describing = False
+        self._denied: set[tuple[Expr, bool]] = set()
+        self._suggested: dict[tuple[type, Expr], Expr | None] = {}
+        self._signs: dict[Expr, Signs] = {}
+
+    def grants(self, statement: Expr) -> bool:
+        key = statement, self.is_describing
+        if statement not in self.reasons and key not in self._denied:
+            self._denied.add(key)  # a statement is no help towards itself
+            try:
+                with suppress(Unsupported):
+                    if reason := self._reason(statement):
+                        self.reasons.setdefault(statement, reason)
+            except BaseException:
+                self._denied.discard(key)
+                raise
+        return statement in self.reasons
+
+    def recalls(self, statement: Expr) -> bool:
+        """As `holds`, but a statement that was ever denied is not tried again."""
+        if (outer := self.outside(statement)) and outer.recalls(statement):
+            return True
+        was_denied = (statement, True) in self._denied or (statement, False) in self._denied
+        return statement in self.reasons or (not was_denied and self.holds(statement))
+
+    def reason_for(self, statement: Expr) -> tuple[Reason, Scope]:
+        """Why a statement is granted, and the scope that found it so. Raises `Inapplicable` if it is not."""
+        if (outer := self.outside(statement)) and outer.recalls(statement):
+            return outer.reason_for(statement)
+        require(statement in self.reasons or self.grants(statement), "a side condition is not granted")
+        return self.reasons[statement], self
+
+    def suggests(self, kind: type[Simplifies | Evaluates], term: Expr) -> Expr | None:
+        if (kind, term) not in self._suggested:
+            self._suggested[kind, term] = None  # a term is no help towards its own form
+            try:
+                if found := self._suggestion(kind, term):
+                    self._suggested[kind, term], self.reasons[kind(term, found[0])] = found
+            except BaseException:
+                del self._suggested[kind, term]
+                raise
+        return self._suggested[kind, term]
+
+    def relies_on(self, dependency: Dependency) -> None:
+        """Only a replay keeps the list."""
+
+    @abstractmethod
+    def entailment(
+        self, statement: Expr, units: float = GLANCE, linked: bool = True, among: Callable[[Fact], bool] = bool
+    ) -> Reason | None:
+        """How z3 derives the statement from the facts `among` those given, if it does.
+
+        If `linked`, it is also told the normal form of each atom.
+        """
+
+    @abstractmethod
+    def _reason(self, statement: Expr) -> Reason | None: ...
+
+    @abstractmethod
+    def _suggestion(self, kind: type[Simplifies | Evaluates], term: Expr) -> tuple[Expr, Reason] | None: ...
+
+    @abstractmethod
+    def _signs_of_leaf(self, part: Expr) -> Signs: ...
+
+    def entails(self, statement: Expr, units: float = GLANCE, linked: bool = True) -> bool:
+        """Whether z3 derives the statement. If it does, the statement is granted from then on."""
+        if reason := self.entailment(statement, units, linked):
+            self.reasons.setdefault(statement, reason)
+        return bool(reason)
+
+    def signs(self, expr: Expr) -> Signs:
+        """The signs that the tree may have."""
+        return signs_granted(expr, self.holds)
+
+    def signs_by_form(self, expr: Expr) -> Signs:
+        """The signs of a tree as it stands, from those of its variables and of the terms of its sums."""
+        if outer := self.outside(expr):
+            return outer.signs_by_form(expr)
+        if expr not in self._signs:
+            self._signs[expr] = signs(expr, self._signs_of_leaf)
+        return self._signs[expr]
+
+    @property
+    def is_describing(self) -> bool:
+        return self.root._is_describing
+
+    @contextmanager
+    def describing(self) -> Iterator[None]:
+        """While an atom is described to z3, further questions leave out the facts that have sums, and so end."""
+        before, self.root._is_describing = self.root._is_describing, True
+        try:
+            yield
+        finally:
+            self.root._is_describing = before
+
+    @cached_property
+    def path(self) -> tuple[tuple[Expr, str], ...]:
+        """The facts in the order in which they were taken in, each with its index."""
+        return (*self.parent.path, (self.fact, self.index)) if self.parent else ()
+
+    @cached_property
+    def parts(self) -> tuple[Fact, ...]:
+        return (*self.parent.parts, *parts_of(self.fact)) if self.parent else ()

@@ -1,0 +1,143 @@
+"""Whether facts imply a statement, as a question about polynomials.
+
+The question has the relevant facts, the universal ones at the indices that come up, and what is known of each atom.
+If z3 finds it contradictory, the kernel is told only the consequences that z3 needed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache, partial
+from typing import Any
+
+import z3
+
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.rewriting import Slot, slots
+from mfproofs.kernel.consequences import Consequence, Granted, with_definedness
+from mfproofs.kernel.rules import arithmetic
+from mfproofs.kernel.smt import Method, Question
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.descriptions import comparisons, description, tell
+from mfproofs.side_conditions.instances import Fact, instances
+from mfproofs.side_conditions.plans import Plan, Reason
+from mfproofs.terms.tree import TRUE, And, Expr, Not, Or, Sym, conjuncts, is_universal, negate
+from mfproofs.terms.work import spend
+
+_ROUNDS = 2
+_MOST_UNKNOWNS = 80
+_STEPS_A_UNIT = 2
+_BACKSTOP_MILLISECONDS = 3000
+_RESTART = 2000
+_LEAST_STEPS = 50_000
+
+
+def entailment(statement: Expr, scope: Scope, facts: list[Fact], linked: bool, units: float) -> Reason | None:
+    case = _Case(scope, linked, negate(statement))
+    case.state(Granted(fact.statement) for fact in facts if not fact.loops)
+    for _ in range(_ROUNDS):
+        case.state([instance for fact in facts if fact.loops for instance in instances(fact, case.read_at)])
+    methods: list[Method] = ["smt"] if case.question.is_linear else ["nlsat", "smt"]
+    for method in methods:
+        spend(60 + sum(map(len, case.question.assertions)) / 10)
+        answer, steps = case.question.ask(
+            method, max(1, int(units / len(methods) * _STEPS_A_UNIT)), _BACKSTOP_MILLISECONDS
+        )
+        spend(steps / _STEPS_A_UNIT + (_RESTART if answer == "unknown" else 0))
+        if answer != "unknown":
+            return partial(case.plan, method, steps) if answer == "unsat" else None
+    return None
+
+
+class _Case:
+    """A question as it is put together. Its first assertion denies the statement, and each other is a consequence."""
+
+    def __init__(self, scope: Scope, linked: bool, denial: Expr) -> None:
+        self.question = Question(scope.is_whole)
+        self.read_at: dict[Slot, dict[Expr, None]] = {}
+        self._scope, self._linked = scope, linked
+        self._consequences: dict[Consequence, Expr] = {}
+        self._known = set(conjuncts(conditions(denial)))
+        self._of_interest = set(_universals_in(denial))
+        self._described = 0
+        self._denial = with_definedness(denial)
+        self.question.assume(self._denial)
+
+    def state(self, consequences: Iterable[Consequence]) -> None:
+        """Adds facts or their instances, with what is known of the atoms that they bring in."""
+        for consequence in consequences:
+            if consequence not in self._consequences:
+                statement = consequence.statement(self._scope)
+                parts = conjuncts(statement)
+                self._known.update(parts)
+                self._of_interest.update(_universals_in(parts[-1]) if parts else ())
+                self._add(consequence, statement)
+        unknowns = self.question.unknowns
+        while self._described < min(len(unknowns), _MOST_UNKNOWNS):
+            atom = unknowns[self._described]
+            if not isinstance(atom, Sym) and (not is_universal(atom) or atom in self._of_interest):
+                self._describe(atom, unknowns[: self._described])
+            self._described += 1
+
+    def plan(self, method: Method, steps: int) -> Plan:
+        consequences = list(self._consequences)
+        if not all(isinstance(each, Granted) and each.condition in self._scope.facts for each in consequences):
+            core = [consequences[k] for k in _core(self.question, method, steps)]
+            # On a nonlinear question, the general solver may be lost without what it did not need.
+            if method == "nlsat" or self.question.is_linear or self._is_refuted_by(core, method, steps):
+                consequences = core
+        return Plan(arithmetic.polynomial_arithmetic, (consequences, method, _with_margin(steps)))
+
+    def _is_refuted_by(self, consequences: list[Consequence], method: Method, steps: int) -> bool:
+        question = Question(self._scope.is_whole)
+        for statement in (self._denial, *map(self._consequences.__getitem__, consequences)):
+            question.assume(statement)
+        return question.ask(method, _LEAST_STEPS + steps).answer == "unsat"
+
+    def _describe(self, atom: Expr, earlier: list[Expr]) -> None:
+        for slot, index in slots(atom):
+            self.read_at.setdefault(slot, {})[index] = None
+        # z3 cannot see that a condition about every index holds, so it is told.
+        needs = [part for part in conjuncts(conditions(atom)) if part not in self._known and _universals_in(part)]
+        with self._scope.describing():
+            if not all(map(self._scope.holds, needs)):
+                return
+            told = [*tell(map(Granted, needs), self._scope), *tell(comparisons(atom, earlier), self._scope)]
+        for consequence, statement in (*description(atom, self._scope, self._linked), *told):
+            self._add(consequence, statement)
+
+    def _add(self, consequence: Consequence, statement: Expr) -> None:
+        if consequence not in self._consequences and statement is not TRUE:
+            self._consequences[consequence] = statement
+            self.question.assume(statement)
+
+
+def _universals_in(statement: Expr) -> list[Expr]:
+    match statement:
+        case And() | Or() | Not():
+            return [found for part in statement.children for found in _universals_in(part)]
+    return [statement] if is_universal(statement) else []
+
+
+def _with_margin(steps: int) -> int:
+    """The work to allow a replay, whose z3 may take another route."""
+    return min(10 * (_LEAST_STEPS + steps), arithmetic.MOST_SOLVER_STEPS)
+
+
+def _core(question: Question, method: Method, steps: int) -> list[int]:
+    """The places of consequences that are enough for the contradiction. If z3 does not say, all of them."""
+    context, (denial, *others) = _context_for_cores(), question.assertions
+    is_nonlinear = method == "nlsat" and not question.is_linear
+    solver = z3.Tactic("qfnra-nlsat", context).solver() if is_nonlinear else z3.SimpleSolver(context)
+    solver.set(unsat_core=True, rlimit=_LEAST_STEPS + 2 * steps)
+    tracked = "".join(f"(declare-const t{k} Bool)(assert (=> t{k} {text}))" for k, text in enumerate(others))
+    solver.from_string(f"{question.declarations}(assert {denial}){tracked}")
+    if solver.check([z3.Bool(f"t{k}", context) for k in range(len(others))]) != z3.unsat:
+        _context_for_cores.cache_clear()
+        return list(range(len(others)))
+    return sorted(int(label.decl().name()[1:]) for label in solver.unsat_core())
+
+
+@cache
+def _context_for_cores() -> Any:
+    return z3.Context()

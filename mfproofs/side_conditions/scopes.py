@@ -1,0 +1,78 @@
+"""Scopes: what follows at once from a goal's facts.
+
+A scope is the context of a search. It answers "does this hold?" by inspection, the normal form, the rules of signs and
+z3, and keeps the reason for each `True`. `False` means nothing.
+
+>>> from mfproofs.terms.tree import Sym
+>>> p, q = Sym("p"), Sym("q")
+>>> scope = scope_of((q > 0, q < p, p < 1))
+>>> scope.holds(p * (1 - q) > q * (1 - p)), scope.holds(p + q < 1)
+(True, False)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache
+
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra import lowering
+from mfproofs.kernel.rules.opening import facts_of
+from mfproofs.kernel.signs import Signs
+from mfproofs.side_conditions import relations, statements, suggestions
+from mfproofs.side_conditions.base import GLANCE, Scope
+from mfproofs.side_conditions.entailment import entailment
+from mfproofs.side_conditions.instances import Fact, relevant
+from mfproofs.side_conditions.plans import Reason
+from mfproofs.side_conditions.suggestions import Suggestion
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import FALSE, Evaluates, Expr, Fold, Simplifies
+
+
+class _Prover(Scope):
+    def _reason(self, statement: Expr) -> Reason | None:
+        return statements.reason_for(statement, self)
+
+    def _suggestion(self, kind: type[Simplifies | Evaluates], term: Expr) -> Suggestion:
+        return suggestions.FINDERS[kind](term, self)
+
+    def _signs_of_leaf(self, part: Expr) -> Signs:
+        return relations.signs_of_leaf(part, self)
+
+    def entailment(
+        self, statement: Expr, units: float = GLANCE, linked: bool = True, among: Callable[[Fact], bool] = bool
+    ) -> Reason | None:
+        describing = self.is_describing
+        facts = [fact for fact in self.parts if among(fact) and not (describing and Fold in fact.statement.kinds)]
+        facts = facts if statement is FALSE else relevant(facts, statement.free)
+        with suppress(Unsupported):
+            return entailment(statement, self, facts, linked and not describing, units)
+        return None
+
+
+@lru_cache(maxsize=1 << 12)
+def scope_of(facts: tuple[Expr, ...]) -> Scope:
+    """The scope of lowered facts."""
+    return _root().of(facts)
+
+
+def lowered(expr: Expr, problem: Problem) -> Expr:
+    """A tree of a problem as the kernel lowers it."""
+    return lowering.lowered(expr, problem, scope_of(problem.inferred))
+
+
+def lowered_facts(problem: Problem) -> tuple[Expr, ...]:
+    """The facts with which the kernel opens a problem."""
+    return facts_of(problem, _root())
+
+
+def forget() -> None:
+    """Drop all that scopes remember, so that one claim's memory and work do not depend on the claims before it."""
+    scope_of.cache_clear()
+    _root.cache_clear()
+
+
+@cache
+def _root() -> Scope:
+    return _Prover()

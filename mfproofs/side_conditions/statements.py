@@ -1,0 +1,77 @@
+"""The reason for a side condition, by its shape. Relations have a module of their own."""
+
+from __future__ import annotations
+
+from mfproofs.kernel.algebra.canonical_indices import opened
+from mfproofs.kernel.algebra.definiteness import is_definite
+from mfproofs.kernel.consequences import Granted
+from mfproofs.kernel.rules import arithmetic, logic
+from mfproofs.kernel.signs import is_whole, relations_for
+from mfproofs.side_conditions import relations
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.plans import Reason, by
+from mfproofs.terms.enclosures import constant_truth
+from mfproofs.terms.tree import SIGNS, And, Array, Chain, Expr, Fold, Index, Member, Or, Rel, any_of, negate, whole
+
+_EVIDENT = by(logic.inspection)
+
+
+def reason_for(statement: Expr, scope: Scope) -> Reason | None:
+    if scope.evident(statement):
+        return _EVIDENT
+    match statement:
+        case And(parts) | Chain(parts):
+            return by(logic.conjunction) if all(map(scope.holds, parts)) else None
+        case Member(element, "range", (start, stop)):
+            is_inside = all(map(scope.holds, (whole(element), element >= start, element < stop)))
+            return by(logic.conjunction) if is_inside else None
+        case Or((_, *_)):
+            return _of_disjunction(statement, scope)
+        case Fold("all", loops, body):
+            loops, body = opened(loops, body, scope)
+            inside, stems = scope.under(loops), [loop.index.name for loop in loops]
+            return by(logic.generalisation, stems, then=(inside,)) if inside.holds(body) else None
+        case Member(element, "integers"):
+            return _of_integer(element, scope)
+        case Member(Array() as matrix, "positive_definite"):
+            return by(arithmetic.definiteness) if is_definite(matrix, scope) else None
+        case Rel():
+            return None if scope.is_hopeless(statement) else relations.reason_for(statement, scope)
+    if not statement.free and constant_truth(statement):
+        return by(arithmetic.constant)
+    return scope.entailment(statement)
+
+
+def _of_disjunction(statement: Or, scope: Scope) -> Reason | None:
+    first, *rest = statement.parts
+    if isinstance(first, Rel) and all(isinstance(part, Rel) and part.children == first.children for part in rest):
+        covered = frozenset().union(*(SIGNS[part.op] for part in statement.parts if isinstance(part, Rel)))
+        needed = [Rel(op, first.left, first.right) for op in relations_for(covered)]
+        return (
+            by(arithmetic.polynomial_arithmetic, list(map(Granted, needed)), "smt")
+            if all(map(scope.holds, needed))
+            else None
+        )
+    others, later = any_of(rest), range(1, len(statement.parts))
+    is_plain = isinstance(first, Rel) and scope.signs_by_form(first.left - first.right) <= SIGNS[first.op]
+    if not is_plain:
+        for where in (scope, scope.assuming(negate(first))) if rest else ():
+            if where.holds(others):
+                return by(logic.disjunction, later, then=(where,))
+    return by(logic.disjunction, [0]) if scope.holds(first) else None
+
+
+def _of_integer(element: Expr, scope: Scope) -> Reason | None:
+    form, entries = scope.normal(element).tree, list[Expr]()
+    if scope.is_whole(form):
+        return by(arithmetic.integrality)
+    if isinstance(element, Index) and (reason := scope.entailment(whole(element))):
+        return reason
+
+    def is_whole_entry(part: Expr) -> bool:
+        if is_one := isinstance(part, Index) and part is not element and scope.entails(whole(part)):
+            entries.append(part)
+        return is_one
+
+    has_entries = Index in element.kinds and is_whole(form, is_whole_entry, lambda _: False)
+    return by(arithmetic.integrality, entries) if has_entries else None

@@ -1,0 +1,30 @@
+"""What a scope answers when the lowering asks for a formula, or the normal form for a simpler term."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from mfproofs.kernel.algebra.smoothness import derivative
+from mfproofs.kernel.rules import opening
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.plans import Reason, by
+from mfproofs.terms.tree import Diff, Evaluates, Expr, Named, Simplifies
+
+Suggestion: TypeAlias = tuple[Expr, Reason] | None
+
+
+def _formula(term: Expr, scope: Scope) -> Suggestion:
+    match term:
+        case Named(body=body):
+            return body, by(opening.definition)
+        case Diff(body, variable):
+            return derivative(body, variable), by(opening.differentiation)
+    return None
+
+
+def _simpler(term: Expr, scope: Scope) -> Suggestion:
+    return None
+
+
+FINDERS: dict[type, Callable[[Expr, Scope], Suggestion]] = {Evaluates: _formula, Simplifies: _simpler}

@@ -1,0 +1,72 @@
+"""The table of operators: every name that a node may carry, with the sorts of what it takes and gives.
+
+What an operator means is stated in `theories/`, or by the rules that name it. One that is not here is no term.
+"""
+
+from enum import Enum
+from typing import NamedTuple
+
+from mfproofs.terms.tree import Call, Const, Expr, Fold, MatrixOp, Member, Moment, Rel
+
+
+class Sort(Enum):
+    NUMBER = "a number"
+    STATEMENT = "a statement"
+    ARRAY = "an array"
+    FUNCTION = "a function"
+
+
+class Signature(NamedTuple):
+    """The operator takes `arguments`, and up to `repeats` more of the last sort."""
+
+    arguments: tuple[Sort, ...]
+    result: Sort
+    repeats: int = 0
+
+    def takes(self, count: int) -> tuple[Sort, ...] | None:
+        """The sorts of so many arguments, if it takes that many."""
+        extra = count - len(self.arguments)
+        return self.arguments + self.arguments[-1:] * extra if 0 <= extra <= self.repeats else None
+
+
+NUMBER, STATEMENT, ARRAY, FUNCTION = Sort
+MOST_AXES = 8
+
+
+def _each(names: str, *arguments: Sort, result: Sort = NUMBER, repeats: int = 0) -> dict[str, Signature]:
+    return dict.fromkeys(names.split(), Signature(arguments, result, repeats))
+
+
+OPERATORS: dict[type[Expr], dict[str, Signature]] = {
+    Const: _each("pi E EulerGamma oo"),
+    Call: {
+        **_each("exp log sqrt abs sign floor", NUMBER),
+        **_each("sin cos tan asin acos atan sinh cosh tanh atanh", NUMBER),
+        **_each("erf erfc sigmoid logit softplus gamma loggamma digamma factorial", NUMBER),
+        **_each("min max delta xlogy polygamma binomial", NUMBER, NUMBER),
+    },
+    Rel: _each("== != < <= > >=", NUMBER, NUMBER, result=STATEMENT),
+    Fold: {
+        **_each("sum prod max min", NUMBER),
+        **_each("all", STATEMENT, result=STATEMENT),
+    },
+    MatrixOp: {
+        **_each("sum trace norm det logdet", ARRAY),
+        **_each("transpose diag inv eigenvalues", ARRAY, result=ARRAY),
+        **_each("matmul outer", ARRAY, ARRAY, result=ARRAY),
+        **_each("eye", NUMBER, result=ARRAY),
+        **_each("ones", NUMBER, result=ARRAY, repeats=MOST_AXES - 1),
+    },
+    Moment: {
+        **_each("E Var entropy", NUMBER),
+        **_each("Cov", NUMBER, NUMBER),
+    },
+    Member: {
+        **_each("integers", NUMBER, result=STATEMENT),
+        **_each("range", NUMBER, NUMBER, NUMBER, result=STATEMENT),
+        **_each("symmetric positive_definite graphs", ARRAY, NUMBER, result=STATEMENT),
+        **_each("simplex", ARRAY, NUMBER, result=STATEMENT, repeats=1),
+        **_each("reals", ARRAY, NUMBER, result=STATEMENT, repeats=MOST_AXES - 1),
+    },
+}
+"""For each kind of node, its operators. A fold's argument is its body, and a space's first is its element."""

@@ -1,0 +1,146 @@
+"""Whether lowered terms are well formed: each part has the sort that its place needs, and each name has one rank.
+
+The rules take this for granted, so it is checked of every term that a certificate hands to one.
+
+>>> x = Sym("x")
+>>> sort_of(x + 1 > 0)
+<Sort.STATEMENT: 'a statement'>
+>>> sort_of(Add((x, x > 0)))
+Traceback (most recent call last):
+mfproofs.errors.Unsupported: a part of this Add is not a number
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from mfproofs.errors import Unsupported
+from mfproofs.terms.operators import ARRAY, FUNCTION, NUMBER, OPERATORS, STATEMENT, Sort
+from mfproofs.terms.tree import (
+    TRUE,
+    ZERO,
+    Add,
+    And,
+    Array,
+    Binder,
+    Binding,
+    Call,
+    Chain,
+    Const,
+    Div,
+    Expr,
+    Fold,
+    ForAll,
+    If,
+    Index,
+    Lambda,
+    Loop,
+    MatrixOp,
+    Member,
+    Mul,
+    Neg,
+    Not,
+    Num,
+    Or,
+    Pow,
+    Rel,
+    Sym,
+    Variable,
+)
+
+
+@lru_cache(maxsize=1 << 14)
+def sort_of(term: Expr) -> Sort:
+    """The sort of a lowered term. Raises `Unsupported` for anything else."""
+    arguments, wanted, result = _parts(term)
+    for argument, sort in zip(arguments, wanted, strict=True):
+        if not isinstance(argument, Expr) or sort_of(argument) is not sort:
+            raise Unsupported(f"a part of this {type(term).__name__} is not {sort.value}")
+    return result
+
+
+def have_one_rank(terms: Iterable[Expr]) -> bool:
+    """Whether each free name has the same number of indices, wherever it stands in these terms."""
+    uses = frozenset().union(*map(_ranks, terms))
+    return len(uses) == len(dict(uses))
+
+
+def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
+    """The arguments of a node, the sorts that they must have, and its own."""
+    match term:
+        case Num() | Sym(str()):
+            return (), (), NUMBER
+        case Add((_, *_) as parts) | Mul((_, *_) as parts) | Index(Sym(str()), (_, *_) as parts):
+            return parts, (NUMBER,) * len(parts), NUMBER
+        case Neg() | Div() | Pow():
+            return term.fields, (NUMBER,) * len(term.fields), NUMBER
+        case Index(MatrixOp("inv") as inverse, (row, column)):
+            return (inverse, row, column), (ARRAY, NUMBER, NUMBER), NUMBER
+        case If():
+            return term.fields, (STATEMENT, NUMBER, NUMBER), NUMBER
+        case And((*_,) as parts) | Or((*_,) as parts):
+            return parts, (STATEMENT,) * len(parts), STATEMENT
+        case Chain((*_,) as links) if all(isinstance(link, Rel) for link in links):
+            return links, (STATEMENT,) * len(links), STATEMENT
+        case Not(operand):
+            return (operand,), (STATEMENT,), STATEMENT
+        case Fold(kind, loops, body) if _binds(loops, Loop):
+            return _applied(term, kind, (body,))
+        case Array(loops, body) if _binds(loops, Loop) and all(map(_is_axis, loops)):
+            return (body,), (NUMBER,), ARRAY
+        case ForAll(variables, body) if _binds(variables, Variable):
+            return (body,), (STATEMENT,), STATEMENT
+        case Lambda(variables, body) if _binds(variables, Variable):
+            return (body,), (NUMBER,), FUNCTION
+        case Const(name):
+            return _applied(term, name, ())
+        case Call(name, (*_,) as args):
+            return _applied(term, name, args)
+        case Rel(op, left, right):
+            return _applied(term, op, (left, right))
+        case Member(element, "integers" | "range" as space, (*_,) as args):
+            return _applied(term, space, (element, *args))
+        case Member(Array((_, _)) as matrix, "positive_definite" as space, (*_,) as args):
+            return _applied(term, space, (matrix, *args))
+        case MatrixOp("det" | "inv" as name, (Array((_, _)),) as args):
+            return _applied(term, name, args)
+    raise Unsupported(f"this {type(term).__name__} is not a lowered term")
+
+
+def _applied(term: Expr, name: str, arguments: tuple[Expr, ...]) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
+    signature = OPERATORS[type(term)].get(name)
+    if signature is None or (wanted := signature.takes(len(arguments))) is None:
+        raise Unsupported(f"no operator `{name}` takes {len(arguments)} arguments")
+    return arguments, wanted, signature.result
+
+
+def is_binding(binding: Expr) -> bool:
+    """Whether a loop or a variable is well formed."""
+    return (
+        isinstance(binding, (Loop, Variable))
+        and type(binding.index) is Sym
+        and all(sort_of(part) is NUMBER for part in (binding.index, *binding.outer))
+        and sort_of(binding.where) is STATEMENT
+    )
+
+
+def _binds(bindings: tuple[Binding, ...], kind: type[Binding]) -> bool:
+    return isinstance(bindings, tuple) and bool(bindings) and all(type(b) is kind and is_binding(b) for b in bindings)
+
+
+def _is_axis(loop: Loop) -> bool:
+    return loop.start is ZERO and loop.where is TRUE
+
+
+@lru_cache(maxsize=1 << 14)
+def _ranks(term: Expr) -> frozenset[tuple[str, int]]:
+    """Each free name with each number of indices that it has. A bound name is a number, and stays if it has any."""
+    match term:
+        case Sym(name):
+            return frozenset({(name, 0)})
+        case Index(Sym(name), indices):
+            return frozenset({(name, len(indices))}).union(*map(_ranks, indices))
+    uses = frozenset().union(*map(_ranks, term.children))
+    if not isinstance(term, Binder):
+        return uses
+    indexed = {name for name, rank in uses if rank}
+    return frozenset(use for use in uses if use[0] in term.free or use[0] in indexed)

@@ -1,0 +1,58 @@
+"""Opens the statements in the files beside this one. Each is read when it is first asked for.
+
+A file is one subject, and each of its tables one statement: a `claim`, and perhaps `assume`, `let` and `random`. An
+axiom names its `source`. A statement with none is a theorem, which a test proves from the statements before it.
+
+>>> from mfproofs.language.text import to_text
+>>> to_text(statement("arithmetic.quotient").problem.claim)
+'a/b*b == a'
+"""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from mfproofs.language.reader import read
+from mfproofs.language.text import to_text
+from mfproofs.terms.problem import Problem
+
+_FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """A problem that is true. A user's lemma has the `certificate` that shows it."""
+
+    kind: Literal["axiom", "theorem", "lemma"]
+    name: str
+    problem: Problem
+    certificate: Mapping[str, Any] | None = None
+
+
+def lemma_of(problem: Problem, certificate: Mapping[str, Any] | None = None) -> Theorem:
+    """A user's lemma, which goes by its claim."""
+    return Theorem("lemma", to_text(problem.claim), problem, certificate)
+
+
+def subjects() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+@cache
+def entries(subject: str) -> dict[str, dict[str, Any]]:
+    """The tables of one subject, in order."""
+    if subject not in subjects():
+        raise KeyError(subject)
+    return tomllib.loads((_FOLDER / f"{subject}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def statement(name: str) -> Theorem:
+    """The statement `subject.key`. Raises `KeyError` if there is none."""
+    subject, _, key = name.partition(".")
+    entry = entries(subject)[key]
+    problem = read(entry["claim"], entry.get("assume", ()), entry.get("let"), entry.get("random"))
+    return Theorem("axiom" if "source" in entry else "theorem", name, problem)
