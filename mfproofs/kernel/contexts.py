@@ -8,7 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from typing import Self
 
 from mfproofs.errors import Unsupported
@@ -38,6 +38,7 @@ from mfproofs.terms.tree import (
     Rel,
     Simplifies,
     conjuncts,
+    remembered,
 )
 from mfproofs.terms.work import spend
 
@@ -148,7 +149,7 @@ class LocalContext(ABC):
                 return value.denominator != 1
         return False
 
-    @cached_property
+    @remembered
     def rewrites(self) -> tuple[Rewrite, ...]:
         if not self.parent:
             return ()
@@ -156,7 +157,7 @@ class LocalContext(ABC):
             return (*self.parent.rewrites, *rewrites_of(self.fact, self.parent))
         return self.parent.rewrites
 
-    @cached_property
+    @remembered
     def _stated(self) -> dict[tuple[Expr, Expr], Signs]:
         """For pairs of trees that a fact compares, the signs that their difference may have."""
         stated = dict(self.parent._stated) if self.parent else {}
@@ -170,7 +171,7 @@ class LocalContext(ABC):
                     stated[left, ZERO] = stated.get((left, ZERO), ANY) & signs(right, lambda _: ANY)
         return stated
 
-    @cached_property
+    @remembered
     def _integers(self) -> frozenset[Expr]:
         inherited = self.parent._integers if self.parent else frozenset()
         match self.fact:

@@ -10,20 +10,42 @@ True
 
 from __future__ import annotations
 
+import operator
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeGuard, cast, dataclass_transform
-from weakref import WeakValueDictionary
+from functools import lru_cache, reduce
+from math import prod
+from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeGuard, TypeVar, cast, dataclass_transform
+from weakref import KeyedRef
 
 Relation: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">="]
 FoldKind: TypeAlias = Literal["sum", "prod", "max", "min", "all"]
 Operand: TypeAlias = "Expr | int | Fraction"
 
-_NODES: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+_NODES: dict[tuple[Any, ...], KeyedRef[tuple[Any, ...], Any]] = {}
 _NODES_LOCK = threading.RLock()
+T = TypeVar("T")
+
+
+def _discard(dead: KeyedRef[tuple[Any, ...], Any]) -> None:
+    with _NODES_LOCK:
+        if _NODES.get(dead.key) is dead:
+            del _NODES[dead.key]
+
+
+class remembered(Generic[T]):
+    """As `functools.cached_property`, whose lock in Python 3.11 costs more than most of what is remembered here."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, owner: Any, _: type | None = None) -> T:
+        if owner is None:
+            return cast(T, self)
+        value = vars(owner)[self._compute.__name__] = self._compute(owner)
+        return value
 
 
 @dataclass_transform(frozen_default=True, eq_default=False)
@@ -31,33 +53,35 @@ class Expr:
     """A number, an array or a statement. Fields are passed by position."""
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
+    fields: ClassVar[tuple[Any, ...]]
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False, init=False)(cls)
 
     def __new__(cls, *fields: Any) -> Self:
-        key = (cls, *fields)
-        node: Self | None = _NODES.get(key)
-        if node is None:
-            node = super().__new__(cls)
-            vars(node).update(zip(cls.__match_args__, fields, strict=True))
+        return cls._interned((cls, *fields), fields)
+
+    @classmethod
+    def _interned(cls, key: tuple[Any, ...], fields: tuple[Any, ...]) -> Self:
+        if (known := _NODES.get(key)) is None or (node := known()) is None:
             with _NODES_LOCK:
-                return cast(Self, _NODES.setdefault(key, node))
-        return node
+                if (known := _NODES.get(key)) is None or (node := known()) is None:
+                    node = super().__new__(cls)
+                    vars(node).update(zip(cls.__match_args__, fields, strict=True), fields=fields)
+                    _NODES[key] = KeyedRef(node, _discard, key)
+        return node  # type: ignore[no-any-return]
 
     def __reduce__(self) -> tuple[type[Expr], tuple[Any, ...]]:
         return type(self), self.fields
 
-    @cached_property
-    def fields(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self.__match_args__)
-
-    @cached_property
+    @remembered
     def children(self) -> tuple[Expr, ...]:
-        groups = (field if isinstance(field, tuple) else (field,) for field in self.fields)
-        return tuple(child for group in groups for child in group if isinstance(child, Expr))
+        children: list[Expr] = []
+        for field in self.fields:
+            children += field if isinstance(field, tuple) else (field,) if isinstance(field, Expr) else ()
+        return tuple(children)
 
-    @cached_property
+    @remembered
     def free(self) -> frozenset[str]:
         """The names of the variables and arrays that occur free."""
         if isinstance(self, Sym):
@@ -70,17 +94,17 @@ class Expr:
             return names
         return frozenset().union(*(child.free for child in self.children))
 
-    @cached_property
+    @remembered
     def kinds(self) -> frozenset[type[Expr]]:
         """The classes of all nodes in the tree, for asking at no cost whether it has, say, a `Diff`."""
         return frozenset((type(self),)).union(*(child.kinds for child in self.children))
 
-    @cached_property
+    @remembered
     def size(self) -> int:
         """The number of nodes, with every repeat counted."""
         return 1 + sum(child.size for child in self.children)
 
-    @cached_property
+    @remembered
     def order(self) -> tuple[Any, ...]:
         """A sort key that is the same in every run, with smaller trees first."""
         labels = tuple(field for field in self.fields if not isinstance(field, (Expr, tuple)))
@@ -115,7 +139,7 @@ class Expr:
         return add((other, self))
 
     def __sub__(self, other: Operand) -> Expr:
-        return add((self, -lift(other)))
+        return _difference(self, lift(other))
 
     def __rsub__(self, other: Operand) -> Expr:
         return add((other, -self))
@@ -164,7 +188,9 @@ class Num(Expr):
     value: Fraction
 
     def __new__(cls, value: Fraction) -> Self:
-        return super().__new__(cls, value if type(value) is Fraction else Fraction(value))
+        # Integers hash much faster than a `Fraction`.
+        value = value if type(value) is Fraction else Fraction(value)
+        return cls._interned((cls, *value.as_integer_ratio()), (value,))
 
 
 class Const(Expr):
@@ -443,7 +469,12 @@ class Simplifies(Expr):
 
 
 def lift(value: Operand) -> Expr:
-    return value if isinstance(value, Expr) else Num(Fraction(value))
+    return value if isinstance(value, Expr) else _number(value)
+
+
+@lru_cache(maxsize=1 << 10)
+def _number(value: int | Fraction) -> Num:
+    return Num(Fraction(value))
 
 
 ZERO, ONE, HALF = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(1, 2))
@@ -464,27 +495,30 @@ SIGNS: dict[Relation, frozenset[int]] = {
 
 
 def add(terms: Iterable[Operand]) -> Expr:
-    flat = [part for term in map(lift, terms) for part in (term.terms if isinstance(term, Add) else (term,))]
-    if sum(isinstance(term, Num) for term in flat) > 1:
-        constant = sum(term.value for term in flat if isinstance(term, Num))
-        flat = [*(term for term in flat if not isinstance(term, Num)), lift(constant)]
-    kept = tuple(term for term in flat if term is not ZERO)
+    flat: list[Expr] = []
+    for term in terms:
+        flat += term.terms if isinstance(term, Add) else (lift(term),)
+    if len(numbers := [term.value for term in flat if isinstance(term, Num)]) > 1:
+        flat = [*(term for term in flat if not isinstance(term, Num)), lift(reduce(operator.add, numbers))]
+    kept = tuple([term for term in flat if term is not ZERO])
     return Add(kept) if len(kept) > 1 else kept[0] if kept else ZERO
 
 
 def mul(factors: Iterable[Operand]) -> Expr:
-    flat = [
-        part for factor in map(lift, factors) for part in (factor.factors if isinstance(factor, Mul) else (factor,))
-    ]
-    constant, kept = Fraction(1), []
-    for factor in flat:
-        if isinstance(factor, Num):
-            constant *= factor.value
-        else:
-            kept.append(factor)
-    if constant != 1 or not kept:
-        kept.insert(0, Num(constant))
+    flat: list[Expr] = []
+    for factor in factors:
+        flat += factor.factors if isinstance(factor, Mul) else (lift(factor),)
+    numbers = [factor for factor in flat if isinstance(factor, Num)]
+    kept = [factor for factor in flat if not isinstance(factor, Num)]
+    constant = numbers[0] if len(numbers) == 1 else lift(prod(number.value for number in numbers))
+    if constant is not ONE or not kept:
+        kept.insert(0, constant)
     return Mul(tuple(kept)) if len(kept) > 1 else kept[0]
+
+
+@lru_cache(maxsize=1 << 12)
+def _difference(left: Expr, right: Expr) -> Expr:
+    return add((left, -right))
 
 
 def call(name: str, *args: Operand) -> Call:

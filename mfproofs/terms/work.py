@@ -15,6 +15,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 UNITS_A_SECOND = 1_000_000
+_BETWEEN_LOOKS = 200
+"""The work between two looks at the clock."""
 
 
 class OutOfWork(Exception):
@@ -30,6 +32,7 @@ class _Meter:
     deadline: float = math.inf
     limit: float = math.inf
     spent: float = 0
+    next_look: float = 0
 
 
 _METER: ContextVar[_Meter | None] = ContextVar("meter", default=None)
@@ -42,8 +45,10 @@ def spend(units: float) -> None:
         if meter.spent + units > meter.limit:
             raise OutOfWork
         meter.spent += units
-        if time.monotonic() > meter.deadline:
-            raise OutOfTime
+        if meter.spent >= meter.next_look:
+            if time.monotonic() > meter.deadline:
+                raise OutOfTime
+            meter.next_look = meter.spent + _BETWEEN_LOOKS
 
 
 def remaining() -> float:

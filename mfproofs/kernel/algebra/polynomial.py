@@ -15,12 +15,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from math import comb, gcd, lcm, prod
 from typing import Any, TypeAlias
 
 from mfproofs.errors import Unsupported
-from mfproofs.terms.tree import ONE, Add, Call, Div, Expr, If, Mul, Num, Pow, add, call, lift, mul
+from mfproofs.terms.tree import ONE, Add, Call, Div, Expr, If, Mul, Num, Pow, add, call, lift, mul, remembered
 from mfproofs.terms.work import spend
 
 Rational: TypeAlias = int | Fraction
@@ -130,22 +130,22 @@ class Poly:
             result *= self
         return result
 
-    @cached_property
+    @remembered
     def atoms(self) -> tuple[Expr, ...]:
         """The atoms, in a fixed order."""
         return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}, key=lambda atom: atom.order))
 
-    @cached_property
+    @remembered
     def ordered(self) -> tuple[tuple[Monomial, Rational], ...]:
         """The terms, in a fixed order that puts the constant first."""
         return tuple(sorted(self, key=lambda term: monomial_order(term[0])))
 
-    @cached_property
+    @remembered
     def tree(self) -> Expr:
         spend(20 * len(self))
         return add(term_tree(monomial, coefficient) for monomial, coefficient in self.ordered)
 
-    @cached_property
+    @remembered
     def _reactive(self) -> bool:
         return any(_reacts(atom) for monomial in self.terms for atom, _ in monomial)
 
