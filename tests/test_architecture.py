@@ -8,7 +8,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = re.findall(
     r"\w+",
     """
-    errors verdict terms language theories evaluation kernel side_conditions printing heuristics refutation provers
+    errors verdict terms language theories evaluation kernel heuristics side_conditions printing refutation provers
     workers documents evidence records views api audit sbm cli __main__
     """,
 )

@@ -7,6 +7,7 @@ fewer assumptions holds under all. A counterexample does not, until `extends` ha
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from mfproofs.heuristics.relevance import reached
 from mfproofs.language.definitions import define
 from mfproofs.language.grammar import parse
 from mfproofs.language.reader import read
@@ -25,13 +26,11 @@ _TIED_TO_SIZE = ("range", "simplex")
 def relevant(problem: Problem, also: Iterable[str] = ()) -> Problem:
     """The problem with only what is linked to the names in its claim, or in `also`."""
     links = {assumption: _links(assumption, problem) for assumption in problem.assumptions}
-    names, before = problem.claim.free.union(also), None
-    while names != before:
-        before = names
-        names = names.union(
-            *(assumption.free for assumption, linked in links.items() if linked & names),
-            *(_law_names(problem, name) for name in names & problem.random.keys()),
-        )
+    about: dict[Expr, frozenset[str]] = links | {Sym(name): frozenset({name}) for name in problem.random}
+    mentions = {assumption: assumption.free for assumption in links}
+    mentions |= {Sym(name): _law_names(problem, name) for name in problem.random}
+    start = problem.claim.free.union(also)
+    names = start.union(*map(mentions.__getitem__, reached(about, start, about.__getitem__, mentions.__getitem__)))
     return replace(
         problem,
         assumptions=tuple(assumption for assumption, linked in links.items() if linked & names or not linked),

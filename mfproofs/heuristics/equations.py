@@ -27,7 +27,7 @@ from mfproofs.terms.tree import (
 
 _HIGHEST_DEGREE = 2
 
-INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
+_INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "exp": lambda y: (log(y),),
     "log": lambda y: (y.args[0] if isinstance(y, Call) and y.name == "log" else exp(y),),
     "sqrt": lambda y: (y * y,),
@@ -94,7 +94,14 @@ def roots(expr: Expr, variable: Sym, value: Expr = ZERO) -> tuple[Expr, ...]:
     >>> [to_text(root) for root in roots(log(2 * x) - 3, x)]
     ['exp(3)/2']
     """
-    match coefficients(expr - value, variable):
+    if (polynomial := coefficients(expr - value, variable)) is not None:
+        return polynomial_roots(polynomial)
+    return tuple(root for inner, target in peeled(expr, variable, value) for root in roots(inner, variable, target))
+
+
+def polynomial_roots(polynomial: list[Expr]) -> tuple[Expr, ...]:
+    """The roots of a polynomial of degree 1 or 2, given by its coefficients from the constant up."""
+    match _trimmed(polynomial):
         case [constant, slope]:
             return (-constant / slope,)
         case [constant, slope, square] if constant is ZERO:
@@ -103,9 +110,6 @@ def roots(expr: Expr, variable: Sym, value: Expr = ZERO) -> tuple[Expr, ...]:
             return sqrt(-constant / square), -sqrt(-constant / square)
         case [constant, slope, square]:
             return quadratic_roots(constant, slope, square)
-        case None:
-            simpler = _peeled(expr, variable, value)
-            return tuple(root for inner, target in simpler for root in roots(inner, variable, target))
     return ()
 
 
@@ -131,12 +135,12 @@ def undone(expr: Expr, variable: Sym, value: Expr) -> tuple[Expr, ...]:
             return root, -root
         case Pow(base) if fixed:
             return (log(value) / log(base),)
-        case Call(name) if name in INVERSES:
-            return INVERSES[name](value)
+        case Call(name) if name in _INVERSES:
+            return _INVERSES[name](value)
     return ()
 
 
-def _peeled(expr: Expr, variable: Sym, value: Expr) -> list[tuple[Expr, Expr]]:
+def peeled(expr: Expr, variable: Sym, value: Expr) -> list[tuple[Expr, Expr]]:
     """Equations with the outermost operation undone, each of which implies `expr == value`."""
     moving = [child for child in expr.children if variable.name in child.free]
     match expr:
@@ -144,4 +148,8 @@ def _peeled(expr: Expr, variable: Sym, value: Expr) -> list[tuple[Expr, Expr]]:
             return [(factor, ZERO) for factor in moving]
         case Div(numerator, denominator):
             return [(numerator if value is ZERO else numerator - value * denominator, ZERO)]
+        case Pow(Call("exp", (inner,)), Num(power)):
+            return [] if value is ZERO else [(inner, log(value) / power)]
+        case Pow(Call("sqrt", (inner,)), Num(power)):
+            return [(inner, value ** (2 / power))]
     return [(moving[0], target) for target in undone(expr, variable, value)] if len(moving) == 1 else []

@@ -1,6 +1,6 @@
 """Small operations on trees and loops that several provers share. None of them needs a scope."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 
 from mfproofs.terms.tree import ONE, TRUE, Expr, Loop, Mul, lift
@@ -27,20 +27,3 @@ def only_where(loop: Loop, condition: Expr) -> Loop:
 
 def unconditioned(loops: Iterable[Loop]) -> tuple[Loop, ...]:
     return tuple(only_where(loop, TRUE) for loop in loops)
-
-
-def connected(
-    facts: Sequence[Expr], start: Iterable[Hashable], mentions: Callable[[Expr], Iterable[Hashable]]
-) -> list[Expr]:
-    """The facts that mention something in `start`, or something that another such fact mentions.
-
-    >>> from mfproofs.terms.tree import Sym
-    >>> x, y, z = map(Sym, "xyz")
-    >>> connected([y > 0, z > 0, x > y], {"x"}, lambda fact: fact.free) == [y > 0, x > y]
-    True
-    """
-    reached, chosen = set(start), set[Expr]()
-    while more := {fact for fact in facts if fact not in chosen and not reached.isdisjoint(mentions(fact))}:
-        chosen |= more
-        reached.update(*map(mentions, more))
-    return [fact for fact in facts if fact in chosen]

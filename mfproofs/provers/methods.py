@@ -1,7 +1,7 @@
 """The methods, in the order in which they are tried.
 
 The first few take up only the goals that they were made for, on which they are quicker than the general ones. After
-those come the methods that lose nothing, then the cheap, then the dear.
+those come the methods that lose nothing, then the cheap, then the expensive.
 """
 
 from mfproofs.provers import definite, induction, limits, matrices, structure
@@ -23,7 +23,6 @@ METHODS = (
     Method("termwise", termwise.with_all_loops, share=0.5),
     Method("descent", inequalities.before_z3, share=0.85),
     *IMMEDIATE,
-    Method("an impossible case", structure.impossible_case, share=0.2),
     Method("expansion", limits.by_expansion, decisive=True),
     Method("substitution", structure.elimination, share=0.8),
     Method("entry by entry", matrices.by_entries, share=0.7),
@@ -45,5 +44,4 @@ METHODS = (
     Method("descent after z3", inequalities.after_z3, share=0.4),
     Method("case split on an assumption", structure.by_assumed_cases, share=0.6),
     Method("induction", induction.by_induction, share=0.5),
-    Method("the least size apart", structure.by_small_size, share=0.5),
 )

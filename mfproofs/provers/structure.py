@@ -9,7 +9,7 @@ from mfproofs.kernel.algebra.polynomial import read
 from mfproofs.kernel.algebra.sums import solved_for
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
 from mfproofs.provers import rules
-from mfproofs.provers.cases import lower_bound, possible
+from mfproofs.provers.cases import possible
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
 from mfproofs.side_conditions.base import Scope
@@ -38,8 +38,6 @@ from mfproofs.terms.tree import (
 )
 from mfproofs.terms.work import remaining
 
-_SMALL_SIZES = range(3)
-
 
 def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
     if is_pointwise(goal.claim):
@@ -67,11 +65,6 @@ def alternatives(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield from (rules.cut(goal, side) for side in (left > right, left < right))
         case Member(element, "range", (start, stop)):
             yield rules.cut(goal, element >= start, element < stop)
-
-
-def impossible_case(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if len(search.path) > 1:
-        yield rules.contradiction(goal)
 
 
 def elimination(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -137,16 +130,6 @@ def by_finite_values(goal: Goal, search: Search) -> Iterator[Reduction]:
             if alike and atom.free <= goal.free and not any(map(scope.holds, choice)) and scope.holds(any_of(choice)):
                 yield rules.cases(goal, choice)
                 return
-
-
-def by_small_size(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """The least value of a size is set apart, since a sum over pairs is empty there."""
-    scope = scope_of(goal.facts)
-    stops = dict.fromkeys(node.stop for node in goal.claim.walk() if isinstance(node, Loop))
-    for size in (stop for stop in stops if isinstance(stop, Sym) and stop.name in goal.free):
-        least = lower_bound(size, _SMALL_SIZES, scope)
-        if least is not None and not scope.holds(size > least) and scope.is_whole(size):
-            yield rules.cases(goal, (eq(size, least), size >= least + 1))
 
 
 def _as_conjunction(statement: Expr) -> Expr:

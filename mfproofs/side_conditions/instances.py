@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple, cast
 
+from mfproofs.heuristics.relevance import reached
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.rewriting import Slot, slots, universals
 from mfproofs.kernel.consequences import Specialisation
@@ -12,6 +13,8 @@ from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import Expr, Fold, Index, Loop, Member, Sym
 
 _MOST_INSTANCES, _MOST_WITNESSES = 40, 6
+_ALWAYS = frozenset({""})
+"""What a fact with no subject is about."""
 
 
 class Fact(NamedTuple):
@@ -36,12 +39,7 @@ def parts_of(assumption: Expr) -> tuple[Fact, ...]:
 
 def relevant(facts: Iterable[Fact], names: frozenset[str]) -> list[Fact]:
     """The facts that are about these names, or about names that such a fact brings in."""
-    waiting, chosen = list(facts), []
-    while reached := [fact for fact in waiting if fact.subjects & names or not fact.subjects]:
-        chosen += reached
-        names = names.union(*(fact.names for fact in reached))
-        waiting = [fact for fact in waiting if fact not in reached]
-    return chosen
+    return reached(facts, names | _ALWAYS, lambda fact: fact.subjects or _ALWAYS, lambda fact: fact.names)
 
 
 def instances(fact: Fact, read_at: dict[Slot, dict[Expr, None]]) -> Iterator[Specialisation]:

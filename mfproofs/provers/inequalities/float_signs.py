@@ -18,8 +18,6 @@ from mfproofs.terms.work import spend
 
 Floats: TypeAlias = NDArray[np.float64]
 
-_CANCELLING = ("log", "sin", "cos", "loggamma", "polygamma")
-"""The functions whose error near a zero is not small beside their value."""
 _UNDERFLOW = 1e-290
 
 
@@ -65,6 +63,6 @@ class Points:
                     value = np.where(value > _UNDERFLOW, value, np.nan)
                 power = value ** float(k)
                 term *= power
-                bound *= (np.abs(value) + 1) ** float(k) if is_call(atom, *_CANCELLING) and k > 0 else np.abs(power)
+                bound *= self.gauge.error_scale(atom) ** float(k) if k > 0 and atom.children else np.abs(power)
             total, size = total + term, size + bound
         return total, size

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
-from mfproofs.heuristics.trees import connected
+from mfproofs.heuristics.relevance import connected
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly, read

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import combinations, islice, product
 
-from mfproofs.heuristics.trees import connected
+from mfproofs.heuristics.relevance import connected
 from mfproofs.kernel.algebra.rewriting import in_range, slots
 from mfproofs.kernel.algebra.sums import Loops
 from mfproofs.kernel.goals import Goal, is_pointwise

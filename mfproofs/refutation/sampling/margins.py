@@ -1,4 +1,7 @@
-"""How nearly a statement fails at a batch of points, in floats, allowing for rounding."""
+"""Values and statements at a batch of points, in floats, allowing for rounding.
+
+This is the one model of rounding error: evaluate again with far worse rounding, and see how much moves.
+"""
 
 from functools import cached_property, reduce
 from itertools import cycle
@@ -20,7 +23,8 @@ NOISE = 1e-12
 """A slack closer to 0 than this may be a tie, or lie on either side of one."""
 
 _CLEAR_VIOLATION = 1e-7
-_JITTERS = 1e-14 * np.array([1, -0.7, 0.4, 0.9, -1, 0.6, -0.3])
+_JITTER = 1e-14
+_JITTERS = _JITTER * np.array([1, -0.7, 0.4, 0.9, -1, 0.6, -0.3])
 _EXACT_FUNCTIONS = ("abs", "min", "max", "sign", "delta", "floor")
 _TINY, _UNDERFLOW = 1e-280, 1e-300
 _CAUTION = 8
@@ -51,8 +55,12 @@ class _Jittered(Floats):
         return super().power(x, y) + _UNDERFLOW * (x != 0)
 
     def call(self, name: str, *args: Values) -> Values:
-        value = super().call(name, *args)
-        return value if name in _EXACT_FUNCTIONS else value * (1 + next(self._jitters)) + _UNDERFLOW
+        if name in _EXACT_FUNCTIONS:
+            return super().call(name, *args)
+        # The argument was rounded too, which is all of the error of `log` near 1 or of `sin` near pi.
+        *orders, x = args
+        moved = x * (1 + _JITTER * (x != np.rint(x)))
+        return super().call(name, *orders, moved) * (1 + next(self._jitters)) + _UNDERFLOW
 
 
 class Gauge:
@@ -85,6 +93,12 @@ class Gauge:
         """A number's value at each point, or `nan` where it seems undefined."""
         with FLOATS.active():
             return np.broadcast_to(self.plain.value(expr).values, self.plain.cells)
+
+    def error_scale(self, expr: Expr) -> NDArray[np.float64]:
+        """The size of which a number's rounding error is a share: its own, or more where its parts cancel."""
+        values = self.values(expr)
+        with FLOATS.active():
+            return np.asarray(np.fmax(np.abs(values), np.abs(self._jittered.value(expr).values - values) / _JITTER))
 
     def truths(self, statement: Expr) -> Truths:
         with FLOATS.active():
