@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from mfproofs.api import Result as Result
     from mfproofs.api import derive as derive
     from mfproofs.api import prove as prove
+    from mfproofs.audit.model import Claim as Claim
+    from mfproofs.audit.model import Experiment as Experiment
     from mfproofs.audit.paper import Paper as Paper
     from mfproofs.audit.runner import check as check
-    from mfproofs.audit.steps import Claim as Claim
-    from mfproofs.audit.steps import Experiment as Experiment
     from mfproofs.errors import ClaimError as ClaimError
     from mfproofs.evidence.ascent import Descent as Descent
     from mfproofs.evidence.ascent import assert_ascends as assert_ascends
@@ -34,11 +34,11 @@ if TYPE_CHECKING:
     from mfproofs.verdict import Verdict as Verdict
 
 _HOMES = {
-    "Claim": "audit.steps",
+    "Claim": "audit.model",
     "ClaimError": "errors",
     "Descent": "evidence.ascent",
     "Evidence": "evidence.report",
-    "Experiment": "audit.steps",
+    "Experiment": "audit.model",
     "Formula": "api",
     "Mismatch": "evidence.diagnosis",
     "Paper": "audit.paper",

@@ -77,7 +77,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceLine:
     file: str
     line: int
 
@@ -89,7 +89,7 @@ class Source:
 class Fault:
     """A mistake in a check file."""
 
-    source: Source
+    source: SourceLine
     message: str
 
     def __str__(self) -> str:
@@ -103,7 +103,7 @@ class Figure:
     title: str
     caption: str
     build: Callable[[], Any]
-    source: Source
+    source: SourceLine
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class CheckRecord:
 
     id: str
     statement: str
-    source: Source
+    source: SourceLine
     expected: Status
     verdict: Status
     method: str = ""

@@ -29,7 +29,7 @@ def searched(problem, units, plausible=lambda goal: True):
 
 def route_to_proof(problem):
     """Work that is enough to prove a claim, and the answers by which sampling pruned that search."""
-    from mfproofs.refutation.points import plausible
+    from mfproofs.refutation.admissible_points import plausible
 
     answers = []
 
@@ -47,7 +47,7 @@ def route_to_proof(problem):
 @pytest.fixture(scope="session")
 def proof_of():
     """The search alone. Unless it is `guided`, no sampling prunes it."""
-    from mfproofs.refutation.points import plausible
+    from mfproofs.refutation.admissible_points import plausible
 
     return lambda problem, units, *, guided=False: searched(problem, units, *([plausible] if guided else []))
 

@@ -13,14 +13,14 @@ import cloudpickle
 
 from mfproofs import workers
 from mfproofs.audit.loading import Package, fault_of
-from mfproofs.audit.steps import Code, Scope
+from mfproofs.audit.model import Code, Declarations
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.records import Source
+from mfproofs.records import SourceLine
 from mfproofs.verdict import Verdict
 
 
-def run(job: Callable[[], Any], package: Package | None, source: Source, seconds: float) -> Any:
+def run(job: Callable[[], Any], package: Package | None, source: SourceLine, seconds: float) -> Any:
     """The value of `job()`, which was declared at `source`. Whatever it raises comes back as a `ClaimError`."""
     try:
         packed = cloudpickle.dumps(job)
@@ -30,7 +30,7 @@ def run(job: Callable[[], Any], package: Package | None, source: Source, seconds
     return workers.call("mfproofs.audit.jobs:unpack_and_run", packed, package, source, seconds=seconds, memory=math.inf)
 
 
-def unpack_and_run(packed: bytes, package: Package | None, source: Source) -> Any:
+def unpack_and_run(packed: bytes, package: Package | None, source: SourceLine) -> Any:
     if package:
         # The parent has reported a broken `__init__.py`, and the other files may do without it.
         with suppress(Exception, SystemExit):
@@ -51,7 +51,7 @@ def experiment(function: Callable[[], object]) -> Evidence:
     return evidence
 
 
-def comparison(code: Code, scope: Scope) -> Evidence:
+def comparison(code: Code, scope: Declarations) -> Evidence:
     from mfproofs.evidence.diagnosis import Mismatch
     from mfproofs.evidence.matching import assert_matches
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from mfproofs.audit.paper import Paper, papers_made
 from mfproofs.errors import ClaimError
-from mfproofs.records import Fault, Source
+from mfproofs.records import Fault, SourceLine
 
 _LOADS = itertools.count(1)
 
@@ -58,7 +58,7 @@ def load(folder: Path, files: Iterable[Path]) -> Loaded:
             try:
                 _run(package, file)
             except (Exception, SystemExit) as error:
-                faults.append(fault_of(error, Source(str(file), 1)))
+                faults.append(fault_of(error, SourceLine(str(file), 1)))
                 _halt(package, error, file)
     modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == package.name]
     own = (paper for paper in made if Path(paper.source.file).is_relative_to(folder))
@@ -66,7 +66,7 @@ def load(folder: Path, files: Iterable[Path]) -> Loaded:
     return Loaded(package, tuple(dict.fromkeys((*own, *named))), tuple(faults))
 
 
-def fault_of(error: BaseException, near: Source) -> Fault:
+def fault_of(error: BaseException, near: SourceLine) -> Fault:
     """An exception, at the innermost line that it passed in the folder of `near`."""
     folder = Path(near.file).parent
     source = [near, *_lines(error, folder)][-1]
@@ -100,8 +100,8 @@ def _halt(package: Package, error: BaseException, file: Path) -> None:
         sys.modules.setdefault(f"{package.name}.{path.stem}", None)  # type: ignore[arg-type]
 
 
-def _lines(error: BaseException, folder: Path) -> list[Source]:
+def _lines(error: BaseException, folder: Path) -> list[SourceLine]:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
-    return [Source(file, line or 1) for file, line in places if Path(file).parent == folder]
+    return [SourceLine(file, line or 1) for file, line in places if Path(file).parent == folder]

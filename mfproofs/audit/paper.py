@@ -18,15 +18,15 @@ from contextvars import ContextVar
 from enum import StrEnum
 from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 
-from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment, Form, Scope, Step, Texts
+from mfproofs.audit.model import Argument, Check, Claim, Code, Declarations, Experiment, Form, Step, Texts
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.records import Figure, Kind, NoVerdict, Source, Status
+from mfproofs.records import Figure, Kind, NoVerdict, SourceLine, Status
 from mfproofs.verdict import Verdict
 
 DEFAULT_TIMEOUT = 60.0
 
-References: TypeAlias = "Step | Section | str | Sequence[Step | Section | str]"
+References: TypeAlias = "Step | PaperResult | str | Sequence[Step | PaperResult | str]"
 Stated: TypeAlias = str | Claim | Experiment
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -44,7 +44,7 @@ def papers_made() -> Iterator[list[Paper]]:
 
 
 class ScopeOptions(TypedDict, total=False):
-    """The fields of a `Scope`."""
+    """The fields of `Declarations`."""
 
     assume: Texts
     let: Mapping[str, str]
@@ -78,27 +78,27 @@ class Paper:
     def __init__(self, title: str, *, about: str = "", **shared: Unpack[ScopeOptions]) -> None:
         _refuse_unknown("a paper", shared, ("about", *ScopeOptions.__annotations__))
         self.title, self.about = title, about
-        self.scope = Scope(**shared).within(Scope())
-        self.results: list[Section] = []
+        self.scope = Declarations(**shared).within(Declarations())
+        self.results: list[PaperResult] = []
         self.source = _caller()
         _made.get([]).append(self)
 
     def result(
         self, name: str, *, statement: str = "", idea: str = "", remark: str = "", **shared: Unpack[ScopeOptions]
-    ) -> Section:
+    ) -> PaperResult:
         """Begin a result. `idea` says why it holds, and `remark` what the findings mean for its conclusion."""
         _refuse_unnamed("the name of a result", name)
         _refuse_unknown(name, shared, ("statement", "idea", "remark", *ScopeOptions.__annotations__))
         if any(result.name == name for result in self.results):
             raise ClaimError(f"the paper already has a result named {name!r}")
-        self.results.append(Section(self, name, statement, idea, remark, Scope(**shared).within(self.scope)))
+        self.results.append(PaperResult(self, name, statement, idea, remark, Declarations(**shared).within(self.scope)))
         return self.results[-1]
 
 
-class Section:
+class PaperResult:
     """One result of a paper, with its steps and figures."""
 
-    def __init__(self, paper: Paper, name: str, statement: str, idea: str, remark: str, scope: Scope) -> None:
+    def __init__(self, paper: Paper, name: str, statement: str, idea: str, remark: str, scope: Declarations) -> None:
         self.paper, self.name, self.scope = paper, name, scope
         self.statement, self.idea, self.remark = statement, idea, remark
         self.steps: list[Step] = []
@@ -158,8 +158,8 @@ class Section:
         if isinstance(form, Experiment) and not callable(form.run):
             raise ClaimError(f"the experiment {id} needs a function of no arguments, such as `lambda: ...`")
         given: dict[str, Any] = {name: value for name, value in options.items() if name in ScopeOptions.__annotations__}
-        scope = Scope(**given).within(self.scope)
-        if isinstance(form, Scope):
+        scope = Declarations(**given).within(self.scope)
+        if isinstance(form, Declarations):
             scope = form.within(scope)
         return Check(id, form, scope, expected, options.get("timeout", DEFAULT_TIMEOUT), _caller())
 
@@ -186,7 +186,7 @@ def _names(references: References) -> tuple[str, ...]:
             return (references,)
         case Step():
             return (references.id,)
-        case Section():
+        case PaperResult():
             return (references.name,)
         case Sequence():
             return tuple(name for reference in references for name in _names(reference))
@@ -210,9 +210,9 @@ def _one_of(choices: type[Choice], option: str, value: str) -> Choice:
     return choices(value)
 
 
-def _caller() -> Source:
+def _caller() -> SourceLine:
     """The line of the check file that is making a declaration."""
     frame = inspect.currentframe()
     while frame and frame.f_globals is globals():
         frame = frame.f_back
-    return Source(frame.f_code.co_filename, frame.f_lineno) if frame else Source("", 0)
+    return SourceLine(frame.f_code.co_filename, frame.f_lineno) if frame else SourceLine("", 0)

@@ -14,12 +14,12 @@ import pytest
 from mfproofs.audit.folders import check_files, is_audit
 
 if TYPE_CHECKING:
-    from mfproofs.audit.examiner import Examiner
-    from mfproofs.audit.steps import Check
-    from mfproofs.records import Fault, Source
+    from mfproofs.audit.check_runner import CheckRunner
+    from mfproofs.audit.model import Check
+    from mfproofs.records import Fault, SourceLine
 
 _FILES = pytest.StashKey[dict[Path, list[Path]]]()
-_AUDITS = pytest.StashKey[dict[Path, "tuple[list[Examiner], tuple[Fault, ...]]"]]()
+_AUDITS = pytest.StashKey[dict[Path, "tuple[list[CheckRunner], tuple[Fault, ...]]"]]()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -47,42 +47,42 @@ def _audit_files(folder: Path, config: pytest.Config) -> list[Path]:
 
 class CheckFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
-        examiners, faults = self._audit()
+        runners, faults = self._audit()
         for fault in faults:
             if self._holds(fault.source):
                 yield BrokenFile.from_parent(self, name=f"line-{fault.source.line}", fault=fault)
-        for examiner in examiners:
-            for check in (check for step in examiner.plan.home for check in step.checks):
+        for runner in runners:
+            for check in (check for step in runner.graph.result_of for check in step.checks):
                 if self._holds(check.source):
-                    yield CheckItem.from_parent(self, name=check.id, check=check, examiner=examiner)
+                    yield CheckItem.from_parent(self, name=check.id, check=check, runner=runner)
 
-    def _holds(self, source: Source) -> bool:
+    def _holds(self, source: SourceLine) -> bool:
         """What a helper outside the folder declares goes under the folder's first file."""
         files, file = _audit_files(self.path.parent, self.config), Path(source.file)
         return self.path == (file if file in files else files[0])
 
-    def _audit(self) -> tuple[list[Examiner], tuple[Fault, ...]]:
-        from mfproofs.audit.examiner import Examiner
+    def _audit(self) -> tuple[list[CheckRunner], tuple[Fault, ...]]:
+        from mfproofs.audit.check_runner import CheckRunner
         from mfproofs.audit.loading import load
-        from mfproofs.audit.plan import Plan
+        from mfproofs.audit.step_graph import StepGraph
 
         audits, folder = self.config.stash.setdefault(_AUDITS, {}), self.path.parent
         if folder not in audits:
             loaded = load(folder, check_files(folder))
-            audits[folder] = [Examiner(Plan(paper), loaded.package) for paper in loaded.papers], loaded.faults
+            audits[folder] = [CheckRunner(StepGraph(paper), loaded.package) for paper in loaded.papers], loaded.faults
         return audits[folder]
 
 
 class CheckItem(pytest.Item):
-    def __init__(self, *, check: Check, examiner: Examiner, **node: Any) -> None:
+    def __init__(self, *, check: Check, runner: CheckRunner, **node: Any) -> None:
         super().__init__(**node)
-        self.check, self.examiner = check, examiner
+        self.check, self.runner = check, runner
 
     def runtest(self) -> None:
         from mfproofs.records import NoVerdict
         from mfproofs.views import rows, summary
 
-        record = self.examiner.record(self.check)
+        record = self.runner.record(self.check)
         if not record.ok:
             pytest.fail(rows.plain(summary.surprise_rows(record)), pytrace=False)
         if record.verdict is NoVerdict.UNCHECKED:

@@ -72,8 +72,8 @@ def _defined_by(key: str) -> str:
 
 def extends(point: Mapping[str, object], part: Problem, whole: Problem) -> bool:
     """Whether a point of `part`, which was `relevant` in `whole`, certainly extends to one that meets all of that."""
+    from mfproofs.refutation.admissible_points import admissible
     from mfproofs.refutation.closed_forms import evaluable
-    from mfproofs.refutation.points import admissible
 
     omitted = tuple(assumption for assumption in whole.assumptions if assumption not in part.assumptions)
     shared = {name: value for name, value in point.items() if name in all_of(omitted).free}

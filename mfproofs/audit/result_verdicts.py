@@ -7,9 +7,9 @@ corrected form.
 from collections.abc import Collection, Iterable
 from graphlib import TopologicalSorter
 
-from mfproofs.audit.examiner import Examiner
-from mfproofs.audit.paper import Section
-from mfproofs.audit.steps import Step
+from mfproofs.audit.check_runner import CheckRunner
+from mfproofs.audit.model import Step
+from mfproofs.audit.paper import PaperResult
 from mfproofs.records import MARKS, Fault, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
 from mfproofs.verdict import Verdict
 
@@ -20,28 +20,28 @@ _HOW_CHECKED: dict[Status, str] = {
 }
 
 
-def paper_record(examiner: Examiner, shown: Collection[Step], faults: Iterable[Fault]) -> PaperRecord:
+def paper_record(runner: CheckRunner, shown: Collection[Step], faults: Iterable[Fault]) -> PaperRecord:
     """The record of the steps `shown`, which have been run, and of the results that they belong to."""
-    dependencies, paper = _Dependencies(examiner, {fault.source.file for fault in faults}), examiner.plan.paper
+    dependencies, paper = _Dependencies(runner, {fault.source.file for fault in faults}), runner.graph.paper
     results = (dependencies.result(result, shown) for result in paper.results)
     return PaperRecord(paper.title, paper.about, tuple(result for result in results if result.steps))
 
 
 class _Dependencies:
-    def __init__(self, examiner: Examiner, broken_files: set[str]) -> None:
-        self.plan, self.records, self.broken_files = examiner.plan, examiner.records, broken_files
-        self.direct = {step: self._direct(step) for step in self.plan.home}
+    def __init__(self, runner: CheckRunner, broken_files: set[str]) -> None:
+        self.graph, self.records, self.broken_files = runner.graph, runner.records, broken_files
+        self.direct = {step: self._direct(step) for step in self.graph.result_of}
         closure: dict[Step, set[Step]] = {}
         for step in TopologicalSorter(self.direct).static_order():
             closure[step] = {step}.union(*(closure[other] for other in self.direct[step]))
-        self.needs: dict[Section, set[Step]] = {
+        self.needs: dict[PaperResult, set[Step]] = {
             result: set().union(*(closure[step] for step in result.steps if not step.control))
-            for result in self.plan.paper.results
+            for result in self.graph.paper.results
         }
 
-    def result(self, result: Section, shown: Collection[Step]) -> ResultRecord:
-        findings = [step for step in self.plan.home if step in self.needs[result] and self._found(step)]
-        others = (self.plan.home[other].name for step in result.steps for other in self.direct[step])
+    def result(self, result: PaperResult, shown: Collection[Step]) -> ResultRecord:
+        findings = [step for step in self.graph.result_of if step in self.needs[result] and self._found(step)]
+        others = (self.graph.result_of[other].name for step in result.steps for other in self.direct[step])
         weakest = self._weakest(self.needs[result])
         in_statement = any(step.in_statement for step in findings if step in result.steps)
         return ResultRecord(
@@ -60,7 +60,7 @@ class _Dependencies:
     def _step(self, step: Step) -> StepRecord:
         return StepRecord(
             step.id,
-            self.plan.home[step].name,
+            self.graph.result_of[step].name,
             step.about,
             step.kind if self._found(step) else None,
             step.control,
@@ -77,10 +77,10 @@ class _Dependencies:
     def _direct(self, step: Step) -> list[Step]:
         """What the step is declared to rest on, and its lemmas, less those that a proof did without."""
         record = self.records.get(step.check)
-        lemmas = self.plan.lemmas[step]
+        lemmas = self.graph.lemmas[step]
         if record and record.verdict is Verdict.PROVED:
             lemmas = [lemma for lemma in lemmas if lemma.id in record.lemmas]
-        return list(dict.fromkeys(lemmas + self.plan.grounds[step]))
+        return list(dict.fromkeys(lemmas + self.graph.rests_on[step]))
 
     def _weakest(self, steps: set[Step]) -> Status | None:
         if any(step.check.source.file in self.broken_files for step in steps):

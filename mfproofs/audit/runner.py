@@ -11,12 +11,12 @@ from typing import Any, TypeAlias
 
 from mfproofs import workers
 from mfproofs.audit import folders, jobs, loading
-from mfproofs.audit.examiner import Examiner
+from mfproofs.audit.check_runner import CheckRunner
 from mfproofs.audit.loading import Package
+from mfproofs.audit.model import Claim, Step, Texts, listed
 from mfproofs.audit.paper import DEFAULT_TIMEOUT, Paper
-from mfproofs.audit.plan import Plan, unknown
 from mfproofs.audit.result_verdicts import paper_record
-from mfproofs.audit.steps import Claim, Step, Texts, listed
+from mfproofs.audit.step_graph import StepGraph, unknown
 from mfproofs.errors import ClaimError
 from mfproofs.records import AuditRecord, Fault, Figure
 from mfproofs.views import data, markdown, rows, summary
@@ -34,17 +34,19 @@ def check(*where: Where, only: Texts = (), figures: bool = False, progress: work
     >>> [(check.id, str(check.verdict)) for check in check(paper).checks]
     [('L1-printed', 'refuted'), ('L1-corrected', 'proved')]
     """
-    run, patterns = _Run(where), listed(only)
-    steps = [step for pattern in patterns for step in run.pick(Plan.matching, pattern)] if patterns else run.declared
+    run, patterns = _Selection(where), listed(only)
+    steps = (
+        [step for pattern in patterns for step in run.pick(StepGraph.matching, pattern)] if patterns else run.declared
+    )
     return run.audit(steps, progress, figures)
 
 
 def explain(name: str, *where: Where) -> Audit:
     """Run the steps of one result, or one step, for which repairs and a small case are found as well."""
-    run = _Run(where)
-    steps = run.pick(Plan.named, name)
+    run = _Selection(where)
+    steps = run.pick(StepGraph.named, name)
     if len(steps) == 1:
-        run.examiners[steps[0]].in_depth.update(steps[0].checks)
+        run.runners[steps[0]].in_depth.update(steps[0].checks)
     return run.audit(steps)
 
 
@@ -81,7 +83,7 @@ class Audit(AuditRecord):
         return html.audit_fragment(self)
 
 
-class _Run:
+class _Selection:
     """The papers that some paths hold. `declared` has the steps of the files named, and not of those they import."""
 
     def __init__(self, where: Sequence[Where]) -> None:
@@ -91,7 +93,7 @@ class _Run:
         self.paths = tuple(os.fspath(place) for place in where if not isinstance(place, Paper))
         self.faults: list[Fault] = []
         self.pictures: dict[Figure, str] = {}
-        self.examiners: dict[Step, Examiner] = {}
+        self.runners: dict[Step, CheckRunner] = {}
         self.declared = [step for place in where if isinstance(place, Paper) for step in self._add(place, None)]
         for folder, files in folders.find(self.paths if where else [folders.bundled()]).items():
             loaded = loading.load(folder, files)
@@ -103,23 +105,23 @@ class _Run:
             raise ClaimError("there is nothing to check: no mfproofs.Paper(...) with a step was found")
 
     def _add(self, paper: Paper, package: Package | None) -> Iterable[Step]:
-        examiner = Examiner(Plan(paper), package)
-        self.examiners |= dict.fromkeys(examiner.plan.home, examiner)
-        return examiner.plan.home
+        runner = CheckRunner(StepGraph(paper), package)
+        self.runners |= dict.fromkeys(runner.graph.result_of, runner)
+        return runner.graph.result_of
 
     @property
-    def papers(self) -> list[Examiner]:
-        return list(dict.fromkeys(self.examiners.values()))
+    def papers(self) -> list[CheckRunner]:
+        return list(dict.fromkeys(self.runners.values()))
 
-    def pick(self, picker: Callable[[Plan, str], list[Step]], name: str) -> list[Step]:
-        steps = [step for paper in self.papers for step in picker(paper.plan, name)]
+    def pick(self, picker: Callable[[StepGraph, str], list[Step]], name: str) -> list[Step]:
+        steps = [step for paper in self.papers for step in picker(paper.graph, name)]
         if not steps:
-            names = (other for paper in self.papers for other in paper.plan.names)
+            names = (other for paper in self.papers for other in paper.graph.names)
             raise ClaimError("\n".join((*map(str, self.faults), unknown(name, names))))
         return steps
 
     def audit(self, steps: Sequence[Step], progress: workers.Progress | None = None, figures: bool = False) -> Audit:
-        checks = {check: self.examiners[step] for step in steps for check in step.checks}
+        checks = {check: self.runners[step] for step in steps for check in step.checks}
         # Figures and experiments take longest, so they go first and the short claims fill the cores at the end.
         order = sorted(checks, key=lambda check: isinstance(check.form, Claim))
         tasks = [partial(checks[check].record, check) for check in order]
@@ -130,7 +132,7 @@ class _Run:
         return Audit(tuple(p for p in papers if p.results), self.pictures, tuple(self.faults), self.paths, seconds)
 
     def _drawings(self, steps: Iterable[Step]) -> list[Callable[[], None]]:
-        packages = {self.examiners[step].plan.home[step]: self.examiners[step].package for step in steps}
+        packages = {self.runners[step].graph.result_of[step]: self.runners[step].package for step in steps}
         return [
             partial(self._draw, figure, package) for result, package in packages.items() for figure in result.figures
         ]

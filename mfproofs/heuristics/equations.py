@@ -27,7 +27,7 @@ from mfproofs.terms.tree import (
 
 _HIGHEST_DEGREE = 2
 
-_INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
+INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "exp": lambda y: (log(y),),
     "log": lambda y: (y.args[0] if isinstance(y, Call) and y.name == "log" else exp(y),),
     "sqrt": lambda y: (y * y,),
@@ -135,8 +135,8 @@ def undone(expr: Expr, variable: Sym, value: Expr) -> tuple[Expr, ...]:
             return root, -root
         case Pow(base) if fixed:
             return (log(value) / log(base),)
-        case Call(name) if name in _INVERSES:
-            return _INVERSES[name](value)
+        case Call(name) if name in INVERSES:
+            return INVERSES[name](value)
     return ()
 
 

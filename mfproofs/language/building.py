@@ -10,7 +10,7 @@ from functools import partial
 from mfproofs.language import calls, relations
 from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
 from mfproofs.language.capture import refuse_parameter_of_law, without_capture
-from mfproofs.language.definitions import Definition, Lets, Scope
+from mfproofs.language.definitions import Definition, Environment, Lets
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
 from mfproofs.language.relations import is_spectrum, is_statement
@@ -69,7 +69,7 @@ class Builder:
         self._ceilings = Ceilings()
         self._depth = self._steps = 0
 
-    def build(self, syntax: Syntax, scope: Scope) -> Expr:
+    def build(self, syntax: Syntax, scope: Environment) -> Expr:
         self._steps += 1
         if self._depth >= DEPTH or self._steps > NODES:
             raise syntax.place.error(TOO_DEEP if self._depth >= DEPTH else TOO_LARGE)
@@ -84,16 +84,16 @@ class Builder:
             self._ceilings.check(node, syntax.place)
         return node
 
-    def value(self, syntax: Syntax, scope: Scope) -> Expr:
+    def value(self, syntax: Syntax, scope: Environment) -> Expr:
         """A number or an array."""
         node = self.build(syntax, scope)
         relations.require_value(node, syntax)
         return node
 
-    def values(self, parts: Iterable[Syntax], scope: Scope) -> tuple[Expr, ...]:
+    def values(self, parts: Iterable[Syntax], scope: Environment) -> tuple[Expr, ...]:
         return tuple([self.value(part, scope) for part in parts])
 
-    def statement(self, syntax: Syntax, scope: Scope) -> Expr:
+    def statement(self, syntax: Syntax, scope: Environment) -> Expr:
         node = self.build(syntax, scope)
         if not is_statement(node):
             raise syntax.place.error(f"a statement is needed here, such as `{syntax.place.text} > 0`.")
@@ -103,7 +103,7 @@ class Builder:
         """Where `node` was first typed, or else the first of its parts that was."""
         return next((self.places[part] for part in node.walk() if part in self.places), None)
 
-    def _node(self, syntax: Syntax, scope: Scope) -> Expr:
+    def _node(self, syntax: Syntax, scope: Environment) -> Expr:
         parts = syntax.parts
         match syntax.kind:
             case "name":
@@ -143,7 +143,7 @@ class Builder:
                 return self._array(syntax, scope)
         raise syntax.place.error(_MISPLACED[syntax.kind])
 
-    def _name(self, syntax: Syntax, scope: Scope) -> Expr:
+    def _name(self, syntax: Syntax, scope: Environment) -> Expr:
         name = syntax.text
         if name in scope.values:
             return scope.values[name]
@@ -161,7 +161,7 @@ class Builder:
             raise syntax.place.error(f"`{syntax.text}` is not defined yet. A `let` may use only those before it.")
         return Sym(syntax.text)
 
-    def _entry(self, syntax: Syntax, scope: Scope) -> Expr:
+    def _entry(self, syntax: Syntax, scope: Environment) -> Expr:
         array, *indices = syntax.parts
         definition = self.lets.visible(array.text, scope)
         if array.text == "E" and not definition and "E" not in self.declared.shapes:
@@ -176,7 +176,7 @@ class Builder:
             relations.require_value(base, array)
         return calls.entry(base, self.values(indices, scope))
 
-    def _cases(self, syntax: Syntax, scope: Scope) -> Expr:
+    def _cases(self, syntax: Syntax, scope: Environment) -> Expr:
         then, test = self.build(syntax.parts[0], scope), self.statement(syntax.parts[1], scope)
         if is_statement(then):
             otherwise = self.build(syntax.parts[2], scope)
@@ -190,7 +190,7 @@ class Builder:
         relations.require_value(otherwise, syntax.parts[2])
         return If(test, then, otherwise)
 
-    def _array(self, syntax: Syntax, scope: Scope) -> Expr:
+    def _array(self, syntax: Syntax, scope: Environment) -> Expr:
         loops, inner = self.loops(syntax, scope)
         if len(loops) > 1 or loops[0].where is not TRUE or loops[0].start is not ZERO:
             raise syntax.place.error("an array is written `[f for i in range(n)]`, with one list to each axis.")
@@ -201,7 +201,7 @@ class Builder:
             return Array(loops + body.loops, body.body)
         return Array(loops, body)
 
-    def loops(self, generator: Syntax, scope: Scope) -> tuple[tuple[Loop, ...], Scope]:
+    def loops(self, generator: Syntax, scope: Environment) -> tuple[tuple[Loop, ...], Environment]:
         """The loops of a generator, and the scope of its body."""
         names = frozenset().union(*(part.free for part in generator.parts))
         loops = []
@@ -213,21 +213,21 @@ class Builder:
             loops.append(Loop(index, start, stop, tests[0] if len(tests) == 1 else And(tests)))
         return tuple(loops), scope
 
-    def index(self, name: str, inside: frozenset[str], scope: Scope) -> Sym:
+    def index(self, name: str, inside: frozenset[str], scope: Environment) -> Sym:
         """The variable that binds `name` over syntax with the names `inside`: itself, unless that would capture."""
         taken = self.reserved | self.lets.brought_in(inside - {name}, scope)
         return fresh(name, taken | self.spoken) if name in taken else Sym(name)
 
     def own_parameters(self, definition: Definition) -> tuple[Sym, ...]:
         """Variables for a definition's parameters, which differ from the other free names of its body."""
-        taken = self.lets.brought_in(definition.body.free - set(definition.parameters), Scope(within=definition))
+        taken = self.lets.brought_in(definition.body.free - set(definition.parameters), Environment(within=definition))
         variables = []
         for name in definition.parameters:
             variables.append(fresh(name, taken | self.spoken) if name in taken else Sym(name))
             taken.add(variables[-1].name)
         return tuple(variables)
 
-    def _call(self, definition: Definition, syntax: Syntax, parts: Iterable[Syntax], scope: Scope) -> Expr:
+    def _call(self, definition: Definition, syntax: Syntax, parts: Iterable[Syntax], scope: Environment) -> Expr:
         args = self.values(parts, scope)
         if len(args) != len(definition.parameters):
             raise syntax.place.error(f"this does not match its definition, `{definition.head.place.text}`.")
@@ -245,7 +245,7 @@ class Builder:
         return self._uses[definition, args]
 
     def _expand(self, definition: Definition, args: tuple[Expr, ...]) -> Expr:
-        scope = Scope(dict(zip(definition.parameters, args, strict=True)), within=definition)
+        scope = Environment(dict(zip(definition.parameters, args, strict=True)), within=definition)
         held: list[tuple[Sym, Expr]] = []
         for parameter, use in definition.moving.items():
             value, others = scope.values[parameter], definition.body.free - {parameter}

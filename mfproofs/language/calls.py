@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
 from mfproofs.language import relations
-from mfproofs.language.definitions import ORDERS, Scope
+from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH
 from mfproofs.language.laws import LAWS
@@ -76,7 +76,7 @@ _MATRIX_ARITIES = {"outer": (2, 2), "ones": (1, 8)} | dict.fromkeys(
 )
 
 
-def build(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def build(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     name = _SYNONYMS.get(syntax.text, syntax.text)
     if name in _FORMS:
         return _FORMS[name](builder, syntax, scope)
@@ -103,7 +103,7 @@ def _count(syntax: Syntax, least: int, most: int) -> None:
         raise syntax.place.error(f"`{syntax.text}` takes {wanted}, not {len(syntax.parts)}.{mend}")
 
 
-def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     name, parts = syntax.text, syntax.parts
     if name in ("min", "max") and len(parts) > 1:
         return _nested(name, builder.values(parts, scope))
@@ -137,7 +137,7 @@ def _fold_entries(builder: SubtermBuilder, kind: FoldKind, array: Expr) -> Expr:
     return Fold(kind, tuple(loops), entry(array, tuple(loop.index for loop in loops)))
 
 
-def _diff(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def _diff(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     _count(syntax, 2, DEPTH)
     node = builder.value(syntax.parts[0], scope)
     for part in syntax.parts[1:]:
@@ -145,7 +145,7 @@ def _diff(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     return node
 
 
-def _limit(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def _limit(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     _count(syntax, 3, 4)
     side: Literal["+", "-", "both"] = "both"
     if syntax.parts[3:]:
@@ -156,7 +156,7 @@ def _limit(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     return Limit(builder.value(syntax.parts[0], scope), *relations.approach(builder, syntax.parts[1:3], scope), side)
 
 
-def _at(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def _at(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     _count(syntax, 3, 3)
     variable, value = relations.variable(builder, syntax.parts[1], scope), builder.value(syntax.parts[2], scope)
     if not isinstance(variable, Sym) or variable.name in builder.reserved:
@@ -164,7 +164,7 @@ def _at(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     return At((Assignment(variable, value),), builder.value(syntax.parts[0], scope))
 
 
-def _moment(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def _moment(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     arity = 2 if syntax.text == "Cov" else 1
     _count(syntax, arity, arity)
     if not builder.declared.random and syntax.text == "E":
@@ -218,7 +218,7 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     return syntax.place.error(message)
 
 
-_FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Scope], Expr]] = {
+_FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     **dict.fromkeys(("sum", "prod", "max", "min", "all", "any"), _fold),
     **dict.fromkeys(("E", "Var", "Cov", "entropy"), _moment),
     "diff": _diff,

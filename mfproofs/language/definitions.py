@@ -76,12 +76,12 @@ class Lets:
             self._mentions[definition.key] = frozenset().union(*(self._mentions.get(name, (name,)) for name in names))
             self.by_key[definition.key], self._positions[definition.key] = definition, position
 
-    def visible(self, key: str, scope: Scope) -> Definition | None:
+    def visible(self, key: str, scope: Environment) -> Definition | None:
         if key in self.by_key and (scope.within is None or self._positions[key] < self._positions[scope.within.key]):
             return self.by_key[key]
         return None
 
-    def brought_in(self, names: Iterable[str], scope: Scope) -> set[str]:
+    def brought_in(self, names: Iterable[str], scope: Environment) -> set[str]:
         """The free names that come into a tree with the parameters, indices and definitions among `names`."""
         found: set[str] = set()
         for name in names:
@@ -93,12 +93,12 @@ class Lets:
 
 
 @dataclass(frozen=True)
-class Scope:
+class Environment:
     """Where a piece of syntax stands: the values of its parameters and loop indices, and the `let` it is part of."""
 
     values: Mapping[str, Expr] = field(default_factory=dict)
     indices: frozenset[str] = frozenset()
     within: Definition | None = None
 
-    def with_index(self, name: str, index: Sym) -> Scope:
+    def with_index(self, name: str, index: Sym) -> Environment:
         return replace(self, values={**self.values, name: index}, indices=self.indices | {name})

@@ -10,7 +10,7 @@ from numbers import Rational
 from typing import Any
 
 from mfproofs.errors import ClaimError
-from mfproofs.language.definitions import Definition, Lets, Scope, define
+from mfproofs.language.definitions import Definition, Environment, Lets, define
 from mfproofs.language.grammar import Syntax, parse, parse_several
 from mfproofs.language.input_limits import LENGTH, LITERAL
 from mfproofs.language.source import Source, printable
@@ -43,7 +43,7 @@ def parse_inputs(claim: object, assume: object, let: object, random: object, lab
     lets = Lets(parser.definitions(let, "let", '{"t": "log(p/q)"}'))
     variables = parser.definitions(random, "random", '{"X": "Normal(m, var=v)"}')
     used = frozenset().union(*(root.free for root in (syntax, *assumptions, *(entry.body for entry in variables))))
-    carried = parser.carried(used | lets.brought_in(used, Scope()))
+    carried = parser.carried(used | lets.brought_in(used, Environment()))
     typed = {
         "claim": _text(syntax),
         "assume": [*map(_text, carried), *(source.text for source in sources)],

@@ -18,7 +18,7 @@ from functools import partial
 
 from mfproofs.language.ambiguity import refuse_assumed_constant
 from mfproofs.language.building import Builder
-from mfproofs.language.definitions import Definition, Scope
+from mfproofs.language.definitions import Definition, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.inputs import Inputs, parse_inputs
 from mfproofs.language.random_variables import read_law
@@ -57,11 +57,11 @@ def _builder(inputs: Inputs) -> Builder:
         arrays.add(array.text)
         in_shapes_and_laws |= space.free
     indexed = {syntax.parts[0].text for syntax in forms if syntax.kind == "index"}
-    reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Scope())
+    reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Environment())
     builder = Builder(inputs.lets, arrays, reserved, spoken)
 
     def through_lets(names: Set[str]) -> set[str]:
-        return {*names, *inputs.lets.brought_in(names, Scope())}
+        return {*names, *inputs.lets.brought_in(names, Environment())}
 
     builder.assumed = through_lets({name for syntax in inputs.assumptions for name in syntax.free})
     builder.laws = {law.name: through_lets(law.body.free - set(law.parameters)) for law in inputs.random}
@@ -83,7 +83,7 @@ def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
     builder.declared = replace(builder.declared, shapes=_shapes(inputs, builder))
     builder.declared = replace(builder.declared, random=_random(inputs, builder))
     assumptions = tuple(_assumption(syntax, builder) for syntax in inputs.assumptions)
-    claim = builder.statement(inputs.claim, Scope()) if statement else builder.build(inputs.claim, Scope())
+    claim = builder.statement(inputs.claim, Environment()) if statement else builder.build(inputs.claim, Environment())
     if not statement and is_statement(claim):
         raise inputs.claim.place.error("an expression is needed here, not a statement.")
     problem = replace(builder.declared, claim=claim, assumptions=assumptions)
@@ -99,7 +99,7 @@ def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
 def _shapes(inputs: Inputs, builder: Builder) -> dict[str, Shape]:
     shapes: dict[str, Shape] = {}
     for syntax in _declarations(inputs.assumptions):
-        member = builder.build(syntax, Scope())
+        member = builder.build(syntax, Environment())
         if isinstance(member, Member) and isinstance(member.element, Sym):
             shapes.setdefault(member.element.name, space_shape(member.space, member.args))
     return shapes
@@ -115,14 +115,14 @@ def _random(inputs: Inputs, builder: Builder) -> dict[str, RandomVariable]:
         if name in variables or name in builder.declared.shapes or name in builder.lets.by_key:
             raise place.error(f"`{name}` already has a meaning, from `let`, `random` or a shape in `assume`.")
         mentioned = variable.body.free - set(variable.parameters)
-        if others := names & (mentioned | builder.lets.brought_in(mentioned, Scope())):
+        if others := names & (mentioned | builder.lets.brought_in(mentioned, Environment())):
             raise variable.body.place.error(f"random variables are independent, so a law cannot use `{min(others)}`.")
         variables[name] = _random_variable(variable, builder)
     return variables
 
 
 def _random_variable(variable: Definition, builder: Builder) -> RandomVariable:
-    scope, indices = Scope(), []
+    scope, indices = Environment(), []
     for name in variable.parameters:
         indices.append(builder.index(name, variable.body.free, scope))
         scope = scope.with_index(name, indices[-1])
@@ -130,7 +130,7 @@ def _random_variable(variable: Definition, builder: Builder) -> RandomVariable:
 
 
 def _assumption(syntax: Syntax, builder: Builder) -> Expr:
-    assumption = builder.statement(syntax, Scope())
+    assumption = builder.statement(syntax, Environment())
     refuse_assumed_constant(syntax, assumption)
     return assumption
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import cast
 
-from mfproofs.language.definitions import ORDERS, Scope
+from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES
 from mfproofs.language.source import suggestion
@@ -53,7 +53,7 @@ def require_value(node: Expr, syntax: Syntax) -> None:
         raise syntax.place.error("a spectrum can only be equated: `eigenvalues(A) == {value: multiplicity}`.")
 
 
-def build(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def build(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     signs = ["==" if sign == "=" else sign for sign in syntax.text.split(",")]
     if "in" in signs or "not in" in signs:
         if len(signs) > 1:
@@ -69,7 +69,7 @@ def build(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     return (Chain if all(isinstance(link, Rel) for link in links) else And)(cast(tuple[Rel, ...], tuple(links)))
 
 
-def _link(builder: SubtermBuilder, sign: Relation, left: Syntax, right: Syntax, scope: Scope) -> Expr:
+def _link(builder: SubtermBuilder, sign: Relation, left: Syntax, right: Syntax, scope: Environment) -> Expr:
     for plain, other in ((left, right), (right, left)):
         terms = other.parts if other.kind == "sum" else (other,)
         if any(_order_call(builder, term, scope) for term in terms):
@@ -100,13 +100,13 @@ def _infinity(syntax: Syntax) -> Expr | None:
     return None
 
 
-def _order_call(builder: SubtermBuilder, term: Syntax, scope: Scope) -> Syntax | None:
+def _order_call(builder: SubtermBuilder, term: Syntax, scope: Environment) -> Syntax | None:
     call = term.parts[0] if term.kind in ("minus", "negative") else term
     is_order = call.kind == "call" and call.text in ORDERS and not builder.lets.visible(f"{call.text}()", scope)
     return call if is_order else None
 
 
-def _order(builder: SubtermBuilder, left: Syntax, terms: tuple[Syntax, ...], scope: Scope) -> Expr:
+def _order(builder: SubtermBuilder, left: Syntax, terms: tuple[Syntax, ...], scope: Environment) -> Expr:
     term, call = next((term, call) for term in terms if (call := _order_call(builder, term, scope)))
     if len(call.parts) != 2 or call.parts[1].kind != "tuple" or len(call.parts[1].parts) != 2:
         raise call.place.error(ORDER_FORM)
@@ -117,7 +117,7 @@ def _order(builder: SubtermBuilder, left: Syntax, terms: tuple[Syntax, ...], sco
     return Order(ORDERS[ORDERS.index(call.text)], side, main, bound, *approach(builder, call.parts[1].parts, scope))
 
 
-def approach(builder: SubtermBuilder, parts: tuple[Syntax, ...], scope: Scope) -> tuple[Sym, Expr]:
+def approach(builder: SubtermBuilder, parts: tuple[Syntax, ...], scope: Environment) -> tuple[Sym, Expr]:
     """The variable and the point of a limit or an order."""
     moving = variable(builder, parts[0], scope)
     if not isinstance(moving, Sym):
@@ -128,7 +128,7 @@ def approach(builder: SubtermBuilder, parts: tuple[Syntax, ...], scope: Scope) -
     return moving, point
 
 
-def variable(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
+def variable(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     """What a derivative or a limit varies: a free name, or an entry of a free array."""
     node = builder.value(syntax, scope)
     base = node.base if isinstance(node, Index) else node
@@ -147,7 +147,7 @@ def variable(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Expr:
     raise syntax.place.error(cause)
 
 
-def bounds(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> tuple[Expr, Expr]:
+def bounds(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> tuple[Expr, Expr]:
     """The start and the stop of a `range`."""
     if syntax.kind != "call" or syntax.text != "range" or len(syntax.parts) not in (1, 2):
         raise syntax.place.error("an index runs over `range(n)` or `range(a, b)`. For a step, scale the index.")
@@ -155,7 +155,7 @@ def bounds(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> tuple[Expr,
     return start[0] if start else ZERO, stop
 
 
-def _member(builder: SubtermBuilder, syntax: Syntax, scope: Scope) -> Member:
+def _member(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Member:
     element, space = builder.value(syntax.parts[0], scope), syntax.parts[1]
     if space.kind == "name" and space.text == "integers":
         return Member(element, "integers", ())

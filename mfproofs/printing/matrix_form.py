@@ -40,7 +40,7 @@ Sizes = Mapping[str, Expr]
 """The running indices, with the length of each one's range."""
 
 
-class Piece(NamedTuple):
+class ArrayForm(NamedTuple):
     """An array, and the index that runs along each of its axes."""
 
     array: Expr
@@ -65,34 +65,36 @@ class MatrixWriter:
         """The array whose entries these are, with an axis for each index in turn. Raises `Unsupported` if none."""
         return scaled_in_front(self._along(self._piece(entry, sizes), tuple(sizes), sizes, broadcast=False))
 
-    def _piece(self, expr: Expr, sizes: Sizes) -> Piece:
+    def _piece(self, expr: Expr, sizes: Sizes) -> ArrayForm:
         spend(30)
         axes = tuple(name for name in sizes if name in expr.free)
         if (not axes and not {Fold, Array} & expr.kinds) or (isinstance(expr, Named) and not axes):
-            return Piece(expr, ())
+            return ArrayForm(expr, ())
         if len(axes) > 2:
             raise Unsupported("more than two axes")
         match expr:
             case Index(base, indices):
                 return self._entry(base, indices, sizes)
             case MatrixOp(name, (Array() as matrix,)):
-                return Piece(MatrixOp(name, (self._array(matrix),)), ())
+                return ArrayForm(MatrixOp(name, (self._array(matrix),)), ())
             case Call("delta", (Sym(i), Sym(j))) if len(axes) == 2 and sizes[i] is sizes[j]:
-                return Piece(MatrixOp("eye", (sizes[i],)), axes)
+                return ArrayForm(MatrixOp("eye", (sizes[i],)), axes)
             case Add(terms):
-                return Piece(self._sum([self._along(self._piece(term, sizes), axes, sizes) for term in terms]), axes)
+                return ArrayForm(
+                    self._sum([self._along(self._piece(term, sizes), axes, sizes) for term in terms]), axes
+                )
             case Neg(operand):
-                return Piece(-self._along(self._piece(operand, sizes), axes, sizes), axes)
+                return ArrayForm(-self._along(self._piece(operand, sizes), axes, sizes), axes)
             case Call() | Pow():
                 applied = expr.map(lambda part: self._along(self._piece(part, sizes), axes, sizes))
-                return Piece(_by_own_name(applied), axes)
+                return ArrayForm(_by_own_name(applied), axes)
             case Mul((*others, Add(terms))) if len(axes) == 2:
                 opened = signed_sum(self._network([*others, term], (), axes, sizes) for term in terms)
-                return Piece(shortest(opened, self._network([expr], (), axes, sizes)), axes)
+                return ArrayForm(shortest(opened, self._network([expr], (), axes, sizes)), axes)
             case Mul() | Div() | Fold("sum"):
-                return Piece(self._network([expr], (), axes, sizes), axes)
+                return ArrayForm(self._network([expr], (), axes, sizes), axes)
             case Named(name, "[]", args) if name in self._lets and set(args) == set(map(Sym, axes)):
-                return _diagonal(Piece(self._lets[name], tuple(arg.name for arg in args if isinstance(arg, Sym))))
+                return _diagonal(ArrayForm(self._lets[name], tuple(arg.name for arg in args if isinstance(arg, Sym))))
             case Named(body=body):
                 return self._piece(body, sizes)
         raise Unsupported("no matrix form")
@@ -105,7 +107,7 @@ class MatrixWriter:
     def _array(self, matrix: Array) -> Expr:
         return self.written(matrix.body, {loop.index.name: loop.stop for loop in matrix.loops})
 
-    def _entry(self, base: Expr, indices: tuple[Expr, ...], sizes: Sizes) -> Piece:
+    def _entry(self, base: Expr, indices: tuple[Expr, ...], sizes: Sizes) -> ArrayForm:
         fixed = tuple(index for index in indices if not index.free & set(sizes))
         running = tuple(index.name for index in indices[len(fixed) :] if isinstance(index, Sym) and index.name in sizes)
         if isinstance(base, MatrixOp):
@@ -117,7 +119,7 @@ class MatrixWriter:
         if len(fixed) + len(running) != len(indices):
             raise Unsupported("an index that is not a plain one")
         array = Index(base, fixed) if fixed else base
-        return _diagonal(Piece(array, running))
+        return _diagonal(ArrayForm(array, running))
 
     def _network(self, factors: list[Expr], summed: tuple[str, ...], axes: tuple[str, ...], sizes: Sizes) -> Expr:
         """The product of the factors, added up over the `summed` indices, as an array along `axes`."""
@@ -134,7 +136,7 @@ class MatrixWriter:
                 case Div(above, below):
                     factors[:0] = [above]
                     inner = self._piece(below, sizes)
-                    pieces.append(Piece(ONE / inner.array, inner.axes))
+                    pieces.append(ArrayForm(ONE / inner.array, inner.axes))
                 case Fold("sum", loops, Add(terms)) as total if len(total.free & set(sizes)) > 1:
                     factors[:0] = [add(Fold("sum", loops, term) for term in terms)]
                 case Fold("sum", loops, body) if all(loop.start is ZERO and loop.where is TRUE for loop in loops):
@@ -147,7 +149,7 @@ class MatrixWriter:
                 case other:
                     array, own = self._piece(other, sizes)
                     negative ^= isinstance(array, Neg)
-                    pieces.append(Piece(-array if isinstance(array, Neg) else array, own))
+                    pieces.append(ArrayForm(-array if isinstance(array, Neg) else array, own))
         for _ in summed:
             index = min((name for name in summed if name in sizes), key=lambda name: _degree(pieces, name))
             pieces = self._eliminated(pieces, index, sizes)
@@ -157,26 +159,26 @@ class MatrixWriter:
             return signed_sum(-term for term in product.terms) / mul(divisors)
         return -(product / mul(divisors)) if negative else product / mul(divisors)
 
-    def _eliminated(self, pieces: list[Piece], index: str, sizes: Sizes) -> list[Piece]:
+    def _eliminated(self, pieces: list[ArrayForm], index: str, sizes: Sizes) -> list[ArrayForm]:
         vectors = [piece.array for piece in pieces if piece.axes == (index,)]
         others = sorted({axis for piece in pieces if index in piece.axes for axis in piece.axes} - {index})
         rest = [piece for piece in pieces if index not in piece.axes]
         match others:
             case []:
-                return [*rest, Piece(self._total(vectors) if vectors else sizes[index], ())]
+                return [*rest, ArrayForm(self._total(vectors) if vectors else sizes[index], ())]
             case [a]:
                 matrices = [self._along(piece, (a, index), sizes) for piece in pieces if set(piece.axes) == {a, index}]
                 if len(matrices) == 2 and not vectors:
-                    return [*rest, _diagonal(Piece(matmul(matrices[0], self._transposed(matrices[1])), (a, a)))]
+                    return [*rest, _diagonal(ArrayForm(matmul(matrices[0], self._transposed(matrices[1])), (a, a)))]
                 weights = _entrywise(vectors) if vectors else MatrixOp("ones", (sizes[index],))
-                return [*rest, Piece(matmul(_entrywise(matrices), weights), (a,))]
+                return [*rest, ArrayForm(matmul(_entrywise(matrices), weights), (a,))]
             case [a, b]:
                 left, right = (
                     _entrywise([self._along(piece, axes, sizes) for piece in pieces if set(piece.axes) == set(axes)])
                     for axes in ((a, index), (index, b))
                 )
                 middle = [MatrixOp("diag", (_entrywise(vectors),))] if vectors else []
-                return [*rest, Piece(reduce(matmul, (left, *middle, right)), (a, b))]
+                return [*rest, ArrayForm(reduce(matmul, (left, *middle, right)), (a, b))]
         raise Unsupported("three matrices meet at one index")
 
     def _total(self, vectors: list[Expr]) -> Expr:
@@ -197,7 +199,7 @@ class MatrixWriter:
                 return matmul(last, self._transposed(matrix))
         return vector
 
-    def _assembled(self, pieces: list[Piece], axes: tuple[str, ...], sizes: Sizes) -> Expr:
+    def _assembled(self, pieces: list[ArrayForm], axes: tuple[str, ...], sizes: Sizes) -> Expr:
         scalars = [piece.array for piece in pieces if not piece.axes]
         if len(axes) < 2:
             return mul((*scalars, _entrywise([piece.array for piece in pieces if piece.axes])))
@@ -214,12 +216,12 @@ class MatrixWriter:
         before, after = ([MatrixOp("diag", (_entrywise(part),))] if part else [] for part in (rows, columns))
         return mul((*scalars, reduce(matmul, (*before, _entrywise(matrices), *after))))
 
-    def _along(self, piece: Piece, axes: tuple[str, ...], sizes: Sizes, broadcast: bool = True) -> Expr:
+    def _along(self, piece: ArrayForm, axes: tuple[str, ...], sizes: Sizes, broadcast: bool = True) -> Expr:
         """The piece as an array with exactly these axes. A number may stay one if it will `broadcast`."""
         if piece.axes == axes or (broadcast and not piece.axes):
             return piece.array
         if isinstance(piece.array, Neg):
-            return -self._along(Piece(-piece.array, piece.axes), axes, sizes, broadcast)
+            return -self._along(ArrayForm(-piece.array, piece.axes), axes, sizes, broadcast)
         if piece.axes == axes[::-1]:
             return self._transposed(piece.array)
         if not piece.axes:
@@ -239,13 +241,13 @@ class MatrixWriter:
         return matrix if self._is_symmetric(matrix) else MatrixOp("transpose", (matrix,))
 
 
-def _degree(pieces: list[Piece], index: str) -> int:
+def _degree(pieces: list[ArrayForm], index: str) -> int:
     return len({axis for piece in pieces if index in piece.axes for axis in piece.axes})
 
 
-def _diagonal(piece: Piece) -> Piece:
+def _diagonal(piece: ArrayForm) -> ArrayForm:
     repeated = len(piece.axes) == 2 and piece.axes[0] == piece.axes[1]
-    return Piece(MatrixOp("diag", (piece.array,)), piece.axes[:1]) if repeated else piece
+    return ArrayForm(MatrixOp("diag", (piece.array,)), piece.axes[:1]) if repeated else piece
 
 
 def _entrywise(arrays: list[Expr]) -> Expr:

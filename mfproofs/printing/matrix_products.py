@@ -16,7 +16,7 @@ from mfproofs.terms.tree import ONE, Expr, MatrixOp, Mul, Neg, Num, mul
 from mfproofs.terms.work import spend
 
 
-class _Term(NamedTuple):
+class _ScaledProduct(NamedTuple):
     number: Num
     chain: tuple[Expr, ...]
 
@@ -55,21 +55,24 @@ def scaled_in_front(expr: Expr) -> Expr:
     return expr
 
 
-def _joined(terms: list[_Term], end: int) -> Expr:
+def _joined(terms: list[_ScaledProduct], end: int) -> Expr:
     number, common = max((term.number for term in terms), key=lambda number: number.value > 0), terms[0].chain[end]
-    rests = (_Term(Num(term.number.value / number.value), term.chain[:-1] if end else term.chain[1:]) for term in terms)
+    rests = (
+        _ScaledProduct(Num(term.number.value / number.value), term.chain[:-1] if end else term.chain[1:])
+        for term in terms
+    )
     inner = gathered([rest.tree for rest in rests])
-    return _Term(number, (inner, common) if end else (common, inner)).tree
+    return _ScaledProduct(number, (inner, common) if end else (common, inner)).tree
 
 
-def _term(expr: Expr) -> _Term:
+def _term(expr: Expr) -> _ScaledProduct:
     match expr:
         case Neg(operand):
             number, chain = _term(operand)
-            return _Term(Num(-number.value), chain)
+            return _ScaledProduct(Num(-number.value), chain)
         case Mul((Num() as number, product)):
-            return _Term(number, _chain(product))
-    return _Term(ONE, _chain(expr))
+            return _ScaledProduct(number, _chain(product))
+    return _ScaledProduct(ONE, _chain(expr))
 
 
 def _chain(expr: Expr) -> tuple[Expr, ...]:

@@ -54,7 +54,7 @@ _LETTERS = ("j", "k", "l", "m", "r", "u")
 _MOST_NORMALISED = 120
 
 
-class Summand(NamedTuple):
+class SummedTerm(NamedTuple):
     loop: Loop
     terms: Poly
 
@@ -187,7 +187,7 @@ class Tidier:
             terms.append(Poly({deltas: 1}) * part)
         return Poly.sum(terms)
 
-    def _exchanged(self, summand: Summand, rest: Poly, context: Context) -> tuple[Summand, Poly]:
+    def _exchanged(self, summand: SummedTerm, rest: Poly, context: Context) -> tuple[SummedTerm, Poly]:
         """A sum over a whole range trades terms with the rest: a multiple of its length, or the term at one index."""
         loop, terms = summand
         if loop.where is not TRUE or loop.start is not ZERO:
@@ -195,17 +195,19 @@ class Tidier:
         length = self._shallow(loop.stop, context)
         steady = terms.collect(lambda atom: loop.index.name in atom.free).get(frozenset(), Poly({}))
         moves = dict.fromkeys((Poly({}), rest.by_powers(loop.stop).get(1, Poly({})), -steady))
-        options = [(Summand(loop, terms + move), rest - move * length) for move in moves]
+        options = [(SummedTerm(loop, terms + move), rest - move * length) for move in moves]
         indices = [f.element for f in context.facts if isinstance(f, Member) and f.args == (ZERO, loop.stop)]
         for index, ((_, terms), others) in product(indices if rest else (), options[:2]):
             own = self._shallow(substitute(terms.tree, {loop.index.name: index}), context)
             if len(others + own) < len(others):
-                options.append((Summand(Loop(loop.index, ZERO, loop.stop, ne(loop.index, index)), terms), others + own))
+                options.append(
+                    (SummedTerm(Loop(loop.index, ZERO, loop.stop, ne(loop.index, index)), terms), others + own)
+                )
         if len(options) == 1:
             return summand, rest
         return min(options, key=lambda option: weight(compact(option[0].terms)) + weight(compact(option[1])))
 
-    def _summed(self, summand: Summand, context: Context) -> Expr:
+    def _summed(self, summand: SummedTerm, context: Context) -> Expr:
         """One sum, with the factors that are free of its index in front."""
         loop, terms = summand
         if not terms:
@@ -328,16 +330,16 @@ def _facing(index: Expr, test: Expr) -> Expr:
     return Rel(FLIPPED[test.op], index, test.left) if isinstance(test, Rel) and test.right is index else test
 
 
-def _both_sides_joined(groups: dict[Loop, Poly]) -> Iterator[Summand]:
+def _both_sides_joined(groups: dict[Loop, Poly]) -> Iterator[SummedTerm]:
     """The sums, where one over `j < i` and one over `j > i` with the same terms are one over `j != i`."""
     for loop, terms in groups.items():
         if isinstance(where := loop.where, Rel) and where.op in ("<", ">"):
             mirrored, apart = (Rel(op, where.left, where.right) for op in (FLIPPED[where.op], "!="))
             if groups.get(Loop(loop.index, loop.start, loop.stop, mirrored)) == terms:
                 if where.op == "<":
-                    yield Summand(Loop(loop.index, loop.start, loop.stop, apart), terms)
+                    yield SummedTerm(Loop(loop.index, loop.start, loop.stop, apart), terms)
                 continue
-        yield Summand(loop, terms)
+        yield SummedTerm(loop, terms)
 
 
 def _split(body: Expr, index: str) -> tuple[Expr, Expr]:

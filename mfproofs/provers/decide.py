@@ -20,9 +20,9 @@ from mfproofs.provers.methods import METHODS
 from mfproofs.provers.outcome import Outcome, Proof
 from mfproofs.provers.search import Search
 from mfproofs.refutation import counterexamples
+from mfproofs.refutation.admissible_points import admissible, plausible
 from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import refute
-from mfproofs.refutation.points import admissible, plausible
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.second_opinion.objections import objection, place
 from mfproofs.side_conditions.scopes import forget, lowered_facts

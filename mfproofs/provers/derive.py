@@ -15,11 +15,11 @@ from mfproofs.language.shapes import shape_of
 from mfproofs.printing.compact import weight
 from mfproofs.printing.matrix_form import MatrixWriter
 from mfproofs.printing.tidy import Tidier, unnamed
+from mfproofs.provers.constant_sizes import with_named_sizes
 from mfproofs.provers.derivation.domain import Domain, domain_of
 from mfproofs.provers.derivation.limit_values import without_limits
 from mfproofs.provers.derivation.obligations import is_immediate, is_proved
 from mfproofs.provers.matrices import without_low_rank
-from mfproofs.provers.sizes import with_named_sizes
 from mfproofs.provers.spectra import eigenvalues
 from mfproofs.side_conditions.scopes import forget, lowered, scope_of
 from mfproofs.terms.entries import free_in

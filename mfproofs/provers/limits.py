@@ -23,7 +23,7 @@ from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.provers.sequences import periods, sequences
 from mfproofs.refutation import counterexamples, divergence
-from mfproofs.refutation.points import admissible
+from mfproofs.refutation.admissible_points import admissible
 from mfproofs.refutation.record import Refutation
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of

@@ -20,7 +20,7 @@ from mfproofs.provers import rules
 from mfproofs.provers.matrices import low_rank_parts
 from mfproofs.provers.methods import METHODS
 from mfproofs.provers.search import Search
-from mfproofs.refutation.points import plausible
+from mfproofs.refutation.admissible_points import plausible
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import lowered_facts, scope_of
 from mfproofs.terms.entries import at, size_of

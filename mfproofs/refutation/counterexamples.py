@@ -13,9 +13,9 @@ import numpy as np
 
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.rounding import nearest_fractions, to_digits
+from mfproofs.refutation.admissible_points import admissible
 from mfproofs.refutation.boundary_targets import boundary_targets
 from mfproofs.refutation.confirmation import refute
-from mfproofs.refutation.points import admissible
 from mfproofs.refutation.probes import Failure, examine, probe
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.sampling import local_search

@@ -15,7 +15,7 @@ from mfproofs.language.relations import is_statement
 from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.sampling.draws import Rows
-from mfproofs.refutation.sampling.margins import NOISE
+from mfproofs.refutation.sampling.float_error import NOISE
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.terms.tree import Expr, Not, Rel
 
@@ -59,7 +59,7 @@ def examine(region: Region, rows: Rows, count: int, bits: int, *, only_defined: 
     if not len(rows):
         return None
     claim, is_thorough = region.problem.claim, count > 1
-    slacks = region.gauge(rows).slack(claim, is_wary=is_thorough)
+    slacks = region.floats(rows).slack(claim, is_cautious=is_thorough)
     failing, close = rows[slacks < -NOISE], rows[np.abs(slacks) <= NOISE]
     undefined = rows[np.isnan(slacks) & (is_thorough or not only_defined)]
     ties = min(count, _MOST_TIES) if is_thorough or fails_at_ties(claim) else 0

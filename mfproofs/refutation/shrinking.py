@@ -12,7 +12,7 @@ from mfproofs.heuristics.rounding import ROUND_NUMBERS, heights, to_digits
 from mfproofs.refutation.probes import Failure, fails_at_ties, probe
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.draws import Rows
-from mfproofs.refutation.sampling.margins import NOISE
+from mfproofs.refutation.sampling.float_error import NOISE
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 from mfproofs.terms.work import OutOfTime, attempt, spend, unmetered
@@ -77,7 +77,7 @@ def _simpler(failure: Failure, bits: int, rng: np.random.Generator) -> Iterator[
     region, claim, only_defined = failure.region, failure.region.problem.claim, failure.is_defined
 
     def failing(rows: Rows) -> Rows:
-        slacks = region.gauge(rows).slack(claim) if len(rows) else np.zeros(0)
+        slacks = region.floats(rows).slack(claim) if len(rows) else np.zeros(0)
         return rows[slacks < -NOISE if only_defined else np.isnan(slacks)]
 
     if len(rows := failing(failure.row[None])):
@@ -87,7 +87,7 @@ def _simpler(failure: Failure, bits: int, rng: np.random.Generator) -> Iterator[
             yield simpler
             return
     while len(rows := _rounder_rows(region, failure.row, rng)):
-        rows = rows[~(region.gauge(rows).slack(claim, is_wary=True) > NOISE)][:_MOST_PROBES]
+        rows = rows[~(region.floats(rows).slack(claim, is_cautious=True) > NOISE)][:_MOST_PROBES]
         if not (simpler := probe(region, rows, None if fails_at_ties(claim) else bits, only_defined=only_defined)):
             return
         yield (failure := simpler)

@@ -14,8 +14,8 @@ from mfproofs.sbm.ascent import Run, block_orbits, iterate, update_node
 from mfproofs.sbm.derivatives import Hessian, estimate, gradient, hessian, objective
 from mfproofs.sbm.graphs import Graph, Population, population, sample
 from mfproofs.sbm.input_limits import MAX_NODES
-from mfproofs.sbm.reading import read_graph
 from mfproofs.sbm.spectral import spectral_start
+from mfproofs.sbm.validation import read_graph
 
 __all__ = [
     "MAX_NODES",

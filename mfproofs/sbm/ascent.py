@@ -13,10 +13,10 @@ import numpy as np
 from mfproofs.errors import ClaimError
 from mfproofs.sbm.arithmetic import Number, Vector, arithmetic
 from mfproofs.sbm.derivatives import memberships, point
-from mfproofs.sbm.formulas import Rate, State, known_rate, known_rates
+from mfproofs.sbm.formulas import EdgeRate, State, known_rate, known_rates
 from mfproofs.sbm.graphs import Population
 from mfproofs.sbm.input_limits import MAX_STEPS, check_memory, whole_number
-from mfproofs.sbm.reading import read_graph, read_grouped, read_numbers
+from mfproofs.sbm.validation import read_graph, read_grouped, read_numbers
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,12 @@ class _History:
 
     start: State
     logits: list[Vector]
-    rates: list[tuple[Rate, Rate]]
+    rates: list[tuple[EdgeRate, EdgeRate]]
 
     def state(self, step: int) -> State:
         return State(self.start.graph, self.start.numbers, logit=self.logits[step - 1]) if step else self.start
 
-    def rates_at(self, step: int) -> tuple[Rate, Rate]:
+    def rates_at(self, step: int) -> tuple[EdgeRate, EdgeRate]:
         return self.rates[step] if step < len(self.rates) else self.state(step).estimates()
 
     def zeta(self, step: int) -> tuple[Number, Number]:
@@ -39,7 +39,7 @@ class _History:
         return export((first + second) / graph.n), export((first - second) / graph.n)
 
 
-class _Series(Sequence[Any]):
+class _PerStep(Sequence[Any]):
     """A value for each step, computed when it is first asked for."""
 
     def __init__(self, history: _History, value: Callable[[int], Any]) -> None:
@@ -67,7 +67,7 @@ class Run:
     """
 
     def __init__(self, history: _History) -> None:
-        state, rates, series = history.state, history.rates_at, partial(_Series, history)
+        state, rates, series = history.state, history.rates_at, partial(_PerStep, history)
         expand, export = history.start.graph.expand, history.start.numbers.export
         self.n, self.steps = history.start.graph.n, len(history.logits)
         self.psi: Sequence[Vector] = series(lambda s: expand(export(state(s).psi)))

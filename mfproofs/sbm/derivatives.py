@@ -12,10 +12,10 @@ import numpy as np
 
 from mfproofs.errors import ClaimError
 from mfproofs.sbm.arithmetic import Arithmetic, Number, Vector, arithmetic
-from mfproofs.sbm.formulas import Rate, State, known_rates
+from mfproofs.sbm.formulas import EdgeRate, State, known_rates
 from mfproofs.sbm.graphs import Graph
 from mfproofs.sbm.input_limits import MAX_DENSE_NODES, check_memory, whole_number
-from mfproofs.sbm.reading import read_graph, read_numbers, read_vector
+from mfproofs.sbm.validation import read_graph, read_numbers, read_vector
 
 
 def objective(graph: Any, psi: Any, p: Any = None, q: Any = None, *, digits: int | None = None) -> Number:
@@ -55,7 +55,7 @@ def hessian(graph: Any, psi: Any, p: Any = None, q: Any = None, *, digits: int |
 class Hessian:
     """A symmetric matrix with n + 2 rows. `hessian @ vector` costs one product with the graph."""
 
-    def __init__(self, state: State, p: Rate, q: Rate) -> None:
+    def __init__(self, state: State, p: EdgeRate, q: EdgeRate) -> None:
         within, across = state.tallies
         self.shape = (state.graph.n + 2, state.graph.n + 2)
         self._state, self._rates = state, (p, q)
@@ -81,7 +81,7 @@ class Hessian:
 
 
 @contextmanager
-def point(graph: Any, psi: Any, p: Any, q: Any, digits: int | None) -> Iterator[tuple[State, Rate, Rate]]:
+def point(graph: Any, psi: Any, p: Any, q: Any, digits: int | None) -> Iterator[tuple[State, EdgeRate, EdgeRate]]:
     """The caller's arguments, checked, with their arithmetic active."""
     checked, numbers = read_graph(graph), arithmetic(digits)
     with numbers.active():
@@ -98,6 +98,6 @@ def memberships(graph: Graph, numbers: Arithmetic, psi: Vector) -> State:
     return State(graph, numbers, psi=psi)
 
 
-def _require_interior(*rates: Rate) -> None:
+def _require_interior(*rates: EdgeRate) -> None:
     if not all(rate.edge and rate.gap for rate in rates):
         raise ClaimError("An estimate of p or q is 0 or 1, where the objective has no derivative: give p and q.")

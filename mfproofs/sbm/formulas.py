@@ -25,13 +25,13 @@ _CANCELLED = 1 / 64
 
 
 @dataclass(frozen=True)
-class Rate:
+class EdgeRate:
     """The probability of an edge, and that of a gap, which is kept apart because it may be tiny."""
 
     edge: Number
     gap: Number
 
-    def minus(self, other: "Rate") -> Number:
+    def minus(self, other: "EdgeRate") -> Number:
         """The difference of the edge probabilities, from whichever side has the digits."""
         return self.edge - other.edge if self.edge < self.gap else other.gap - self.gap
 
@@ -51,22 +51,22 @@ class Tally:
     def _times(self, count: Any, weight: Number) -> Any:
         return count * (self.unit * (weight if abs(weight) < np.inf else np.where(count == 0, 0, weight)[()]))
 
-    def likelihood(self, rate: Rate, numbers: Arithmetic) -> Any:
+    def likelihood(self, rate: EdgeRate, numbers: Arithmetic) -> Any:
         """The log-likelihood of these counts."""
         return self.weighted(numbers.log_ratio(rate.edge, 1, -rate.gap), numbers.log_ratio(rate.gap, 1, -rate.edge))
 
-    def slope(self, rate: Rate) -> Any:
+    def slope(self, rate: EdgeRate) -> Any:
         """The likelihood's derivative in the probability of an edge."""
         return self.weighted(1 / rate.edge, -1 / rate.gap)
 
-    def curvature(self, rate: Rate) -> Any:
+    def curvature(self, rate: EdgeRate) -> Any:
         """The likelihood's second derivative."""
         return self.weighted(-1 / rate.edge**2, -1 / rate.gap**2)
 
-    def best_rate(self) -> Rate | None:
+    def best_rate(self) -> EdgeRate | None:
         """Where the likelihood is largest, if anything was counted."""
         pairs = self.edges + self.gaps
-        return Rate(self.edges / pairs, self.gaps / pairs) if pairs else None
+        return EdgeRate(self.edges / pairs, self.gaps / pairs) if pairs else None
 
 
 class State:
@@ -147,7 +147,7 @@ class State:
         edges, gaps = self.graph.total(x * sums.edges), self.graph.total(x * sums.gaps)
         return Tally(edges, gaps if gaps > _ROUNDINGS * self.numbers.epsilon * edges else 0 * edges)
 
-    def estimates(self) -> tuple[Rate, Rate]:
+    def estimates(self) -> tuple[EdgeRate, EdgeRate]:
         """The p and q at which the objective is largest. One that no pair bears on takes the value of the other."""
         within, across = (tally.best_rate() for tally in self.tallies)
         p, q = within or across, across or within
@@ -155,7 +155,7 @@ class State:
             raise ClaimError("p and q cannot be estimated from a single node: give both.")
         return p, q
 
-    def objective(self, p: Rate, q: Rate) -> Number:
+    def objective(self, p: EdgeRate, q: EdgeRate) -> Number:
         within, across = self.tallies
         fit = within.likelihood(p, self.numbers) + across.likelihood(q, self.numbers)
         return fit - self.graph.total(self._divergences())
@@ -170,7 +170,7 @@ class State:
         divergences[near] = centred * self.logit[near] + self.numbers.log1p(-4 * centred**2) / 2
         return divergences
 
-    def couple(self, sums: Tally, p: Rate, q: Rate) -> Vector:
+    def couple(self, sums: Tally, p: EdgeRate, q: EdgeRate) -> Vector:
         """The paper's 4t(A - lambda(J - I)) times a vector, given that vector's `split`."""
         difference = p.minus(q)
         edge = self.numbers.log_ratio(p.edge, q.edge, difference)
@@ -181,12 +181,12 @@ class State:
             sums = Tally(sums.edges, np.where(abs(sums.gaps) > noise, sums.gaps, 0 * sums.gaps))
         return np.asarray(sums.weighted(2 * edge, 2 * gap))
 
-    def best_logits(self, p: Rate, q: Rate) -> Vector:
+    def best_logits(self, p: EdgeRate, q: EdgeRate) -> Vector:
         """For each node, the logit at which the objective is largest while all the others stay."""
         return self.couple(self.votes, p, q)
 
 
-def known_rates(p: Any, q: Any, numbers: Arithmetic) -> tuple[Rate, Rate] | None:
+def known_rates(p: Any, q: Any, numbers: Arithmetic) -> tuple[EdgeRate, EdgeRate] | None:
     """The caller's p and q, or None if they are to be estimated."""
     if p is None and q is None:
         return None
@@ -195,10 +195,10 @@ def known_rates(p: Any, q: Any, numbers: Arithmetic) -> tuple[Rate, Rate] | None
     return known_rate("p", p, numbers), known_rate("q", q, numbers)
 
 
-def known_rate(name: str, value: Any, numbers: Arithmetic) -> Rate:
+def known_rate(name: str, value: Any, numbers: Arithmetic) -> EdgeRate:
     """The caller's value for the rate called `name`."""
     chance = probability(name, value)
-    rate = Rate(numbers.read(chance), numbers.read(1 - chance))
+    rate = EdgeRate(numbers.read(chance), numbers.read(1 - chance))
     if not (rate.edge and rate.gap):
         raise ClaimError(
             f"A known {name} must lie strictly between 0 and 1: at {value} the objective is minus infinity. "

@@ -51,7 +51,7 @@ def probability(name: str, value: Any) -> Fraction:
     return Fraction(*map(int, to_rational(value._mpf_))) if hasattr(value, "man") else number
 
 
-def check_memory(size: int, mend: str) -> None:
+def check_memory(size: int, advice: str) -> None:
     """Refuse a computation that would hold more than `MAX_BYTES`."""
     if size > MAX_BYTES:
-        raise ClaimError(f"This needs about {size / 1e9:,.0f} GB, and the limit is {MAX_BYTES // 10**9} GB. {mend}")
+        raise ClaimError(f"This needs about {size / 1e9:,.0f} GB, and the limit is {MAX_BYTES // 10**9} GB. {advice}")

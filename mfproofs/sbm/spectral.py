@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from mfproofs.sbm.arithmetic import Float64, Vector
-from mfproofs.sbm.reading import read_graph, read_vector
+from mfproofs.sbm.validation import read_graph, read_vector
 
 _LEAN = 0.4
 

@@ -9,8 +9,8 @@ from mfproofs.errors import ClaimError
 from mfproofs.sbm import graphs
 from mfproofs.sbm.ascent import iterate
 from mfproofs.sbm.input_limits import MAX_NODES, whole_number
-from mfproofs.sbm.reading import read_graph
 from mfproofs.sbm.spectral import spectral_start
+from mfproofs.sbm.validation import read_graph
 
 _SHOWN = 6
 

@@ -63,7 +63,7 @@ def defining(named: Named) -> Expr:
 
 
 def grounds(decision: Decision) -> Iterator[Fact]:
-    """Where a claim fails and how to mend it, or what was tried on it. A proof is drawn as steps instead."""
+    """Where a claim fails and how to repair it, or what was tried on it. A proof is drawn as steps instead."""
     outcome, claim = decision.outcome, decision.problem.claim
     if decision.written_out is not None:
         yield Fact("written out", (decision.written_out,))
@@ -76,8 +76,8 @@ def grounds(decision: Decision) -> Iterator[Fact]:
         if decision.repairs == ():
             yield Fact("repair", ("no small edit could be proved",))
         for repair in decision.repairs or ():
-            mended = () if repair.tree is claim else (": ", repair.tree)
-            yield Fact("repair", (repair.description, *mended))
+            repaired = () if repair.tree is claim else (": ", repair.tree)
+            yield Fact("repair", (repair.description, *repaired))
     elif not outcome.proof:
         yield Fact("reason", (outcome.reason,))
         yield from (Fact("tried", (line,)) for line in outcome.tried)

@@ -4,8 +4,8 @@ import pytest
 
 from mfproofs.kernel.goals import Goal
 from mfproofs.language.reader import read
+from mfproofs.refutation.admissible_points import admissible, plausible
 from mfproofs.refutation.confirmation import meets
-from mfproofs.refutation.points import admissible, plausible
 
 EVERY = "for i in range(n)"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mfproofs.kernel.goals import Goal
 from mfproofs.provers.methods import IMMEDIATE, METHODS
 from mfproofs.provers.search import Search
-from mfproofs.refutation.points import plausible
+from mfproofs.refutation.admissible_points import plausible
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import TRUE, Expr, Fold, Loop, conjuncts, for_all
 from mfproofs.terms.work import attempt, remaining

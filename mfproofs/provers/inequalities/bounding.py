@@ -10,7 +10,7 @@ from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, Side
 from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, weight
-from mfproofs.provers.inequalities.factorings import Form, divided
+from mfproofs.provers.inequalities.factorings import Factoring, divided
 from mfproofs.provers.inequalities.float_signs import Floats
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.split_points import roundest, steady_until
@@ -21,7 +21,7 @@ _LEAST_ROOM, _AMPLE_ROOM = 0.002, 0.006
 """The share of the terms' size that must be left when each is replaced by its least value."""
 _FOR_A_TERM, _FOR_A_CUT = 0.3, 1
 _FOR_A_WAVE = 10
-"""No derivative of an endless wave keeps its sign, so separate bounds come first there."""
+"""No derivative of an endless oscillation keeps its sign, so separate bounds come first there."""
 _MOST_TERMS = 8
 _MOST_PIECES = 3000
 _FEWEST_SAMPLES = 8
@@ -33,7 +33,7 @@ def subdivision(inequality: Inequality) -> Iterator[Reduction]:
     if not all(inequality.is_clear_at(x, edge) for x, edge in edges):
         return
     ranges = {x.name: _constant_range(inequality, x) for x in inequality.variables}
-    if all(inequality.land.is_regular_at(inequality.difference, x, edge) for x, edge in edges):
+    if all(inequality.hints.is_regular_at(inequality.difference, x, edge) for x, edge in edges):
         yield rules.subdivision(inequality.goal, ranges, _MOST_PIECES)
     else:
         yield inequality.in_form(inequality.core, lambda goal: rules.subdivision(goal, ranges, _MOST_PIECES))
@@ -45,24 +45,24 @@ def separations(inequality: Inequality) -> Iterator[Move]:
 
 
 def _separations(inequality: Inequality) -> Iterator[Move]:
-    yield from _separated(inequality, Form(inequality.function), _terms(inequality.difference))
+    yield from _separated(inequality, Factoring(inequality.function), _terms(inequality.difference))
     terms = _by_functions(inequality.core.poly)
     if 2 < len(terms) <= _MOST_TERMS:
-        for term in filter(inequality.land.seems_nonnegative, terms):
-            form = divided(inequality.core, term, inequality.land)
+        for term in filter(inequality.hints.seems_nonnegative, terms):
+            form = divided(inequality.core, term, inequality.hints)
             yield from _separated(inequality, form, [part.tree for part in _by_functions(form.poly)])
 
 
 def partitions(inequality: Inequality) -> Iterator[Move]:
     """The core is a sum of parts that each have its sign: all its terms, or one of them and the rest."""
-    poly, land = inequality.core.poly, inequality.land
+    poly, hints = inequality.core.poly, inequality.hints
     terms = _by_functions(poly)
-    helping = [term for term in terms if land.seems_nonnegative(term)]
+    helping = [term for term in terms if hints.seems_nonnegative(term)]
     if len(helping) == len(terms) > 1:
         yield Move(sum(map(complexity, terms)) - 2 * GAIN, _by_parts(inequality, terms))
     elif 2 < len(terms) <= _MOST_TERMS:
         for term in helping:
-            if land.seems_nonnegative(poly - term):
+            if hints.seems_nonnegative(poly - term):
                 yield Move(weight(poly - term) + weight(term), _without_term(inequality, term))
 
 
@@ -78,12 +78,12 @@ def _by_parts(inequality: Inequality, parts: list[Poly]) -> Iterator[Reduction]:
         yield inequality.in_form(inequality.core, step)
 
 
-def _separated(inequality: Inequality, form: Form, terms: list[Expr]) -> Iterator[Move]:
+def _separated(inequality: Inequality, form: Factoring, terms: list[Expr]) -> Iterator[Move]:
     moving = [term for term in terms if term.free]
     if not 1 < len(moving) <= _MOST_TERMS:
         return
-    land, constant = inequality.land, add(term for term in terms if not term.free)
-    rows = np.array([land.values(term) for term in (*moving, constant)])
+    hints, constant = inequality.hints, add(term for term in terms if not term.free)
+    rows = np.array([hints.values(term) for term in (*moving, constant)])
     seen = np.all(np.isfinite(rows), axis=0)
     if not np.any(seen):
         return
@@ -96,7 +96,7 @@ def _separated(inequality: Inequality, form: Form, terms: list[Expr]) -> Iterato
         return
     for end in inequality.troublesome_ends:
         [x] = inequality.variables
-        if point := _roomy_until(land.values(x)[seen], rows, end.side, land.place(end)):
+        if point := _roomy_until(hints.values(x)[seen], rows, end.side, hints.place(end)):
             yield Move(cost + _FOR_A_CUT, inequality.cut(x, point))
 
 
@@ -116,7 +116,7 @@ def _room(least: Floats, rows: Floats) -> Floats:
 
 
 def _by_terms(
-    inequality: Inequality, form: Form, terms: list[Expr], constant: Expr, least: Floats
+    inequality: Inequality, form: Factoring, terms: list[Expr], constant: Expr, least: Floats
 ) -> Iterator[Reduction]:
     share = float(least.sum()) / len(terms)
     bounds = [roundest(float(low) - 0.95 * share, float(low) - 0.3 * share) for low in least[:-1]]
@@ -152,6 +152,6 @@ def _constant_bound(inequality: Inequality, x: Sym, side: Side) -> Expr:
     """A stated bound, or a round number just beyond the samples."""
     if not (edge := inequality.edge(x, side)).free and edge is not INFINITIES[side]:
         return edge
-    values = inequality.land.values(x)
+    values = inequality.hints.values(x)
     extreme, spread = float(side * np.max(side * values)), float(np.ptp(values))
     return roundest(extreme, extreme + side * spread / 8)

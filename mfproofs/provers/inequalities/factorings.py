@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from mfproofs.kernel.algebra.factoring import cancel, factor, raised
 from mfproofs.kernel.algebra.polynomial import Poly, Rational, ordered_powers, read
 from mfproofs.provers.inequalities.complexity import functions_in, weight
-from mfproofs.provers.inequalities.numeric_hints import Landscape
+from mfproofs.provers.inequalities.numeric_hints import NumericHints
 from mfproofs.terms.tree import Add, Call, Expr, Sym, is_call
 
 Powers: TypeAlias = tuple[tuple[Expr, Rational], ...]
@@ -16,7 +16,7 @@ _SURVIVING = ("exp", "sqrt", "sin", "cos")
 """The functions that no number of derivatives removes."""
 
 
-class Form(NamedTuple):
+class Factoring(NamedTuple):
     """A function, as `scale` times a product of `powers` times `poly`. `divisor` is the part that isolates a term."""
 
     poly: Poly
@@ -25,46 +25,46 @@ class Form(NamedTuple):
     divisor: Powers = ()
 
 
-def core(function: Poly, land: Landscape) -> Form:
+def core(function: Poly, hints: NumericHints) -> Factoring:
     """The factors of the function that change sign, or if there are none, the heaviest."""
     coefficient, powers = factor(function)
     sums = [atom for atom, exponent in powers if exponent == 1 and isinstance(atom, Add)]
-    mixed = [(atom, exponent) for atom, exponent in powers if exponent % 2 and not land.sign(read(atom))]
+    mixed = [(atom, exponent) for atom, exponent in powers if exponent % 2 and not hints.sign(read(atom))]
     kept = mixed or [(atom, 1) for atom in sorted(sums, key=lambda atom: -weight(read(atom)))[:1]]
     rest = tuple(power for power in powers if power not in kept)
     if not (kept and rest) or any(exponent != 1 for _, exponent in kept):
-        return Form(function)
-    return _oriented(Form(Poly.product(kept), rest, coefficient), land)
+        return Factoring(function)
+    return _oriented(Factoring(Poly.product(kept), rest, coefficient), hints)
 
 
-def plain_forms(function: Poly, x: Sym, base: Form) -> list[Form]:
+def plain_forms(function: Poly, x: Sym, base: Factoring) -> list[Factoring]:
     """The function's core, and the function itself if that differs by more than a factor free of `x`."""
-    return [base, Form(function)] if _moving_part(base, x) else [base]
+    return [base, Factoring(function)] if _moving_part(base, x) else [base]
 
 
-def isolations(base: Form, x: Sym, land: Landscape) -> Iterator[Form]:
+def isolations(base: Factoring, x: Sym, hints: NumericHints) -> Iterator[Factoring]:
     """The quotients of a core by the coefficient of `x`, and of each term that is not rational in `x`."""
     itself = frozenset((atom, -exponent) for atom, exponent in _moving_part(base, x))
     divisors = {frozenset(divisor): divisor for divisor in _divisors(base.poly, x) if divisor}
     for divisor in [divisor for key, divisor in divisors.items() if key != itself][:_MOST_DIVISORS]:
-        yield _quotient(base, divisor, land)
+        yield _quotient(base, divisor, hints)
 
 
-def every_form(function: Poly, x: Sym, base: Form, land: Landscape) -> list[Form]:
-    return [*plain_forms(function, x, base), *isolations(base, x, land)]
+def every_form(function: Poly, x: Sym, base: Factoring, hints: NumericHints) -> list[Factoring]:
+    return [*plain_forms(function, x, base), *isolations(base, x, hints)]
 
 
-def divided(base: Form, term: Poly, land: Landscape) -> Form:
-    return _quotient(base, factor(term).powers, land)
+def divided(base: Factoring, term: Poly, hints: NumericHints) -> Factoring:
+    return _quotient(base, factor(term).powers, hints)
 
 
-def _moving_part(form: Form, x: Sym) -> frozenset[tuple[Expr, Rational]]:
+def _moving_part(form: Factoring, x: Sym) -> frozenset[tuple[Expr, Rational]]:
     return frozenset(power for power in form.powers if x.name in power[0].free)
 
 
-def _oriented(form: Form, land: Landscape) -> Form:
+def _oriented(form: Factoring, hints: NumericHints) -> Factoring:
     """The same product, with a positive multiplier."""
-    signs = [land.sign(read(atom)) for atom, exponent in form.powers if exponent % 2]
+    signs = [hints.sign(read(atom)) for atom, exponent in form.powers if exponent % 2]
     is_negative = (signs.count(-1) + (form.scale < 0)) % 2
     return form._replace(poly=-form.poly, scale=-form.scale) if is_negative else form
 
@@ -84,7 +84,7 @@ def _divisors(poly: Poly, x: Sym) -> Iterator[Powers]:
         yield (*surviving, *moving(coefficient))
 
 
-def _quotient(base: Form, divisor: Powers, land: Landscape) -> Form:
+def _quotient(base: Factoring, divisor: Powers, hints: NumericHints) -> Factoring:
     inverse = raised([(atom, -exponent) for atom, exponent in divisor])
     dividing = {part for atom, _ in divisor if isinstance(atom, Add) for part in read(atom).atoms}
     groups = base.poly.collect(lambda atom: isinstance(atom, Call) and atom not in dividing)
@@ -93,7 +93,7 @@ def _quotient(base: Form, divisor: Powers, land: Landscape) -> Form:
     for atom, exponent in divisor:
         exponents[atom] = exponents.get(atom, 0) + exponent
     powers = tuple(power for power in exponents.items() if power[1])
-    return _oriented(Form(poly, powers, base.scale, divisor), land) if powers else Form(poly * base.scale)
+    return _oriented(Factoring(poly, powers, base.scale, divisor), hints) if powers else Factoring(poly * base.scale)
 
 
 def _is_irrational(atom: Expr, x: Sym) -> bool:

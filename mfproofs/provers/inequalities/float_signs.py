@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.kernel.algebra.polynomial import Monomial, Poly
-from mfproofs.refutation.sampling.margins import Gauge
+from mfproofs.refutation.sampling.float_error import FloatBatch
 from mfproofs.terms.tree import Expr, is_call
 from mfproofs.terms.work import spend
 
@@ -26,10 +26,10 @@ class Points:
 
     def __init__(self, columns: dict[str, Floats], count: int) -> None:
         self.columns, self.count = columns, count
-        self.gauge = Gauge(columns)
+        self.floats = FloatBatch(columns)
 
     def values(self, expr: Expr) -> Floats:
-        return np.broadcast_to(self.gauge.values(expr), self.count)
+        return np.broadcast_to(self.floats.values(expr), self.count)
 
     def with_values(self, values: dict[str, Expr]) -> Points:
         return Points(self.columns | {name: self.values(value) for name, value in values.items()}, self.count)
@@ -63,6 +63,6 @@ class Points:
                     value = np.where(value > _UNDERFLOW, value, np.nan)
                 power = value ** float(k)
                 term *= power
-                bound *= self.gauge.error_scale(atom) ** float(k) if k > 0 and atom.children else np.abs(power)
+                bound *= self.floats.error_scale(atom) ** float(k) if k > 0 and atom.children else np.abs(power)
             total, size = total + term, size + bound
         return total, size

@@ -18,8 +18,8 @@ from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, End, Side
 from mfproofs.provers import rules
 from mfproofs.provers.cases import possible
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
-from mfproofs.provers.inequalities.factorings import Form, Powers, core
-from mfproofs.provers.inequalities.numeric_hints import landscape_of
+from mfproofs.provers.inequalities.factorings import Factoring, Powers, core
+from mfproofs.provers.inequalities.numeric_hints import hints_for
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.side_conditions.scopes import scope_of
@@ -47,21 +47,21 @@ class Inequality:
     def __init__(self, goal: Goal) -> None:
         self.goal, self.scope = goal, scope_of(goal.facts)
         self.difference, self.op = difference_of(goal.claim)
-        self.land = landscape_of(self.scope, goal.free)
+        self.hints = hints_for(self.scope, goal.free)
         self.function = self.scope.normal(self.difference)
         self.variables = [Sym(name) for name in sorted(self.function.free)]
 
     @cached_property
-    def core(self) -> Form:
-        return core(self.function, self.land)
+    def core(self) -> Factoring:
+        return core(self.function, self.hints)
 
     @cached_property
     def oscillates(self) -> bool:
         """Whether a variable of unbounded range is inside a sine or a cosine."""
         waving = free_in(*(part for part in functions_in(self.function.tree) if is_call(part, "sin")))
-        return any(not self.land.bounds(x, side) for x in self.variables if x.name in waving for side in SIDES)
+        return any(not self.hints.bounds(x, side) for x in self.variables if x.name in waving for side in SIDES)
 
-    def in_form(self, form: Form, step: Callable[[Goal], Reduction]) -> Reduction:
+    def in_form(self, form: Factoring, step: Callable[[Goal], Reduction]) -> Reduction:
         """The reduction to a form's polynomial, and then a step from there."""
         if not form.powers:
             return step(self.goal)
@@ -97,11 +97,11 @@ class Inequality:
 
     def is_clear_at(self, x: Sym, edge: Expr) -> bool:
         """Whether the core seems defined and positive when `x` is at an edge of its range."""
-        return edge not in INFINITIES.values() and self.land.is_positive_at(self.core.poly, x, edge)
+        return edge not in INFINITIES.values() and self.hints.is_positive_at(self.core.poly, x, edge)
 
     def allows(self, weaker: Poly) -> bool:
         """Whether a lower bound for the function seems to keep its sign, also beyond the reach of the samples."""
-        if not self.land.seems_nonnegative(weaker):
+        if not self.hints.seems_nonnegative(weaker):
             return False
         if len(self.variables) > 1:
             return True
@@ -115,7 +115,7 @@ class Inequality:
         return True
 
     def edge(self, x: Sym, side: Side) -> Expr:
-        return next(iter(self.land.bounds(x, side)), INFINITIES[side])
+        return next(iter(self.hints.bounds(x, side)), INFINITIES[side])
 
     @cached_property
     def troublesome_ends(self) -> list[End]:
@@ -128,8 +128,8 @@ class Inequality:
     def splits(self, poly: Poly, variables: Iterable[Sym] = ()) -> Iterator[Reduction]:
         """Splits at the explicit roots of a polynomial that lie within the domain or on its edge."""
         for x in variables or self.variables:
-            for root in filter(self.land.is_defined, solutions(poly, x, self.scope)):
-                if self.land.is_inside(x, root) or root in self.land.walls(x):
+            for root in filter(self.hints.is_defined, solutions(poly, x, self.scope)):
+                if self.hints.is_inside(x, root) or root in self.hints.boundaries(x):
                     yield from self.split(x, root)
 
     def _sign_of(self, atom: Expr, exponent: Rational) -> Rel | None:
@@ -139,7 +139,7 @@ class Inequality:
             return None
         if is_call(atom, "sqrt"):
             return atom.children[0] > 0 if strict else None
-        sign = self.land.sign(read(atom))
+        sign = self.hints.sign(read(atom))
         if not sign:
             return ne(atom, 0)
         if strict:

@@ -29,8 +29,8 @@ from mfproofs.provers.inequalities import (
 )
 from mfproofs.provers.inequalities.complexity import degree, entanglement, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality, Move, split
-from mfproofs.provers.inequalities.numeric_hints import Landscape, landscape_of
-from mfproofs.provers.inequalities.split_points import crossings, landmarks
+from mfproofs.provers.inequalities.numeric_hints import NumericHints, hints_for
+from mfproofs.provers.inequalities.split_points import crossings, simple_values
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.base import GLANCE
@@ -77,20 +77,20 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def _among_reals(goal: Goal, search: Search) -> Iterator[Reduction]:
     try:
-        land = landscape_of(scope_of(goal.facts), goal.free)
+        hints = hints_for(scope_of(goal.facts), goal.free)
     except Unsupported:
-        land = None
-    if land is None or land.is_sparse:
+        hints = None
+    if hints is None or hints.is_sparse:
         yield from guarded(preprocessing.impossibility(goal))
     yield from guarded(preprocessing.relaxation(goal))
-    if land is None:
+    if hints is None:
         return
-    yield from _first(_holes(goal, land))
+    yield from _first(_holes(goal, hints))
     if isinstance(goal.claim, Rel) and goal.claim.op == "!=":
         yield from guarded(structure.alternatives(goal, search))
     else:
         yield from guarded(preprocessing.branches(goal))
-        yield from guarded(preprocessing.one_branch(goal, land))
+        yield from guarded(preprocessing.one_branch(goal, hints))
         yield from _first(structure.by_cases(goal, search)) or _without_choices(Inequality(goal), search)
 
 
@@ -154,7 +154,7 @@ def _ranked(moves: Iterable[Move]) -> Iterator[Reduction]:
 
 def _at_a_glance(inequality: Inequality) -> Iterator[Reduction]:
     poly = inequality.core.poly
-    if not np.any(inequality.land.signs(inequality.function)):
+    if not np.any(inequality.hints.signs(inequality.function)):
         with suppress(Inapplicable):
             yield rules.normal_form(inequality.goal)
     is_tiny = len(poly) <= _FEW_TERMS and entanglement(poly) == 1 and degree(poly.tree) <= 2
@@ -183,22 +183,22 @@ def _by_solver(inequality: Inequality, units: float) -> Iterator[Reduction]:
     return inequality.from_core(lambda part: rules.by_z3(part, units))
 
 
-def _holes(goal: Goal, land: Landscape) -> Iterator[Reduction]:
+def _holes(goal: Goal, hints: NumericHints) -> Iterator[Reduction]:
     """Splits where the facts cut the range of a variable in two."""
     for x in map(Sym, sorted(goal.claim.free)):
-        for wall in land.walls(x):
-            if land.is_inside(x, wall):
-                yield from split(goal, x, wall)
+        for boundary in hints.boundaries(x):
+            if hints.is_inside(x, boundary):
+                yield from split(goal, x, boundary)
 
 
 def _factors(inequality: Inequality) -> Iterator[Reduction]:
     """A split where a factor changes sign. If none does, and no single one holds the difficulty, each factor apart."""
     coefficient, powers = factor(inequality.function)
     needed = [read(atom) for atom, exponent in powers if exponent % 2 or (inequality.op == ">" and exponent > 0)]
-    turning = sorted((part for part in needed if not inequality.land.sign(part)), key=entanglement)
+    turning = sorted((part for part in needed if not inequality.hints.sign(part)), key=entanglement)
     for part in turning:
         for x in map(Sym, sorted(part.free)):
-            for root in crossings(part, x, inequality.land):
+            for root in crossings(part, x, inequality.hints):
                 yield from inequality.split(x, root)
     if powers and not turning and (len(powers) > 1 or powers[0][1] != 1):
         hard = [part for part in needed if len(part) > 1 and entanglement(part)]
@@ -210,5 +210,5 @@ def _touching(inequality: Inequality) -> Iterator[Reduction]:
     """Splits where the sides seem to meet."""
     poly = inequality.core.poly
     for x in inequality.variables:
-        for point in inequality.land.zeros(poly, x, landmarks(poly, x, inequality.land))[:1]:
+        for point in inequality.hints.zeros(poly, x, simple_values(poly, x, inequality.hints))[:1]:
             yield from inequality.split(x, point)

@@ -35,7 +35,7 @@ _VANISHING = 1e-14
 _PROBES = 4
 
 
-class Landscape:
+class NumericHints:
     """Points that meet a scope's facts."""
 
     def __init__(self, scope: Scope, names: frozenset[str]) -> None:
@@ -49,7 +49,7 @@ class Landscape:
 
     def contradicts(self, statement: Expr) -> bool:
         """Whether the statement clearly fails at some point."""
-        return self._covers(statement) and self.points.gauge.contradicts(statement)
+        return self._covers(statement) and self.points.floats.contradicts(statement)
 
     def signs(self, poly: Poly) -> Floats:
         coefficient, powers = factor(poly)
@@ -74,23 +74,25 @@ class Landscape:
             return np.where(np.abs(here - there) <= _SAME * np.abs(here), 0, np.sign(here - there))
 
     @lru_cache(maxsize=1 << 10)  # noqa: B019
-    def walls(self, x: Sym) -> dict[Expr, Expr]:
+    def boundaries(self, x: Sym) -> dict[Expr, Expr]:
         """The values of `x` at which a fact may turn from true to false, each with that fact."""
-        walls: dict[Expr, Expr] = {}
+        boundaries: dict[Expr, Expr] = {}
         for fact in self.scope.facts:
             if isinstance(fact, Rel) and x.name in fact.free:
                 with suppress(Unsupported):
                     roots = solutions(self.scope.normal(fact.left - fact.right), x, self.scope)
-                    walls |= {root: fact for root in roots if self.is_defined(root)}
-        return walls
+                    boundaries |= {root: fact for root in roots if self.is_defined(root)}
+        return boundaries
 
     def bounds(self, x: Sym, side: Side) -> list[Expr]:
-        """The walls on one side of `x` that are somewhere the nearest, the most often nearest first."""
-        walls = [wall for wall in self.walls(x) if not np.any(self.offsets(x, wall) == side)]
-        if len(walls) <= 1:
-            return walls
-        counts = np.bincount(np.argmin([side * self.values(wall) for wall in walls], axis=0), minlength=len(walls))
-        return [walls[k] for k in np.argsort(-counts, kind="stable") if counts[k]]
+        """The boundaries on one side of `x` that are somewhere the nearest, the most often nearest first."""
+        boundaries = [boundary for boundary in self.boundaries(x) if not np.any(self.offsets(x, boundary) == side)]
+        if len(boundaries) <= 1:
+            return boundaries
+        counts = np.bincount(
+            np.argmin([side * self.values(boundary) for boundary in boundaries], axis=0), minlength=len(boundaries)
+        )
+        return [boundaries[k] for k in np.argsort(-counts, kind="stable") if counts[k]]
 
     def is_defined(self, expr: Expr) -> bool:
         """Whether the tree seems to be defined throughout."""
@@ -122,7 +124,7 @@ class Landscape:
         return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _SAME)]
 
     @cached_property
-    def tame(self) -> Points:
+    def moderate(self) -> Points:
         """A few points of moderate size."""
         wildness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
         probes = np.argsort(wildness)[: 8 * _PROBES : 8]
@@ -134,9 +136,9 @@ class Landscape:
 
     @lru_cache(maxsize=1 << 8)  # noqa: B019
     def _moved(self, x: Sym, places: tuple[Expr, ...]) -> Points:
-        """The tame points, with `x` at each of the places in turn."""
-        columns = {name: np.tile(column, len(places)) for name, column in self.tame.columns.items()}
-        columns[x.name] = np.concatenate([self.tame.values(place) for place in places])
+        """The moderate points, with `x` at each of the places in turn."""
+        columns = {name: np.tile(column, len(places)) for name, column in self.moderate.columns.items()}
+        columns[x.name] = np.concatenate([self.moderate.values(place) for place in places])
         return Points(columns, len(columns[x.name]))
 
     def _is_hopeless(self, relation: Expr) -> bool:
@@ -154,8 +156,8 @@ class Landscape:
 
 
 @lru_cache(maxsize=256)
-def landscape_of(scope: Scope, names: frozenset[str]) -> Landscape:
-    return Landscape(scope, names)
+def hints_for(scope: Scope, names: frozenset[str]) -> NumericHints:
+    return NumericHints(scope, names)
 
 
 def uniform(signs: Floats) -> int:

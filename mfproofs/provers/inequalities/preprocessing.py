@@ -14,7 +14,7 @@ from mfproofs.provers import rules
 from mfproofs.provers.cases import lower_bound
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
 from mfproofs.provers.inequalities.inequality import Inequality
-from mfproofs.provers.inequalities.numeric_hints import Landscape, landscape_of
+from mfproofs.provers.inequalities.numeric_hints import NumericHints, hints_for
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.side_conditions.base import Scope
@@ -65,15 +65,15 @@ def branches(goal: Goal) -> Iterator[Reduction]:
             yield rules.both_branches(goal, node)
 
 
-def one_branch(goal: Goal, land: Landscape) -> Iterator[Reduction]:
+def one_branch(goal: Goal, hints: NumericHints) -> Iterator[Reduction]:
     """A choice among several values is replaced by one of them, if the claim seems to survive that."""
     difference, op = difference_of(goal.claim)
     choices = (node for node in goal.claim.walk() if is_call(node, "min", "max"))
     for node in choices if functions_in(goal.claim) else ():
         for value in _values(node):
             weaker = Rel(op, replace(difference, {node: value}), ZERO)
-            if not (land.contradicts(weaker) or land.contradicts(difference >= weaker.left)):
-                gain = land.scope.normal(difference - weaker.left).tree >= 0
+            if not (hints.contradicts(weaker) or hints.contradicts(difference >= weaker.left)):
+                gain = hints.scope.normal(difference - weaker.left).tree >= 0
                 if not functions_in(gain):
                     yield rules.sign_rules(goal, Add((gain.left, weaker.left)), (gain, weaker))
                     return
@@ -133,10 +133,10 @@ def _values(expr: Expr) -> list[Expr]:
 
 def _without(x: Sym, facts: list[Expr]) -> list[Expr]:
     scope = scope_of(tuple(facts))
-    land = landscape_of(scope, all_of(facts).free)
+    hints = hints_for(scope, all_of(facts).free)
     kept = [fact for fact in facts if x.name not in fact.free]
-    implied = [simpler for fact in facts if x.name not in (simpler := _without_factors(fact, x, land)).free]
-    for low, high in product(land.bounds(x, -1), land.bounds(x, 1)):
+    implied = [simpler for fact in facts if x.name not in (simpler := _without_factors(fact, x, hints)).free]
+    for low, high in product(hints.bounds(x, -1), hints.bounds(x, 1)):
         implied.append(low < high if scope.holds(low < high) else low <= high)
     for fact in implied:
         if not scope_of(tuple(kept)).holds(fact):
@@ -144,15 +144,15 @@ def _without(x: Sym, facts: list[Expr]) -> list[Expr]:
     return kept
 
 
-def _without_factors(fact: Expr, x: Sym, land: Landscape) -> Expr:
+def _without_factors(fact: Expr, x: Sym, hints: NumericHints) -> Expr:
     """The fact without its factors that have `x` and keep one sign."""
     if x.name not in fact.free or not isinstance(fact, Rel):
         return fact
-    coefficient, powers = factor(land.scope.normal(fact.left - fact.right))
-    signs = [land.sign(read(atom)) ** int(k % 2 == 1) for atom, k in powers if x.name in atom.free]
+    coefficient, powers = factor(hints.scope.normal(fact.left - fact.right))
+    signs = [hints.sign(read(atom)) ** int(k % 2 == 1) for atom, k in powers if x.name in atom.free]
     rest = Poly.product((power for power in powers if x.name not in power[0].free), coefficient * prod(signs))
     simpler = Rel(fact.op, rest.tree, ZERO)
-    return simpler if rest.free and land.scope.holds(simpler) else fact
+    return simpler if rest.free and hints.scope.holds(simpler) else fact
 
 
 def _linked(claim: Expr, facts: Sequence[Expr]) -> list[Expr]:

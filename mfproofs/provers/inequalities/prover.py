@@ -16,7 +16,7 @@ from mfproofs.kernel.goals import Goal
 from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import degree, is_analytic
 from mfproofs.provers.inequalities.moves import guarded, options
-from mfproofs.provers.inequalities.numeric_hints import landscape_of
+from mfproofs.provers.inequalities.numeric_hints import hints_for
 from mfproofs.provers.inequalities.preprocessing import is_scalar
 from mfproofs.provers.reductions import Derivation, Reduction
 from mfproofs.provers.search import Search
@@ -142,5 +142,5 @@ class _Passes:
 def _seems_true(goal: Goal) -> bool:
     with suppress(Unsupported):
         if _is_comparison(goal.claim) and is_scalar(goal) and not scope_of(goal.facts).rewrites:
-            return not landscape_of(scope_of(goal.facts), goal.free).contradicts(goal.claim)
+            return not hints_for(scope_of(goal.facts), goal.free).contradicts(goal.claim)
     return True

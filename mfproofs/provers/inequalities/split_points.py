@@ -10,7 +10,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.rules.monotonicity import Side
 from mfproofs.provers.inequalities.float_signs import Floats
-from mfproofs.provers.inequalities.numeric_hints import Landscape
+from mfproofs.provers.inequalities.numeric_hints import NumericHints
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.terms.functions import exp, log, sqrt
 from mfproofs.terms.tree import HALF, ONE, PI, ZERO, Call, Expr, Sym, lift
@@ -22,13 +22,13 @@ _NUMBERS = (
 )
 
 
-def crossings(poly: Poly, x: Sym, land: Landscape) -> list[Expr]:
+def crossings(poly: Poly, x: Sym, hints: NumericHints) -> list[Expr]:
     """Formulas for values of `x` within the domain at which the polynomial seems to vanish."""
-    explicit = [root for root in solutions(poly, x, land.scope) if land.is_inside(x, root)]
-    return explicit or land.zeros(poly, x, landmarks(poly, x, land))
+    explicit = [root for root in solutions(poly, x, hints.scope) if hints.is_inside(x, root)]
+    return explicit or hints.zeros(poly, x, simple_values(poly, x, hints))
 
 
-def landmarks(poly: Poly, x: Sym, land: Landscape) -> list[Expr]:
+def simple_values(poly: Poly, x: Sym, hints: NumericHints) -> list[Expr]:
     """Simple values of `x` within the domain: round numbers, other variables, and where arguments meet."""
     others = [Sym(name) for name in sorted(poly.free - {x.name})]
     places = [ZERO, ONE, HALF, -ONE] if others else list(_NUMBERS)
@@ -39,9 +39,9 @@ def landmarks(poly: Poly, x: Sym, land: Landscape) -> list[Expr]:
         for target in (ONE if function.name in ("log", "sqrt") else ZERO, *alike[:3]):
             with suppress(Unsupported):
                 if x.name in function.free | target.free:
-                    places += solutions(land.scope.normal(function.args[-1] - target), x, land.scope)
-    distinct = {land.values(place)[:3].round(9).tobytes(): place for place in reversed(places)}
-    return [place for place in reversed(distinct.values()) if land.is_inside(x, place)]
+                    places += solutions(hints.scope.normal(function.args[-1] - target), x, hints.scope)
+    distinct = {hints.values(place)[:3].round(9).tobytes(): place for place in reversed(places)}
+    return [place for place in reversed(distinct.values()) if hints.is_inside(x, place)]
 
 
 def steady_until(xs: Floats, signs: Floats, side: Side, edge: float) -> Expr | None:

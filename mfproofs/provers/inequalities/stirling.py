@@ -35,7 +35,7 @@ def series(inequality: Inequality) -> Iterator[Move]:
     atoms = inequality.core.poly.atoms
     family = [atom for atom in atoms if atom.free and _order(atom) is not None]
     is_nested = any(_order(part) is not None for atom in atoms for part in functions_in(atom) - {atom})
-    if family and not is_nested and all(inequality.land.sign(read(atom.children[-1])) > 0 for atom in family):
+    if family and not is_nested and all(inequality.hints.sign(read(atom.children[-1])) > 0 for atom in family):
         cost = _FOR_A_VARIABLE * (len(inequality.variables) - 1)
         yield Move(cost, _shortest(inequality, family, cost))
         if len(inequality.variables) == 1:
@@ -56,8 +56,8 @@ def _shortest(inequality: Inequality, family: list[Expr], cost: float) -> Iterat
 def _tail(inequality: Inequality) -> Iterator[Reduction]:
     """A cut that sets apart the small arguments, where the series are poor."""
     [x] = inequality.variables
-    start = float(inequality.land.values(x).min())
-    if start < _FAR and not inequality.land.bounds(x, 1):
+    start = float(inequality.hints.values(x).min())
+    if start < _FAR and not inequality.hints.bounds(x, 1):
         yield from inequality.cut(x, roundest(start + 0.6, start + 1.2))
 
 
@@ -75,7 +75,7 @@ def _lowered(inequality: Inequality, poly: Poly, atom: Expr, shift: int, terms: 
         bound = value - gap * side
         slopes = (part * value**j * bound ** (int(k) - 1 - j) for k, part in parts.items() for j in range(int(k)))
         multiple = Poly.sum(slopes) * side
-        if inequality.land.seems_nonnegative(multiple):
+        if inequality.hints.seems_nonnegative(multiple):
             return poly - multiple * gap, _Estimate(multiple.tree, (order, argument, count))
     raise Unsupported("the inequality is not monotone in the function")
 

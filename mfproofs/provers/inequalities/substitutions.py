@@ -91,7 +91,7 @@ def _changed(goal: Goal, changes: dict[str, Expr], values: dict[str, Expr]) -> I
 
 
 def _only_multiplies(inequality: Inequality, moved: dict[str, Expr]) -> bool:
-    probes = inequality.land.tame
+    probes = inequality.hints.moderate
     before, after = (points.values(inequality.difference) for points in (probes, probes.with_values(moved)))
     with np.errstate(all="ignore"):
         ratios = after / before

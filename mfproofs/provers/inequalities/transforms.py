@@ -9,7 +9,7 @@ from mfproofs.kernel.goals import Goal
 from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
-from mfproofs.provers.inequalities.numeric_hints import Landscape
+from mfproofs.provers.inequalities.numeric_hints import NumericHints
 from mfproofs.provers.reductions import Reduction
 from mfproofs.terms.functions import exp, log
 from mfproofs.terms.tree import Add, Call, Div, Pow, add, is_call
@@ -21,15 +21,15 @@ _MOST_ROOT = 6
 
 def logarithms(inequality: Inequality) -> Iterator[Move]:
     """One exponential term against all the others."""
-    poly, land = inequality.core.poly, inequality.land
+    poly, hints = inequality.core.poly, inequality.hints
     groups = poly.collect(lambda atom: is_call(atom, "exp", "sqrt") and bool(atom.free))
     if len(groups) > _MOST_GROUPS or not any(is_call(atom, "exp") and atom.free for atom in poly.atoms):
         return
     keys = sorted(filter(None, groups), key=_has_tower, reverse=True)
     for key in keys[:1] if len(groups) == 2 else keys:
         term = groups[key] * Poly({key: 1})
-        left, right = _set_apart(term, poly, land)
-        if left and right and land.sign(left) > 0 and land.sign(right) > 0:
+        left, right = _set_apart(term, poly, hints)
+        if left and right and hints.sign(left) > 0 and hints.sign(right) > 0:
             cost = complexity(inequality.scope.normal(log(left.tree) - log(right.tree))) - GAIN
             if _has_tower(key) and all(is_call(atom, "exp") or not functions_in(atom) for atom in poly.atoms):
                 cost = min(cost, _FOR_A_TOWER + cost / 100)
@@ -53,7 +53,7 @@ def exponentials(inequality: Inequality) -> Iterator[Move]:
 
 def powers(inequality: Inequality) -> Iterator[Move]:
     """A root is set against the rest, and raised away."""
-    poly, land = inequality.core.poly, inequality.land
+    poly, hints = inequality.core.poly, inequality.hints
     match inequality.difference:
         case Add((Call("sqrt", (radicand,)) as root, *others)) if functions_in(radicand):
             step = partial(rules.common_power, left=root, right=-add(others), exponent=2)
@@ -62,17 +62,17 @@ def powers(inequality: Inequality) -> Iterator[Move]:
         parts = poly.by_powers(atom)
         exponent = lcm(*(k.denominator * (1 if k.numerator % 2 == 0 else 2) for k in parts))
         if len(parts) == 2 and 0 in parts and exponent <= _MOST_ROOT:
-            left, right = _set_apart(parts[0], poly, land)
-            if land.sign(left) > 0 and land.sign(right) > 0:
+            left, right = _set_apart(parts[0], poly, hints)
+            if hints.sign(left) > 0 and hints.sign(right) > 0:
                 step = partial(rules.common_power, left=left.tree, right=right.tree, exponent=exponent)
                 frees = functions_in(atom) or not functions_in(poly.tree)
                 cost = complexity(left**exponent - right**exponent) + (-GAIN if frees else GAIN)
                 yield Move(max(cost, _FOR_A_POWER), inequality.from_core(step))
 
 
-def _set_apart(term: Poly, poly: Poly, land: Landscape) -> tuple[Poly, Poly]:
+def _set_apart(term: Poly, poly: Poly, hints: NumericHints) -> tuple[Poly, Poly]:
     """Two sides whose difference is the polynomial, with the term alone on the side where it is positive."""
-    return (term, term - poly) if land.sign(term) > 0 else (poly - term, -term)
+    return (term, term - poly) if hints.sign(term) > 0 else (poly - term, -term)
 
 
 def _has_tower(monomial: Monomial) -> bool:

@@ -74,7 +74,7 @@ class _Table:
         """Each row is scaled to a largest size of 1, and is all 0 if one of its values is not finite."""
         if self._last is None or self._last[0] is not points:
             with FLOATS.active():
-                rows = np.column_stack(list(map(self._region.gauge(points).values, self._trees)))
+                rows = np.column_stack(list(map(self._region.floats(points).values, self._trees)))
                 self._last = points, np.nan_to_num(rows / np.abs(rows).max(1, keepdims=True))
         return self._last[1]
 

@@ -13,8 +13,8 @@ from mfproofs.printing.compact import compact, signed_sum
 from mfproofs.provers import rules
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
+from mfproofs.provers.sums.applicability import bounds_sums
 from mfproofs.provers.sums.parts import folds_in, shows
-from mfproofs.provers.sums.relevance import bounds_sums
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import (
     FLIPPED,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.goals import Goal
-from mfproofs.refutation.points import plausible
+from mfproofs.refutation.admissible_points import plausible
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Expr, Fold, Index, MatrixOp, Sym, conjuncts
 

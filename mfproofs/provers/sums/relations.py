@@ -39,7 +39,7 @@ _MEANS = Goal(
 )
 
 
-class Relation(NamedTuple):
+class SumRelation(NamedTuple):
     """The sides of `statement` differ by a sum over `loops`, whose term is that of a `general` goal at some values."""
 
     statement: Expr
@@ -66,21 +66,21 @@ class Family:
         bounds = [bound for bound in dict.fromkeys(self._bounds()) if shows(self._inside, bound >= 0)]
         self._products = [ONE, *bounds, *map(mul, combinations_with_replacement(bounds[:_MOST_FACTORS], 2))]
 
-    def signs(self) -> Iterator[Relation]:
+    def signs(self) -> Iterator[SumRelation]:
         for g, h in product(self._products, self._summands):
             if (g * h).free and self._is_familiar(g * h):
-                yield Relation(self._total(g * h) >= 0, self._loops, _PRODUCT, {"g": g, "h": h})
+                yield SumRelation(self._total(g * h) >= 0, self._loops, _PRODUCT, {"g": g, "h": h})
 
-    def means(self) -> Iterator[Relation]:
+    def means(self) -> Iterator[SumRelation]:
         return self._between(self._summands)
 
-    def squares(self) -> Iterator[Relation]:
+    def squares(self) -> Iterator[SumRelation]:
         """The means of `(a + b)**2` and `(a - b)**2`, where `a**2`, `b**2` and `a*b` are of known kinds."""
         for g, h in combinations(self._summands[1 : 1 + _MOST_SQUARED], 2):
             for f in self._roots(g * h):
                 yield from self._between([g + h + 2 * f, g + h - 2 * f])
 
-    def pairs(self) -> Iterator[Relation]:
+    def pairs(self) -> Iterator[SumRelation]:
         """An entry that is 1 or -1 parts the indices into two blocks, so its product with a known kind is allowed."""
         for sign in (entry for entry in self._entries if self._scope.is_zero(entry**2 - 1)):
             self._kinds.update(kind for term in self._terms for kind in self._kinds_in(sign * term))
@@ -91,15 +91,15 @@ class Family:
         for g, h in combinations_with_replacement(list(familiar), 2):
             if self._is_familiar(g * h):
                 statement = self._total(g * h) <= self._total(g) * self._total(h)
-                yield Relation(statement, loops, _PRODUCT, {"g": g, "h": self._again(h)})
+                yield SumRelation(statement, loops, _PRODUCT, {"g": g, "h": self._again(h)})
 
-    def _between(self, terms: list[Expr]) -> Iterator[Relation]:
+    def _between(self, terms: list[Expr]) -> Iterator[SumRelation]:
         for g, h in combinations(terms, 2):
             for f in self._roots(g * h):
                 values = {"f": f, "g": g, "h": h}
                 values |= {f"{name}1": self._again(term) for name, term in values.items()}
                 statement = self._total(f) ** 2 <= self._total(g) * self._total(h)
-                yield Relation(statement, self._loops + self._second, _MEANS, values)
+                yield SumRelation(statement, self._loops + self._second, _MEANS, values)
 
     def _total(self, term: Expr) -> Expr:
         return Fold("sum", self._loops, term)

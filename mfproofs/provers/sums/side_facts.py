@@ -15,12 +15,12 @@ from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.structure import BY_SOLVER
 from mfproofs.provers.sums import scalars
+from mfproofs.provers.sums.applicability import bounds_sums
 from mfproofs.provers.sums.forms import Piece, assumed_sums, piece_of
 from mfproofs.provers.sums.gathering import frames, placed, unconditional
 from mfproofs.provers.sums.multipliers import positive_combination
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, parts_in
-from mfproofs.provers.sums.relations import Family, Relation
-from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.provers.sums.relations import Family, SumRelation
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Expr, ne
@@ -37,10 +37,10 @@ def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
     stated = [fact for fact in goal.facts if folds_in(fact, "sum") and not folds_in(fact, "all")]
     assumed, names = [*scalars.known(goal), *stated], scalars.Names(goal)
 
-    def general(relations: Sequence[Relation]) -> Goal:
+    def general(relations: Sequence[SumRelation]) -> Goal:
         return names.general((*assumed, *(relation.statement for relation in relations)))
 
-    def suffice(relations: Sequence[Relation]) -> bool:
+    def suffice(relations: Sequence[SumRelation]) -> bool:
         numbers, units = general(relations), _WORK_A_RELATION * min(1 + len(relations), _MOST_PAID_FOR)
         affordable = min(units, remaining() / 4)
         search.interruptions += affordable < units
@@ -60,15 +60,15 @@ def _entails(scope: Scope, claim: Expr, units: float) -> bool:
     return scope.entails(claim, units, linked=False)
 
 
-def _is_proved(relation: Relation, goal: Goal, search: Search) -> bool:
+def _is_proved(relation: SumRelation, goal: Goal, search: Search) -> bool:
     method = Method("a relation among sums", lambda asked, _: [relation.reduction(asked)], share=1)
     return search.solve(goal.asking(relation.statement), methods=[method]) is not None
 
 
-def _selections(goal: Goal) -> Iterator[list[Relation]]:
+def _selections(goal: Goal) -> Iterator[list[SumRelation]]:
     """Sets of relations to try, those of the plainest kinds first. z3 does better with one than with many."""
     scope, families = scope_of(goal.facts), list(_families(goal))
-    found: dict[Poly, Relation] = {}
+    found: dict[Poly, SumRelation] = {}
     for kind in (Family.signs, Family.means, Family.squares, Family.pairs):
         before = len(found)
         for relation in (relation for family in families for relation in kind(family)):
@@ -84,7 +84,7 @@ def _selections(goal: Goal) -> Iterator[list[Relation]]:
             yield list(found.values())
 
 
-def _linear_combination(goal: Goal, found: Mapping[Poly, Relation]) -> list[Relation]:
+def _linear_combination(goal: Goal, found: Mapping[Poly, SumRelation]) -> list[SumRelation]:
     """Relations that combine linearly into each coefficient of the variables that none of them has; or none."""
     names = frozenset().union(*(poly.free for poly in found))
     numerator, _ = together(scope_of(goal.facts).normal(difference_of(goal.claim)[0]))
@@ -97,7 +97,7 @@ def _linear_combination(goal: Goal, found: Mapping[Poly, Relation]) -> list[Rela
     return [relation for poly, relation in found.items() if poly in chosen]
 
 
-def _fewest(relations: list[Relation], suffice: Callable[[Sequence[Relation]], bool]) -> list[Relation]:
+def _fewest(relations: list[SumRelation], suffice: Callable[[Sequence[SumRelation]], bool]) -> list[SumRelation]:
     """Some of the relations that still suffice, found by leaving out ever shorter runs of them."""
     length = len(relations)
     while length > 1:

@@ -12,7 +12,7 @@ from mfproofs.provers import rules
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.provers.sums import forms
-from mfproofs.provers.sums.relevance import bounds_sums
+from mfproofs.provers.sums.applicability import bounds_sums
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.substitution import substitute

@@ -20,12 +20,12 @@ from mfproofs.provers import rules
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.sums import forms, scalars
+from mfproofs.provers.sums.applicability import bounds_sums, compares_sums, runs_with
 from mfproofs.provers.sums.forms import Form
 from mfproofs.provers.sums.gathering import Gathered, exchanges, frames, gatherings, unconditional, weights
 from mfproofs.provers.sums.multipliers import multipliers
 from mfproofs.provers.sums.null_terms import null_terms
 from mfproofs.provers.sums.parts import folds_in, parts_in
-from mfproofs.provers.sums.relevance import bounds_sums, compares_sums, runs_with
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import ZERO, And, Expr, Fold, add, eq
 
@@ -66,8 +66,8 @@ def with_multipliers(goal: Goal, search: Search) -> Iterator[Reduction]:
     additions = null_terms(goal, form, Gathered(frame, term))
     swaps = next(exchanges(frame), [])
     if additions and (found := _multipliers_for(goal, frame, swaps, (term, *additions))) and any(found):
-        mended = add((term, *(c * addition for c, addition in zip(found, additions, strict=True) if c)))
-        yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(mended))), swaps, search)
+        corrected = add((term, *(c * addition for c, addition in zip(found, additions, strict=True) if c)))
+        yield from _attempts(goal, Gathered(frame, compact(scope.under(frame).normal(corrected))), swaps, search)
 
 
 def _multipliers_for(

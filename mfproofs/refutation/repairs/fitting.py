@@ -46,7 +46,7 @@ class Fitter:
     """Knows the values of the simple forms that a missing factor or term may take. None is one of the `sides`."""
 
     def __init__(self, problem: Problem, samples: SampleFilter, sides: set[Expr]) -> None:
-        self._evaluators = [gauge.plain for gauge in samples.generic]
+        self._evaluators = [floats.plain for floats in samples.generic]
         self._closed, sizes = samples.closed, samples.layouts.sizes
         counts = [form for n in map(Sym, sizes) for form in (n, n - 1, n + 1, n**2, n * (n - 1), (n - 1) / n)]
         named = (node for node in problem.claim.walk() if isinstance(node, (Sym, Index, Named)) and node.free)
@@ -57,7 +57,9 @@ class Fitter:
         for cost, form in dict.fromkeys(forms):
             with suppress(Unsupported), FLOATS.active():
                 if not self._evaluators[0].value(form).shape:
-                    self._forms.append((cost, form, np.concatenate([gauge.values(form) for gauge in samples.generic])))
+                    self._forms.append(
+                        (cost, form, np.concatenate([floats.values(form) for floats in samples.generic]))
+                    )
 
     def edits(self, site: Site) -> Iterator[Edit]:
         """What the site must be multiplied by, or have added, for the relation that it is in to be tight."""

@@ -1,6 +1,6 @@
 """The assumptions that authors tend to leave out.
 
-Each comes with a cost on the scale of `slips`: the weaker and the more usual an assumption, the less it costs.
+Each comes with a cost on the scale of `typos`: the weaker and the more usual an assumption, the less it costs.
 """
 
 from collections.abc import Iterator, Mapping

@@ -14,7 +14,7 @@ from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.repairs.sites import Edit
 from mfproofs.refutation.sampling import draws
-from mfproofs.refutation.sampling.margins import NOISE, Gauge
+from mfproofs.refutation.sampling.float_error import NOISE, FloatBatch
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sampler import Sampler
 from mfproofs.terms.problem import Problem
@@ -33,13 +33,13 @@ class SampleFilter:
         self._closed: dict[Expr, Expr] = {}
         sampler = Sampler(self._problem, shortest=6)
         self.layouts = sampler.layouts()
-        self.generic: list[Gauge] = []
-        self._special: list[Gauge] = []
-        self._at_fault: list[Gauge] = []
+        self.generic: list[FloatBatch] = []
+        self._special: list[FloatBatch] = []
+        self._at_fault: list[FloatBatch] = []
         if problem.claim.kinds.isdisjoint((Limit, Order)):
             self._sample(sampler, np.random.default_rng(0))
         with suppress(ValueError):
-            self._at_fault = [Gauge({name: _as_batch(value) for name, value in refutation.point.items()}, problem)]
+            self._at_fault = [FloatBatch({name: _as_batch(value) for name, value in refutation.point.items()}, problem)]
 
     def _sample(self, sampler: Sampler, rng: np.random.Generator) -> None:
         layouts = self.layouts
@@ -48,9 +48,9 @@ class SampleFilter:
         for region in sampler.regions(chosen):
             count = 12 if region.layout.values else 200
             with suppress(Unsupported):
-                for mix, gauges in ((draws.GENERIC, self.generic), (draws.ROUND, self._special)):
+                for mix, batches in ((draws.GENERIC, self.generic), (draws.ROUND, self._special)):
                     if len(rows := region.draw(rng, 8 * count, mix)[:count]):
-                        gauges.append(region.gauge(rows))
+                        batches.append(region.floats(rows))
 
     def closed(self, expr: Expr) -> Expr:
         """`expr` with a closed form in place of each moment."""
@@ -69,7 +69,7 @@ class SampleFilter:
             claim, assumed = self.closed(edit.claim), all_of(edit.assumptions)
             if edit.assumptions and not self._excludes_fault(assumed):
                 return False
-            if any(_fails(gauge, claim, assumed) for gauge in (*self.generic, *self._special)):
+            if any(_fails(floats, claim, assumed) for floats in (*self.generic, *self._special)):
                 return False
         except Unsupported:
             return False
@@ -82,14 +82,14 @@ class SampleFilter:
 
     def _excludes_fault(self, assumed: Expr) -> bool:
         with suppress(Unsupported):
-            return all(np.all(gauge.truths(assumed) == FAILS) for gauge in self._at_fault)
+            return all(np.all(floats.truths(assumed) == FAILS) for floats in self._at_fault)
         return True
 
     def _says_little(self, claim: Expr) -> bool:
         """Whether a changed inequality is nowhere near tight, or has the same value on both sides."""
         for link in map(self.closed, self._changed(claim)):
             if isinstance(link, Rel) and link.op != "==":
-                slacks = np.concatenate([gauge.slack(link) for gauge in self.generic])
+                slacks = np.concatenate([floats.slack(link) for floats in self.generic])
                 if slacks.min() > _LOOSE or slacks.max() <= NOISE:
                     return True
         return False
@@ -101,14 +101,14 @@ class SampleFilter:
         for region in Sampler(repaired).of_sizes((3, 4), rng):
             with suppress(Unsupported), FLOATS.active():
                 if len(rows := region.draw(rng, 64, draws.GENERIC, draws.SPREAD)):
-                    return _pins_down(region, rows, assumed) or _is_all_zeros(region.gauge(rows), repaired.claim)
+                    return _pins_down(region, rows, assumed) or _is_all_zeros(region.floats(rows), repaired.claim)
         return True
 
 
-def _fails(gauge: Gauge, claim: Expr, assumed: Expr) -> bool:
+def _fails(floats: FloatBatch, claim: Expr, assumed: Expr) -> bool:
     """An assumption that is undefined at some points fails too, since it would hide a second one."""
-    truths = gauge.truths(assumed)
-    return bool(np.any((truths > FAILS) | ((truths == HOLDS) & ~(gauge.slack(claim) >= -NOISE))))
+    truths = floats.truths(assumed)
+    return bool(np.any((truths > FAILS) | ((truths == HOLDS) & ~(floats.slack(claim) >= -NOISE))))
 
 
 def _pins_down(region: Region, rows: draws.Rows, assumed: Expr) -> bool:
@@ -117,12 +117,12 @@ def _pins_down(region: Region, rows: draws.Rows, assumed: Expr) -> bool:
     if any(np.all(batch[name] == batch[name][0]) for name in names):
         return True
     is_inequality = isinstance(assumed, Rel) and assumed.op != "=="
-    return bool(names and is_inequality and region.gauge(rows).slack(assumed).max() <= NOISE)
+    return bool(names and is_inequality and region.floats(rows).slack(assumed).max() <= NOISE)
 
 
-def _is_all_zeros(gauge: Gauge, claim: Expr) -> bool:
+def _is_all_zeros(floats: FloatBatch, claim: Expr) -> bool:
     sides = [side for link in conjuncts(claim) if isinstance(link, Rel) for side in link.children if side.free]
-    return len(sides) > 1 and all(np.all(np.abs(gauge.plain.value(side).values) < NOISE) for side in sides)
+    return len(sides) > 1 and all(np.all(np.abs(floats.plain.value(side).values) < NOISE) for side in sides)
 
 
 def _as_batch(value: object) -> Any:

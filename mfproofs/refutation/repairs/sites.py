@@ -1,4 +1,4 @@
-"""The places in a claim where a slip may have been made."""
+"""The places in a claim where a typo may have been made."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

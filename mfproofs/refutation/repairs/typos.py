@@ -1,4 +1,4 @@
-"""The slips of the pen that can be listed: a relation, a name, a sign, an order, a lost condition or power.
+"""The typos that can be listed: a relation, a name, a sign, an order, a lost condition or power.
 
 Each comes with a cost, from 1 for the likeliest and smallest to about 3, by which the edits are ranked.
 """

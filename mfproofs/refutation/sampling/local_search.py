@@ -7,7 +7,7 @@ import numpy as np
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.draws import Rows
-from mfproofs.refutation.sampling.margins import NOISE
+from mfproofs.refutation.sampling.float_error import NOISE
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.terms.tree import And, Expr, Rel, conjuncts
 from mfproofs.terms.work import spend
@@ -21,7 +21,7 @@ def descend(region: Region, link: Expr, rows: Rows, steps: int, rng: np.random.G
 
     def measure(points: Rows) -> Rows:
         # Walkers are kept out of ties, where rounding would hold them for ever.
-        slacks = region.gauge(points).slack(link)
+        slacks = region.floats(points).slack(link)
         return np.where((np.abs(slacks) > NOISE) & region.admits(points), slacks, np.inf)
 
     return _walk(region, measure, rows, steps, rng)
@@ -33,8 +33,8 @@ def enter(region: Region, rng: np.random.Generator) -> Rows:
     facts = [fact for fact in stated if isinstance(fact, Rel) and fact.op not in ("==", "!=")]
 
     def measure(points: Rows) -> Rows:
-        gauge = region.gauge(points)
-        shortfall = sum((np.maximum(-gauge.slack(fact), 0) for fact in facts), np.zeros(len(points)))
+        floats = region.floats(points)
+        shortfall = sum((np.maximum(-floats.slack(fact), 0) for fact in facts), np.zeros(len(points)))
         return np.where(region.admits(points), -1, np.nan_to_num(shortfall, nan=np.inf))
 
     if not (facts and region.variables):

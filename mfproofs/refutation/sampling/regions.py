@@ -23,7 +23,7 @@ from mfproofs.heuristics import rounding
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.constraints import constraints_of, entry_names
 from mfproofs.refutation.sampling.draws import Box, Mix, Rows
-from mfproofs.refutation.sampling.margins import Gauge
+from mfproofs.refutation.sampling.float_error import FloatBatch
 from mfproofs.refutation.sampling.parametrisation import Parametrisation
 from mfproofs.refutation.sampling.sizes_and_indices import Layout
 from mfproofs.terms.entries import free_in
@@ -141,8 +141,8 @@ class Region:
     def admitted(self, rows: Rows) -> Rows:
         return rows[self.admits(rows)]
 
-    def gauge(self, rows: Rows) -> Gauge:
-        return Gauge(self.batch(rows), self.problem)
+    def floats(self, rows: Rows) -> FloatBatch:
+        return FloatBatch(self.batch(rows), self.problem)
 
     def batch(self, rows: Rows) -> Point:
         """The rows, as `evaluate` takes a batch."""

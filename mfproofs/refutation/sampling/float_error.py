@@ -63,7 +63,7 @@ class _Jittered(Floats):
         return super().call(name, *orders, moved) * (1 + next(self._jitters)) + _UNDERFLOW
 
 
-class Gauge:
+class FloatBatch:
     """Measures statements at one batch of points. Statements that share parts share the work."""
 
     def __init__(self, batch: Point, problem: Problem | None = None) -> None:
@@ -74,14 +74,14 @@ class Gauge:
     def _jittered(self) -> Evaluator:
         return evaluator_at(self._batch, _Jittered(), self._problem, batch=True)
 
-    def slack(self, statement: Expr, *, is_wary: bool = False) -> NDArray[np.float64]:
+    def slack(self, statement: Expr, *, is_cautious: bool = False) -> NDArray[np.float64]:
         """Per point, from -1 to 1: below `-NOISE` where it clearly fails, and `nan` where it seems undefined.
 
-        Rounding is taken into account where the statement seems to fail, and with `is_wary` where it seems to hold.
+        Rounding is taken into account where the statement seems to fail, and with `is_cautious` where it seems to hold.
         """
         with FLOATS.active():
             slacks = _slack([self.plain], statement)
-            if is_wary or np.any(slacks < -NOISE):
+            if is_cautious or np.any(slacks < -NOISE):
                 slacks = _slack([self.plain, self._jittered], statement)
         return np.broadcast_to(slacks, self.plain.cells)
 

@@ -10,9 +10,9 @@ from functools import partial
 from mfproofs import api
 from mfproofs.audit import jobs
 from mfproofs.audit.loading import Package
-from mfproofs.audit.plan import Plan
+from mfproofs.audit.model import Argument, Check, Claim, Code, Experiment
 from mfproofs.audit.relevance import SECONDS_TO_EXTEND, relevant, retyped
-from mfproofs.audit.steps import Argument, Check, Claim, Code, Experiment
+from mfproofs.audit.step_graph import StepGraph
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
 from mfproofs.language.reader import read
@@ -24,29 +24,29 @@ from mfproofs.verdict import Verdict
 from mfproofs.workers import NoAnswer, call
 
 
-class Examiner:
+class CheckRunner:
     """For the checks in `in_depth`, it also writes out sums and searches for repairs, as `explain` shows them."""
 
-    def __init__(self, plan: Plan, package: Package | None) -> None:
-        self.plan, self.package = plan, package
+    def __init__(self, graph: StepGraph, package: Package | None) -> None:
+        self.graph, self.package = graph, package
         self.in_depth: set[Check] = set()
         self.records: dict[Check, CheckRecord] = {}
-        self._steps = {check: step for step in plan.home for check in step.checks}
+        self._steps = {check: step for step in graph.result_of for check in step.checks}
         self._locks = {check: threading.Lock() for check in self._steps}
 
     def record(self, check: Check) -> CheckRecord:
         """What came of the check. A mistake in it makes it `broken`, and raises nothing."""
         with self._locks[check]:
             if check not in self.records:
-                self.records[check] = self._examine(check)
+                self.records[check] = self._checked(check)
             return self.records[check]
 
-    def _examine(self, check: Check) -> CheckRecord:
+    def _checked(self, check: Check) -> CheckRecord:
         step = self._steps[check]
         blank = CheckRecord(check.id, str(check.form.statement), check.source, check.expected, NoVerdict.BROKEN)
-        if step in self.plan.faults:
-            return replace(blank, reason=self.plan.faults[step])
-        lemmas = {lemma.id: self.record(lemma.check) for lemma in self.plan.lemmas[step]}
+        if step in self.graph.faults:
+            return replace(blank, reason=self.graph.faults[step])
+        lemmas = {lemma.id: self.record(lemma.check) for lemma in self.graph.lemmas[step]}
         start = time.perf_counter()
         try:
             record = self._run(check, blank, lemmas)

@@ -8,14 +8,14 @@ from typing import Any, TypeAlias
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.records import Kind, Source, Status
+from mfproofs.records import Kind, SourceLine, Status
 from mfproofs.verdict import Verdict
 
 Texts: TypeAlias = str | Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scope:
+class Declarations:
     """Definitions and assumptions, which extend those of the enclosing scope.
 
     `without` drops shared assumptions, given word for word, and shared `let` or `random` entries, given by their
@@ -28,10 +28,10 @@ class Scope:
     without: Texts = ()
     standalone: bool = False
 
-    def within(self, outer: Scope) -> Scope:
+    def within(self, outer: Declarations) -> Declarations:
         """This scope with all that it inherits. A name that is defined again keeps its place in the order."""
         if self.standalone:
-            outer = Scope()
+            outer = Declarations()
         shared, dropped = listed(outer.assume), listed(self.without)
         for text in dropped:
             if text not in (*shared, *outer.let, *outer.random):
@@ -39,7 +39,7 @@ class Scope:
         for role, entries in (("let", self.let), ("random", self.random)):
             if not isinstance(entries or {}, Mapping):
                 raise ClaimError(f"`{role}` is a dict from names to their meanings, not {entries!r}")
-        return Scope(
+        return Declarations(
             assume=(*(text for text in shared if text not in dropped), *listed(self.assume)),
             let={name: text for name, text in outer.let.items() if name not in dropped} | dict(self.let or {}),
             random={name: law for name, law in outer.random.items() if name not in dropped} | dict(self.random or {}),
@@ -47,7 +47,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Claim(Scope):
+class Claim(Declarations):
     """One form of an erratum, with assumptions or definitions of its own."""
 
     statement: str
@@ -62,7 +62,7 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Code(Scope):
+class Code(Declarations):
     """A function of NumPy arrays, and the formula that it must compute. `options` go to `assert_matches`."""
 
     function: Callable[..., Any]
@@ -86,10 +86,10 @@ class Check:
 
     id: str
     form: Form
-    scope: Scope
+    scope: Declarations
     expected: Status
     timeout: float
-    source: Source
+    source: SourceLine
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from mfproofs.evaluation.points import Point
 from mfproofs.kernel.goals import Goal
 from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.sampling import draws, local_search
-from mfproofs.refutation.sampling.margins import Gauge
+from mfproofs.refutation.sampling.float_error import FloatBatch
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sampler import Sampler, sampler_of
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
@@ -81,7 +81,7 @@ def plausible(goal: Goal) -> bool:
     """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
     with attempt(_WORK_TO_PRUNE), suppress(Unsupported):
         batches = _samples(goal.facts, _uses(goal))
-        return not any(Gauge(batch).contradicts(goal.claim) for batch in batches)
+        return not any(FloatBatch(batch).contradicts(goal.claim) for batch in batches)
     return True
 
 

@@ -6,40 +6,40 @@ from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 
-from mfproofs.audit.paper import Paper, Section
-from mfproofs.audit.steps import Claim, Step
+from mfproofs.audit.model import Claim, Step
+from mfproofs.audit.paper import Paper, PaperResult
 
 
-class Plan:
-    """Once made, `lemmas` and `grounds` (what a step rests on) have no cycle, and `faults` says what was cut."""
+class StepGraph:
+    """Once made, `lemmas` and `rests_on` (what a step rests on) have no cycle, and `faults` says what was cut."""
 
     def __init__(self, paper: Paper) -> None:
         self.paper = paper
-        self.home = {step: result for result in paper.results for step in result.steps}
+        self.result_of = {step: result for result in paper.results for step in result.steps}
         self.faults: dict[Step, str] = {}
         self._results = {result.name: result for result in paper.results}
         self._steps: dict[str, Step] = {}
-        for step in self.home:
+        for step in self.result_of:
             self._register(step)
-        self.lemmas = {step: self._lemmas(step) for step in self.home}
-        self.grounds = {step: self._resolve(step, step.rests_on) for step in self.home}
+        self.lemmas = {step: self._lemmas(step) for step in self.result_of}
+        self.rests_on = {step: self._resolve(step, step.rests_on) for step in self.result_of}
         while cycle := self._cycle():
             for step in cycle:
                 self.faults[step] = f"these steps rest on each other in a cycle: {' -> '.join(s.id for s in cycle)}"
-                self.lemmas[step], self.grounds[step] = [], []
+                self.lemmas[step], self.rests_on[step] = [], []
 
     def matching(self, pattern: str) -> list[Step]:
         """The steps picked by a pattern: part of an id, an id with wildcards, or the name of a result."""
-        return [step for step in self.home if _picks(pattern, step, self.home[step])]
+        return [step for step in self.result_of if _picks(pattern, step, self.result_of[step])]
 
     def named(self, name: str) -> list[Step]:
         """The step with this id, or else the steps of the result with this name."""
-        steps = [step for step in self.home if _plain(name) in map(_plain, _ids(step))]
-        return steps or [step for step, result in self.home.items() if _abbreviates(name, result.name)]
+        steps = [step for step in self.result_of if _plain(name) in map(_plain, _ids(step))]
+        return steps or [step for step, result in self.result_of.items() if _abbreviates(name, result.name)]
 
     @property
     def names(self) -> list[str]:
-        return [*(step.id for step in self.home), *self._results]
+        return [*(step.id for step in self.result_of), *self._results]
 
     def _register(self, step: Step) -> None:
         for id in _ids(step):
@@ -67,7 +67,7 @@ class Plan:
 
     def _cycle(self) -> list[Step]:
         try:
-            TopologicalSorter({step: self.lemmas[step] + self.grounds[step] for step in self.home}).prepare()
+            TopologicalSorter({step: self.lemmas[step] + self.rests_on[step] for step in self.result_of}).prepare()
         except CycleError as error:
             return list(reversed(error.args[1]))
         return []
@@ -95,7 +95,7 @@ def _plain(name: str) -> str:
     return re.sub(r"[()]|(?<=[a-z])\.(?=\d)", "", name.strip().casefold())
 
 
-def _picks(pattern: str, step: Step, result: Section) -> bool:
+def _picks(pattern: str, step: Step, result: PaperResult) -> bool:
     wanted, ids = _plain(pattern), map(_plain, _ids(step))
     return any(wanted in id or fnmatchcase(id, wanted) for id in ids) or _abbreviates(pattern, result.name)
 

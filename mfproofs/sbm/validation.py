@@ -1,4 +1,4 @@
-"""The caller's graph and memberships, checked. What the model cannot hold is refused, with the mend."""
+"""The caller's graph and memberships, checked. What the model cannot hold is refused, with what to do instead."""
 
 from collections.abc import Sized
 from itertools import groupby
