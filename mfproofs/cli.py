@@ -121,6 +121,13 @@ def _claim_options(command: Callable[..., int]) -> Callable[..., int]:
     return command
 
 
+def _in_a_folder(_: click.Context, __: click.Parameter, file: Path | None) -> Path | None:
+    if file and not file.parent.is_dir():
+        raise ClaimError(f"the folder {file.parent} does not exist")
+    return file
+
+
+_NEW_FILE = click.Path(dir_okay=False, writable=True, resolve_path=True, path_type=Path)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _full = click.option("--full", is_flag=True, help="Show every step of a proof, with none folded.")
 _paths = click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path())
@@ -130,9 +137,10 @@ _only = click.option("-k", "only", multiple=True, metavar="PATTERN", help="Part 
 @main.command(context_settings=_MAY_BEGIN_WITH_MINUS)
 @click.argument("claim", nargs=-1, required=True, metavar="CLAIM", callback=_one_text)
 @_claim_options
+@click.option("--certificate", type=_NEW_FILE, callback=_in_a_folder, help="Write the proof to this file, as JSON.")
 @_full
 @_json
-def prove(claim: str, timeout: float, full: bool, as_json: bool, **scope: Any) -> int:
+def prove(claim: str, timeout: float, certificate: Path | None, full: bool, as_json: bool, **scope: Any) -> int:
     """Prove a claim, or refute it and suggest repairs.
 
     Exits 0 if it is proved, 1 if it is refuted, 2 for bad input and 3 if it is undecided.
@@ -145,6 +153,8 @@ def prove(claim: str, timeout: float, full: bool, as_json: bool, **scope: Any) -
     # The verdict does not wait for the repairs, which come last and can take much longer.
     shown = [] if as_json else terminal.decision_rows(result.record(), full=full)
     rows.show(shown)
+    if certificate and result.certificate:
+        _write_certificate(certificate, result.certificate)
     if result.seconds < timeout:
         result.repairs(timeout=timeout - result.seconds)
     if as_json:
@@ -181,8 +191,13 @@ def derive(expression: str, latex: bool, as_json: bool, **scope: Any) -> int:
 @_paths
 @_only
 @click.option("-v", "--verbose", is_flag=True, help="List every check, as -k does.")
+@click.option(
+    "--certificates",
+    type=click.Path(file_okay=False, writable=True, path_type=Path),
+    help="Write each proof to this folder, as ID.json.",
+)
 @_json
-def check(paths: Sequence[str], only: Sequence[str], verbose: bool, as_json: bool) -> int:
+def check(paths: Sequence[str], only: Sequence[str], verbose: bool, certificates: Path | None, as_json: bool) -> int:
     """Run an audit: with no PATH, that of the blockmodel appendix.
 
     Exits 0 if every check gets the verdict that its file expects, 1 if one does not, and 2 for bad input.
@@ -196,7 +211,40 @@ def check(paths: Sequence[str], only: Sequence[str], verbose: bool, as_json: boo
         _print_json(audit.to_dict())
     else:
         rows.show(summary.audit_rows(audit, every_check=verbose or bool(only)))
+    if certificates:
+        proofs = [(check.id, check.decision.outcome.proof) for check in audit.checks if check.decision]
+        _write_certificates(certificates, [(id, proof.certificate) for id, proof in proofs if proof])
     return _status(audit)
+
+
+@main.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path(path_type=Path))
+@click.option("--again", is_flag=True, help="Prove the problem anew, and read none of the stored steps.")
+@click.option("--timeout", default=60.0, metavar="S", show_default=True, help="Seconds to spend on each at most.")
+@_json
+def replay(files: Sequence[Path], again: bool, timeout: float, as_json: bool) -> int:
+    """Check stored certificates with the kernel alone.
+
+    Exits 0 if all are valid, 1 if one is not, 2 if a file is no certificate, and 3 if one is undecided.
+    """
+    from mfproofs import certificates
+    from mfproofs.views import data, rows, terminal
+
+    entries: list[dict[str, Any]] = []
+    for file in files:
+        try:
+            record = certificates.check(certificates.load(file), timeout, again=again)
+        except ClaimError as error:
+            _complain(f"{file}: {error}", BAD_INPUT)
+            entries.append({"file": str(file), "status": "unreadable", "reason": str(error)})
+            continue
+        entries.append({"file": str(file), **data.replay_data(record)})
+        rows.show([] if as_json else terminal.replay_rows(record, str(file)))
+    if as_json:
+        _print_json({"certificates": entries})
+    statuses = {entry["status"] for entry in entries}
+    worst_first = {"unreadable": BAD_INPUT, "invalid": FAILS, "refuted": FAILS, "undecided": UNDECIDED}
+    return next((code for status, code in worst_first.items() if status in statuses), HOLDS)
 
 
 @main.command()
@@ -223,7 +271,8 @@ def explain(name: str, paths: Sequence[str], full: bool) -> int:
     "-o",
     "output",
     required=True,
-    type=click.Path(dir_okay=False, writable=True, resolve_path=True, path_type=Path),
+    type=_NEW_FILE,
+    callback=_in_a_folder,
     help="FILE.html for the report, or FILE.md for the list of errata.",
 )
 def report(paths: Sequence[str], only: Sequence[str], output: Path) -> int:
@@ -234,8 +283,6 @@ def report(paths: Sequence[str], only: Sequence[str], output: Path) -> int:
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".md"):
         raise ClaimError(f"the name of a report ends in .html or .md, unlike {output.name}")
-    if not output.parent.is_dir():
-        raise ClaimError(f"the folder {output.parent} does not exist")
     with _progress_bar() as progress:
         audit = runner.check(*paths, only=only, figures=suffix != ".md", progress=progress)
     _write(output, audit.to_markdown() if suffix == ".md" else audit.to_html())
@@ -299,6 +346,20 @@ def _progress_bar() -> Iterator[Progress | None]:
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _write_certificates(folder: Path, certificates: Sequence[tuple[str, dict[str, Any]]]) -> None:
+    from mfproofs.certificates import file_names
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, (_, certificate) in zip(file_names(id for id, _ in certificates), certificates, strict=True):
+        _write_certificate(folder / name, certificate)
+
+
+def _write_certificate(file: Path, certificate: dict[str, Any]) -> None:
+    import json
+
+    _write(file, json.dumps(certificate) + "\n")
 
 
 def _write(file: Path, text: str) -> None:

@@ -6,9 +6,10 @@ import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from mfproofs.evidence.report import Evidence
+from mfproofs.kernel.goals import Dependency
 from mfproofs.provers.outcome import Outcome, Repair
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr
@@ -74,6 +75,16 @@ class Decision:
     difference: Expr | None = None
     repairs: tuple[Repair, ...] | None = None
     written_out: Expr | None = None
+
+
+@dataclass(frozen=True)
+class ReplayRecord:
+    """What came of checking a stored certificate of `problem`."""
+
+    problem: Problem
+    status: Literal["valid", "invalid", "proved again", "refuted", "undecided"]
+    reason: str
+    relies_on: tuple[Dependency, ...] = ()
 
 
 @dataclass(frozen=True)

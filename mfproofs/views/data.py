@@ -5,7 +5,7 @@ from typing import Any
 
 from mfproofs.kernel.goals import Dependency
 from mfproofs.language.text import to_text
-from mfproofs.records import AuditRecord, CheckRecord, Decision, NoVerdict, ResultRecord, StepRecord
+from mfproofs.records import AuditRecord, CheckRecord, Decision, NoVerdict, ReplayRecord, ResultRecord, StepRecord
 from mfproofs.views.steps import ProofStep, method, proof_steps
 
 
@@ -36,6 +36,15 @@ def decision_data(decision: Decision) -> dict[str, Any]:
 def dependency_data(dependencies: Sequence[Dependency]) -> dict[str, list[str]]:
     kinds = ("oracle", "axiom", "theorem", "lemma")
     return {f"{kind}s": [each.name for each in dependencies if each.kind == kind] for kind in kinds}
+
+
+def replay_data(record: ReplayRecord) -> dict[str, Any]:
+    return {
+        "status": record.status,
+        "reason": record.reason,
+        **record.problem.typed,
+        "relies_on": dependency_data(record.relies_on),
+    }
 
 
 def audit_data(audit: AuditRecord) -> dict[str, Any]:

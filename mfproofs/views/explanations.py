@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from mfproofs.evidence.report import Evidence
+from mfproofs.kernel.goals import Dependency
 from mfproofs.language.laws import LAWS
 from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, Decision
@@ -63,7 +64,7 @@ def defining(named: Named) -> Expr:
 
 
 def grounds(decision: Decision) -> Iterator[Fact]:
-    """Where a claim fails and how to repair it, or what was tried on it. A proof is drawn as steps instead."""
+    """Where a claim fails and how to repair it, what its proof relies on, or what was tried on it."""
     outcome, claim = decision.outcome, decision.problem.claim
     if decision.written_out is not None:
         yield Fact("written out", (decision.written_out,))
@@ -78,9 +79,16 @@ def grounds(decision: Decision) -> Iterator[Fact]:
         for repair in decision.repairs or ():
             repaired = () if repair.tree is claim else (": ", repair.tree)
             yield Fact("repair", (repair.description, *repaired))
-    elif not outcome.proof:
+    elif outcome.proof:
+        yield from reliance(outcome.proof.relies_on)
+    else:
         yield Fact("reason", (outcome.reason,))
         yield from (Fact("tried", (line,)) for line in outcome.tried)
+
+
+def reliance(dependencies: Iterable[Dependency]) -> Iterator[Fact]:
+    """What a proof takes on trust or from other proofs, besides the kernel."""
+    return listing("relies on", (f"{each.name} ({each.kind})" for each in dependencies))
 
 
 def measured(evidence: Evidence) -> Iterator[Fact]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from mfproofs.language.text import to_text
-from mfproofs.records import MARKS, Decision, NoVerdict, Status
+from mfproofs.records import MARKS, Decision, NoVerdict, ReplayRecord, Status
 from mfproofs.terms.tree import Expr, Named
 from mfproofs.verdict import Verdict
 from mfproofs.views import explanations
@@ -24,6 +24,13 @@ _COLOURS: dict[Status, str] = {
     Verdict.REFUTED: "red",
     NoVerdict.BROKEN: "red",
 }
+_REPLAYED: dict[str, Status] = {
+    "valid": Verdict.PROVED,
+    "proved again": Verdict.PROVED,
+    "invalid": NoVerdict.BROKEN,
+    "refuted": Verdict.REFUTED,
+    "undecided": Verdict.UNDECIDED,
+}
 
 
 def badge(status: Status, width: int = 0) -> Span:
@@ -43,6 +50,17 @@ def decision_rows(
         headline(decision.outcome.verdict, to_text(problem.claim)),
         *fact_rows((*explanations.setting(problem, given), *explanations.grounds(decision))),
         *(proof_rows(decision, full) if proof else ()),
+    ]
+
+
+def replay_rows(record: ReplayRecord, file: str) -> list[Row]:
+    """The whole problem is shown, since a certificate vouches for the one that it holds and for no other."""
+    verdict = _REPLAYED[record.status]
+    mark = f"{MARKS[verdict]} {record.status}".ljust(_LABEL + 2), f"bold {_COLOURS[verdict]}"
+    told = (*explanations.setting(record.problem), *explanations.reliance(record.relies_on))
+    return [
+        Row((mark,), ((to_text(record.problem.claim), "bold"),)),
+        *fact_rows((*told, Fact("because", (record.reason,)), Fact("file", (file,)))),
     ]
 
 

@@ -14,11 +14,35 @@ import mfproofs as mf
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_audit_is_green_and_the_errata_page_is_current():
-    audit = mf.check()
+@pytest.fixture(scope="module")
+def audit():
+    return mf.check()
+
+
+def test_the_audit_is_green_and_the_errata_page_is_current(audit):
     assert audit.ok, str(audit)
     page = (ROOT / "docs" / "errata.md").read_text(encoding="utf-8")
     assert page == audit.to_markdown(), "Run: mfproofs report -o docs/errata.md"
+
+
+REPLAY = """
+import json, sys
+from mfproofs.kernel import replay
+
+claims = [replay(certificate).problem.typed["claim"] for certificate in json.load(sys.stdin)]
+packages = {name.split(".")[1] for name in sys.modules if name.startswith("mfproofs.")}
+json.dump([claims, sorted(packages)], sys.stdout)
+"""
+
+
+def test_every_proof_replays_from_json_in_a_process_that_loads_only_the_trusted_packages(audit):
+    proved = [check for check in audit.checks if check.verdict == "proved"]
+    stored = json.dumps([check.decision.outcome.proof.certificate for check in proved])
+    output = subprocess.check_output([sys.executable, "-c", REPLAY], input=stored, encoding="utf-8")
+    claims, packages = json.loads(output)
+    assert len(proved) > 100
+    assert claims == [check.statement for check in proved]
+    assert set(packages) <= {"errors", "kernel", "language", "terms", "theories"}
 
 
 MUTATIONS = {
