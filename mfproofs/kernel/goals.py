@@ -20,6 +20,7 @@ from mfproofs.terms.tree import (
     Expr,
     Fold,
     ForAll,
+    FunctionSymbol,
     Given,
     If,
     Index,
@@ -47,7 +48,26 @@ Statement: TypeAlias = Annotated[Expr, Sort.STATEMENT]
 
 _POINTWISE = frozenset(
     (
-        *(Num, Const, Sym, Index, Add, Neg, Mul, Div, Pow, Call, If, Fold, Array, MatrixOp, Multiset, Moment, Diff),
+        *(
+            Num,
+            Const,
+            Sym,
+            FunctionSymbol,
+            Index,
+            Add,
+            Neg,
+            Mul,
+            Div,
+            Pow,
+            Call,
+            If,
+            Fold,
+            Array,
+            MatrixOp,
+            Multiset,
+            Moment,
+            Diff,
+        ),
         *(Rel, Chain, And, Or, Not, Member, ForAll, Loop, Variable, Assignment, At, Lambda, Named, Given),
     )
 )

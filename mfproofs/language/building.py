@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from mfproofs.language import calls, relations
+from mfproofs.language import calls, relations, unknowns
 from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
 from mfproofs.language.capture import refuse_parameter_of_law, without_capture
 from mfproofs.language.definitions import Definition, Environment, Lets
@@ -56,6 +56,7 @@ class Builder:
     - `spoken`: every name in the input.
     - `assumed`: the names that an assumption mentions.
     - `laws`: the names that the law of each random variable uses.
+    - `functions`: the number of arguments of each unknown function.
     - `declared`: the shapes and laws read so far.
     """
 
@@ -63,6 +64,7 @@ class Builder:
         self.lets, self.arrays, self.reserved, self.spoken = lets, arrays, reserved, spoken
         self.assumed: set[str] = set()
         self.laws: dict[str, set[str]] = {}
+        self.functions: dict[str, int] = {}
         self.declared = Problem(TRUE)
         self.places: dict[Expr, Place] = {}
         self._uses: dict[tuple[Definition, tuple[Expr, ...]], Expr] = {}
@@ -126,6 +128,10 @@ class Builder:
                 return MatrixOp("matmul" if syntax.kind == "@" else "transpose", self.values(parts, scope))
             case "index":
                 return self._entry(syntax, scope)
+            case "call" if syntax.text in self.functions:
+                return unknowns.application(self, syntax, scope)
+            case "relation" if unknowns.is_declaration(syntax):
+                return unknowns.declaration(self, syntax)
             case "call":
                 definition = self.lets.visible(f"{syntax.text}()", scope)
                 return self._call(definition, syntax, parts, scope) if definition else calls.build(self, syntax, scope)
@@ -150,13 +156,15 @@ class Builder:
         definition = self.lets.visible(name, scope)
         if definition and not definition.brackets:
             return self.use(definition, ())
-        if name in CONSTANTS and name not in self.arrays:
+        if name in CONSTANTS and name not in self.arrays and name not in self.functions:
             return CONSTANTS[name]
         if definition:
             raise syntax.place.error(f"`{name}` is defined entry by entry. Write `{definition.head.place.text}`.")
         return self._free(syntax)
 
     def _free(self, syntax: Syntax) -> Sym:
+        if syntax.text in self.functions:
+            raise syntax.place.error(f"`{syntax.text}` is a function. Call it, as in `{syntax.text}(x)`.")
         if syntax.text in self.lets.by_key:
             raise syntax.place.error(f"`{syntax.text}` is not defined yet. A `let` may use only those before it.")
         return Sym(syntax.text)
@@ -265,7 +273,7 @@ class Builder:
 
 
 _MISPLACED = {
-    "oo": "`oo` is no number. It is only a limit's point or value, or an order's point.",
+    "oo": "`oo` is no number. It is only the point or value of a limit or an order, or ends a range in `all`.",
     "string": 'quotation marks are used only for the side of a limit: `limit(f, x, 0, "+")`.',
     "tuple": "a list in brackets has no value. Write an interval as `0 < x < 1`, and a decimal with a point.",
     "generator": "a loop belongs directly inside `sum`, `prod`, `max`, `min`, `all` or `any`.",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import relations
+from mfproofs.language import relations, unknowns
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH
@@ -114,6 +114,9 @@ def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
         if is_quantifier:
             raise syntax.place.error(f"write `{name}(x[i] > 0 for i in range(n))`. `x > 0` is about every entry.")
         return _fold_entries(builder, cast(FoldKind, name), builder.value(parts[0], scope))
+    if is_quantifier and any(map(unknowns.is_unbounded, parts[0].parts[1:])):
+        statement = unknowns.quantified(builder, parts[0], scope, negated=name == "any")
+        return Not(statement) if name == "any" else statement
     loops, inner = builder.loops(parts[0], scope)
     body = (builder.statement if is_quantifier else builder.value)(parts[0].parts[0], inner)
     return Not(Fold("all", loops, Not(body))) if name == "any" else Fold(cast(FoldKind, name), loops, body)

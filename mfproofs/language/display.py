@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count
+from typing import cast
 
-from mfproofs.terms.tree import Div, Expr, Mul, Named, Neg, Num, Sym
+from mfproofs.terms.tree import Div, Expr, Member, Mul, Named, Neg, Num, Sym, Variable, all_of, whole
 
 _LETTERS = "jklmrstuvw"
 
@@ -40,6 +41,17 @@ def without_coefficient(product: Mul) -> Expr | None:
     if first.value.denominator != 1:
         result = Div(result, Num(Fraction(first.value.denominator)))
     return Neg(result) if first.value < 0 else result
+
+
+def range_of(variable: Variable) -> tuple[str, Expr]:
+    """`integers` or `reals`, and what else is said of a quantifier's variable."""
+    others = [fact for fact in variable.facts if fact is not whole(variable.index)]
+    return "integers" if len(others) < len(variable.facts) else "reals", all_of(others)
+
+
+def arity_of(declaration: Member) -> int:
+    """The number of arguments in `f in functions(...)`."""
+    return int(cast(Num, declaration.args[0]).value)
 
 
 def digits(integer: int) -> str:

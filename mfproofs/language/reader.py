@@ -26,6 +26,7 @@ from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import SPACES, Shapes, space_shape
 from mfproofs.language.sizes import infer_sizes
 from mfproofs.language.source import TreeError
+from mfproofs.language.unknowns import declared_functions
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.tree import Expr, Index, Member, Moment, Named, Sym
 
@@ -58,7 +59,9 @@ def _builder(inputs: Inputs) -> Builder:
         in_shapes_and_laws |= space.free
     indexed = {syntax.parts[0].text for syntax in forms if syntax.kind == "index"}
     reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Environment())
-    builder = Builder(inputs.lets, arrays, reserved, spoken)
+    functions = declared_functions(inputs.assumptions)
+    builder = Builder(inputs.lets, arrays, reserved | functions.keys(), spoken)
+    builder.functions = functions
 
     def through_lets(names: Set[str]) -> set[str]:
         return {*names, *inputs.lets.brought_in(names, Environment())}

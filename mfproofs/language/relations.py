@@ -19,6 +19,7 @@ from mfproofs.terms.tree import (
     Const,
     Expr,
     Fold,
+    ForAll,
     Index,
     Limit,
     MatrixOp,
@@ -38,7 +39,11 @@ ORDER_FORM = "an order is one term of an equation, with its variable and point: 
 
 
 def is_statement(node: Expr) -> bool:
-    return node.kind == "all" if isinstance(node, Fold) else isinstance(node, (Rel, Chain, And, Or, Not, Member, Order))
+    return (
+        node.kind == "all"
+        if isinstance(node, Fold)
+        else isinstance(node, (Rel, Chain, And, Or, Not, Member, Order, ForAll))
+    )
 
 
 def is_spectrum(node: Expr) -> bool:

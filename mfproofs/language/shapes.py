@@ -26,6 +26,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    FunctionSymbol,
     Given,
     If,
     Index,
@@ -90,8 +91,10 @@ class Shapes:
 
     def _find(self, node: Expr) -> Shape:
         match node:
-            case Num():
+            case Num() | Member(FunctionSymbol()):
                 return ()
+            case Index(FunctionSymbol(), arguments):
+                self._scalars(arguments)
             case Sym(name):
                 return self._whole(name, node)
             case Add() | Mul() | Neg() | Div() | Pow() | Call() | If() | Given():

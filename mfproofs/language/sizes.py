@@ -14,6 +14,8 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    ForAll,
+    FunctionSymbol,
     Index,
     MatrixOp,
     Member,
@@ -89,8 +91,12 @@ class _Uses:
             case At((Assignment(variable, value),), body):
                 self.visit(value, bound)
                 children, bound = (body,), bound | {variable.name}
+            case ForAll(variables):
+                bound |= {variable.index.name for variable in variables}
             case Named():
                 children = (node.body,)
+            case Index(FunctionSymbol()) | Member(FunctionSymbol()):
+                pass
             case Index(_, indices):
                 for index in filter(_is_polynomial, indices):
                     self._note("index", index, bound, node)

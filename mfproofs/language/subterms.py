@@ -6,7 +6,7 @@ from typing import Protocol
 from mfproofs.language.definitions import Environment, Lets
 from mfproofs.language.grammar import Syntax
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Expr, Loop
+from mfproofs.terms.tree import Expr, Loop, Sym
 
 
 class SubtermBuilder(Protocol):
@@ -15,7 +15,9 @@ class SubtermBuilder(Protocol):
     lets: Lets
     reserved: set[str]
     spoken: set[str]
+    arrays: set[str]
     declared: Problem
+    functions: dict[str, int]
 
     def build(self, syntax: Syntax, scope: Environment) -> Expr: ...
 
@@ -24,5 +26,7 @@ class SubtermBuilder(Protocol):
     def values(self, parts: Iterable[Syntax], scope: Environment) -> tuple[Expr, ...]: ...
 
     def statement(self, syntax: Syntax, scope: Environment) -> Expr: ...
+
+    def index(self, name: str, inside: frozenset[str], scope: Environment) -> Sym: ...
 
     def loops(self, generator: Syntax, scope: Environment) -> tuple[tuple[Loop, ...], Environment]: ...

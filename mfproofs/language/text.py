@@ -8,7 +8,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from mfproofs.language.display import digits, readable_names, without_coefficient
+from mfproofs.language.display import arity_of, digits, range_of, readable_names, without_coefficient
 from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
 from mfproofs.terms.tree import (
     TRUE,
@@ -18,6 +18,7 @@ from mfproofs.terms.tree import (
     Array,
     Assignment,
     At,
+    Binding,
     Call,
     Chain,
     Const,
@@ -25,9 +26,12 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    ForAll,
+    FunctionSymbol,
     Given,
     If,
     Index,
+    Lambda,
     Limit,
     Loop,
     MatrixOp,
@@ -44,6 +48,7 @@ from mfproofs.terms.tree import (
     Pow,
     Rel,
     Sym,
+    Variable,
 )
 
 
@@ -133,6 +138,10 @@ class _Writer:
                 return f"{self.text(element, SUM)} not in {self._space(member)}", RELATION
             case Not(Fold("all", loops, Not(body))):
                 return f"any({self.text(body)} {self._loops(loops)})", ATOM
+            case Not(ForAll(variables, Not(body))):
+                return f"any({self.text(body)} {self._loops(variables)})", ATOM
+            case ForAll(variables, body):
+                return f"all({self.text(body)} {self._loops(variables)})", ATOM
             case Not(operand):
                 return f"not {self.text(operand, NOT)}", NOT
             case Order(kind, left, main, bound, variable, point):
@@ -142,6 +151,8 @@ class _Writer:
         return None
 
     def _space(self, member: Member) -> str:
+        if isinstance(member.element, FunctionSymbol):
+            return f"functions({', '.join(['reals'] * arity_of(member))})"
         if member.space == "range":
             return self._range(*member.args)
         return f"{member.space}({self._listed(member.args)})" if member.args else member.space
@@ -149,7 +160,7 @@ class _Writer:
     def _range(self, start: Expr, stop: Expr) -> str:
         return f"range({self._listed((stop,) if start is ZERO else (start, stop))})"
 
-    def _loops(self, loops: Iterable[Loop]) -> str:
+    def _loops(self, loops: Iterable[Binding]) -> str:
         return " ".join([self.text(loop) for loop in loops])
 
     def _atom(self, node: Expr) -> str:
@@ -160,6 +171,13 @@ class _Writer:
                 return name
             case Named(name, brackets, args):
                 return f"{name}{brackets[:1]}{self._listed(args)}{brackets[1:]}"
+            case Index(FunctionSymbol(name), arguments):
+                return f"{name}({self._listed(arguments)})"
+            case Variable(index):
+                domain, where = range_of(node)
+                return f"for {self.text(index)} in {domain}{'' if where is TRUE else f' if {self.text(where, OR)}'}"
+            case Lambda(variables, body):
+                return f"({self._listed(variable.index for variable in variables)} -> {self.text(body)})"
             case Index(base, indices):
                 return f"{self.text(base, ATOM)}[{self._listed(indices)}]"
             case MatrixOp("transpose", (matrix,)):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 
-from mfproofs.language.display import digits, readable_names, without_coefficient
+from mfproofs.language.display import arity_of, digits, range_of, readable_names, without_coefficient
 from mfproofs.language.shapes import Shapes
 from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
 from mfproofs.terms.problem import Problem
@@ -20,6 +20,7 @@ from mfproofs.terms.tree import (
     Array,
     Assignment,
     At,
+    Binding,
     Call,
     Chain,
     Const,
@@ -27,6 +28,8 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    ForAll,
+    FunctionSymbol,
     Given,
     If,
     Index,
@@ -46,6 +49,7 @@ from mfproofs.terms.tree import (
     Pow,
     Rel,
     Sym,
+    Variable,
     mul,
 )
 
@@ -109,6 +113,8 @@ class _Setter:
                 return {"pi": r"\pi", "oo": r"\infty", "EulerGamma": r"\gamma_{\mathrm{E}}"}[name], _ATOM
             case Sym(name) | Named(name, ""):
                 return symbol(self._names.get(name, name)), _ATOM
+            case Index(FunctionSymbol(name), arguments):
+                return symbol(name) + _bracketed(self._listed(arguments)), _ATOM
             case Index(Sym(name) | Named(name, ""), indices):
                 return symbol(self._names.get(name, name), self._indices(indices)), _ATOM
             case Named(name, "[]", indices):
@@ -195,13 +201,16 @@ class _Setter:
                 return r" \;\text{and}\; ".join([self.set(part, _AND) for part in parts]), _AND
             case Or(parts):
                 return r" \;\text{or}\; ".join([self.set(part, _OR) for part in parts]), _OR
+            case Member(FunctionSymbol(name)):
+                power = f"^{{{arity_of(node)}}}" if arity_of(node) > 1 else ""
+                return rf"{symbol(name)} \colon \mathbb{{R}}{power} \to \mathbb{{R}}", _RELATION
             case Member(element):
                 return rf"{self.set(element, _SUM)} \in {self._space(node)}", _RELATION
             case Not(Member(element) as member):
                 return rf"{self.set(element, _SUM)} \notin {self._space(member)}", _RELATION
-            case Not(Fold("all", loops, Not(body))):
+            case Not(Fold("all", loops, Not(body)) | ForAll(loops, Not(body))):
                 return rf"{self.set(body, _OR)} \quad\text{{for some}}\; {self._ranges(loops)}", _LOOSE
-            case Fold("all", loops, body):
+            case Fold("all", loops, body) | ForAll(loops, body):
                 return rf"{self.set(body, _OR)} \quad\text{{for all}}\; {self._ranges(loops)}", _LOOSE
             case Not(operand):
                 return rf"\neg {self.set(operand, _ATOM)}", _RELATION
@@ -220,7 +229,7 @@ class _Setter:
             return rf"\{{{self.set(member.args[0])}, \ldots, {self.set(member.args[1] - 1)}\}}"
         return SPACES[member.space](*[self.set(size, _PRODUCT if member.args[1:] else _SUM) for size in member.args])
 
-    def _ranges(self, loops: Iterable[Loop]) -> str:
+    def _ranges(self, loops: Iterable[Binding]) -> str:
         return r",\; ".join([self.set(loop) for loop in loops])
 
     def _operator(self, node: Expr) -> _Form:
@@ -228,6 +237,10 @@ class _Setter:
             case Loop(index, start, stop, where):
                 condition = "" if where is TRUE else rf",\; {self.set(where, _AND)}"
                 return rf"{self.set(start)} \le {self.set(index)} < {self.set(stop)}{condition}", _LOOSE
+            case Variable(index):
+                domain, where = range_of(node)
+                condition = "" if where is TRUE else rf",\; {self.set(where, _AND)}"
+                return rf"{self.set(index)} \in \mathbb{{{'Z' if domain == 'integers' else 'R'}}}{condition}", _LOOSE
             case Fold(kind, loops, body):
                 return " ".join([*(self._big(kind, loop) for loop in loops), self._unsigned(body, _OPEN)]), _OPEN
             case Array(loops, body):

@@ -31,6 +31,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    FunctionSymbol,
     Given,
     If,
     Index,
@@ -134,6 +135,8 @@ class _Converter:
                 return sympy.MatrixSymbol(name, *self._axes(node)) if node in self._whole else sympy.Symbol(name)
             case Named(body=body):
                 return self.convert(body)
+            case Index(FunctionSymbol(name), arguments):
+                return sympy.Function(name)(*map(self.convert, arguments))
             case Index():
                 return self._entry(node)
             case Add(terms):

@@ -23,6 +23,7 @@ from mfproofs.refutation import counterexamples
 from mfproofs.refutation.admissible_points import admissible, plausible
 from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import refute
+from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.second_opinion.objections import objection, place
 from mfproofs.side_conditions.scopes import forget, lowered_facts
@@ -44,6 +45,7 @@ _SCHEDULE = (
 may take; and its greatest share of the work that is left."""
 
 _CROSS_EXAMINED = 3
+_GLANCE_AT_UNKNOWNS = 50_000
 
 
 def decide(problem: Problem, lemmas: Sequence[Theorem] = (), seconds: float = 10) -> Outcome:
@@ -61,14 +63,14 @@ def decide(problem: Problem, lemmas: Sequence[Theorem] = (), seconds: float = 10
 
 class _Trial:
     def __init__(self, problem: Problem, lemmas: Sequence[Theorem]) -> None:
-        self.problem = problem
+        self.problem, self.sampled = problem, without_quantifiers(problem)
         self.search = Search((using(lemmas), *METHODS) if lemmas else METHODS, plausible)
         self.effort = 0
         self.obstacle = ""
 
     @cached_property
     def evaluable(self) -> Problem:
-        return evaluable(self.problem)
+        return evaluable(self.sampled)
 
     def run(self, units: float) -> Outcome:
         for effort, most, share in _SCHEDULE:
@@ -76,7 +78,7 @@ class _Trial:
             if effort is None:
                 if proof := self._proof(allowance):
                     return self._cross_examined(proof)
-            elif refutation := self._refutation(effort, allowance):
+            elif not self.sampled.has_unknowns and (refutation := self._refutation(effort, allowance)):
                 return self._refuted(refutation)
         self._refuse_contradiction()
         obstacle = self.obstacle or limits.obstacle(self.problem)
@@ -84,12 +86,14 @@ class _Trial:
 
     def undecided(self, reason: str) -> Outcome:
         searched = "expansions at exact values of the parameters"
-        if is_pointwise(self.problem.claim):
-            searched = counterexamples.describe(self.problem, self.effort)
+        if self.sampled.has_unknowns:
+            searched = "no counterexample is sought with an unknown function or an unbounded quantifier"
+        elif is_pointwise(self.problem.claim):
+            searched = counterexamples.describe(self.sampled, self.effort)
         return Outcome(reason=reason, tried=(*self.search.tried, searched))
 
     def _refuted(self, refutation: Refutation) -> Outcome:
-        return Outcome(refutation=replace(refutation, link=as_typed(refutation.link, self.problem)))
+        return Outcome(refutation=replace(refutation, link=as_typed(refutation.link, self.sampled)))
 
     def _refutation(self, effort: int, units: float) -> Refutation | None:
         self.effort = effort
@@ -111,11 +115,14 @@ class _Trial:
 
     def _cross_examined(self, proof: Proof) -> Outcome:
         """A proof stands only if some point meets the assumptions, and a second opinion at a few has no objection."""
+        if self.sampled.has_unknowns:
+            self._refuse_contradiction(_GLANCE_AT_UNKNOWNS)
+            return Outcome(proof=proof, has_example=False)
         points = admissible(self.evaluable, _CROSS_EXAMINED)
         if not points:
             self._refuse_contradiction()
             return self.undecided("it follows from the assumptions, but no point that meets them was found")
-        if reason := self._failure_at(points) or objection(self.problem, points):
+        if reason := self._failure_at(points) or objection(self.sampled, points):
             message = f"a proof of `{to_text(self.problem.claim)}` was overruled: {reason}. Please report this bug"
             warnings.warn(message, OverruledProof, stacklevel=1)
             return Outcome(reason=f"internal error: {message}")
@@ -128,7 +135,8 @@ class _Trial:
                     return f"{place(refutation.point)}it is false or undefined"
         return ""
 
-    def _refuse_contradiction(self) -> None:
-        with attempt(UNITS_A_SECOND), suppress(Unsupported):
-            if not admissible(self.evaluable, 1) and self.search.solve(Goal(FALSE, lowered_facts(self.problem))):
+    def _refuse_contradiction(self, units: float = UNITS_A_SECOND) -> None:
+        with attempt(units), suppress(Unsupported):
+            has_example = not self.sampled.has_unknowns and admissible(self.evaluable, 1)
+            if not has_example and self.search.solve(Goal(FALSE, lowered_facts(self.problem))):
                 raise ClaimError("No point meets the assumptions: they contradict each other. Check each of them.")

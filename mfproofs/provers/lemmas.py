@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, product
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare
-from mfproofs.kernel.algebra.sums import solved_for
 from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
 from mfproofs.provers.methods import IMMEDIATE
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
+from mfproofs.side_conditions.matching import Values, matched
 from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import TRUE, Call, Expr, Loop, Member, Num, Pow, Rel, Sym
+from mfproofs.terms.tree import TRUE, Call, Expr, Fold, Index, Lambda, Loop, Member, Pow, Rel, Sym
 from mfproofs.theories.library import Theorem
 
 _MOST_INSTANCES = 6
 
-Values = dict[str, Expr]
+_DISTINCTIVE = (Rel, Call, Pow, Fold, Index)
 
 
 def using(lemmas: Sequence[Theorem]) -> Method:
@@ -82,42 +82,31 @@ def _use(goal: Goal, lemma: Theorem, values: Values) -> Reduction:
 
 
 def _instances(proved: Problem, goal: Goal) -> Iterator[Values]:
+    """The lemma as it stands, and at the values that make one of its parts, or more, a part of the claim."""
     statement = bare(lowered(proved.claim, proved))
-    variables = statement.free - set(proved.ranks)
-    found: list[Values] = [{}] if proved.claim.free & variables <= goal.free or proved.ranks else []
+    variables, scope = statement.free, scope_of(())
+    found: list[Values] = [{}] if variables <= goal.free or proved.ranks else []
     yield from found
-    for pattern in (node for node in statement.walk() if isinstance(node, (Call, Pow, Rel)) and node.free & variables):
-        for target in goal.claim.walk():
-            values = _matched(pattern, target, variables, {}) if target.free <= goal.free else None
-            if values is not None and variables <= goal.free | set(values):
-                values = {name: value for name, value in values.items() if value is not Sym(name)}
+    patterns = [
+        node
+        for node in statement.walk()
+        if isinstance(node, _DISTINCTIVE) and node.free & variables and node.free <= variables
+    ]
+    targets = [node for node in goal.claim.walk() if node.free <= goal.free]
+    for pattern, target in product(patterns, targets):
+        if (values := matched(pattern, target, variables, {}, scope)) is not None:
+            for other, place in product(patterns, targets):
+                if not other.free <= values.keys() | (goal.free - proved.ranks.keys()):
+                    values = matched(other, place, variables, values, scope) or values
+            if variables <= goal.free | set(values):
+                values = {name: value for name, value in values.items() if not _is_itself(name, value)}
                 if values not in found:
                     found.append(values)
                     yield values
 
 
-def _matched(pattern: Expr, target: Expr, variables: frozenset[str], values: Values) -> Values | None:
-    """Values under which the pattern is the target. An argument such as `1 + x` is solved for its one variable."""
-    if isinstance(pattern, Sym) and pattern.name in variables:
-        return values | {pattern.name: target} if values.get(pattern.name, target) is target else None
-    if not pattern.free & variables or isinstance(pattern, Num):
-        return values if pattern is target else None
-    if pattern.order[1:3] != target.order[1:3] or len(pattern.children) != len(target.children):
-        return None
-    for part, other in zip(pattern.children, target.children, strict=True):
-        extended = _matched(part, other, variables, values)
-        if extended is None and isinstance(pattern, Call):
-            extended = _solved(part, other, variables - set(values), values)
-        if extended is None:
-            return None
-        values = extended
-    return values
-
-
-def _solved(pattern: Expr, target: Expr, unknown: frozenset[str], values: Values) -> Values | None:
-    if len(pattern.free) != 1 or not pattern.free <= unknown:
-        return None
-    [name] = pattern.free
-    marker = Sym("_target")
-    value = solved_for(Sym(name), scope_of(()).normal(pattern - marker))
-    return None if value is None else values | {name: substitute(value, {marker.name: target})}
+def _is_itself(name: str, value: Expr) -> bool:
+    match value:
+        case Lambda(variables, Index(Sym(other), indices)):
+            return other == name and indices == tuple(variable.index for variable in variables)
+    return value is Sym(name)

@@ -30,12 +30,16 @@ class Proof:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A proof, a refutation, or neither, with the `reason` and one line in `tried` for each thing tried."""
+    """A proof, a refutation, or neither, with the `reason` and one line in `tried` for each thing tried.
+
+    A proof `has_example` if some point was shown to meet its assumptions.
+    """
 
     proof: Proof | None = None
     refutation: Refutation | None = None
     reason: str = ""
     tried: tuple[str, ...] = ()
+    has_example: bool = True
 
     @property
     def verdict(self) -> Verdict:

@@ -21,6 +21,7 @@ from mfproofs.terms.tree import (
     Chain,
     Expr,
     Fold,
+    ForAll,
     If,
     Index,
     Loop,
@@ -43,7 +44,7 @@ def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
     if is_pointwise(goal.claim):
         with suppress(Inapplicable):
             yield rules.normal_form(goal)
-        if not isinstance(goal.claim, (And, Chain, Fold)) or not goal.claim.children:
+        if not isinstance(goal.claim, (And, Chain, Fold, ForAll)) or not goal.claim.children:
             yield rules.side_condition(goal)
 
 
@@ -51,7 +52,7 @@ def connectives(goal: Goal, search: Search) -> Iterator[Reduction]:
     match goal.claim:
         case And() | Chain():
             yield rules.conjunction(goal)
-        case Fold():
+        case Fold() | ForAll():
             yield rules.generalisation(goal)
         case Not(operand) if not isinstance(opposite := negate(_as_conjunction(operand)), Not):
             yield rules.cut(goal, opposite)

@@ -79,6 +79,8 @@ def _in_narrow(region: Region, count: int, rng: np.random.Generator) -> list[Poi
 
 def plausible(goal: Goal) -> bool:
     """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
+    if Problem(goal.claim, goal.facts).has_unknowns:
+        return True
     with attempt(_WORK_TO_PRUNE), suppress(Unsupported):
         batches = _samples(goal.facts, _uses(goal))
         return not any(FloatBatch(batch).contradicts(goal.claim) for batch in batches)

@@ -19,7 +19,7 @@ from mfproofs.kernel.rules import arithmetic
 from mfproofs.kernel.smt import Method, Question
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.descriptions import comparisons, description, tell
-from mfproofs.side_conditions.instances import Fact, instances
+from mfproofs.side_conditions.instances import Fact, instances, triggered, unbounded_parts_of
 from mfproofs.side_conditions.plans import Plan, Reason
 from mfproofs.terms.tree import TRUE, And, Expr, Not, Or, Sym, conjuncts, is_universal, negate
 from mfproofs.terms.work import spend
@@ -35,7 +35,9 @@ _LEAST_STEPS = 50_000
 def entailment(statement: Expr, scope: Scope, facts: list[Fact], linked: bool, units: float) -> Reason | None:
     case = _Case(scope, linked, negate(statement))
     case.state(Granted(fact.statement) for fact in facts if not fact.loops)
+    unbounded = [part for fact in (*scope.facts, *conjuncts(negate(statement))) for part in unbounded_parts_of(fact)]
     for _ in range(_ROUNDS):
+        case.state([instance for fact in unbounded for instance in triggered(fact, case.read_at, scope)])
         case.state([instance for fact in facts if fact.loops for instance in instances(fact, case.read_at)])
     methods: list[Method] = ["smt"] if case.question.is_linear else ["nlsat", "smt"]
     for method in methods:

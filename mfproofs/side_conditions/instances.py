@@ -1,4 +1,4 @@
-"""Which facts bear on a statement, and at which indices a fact about every index is worth stating."""
+"""Which facts bear on a statement, and at which values a universal fact is worth stating."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -9,8 +9,9 @@ from mfproofs.heuristics.relevance import reached
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.rewriting import Slot, slots, universals
 from mfproofs.kernel.consequences import Specialisation
+from mfproofs.side_conditions.matching import Values, matched
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import Expr, Fold, Index, Loop, Member, Sym
+from mfproofs.terms.tree import Binding, Expr, Fold, ForAll, Index, Loop, Member, Sym, Variable
 
 _MOST_INSTANCES, _MOST_WITNESSES = 40, 6
 _ALWAYS = frozenset({""})
@@ -28,12 +29,32 @@ class Fact(NamedTuple):
     position: int
 
 
+class UnboundedFact(NamedTuple):
+    """One part of an assumption that is about infinitely many values."""
+
+    bindings: tuple[Binding, ...]
+    statement: Expr
+    assumption: Expr
+    position: int
+
+
 @lru_cache(maxsize=1 << 12)
 def parts_of(assumption: Expr) -> tuple[Fact, ...]:
+    """The parts that are about one point, or about finite ranges."""
     return tuple(
         Fact(loops, part, _subjects(part) & assumption.free, Fold("all", loops, part).free, assumption, position)
         for position, (bindings, part) in enumerate(universals(assumption, assumption.free))
-        for loops in [cast(tuple[Loop, ...], bindings)]
+        if len(loops := tuple(binding for binding in bindings if isinstance(binding, Loop))) == len(bindings)
+    )
+
+
+@lru_cache(maxsize=1 << 12)
+def unbounded_parts_of(assumption: Expr) -> tuple[UnboundedFact, ...]:
+    parts = enumerate(universals(assumption, assumption.free)) if ForAll in assumption.kinds else ()
+    return tuple(
+        UnboundedFact(bindings, part, assumption, position)
+        for position, (bindings, part) in parts
+        if any(isinstance(binding, Variable) for binding in bindings)
     )
 
 
@@ -50,6 +71,21 @@ def instances(fact: Fact, read_at: dict[Slot, dict[Expr, None]]) -> Iterator[Spe
             choices[index] |= read_at.get(slot, {})
     for values in islice(product(*(choices[loop.index] or [None] for loop in fact.loops)), _MOST_INSTANCES):
         yield Specialisation(fact.assumption, fact.position, _completed(fact.loops, values))
+
+
+def triggered(fact: UnboundedFact, read_at: dict[Slot, dict[Expr, None]], context: Context) -> Iterator[Specialisation]:
+    """The fact at the values that make the arguments of its functions ones that have come up."""
+    names = [binding.index.name for binding in fact.bindings]
+    triggers = [(slot, argument) for slot, argument in slots(fact.statement) if argument.free.intersection(names)]
+    found: list[Values] = [{}]
+    # A compound argument that matches says most. Where none does, the plain ones still give values.
+    for slot, argument in sorted(triggers, key=lambda trigger: -trigger[1].size):
+        for values in [values for values in found if not argument.free.intersection(names) <= values.keys()]:
+            matches = (matched(argument, term, frozenset(names), values, context) for term in read_at.get(slot, ()))
+            found += (more for more in matches if more is not None and more not in found)
+    complete = (values for values in found if len(values) == len(names))
+    for values in islice(complete, _MOST_INSTANCES):
+        yield Specialisation(fact.assumption, fact.position, tuple(values[name] for name in names))
 
 
 def witnesses(loops: tuple[Loop, ...], context: Context) -> Iterator[tuple[Expr, ...]]:

@@ -11,7 +11,24 @@ from mfproofs.side_conditions import relations
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.plans import Reason, by
 from mfproofs.terms.enclosures import constant_truth
-from mfproofs.terms.tree import SIGNS, And, Array, Chain, Expr, Fold, Index, Member, Or, Rel, any_of, negate, whole
+from mfproofs.terms.substitution import rebind
+from mfproofs.terms.tree import (
+    SIGNS,
+    And,
+    Array,
+    Chain,
+    Expr,
+    Fold,
+    ForAll,
+    Index,
+    Member,
+    Or,
+    Rel,
+    all_of,
+    any_of,
+    negate,
+    whole,
+)
 
 _EVIDENT = by(logic.inspection)
 
@@ -31,6 +48,10 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             loops, body = opened(loops, body, scope)
             inside, stems = scope.under(loops), [loop.index.name for loop in loops]
             return by(logic.generalisation, stems, then=(inside,)) if inside.holds(body) else None
+        case ForAll(variables, body):
+            variables, body = rebind(variables, body, scope.names)
+            inside = scope.assuming(all_of(fact for variable in variables for fact in variable.facts))
+            return by(logic.generalisation, then=(inside,)) if inside.holds(body) else None
         case Member(element, "integers"):
             return _of_integer(element, scope)
         case Member(Array() as matrix, "positive_definite"):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from mfproofs.terms.tree import Expr, Named, Sym
+from mfproofs.terms.tree import Expr, ForAll, FunctionSymbol, Named, Sym
 
 Shape: TypeAlias = tuple[Expr, ...]
 
@@ -43,6 +43,14 @@ class Problem:
     random: Mapping[str, RandomVariable] = field(default_factory=dict)
     lets: tuple[Named, ...] = ()
     typed: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    @property
+    def has_unknowns(self) -> bool:
+        """Whether it has an unknown function or a quantifier over infinitely many values, which no point settles."""
+        laws = (law.valid for law in self.random.values())
+        return not all(
+            tree.kinds.isdisjoint((FunctionSymbol, ForAll)) for tree in (self.claim, *self.assumptions, *laws)
+        )
 
     @property
     def hypotheses(self) -> tuple[Expr, ...]:

@@ -30,6 +30,7 @@ from mfproofs.terms.tree import (
     Expr,
     Fold,
     ForAll,
+    FunctionSymbol,
     If,
     Index,
     Lambda,
@@ -67,7 +68,7 @@ def have_one_rank(terms: Iterable[Expr]) -> bool:
 def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
     """The arguments of a node, the sorts that they must have, and its own."""
     match term:
-        case Num() | Sym(str()):
+        case Num() | Sym(str()) if not isinstance(term, FunctionSymbol):
             return (), (), NUMBER
         case Add((_, *_) as parts) | Mul((_, *_) as parts) | Index(Sym(str()), (_, *_) as parts):
             return parts, (NUMBER,) * len(parts), NUMBER

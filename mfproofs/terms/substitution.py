@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import TypeVar, cast
 
-from mfproofs.terms.tree import Array, Binder, Binding, Expr, Loop, Sym
+from mfproofs.terms.tree import Array, Binder, Binding, Expr, FunctionSymbol, Loop, Sym
 
 B = TypeVar("B", bound=Binding)
 
@@ -19,7 +19,8 @@ def fresh(stem: str, taken: Collection[str]) -> Sym:
 
 def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     """`expr` with each free name replaced by its value, all at once."""
-    return replace(expr, {Sym(name): value for name, value in values.items()})
+    symbols = (Sym, FunctionSymbol) if FunctionSymbol in expr.kinds else (Sym,)
+    return replace(expr, {kind(name): value for name, value in values.items() for kind in symbols})
 
 
 def replace(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:

@@ -69,7 +69,7 @@ class Expr:
                     node = super().__new__(cls)
                     vars(node).update(zip(cls.__match_args__, fields, strict=True), fields=fields)
                     _NODES[key] = KeyedRef(node, _discard, key)
-        return node  # type: ignore[no-any-return]
+        return node
 
     def __reduce__(self) -> tuple[type[Expr], tuple[Any, ...]]:
         return type(self), self.fields
@@ -198,15 +198,19 @@ class Const(Expr):
 
 
 class Sym(Expr):
-    """A variable, a bound index, or the symbol of an array or a function. One name has one sort."""
+    """A variable, a bound index or a whole array. One name has one sort."""
 
     name: str
+
+
+class FunctionSymbol(Sym):
+    """The name of an unknown function of real numbers, which stands only as the base of an `Index`."""
 
 
 class Index(Expr):
     """`base[indices]`. With fewer indices than the base has axes, it is a row.
 
-    Once lowered, an array has a value at all real indices, so this is also a function symbol at its arguments.
+    Once lowered, an array has a value at all real indices, and differs from a function symbol only in how it prints.
     """
 
     base: Expr

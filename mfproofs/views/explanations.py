@@ -80,6 +80,8 @@ def grounds(decision: Decision) -> Iterator[Fact]:
             repaired = () if repair.tree is claim else (": ", repair.tree)
             yield Fact("repair", (repair.description, *repaired))
     elif outcome.proof:
+        if not outcome.has_example:
+            yield Fact("note", ("no example that meets the assumptions was sought",))
         yield from reliance(outcome.proof.relies_on)
     else:
         yield Fact("reason", (outcome.reason,))

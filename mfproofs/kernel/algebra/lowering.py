@@ -40,6 +40,7 @@ from mfproofs.terms.tree import (
     Diff,
     Expr,
     Fold,
+    FunctionSymbol,
     Given,
     Index,
     Limit,
@@ -142,6 +143,10 @@ class Lowering:
         match node:
             case Named(name, body=body):
                 return self.entry(self._context.evaluated(node) if name.isidentifier() else body, *indices)
+            case Member(FunctionSymbol()):
+                return TRUE
+            case Index(FunctionSymbol() as symbol, arguments):
+                return Index(symbol, tuple(map(self.entry, arguments)))
             case Sym():
                 return Index(node, indices) if indices else node
             case Index():

@@ -1,0 +1,30 @@
+"""A claim about all real numbers, as one about a free name, at whose value a counterexample can be confirmed."""
+
+from dataclasses import replace
+
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import rebind
+from mfproofs.terms.tree import ForAll, Member, all_of, implies, whole
+
+
+def without_quantifiers(problem: Problem) -> Problem:
+    """An equivalent problem, in which the quantifiers around the whole claim have become free names.
+
+    A function that is declared and never called is left out.
+    """
+    if not problem.has_unknowns:
+        return problem
+    declarations = [each for each in problem.assumptions if isinstance(each, Member) and each.space == "functions"]
+    claim, assumptions = problem.claim, tuple(each for each in problem.assumptions if each not in declarations)
+    while isinstance(claim, ForAll):
+        taken = all_of((claim, *assumptions, *problem.inferred)).free | problem.random.keys()
+        variables, body = rebind(claim.variables, claim.body, taken)
+        facts = [fact for variable in variables for fact in variable.facts]
+        # An assumption that is undefined only excludes a point, while a loop's test that is undefined fails the claim.
+        assumptions += tuple(fact for variable in variables for fact in variable.facts if fact is whole(variable.index))
+        claim = (
+            implies(all_of(fact for fact in facts if fact not in assumptions), body)
+            if set(facts) - set(assumptions)
+            else body
+        )
+    return replace(problem, claim=claim, assumptions=assumptions)
