@@ -5,6 +5,7 @@ They differ in who grants a side condition. In a search that is a prover, and in
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -37,10 +38,13 @@ from mfproofs.terms.tree import (
     Or,
     Rel,
     Simplifies,
+    Sym,
     conjuncts,
     remembered,
 )
 from mfproofs.terms.work import spend
+
+_ALGEBRAS_OWN = re.compile(r"_(j|part)?\d*")
 
 
 class LocalContext(ABC):
@@ -118,13 +122,18 @@ class LocalContext(ABC):
         if outer := self.outside(expr):
             return outer.normal(expr)
         if expr not in self._forms:
-            self._forms[expr] = normal_form(expr, self)
+            self._forms[expr] = normal_form(expr, self._knowing(expr))
         return self._forms[expr]
 
     def is_zero(self, expr: Expr) -> bool:
         with suppress(Unsupported):
-            return zero.is_zero(self.normal(expr), self)
+            return zero.is_zero(self.normal(expr), self._knowing(expr))
         return False
+
+    def _knowing(self, expr: Expr) -> Self:
+        """The context with a trivial fact about each name in the tree that the algebra could take to be fresh."""
+        names = sorted(filter(_ALGEBRAS_OWN.fullmatch, expr.free - self.names))
+        return reduce(lambda context, name: context.child(Sym(name) >= Sym(name)), names, self)
 
     def is_whole(self, expr: Expr) -> bool:
         return is_whole(expr, self._integers.__contains__, lambda exponent: self.holds(exponent >= 0))

@@ -86,7 +86,7 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
             return (operand,), (STATEMENT,), STATEMENT
         case Fold(kind, loops, body) if _binds(loops, Loop):
             return _applied(term, kind, (body,))
-        case Array(loops, body) if _binds(loops, Loop) and all(map(_is_axis, loops)):
+        case Array(loops, body) if _binds(loops, Loop) and _are_axes(loops):
             return (body,), (NUMBER,), ARRAY
         case ForAll(variables, body) if _binds(variables, Variable):
             return (body,), (STATEMENT,), STATEMENT
@@ -128,8 +128,11 @@ def _binds(bindings: tuple[Binding, ...], kind: type[Binding]) -> bool:
     return isinstance(bindings, tuple) and bool(bindings) and all(type(b) is kind and is_binding(b) for b in bindings)
 
 
-def _is_axis(loop: Loop) -> bool:
-    return loop.start is ZERO and loop.where is TRUE
+def _are_axes(loops: tuple[Loop, ...]) -> bool:
+    """Whether the loops are whole, and mean the same in any order."""
+    indices = {loop.index.name for loop in loops}
+    is_whole = all(loop.start is ZERO and loop.where is TRUE and indices.isdisjoint(loop.stop.free) for loop in loops)
+    return is_whole and len(indices) == len(loops)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -40,6 +40,7 @@ from mfproofs.terms.tree import (
     Sym,
     Variable,
     all_of,
+    eq,
     for_all,
     implies,
     ne,
@@ -111,12 +112,12 @@ def _own(expr: Expr) -> Expr:
         case Call(name, args):
             return FUNCTIONS[name].domain(*args)
         case MatrixOp("inv", matrix):
-            return ne(MatrixOp("det", matrix), 0)
+            return all_of((_own(MatrixOp("det", matrix)), ne(MatrixOp("det", matrix), 0)))
+        case MatrixOp("det", (Array((row, column)),)) | Member(Array((row, column)), "positive_definite"):
+            return TRUE if row.stop is column.stop else eq(row.stop, column.stop)
         case Member(_, "range", bounds):
             return all_of(map(whole, bounds))
-        case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not():
-            return TRUE
-        case Member(_, "integers" | "positive_definite") | MatrixOp("det"):
+        case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not() | Member(_, "integers"):
             return TRUE
     raise Unsupported(f"no rule reads this use of {type(expr).__name__}")
 

@@ -27,7 +27,8 @@ def expansion(goal: Goal, context: Context, period: int = 1) -> Premises:
     claim = goal.claim
     require(isinstance(claim, (Rel, Order)) and not is_pointwise(claim))
     nodes: list[Asymptotic] = [claim] if isinstance(claim, Order) else list(limits_in(claim))
-    found = {node: approaches(node, context, period) for node in nodes}
+    # All the facts count, as one that is left out may be what keeps the variable from its point.
+    found = {node: approaches(node, context.of(goal.facts), period) for node in nodes}
     needed: list[Expr]
     if not all(approach.is_defined() for node in nodes for approach in found[node]):
         needed = [FALSE]
@@ -53,7 +54,7 @@ def _by_values(claim: Expr, found: dict[Asymptotic, list[Approach]]) -> list[Exp
     for node, ways in found.items():
         values[node], *others = dict.fromkeys(approach.limit() for approach in ways)
         needed += (eq(values[node], other) for other in others)
-    relation = replace(claim, values)
+    relation = without_infinities(replace(claim, values))
     if not (isinstance(relation, Rel) and relation.op == "==" and relation.left is relation.right):
         needed.append(relation)
     return list(map(without_infinities, needed))

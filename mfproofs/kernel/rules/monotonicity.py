@@ -19,6 +19,7 @@ from mfproofs.kernel.goals import Goal, Statement, is_pointwise, require
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.logic import defined, doubtful
 from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
     OO,
@@ -45,7 +46,8 @@ SIDES: tuple[Side, Side] = (-1, 1)
 INFINITIES: dict[Side, Expr] = {-1: -OO, 1: OO}
 
 _INWARD: dict[tuple[Side, bool], Relation] = {(-1, True): ">", (-1, False): ">=", (1, True): "<", (1, False): "<="}
-_JUMPING = ("floor", "sign", "delta", "xlogy", "binomial")
+_KINKED = ("sqrt", "abs", "min", "max", "asin", "acos")
+"""The functions that are continuous on their domains without being analytic there."""
 
 
 class End(NamedTuple):
@@ -149,7 +151,7 @@ def _is_continuous(expr: Expr, x: Sym) -> bool:
             return True
         case Pow(base, exponent) | Call("polygamma", (exponent, base)):
             return x.name not in exponent.free and _is_continuous(base, x)
-        case Call(name) if name in _JUMPING:
+        case Call(name) if FUNCTIONS[name].smooth and name not in _KINKED:
             return False
     return isinstance(expr, (Add, Neg, Mul, Div, Call)) and all(_is_continuous(part, x) for part in expr.children)
 
