@@ -110,7 +110,7 @@ class Result:
 
     @property
     def relies_on(self) -> dict[str, list[str]]:
-        """The `oracles`, `axioms`, `theorems` and `lemmas` that the proof rests on, besides the kernel."""
+        """The `oracles`, `axioms`, `citations`, `theorems` and `lemmas` that the proof rests on, besides the kernel."""
         return data.dependency_data(self.outcome.proof.relies_on if self.outcome.proof else ())
 
     def as_lemma(self) -> Theorem:

@@ -1,6 +1,7 @@
 """The replay of a certificate: each step's rule is run on its goal, and all that the rule leaves must be earlier steps.
 
-A certificate holds a problem as typed, a table of `terms`, the certificates of its `lemmas`, and its `steps`, of which
+A certificate holds a problem as typed, a table of `terms`, the certificates of its `lemmas` (or, for a cited one, its
+`source`), and its `steps`, of which
 the last is about the problem. A step has a goal, a rule with its arguments, and two lists of earlier steps: the side
 `conditions` that the rule is granted, and its `premises`. It may also say in what order its `context` takes the facts.
 
@@ -31,6 +32,7 @@ from mfproofs.kernel.rules import (
 )
 from mfproofs.kernel.rules.registry import RULES, Premises
 from mfproofs.language.reader import read
+from mfproofs.language.text import to_text
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Evaluates, Expr, Simplifies
 
@@ -75,12 +77,16 @@ def replay(certificate: Mapping[str, Any]) -> Replay:
     return check(problem, certificate)
 
 
-def check(problem: Problem, proof: Mapping[str, Any]) -> Replay:
-    """Replays the steps of a proof, for a problem that has been read."""
+def check(problem: Problem, proof: Mapping[str, Any], is_lowered: bool = False) -> Replay:
+    """Replays the steps of a proof, for a problem that has been read.
+
+    If it `is_lowered`, the steps need no opening, and show only that the claim holds where it is defined.
+    """
     try:
-        lemmas = [replay(lemma) for lemma in proof["lemmas"]]
+        lemmas = [_cited(lemma) if "source" in lemma else replay(lemma) for lemma in proof["lemmas"]]
         reader = Reader(proof["terms"], problem, [lemma.problem for lemma in lemmas])
         dependencies = {each for lemma in lemmas for each in lemma.relies_on}
+        require(is_lowered or proof["steps"][-1]["rule"] == "opening", "its steps prove another problem")
         count = _walk(proof["steps"], reader, dependencies)
     except Inapplicable as fault:
         raise InvalidCertificate(str(fault) or "a rule does not apply") from fault
@@ -98,11 +104,16 @@ def check(problem: Problem, proof: Mapping[str, Any]) -> Replay:
     return Replay(problem, tuple(sorted(dependencies)), count)
 
 
+def _cited(citation: Mapping[str, Any]) -> Replay:
+    """A theorem from elsewhere, which has a source in place of steps. All that uses it says so."""
+    problem = problem_of(citation)
+    return Replay(problem, (Dependency("citation", f"{to_text(problem.claim)} [{citation['source']}]"),), 0)
+
+
 def _walk(steps: Sequence[Mapping[str, Any]], reader: Reader, dependencies: set[Dependency]) -> int:
     """Checks the last step and all that it needs, and counts them."""
     problem, last = reader.problem, len(steps) - 1
-    is_whole_problem = reader.goal(steps[last]) == Goal(problem.claim, problem.hypotheses)
-    require(is_whole_problem and steps[last]["rule"] == "opening", "its steps prove another problem")
+    require(reader.goal(steps[last]) == Goal(problem.claim, problem.hypotheses), "its steps prove another problem")
     needed = {last}
     for place in reversed(range(len(steps))):
         if place in needed:

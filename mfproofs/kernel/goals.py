@@ -101,7 +101,7 @@ class Goal:
 class Dependency(NamedTuple):
     """Something that a proof takes on trust, or from another proof."""
 
-    kind: Literal["oracle", "axiom", "theorem", "lemma"]
+    kind: Literal["oracle", "axiom", "citation", "theorem", "lemma"]
     name: str
 
 

@@ -19,6 +19,7 @@ from mfproofs.kernel.rules import arithmetic
 from mfproofs.kernel.smt import Method, Question
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.descriptions import comparisons, description, tell
+from mfproofs.side_conditions.farkas import by_multipliers
 from mfproofs.side_conditions.instances import Fact, instances, triggered, unbounded_parts_of
 from mfproofs.side_conditions.plans import Plan, Reason
 from mfproofs.terms.tree import TRUE, And, Expr, Not, Or, Sym, conjuncts, is_universal, negate
@@ -47,7 +48,7 @@ def entailment(statement: Expr, scope: Scope, facts: list[Fact], linked: bool, u
         )
         spend(steps / _STEPS_A_UNIT + (_RESTART if answer == "unknown" else 0))
         if answer != "unknown":
-            return partial(case.plan, method, steps) if answer == "unsat" else None
+            return partial(case.plan, statement, method, steps) if answer == "unsat" else None
     return None
 
 
@@ -81,9 +82,14 @@ class _Case:
                 self._describe(atom, unknowns[: self._described])
             self._described += 1
 
-    def plan(self, method: Method, steps: int) -> Plan:
+    def plan(self, claim: Expr, method: Method, steps: int) -> Plan:
         consequences = list(self._consequences)
-        if not all(isinstance(each, Granted) and each.condition in self._scope.facts for each in consequences):
+        facts = [
+            each.condition for each in consequences if isinstance(each, Granted) and each.condition in self._scope.facts
+        ]
+        if witness := by_multipliers(claim, facts, self._scope):
+            return witness
+        if len(facts) < len(consequences):
             core = [consequences[k] for k in _core(self.question, method, steps)]
             # On a nonlinear question, the general solver may be lost without what it did not need.
             if method == "nlsat" or self.question.is_linear or self._is_refuted_by(core, method, steps):

@@ -12,12 +12,14 @@ from mfproofs.kernel.rules.registry import Premises
 class Plan(NamedTuple):
     """A rule with its arguments. `then` has, for each of its last premises, a plan or a scope that grants it.
 
-    Any other premise, and each side condition, is put to the scope that made the plan.
+    Any other premise, and each side condition, is put to the scope that made the plan, or to the narrower one
+    `within` which the rule is to be applied.
     """
 
     rule: Callable[..., Premises]
     arguments: tuple[Any, ...] = ()
     then: tuple[Plan | LocalContext, ...] = ()
+    within: LocalContext | None = None
 
 
 Reason: TypeAlias = Callable[[], Plan]

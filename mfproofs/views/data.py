@@ -34,7 +34,7 @@ def decision_data(decision: Decision) -> dict[str, Any]:
 
 
 def dependency_data(dependencies: Sequence[Dependency]) -> dict[str, list[str]]:
-    kinds = ("oracle", "axiom", "theorem", "lemma")
+    kinds = ("oracle", "axiom", "citation", "theorem", "lemma")
     return {f"{kind}s": [each.name for each in dependencies if each.kind == kind] for kind in kinds}
 
 

@@ -1,6 +1,8 @@
 """Turns a derivation into a proof: elaborated, written as a certificate, and replayed by the kernel."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeAlias, TypeVar
 
 from mfproofs.errors import InvalidCertificate, Unsupported
 from mfproofs.kernel import checker
@@ -13,24 +15,41 @@ from mfproofs.provers.reductions import Derivation
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.work import attempt, unmetered
 
+T = TypeVar("T")
+Solver: TypeAlias = Callable[[Goal], Derivation | None]
+
 _MOST_WORK = 20_000_000
 
 
-def certified(problem: Problem, derivation: Derivation, solve: Callable[[Goal], Derivation | None]) -> Proof:
+def certified(problem: Problem, derivation: Derivation, solve: Solver) -> Proof:
     """Raises `InvalidCertificate` if the kernel does not accept it."""
+
+    def proof(elaborator: Elaborator) -> Proof:
+        certificate = {**problem.typed, **written(elaborator.of_derivation(derivation))}
+        replay = checker.replay(certificate) if problem.typed else checker.check(problem, certificate)
+        return Proof(explained(derivation, elaborator.steps), certificate, replay.relies_on)
+
+    return _elaborated(proof, solve)
+
+
+def is_replayed(derivation: Derivation, solve: Solver) -> bool:
+    """Whether the kernel accepts the derivation of a lowered goal."""
+    problem = Problem(derivation.goal.claim, derivation.goal.facts)
+    with suppress(InvalidCertificate):
+        _elaborated(
+            lambda each: checker.check(problem, written(each.of_derivation(derivation)), is_lowered=True), solve
+        )
+        return True
+    return False
+
+
+def _elaborated(replayed: Callable[[Elaborator], T], solve: Solver) -> T:
+    """What comes of a replay. If the first fails, the elaborator tries once more, and asks the oracles as it goes."""
     with unmetered(), attempt(_MOST_WORK):
         try:
-            return _certified(problem, derivation, Elaborator(solve))
-        except InvalidCertificate:
-            return _certified(problem, derivation, Elaborator(solve, wary=True))
+            with suppress(InvalidCertificate):
+                return replayed(Elaborator(solve))
+            return replayed(Elaborator(solve, wary=True))
+        except (Inapplicable, Unsupported, RecursionError) as fault:
+            raise InvalidCertificate(f"a step could not be spelt out ({fault})") from fault
     raise InvalidCertificate("it took too much work to spell out")
-
-
-def _certified(problem: Problem, derivation: Derivation, elaborator: Elaborator) -> Proof:
-    try:
-        last = elaborator.of_derivation(derivation)
-    except (Inapplicable, Unsupported, RecursionError) as fault:
-        raise InvalidCertificate(f"a step could not be spelt out ({fault})") from fault
-    certificate = {**problem.typed, **written(last)}
-    replay = checker.replay(certificate) if problem.typed else checker.check(problem, certificate)
-    return Proof(explained(derivation, elaborator.steps), certificate, replay.relies_on)

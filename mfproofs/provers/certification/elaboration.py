@@ -91,7 +91,9 @@ class Elaborator:
                     return step
             raise Inapplicable("a plan leaves a premise that is not granted")
 
-        return self._applied(goal, plan.rule, by_name(plan.rule, plan.arguments), scope, close)
+        return self._applied(
+            goal, plan.rule, by_name(plan.rule, plan.arguments), cast(Scope, plan.within or scope), close
+        )
 
     def _applied(
         self,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mfproofs.kernel.goals import Goal
+from mfproofs.provers.certification.certifying import is_replayed
 from mfproofs.provers.methods import IMMEDIATE, METHODS
 from mfproofs.provers.search import Search
 from mfproofs.refutation.admissible_points import plausible
@@ -17,7 +18,7 @@ _SHARE = 0.03
 def is_immediate(goal: Goal) -> bool:
     """Whether the normal form and the sign rules prove a goal."""
     is_given = goal.claim is TRUE or goal.claim in goal.facts
-    return is_given or Search(IMMEDIATE, lambda _: True).solve(goal) is not None
+    return is_given or _is_certified(goal, Search(IMMEDIATE, lambda _: True))
 
 
 def is_proved(goal: Goal) -> bool:
@@ -25,8 +26,13 @@ def is_proved(goal: Goal) -> bool:
     if is_immediate(goal):
         return True
     with attempt(_SHARE * remaining()):
-        return plausible(goal) and Search(METHODS, plausible).solve(goal) is not None
+        return plausible(goal) and _is_certified(goal, Search(METHODS, plausible))
     return False
+
+
+def _is_certified(goal: Goal, search: Search) -> bool:
+    derivation = search.solve(goal)
+    return derivation is not None and is_replayed(derivation, search.solve)
 
 
 def _parts(statement: Expr, known: Goal) -> Iterator[Expr]:
