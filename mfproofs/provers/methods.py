@@ -23,6 +23,7 @@ METHODS = (
     Method("termwise", termwise.with_all_loops, share=0.5),
     Method("descent", inequalities.before_z3, share=0.85),
     *IMMEDIATE,
+    Method("an impossible case", structure.impossible_case, share=0.2),
     Method("expansion", limits.by_expansion, decisive=True),
     Method("substitution", structure.elimination, share=0.8),
     Method("entry by entry", matrices.by_entries, share=0.7),

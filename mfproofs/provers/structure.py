@@ -68,6 +68,11 @@ def alternatives(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield rules.cut(goal, element >= start, element < stop)
 
 
+def impossible_case(goal: Goal, search: Search) -> Iterator[Reduction]:
+    if len(search.path) > 1:
+        yield rules.contradiction(goal)
+
+
 def elimination(goal: Goal, search: Search) -> Iterator[Reduction]:
     """A variable that an equation among the facts determines is replaced."""
     if is_pointwise(goal.claim):

@@ -8,7 +8,7 @@ from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import certain_truth
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
-from mfproofs.provers.inequalities.numeric_hints import Landscape
+from mfproofs.provers.inequalities.numeric_hints import NumericHints
 
 PAIRS = {
     "a touch at an end": ("atan(x) > x - x**3/3", "atan(x) > x - x**3/4", "x > 0"),
@@ -75,7 +75,7 @@ def test_an_invented_inequality_proved_without_warnings_holds_at_exact_points(pr
     claim = " + ".join(f"({weight})*{term}" for weight, term in terms) + f" {op} {constant}"
     problem = read(claim, [domain, "0 < y <= 1"])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Landscape, "contradicts", lambda self, statement: False)
+        patch.setattr(NumericHints, "contradicts", lambda self, statement: False)
         proof = proof_of(problem, 60_000)
     values = [Fraction(k, 8) for k in range(25)] + [Fraction(1, 10**9), 10, 1000]
     points = [{"x": x, "y": y} for x in values for y in (Fraction(1, 1000), 1)]

@@ -6,6 +6,11 @@ ROWS = "all(sum(A[i, j] for j in range(n)) <= c for i in range(n))"
 
 # Each claim has `{}` where it differs from its false neighbour.
 CLAIMS = {
+    "an impossible case": (
+        "diff(sum(abs(x)), x[i]) == {}sign(x[i])",
+        "+-",
+        ["x in reals(n)", "i in range(n)", "x[i] != 0"],
+    ),
     "case split on a few values": ("exp(s*x) == cosh(x) {} s*sinh(x)", "+-", ["s**2 == 1"]),
     "case split on an assumption": ("sin(x)*log(y) == {}", "01", ["x == pi or y == 1", "y > 0"]),
     "entry by entry": ("A @ A == trace(A)*A {} det(A)*eye(2)", "-+", ["A in reals(2, 2)"]),
