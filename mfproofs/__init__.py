@@ -18,45 +18,51 @@ if TYPE_CHECKING:
     from mfproofs.audit.paper import Paper as Paper
     from mfproofs.audit.runner import check as check
     from mfproofs.errors import ClaimError as ClaimError
-    from mfproofs.evidence.ascent import Descent as Descent
-    from mfproofs.evidence.ascent import assert_ascends as assert_ascends
+    from mfproofs.evidence.code_checks.accuracy import Accuracy as Accuracy
+    from mfproofs.evidence.code_checks.accuracy import LessAccurate as LessAccurate
+    from mfproofs.evidence.code_checks.accuracy import measure_accuracy as measure_accuracy
+    from mfproofs.evidence.code_checks.ascent_check import Descent as Descent
+    from mfproofs.evidence.code_checks.ascent_check import assert_ascends as assert_ascends
+    from mfproofs.evidence.code_checks.matching import assert_matches as assert_matches
+    from mfproofs.evidence.code_checks.mismatch import Mismatch as Mismatch
+    from mfproofs.evidence.code_checks.strategies import inputs as inputs
     from mfproofs.evidence.compiled import to_function as to_function
-    from mfproofs.evidence.diagnosis import Mismatch as Mismatch
-    from mfproofs.evidence.events import with_high_probability as with_high_probability
-    from mfproofs.evidence.laws import binomial as binomial
-    from mfproofs.evidence.matching import assert_matches as assert_matches
-    from mfproofs.evidence.probability import order_in_probability as order_in_probability
-    from mfproofs.evidence.rates import measure_rate as measure_rate
+    from mfproofs.evidence.experiments.events import with_high_probability as with_high_probability
+    from mfproofs.evidence.experiments.exact_laws import binomial as binomial
+    from mfproofs.evidence.experiments.probability import order_in_probability as order_in_probability
+    from mfproofs.evidence.experiments.rates import measure_rate as measure_rate
+    from mfproofs.evidence.experiments.tails import tail_bound as tail_bound
+    from mfproofs.evidence.experiments.values import compare_values as compare_values
     from mfproofs.evidence.report import Evidence as Evidence
-    from mfproofs.evidence.strategies import inputs as inputs
-    from mfproofs.evidence.tails import tail_bound as tail_bound
-    from mfproofs.evidence.values import compare_values as compare_values
     from mfproofs.verdict import Verdict as Verdict
 
 _HOMES = {
+    "Accuracy": "evidence.code_checks.accuracy",
     "Claim": "audit.model",
     "ClaimError": "errors",
-    "Descent": "evidence.ascent",
+    "Descent": "evidence.code_checks.ascent_check",
     "Evidence": "evidence.report",
     "Experiment": "audit.model",
     "Formula": "api",
-    "Mismatch": "evidence.diagnosis",
+    "LessAccurate": "evidence.code_checks.accuracy",
+    "Mismatch": "evidence.code_checks.mismatch",
     "Paper": "audit.paper",
     "Result": "api",
     "Verdict": "verdict",
-    "assert_ascends": "evidence.ascent",
-    "assert_matches": "evidence.matching",
-    "binomial": "evidence.laws",
+    "assert_ascends": "evidence.code_checks.ascent_check",
+    "assert_matches": "evidence.code_checks.matching",
+    "binomial": "evidence.experiments.exact_laws",
     "check": "audit.runner",
-    "compare_values": "evidence.values",
+    "compare_values": "evidence.experiments.values",
     "derive": "api",
-    "inputs": "evidence.strategies",
-    "measure_rate": "evidence.rates",
-    "order_in_probability": "evidence.probability",
+    "inputs": "evidence.code_checks.strategies",
+    "measure_accuracy": "evidence.code_checks.accuracy",
+    "measure_rate": "evidence.experiments.rates",
+    "order_in_probability": "evidence.experiments.probability",
     "prove": "api",
-    "tail_bound": "evidence.tails",
+    "tail_bound": "evidence.experiments.tails",
     "to_function": "evidence.compiled",
-    "with_high_probability": "evidence.events",
+    "with_high_probability": "evidence.experiments.events",
 }
 
 __all__ = ["kernel", "sbm"]

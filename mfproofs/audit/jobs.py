@@ -52,8 +52,8 @@ def experiment(function: Callable[[], object]) -> Evidence:
 
 
 def comparison(code: Code, scope: Declarations) -> Evidence:
-    from mfproofs.evidence.diagnosis import Mismatch
-    from mfproofs.evidence.matching import assert_matches
+    from mfproofs.evidence.code_checks.matching import assert_matches
+    from mfproofs.evidence.code_checks.mismatch import Mismatch
 
     try:
         return assert_matches(

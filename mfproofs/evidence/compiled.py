@@ -14,8 +14,8 @@ from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.points import Point, evaluate
-from mfproofs.evidence.contraction import evaluate_in_floats
-from mfproofs.evidence.formulas import centre, certain_values
+from mfproofs.evidence.einsum import evaluate_in_floats
+from mfproofs.evidence.expressions import centre, certain_values
 from mfproofs.evidence.precision import checked_digits
 from mfproofs.evidence.specification import Derived, Specification, as_derived
 from mfproofs.refutation.sampling.sizes_and_indices import Layouts

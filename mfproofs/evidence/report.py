@@ -1,5 +1,6 @@
 """What comes of an experiment. The record holds only text and floats, so it pickles and loads no numeric library."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -7,7 +8,7 @@ from mfproofs.verdict import Verdict
 
 
 @dataclass(frozen=True)
-class Series:
+class Curve:
     """One curve, as base-10 logarithms so that exp(-1e5) has a place on it. `None` stands for a value of 0."""
 
     role: Literal["measured", "claimed", "rejected"]
@@ -21,7 +22,7 @@ class Plot:
 
     x_label: str
     x: tuple[float, ...]
-    series: tuple[Series, ...]
+    series: tuple[Curve, ...]
     x_scale: Literal["log", "linear"] = "log"
 
 
@@ -47,14 +48,18 @@ class Evidence:
         return asdict(self)
 
     def __str__(self) -> str:
-        table = (self.columns, *self.rows) if self.rows else ()
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         notes = {"rejected": self.rejected, "could see": self.sensitivity}
         return "\n".join(
             (
                 f"{self.verdict}: {self.claim} ({self.method})",
                 self.summary,
-                *("  ".join(map(str.rjust, row, widths)) for row in table),
+                *aligned((self.columns, *self.rows) if self.rows else ()),
                 *(f"{name}: {note}" for name, note in notes.items() if note),
             )
         )
+
+
+def aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """The rows of a table as lines, with each column flush right."""
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in table]

@@ -139,7 +139,6 @@ WRONG = {
         lambda A, psi, p, q: (coupling(A, p, q) + 1e-5 * np.eye(len(A))) @ (psi - 0.5) - special.logit(psi),
         *GRADIENT,
     ),
-    "a clipped logarithm": wrong("wrong formula", "", lambda p: np.log(max(p, 1e-7)), "log(p)", "0 < p < 1"),
     "log(1 + x)": wrong("lost digits", "", lambda x: np.log(1 + x), "log(1 + x)", "x > -1"),
     "a variance in one pass": wrong("lost digits", "", lambda x: np.mean(x**2) - np.mean(x) ** 2, VARIANCE, VECTOR),
     "a finite difference": wrong("lost digits", "", lambda x: (np.sin(x + 1e-6) - np.sin(x - 1e-6)) / 2e-6, "cos(x)"),
@@ -152,3 +151,94 @@ WRONG = {
     "a squeezed axis": wrong("wrong shape", "", lambda X, w: np.squeeze(X @ w[:, None]), "X @ w", REGRESSION),
     "centring in place": wrong("changed input", "", centred_in_place, "x - sum(x)/n", VECTOR),
 }
+
+PROBABILITY, PROBABILITIES = "0 < p < 1", ["p in reals(n)", "0 < p < 1"]
+LOG_NORMAL_CDF = "log(erfc(-z/sqrt(2))/2)"
+
+
+def mended(diagnosis, pattern, faulty, mend, *arguments):
+    return wrong(diagnosis, pattern, faulty, *arguments), Specimen(mend, *arguments)
+
+
+def log_cdf_clipped(z):
+    return np.log(np.clip(special.ndtr(z), 2.0**-52, 1))
+
+
+# Faults that random inputs of small sizes tend to miss, each with its mend.
+HIDDEN = {
+    "softplus cut over at 20": mended(
+        "wrong formula", "", lambda x: x if x > 20 else np.log1p(np.exp(x)), lambda x: np.logaddexp(0, x), "softplus(x)"
+    ),
+    "a step at 25": mended("wrong formula", "", lambda x: float(x > 25), lambda x: float(x > 20), "1 if x > 20 else 0"),
+    "a step a millionth late": mended(
+        "wrong formula",
+        "",
+        lambda x, y: float(np.hypot(x, y) > np.e * (1 + 1e-6)),
+        lambda x, y: float(np.hypot(x, y) > np.e),
+        "1 if x**2 + y**2 > exp(2) else 0",
+    ),
+    "a narrow window": mended(
+        "wrong formula",
+        "zero",
+        lambda x: 0.0 if 3.1415 < x < 3.1416 else np.exp(-x * x),
+        lambda x: np.exp(-x * x),
+        "exp(-x**2)",
+    ),
+    "a series used too far": mended(
+        "wrong formula",
+        "",
+        lambda x, y: 1 - (x - y) ** 2 / 6 if abs(x - y) < 0.01 else np.sin(x - y) / (x - y),
+        lambda x, y: 1 - (x - y) ** 2 / 6 if abs(x - y) < 1e-4 else np.sin(x - y) / (x - y),
+        "sin(x - y)/(x - y)",
+    ),
+    "a logarithm clipped at 1e-15": mended(
+        "clipping",
+        "the result stays at -34.5388",
+        lambda p: np.log(max(p, 1e-15)),
+        lambda p: np.log(p),
+        "log(p)",
+        PROBABILITY,
+    ),
+    "an epsilon of 1e-100": mended(
+        "clipping", "the result stays at -230.259", lambda p: np.log(p + 1e-100), lambda p: np.log(p), "log(p)"
+    ),
+    "a clipped distribution function": mended(
+        "clipping", "the result stays at -36.0437", log_cdf_clipped, lambda z: special.log_ndtr(z), LOG_NORMAL_CDF
+    ),
+    "the logarithm of a product": mended(
+        "underflow", "to log(0)", lambda p: np.log(np.prod(p)), lambda p: np.log(p).sum(), "sum(log(p))", PROBABILITIES
+    ),
+    "a geometric mean by its product": mended(
+        "underflow",
+        "",
+        lambda x: np.prod(x) ** (1 / len(x)),
+        lambda x: np.exp(np.log(x).mean()),
+        "exp(sum(log(x))/n)",
+        [*VECTOR, "0 < x < 1"],
+    ),
+    "a survival function by subtraction": mended(
+        "cancellation",
+        "to log(0)",
+        lambda z: np.log(1 - special.ndtr(-z)),
+        lambda z: special.log_ndtr(z),
+        LOG_NORMAL_CDF,
+    ),
+    "log(1 - exp(-x))": mended(
+        "cancellation",
+        "to log(0)",
+        lambda x: np.log(1 - np.exp(-x)),
+        lambda x: np.log(-np.expm1(-x)) if x < 0.7 else np.log1p(-np.exp(-x)),
+        "log(1 - exp(-x))",
+        "x > 0",
+    ),
+    "a dropped last block": mended(
+        "wrong formula",
+        "",
+        lambda x: x.sum() if len(x) <= 256 else x[: len(x) // 256 * 256].sum(),
+        lambda x: sum(x[k : k + 256].sum() for k in range(0, len(x), 256)),
+        "sum(x)",
+        VECTOR,
+    ),
+}
+WRONG |= {name: faulty for name, (faulty, _) in HIDDEN.items()}
+RIGHT |= {f"{name}, mended": mend for name, (_, mend) in HIDDEN.items()}

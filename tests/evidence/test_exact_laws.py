@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from mfproofs import ClaimError, binomial
-from mfproofs.evidence.laws import as_law
+from mfproofs.evidence.experiments.exact_laws import as_law
 
 
 def masses(n, p):

@@ -27,7 +27,7 @@ MAX_LATTICE_POINTS = 10**7
 _FINITE_FLOATS = 0x7FF << 52
 
 
-class Law(ABC):
+class ExactLaw(ABC):
     """The law of a real random variable X."""
 
     @abstractmethod
@@ -48,27 +48,27 @@ class Law(ABC):
             bisect_left(ranks, True, key=lambda rank: self.log_tail(-_nth_float(rank)) >= log_probability)
         )
 
-    def maximum(self, count: int) -> Law:
+    def maximum(self, count: int) -> ExactLaw:
         """The law of the largest of `count` independent copies."""
         if count < 1:
             raise ClaimError(f"a maximum needs at least one copy, not {count}")
         return _Maximum(self, count)
 
-    def __abs__(self) -> Law:
+    def __abs__(self) -> ExactLaw:
         return _Absolute(self)
 
 
 @dataclass(frozen=True)
-class _Absolute(Law):
-    law: Law
+class _Absolute(ExactLaw):
+    law: ExactLaw
 
     def log_tail(self, t: float) -> float:
         return min(0.0, float(np.logaddexp(self.law.log_tail(t), self.law.log_lower_tail(-t)))) if t > 0 else 0.0
 
 
 @dataclass(frozen=True)
-class _Maximum(Law):
-    law: Law
+class _Maximum(ExactLaw):
+    law: ExactLaw
     count: int
 
     def log_tail(self, t: float) -> float:
@@ -79,7 +79,7 @@ class _Maximum(Law):
 
 
 @dataclass(frozen=True)
-class _SciPyLaw(Law):
+class _SciPyLaw(ExactLaw):
     frozen: Any
 
     def log_tail(self, t: float) -> float:
@@ -92,7 +92,7 @@ class _SciPyLaw(Law):
 
 
 @dataclass(frozen=True)
-class _Term:
+class _ScaledBinomial:
     """`weight * Binomial(trials, p)`, with a positive weight and 0 < p < 1."""
 
     weight: Fraction
@@ -105,10 +105,10 @@ class _Term:
 
 
 @dataclass(frozen=True)
-class BinomialSum(Law):
+class BinomialSum(ExactLaw):
     """A constant plus multiples of independent binomials. The two sides of `+` and `-` are always independent."""
 
-    terms: tuple[_Term, ...]
+    terms: tuple[_ScaledBinomial, ...]
     shift: Fraction
 
     @property
@@ -129,7 +129,7 @@ class BinomialSum(Law):
         return BinomialSum(self.terms, self.shift + as_fraction(other))
 
     def __neg__(self) -> BinomialSum:
-        failures = tuple(_Term(term.weight, term.trials, 1 - term.p) for term in self.terms)
+        failures = tuple(_ScaledBinomial(term.weight, term.trials, 1 - term.p) for term in self.terms)
         return BinomialSum(failures, -self.shift - sum(term.weight * term.trials for term in self.terms))
 
     def __sub__(self, other: BinomialSum | float | Fraction) -> BinomialSum:
@@ -142,7 +142,7 @@ class BinomialSum(Law):
         scale = as_fraction(factor)
         if scale < 0:
             return -self * -scale
-        terms = tuple(_Term(term.weight * scale, term.trials, term.p) for term in self.terms if scale)
+        terms = tuple(_ScaledBinomial(term.weight * scale, term.trials, term.p) for term in self.terms if scale)
         return BinomialSum(terms, self.shift * scale)
 
     def __truediv__(self, divisor: float | Fraction) -> BinomialSum:
@@ -157,11 +157,11 @@ def binomial(n: int, p: float | Fraction) -> BinomialSum:
         raise ClaimError(f"binomial(n, p) needs a whole n >= 0 and 0 <= p <= 1, not n = {n}, p = {p}")
     if n == 0 or p in (0, 1):
         return BinomialSum((), Fraction(int(n * p)))
-    return BinomialSum((_Term(Fraction(1), int(n), as_fraction(p)),), Fraction(0))
+    return BinomialSum((_ScaledBinomial(Fraction(1), int(n), as_fraction(p)),), Fraction(0))
 
 
-def as_law(value: object) -> Law:
-    if isinstance(value, Law):
+def as_law(value: object) -> ExactLaw:
+    if isinstance(value, ExactLaw):
         return value
     if hasattr(value, "logsf"):
         return _SciPyLaw(value)
@@ -171,13 +171,13 @@ def as_law(value: object) -> Law:
     )
 
 
-def _step(terms: tuple[_Term, ...]) -> Fraction:
+def _step(terms: tuple[_ScaledBinomial, ...]) -> Fraction:
     weights = [term.weight for term in terms]
     return Fraction(math.gcd(*(w.numerator for w in weights)), math.lcm(*(w.denominator for w in weights)))
 
 
 @lru_cache(maxsize=1024)
-def _log_lattice_tail(terms: tuple[_Term, ...], k: int) -> float:
+def _log_lattice_tail(terms: tuple[_ScaledBinomial, ...], k: int) -> float:
     """log P(the sum of the terms is at least k steps).
 
     Tilting the law by exp(tilt * x) keeps each term binomial and moves the mean to k. There the convolution is of

@@ -8,9 +8,17 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any
 
-from mfproofs.evidence.formulas import Definitions, Expression
-from mfproofs.evidence.growth import Floats, Growth, exact_growth
-from mfproofs.evidence.orders import Measurements, OrderClaim, judge, judge_exact, rate_of, read_order, unsettled
+from mfproofs.evidence.experiments.growth import Floats, Growth, exact_growth
+from mfproofs.evidence.experiments.orders import (
+    Measurements,
+    OrderClaim,
+    judge,
+    judge_exact,
+    rate_of,
+    read_order,
+    unsettled,
+)
+from mfproofs.evidence.expressions import Definitions, Expression
 from mfproofs.evidence.precision import MAX_DIGITS, WIDE, as_mpf, call_at
 from mfproofs.evidence.report import Evidence
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from mfproofs.evidence.formulas import Definitions
-from mfproofs.evidence.frequencies import Frequencies
-from mfproofs.evidence.growth import Floats, Growth, exact_growth, growth_of_largest, sampled_growth
-from mfproofs.evidence.laws import Law, as_law
-from mfproofs.evidence.orders import Measurements, OrderClaim, judge, judge_exact, read_order, with_limit
+from mfproofs.evidence.experiments.default_sizes import parity_limit
+from mfproofs.evidence.experiments.exact_laws import ExactLaw, as_law
+from mfproofs.evidence.experiments.frequencies import Frequencies
+from mfproofs.evidence.experiments.growth import Floats, Growth, exact_growth, growth_of_largest, sampled_growth
+from mfproofs.evidence.experiments.orders import Measurements, OrderClaim, judge, judge_exact, read_order, with_limit
+from mfproofs.evidence.experiments.seeded_draws import Design, is_sampler
+from mfproofs.evidence.expressions import Definitions
 from mfproofs.evidence.precision import WIDE
 from mfproofs.evidence.report import Evidence
-from mfproofs.evidence.sampling import Design, is_sampler
-from mfproofs.evidence.sizes import parity_limit
 from mfproofs.verdict import Verdict
 
 _CHANCE_BEYOND = {1: 0.01, -1: 0.25}
@@ -89,7 +89,7 @@ class _Laws:
     """The laws of `abs(X)`. An upper bound in probability is about a high quantile, and a lower one about a low one."""
 
     def __init__(self, source: Callable[[int], Any]) -> None:
-        self._law: Callable[[int], Law] = cache(lambda n: abs(as_law(source(n))))
+        self._law: Callable[[int], ExactLaw] = cache(lambda n: abs(as_law(source(n))))
         self._level = cache(lambda n, log_tail: self._law(n).level(log_tail))
 
     def log_quantile(self, n: int, side: int, beyond: float | None = None) -> Any:

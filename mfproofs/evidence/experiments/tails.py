@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import Any
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.formulas import Definitions, Expression, Setting, settings, shown_setting
-from mfproofs.evidence.laws import Law, as_law
+from mfproofs.evidence.experiments.exact_laws import ExactLaw, as_law
+from mfproofs.evidence.expressions import Definitions, Expression, Setting, settings, shown_setting
 from mfproofs.evidence.precision import WIDE, arguments_for, log10_for_plot, shown_from_log
-from mfproofs.evidence.report import Evidence, Plot, Series
+from mfproofs.evidence.report import Curve, Evidence, Plot
 from mfproofs.verdict import Verdict
 
 _LOG_TAILS = (-0.1, -0.4, -0.7, -1, -1.5, -2, -3, -5, -10, -20, -50, -100, -300, -1000, -10_000)
@@ -23,7 +23,7 @@ _ROUNDING = 1e-7
 
 
 @dataclass(frozen=True)
-class _Level:
+class _TailLevel:
     setting: Setting
     t: float
     log_tail: float
@@ -43,7 +43,7 @@ def tail_bound(
     `law` is the law of X, or a function that makes it from the parameters in each setting of `at`. `wrong` is a
     bound that must fail; by default it is the first of bound**1.1, bound**1.25, ... that does.
 
-    >>> from mfproofs.evidence.laws import binomial
+    >>> from mfproofs.evidence.experiments.exact_laws import binomial
     >>> evidence = tail_bound(lambda n: binomial(n, 0.5) - n / 2, "exp(-2*t**2/n)", at=[{"n": 100}, {"n": 10**6}])
     >>> print(evidence.verdict, evidence.rejected)
     supported exp(-2*t**2/n)**1.1
@@ -64,14 +64,14 @@ def tail_bound(
     tightest = levels[ratios.index(max(ratios))]
     where = shown_setting({**tightest.setting, level: float(f"{tightest.t:.6g}")})
     summary = f"the tail is at most {shown_from_log(max(ratios))} times the bound, which it reaches at {where}"
-    curves = [Series("measured", "exact tail", log10_for_plot(each.log_tail for each in levels))]
-    curves.append(Series("claimed", bound, log10_for_plot(logs)))
+    curves = [Curve("measured", "exact tail", log10_for_plot(each.log_tail for each in levels))]
+    curves.append(Curve("claimed", bound, log10_for_plot(logs)))
     verdict = Verdict.CONTRADICTED
     if holds(logs):
         neighbours = {f"{formula.operand}**{power}": [power * log for log in logs] for power in _WRONG_POWERS}
         neighbours = {wrong: logs_of(Expression.read(wrong, let))} if wrong else neighbours
         failing = [
-            Series("rejected", text, log10_for_plot(each)) for text, each in neighbours.items() if not holds(each)
+            Curve("rejected", text, log10_for_plot(each)) for text, each in neighbours.items() if not holds(each)
         ]
         curves += failing[:1]
         verdict = Verdict.SUPPORTED if failing else Verdict.UNDECIDED
@@ -96,7 +96,7 @@ def _log_bound(bound: Expression, setting: Setting, name: str, t: float) -> Any:
     return WIDE.log(max(0, bound.at({**setting, name: t})))
 
 
-def _levels(source: Law | Callable[..., Any], setting: Setting, bound: Expression, name: str) -> list[_Level]:
+def _levels(source: ExactLaw | Callable[..., Any], setting: Setting, bound: Expression, name: str) -> list[_TailLevel]:
     """Positive levels with tails of many sizes, and any other that a search finds harder for the bound."""
     law = as_law(source(**arguments_for(source, setting)) if callable(source) else source)
 
@@ -112,10 +112,10 @@ def _levels(source: Law | Callable[..., Any], setting: Setting, bound: Expressio
     shown, further = ({t for t in levels if _is_exact(law, t)} for levels in (shown, further))
     if shown and log_ratio(hardest := _hardest(log_ratio, shown | further)) > max(map(log_ratio, shown)) + _ROUNDING:
         shown.add(hardest)
-    return [_Level(setting, t, law.log_tail(t)) for t in sorted(shown)]
+    return [_TailLevel(setting, t, law.log_tail(t)) for t in sorted(shown)]
 
 
-def _is_exact(law: Law, t: float) -> bool:
+def _is_exact(law: ExactLaw, t: float) -> bool:
     """A SciPy law may underflow, and the last levels before it does are inexact."""
     return 1e-300 < t < 1e300 and not math.isclose(law.log_tail(t), -725, abs_tol=25)
 
@@ -137,8 +137,8 @@ def _midpoints(levels: list[float]) -> list[float]:
     return [math.sqrt(low) * math.sqrt(high) for low, high in pairwise(levels)]
 
 
-def _plot(levels: list[_Level], curves: list[Series], setting: Setting, name: str) -> Plot:
+def _plot(levels: list[_TailLevel], curves: list[Curve], setting: Setting, name: str) -> Plot:
     kept = [k for k, each in enumerate(levels) if each.setting is setting]
-    series = tuple(Series(curve.role, curve.label, tuple(curve.log10[k] for k in kept)) for curve in curves)
+    series = tuple(Curve(curve.role, curve.label, tuple(curve.log10[k] for k in kept)) for curve in curves)
     label = f"{name}, at {shown_setting(setting)}" if setting else name
     return Plot(label, tuple(levels[k].t for k in kept), series, "linear")

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.growth import Floats
+from mfproofs.evidence.experiments.default_sizes import checked_sizes, sampled_sizes
+from mfproofs.evidence.experiments.growth import Floats
 from mfproofs.evidence.precision import MAX_DRAWS, MAX_SEED, WIDE, as_mpf, checked_count, parameters_of
-from mfproofs.evidence.sizes import checked_sizes, sampled_sizes
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,21 @@ from typing import Any
 import numpy as np
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.reference import Inputs, Reference, typed
+from mfproofs.evidence.code_checks.function_under_test import FunctionUnderTest, as_numbers
+from mfproofs.evidence.code_checks.input_space import (
+    FloatType,
+    Inputs,
+    InputSpace,
+    Sample,
+    check_sampling,
+    float_type,
+    shrunk,
+    typed,
+    with_inputs,
+)
+from mfproofs.evidence.code_checks.reference import DIRECTIONS, ReferenceFormula
 from mfproofs.evidence.report import Evidence
-from mfproofs.evidence.shrinking import entries, simplified
 from mfproofs.evidence.specification import as_derived
-from mfproofs.evidence.strategies import InputSpace, float_type
-from mfproofs.evidence.subject import Subject
-from mfproofs.evidence.trials import as_numbers
 from mfproofs.language.shapes import shape_of
 from mfproofs.language.text import to_text
 from mfproofs.verdict import Verdict
@@ -57,25 +65,28 @@ def assert_ascends(
     supported
     """
     __tracebackhide__ = True
+    check_sampling(examples, seed)
     derived, precision = as_derived(objective, assume, let, random), float_type(dtype)
-    subject = Subject(update, derived, precision)
-    if subject.specification.axes or shape_of(derived.tree, derived.problem):
+    function = FunctionUnderTest(update, derived, precision)
+    if function.specification.axes or shape_of(derived.tree, derived.problem):
         raise ClaimError("An objective is one number: it has no shape and no free index.")
-    names = [updates] if isinstance(updates, str) else list(updates or islice(subject.parameters, 1))
+    names = [updates] if isinstance(updates, str) else list(updates or islice(function.parameters, 1))
     if not names or not derived.tree.free.issuperset(names):
         raise ClaimError(f"Say what the update returns with updates=, among {', '.join(sorted(derived.tree.free))}.")
-    space = InputSpace(subject.specification.problem, subject.trees)
-    climber = _Climber(subject, Reference(derived.tree, derived.problem), names, precision, space.admits)
+    space = InputSpace(function.specification.problem, function.trees)
+    climber = _Climber(function, ReferenceFormula(derived.tree, derived.problem), names, precision)
+    ordinary = space.ordinary(examples // 5, seed, precision)
+    function.choose_array_type([call for sample in ordinary[:5] if (call := function.arguments([sample.inputs])[0])])
     gains: list[float] = []
-    for points, _ in space.rounds(examples, seed, precision):
-        for point in sorted(points, key=entries):
-            gains += climber.explore(point, steps)
+    for samples in (ordinary, space.edge_cases(examples - examples // 5, seed, precision)):
+        for sample in sorted(samples, key=lambda sample: len(sample.row)):
+            gains += climber.explore(sample, steps)
     if not any(gain > 0 for gain in gains):
         raise ClaimError("No step raised the objective, so nothing was tested: the update may return its input.")
     return Evidence(
         Verdict.SUPPORTED,
         f"{precision} steps against certain values, seed {seed}",
-        f"{subject.name} never lowers {to_text(derived.tree)}",
+        f"{function.name} never lowers {to_text(derived.tree)}",
         f"none of {len(gains)} steps lowers it",
         sensitivity=f"a fall of {climber.roundings * climber.epsilon:.1g} of a well-conditioned objective",
         rejected=f"that no step raises it: {sum(gain > 0 for gain in gains)} do",
@@ -84,11 +95,10 @@ def assert_ascends(
 
 @dataclass(frozen=True)
 class _Climber:
-    subject: Subject
-    objective: Reference
+    update: FunctionUnderTest
+    objective: ReferenceFormula
     names: Sequence[str]
-    dtype: np.dtype[Any]
-    admits: Callable[[Inputs], bool]
+    dtype: FloatType
 
     @property
     def epsilon(self) -> float:
@@ -98,14 +108,14 @@ class _Climber:
     def roundings(self) -> float:
         return float(self.epsilon**-0.25)
 
-    def explore(self, start: Inputs, steps: int) -> Iterator[float]:
-        """The gain of each step from `start`, and then from any higher point beside the last.
+    def explore(self, sample: Sample, steps: int) -> Iterator[float]:
+        """The gain of each step from a sample, and then from any higher point beside the last.
 
         An update that settles at the wrong place gains from almost everywhere else.
         """
-        end = start
+        end = start = sample.inputs
         for _ in range(steps):
-            if not self.admits(end) or (step := self._checked_step(end)) is None:
+            if (step := self._checked_step(with_inputs(sample, end))) is None:
                 return
             end, gain = step
             yield gain
@@ -115,15 +125,18 @@ class _Climber:
         for share in _SHARES:
             moved = {name: end[name] + share * (start[name] - end[name]) for name in self.names}
             beside = end | {name: typed(value, self.dtype).astype(float) for name, value in moved.items()}
-            there = self.objective.at(beside) if self.admits(beside) else None
-            if there is not None and height is not None and there > height and (step := self._checked_step(beside)):
+            admitted = with_inputs(sample, beside)
+            there = self.objective.at(beside) if admitted else None
+            if there is not None and height is not None and there > height and (step := self._checked_step(admitted)):
                 yield step[1]
 
-    def _checked_step(self, point: Inputs) -> tuple[Inputs, float] | None:
+    def _checked_step(self, sample: Sample | None) -> tuple[Inputs, float] | None:
+        if sample is None:
+            return None
         try:
-            return self._step(point)
+            return self._step(sample.inputs)
         except _BadStep:
-            raise self._descent(point) from None
+            raise self._descent(sample) from None
 
     def _step(self, point: Inputs) -> tuple[Inputs, float] | None:
         """The next point and the gain, or None if rounding carries it onto the edge of the objective's domain."""
@@ -136,18 +149,18 @@ class _Climber:
             if self.objective.at(moved | inside) is None:
                 raise _BadStep(f"returns {self._shown(moved)}, where the objective is undefined.")
             return None
-        if after < before and before - after > self._tolerance(float(before), point, moved):
+        if after < before and before - after > self._tolerance([point, moved], [before, after]):
             raise _BadStep(f"returns {self._shown(moved)}, and lowers it from {before} to {after}.")
         return moved, float(after - before)
 
-    def _tolerance(self, height: float, *points: Inputs) -> float:
-        movements = [float(each) for point in points for each in self.objective.movements(point, self.epsilon)]
-        return self.roundings * (self.epsilon * abs(height) + max(movements, default=0))
+    def _tolerance(self, points: list[Inputs], heights: list[Any]) -> float:
+        movements = [self.objective.movements(points, heights, self.epsilon, way) for way in range(DIRECTIONS)]
+        return float(self.roundings * (self.epsilon * abs(heights[0]) + np.max(movements)))
 
     def _next(self, point: Inputs) -> Inputs | None:
-        if (arguments := self.subject.arguments(point)) is None:
+        if (arguments := self.update.arguments([point])[0]) is None:
             return None
-        run = self.subject.run(arguments)
+        run = self.update.run(arguments)
         if run.error is not None:
             raise _BadStep(f"raises {type(run.error).__name__}: {run.error}")
         results = run.result if len(self.names) > 1 and isinstance(run.result, (tuple, list)) else [run.result]
@@ -159,7 +172,7 @@ class _Climber:
             raise _BadStep(f"returns {self._shown(moved)}.")
         return moved
 
-    def _descent(self, point: Inputs) -> Descent:
+    def _descent(self, sample: Sample) -> Descent:
         def complaint(candidate: Inputs) -> str:
             try:
                 self._step(candidate)
@@ -167,10 +180,10 @@ class _Climber:
                 return str(step)
             return ""
 
-        point = simplified(point, lambda candidate: self.admits(candidate) and bool(complaint(candidate)), self.dtype)
-        arguments, period = self.subject.arguments(point) or {}, self._period(point)
+        point = shrunk(sample, lambda each: bool(complaint(each.inputs)), self.dtype).inputs
+        arguments, period = self.update.arguments([point])[0] or {}, self._period(point)
         error = Descent(
-            f"{self.subject.name} does not ascend its objective.\n    {self.subject.call_text(arguments)}\n"
+            f"{self.update.name} does not ascend its objective.\n    {self.update.call_text(arguments)}\n"
             + complaint(point)
             + (f"\nFrom there the updates cycle, with period {period}." if period > 1 else "")
         )

@@ -14,11 +14,11 @@ import numpy as np
 from scipy import special
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.formulas import Definitions, Expression
-from mfproofs.evidence.growth import Floats, Growth
+from mfproofs.evidence.experiments.default_sizes import EXACT_SIZES, checked_sizes, hardest_sizes, parity_limit
+from mfproofs.evidence.experiments.growth import Floats, Growth
+from mfproofs.evidence.expressions import Definitions, Expression
 from mfproofs.evidence.precision import WIDE, log10_for_plot, shown_from_log
-from mfproofs.evidence.report import Evidence, Plot, Series
-from mfproofs.evidence.sizes import EXACT_SIZES, checked_sizes, hardest_sizes, parity_limit
+from mfproofs.evidence.report import Curve, Evidence, Plot
 from mfproofs.verdict import Verdict
 
 _ORDER = re.compile(r"\s*(O|o|Theta|Omega|Θ|Ω)(?:_?[Pp])?\s*\((.*?)(?:,\s*\(\s*\w+\s*,\s*oo\s*\))?\s*\)\s*", re.DOTALL)
@@ -37,7 +37,7 @@ _FACTORS: dict[str, Callable[[float], float]] = {
 
 
 @dataclass(frozen=True)
-class Rate:
+class StatedOrder:
     """An order, with the natural logarithm of its expression at each size."""
 
     kind: str
@@ -54,8 +54,8 @@ class OrderClaim:
 
     formula: Expression
     sizes: tuple[int, ...]
-    rate: Rate
-    wrong: Rate | None
+    rate: StatedOrder
+    wrong: StatedOrder | None
 
     @property
     def variable(self) -> str:
@@ -66,14 +66,14 @@ class OrderClaim:
         """1 if it bounds the quantity from above, and -1 if from below."""
         return _SIDES[self.rate.kind]
 
-    def wrong_rates(self) -> Iterator[Rate]:
+    def wrong_rates(self) -> Iterator[StatedOrder]:
         if self.wrong:
             yield self.wrong
             return
         sign, operator = (1, "*") if self.rate.kind == "Omega" else (-1, "/")
         for factor, logarithm in _FACTORS.items():
             logs = tuple(log + sign * logarithm(n) for log, n in zip(self.rate.logs, self.sizes, strict=True))
-            yield Rate(self.rate.kind, f"{self.formula.operand}{operator}{factor.format(n=self.variable)}", logs)
+            yield StatedOrder(self.rate.kind, f"{self.formula.operand}{operator}{factor.format(n=self.variable)}", logs)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Measurements:
     noisy: bool = False
     reach: str = ""
 
-    def against(self, rate: Rate) -> tuple[Growth, Growth]:
+    def against(self, rate: StatedOrder) -> tuple[Growth, Growth]:
         return self.growth(_differences(self.typical, rate.logs))
 
 
@@ -111,8 +111,8 @@ def read_order(claim: str, wrong: str | None, sizes: Sequence[int], let: Definit
     wrong_rate = None
     if wrong is not None:
         wrong_kind, wrong_text = _split(wrong)
-        wrong_rate = Rate(wrong_kind or kind, wrong_text, Expression.read(wrong_text, let).logs(sizes))
-    return OrderClaim(formula, tuple(sizes), Rate(kind, formula.text, formula.logs(sizes)), wrong_rate)
+        wrong_rate = StatedOrder(wrong_kind or kind, wrong_text, Expression.read(wrong_text, let).logs(sizes))
+    return OrderClaim(formula, tuple(sizes), StatedOrder(kind, formula.text, formula.logs(sizes)), wrong_rate)
 
 
 def judge_exact(
@@ -209,19 +209,24 @@ def _split(order: str) -> tuple[str | None, str]:
 
 
 def _evidence(
-    claim: OrderClaim, data: Measurements, verdict: Verdict, summary: str, sensitivity: str, rejected: Rate | None
+    claim: OrderClaim,
+    data: Measurements,
+    verdict: Verdict,
+    summary: str,
+    sensitivity: str,
+    rejected: StatedOrder | None,
 ) -> Evidence:
     rates = (claim.rate, rejected) if rejected else (claim.rate,)
     rows = tuple(
         (str(n), shown_from_log(log), *(shown_from_log(log - rate.logs[k]) for rate in rates))
         for k, (n, log) in enumerate(zip(claim.sizes, data.typical, strict=True))
     )
-    series = [Series("measured", data.label, log10_for_plot(data.typical))]
+    series = [Curve("measured", data.label, log10_for_plot(data.typical))]
     for rate in rates:
         # An order leaves its constant open, so each rate is drawn through the first measurement.
         constant = 0 if WIDE.isinf(data.typical[0]) else data.typical[0] - rate.logs[0]
         curve = log10_for_plot(log + constant for log in rate.logs)
-        series.append(Series("rejected" if rate is rejected else "claimed", f"C·({rate.text})", curve))
+        series.append(Curve("rejected" if rate is rejected else "claimed", f"C·({rate.text})", curve))
     return Evidence(
         verdict,
         data.method,

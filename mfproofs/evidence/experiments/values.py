@@ -8,7 +8,7 @@ import mpmath
 import numpy as np
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.formulas import Definitions, Expression, Setting, settings, shown_setting
+from mfproofs.evidence.expressions import Definitions, Expression, Setting, settings, shown_setting
 from mfproofs.evidence.precision import arguments_for, as_mpf, call_at, checked_digits
 from mfproofs.evidence.report import Evidence
 from mfproofs.terms.tree import FLIPPED, NEGATED, SIGNS, Multiset, Relation

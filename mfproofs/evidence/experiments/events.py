@@ -13,15 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfproofs.errors import ClaimError
-from mfproofs.evidence.formulas import Definitions, Expression
-from mfproofs.evidence.frequencies import Frequencies
-from mfproofs.evidence.growth import Floats, Growth, exact_growth, sampled_growth
-from mfproofs.evidence.laws import Law, as_law
-from mfproofs.evidence.orders import with_limit
+from mfproofs.evidence.experiments.default_sizes import checked_sizes, hardest_sizes, parity_limit
+from mfproofs.evidence.experiments.exact_laws import ExactLaw, as_law
+from mfproofs.evidence.experiments.frequencies import Frequencies
+from mfproofs.evidence.experiments.growth import Floats, Growth, exact_growth, sampled_growth
+from mfproofs.evidence.experiments.orders import with_limit
+from mfproofs.evidence.experiments.seeded_draws import Design, is_sampler
+from mfproofs.evidence.expressions import Definitions, Expression
 from mfproofs.evidence.precision import log10_for_plot, shown_from_log
-from mfproofs.evidence.report import Evidence, Plot, Series
-from mfproofs.evidence.sampling import Design, is_sampler
-from mfproofs.evidence.sizes import checked_sizes, hardest_sizes, parity_limit
+from mfproofs.evidence.report import Curve, Evidence, Plot
 from mfproofs.verdict import Verdict
 
 _HIGH_TAIL = math.log(0.01)
@@ -114,7 +114,7 @@ def _sampled_events(
 
 
 def _exact_events(
-    laws: Sequence[Law], sizes: Sequence[int], bound: str, wrong: str | None, let: Definitions | None
+    laws: Sequence[ExactLaw], sizes: Sequence[int], bound: str, wrong: str | None, let: Definitions | None
 ) -> Iterator[_Event]:
     quantiles = np.array([law.level(_HIGH_TAIL) for law in laws])
     for text, logs in _bounds(bound, wrong, sizes, let):
@@ -165,7 +165,7 @@ def _evidence(
         else:
             verdict, summary = Verdict.UNDECIDED, summary + ", but no wrong bound is rejected"
     curves = tuple(
-        Series("rejected" if k else "measured", f"failure of {event.text}", log10_for_plot(event.log_failures))
+        Curve("rejected" if k else "measured", f"failure of {event.text}", log10_for_plot(event.log_failures))
         for k, event in enumerate(shown)
     )
     return Evidence(

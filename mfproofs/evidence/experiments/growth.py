@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import optimize, special
 
-from mfproofs.evidence.frequencies import Frequencies
+from mfproofs.evidence.experiments.frequencies import Frequencies
 
 Floats: TypeAlias = NDArray[np.float64]
 

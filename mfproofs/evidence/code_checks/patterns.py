@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mfproofs.evidence.growth import Floats
-from mfproofs.evidence.reference import Inputs, is_integer
-from mfproofs.evidence.trials import Trial
+from mfproofs.evidence.code_checks.input_space import Inputs, is_integer
+from mfproofs.evidence.code_checks.reference import Floats
+from mfproofs.evidence.code_checks.trials import CodeTrial
 
 _FEWEST_VALUES = 3
+_PLAIN_ERROR = 20
 _MULTIPLES = {-1: "the negative of the reference", 2: "twice the reference", 0.5: "half the reference", 0: "zero"}
 
 _PLACES: dict[str, Callable[[tuple[int, ...]], Any]] = {
@@ -23,7 +24,7 @@ _PLACES: dict[str, Callable[[tuple[int, ...]], Any]] = {
 }
 
 
-def pattern(failed: Sequence[Trial], passed: Sequence[Trial]) -> str:
+def pattern(failed: Sequence[CodeTrial], passed: Sequence[CodeTrial]) -> str:
     """How the result differs from the reference, or nothing if no pattern fits."""
     if all(trial.reference.shape == trial.reference.T.shape and _close(trial, trial.reference.T) for trial in failed):
         return "transposed"
@@ -31,18 +32,19 @@ def pattern(failed: Sequence[Trial], passed: Sequence[Trial]) -> str:
     return f"{change}, {place}" if change and place else f"differs {place}" if place else change
 
 
-def _close(trial: Trial, expected: Floats, slack: float = 1) -> bool:
+def _close(trial: CodeTrial, expected: Floats, slack: float = 1) -> bool:
     """Whether the entries that are wrong have the expected values."""
     error = abs(trial.result - expected)
     return bool(np.all((trial.excess <= 1) | (error <= 4 * slack * trial.tolerance)))
 
 
-def _change(failed: Sequence[Trial]) -> str:
+def _change(failed: Sequence[CodeTrial]) -> str:
     results, references, tolerances = (
         np.concatenate([getattr(trial, field)[trial.excess > 1] for trial in failed])
         for field in ("result", "reference", "tolerance")
     )
-    if len(set(references)) < _FEWEST_VALUES:
+    # Errors that barely pass the tolerance would fit any pattern.
+    if len(set(references)) < _FEWEST_VALUES or max(trial.severity for trial in failed) < _PLAIN_ERROR:
         return ""
     sharpest = np.argmax(abs(references) / tolerances)
     ratio, offset = results[sharpest] / references[sharpest], (results - references)[tolerances.argmin()]
@@ -85,7 +87,7 @@ def _factors(point: Inputs) -> Iterator[tuple[str, Callable[[Inputs], float]]]:
         yield from ((text.format(name), applied(form, name)) for text, form in forms.items())
 
 
-def _place(failed: Sequence[Trial], passed: Sequence[Trial]) -> str:
+def _place(failed: Sequence[CodeTrial], passed: Sequence[CodeTrial]) -> str:
     if sum(trial.reference.size > 1 for trial in failed) >= _FEWEST_VALUES:
         for text, mask_of in _PLACES.items():
             masks = [mask_of(trial.reference.shape) for trial in failed]
@@ -94,6 +96,6 @@ def _place(failed: Sequence[Trial], passed: Sequence[Trial]) -> str:
     if len(failed) >= _FEWEST_VALUES:
         for name, value in failed[0].point.items():
             wrong, right = ({np.ravel(trial.point[name])[0] for trial in trials} for trials in (failed, passed))
-            if is_integer(value) and not np.ndim(value) and len(wrong) == 1 and right - wrong:
+            if is_integer(value) and not np.ndim(value) and len(wrong) == 1 and max(right, default=0) > value:
                 return f"only at {name} = {value}"
     return ""

@@ -1,0 +1,276 @@
+"""The search for the inputs at which a function is farthest from its formula.
+
+Random inputs show faults that are widespread. Sweeps along lines show thresholds, windows and the ends of the range
+of floats, and are refined around each jump of the formula and each peak of the error. Larger sizes show what builds
+up over many terms. The same seed gives the same inputs, on a machine of any speed.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+import numpy as np
+
+from mfproofs.evidence.code_checks.input_space import InputSpace, Sample, draw, samples_of, settled
+from mfproofs.evidence.code_checks.literals import constants_in
+from mfproofs.evidence.code_checks.random_stream import StableGenerator
+from mfproofs.evidence.code_checks.reference import Floats
+from mfproofs.evidence.code_checks.sweep_lines import SweepLine, between, extremes, landmarks, lines_through, reach
+from mfproofs.evidence.code_checks.trials import CodeTrial, Comparator, Diagnosis
+from mfproofs.refutation.sampling.draws import Mix
+
+ENOUGH_FAILURES = 25
+
+# Each of these is for one of `examples`.
+_POSITIONS, _POSITIONS_A_LINE = 4, 2
+_OPERATIONS_FOR_SWEEPS, _OPERATIONS_FOR_A_SIZE, _ENTRIES_FOR_A_SIZE = 300, 100, 11
+
+_MOST_POSITIONS, _FEWEST_POSITIONS = 20_000, 8
+_BATCH = 100
+_PEAKS, _JUMPS, _ZOOM = 4, 6, 8
+_CLIMBS, _CLIMBING_POSITIONS = 2, 240
+_SIZES = (9, 17, 33, 131, 1031, 10_007)
+_LARGE_MIXES = (Mix((0, 1, 0, 0, 0, 0)), Mix((0, 0, 1, 0, 0, 0)), Mix((0, 0, 0, 0, 1, 0), reach=3))
+"""Numbers between 0 and 1, moderate numbers, and numbers that share a scale."""
+
+_NOTICEABLE_CALL, _SLOWEST_CALL = 0.005, 5
+"""In seconds. Code that enumerates subsets must be spared the sizes at which it would never return."""
+
+
+@dataclass
+class Sweep:
+    """The trials along a line, by position."""
+
+    line: SweepLine
+    trials: dict[float, CodeTrial] = field(default_factory=dict)
+
+    def in_order(self) -> list[tuple[float, CodeTrial]]:
+        return sorted(self.trials.items())
+
+
+class ErrorSearch:
+    """`passed` and `failed` hold the trials so far, apart from the failures that only show a limit of the floats."""
+
+    def __init__(self, comparator: Comparator, space: InputSpace, examples: int, seed: int) -> None:
+        self.comparator, self.space = comparator, space
+        self._examples, self._seed, self._generator = examples, seed, StableGenerator(seed, 3)
+        self._dtype, self._reach = comparator.dtype, reach(comparator.dtype)
+        self.names = comparator.function.names
+        self._constants = constants_in(comparator.function.function, comparator.reference.tree)
+        self.ordinary: list[CodeTrial] = []
+        self.passed: list[CodeTrial] = []
+        self.failed: list[CodeTrial] = []
+        self.sweeps: list[Sweep] = []
+        self.passed_over = 0
+
+    def try_ordinary_inputs(self) -> None:
+        self.ordinary = self._try_until_enough(self.space.ordinary(self._examples // 5, self._seed, self._dtype))
+
+    def widen(self) -> None:
+        """Run the other stages, until one shows an error than which no finite one is much worse. Then climb."""
+        for stage in (self._try_edge_cases, self._sweep_lines, self._try_larger_sizes):
+            if all(trial.harm < 0.1 for trial in self.failed):
+                stage()
+        self._climb()
+
+    def is_usual(self, row: Floats) -> bool:
+        magnitudes = abs(row[row != 0])
+        return bool(np.all((1 / self._reach <= magnitudes) & (magnitudes <= self._reach)))
+
+    def counts(self, trial: CodeTrial) -> bool:
+        """Whether a failure is a mismatch, and no mere limit of the floats.
+
+        Above the usual magnitudes none is. Below them it is unless a number may have left the range on the way, as in
+        `log(x**2)` at 1e-200. Not every library reports that, so where a fourth power would underflow, only a result
+        that is clipped counts.
+        """
+        magnitudes, tiny = abs(trial.sample.row[trial.sample.row != 0]), float(self.comparator.floats.tiny)
+        smallest, largest = magnitudes.min(initial=1), magnitudes.max(initial=1)
+        if largest > 4 * self._reach or smallest < tiny:
+            return False
+        if smallest >= 1 / self._reach:
+            return True
+        return not trial.execution.left_the_range and (smallest >= tiny**0.25 or self._is_stuck(trial))
+
+    def sweep(self, sweep: Sweep, positions: Iterable[float], most: int | None = None) -> Sweep:
+        """Add the trials at some positions."""
+        samples = sweep.line.samples(np.array([t for t in positions if t not in sweep.trials]), self._dtype, most)
+        trials = self._try(list(samples.values()), self.counts)
+        sweep.trials |= {t: trial for t, trial in zip(samples, trials, strict=True) if trial}
+        return sweep
+
+    def survey(self, line: SweepLine, count: int) -> Sweep:
+        """A sweep of about `count` positions over the usual magnitudes, and some at the constants and the extremes."""
+        sweep = self.sweep(Sweep(line), line.grid(count, self._dtype, self._generator), count)
+        marks = [line.start, *islice(landmarks(self._constants), 2 * count if line.kind != "shift" else 0)]
+        if line.kind in ("value", "scale"):
+            few = min(20, 2 + count // 16)
+            marks += [*extremes(few, self._dtype, large=False), *extremes(few // 2, self._dtype, large=True)]
+        self.sweeps.append(self.sweep(sweep, marks))
+        return sweep
+
+    def narrow(
+        self, sweep: Sweep, low: float, high: float, rounds: int, score: Callable[[CodeTrial, CodeTrial], float]
+    ) -> float:
+        """Zoom in on the step between two neighbouring trials that has the highest score, and say where it ends."""
+        first = score(sweep.trials[low], sweep.trials[high])
+        for _ in range(rounds):
+            inside = [t for t, _ in self.sweep(sweep, between(low, high, _ZOOM)).in_order() if low <= t <= high]
+            best, low, high = max((score(sweep.trials[a], sweep.trials[b]), a, b) for a, b in pairwise(inside))
+            if best < first / 2 or len(inside) == 2 or high - low < self.comparator.relative * abs(low):
+                break
+        return high
+
+    def _is_stuck(self, trial: CodeTrial) -> bool:
+        """Whether the result is a number other than 0, which stays when the tiniest inputs shrink further."""
+        if trial.fault is not Diagnosis.WRONG_FORMULA or not trial.result[trial.worst]:
+            return False
+        row, region = trial.sample.row, trial.sample.region
+        smaller = samples_of(region, np.where(abs(row) < 1 / self._reach, row / 4, row)[None])
+        again = self.comparator.measure(smaller)[0]
+        return bool(again and again.result[trial.worst] == trial.result[trial.worst])
+
+    def _try(self, samples: Sequence[Sample], counts: Callable[[CodeTrial], bool]) -> list[CodeTrial | None]:
+        trials = self.comparator.compare(samples)
+        for sample, trial in zip(samples, trials, strict=True):
+            if not trial:
+                self.passed_over += self.is_usual(sample.row)
+            elif not trial.fault:
+                self.passed.append(trial)
+            elif counts(trial):
+                self.failed.append(trial)
+        return trials
+
+    def _try_until_enough(self, samples: Sequence[Sample]) -> list[CodeTrial]:
+        trials: list[CodeTrial] = []
+        for start in range(0, len(samples), _BATCH):
+            trials += filter(None, self._try(samples[start : start + _BATCH], lambda _: True))
+            if sum(bool(trial.fault) for trial in trials) >= ENOUGH_FAILURES:
+                break
+        return trials
+
+    def _try_edge_cases(self) -> None:
+        self._try_until_enough(self.space.edge_cases(self._examples - self._examples // 5, self._seed, self._dtype))
+
+    def _sweep_lines(self) -> None:
+        lines: dict[object, tuple[SweepLine, Sample]] = {}
+        for base in (bases := self._bases()):
+            for line in lines_through(base, self.names):
+                lines.setdefault((line.region, *line.origin, *line.direction), (line, base))
+        affordable = {base: self._affordable(base) for base in bases}
+        for line, base in lines.values():
+            total = min(_MOST_POSITIONS, _POSITIONS * self._examples, affordable[base])
+            self.survey(line, max(_FEWEST_POSITIONS, int(min(total / len(lines), _POSITIONS_A_LINE * self._examples))))
+        self._refine_jumps()
+        self._refine_peaks(self.sweeps, _PEAKS)
+
+    def _bases(self) -> list[Sample]:
+        """Ordinary samples of the smallest sizes and of sizes above 1, and the smallest with 1 for each number."""
+        samples = sorted((trial.sample for trial in self.ordinary or self.passed), key=lambda sample: len(sample.row))
+        if not samples:
+            return []
+        wider = (each for each in samples[1:] if all(each.inputs[size] > 1 for size in self.space.sizes))
+        rows, kept = settled(samples[0].region, np.ones((1, len(samples[0].row))), self._dtype)
+        return [samples[0], *islice(wider, 1), *samples_of(samples[0].region, rows[kept])]
+
+    def _affordable(self, sample: Sample) -> float:
+        """How many positions all the sweeps through a sample may have."""
+        return self._examples * _OPERATIONS_FOR_SWEEPS / self.comparator.reference.cost(sample.inputs)
+
+    def _refine_jumps(self) -> None:
+        """Code may jump a little before or after the formula does."""
+
+        def rise(left: CodeTrial, right: CodeTrial) -> float:
+            return float(abs(left.reference - right.reference).max())
+
+        jumps = []
+        for sweep in self.sweeps:
+            if not self.comparator.reference.discontinuous_in.isdisjoint(sweep.line.names):
+                steps = list(pairwise(pair for pair in sweep.in_order() if self.is_usual(pair[1].sample.row)))
+                rises = np.array([0, *(rise(left, right) for (_, left), (_, right) in steps), 0])
+                sharpness = rises[1:-1] / (rises[:-2] + rises[2:] + rises[1:-1] / 100 + math.ulp(0))
+                jumps += [(-sharpness[k], sweep, steps[k][0][0], steps[k][1][0]) for k in np.flatnonzero(sharpness > 2)]
+        for _, sweep, low, high in sorted(jumps, key=lambda jump: jump[0])[:_JUMPS]:
+            jump = self.narrow(sweep, low, high, 12, rise)
+            self.sweep(sweep, jump * (1 + np.outer([1, -1], np.ldexp(1.0, range(-40, -8, 4))).ravel()))
+
+    def _height(self, trial: CodeTrial) -> float:
+        """What the search climbs: the error in tolerances, and from 1 on, the logarithm of the harm."""
+        if not trial.fault:
+            return trial.severity
+        return 1000 + math.log(min(max(trial.harm, 1e-300), 10)) if self.counts(trial) else 0
+
+    def _refine_peaks(self, sweeps: Sequence[Sweep], count: int) -> None:
+        """An error that peaks at a threshold may be out of tolerance only just beside it."""
+        peaks = []
+        for sweep in sweeps:
+            positions = sorted(sweep.trials)
+            heights: Floats = np.array([0, *(self._height(sweep.trials[t]) for t in positions), 0])
+            is_peak = (heights[1:-1] > np.maximum(heights[:-2], self.comparator.noise)) & (heights[1:-1] >= heights[2:])
+            peaks += [(-heights[k + 1], sweep, positions[k]) for k in np.flatnonzero(is_peak)]
+        for _, sweep, top in sorted(peaks, key=lambda peak: peak[0])[:count]:
+            self._refine_peak(sweep, top)
+
+    def _refine_peak(self, sweep: Sweep, top: float) -> None:
+        for attempt in range(6):
+            positions, height = sorted(sweep.trials), self._height(sweep.trials[top])
+            place = positions.index(top)
+            around = positions[max(0, place - 1) : place + 2]
+            self.sweep(sweep, [t for low, high in pairwise(around) for t in between(low, high, _ZOOM // 2)])
+            top = max(
+                (t for t in sweep.trials if around[0] <= t <= around[-1]), key=lambda t: self._height(sweep.trials[t])
+            )
+            if attempt and self._height(sweep.trials[top]) - height < min(height, 1) / 50:
+                break
+
+    def _climb(self) -> None:
+        """From the highest trial of a small size, sweep each line through it, for as long as that leads higher."""
+        reached = self.comparator.noise
+        for _ in range(_CLIMBS):
+            small = (trial for trial in self.failed or self.passed if trial.sample.region in self.space.regions)
+            top = max(small, key=self._height, default=None)
+            if top is None or self._height(top) <= reached or not (lines := lines_through(top.sample, self.names)):
+                return
+            reached = self._height(top) + min(self._height(top), 1) / 2
+            total = min(_CLIMBING_POSITIONS, self._affordable(top.sample) / 8)
+            if total >= _FEWEST_POSITIONS * len(lines):
+                self._refine_peaks([self.survey(line, int(total / len(lines))) for line in lines], 1)
+
+    def _try_larger_sizes(self) -> None:
+        """Each size in turn, and then all together."""
+        count = len(self.space.sizes)
+        for growing in [*([place] for place in range(count)), *[list(range(count))] * (count > 1)]:
+            for samples in self._growing_samples(growing):
+                if any(trial and trial.fault for trial in self._try(samples, lambda _: True)):
+                    break
+
+    def _growing_samples(self, growing: list[int]) -> Iterator[list[Sample]]:
+        """Samples of ever larger sizes, for as long as the formula is affordable and the function quick."""
+        budget, entries = _OPERATIONS_FOR_A_SIZE * self._examples, _ENTRIES_FOR_A_SIZE * self._examples
+        written = sorted(int(c) + 1 for c in self._constants if c.is_integer() and 5 <= c < _SIZES[-1])[:3]
+        costs: list[tuple[int, float]] = []
+        times = [(5, max((trial.execution.seconds for trial in self.ordinary[-10:]), default=0))]
+        for size in sorted({*_SIZES, *written}):
+            is_slow = times[-1][1] > _NOTICEABLE_CALL and _projected(times, size) > _SLOWEST_CALL
+            if is_slow or _projected(costs, size) > budget:
+                return
+            sizes = [size if place in growing else 3 for place in range(len(self.space.sizes))]
+            region = self.space.region_near(sizes, self._generator, entries)
+            drawn = (draw(region, mix, 1, self._generator, self._dtype) for mix in _LARGE_MIXES if region)
+            if samples := [sample for found in drawn for sample in found]:
+                costs.append((size, cost := self.comparator.reference.cost(samples[0].inputs, budget)))
+                if cost > budget:
+                    return
+                known = len(self.passed)
+                yield samples[: int(budget / cost)]
+                times.append((size, min((trial.execution.seconds for trial in self.passed[known:]), default=0)))
+
+
+def _projected(amounts: Sequence[tuple[int, float]], size: int) -> float:
+    """What an amount would be at a size, if it keeps growing like a power of the size."""
+    if len(amounts) < 2:
+        return 0
+    (small, before), (large, after) = amounts[-2:]
+    power = math.log(after / max(before, 1e-5)) / math.log(large / small)
+    return float(after * (size / large) ** min(max(power, 0), 50))
