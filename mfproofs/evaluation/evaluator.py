@@ -37,7 +37,7 @@ from mfproofs.evaluation.numbers.taylor import Jet, Taylor
 from mfproofs.evaluation.tensors import Tensor, widen
 from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import space_shape
-from mfproofs.terms.functions import FUNCTIONS, power_domain
+from mfproofs.terms.functions import power_domain
 from mfproofs.terms.tree import (
     ONE,
     OO,
@@ -76,6 +76,7 @@ from mfproofs.terms.tree import (
     whole,
 )
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 _NODE_COST = 6
 _ARGUMENTS = (Sym("x"), Sym("y"))
@@ -214,8 +215,12 @@ def _power(here: Evaluator, node: Pow) -> Tensor:
 
 def _call(here: Evaluator, node: Call) -> Tensor:
     args, shape = here.aligned(node.args)
-    domain = _tree_of(FUNCTIONS[node.name].domain, len(args))
-    return Tensor(_within(here.numbers, domain, args, here.numbers.call(node.name, *args)), shape)
+    numbers, function = here.numbers, function_named(node.name)
+    if function.definition and not numbers.has_routine(node.name):
+        values = _formula(numbers, function.definition, args)
+    else:
+        values = numbers.call(node.name, *args)
+    return Tensor(_within(numbers, _tree_of(function.domain, len(args)), args, values), shape)
 
 
 def _choice(here: Evaluator, node: If) -> Tensor:

@@ -27,7 +27,6 @@ from mfproofs.kernel.rules import (
     matrices,
     monotonicity,
     opening,
-    stirling_bounds,
     theorems,
 )
 from mfproofs.kernel.rules.registry import RULES, Premises
@@ -49,7 +48,6 @@ FAMILIES = (
     enclosure,
     limits,
     matrices,
-    stirling_bounds,
 )
 """The modules of rules. Importing one enters its rules."""
 

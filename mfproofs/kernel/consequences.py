@@ -16,12 +16,12 @@ from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.rewriting import in_range, universals
+from mfproofs.kernel.enclosures import Enclosures
 from mfproofs.kernel.goals import Statement, require
 from mfproofs.kernel.signs import fold_signs, relations_for, signs_granted
 from mfproofs.terms.balls import precision
-from mfproofs.terms.enclosures import Enclosures
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import ZERO, Add, Expr, Fold, Rel, all_of, eq, implies
+from mfproofs.terms.tree import ZERO, Expr, Fold, Rel, all_of, eq, implies
 
 CONSEQUENCES: dict[str, type["Consequence"]] = {}
 _CONSTANT_BITS, _LONGEST_SHIFT = 30, 2000
@@ -156,27 +156,6 @@ class TermBounds(Consequence):
                 yield from (implies(has, fold >= term) for has, term in terms)
             case "min":
                 yield from (implies(has, fold <= term) for has, term in terms)
-
-
-@dataclass(frozen=True)
-class Bounds(Consequence):
-    """What the table of functions says of a quotient, a power or a call."""
-
-    term: Expr
-
-    def statement(self, context: Context) -> Expr:
-        return where_defined(self.term, bounds.bounds(self.term))
-
-
-@dataclass(frozen=True)
-class Monotone(Consequence):
-    """How two values of one monotone function compare."""
-
-    one: Expr
-    other: Expr
-
-    def statement(self, context: Context) -> Expr:
-        return where_defined(Add((self.one, self.other)), bounds.comparison(self.one, self.other))
 
 
 @dataclass(frozen=True)

@@ -189,6 +189,19 @@ class LocalContext(ABC):
         return inherited
 
 
+class SilentContext(LocalContext):
+    """It grants nothing, so what is found in it holds in every step."""
+
+    def grants(self, statement: Expr) -> bool:
+        return False
+
+    def suggests(self, kind: type[Simplifies | Evaluates], term: Expr) -> None:
+        """It has no suggestion."""
+
+    def relies_on(self, dependency: Dependency) -> None:
+        raise Unsupported("nothing may be relied on outside a step")
+
+
 @lru_cache(maxsize=1 << 12)
 def _in_order(facts: tuple[Expr, ...]) -> list[Expr]:
     """The pointwise parts of the facts. Equations go last, so that the other facts help to solve them."""

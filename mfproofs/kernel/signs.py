@@ -5,13 +5,11 @@ from functools import reduce
 from typing import TypeAlias
 
 from mfproofs.terms.tree import ZERO, Add, Call, Const, Div, Expr, Fold, If, Mul, Neg, Num, Pow, Rel, Relation
+from mfproofs.theories.functions import function_named
 
 Signs: TypeAlias = frozenset[int]
 ANY, POSITIVE, NONNEGATIVE = frozenset({-1, 0, 1}), frozenset({1}), frozenset({0, 1})
 AGAINST: dict[int, Relation] = {-1: ">=", 1: "<=", 0: "!="}
-
-_OF_FUNCTION = dict.fromkeys(("exp", "cosh", "sigmoid", "softplus", "erfc"), POSITIVE) | {"delta": NONNEGATIVE}
-_KEEPING_SIGN = ("sign", "sinh", "tanh", "atanh", "atan", "asin", "erf", "sqrt")
 
 
 def signs(expr: Expr, known: Callable[[Expr], Signs]) -> Signs:
@@ -43,10 +41,9 @@ def signs(expr: Expr, known: Callable[[Expr], Signs]) -> Signs:
             found = signs(then, known) | signs(otherwise, known)
         case Call("abs", (argument,)):
             found = frozenset(map(abs, signs(argument, known)))
-        case Call(name, (argument,)) if name in _KEEPING_SIGN:
-            found = signs(argument, known) & (NONNEGATIVE if name == "sqrt" else ANY)
-        case Call(name):
-            found = _OF_FUNCTION.get(name, ANY)
+        case Call(name, (*_, argument)):
+            function = function_named(name)
+            found = (signs(argument, known) if function.keeps_sign else ANY).intersection(function.signs)
         case _:
             found = ANY
     return found if len(found) <= 1 else found & known(expr)

@@ -15,7 +15,7 @@ from mfproofs.language.random_variables import syntax_and_keyword
 from mfproofs.language.shapes import SPACES, shape_of
 from mfproofs.language.source import TreeError, suggestion
 from mfproofs.language.subterms import SubtermBuilder
-from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.operators import OPERATORS
 from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
     TRUE,
@@ -43,6 +43,7 @@ _SYNONYMS = {
     "arcsin": "asin",
     "arccos": "acos",
     "arctan": "atan",
+    "arcsinh": "asinh",
     "arctanh": "atanh",
     "expit": "sigmoid",
     "lgamma": "loggamma",
@@ -52,7 +53,6 @@ _SYNONYMS = {
 _WRITTEN_AS = {
     "log2": "log(x)/log(2)",
     "log10": "log(x)/log(10)",
-    "log1p": "log(1 + x)",
     "expm1": "exp(x) - 1",
     "ceil": "-floor(-x)",
     "cot": "cos(x)/sin(x)",
@@ -71,21 +71,20 @@ _WRITTEN_AS = {
     "sigma": "sigmoid(x)",
     "Sigma": "sum(x[i] for i in range(n))",
 }
-_MATRIX_ARITIES = {"outer": (2, 2), "ones": (1, 8)} | dict.fromkeys(
-    ("trace", "diag", "norm", "inv", "det", "logdet", "eye", "eigenvalues"), (1, 1)
-)
+_WRITTEN_AS_SIGNS = ("matmul", "transpose")
+_CALLED: dict[str, type[Call | MatrixOp]] = {
+    name: kind for kind in (Call, MatrixOp) for name in OPERATORS[kind] if name not in _WRITTEN_AS_SIGNS
+}
 
 
 def build(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     name = _SYNONYMS.get(syntax.text, syntax.text)
     if name in _FORMS:
         return _FORMS[name](builder, syntax, scope)
-    if name in FUNCTIONS:
-        _count(syntax, FUNCTIONS[name].arity, FUNCTIONS[name].arity)
-        return Call(name, builder.values(syntax.parts, scope))
-    if name in _MATRIX_ARITIES:
-        _count(syntax, *_MATRIX_ARITIES[name])
-        return MatrixOp(name, builder.values(syntax.parts, scope))
+    if kind := _CALLED.get(name):
+        counts = OPERATORS[kind][name].counts
+        _count(syntax, counts[0], counts[-1])
+        return kind(name, builder.values(syntax.parts, scope))
     raise _unknown(builder, syntax)
 
 
@@ -213,7 +212,7 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     elif name == "range" or name in SPACES:
         message = f"`{name}(...)` can only follow `in`."
     else:
-        nearest = suggestion(name, [*FUNCTIONS, *_FORMS, *_MATRIX_ARITIES, *functions])
+        nearest = suggestion(name, [*_CALLED, *_FORMS, *functions])
         product = f"`{name}*({inside})` for a product, " if len(syntax.parts) == 1 else ""
         message = (
             f"`{name}` is not a function.{nearest} Write {product}`{name}[...]` for an entry, or define it in `let`."

@@ -14,12 +14,16 @@ from mfproofs.errors import ClaimError
 from mfproofs.language.input_limits import DEPTH, LENGTH, LITERAL, TOO_DEEP, TOO_LARGE
 from mfproofs.language.source import Source, shortened
 from mfproofs.language.tokenizer import tokens
-from mfproofs.terms import functions
+from mfproofs.terms.operators import OPERATORS
+from mfproofs.terms.tree import Call
 
 CONSTANTS = {"pi": sympy.pi, "E": sympy.E, "EulerGamma": sympy.EulerGamma, "oo": sympy.oo}
-FUNCTIONS = {
-    name: getattr(sympy, name) for name in functions.FUNCTIONS if isinstance(getattr(sympy, name, None), type)
-} | {"abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max, "delta": sympy.KroneckerDelta}
+FUNCTIONS = {name: getattr(sympy, name) for name in OPERATORS[Call] if isinstance(getattr(sympy, name, None), type)} | {
+    "abs": sympy.Abs,
+    "min": sympy.Min,
+    "max": sympy.Max,
+    "delta": sympy.KroneckerDelta,
+}
 """The functions that SymPy has too. The others are written out by their definitions."""
 
 _CONSTANTS = {value: name for name, value in CONSTANTS.items()} | {

@@ -13,7 +13,8 @@ from mfproofs.errors import ClaimError
 from mfproofs.language.input_limits import DEPTH, TOO_DEEP
 from mfproofs.language.source import Place, Source
 from mfproofs.language.tokenizer import Token, tokens
-from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.operators import OPERATORS
+from mfproofs.terms.tree import Call
 
 CASES, OR, AND, NOT, RELATION, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 """How tightly each form binds."""
@@ -279,7 +280,7 @@ def _juxtaposed(left: Token, right: Token) -> str:
     for words, mend in _PROSE.items():
         if {left.text, right.text} & set(words.split()):
             return mend
-    if (power := _POWER_AT_END.search(right.place.source.text, 0, right.place.start)) and power[1] in FUNCTIONS:
+    if (power := _POWER_AT_END.search(right.place.source.text, 0, right.place.start)) and power[1] in OPERATORS[Call]:
         return f"the power of a function follows its argument, as in `{power[1]}(x)**2`. For a product, write `*`."
     before, after = ("(...)" if token.kind in "()" else token.place.text for token in (left, right))
     if left.kind == "name":

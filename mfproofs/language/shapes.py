@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
+from mfproofs.terms.operators import OPERATORS, Sort
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -46,7 +47,11 @@ from mfproofs.terms.tree import (
     Sym,
 )
 
-SPACES = {"reals": range(1, 9), "simplex": (1, 2), "symmetric": (1,), "positive_definite": (1,), "graphs": (1,)}
+SPACES = {
+    name: [count - 1 for count in signature.counts]
+    for name, signature in OPERATORS[Member].items()
+    if signature.arguments[0] is Sort.ARRAY
+}
 """The spaces that give an array its shape, each with the numbers of sizes that it takes."""
 
 _SQUARE_SPACES = ("symmetric", "positive_definite", "graphs")

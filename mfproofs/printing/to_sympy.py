@@ -15,7 +15,6 @@ from mfproofs.language.from_sympy import CONSTANTS, FUNCTIONS
 from mfproofs.language.shapes import Shapes
 from mfproofs.language.source import shortened
 from mfproofs.language.text import to_text
-from mfproofs.terms import functions
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     TRUE,
@@ -50,6 +49,7 @@ from mfproofs.terms.tree import (
     Rel,
     Sym,
 )
+from mfproofs.theories.functions import function_named
 
 
 def to_sympy(expr: Expr, problem: Problem | None = None) -> Any:
@@ -151,7 +151,7 @@ class _Converter:
                 return _tidied(sympy.Pow, *self._each(node.children))
             case Call(name, args) if name in FUNCTIONS:
                 return FUNCTIONS[name](*self._each(args), evaluate=False)
-            case Call(name, args) if definition := functions.FUNCTIONS[name].definition:
+            case Call(name, args) if definition := function_named(name).definition:
                 return self.convert(definition(*args))
             case If(test, then, otherwise):
                 cases = (self.convert(then), self.convert(test)), (self.convert(otherwise), True)

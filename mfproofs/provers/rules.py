@@ -14,7 +14,6 @@ from mfproofs.kernel.rules import (
     limits,
     logic,
     matrices,
-    stirling_bounds,
     theorems,
 )
 from mfproofs.kernel.rules import induction as inductions
@@ -58,7 +57,6 @@ monotonicity = _tactic(mean_values.monotonicity)
 unimodality = _tactic(mean_values.unimodality)
 descending_steps = _tactic(mean_values.descending_steps)
 subdivision = _tactic(enclosure.subdivision)
-stirling_bound = _tactic(stirling_bounds.stirling_bound)
 expansion = _tactic(limits.expansion)
 parameter_cases = _tactic(limits.parameter_cases)
 by_update = _tactic(matrices.by_update)

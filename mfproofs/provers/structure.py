@@ -14,7 +14,6 @@ from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.tree import (
     And,
     Call,
@@ -38,6 +37,7 @@ from mfproofs.terms.tree import (
     negate,
 )
 from mfproofs.terms.work import remaining
+from mfproofs.theories.functions import function_named
 
 
 def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -166,7 +166,7 @@ def _choices_at(node: Expr) -> Iterator[tuple[Expr, ...]]:
         case Call("xlogy", (x, _)):
             yield eq(x, 0), ne(x, 0)
         case Call("binomial", (n, k)):
-            yield from ((part, negate(part)) for part in conjuncts(FUNCTIONS["binomial"].analytic_on(n, k)))
+            yield from ((part, negate(part)) for part in conjuncts(function_named("binomial").analytic(n, k)))
         case Pow(base, exponent) if exponent.free and base.free:
             yield base > 0, eq(base, 0), base < 0
             yield eq(exponent, 0), ne(exponent, 0)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.derivatives import partial
 from mfproofs.printing.tidy import unnamed
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     ZERO,
@@ -30,6 +29,7 @@ from mfproofs.terms.tree import (
     eq,
     for_all,
 )
+from mfproofs.theories.functions import function_named
 
 
 def boundary_targets(problem: Problem) -> list[Expr]:
@@ -92,4 +92,6 @@ def _critical(node: Expr) -> list[tuple[Expr, Expr]]:
 def _edges(name: str, args: tuple[Expr, ...]) -> Iterator[Rel]:
     """The relations that bound the set on which a function is analytic."""
     inside = {part for arg in args for part in arg.walk()}
-    return (part for part in FUNCTIONS[name].analytic_on(*args).walk() if isinstance(part, Rel) and part not in inside)
+    return (
+        part for part in function_named(name).analytic(*args).walk() if isinstance(part, Rel) and part not in inside
+    )

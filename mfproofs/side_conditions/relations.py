@@ -14,13 +14,13 @@ from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.bounds import by_definiteness
+from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.rules import arithmetic, folds
 from mfproofs.kernel.rules.arithmetic import difference_of, factored
 from mfproofs.kernel.signs import ANY, Signs, fold_signs, relations_for, signs
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.instances import Fact, relevant, witnesses
 from mfproofs.side_conditions.plans import Plan, Reason, by
-from mfproofs.terms.enclosures import constant_truth
 from mfproofs.terms.tree import (
     FLIPPED,
     SIGNS,

@@ -5,12 +5,12 @@ from __future__ import annotations
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.definiteness import is_definite
 from mfproofs.kernel.consequences import Granted
+from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.rules import arithmetic, logic
 from mfproofs.kernel.signs import is_whole, relations_for
 from mfproofs.side_conditions import relations
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.plans import Reason, by
-from mfproofs.terms.enclosures import constant_truth
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
     SIGNS,

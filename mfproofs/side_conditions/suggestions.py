@@ -8,6 +8,7 @@ from typing import TypeAlias
 from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.kernel.rules import opening
 from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.functions.simplifying import simpler_form
 from mfproofs.side_conditions.plans import Reason, by
 from mfproofs.terms.tree import Diff, Evaluates, Expr, Named, Simplifies
 
@@ -24,7 +25,7 @@ def _formula(term: Expr, scope: Scope) -> Suggestion:
 
 
 def _simpler(term: Expr, scope: Scope) -> Suggestion:
-    return None
+    return simpler_form(term, scope)
 
 
 FINDERS: dict[type, Callable[[Expr, Scope], Suggestion]] = {Evaluates: _formula, Simplifies: _simpler}

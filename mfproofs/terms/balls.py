@@ -1,6 +1,6 @@
 """The functions on Arb's balls. Each result holds the true value at every point of the arguments, or is not finite.
 
-A routine is only asked for values inside its function's domain.
+A routine is only asked for values inside its function's domain. A function with a definition needs none.
 """
 
 import threading
@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
-
-from mfproofs.terms.functions import FUNCTIONS
 
 LONGEST_RECURRENCE = 10_000
 CONSTANTS = {"pi": arb.pi, "E": arb.const_e, "EulerGamma": arb.const_euler}
@@ -38,9 +36,9 @@ def enclose(name: str, *args: Any) -> Any:
     ...     enclose("sigmoid", arb(0, 30)).is_finite()
     True
     """
-    routine = _ROUTINES[name]
+    routine = ROUTINES[name]
     *others, x = args
-    is_monotone = FUNCTIONS[name].trend or (name in ("digamma", "polygamma") and x > 0)
+    is_monotone = name in _MONOTONE.split() or (name in ("digamma", "polygamma") and x > 0)
     if is_monotone and x.rel_accuracy_bits() < _NARROW:
         return routine(*others, x.lower()).union(routine(*others, x.upper()))
     return routine(*args)
@@ -81,8 +79,9 @@ def _binomial_of_balls(n: Any, k: Any) -> Any:
     return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
 
 
+_MONOTONE = "exp log sqrt asin acos atan sinh tanh atanh erf erfc sigmoid logit softplus"
 _BUILT_IN = "exp log sqrt min max floor sin cos tan asin acos atan sinh cosh tanh atanh erf erfc gamma digamma"
-_ROUTINES: dict[str, Callable[..., Any]] = {
+ROUTINES: dict[str, Callable[..., Any]] = {
     **{name: getattr(arb, name) for name in _BUILT_IN.split()},
     "abs": abs,
     "sign": arb.sgn,

@@ -23,10 +23,14 @@ class Signature(NamedTuple):
     result: Sort
     repeats: int = 0
 
+    @property
+    def counts(self) -> range:
+        """The numbers of arguments that it takes."""
+        return range(len(self.arguments), len(self.arguments) + self.repeats + 1)
+
     def takes(self, count: int) -> tuple[Sort, ...] | None:
         """The sorts of so many arguments, if it takes that many."""
-        extra = count - len(self.arguments)
-        return self.arguments + self.arguments[-1:] * extra if 0 <= extra <= self.repeats else None
+        return self.arguments + self.arguments[-1:] * (count - len(self.arguments)) if count in self.counts else None
 
 
 NUMBER, STATEMENT, ARRAY, FUNCTION = Sort
@@ -40,8 +44,8 @@ def _each(names: str, *arguments: Sort, result: Sort = NUMBER, repeats: int = 0)
 OPERATORS: dict[type[Expr], dict[str, Signature]] = {
     Const: _each("pi E EulerGamma oo"),
     Call: {
-        **_each("exp log sqrt abs sign floor", NUMBER),
-        **_each("sin cos tan asin acos atan sinh cosh tanh atanh", NUMBER),
+        **_each("exp log log1p sqrt abs sign floor", NUMBER),
+        **_each("sin cos tan asin acos atan sinh cosh tanh asinh atanh", NUMBER),
         **_each("erf erfc sigmoid logit softplus gamma loggamma digamma factorial", NUMBER),
         **_each("min max delta xlogy polygamma binomial", NUMBER, NUMBER),
     },

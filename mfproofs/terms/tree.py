@@ -240,7 +240,7 @@ class Pow(Expr):
 
 
 class Call(Expr):
-    """A function from the table in `functions`. `min` and `max` have two arguments here."""
+    """A function from the table of operators. `min` and `max` have two arguments here."""
 
     name: str
     args: tuple[Expr, ...]

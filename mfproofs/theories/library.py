@@ -1,13 +1,15 @@
 """Opens the statements in the files beside this one. Each is read when it is first asked for.
 
 A file is one subject, and each of its tables one statement: a `claim`, and perhaps `assume`, `let` and `random`. An
-axiom names its `source`. A statement with none is a theorem, which a test proves from the statements before it.
+axiom names its `source`. A statement with none is a theorem, which a test proves from the statements before it. A table
+with no `claim` is the entry of a function, which `functions` opens.
 
 >>> from mfproofs.language.text import to_text
 >>> to_text(statement("arithmetic.quotient").problem.claim)
 'a/b*b == a'
 """
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -42,11 +44,34 @@ def subjects() -> list[str]:
 
 
 @cache
-def entries(subject: str) -> dict[str, dict[str, Any]]:
-    """The tables of one subject, in order."""
+def tables(subject: str) -> dict[str, dict[str, Any]]:
     if subject not in subjects():
         raise KeyError(subject)
     return tomllib.loads((_FOLDER / f"{subject}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def entries(subject: str) -> dict[str, dict[str, Any]]:
+    """The statements of one subject, in order. One about a function has the key `function.name`."""
+    found = {}
+    for key, table in tables(subject).items():
+        if "claim" in table:
+            found[key] = table
+            continue
+        if "trend" in table:
+            found[f"{key}.trend"] = _trend(key, table)
+        found |= {f"{key}.{name}": part for name, part in table.items() if isinstance(part, dict)}
+    return found
+
+
+def _trend(name: str, table: Mapping[str, Any]) -> dict[str, Any]:
+    """What a function's `trend` says, as a statement."""
+    sides = zip(("<", "==", ">"), ("<", "==", ">")[:: table["trend"]], strict=True)
+    return {
+        "claim": " or ".join(f"x {before} y and {name}(x) {after} {name}(y)" for before, after in sides),
+        "assume": [table["domain"], re.sub(r"\bx\b", "y", table["domain"])],
+        "source": table["source"],
+    }
 
 
 @cache

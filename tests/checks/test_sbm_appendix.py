@@ -48,11 +48,7 @@ def test_every_proof_replays_from_json_in_a_process_that_loads_only_the_trusted_
 MUTATIONS = {
     "the sign of the logit in sbm's gradient": ("- state.logit", "+ state.logit", "A4-code-psi"),
     "a sign in sbm's Hessian": ("-2 * state.votes.slope(q)", "2 * state.votes.slope(q)", "A5-sympy"),
-    "a sign in our differentiation": (
-        "derivative=lambda x: 1 / x,",
-        "derivative=lambda x: -1 / x,",
-        "A4-sympy",
-    ),
+    "a sign in our differentiation": ('derivative = "1/x"', 'derivative = "-1/x"', "A4-sympy"),
     "a factor in sbm's update": ("weighted(2 * edge, 2 * gap)", "weighted(2 * edge, 2.000001 * gap)", "T33-mpmath"),
     "an objective that is 0": ("export(state.objective(within, across))", "export(0 * within.edge)", "A3-argmax"),
     "a coefficient in a check": ("p) == 2*sum(", "p) == 3*sum(", "A5-psi-p-corrected"),
@@ -64,7 +60,7 @@ MUTATIONS = {
 def test_a_fault_turns_its_check_red(tmp_path, old, new, id):
     package = shutil.copytree(ROOT / "mfproofs", tmp_path / "mfproofs")
     shutil.copytree(ROOT / "checks", package / "checks")
-    sources = {file: file.read_text(encoding="utf-8") for file in package.rglob("*.py")}
+    sources = {file: file.read_text(encoding="utf-8") for file in package.rglob("*") if file.suffix in (".py", ".toml")}
     [file] = [file for file, source in sources.items() for _ in range(source.count(old))]
     file.write_text(sources[file].replace(old, new), encoding="utf-8")
     command = [sys.executable, "-m", "mfproofs", "check", "-k", id, "--json"]

@@ -1,4 +1,4 @@
-"""The numeric routines against each other, and against everything that the table of functions says."""
+"""The numeric routines against each other, and against everything that the entries of the functions say."""
 
 from fractions import Fraction
 from itertools import product
@@ -14,24 +14,28 @@ from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.routines import ROUTINES
 from mfproofs.evaluation.numbers.system import Gap, Truth
 from mfproofs.evaluation.points import certain_truth, evaluate
-from mfproofs.terms.ball_series import compose, series_length
-from mfproofs.terms.balls import enclose, enclose_power, precision
-from mfproofs.terms.functions import FUNCTIONS
-from mfproofs.terms.tree import Diff, Sym, call
+from mfproofs.kernel.enclosures import Enclosures
+from mfproofs.terms import balls
+from mfproofs.terms.ball_series import series_length
+from mfproofs.terms.balls import enclose_power, precision
+from mfproofs.terms.operators import OPERATORS
+from mfproofs.terms.tree import Call, Diff, Sym, call
+from mfproofs.theories.functions import function_named
 
 X, Y = Sym("x"), Sym("y")
 PLACES = [Fraction(place) for place in ["-7/2", "-2", "-1", "-2/5", "0", "1/7", "1/2", "5/6", "1", "2", "13/3", "9"]]
 DIGITS = Digits(40)
+FUNCTIONS = {name: function_named(name) for name in OPERATORS[Call]}
 
 each_function = pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
 
 
 def arguments(function):
-    return (Y, X)[-function.arity :]
+    return (Y, X)[-len(function.parameters) :]
 
 
 def points(function, where):
-    candidates = ({"x": x, "y": y} for x, y in product(PLACES, PLACES[::2] if function.arity == 2 else [0]))
+    candidates = ({"x": x, "y": y} for x, y in product(PLACES, PLACES[::2] if len(function.parameters) == 2 else [0]))
     return [point for point in candidates if certain_truth(where(*arguments(function)), point) is Truth.HOLDS]
 
 
@@ -49,8 +53,10 @@ def test_a_binomial_coefficient_of_negative_integers_is_the_same_in_every_system
     assert [evaluate(binomial, point, numbers) for numbers in (FLOATS, DIGITS, Balls(64))] == [value] * 3
 
 
-def test_every_function_has_routines():
-    assert ROUTINES.keys() == FUNCTIONS.keys()
+@each_function
+def test_every_function_has_a_definition_or_routines(function):
+    assert function.definition or function.name in ROUTINES.keys() & balls.ROUTINES.keys()
+    assert len(function.parameters) == len(OPERATORS[Call][function.name].arguments)
 
 
 @each_function
@@ -71,41 +77,45 @@ def test_the_three_systems_agree_on_values_and_on_the_domain(function):
 
 
 @each_function
-def test_definitions_values_and_reflections_hold(function):
-    applied = call(function.name, *arguments(function))
-    for point in points(function, function.domain) if function.definition else ():
-        assert is_close(precise(function.definition(*arguments(function)), point), precise(applied, point))
-    for point in points(function, function.domain) if function.reflection else ():
-        assert is_close(precise(function.reflection(X), point), precise(applied, point))
-    for place, value in function.values:
-        assert is_close(precise(call(function.name, place), {}), precise(value, {}))
+def test_the_other_forms_of_a_function_have_its_values(function):
+    applied, is_near_a_pole = call(function.name, *arguments(function)), function.name == "gamma"
+    for point in points(function, function.domain):
+        is_regular = point["x"].denominator > 1 if is_near_a_pole else point["x"] != 0
+        elsewhere = (function.near_singularity, function.near_infinity) if is_regular else ()
+        for form in filter(None, (function.definition, *elsewhere)):
+            assert is_close(precise(form(*arguments(function)), point), precise(applied, point))
+        if function.inverse:
+            assert is_close(precise(function.inverse(applied), point), precise(X, point))
 
 
 @each_function
 def test_derivatives_match_difference_quotients_and_have_the_stated_signs(function):
     applied, step = call(function.name, *arguments(function)), Fraction(1, 10**12)
-    for point in points(function, function.analytic_on):
+    for point in points(function, function.analytic):
         with mpmath.workdps(40):
             above, below = (precise(applied, {**point, "x": point["x"] + shift}) for shift in (step, -step))
             slope = precise(Diff(applied, X), point)
             assert is_close(slope, (above - below) * step.denominator / 2, 1e-18)
         assert slope * function.trend >= 0
-        assert precise(Diff(Diff(applied, X), X), point) * function.bend >= 0
 
 
 @each_function
-def test_the_stated_bounds_hold(function):
-    applied = call(function.name, *arguments(function))
-    for point, bound in product(points(function, function.domain), function.bounds(applied, *arguments(function))):
-        assert evaluate(bound, point, Balls(128)) in (Truth.HOLDS, Truth.UNKNOWN)
+def test_the_stated_signs_and_range_hold(function):
+    for point in points(function, function.domain):
+        value = precise(call(function.name, *arguments(function)), point)
+        assert mpmath.sign(value) in function.signs
+        assert not function.keeps_sign or mpmath.sign(value) == np.sign(point["x"])
+        assert not function.range or function.range[0] <= value <= function.range[1]
 
 
-@pytest.mark.parametrize("name", [name for name, function in FUNCTIONS.items() if function.arity == 1])
+@pytest.mark.parametrize("name", [name for name, function in FUNCTIONS.items() if len(function.parameters) == 1])
 def test_a_wide_ball_holds_the_value_at_each_of_its_points(name):
     with precision(64):
-        wide = enclose(name, arb(0.5, 0.375))
+        wide = Enclosures({"x": arb(0.5, 0.375)}).of(call(name, X))
         assert wide.is_finite()
-        assert all(wide.overlaps(enclose(name, arb(place))) for place in np.linspace(0.125, 0.875, 13))
+        assert all(
+            wide.overlaps(Enclosures({"x": arb(place)}).of(call(name, X))) for place in np.linspace(0.125, 0.875, 13)
+        )
 
 
 def test_a_power_of_a_ball_around_zero_is_enclosed():
@@ -117,11 +127,11 @@ def test_a_power_of_a_ball_around_zero_is_enclosed():
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, f in FUNCTIONS.items() if f.arity == 1 and name not in ("abs", "sign", "floor")]
+    "name", [name for name, f in FUNCTIONS.items() if len(f.parameters) == 1 and name not in ("abs", "sign", "floor")]
 )
 def test_series_match_those_of_mpmath(name):
     with mpmath.workdps(30):
         expected = mpmath.taylor(lambda t: ROUTINES[name].digits(mpmath.mp, 0.25 + 2 * t + t * t), 0, 5)
     with series_length(6, 80):
-        terms = compose(name, arb_series([0.25, 2, 1]))
+        terms = Enclosures({"x": arb_series([0.25, 2, 1])}).of(call(name, X))
         assert all(is_close(float(terms[k]), float(value), 1e-12) for k, value in enumerate(expected))

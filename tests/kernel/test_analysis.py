@@ -10,10 +10,9 @@ from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import certain_truth
 from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.kernel.rules.monotonicity import End
-from mfproofs.kernel.rules.stirling_bounds import envelope
 from mfproofs.provers import rules
 from mfproofs.terms.functions import exp, log, sqrt
-from mfproofs.terms.tree import HALF, ONE, OO, ZERO, Add, Mul, Sym, call, eq, lift, ne, whole
+from mfproofs.terms.tree import HALF, ONE, OO, ZERO, Add, Mul, Sym, call, eq, lift, whole
 
 x, y = Sym("x"), Sym("y")
 GRID = [Fraction(k, 4) for k in range(-12, 13)]
@@ -116,17 +115,6 @@ def test_a_general_goal_must_have_the_claim_and_the_facts_as_an_instance():
 
 def test_each_branch_of_a_choice_is_a_premise():
     assert leaves_a_false_premise(rules.both_branches(Goal(call("abs", x) <= 1, (x < 1,)), call("abs", x)))
-
-
-@pytest.mark.parametrize(("order", "terms"), list(product(range(-1, 4), range(5))))
-def test_stirlings_series_envelops_its_function(order, terms):
-    gap = envelope(order, x, terms)
-    assert all(certain_truth(gap, {"x": Fraction(7, 3) ** k}) is Truth.HOLDS for k in range(-6, 7, 2))
-
-
-def test_stirlings_series_needs_a_positive_argument():
-    with pytest.raises(Inapplicable):
-        rules.stirling_bound(Goal(envelope(1, x, 0), (ne(x, 0),)), 1, x, 0)
 
 
 UNIT = (x >= 0, x <= 1, y >= 0, y <= 1)

@@ -12,13 +12,14 @@ from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.language.tokenizer import GREEK
 from mfproofs.printing.latex import to_latex
-from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.terms.operators import OPERATORS
 from mfproofs.terms.tree import (
     FALSE,
     HALF,
     TRUE,
     ZERO,
     Add,
+    Call,
     Div,
     Fold,
     Given,
@@ -144,7 +145,7 @@ def test_latex_is_set_as_a_mathematician_would(text, latex):
 
 def test_no_macro_survives_in_the_mathml():
     trees = [read(claim, **CONTEXT).claim for claim in CLAIMS]
-    trees += [call(name, *[x] * function.arity) for name, function in FUNCTIONS.items()]
+    trees += [call(name, *[x] * len(signature.arguments)) for name, signature in OPERATORS[Call].items()]
     trees += [Sym(name) for name in (*GREEK.values(), "x_", "a_b_c", "hat", r"\href{x}", "ell")]
     for tree in (*trees, Given(TRUE, x)):
         assert "\\" not in convert(to_latex(tree)), to_latex(tree)

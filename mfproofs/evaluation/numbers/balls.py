@@ -12,7 +12,7 @@ from typing import Any
 from flint import arb, fmpq, fmpz
 
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS, LARGEST_INDEX, UNKNOWN, Gap, Objects
-from mfproofs.terms.balls import CONSTANTS, enclose, enclose_power, precision
+from mfproofs.terms.balls import CONSTANTS, ROUTINES, enclose, enclose_power, precision
 from mfproofs.terms.tree import NEGATED, Relation
 
 LONGEST_RATIONAL = 100_000
@@ -59,6 +59,9 @@ class Balls(Objects):
 
     def constant(self, name: str) -> Any:
         return CONSTANTS[name]()
+
+    def has_routine(self, name: str) -> bool:
+        return name in ROUTINES
 
     def compute(self, operation: str, *args: Any) -> Any:
         if operation in _ARITHMETIC:

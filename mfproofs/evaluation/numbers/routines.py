@@ -1,4 +1,7 @@
-"""How each function is computed in mpmath and on NumPy arrays, at arguments inside its domain."""
+"""How each function is computed in mpmath and on NumPy arrays, at arguments inside its domain.
+
+A function with a definition needs no routine, unless that definition loses digits.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -51,6 +54,7 @@ def _binomial_of_floats(n: Any, k: Any) -> Any:
 ROUTINES: dict[str, Routines] = {
     "exp": _named("exp", np.exp),
     "log": _named("log", np.log),
+    "log1p": _named("log1p", np.log1p),
     "sqrt": _named("sqrt", np.sqrt),
     "abs": Routines(lambda _, x: abs(x), np.abs),
     "min": Routines(lambda _, x, y: min(x, y), np.minimum),
@@ -67,6 +71,7 @@ ROUTINES: dict[str, Routines] = {
     "sinh": _named("sinh", np.sinh),
     "cosh": _named("cosh", np.cosh),
     "tanh": _named("tanh", np.tanh),
+    "asinh": _named("asinh", np.arcsinh),
     "atanh": _named("atanh", np.arctanh),
     "erf": _named("erf", _special("erf")),
     "erfc": _named("erfc", _special("erfc")),

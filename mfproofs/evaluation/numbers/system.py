@@ -15,6 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from mfproofs.evaluation.numbers.routines import ROUTINES
 from mfproofs.terms.tree import Relation
 
 Values: TypeAlias = Any
@@ -103,6 +104,10 @@ class Numbers(ABC):
 
     @abstractmethod
     def power(self, x: Values, y: Values) -> Values: ...
+
+    def has_routine(self, name: str) -> bool:
+        """Whether `call` knows a function. One that it does not is evaluated by its definition."""
+        return name in ROUTINES
 
     @abstractmethod
     def call(self, name: str, *args: Values) -> Values:

@@ -22,8 +22,8 @@ from mfproofs.evaluation.numbers.system import (
     Values,
     everywhere,
 )
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.tree import Expr, Relation, call
+from mfproofs.theories.functions import function_named
 
 Formulas: TypeAlias = Callable[[Numbers, Callable[..., Expr], tuple[Values, ...]], Values]
 """Evaluates, in a system and at some arguments, a formula from the table of functions."""
@@ -93,8 +93,11 @@ class Taylor(Numbers):
         lowered = base.subtract(y, base.convert(np.where(base.compare("==", y) == HOLDS, 0, 1)))
         return Jet(self, base.power(x.value, y), base.multiply(base.multiply(y, base.power(x.value, lowered)), x.slope))
 
+    def has_routine(self, name: str) -> bool:
+        return self.base.has_routine(name)
+
     def call(self, name: str, *args: Values) -> Values:
-        function, last = FUNCTIONS[name], args[-1]
+        function, last = function_named(name), args[-1]
         if not any(map(self._moves, args)):
             return self.base.call(name, *args)
         if name == "abs":

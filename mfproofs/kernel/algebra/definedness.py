@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from mfproofs.errors import Unsupported
-from mfproofs.terms.functions import FUNCTIONS, power_domain
+from mfproofs.terms.functions import power_domain
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
@@ -47,6 +47,7 @@ from mfproofs.terms.tree import (
     negate,
     whole,
 )
+from mfproofs.theories.functions import function_named
 
 
 @lru_cache(maxsize=1 << 15)
@@ -110,7 +111,7 @@ def _own(expr: Expr) -> Expr:
         case Pow(base, exponent):
             return power_domain(base, exponent)
         case Call(name, args):
-            return FUNCTIONS[name].domain(*args)
+            return function_named(name).domain(*args)
         case MatrixOp("inv", matrix):
             return all_of((_own(MatrixOp("det", matrix)), ne(MatrixOp("det", matrix), 0)))
         case MatrixOp("det", (Array((row, column)),)) | Member(Array((row, column)), "positive_definite"):

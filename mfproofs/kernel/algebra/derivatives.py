@@ -11,7 +11,7 @@ from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import raised
 from mfproofs.kernel.algebra.pieces import by_cases
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.terms.functions import FUNCTIONS, log
+from mfproofs.terms.functions import log
 from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
     ONE,
@@ -41,6 +41,7 @@ from mfproofs.terms.tree import (
     ne,
 )
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 
 def name_of(variable: Expr) -> str:
@@ -78,7 +79,7 @@ def partial(expr: Expr, variable: Expr) -> Expr:
         case Pow(base, exponent):
             return _of_power(base, exponent, variable)
         case Call(name, args):
-            function = FUNCTIONS[name]
+            function = function_named(name)
             if function.derivative is None:
                 return partial(function.analytic_form(*args), variable)
             return _times(function.derivative(*args), partial(args[-1], variable))

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from functools import reduce
 from math import floor
 
-from mfproofs.kernel.algebra.binomial_sums import binomial_sum
 from mfproofs.kernel.algebra.canonical_indices import opaque, opened
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
@@ -63,7 +62,7 @@ def _on_a_plainer_range(expr: Fold, context: Context) -> Expr | None:
 
     if (length := (stop - start).number) is not None:
         return unrolled(expr, int(length)) if length <= MOST_WRITTEN_OUT else None
-    if expr.kind == "sum" and loop.where is TRUE and (closed := binomial_sum(loop, expr.body, context)):
+    if expr.kind == "sum" and (closed := context.simplified(expr)):
         return closed
     if _runs_backwards(loop, expr.body, context):
         return Fold(

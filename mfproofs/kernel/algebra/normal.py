@@ -7,7 +7,7 @@ Arrays count as defined at every index, since the conditions on indices are sett
 from functools import reduce
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.algebra import elementary, inverses, special
+from mfproofs.kernel.algebra import elementary, inverses
 from mfproofs.kernel.algebra.canonical_indices import opaque
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import cancel, power
@@ -15,7 +15,7 @@ from mfproofs.kernel.algebra.folds import fold
 from mfproofs.kernel.algebra.indicators import branches
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import reduced, rewritten
-from mfproofs.terms.functions import FUNCTIONS, exp
+from mfproofs.terms.functions import exp
 from mfproofs.terms.tree import (
     HALF,
     Add,
@@ -34,12 +34,9 @@ from mfproofs.terms.tree import (
     Pow,
     Sym,
     call,
-    lift,
-    whole,
 )
 from mfproofs.terms.work import spend
-
-_MOST_POLYGAMMA_ORDER = 30
+from mfproofs.theories.functions import function_named
 
 
 def normal_form(expr: Expr, context: Context) -> Poly:
@@ -121,41 +118,7 @@ def _call(name: str, args: tuple[Expr, ...], context: Context) -> Poly:
             return elementary.absolute(normal(x), context)
         case "max" | "min", (x, y):
             return normal(HALF * (x + y + (1 if name == "max" else -1) * call("abs", x - y)))
-    if definition := FUNCTIONS[name].definition:
+    if definition := function_named(name).definition:
         return normal(definition(*args))
-    arguments = [cancel(normal(argument)) for argument in args]
-    simpler = _by_equations(name, arguments, context) or _by_table(name, arguments[-1], context)
-    return Poly.atom(Call(name, tuple(argument.tree for argument in arguments))) if simpler is None else normal(simpler)
-
-
-def _by_equations(name: str, arguments: list[Poly], context: Context) -> Expr | None:
-    match name, arguments:
-        case "gamma", [x]:
-            return special.gamma(x, context)
-        case "loggamma", [x]:
-            return special.polygamma(-1, x, context)
-        case "polygamma", [k, x] if k.number in range(_MOST_POLYGAMMA_ORDER):
-            return special.polygamma(int(k.offset), x, context)
-        case "binomial", [n, k]:
-            return special.binomial(n, k, context)
-        case "sin" | "cos", [x]:
-            return special.circular(name, x, context)
-        case "floor", [x] if x.number is not None or not 0 <= x.offset < 1:
-            shift = x.offset // 1
-            return lift(shift) if x.number is not None else call("floor", x.tree - shift) + shift
-        case "floor", [x] if context.holds(whole(x.tree)):
-            return x.tree
-    return None
-
-
-def _by_table(name: str, x: Poly, context: Context) -> Expr | None:
-    function = FUNCTIONS[name]
-    if not x.free:
-        for argument, value in function.values:
-            if context.normal(argument) == x:
-                return value
-    # A multiple of pi is left out of the choice of sign, or reflecting and taking out turns would undo each other.
-    turning = Poly({monomial: c for monomial, c in x if monomial != {(Const("pi"), 1)}}) or x
-    if function.reflection and turning.primitive()[0] < 0:
-        return function.reflection(x.tree)
-    return None
+    atom = Call(name, tuple(cancel(normal(argument)).tree for argument in args))
+    return normal(simpler) if (simpler := context.simplified(atom)) else Poly.atom(atom)

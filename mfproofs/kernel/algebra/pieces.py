@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 from mfproofs.kernel.algebra.indicators import simple_tests
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.tree import ONE, TRUE, ZERO, Array, Call, Expr, Fold, Given, If, Loop, Rel
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 _PIECEWISE = ("abs", "min", "max", "sign", "delta")
 
@@ -21,7 +21,7 @@ def by_cases(expr: Expr, name: str) -> Expr:
     spend(20)
     match expr:
         case Call(function, args) if function in _PIECEWISE:
-            return by_cases(FUNCTIONS[function].analytic_form(*args), name)
+            return by_cases(function_named(function).analytic_form(*args), name)
         case Given(condition, body):
             return Given(condition, by_cases(body, name))
         case Fold("sum" | "prod" as kind, (*outer, loop), body) if name in loop.where.free:

@@ -22,7 +22,7 @@ from mfproofs.kernel.algebra.moment_monomials import (
 from mfproofs.language.moments import OF_COMPLEMENT, Kind, is_natural
 from mfproofs.language.text import to_text
 from mfproofs.terms.entries import axes, free_in, indices_of, size_of, tabulated
-from mfproofs.terms.functions import FUNCTIONS, exp, log
+from mfproofs.terms.functions import exp, log
 from mfproofs.terms.problem import RandomVariable
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import (
@@ -61,6 +61,7 @@ from mfproofs.terms.tree import (
     whole,
 )
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 
 class Randomness:
@@ -118,7 +119,7 @@ class Randomness:
                 chosen = self._indicator(test)
                 return chosen * self.polynomial(then) + (1 - chosen) * self.polynomial(otherwise)
             case Call("xlogy" | "logit" | "sinh" | "cosh" | "abs" | "max" | "min" | "delta" as name, args):
-                return self.polynomial(FUNCTIONS[name].analytic_form(*args))
+                return self.polynomial(function_named(name).analytic_form(*args))
         raise _unknown(node)
 
     def _indicator(self, test: Rel) -> Expr:

@@ -11,7 +11,6 @@ from typing import TypeAlias, cast
 from mfproofs.kernel.algebra.context import Context, Rewrite
 from mfproofs.kernel.algebra.factoring import cancel, power, together
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import (
     TRUE,
@@ -33,6 +32,7 @@ from mfproofs.terms.tree import (
     ne,
 )
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 Values = dict[str, Expr]
 Slot: TypeAlias = tuple[Expr, int]
@@ -70,7 +70,7 @@ def _readings(equation: Rel) -> Iterator[Rel]:
     """The equation, and what it says once a function around one side is undone: `m == tanh(h)` gives `h`."""
     yield equation
     for side, other in (equation.children, equation.children[::-1]):
-        if isinstance(side, Call) and (inverse := FUNCTIONS[side.name].inverse):
+        if isinstance(side, Call) and (inverse := function_named(side.name).inverse):
             yield eq(side.args[0], inverse(other))
 
 

@@ -13,7 +13,6 @@ from operator import or_
 from mfproofs.kernel.algebra.definedness import bare, conditions, requirements
 from mfproofs.kernel.algebra.derivatives import name_of, partial
 from mfproofs.kernel.algebra.pieces import by_cases
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
     FALSE,
@@ -44,6 +43,7 @@ from mfproofs.terms.tree import (
     whole,
 )
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 _STRICT: dict[Relation, Relation] = {"<": "<", "<=": "<", ">": ">", ">=": ">", "!=": "!="}
 
@@ -86,7 +86,7 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             # A determinant is a polynomial, but the formula for its derivative goes through the inverse.
             return all_of((inner(matrix), ne(bare(expr), 0)))
         case Call(function, args):
-            return all_of((*map(inner, args), FUNCTIONS[function].analytic_on(*map(bare, args))))
+            return all_of((*map(inner, args), function_named(function).analytic(*map(bare, args))))
         case Pow(base, exponent) if not (isinstance(exponent, Num) and exponent.value.denominator == 1):
             b, k = bare(base), bare(exponent)
             fixed_whole = FALSE if name in k.free else all_of((whole(k), any_of((k >= 0, ne(b, 0)))))

@@ -11,8 +11,8 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.language.text import to_text
-from mfproofs.terms.enclosures import constant_truth
 from mfproofs.terms.tree import Expr, Sym, all_of, eq, ne, negate
 
 

@@ -21,8 +21,8 @@ from mfproofs.kernel.expansion.constants import Constants, Oscillation, in_unit_
 from mfproofs.kernel.expansion.germs import Germs, Tame
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.series import NOUGHT, UNITY
-from mfproofs.kernel.expansion.special import RANGES, Y, at, moved, tail, taylor_coefficient
-from mfproofs.terms.functions import FUNCTIONS, exp, log
+from mfproofs.kernel.expansion.special import Y, at, tail, taylor_coefficient
+from mfproofs.terms.functions import exp, log
 from mfproofs.terms.tree import (
     ONE,
     SIGNS,
@@ -54,6 +54,7 @@ from mfproofs.terms.tree import (
     whole,
 )
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 _LARGE = 1000
 
@@ -166,11 +167,11 @@ class Expander:
                 return self._power(base, exponent)
             case If(test, then, otherwise):
                 return self._choice(test, then, otherwise)
-            case Call(name, args) if name in RANGES:
+            case Call(name, args) if function_named(name).range:
                 try:
                     return self._call(name, args)
                 except Oscillation:
-                    low, high = RANGES[name]
+                    low, high = function_named(name).range
                     return self.germ(low + (high - low) * self.constants.wobble(("range", expr), in_unit_interval))
             case Call(name, args):
                 return self._call(name, args)
@@ -204,7 +205,7 @@ class Expander:
         return self.germ(chosen)
 
     def _call(self, name: str, args: tuple[Expr, ...]) -> Poly:
-        function = FUNCTIONS[name]
+        function = function_named(name)
         if name == "abs" and self.germs.is_constant(self.germ(args[0])):
             return self.scope.normal(call(name, self.germ(args[0]).tree))
         if function.definition:
@@ -228,27 +229,29 @@ class Expander:
 
     def _smooth(self, function: Call, argument: Poly) -> Poly:
         """A function of `Y` at a germ: as it is where it is analytic, and else by an identity or by its tail."""
-        entry, here = FUNCTIONS[function.name], self.alias(argument)
+        entry, here = function_named(function.name), self.alias(argument)
         if self.germs.is_constant(argument):
             if not self.constants.decide(at(entry.domain(*function.args), here)):
                 raise Unsupported(f"{function.name} is undefined")
             return self.scope.normal(at(function, here))
-        limit, analytic_on = self.germs.limit(argument), entry.analytic_on(*function.args)
+        limit, analytic_on = self.germs.limit(argument), entry.analytic(*function.args)
         if limit is not None and self.constants.decide(at(analytic_on, limit.tree)):
             return self.germs.tame(self.tame(function, (analytic_on,)), argument)
-        side = self.germs.sign(argument)
-        if limit is None and side > 0 and (known := tail(function)):
+        if limit is None and self.germs.sign(argument) > 0 and (known := tail(function)):
             rest = self.tame((function - known.head) / known.factor, (Y > 0,))
             rest = rest._replace(far=lambda: (self.germ(known.coefficient(k)) for k in count()))
             return self.germ(at(known.head + known.factor * self.alias(self.germs.tame(rest, argument)), here))
-        return self.germ(at(moved(function, limit, side), here))
+        moved = entry.near_infinity if limit is None else entry.near_singularity
+        if moved is None or (function.name == "polygamma" and limit and limit.number is None):
+            raise Unsupported(f"no expansion is known of {function.name} there")
+        return self.germ(at(moved(*function.args), here))
 
     def _binomial(self, top: Expr, bottom: Expr) -> Expr:
-        off_poles = FUNCTIONS["gamma"].domain
+        off_poles = function_named("gamma").domain
         if self.germ(bottom).number in range(MOST_WRITTEN_OUT):
             length = int(self.germ(bottom).offset)
             return mul(top - k for k in range(length)) / factorial(length)
         if not self.is_true(off_poles(top + 1)):
             raise Unsupported("a binomial coefficient of a negative integer")
         finite = all_of((off_poles(bottom + 1), off_poles(top - bottom + 1)))
-        return If(finite, FUNCTIONS["binomial"].analytic_form(top, bottom), ZERO)
+        return If(finite, function_named("binomial").analytic_form(top, bottom), ZERO)

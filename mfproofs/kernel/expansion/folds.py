@@ -15,10 +15,11 @@ from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.algebra.smoothness import smooth
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.expansion.special import Y, at
-from mfproofs.terms.functions import FUNCTIONS, log
+from mfproofs.terms.functions import log
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import TRUE, ZERO, Call, Expr, Fold, If, Loop, MatrixOp, Sym, all_of, call, eq
 from mfproofs.terms.unrolling import unrolled
+from mfproofs.theories.functions import function_named
 
 if TYPE_CHECKING:
     from mfproofs.kernel.expansion.expander import Expander
@@ -89,7 +90,7 @@ def _has_pieces(node: Expr) -> bool:
     """Whether the node may be differentiable without being analytic."""
     match node:
         case Call(name, args):
-            return isinstance(FUNCTIONS[name].analytic_form(*args), If)
+            return isinstance(function_named(name).analytic_form(*args), If)
         case Fold(kind):
             return kind in ("max", "min")
     return isinstance(node, If)

@@ -1,4 +1,4 @@
-"""What expansions know of the special functions: Taylor coefficients, tails at infinity, and identities."""
+"""What expansions know of the special functions: Taylor coefficients, and tails at infinity."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -8,19 +8,15 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.terms.functions import exp, log, sqrt
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, call, lift
+from mfproofs.terms.tree import HALF, ONE, PI, ZERO, Call, Expr, Num, Sym, lift
 
 Y = Sym("_argument")
 """The argument, in the trees of this module."""
-
-RANGES = {"tanh": (-1, 1), "sigmoid": (0, 1), "erfc": (0, 2), "atan": (-2, 2)}
-"""Bounds on the functions that stay bounded whatever their argument does, besides the sine and the cosine."""
 
 
 class Tail(NamedTuple):
@@ -44,26 +40,6 @@ def tail(function: Call) -> Tail | None:
         case Call("erfc"):
             return Tail(ZERO, exp(-(Y**2)) / sqrt(PI), _mills)
     return None
-
-
-def moved(function: Call, limit: Poly | None, side: int) -> Expr:
-    """An identity that moves the argument `Y`, of the given sign, from a singular point or from infinity."""
-    match function:
-        case Call("gamma"):
-            if limit is None and side > 0:
-                return exp(call("loggamma", Y))
-            return PI / (call("sin", PI * Y) * call("gamma", 1 - Y))
-        case Call("loggamma") if side > 0:
-            return call("loggamma", Y + 1) - log(Y)
-        case Call("polygamma", (Num(order), _)) if limit is not None and limit.number is not None:
-            return call("polygamma", order, Y + 1) + factorial(int(order)) / (-Y) ** (order + 1)
-        case Call("erfc"):
-            return 2 - call("erfc", -Y)
-        case Call("atan"):
-            return side * PI / 2 - call("atan", 1 / Y)
-        case Call("asin"):
-            return side * (PI / 2 - call("asin", sqrt(1 - Y**2)))
-    raise Unsupported(f"no expansion is known of {function.name} there")
 
 
 def at(tree: Expr, argument: Expr) -> Expr:

@@ -8,12 +8,12 @@ from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree
 from mfproofs.kernel.bounds import by_definiteness
 from mfproofs.kernel.consequences import Consequence, with_definedness
+from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.logic import defined
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.signs import ANY, Signs, is_whole, signs
 from mfproofs.kernel.smt import Method, Question
-from mfproofs.terms.enclosures import constant_truth
 from mfproofs.terms.tree import FLIPPED, SIGNS, ZERO, Array, Expr, Member, Num, Rel, Relation, mul, negate, whole
 
 MOST_SOLVER_STEPS = 1_000_000_000

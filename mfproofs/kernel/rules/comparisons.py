@@ -4,21 +4,22 @@ from collections.abc import Mapping
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
-from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
+from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.logic import defined
 from mfproofs.kernel.rules.registry import Premises, rule
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.sorts import have_one_rank
 from mfproofs.terms.substitution import replace, substitute
 from mfproofs.terms.tree import ZERO, Call, Expr, Fold, Rel, Relation, Sym, call
+from mfproofs.theories.functions import function_named
 
 
 @rule
 def increasing_function(goal: Goal, context: Context, left: Expr, right: Expr, name: str) -> Premises:
     """f(left) >= f(right), for a strictly increasing f ⊢ a claim whose sides differ by left - right."""
     op = _rearranged(goal, context, left, right)
-    require(FUNCTIONS[name].trend == 1)
+    require(function_named(name).trend == 1)
+    context.relies_on(Dependency("axiom", f"{function_named(name).title}.trend"))
     mapped = Rel(op, call(name, left), call(name, right))
     return *defined(goal, context, mapped), goal.asking(mapped)
 

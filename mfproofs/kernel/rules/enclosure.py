@@ -13,12 +13,12 @@ from flint import arb, arb_series, ctx, fmpq
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.enclosures import Enclosures, Unbounded, finite
 from mfproofs.kernel.goals import Goal, require
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.terms.ball_series import series_length
 from mfproofs.terms.balls import enclose_power
-from mfproofs.terms.enclosures import Enclosures, Unbounded, finite
 from mfproofs.terms.tree import Expr, Rel, Sym, all_of
 
 Box: TypeAlias = dict[str, tuple[Any, Any]]

@@ -19,7 +19,7 @@ from mfproofs.kernel.goals import Goal, Statement, is_pointwise, require
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.logic import defined, doubtful
 from mfproofs.kernel.rules.registry import Premises, rule
-from mfproofs.terms.functions import FUNCTIONS
+from mfproofs.kernel.rules.theorems import cite_functions
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
     OO,
@@ -38,6 +38,7 @@ from mfproofs.terms.tree import (
     Sym,
     all_of,
 )
+from mfproofs.theories.functions import function_named
 
 Side = Literal[-1, 1]
 """Where an end lies from the point: below it, or above it."""
@@ -46,8 +47,6 @@ SIDES: tuple[Side, Side] = (-1, 1)
 INFINITIES: dict[Side, Expr] = {-1: -OO, 1: OO}
 
 _INWARD: dict[tuple[Side, bool], Relation] = {(-1, True): ">", (-1, False): ">=", (1, True): "<", (1, False): "<="}
-_KINKED = ("sqrt", "abs", "min", "max", "asin", "acos")
-"""The functions that are continuous on their domains without being analytic there."""
 
 
 class End(NamedTuple):
@@ -141,6 +140,7 @@ def _function(goal: Goal, context: Context, x: Sym) -> tuple[Poly, Relation]:
     difference, op = difference_of(goal.claim)
     function = context.normal(difference)
     require(_is_continuous(function.tree, x), "the function may jump")
+    cite_functions(function.tree, context)
     return function, op
 
 
@@ -151,7 +151,7 @@ def _is_continuous(expr: Expr, x: Sym) -> bool:
             return True
         case Pow(base, exponent) | Call("polygamma", (exponent, base)):
             return x.name not in exponent.free and _is_continuous(base, x)
-        case Call(name) if FUNCTIONS[name].smooth and name not in _KINKED:
+        case Call(name) if not function_named(name).continuous:
             return False
     return isinstance(expr, (Add, Neg, Mul, Div, Call)) and all(_is_continuous(part, x) for part in expr.children)
 

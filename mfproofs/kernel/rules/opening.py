@@ -9,6 +9,7 @@ from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.kernel.rules.theorems import cite_functions
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import FALSE, TRUE, Diff, Evaluates, Expr, Fold, Named, Or, Order, Rel, conjuncts, eq, negate
 
@@ -47,6 +48,7 @@ def differentiation(goal: Goal, context: Context) -> Premises:
     """⊢ the derivative of a lowered tree is what the rules of calculus give, where the tree is smooth."""
     match goal.claim:
         case Evaluates(Diff(body, variable), formula) if formula is derivative(body, variable):
+            cite_functions(body, context)
             return ()
     raise Inapplicable
 

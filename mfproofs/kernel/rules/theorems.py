@@ -8,27 +8,39 @@ from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.consequences import Consequence
-from mfproofs.kernel.goals import Dependency, Goal, is_pointwise, require
+from mfproofs.kernel.contexts import SilentContext
+from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.terms.entries import written_out
 from mfproofs.terms.sorts import have_one_rank
-from mfproofs.terms.substitution import substitute
+from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
     ZERO,
     Array,
+    Call,
+    Diff,
     Expr,
+    Fold,
     Index,
     Lambda,
     Loop,
+    Moment,
+    Named,
+    Rel,
+    Simplifies,
     Sym,
     all_of,
     conjuncts,
     for_all,
     implies,
 )
+from mfproofs.terms.unrolling import term_at
+from mfproofs.theories.functions import function_named
 from mfproofs.theories.library import Theorem
+
+_SILENT = SilentContext()
 
 
 @dataclass(frozen=True)
@@ -49,7 +61,14 @@ class Instance(Consequence):
     def parts(self, context: Context) -> tuple[Expr, Expr]:
         """A statement that is defined everywhere, and one that is defined and holds where the first does."""
         context.relies_on(Dependency(self.theorem.kind, self.theorem.name))
-        return _instantiated(*_lowered(self.theorem, context.of(self.theorem.problem.inferred)), self.values)
+        asked = _SILENT if _asks_nothing(self.theorem) else context.of(self.theorem.problem.inferred)
+        return _instantiated(*_lowered(self.theorem, asked), self.values)
+
+
+@lru_cache(maxsize=1 << 9)
+def _asks_nothing(theorem: Theorem) -> bool:
+    """Whether a theorem is lowered in the same way in every context, so that once will do."""
+    return all_of((theorem.problem.claim, *theorem.problem.hypotheses)).kinds.isdisjoint((Named, Diff, Moment))
 
 
 @lru_cache(maxsize=1 << 9)
@@ -84,6 +103,12 @@ def _put(statement: Expr, values: Mapping[str, Expr]) -> Expr:
     return written_out(substitute(statement, values))
 
 
+def cite_functions(term: Expr, context: Context) -> None:
+    """Records that a step relies on the entries of the functions in a term."""
+    for name in {node.name for node in term.walk() if isinstance(node, Call)}:
+        context.relies_on(Dependency("axiom", function_named(name).title))
+
+
 @rule
 def theorem(goal: Goal, context: Context, instance: Instance, loops: tuple[Loop, ...] = ()) -> Premises:
     """The hypotheses of an instance, the claim given its conclusion ⊢ the claim. The values may run over `loops`."""
@@ -104,3 +129,36 @@ def consequence(goal: Goal, context: Context, consequences: Sequence[Consequence
     statements = [each.statement(context) for each in consequences]
     require(is_pointwise(goal.claim) and have_one_rank((*statements, goal.claim, *goal.facts)))
     return (goal.asking(goal.claim, *statements),)
+
+
+@rule
+def rewriting(goal: Goal, context: Context, instance: Instance) -> Premises:
+    """⊢ Simplifies(term, form), where the instance equates the term with the form, and its hypotheses are granted."""
+    match goal.claim:
+        case Simplifies(term, form) if is_pointwise(term) and form is rewritten_by(term, instance, context):
+            return ()
+    raise Inapplicable
+
+
+def rewritten_by(term: Expr, instance: Instance, context: Context) -> Expr | None:
+    """The right side of an equation that the instance gives wherever the term is defined, if its left is the term."""
+    needs, conclusion = instance.parts(context)
+    fits = conclusion.free <= term.free | context.names and have_one_rank((term, needs, conclusion, *context.facts))
+    if fits and all(part in conjuncts(conditions(term)) or context.holds(part) for part in conjuncts(needs)):
+        for equation in conjuncts(conclusion):
+            if isinstance(equation, Rel) and equation.op == "==" and _are_alike(term, equation.left, context):
+                return equation.right
+    return None
+
+
+def _are_alike(one: Expr, other: Expr, context: Context) -> bool:
+    """True only if two terms are one function of equal arguments, or sums of equal terms over one range."""
+    match one, other:
+        case Call(name, args), Call(same, others) if name == same:
+            return all(a is b or not context.normal(a - b) for a, b in zip(args, others, strict=True))
+        case Fold("sum", (loop,)) as first, Fold("sum", (twin,)) as second:
+            k = fresh("k", context.names | one.free | other.free)
+            inside = context.under([Loop(k, loop.start, loop.stop, TRUE)])
+            has_one_range = context.is_zero(loop.start - twin.start) and context.is_zero(loop.stop - twin.stop)
+            return has_one_range and inside.is_zero(term_at(first, k) - term_at(second, k))
+    return one is other

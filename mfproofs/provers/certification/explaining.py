@@ -118,6 +118,8 @@ def _special_case(goal: Goal, general: Goal, values: Mapping[str, Expr]) -> Word
 
 
 def _theorem(goal: Goal, instance: Instance, **_: object) -> Words:
+    if instance.theorem.name.endswith(".stirling"):
+        return "expansion", "The error of Stirling's series has the sign of the first term left out."
     values = ", ".join(f"{name} = {to_text(value)}" for name, value in instance.values if value is not Sym(name))
     rule = "lemma" if instance.theorem.kind == "lemma" else "theorem"
     return rule, f"Use {to_text(instance.theorem.problem.claim)}{f', with {values}' if values else ''}."
@@ -205,7 +207,6 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
         "enclosure",
         "Interval arithmetic shows that the difference is positive on each piece of the domain.",
     ),
-    "stirling_bound": ("expansion", "The error of Stirling's series has the sign of the first term left out."),
     "expansion": _expansion,
     "by_update": (
         "matrix identity",

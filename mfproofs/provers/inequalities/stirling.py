@@ -9,13 +9,15 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of
-from mfproofs.kernel.rules.stirling_bounds import envelope
+from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, functions_in
 from mfproofs.provers.inequalities.inequality import Inequality, Move
 from mfproofs.provers.inequalities.split_points import roundest
 from mfproofs.provers.reductions import Reduction, chained
-from mfproofs.terms.tree import ZERO, Add, Call, Expr, Mul, Num, Rel
+from mfproofs.side_conditions.citing import about
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.tree import ZERO, Add, Call, Expr, Mul, Num, Rel, conjuncts
 
 _FOR_A_VARIABLE, _FOR_A_TERM = 5, 0.6
 _FAR = 4
@@ -25,10 +27,15 @@ _MOST_AMONG_MANY = 3
 
 
 class _Estimate(NamedTuple):
-    """What a replacement gives away: a multiple of the gap of the envelope with these arguments."""
+    """What a replacement gives away: a multiple of the gap between the sides of one of the bounds in an instance."""
 
     multiple: Expr
-    envelope: tuple[int, Expr, int]
+    instance: Instance
+    bound: Rel
+
+    @property
+    def gap(self) -> Expr:
+        return self.bound.left if self.bound.right is ZERO else self.bound.left - self.bound.right
 
 
 def series(inequality: Inequality) -> Iterator[Move]:
@@ -67,8 +74,12 @@ def _lowered(inequality: Inequality, poly: Poly, atom: Expr, shift: int, terms: 
     parts = poly.by_powers(atom)
     if order is None or min(parts) < 0:
         raise Unsupported("not a polynomial in the function")
-    for count in (terms, terms + 1):
-        gap = inequality.scope.normal(envelope(order, argument, count).left)
+    instance = (
+        about("loggamma", "stirling", x=argument) if order < 0 else about("polygamma", "stirling", k=order, x=argument)
+    )
+    for relation in conjuncts(instance.parts(scope_of(()))[1])[terms : terms + 2]:
+        assert isinstance(relation, Rel)
+        gap = inequality.scope.normal(relation.left - relation.right)
         side = gap.by_powers(atom).get(1, Poly({})).number
         if side is None or abs(side) != 1:
             break
@@ -76,18 +87,19 @@ def _lowered(inequality: Inequality, poly: Poly, atom: Expr, shift: int, terms: 
         slopes = (part * value**j * bound ** (int(k) - 1 - j) for k, part in parts.items() for j in range(int(k)))
         multiple = Poly.sum(slopes) * side
         if inequality.hints.seems_nonnegative(multiple):
-            return poly - multiple * gap, _Estimate(multiple.tree, (order, argument, count))
+            return poly - multiple * gap, _Estimate(multiple.tree, instance, relation)
     raise Unsupported("the inequality is not monotone in the function")
 
 
 def _by_gaps(rest: Poly, estimates: list[_Estimate], goal: Goal) -> Reduction:
-    gaps = {envelope(*estimate.envelope): estimate for estimate in estimates}
-    form = Add((*(Mul((estimate.multiple, gap.left)) for gap, estimate in gaps.items()), rest.tree))
+    bounds = {estimate.bound: estimate for estimate in estimates}
+    form = Add((*(Mul((estimate.multiple, estimate.gap)) for estimate in bounds.values()), rest.tree))
     op = difference_of(goal.claim)[1]
-    signs = [Rel(op, multiple, ZERO) for multiple, _ in estimates if not isinstance(multiple, Num)]
-    reduction = rules.sign_rules(goal, form, (*gaps, *signs, rest.tree >= 0))
-    for gap, estimate in gaps.items():
-        reduction = chained(reduction, rules.stirling_bound(goal.asking(gap), *estimate.envelope))
+    signs = [Rel(op, multiple, ZERO) for multiple, *_ in estimates if not isinstance(multiple, Num)]
+    reduction = rules.sign_rules(goal, form, (*bounds, *signs, rest.tree >= 0))
+    for bound, estimate in bounds.items():
+        cited = rules.theorem(goal.asking(bound), estimate.instance)
+        reduction = chained(reduction, chained(cited, rules.side_condition(cited.premises[-1])))
     return reduction
 
 

@@ -10,7 +10,6 @@ from mfproofs.language.text import to_text
 from mfproofs.refutation.repairs.sites import Edit, links_of, relations
 from mfproofs.refutation.sampling.sizes_and_indices import Layouts
 from mfproofs.terms.entries import axes, free_in, indices_of
-from mfproofs.terms.functions import FUNCTIONS
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
@@ -31,6 +30,7 @@ from mfproofs.terms.tree import (
     for_all,
     ne,
 )
+from mfproofs.theories.functions import function_named
 
 _SHORT = 12
 """The most nodes in a part of the claim that an assumption may speak of."""
@@ -93,7 +93,7 @@ def _on_parts(problem: Problem) -> Iterator[tuple[float, Expr]]:
                     yield 2.2 + denominator.size / 20, ne(denominator, 0)
                 case MatrixOp("inv", args):
                     yield 1.8, ne(MatrixOp("det", args), 0)
-                case Call(name, args) if isinstance(domain := FUNCTIONS[name].domain(*args), Rel):
+                case Call(name, args) if isinstance(domain := function_named(name).domain(*args), Rel):
                     yield 2.2 + domain.size / 20, domain
                 case Add() if node.size <= _SHORT:
                     yield from _signs(node, 2.6 + node.size / 20)

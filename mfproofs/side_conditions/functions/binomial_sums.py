@@ -6,17 +6,35 @@ from math import factorial
 from flint import fmpz
 
 from mfproofs.kernel.algebra.context import Context
-from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.rules.theorems import Instance
+from mfproofs.side_conditions.citing import instance
 from mfproofs.terms.functions import exp
-from mfproofs.terms.tree import ZERO, Call, Div, Expr, If, Loop, Mul, Neg, Pow, add, all_of, call, lift, mul
+from mfproofs.terms.tree import (
+    TRUE,
+    ZERO,
+    Call,
+    Div,
+    Expr,
+    Lambda,
+    Loop,
+    Mul,
+    Neg,
+    Pow,
+    Variable,
+    add,
+    call,
+    is_call,
+    lift,
+    mul,
+)
 
 
-def binomial_sum(loop: Loop, body: Expr, context: Context) -> Expr | None:
-    """The closed form of such a sum over `range(n + 1)`, or None if it is not one."""
-    k, n = loop.index, loop.stop - 1
+def binomial_theorem(loop: Loop, body: Expr, context: Context) -> Iterator[Instance]:
+    """The instance for such a sum over `range(n + 1)`, if it is one."""
     factors = list(_factors(body))
-    if loop.start is not ZERO or not any(isinstance(part, Call) and part.name == "binomial" for part in factors):
-        return None
+    if loop.start is not ZERO or loop.where is not TRUE or not any(is_call(part, "binomial") for part in factors):
+        return
+    k, n = loop.index, loop.stop - 1
     inside = context.under([loop])
     chosen: dict[str, list[Expr]] = {"binomial": [], "x": [], "y": [], "rest": []}
     for part in factors:
@@ -35,17 +53,15 @@ def binomial_sum(loop: Loop, body: Expr, context: Context) -> Expr | None:
     coefficients = {degree: part.tree for degree, part in inside.normal(mul(chosen["rest"])).by_powers(k).items()}
     steady = (x, y, *coefficients.values())
     if len(chosen["binomial"]) != 1 or min(coefficients, default=0) < 0 or any(k.name in part.free for part in steady):
-        return None
-    if not context.holds(all_of((n >= 0, *map(conditions, steady)))):
-        return None
-    # k**d is a combination of falling powers of k, and the m-th of those takes m factors x out of the theorem.
-    return add(
-        coefficient
-        * int(fmpz.stirling_s2(int(degree), m))
-        * If(n >= m, factorial(m) * call("binomial", n, m) * x**m * (x + y) ** (n - m), ZERO)
+        return
+    # k**d is a combination of the falling powers of k, with Stirling's numbers of the second kind.
+    weights = add(
+        coefficient * int(fmpz.stirling_s2(int(degree), m)) * factorial(m) * call("delta", k, m)
         for degree, coefficient in coefficients.items()
         for m in range(int(degree) + 1)
     )
+    count = max(coefficients, default=0) + 1
+    yield instance("sums.binomial_theorem", n=n, x=x, y=y, d=count, c=Lambda((Variable(k, TRUE),), weights))
 
 
 def _factors(expr: Expr) -> Iterator[Expr]:

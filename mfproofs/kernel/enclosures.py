@@ -18,7 +18,7 @@ from flint import arb, arb_series, fmpq
 
 from mfproofs.errors import Unsupported
 from mfproofs.terms.ball_series import compose
-from mfproofs.terms.balls import CONSTANTS, enclose, enclose_power, precision
+from mfproofs.terms.balls import CONSTANTS, ROUTINES, enclose, enclose_power, precision
 from mfproofs.terms.tree import (
     SIGNS,
     Add,
@@ -43,6 +43,7 @@ from mfproofs.terms.tree import (
 )
 from mfproofs.terms.unrolling import term_at
 from mfproofs.terms.work import spend
+from mfproofs.theories.functions import function_named
 
 PRECISIONS = (64, 256, 1024, 4096)
 _MOST_TERMS = 100_000
@@ -104,6 +105,8 @@ class Enclosures:
                 return self._power(self.of(base), arb(0.5))
             case Call("polygamma", (Num(k), x)) if k.denominator == 1 and k >= 0 and isinstance(self.of(x), arb_series):
                 return compose("polygamma", self.of(x), int(k))
+            case Call(name, args) if name not in ROUTINES and (definition := function_named(name).definition):
+                return self.of(definition(*args))
             case Call(name, args):
                 return self._call(name, [self.of(arg) for arg in args])
             case If(test, then, otherwise):
