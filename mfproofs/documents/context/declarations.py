@@ -1,0 +1,89 @@
+r"""What memberships such as `x \in \mathbb{R}^n` or `p \in (0, 1)`, hints, and words such as "symmetric" declare."""
+
+from dataclasses import dataclass, field
+
+from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, items, make
+from mfproofs.documents.meaning.folds import integer_range
+from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.ranks import letter, stem
+
+_REALS = (r"\mathbb{R}", r"\mathbf{R}", r"\mathrm{Re}", r"\mathcal{R}")
+_INTEGERS = {r"\mathbb{N}": ZERO, r"\mathbb{Z}": None}
+_RANKS = {"scalar": 0, "vector": 1, "matrix": 2, "symmetric": 2, "positive definite": 2}
+
+
+@dataclass
+class Declaration:
+    """What is declared of one term. `facts` are comparisons."""
+
+    term: Node
+    rank: int | None = None
+    dimensions: tuple[Node, ...] = ()
+    space: str = ""
+    is_integer: bool = False
+    is_random: bool = False
+    facts: list[Node] = field(default_factory=list)
+
+
+def from_words(term: Node, properties: set[str]) -> Declaration:
+    declaration = Declaration(term, is_integer="integer" in properties, is_random="random" in properties)
+    ranks = [rank for word, rank in _RANKS.items() if word in properties]
+    if ranks and "function" not in properties and (max(ranks) < 2 or letter(stem(term))[:1].isupper()):
+        declaration.rank = max(ranks)
+    if declaration.rank == 2:
+        spaces = [word.replace(" ", "_") for word in ("positive definite", "symmetric") if word in properties]
+        declaration.space = spaces[0] if spaces else ""
+    elif not declaration.rank and properties & {"positive", "nonnegative"} and "function" not in properties:
+        declaration.facts.append(relation(term, ">=" if "nonnegative" in properties else ">", ZERO))
+    return declaration
+
+
+def from_membership(term: Node, domain: Node) -> Declaration | None:
+    """`None` if the set is not one that is understood."""
+    if ends := integer_range(domain):
+        return Declaration(term, is_integer=True, facts=[relation(ends[0], "<=", term), relation(term, "<=", ends[1])])
+    listed = items(domain.parts[0]) if domain.kind in ("group", "set") else ()
+    if domain.kind == "group" and len(listed) == 2:
+        return Declaration(term, 0, facts=_interval(term, domain.text, *listed))
+    if (
+        domain.kind == "set"
+        and listed
+        and not domain.names
+        and "dots" not in domain.kinds
+        and "unread" not in domain.kinds
+    ):
+        return Declaration(term, 0, facts=[make("or", *(relation(term, "=", value) for value in listed))])
+    return _from_number_system(term, domain)
+
+
+def _interval(term: Node, brackets: str, low: Node, high: Node) -> list[Node]:
+    facts = [relation(low, "<=" if brackets[:1] == "[" else "<", term)]
+    facts.append(relation(term, "<=" if brackets[1:] == "]" else "<", high))
+    return [fact for fact in facts if "sign" not in fact.kinds]
+
+
+def _from_number_system(term: Node, domain: Node) -> Declaration | None:
+    dimensions: tuple[Node, ...] = ()
+    marks = ""
+    while domain.kind in ("power", "label", "sub"):
+        script = domain.parts[1]
+        if domain.kind != "sub" and script.kind != "sign":
+            dimensions = factors(script)
+        else:
+            marks += script.text
+        domain = domain.parts[0]
+    if domain.text in _REALS and len(dimensions) <= 2:
+        rank = len([length for length in dimensions if length != ONE])
+        declaration = Declaration(term, rank, tuple(length for length in dimensions if length != ONE))
+    elif domain.text in _INTEGERS and not dimensions:
+        least = _INTEGERS[domain.text]
+        declaration = Declaration(
+            term, 0, is_integer=True, facts=[] if least is None else [relation(term, ">=", least)]
+        )
+    else:
+        return None
+    if not dimensions and (marks in (">", "++") or ("+" in marks and "*" in marks)):
+        declaration.facts.append(relation(term, ">", ZERO))
+    elif not dimensions and marks in ("+", ">="):
+        declaration.facts.append(relation(term, ">=", ZERO))
+    return declaration

@@ -1,0 +1,103 @@
+"""What the document shows of the names in one step: their shapes, which are random, and what depends on what."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from mfproofs.documents.context.premises import Source, is_in_reach
+from mfproofs.documents.context.statements import Contents, Link
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Lexicon, Role
+from mfproofs.documents.meaning.ranks import infer, letter, stem
+from mfproofs.documents.meaning.usage import root
+
+_NEIGHBOURS = 25
+"""How many chains on either side of a step speak for its names."""
+
+
+class Lexicons:
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        trees = [[link.relation for link in chain.links] for chain in contents.chains]
+        self.ranks = [infer(relations, {}) for relations in trees]
+        self.names = [frozenset[str]().union(*(tree.free for tree in relations)) for relations in trees]
+        self.random = [{text for tree in relations for text in _averaged(tree)} for relations in trees]
+        self.differentiated = [{pair for tree in relations for pair in _differentiated(tree)} for relations in trees]
+
+    def _around(self, link: Link) -> list[int]:
+        """The numbers of the chains near a link, the nearest first."""
+        number = link.chain.number
+        nearby = range(max(number - _NEIGHBOURS, 0), min(number + _NEIGHBOURS, len(self.ranks)))
+        return sorted(nearby, key=lambda other: (abs(other - number), other))
+
+    def of(self, link: Link, sources: Sequence[Source]) -> Lexicon:
+        trees = [link.relation, *(source.premise.relation for source in sources)]
+        names = frozenset[str]().union(*(tree.names for tree in trees))
+        ranks: dict[str, int] = {}
+        dimensions, spaces, random, integers = {}, {}, set(), set()
+        for number, passage, declared in self.contents.declarations:
+            base, key = root(declared.term).text, stem(declared.term)
+            if base in names and number <= link.chain.number + 2 and is_in_reach(passage, link.passage):
+                ranks |= {} if declared.rank is None else {key: declared.rank}
+                dimensions |= {key: declared.dimensions} if declared.dimensions else {}
+                spaces |= {key: declared.space} if declared.space else {}
+                random |= {base} if declared.is_random else set()
+                integers |= {key} if declared.is_integer and declared.term.kind == "name" else set()
+        around = self._around(link)
+        for number in around:
+            random |= self.random[number] & names
+            for key, rank in self.ranks[number].items():
+                if key.rstrip("_()") in names:
+                    ranks.setdefault(key, rank)
+        dimensions = {key: lengths for key, lengths in dimensions.items() if len(lengths) == ranks.get(key)}
+        varying = _varying(trees, sources, {pair for number in around for pair in self.differentiated[number]})
+        return Lexicon(
+            dict(sorted(ranks.items())), dimensions, spaces, *(tuple(sorted(s)) for s in (random, integers)), varying
+        )
+
+    def constrained(self, link: Link, names: frozenset[str]) -> tuple[str, ...]:
+        near = [
+            said for number, said in self.contents.constrained if -2 <= link.chain.number - number <= 2 * _NEIGHBOURS
+        ]
+        return tuple(sorted(names & frozenset[str]().union(*near)))
+
+    def strays(self, link: Link) -> tuple[str, ...]:
+        """The free names of a link that no other link near it has free."""
+        counts = Counter(text for number in self._around(link)[1:] for text in self.names[number])
+        sides = [link.chain.links[0].relation.parts[0], *(each.relation.parts[1] for each in link.chain.links)]
+        counts.update(text for side in sides for text in side.free)
+        return tuple(sorted(text for text in link.relation.free if counts[text] == 1))
+
+
+def _averaged(tree: Node) -> Iterator[str]:
+    """The names that are evidently random: those that are averaged alone, and capitals that are averaged at all."""
+    for node in tree.walk():
+        if node.kind == "moment":
+            for argument in node.parts[1:]:
+                if stem(argument) and argument.kind != "call":
+                    yield root(argument).text
+                yield from (text for text in argument.free if letter(text) in ("X", "Y", "Z"))
+            if node.parts[0].text == "~":
+                yield from node.parts[0].parts[0].names
+
+
+def _differentiated(tree: Node) -> Iterator[tuple[str, str]]:
+    for node in tree.walk():
+        if node.kind in ("derivative", "gradient") and stem(node.parts[0]) and node.parts[1]:
+            yield stem(node.parts[0]), root(node.parts[1]).text
+
+
+def _varying(trees: list[Node], sources: Sequence[Source], known: set[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """A name depends on a variable if it is differentiated by it, or if an equation gives one in terms of the other."""
+    variables = {
+        root(node.parts[1]).text for tree in trees for node in tree.walk() if node.kind in ("derivative", "gradient")
+    }
+    pairs = {pair for pair in known if pair[1] in variables}
+    equations = [source for source in sources if source.subject] if variables else []
+    for _ in range(3):
+        for source in equations:
+            right = source.premise.relation.parts[1]
+            reached = {variable for key, variable in pairs if key in source.stems - {source.subject}}
+            pairs |= {(source.subject, variable) for variable in (variables & right.free) | reached}
+            if source.subject in variables and source.links and source.links[0].role is Role.GIVEN:
+                pairs |= {(key, source.subject) for key in source.stems - {source.subject}}
+    return tuple(sorted(pairs))

@@ -1,0 +1,125 @@
+"""One walk over a document, which notes for each formula where it stands and what the prose around it says."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from mfproofs.documents.context import prose
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.formulas.chains import Clause, clauses
+from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread
+from mfproofs.documents.meaning.usage import Usage
+from mfproofs.documents.model import Document, Formula, Hint, Part, Prose, Reference, Row, Scope
+
+_HINTED = {"assume": Cue.ASSUMES, "let": Cue.DEFINES}
+
+
+@dataclass(eq=False)
+class Passage:
+    """A formula in its setting. `cites` has the labels that its sentence and its own notes refer to.
+
+    `hint` is the verb of the hint that it is, and `waived` that of a hint which takes it as given or skips it.
+    """
+
+    formula: Formula
+    clauses: list[Clause]
+    scopes: tuple[Scope, ...]
+    usage: Usage
+    paragraph: int
+    cue: Cue
+    before: str
+    after: str = ""
+    cites: frozenset[str] = frozenset()
+    quotes: bool = False
+    hint: str = ""
+    waived: str = ""
+
+
+def passages(document: Document) -> list[Passage]:
+    walk = _Walk()
+    walk.scope(document.root, (), Usage())
+    return walk.found
+
+
+def read_clauses(formula: Formula) -> list[Clause]:
+    try:
+        return clauses(formula)
+    except (Unread, RecursionError) as reason:
+        why = str(reason) if isinstance(reason, Unread) else "it is nested too deeply"
+        position = next((k for k, token in enumerate(formula.tokens) if token.text == "="), None)
+        if position is None:
+            return [Clause(sides=[NOTHING])]
+        return [Clause(sides=[Node("unread", why)] * 2, signs=[("=", (position, position + 1))])]
+
+
+@dataclass
+class _Walk:
+    found: list[Passage] = field(default_factory=list)
+    paragraph: int = 0
+    cue: Cue = Cue.NONE
+    words: str = ""
+    cites: set[str] = field(default_factory=set)
+    quotes: bool = False
+    waived: str = ""
+    last: Passage | None = None
+
+    def scope(self, scope: Scope, outer: tuple[Scope, ...], usage: Usage) -> None:
+        if scope.kind == "document" or (scope.kind == "section" and not (usage.wider and usage.wider.wider)):
+            usage = Usage(wider=usage)
+        if scope.kind != "block":
+            self._end_sentence()
+        for part in scope.parts:
+            self._part(part, (*outer, scope), usage)
+        if scope.kind != "block":
+            self._end_sentence()
+
+    def _end_sentence(self) -> None:
+        self.paragraph += 1
+        self.cue, self.words, self.cites, self.quotes, self.last = Cue.NONE, "", set(), False, None
+
+    def _part(self, part: Part, scopes: tuple[Scope, ...], usage: Usage) -> None:
+        if isinstance(part, Scope):
+            kept = self.cue, self.words
+            self.scope(part, scopes, usage)
+            if part.kind == "aside":
+                self.cue, self.words = kept
+        elif isinstance(part, Prose):
+            self._prose(part.text)
+        elif isinstance(part, Reference):
+            self.cites |= set(part.keys) if part.kind == "ref" else set()
+            self.quotes |= part.kind == "cite"
+        elif isinstance(part, Hint):
+            self._hint(part, scopes, usage)
+        else:
+            self._formula(part, scopes, usage)
+
+    def _prose(self, text: str) -> None:
+        self.paragraph += text.count("\n")
+        self.words += text
+        if self.last:
+            self.last.after += text
+        if prose.last_sentence(text)[1]:
+            self.cites, self.quotes = set(), False
+
+    def _hint(self, hint: Hint, scopes: tuple[Scope, ...], usage: Usage) -> None:
+        if hint.verb in ("given", "skip"):
+            self.waived = hint.verb
+            return
+        formula = Formula((Row((hint.tokens,)),), hint.place)
+        cue = _HINTED.get(hint.verb, Cue.NONE)
+        self.found.append(
+            Passage(formula, read_clauses(formula), scopes, usage, self.paragraph, cue, "", hint=hint.verb)
+        )
+
+    def _formula(self, formula: Formula, scopes: tuple[Scope, ...], usage: Usage) -> None:
+        self.cue = prose.cue(self.words, self.cue)
+        cites = frozenset(self.cites | {token.text for token in formula.tokens if token.kind == "ref"})
+        quotes = self.quotes or any(token.kind == "cite" for token in formula.tokens)
+        self.last = Passage(formula, read_clauses(formula), scopes, usage, self.paragraph, self.cue, self.words)
+        self.last.cites, self.last.quotes, self.words = cites, quotes, ""
+        self.found.append(self.last)
+        if formula.display:
+            self.last.waived, self.waived = self.waived, ""
+            self.cites, self.quotes = set(), False
+            if formula.tokens and formula.tokens[-1].text == ".":
+                self.cue = Cue.NONE

@@ -1,0 +1,115 @@
+"""What the words around a formula say of it: whether it is laid down or derived, and what its names are."""
+
+import re
+from enum import Enum
+
+
+class Cue(Enum):
+    """The part that a sentence gives to its next formula."""
+
+    NONE = "none"
+    DEFINES = "a definition"
+    ASSUMES = "a hypothesis"
+    SUPPOSES = "a condition"
+    """A hypothesis that lasts only for its paragraph."""
+    EXPLAINS = "a definition for the formula before it"
+    STATES = "a stated or quoted result"
+    AIMS = "what is to be shown"
+    DERIVES = "derived"
+
+
+_CUES = {
+    Cue.DEFINES: r"let|let's|define[sd]?|defining|denote[sd]?|denoting|notation|put|call(?:ed)?|soit|pos(?:e|ons|ant)"
+    r"|not(?:e|ons|ant)(?= *$)|(?:we|now|and) (?:set|write|introduce)|^ *set|abbreviat\w+",
+    Cue.ASSUMES: r"assum(?:e[sd]?|ing)|suppos(?:e|ing|ons)|such that|subject to|s\.t|tels? que|fix"
+    r"|provided|consider|choos(?:e|ing)|pick|satisf(?:y|ying|ies)",
+    Cue.SUPPOSES: r"if|when(?:ever)?|for(?: all| any| each| every| some)?(?= *$)|case|unless|at(?= *$)|si|pour(?: tout)?"
+    r"|setting|taking|letting|iff|events?|conditions?|constraints?|requires?|solv(?:e|ing)|there exists?",
+    Cue.EXPLAINS: r"where|with(?= *$)|here|où|avec|in which|wherein",
+    Cue.STATES: r"recall|given by|known|according to|states?|says?|model|update|of the form|reads|namely|by definition"
+    r"|by assumption",
+    Cue.AIMS: r"(?:to|will|shall|must|now) (?:show|prove|verify|check)|^ *(?:show|prove|verify)|claim|goal|want"
+    r"|suffices|would|wrong|incorrect|false|not true|contradiction",
+    Cue.DERIVES: r"hence|thus|therefore|so|then|get|gets|obtains?|obtained|have|has|find|see|gives?|giving|yields?"
+    r"|yielding|impl(?:y|ies|ying)|leads?|leading|becomes?|follows?|simplif\w+|reduces?|rewrit\w+|written|deduce"
+    r"|conclude|meaning|means|arrive|equivalent(?:ly)?|consequently|finally|results? in|donc|alors|obtient|ainsi"
+    r"|since|because|not(?:e|ing|ice) that|observe|compute",
+}
+_ANY_CUE = re.compile("|".join(rf"(?P<{cue.name}>\b(?:{words})\b)" for cue, words in _CUES.items()), re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<![Ee]q)(?<!w\.r\.t)(?<!i\.i\.d)(?<!\bcf)[.?!](?:\s|$)")
+
+_PROPERTY_WORDS = {
+    "positive definite": r"positive[- ]definite|covariance matri|precision matri",
+    "symmetric": r"(?<!-)\bsymmetric|semi-?definite",
+    "positive": r"\bpositive\b(?![- ](?:semi|definite))|standard deviation|step[- ]?size|learning rate",
+    "nonnegative": r"non-?negative",
+    "integer": r"\bintegers?\b",
+    "random": r"random (?:variable|vector|matri)",
+    "matrix": r"\bmatri(?:x|ces)\b",
+    "vector": r"\bvectors?\b",
+    "function": r"\bfunctions?\b",
+}
+_PROPERTIES = {key: re.compile(words, re.IGNORECASE) for key, words in _PROPERTY_WORDS.items()}
+_CONSTRAINS = re.compile(
+    r"orthogonal|orthonormal|idempotent|projection|unit\b|normali[sz]|binary|indicator|boolean|eigen|optim|minimi[sz]"
+    r"|maximi[sz]|solution|root\b|centere?d|zero|vanish|independent|uncorrelated|stationary|fixed point|probabilit"
+    r"|distribution|density|diagonal|commut|complex|imaginary|operator|modulo|equal|same|rademacher|bernoulli|sum to"
+    r"|constant|negligible|small|large",
+    re.IGNORECASE,
+)
+_BINARY = re.compile(r"binary\s+logarithm|logarithms?\b[^.]{0,50}\bbase[- ]*(?:2|two)|base[- ]*(?:2|two)\s+log", re.I)
+_BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
+
+
+def last_sentence(text: str) -> tuple[str, bool]:
+    """The sentence in which a text ends, and whether it starts within the text."""
+    pieces = _SENTENCE_END.split(text)
+    return pieces[-1], len(pieces) > 1
+
+
+def first_clause(text: str) -> str:
+    return re.split(r"[.,;:]|\band\b|\bthen\b", text, maxsplit=1)[0]
+
+
+def cue(words: str, before: Cue = Cue.NONE) -> Cue:
+    """The last cue in some words, or else the one that was in force before them.
+
+    >>> cue("If we define ").name, cue("Assume this. Summing, we get").name, cue(" and ", Cue.EXPLAINS).name
+    ('DEFINES', 'DERIVES', 'EXPLAINS')
+    """
+    sentence, is_new = last_sentence(words)
+    found = [Cue[match.lastgroup or ""] for match in _ANY_CUE.finditer(sentence)]
+    if found:
+        is_kept = found[-1] is Cue.DERIVES and len(found) > 1 and found[-2] is Cue.AIMS
+        return Cue.AIMS if is_kept else found[-1]
+    return Cue.NONE if is_new else before
+
+
+def properties(before: str, after: str) -> set[str]:
+    """What is said of a name that stands alone between two stretches of prose.
+
+    >>> sorted(properties("for a positive integer ", " we have")), sorted(properties("Let ", " be a symmetric matrix"))
+    (['integer', 'positive'], ['matrix', 'symmetric'])
+    """
+    leading = re.split(r"[.,;:]|\b(?:of|in|on|to|by|with|for|at|and|is|are|if|over|from|then|that)\b", before)[-1]
+    predicate = re.match(r"\s*(?:is|be|are|denotes?)\b(.*)", first_clause(after), re.DOTALL)
+    said = re.split(r"\b(?:of|in|on|to|by|with|for|at|whose|that|which|if)\b", predicate[1])[0] if predicate else ""
+    words = " ".join(leading.split()[-4:]) + " . " + said
+    if re.search(r"\bnot\b", words):
+        return set()
+    return {key for key, pattern in _PROPERTIES.items() if pattern.search(words)}
+
+
+def constrains(before: str, after: str) -> bool:
+    """Whether the words next to a formula may say something of its names that is not read."""
+    return bool(
+        _CONSTRAINS.search(" ".join([*last_sentence(before)[0].split()[-6:], *after.split(".")[0].split()[:10]]))
+    )
+
+
+def says_binary_logarithm(text: str) -> bool:
+    return bool(_BINARY.search(text))
+
+
+def may_change_base(text: str) -> bool:
+    return bool(_BITS.search(text))

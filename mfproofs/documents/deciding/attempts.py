@@ -1,0 +1,105 @@
+"""One attempt at a step: some premises, the problem that they make, and what samples and the provers say of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from mfproofs.documents.deciding import reductions
+from mfproofs.documents.deciding.posing import Posed
+from mfproofs.documents.deciding.samples import Sample
+from mfproofs.documents.findings import Decision, ProblemText, StepVerdict
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Job
+from mfproofs.documents.lowering.problems import Lowering, Written
+from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.language.reader import read
+from mfproofs.provers.decide import decide
+from mfproofs.provers.outcome import Outcome
+
+NEARLY_ALL = 0.9
+"""Rounding may make an equation fail at a few points, while a false one fails at nearly all."""
+
+
+def outcome_of(problem: ProblemText, seconds: float) -> Outcome:
+    return _outcome(problem.claim, problem.assume, tuple(problem.let.items()), seconds)
+
+
+@lru_cache(maxsize=4096)
+def _outcome(claim: str, assume: tuple[str, ...], let: tuple[tuple[str, str], ...], seconds: float) -> Outcome:
+    try:
+        return decide(read(claim, assume, dict(let)), (), seconds)
+    except (ClaimError, Unsupported) as error:
+        return Outcome(reason=str(error).splitlines()[0])
+
+
+@dataclass
+class Attempt:
+    """Raises `Misfit` on first use if the step cannot be written. `extra` are assumptions in claim text."""
+
+    job: Job
+    posed: Posed
+    claims: Sequence[Node] = ()
+    extra: tuple[str, ...] = ()
+
+    @cached_property
+    def with_facts(self) -> Posed:
+        posed = self.posed
+        for number, premise in enumerate(self.job.premises):
+            if premise.fact:
+                posed = posed.using(number, premise) or posed
+        return posed
+
+    @property
+    def head(self) -> Node:
+        return self.job.head or self.job.goal.parts[0]
+
+    def _claims_for(self, goal: Node) -> list[Node]:
+        return [*reductions.claims(goal, self.head), *self.posed.debts]
+
+    @cached_property
+    def lowering(self) -> Lowering:
+        return Lowering(self.claims or self._claims_for(self.posed.goal), self.with_facts.assumptions, self.job.lexicon)
+
+    @cached_property
+    def written(self) -> Written:
+        return self.lowering.written(self.claims or self._claims_for(self.posed.goal))
+
+    @cached_property
+    def problem(self) -> ProblemText:
+        return replace(self.written.problem, assume=(*self.written.problem.assume, *self.extra))
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.problem)
+
+    @cached_property
+    def share_true(self) -> float | None:
+        return self.sample.share_true(self.problem.claim)
+
+    def bears_out(self, share: float | None) -> bool:
+        return share is not None and share >= (NEARLY_ALL if self.posed.goal.text in ("=", "∝") else 1)
+
+    @property
+    def looks_true(self) -> bool:
+        return self.bears_out(self.share_true)
+
+    def assuming(self, extra: Sequence[str]) -> Attempt:
+        """The same reading, with more assumptions."""
+        other = Attempt(self.job, self.posed, self.claims, (*self.extra, *extra))
+        other.with_facts, other.lowering, other.written = self.with_facts, self.lowering, self.written
+        return other
+
+    def claim_for(self, step: Node) -> str:
+        """The text of another step under the same premises."""
+        return self.lowering.claim(self._claims_for(self.posed.rewritten(step)))
+
+    def problem_for(self, step: Node) -> ProblemText:
+        problem = self.lowering.written(self._claims_for(self.posed.rewritten(step))).problem
+        return replace(problem, assume=(*problem.assume, *self.extra))
+
+    def decision(self, verdict: StepVerdict, outcome: Outcome | None, reason: str = "") -> Decision:
+        return Decision(
+            verdict, reason, self.problem, outcome, self.written.legend, tuple(sorted(self.with_facts.used))
+        )

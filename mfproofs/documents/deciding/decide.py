@@ -1,0 +1,130 @@
+"""The verdict on one step.
+
+It is tried alone, and then with the likeliest premises. If it does not follow, an ordinary hypothesis is sought before
+any edit. A premise that a verdict rests on is decided in its turn, and the step is tried again without it if it is
+refuted, or if it is an unproved link of the step's own chain or a restatement of the step.
+"""
+
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import replace
+
+from mfproofs.documents.deciding import hypotheses, refuting, search
+from mfproofs.documents.deciding.attempts import Attempt, outcome_of
+from mfproofs.documents.deciding.posing import Posed
+from mfproofs.documents.deciding.warnings import warnings
+from mfproofs.documents.findings import Decision, StepVerdict
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Job, Role
+from mfproofs.documents.lowering.values import Misfit
+from mfproofs.documents.lowering.writer import SIGNS
+
+SECONDS = 0.5
+_MOST_PROOFS, _MOST_SUSPECTS, _MOST_ROUNDS = 3, 3, 4
+_REMEMBERED = 2048
+_SETTLED = (StepVerdict.PROVED, StepVerdict.GIVEN)
+_decided: OrderedDict[tuple[str, frozenset[int], float], Decision] = OrderedDict()
+
+
+def decide_step(job: Job, seconds: float = SECONDS) -> Decision:
+    """`seconds` is the budget of each of the few calls of the provers."""
+    barred = frozenset[int]()
+    for _ in range(_MOST_ROUNDS):
+        decision = _remembered(job, barred, seconds)
+        verdicts = {
+            n: [_remembered(link, _restated(link), seconds).verdict for link in job.support[n]] for n in decision.uses
+        }
+        unproved = tuple(n for n, found in verdicts.items() if not set(found) <= set(_SETTLED))
+        unfit = {n for n in unproved if job.premises[n].needs_proof or StepVerdict.REFUTED in verdicts[n]}
+        if not unfit:
+            return replace(decision, unproved=unproved, warnings=warnings(job, decision))
+        barred |= unfit
+    return Decision(StepVerdict.UNDECIDED, "it follows only from statements that are refuted or not proved")
+
+
+def _restated(job: Job) -> frozenset[int]:
+    """The premises that a step may not use while their own verdicts are not looked into."""
+    return frozenset(n for n, premise in enumerate(job.premises) if premise.needs_proof and not premise.given)
+
+
+def _remembered(job: Job, barred: frozenset[int], seconds: float) -> Decision:
+    key = job.own_key, barred, seconds
+    if key not in _decided:
+        if len(_decided) >= _REMEMBERED:
+            _decided.popitem(last=False)
+        _decided[key] = _decide(job, barred, seconds)
+    return _decided[key]
+
+
+def _decide(job: Job, barred: frozenset[int], seconds: float) -> Decision:
+    goal = job.goal
+    if job.role is Role.GIVEN:
+        return Decision(StepVerdict.GIVEN, job.why)
+    if reason := next(filter(None, map(_why_unread, goal.parts)), ""):
+        return Decision(StepVerdict.UNREAD, reason)
+    if goal.text in (*SIGNS, "∝"):
+        decision = _searched(job, barred, seconds)
+    else:
+        decision = Decision(StepVerdict.UNDECIDED, f"`{goal.text}` states nothing exact that could be checked")
+    if decision.verdict is StepVerdict.PROVED:
+        return decision
+    if any(premise.relation == goal and premise.given for premise in job.premises):
+        return Decision(StepVerdict.GIVEN, "it repeats a definition or a hypothesis")
+    return Decision(StepVerdict.GIVEN, job.why) if job.role is Role.STATED else decision
+
+
+def _why_unread(side: Node) -> str:
+    if not side:
+        return "a side is missing"
+    return side.text if side.kind == "unread" else ""
+
+
+def _searched(job: Job, barred: frozenset[int], seconds: float) -> Decision:
+    failed: list[Attempt] = []
+    stuck: list[Decision] = []
+    for attempt in search.attempts(job, barred):
+        is_unsampled = attempt.share_true is None and not attempt.posed.used
+        if attempt.looks_true or is_unsampled:
+            outcome = outcome_of(attempt.problem, seconds)
+            if outcome.proof:
+                return attempt.decision(StepVerdict.PROVED, outcome)
+            if not outcome.refutation and attempt.looks_true:
+                stuck.append(
+                    attempt.decision(
+                        StepVerdict.UNDECIDED, outcome, "it holds at sample points, but no proof was found"
+                    )
+                )
+                if len(stuck) == _MOST_PROOFS:
+                    break
+                continue
+        failed.append(attempt)
+    if stuck:
+        return stuck[0]
+    if not failed:
+        return Decision(StepVerdict.UNDECIDED, _obstacle(job))
+    first = failed[0].decision(StepVerdict.UNDECIDED, None, "it does not follow from the statements that were read")
+    return first if job.role is Role.STATED else _diagnosed(job, failed, seconds) or replace(first, uses=())
+
+
+def _obstacle(job: Job) -> str:
+    try:
+        return Attempt(job, Posed(job.goal)).problem.claim
+    except Misfit as reason:
+        return f"it cannot be stated as a claim: {reason}"
+
+
+def _diagnosed(job: Job, failed: list[Attempt], seconds: float) -> Decision | None:
+    """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
+    sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
+    ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]
+    alone = [attempt for attempt in sampled[:1] if not attempt.posed.used]
+    suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used)]
+    for attempt in suspects:
+        for wider, needs in hypotheses.guesses(attempt):
+            doubt = wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points if {', '.join(needs)}")
+            return hypotheses.conditional(wider, needs, seconds) or doubt
+    for attempt in suspects if refuting.may_refute(job) else ():
+        with suppress(Misfit):
+            if decision := refuting.refuted(attempt, seconds):
+                return decision
+    return hypotheses.by_crux(alone[0], seconds) if alone else None

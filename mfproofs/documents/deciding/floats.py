@@ -1,0 +1,252 @@
+"""Claim text evaluated in floats at many points at once. It steers the search, and no verdict rests on it.
+
+The text is parsed and never executed. Integers are the same at all points. Any other value is an array whose last axis
+runs over the points, and what is undefined is not a number.
+"""
+
+import ast
+import operator
+from collections.abc import Callable, Iterator
+from functools import cache, reduce
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+Cell = tuple[str, tuple[int, ...]]
+"""A real variable, or one entry of an array."""
+
+_STEP = 1e-4
+_LONGEST_LOOP = 200
+_ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{key: getattr(np, key) for key in ("exp", "log", "sqrt", "abs", "sign", "floor", "sin", "cos", "tan")},
+    **{key: getattr(np, key) for key in ("sinh", "cosh", "tanh")},
+    **{key: getattr(special, key) for key in ("erf", "erfc", "gamma", "logit")},
+    "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "sigmoid": special.expit, "binomial": special.binom,
+    "factorial": lambda x: special.gamma(x + 1),
+    "delta": lambda i, j: int(i == j),
+    "eye": lambda n: np.eye(n)[..., None],
+    "ones": lambda n: np.ones((n, 1)),
+    "trace": np.trace,
+    "outer": lambda x, y: x[:, None] * y[None, :],
+    "diag": lambda x: np.eye(len(x))[..., None] * x[:, None],
+    "norm": lambda x: np.sqrt((x * x).sum(axis=tuple(range(x.ndim - 1)))),
+    "det": lambda x: np.linalg.det(np.moveaxis(x, -1, 0)),
+    "inv": lambda x: np.moveaxis(np.linalg.inv(np.moveaxis(x, -1, 0)), 0, -1),
+}  # fmt: skip
+_FOLDS: dict[str, tuple[Callable[[Any, Any], Any], Any]] = {
+    "sum": (operator.add, 0),
+    "prod": (operator.mul, 1),
+    "max": (np.maximum, -np.inf),
+    "min": (np.minimum, np.inf),
+    "all": (np.logical_and, True),
+}
+_PRODUCTS = {
+    (2, 2): "i...,i...->...",
+    (2, 3): "i...,ij...->j...",
+    (3, 2): "ij...,j...->i...",
+    (3, 3): "ij...,jk...->ik...",
+}
+_ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+
+
+class NoValue(Exception):
+    """The text has no value in floats, at any of the points."""
+
+
+@cache
+def parsed(text: str) -> ast.expr:
+    try:
+        return ast.parse(text, mode="eval").body
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        raise NoValue from error
+
+
+class Evaluator:
+    """`cell` gives the values of a real unknown. `shapes` has the space and the lengths of each whole array."""
+
+    def __init__(
+        self,
+        cell: Callable[[Cell], Any],
+        integers: dict[str, int],
+        shapes: dict[str, tuple[str, tuple[int, ...]]],
+        let: dict[str, tuple[list[str], ast.expr]],
+    ) -> None:
+        self.cell, self.shapes, self.let = cell, shapes, let
+        self.names: dict[str, Any] = {**integers, "pi": np.pi}
+        self.shifts: dict[Cell, Any] = {}
+        self.arrays: dict[str, Any] = {}
+        self.tolerance = 1e-9
+        self.residuals: list[Any] | None = None
+        """If it is a list, each equation adds the differences of its sides to it."""
+
+    def __call__(self, node: ast.expr) -> Any:
+        try:
+            return self._of(node)
+        except (ArithmeticError, LookupError, TypeError, ValueError, AttributeError) as error:
+            raise NoValue from error
+
+    def _of(self, node: ast.expr) -> Any:
+        return getattr(self, "_" + type(node).__name__.lower())(node)
+
+    def _constant(self, node: ast.Constant) -> Any:
+        return node.value
+
+    def _real(self, cell: Cell) -> Any:
+        return self.cell(cell) + self.shifts[cell] if cell in self.shifts else self.cell(cell)
+
+    def _name(self, node: ast.Name) -> Any:
+        if node.id in self.names:
+            return self.names[node.id]
+        if node.id not in self.shapes:
+            return self._real((node.id, ()))
+        if self.shifts or node.id not in self.arrays:
+            array = self._array(node.id, *self.shapes[node.id])
+            if self.shifts:
+                return array
+            self.arrays[node.id] = array
+        return self.arrays[node.id]
+
+    def _array(self, name: str, space: str, lengths: tuple[int, ...]) -> Any:
+        lengths = lengths if space in ("reals", "simplex") else lengths * 2
+        array = np.array([self._real((name, index)) for index in np.ndindex(lengths)]).reshape(*lengths, -1)
+        if space == "simplex":
+            return np.abs(array) / np.abs(array).sum(axis=0)
+        if space == "positive_definite":
+            return np.einsum("ik...,jk...->ij...", array, array) + np.eye(lengths[0])[..., None] / 4
+        return (array + array.swapaxes(0, 1)) / 2 if space == "symmetric" else array
+
+    def _indices(self, node: ast.Subscript) -> tuple[int, ...]:
+        found = tuple(map(self._of, node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]))
+        if not all(isinstance(index, int) and index >= 0 for index in found):
+            raise IndexError
+        return found
+
+    def _subscript(self, node: ast.Subscript) -> Any:
+        if isinstance(node.value, ast.Name) and node.value.id not in self.shapes:
+            return self._real((node.value.id, self._indices(node)))
+        return self._of(node.value)[self._indices(node)]
+
+    def _attribute(self, node: ast.Attribute) -> Any:
+        return self._of(node.value).swapaxes(0, 1)
+
+    def _unaryop(self, node: ast.UnaryOp) -> Any:
+        value = self._of(node.operand)
+        return np.logical_not(value) if isinstance(node.op, ast.Not) else -value
+
+    def _binop(self, node: ast.BinOp) -> Any:
+        left, right = self._of(node.left), self._of(node.right)
+        if isinstance(node.op, ast.MatMult):
+            return np.einsum(_PRODUCTS[left.ndim, right.ndim], left, right)
+        if isinstance(node.op, ast.Div):
+            return np.true_divide(left, right)
+        if isinstance(node.op, ast.Pow):
+            return np.float_power(left, right)
+        return _ARITHMETIC[type(node.op)](left, right)
+
+    def _boolop(self, node: ast.BoolOp) -> Any:
+        is_and = isinstance(node.op, ast.And)
+        truth: Any = is_and
+        for part in node.values:
+            truth = (np.logical_and if is_and else np.logical_or)(truth, self._of(part))
+            if np.ndim(truth) == 0 and bool(truth) != is_and:
+                break
+        return truth
+
+    def _ifexp(self, node: ast.IfExp) -> Any:
+        test = self._of(node.test)
+        if np.ndim(test) == 0:
+            return self._of(node.body if test else node.orelse)
+        return np.where(test, self._of(node.body), self._of(node.orelse))
+
+    def _compare(self, node: ast.Compare) -> Any:
+        if isinstance(node.ops[0], ast.In):
+            domain = node.comparators[0]
+            return isinstance(domain, ast.Name) or self._of(node.left) in self._of(domain)
+        sides = [self._of(side) for side in (node.left, *node.comparators)]
+        return reduce(np.logical_and, map(self._holds, sides, node.ops, sides[1:]))
+
+    def _holds(self, left: Any, sign: ast.cmpop, right: Any) -> Any:
+        gap = left - right
+        if isinstance(gap, int):
+            is_close: Any = gap == 0
+        else:
+            is_close = np.abs(gap) <= self.tolerance * (np.abs(left) + np.abs(right) + 1e-2)
+        if isinstance(sign, ast.Eq):
+            if self.residuals is not None and np.ndim(gap):
+                self.residuals.append(gap.reshape(-1, gap.shape[-1]))
+            return is_close if np.ndim(gap) < 2 else is_close.reshape(-1, gap.shape[-1]).all(axis=0)
+        if isinstance(sign, ast.NotEq):
+            return np.abs(gap) > 1e-4
+        is_ordered = _ORDERS[type(sign)](gap, 0)
+        return is_ordered | is_close if isinstance(sign, ast.LtE | ast.GtE) else is_ordered & np.logical_not(is_close)
+
+    def _each(self, node: ast.GeneratorExp | ast.ListComp) -> Iterator[tuple[Any, Any]]:
+        """The value at each index, and whether the loop's condition holds there."""
+        (loop,) = node.generators
+        index, outer, indices = getattr(loop.target, "id", ""), self.names, self._of(loop.iter)
+        if len(indices) > _LONGEST_LOOP:
+            raise OverflowError
+        try:
+            for value in indices:
+                self.names = outer | {index: value}
+                test = self._of(loop.ifs[0]) if loop.ifs else True
+                if np.ndim(test) or test:
+                    yield self._of(node.elt), test
+        finally:
+            self.names = outer
+
+    def _listcomp(self, node: ast.ListComp) -> Any:
+        return np.array(np.broadcast_arrays(*(np.atleast_1d(value) for value, _ in self._each(node))))
+
+    def _call(self, node: ast.Call) -> Any:
+        function, first = getattr(node.func, "id", ""), node.args[0]
+        if function in self.let:
+            parameters, body = self.let[function]
+            return self._with(dict(zip(parameters, map(self._of, node.args), strict=True)), body)
+        if function in _FOLDS:
+            combine, total = _FOLDS[function]
+            if not isinstance(first, ast.GeneratorExp):
+                return reduce(combine, self._of(first) if len(node.args) == 1 else map(self._of, node.args))
+            for value, test in self._each(first):
+                total = combine(total, value) if test is True else np.where(test, combine(total, value), total)
+            return total
+        if function == "range":
+            return range(*map(self._of, node.args))
+        if function == "diff":
+            return self._derivative(first, node.args[1])
+        if function == "at":
+            return self._at_zero(first, (getattr(node.args[1], "id", ""), ()))
+        return _FUNCTIONS[function](*map(self._of, node.args))
+
+    def _with(self, values: dict[str, Any], body: ast.expr) -> Any:
+        outer, self.names = self.names, self.names | values
+        try:
+            return self._of(body)
+        finally:
+            self.names = outer
+
+    def _shifted(self, body: ast.expr, cell: Cell, shift: Any) -> Any:
+        outer, self.shifts = self.shifts, self.shifts | {cell: self.shifts.get(cell, 0) + shift}
+        try:
+            return self._of(body)
+        finally:
+            self.shifts = outer
+
+    def _at_zero(self, body: ast.expr, cell: Cell) -> Any:
+        return self._shifted(body, cell, -self._real(cell))
+
+    def _derivative(self, body: ast.expr, variable: ast.expr) -> Any:
+        self.tolerance = 1e-4
+
+        def slope(cell: Cell) -> Any:
+            return (self._shifted(body, cell, _STEP) - self._shifted(body, cell, -_STEP)) / (2 * _STEP)
+
+        if isinstance(variable, ast.Subscript):
+            return slope((getattr(variable.value, "id", ""), self._indices(variable)))
+        name = getattr(variable, "id", "")
+        if name not in self.shapes:
+            return slope((name, ()))
+        lengths = self.shapes[name][1]
+        return np.array([slope((name, index)) for index in np.ndindex(lengths)]).reshape(*lengths, -1)

@@ -1,0 +1,76 @@
+"""The ordinary hypothesis that a step lacks: a sign, a symmetry, a sum of 1, or the crux that is left of it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from mfproofs.documents.deciding.attempts import Attempt, outcome_of
+from mfproofs.documents.deciding.reductions import crux
+from mfproofs.documents.findings import Decision, StepVerdict
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import ONE, Node, factors, make
+from mfproofs.documents.lowering.values import Misfit
+from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
+from mfproofs.documents.meaning.ranks import stem
+
+_MOST_SIGNS, _MOST_GUESSES = 12, 8
+_SQUARE = re.compile(r"(\w+) in reals\((\w+), \2\)")
+
+
+def with_signs(attempt: Attempt) -> tuple[Attempt, tuple[str, ...]] | None:
+    """The fewest positive terms with which the step looks true, and those hypotheses in LaTeX."""
+    signs = attempt.written.signs
+    needed = [sign for sign in signs if sign not in attempt.problem.assume]
+    if not needed or not attempt.assuming(needed).looks_true:
+        return None
+    for sign in needed[:_MOST_SIGNS]:
+        fewer = [other for other in needed if other != sign]
+        if fewer and attempt.assuming(fewer).share_true == 1:
+            needed = fewer
+    return attempt.assuming(needed), tuple(dict.fromkeys(f"{latex(signs[sign])} > 0" for sign in needed))
+
+
+def guesses(attempt: Attempt) -> Iterator[tuple[Attempt, tuple[str, ...]]]:
+    """Attempts with an ordinary hypothesis more, that look true."""
+    if signed := with_signs(attempt):
+        yield signed
+    for hypothesis, around in list(dict.fromkeys(_ordinary(attempt)))[:_MOST_GUESSES]:
+        assumptions = (*attempt.posed.assumptions, everywhere(hypothesis, around))
+        wider = Attempt(attempt.job, replace(attempt.posed, assumptions=assumptions))
+        with suppress(Misfit):
+            if wider.looks_true:
+                yield wider, (latex(hypothesis),)
+
+
+def _ordinary(attempt: Attempt) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    goal = attempt.posed.goal
+    for found in filter(None, map(_SQUARE.fullmatch, attempt.problem.assume)):
+        matrix = attempt.written.terms[found[1]]
+        yield relation(make("transpose", matrix), "=", matrix), ()
+    for node, around in occurrences(goal):
+        if node.binds and node.text in ("sum", ""):
+            for factor in factors(node.parts[-1]):
+                if stem(factor) and factor.free & node.binds:
+                    yield relation(node.having(*node.parts[:-1], factor), "=", ONE), around
+        elif node.kind == "sub" and len(node.parts) == 3 and node.parts[1] != node.parts[2]:
+            swapped = node.having(node.parts[0], node.parts[2], node.parts[1])
+            if any(swapped == other for other in goal.walk()):
+                yield relation(node, "=", swapped), around
+
+
+def conditional(attempt: Attempt, needs: tuple[str, ...], seconds: float) -> Decision | None:
+    outcome = outcome_of(attempt.problem, seconds)
+    return replace(attempt.decision(StepVerdict.CONDITIONAL, outcome), needs=needs) if outcome.proof else None
+
+
+def by_crux(attempt: Attempt, seconds: float) -> Decision | None:
+    """A step that changes one small part of a large term holds if that change is right."""
+    goal = attempt.posed.goal
+    left_over = crux(goal)
+    if 2 * left_over.size > goal.size or not left_over.names or left_over.kinds & {"unread", "remainder"}:
+        return None
+    wider = Attempt(attempt.job, replace(attempt.posed, assumptions=(left_over,)))
+    with suppress(Misfit):
+        return conditional(wider, (latex(left_over),), seconds) if wider.looks_true else None
+    return None

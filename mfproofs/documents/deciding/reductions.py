@@ -1,0 +1,166 @@
+r"""Claims that imply a step: for steps with `O(...)`, `+ const` or `\propto`, and for those within an opaque term."""
+
+from collections.abc import Iterator
+
+from mfproofs.documents.formulas.nodes import ZERO, Node, factors, items, joined, make, name, replace, substitute, terms
+from mfproofs.documents.lowering.values import Misfit
+from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
+from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.usage import root
+
+_SMALL = ("epsilon", "varepsilon", "h", "delta", "eta")
+_LARGE = ("n", "N")
+_LINEAR = ("add", "neg", "mul", "transpose")
+_OPAQUE = ("call", "gradient", "infix", "norm", "matrix")
+_DENSITIES = ("p", "P", r"\mathbb{P}")
+
+
+def claims(goal: Node, head: Node) -> list[Node]:
+    """Statements of the language that together imply a step. `head` is the first side of its chain."""
+    if goal.text == "∝":
+        left, right = goal.parts
+        moved = _elsewhere(goal, head)
+        return [relation(make("mul", left, moved.parts[1]), "=", make("mul", moved.parts[0], right))]
+    if goal.text in ("<", ">") and any(node.text in ("sup", "inf") for node in goal.walk()):
+        raise Misfit("a supremum need not be attained")
+    return [_without_remainders(goal, head)] if "remainder" in goal.kinds else [goal]
+
+
+def variables(head: Node) -> frozenset[str]:
+    """What a density or a likelihood at the head of a chain is a function of."""
+    call = next((node for node in head.walk() if node.kind == "call"), None)
+    if call is None:
+        return frozenset()
+    arguments = items(call.parts[1].parts[0]) if call.parts[1].kind == "given" else call.parts[1:]
+    return frozenset(root(each).text for each in arguments) if all(map(stem, arguments)) else frozenset()
+
+
+def _elsewhere(goal: Node, head: Node) -> Node:
+    """The step at other values of its variables. If those are not known, all that its right side has are moved."""
+    heads = {node.parts[0].text for node in goal.walk() if node.kind == "call"}
+    moving = variables(head) or goal.parts[1].free - heads
+    still = {key for key in goal.free if key.startswith(r"\mathrm{scale}")}
+    limits = {text for node in goal.walk() if node.kind == "range" for text in node.parts[2].names}
+    return substitute(goal, {text: name(text + "'") for text in moving - still - limits})
+
+
+def _without_remainders(goal: Node, head: Node) -> Node:
+    found: list[list[Node]] = [[], []]
+    left, right = (_stripped(side, remainders) for side, remainders in zip(goal.parts, found, strict=True))
+    bare, kinds = relation(left, goal.text, right), {*found[0], *found[1]}
+    if len(kinds) != 1 or "remainder" in bare.kinds:
+        raise Misfit("its remainders are of several orders, or stand inside other terms")
+    (remainder,) = kinds
+    if not remainder.parts:
+        moved = _elsewhere(bare, head)
+        return relation(make("add", left, moved.parts[1]), goal.text, make("add", moved.parts[0], right))
+    if not found[1]:
+        raise Misfit("a remainder is dropped")
+    bound = remainder.parts[0]
+    text = min(bound.free) if len(bound.free) == 1 else ""
+    is_hidden = any(text in node.free for node in bare.walk() if node.kind in (*_OPAQUE, "sub", "moment", "derivative"))
+    if goal.text != "=" or remainder.text != "O" or letter(text) not in (*_SMALL, *_LARGE) or is_hidden:
+        return bare
+    point = ZERO if letter(text) in _SMALL else Node("constant", "oo")
+    return make("order", left, right, bound, name(text), point, text="O")
+
+
+def _stripped(node: Node, found: list[Node]) -> Node:
+    """A term without its remainders, which may be multiplied only by what does not move with them."""
+    if node.kind == "remainder":
+        found.append(node)
+        return ZERO
+    if node.kind not in _LINEAR or "remainder" not in node.kinds:
+        return node
+    before = len(found)
+    stripped = node.map(lambda part: _stripped(part, found))
+    if node.kind == "mul":
+        moving = frozenset[str]().union(*(each.free for each in found[before:]))
+        others = [part for part in node.parts if "remainder" not in part.kinds]
+        if not moving or any(part.free & moving for part in others) or len(others) < len(node.parts) - 1:
+            raise Misfit("a remainder is multiplied by what moves with it")
+    return joined("add", [term for term in terms(stripped) if term != ZERO] or [ZERO])
+
+
+def is_exact(goal: Node, head: Node) -> bool:
+    """Whether a counterexample to `claims` is one to the step."""
+    if goal.text == "∝" or any(node.kind == "remainder" and not node.parts for node in goal.walk()):
+        return bool(variables(head))
+    return "remainder" not in goal.kinds or claims(goal, head)[0].kind == "order"
+
+
+def congruent(goal: Node) -> list[Node] | None:
+    """If the sides apply the same unknown functions to other arguments: the step with the same ones, and that they are.
+
+    It is `None` if there is no such pair.
+    """
+    left, right = ([(node, around) for node, around in occurrences(side) if _is_opaque(node)] for side in goal.parts)
+    only_left = [(node, around) for node, around in left if all(node != other for other, _ in right)]
+    only_right = list(dict.fromkeys(node for node, _ in right if all(node != other for other, _ in left)))
+    side, equalities = goal.parts[0], []
+    for node, around in dict(only_left).items():
+        partner = next((other for other in only_right if _is_alike(node, other)), None)
+        if partner and any(node == part for part in side.walk()):
+            only_right.remove(partner)
+            side = replace(side, node, partner)
+            equalities += [everywhere(relation(a, "=", b), around) for a, b in _differences(node, partner)]
+    return [goal.having(side, goal.parts[1]), *equalities] if equalities else None
+
+
+def _is_opaque(node: Node) -> bool:
+    if node.kind == "norm":
+        return node.text not in ("", "F", "1", r"\infty")
+    return node.kind in _OPAQUE or (node.kind == "fold" and not node.binds)
+
+
+def _is_alike(first: Node, second: Node) -> bool:
+    if (first.kind, first.text, len(first.parts)) != (second.kind, second.text, len(second.parts)):
+        return False
+    fixed = {"call": 1, "fold": 2}.get(first.kind, 0)
+    return first.parts[:fixed] == second.parts[:fixed]
+
+
+def _differences(first: Node, second: Node) -> Iterator[tuple[Node, Node]]:
+    for a, b in zip(first.parts, second.parts, strict=True):
+        if a != b and a.kind in ("list", "given", "row", "relation", "call") and _is_alike(a, b):
+            yield from _differences(a, b)
+        elif a != b:
+            yield a, b
+
+
+def by_joint_laws(node: Node) -> Node:
+    """With each `p(a | b)` as `p(a, b)/p(b)`, and the arguments of each `p` in order."""
+    node = node.map(by_joint_laws)
+    if node.kind != "call" or node.parts[0].text not in _DENSITIES:
+        return node
+    density, *arguments = node.parts
+    is_conditional = arguments[0].kind == "given" and arguments[0].text == "|" and len(arguments[0].parts) == 2
+    events, given = (_events(part) for part in arguments[0].parts) if is_conditional else (arguments, [])
+    if not all(stem(event) or event.kind == "relation" for event in (*events, *given)):
+        return node
+    if any(event.kind == "relation" and event.text != "=" for event in (*events, *given)) and density.text == "p":
+        return node
+
+    def joint(some: list[Node]) -> Node:
+        return make("call", density, *sorted(set(some), key=repr))
+
+    return make("div", joint([*events, *given]), joint(given)) if given else joint(events)
+
+
+def _events(node: Node) -> list[Node]:
+    return list(items(node.parts[0] if node.kind == "set" else node))
+
+
+def crux(goal: Node) -> Node:
+    """What is left of a step once the terms, factors and functions that its sides share are cancelled."""
+    left, right = goal.parts
+    for kind, pieces, unit in (("add", terms, ZERO), ("mul", factors, Node("number", "1"))):
+        ours, theirs = list(pieces(left)), list(pieces(right))
+        shared = [piece for piece in ours if piece in theirs and ours.count(piece) == theirs.count(piece)]
+        if shared and (kind == "add" or goal.text == "=") and left != right:
+            rests = ([piece for piece in side if piece not in shared] or [unit] for side in (ours, theirs))
+            return crux(goal.having(*(joined(kind, rest) for rest in rests)))
+    if goal.text == "=" and left.kind in ("neg", "div", "power", "function") and _is_alike(left, right):
+        pairs = [(a, b) for a, b in zip(left.parts, right.parts, strict=True) if a != b]
+        return crux(goal.having(*pairs[0])) if len(pairs) == 1 else goal
+    return goal

@@ -1,0 +1,171 @@
+"""Random points that meet a problem's assumptions, to tell in a millisecond which claims are worth a proof.
+
+>>> sample = Sample(ProblemText("x*y == 1", ("y == 1/x", "x > 0")))
+>>> sample.share_true("x*y == 1"), sample.share_true("x*y == 2")
+(1.0, 0.0)
+"""
+
+import ast
+import re
+import zlib
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from mfproofs.documents.deciding.floats import Cell, Evaluator, NoValue, parsed
+from mfproofs.documents.findings import ProblemText
+
+_POINTS, _SOLVED_POINTS = 240, 30
+_LAYOUTS, _TRIES = 2, 60
+_NEWTON_STEPS, _MOST_UNKNOWNS = 14, 60
+_DECLARATION = re.compile(r"(\w+) in (reals|symmetric|positive_definite|simplex)\((.*)\)")
+_ORDER = re.compile(r"(.*) == (.*) \+ O\((.*), \((\w+), (0|oo)\)\)")
+
+
+@cache
+def _drawn(cell: Cell) -> Any:
+    """By turns in (0, 1), near 1, of any size, and of either sign."""
+    uniform = np.random.default_rng(zlib.crc32(repr(cell).encode())).random((_POINTS // 6, 6))
+    small, middling = 0.05 + 0.9 * uniform, 0.3 + 2.2 * uniform
+    columns = [small, middling, np.exp(5 * uniform - 2.5), small / 3, 4 * uniform - 2, 6 * uniform - 2]
+    return np.stack([column[:, k] for k, column in enumerate(columns)], axis=1).ravel()
+
+
+class _Points:
+    """Points with the same integers. `valid` marks those that meet the assumptions."""
+
+    def __init__(self, problem: ProblemText, integers: dict[str, int]) -> None:
+        self.integers, self.count = integers, _POINTS
+        self.solved: dict[Cell, Any] = {}
+        self.shapes: dict[str, tuple[str, tuple[int, ...]]] = {}
+        self.let = _definitions(problem)
+        conditions = []
+        for assumption in problem.assume:
+            if declared := _DECLARATION.fullmatch(assumption):
+                lengths = tuple(self.evaluator()(parsed(length)) for length in declared[3].split(", "))
+                self.shapes[declared[1]] = declared[2], lengths
+            else:
+                conditions.append(assumption)
+        self._solve([parsed(condition) for condition in conditions if " == " in condition])
+        evaluate = self.evaluator()
+        evaluate.tolerance = 1e-11
+        self.valid = np.ones(self.count, dtype=bool)
+        for condition in conditions:
+            self.valid &= evaluate(parsed(condition))
+
+    def _cell(self, cell: Cell) -> Any:
+        return self.solved[cell] if cell in self.solved else _drawn(cell)[: self.count]
+
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self._cell, self.integers, self.shapes, self.let)
+
+    def _residuals(self, equations: list[ast.expr], cell: Any) -> Any:
+        evaluate = Evaluator(cell, self.integers, self.shapes, self.let)
+        evaluate.residuals = []
+        for equation in equations:
+            if isinstance(equation, ast.BoolOp) and isinstance(equation.op, ast.Or):
+                evaluate(equation.values[-1])
+            else:
+                evaluate(equation)
+        return np.concatenate(evaluate.residuals) if evaluate.residuals else None
+
+    def _solve(self, equations: list[ast.expr]) -> None:
+        """Move each point onto the equations by the least steps of Gauss and Newton."""
+        touched: dict[Cell, Any] = {}
+        if self._residuals(equations, lambda cell: touched.setdefault(cell, _drawn(cell))) is None:
+            return
+        if len(touched) > _MOST_UNKNOWNS:
+            raise NoValue
+        self.count, unknowns = _SOLVED_POINTS, len(touched)
+        values = np.array([drawn[: self.count] for drawn in touched.values()])
+        nudges = 1e-7 * np.eye(unknowns, unknowns + 1, 1)[..., None]
+        for _ in range(_NEWTON_STEPS):
+            nudged = dict(zip(touched, (values[:, None] + nudges).reshape(unknowns, -1), strict=True))
+            residuals = self._residuals(equations, nudged.__getitem__).reshape(-1, unknowns + 1, self.count)
+            residuals = np.nan_to_num(residuals, nan=0, posinf=0, neginf=0).transpose(2, 0, 1).clip(-1e50, 1e50)
+            if (np.abs(residuals[..., 0]).max(axis=1) < 1e-14).mean() > 0.7:
+                break
+            # Steps in proportion to each value keep its sign, where that can be done.
+            scale = np.abs(values.T)[:, None] + 1e-3
+            slopes = (residuals[..., 1:] - residuals[..., :1]) / 1e-7 * scale
+            step = (np.linalg.pinv(slopes, 1e-6) @ residuals[..., :1])[..., 0]
+            step /= np.maximum(np.abs(step).max(axis=1, keepdims=True) / _stride(self.count), 1)
+            values = values - (step * scale[:, 0]).T
+        self.solved = dict(zip(touched, values, strict=True))
+
+
+def _stride(count: int) -> Any:
+    """The longest relative step at each point. Every other one may cross zero."""
+    return np.where(np.arange(count) % 12 < 6, 0.8, 3.0)[:, None]
+
+
+def _definitions(problem: ProblemText) -> dict[str, tuple[list[str], ast.expr]]:
+    heads = {key: re.findall(r"\w+", key) for key in problem.let}
+    return {heads[key][0]: (heads[key][1:], parsed(body)) for key, body in problem.let.items()}
+
+
+class Sample:
+    """It is false if no point was found."""
+
+    def __init__(self, problem: ProblemText) -> None:
+        self.batches: list[_Points] = []
+        with np.errstate(all="ignore"), suppress(NoValue):
+            for integers in _layouts(problem):
+                with suppress(NoValue, np.linalg.LinAlgError):
+                    points = _Points(problem, integers)
+                    self.batches += [points] * bool(points.valid.any())
+
+    def __bool__(self) -> bool:
+        return bool(self.batches)
+
+    def share_true(self, claim: str, hurry: bool = False) -> float | None:
+        """The share of the points at which a claim holds. In a hurry, the first that show it false are enough."""
+        true = total = 0
+        for points in self.batches:
+            with np.errstate(all="ignore"), suppress(NoValue):
+                true += int((points.valid & _truth(points, claim)).sum())
+                total += int(points.valid.sum())
+            if hurry and true <= total / 2:
+                break
+        return true / total if total else None
+
+
+def _truth(points: _Points, claim: str) -> Any:
+    evaluate = points.evaluator()
+    order = _ORDER.fullmatch(claim)
+    if not order:
+        return evaluate(parsed(claim))
+    ratios = []
+    for size in (1e-2, 1e-4) if order[5] == "0" else (100, 10_000):
+        evaluate.names[order[4]] = size
+        ratios.append(np.abs(evaluate(parsed(f"(({order[1]}) - ({order[2]}))/({order[3]})"))))
+    return ratios[1] <= 8 * ratios[0] + 1e-3
+
+
+def _layouts(problem: ProblemText) -> list[dict[str, int]]:
+    """Small values for the sizes and indices, which meet the assumptions on them alone."""
+    text = " ".join([problem.claim, *problem.assume, *problem.let.values()])
+    declared = [found[1] for each in problem.assume if (found := re.match(r"(\w+) in (integers|range)", each))]
+    names = sorted({*declared, *re.findall(r"\bsize\d+\b", text)})
+    words = {"in", "range", "integers", "and", "or", "not", *names}
+    conditions = [parsed(each) for each in problem.assume if set(re.findall(r"[A-Za-z_]\w*", each)) <= words]
+    if not names:
+        return [{}]
+    rng, found_layouts = np.random.default_rng(0), list[dict[str, int]]()
+    for attempt in range(_TRIES):
+        highest = 4 if attempt < _TRIES / 3 else 8
+        layout = {
+            key: int(rng.integers(2, 4) if key.startswith("size") else rng.integers(attempt < 4, highest))
+            for key in names
+        }
+        layout |= {
+            key: layout[key] + 1 for key in names if attempt < 4 and f"{key} in range" not in text and layout[key] == 1
+        }
+        evaluate = Evaluator(_drawn, layout, {}, {})
+        if layout not in found_layouts and all(evaluate(condition) for condition in conditions):
+            found_layouts.append(layout)
+        if len(found_layouts) == _LAYOUTS:
+            break
+    return found_layouts

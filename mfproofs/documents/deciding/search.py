@@ -1,0 +1,57 @@
+"""The sets of premises that are worth trying on a step, the most promising first.
+
+A step seldom holds while some unknown stands in one place alone. So the search takes next whichever set leaves the
+fewest such, among the smallest sets and those with the likeliest premises.
+"""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+
+from mfproofs.documents.deciding import reductions
+from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.deciding.posing import Posed
+from mfproofs.documents.jobs import Job
+from mfproofs.documents.lowering.values import Misfit
+
+_MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 36, 12, 5
+
+
+def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
+    """Each can be written in the claim language. The first is the step alone, if that can."""
+    usable = [(n, premise) for n, premise in enumerate(job.premises) if not premise.fact and n not in barred]
+    usable = [(n, premise) for n, premise in usable if not (premise.given and premise.relation == job.goal)]
+    order = count()
+    queue = [(0.0, next(order), Posed(job.goal))]
+    seen = set()
+    for taken in range(_MOST_SETS):
+        if not queue:
+            return
+        posed = heapq.heappop(queue)[2]
+        yield from _variants(job, posed)
+        for number, premise in usable if taken < _MOST_WIDENED and len(posed.used) < _MOST_PREMISES else ():
+            wider = None if number in posed.used else posed.using(number, premise)
+            if wider and (key := (wider.goal, frozenset(wider.assumptions))) not in seen:
+                seen.add(key)
+                heapq.heappush(queue, (cost(job, wider), next(order), wider))
+
+
+def cost(job: Job, posed: Posed) -> float:
+    used = [(number, job.premises[number]) for number in posed.used]
+    prices = (0.25 + 0.02 * number + 0.35 * (not premise.near) + 0.4 * premise.stale for number, premise in used)
+    return 0.7 * len(posed.loose) + sum(prices)
+
+
+def _variants(job: Job, posed: Posed) -> Iterator[Attempt]:
+    found = [Attempt(job, posed)]
+    if "remainder" not in posed.goal.kinds and posed.goal.text != "∝":
+        if claims := reductions.congruent(posed.goal):
+            found.append(Attempt(job, posed, [*claims, *posed.debts]))
+        joint = reductions.by_joint_laws(posed.goal)
+        if joint != posed.goal and not posed.assumptions:
+            found.append(Attempt(job, posed, [joint, *posed.debts]))
+    for attempt in found:
+        with suppress(Misfit):
+            if attempt.written:
+                yield attempt

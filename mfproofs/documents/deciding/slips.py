@@ -1,0 +1,217 @@
+"""The small edits that undo common slips, each as a changed step and as a change to its tokens.
+
+A slip of sign, number, power, limit or index is *plain*: if the step held as printed and also after the edit, some term
+would have to vanish, which an author would not write so. Adding, dropping or exchanging a term is not plain, since
+that is just what a fact that was not read would do.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from mfproofs.documents.findings import Edit
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number, terms
+from mfproofs.documents.meaning.patterns import tidied
+from mfproofs.documents.meaning.ranks import stem
+
+Piece = str | Span
+_REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_TYPED = {"<": "<", ">": ">", "<=": r"\le", ">=": r"\ge"}
+_MOST_PIECES = 8
+
+
+@dataclass(frozen=True)
+class Slip:
+    """`piece` is what an edit that is not plain puts in or takes out."""
+
+    kind: str
+    step: Node
+    edit: Edit
+    piece: Node = NOTHING
+
+
+@dataclass(frozen=True)
+class _Site:
+    """A part of a step, with the way to put another in its place."""
+
+    node: Node
+    parent: Node
+    position: int
+    put: Callable[[Node], Node]
+    bound: tuple[str, ...]
+
+    @property
+    def typed(self) -> Piece:
+        return self.node.span or latex(self.node)
+
+    @property
+    def bracketed(self) -> tuple[Piece, ...]:
+        is_open = self.node.kind in ("add", "neg") and self.parent.kind not in ("mul", "power", "neg")
+        return ("(", self.typed, ")") if is_open else (self.typed,)
+
+    @property
+    def is_term(self) -> bool:
+        """Whether it is a whole product."""
+        return self.parent.kind not in ("mul", "sub", "label", "range", "transpose") and self.node.kind != "neg"
+
+    def slip(self, kind: str, description: str, new: Node, *pieces: Piece, piece: Node = NOTHING) -> Slip:
+        splices = ((self.node.span, pieces),) if self.node.span else ()
+        return Slip(kind, self.put(new), Edit(description, splices), piece)
+
+
+def _sites(node: Node, put: Callable[[Node], Node], shared: set[Node], bound: tuple[str, ...]) -> Iterator[_Site]:
+    """A large part that both sides have is not where the slip is, though it may have the wrong sign or factor."""
+    skipped = {"sub": 1, "label": 2, "call": 1, "range": 1, "member": 2, "integral": 3, "moment": 2}.get(node.kind, 0)
+    for position, part in list(enumerate(node.parts))[skipped : 1 if node.kind in ("derivative", "gradient") else None]:
+        if not part or part.kind in ("remainder", "unread", "sign", "words", "dots"):
+            continue
+        put_part = partial(_put, put, node, position)
+        if part.kind not in ("range", "member", "list", "given", "relation", "row"):
+            yield _Site(part, node, position, put_part, (*bound, *node.binds))
+        if part not in shared or part.size < 6:
+            yield from _sites(part, put_part, shared, (*bound, *node.binds))
+
+
+def _put(put: Callable[[Node], Node], parent: Node, position: int, new: Node) -> Node:
+    return put(parent.having(*parent.parts[:position], new, *parent.parts[position + 1 :]))
+
+
+def _all_sites(step: Node) -> list[_Site]:
+    """Those on the right first, since a slip is mostly in what was written last."""
+    shared = set(step.parts[0].walk()) & set(step.parts[1].walk())
+    found = list(_sites(step, lambda new: new, shared, ()))
+    split = next((k for k, site in enumerate(found) if site.parent is step and site.position == 1), 0)
+    return found[split:] + found[:split]
+
+
+def reversal(step: Node) -> Iterator[Slip]:
+    if sign := _REVERSED.get(step.text):
+        yield Slip(
+            "direction",
+            make("relation", *step.parts, text=sign),
+            Edit("reverse the inequality", (((0, 0), (_TYPED[sign],)),)),
+        )
+
+
+def plain(step: Node) -> Iterator[Slip]:
+    sites = _all_sites(step)
+    for kind in (_signs, _numbers, _limits, _indices, _powers, _factors_of_two):
+        for site in sites:
+            yield from kind(site)
+
+
+def _signs(site: _Site) -> Iterator[Slip]:
+    node = site.node
+    if node.kind == "neg":
+        inner = node.parts[0]
+        plus = "+ " if site.parent.kind == "add" and site.position else ""
+        yield site.slip("sign", "change a sign", inner, plus, inner.span or latex(inner))
+    elif site.parent.kind in ("add", "relation", "function", "power") and node.text != "0":
+        if site.parent.kind != "power" or site.position:
+            yield site.slip("sign", "change a sign", make("neg", node), "-", *site.bracketed)
+
+
+def _numbers(site: _Site) -> Iterator[Slip]:
+    node = site.node
+    if node.kind != "number" or not node.text.isdigit() or site.parent.kind == "range":
+        return
+    value, kind = int(node.text), "power" if site.parent.kind == "power" and site.position else "number"
+    for other in dict.fromkeys((value + 1, value - 1, 2 * value, value // 2 if value % 2 == 0 else 0)):
+        if other > 0 and site.parent.kind != "sub":
+            is_dropped = other == 1 and site.parent.kind == "mul"
+            yield site.slip(kind, f"write {other} for {value}", number(other), "" if is_dropped else str(other))
+
+
+def _limits(site: _Site) -> Iterator[Slip]:
+    if site.parent.kind == "range" or (site.parent.kind == "sub" and site.node.kind in ("add", "name")):
+        for shift in (1, -1):
+            moved = tidied(make("add", site.node, number(shift)))
+            kind = "limit" if site.parent.kind == "range" else "index"
+            yield site.slip(kind, f"write {latex(moved)} for {latex(site.node)}", moved, "{", latex(moved), "}")
+
+
+def _indices(site: _Site) -> Iterator[Slip]:
+    node = site.node
+    if node.kind == "sub" and len(node.parts) == 3 and node.parts[1] != node.parts[2]:
+        swapped = node.having(node.parts[0], node.parts[2], node.parts[1])
+        yield site.slip("index", "exchange two indices", swapped, latex(swapped))
+    if node.kind == "name" and site.parent.kind in ("sub", "label"):
+        for other in site.bound:
+            if other != node.text:
+                yield site.slip("index", f"write {other} for {node.text}", Node("name", other), other)
+
+
+def _powers(site: _Site) -> Iterator[Slip]:
+    node = site.node
+    if site.parent.kind in ("sub", "label", "range") or not node.names:
+        return
+    if node.kind in ("power", "transpose") or node.text == "sqrt":
+        inner = node.parts[0]
+        what = {"power": "power", "function": "root"}.get(node.kind, node.kind)
+        yield site.slip("power", f"drop a {what}", inner, inner.span or latex(inner))
+    elif (stem(node) or node.kind in ("add", "norm", "abs")) and site.parent.kind not in ("power", "relation"):
+        yield site.slip("power", "square a factor", make("power", node, TWO), *site.bracketed, "^2")
+        if site.parent.kind == "div":
+            yield site.slip("power", "take a root", make("function", node, text="sqrt"), r"\sqrt{", site.typed, "}")
+    if node.kind == "div":
+        below, above = (part.span or latex(part) for part in node.parts)
+        yield site.slip(
+            "power", "invert a fraction", node.having(*node.parts[::-1]), r"\frac{", above, "}{", below, "}"
+        )
+
+
+def _factors_of_two(site: _Site) -> Iterator[Slip]:
+    node = site.node
+    if site.is_term and node.names and not any(factor.kind == "number" for factor in factors(node)):
+        if site.parent.kind != "div":
+            yield site.slip("number", "halve a term", make("div", node, TWO), r"\frac{1}{2} ", *site.bracketed)
+        if site.parent.kind != "power" or site.position:
+            yield site.slip("number", "double a term", make("mul", TWO, node), "2 ", *site.bracketed)
+
+
+def others(step: Node, pieces: list[Node]) -> Iterator[Slip]:
+    """`pieces` are the terms that may have been lost or mistaken."""
+    sites = _all_sites(step)
+    for site in sites:
+        yield from _removals(site)
+    for piece in pieces[:_MOST_PIECES]:
+        for site in sites:
+            yield from _insertions(site, piece)
+
+
+def _removals(site: _Site) -> Iterator[Slip]:
+    node = site.node
+    if node.kind in ("add", "mul") and site.parent.kind not in ("sub", "range"):
+        for position, part in enumerate(node.parts):
+            rest = joined(node.kind, [*node.parts[:position], *node.parts[position + 1 :]])
+            edit = Edit(
+                f"drop {latex(part)}", ((part.span, ("0" if node.kind == "add" else "",)),) if part.span else ()
+            )
+            yield Slip("dropped", site.put(rest), edit, part)
+
+
+def _insertions(site: _Site, piece: Node) -> Iterator[Slip]:
+    node, typed = site.node, latex(piece)
+    if (
+        piece.free - set(site.bound)
+        and not piece.free <= site.put(node).free | set(site.bound)
+        and piece.kind != "name"
+    ):
+        return
+    if (stem(node) or node == ONE) and node != piece and stem(piece) and site.parent.kind not in ("sub", "label"):
+        both = make("list", node, piece)
+        yield site.slip("name", f"write {typed} for {latex(node)}", piece, typed, piece=both)
+    if not site.is_term or (site.parent.kind == "power" and not site.position):
+        return
+    if stem(piece):
+        product = make("mul", piece, node)
+        yield site.slip("lost", f"restore the factor {typed}", product, typed + " ", *site.bracketed, piece=piece)
+    if site.parent.kind != "add" and (len(terms(node)) > 1 or site.parent.kind in ("relation", "fold", "power", "div")):
+        for sign, term in (("+", piece), ("-", make("neg", piece))):
+            added = (
+                ("(", site.typed, f" {sign} {typed})")
+                if site.parent.kind in ("fold", "neg")
+                else (site.typed, f" {sign} {typed}")
+            )
+            yield site.slip("lost", f"restore the term {sign} {typed}", make("add", node, term), *added, piece=piece)

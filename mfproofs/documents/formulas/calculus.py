@@ -1,0 +1,129 @@
+r"""Derivatives and integrals, recognised in trees that were first read as quotients and products."""
+
+from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread, factors, items, joined, make, terms
+
+DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
+
+
+def _is_d(node: Node) -> bool:
+    return node.kind in ("name", "sign") and node.text in DIFFERENTIALS
+
+
+def _order(node: Node) -> int | None:
+    """1 for `d` and 2 for `d^2`."""
+    if node.kind == "sup" and _is_d(node.parts[0]) and node.parts[1].text in ("2", "3", "4"):
+        return int(node.parts[1].text)
+    return 1 if _is_d(node) else None
+
+
+def quotient(above: Node, below: Node) -> Node:
+    r"""A fraction, or a derivative if both parts start with a `d`. That of `\frac{d}{dx}` has no body yet."""
+    if not (above and below):
+        raise Unread("a fraction has an empty part")
+    first, *body = factors(above)
+    order, under = _order(first), factors(below)
+    if not order or not _is_d(under[0]) or len(under) < 2:
+        return make("div", above, below)
+    runs: list[list[Node]] = []
+    for factor in under:
+        if _is_d(factor):
+            runs.append([])
+        else:
+            runs[-1].append(factor)
+    variables = [joined("mul", run) for run in runs if run]
+    if len(variables) == 1 and order > 1 and variables[0].kind == "sup" and variables[0].parts[1].text == str(order):
+        variables = [variables[0].parts[0]] * order
+    if len(variables) != order:
+        raise Unread("the orders above and below a derivative differ")
+    return make("derivative", joined("mul", body) if body else NOTHING, *variables)
+
+
+def with_operators_applied(found: list[Node]) -> Node:
+    r"""The product of some factors, in which `\frac{d}{dx}` and `\partial_x` act on all that follow."""
+    for position, factor in reversed(list(enumerate(found[:-1]))):
+        if factor.kind == "sub" and factor.parts[0] == Node("sign", r"\partial"):
+            factor = Node("derivative", "", (NOTHING, factor.parts[1]), factor.span)
+        if factor.kind == "derivative" and not factor.parts[0]:
+            whole = joined("mul", found[position:])
+            body = joined("mul", found[position + 1 :])
+            found = [*found[:position], factor.having(body, *factor.parts[1:]).at(whole.span)]
+    if len(found) == 1 and found[0].kind == "div" and _order(factors(found[0].parts[0])[0]):
+        return quotient(*found[0].parts).at(found[0].span)
+    return joined("mul", found)
+
+
+def _differential_at(found: tuple[Node, ...]) -> int | None:
+    places = [k for k, factor in enumerate(found[:-1]) if _order(factor) and found[k + 1].kind != "sign"]
+    return places[0] if places else None
+
+
+def has_differential(node: Node) -> bool:
+    return _differential_at(factors(node.parts[0] if node.kind == "neg" else node)) is not None
+
+
+def integral(below: Node, above: Node, integrand: Node) -> Node:
+    r"""An integral, with its differential taken out of the integrand.
+
+    What follows `dx` is outside the integral, unless `dx` comes first. In `\int\int f dx dy` the inner integral thus
+    leaves `dy` to the outer one. With no differential, as in `\int f \mu(dx)`, the variable is not named.
+    """
+    *earlier, last = terms(integrand)
+    is_negated = last.kind == "neg"
+    found = _flat(last.parts[0] if is_negated else last)
+    place = _differential_at(found)
+    if place is None:
+        return _against_measure(below, above, integrand)
+    variable, before, after = found[place + 1], list(found[:place]), list(found[place + 2 :])
+    if after and after[0].kind == "group" and after[0].parts[0].kind == "name" and before:
+        # `d\mu(x)`
+        below, variable, after = make("list", *items(below), variable), after[0].parts[0], after[1:]
+    if not before and not earlier:
+        before, after = after, []
+    body = joined("mul", before or [Node("number", "1")])
+    body = joined("add", [*earlier, make("neg", body) if is_negated else body])
+    node = make("integral", variable, below, above, body)
+    return make("mul", node, *after) if after else node
+
+
+def _flat(node: Node) -> tuple[Node, ...]:
+    """The factors, with the differential that a trailing sum or quotient has swallowed given back."""
+    *before, last = factors(node)
+    if last.kind == "mul":
+        return (*before, *_flat(last))
+    if last.kind == "fold" or (last.kind == "div" and last.text == "/"):
+        inner = _flat(last.parts[-1])
+        if place := _differential_at(inner):
+            return (*before, last.having(*last.parts[:-1], joined("mul", list(inner[:place]))), *inner[place:])
+    return (*before, last)
+
+
+def _against_measure(below: Node, above: Node, integrand: Node) -> Node:
+    found = _flat(integrand)
+    for place, factor in enumerate(found):
+        inside = factors(factor.parts[0]) if factor.kind == "group" else ()
+        if place and len(inside) == 2 and _is_d(inside[0]):
+            rest = [*found[: place - 1], *found[place + 1 :]] or [Node("number", "1")]
+            return make(
+                "integral", inside[1], make("list", *items(below), found[place - 1]), above, joined("mul", rest)
+            )
+    return make("integral", NOTHING, below, above, integrand)
+
+
+def indices(below: Node) -> frozenset[str]:
+    r"""The names that the script of a fold brings in: `i` and `j` in `\sum_{i, j = 1}`, and `j` in `\sum_{j \ne i}`."""
+    if below.kind == "given":
+        return indices(below.parts[0])
+    found: frozenset[str] = frozenset()
+    for item in items(below):
+        sides = item.parts if item.kind == "relation" else (item,)
+        subject = sides[0] if sides[0].names else sides[-1]
+        if item.kind != "relation" or item.text in ("=", "in") or not found:
+            found |= subject.names
+    return found
+
+
+def unbound(node: Node) -> frozenset[str]:
+    """The names of a tree as written that no fold in it brings in."""
+    if node.kind == "fold":
+        return node.names - indices(node.parts[0])
+    return node.names if node.kind == "name" else frozenset[str]().union(*map(unbound, node.parts))

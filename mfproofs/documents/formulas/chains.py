@@ -1,0 +1,200 @@
+r"""A formula cut into clauses, each a chain of sides and relation signs.
+
+A row that starts with a relation or an operator continues the chain above it. Commas, wide spaces, words and
+`\implies` end a clause. What follows "for", "if", `\forall` or a wide space is a side condition if it has that form.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.nesting import Item, nest
+from mfproofs.documents.formulas.nodes import NOTHING, Node, Span
+from mfproofs.documents.formulas.parser import expression
+from mfproofs.documents.formulas.words import unwrapped
+from mfproofs.documents.model import Formula, Token
+
+_LINKING_WORDS = re.compile(
+    r"\s*[,.;(]|\s*(and|or|if|for|where|with|so|as|since|by|when|then|iff|because|hence|thus|otherwise|s\.t|i\.e|a\.s"
+    r"|et|si|pour|avec|où|donc|und|für)\b",
+    re.IGNORECASE,
+)
+_OPERATORS = ("+", "-", "/", *signs.TIMES - {"."})
+
+
+@dataclass
+class Clause:
+    """`signs[k]` stands between `sides[k]` and `sides[k + 1]`. A first side of `NOTHING` continues an earlier display.
+
+    `lead` holds the words and connectives before it. It is `aside` if it follows another clause on the same row, and
+    no connective joins them.
+    """
+
+    lead: str = ""
+    aside: bool = False
+    sides: list[Node] = field(default_factory=list)
+    signs: list[tuple[str, Span]] = field(default_factory=list)
+    stretches: list[list[Item]] = field(default_factory=lambda: [[]])
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.signs and not self.stretches[0]
+
+
+def clauses(formula: Formula) -> list[Clause]:
+    r"""
+    >>> from mfproofs.documents.loading import parse
+    >>> text = r"\begin{align} a &= b \quad \text{for } n > 0 \\ &\le c \end{align}"
+    >>> [(clause.lead, [sign for sign, _ in clause.signs]) for clause in clauses(next(parse(text).formulas()))]
+    [('', ['=', '<=']), ('for ', ['>'])]
+    """
+    cutter = _Cutter()
+    for row in _rows(formula):
+        cutter.take_row(row)
+    found = [clause for clause in cutter.found if not clause.is_empty]
+    for clause in found:
+        clause.sides = [_side(stretch) for stretch in clause.stretches]
+    return found
+
+
+def _side(stretch: list[Item]) -> Node:
+    while stretch and stretch[-1].is_symbol(r"\,", r"\quad", "."):
+        stretch = stretch[:-1]
+    return expression(stretch) if stretch else NOTHING
+
+
+def _rows(formula: Formula) -> Iterator[list[Item]]:
+    """Brackets may span rows, so the whole formula is nested before it is cut."""
+    tokens: list[Token | None] = []
+    starts, position = set(), 0
+    for row in formula.rows:
+        starts.add(position)
+        for cell in row.cells:
+            tokens += [*cell, None]
+            position += len(cell)
+    current: list[Item] = []
+    for item in _released(unwrapped(nest(tokens))):
+        if item.kind == "break" and item.span[0] in starts:
+            yield current
+            current = []
+        else:
+            current.append(item)
+    yield current
+
+
+def _released(found: list[Item]) -> Iterator[Item]:
+    """A bracket that was left open does not hide the relations after it, and neither do mere braces."""
+    for item in found:
+        cut = next((k for k, inner in enumerate(item.inside) if inner.is_symbol(*signs.COMPARISONS)), None)
+        if cut is not None and item.is_group("{") and len(found) <= 3 and item is found[0]:
+            yield from _released(unwrapped(item.inside))
+        elif cut and not item.closer:
+            yield Item(item.text, (item.span[0], item.inside[cut - 1].span[1]), "group", item.inside[:cut])
+            yield from _released(unwrapped(item.inside[cut:]))
+        else:
+            yield item
+
+
+class _Cutter:
+    def __init__(self) -> None:
+        self.found = [Clause()]
+        self.current = self.main = self.found[0]
+
+    def _start(self, lead: str = "", aside: bool = False) -> None:
+        if self.current.is_empty:
+            self.current.lead += lead
+            self.current.aside &= aside
+        else:
+            self.current = Clause(lead, aside)
+            self.found.append(self.current)
+        if not self.current.aside:
+            self.main = self.current
+
+    def take_row(self, row: list[Item]) -> None:
+        content = [item for item in row if item.kind != "break" and not item.is_symbol(r"\,", r"\quad")]
+        if not content:
+            return
+        has_relation = any(item.is_symbol(*signs.RELATIONS) for item in content)
+        last = self.main.stretches[-1]
+        is_due = not self.main.is_empty and (not last or last[-1].is_symbol(*_OPERATORS))
+        starts_with_operator = content[0].is_symbol(*_OPERATORS) and not (has_relation and self._starts_anew(row))
+        is_factor = not has_relation and content[0].kind != "text" and self.current is self.main
+        if content[0].is_symbol(*signs.RELATIONS) or is_due or starts_with_operator or is_factor:
+            self.current = self.main
+        else:
+            self._start()
+        for position in range(row.index(content[0]), len(row)):
+            self._take(row, position)
+
+    def _starts_anew(self, row: list[Item]) -> bool:
+        """A row such as `-a &= b`, whose minus stands left of the alignment."""
+        return row[0].is_symbol("-") and bool(self.main.signs)
+
+    def _take(self, row: list[Item], position: int) -> None:
+        item, stretch = row[position], self.current.stretches[-1]
+        is_script = bool(stretch) and stretch[-1].is_symbol("^", "_")
+        if is_script:
+            stretch.append(item)
+        elif item.is_symbol(*signs.RELATIONS):
+            if self.current.is_empty and not self.main.is_empty:
+                self.current = self.main
+            self.current.signs.append((signs.RELATIONS[item.text], item.span))
+            self.current.stretches.append([])
+        elif item.is_symbol(*signs.CONNECTIVES):
+            self._start(" implies ")
+        elif item.is_symbol(*signs.QUANTIFIERS):
+            self._start(" for all " if item.text == r"\forall" else " there exists ", aside=self._has_begun())
+        elif item.kind in ("ref", "cite") or (item.kind == "text" and _is_prose(row, position, stretch)):
+            self._start(item.text if item.kind == "text" else " ", aside=self._has_begun())
+        elif _is_remark(item):
+            self._start(" ", aside=self._has_begun())
+        elif self._ends_clause(row, position):
+            self._start(aside=True)
+        elif item.kind != "break" and not (item.is_symbol(r"\quad", r"\,", ",", ";", ".") and not stretch):
+            stretch.append(item)
+
+    def _has_begun(self) -> bool:
+        return not self.main.is_empty
+
+    def _ends_clause(self, row: list[Item], position: int) -> bool:
+        item, stretch = row[position], self.current.stretches[-1]
+        if not stretch or not self.current.signs:
+            return False
+        following = [later for later in row[position + 1 :] if later.kind != "break" and later.text != r"\,"]
+        if item.is_symbol(",") and _lists_values(following):
+            return False
+        if item.is_symbol(",", ";", ":"):
+            return True
+        if item.is_symbol("."):
+            return not following or following[0].kind == "text" or following[0].is_symbol(r"\quad")
+        if not (item.is_symbol(r"\quad") or item.kind == "break") or not following:
+            return False
+        if stretch[-1].is_symbol(*_OPERATORS) or following[0].is_symbol(*signs.RELATIONS):
+            return False
+        return not following[0].is_symbol(*_OPERATORS)
+
+
+def _is_remark(item: Item) -> bool:
+    """Whether it is words in brackets, such as "(by definition)"."""
+    first = item.inside[0] if item.is_group("(", "[", "{") and item.inside else item
+    return first is not item and (first.kind in ("ref", "cite") or (first.kind == "text" and " " in first.text))
+
+
+def _lists_values(following: list[Item]) -> bool:
+    r"""Whether a comma is inside `i = 1, 2, \dots, n`."""
+    for item in following:
+        if item.is_symbol(*signs.RELATIONS, *signs.QUANTIFIERS, r"\quad") or item.kind == "text":
+            return item.is_symbol(r"\quad") and item is not following[0]
+    return bool(following) and not following[0].is_group("(")
+
+
+def _is_prose(row: list[Item], position: int, stretch: list[Item]) -> bool:
+    r"""Whether words link or explain, and are not a name such as `\text{Var}` or `\text{const}`."""
+    text = row[position].text
+    if not text.strip():
+        return False
+    if _LINKING_WORDS.match(text) or not text.strip().rstrip(".").replace("-", "").isalnum():
+        return True
+    is_called = any(item.is_group() or item.is_symbol("_", "^") for item in row[position + 1 : position + 2])
+    return text != text.strip() and bool(stretch) and not is_called and not stretch[-1].is_symbol(*_OPERATORS)

@@ -1,0 +1,70 @@
+r"""A tree as LaTeX, for legends and hints. What an author typed is copied from the source instead, where it can be.
+
+>>> from mfproofs.documents.formulas.nodes import TWO, make, name
+>>> latex(make("power", make("add", name("a"), make("neg", name(r"\beta"))), TWO))
+'(a - \\beta)^{2}'
+"""
+
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.symbols import FOLDS, RELATIONS
+
+_SIGNS = {meaning: sign for sign, meaning in reversed(RELATIONS.items())}
+_FOLDS = {meaning: sign for sign, meaning in FOLDS.items()}
+_FORMS = {
+    "div": r"\frac{{{0}}}{{{1}}}", "abs": "|{0}|", "floor": r"\lfloor {0} \rfloor", "ceil": r"\lceil {0} \rceil",
+    "set": r"\{{{0}\}}", "group": "({0})", "inner": r"\langle {all} \rangle", "list": "{all}", "row": "{all}",
+    "matrix": "[{all}]", "cases": r"\{{{all}\}}", "dots": r"\dots", "nothing": "", "unread": r"\square",
+    "range": "{0} = {1}}}^{{{2}", "member": r"{0} \in {1}", "integral": r"\int_{{{1}}}^{{{2}}} {3} \, d{0}",
+    "order": "{text}({0})", "identity": "I", "hole": r"\cdot",
+}  # fmt: skip
+
+
+def latex(node: Node) -> str:
+    parts = [latex(part) for part in node.parts]
+    if node.kind in _FORMS:
+        return (
+            _FORMS[node.kind].format(*parts, all=", ".join(parts), text=node.text).replace("_{}", "").replace("^{}", "")
+        )
+    match node.kind:
+        case "add":
+            return " + ".join(parts).replace("+ -", "- ")
+        case "neg":
+            return "-" + _factor(node.parts[0])
+        case "mul":
+            return " ".join(map(_factor, node.parts))
+        case "sub":
+            return f"{_base(node.parts[0])}_{{{','.join(parts[1:])}}}"
+        case "power" | "sup" | "label":
+            return f"{_base(node.parts[0])}^{{{parts[1]}}}"
+        case "transpose":
+            return rf"{_base(node.parts[0])}^\top"
+        case "call":
+            return f"{parts[0]}({', '.join(parts[1:])})"
+        case "norm":
+            return rf"\|{parts[0]}\|" + (f"_{{{node.text}}}" if node.text else "")
+        case "function":
+            return (
+                rf"\sqrt{{{parts[0]}}}" if node.text == "sqrt" else rf"\operatorname{{{node.text}}}({', '.join(parts)})"
+            )
+        case "relation" | "given" | "infix":
+            return f" {_SIGNS.get(node.text, node.text)} ".join(parts)
+        case "fold":
+            body = f"[{parts[1]}] {_factor(node.parts[2])}" if node.parts[1] else _factor(node.parts[2])
+            return f"{_FOLDS[node.text]}_{{{parts[0]}}} {body}".replace(r" \in }", "}")
+        case "derivative":
+            return "".join(rf"\partial_{{{variable}}} " for variable in parts[1:]) + _factor(node.parts[0])
+        case "gradient":
+            return r"\nabla" + (f"_{{{parts[1]}}} " if parts[1] else " ") + _factor(node.parts[0])
+        case "moment":
+            head = r"\mathbb{E}" if node.text == "E" else rf"\mathrm{{{node.text}}}"
+            condition = rf" \mid {parts[1]}" if parts[1] else ""
+            return f"{head}{f'_{{{parts[0]}}}' if parts[0] else ''}[{', '.join(parts[2:])}{condition}]"
+    return node.text
+
+
+def _factor(node: Node) -> str:
+    return f"({latex(node)})" if node.kind in ("add", "neg", "infix") else latex(node)
+
+
+def _base(node: Node) -> str:
+    return f"({latex(node)})" if node.kind in ("mul", "div", "power", "fold", "transpose") else _factor(node)

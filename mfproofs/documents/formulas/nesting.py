@@ -1,0 +1,178 @@
+r"""Tokens, nested by their braces, brackets and bars.
+
+A bar opens where an operand is due, and closes where one has just ended. One that finds no partner, as in `p(x|y)`,
+stays a separator. A bracket that is never closed ends with the group around it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from mfproofs.documents.formulas.nodes import Span, Unread
+from mfproofs.documents.formulas.symbols import BARS, BRACKETS, FUNCTIONS, RELATIONS, TIMES
+from mfproofs.documents.model import Token
+
+DEEPEST = 40
+EVALUATED = r"\evaluated"
+"""The bar of `f|_{x = 0}`."""
+
+_SIZES = {r"\left": "open", r"\bigl": "open", r"\right": "close", r"\bigr": "close", r"\middle": "middle", r"\big": ""}
+_CLOSERS = frozenset(BRACKETS.values())
+_OPERAND_DUE = {*RELATIONS, *TIMES, *"+-/,;^_&", r"\quad", "\\\\", r"\sum", r"\nabla", *("\\" + f for f in FUNCTIONS)}
+
+
+@dataclass(frozen=True)
+class Item:
+    """A token, or with `inside` a group, whose `text` is its opening bracket. `closer` is empty if it was left open."""
+
+    text: str
+    span: Span
+    kind: str = "symbol"
+    inside: tuple[Item, ...] = ()
+    closer: str = ""
+
+    def is_group(self, *openers: str) -> bool:
+        return self.kind == "group" and (not openers or self.text in openers)
+
+    def is_symbol(self, *texts: str) -> bool:
+        return self.kind == "symbol" and self.text in texts
+
+
+@dataclass
+class _Open:
+    text: str
+    span: Span
+    sized: bool = False
+    items: list[Item] = field(default_factory=list)
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether TeX itself sees to its partner."""
+        return self.sized or self.text == "{" or self.text.startswith(r"\begin")
+
+    @property
+    def is_bar(self) -> bool:
+        return self.text in ("|", r"\|") and not self.sized
+
+
+def nest(tokens: Sequence[Token | None]) -> list[Item]:
+    r"""The items of a formula. A `None` in place of a token marks the end of a cell, and takes up no position.
+
+    >>> from mfproofs.documents.loading import parse
+    >>> [item.text for item in nest(next(parse(r"$p(x|y) |z|$").formulas()).tokens)]
+    ['p', '(', '|']
+    """
+    nester = _Nester()
+    for item, size in _sized(tokens):
+        nester.take(item, size)
+    while len(nester.stack) > 1:
+        nester.abandon()
+    return nester.stack[0].items
+
+
+def _sized(tokens: Sequence[Token | None]) -> list[tuple[Item, str]]:
+    """Each token with the size that precedes it, and with `||` as one."""
+    found: list[tuple[Item, str]] = []
+    size, start, position = "", None, 0
+    for token in tokens:
+        if token is None:
+            found.append((Item("&", (position, position), "break"), ""))
+            continue
+        position += 1
+        if token.kind == "symbol" and token.text in _SIZES:
+            size, start = token.text, position - 1
+            continue
+        item = Item(token.text, (position - 1 if start is None else start, position), token.kind)
+        if item.is_symbol("|") and found and found[-1][0].is_symbol("|") and found[-1][1] == size:
+            item = Item(r"\|", (found.pop()[0].span[0], position))
+        found.append((item, size))
+        size, start = "", None
+    return found
+
+
+class _Nester:
+    def __init__(self) -> None:
+        self.stack = [_Open("{", (0, 0))]
+
+    def take(self, item: Item, size: str) -> None:
+        text, side = item.text, _SIZES.get(size, "")
+        if item.is_symbol("_") and self.stack[-1].is_bar and not self.stack[-1].items:
+            bar = self.stack.pop()
+            self.stack[-1].items += [Item(EVALUATED, bar.span), item]
+        elif item.kind != "symbol" or side == "middle":
+            self.stack[-1].items.append(item)
+        elif size == r"\left" or text == "{" or text.startswith(r"\begin{"):
+            self._open(item, sized=size == r"\left")
+        elif size == r"\right" or text == "}" or text.startswith(r"\end{"):
+            self._close_firm(item)
+        elif text in BRACKETS or (text in BARS and side == "open"):
+            self._open(item)
+        elif text in ("|", r"\|"):
+            self._bar(item)
+        elif text in _CLOSERS:
+            self._close(item)
+        else:
+            self.stack[-1].items.append(item)
+
+    def _open(self, item: Item, sized: bool = False) -> None:
+        if len(self.stack) > DEEPEST:
+            raise Unread(f"brackets are nested more than {DEEPEST} deep")
+        self.stack.append(_Open(BARS.get(item.text, item.text), item.span, sized))
+
+    def _finish(self, closer: str, end: int) -> None:
+        group = self.stack.pop()
+        item = Item(group.text, (group.span[0], end), "group", tuple(group.items), BARS.get(closer, closer))
+        self.stack[-1].items.append(item)
+
+    def abandon(self) -> None:
+        """End the innermost group, which has no closer."""
+        group = self.stack[-1]
+        if group.is_bar:
+            self.stack.pop()
+            self.stack[-1].items += [Item(group.text, group.span), *group.items]
+        else:
+            self._finish("", group.items[-1].span[1] if group.items else group.span[1])
+
+    def _close_firm(self, item: Item) -> None:
+        if not any(group.is_firm for group in self.stack[1:]):
+            self._close(item)
+            return
+        while not self.stack[-1].is_firm:
+            self.abandon()
+        if item.text == "." and self.stack[-1].text in ("(", "["):
+            # A bracket that is carried over a line break: `\left( a \right. \\ \left. b \right)`.
+            self.stack[-1].sized = False
+        elif self.stack[-1].text == "." and item.text in (")", "]", "."):
+            carried = self.stack.pop()
+            self.stack[-1].items += carried.items
+            if item.text != ".":
+                self._close(item)
+        else:
+            self._finish(item.text, item.span[1])
+
+    def _close(self, item: Item) -> None:
+        if item.text in BARS and self.stack[-1].text == BARS[item.text]:
+            self._finish(item.text, item.span[1])
+            return
+        while self.stack[-1].is_bar:
+            self.abandon()
+        if self.stack[-1].is_firm:
+            self.stack[-1].items.append(item)
+        else:
+            self._finish(item.text, item.span[1])
+
+    def _bar(self, item: Item) -> None:
+        top = self.stack[-1]
+        before = [earlier for earlier in top.items if earlier.kind != "break" and earlier.text != r"\,"]
+        operand_due = not before or (before[-1].kind == "symbol" and before[-1].text in _OPERAND_DUE)
+        if len(before) > 1 and before[-2].is_symbol("^", "_"):
+            operand_due = False
+        if top.is_bar and not operand_due and top.text == item.text:
+            self._finish(item.text, item.span[1])
+        elif top.is_bar and not operand_due and top.text == "|":
+            # In `|a||b|` the double bar is two single ones.
+            self._finish("|", item.span[1] - 1)
+            self.take(replace(item, text="|", span=(item.span[1] - 1, item.span[1])), "")
+        else:
+            self._open(item)

@@ -1,0 +1,191 @@
+r"""The one kind of tree for formulas: first as they are written, then as they are meant.
+
+| kind | text | parts |
+| --- | --- | --- |
+| `number`, `name`, `sign`, `words` | as typed; a name includes its font and accent | |
+| `add`, `mul`, `neg`, `div` | | the operands |
+| `sub`, `sup` | | the base and its script |
+| `group`, `abs`, `norm`, `inner`, `floor`, `ceil`, `set` | the brackets, or which norm | the contents |
+| `list`, `given`, `relation`, `infix` | the separator or sign | the items or sides |
+| `function` | its name in the claim language | the arguments |
+| `fold` | `sum`, `prod`, `max`, `sup`, `lim`, ... | what stands below, what stands above, the body |
+| `integral` | | the variable, both limits, the body |
+| `derivative` | | the body, then each variable |
+| `moment` | `E`, `Var` or `Cov` | the subscript, the condition, the arguments |
+| `matrix`, `row`, `cases` | | rows; cells; a value and its condition by turns |
+| `dots`, `nothing` | | |
+| `unread` | the reason | |
+
+Meaning replaces `sup`, `group` and juxtaposition by `power`, `transpose`, `label`, `call`, `gradient` and `constant`,
+and the limits of a fold by a `range` (index, first, last) or a `member` (index, set), and a condition.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeAlias
+
+Span: TypeAlias = tuple[int, int]
+
+
+class Unread(Exception):
+    """A formula, or a part of one, has no reading. The message says why."""
+
+
+@dataclass(frozen=True)
+class Node:
+    """`span` is the range of the formula's tokens that it was read from. It plays no part in equality."""
+
+    kind: str
+    text: str = ""
+    parts: tuple[Node, ...] = ()
+    span: Span | None = field(default=None, compare=False)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __repr__(self) -> str:
+        return self._repr
+
+    @cached_property
+    def _repr(self) -> str:
+        return f"({' '.join([self.kind, repr(self.text), *map(repr, self.parts)])})"
+
+    def __reduce__(self) -> tuple[type[Node], tuple[object, ...]]:
+        # The hash of a string differs between processes, so what is cached must not travel.
+        return Node, (self.kind, self.text, self.parts, self.span)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.kind, self.text, self.parts))
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return frozenset({self.kind}).union(*(part.kinds for part in self.parts))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every name in it, bound or free."""
+        if self.kind == "name":
+            return frozenset({self.text})
+        return frozenset[str]().union(*(part.names for part in self.parts))
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        """The names that this very node binds."""
+        if self.kind == "fold" and self.parts[0].kind in ("range", "member"):
+            return self.parts[0].parts[0].names
+        if self.kind == "integral" and self.parts[0].kind == "name":
+            return self.parts[0].names
+        return frozenset()
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        if self.kind == "name":
+            return self.names
+        inside = frozenset[str]().union(*(part.free for part in self.parts)) - self.binds
+        if not self.binds:
+            return inside
+        limits = self.parts[0].parts[1:] if self.kind == "fold" else self.parts[1:3]
+        return inside.union(*(limit.free for limit in limits))
+
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(part.size for part in self.parts)
+
+    def walk(self) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.parts))
+
+    def having(self, *parts: Node) -> Node:
+        return Node(self.kind, self.text, parts, self.span)
+
+    def map(self, change: Callable[[Node], Node]) -> Node:
+        """The same node over changed parts."""
+        parts = tuple(map(change, self.parts))
+        return self if all(new is old for new, old in zip(parts, self.parts, strict=True)) else self.having(*parts)
+
+    def at(self, span: Span | None) -> Node:
+        return Node(self.kind, self.text, self.parts, span)
+
+    def __bool__(self) -> bool:
+        return self.kind != "nothing"
+
+
+NOTHING = Node("nothing")
+
+
+def make(kind: str, *parts: Node, text: str = "") -> Node:
+    return Node(kind, text, parts)
+
+
+def name(text: str) -> Node:
+    return Node("name", text)
+
+
+def number(value: int) -> Node:
+    return Node("number", str(value)) if value >= 0 else make("neg", number(-value))
+
+
+ZERO, ONE, TWO = map(number, range(3))
+
+
+def joined(kind: str, parts: list[Node], text: str = "") -> Node:
+    """One node over several neighbours, or the only one."""
+    if len(parts) == 1:
+        return parts[0]
+    first, last = parts[0].span, parts[-1].span
+    return Node(kind, text, tuple(parts), (first[0], last[1]) if first and last else None)
+
+
+def items(node: Node) -> tuple[Node, ...]:
+    """The items of a list, which may have one or none."""
+    return node.parts if node.kind == "list" else (node,) if node else ()
+
+
+def terms(node: Node) -> tuple[Node, ...]:
+    return node.parts if node.kind == "add" else (node,)
+
+
+def factors(node: Node) -> tuple[Node, ...]:
+    return node.parts if node.kind == "mul" else (node,)
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """Put values for free names. A bound name that would capture one is renamed."""
+    values = {key: value for key, value in values.items() if key in node.free}
+    if not values:
+        return node
+    if node.kind == "name":
+        return values[node.text]
+    if not node.binds:
+        return node.map(lambda part: substitute(part, values))
+    taken = frozenset[str]().union(*(value.free for value in values.values()))
+    inner = {key: value for key, value in values.items() if key not in node.binds}
+    inner |= {bound: name(fresh(bound, taken | node.names)) for bound in node.binds & taken}
+    if node.kind == "integral":
+        variable, low, high, body = node.parts
+        limits = substitute(low, values), substitute(high, values)
+        return node.having(substitute(variable, inner), *limits, substitute(body, inner))
+    domain, *rest = node.parts
+    index, *ends = domain.parts
+    domain = domain.having(substitute(index, inner), *(substitute(end, values) for end in ends))
+    return node.having(domain, *(substitute(part, inner) for part in rest))
+
+
+def fresh(stem: str, taken: frozenset[str] | set[str]) -> str:
+    while stem in taken:
+        stem += "'"
+    return stem
+
+
+def replace(node: Node, old: Node, new: Node) -> Node:
+    """Put one tree for another, wherever it stands."""
+    if node == old:
+        return new
+    return node.map(lambda part: replace(part, old, new)) if node.size > old.size else node

@@ -1,0 +1,355 @@
+r"""Nested items, read into a tree of what is written. Whether `f(x)` is a call is left to the meaning.
+
+A part that cannot be read becomes one `unread` node, as small as its brackets allow.
+
+>>> from mfproofs.documents.loading import parse
+>>> from mfproofs.documents.formulas.nesting import nest
+>>> tree = expression(nest(next(parse(r"$\sum_i a_i b + 1$").formulas()).tokens))
+>>> tree.kind, [part.kind for part in tree.parts]
+('add', ['fold', 'number'])
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from mfproofs.documents.formulas import calculus
+from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.nesting import EVALUATED, Item
+from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread, factors, items, joined, make
+from mfproofs.documents.formulas.words import spelt_out, split
+
+_ENCLOSURES = {"|": "abs", r"\|": "norm", r"\langle": "inner", r"\lfloor": "floor", r"\lceil": "ceil", r"\{": "set"}
+_STOPS = {"+", "-", r"\pm", r"\mp", *signs.INFIXES}
+_SEPARATORS = (
+    ("given", (":", r"\colon")),
+    ("given", ("|", r"\mid", r"\|", r"\parallel")),
+    ("given", (";",)),
+    ("list", (",", "\\\\")),
+)
+
+
+def expression(found: Sequence[Item]) -> Node:
+    """The tree of some items, which may be lists and relations too."""
+    found = spelt_out(found)
+    while found and found[-1].is_symbol(".", "?"):
+        found.pop()
+    if not found:
+        return NOTHING
+    try:
+        return _separated(found)
+    except Unread as reason:
+        return Node("unread", str(reason), (), (found[0].span[0], found[-1].span[1]))
+
+
+def _separated(found: list[Item]) -> Node:
+    if len(found) == 1 and found[0].kind == "symbol" and found[0].text in signs.SIGNS:
+        return Node("sign", found[0].text, (), found[0].span)
+    for kind, marks in _SEPARATORS:
+        pieces, cuts = split(found, marks)
+        if cuts:
+            text = "|" if cuts[0].text == r"\mid" else cuts[0].text if kind == "given" else ""
+            return joined(kind, [expression(piece) for piece in pieces if piece] or [NOTHING], text)
+    pieces, cuts = split(found, signs.RELATIONS)
+    if cuts:
+        sides = [expression(piece) for piece in pieces]
+        links = [make("relation", *sides[k : k + 2], text=signs.RELATIONS[cut.text]) for k, cut in enumerate(cuts)]
+        return joined("list", links).at((found[0].span[0], found[-1].span[1]))
+    return Parser(found).whole()
+
+
+class Parser:
+    """Recursive descent over items in which no separator or relation is left."""
+
+    def __init__(self, found: list[Item]) -> None:
+        self.items, self.position = found, 0
+
+    def peek(self, ahead: int = 0) -> Item:
+        position = self.position + ahead
+        return self.items[position] if position < len(self.items) else Item("", (0, 0), "end")
+
+    def take(self) -> Item:
+        item = self.peek()
+        if item.kind == "end":
+            raise Unread("it ends where an operand is due")
+        self.position += 1
+        return item
+
+    def node(self, start: int, kind: str, *parts: Node, text: str = "") -> Node:
+        return Node(kind, text, parts, (self.items[start].span[0], self.items[self.position - 1].span[1]))
+
+    def whole(self) -> Node:
+        node = self.sum()
+        while self.peek().kind != "end":
+            sign = self.take().text
+            node = self.node(0, "infix", node, self.sum(), text=sign)
+        return node
+
+    def sum(self) -> Node:
+        found = [self.signed()]
+        while self.peek().is_symbol("+", "-", r"\pm", r"\mp"):
+            found.append(self.signed())
+        return joined("add", found)
+
+    def signed(self) -> Node:
+        start = self.position
+        if not self.peek().is_symbol("+", "-", r"\pm", r"\mp"):
+            return self.product()
+        sign = self.take().text
+        if sign not in "+-":
+            raise Unread(f"`{sign}` stands for two formulas")
+        term = self.signed()
+        return self.node(start, "neg", term) if sign == "-" else term
+
+    def product(self, ends: Callable[[], bool] = lambda: False) -> Node:
+        """Factors side by side or joined by signs. A stroke divides by all the factors that follow it side by side."""
+        start, found = self.position, [self.factor()]
+        while not self._ends_product() and not ends():
+            if self.peek().is_symbol("/", r"\div"):
+                self.take()
+                below = self.product(lambda: self.peek().is_symbol("/", *signs.TIMES) or self._at_operator())
+                found = [self.node(start, "div", joined("mul", found), below, text="/")]
+            elif self.peek().is_symbol(*signs.TIMES):
+                found.append(Node("sign", "times", (), self.take().span))
+                found.append(self.signed() if self.peek().is_symbol("-") else self.factor())
+            else:
+                found.append(self.factor())
+        return calculus.with_operators_applied(found)
+
+    def _ends_product(self) -> bool:
+        item = self.peek()
+        return item.kind == "end" or (item.kind == "symbol" and item.text in _STOPS)
+
+    def _at_operator(self) -> bool:
+        item = self.peek()
+        if item.kind == "name":
+            return item.text in signs.MOMENTS
+        return item.kind in ("function", "fold") or item.is_symbol(*signs.INTEGRALS)
+
+    def factor(self) -> Node:
+        start, item = self.position, self.peek()
+        if item.kind == "function":
+            return self._function()
+        if item.kind == "fold":
+            return self._fold()
+        if item.is_symbol(*signs.INTEGRALS):
+            self.take()
+            below, above = self.scripts()
+            return calculus.integral(below, above, self._integrand()).at(self.node(start, "").span)
+        if item.kind == "name" and item.text in signs.MOMENTS and self.peek(1).kind != "end":
+            return self._moment()
+        return self._postfixed(start, self._primary())
+
+    def _postfixed(self, start: int, node: Node) -> Node:
+        while True:
+            if self.peek().is_symbol("_", "^", "'"):
+                node = self._scripted(start, node)
+            elif self.peek().is_symbol("!"):
+                self.take()
+                node = self.node(start, "function", node, text="factorial")
+            elif self.peek().is_symbol(EVALUATED):
+                self.take()
+                node = self.node(start, "infix", node, *filter(None, self.scripts()), text="|")
+            else:
+                return node
+
+    def _scripted(self, start: int, node: Node) -> Node:
+        """The subscript binds first, whichever was typed first."""
+        below, above = NOTHING, []
+        while self.peek().is_symbol("_", "^", "'"):
+            mark = self.take()
+            if mark.text == "_":
+                below = self.argument()
+            else:
+                above.append(self.argument() if mark.text == "^" else Node("sign", r"\prime", (), mark.span))
+        if below:
+            node = self.node(start, "sub", node, below)
+            if above and above[0].span and below.span and above[0].span < below.span:
+                node = node.at(None)
+            elif above and node.span and above[0].span:
+                node = node.at((node.span[0], self._before_script(above[0].span[0])))
+        for script in filter(None, above):
+            node = self.node(start, "sup", node, script)
+        return node
+
+    def _before_script(self, position: int) -> int:
+        return max(item.span[0] for item in self.items if item.is_symbol("^", "'") and item.span[0] <= position)
+
+    def scripts(self) -> tuple[Node, Node]:
+        found = {"_": NOTHING, "^": NOTHING}
+        while self.peek().is_symbol("_", "^"):
+            mark = self.take().text
+            found[mark] = self.argument()
+        return found["_"], found["^"]
+
+    def argument(self) -> Node:
+        """A group in braces, or one token."""
+        item = self.take()
+        if item.kind == "number" and len(item.text) > 1:
+            self.position -= 1
+            self.items[self.position] = replace(item, text=item.text[1:], span=(item.span[0] + 1, item.span[1]))
+            return Node("number", item.text[0], (), (item.span[0], item.span[0] + 1))
+        if item.kind in ("function", "fold"):
+            return Node("words", item.text, (), item.span)
+        if item.is_symbol(r"\frac", r"\sqrt"):
+            self.position -= 1
+            return self._primary()
+        inside = spelt_out(item.inside) if item.is_group("{") else [item]
+        if len(inside) == 1 and inside[0].kind in ("function", "fold"):
+            return Node("words", inside[0].text, (), item.span)
+        if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
+            return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
+        return expression(inside)
+
+    def _primary(self) -> Node:
+        start, item = self.position, self.take()
+        if item.kind in ("number", "name"):
+            return self.node(start, item.kind, text=item.text)
+        if item.kind == "group":
+            return _group(item)
+        if item.kind != "symbol":
+            raise Unread(f"the words `{item.text.strip()}` stand inside it")
+        if item.text == r"\frac":
+            return calculus.quotient(self.argument(), self.argument()).at(self.node(start, "").span)
+        if item.text == r"\binom":
+            return self.node(start, "function", self.argument(), self.argument(), text="binomial")
+        if item.text == r"\sqrt":
+            degree = expression(self.take().inside) if self.peek().is_group("[") else NOTHING
+            radicand = self.argument()
+            if degree:
+                return self.node(start, "sup", radicand, make("div", Node("number", "1"), degree))
+            return self.node(start, "function", radicand, text="sqrt")
+        if item.text in signs.ACCENTS or item.text in signs.FONTS:
+            return _accented(item.text, self.argument()).at(self.node(start, "").span)
+        if item.text in signs.DOTS:
+            return self.node(start, "dots")
+        if item.text in (r"\infty", r"\nabla", r"\partial", r"\emptyset", r"\varnothing", r"\#"):
+            return self.node(start, "sign", text=item.text)
+        known = item.text in signs.SIGNS or not item.text.startswith("\\")
+        raise Unread(f"`{item.text}` stands where an operand is due" if known else f"`{item.text}` is not known")
+
+    def _operand(self) -> Node:
+        r"""What a function acts on: a bracket, or else the factors up to the next function, as in `\log 2x \sin y`."""
+        if self.peek().is_group("(", "[", r"\{") or (self.peek().is_group("{") and self.peek(1).text not in "^_"):
+            return self._primary()
+        if self._at_operator():
+            return self.factor()
+
+        def ends() -> bool:
+            if self.peek().is_symbol("/"):
+                return self.peek(1).kind == "function"
+            after_a_name = self.items[self.position - 1].kind == "name" or self.items[self.position - 2].text in "^_"
+            is_apart = self.peek().is_group("(", "[") and not after_a_name
+            is_differential = self.peek().text in calculus.DIFFERENTIALS and self.peek(1).kind == "name"
+            return self._at_operator() or self.peek().is_symbol(*signs.TIMES) or is_apart or is_differential
+
+        return self.signed() if self.peek().is_symbol("-") else self.product(ends)
+
+    def _function(self) -> Node:
+        start, function = self.position, self.take().text
+        base, power = self.scripts()
+        node = self.node(start, "function", self._operand(), *filter(None, [base]), text=function)
+        if power.kind == "neg":
+            raise Unread(f"`{function}` with a negative power may be an inverse or a reciprocal")
+        return self._postfixed(start, self.node(start, "sup", node, power) if power else node)
+
+    def _moment(self) -> Node:
+        start, moment = self.position, signs.MOMENTS[self.take().text]
+        below, above = self.scripts()
+        if self.peek().is_group("(", "[", r"\{") or self.peek().is_group("{"):
+            operand = self._primary()
+        else:
+            operand = self.product(self._at_operator) if not self._at_operator() else self.factor()
+        law = make("list", below, above) if above else below
+        return self._postfixed(start, self.node(start, "moment", law, NOTHING, operand, text=moment))
+
+    def _fold(self) -> Node:
+        start, fold = self.position, self.take().text
+        below, above = self.scripts()
+        if fold in ("max", "min") and not below and self.peek().is_group():
+            return self._postfixed(start, self.node(start, "function", self._primary(), text=fold))
+        indices = calculus.indices(below)
+        body = [self._summand(indices, fold)]
+        while indices and (more := self._terms_that_need(indices)):
+            body += more
+        return self.node(start, "fold", below, above, joined("add", body), text=fold)
+
+    def _summand(self, indices: frozenset[str], fold: str) -> Node:
+        """A product, up to where the index has had its last use before a sign, or is bound again."""
+
+        def ends() -> bool:
+            ahead = int(self.peek().is_symbol("/", *signs.TIMES))
+            if not ahead and self.peek().kind != "fold":
+                return False
+            position, self.position = self.position, self.position + ahead
+            try:
+                return not indices & calculus.unbound(self.product()) and (bool(indices) or fold == "sum")
+            finally:
+                self.position = position
+
+        return self.signed() if self.peek().is_symbol("-") else self.product(ends)
+
+    def _terms_that_need(self, indices: frozenset[str]) -> list[Node]:
+        r"""In `\sum_i a_i - b_i` the sum runs past the minus, or else `i` would be free."""
+        position, found = self.position, []
+        while self.peek().is_symbol("+", "-") and self.peek(1).kind != "fold":
+            found.append(self.signed())
+            if indices & calculus.unbound(found[-1]):
+                return found
+        self.position = position
+        return []
+
+    def _integrand(self) -> Node:
+        """The product after the sign, or the whole sum up to a differential that comes later."""
+        position, found = self.position, [self.signed()]
+        while not calculus.has_differential(found[-1]) and self.peek().is_symbol("+", "-"):
+            found.append(self.signed())
+        if len(found) > 1 and calculus.has_differential(found[-1]) and "integral" not in found[-1].kinds:
+            return joined("add", found)
+        self.position = position
+        return self.signed()
+
+
+def _accented(accent: str, base: Node) -> Node:
+    r"""`\hat{q_j}` is the entry `j` of `\hat{q}`."""
+    if base.kind in ("name", "number"):
+        return Node("name", f"{accent}{{{base.text}}}")
+    if base.kind in ("sub", "sup"):
+        return base.having(_accented(accent, base.parts[0]), base.parts[1])
+    return base if accent in signs.FONTS else make("infix", base, text=accent)
+
+
+def _group(item: Item) -> Node:
+    if item.text.startswith(r"\begin"):
+        return _table(item)
+    inside = expression(item.inside)
+    if inside.kind in ("matrix", "cases") and item.text != "|":
+        is_cases = item.text == r"\{" and item.closer == "." and inside.kind == "matrix"
+        return _table(replace(spelt_out(item.inside)[0], text="cases")) if is_cases else inside.at(item.span)
+    if item.text == "{" or (item.text == "." and item.closer in "|."):
+        return inside if item.closer != "|" else Node("infix", "|", (inside,), item.span)
+    if not inside:
+        raise Unread("a bracket is empty")
+    kind = _ENCLOSURES.get(item.text, "group")
+    return Node(kind, item.text + item.closer if kind == "group" else "", (inside,), item.span)
+
+
+def _table(item: Item) -> Node:
+    rows = [split(row, ("&",))[0] for row in split(item.inside, ("\\\\",))[0] if spelt_out(row)]
+    if "cases" in item.text:
+        cells = [cell for row in rows for cell in (_value(row[0]), _condition([i for cell in row[1:] for i in cell]))]
+        return Node("cases", "", tuple(cells), item.span)
+    matrix = Node("matrix", "", tuple(make("row", *map(expression, row)) for row in rows), item.span)
+    return Node("function", "det", (matrix,), item.span) if "vmatrix" in item.text else matrix
+
+
+def _value(cell: list[Item]) -> Node:
+    return joined("mul", list(factors(items(expression(cell))[0]))) if spelt_out(cell) else NOTHING
+
+
+def _condition(cell: list[Item]) -> Node:
+    """The condition of a case. That of the last may be only a word, such as "otherwise"."""
+    words = {word for item in cell if item.kind == "text" for word in item.text.lower().strip(" ,.").split()}
+    formula = [item for item in cell if item.kind != "text" and not item.is_symbol(".")]
+    if words - {"if", "for", "when", "si", "otherwise", "else", "elsewhere", "sinon", "o.w", "o/w"}:
+        return Node("unread", "a case is described in words")
+    return expression(formula)

@@ -1,0 +1,64 @@
+"""The signs and words of mathematical notation, by the part that they play."""
+
+
+def _commands(words: str) -> frozenset[str]:
+    return frozenset("\\" + word for word in words.split())
+
+
+GREEK = _commands(
+    """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi
+    rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi
+    Omega varGamma varDelta varTheta varLambda varPi varSigma varPhi varPsi varOmega ell hbar imath jmath aleph"""
+)
+FONTS = _commands("mathbf boldsymbol mathcal mathscr mathbb mathfrak mathsf mathtt")
+UPRIGHT = _commands("mathrm operatorname mathit")
+ACCENTS = _commands("hat bar overline underline tilde widetilde vec dot ddot check breve mathring overrightarrow")
+BOLD = (r"\mathbf", r"\boldsymbol", r"\vec")
+
+COMPARISONS = {
+    "=": "=", r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\equiv": "≡", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=",
+    r"\ne": "!=", r"\approx": "≈", r"\simeq": "≈", r"\cong": "≈", r"\propto": "∝", r"\lesssim": "≲", r"\gtrsim": "≳",
+    r"\ll": "≪", r"\gg": "≫", r"\asymp": "≍", r"\preceq": "≼", r"\succeq": "≽", r"\prec": "≺", r"\succ": "≻",
+    r"\doteq": "≈", r"\lt": "<", r"\gt": ">",
+}  # fmt: skip
+RELATIONS = COMPARISONS | {
+    r"\in": "in", r"\notin": "not in", r"\sim": "~", r"\to": "to", r"\mapsto": "mapsto", r"\subset": "subset",
+    r"\subseteq": "subset", r"\supset": "superset", r"\supseteq": "superset", r"\perp": "perp", r"\leftarrow": "gets",
+    r"\gets": "gets", r"\downarrow": "to", r"\uparrow": "to", r"\longrightarrow": "to", r"\xrightarrow": "to",
+}  # fmt: skip
+CONNECTIVES = _commands("implies iff impliedby therefore Leftarrow")
+QUANTIFIERS = _commands("forall exists")
+TIMES = _commands("cdot times ast") | {"*", "."}
+INFIXES = _commands("circ otimes odot oplus cup cap setminus backslash wedge vee land lor star bmod mod bullet")
+SIGNS = _commands("top intercal dagger star ast prime circ perp bot sharp uparrow downarrow cdot bullet emptyset")
+SIGNS |= _commands("varnothing pm") | {"*", "+", "-"}
+DOTS = _commands("dots vdots ddots")
+
+FOLDS = {
+    r"\sum": "sum", r"\prod": "prod", r"\max": "max", r"\min": "min", r"\sup": "sup", r"\inf": "inf", r"\lim": "lim",
+    r"\limsup": "limsup", r"\liminf": "liminf", r"\argmax": "argmax", r"\argmin": "argmin", r"\bigcup": "union",
+    r"\bigcap": "intersection", r"\bigotimes": "tensor", r"\bigoplus": "direct sum",
+}  # fmt: skip
+INTEGRALS = _commands("int iint iiint oint")
+FUNCTIONS = {
+    word: word for word in "exp log sqrt sin cos tan sinh cosh tanh cot coth sec csc det erf erfc logit diag".split()  # noqa: SIM905
+} | {
+    "ln": "ln", "lg": "lg", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "tr": "trace", "Tr": "trace",
+    "trace": "trace", "Trace": "trace", "sgn": "sign", "sign": "sign", "expit": "sigmoid", "sigmoid": "sigmoid",
+    "Det": "det", "logdet": "logdet",
+}  # fmt: skip
+MOMENTS = {
+    r"\mathbb{E}": "E", r"\mathrm{E}": "E", r"\mathsf{E}": "E", r"\mathbf{E}": "E", r"\mathrm{Var}": "Var",
+    r"\mathrm{var}": "Var", r"\mathbb{V}": "Var", r"\mathrm{Cov}": "Cov", r"\mathrm{cov}": "Cov",
+}  # fmt: skip
+PLAIN_OPERATORS = _commands("Pr dim ker deg gcd arg Re Im hom")
+PROBABILITIES = frozenset(
+    {r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", r"\mathsf{P}", r"\mathbf{P}", r"\mathrm{Prob}"}
+)
+CONSTANT_WORDS = frozenset(rf"\mathrm{{{word}}}" for word in ("const", "constant", "Const", "cst", "cte", "constants"))
+
+BRACKETS = {
+    "(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil",
+    r"\lvert": r"\rvert", r"\lVert": r"\rVert", r"\llbracket": r"\rrbracket",
+}  # fmt: skip
+BARS = {"|": "|", r"\|": r"\|", r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|"}

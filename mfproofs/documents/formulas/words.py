@@ -1,0 +1,163 @@
+r"""Numbers, names and the names of functions, put together from their tokens. Layout and annotations are dropped."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+
+from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.nesting import Item
+
+_LAYOUT = (r"\,", r"\quad", "&", r"\limits", r"\nolimits")
+_BRACES = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
+_WRAPPERS = (r"\boxed", r"\substack", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\smash", r"\cancel")
+_STACKS = {r"\overset": "^", r"\underset": "_"}
+_BARE_WORDS = (
+    "argmax", "argmin", "logit", "trace", "diag", "sqrt", "exp", "log", "det", "max", "min", "Var", "var", "Cov", "cov",
+    "tr", "Tr", "ln", "Pr", "KL", "sin", "cos",
+)  # fmt: skip
+
+
+def split(found: Iterable[Item], marks: Container[str]) -> tuple[list[list[Item]], list[Item]]:
+    """The stretches between some symbols, and those symbols. One that is a script, as in `x^\\perp`, cuts nothing."""
+    pieces: list[list[Item]] = [[]]
+    cuts = []
+    for item in found:
+        if item.kind == "symbol" and item.text in marks and not (pieces[-1] and pieces[-1][-1].is_symbol("^", "_")):
+            cuts.append(item)
+            pieces.append([])
+        else:
+            pieces[-1].append(item)
+    return pieces, cuts
+
+
+def unwrapped(found: Sequence[Item]) -> list[Item]:
+    r"""Without what only annotates: `\underbrace{a}_{b}` is `{a}`, and `\overset{n}{\sum}` is `\sum^{n}`."""
+    done: list[Item] = []
+    rest = list(reversed(found))
+    while rest:
+        item = rest.pop()
+        if item.is_symbol(*_BRACES) and rest:
+            inside = rest.pop()
+            while len(rest) > 1 and rest[-1].is_symbol("_", "^"):
+                del rest[-2:]
+            done.append(replace(inside, span=(item.span[0], rest[-1].span[0] if rest else found[-1].span[1])))
+        elif item.is_symbol(*_STACKS) and len(rest) > 1:
+            note, base = rest.pop(), rest.pop()
+            inside_base = unwrapped(base.inside if base.is_group("{") else [base])
+            if inside_base and _takes_limits(inside_base[0]):
+                first = replace(inside_base[0], span=(item.span[0], inside_base[0].span[1]))
+                mark = replace(item, text=_STACKS[item.text])
+                done += [first, *inside_base[1:], mark, note]
+            else:
+                done += inside_base if len(inside_base) == 1 else [base]
+        elif item.is_group("{") and _is_wrapped_operator(item, done):
+            rest += reversed(item.inside)
+        elif not item.is_symbol(*_WRAPPERS):
+            done.append(item)
+    return done
+
+
+def _takes_limits(item: Item) -> bool:
+    return item.is_symbol(*signs.FOLDS, *signs.INTEGRALS, r"\arg", r"\operatorname", r"\mathrm", r"\mathbb")
+
+
+def _is_wrapped_operator(group: Item, before: list[Item]) -> bool:
+    r"""Whether braces hold only a sign, as in `{\sum}` or `{=}`."""
+    if before and before[-1].is_symbol("^", "_", r"\frac", *signs.FONTS, *signs.UPRIGHT):
+        return False
+    return len(group.inside) == 1 and group.inside[0].is_symbol(*signs.FOLDS, *signs.INTEGRALS, *signs.RELATIONS)
+
+
+def spelt_out(found: Sequence[Item]) -> list[Item]:
+    """Items of the kinds `number`, `name`, `function` and `fold`, among the signs and groups that remain."""
+    rest = [item for item in reversed(unwrapped(found)) if item.kind != "break" and not item.is_symbol(*_LAYOUT)]
+    done: list[Item] = []
+    while rest:
+        item = _next_word(rest, is_script=bool(done) and done[-1].is_symbol("^", "_"))
+        if item.kind == "fold" and done and done[-1].text == r"\mathrm{arg}":
+            item = Item("arg" + item.text, (done.pop().span[0], item.span[1]), "fold")
+        if item.kind != "text" or item.text.strip():
+            done.append(item)
+    return done
+
+
+def _next_word(rest: list[Item], is_script: bool) -> Item:
+    item = rest.pop()
+    text = item.text
+    if item.kind == "text":
+        word = text.strip().rstrip(".")
+        return _word(word, item) if word.replace("-", "").isalnum() else item
+    if item.is_group("{") and not is_script and len(inside := spelt_out(item.inside)) == 1 and inside[0].kind == "name":
+        return replace(item, inside=(inside[0],)) if rest and rest[-1].is_group("{") else _spanning(inside[0], item)
+    if item.kind != "symbol":
+        return item
+    if text.isdigit() or (text == "." and rest and rest[-1].text.isdigit()):
+        return replace(item, kind="number") if is_script else _number(item, rest)
+    if (text in signs.FONTS or text in signs.UPRIGHT) and rest:
+        return _in_font(item, rest)
+    if text in signs.FOLDS or text in signs.PLAIN_OPERATORS or (text[0] == "\\" and text[1:] in signs.FUNCTIONS):
+        return item if text == r"\sqrt" else _word(text[1:], item)
+    if text.isalpha() and not is_script and (word := _bare_word(item, rest)):
+        return word
+    return replace(item, kind="name") if text.isalpha() or text in signs.GREEK else item
+
+
+def _spanning(item: Item, whole: Item) -> Item:
+    return replace(item, span=whole.span)
+
+
+def _number(first: Item, rest: list[Item]) -> Item:
+    text, end = first.text, first.span[1]
+    while rest and rest[-1].kind == "symbol":
+        is_point = rest[-1].text == "." and "." not in text and len(rest) > 1 and rest[-2].text.isdigit()
+        if not (rest[-1].text.isdigit() or is_point):
+            break
+        text, end = text + rest[-1].text, rest.pop().span[1]
+    return Item(text, (first.span[0], end), "number")
+
+
+def _word(word: str, item: Item) -> Item:
+    if word in signs.FUNCTIONS:
+        return Item(signs.FUNCTIONS[word], item.span, "function")
+    if "\\" + word in signs.FOLDS:
+        return Item(signs.FOLDS["\\" + word], item.span, "fold")
+    return Item(word, item.span, "number") if word.isdigit() else Item(rf"\mathrm{{{word}}}", item.span, "name")
+
+
+def _letters(item: Item) -> str | None:
+    """The text of a group that holds only letters, whatever their fonts."""
+    if item.is_group("{"):
+        inside = [_letters(part) for part in item.inside]
+        return None if None in inside else "".join(filter(None, inside))
+    if item.is_symbol(r"\,", *signs.UPRIGHT):
+        return ""
+    text = item.text.strip(" .") if item.kind == "text" else item.text
+    return text if item.kind != "group" and (text.isalnum() or text in signs.GREEK or text in signs.FOLDS) else None
+
+
+def _in_font(font: Item, rest: list[Item]) -> Item:
+    if font.text == r"\operatorname" and rest[-1].is_symbol("*"):
+        rest.pop()
+    letters = _letters(rest[-1]) if rest else None
+    if not letters:
+        return rest.pop() if font.text in signs.UPRIGHT and rest else font
+    whole = replace(font, span=(font.span[0], rest.pop().span[1]))
+    if letters in signs.GREEK:
+        return Item(letters if font.text in signs.UPRIGHT else f"{font.text}{{{letters}}}", whole.span, "name")
+    if len(letters) == 1 and font.text in signs.FONTS:
+        return Item(f"{font.text}{{{letters}}}", whole.span, "name")
+    if len(letters) == 1 and font.text == r"\mathit":
+        return Item(letters, whole.span, "name")
+    return _word(letters.replace("\\", ""), whole)
+
+
+def _bare_word(first: Item, rest: list[Item]) -> Item | None:
+    """A well-known function whose name is typed as plain letters, as in `exp(x)`."""
+    for word in _BARE_WORDS:
+        size = len(word) - 1
+        if word[0] == first.text and len(rest) > size and "".join(i.text for i in rest[: -size - 1 : -1]) == word[1:]:
+            following = rest[-size - 1]
+            if following.is_group("(", "[", r"\{") or (len(word) > 2 and word != "var"):
+                end = rest[-size].span[1]
+                del rest[-size:]
+                return _word(word, replace(first, span=(first.span[0], end)))
+    return None

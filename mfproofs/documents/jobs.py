@@ -1,0 +1,91 @@
+"""All that is needed to decide one step. It holds no places, and it waits for no other step."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from enum import Enum
+from functools import cached_property
+
+from mfproofs.documents.formulas.nodes import NOTHING, Node
+
+
+class Role(Enum):
+    GIVEN = "given"
+    """A definition or a hypothesis."""
+    STATED = "stated"
+    """Perhaps derived and perhaps laid down. It is given unless it is proved, and is never refuted."""
+    CLAIMED = "claimed"
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """What the document shows of the names of a step.
+
+    `ranks` and `spaces` go by stem; a space is one of the claim language, such as `symmetric`. `varying` has the pairs
+    of a stem and a variable on which it may depend.
+    """
+
+    ranks: Mapping[str, int] = field(default_factory=dict)
+    dimensions: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
+    spaces: Mapping[str, str] = field(default_factory=dict)
+    random: tuple[str, ...] = ()
+    integers: tuple[str, ...] = ()
+    varying: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Premise:
+    """An earlier statement, which holds for all values of the `generic` names where its `conditions` do.
+
+    A `fact` is a small hypothesis, such as a sign, that every attempt assumes. `hypotheses` are those of the theorem
+    that it concludes. It is `near` if it is cited or stands just before the step, and `stale` if a later statement has
+    the same left side. One that `needs_proof` is used only if it is proved or given itself.
+    """
+
+    relation: Node
+    generic: tuple[str, ...] = ()
+    conditions: tuple[Node, ...] = ()
+    hypotheses: tuple[Node, ...] = ()
+    given: bool = False
+    fact: bool = False
+    near: bool = False
+    stale: bool = False
+    needs_proof: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    """A link, with the premises that may bear on it, the likeliest first.
+
+    `head` is the first side of its chain, unless the link is the first. It is `derived` if the text says that it
+    follows. `constrained` are its names of which something is said that was not read, and `strays` those that stand in
+    no other formula near it. `support` has, for each premise, the jobs of the links that it rests on.
+    """
+
+    goal: Node
+    role: Role = Role.CLAIMED
+    why: str = ""
+    head: Node = NOTHING
+    derived: bool = False
+    premises: tuple[Premise, ...] = ()
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    constrained: tuple[str, ...] = ()
+    strays: tuple[str, ...] = ()
+    base_is_open: bool = False
+    support: tuple[tuple[Job, ...], ...] = ()
+
+    @cached_property
+    def own_key(self) -> str:
+        """A digest of all but the support."""
+        spans = [node.span for node in self.goal.walk()]
+        return _digest([spans, *(getattr(self, each.name) for each in fields(self) if each.name != "support")])
+
+    @cached_property
+    def key(self) -> str:
+        return _digest([self.own_key, [[job.own_key for job in jobs] for jobs in self.support]])
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(repr(content).encode()).hexdigest()

@@ -1,0 +1,184 @@
+r"""Sums, products and extremes, and finite models for expectations, integrals, series and suprema.
+
+An integral or a series is written as a sum over finitely many points with positive weights, and an expectation as one
+whose weights sum to 1. That loses nothing: given finitely many integrable functions, some measure on finitely many
+points has the same integrals (Richter's theorem). So what is proved for all weights and points holds of the integrals,
+where they converge absolutely. A supremum is likewise a maximum over finitely many points, where it is attained.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, items, make, name
+from mfproofs.documents.lowering.atoms import Binding
+from mfproofs.documents.lowering.protocol import Writes
+from mfproofs.documents.lowering.sheet import Outcomes, Sheet
+from mfproofs.documents.lowering.values import POWER, SUM, TIGHT, Misfit, Reread, Value, mark
+from mfproofs.documents.meaning.patterns import affine
+
+_OPERATORS = {"sum": "sum", "prod": "prod", "max": "max", "min": "min", "sup": "max", "inf": "min", "": "sum"}
+
+
+def is_set(sheet: Sheet, node: Node) -> bool:
+    """Whether some sum of the problem runs over it."""
+    return ("set", node) in sheet.sizes.keys
+
+
+def fold(writer: Writes, node: Node) -> Value:
+    if node.text == "column":
+        with _opened(writer, node) as (loop, _):
+            entry = writer.scalar(node.parts[-1])
+            size = writer.sheet.bound[node.parts[0].parts[0].text].size
+        if not size:
+            raise Misfit("a column does not count from 1")
+        return Value(f"[{entry.text} {loop}]", TIGHT, size)
+    if node.text not in _OPERATORS:
+        raise Misfit("the language has no such operator")
+    operator = _OPERATORS[node.text]
+    with _opened(writer, node) as (loop, weight):
+        body = writer.value(node.parts[-1])
+    if (body.rank or weight) and operator != "sum":
+        raise Misfit("only sums take arrays or weights")
+    return _summed(operator, weight, body, loop)
+
+
+def _summed(operator: str, weight: str, body: Value, loop: str) -> Value:
+    text = f"{weight}*{body.within(POWER)}" if weight else body.within(SUM)
+    return Value(f"{operator}({text} {loop})").shaped_like(body)
+
+
+def everywhere(writer: Writes, binder: Node) -> str:
+    """The statement that stands in place of a binder's body, at every point."""
+    with _opened(writer, binder) as (loop, _):
+        return f"all({writer.statement(binder.parts[-1])} {loop})"
+
+
+def moment(writer: Writes, node: Node) -> Value:
+    law, condition, *arguments = node.parts
+
+    def mean(body: Node) -> Node:
+        return make("moment", law, condition, body, text="E")
+
+    if len(arguments) > (2 if node.text == "Cov" else 1) or not arguments:
+        raise Misfit("a moment has too many arguments")
+    if node.text != "E":
+        centred = [make("add", argument, make("neg", mean(argument))) for argument in arguments]
+        if writer.value(centred[0]).rank:
+            return writer.value(mean(make("mul", centred[0], make("transpose", centred[-1]))))
+        return writer.value(mean(make("mul", *centred) if len(centred) == 2 else make("power", centred[0], TWO)))
+    inner = arguments[0]
+    if inner.kind == "moment" and inner.text == "E" and not (law or condition or inner.parts[0]):
+        # The tower rule.
+        return writer.value(mean(inner.parts[2]))
+    with _opened(writer, node) as (loop, weight):
+        return _summed("sum", weight, writer.value(inner), loop)
+
+
+@contextmanager
+def _opened(writer: Writes, node: Node) -> Iterator[tuple[str, str]]:
+    """Within a binder. Gives its loop, and the weight of each point if it has weights."""
+    sheet = writer.sheet
+    with ExitStack() as stack:
+        if node.kind == "moment" or (node.kind == "integral" and node.parts[0].text not in node.parts[-1].free):
+            if node.kind == "integral" and not node.parts[-1].names:
+                raise Misfit("the integral of a constant is a length")
+            yield stack.enter_context(_over_outcomes(sheet, node))
+            return
+        if not node.binds:
+            raise Misfit("the domain was not read")
+        (text,) = node.binds
+        binding, measure, filters = _binding(sheet, node, text)
+        loop = f"for {binding.variable} in {binding.loop}"
+        stack.enter_context(sheet.within(loop, {text: binding}))
+        weight = _weight(sheet, measure, text) if measure else ""
+        if filters:
+            test = " and ".join(map(writer.statement, filters))
+            stack.enter_context(sheet.within(f"if {test}"))
+            loop += f" if {test}"
+        yield loop, weight
+
+
+def _binding(sheet: Sheet, node: Node, text: str) -> tuple[Binding, Node, tuple[Node, ...]]:
+    """How a variable is bound, the measure that weighs its points if one does, and the conditions on it."""
+    variable = sheet.loop_variable(text)
+    if node.kind == "integral":
+        sheet.stand_ins.add("integral")
+        limits = make("list", name(r"\int"), *node.parts[1:3])
+        size = sheet.sizes.of(("integral", limits) if any(node.parts[1:3]) else ("integral", text))
+        return Binding(variable, latex(limits), size, f"range({mark(size)})"), limits, ()
+    domain, filters = node.parts[0], items(node.parts[1])
+    if domain.kind == "range" and all(affine(end) is not None for end in domain.parts[1:]):
+        return _counting(sheet, variable, *domain.parts[1:]), NOTHING, filters
+    is_extreme = node.text not in ("sum", "prod")
+    members = make("list", *domain.parts[1:]) if domain.kind == "range" else domain.parts[1]
+    if is_extreme and filters:
+        members, filters = make("list", members, *filters), ()
+    if is_extreme or domain.kind == "range":
+        sheet.stand_ins.add("extreme" if is_extreme else "series")
+    if not members:
+        size = sheet.sizes.of(("index", text))
+        return Binding(variable, "", size, _from_first(sheet, size)), NOTHING, filters
+    size = sheet.sizes.of(("set", members))
+    is_weighted = domain.kind == "range" or bool(members.free & sheet.bound.keys() - {text})
+    measure = make("list", name(r"\sum"), members) if is_weighted else NOTHING
+    return Binding(variable, latex(members), size, f"range({mark(size)})"), measure, filters
+
+
+def _from_first(sheet: Sheet, size: int) -> str:
+    return f"range({mark(size)})" if sheet.counts_from_one else f"range(1, {mark(size)} + 1)"
+
+
+def _counting(sheet: Sheet, variable: str, first: Node, last: Node) -> Binding:
+    """The ends of a range are taken to be in order, and an end that is a free name to be at least the first."""
+    free = (first.names | last.names) - sheet.bound.keys()
+    if not free <= sheet.limits:
+        sheet.limits |= free
+        sheet.shifted -= free
+        raise Reread
+    shift = sheet.counts_from_one
+    start, stop = sheet.integer(first, -shift).text, sheet.integer(last, 1 - shift).text
+    if free and not (first.names | last.names) & sheet.bound.keys():
+        sheet.conditions[f"{stop} {'>' if last.kind == 'name' and not first.names else '>='} {start}"] = None
+        sheet.conditions |= {f"{sheet.integer(name(text)).text} >= 0": None for text in sorted(first.names)}
+    size = sheet.size_of(last) if first == ONE and not last.names & sheet.bound.keys() else 0
+    return Binding(variable, None, size, f"range({stop})" if start == "0" else f"range({start}, {stop})")
+
+
+def _weight(sheet: Sheet, measure: Node, text: str) -> str:
+    """The weights depend on the outer variables that the domain does."""
+    binding = sheet.bound[text]
+    outer = [sheet.bound[other].variable for other in sorted(measure.free & sheet.bound.keys() - {text})]
+    outer += [outcomes.binding.variable for outcomes in sheet.outcomes if measure.free - {r"\int", r"\sum"}]
+    weight = f"weight{len(outer) or ''}_{mark(binding.size)}[{', '.join([*outer, binding.variable])}]"
+    sheet.require(f"{weight} {'>=' if outer else '>'} 0")
+    return weight
+
+
+@contextmanager
+def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
+    """A mean within a mean under the same law is a constant. Under another, it may depend on the outer outcome."""
+    is_mean = node.kind == "moment"
+    key = make("list", *node.parts[: 2 if is_mean else 3])
+    sheet.stand_ins.add("expectation" if is_mean else "integral")
+    size, variable = sheet.sizes.of(("outcomes", key)), sheet.loop_variable(r"\omega")
+    loop = f"for {variable} in range({mark(size)})"
+    outer = [outcomes for outcomes in sheet.outcomes if outcomes.key != key]
+    given = [sheet.bound[text].variable for text in sorted(key.free & sheet.bound.keys())]
+    given += [outcomes.binding.variable for outcomes in outer]
+    array = sheet.names.of(("chances", key, *(outcomes.key for outcomes in outer), len(given)), name("chance"))
+    weight = f"{array}[{', '.join([*given, variable])}]"
+    if is_mean and not given:
+        sheet.declarations[f"{array} in simplex({mark(size)})"] = None
+    else:
+        sheet.require(f"all({weight} >= 0 {loop})")
+        if is_mean:
+            sheet.require(f"sum({weight} {loop}) == 1")
+    known = node.parts[1].free if is_mean and all(part.kind == "name" for part in items(node.parts[1])) else frozenset()
+    before = sheet.outcomes
+    sheet.outcomes = [*outer, Outcomes(key, Binding(variable, key, size, ""), sheet.constants | known)]
+    try:
+        with sheet.within(loop):
+            yield loop, weight
+    finally:
+        sheet.outcomes = before

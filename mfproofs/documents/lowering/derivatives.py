@@ -1,0 +1,103 @@
+r"""Derivatives of terms that hold unknown functions.
+
+The language differentiates what is spelt out. For the rest, the chain rule gives
+`d/dx F(x, u) = ∂F/∂x + d/dh F(x, u + h du/dx)` at `h = 0`, in which `du/dx` is one more atom.
+"""
+
+import re
+
+from mfproofs.documents.formulas.nodes import Node, make, name
+from mfproofs.documents.lowering.protocol import Writes
+from mfproofs.documents.jobs import Lexicon
+from mfproofs.documents.lowering.values import TIGHT, Misfit, Value
+from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.usage import root
+
+_SPELT_OUT = ("add", "neg", "mul", "div", "power", "function", "transpose", "inner", "abs", "partial", "slope")
+
+
+def write(writer: Writes, node: Node) -> Value:
+    sheet = writer.sheet
+    if node.kind in ("derivative", "gradient"):
+        expanded = _expanded(node, sheet.lexicon)
+        if expanded is not node:
+            return writer.value(expanded)
+        if node.kind == "derivative":
+            ranks = [
+                sheet.ranks.get(stem(part.parts[0] if part.kind == "transpose" else part), 0) for part in node.parts
+            ]
+            value = writer.opaque(node, min(sum(ranks), 2))
+            return (
+                value._replace(rows=0, columns=value.rows)
+                if node.parts[1].kind == "transpose" and ranks == [0, 1]
+                else value
+            )
+        return writer.opaque(node, 2 if node.text else sheet.ranks.get(stem(node.parts[1])) or 1)
+    before = set(sheet.conditions)
+    body, variable = writer.value(node.parts[0]), writer.value(node.parts[1])
+    for condition in [condition for condition in sheet.conditions if condition not in before]:
+        # What is to be differentiated must be defined all round the point.
+        del sheet.conditions[condition]
+        inside = re.sub(rf"\b{variable.text}\b", "0", condition) if node.kind == "slope" else condition
+        sheet.conditions[inside if "range" in inside or "integers" in inside else inside.replace(">= 0", "> 0")] = None
+    if node.kind == "slope":
+        sheet.scalars = {text: atom for text, atom in sheet.scalars.items() if atom != node.parts[1]}
+        return Value(f"at(diff({body.text}, {variable.text}), {variable.text}, 0)").shaped_like(body)
+    if (body.rank and variable.rank) or variable.level != TIGHT or "(" in variable.text:
+        raise Misfit("the layout of this derivative is a matter of convention")
+    return Value(f"diff({body.text}, {variable.text})").shaped_like(body if body.rank else variable)
+
+
+def _expanded(node: Node, lexicon: Lexicon) -> Node:
+    """A derivative in terms of `partial` and `slope`, or the node itself if nothing in it is spelt out."""
+    body, variable = node.parts
+    if not stem(variable) or variable.kind == "call" or node.text:
+        return node
+    body = _within(body, lexicon)
+    if not _is_spelt_out(body) and stem(body) != stem(variable):
+        return node
+    step = name(f"h_{{{body.size}}}")
+
+    def moved(part: Node) -> Node:
+        if _is_spelt_out(part):
+            return part.having(*part.parts[:2], moved(part.parts[2])) if part.kind == "fold" else _moved_parts(part)
+        if not _depends(part, variable, lexicon):
+            return part
+        return make("add", part, make("mul", step, make("derivative", part, variable)))
+
+    def _moved_parts(part: Node) -> Node:
+        if part.kind in ("partial", "slope"):
+            return part.having(moved(part.parts[0]), part.parts[1])
+        return part.map(moved)
+
+    shifted = moved(body)
+    is_explicit = any(letter(text) == letter(root(variable).text) for text in body.free)
+    if shifted == body:
+        return make("partial", body, variable) if is_explicit else node
+    if node.kind == "gradient" or lexicon.ranks.get(stem(variable)):
+        return node
+    return make("add", make("partial", body, variable), make("slope", shifted, step))
+
+
+def _within(node: Node, lexicon: Lexicon) -> Node:
+    if node.kind == "derivative":
+        return _expanded(node, lexicon)
+    return node.map(lambda part: _within(part, lexicon)) if _is_spelt_out(node) else node
+
+
+def _is_spelt_out(node: Node) -> bool:
+    if node.kind == "fold":
+        return node.text in ("sum", "prod") and "sign" not in node.parts[0].kinds
+    return node.kind in _SPELT_OUT or (node.kind == "norm" and node.text in ("", "F"))
+
+
+def _depends(term: Node, variable: Node, lexicon: Lexicon) -> bool:
+    """Whether an atom other than the variable and its fellow entries may change with it."""
+    base = root(variable).text
+    if not term.names or stem(term) == stem(variable):
+        return False
+    if term.kind in ("name", "sub", "label"):
+        return (stem(term), base) in lexicon.varying or (letter(stem(term)) != letter(base) and base in term.free)
+    if term.kind == "call" and (stem(term), base) not in lexicon.varying:
+        return any(letter(text) == letter(base) or (text, base) in lexicon.varying for text in term.free)
+    return True

@@ -1,0 +1,107 @@
+r"""A step with its assumptions, as a problem in the claim language.
+
+>>> from mfproofs.documents.formulas.nodes import ONE, make, name
+>>> from mfproofs.documents.meaning.patterns import relation
+>>> step = relation(make("div", name(r"\eta"), name(r"\eta")), "=", ONE)
+>>> Lowering([step], [], Lexicon()).written([step]).problem
+ProblemText(claim='eta/eta == 1', assume=('eta != 0',), let={}, random={})
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from mfproofs.documents.findings import ProblemText
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Lexicon
+from mfproofs.documents.lowering.sheet import Sheet
+from mfproofs.documents.lowering.values import SUM, Misfit, Reread
+from mfproofs.documents.lowering.writer import Writer
+from mfproofs.documents.meaning.ranks import infer, stem
+
+_MOST_READINGS = 200
+
+
+@dataclass(frozen=True)
+class Written:
+    """`signs` has, for each number or array of numbers, the assumption that it is positive, and the term."""
+
+    problem: ProblemText
+    terms: dict[str, Node]
+    signs: dict[str, Node]
+    stand_ins: frozenset[str]
+
+    @property
+    def legend(self) -> dict[str, str]:
+        """The LaTeX for each name of the problem that is more than a letter."""
+        spoken = set(re.findall(r"\w+", " ".join([self.problem.claim, *self.problem.assume])))
+        return {key: latex(term) for key, term in self.terms.items() if term.parts and spoken & {key, f"{key}_at"}}
+
+
+class Lowering:
+    """One reading of the names of some claims and assumptions, in which they and their edits can be written."""
+
+    def __init__(self, claims: Sequence[Node], assumptions: Sequence[Node], lexicon: Lexicon) -> None:
+        trees = [*claims, *assumptions]
+        self.assumptions = assumptions
+        self.wholes = frozenset(node for tree in trees for node in _wholes(tree))
+        ranks = infer(trees, lexicon.ranks)
+        used = {stem(node) for node in self.wholes}
+        ranks = {key: rank for key, rank in ranks.items() if key in used}
+        constants = frozenset[str]().union(*map(_outside_moments, trees)) - set(lexicon.random)
+        self.sheet = Sheet(replace(lexicon, ranks=ranks), ranks, constants)
+
+    def written(self, claims: Sequence[Node]) -> Written:
+        """Raises `Misfit` if a claim cannot be written. An assumption that cannot is left out."""
+        return self._settled(claims, self.assumptions)
+
+    def claim(self, claims: Sequence[Node]) -> str:
+        return self._settled(claims, ()).problem.claim
+
+    def _settled(self, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
+        for _ in range(_MOST_READINGS):
+            self.sheet.clear()
+            with suppress(Reread):
+                return self._written(claims, assumptions)
+        raise Misfit("its indices have no settled reading")
+
+    def _written(self, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
+        sheet, writer = self.sheet, Writer(self.sheet, self.wholes)
+        sets = len(sheet.sizes.keys)
+        claim = " and ".join(_claim(writer, claim) for claim in claims)
+        assumed = []
+        for assumption in assumptions:
+            with suppress(Misfit):
+                assumed.append(writer.statement(assumption))
+        if any(isinstance(key, tuple) and key[0] == "set" for key in list(sheet.sizes.keys)[sets:]):
+            raise Reread
+        fill = sheet.sizes.filled
+        assume = tuple(dict.fromkeys(map(fill, [*sheet.declarations, *assumed, *sheet.conditions])))
+        problem = ProblemText(fill(claim), assume, {key: fill(body) for key, body in sheet.let.items()})
+        signs = {fill(text): term for text, term in sheet.scalars.items()}
+        return Written(problem, sheet.names.terms, signs, frozenset(sheet.stand_ins))
+
+
+def _claim(writer: Writer, claim: Node) -> str:
+    if claim.kind == "order":
+        left, right, bound, variable, point = (writer.scalar(part).within(SUM) for part in claim.parts)
+        return f"{left} == {right} + {claim.text}({bound}, ({variable}, {point}))"
+    return writer.statement(claim) if claim.kind in ("relation", "forall", "list") else writer.value(claim).text
+
+
+def _wholes(node: Node) -> Iterator[Node]:
+    """The named things that stand as operands, and not only under a subscript."""
+    if stem(node):
+        yield node
+    for part in node.parts[1:] if stem(node) else node.parts:
+        yield from _wholes(part)
+
+
+def _outside_moments(node: Node) -> frozenset[str]:
+    if node.kind == "moment" or (node.kind == "call" and node.parts[0].text == r"\mathbb{P}"):
+        return frozenset()
+    if node.kind == "integral" and node.parts[0].text not in node.parts[-1].free:
+        return frozenset()
+    return node.names if node.kind == "name" else frozenset[str]().union(*map(_outside_moments, node.parts))

@@ -1,0 +1,81 @@
+"""Pieces of claim text with their shapes, and the sizes that must agree for them to fit together."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+CHOICE, SUM, PRODUCT, POWER, TIGHT = range(5)
+UNIT = 0
+"""The size of an axis that is not there."""
+
+
+class Misfit(Exception):
+    """A term cannot be written as it stands, so it is left opaque."""
+
+
+class Reread(Exception):
+    """Something was learnt of a name that changes what has been written so far."""
+
+
+class Value(NamedTuple):
+    """A column and a row are both written as vectors. `rows` and `columns` are keys of `Sizes`."""
+
+    text: str
+    level: int = TIGHT
+    rows: int = UNIT
+    columns: int = UNIT
+
+    @property
+    def rank(self) -> int:
+        return (self.rows != UNIT) + (self.columns != UNIT)
+
+    def within(self, level: int) -> str:
+        return self.text if self.level >= level else f"({self.text})"
+
+    def shaped_like(self, other: "Value") -> "Value":
+        return self._replace(rows=other.rows, columns=other.columns)
+
+
+def mark(size: int) -> str:
+    """What stands for a size in a text, until all that is equal to it is known."""
+    return f"«{size}»"
+
+
+@dataclass
+class Sizes:
+    """Classes of equal sizes. A class may be fixed to an expression, such as the `n` of a sum."""
+
+    keys: dict[object, int] = field(default_factory=dict)
+    parent: dict[int, int] = field(default_factory=dict)
+    fixed: dict[int, str] = field(default_factory=dict)
+
+    def of(self, key: object) -> int:
+        return self.keys.setdefault(key, len(self.keys) + 1)
+
+    def find(self, size: int) -> int:
+        while size in self.parent:
+            size = self.parent[size]
+        return size
+
+    def join(self, first: int, second: int) -> None:
+        first, second = sorted((self.find(first), self.find(second)))
+        if first == second:
+            return
+        if first == UNIT:
+            raise Misfit("an array stands where a number or another shape is due")
+        if second in self.fixed:
+            self.fix(first, self.fixed[second])
+        self.parent[second] = first
+
+    def fix(self, size: int, text: str) -> None:
+        if self.fixed.setdefault(self.find(size), text) != text:
+            raise Misfit(f"one size is both {text} and {self.fixed[self.find(size)]}")
+
+    def filled(self, text: str) -> str:
+        """The text with a name for each size. An array that belongs to a size, as `at«3»`, gets its number."""
+
+        def named(found: re.Match[str]) -> str:
+            size = self.find(int(found[2]))
+            return f"{found[1]}{size}" if found[1] else self.fixed.get(size, f"size{size}")
+
+        return re.sub(r"(\w*)«(\d+)»", named, text) if "«" in text else text

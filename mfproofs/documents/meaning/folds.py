@@ -1,0 +1,125 @@
+r"""The domains of sums, products, extremes and integrals, from what stands below and above their signs.
+
+Each index gets a fold of its own, over a `range` of integers or as a `member` of a set, which may be unnamed.
+"""
+
+from collections.abc import Callable
+
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, Unread, items, joined, make, name, replace
+from mfproofs.documents.meaning.usage import Usage, root
+
+_INDEX_LETTERS = "ijklmnst"
+
+
+def integer_range(domain: Node) -> tuple[Node, Node] | None:
+    r"""The ends of `[n]` or of `\{1, \dots, n\}`, as written."""
+    listed = items(domain.parts[0]) if domain.kind in ("group", "set") else items(domain)
+    if domain.kind == "group" and domain.text == "[]" and len(listed) == 1:
+        return ONE, listed[0]
+    if len(listed) > 2 and listed[-2].kind == "dots" and domain.kind != "group":
+        is_consecutive = len(listed) == 3 or [item.text for item in listed[:2]] in (["0", "1"], ["1", "2"])
+        return (listed[0], listed[-1]) if is_consecutive else None
+    return None
+
+
+def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[Node], Node], usage: Usage) -> Node:
+    """Nested folds, the first index outermost. `below` and `above` are as written, and `body` is as meant."""
+    domains, conditions = _domains(below, meant(above), meant)
+    if not domains:
+        domains = [make("member", _only_index(body), NOTHING)] if not below else []
+    if not domains or operator not in ("sum", "prod", "max", "min", "sup", "inf"):
+        return make("fold", meant(below), meant(above), body, text=operator)
+    condition = joined("list", conditions) if conditions else NOTHING
+    for domain in reversed(domains):
+        index = domain.parts[0]
+        if domain.kind == "member" and not domain.parts[1] and len(seen := usage.ranges.get(index.text, ())) == 1:
+            domain = make("range", index, *map(meant, next(iter(seen))))
+        if index.kind != "name":
+            plain = _as_name(index, body)
+            domain, body, condition = (replace(part, index, plain) for part in (domain, body, condition))
+        body, condition = make("fold", domain, condition, body, text=operator), NOTHING
+    return body
+
+
+def _as_name(variable: Node, body: Node) -> Node:
+    """A name to stand for a bound variable such as `x_i`, unless the body may depend on it through `x`."""
+    if root(variable).kind != "name":
+        raise Unread(f"`{latex(variable)}` is no variable to sum or integrate over")
+    plain = name(latex(variable))
+    rest = replace(body, variable, plain)
+    scripted = sum(node.kind in ("sub", "label") and node.parts[0] == root(variable) for node in rest.walk())
+    if sum(node == root(variable) for node in rest.walk()) > scripted:
+        raise Unread(f"`{latex(root(variable))}` may depend on the bound `{latex(variable)}`")
+    return plain
+
+
+def _only_index(body: Node) -> Node:
+    scripts = {part for node in body.walk() if node.kind == "sub" for part in node.parts[1:]}
+    found = [script for script in scripts if script.text in body.free and script.text in _INDEX_LETTERS]
+    if len(found) != 1:
+        raise Unread("a sum or product does not say what its index is")
+    return found[0].at(None)
+
+
+def _domains(below: Node, above: Node, meant: Callable[[Node], Node]) -> tuple[list[Node], list[Node]]:
+    conditions: list[Node] = []
+    if below.kind == "given":
+        below, conditions = below.parts[0], [meant(item) for part in below.parts[1:] for item in items(part)]
+    listed = [leaf for item in items(below) for leaf in items(item)]
+    if listed and listed[0].text == "=" and (ends := integer_range(make("list", listed[0].parts[1], *listed[1:]))):
+        return [make("range", meant(listed[0].parts[0]), *map(meant, ends))], conditions
+    if (chained := _chained(listed, meant)) is not None:
+        return chained, conditions
+    domains: list[Node] = []
+    pending: list[Node] = []
+    for item in listed:
+        if item.kind != "relation":
+            is_run = item.kind == "mul" and all(factor.kind == "name" for factor in item.parts)
+            pending += item.parts if is_run else [meant(item)]
+            continue
+        subject, value = meant(item.parts[0]), item.parts[1]
+        known = {index for domain in domains for index in domain.parts[0].names}.union(*(p.names for p in pending))
+        if item.text == "=" and above:
+            domains += [make("range", index, meant(value), above) for index in (*pending, subject)]
+        elif item.text == "in":
+            ends = integer_range(value)
+            rest = tuple(map(meant, ends or [value]))
+            domains += [make("range" if ends else "member", index, *rest) for index in (*pending, subject)]
+        elif item.text == ">=" and value.kind == "number" and not known and subject.text in _INDEX_LETTERS:
+            domains.append(make("range", subject, value, above or Node("sign", r"\infty")))
+        else:
+            fresh = [] if subject.names & known else [name(text) for text in sorted(subject.names)[:1]]
+            domains += [_unnamed(index, above) for index in (*pending, *fresh)]
+            conditions.append(meant(item))
+        pending = []
+    return domains + [_unnamed(index, above) for index in pending], conditions
+
+
+def _unnamed(index: Node, above: Node) -> Node:
+    return make("range", index, ONE, above) if above else make("member", index, NOTHING)
+
+
+def _chained(listed: list[Node], meant: Callable[[Node], Node]) -> list[Node] | None:
+    r"""The ranges of `1 \le i < j \le n`."""
+    if len(listed) < 2 or any(link.text not in ("<", "<=") for link in listed):
+        return None
+    indices = [link.parts[0] for link in listed[1:]]
+    if indices != [link.parts[1] for link in listed[:-1]] or any(index.kind != "name" for index in indices):
+        return None
+    if any(index.text not in _INDEX_LETTERS for index in indices):
+        return None
+    last = meant(listed[-1].parts[1])
+    last = make("add", last, make("neg", ONE)) if listed[-1].text == "<" else last
+    firsts = [meant(link.parts[0]) for link in listed[:-1]]
+    firsts = [
+        make("add", first, ONE) if link.text == "<" else first for first, link in zip(firsts, listed, strict=False)
+    ]
+    return [make("range", index, first, last) for index, first in zip(indices, firsts, strict=True)]
+
+
+def integral(variable: Node, below: Node, above: Node, body: Node) -> Node:
+    if variable and variable.kind != "name":
+        plain = _as_name(variable, body)
+        variable, body = plain, replace(body, variable, plain)
+    return make("integral", variable, below, above, body)

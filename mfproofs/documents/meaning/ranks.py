@@ -1,0 +1,153 @@
+r"""Which terms are vectors (rank 1) and matrices (rank 2), from transposes, norms, traces, fonts and their neighbours.
+
+Ranks belong to stems: `x`, `x_i` and `x(t)` have three stems, while `x_i` and `x_{j+1}^*` share one.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from mfproofs.documents.formulas.nodes import Node, factors
+from mfproofs.documents.formulas.symbols import BOLD
+from mfproofs.documents.meaning.usage import root
+
+_OF_MATRICES = ("trace", "det", "logdet")
+_SIGNS_OF_ARRAYS = frozenset({"transpose", "norm", "inner", "gradient"})
+_USUALLY_NUMBERS = ("L", "N", "C", "T", "K", r"\Delta")
+SCALAR, COLUMN, ROW, MATRIX = "scalar", "column", "row", "matrix"
+
+
+def stem(node: Node) -> str:
+    """Empty for what is not a named thing."""
+    match node.kind:
+        case "name":
+            return node.text
+        case "label":
+            return stem(node.parts[0])
+        case "sub" | "call":
+            base = stem(node.parts[0])
+            return base and base + ("()" if node.kind == "call" else "_" * (len(node.parts) - 1))
+    return ""
+
+
+def letter(text: str) -> str:
+    r"""`\hat{\Sigma}_` without its accent, font, backslash and marks: `Sigma`."""
+    return text.rstrip("_()").rstrip("}").rpartition("{")[2].lstrip("\\")
+
+
+def infer(trees: Iterable[Node], known: Mapping[str, int]) -> dict[str, int]:
+    """The known ranks, with those that the trees call for. A rank of 0 is kept."""
+    inference = _Inference(dict(known))
+    nodes = [node for tree in trees for node in tree.walk() if node.parts or node.text.startswith(BOLD)]
+    for node in nodes:
+        inference.note_fonts_and_numbers(node)
+    if any(inference.ranks.values()) or any(n.kind in _SIGNS_OF_ARRAYS or n.text in _OF_MATRICES for n in nodes):
+        before = -1
+        while before != len(inference.ranks):
+            before = len(inference.ranks)
+            for node in reversed(nodes):
+                inference.note(node)
+    return inference.ranks
+
+
+class _Inference:
+    def __init__(self, ranks: dict[str, int]) -> None:
+        self.ranks = ranks
+
+    def note_fonts_and_numbers(self, node: Node) -> None:
+        key = stem(node)
+        if any(font in root(node).text for font in BOLD) and key.count("_") < 2:
+            self.ranks.setdefault(key, 2 if letter(key)[:1].isupper() else 1)
+        elif node.kind == "div" or (node.kind == "power" and node.parts[1].kind != "neg"):
+            self._note_number(node.parts[1])
+        elif node.kind == "range":
+            self._note_number(node.parts[2])
+
+    def _note_number(self, node: Node) -> None:
+        if node.kind in ("power", "add", "neg") or node.text == "sqrt":
+            for part in node.parts:
+                self._note_number(part)
+        elif not node.kinds & _SIGNS_OF_ARRAYS:
+            for key in filter(None, map(stem, factors(node))):
+                self.ranks.setdefault(key, 0)
+
+    def form(self, node: Node) -> str:
+        if key := stem(node):
+            return (SCALAR, COLUMN, MATRIX)[self.ranks.get(key, 0)]
+        match node.kind:
+            case "gradient":
+                return MATRIX if node.text else COLUMN
+            case "transpose":
+                form = self.form(node.parts[0])
+                return {COLUMN: ROW, ROW: COLUMN}.get(form, form)
+            case "add" | "neg":
+                return next((form for form in map(self.form, node.parts) if form != SCALAR), SCALAR)
+            case "div" | "power":
+                return self.form(node.parts[0])
+            case "fold" | "integral" | "moment" if node.text in ("sum", "", "E"):
+                return self.form(node.parts[-1])
+            case "fold" if node.text == "column":
+                return COLUMN
+            case "mul":
+                return self._product(node.parts)
+        return SCALAR
+
+    def _product(self, found: Iterable[Node]) -> str:
+        form = SCALAR
+        for other in map(self.form, found):
+            if SCALAR in (form, other):
+                form = other if form == SCALAR else form
+            elif other == COLUMN:
+                form = COLUMN if form == MATRIX else SCALAR
+            else:
+                form = ROW if form == ROW else MATRIX
+        return form
+
+    def note(self, node: Node) -> None:
+        if node.kind in ("transpose", "inner") or (node.kind == "norm" and node.text in ("F", "op")):
+            for part in node.parts:
+                self.demand(part, None)
+        elif node.kind == "norm":
+            self.demand(node.parts[0], 1)
+        elif node.kind == "function" and node.text in _OF_MATRICES:
+            self.demand(node.parts[0], 2)
+        elif node.kind == "gradient" and node.parts[1]:
+            self.demand(node.parts[1], None)
+        elif node.kind == "add" or (node.kind == "relation" and node.text == "="):
+            forms = set(map(self.form, node.parts))
+            for part in node.parts if forms & {COLUMN, MATRIX} else ():
+                self.demand(part, 1 if COLUMN in forms else 2)
+        elif node.kind == "mul":
+            self._note_product(node.parts)
+
+    def _note_product(self, found: tuple[Node, ...]) -> None:
+        arrays = [k for k, factor in enumerate(found) if self.form(factor) != SCALAR]
+        if not arrays:
+            return
+        for position, factor in enumerate(found):
+            key = stem(factor.parts[0] if factor.kind == "power" and factor.parts[1].kind == "neg" else factor)
+            is_inside = arrays[0] < position and self._product(found[:position]) in (ROW, MATRIX)
+            is_before = position + 1 in arrays and self.form(found[position + 1]) != ROW
+            is_capital = letter(key)[:1].isupper() and not key.endswith("()")
+            if is_capital and (is_inside or (is_before and key.rstrip("_") not in _USUALLY_NUMBERS)):
+                self.ranks.setdefault(key, 2)
+            elif is_inside and not key and position + 1 < len(found) and factor.kind in ("add", "power"):
+                self.demand(factor, 2)
+        if arrays[-1] < len(found) - 1 and self._product(found) in (ROW, MATRIX):
+            self.demand(found[-1], None)
+
+    def demand(self, node: Node, rank: int | None) -> None:
+        """Make a term an array, of the rank that its letters suggest if none is given."""
+        if self.form(node) != SCALAR:
+            return
+        if key := stem(node):
+            self.ranks.setdefault(key, rank or (2 if letter(key)[:1].isupper() and node.kind != "call" else 1))
+        elif node.kind in ("add", "neg"):
+            for part in node.parts:
+                self.demand(part, rank)
+        elif node.kind == "div" or (node.kind == "power" and node.parts[1].kind == "neg"):
+            self.demand(node.parts[0], rank if node.kind == "div" else 2)
+        elif node.kind in ("fold", "integral", "moment") and node.text in ("sum", "", "E"):
+            self.demand(node.parts[-1], rank)
+        elif node.kind == "mul" and all(self.form(factor) == SCALAR for factor in node.parts):
+            open_ = [f for f in node.parts if f.names and self.ranks.get(stem(f)) != 0]
+            for factor in open_[-1:]:
+                self.demand(factor, rank)

@@ -1,0 +1,295 @@
+r"""From what is written to what is meant: calls and products, powers and labels, the domains of folds.
+
+The reading follows from the use of names in the text, and never from whether a step then holds.
+
+>>> from mfproofs.documents.formulas.chains import clauses
+>>> from mfproofs.documents.loading import parse
+>>> [clause] = clauses(next(parse("$f(x) + t(t + 1)$").formulas()))
+>>> usage = Usage()
+>>> usage.note(clause.sides[0])
+>>> [term.kind for term in Meaning(usage).of(clause.sides[0]).parts]
+['call', 'mul']
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Unread, factors, items, joined, make, terms
+from mfproofs.documents.meaning import folds
+from mfproofs.documents.meaning.dots import without_dots
+from mfproofs.documents.meaning.usage import ROUND, Usage, head_key, is_simple, root
+from mfproofs.documents.model import Token
+
+_TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
+_ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde{O}": "Õ", r"\tilde{\mathcal{O}}": "Õ"}
+_INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\boldsymbol{1}")
+_NABLA = Node("sign", r"\nabla")
+
+
+@dataclass
+class Meaning:
+    """Reads the trees of one chain. `base` is that of a plain `\\log`, or `NOTHING` for e."""
+
+    usage: Usage
+    tokens: Sequence[Token] = ()
+    base: Node = NOTHING
+
+    def of(self, node: Node) -> Node:
+        try:
+            meant: Node = getattr(self, "_" + node.kind, self._parts)(node)
+        except Unread as reason:
+            return self._unread(Node("unread", str(reason), (), node.span))
+        return meant if meant.span == node.span or node.kind == "group" else meant.at(node.span)
+
+    def _parts(self, node: Node) -> Node:
+        return node.map(self.of)
+
+    def _unread(self, node: Node) -> Node:
+        """Two unread parts are the same only if they are typed the same."""
+        typed = " ".join(token.text for token in self.tokens[slice(*node.span)]) if node.span else ""
+        return node.having(Node("words", typed))
+
+    def _name(self, node: Node) -> Node:
+        if node.text == r"\pi" and not self._is_variable(node.text):
+            return Node("constant", "pi")
+        if node.text in (r"\mathbf{0}", r"\boldsymbol{0}", r"\vec{0}"):
+            return Node("number", "0")
+        return Node("remainder", r"\mathrm{const}") if node.text in signs.CONSTANT_WORDS else node
+
+    def _is_variable(self, key: str) -> bool:
+        usage = self.usage.wider or self.usage
+        return bool(self.usage.alone[key + "_"] or usage.called[key] or key in usage.declared)
+
+    def _group(self, node: Node) -> Node:
+        inside = self.of(node.parts[0])
+        if inside.kind in ("list", "given", "relation"):
+            return node.having(inside)
+        return inside.at(node.span)
+
+    def _set(self, node: Node) -> Node:
+        inside = self.of(node.parts[0])
+        return inside if inside.kind in ("add", "mul", "neg", "div", "fold", "function") else node.having(inside)
+
+    def _inner(self, node: Node) -> Node:
+        inside = self.of(node.parts[0])
+        if inside.kind in ("list", "given") and len(inside.parts) == 2:
+            return node.having(*inside.parts)
+        return make("moment", Node("sign", r"\langle"), NOTHING, inside, text="E")
+
+    def _add(self, node: Node) -> Node:
+        return without_dots(self._parts(node))
+
+    def _matrix(self, node: Node) -> Node:
+        return without_dots(self._parts(node))
+
+    def _sub(self, node: Node) -> Node:
+        base, script = node.parts
+        if base.kind == "norm":
+            which = "".join(leaf.text for leaf in script.walk() if not leaf.parts)
+            which = which.removeprefix(r"\ell").removeprefix(r"\mathrm").strip("{}")
+            return Node("norm", "" if which == "2" else which, (self.of(base.parts[0]),))
+        return make("sub", base if base.kind == "name" else self.of(base), *self._indices(base, script))
+
+    def _indices(self, base: Node, script: Node) -> list[Node]:
+        """`A_{ij}` and `A_{12}` have two indices, and `x_{2k}` has one."""
+        if script.kind in ("list", "given"):
+            return [self.of(item) for item in items(script)]
+        is_capital = root(base).text.strip("}").rpartition("{")[2].lstrip("\\")[:1].isupper()
+        if script.kind == "number" and len(script.text) == 2 and is_capital:
+            return [Node("number", digit) for digit in script.text]
+        if script.kind == "mul" and (is_capital or script.parts[0].kind != "number"):
+            return [self.of(factor) for factor in script.parts]
+        return [self.of(script)]
+
+    def _sup(self, node: Node) -> Node:
+        base, script = node.parts
+        if base.kind == "name" and base.text in ("e", r"\mathrm{e}") and not self._is_label(base, script):
+            return make("function", self.of(script), text="exp")
+        named = base if base.kind == "name" and base.text != r"\pi" else self.of(base)
+        if script.kind == "neg" and script.parts[0].text in _TRANSPOSES[:-1]:
+            return make("transpose", make("power", named, make("neg", ONE)))
+        if script.text in _TRANSPOSES and (script.text != "T" or not self._is_number(base, "T")):
+            return make("transpose", named)
+        if script.text == r"\prime" and base.kind == "group":
+            return make("label", named, script)
+        if self._is_label(base, script):
+            return make("label", base if base.kind == "name" else named, self.of(script).at(script.span))
+        return make("power", named, self.of(script))
+
+    def _is_number(self, base: Node, exponent: str) -> bool:
+        r"""Whether `(1 - \gamma)^T` is a power, as `T` is in use as a number and the base looks like one."""
+        usage = self.usage.wider or self.usage
+        has_number = any(term.kind == "number" for term in terms(base.parts[0] if base.kind == "group" else base))
+        is_rate = base.text in (r"\gamma", r"\rho", r"\lambda") and usage.alone[exponent] > usage.raised[base.text]
+        return has_number or is_rate
+
+    def _is_label(self, base: Node, script: Node) -> bool:
+        if script.kind in ("sign", "words", "list", "given") or script.text.startswith((r"\mathrm{", r"\mathcal{")):
+            return True
+        if root(base).kind != "name":
+            return False
+        if script.kind == "group":
+            return script.parts[0].kind not in ("div", "neg") and root(base).text != "e"
+        is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
+        return is_count and root(base).text != "e" and self.usage.counts_in_superscript(head_key(base))
+
+    def _function(self, node: Node) -> Node:
+        operand, *base = node.parts
+        if node.text == "binomial":
+            return self._parts(node)
+        inside = operand.parts[0] if operand.kind in ("group", "set") else operand
+        arguments = [self.of(item) for item in items(inside)]
+        if node.text in ("log", "ln", "lg") and len(arguments) == 1:
+            radix = self.of(base[0]) if base else {"log": self.base, "ln": NOTHING, "lg": TWO}[node.text]
+            logarithm = Node("function", "log", tuple(arguments), node.span)
+            if radix and radix.text != "e":
+                return make("div", logarithm.at(None), make("function", radix, text="log"))
+            return logarithm
+        if base or (len(arguments) > 1) != (node.text in ("max", "min")) or inside.kind in ("given", "relation"):
+            return make("call", Node("name", rf"\mathrm{{{node.text}}}"), *map(self.of, base), *arguments)
+        return node.having(*arguments)
+
+    def _moment(self, node: Node) -> Node:
+        law, _, operand = node.parts
+        inside = operand.parts[0] if operand.kind in ("group", "set") else operand
+        condition = NOTHING
+        if inside.kind == "given":
+            inside, condition = inside.parts[0], joined("list", [self.of(part) for part in inside.parts[1:]])
+        return node.having(self.of(law), condition, *map(self.of, items(inside)))
+
+    def _fold(self, node: Node) -> Node:
+        below, above, body = node.parts
+        return folds.fold(node.text, below, above, self.of(body), self.of, self.usage)
+
+    def _integral(self, node: Node) -> Node:
+        return folds.integral(*map(self.of, node.parts))
+
+    def _derivative(self, node: Node) -> Node:
+        body, *variables = node.parts
+        if not body:
+            raise Unread("a derivative acts on nothing")
+        meant = self.of(body)
+        for variable in reversed(variables):
+            meant = make("derivative", meant, self.of(variable))
+        return meant
+
+    def _mul(self, node: Node) -> Node:
+        found: list[Node] = []
+        rest = list(reversed(node.parts))
+        while rest:
+            if rest[-1].text == "times":
+                rest.pop()
+            else:
+                found.append(self._next_factor(rest))
+        has_dot = any(factor.text == "times" for factor in node.parts) and len(found) == 2
+        product = joined("mul", found)
+        return without_dots(Node("mul", "dot", product.parts, node.span) if has_dot and _may_be_dot(found) else product)
+
+    def _next_factor(self, rest: list[Node]) -> Node:
+        """The next factor, with the brackets after it if it is called."""
+        first = rest.pop()
+        if root(first) == _NABLA and rest:
+            return self._gradient(first, rest)
+        if not rest or not self._is_call(first, rest[-1]):
+            return self.of(first)
+        written = rest.pop()
+        bracket = root(written)
+        call = self._call(first, bracket).at(_across(first, bracket))
+        return self._scripts_again(written, call).at(_across(first, written))
+
+    def _scripts_again(self, written: Node, core: Node) -> Node:
+        """The scripts of a bracket, put on the call that the bracket belongs to."""
+        if written.kind not in ("sub", "sup"):
+            return core
+        inner = self._scripts_again(written.parts[0], core)
+        scripted = self.of(written.having(make("group", Node("name", "")), written.parts[1]))
+        return scripted.having(inner, *scripted.parts[1:]) if scripted.parts[0].kind == "name" else written
+
+    def _gradient(self, nabla: Node, rest: list[Node]) -> Node:
+        twice = nabla.kind == "sup" and nabla.parts[1] == TWO
+        below = nabla.parts[0] if nabla.kind == "sup" else nabla
+        if (nabla.kind == "sup" and not twice) or rest[-1].text == "times":
+            raise Unread("this use of `\\nabla` is not known")
+        first, last = rest[-1], rest[-1]
+        if head_key(first) and len(rest) > 1 and root(rest[-2]).kind == "group":
+            last = rest[-2]
+            bracket = root(last)
+            body = self._call(rest.pop(), bracket)
+            rest.pop()
+        elif root(first).kind == "name" and first.kind == "sup" and first.parts[1].text in _TRANSPOSES:
+            body = self.of(rest.pop().parts[0])
+        else:
+            body, last = self.of(rest.pop()), NOTHING
+        variable = self.of(below.parts[1]) if below.kind == "sub" else NOTHING
+        if not variable and body.kind == "call" and len(body.parts) == 2 and root(body.parts[1]).kind == "name":
+            variable = body.parts[1]
+        gradient = Node("gradient", "2" * twice, (body, variable), _across(nabla, root(last) or first))
+        if last is first:
+            return make("transpose", gradient).at(_across(nabla, first))
+        return self._scripts_again(last, gradient).at(_across(nabla, last or first))
+
+    def _is_call(self, head: Node, following: Node) -> bool:
+        bracket = root(following)
+        if bracket.kind not in ("group", "set"):
+            return False
+        inside, key = bracket.parts[0], head_key(head)
+        has_arguments = inside.kind in ("list", "given", "relation")
+        if not key:
+            return root(head).kind in ("group", "derivative") and (has_arguments or inside.kind == "name")
+        if head.kind == "sup" and head.parts[1].text in _TRANSPOSES:
+            return False
+        if has_arguments or root(head).text in (*_ORDERS, *_INDICATORS, *signs.PROBABILITIES):
+            return True
+        if bracket.text not in ROUND:
+            is_word = key.startswith(r"\mathrm{") or key in ("E", "E_", "P", "P_")
+            return is_word and not (self.usage.alone[key] and not is_simple(inside))
+        if self.usage.alone[key] and not self.usage.called[key]:
+            return inside.kind == "name" and self.usage.declared.get(key, True) and root(head) != inside
+        known = self.usage.is_function(key)
+        if root(head).text in inside.names and not is_simple(inside) and not self.usage.called[key]:
+            return bool(known) and not self.usage.alone[key]
+        return known if known is not None else root(head).text not in signs.GREEK or key[1].isupper()
+
+    def _call(self, head: Node, bracket: Node) -> Node:
+        inside = self.of(bracket.parts[0])
+        arguments = items(inside)
+        if head.text in _ORDERS and len(arguments) == 1:
+            return make("remainder", inside, text=_ORDERS[head.text])
+        if head.text in (r"\Omega", r"\Theta") and len(arguments) == 1 and inside.kind != "name":
+            return make("remainder", inside, text=head.text)
+        if head_key(head) in ("E", "E_") and (bracket.text == "[]" or _has_capital(inside)) and head.kind != "sup":
+            law = head.parts[1] if head.kind == "sub" else NOTHING
+            return self._moment(make("moment", law, NOTHING, bracket, text="E"))
+        if head.text == r"\Gamma" and len(arguments) == 1:
+            return make("function", inside, text="gamma")
+        if head.kind == "derivative":
+            return make("call", self.of(head), *arguments)
+        if head.kind == "sup" and head.parts[1].kind == "number":
+            return make("power", self._call(head.parts[0], bracket), head.parts[1])
+        if head.kind == "sup" and head.parts[1].text.startswith(r"\prime") and inside.kind == "name":
+            derivative = self._call(head.parts[0], bracket)
+            for _ in range(head.parts[1].text.count("prime")):
+                derivative = make("derivative", derivative, inside)
+            return derivative
+        return make("call", self._head(head), *arguments)
+
+    def _head(self, head: Node) -> Node:
+        if head.kind == "sup":
+            return Node("label", "", (self._head(head.parts[0]), self.of(head.parts[1])), head.span)
+        if head.text in signs.PROBABILITIES:
+            return Node("name", r"\mathbb{P}", (), head.span)
+        return head if head.kind == "name" else self.of(head)
+
+
+def _across(first: Node, last: Node) -> tuple[int, int] | None:
+    return (first.span[0], last.span[1]) if first.span and last.span else None
+
+
+def _has_capital(node: Node) -> bool:
+    return any(len(name) == 1 and name.isupper() and name not in "NTVS" for name in node.names)
+
+
+def _may_be_dot(found: list[Node]) -> bool:
+    r"""Whether `a \cdot b` may be an inner product."""
+    return all(factors(factor)[0].kind in ("name", "sub", "label", "add", "gradient") for factor in found)

@@ -1,0 +1,98 @@
+"""How each name is used in a stretch of a document: called, alone as an operand, or with a superscript."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from mfproofs.documents.formulas.nodes import Node, items
+
+ROUND = ("()", "(", "(]")
+
+
+def root(node: Node) -> Node:
+    """What is left of a node without its scripts."""
+    while node.kind in ("sub", "sup", "label"):
+        node = node.parts[0]
+    return node
+
+
+def head_key(node: Node) -> str:
+    """`f` and `f_i` may be used differently. The key is empty for what is no name."""
+    base, has_subscript = node, False
+    while base.kind in ("sub", "sup"):
+        has_subscript |= base.kind == "sub"
+        base = base.parts[0]
+    return base.text + "_" * has_subscript if base.kind == "name" else ""
+
+
+def is_simple(argument: Node) -> bool:
+    """Whether nobody would put it in brackets to multiply by it."""
+    return root(argument).kind in ("name", "number", "sign") or argument.kind in ("list", "given", "relation", "set")
+
+
+@dataclass
+class Usage:
+    """Counts by `head_key`. `wider` is the usage in the stretch around this one, which settles what this does not."""
+
+    wider: Usage | None = None
+    called: Counter[str] = field(default_factory=Counter)
+    alone: Counter[str] = field(default_factory=Counter)
+    raised: Counter[str] = field(default_factory=Counter)
+    level: Counter[str] = field(default_factory=Counter)
+    declared: dict[str, bool] = field(default_factory=dict)
+    ranges: dict[str, set[tuple[Node, Node]]] = field(default_factory=dict)
+
+    def note(self, tree: Node) -> None:
+        """Count a tree as written, here and in the wider stretches."""
+        own = Usage()
+        own.count(tree)
+        usage: Usage | None = self
+        while usage:
+            usage.called.update(own.called)
+            usage.alone.update(own.alone)
+            usage.raised.update(own.raised)
+            usage.level.update(own.level)
+            for index, limits in own.ranges.items():
+                usage.ranges.setdefault(index, set()).update(limits)
+            usage = usage.wider
+
+    def count(self, node: Node, following: Node | None = None) -> None:
+        """Count a tree as written, here alone."""
+        if key := head_key(node):
+            self._count_name(node, key, following)
+        elif node.kind == "mul":
+            for factor, after in zip(node.parts, (*node.parts[1:], None), strict=True):
+                self.count(factor, after)
+        else:
+            if node.kind == "fold" and node.parts[1] and node.parts[0].text == "=":
+                index, first = node.parts[0].parts
+                self.ranges.setdefault(index.text, set()).add((first, node.parts[1]))
+            for part in node.parts:
+                self.count(part)
+
+    def _count_name(self, node: Node, key: str, following: Node | None) -> None:
+        bracket = root(following) if following else None
+        if bracket is None or bracket.kind != "group":
+            self.alone[key] += 1
+        elif bracket.text in ROUND and is_simple(bracket.parts[0]):
+            self.called[key] += 1
+        if node.kind == "sup" and node.parts[1].names:
+            self.raised[key] += 1
+            for item in items(node.parts[1]):
+                self.count(item)
+        elif node.kind != "sup" or node.parts[1].kind != "sign":
+            self.level[key] += 1
+
+    def is_function(self, key: str) -> bool | None:
+        """By the narrowest stretch that shows it, or `None` if none does."""
+        if key in self.declared:
+            return self.declared[key]
+        if self.called[key] or self.alone[key]:
+            return 3 * self.called[key] >= self.alone[key]
+        return self.wider.is_function(key) if self.wider else None
+
+    def counts_in_superscript(self, key: str) -> bool:
+        """Whether the name always has a superscript, which then counts, as in `x^{k+1} = x^k - g^k`."""
+        usage = self.wider or self
+        return usage.raised[key] >= 3 and usage.raised[key] > 4 * usage.level[key]

@@ -1,0 +1,140 @@
+r"""The steps of a document, each with the job that decides it, and the way back from a decision to the source.
+
+>>> from mfproofs.documents.deciding.decide import decide_step
+>>> from mfproofs.documents.loading import parse
+>>> paper = parse(r"\[ (a + b)^2 - b^2 = a^2 + ab \]")
+>>> [step] = steps(paper)
+>>> found = finding(paper, step, decide_step(step.job))
+>>> print(found.decision.verdict, found.repair.latex)
+refuted 2 ab
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from mfproofs.documents.context.lexicons import Lexicons
+from mfproofs.documents.context.premises import Library, Source
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.statements import Link, contents
+from mfproofs.documents.findings import Decision, Edit, Finding, Repair, StepVerdict, Use
+from mfproofs.documents.formulas.nodes import NOTHING, Span
+from mfproofs.documents.jobs import Job, Role
+from mfproofs.documents.model import Document, Formula, Place, span
+
+
+@dataclass(frozen=True)
+class Step:
+    """A link of a display. `place` is that of its relation sign, and `premises` those of its job's premises."""
+
+    place: Place
+    formula: Formula
+    relation: str
+    left: Place
+    right: Place
+    job: Job = field(repr=False)
+    premises: tuple[Place, ...] = field(repr=False)
+
+
+def steps(document: Document) -> list[Step]:
+    """In the order of reading."""
+    read = contents(document)
+    library, lexicons = Library(read), Lexicons(read)
+
+    @cache
+    def posed(link: Link) -> tuple[Job, list[Source]]:
+        chain = link.chain
+        if link.role is Role.GIVEN:
+            return Job(link.relation, link.role, link.why, lexicon=lexicons.of(link, [])), []
+        sources = library.for_link(link)
+        names = link.relation.names.union(*(source.premise.relation.names for source in sources))
+        job = Job(
+            link.relation,
+            link.role,
+            link.why,
+            head=chain.links[0].relation.parts[0] if link.position else NOTHING,
+            derived=chain.is_implied or chain.cue is Cue.DERIVES or bool(link.passage.cites),
+            premises=tuple(source.premise for source in sources),
+            lexicon=lexicons.of(link, sources),
+            constrained=lexicons.constrained(link, names),
+            strays=lexicons.strays(link),
+            base_is_open=read.base_is_open,
+        )
+        return job, sources
+
+    def step(link: Link) -> Step:
+        job, sources = posed(link)
+        support = tuple(
+            tuple(posed(each)[0] for each in source.links if each.role is not Role.GIVEN) for source in sources
+        )
+        formula, places = link.passage.formula, tuple(map(_place_of, sources))
+        sign = formula.tokens[link.sign[1] - 1].place
+        return Step(sign, formula, link.relation.text, _left(link), _right(link), replace(job, support=support), places)
+
+    links = [link for chain in read.chains for link in chain.links]
+    shown = [link for link in links if link.passage.formula.display and link.passage.waived != "skip"]
+    order = {formula.place: count for count, formula in enumerate(document.formulas())}
+    return [step(link) for link in sorted(shown, key=lambda link: (order[link.passage.formula.place], link.sign))]
+
+
+def _place(formula: Formula, stretch: Span | None, otherwise: Span) -> Place:
+    return span(formula.tokens[slice(*(stretch or otherwise))] or formula.tokens[slice(*otherwise)])
+
+
+def _right(link: Link) -> Place:
+    return _place(link.passage.formula, link.relation.parts[1].span, link.sign)
+
+
+def _left(link: Link) -> Place:
+    if link.position:
+        return _right(link.chain.links[link.position - 1])
+    return _place(link.passage.formula, link.relation.parts[0].span, link.sign)
+
+
+def _place_of(source: Source) -> Place:
+    if not source.links:
+        return span(source.passage.formula.tokens)
+    first, last = _left(source.links[0]), _right(source.links[-1])
+    return first._replace(end=last.end) if first.file == last.file and first.start <= last.end else last
+
+
+def finding(document: Document, step: Step, decision: Decision) -> Finding:
+    uses = tuple(
+        Use(
+            step.premises[number],
+            " ".join(document.source(step.premises[number]).split()),
+            number not in decision.unproved,
+        )
+        for number in decision.uses
+    )
+    repair = _repair(document, step, decision.edit) if decision.edit else None
+    return Finding(decision, tuple(dict.fromkeys(uses)), repair, _hint(decision))
+
+
+def _hint(decision: Decision) -> str:
+    if decision.verdict is StepVerdict.CONDITIONAL:
+        return "% mfproofs: assume " + r", \quad ".join(decision.needs)
+    return "% mfproofs: given" if decision.verdict is StepVerdict.UNREAD else ""
+
+
+def _repair(document: Document, step: Step, edit: Edit) -> Repair | None:
+    """`None` if the edit falls within the body of a macro, or outside the display."""
+    tokens = step.formula.tokens
+    changes = []
+    for (start, end), pieces in edit.splices:
+        if (start, end) == (0, 0):
+            changes.append((step.place, "".join(map(str, pieces))))
+            continue
+        if pieces[0] == "-" and start and tokens[start - 1].text == "+":
+            start, pieces = start - 1, ("- ", *pieces[1:])
+        place = span(tokens[start:end])
+        neighbours = (*tokens[max(start - 1, 0) : start], *tokens[end : end + 1])
+        if any(
+            token.macro and place.start <= token.place.start and token.place.end <= place.end for token in neighbours
+        ):
+            return None
+        typed = [piece if isinstance(piece, str) else document.source(span(tokens[slice(*piece)])) for piece in pieces]
+        changes.append((place, "".join(typed)))
+    (place, latex), *_ = changes
+    return Repair(edit.description, place, latex)
