@@ -33,7 +33,9 @@ class Lexicons:
         trees = [link.relation, *(source.premise.relation for source in sources)]
         names = frozenset[str]().union(*(tree.names for tree in trees))
         ranks: dict[str, int] = {}
-        dimensions, spaces, random, integers = {}, {}, set(), set()
+        dimensions: dict[str, tuple[Node, ...]] = {}
+        spaces: dict[str, str] = {}
+        random, integers = set[str](), set[str]()
         for number, passage, declared in self.contents.declarations:
             base, key = root(declared.term).text, stem(declared.term)
             if base in names and number <= link.chain.number + 2 and is_in_reach(passage, link.passage):
@@ -51,7 +53,7 @@ class Lexicons:
         dimensions = {key: lengths for key, lengths in dimensions.items() if len(lengths) == ranks.get(key)}
         varying = _varying(trees, sources, {pair for number in around for pair in self.differentiated[number]})
         return Lexicon(
-            dict(sorted(ranks.items())), dimensions, spaces, *(tuple(sorted(s)) for s in (random, integers)), varying
+            dict(sorted(ranks.items())), dimensions, spaces, tuple(sorted(random)), tuple(sorted(integers)), varying
         )
 
     def constrained(self, link: Link, names: frozenset[str]) -> tuple[str, ...]:

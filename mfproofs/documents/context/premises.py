@@ -238,7 +238,7 @@ def _is_fact(statement: Node) -> bool:
 
 
 def _likeliest(sources: list[Source], wanted: frozenset[str]) -> list[Source]:
-    """Those near the step, those that define one of its names or a name in those, and those with little else in them."""
+    """Those near the step, those that define its names or the names in those, and those with little else."""
 
     def promise(source: Source) -> float:
         shared = len(source.stems & wanted)

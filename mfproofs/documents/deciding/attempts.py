@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import TypeAlias
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.posing import Posed
@@ -22,16 +23,25 @@ NEARLY_ALL = 0.9
 """Rounding may make an equation fail at a few points, while a false one fails at nearly all."""
 
 
-def outcome_of(problem: ProblemText, seconds: float) -> Outcome:
-    return _outcome(problem.claim, problem.assume, tuple(problem.let.items()), seconds)
+Ask: TypeAlias = Callable[[ProblemText, float], Outcome]
 
 
-@lru_cache(maxsize=4096)
-def _outcome(claim: str, assume: tuple[str, ...], let: tuple[tuple[str, str], ...], seconds: float) -> Outcome:
-    try:
-        return decide(read(claim, assume, dict(let)), (), seconds)
-    except (ClaimError, Unsupported) as error:
-        return Outcome(reason=str(error).splitlines()[0])
+def ask_provers(problem: ProblemText, seconds: float) -> Outcome:
+    return decide(read(problem.claim, problem.assume, problem.let), (), seconds)
+
+
+@dataclass(frozen=True)
+class Provers:
+    """The one way to the provers, with the budget of a call. A problem that they refuse is undecided."""
+
+    ask: Ask
+    seconds: float
+
+    def __call__(self, problem: ProblemText) -> Outcome:
+        try:
+            return self.ask(problem, self.seconds)
+        except (ClaimError, Unsupported) as error:
+            return Outcome(reason=str(error).splitlines()[0])
 
 
 @dataclass

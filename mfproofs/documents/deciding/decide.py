@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mfproofs.documents.deciding import hypotheses, refuting, search
-from mfproofs.documents.deciding.attempts import Attempt, outcome_of
+from mfproofs.documents.deciding.attempts import Ask, Attempt, Provers, ask_provers
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.warnings import warnings
 from mfproofs.documents.findings import Decision, StepVerdict
@@ -26,13 +26,13 @@ _SETTLED = (StepVerdict.PROVED, StepVerdict.GIVEN)
 _decided: OrderedDict[tuple[str, frozenset[int], float], Decision] = OrderedDict()
 
 
-def decide_step(job: Job, seconds: float = SECONDS) -> Decision:
-    """`seconds` is the budget of each of the few calls of the provers."""
-    barred = frozenset[int]()
+def decide_step(job: Job, seconds: float = SECONDS, ask: Ask = ask_provers) -> Decision:
+    """`seconds` is the budget of each of the few calls of the provers, which all go through `ask`."""
+    barred, provers = frozenset[int](), Provers(ask, seconds)
     for _ in range(_MOST_ROUNDS):
-        decision = _remembered(job, barred, seconds)
+        decision = _remembered(job, barred, provers)
         verdicts = {
-            n: [_remembered(link, _restated(link), seconds).verdict for link in job.support[n]] for n in decision.uses
+            n: [_remembered(link, _restated(link), provers).verdict for link in job.support[n]] for n in decision.uses
         }
         unproved = tuple(n for n, found in verdicts.items() if not set(found) <= set(_SETTLED))
         unfit = {n for n in unproved if job.premises[n].needs_proof or StepVerdict.REFUTED in verdicts[n]}
@@ -47,23 +47,23 @@ def _restated(job: Job) -> frozenset[int]:
     return frozenset(n for n, premise in enumerate(job.premises) if premise.needs_proof and not premise.given)
 
 
-def _remembered(job: Job, barred: frozenset[int], seconds: float) -> Decision:
-    key = job.own_key, barred, seconds
+def _remembered(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
+    key = job.own_key, barred, provers.seconds
     if key not in _decided:
         if len(_decided) >= _REMEMBERED:
             _decided.popitem(last=False)
-        _decided[key] = _decide(job, barred, seconds)
+        _decided[key] = _decide(job, barred, provers)
     return _decided[key]
 
 
-def _decide(job: Job, barred: frozenset[int], seconds: float) -> Decision:
+def _decide(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
     goal = job.goal
     if job.role is Role.GIVEN:
         return Decision(StepVerdict.GIVEN, job.why)
     if reason := next(filter(None, map(_why_unread, goal.parts)), ""):
         return Decision(StepVerdict.UNREAD, reason)
     if goal.text in (*SIGNS, "∝"):
-        decision = _searched(job, barred, seconds)
+        decision = _searched(job, barred, provers)
     else:
         decision = Decision(StepVerdict.UNDECIDED, f"`{goal.text}` states nothing exact that could be checked")
     if decision.verdict is StepVerdict.PROVED:
@@ -79,13 +79,13 @@ def _why_unread(side: Node) -> str:
     return side.text if side.kind == "unread" else ""
 
 
-def _searched(job: Job, barred: frozenset[int], seconds: float) -> Decision:
+def _searched(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
     failed: list[Attempt] = []
     stuck: list[Decision] = []
     for attempt in search.attempts(job, barred):
         is_unsampled = attempt.share_true is None and not attempt.posed.used
         if attempt.looks_true or is_unsampled:
-            outcome = outcome_of(attempt.problem, seconds)
+            outcome = provers(attempt.problem)
             if outcome.proof:
                 return attempt.decision(StepVerdict.PROVED, outcome)
             if not outcome.refutation and attempt.looks_true:
@@ -103,7 +103,7 @@ def _searched(job: Job, barred: frozenset[int], seconds: float) -> Decision:
     if not failed:
         return Decision(StepVerdict.UNDECIDED, _obstacle(job))
     first = failed[0].decision(StepVerdict.UNDECIDED, None, "it does not follow from the statements that were read")
-    return first if job.role is Role.STATED else _diagnosed(job, failed, seconds) or replace(first, uses=())
+    return first if job.role is Role.STATED else _diagnosed(job, failed, provers) or replace(first, uses=())
 
 
 def _obstacle(job: Job) -> str:
@@ -113,7 +113,7 @@ def _obstacle(job: Job) -> str:
         return f"it cannot be stated as a claim: {reason}"
 
 
-def _diagnosed(job: Job, failed: list[Attempt], seconds: float) -> Decision | None:
+def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> Decision | None:
     """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
     sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
     ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]
@@ -122,9 +122,9 @@ def _diagnosed(job: Job, failed: list[Attempt], seconds: float) -> Decision | No
     for attempt in suspects:
         for wider, needs in hypotheses.guesses(attempt):
             doubt = wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points if {', '.join(needs)}")
-            return hypotheses.conditional(wider, needs, seconds) or doubt
+            return hypotheses.conditional(wider, needs, provers) or doubt
     for attempt in suspects if refuting.may_refute(job) else ():
         with suppress(Misfit):
-            if decision := refuting.refuted(attempt, seconds):
+            if decision := refuting.refuted(attempt, provers):
                 return decision
-    return hypotheses.by_crux(alone[0], seconds) if alone else None
+    return hypotheses.by_crux(alone[0], provers) if alone else None

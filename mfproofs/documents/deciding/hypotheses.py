@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from mfproofs.documents.deciding.attempts import Attempt, outcome_of
+from mfproofs.documents.deciding.attempts import Attempt, Provers
 from mfproofs.documents.deciding.reductions import crux
 from mfproofs.documents.findings import Decision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
@@ -59,12 +59,12 @@ def _ordinary(attempt: Attempt) -> Iterator[tuple[Node, tuple[Node, ...]]]:
                 yield relation(node, "=", swapped), around
 
 
-def conditional(attempt: Attempt, needs: tuple[str, ...], seconds: float) -> Decision | None:
-    outcome = outcome_of(attempt.problem, seconds)
+def conditional(attempt: Attempt, needs: tuple[str, ...], provers: Provers) -> Decision | None:
+    outcome = provers(attempt.problem)
     return replace(attempt.decision(StepVerdict.CONDITIONAL, outcome), needs=needs) if outcome.proof else None
 
 
-def by_crux(attempt: Attempt, seconds: float) -> Decision | None:
+def by_crux(attempt: Attempt, provers: Provers) -> Decision | None:
     """A step that changes one small part of a large term holds if that change is right."""
     goal = attempt.posed.goal
     left_over = crux(goal)
@@ -72,5 +72,5 @@ def by_crux(attempt: Attempt, seconds: float) -> Decision | None:
         return None
     wider = Attempt(attempt.job, replace(attempt.posed, assumptions=(left_over,)))
     with suppress(Misfit):
-        return conditional(wider, (latex(left_over),), seconds) if wider.looks_true else None
+        return conditional(wider, (latex(left_over),), provers) if wider.looks_true else None
     return None

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from mfproofs.documents.deciding import reductions, slips
-from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt, outcome_of
+from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt, Provers
 from mfproofs.documents.deciding.posing import atoms
 from mfproofs.documents.deciding.readings import other_readings
 from mfproofs.documents.deciding.slips import Slip
@@ -41,7 +41,7 @@ def may_refute(job: Job) -> bool:
     return job.role is Role.CLAIMED and not (is_complex or is_rounded or "unread" in goal.kinds)
 
 
-def refuted(attempt: Attempt, seconds: float) -> Decision | None:
+def refuted(attempt: Attempt, provers: Provers) -> Decision | None:
     if not _is_fair(attempt):
         return None
     positive = attempt.assuming([sign for sign, term in attempt.written.signs.items() if _is_plain_name(term)])
@@ -53,10 +53,10 @@ def refuted(attempt: Attempt, seconds: float) -> Decision | None:
     for slip in islice((slip for slip in _slips(attempt) if _looks_true(attempt, slip.step)), _MOST_PROOFS):
         with suppress(Misfit):
             repaired = attempt.problem_for(slip.step)
-            if outcome_of(repaired, seconds).proof:
-                decision = _confirmed(attempt, seconds)
+            if provers(repaired).proof:
+                decision = _confirmed(attempt, provers)
                 return decision and replace(decision, edit=slip.edit, repaired=repaired)
-    return _confirmed(attempt, seconds) if _is_wholly_read(attempt) else None
+    return _confirmed(attempt, provers) if _is_wholly_read(attempt) else None
 
 
 def _is_plain_name(term: Node) -> bool:
@@ -78,8 +78,8 @@ def _is_fair(attempt: Attempt) -> bool:
     return job.derived or any(premise.near for premise in used)
 
 
-def _confirmed(attempt: Attempt, seconds: float) -> Decision | None:
-    outcome = outcome_of(attempt.problem, 2 * seconds)
+def _confirmed(attempt: Attempt, provers: Provers) -> Decision | None:
+    outcome = provers(attempt.problem)
     if not outcome.refutation or not (outcome.refutation.values or " O(" in attempt.problem.claim):
         return None
     notes = " ".join(note for kind, note in _NOTES.items() if kind in attempt.written.stand_ins)

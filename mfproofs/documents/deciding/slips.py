@@ -55,6 +55,10 @@ class _Site:
         """Whether it is a whole product."""
         return self.parent.kind not in ("mul", "sub", "label", "range", "transpose") and self.node.kind != "neg"
 
+    @property
+    def is_exponent(self) -> bool:
+        return self.parent.kind == "power" and self.position == 1
+
     def slip(self, kind: str, description: str, new: Node, *pieces: Piece, piece: Node = NOTHING) -> Slip:
         splices = ((self.node.span, pieces),) if self.node.span else ()
         return Slip(kind, self.put(new), Edit(description, splices), piece)
@@ -107,16 +111,15 @@ def _signs(site: _Site) -> Iterator[Slip]:
         inner = node.parts[0]
         plus = "+ " if site.parent.kind == "add" and site.position else ""
         yield site.slip("sign", "change a sign", inner, plus, inner.span or latex(inner))
-    elif site.parent.kind in ("add", "relation", "function", "power") and node.text != "0":
-        if site.parent.kind != "power" or site.position:
-            yield site.slip("sign", "change a sign", make("neg", node), "-", *site.bracketed)
+    elif node.text != "0" and (site.parent.kind in ("add", "relation", "function") or site.is_exponent):
+        yield site.slip("sign", "change a sign", make("neg", node), "-", *site.bracketed)
 
 
 def _numbers(site: _Site) -> Iterator[Slip]:
     node = site.node
     if node.kind != "number" or not node.text.isdigit() or site.parent.kind == "range":
         return
-    value, kind = int(node.text), "power" if site.parent.kind == "power" and site.position else "number"
+    value, kind = int(node.text), "power" if site.is_exponent else "number"
     for other in dict.fromkeys((value + 1, value - 1, 2 * value, value // 2 if value % 2 == 0 else 0)):
         if other > 0 and site.parent.kind != "sub":
             is_dropped = other == 1 and site.parent.kind == "mul"

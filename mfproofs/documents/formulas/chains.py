@@ -47,7 +47,7 @@ def clauses(formula: Formula) -> list[Clause]:
     >>> from mfproofs.documents.loading import parse
     >>> text = r"\begin{align} a &= b \quad \text{for } n > 0 \\ &\le c \end{align}"
     >>> [(clause.lead, [sign for sign, _ in clause.signs]) for clause in clauses(next(parse(text).formulas()))]
-    [('', ['=', '<=']), ('for ', ['>'])]
+    [('', ['=', '<=']), ('for', ['>'])]
     """
     cutter = _Cutter()
     for row in _rows(formula):
@@ -103,7 +103,7 @@ class _Cutter:
 
     def _start(self, lead: str = "", aside: bool = False) -> None:
         if self.current.is_empty:
-            self.current.lead += lead
+            self.current.lead = f"{self.current.lead} {lead}".strip()
             self.current.aside &= aside
         else:
             self.current = Clause(lead, aside)
@@ -197,4 +197,4 @@ def _is_prose(row: list[Item], position: int, stretch: list[Item]) -> bool:
     if _LINKING_WORDS.match(text) or not text.strip().rstrip(".").replace("-", "").isalnum():
         return True
     is_called = any(item.is_group() or item.is_symbol("_", "^") for item in row[position + 1 : position + 2])
-    return text != text.strip() and bool(stretch) and not is_called and not stretch[-1].is_symbol(*_OPERATORS)
+    return bool(stretch) and stretch[-1].is_symbol(r"\quad", r"\,") and not is_called and text.islower()

@@ -96,8 +96,8 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
         return _in_font(item, rest)
     if text in signs.FOLDS or text in signs.PLAIN_OPERATORS or (text[0] == "\\" and text[1:] in signs.FUNCTIONS):
         return item if text == r"\sqrt" else _word(text[1:], item)
-    if text.isalpha() and not is_script and (word := _bare_word(item, rest)):
-        return word
+    if text.isalpha() and not is_script and (function := _bare_word(item, rest)):
+        return function
     return replace(item, kind="name") if text.isalpha() or text in signs.GREEK else item
 
 

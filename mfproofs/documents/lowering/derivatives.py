@@ -7,8 +7,8 @@ The language differentiates what is spelt out. For the rest, the chain rule give
 import re
 
 from mfproofs.documents.formulas.nodes import Node, make, name
-from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.jobs import Lexicon
+from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.values import TIGHT, Misfit, Value
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
