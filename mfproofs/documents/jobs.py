@@ -24,7 +24,7 @@ class Lexicon:
     """What the document shows of the names of a step.
 
     `ranks` and `spaces` go by stem; a space is one of the claim language, such as `symmetric`. `varying` has the pairs
-    of a stem and a variable on which it may depend.
+    of a stem and a variable on which it may depend. `constants` are the names that a mean is equated to.
     """
 
     ranks: Mapping[str, int] = field(default_factory=dict)
@@ -33,6 +33,7 @@ class Lexicon:
     random: tuple[str, ...] = ()
     integers: tuple[str, ...] = ()
     varying: tuple[tuple[str, str], ...] = ()
+    constants: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

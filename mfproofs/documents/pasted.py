@@ -59,9 +59,10 @@ def _problems(
         posed = Posed(link.relation)
         for number, premise in enumerate(job.premises):
             posed = (not premise.fact and posed.using(number, premise)) or posed
+        facts = tuple(number for number, premise in enumerate(job.premises) if premise.fact)
         is_bare = is_expression and posed.goal.parts[1] == ZERO
         try:
-            found.append(Attempt(job, posed, posed.goal.parts[:1] if is_bare else ()).problem)
+            found.append(Attempt(job, posed, facts, posed.goal.parts[:1] if is_bare else ()).problem)
         except Misfit as reason:
             raise ClaimError(f"This LaTeX cannot be stated as a claim: {reason}.") from None
     return found

@@ -7,6 +7,7 @@ from mfproofs.documents.context.premises import Source, is_in_reach
 from mfproofs.documents.context.statements import Contents, Link
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Lexicon, Role
+from mfproofs.documents.meaning.patterns import outside_moments
 from mfproofs.documents.meaning.ranks import infer, letter, stem
 from mfproofs.documents.meaning.usage import root
 
@@ -21,6 +22,7 @@ class Lexicons:
         self.ranks = [infer(relations, {}) for relations in trees]
         self.names = [frozenset[str]().union(*(tree.free for tree in relations)) for relations in trees]
         self.random = [{text for tree in relations for text in _averaged(tree)} for relations in trees]
+        self.constants = [{text for tree in relations for text in _constants(tree)} for relations in trees]
         self.differentiated = [{pair for tree in relations for pair in _differentiated(tree)} for relations in trees]
 
     def _around(self, link: Link) -> list[int]:
@@ -51,9 +53,16 @@ class Lexicons:
                 if key.rstrip("_()") in names:
                     ranks.setdefault(key, rank)
         dimensions = {key: lengths for key, lengths in dimensions.items() if len(lengths) == ranks.get(key)}
+        constants = {text for number in around for text in self.constants[number] & names} - random
         varying = _varying(trees, sources, {pair for number in around for pair in self.differentiated[number]})
         return Lexicon(
-            dict(sorted(ranks.items())), dimensions, spaces, tuple(sorted(random)), tuple(sorted(integers)), varying
+            dict(sorted(ranks.items())),
+            dimensions,
+            spaces,
+            tuple(sorted(random)),
+            tuple(sorted(integers)),
+            varying,
+            tuple(sorted(constants)),
         )
 
     def constrained(self, link: Link, names: frozenset[str]) -> tuple[str, ...]:
@@ -80,6 +89,13 @@ def _averaged(tree: Node) -> Iterator[str]:
                 yield from (text for text in argument.free if letter(text) in ("X", "Y", "Z"))
             if node.parts[0].text == "~":
                 yield from node.parts[0].parts[0].names
+
+
+def _constants(tree: Node) -> frozenset[str]:
+    means = [node for node in tree.walk() if node.kind == "moment"]
+    return (
+        outside_moments(tree) if means and not any(part for mean in means for part in mean.parts[:2]) else frozenset()
+    )
 
 
 def _differentiated(tree: Node) -> Iterator[tuple[str, str]]:

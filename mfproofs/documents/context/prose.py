@@ -24,8 +24,9 @@ _CUES = {
     Cue.ASSUMES: r"assum(?:e[sd]?|ing)|suppos(?:e|ing|ons)|such that|subject to|s\.t|tels? que|fix"
     r"|provided|consider|choos(?:e|ing)|pick|satisf(?:y|ying|ies)",
     Cue.SUPPOSES: r"if|when(?:ever)?|for(?: all| any| each| every| some)?(?= *$)|case|unless|at(?= *$)|si"
-    r"|pour(?: tout)?|setting|taking|letting|iff|events?|conditions?|constraints?|requires?|solv(?:e|ing)|there exists?",
-    Cue.EXPLAINS: r"where|with(?= *$)|here|où|avec|in which|wherein",
+    r"|pour(?: tout)?|setting|taking|letting|iff|events?|conditions?|constraints?|requires?"
+    r"|solv(?:e|ing)|there exists?",
+    Cue.EXPLAINS: r"where|(?<!start )(?<!begin )(?<!up )(?<!ing )(?<!left )with(?= *$)|here|où|avec|in which|wherein",
     Cue.STATES: r"recall|given by|known|according to|states?|says?|model|update|of the form|reads|namely|by definition"
     r"|by assumption",
     Cue.AIMS: r"(?:to|will|shall|must|now) (?:show|prove|verify|check)|^ *(?:show|prove|verify)|claim|goal|want"

@@ -50,15 +50,15 @@ class Attempt:
 
     job: Job
     posed: Posed
+    facts: tuple[int, ...] = ()
     claims: Sequence[Node] = ()
     extra: tuple[str, ...] = ()
 
     @cached_property
     def with_facts(self) -> Posed:
         posed = self.posed
-        for number, premise in enumerate(self.job.premises):
-            if premise.fact:
-                posed = posed.using(number, premise) or posed
+        for number in self.facts:
+            posed = posed.using(number, self.job.premises[number]) or posed
         return posed
 
     @property
@@ -72,9 +72,9 @@ class Attempt:
     def lowering(self) -> Lowering:
         return Lowering(self.claims or self._claims_for(self.posed.goal), self.with_facts.assumptions, self.job.lexicon)
 
-    @cached_property
+    @property
     def written(self) -> Written:
-        return self.lowering.written(self.claims or self._claims_for(self.posed.goal))
+        return self.lowering.first
 
     @cached_property
     def problem(self) -> ProblemText:
@@ -97,8 +97,8 @@ class Attempt:
 
     def assuming(self, extra: Sequence[str]) -> Attempt:
         """The same reading, with more assumptions."""
-        other = Attempt(self.job, self.posed, self.claims, (*self.extra, *extra))
-        other.with_facts, other.lowering, other.written = self.with_facts, self.lowering, self.written
+        other = Attempt(self.job, self.posed, self.facts, self.claims, (*self.extra, *extra))
+        other.with_facts, other.lowering = self.with_facts, self.lowering
         return other
 
     def claim_for(self, step: Node) -> str:

@@ -20,7 +20,7 @@ from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.lowering.writer import SIGNS
 
 SECONDS = 0.5
-_MOST_PROOFS, _MOST_SUSPECTS, _MOST_ROUNDS = 3, 3, 4
+_MOST_PROOFS, _MOST_SUSPECTS, _MOST_ROUNDS = 2, 3, 4
 _REMEMBERED = 2048
 _SETTLED = (StepVerdict.PROVED, StepVerdict.GIVEN)
 _decided: OrderedDict[tuple[str, frozenset[int], float], Decision] = OrderedDict()
@@ -83,7 +83,7 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
     failed: list[Attempt] = []
     stuck: list[Decision] = []
     for attempt in search.attempts(job, barred):
-        is_unsampled = attempt.share_true is None and not attempt.posed.used
+        is_unsampled = attempt.share_true is None and not failed
         if attempt.looks_true or is_unsampled:
             outcome = provers(attempt.problem)
             if outcome.proof:
@@ -117,7 +117,7 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> Decision | 
     """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
     sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
     ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]
-    alone = [attempt for attempt in sampled[:1] if not attempt.posed.used]
+    alone = [attempt for attempt in sampled if not attempt.posed.used][-1:]
     suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used)]
     for attempt in suspects:
         for wider, needs in hypotheses.guesses(attempt):

@@ -37,7 +37,7 @@ def guesses(attempt: Attempt) -> Iterator[tuple[Attempt, tuple[str, ...]]]:
         yield signed
     for hypothesis, around in list(dict.fromkeys(_ordinary(attempt)))[:_MOST_GUESSES]:
         assumptions = (*attempt.posed.assumptions, everywhere(hypothesis, around))
-        wider = Attempt(attempt.job, replace(attempt.posed, assumptions=assumptions))
+        wider = Attempt(attempt.job, replace(attempt.posed, assumptions=assumptions), attempt.facts)
         with suppress(Misfit):
             if wider.looks_true:
                 yield wider, (latex(hypothesis),)

@@ -6,9 +6,12 @@ occur. The conditions of a premise must be shown for each such instance, so they
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 
 from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.jobs import Premise
@@ -19,7 +22,7 @@ from mfproofs.documents.meaning.usage import root
 _COMPOUND = ("add", "neg", "mul", "div", "number", "constant", "list", "unread", "remainder")
 _WHOLES = ("unread", "infix", "matrix")
 _DENSITIES = ("p", "q", "P", "pi", "Pr")
-_MOST_INSTANCES, _LARGEST = 4, 600
+_MOST_INSTANCES, _LARGEST = 3, 400
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,14 @@ class Rule:
     value: Node
     premise: Premise
 
+    @cached_property
+    def landmarks(self) -> frozenset[str]:
+        """The names that every instance of the pattern has."""
+        return self.pattern.names - set(self.premise.generic)
+
     def applied(self, node: Node, debts: list[Node], around: tuple[Node, ...] = ()) -> Node:
         """The conditions of the instances that were used are added to `debts`."""
-        if node.kind != self.pattern.kind and self.pattern.kind not in node.kinds:
+        if self.pattern.kind not in node.kinds or not self.landmarks <= node.names:
             return node
         values: dict[str, Node] = {}
         generic = frozenset(self.premise.generic)
@@ -45,7 +53,8 @@ class Rule:
             return node.having(self.applied(node.parts[0], debts, around), node.parts[1]) if is_safe else node
         fixed = {"sub": 1, "label": 2, "call": 1, "range": 1, "member": 1, "integral": 1, "moment": 1}.get(node.kind, 0)
         inside = (*around, node) if node.kind in BINDERS else around
-        return node.having(*node.parts[:fixed], *(self.applied(part, debts, inside) for part in node.parts[fixed:]))
+        parts = (*node.parts[:fixed], *(self.applied(part, debts, inside) for part in node.parts[fixed:]))
+        return node if all(map(operator.is_, parts, node.parts)) else node.having(*parts)
 
     def _is_in_place(self, values: dict[str, Node], around: tuple[Node, ...]) -> bool:
         if (self.pattern.free - values.keys()) & _bound(around):
@@ -110,23 +119,43 @@ class Posed:
     def _assuming(self, statement: Node, premise: Premise) -> Posed | None:
         if not atoms(statement).keys() & self.counts.keys() and not statement.free <= self.goal.free:
             return None
+        assumptions, debts = list(self.assumptions), list(self.debts)
+        for values, around in list(islice(self._instances(statement, premise), _MOST_INSTANCES)) or [({}, ())]:
+            assumptions.append(everywhere(instance(statement, values), around))
+            conditions = [everywhere(instance(each, values), around) for each in premise.conditions]
+            (assumptions if assumptions[-1] == statement else debts).extend(conditions)
+        return replace(self, assumptions=tuple(dict.fromkeys(assumptions)), debts=tuple(dict.fromkeys(debts)))
+
+    def _instances(self, statement: Node, premise: Premise) -> Iterator[tuple[dict[str, Node], tuple[Node, ...]]]:
+        """Values of the generic names at which a term of the statement is one of the step, with the binders there."""
         generic = frozenset(premise.generic)
         patterns = [node for node, _ in occurrences(statement) if stem(node) and node.parts and node.free & generic]
         patterns += [side for side in statement.parts if premise.fact and side.kind == "name"]
-        found: dict[Node, list[Node]] = {}
+        seen = []
+        for pattern in dict.fromkeys(patterns):
+            for node, around in self.operands.get(stem(pattern), ()):
+                values: dict[str, Node] = {}
+                if match(pattern, node, generic, values) and not (statement.free - values.keys()) & _bound(around):
+                    changed = {key: value for key, value in values.items() if value.text != key}
+                    key = (
+                        changed,
+                        [binder.parts[:2] for binder in around if not binder.binds or binder.binds & node.free],
+                    )
+                    if key not in seen:
+                        seen.append(key)
+                        yield values, around
+
+    @cached_property
+    def operands(self) -> dict[str, list[tuple[Node, tuple[Node, ...]]]]:
+        found: dict[str, list[tuple[Node, tuple[Node, ...]]]] = {}
         for tree in (self.goal, *self.assumptions):
             for node, around in occurrences(tree):
-                for pattern in patterns:
-                    values: dict[str, Node] = {}
-                    if match(pattern, node, generic, values) and not (statement.free - values.keys()) & _bound(around):
-                        owed = [everywhere(instance(each, values), around) for each in premise.conditions]
-                        found.setdefault(everywhere(instance(statement, values), around), owed)
-        if statement in found or not found:
-            found[statement] = []
-        chosen = list(found)[:_MOST_INSTANCES]
-        assumptions = (*self.assumptions, *chosen, *(premise.conditions if statement in chosen else ()))
-        debts = (*self.debts, *(debt for each in chosen for debt in found[each]))
-        return replace(self, assumptions=tuple(dict.fromkeys(assumptions)), debts=tuple(dict.fromkeys(debts)))
+                found.setdefault(stem(node), []).append((node, around))
+        return found
+
+    @property
+    def size(self) -> int:
+        return sum(tree.size for tree in (self.goal, *self.assumptions, *self.debts))
 
     @cached_property
     def counts(self) -> Counter[object]:
@@ -139,6 +168,7 @@ class Posed:
         return frozenset(key for key, count in self.counts.items() if count == 1)
 
 
+@lru_cache(maxsize=20_000)
 def atoms(node: Node) -> dict[object, Node]:
     """The unknowns of a term, each under a key that its other entries share."""
     if key := stem(node):

@@ -15,26 +15,48 @@ from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.values import Misfit
 
-_MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 36, 12, 5
+_MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 20, 8, 5
+_MOST_NODES = 2500
+"""The size of all the problems of one step together."""
 
 
 def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
     """Each can be written in the claim language. The first is the step alone, if that can."""
     usable = [(n, premise) for n, premise in enumerate(job.premises) if not premise.fact and n not in barred]
     usable = [(n, premise) for n, premise in usable if not (premise.given and premise.relation == job.goal)]
-    order = count()
+    yield from _variants(job, Posed(job.goal), facts=())
+    facts = _consistent_facts(job)
+    order, seen, nodes = count(), set(), 0
     queue = [(0.0, next(order), Posed(job.goal))]
-    seen = set()
     for taken in range(_MOST_SETS):
-        if not queue:
+        if not queue or nodes > _MOST_NODES:
             return
         posed = heapq.heappop(queue)[2]
-        yield from _variants(job, posed)
+        nodes += posed.size
+        if posed.used or facts:
+            yield from _variants(job, posed, facts)
         for number, premise in usable if taken < _MOST_WIDENED and len(posed.used) < _MOST_PREMISES else ():
             wider = None if number in posed.used else posed.using(number, premise)
             if wider and (key := (wider.goal, frozenset(wider.assumptions))) not in seen:
                 seen.add(key)
                 heapq.heappush(queue, (cost(job, wider), next(order), wider))
+
+
+def _consistent_facts(job: Job) -> tuple[int, ...]:
+    """All the facts, or if no point meets them, as many of the nearest as some point meets."""
+
+    def are_met(facts: tuple[int, ...]) -> bool:
+        with suppress(Misfit):
+            return bool(Attempt(job, Posed(job.goal), facts).sample)
+        return True
+
+    facts = tuple(number for number, premise in enumerate(job.premises) if premise.fact)
+    if not facts or are_met(facts) or not are_met(()):
+        return facts
+    kept: tuple[int, ...] = ()
+    for number in facts:
+        kept += (number,) * are_met((*kept, number))
+    return kept
 
 
 def cost(job: Job, posed: Posed) -> float:
@@ -43,14 +65,14 @@ def cost(job: Job, posed: Posed) -> float:
     return 0.7 * len(posed.loose) + sum(prices)
 
 
-def _variants(job: Job, posed: Posed) -> Iterator[Attempt]:
-    found = [Attempt(job, posed)]
+def _variants(job: Job, posed: Posed, facts: tuple[int, ...]) -> Iterator[Attempt]:
+    found = [Attempt(job, posed, facts)]
     if "remainder" not in posed.goal.kinds and posed.goal.text != "∝":
         if claims := reductions.congruent(posed.goal):
-            found.append(Attempt(job, posed, [*claims, *posed.debts]))
+            found.append(Attempt(job, posed, facts, [*claims, *posed.debts]))
         joint = reductions.by_joint_laws(posed.goal)
         if joint != posed.goal and not posed.assumptions:
-            found.append(Attempt(job, posed, [joint, *posed.debts]))
+            found.append(Attempt(job, posed, facts, [joint, *posed.debts]))
     for attempt in found:
         with suppress(Misfit):
             if attempt.written:

@@ -22,16 +22,32 @@ and the limits of a fold by a `range` (index, first, last) or a `member` (index,
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 
 Span: TypeAlias = tuple[int, int]
 
 
 class Unread(Exception):
     """A formula, or a part of one, has no reading. The message says why."""
+
+
+_T = TypeVar("_T")
+
+
+class _Kept(Generic[_T]):
+    """`cached_property` without its lock, which would take most of the time of a search."""
+
+    def __init__(self, compute: Callable[[Any], _T]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, node: object, owner: type | None = None) -> _T:
+        if node is None:
+            return self  # type: ignore[return-value]
+        value = node.__dict__[self.compute.__name__] = self.compute(node)
+        return value
 
 
 @dataclass(frozen=True)
@@ -49,7 +65,7 @@ class Node:
     def __repr__(self) -> str:
         return self._repr
 
-    @cached_property
+    @_Kept
     def _repr(self) -> str:
         return f"({' '.join([self.kind, repr(self.text), *map(repr, self.parts)])})"
 
@@ -57,22 +73,22 @@ class Node:
         # The hash of a string differs between processes, so what is cached must not travel.
         return Node, (self.kind, self.text, self.parts, self.span)
 
-    @cached_property
+    @_Kept
     def _hash(self) -> int:
         return hash((self.kind, self.text, self.parts))
 
-    @cached_property
+    @_Kept
     def kinds(self) -> frozenset[str]:
         return frozenset({self.kind}).union(*(part.kinds for part in self.parts))
 
-    @cached_property
+    @_Kept
     def names(self) -> frozenset[str]:
         """Every name in it, bound or free."""
         if self.kind == "name":
             return frozenset({self.text})
         return frozenset[str]().union(*(part.names for part in self.parts))
 
-    @cached_property
+    @_Kept
     def binds(self) -> frozenset[str]:
         """The names that this very node binds."""
         if self.kind == "fold" and self.parts[0].kind in ("range", "member"):
@@ -81,7 +97,7 @@ class Node:
             return self.parts[0].names
         return frozenset()
 
-    @cached_property
+    @_Kept
     def free(self) -> frozenset[str]:
         if self.kind == "name":
             return self.names
@@ -91,7 +107,7 @@ class Node:
         limits = self.parts[0].parts[1:] if self.kind == "fold" else self.parts[1:3]
         return inside.union(*(limit.free for limit in limits))
 
-    @cached_property
+    @_Kept
     def size(self) -> int:
         return 1 + sum(part.size for part in self.parts)
 
@@ -108,7 +124,7 @@ class Node:
     def map(self, change: Callable[[Node], Node]) -> Node:
         """The same node over changed parts."""
         parts = tuple(map(change, self.parts))
-        return self if all(new is old for new, old in zip(parts, self.parts, strict=True)) else self.having(*parts)
+        return self if all(map(operator.is_, parts, self.parts)) else Node(self.kind, self.text, parts, self.span)
 
     def at(self, span: Span | None) -> Node:
         return Node(self.kind, self.text, self.parts, span)

@@ -329,6 +329,8 @@ def _group(item: Item) -> Node:
         return inside if item.closer != "|" else Node("infix", "|", (inside,), item.span)
     if not inside:
         raise Unread("a bracket is empty")
+    if item.text == "|" and inside.kind == "abs":
+        return Node("norm", "", inside.parts, item.span)
     kind = _ENCLOSURES.get(item.text, "group")
     return Node(kind, item.text + item.closer if kind == "group" else "", (inside,), item.span)
 

@@ -61,9 +61,11 @@ def _takes_limits(item: Item) -> bool:
 
 
 def _is_wrapped_operator(group: Item, before: list[Item]) -> bool:
-    r"""Whether braces hold only a sign, as in `{\sum}` or `{=}`."""
+    r"""Whether braces hold only a sign, as in `{\sum}` or `{=}`, or further terms of a sum."""
     if before and before[-1].is_symbol("^", "_", r"\frac", *signs.FONTS, *signs.UPRIGHT):
         return False
+    if before and group.inside and group.inside[0].is_symbol("+", "-"):
+        return not before[-1].is_group("{") and not before[-1].text.startswith("\\")
     return len(group.inside) == 1 and group.inside[0].is_symbol(*signs.FOLDS, *signs.INTEGRALS, *signs.RELATIONS)
 
 

@@ -3,7 +3,7 @@ r"""A step with its assumptions, as a problem in the claim language.
 >>> from mfproofs.documents.formulas.nodes import ONE, make, name
 >>> from mfproofs.documents.meaning.patterns import relation
 >>> step = relation(make("div", name(r"\eta"), name(r"\eta")), "=", ONE)
->>> Lowering([step], [], Lexicon()).written([step]).problem
+>>> Lowering([step], [], Lexicon()).first.problem
 ProblemText(claim='eta/eta == 1', assume=('eta != 0',), let={}, random={})
 """
 
@@ -19,6 +19,7 @@ from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import SUM, Misfit, Reread
 from mfproofs.documents.lowering.writer import Writer
+from mfproofs.documents.meaning.patterns import outside_moments
 from mfproofs.documents.meaning.ranks import infer, stem
 
 _MOST_READINGS = 200
@@ -41,16 +42,29 @@ class Written:
 
 
 class Lowering:
-    """One reading of the names of some claims and assumptions, in which they and their edits can be written."""
+    """One reading of the names of some claims and assumptions, in which they and their edits can be written.
+
+    Raises `Misfit` if the claims cannot.
+    """
 
     def __init__(self, claims: Sequence[Node], assumptions: Sequence[Node], lexicon: Lexicon) -> None:
         trees = [*claims, *assumptions]
         self.assumptions = assumptions
         self.wholes = frozenset(node for tree in trees for node in _wholes(tree))
+        self._start(trees, lexicon)
+        try:
+            self.first = self.written(claims)
+        except Misfit:
+            # The formulas around a step may use its letters for other things.
+            firm = {key: rank for key, rank in lexicon.ranks.items() if key in lexicon.dimensions or rank == 2}
+            self._start(trees, replace(lexicon, ranks=firm))
+            self.first = self.written(claims)
+
+    def _start(self, trees: list[Node], lexicon: Lexicon) -> None:
         ranks = infer(trees, lexicon.ranks)
         used = {stem(node) for node in self.wholes}
         ranks = {key: rank for key, rank in ranks.items() if key in used}
-        constants = frozenset[str]().union(*map(_outside_moments, trees)) - set(lexicon.random)
+        constants = frozenset(lexicon.constants).union(*map(outside_moments, trees)) - set(lexicon.random)
         self.sheet = Sheet(replace(lexicon, ranks=ranks), ranks, constants)
 
     def written(self, claims: Sequence[Node]) -> Written:
@@ -97,11 +111,3 @@ def _wholes(node: Node) -> Iterator[Node]:
         yield node
     for part in node.parts[1:] if stem(node) else node.parts:
         yield from _wholes(part)
-
-
-def _outside_moments(node: Node) -> frozenset[str]:
-    if node.kind == "moment" or (node.kind == "call" and node.parts[0].text == r"\mathbb{P}"):
-        return frozenset()
-    if node.kind == "integral" and node.parts[0].text not in node.parts[-1].free:
-        return frozenset()
-    return node.names if node.kind == "name" else frozenset[str]().union(*map(_outside_moments, node.parts))

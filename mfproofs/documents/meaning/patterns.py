@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mfproofs.documents.formulas.nodes import Node, joined, make, name, number, substitute, terms
+from mfproofs.documents.meaning.ranks import stem
 
 Affine = dict[str, int]
 """The integer coefficient of each name, with the constant under the empty name."""
@@ -61,10 +62,14 @@ def match(pattern: Node, node: Node, variables: frozenset[str], found: dict[str,
 
 
 def instance(node: Node, values: dict[str, Node]) -> Node:
-    return _with_tidy_indices(substitute(node, values))
+    changed = {key: value for key, value in values.items() if value.kind != "name" or value.text != key}
+    node = substitute(node, changed)
+    return _with_tidy_indices(node) if any(value.kind != "name" for value in changed.values()) else node
 
 
 def _with_tidy_indices(node: Node) -> Node:
+    if "add" not in node.kinds:
+        return node
     node = node.map(_with_tidy_indices)
     return node.map(tidied) if node.kind in ("sub", "label") else node
 
@@ -75,7 +80,7 @@ def occurrences(node: Node, around: tuple[Node, ...] = ()) -> Iterator[tuple[Nod
     if node.kind in BINDERS:
         for body in node.parts[2:] if node.kind == "moment" else node.parts[-1:]:
             yield from occurrences(body, (*around, node))
-    elif node.kind not in ("sub", "label"):
+    elif node.kind not in ("sub", "label") or not stem(node):
         for part in node.parts[1:] if node.kind == "call" else node.parts:
             yield from occurrences(part, around)
 
@@ -91,3 +96,11 @@ def everywhere(statement: Node, around: tuple[Node, ...]) -> Node:
 
 def relation(left: Node, sign: str, right: Node) -> Node:
     return make("relation", left, right, text=sign)
+
+
+def outside_moments(node: Node) -> frozenset[str]:
+    if node.kind == "moment" or (node.kind == "call" and node.parts[0].text == r"\mathbb{P}"):
+        return frozenset()
+    if node.kind == "integral" and node.parts[0].text not in node.parts[-1].free:
+        return frozenset()
+    return node.names if node.kind == "name" else frozenset[str]().union(*map(outside_moments, node.parts))

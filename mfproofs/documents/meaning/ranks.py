@@ -5,13 +5,14 @@ Ranks belong to stems: `x`, `x_i` and `x(t)` have three stems, while `x_i` and `
 
 from collections.abc import Iterable, Mapping
 
-from mfproofs.documents.formulas.nodes import Node, factors
+from mfproofs.documents.formulas.nodes import Node, factors, terms
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.meaning.usage import root
 
 _OF_MATRICES = ("trace", "det", "logdet")
 _SIGNS_OF_ARRAYS = frozenset({"transpose", "norm", "inner", "gradient"})
 _USUALLY_NUMBERS = ("L", "N", "C", "T", "K", r"\Delta")
+_SMALL_NUMBERS = ("epsilon", "varepsilon", "eta", "t", "n")
 SCALAR, COLUMN, ROW, MATRIX = "scalar", "column", "row", "matrix"
 
 
@@ -30,7 +31,7 @@ def stem(node: Node) -> str:
 
 def letter(text: str) -> str:
     r"""`\hat{\Sigma}_` without its accent, font, backslash and marks: `Sigma`."""
-    return text.rstrip("_()").rstrip("}").rpartition("{")[2].lstrip("\\")
+    return text.rstrip("_()'").rstrip("}").rpartition("{")[2].lstrip("\\")
 
 
 def infer(trees: Iterable[Node], known: Mapping[str, int]) -> dict[str, int]:
@@ -58,6 +59,10 @@ class _Inference:
             self.ranks.setdefault(key, 2 if letter(key)[:1].isupper() else 1)
         elif node.kind == "div" or (node.kind == "power" and node.parts[1].kind != "neg"):
             self._note_number(node.parts[1])
+        elif node.kind == "relation" and node.text in ("<", "<=", ">", ">="):
+            for term in (term for side in node.parts for term in terms(side)):
+                if key := stem(term.parts[0] if term.kind == "neg" else term):
+                    self.ranks.setdefault(key, 0)
         elif node.kind == "range":
             self._note_number(node.parts[2])
 
@@ -113,7 +118,8 @@ class _Inference:
             self.demand(node.parts[1], None)
         elif node.kind == "add" or (node.kind == "relation" and node.text == "="):
             forms = set(map(self.form, node.parts))
-            for part in node.parts if forms & {COLUMN, MATRIX} else ():
+            has_number = any(self.form(part) == SCALAR and part.kinds & _SIGNS_OF_ARRAYS for part in node.parts)
+            for part in node.parts if forms & {COLUMN, MATRIX} and not has_number else ():
                 self.demand(part, 1 if COLUMN in forms else 2)
         elif node.kind == "mul":
             self._note_product(node.parts)
@@ -149,5 +155,5 @@ class _Inference:
             self.demand(node.parts[-1], rank)
         elif node.kind == "mul" and all(self.form(factor) == SCALAR for factor in node.parts):
             open_ = [f for f in node.parts if f.names and self.ranks.get(stem(f)) != 0]
-            for factor in open_[-1:]:
+            for factor in sorted(open_, key=lambda factor: letter(stem(factor)) not in _SMALL_NUMBERS)[-1:]:
                 self.demand(factor, rank)

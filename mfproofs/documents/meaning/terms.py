@@ -18,6 +18,7 @@ from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Unread, factors, items, joined, make, terms
 from mfproofs.documents.meaning import folds
 from mfproofs.documents.meaning.dots import without_dots
+from mfproofs.documents.meaning.ranks import letter
 from mfproofs.documents.meaning.usage import ROUND, Usage, head_key, is_simple, root
 from mfproofs.documents.model import Token
 
@@ -95,7 +96,7 @@ class Meaning:
         """`A_{ij}` and `A_{12}` have two indices, and `x_{2k}` has one."""
         if script.kind in ("list", "given"):
             return [self.of(item) for item in items(script)]
-        is_capital = root(base).text.strip("}").rpartition("{")[2].lstrip("\\")[:1].isupper()
+        is_capital = root(base).kind == "group" or letter(root(base).text)[:1].isupper()
         if script.kind == "number" and len(script.text) == 2 and is_capital:
             return [Node("number", digit) for digit in script.text]
         if script.kind == "mul" and (is_capital or script.parts[0].kind != "number"):
@@ -111,8 +112,10 @@ class Meaning:
             return make("transpose", make("power", named, make("neg", ONE)))
         if script.text in _TRANSPOSES and (script.text != "T" or not self._is_number(base, "T")):
             return make("transpose", named)
-        if script.text == r"\prime" and base.kind == "group":
-            return make("label", named, script)
+        if script.text == r"\prime" and self.usage.primes_transpose():
+            return make("transpose", named)
+        if script.text == r"\prime" and base.kind == "name":
+            return Node("name", base.text + "'")
         if self._is_label(base, script):
             return make("label", base if base.kind == "name" else named, self.of(script).at(script.span))
         return make("power", named, self.of(script))
@@ -239,6 +242,8 @@ class Meaning:
             return root(head).kind in ("group", "derivative") and (has_arguments or inside.kind == "name")
         if head.kind == "sup" and head.parts[1].text in _TRANSPOSES:
             return False
+        if head.kind == "sup" and head.parts[1].text == r"\prime" and self.usage.primes_transpose():
+            return is_simple(inside)
         if has_arguments or root(head).text in (*_ORDERS, *_INDICATORS, *signs.PROBABILITIES):
             return True
         if bracket.text not in ROUND:

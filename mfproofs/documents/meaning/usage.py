@@ -43,6 +43,9 @@ class Usage:
     declared: dict[str, bool] = field(default_factory=dict)
     ranges: dict[str, set[tuple[Node, Node]]] = field(default_factory=dict)
 
+    transposing: int = 0
+    """How often a prime stands as in `X'X`."""
+
     def note(self, tree: Node) -> None:
         """Count a tree as written, here and in the wider stretches."""
         own = Usage()
@@ -53,6 +56,7 @@ class Usage:
             usage.alone.update(own.alone)
             usage.raised.update(own.raised)
             usage.level.update(own.level)
+            usage.transposing += own.transposing
             for index, limits in own.ranges.items():
                 usage.ranges.setdefault(index, set()).update(limits)
             usage = usage.wider
@@ -64,6 +68,8 @@ class Usage:
         elif node.kind == "mul":
             for factor, after in zip(node.parts, (*node.parts[1:], None), strict=True):
                 self.count(factor, after)
+                if after and factor.kind == "sup" and factor.parts[1].text == r"\prime":
+                    self.transposing += factor.parts[0] in (after, node.parts[-1]) or factor.parts[0].kind == "group"
         else:
             if node.kind == "fold" and node.parts[1] and node.parts[0].text == "=":
                 index, first = node.parts[0].parts
@@ -96,3 +102,10 @@ class Usage:
         """Whether the name always has a superscript, which then counts, as in `x^{k+1} = x^k - g^k`."""
         usage = self.wider or self
         return usage.raised[key] >= 3 and usage.raised[key] > 4 * usage.level[key]
+
+    def primes_transpose(self) -> bool:
+        return (
+            self.wider.primes_transpose()
+            if self.wider
+            else self.transposing >= 2 or self.transposing > sum(self.called.values())
+        )
