@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from mfproofs.evidence.experiments.tails import tail_bound as tail_bound
     from mfproofs.evidence.experiments.values import compare_values as compare_values
     from mfproofs.evidence.report import Evidence as Evidence
+    from mfproofs.papers.runner import check_paper as check_paper
     from mfproofs.verdict import Verdict as Verdict
 
 _HOMES = {
@@ -53,6 +54,7 @@ _HOMES = {
     "assert_matches": "evidence.code_checks.matching",
     "binomial": "evidence.experiments.exact_laws",
     "check": "audit.runner",
+    "check_paper": "papers.runner",
     "compare_values": "evidence.experiments.values",
     "derive": "api",
     "inputs": "evidence.code_checks.strategies",

@@ -1,6 +1,7 @@
 """Writing a user's file."""
 
 import os
+import threading
 from pathlib import Path
 
 from mfproofs.errors import ClaimError
@@ -8,7 +9,7 @@ from mfproofs.errors import ClaimError
 
 def write_atomically(file: Path, text: str) -> None:
     """Replace a file in one step, so that no reader meets half of it."""
-    draft = file.with_name(f".{file.name}.{os.getpid()}")
+    draft = file.with_name(f".{file.name}.{os.getpid()}.{threading.get_ident()}")
     try:
         draft.write_text(text, encoding="utf-8")
         draft.replace(file)

@@ -9,7 +9,7 @@ LAYERS = re.findall(
     r"\w+",
     """
     errors files verdict terms language theories evaluation kernel heuristics side_conditions printing refutation
-    provers workers documents evidence records views api certificates audit sbm cli __main__
+    provers workers documents evidence records views papers api certificates audit sbm cli __main__
     """,
 )
 SOURCES = sorted(

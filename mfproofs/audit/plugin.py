@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from mfproofs.audit.model import Check
     from mfproofs.records import Fault, SourceLine
 
+pytest_plugins = ["mfproofs.papers.plugin"]
+
 _FILES = pytest.StashKey[dict[Path, list[Path]]]()
 _AUDITS = pytest.StashKey[dict[Path, "tuple[list[CheckRunner], tuple[Fault, ...]]"]]()
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
+from mfproofs.documents import MARKDOWN
 from mfproofs.documents.markdown import markdown_tokens, notebook_text
 from mfproofs.documents.model import Document, Place, Scope, Token
 from mfproofs.documents.tex import conditionals, definitions, markup  # noqa: F401 (they add their primitives)
@@ -19,13 +20,6 @@ from mfproofs.documents.tex.lexer import Lexer, Source
 from mfproofs.documents.tex.proofs import find_proofs
 from mfproofs.documents.tex.structure import COMMANDS, Builder
 from mfproofs.errors import ClaimError
-
-TEX = (".tex", ".ltx", ".latex")
-MARKDOWN = (".md", ".markdown", ".rmd", ".qmd", ".ipynb")
-
-
-def is_document(path: str | os.PathLike[str]) -> bool:
-    return Path(path).suffix.lower() in TEX + MARKDOWN
 
 
 def load(path: str | os.PathLike[str]) -> Document:

@@ -87,7 +87,9 @@ class _Translator:
             yield from _command(r"\ref", key)
         elif match["level"]:
             yield from self._end_lead()
-            yield from ("\\" + SECTIONS[len(match["level"])], "{", *self.tokens(*match.span("heading")), "}")
+            yield from ("\\" + SECTIONS[len(match["level"])], "{")
+            yield from self.tokens(*match.span("heading"))
+            yield "}"
         elif match["lead"]:
             yield from self._end_lead()
             self.lead = match["lead"].lower()

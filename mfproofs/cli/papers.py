@@ -1,0 +1,91 @@
+"""What `check` and `report` do with papers in LaTeX or Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mfproofs.cli.common import (
+    FAILS,
+    HOLDS,
+    print_json,
+    progress_bar,
+    write_certificates,
+)
+from mfproofs.errors import ClaimError
+from mfproofs.files import write_atomically
+
+if TYPE_CHECKING:
+    from mfproofs.papers.results import CheckedPaper, CheckedStep
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: Sequence[str]
+    only: Sequence[str]
+    timeout: float | None
+    cache: bool
+
+    def run(self, found: Callable[[CheckedStep], None] | None = None, explained: bool = False) -> CheckedPaper:
+        from mfproofs.papers.runner import TIMEOUT, check_paper
+
+        timeout = TIMEOUT if self.timeout is None else self.timeout
+        with progress_bar() as progress:
+            return check_paper(
+                *self.paths,
+                only=self.only,
+                timeout=timeout,
+                use_cache=self.cache,
+                explained=explained,
+                progress=progress,
+                found=found,
+            )
+
+
+def request(paths: Sequence[str], only: Sequence[str], timeout: float | None, no_cache: bool) -> Request | None:
+    """None if the paths are those of audits."""
+    from mfproofs.documents import is_document
+
+    others = [path for path in paths if not is_document(path)]
+    if len(others) < len(paths):
+        if others:
+            raise ClaimError(f"papers and audits are checked apart, and {others[0]} is not in LaTeX or Markdown")
+        return Request(paths, only, timeout, not no_cache)
+    if timeout is not None or no_cache:
+        raise ClaimError("--timeout and --no-cache are for papers. An audit sets the timeout of each of its claims")
+    return None
+
+
+def check(request: Request, verbose: bool, certificates: Path | None, as_json: bool) -> int:
+    from mfproofs.papers import diagnostics
+    from mfproofs.views import rows
+
+    def show_if_wrong(step: CheckedStep) -> None:
+        if step.verdict == "refuted":
+            rows.show(diagnostics.step_rows(step))
+
+    in_full = bool(request.only) and not as_json
+    paper = request.run(None if as_json or in_full else show_if_wrong, explained=in_full)
+    if as_json:
+        print_json(paper.to_dict())
+    elif in_full:
+        rows.show(diagnostics.picked_rows(paper))
+    else:
+        rows.show(diagnostics.closing_rows(paper, every_step=verbose))
+    if certificates:
+        write_certificates(certificates, [(step.id, step.certificate) for step in paper.checks if step.certificate])
+    return HOLDS if paper.ok else FAILS
+
+
+def report(request: Request, output: Path) -> int:
+    from mfproofs.papers import diagnostics
+    from mfproofs.views import rows
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise ClaimError(f"the name of the report of a paper ends in .html, unlike {output.name}")
+    paper = request.run(explained=True)
+    write_atomically(output, paper.to_html())
+    rows.show([rows.row(f"Wrote {output}. {diagnostics.totals(paper)}")])
+    return HOLDS if paper.ok else FAILS

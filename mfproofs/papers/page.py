@@ -1,0 +1,98 @@
+"""The report of a paper: its formulas in order, under their headings, each with the verdicts of its steps."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup, escape
+
+from mfproofs.documents.findings import StepVerdict
+from mfproofs.documents.model import Formula, Part, Prose, Scope, Token
+from mfproofs.papers import diagnostics
+from mfproofs.papers.results import CheckedPaper, CheckedStep
+from mfproofs.views import html, mathml
+
+MARKS = dict(zip(StepVerdict, "✓✗△≡?○", strict=True))
+"""The sign that tells a verdict apart where colour does not."""
+
+_SPELT = {r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\bigl": "", r"\bigr": "", r"\big": "", r"\middle": ""}
+_IN_TEXT = str.maketrans("", "", "\\{}$%#&^_")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row of a formula, as MathML, with the steps whose relation signs stand in it."""
+
+    mathematics: Markup
+    number: str
+    checks: Sequence[CheckedStep]
+
+
+@dataclass(frozen=True)
+class Heading:
+    scope: Scope
+    title: Markup
+
+
+def report(paper: CheckedPaper) -> str:
+    return _render("paper.html", paper, list(_entries(paper)))
+
+
+def fragment(paper: CheckedPaper) -> str:
+    """For a notebook: the totals, and the wrong steps alone."""
+    return _render("paper_fragment.html", paper, [])
+
+
+def _render(template: str, paper: CheckedPaper, entries: Sequence[Heading | list[Line]]) -> str:
+    names = {"paper": paper, "entries": entries, "diagnostics": diagnostics, "VERDICTS": StepVerdict, "SIGNS": MARKS}
+    return html.templates().get_template(template).render(names)
+
+
+def _entries(paper: CheckedPaper) -> Iterator[Heading | list[Line]]:
+    by_formula: dict[int, list[CheckedStep]] = defaultdict(list)
+    for check in paper.checks:
+        by_formula[id(check.step.formula)].append(check)
+    for document in dict.fromkeys(check.document for check in paper.checks):
+        yield from _within(document.root, by_formula)
+
+
+def _within(scope: Scope, by_formula: Mapping[int, list[CheckedStep]]) -> Iterator[Heading | list[Line]]:
+    """Each formula with a step, but for inline ones of which nothing is found; and the headings above them."""
+    for part in scope.parts:
+        if isinstance(part, Scope) and (inside := list(_within(part, by_formula))):
+            if part.kind in ("section", "theorem", "proof"):
+                yield Heading(part, _title(part.title))
+            yield from inside
+        elif isinstance(part, Formula) and (checks := by_formula.get(id(part))):
+            idle = (StepVerdict.GIVEN, StepVerdict.UNREAD)
+            if part.display or any(check.verdict not in idle for check in checks):
+                yield _lines(part, checks)
+
+
+def _lines(formula: Formula, checks: Sequence[CheckedStep]) -> list[Line]:
+    rows = {token.place.start: index for index, row in enumerate(formula.rows) for token in row.tokens}
+    return [
+        Line(_typeset(row.tokens), row.number, [c for c in checks if rows.get(c.place.start, 0) == index])
+        for index, row in enumerate(formula.rows)
+    ]
+
+
+def _title(parts: Sequence[Part]) -> Markup:
+    def shown(part: Part) -> Markup:
+        if isinstance(part, Formula):
+            return _typeset(part.tokens)
+        return escape(part.text if isinstance(part, Prose) else ", ".join(getattr(part, "keys", ())))
+
+    return Markup().join(map(shown, parts))
+
+
+def _typeset(tokens: Sequence[Token]) -> Markup:
+    latex = ""
+    for token in tokens:
+        if token.kind != "symbol":
+            words = token.text.translate(_IN_TEXT)
+            latex += rf"\text{{ {words} }}" if token.kind == "text" else rf"\text{{[{words}]}}"
+        else:
+            text = _SPELT.get(token.text, token.text)
+            latex += text + " " * (text[:1] == "\\" and text[-1].isalpha())
+    return mathml.typeset_latex(latex)

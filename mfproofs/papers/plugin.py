@@ -1,0 +1,58 @@
+"""`pytest paper.tex` makes a test of each step. A refuted step fails, and one that is left open is skipped.
+
+pytest loads this module in every project, so it imports nothing more unless a `.tex` file is asked for by name.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from mfproofs.errors import ClaimError
+
+if TYPE_CHECKING:
+    from mfproofs.papers.selection import PlacedStep
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix == ".tex" and parent.session.isinitpath(file_path):
+        return PaperFile.from_parent(parent, path=file_path)
+    return None
+
+
+class PaperFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        from mfproofs.papers.selection import select
+
+        try:
+            chosen, notices = select([str(self.path)])
+        except ClaimError as error:
+            raise self.CollectError(str(error)) from None
+        for notice in notices:
+            self.warn(pytest.PytestWarning(f"{notice.place}: {notice.message}"))
+        for placed in chosen:
+            yield StepItem.from_parent(self, name=placed.id, placed=placed)
+
+
+class StepItem(pytest.Item):
+    def __init__(self, *, placed: PlacedStep, **node: Any) -> None:
+        super().__init__(**node)
+        self.placed = placed
+
+    def runtest(self) -> None:
+        from mfproofs.documents.findings import StepVerdict
+        from mfproofs.papers import diagnostics, runner
+        from mfproofs.views import rows
+
+        check = runner.StepChecker().check(self.placed)
+        if check.verdict is StepVerdict.REFUTED:
+            pytest.fail(rows.plain(diagnostics.step_rows(check)), pytrace=False)
+        if check.verdict is not StepVerdict.PROVED:
+            pytest.skip(f"{check.verdict}: {diagnostics.headline(check)}")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        place = self.placed.step.place
+        return Path(self.config.invocation_params.dir, place.file), place.line - 1, self.name

@@ -1,0 +1,93 @@
+"""Which steps of which document the user asks for."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from mfproofs.documents.loading import load
+from mfproofs.documents.model import Document, Notice, Place
+from mfproofs.documents.steps import Step, steps
+from mfproofs.errors import ClaimError
+
+_PICK = re.compile(r"(?:(?P<file>.*?)(?::|$))??(?:(?P<line>\d{1,9})(?:-(?P<last>\d{1,9})|:(?P<column>\d{1,9}))?)?")
+_ROOT = re.compile(r"^%\s*!\s*TeX\s+root\s*=\s*(.*\S)", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The steps in a file whose path ends so, on some lines, or at one column.
+
+    >>> Pick.of("b/proofs.tex:10-20").holds(Place("a/b/proofs.tex", 12, 3, 0, 1))
+    True
+    >>> Pick.of("roofs.tex:12").holds(Place("proofs.tex", 12, 3, 0, 1))
+    False
+    """
+
+    file: str
+    lines: range | None = None
+    column: int | None = None
+
+    @classmethod
+    def of(cls, text: str) -> "Pick":
+        match = _PICK.fullmatch(text.strip())
+        if not match or not text.strip():
+            raise ClaimError(f"steps are picked as FILE:LINE, FILE:FIRST-LAST or FILE, and not as {text!r}")
+        lines = range(int(match["line"]), int(match["last"] or match["line"]) + 1) if match["line"] else None
+        return cls(match["file"] or "", lines, int(match["column"]) if match["column"] else None)
+
+    def names(self, file: str) -> bool:
+        path, end = Path(os.path.abspath(file)), Path(self.file).parts
+        return not end or path.parts[-len(end) :] == end or path == Path(os.path.abspath(self.file))
+
+    def holds(self, place: Place) -> bool:
+        on_line = self.lines is None or place.line in self.lines
+        return on_line and self.column in (None, place.column) and self.names(place.file)
+
+
+@dataclass(frozen=True)
+class PlacedStep:
+    id: str
+    document: Document
+    step: Step
+
+
+def select(paths: Sequence[str], only: Sequence[str] = ()) -> tuple[list[PlacedStep], list[Notice]]:
+    """The steps to decide, and what was passed over in reading. A file that two documents share is checked once."""
+    picks = [Pick.of(text) for text in only]
+    chosen: dict[str, PlacedStep] = {}
+    notices: list[Notice] = []
+    files: set[str] = set()
+    for path in dict.fromkeys(paths):
+        document, own = _with_its_root(path)
+        files.update(document.files)
+        notices += document.notices
+        for placed in _placed(document):
+            place = placed.step.place
+            if own in (None, place.file) and (not picks or any(pick.holds(place) for pick in picks)):
+                chosen.setdefault(placed.id, placed)
+    start = Place(os.path.relpath(paths[0]), 1, 1, 0, 0)
+    notices += [Notice(f"no file of the paper is {p.file}", start) for p in picks if not any(map(p.names, files))]
+    return list(chosen.values()), list(dict.fromkeys(notices))
+
+
+def _with_its_root(path: str) -> tuple[Document, str | None]:
+    """A file that names its main file, as editors have it do, is read as a part of that; then its name comes too."""
+    document = load(path)
+    name = document.root.place.file
+    if (root := _ROOT.search(document.files[name][:1000])) and os.path.isfile(main := Path(path).parent / root[1]):
+        whole = load(main)
+        if name in whole.files and whole.root.place.file != name:
+            return whole, name
+    return document, None
+
+
+def _placed(document: Document) -> Iterator[PlacedStep]:
+    """One macro can hold several relation signs. The ids of the later ones are numbered."""
+    seen: Counter[str] = Counter()
+    for step in steps(document):
+        place = str(step.place)
+        seen[place] += 1
+        yield PlacedStep(place if seen[place] == 1 else f"{place}#{seen[place]}", document, step)
