@@ -13,6 +13,14 @@ settings.load_profile("seeded")
 BUDGETS = (150_000, 750_000, 2_000_000, 10_000_000)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """No test reads or writes the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def searched(problem, units, plausible=lambda goal: True):
     """The proof that the provers find within so much work, or None. No counterexample is sought first."""
     from mfproofs.errors import Unsupported

@@ -61,7 +61,7 @@ def reading(check: CheckedStep) -> Iterator[Fact]:
         for name, latex in check.decision.legend.items():
             yield Fact("where", (Typed(name), " stands for ", Typed(latex)))
         yield from explanations.listing("random", (Typed(f"{name} ~ {law}") for name, law in text.random.items()))
-        yield from explanations.listing("assuming", map(Typed, text.assume))
+        yield from explanations.listing("assuming", map(Typed, dict.fromkeys(text.assume)))
 
 
 def grounds(check: CheckedStep) -> Iterator[Fact]:

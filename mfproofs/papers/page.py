@@ -15,7 +15,7 @@ from mfproofs.views import html, mathml
 MARKS = dict(zip(StepVerdict, "✓✗△≡?○", strict=True))
 """The sign that tells a verdict apart where colour does not."""
 
-_SPELT = {r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\bigl": "", r"\bigr": "", r"\big": "", r"\middle": ""}
+_SPELT = {r"\bigl": "", r"\bigr": "", r"\big": "", r"\middle": ""}
 _IN_TEXT = str.maketrans("", "", "\\{}$%#&^_")
 
 
@@ -57,16 +57,14 @@ def _entries(paper: CheckedPaper) -> Iterator[Heading | list[Line]]:
 
 
 def _within(scope: Scope, by_formula: Mapping[int, list[CheckedStep]]) -> Iterator[Heading | list[Line]]:
-    """Each formula with a step, but for inline ones of which nothing is found; and the headings above them."""
+    """Each formula that has a step, and the headings above them."""
     for part in scope.parts:
         if isinstance(part, Scope) and (inside := list(_within(part, by_formula))):
             if part.kind in ("section", "theorem", "proof"):
                 yield Heading(part, _title(part.title))
             yield from inside
         elif isinstance(part, Formula) and (checks := by_formula.get(id(part))):
-            idle = (StepVerdict.GIVEN, StepVerdict.UNREAD)
-            if part.display or any(check.verdict not in idle for check in checks):
-                yield _lines(part, checks)
+            yield _lines(part, checks)
 
 
 def _lines(formula: Formula, checks: Sequence[CheckedStep]) -> list[Line]:

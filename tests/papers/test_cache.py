@@ -1,0 +1,98 @@
+"""What is kept between runs saves work, and is not believed."""
+
+import json
+import os
+from dataclasses import replace
+
+import pytest
+
+import mfproofs as mf
+from mfproofs import workers
+from mfproofs.papers import cache
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """The jobs that have been decided from the start."""
+    jobs, call = [], workers.call
+
+    def recorded(function, *arguments, **limits):
+        jobs.extend(arguments[:1] if function.endswith(":decide_step") else ())
+        return call(function, *arguments, **limits)
+
+    monkeypatch.setattr(workers, "call", recorded)
+    return jobs
+
+
+def decisions(paper, **options):
+    return [replace(check.decision, outcome=None) for check in mf.check_paper(paper, **options).checks]
+
+
+def tamper(change):
+    for file in cache.folder().glob("*.json"):
+        data = json.loads(file.read_text())
+        change(data)
+        file.write_text(json.dumps(data))
+
+
+def test_after_an_edit_only_the_step_that_it_touches_is_tried_again(paper, searched):
+    first = decisions(paper)
+    searched.clear()
+    paper.write_text("% Every line moves.\n" + paper.read_text())
+    assert (decisions(paper), searched) == (first, [])
+    paper.write_text(paper.read_text().replace(r"2 \abs", r"\abs"))
+    decisions(paper)
+    assert len(searched) == 1
+    decisions(paper, timeout=0.6, only="paper.tex:27")
+    assert len(searched) == 2
+
+
+def test_a_kept_proof_of_something_else_proves_nothing(paper):
+    first = decisions(paper)
+    certificate = mf.prove("x == x").certificate
+
+    def forge(data):
+        if data["decision"]["verdict"] == "refuted":
+            data["decision"]["verdict"], data["certificate"] = "proved", certificate
+
+    tamper(forge)
+    assert decisions(paper) == first
+
+
+def test_a_kept_refutation_of_a_true_step_refutes_nothing(paper):
+    first = decisions(paper)
+    tamper(lambda data: data["decision"].update(verdict="refuted"))
+    assert decisions(paper) == first
+
+
+@pytest.mark.parametrize("damage", ["", "[1]", '{"decision": {"verdict": "proved"}}'])
+def test_a_damaged_file_is_passed_over(paper, damage):
+    first = decisions(paper, only="paper.tex:27")
+    (file,) = cache.folder().glob("*.json")
+    file.write_text(damage)
+    assert decisions(paper, only="paper.tex:27") == first
+
+
+def test_a_cache_that_cannot_be_written_costs_nothing_else(paper, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    assert decisions(paper, only="paper.tex:27")[0].verdict == "proved"
+
+
+def test_without_the_cache_nothing_is_written(paper):
+    decisions(paper, only="paper.tex:27", use_cache=False)
+    assert not cache.folder().exists()
+
+
+def test_what_has_long_been_unused_is_deleted():
+    cache.folder().mkdir(parents=True)
+    old, new = cache.folder() / "old.json", cache.folder() / "new.json"
+    old.touch()
+    new.touch()
+    os.utime(old, (0, 0))
+    cache.sweep()
+    assert (old.exists(), new.exists()) == (False, True)
