@@ -11,7 +11,7 @@ from typing import Any
 
 from mfproofs import workers
 from mfproofs.errors import ClaimError
-from mfproofs.language.reader import read
+from mfproofs.papers.pasted import read_any
 from mfproofs.language.text import to_text
 from mfproofs.printing.latex import to_latex
 from mfproofs.provers.outcome import Outcome, Repair
@@ -40,7 +40,7 @@ def prove(
     using: Result | Iterable[Result] = (),
     timeout: float = TIMEOUT,
 ) -> Result:
-    """Prove or refute a claim, given as text or as a SymPy expression, within `timeout` seconds.
+    """Prove or refute a claim, given as text, LaTeX or a SymPy expression, within `timeout` seconds.
 
     `using` takes earlier results that were proved, as lemmas. Bad input raises `ClaimError`.
 
@@ -52,7 +52,7 @@ def prove(
     lemmas = list(using) if isinstance(using, Iterable) else [using]
     if not all(isinstance(lemma, Result) and lemma.verdict is Verdict.PROVED for lemma in lemmas):
         raise ClaimError("`using` takes results of `prove` whose verdict is proved, and no others")
-    return decide(read(claim, assume, let, random), [lemma.as_lemma() for lemma in lemmas], timeout)
+    return decide(read_any(claim, assume, let, random), [lemma.as_lemma() for lemma in lemmas], timeout)
 
 
 def decide(problem: Problem, lemmas: Sequence[Theorem], timeout: float) -> Result:
@@ -80,7 +80,7 @@ def derive(
     >>> print(derive("diff(sum(x[j]**2 for j in range(n)), x[i])", assume="i in range(n)"))
     2*x[i]
     """
-    problem = read(expression, assume, let, random, statement=False)
+    problem = read_any(expression, assume, let, random, statement=False)
     try:
         return Formula(problem, workers.call("mfproofs.provers.derive:derive", problem, timeout, seconds=timeout))
     except workers.NoAnswer as reason:

@@ -1,74 +1,162 @@
-r"""Pasted LaTeX as problems in the claim language.
+r"""Pasted LaTeX as one problem in the claim language.
+
+A step of a paper may be tried on a stand-in, such as an opaque name or a finite model of an integral. Here the
+problem's verdict goes straight to the user, so the problem is the claim itself, or the text is refused.
 
 >>> from mfproofs.documents.loading import parse
->>> [problem.claim for problem in problems(parse(r"\[ (a + b)^2 = a^2 + 2ab + b^2 \ge 0 \]"))]
-['(a + b)**2 == a**2 + 2*a*b + b**2', 'a**2 + 2*a*b + b**2 >= 0']
+>>> problem_in(parse(r"Let $a > 0$. Then \[ (a + b)^2 = a^2 + 2ab + b^2 > 2ab \]"))
+ProblemText(claim='(a + b)**2 == a**2 + 2*a*b + b**2 > 2*a*b', assume=('a > 0',), let={}, random={})
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from mfproofs.documents.context.lexicons import Lexicons
-from mfproofs.documents.context.premises import Library
-from mfproofs.documents.context.statements import contents
-from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.context.premises import Library, Source
+from mfproofs.documents.context.statements import Contents, Link, contents
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.findings import ProblemText
-from mfproofs.documents.formulas.nodes import ZERO, Node
-from mfproofs.documents.jobs import Job, Role
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Lexicon, Premise, Role
+from mfproofs.documents.lowering.problems import Lowering, Written
 from mfproofs.documents.lowering.values import Misfit
-from mfproofs.documents.model import Document, Formula, Hint, Row, Scope, Token
+from mfproofs.documents.meaning.usage import root
+from mfproofs.documents.model import Document, Formula, Hint, Part, Place, Row, Scope, Token
 from mfproofs.errors import ClaimError
 
+_LOGIC = (r"\iff", r"\impliedby", r"\exists")
+_PLAIN_NAMES = ("name", "sub", "label")
+_SIGN = r" (?:==|<=|>=|<|>) "
 
-def problems(document: Document, assume: Sequence[Formula] = ()) -> list[ProblemText]:
-    """One for each link. A formula with no relation gives one whose claim is that expression."""
-    found = _problems(document, assume, list(document.formulas()), is_expression=False)
-    if found:
-        return found
-    equations = [_equated(formula) for formula in document.formulas() if formula.tokens]
-    if not equations:
+
+def problem_in(document: Document, assume: Sequence[Formula] = (), *, statement: bool = True) -> ProblemText:
+    """All the links of a document's formulas as one claim; without `statement`, its one formula as an expression."""
+    formulas = list(document.formulas())
+    if not formulas:
         raise ClaimError("There is no formula in this LaTeX.")
-    return _problems(document, assume, equations, is_expression=True)
+    parts = document.root.parts if statement else [_equated(formulas[-1])]
+    read = _contents(assume, parts)
+    claims, hypotheses = _claims_and_hypotheses(read)
+    if not claims or not (statement or len(claims) == 1):
+        raise ClaimError("This LaTeX states no equation or inequality." if statement else "This is no expression.")
+    library = Library(read)
+    sources = [s for link in claims for s in library.for_link(link) if all(each in hypotheses for each in s.links)]
+    premises = _premises(sources, hypotheses, library)
+    goals = [link.relation if statement else link.relation.parts[0] for link in claims]
+    posed = _assuming(Posed(Node("list", "", tuple(goals))), premises)
+    wholes = [Source(Premise(link.relation), link.passage) for link in claims]
+    lexicon = Lexicons(read).of(claims[-1], [*sources, *wholes])
+    problem = _exactly([*posed.goal.parts, *posed.debts], posed.assumptions, lexicon)
+    return replace(problem, claim=_chained(problem.claim))
+
+
+def assumptions_in(formulas: Sequence[Formula]) -> tuple[str, ...]:
+    """For a claim that is typed in the claim language."""
+    read = _contents(formulas, [])
+    if any(declaration.rank for *_, declaration in read.declarations):
+        raise ClaimError("Declare the arrays of a claim in the claim language in that too: `x in reals(n)`.")
+    premises = _premises([], [link for chain in read.chains for link in chain.links], Library(read))
+    if not premises:
+        return ()
+    problem = _exactly([premise.relation for premise in premises], [], Lexicon())
+    return (*problem.assume, *_conjuncts(problem.claim))
+
+
+def _contents(assume: Sequence[Formula], parts: Sequence[Part]) -> Contents:
+    hints = [Hint("assume", "", formula.tokens, formula.place) for formula in assume]
+    document = Document(Scope("document", "", Place("", 1, 1, 0, 0), parts=[*hints, *parts]), {})
+    read = contents(document)
+    _refuse_what_is_lost(read, [*assume, *document.formulas()])
+    return read
+
+
+def _exactly(claims: Sequence[Node], assumptions: Sequence[Node], lexicon: Lexicon) -> ProblemText:
+    lowering = Lowering(claims, assumptions, lexicon)
+    try:
+        # An assumption that cannot be written would be left out, so each is first written as a claim.
+        _refuse_stand_ins(lowering.written([*claims, *assumptions]))
+        return lowering.written(claims).problem
+    except Misfit as reason:
+        raise ClaimError(f"This LaTeX cannot be stated as a claim: {reason}.") from None
 
 
 def _equated(formula: Formula) -> Formula:
-    tokens = (*formula.tokens, Token("=", formula.place), Token("0", formula.place))
-    return Formula((Row((tokens,)),), formula.place)
+    """Only the sides of relations are read, so an expression is set against another."""
+    tokens = (*formula.tokens, *(Token(text, formula.place) for text in ("=", r"\mathrm", "{", *"value", "}")))
+    return Formula((Row((tokens,)),), formula.place, display=True)
 
 
-def _problems(
-    document: Document, assume: Sequence[Formula], formulas: list[Formula], is_expression: bool
-) -> list[ProblemText]:
-    hints = [Hint("assume", "", formula.tokens, formula.place) for formula in assume]
-    shown = [Formula(formula.rows, formula.place, display=True) for formula in formulas]
-    read = contents(Document(Scope("document", "", document.root.place, parts=[*hints, *shown]), document.files))
-    library, lexicons = Library(read), Lexicons(read)
-    found = []
-    for link in (
-        link for chain in read.chains if not chain.passage.hint and not chain.is_condition for link in chain.links
-    ):
-        for tree in (
-            link.relation,
-            *(each.relation for chain in read.chains if chain.passage.hint for each in chain.links),
-        ):
-            _refuse_unread(tree)
-        sources = [s for s in library.for_link(link) if all(each.role is Role.GIVEN for each in s.links)]
-        job = Job(
-            link.relation, premises=tuple(source.premise for source in sources), lexicon=lexicons.of(link, sources)
-        )
-        posed = Posed(link.relation)
-        for number, premise in enumerate(job.premises):
-            posed = (not premise.fact and posed.using(number, premise)) or posed
-        facts = tuple(number for number, premise in enumerate(job.premises) if premise.fact)
-        is_bare = is_expression and posed.goal.parts[1] == ZERO
-        try:
-            found.append(Attempt(job, posed, facts, posed.goal.parts[:1] if is_bare else ()).problem)
-        except Misfit as reason:
-            raise ClaimError(f"This LaTeX cannot be stated as a claim: {reason}.") from None
-    return found
+def _claims_and_hypotheses(read: Contents) -> tuple[list[Link], list[Link]]:
+    chains = [chain for chain in read.chains if not chain.is_condition]
+    antecedents = [before for before, chain in pairwise(chains) if chain.is_implied]
+    links = [link for chain in read.chains for link in chain.links]
+    hypotheses = [link for link in links if link.role is Role.GIVEN or link.chain in antecedents]
+    return [link for link in links if link not in hypotheses], hypotheses
 
 
-def _refuse_unread(tree: Node) -> None:
-    for node in tree.walk():
+def _premises(sources: Sequence[Source], hypotheses: Sequence[Link], library: Library) -> list[Premise]:
+    """The library picks the likeliest. Whatever else was laid down follows those."""
+    every = [
+        *(source.premise for source in sources),
+        *(Premise(link.relation) for link in hypotheses if link.relation.parts[0].kind != "list"),
+        *(source.premise for _, source in library.declared),
+    ]
+    first = {premise.relation: premise for premise in reversed(every)}
+    return [first[relation] for relation in dict.fromkeys(premise.relation for premise in every)]
+
+
+def _assuming(posed: Posed, premises: Sequence[Premise]) -> Posed:
+    """With each premise that bears on the goal, if only through other premises."""
+    used = None
+    while used != posed.used:
+        used = posed.used
+        for number, premise in enumerate(premises):
+            posed = (number not in posed.used and posed.using(number, premise)) or posed
+    return posed
+
+
+def _refuse_what_is_lost(read: Contents, formulas: Sequence[Formula]) -> None:
+    signs = [token.text for formula in formulas for token in formula.tokens]
+    if signs.count(r"\implies") > 1 or set(signs) & set(_LOGIC):
+        raise ClaimError("Pasted LaTeX may have one `\\implies`, and no other logic. Give each implication apart.")
+    for node in (node for chain in read.chains for link in chain.links for node in link.relation.walk()):
         if node.kind == "unread":
             raise ClaimError(f"This LaTeX cannot be read: {node.text}.")
+    if names := sorted({name for _, said in read.constrained for name in said}):
+        raise ClaimError(f"What this LaTeX says of {', '.join(names)} cannot be stated as an equation or inequality.")
+
+
+def _refuse_stand_ins(written: Written) -> None:
+    text = " ".join([written.problem.claim, *written.problem.assume])
+    terms = {key: term for key, term in written.terms.items() if re.search(rf"\b{key}\b", text)}
+    arrays = {root(term).text for key, term in terms.items() if f"{key}[" in text}
+    for key, term in terms.items():
+        is_lost_entry = term.kind == "sub" and root(term).text in arrays and f"{key}[" not in text
+        if term.kind not in _PLAIN_NAMES or is_lost_entry:
+            raise Misfit(f"`{latex(term)}` has no known meaning. Define it, or type the claim in the claim language")
+    if written.stand_ins:
+        raise Misfit(f"it has no exact form of this {min(written.stand_ins)}. Type it in the claim language")
+
+
+def _chained(claim: str) -> str:
+    """`a == b and b <= c` as `a == b <= c`."""
+    links = list(_conjuncts(claim))
+    if any(re.search(r"\b(?:or|not|else)\b|!=", link) or len(re.findall(_SIGN, link)) != 1 for link in links):
+        return claim
+    text = links[0]
+    for before, link in pairwise(links):
+        shared = re.split(_SIGN, before)[1]
+        text += link.removeprefix(shared) if re.split(_SIGN, link)[0] == shared else f" and {link}"
+    return text
+
+
+def _conjuncts(claim: str) -> Iterator[str]:
+    start = 0
+    for joint in re.finditer(" and ", claim):
+        if claim.count("(", start, joint.start()) == claim.count(")", start, joint.start()):
+            yield claim[start : joint.start()]
+            start = joint.end()
+    yield claim[start:]

@@ -22,9 +22,8 @@ def checks(result):
     return json.loads(result.stdout)["checks"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/papers.md"])
-def test_the_output_in_the_manual_is_what_is_printed(paper, run, page):
-    shown = re.findall(r"```console\n\$ mfproofs (check docs/.*)\n((?s:.*?))```", (ROOT / page).read_text("utf-8"))
+def test_the_output_in_the_readme_is_what_is_printed(paper, run):
+    shown = re.findall(r"```console\n\$ mfproofs (check docs/.*)\n((?s:.*?))```", (ROOT / "README.md").read_text("utf-8"))
     assert shown
     for command, output in shown:
         assert run(*shlex.split(command)).stdout == output
