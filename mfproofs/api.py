@@ -11,8 +11,8 @@ from typing import Any
 
 from mfproofs import workers
 from mfproofs.errors import ClaimError
-from mfproofs.papers.pasted import read_any
 from mfproofs.language.text import to_text
+from mfproofs.papers.pasted import read_any
 from mfproofs.printing.latex import to_latex
 from mfproofs.provers.outcome import Outcome, Repair
 from mfproofs.records import Decision

@@ -23,7 +23,9 @@ def checks(result):
 
 
 def test_the_output_in_the_readme_is_what_is_printed(paper, run):
-    shown = re.findall(r"```console\n\$ mfproofs (check docs/.*)\n((?s:.*?))```", (ROOT / "README.md").read_text("utf-8"))
+    shown = re.findall(
+        r"```console\n\$ mfproofs (check docs/.*)\n((?s:.*?))```", (ROOT / "README.md").read_text("utf-8")
+    )
     assert shown
     for command, output in shown:
         assert run(*shlex.split(command)).stdout == output
