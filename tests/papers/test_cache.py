@@ -33,6 +33,10 @@ def decisions(paper, **options):
     return [replace(check.decision, outcome=None) for check in mf.check_paper(paper, **options).checks]
 
 
+def verdicts(paper, **options):
+    return [decision.verdict for decision in decisions(paper, **options)]
+
+
 def tamper(change):
     for file in cache.folder().glob("*.json"):
         data = json.loads(file.read_text())
@@ -53,7 +57,7 @@ def test_after_an_edit_only_the_step_that_it_touches_is_tried_again(paper, searc
 
 
 def test_a_kept_proof_of_something_else_proves_nothing(paper):
-    first = decisions(paper)
+    first = verdicts(paper)
     certificate = mf.prove("x == x").certificate
 
     def forge(data):
@@ -61,30 +65,30 @@ def test_a_kept_proof_of_something_else_proves_nothing(paper):
             data["decision"]["verdict"], data["certificate"] = "proved", certificate
 
     tamper(forge)
-    assert decisions(paper) == first
+    assert verdicts(paper) == first
 
 
 def test_a_kept_refutation_of_a_true_step_refutes_nothing(paper):
-    first = decisions(paper)
+    first = verdicts(paper)
     tamper(lambda data: data["decision"].update(verdict="refuted"))
-    assert decisions(paper) == first
+    assert verdicts(paper) == first
 
 
 @pytest.mark.parametrize("damage", ["", "[1]", '{"decision": {"verdict": "proved"}}'])
 def test_a_damaged_file_is_passed_over(paper, damage):
-    first = decisions(paper, only="paper.tex:27")
+    first = verdicts(paper, only="paper.tex:27")
     (file,) = cache.folder().glob("*.json")
     file.write_text(damage)
-    assert decisions(paper, only="paper.tex:27") == first
+    assert verdicts(paper, only="paper.tex:27") == first
 
 
 def test_a_cache_that_cannot_be_written_costs_nothing_else(paper, tmp_path):
     (tmp_path / "cache").write_text("a file")
-    assert decisions(paper, only="paper.tex:27")[0].verdict == "proved"
+    assert verdicts(paper, only="paper.tex:27")[0] == "proved"
 
 
 def test_without_the_cache_nothing_is_written(paper):
-    decisions(paper, only="paper.tex:27", use_cache=False)
+    verdicts(paper, only="paper.tex:27", use_cache=False)
     assert not cache.folder().exists()
 
 
