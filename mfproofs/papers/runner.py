@@ -41,7 +41,7 @@ def check_paper(
     if not paths:
         raise ClaimError("name the main file of the paper")
     workers.refuse_bad_timeout(timeout)
-    start, names = time.perf_counter(), tuple(map(os.fspath, paths))
+    start, names = time.perf_counter(), tuple(os.fspath(path) for path in paths)
     steps, notices = select(names, [only] if isinstance(only, str) else list(only))
     checker, checks, turn = StepChecker(timeout, use_cache, explained), dict[str, CheckedStep](), Lock()
 
@@ -76,7 +76,7 @@ class StepChecker:
     def _recalled(self, job: Job) -> Decision | None:
         kept = cache.recall(job.key, self.timeout)
         if kept is None or not kept.needs_rechecking:
-            return kept and kept.decision
+            return kept.decision if kept else None
         decision: Decision | None = None
         with suppress(workers.NoAnswer):
             function = "mfproofs.papers.rechecking:recheck"
