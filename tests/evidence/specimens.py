@@ -231,6 +231,14 @@ HIDDEN = {
         "log(1 - exp(-x))",
         "x > 0",
     ),
+    "math.log(1 - exp(-x))": mended(
+        "cancellation",
+        "to log(0)",
+        lambda x: math.log(1 - math.exp(-x)),
+        lambda x: math.log(-math.expm1(-x)),
+        "log(1 - exp(-x))",
+        "0 < x < 1",
+    ),
     "a dropped last block": mended(
         "wrong formula",
         "",

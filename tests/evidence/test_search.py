@@ -75,6 +75,12 @@ def test_a_pass_states_its_range_and_the_first_failures_beyond_it():
     assert mf.assert_matches(lambda x: 2 * np.log(x), "log(x**2)", assume="x > 0").rows[0][-1] == "not found"
 
 
+@pytest.mark.parametrize(("assume", "diagnosis"), [("1 < x < 1e200", "overflow"), ("1e-200 < x < 1", "underflow")])
+def test_a_range_that_is_assumed_must_be_met_in_full(assume, diagnosis):
+    assert mismatch(lambda x: np.log(x * x), "log(x**2)", assume=assume).diagnosis == diagnosis
+    assert mf.assert_matches(lambda x: 2 * np.log(x), "log(x**2)", assume=assume).verdict == "supported"
+
+
 def test_a_pass_states_its_sizes_and_an_assumption_can_limit_them():
     def log_product(p):
         return np.log(np.prod(p))

@@ -22,7 +22,7 @@ import numpy as np
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.code_checks.function_under_test import FunctionUnderTest
-from mfproofs.evidence.code_checks.input_space import check_sampling, float_type
+from mfproofs.evidence.code_checks.input_space import InputSpace, Sample, check_sampling, float_type
 from mfproofs.evidence.code_checks.matching import prepared
 from mfproofs.evidence.code_checks.random_stream import StableGenerator
 from mfproofs.evidence.code_checks.sweep_lines import SweepLine, extremes, lines_through
@@ -141,10 +141,7 @@ def measure_accuracy(
         under_test = FunctionUnderTest(function, derived, float_type(dtype))
         space, precision = prepared(under_test, seed)
         comparator, generator = Comparator(under_test, precision, None, 0), StableGenerator(seed, 4)
-        ordinary = sorted(
-            space.ordinary(40, seed, precision), key=lambda each: (each.region.layout.largest != 3, len(each.row))
-        )
-        base = next((each for each in ordinary if comparator.reference.at(each.inputs) is not None), None)
+        base = _base(comparator, space, seed)
         lines = [line for line in lines_through(base, under_test.names) if line.kind != "gap"] if base else []
         cells, fingerprint = list[Cell](), hashlib.sha256(f"{to_text(derived.tree)} {precision}".encode())
         for line in lines:
@@ -160,6 +157,13 @@ def measure_accuracy(
             "There is nothing to measure: the formula has no input that varies, or is undefined throughout."
         )
     return Accuracy(f"{under_test.name} computes {to_text(derived.tree)}", fingerprint.hexdigest()[:16], tuple(cells))
+
+
+def _base(comparator: Comparator, space: InputSpace, seed: int) -> Sample | None:
+    """An ordinary sample at which the formula has a value, of size 3 if there is one."""
+    samples = space.ordinary(40, seed, comparator.dtype) or space.edge_cases(40, seed, comparator.dtype)
+    samples.sort(key=lambda sample: (sample.region.layout.largest != 3, -min(len(sample.row), 20), len(sample.row)))
+    return next((sample for sample in samples if comparator.reference.at(sample.inputs) is not None), None)
 
 
 def _cells(comparator: Comparator, line: SweepLine, trials: dict[float, CodeTrial]) -> Iterator[Cell]:

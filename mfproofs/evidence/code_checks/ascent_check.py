@@ -80,7 +80,8 @@ def assert_ascends(
     gains: list[float] = []
     for samples in (ordinary, space.edge_cases(examples - examples // 5, seed, precision)):
         for sample in sorted(samples, key=lambda sample: len(sample.row)):
-            gains += climber.explore(sample, steps)
+            with np.errstate(all="ignore"):
+                gains += climber.explore(sample, steps)
     if not any(gain > 0 for gain in gains):
         raise ClaimError("No step raised the objective, so nothing was tested: the update may return its input.")
     return Evidence(
@@ -114,33 +115,37 @@ class _Climber:
         An update that settles at the wrong place gains from almost everywhere else.
         """
         end = start = sample.inputs
+        current = sample
+        height: Any = self.objective.at(start)
         for _ in range(steps):
-            if (step := self._checked_step(with_inputs(sample, end))) is None:
+            if (step := self._checked_step(current, height)) is None:
                 return
-            end, gain = step
-            yield gain
+            before, (end, height) = height, step
+            yield (gain := float(height - before))
             if not gain:
                 break
-        height = self.objective.at(end)
-        for share in _SHARES:
-            moved = {name: end[name] + share * (start[name] - end[name]) for name in self.names}
-            beside = end | {name: typed(value, self.dtype).astype(float) for name, value in moved.items()}
-            admitted = with_inputs(sample, beside)
-            there = self.objective.at(beside) if admitted else None
-            if there is not None and height is not None and there > height and (step := self._checked_step(admitted)):
-                yield step[1]
+            if (following := with_inputs(sample, end)) is None:
+                return
+            current = following
+        besides = [
+            end | {name: self._toward(start[name], end[name], share) for name in self.names} for share in _SHARES
+        ]
+        for beside, there in zip(besides, self.objective.values(besides), strict=True):
+            admitted = with_inputs(sample, beside) if there is not None and there > height else None
+            if admitted and (step := self._checked_step(admitted, there)):
+                yield float(step[1] - there)
 
-    def _checked_step(self, sample: Sample | None) -> tuple[Inputs, float] | None:
-        if sample is None:
-            return None
+    def _toward(self, start: Any, end: Any, share: float) -> Any:
+        return np.nan_to_num(typed(end + share * (start - end), self.dtype)).astype(float)
+
+    def _checked_step(self, sample: Sample, height: Any) -> tuple[Inputs, Any] | None:
         try:
-            return self._step(sample.inputs)
+            return self._step(sample.inputs, height)
         except _BadStep:
             raise self._descent(sample) from None
 
-    def _step(self, point: Inputs) -> tuple[Inputs, float] | None:
-        """The next point and the gain, or None if rounding carries it onto the edge of the objective's domain."""
-        before = self.objective.at(point)
+    def _step(self, point: Inputs, before: Any) -> tuple[Inputs, Any] | None:
+        """The next point and its height, or None if rounding carries it onto the edge of the objective's domain."""
         if before is None or not np.isfinite(before) or (moved := self._next(point)) is None:
             return None
         after = self.objective.at(moved)
@@ -151,7 +156,7 @@ class _Climber:
             return None
         if after < before and before - after > self._tolerance([point, moved], [before, after]):
             raise _BadStep(f"returns {self._shown(moved)}, and lowers it from {before} to {after}.")
-        return moved, float(after - before)
+        return moved, after
 
     def _tolerance(self, points: list[Inputs], heights: list[Any]) -> float:
         movements = [self.objective.movements(points, heights, self.epsilon, way) for way in range(DIRECTIONS)]
@@ -175,7 +180,7 @@ class _Climber:
     def _descent(self, sample: Sample) -> Descent:
         def complaint(candidate: Inputs) -> str:
             try:
-                self._step(candidate)
+                self._step(candidate, self.objective.at(candidate))
             except _BadStep as step:
                 return str(step)
             return ""

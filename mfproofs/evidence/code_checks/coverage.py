@@ -25,21 +25,26 @@ class Coverage:
     COLUMNS = ("input", "from", "to", "nearest to 0", "first fails beyond that")
 
     def row(self) -> tuple[str, ...]:
-        return self.name, *map(_shown, (self.low, self.high, self.smallest)), ", ".join(self.failures) or "not found"
+        return self.name, *self._ends, _shown(self.smallest), ", ".join(self.failures) or "not found"
 
     def __str__(self) -> str:
-        return f"{self.name} from {_shown(self.low)} to {_shown(self.high)}"
+        return f"{self.name} from {' to '.join(self._ends)}"
+
+    @property
+    def _ends(self) -> tuple[str, str]:
+        low, high = _shown(self.low), _shown(self.high)
+        return (low, high) if low != high else (f"{self.low:.12g}", f"{self.high:.12g}")
 
 
 def coverage(search: ErrorSearch) -> list[Coverage]:
     """One for each input of a search that found no mismatch."""
     edges = [edge for large in (True, False) for edge in _first_failures(search, large=large)]
     limit, found = 4 * reach(search.comparator.dtype), []
+    within = [t for t in search.passed if search.extent(t.sample.region, t.sample.row)[1] <= limit] or search.passed
     for name in sorted(search.names | set(search.space.sizes)):
-        values = np.concatenate([np.ravel(trial.point[name]) for trial in search.passed]).astype(float)
+        values = np.concatenate([np.ravel(trial.point[name]) for trial in within]).astype(float)
         own = [(t, text) for names, t, text in edges if name in names]
         least = max((abs(t) for t, _ in own if abs(t) < 1), default=0)
-        values = values[abs(values) <= limit] if abs(values).min() <= limit else values
         smallest = abs(values[abs(values) > least]).min(initial=math.inf)
         found.append(Coverage(name, values.min(), values.max(), smallest, tuple(text for _, text in own)))
     return found
@@ -56,7 +61,9 @@ def _first_failures(search: ErrorSearch, *, large: bool) -> list[tuple[tuple[str
         return abs(t) if large else -abs(t), t < 0
 
     sweeps = [
-        sweep for sweep in search.sweeps if sweep.line.kind in ("value", "scale") and search.is_usual(sweep.line.origin)
+        sweep
+        for sweep in search.sweeps
+        if sweep.line.kind in ("value", "scale") and search.is_usual(sweep.line.region, sweep.line.origin)
     ]
     starts = sorted(
         ((t, sweep) for sweep in sweeps if (t := first_on(sweep)) is not None), key=lambda p: distance(p[0])

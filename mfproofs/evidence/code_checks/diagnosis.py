@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -45,12 +46,11 @@ class Cause:
 
 def ordinary_cause(comparator: Comparator, trials: Sequence[CodeTrial]) -> Cause | None:
     """The fault that ordinary inputs show plainly, if there is one. It explains whatever else goes wrong."""
-    if cause := _structural_cause(trials):
+    if cause := _structural_cause(comparator, trials):
         return cause
     wrong = [trial for trial in trials if trial.fault is Diagnosis.WRONG_FORMULA]
-    if len(wrong) < min(3, len(trials)) or all(
-        _is_slight(comparator, t) and abs(t.reference[t.worst]) < _GROSS for t in wrong
-    ):
+    vanishing = (_is_slight(comparator, trial) and abs(trial.reference[trial.worst]) < _GROSS for trial in wrong)
+    if len(wrong) < min(3, len(trials)) or all(vanishing):
         return None
     again = comparator.measure([wrong[0].sample])[0]
     if again and not np.allclose(again.result, wrong[0].result, rtol=comparator.relative, atol=0):
@@ -63,7 +63,7 @@ def ordinary_cause(comparator: Comparator, trials: Sequence[CodeTrial]) -> Cause
 
 def causes(comparator: Comparator, failed: Sequence[CodeTrial], passed: Sequence[CodeTrial]) -> list[Cause]:
     """The causes of all the failures, the one with the worst error first."""
-    found = [_structural_cause(failed)]
+    found = [_structural_cause(comparator, failed)]
     if not_finite := [trial for trial in failed if trial.fault in _NOT_FINITE]:
         found.append(range_cause(comparator, not_finite))
     wrong = [trial for trial in failed if trial.fault is Diagnosis.WRONG_FORMULA]
@@ -79,17 +79,9 @@ def causes(comparator: Comparator, failed: Sequence[CodeTrial], passed: Sequence
 
 
 def range_cause(comparator: Comparator, trials: Sequence[CodeTrial]) -> Cause:
-    """Why results are infinite or `nan`. The argument of a logarithm can be lost in a sum long before it underflows."""
-    infinite = [trial for trial in trials if np.isinf(trial.result).any()]
-    telling = -math.log(comparator.epsilon)
-    nearest = sorted(infinite, key=lambda t: abs(np.log(abs(t.reference[t.worst]) / telling)))[:_PROBED]
-    if at_zero := [trial for trial in nearest if _takes_log_of_zero(comparator, trial)]:
-        limit = -0.8 * math.log(comparator.floats.tiny)
-        if cancelled := [
-            t for t in at_zero if "flow" not in t.execution.warnings and abs(t.reference[t.worst]) < limit
-        ]:
-            return Cause(Diagnosis.CANCELLATION, "to log(0)", cancelled)
-        return Cause(Diagnosis.UNDERFLOW, "to log(0)", at_zero)
+    """Why results are infinite or `nan`."""
+    if cause := _log_of_zero(comparator, [trial for trial in trials if np.isinf(trial.result).any()]):
+        return cause
     if out_of_range := [trial for trial in trials if trial.fault is Diagnosis.OVERFLOW]:
         warnings = "".join(trial.execution.warnings for trial in out_of_range)
         is_underflow = "underflow" in warnings and "overflow" not in warnings
@@ -97,16 +89,32 @@ def range_cause(comparator: Comparator, trials: Sequence[CodeTrial]) -> Cause:
     return Cause(Diagnosis.NOT_A_NUMBER, "", trials)
 
 
-def _structural_cause(trials: Sequence[CodeTrial]) -> Cause | None:
+def _log_of_zero(comparator: Comparator, trials: Sequence[CodeTrial]) -> Cause | None:
+    """The argument of a logarithm can be lost in a sum, from log(epsilon) on, long before it would underflow."""
+    lost, underflows = -math.log(comparator.epsilon), -0.8 * math.log(comparator.floats.tiny)
+
+    def size(trial: CodeTrial) -> Any:
+        return abs(trial.reference[trial.worst])
+
+    nearest = sorted(trials, key=lambda trial: abs(np.log(size(trial) / lost)))[:_PROBED]
+    at_zero = [trial for trial in nearest if _takes_log_of_zero(comparator, trial)]
+    if cancelled := [trial for trial in at_zero if not trial.execution.left_the_range and size(trial) < underflows]:
+        return Cause(Diagnosis.CANCELLATION, "to log(0)", cancelled)
+    return Cause(Diagnosis.UNDERFLOW, "to log(0)", at_zero) if at_zero else None
+
+
+def _structural_cause(comparator: Comparator, trials: Sequence[CodeTrial]) -> Cause | None:
     for fault in _STRUCTURAL:
         if alike := [trial for trial in trials if trial.fault is fault]:
-            return Cause(fault, "", alike)
+            # Where NumPy's logarithm is infinite, that of `math` raises.
+            is_domain = all(str(trial.execution.error) == "math domain error" for trial in alike)
+            return _log_of_zero(comparator, alike if is_domain else []) or Cause(fault, "", alike)
     return None
 
 
 def _takes_log_of_zero(comparator: Comparator, trial: CodeTrial) -> bool:
     """As NumPy reports it, or for other libraries, as the formula's own logarithms suggest."""
-    if warnings := trial.execution.warnings:
+    if (warnings := trial.execution.warnings) and not trial.execution.error:
         return "divide by zero encountered in log" in warnings
     arguments = (each.at(trial.point) for each in comparator.reference.arguments_of(Call, ("log",), trial.point))
     found = [values for values in arguments if values is not None]

@@ -19,6 +19,7 @@ from mfproofs.evidence.code_checks.reference import Floats
 from mfproofs.evidence.code_checks.sweep_lines import SweepLine, between, extremes, landmarks, lines_through, reach
 from mfproofs.evidence.code_checks.trials import CodeTrial, Comparator, Diagnosis
 from mfproofs.refutation.sampling.draws import Mix
+from mfproofs.refutation.sampling.regions import Region
 
 ENOUGH_FAILURES = 25
 
@@ -74,9 +75,19 @@ class ErrorSearch:
                 stage()
         self._climb()
 
-    def is_usual(self, row: Floats) -> bool:
-        magnitudes = abs(row[row != 0])
-        return bool(np.all((1 / self._reach <= magnitudes) & (magnitudes <= self._reach)))
+    def is_usual(self, region: Region, row: Floats) -> bool:
+        smallest, largest = self.extent(region, row)
+        return 1 / self._reach <= smallest and largest <= 4 * self._reach
+
+    def extent(self, region: Region, row: Floats) -> tuple[float, float]:
+        """The least and the greatest magnitude in a row, apart from those that the assumptions bound on that side.
+
+        Where they keep a number far from 0, as `x > 1e20` does, its magnitude counts from there.
+        """
+        box, magnitudes = region.box, abs(row)
+        inner, outer = np.where(row > 0, [box.low, box.high], [-box.high, -box.low])
+        smallest = magnitudes[(inner <= 0) & (row != 0)].min(initial=1)
+        return float(smallest), float((magnitudes / np.maximum(1, inner))[np.isinf(outer)].max(initial=1))
 
     def counts(self, trial: CodeTrial) -> bool:
         """Whether a failure is a mismatch, and no mere limit of the floats.
@@ -85,8 +96,10 @@ class ErrorSearch:
         `log(x**2)` at 1e-200. Not every library reports that, so where a fourth power would underflow, only a result
         that is clipped counts.
         """
-        magnitudes, tiny = abs(trial.sample.row[trial.sample.row != 0]), float(self.comparator.floats.tiny)
-        smallest, largest = magnitudes.min(initial=1), magnitudes.max(initial=1)
+        (smallest, largest), tiny = (
+            self.extent(trial.sample.region, trial.sample.row),
+            float(self.comparator.floats.tiny),
+        )
         if largest > 4 * self._reach or smallest < tiny:
             return False
         if smallest >= 1 / self._reach:
@@ -135,7 +148,7 @@ class ErrorSearch:
         trials = self.comparator.compare(samples)
         for sample, trial in zip(samples, trials, strict=True):
             if not trial:
-                self.passed_over += self.is_usual(sample.row)
+                self.passed_over += self.is_usual(sample.region, sample.row)
             elif not trial.fault:
                 self.passed.append(trial)
             elif counts(trial):
@@ -187,7 +200,9 @@ class ErrorSearch:
         jumps = []
         for sweep in self.sweeps:
             if not self.comparator.reference.discontinuous_in.isdisjoint(sweep.line.names):
-                steps = list(pairwise(pair for pair in sweep.in_order() if self.is_usual(pair[1].sample.row)))
+                steps = list(
+                    pairwise(pair for pair in sweep.in_order() if self.is_usual(sweep.line.region, pair[1].sample.row))
+                )
                 rises = np.array([0, *(rise(left, right) for (_, left), (_, right) in steps), 0])
                 sharpness = rises[1:-1] / (rises[:-2] + rises[2:] + rises[1:-1] / 100 + math.ulp(0))
                 jumps += [(-sharpness[k], sweep, steps[k][0][0], steps[k][1][0]) for k in np.flatnonzero(sharpness > 2)]

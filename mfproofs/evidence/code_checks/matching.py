@@ -56,8 +56,11 @@ def assert_matches(
         under_test = FunctionUnderTest(function, derived, float_type(dtype))
         space, precision = prepared(under_test, seed)
         search = ErrorSearch(Comparator(under_test, precision, digits, atol), space, examples, seed)
-        covered = [] if (found := _causes(search)) or not search.passed else coverage(search)
-        if found := found or causes(search.comparator, search.failed, search.passed):
+        if found := _causes(search):
+            raise mismatch(search, found)
+        covered = coverage(search) if search.passed else []
+        # Finding where the covered range ends takes further trials, which count like the others.
+        if found := causes(search.comparator, search.failed, search.passed):
             raise mismatch(search, found)
         return _evidence(search, covered, f"{under_test.name} computes {to_text(derived.tree)}", seed)
 

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 from numpy.typing import NDArray
 
 from mfproofs.errors import ClaimError, Unsupported
@@ -20,6 +20,7 @@ from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.system import Gap
 from mfproofs.evaluation.points import evaluate
 from mfproofs.evidence.code_checks.input_space import Inputs, is_integer
+from mfproofs.evidence.code_checks.quick_balls import QuickBalls, TooCostly
 from mfproofs.evidence.code_checks.random_stream import StableGenerator
 from mfproofs.evidence.expressions import shown_setting
 from mfproofs.terms.balls import precision
@@ -38,24 +39,6 @@ _ENTRIES_A_PASS = 2048
 _ROUNDINGS_A_STEP = 4
 _TINY = call("exp", -(10**18))
 _STEPS = ("delta", "sign", "floor", "xlogy")
-
-
-class _TooCostly(Exception):
-    pass
-
-
-class _CountingBalls(Balls):
-    """It counts its operations on single numbers, and stops before it would pass `most`."""
-
-    def __init__(self, most: float) -> None:
-        super().__init__(_PRECISIONS[0])
-        self.most, self.count = most, 0
-
-    def call(self, name: str, *args: Any) -> Any:
-        self.count += np.broadcast(*args).size
-        if self.count > self.most:
-            raise _TooCostly
-        return super().call(name, *args)
 
 
 class ReferenceFormula:
@@ -79,10 +62,10 @@ class ReferenceFormula:
 
     def cost(self, point: Inputs, most: float = math.inf) -> float:
         """The number of operations in one evaluation, or infinity if that is above `most`."""
-        numbers = _CountingBalls(most)
+        numbers = QuickBalls(_PRECISIONS[0], most)
         try:
             evaluate(self.tree, {name: point[name] for name in self.tree.free}, numbers, self._problem)
-        except (_TooCostly, Unsupported):
+        except (TooCostly, Unsupported):
             return math.inf
         return float(numbers.count + sum(np.size(point[name]) for name in self.tree.free) + 1)
 
@@ -180,9 +163,10 @@ class ReferenceFormula:
         for name in tree.free:
             values = [point[name] for point in points]
             is_size = isinstance(values[0], int) and len(set(values)) == 1
-            batch[name] = values[0] if is_size else np.frompyfunc(_rational, 1, 1)(np.array(values))
+            batch[name] = values[0] if is_size else np.array(values)
+        numbers = QuickBalls(bits) if bits < _PRECISIONS[-1] else Balls(bits)
         try:
-            return np.asarray(evaluate(tree, batch, Balls(bits), self._problem, batch=True), object)
+            return np.asarray(evaluate(tree, batch, numbers, self._problem, batch=True), object)
         except Unsupported as reason:
             raise ClaimError(f"The formula cannot be computed: {reason}. Try what `derive` makes of it.") from None
 
@@ -194,10 +178,6 @@ class ReferenceFormula:
             return {ball for ball in balls.flat if isinstance(ball, Gap)} == {Gap.UNKNOWN}
 
         return Given in self.tree.kinds and is_unknown(self.tree) and not is_unknown(_without_conditions(self.tree))
-
-
-def _rational(number: float) -> Any:
-    return fmpq(*number.as_integer_ratio())
 
 
 def _nearest_float(number: Any) -> float:

@@ -57,7 +57,7 @@ class SweepLine:
             column = self.direction.argmax()
             bounds = (self.region.box.low[column], self.region.box.high[column])
             centres = {1.0: count // 8} | {bound: count // 2 for bound in bounds if math.isfinite(bound)} | centres
-        offsets = {centre: _magnitudes(own, dtype, generator) for centre, own in centres.items()}
+        offsets = {centre: _magnitudes(own, dtype, generator) * (abs(centre) or 1) for centre, own in centres.items()}
         return np.concatenate([np.r_[centre - each, centre, centre + each] for centre, each in offsets.items()])
 
 
