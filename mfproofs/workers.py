@@ -19,9 +19,9 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeAlias, cast
 
 from mfproofs.errors import ClaimError, OverruledProof, Unsupported
@@ -168,6 +168,24 @@ def refuse_bad_timeout(seconds: object) -> None:
         raise ClaimError(
             f"a timeout must be a number of seconds above 0 and at most {MAX_TIMEOUT:.0f}, not {seconds!r}"
         )
+
+
+@contextmanager
+def warming_up(function: str) -> Iterator[None]:
+    """Have a worker load a function while the caller does something else."""
+
+    def wait_for_it() -> None:
+        with suppress(NoAnswer):
+            call(f"{__name__}:_load", function, seconds=START_UP)
+
+    thread = threading.Thread(target=wait_for_it, daemon=True)
+    thread.start()
+    yield
+    thread.join()
+
+
+def _load(function: str) -> None:
+    pkgutil.resolve_name(function)
 
 
 def in_parallel(tasks: Sequence[Callable[[], object]], progress: Progress | None) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from mfproofs.documents import is_document
 from mfproofs.errors import ClaimError
 
 _DECLARES_PAPER = re.compile(rb"\bPaper\s*\(|\bPaper as \w")
@@ -38,6 +39,8 @@ def find(paths: Iterable[str | os.PathLike[str]]) -> dict[Path, list[Path]]:
                 raise ClaimError(f"{path} holds no audit: none of its Python files declares an mfproofs.Paper(...)")
         elif path.is_file() and path.suffix == ".py":
             files = [path.resolve()]
+        elif is_document(path):
+            raise ClaimError(f"{path} is a paper and no audit: give it to `mfproofs check`, or to `mf.check_paper`")
         else:
             raise ClaimError(f"{path} is not a Python file or a folder" if path.exists() else f"{path} does not exist")
         for file in files:

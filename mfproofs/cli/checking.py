@@ -87,6 +87,8 @@ def explain(name: str, paths: Sequence[str], full: bool) -> int:
 
     ID is the id of a step, or the name of a result. `mfproofs check -v` lists them.
     """
+    if request := papers.request(paths, [name], timeout=None, no_cache=False):
+        return papers.explain(request, full)
     from mfproofs.audit import runner
     from mfproofs.views import rows, summary
 

@@ -1,4 +1,4 @@
-"""What `check` and `report` do with papers in LaTeX or Markdown."""
+"""What `check`, `explain` and `report` do with papers in LaTeX or Markdown."""
 
 from __future__ import annotations
 
@@ -76,6 +76,15 @@ def check(request: Request, verbose: bool, certificates: Path | None, as_json: b
         rows.show(diagnostics.closing_rows(paper, every_step=verbose))
     if certificates:
         write_certificates(certificates, [(step.id, step.certificate) for step in paper.checks if step.certificate])
+    return HOLDS if paper.ok else FAILS
+
+
+def explain(request: Request, full: bool) -> int:
+    from mfproofs.papers import diagnostics
+    from mfproofs.views import rows
+
+    paper = request.run(explained=True)
+    rows.show(diagnostics.picked_rows(paper, full=full))
     return HOLDS if paper.ok else FAILS
 
 

@@ -24,25 +24,21 @@ def plain(paper: CheckedPaper) -> str:
     return rows.plain([*wrong, *closing_rows(paper)])
 
 
-def picked_rows(paper: CheckedPaper) -> list[Row]:
+def picked_rows(paper: CheckedPaper, *, full: bool = False) -> list[Row]:
     """Each step in full, for a user who has asked about a few."""
-    steps = [line for check in paper.checks for line in step_rows(check, proof=True)]
+    steps = [line for check in paper.checks for line in step_rows(check, _proof(check, full))]
     return [*steps, *_notes(paper), row(totals(paper), "bold")]
 
 
-def step_rows(check: CheckedStep, *, proof: bool = False) -> list[Row]:
-    """All that is known of a step, and then an empty row."""
+def step_rows(check: CheckedStep, more: Sequence[Row] = ()) -> list[Row]:
+    """A step with its grounds, and then an empty row."""
     lines = [_message(check.place, check.verdict, headline(check)), *_quoted(check.document, check.place)]
     lines += fact_rows(reading(check))
     lines += fact_rows(grounds(check))
     if repair := check.finding.repair:
         lines += fact_rows([Fact("repair", (repair.description,))])
         lines += _repaired(check.document, repair)
-    if proof:
-        lines += fact_rows([Fact("rerun", (check.command,))])
-        if check.record and check.verdict in (StepVerdict.PROVED, StepVerdict.CONDITIONAL):
-            lines += proof_rows(check.record, full=False)
-    return [*lines, row()]
+    return [*lines, *more, row()]
 
 
 def headline(check: CheckedStep) -> str:
@@ -116,6 +112,11 @@ def why_not(paper: CheckedPaper) -> Iterator[str]:
             rest = reasons.total() - sum(count for _, count in common)
             listed = [f"{reason} ({count})" for reason, count in common] + [f"other reasons ({rest})"] * bool(rest)
             yield f"{verdict.capitalize()}: {'; '.join(listed)}."
+
+
+def _proof(check: CheckedStep, full: bool) -> list[Row]:
+    lines = fact_rows([Fact("rerun", (check.command,))])
+    return lines + proof_rows(check.record, full) if check.record else lines
 
 
 def _notes(paper: CheckedPaper) -> list[Row]:

@@ -23,6 +23,8 @@ TIMEOUT = 0.5
 _ATTEMPTS = 40
 """A step makes several attempts, each bounded by its work. The clock stops it only after the time of this many."""
 
+_DECIDE, _RECHECK = "mfproofs.documents.deciding.decide:decide_step", "mfproofs.papers.rechecking:recheck"
+
 
 def check_paper(
     *paths: str | os.PathLike[str],
@@ -42,7 +44,8 @@ def check_paper(
         raise ClaimError("name the main file of the paper")
     workers.refuse_bad_timeout(timeout)
     start, names = time.perf_counter(), tuple(os.fspath(path) for path in paths)
-    steps, notices = select(names, [only] if isinstance(only, str) else list(only))
+    with workers.warming_up(_DECIDE):
+        steps, notices = select(names, [only] if isinstance(only, str) else list(only))
     checker, checks, turn = StepChecker(timeout, use_cache, explained), dict[str, CheckedStep](), Lock()
 
     def run(step: PlacedStep) -> None:
@@ -79,15 +82,13 @@ class StepChecker:
             return kept.decision if kept else None
         decision: Decision | None = None
         with suppress(workers.NoAnswer):
-            function = "mfproofs.papers.rechecking:recheck"
-            decision = workers.call(function, kept, self.timeout, self.explained, seconds=self._limit)
+            decision = workers.call(_RECHECK, kept, self.timeout, self.explained, seconds=self._limit)
         return decision
 
     def _decided(self, job: Job) -> Decision:
         start = time.perf_counter()
         try:
-            function = "mfproofs.documents.deciding.decide:decide_step"
-            decision: Decision = workers.call(function, job, self.timeout, seconds=self._limit)
+            decision: Decision = workers.call(_DECIDE, job, self.timeout, seconds=self._limit)
         except (workers.NoAnswer, ClaimError) as reason:
             decision = Decision(StepVerdict.UNDECIDED, str(reason))
             if time.perf_counter() - start < self._limit:

@@ -207,6 +207,11 @@ def test_line_ends_and_encodings_move_no_place(write, saved):
     assert (sign.text, sign.place.line, sign.place.column) == ("=", 2, 6)
 
 
+def test_utf_16_is_refused_and_not_passed_as_a_paper_with_no_steps(write):
+    with pytest.raises(ClaimError, match="UTF-16"):
+        load(write("a.tex", "$x = 1$".encode("utf-16")))
+
+
 @pytest.mark.parametrize("endless", [r"\def\a{\a}", r"\def\a{\a x}", r"\def\a{\b}\def\b{\a}", r"\def\a#1{\a{#1#1}}"])
 def test_a_macro_that_never_ends_costs_only_its_uses(endless):
     document = parse(endless + r" $\a y$ and $z = 1$ and $\a$")

@@ -59,7 +59,7 @@ def test_a_picked_step_has_the_verdict_of_a_full_run(paper, run):
 def test_a_picked_step_prints_its_proof_and_a_command_that_proves_it_again(paper, run):
     output = run("check", paper, "-k", "paper.tex:28").stdout
     assert "\n  by " in output
-    assert "kept certificate" not in run("check", paper, "-k", "paper.tex:28").stdout
+    assert run("explain", "paper.tex:28", paper).stdout == output
     assert run(*shlex.split(re.search("rerun +mfproofs (.*)", output)[1])).exit_code == 0
 
 

@@ -26,9 +26,12 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ClaimError(f"{path} is larger than {MAX_BYTES // 10**6} MB")
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise ClaimError(f"cannot read {path}: {error.strerror}") from None
+    if "\0" in text[:100]:
+        raise ClaimError(f"cannot read {path}: it is not text in UTF-8. If it is in UTF-16, save it again as UTF-8")
+    return text
 
 
 def open_source(tex: Expander, source: Source, tokens: Iterator[Token] | None = None) -> None:
