@@ -16,8 +16,8 @@ from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.inverses import shortened
 from mfproofs.kernel.algebra.polynomial import Monomial, Poly, monomial_order, ordered_powers, read, term_tree
 from mfproofs.kernel.algebra.rewriting import reduced, rewritten
-from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import ZERO, Add, Call, Expr, Fold, If, Loop, Member, add, call
+from mfproofs.terms.substitution import replace, substitute
+from mfproofs.terms.tree import ZERO, Add, Call, Expr, Fold, If, Loop, Member, add
 from mfproofs.terms.work import spend
 
 Loops = tuple[Loop, ...]
@@ -30,8 +30,8 @@ def summed(loops: Loops, monomial: Monomial, context: Context) -> Poly:
         if (result := step(loops, monomial, context)) is not None:
             return result
     atom = labelled(loops, monomial, context)
-    if (result := _by_transitivity(loops, monomial, atom, context)) is not None:
-        return result
+    if atom and (simpler := context.simplified(atom.atoms[0])):
+        return context.normal(replace(atom.tree, {atom.atoms[0]: simpler}))
     return _rewritten(atom, context)
 
 
@@ -204,43 +204,3 @@ def _rewritten(signed_atom: Poly, context: Context) -> Poly:
         return labelled(loops, monomial, context) * scale
 
     return Poly.sum(rewritten(term_tree(atom), context, relabel) * scale for atom, scale in signed_atom)
-
-
-def _by_transitivity(loops: Loops, monomial: Monomial, atom: Poly, context: Context) -> Poly | None:
-    """Of three numbers one lies between the others: the products of signs at each of them add up to 1.
-
-    Where that relation has this sum as its greatest atom, it is solved for it.
-    """
-    signs = [(part, read(part.children[0])) for part, e in ordered_powers(monomial) if _is_order(part) and e == 1]
-    for (first, u), (second, v) in combinations(signs, 2) if atom else ():
-        points = sorted({*u.atoms, *v.atoms}, key=lambda point: point.order)
-        if len(points) != 3:
-            continue
-        a, b, c = points
-        apexes = add(call("sign", x - y) * call("sign", x - z) for x, y, z in ((a, b, c), (b, a, c), (c, a, b)))
-        rest = term_tree(monomial - {(first, 1), (second, 1)})
-        inside = context.under(loops)
-        relation, others = inside.normal(apexes * rest), Poly({})
-        weight: Fraction = Fraction(0)
-        for term, scale in relation:
-            part = labelled(loops, term, context) if len(term) == len(monomial) else Poly({})
-            if part.atoms == atom.atoms:
-                weight += scale * next(iter(part.terms.values())) * next(iter(atom.terms.values()))
-            elif part and part.atoms[0].order > atom.atoms[0].order:
-                break
-            else:
-                others += Poly({term: scale})
-        else:
-            if weight:
-                equal = call("delta", a, b) * call("delta", b, c)
-                return _total(loops, inside.normal((1 - equal) * rest) - others, context) * (1 / weight)
-    return None
-
-
-def _is_order(atom: Expr) -> bool:
-    """Whether the atom is `sign(i - j)` for two variables."""
-    if not (isinstance(atom, Call) and atom.name == "sign"):
-        return False
-    difference = read(atom.args[0])
-    points = difference.atoms
-    return len(points) == 2 and difference == Poly.atom(points[0]) - Poly.atom(points[1]) and points[1].size == 1
