@@ -72,16 +72,13 @@ _WRITTEN_AS = {
     "Sigma": "sum(x[i] for i in range(n))",
 }
 _WRITTEN_AS_SIGNS = ("matmul", "transpose")
-_CALLED: dict[str, type[Call | MatrixOp]] = {
-    name: kind for kind in (Call, MatrixOp) for name in OPERATORS[kind] if name not in _WRITTEN_AS_SIGNS
-}
 
 
 def build(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     name = _SYNONYMS.get(syntax.text, syntax.text)
     if name in _FORMS:
         return _FORMS[name](builder, syntax, scope)
-    if kind := _CALLED.get(name):
+    if kind := _called().get(name):
         counts = OPERATORS[kind][name].counts
         _count(syntax, counts[0], counts[-1])
         return kind(name, builder.values(syntax.parts, scope))
@@ -93,6 +90,11 @@ def entry(base: Expr, indices: tuple[Expr, ...]) -> Expr:
     if isinstance(base, Index):
         return Index(base.base, base.indices + indices)
     return Index(base, indices) if indices else base
+
+
+def _called() -> dict[str, type[Call | MatrixOp]]:
+    """The kind of node for each operator that is written as a call."""
+    return {name: kind for kind in (Call, MatrixOp) for name in OPERATORS[kind] if name not in _WRITTEN_AS_SIGNS}
 
 
 def _count(syntax: Syntax, least: int, most: int) -> None:
@@ -212,7 +214,7 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     elif name == "range" or name in SPACES:
         message = f"`{name}(...)` can only follow `in`."
     else:
-        nearest = suggestion(name, [*_CALLED, *_FORMS, *functions])
+        nearest = suggestion(name, [*_called(), *_FORMS, *functions])
         product = f"`{name}*({inside})` for a product, " if len(syntax.parts) == 1 else ""
         message = (
             f"`{name}` is not a function.{nearest} Write {product}`{name}[...]` for an entry, or define it in `let`."

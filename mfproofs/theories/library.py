@@ -70,7 +70,7 @@ def _trend(name: str, table: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "claim": " or ".join(f"x {before} y and {name}(x) {after} {name}(y)" for before, after in sides),
         "assume": [table["domain"], re.sub(r"\bx\b", "y", table["domain"])],
-        "source": table["source"],
+        "source": f"The sign of the derivative ({table['source']})",
     }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import floor
 
+from mfproofs.kernel.algebra.folds import MOST_WRITTEN_OUT
 from mfproofs.kernel.algebra.polynomial import Poly, common_measure, read, term_tree
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.side_conditions.base import Scope
@@ -49,7 +50,7 @@ def equations_for(term: Call, scope: Scope) -> Iterator[Instance]:
 
 
 def _gamma(x: Poly, scope: Scope) -> Iterator[Instance]:
-    if x.number in range(1, _MOST_STEPS):
+    if x.number in range(1, MOST_WRITTEN_OUT):
         yield about("gamma", "of_integer", x=x.tree)
     yield about("gamma", "of_positive", x=x.tree)
     if -_MOST_STEPS < x.offset < 0 or scope.holds(x.tree > -_MOST_PARTS):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.polynomial import Monomial, Poly, Rational, common_measure, read, term_tree
 from mfproofs.kernel.algebra.sums import solved_for
 from mfproofs.kernel.algebra.zero import is_zero, numerator
@@ -54,7 +55,7 @@ def vanishing(term: Expr, scope: Scope) -> Plan | None:
 
 def combination(multiples: list[Multiple], scope: Scope) -> Plan:
     """The plan for an equation whose sides differ by the sum of the multiples."""
-    equations = [_conclusion(multiple.equation, scope) for multiple in multiples]
+    equations = [conclusion_of(multiple.equation, scope) for multiple in multiples]
     gaps = (each.left if each.right is ZERO else each.left - each.right for each in equations)
     form = Add(tuple(Mul((multiple.multiplier, gap)) for multiple, gap in zip(multiples, gaps, strict=True)))
     cited = (
@@ -64,9 +65,10 @@ def combination(multiples: list[Multiple], scope: Scope) -> Plan:
     return Plan(arithmetic.sign_rules, (form, equations), tuple(cited))
 
 
-def _conclusion(equation: Instance, scope: Scope) -> Rel:
+def conclusion_of(equation: Instance, scope: Scope) -> Rel:
     conclusion = equation.parts(scope)[1]
-    assert isinstance(conclusion, Rel)
+    if not isinstance(conclusion, Rel):
+        raise Unsupported("the instance is not one equation")
     return conclusion
 
 
@@ -97,7 +99,7 @@ def _by_addition_formulas(poly: Poly, scope: Scope) -> list[Multiple]:
     multiples: list[Multiple] = []
 
     def remainder(poly: Poly, wave: Call, equation: Instance) -> Poly:
-        left, right = _conclusion(equation, scope).children
+        left, right = conclusion_of(equation, scope).children
         quotient, rest = _divided(poly, scope.normal(left - right), wave)
         multiples.extend([Multiple(quotient.tree, equation)] if quotient else [])
         return rest

@@ -11,7 +11,7 @@ from mfproofs.kernel.algebra.polynomial import Poly, ordered_powers, read, term_
 from mfproofs.kernel.rules import folds, logic, theorems
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.citing import instance
-from mfproofs.side_conditions.functions.identities import Multiple, combination
+from mfproofs.side_conditions.functions.identities import Multiple, combination, conclusion_of
 from mfproofs.side_conditions.plans import Plan, Reason, by
 from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import Add, Call, Expr, Fold, Mul, Rel, Sym, for_all, is_call
@@ -31,7 +31,7 @@ def by_betweenness(atom: Fold, scope: Scope) -> tuple[Expr, Reason] | None:
         if len(points) != 3:
             continue
         law = instance("sums.betweenness", **dict(zip("abc", points, strict=True)))
-        equation = law.parts(scope)[1]
+        equation = conclusion_of(law, scope)
         left, right = equation.children
         rest = substitute(term_tree(monomial - {(first, 1), (second, 1)}), names)
         # Where the law is a fact it is not used again, so each sum of the relation stays an atom.
