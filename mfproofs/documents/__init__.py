@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import TypeGuard
 
-TEX = (".tex", ".ltx", ".latex")
+TEX = (".tex", ".ltx", ".latex", ".rnw")
 MARKDOWN = (".md", ".markdown", ".rmd", ".qmd", ".ipynb")
 _LATEX = re.compile(r"\\[a-zA-Z(\[{|,\\]|\$[^$]+\$|[_^]\{|&\s*[=<>]")
 

@@ -14,7 +14,7 @@ from mfproofs.documents import MARKDOWN
 from mfproofs.documents.markdown import markdown_tokens, notebook_text
 from mfproofs.documents.model import Document, Place, Scope, Token
 from mfproofs.documents.tex import conditionals, definitions, markup  # noqa: F401 (they add their primitives)
-from mfproofs.documents.tex.expander import Expander
+from mfproofs.documents.tex.expander import PRIMITIVES, Expander
 from mfproofs.documents.tex.inputs import open_source, read_text, use_built_in
 from mfproofs.documents.tex.lexer import Lexer, Source
 from mfproofs.documents.tex.proofs import find_proofs
@@ -40,8 +40,8 @@ def _latex() -> Expander:
     """What is defined before a document starts."""
     tex = Expander(None)
     use_built_in(tex, "latex")
-    delimiters = (r"\[", r"\]", r"\(", r"\)", r"\left", r"\right", r"\par", r"\tag")
-    tex.fixed = {*tex.meanings, *COMMANDS, *delimiters} - markup.ACCENTS
+    tex.standard = {*tex.meanings, r"\[", r"\]", r"\(", r"\)", r"\part"}
+    tex.fixed = {*PRIMITIVES, *COMMANDS, r"\left", r"\right", r"\par", r"\tag"} - markup.ACCENTS - {r"\part"}
     tex.meanings["~"] = r"\,"
     use_built_in(tex, "symbols")
     return tex
@@ -49,7 +49,7 @@ def _latex() -> Expander:
 
 def _read(source: Source, lexer: Callable[[Source, list[Place]], Iterator[Token]], folder: Path | None) -> Document:
     tex = Expander(folder)
-    tex.meanings, tex.fixed = dict(_latex().meanings), _latex().fixed
+    tex.meanings, tex.fixed, tex.standard = dict(_latex().meanings), _latex().fixed, _latex().standard
     open_source(tex, source, lexer(source, tex.hints))
     root = Scope("document", "document", source.place(0, len(source.text)))
     try:

@@ -41,6 +41,7 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_QUOTATION = re.compile(r"[ \t>]*>")
 _ESCAPED = {"$": r"\$", "&": r"\&", "{": r"\{", "}": r"\}", "\\": SPACE, "~": SPACE}
 
 
@@ -60,8 +61,14 @@ class _Translator:
             for piece in self._pieces(match):
                 yield Token(piece, place) if isinstance(piece, str) else piece
 
-    def _tex(self, start: int, end: int) -> Lexer:
-        return Lexer(self.source, self.hints, start, end)
+    def _tex(self, start: int, end: int) -> Iterator[Token]:
+        """Without the marks of a block quotation, which would read as `>`, and without Markdown's own escapes."""
+        text = self.source.text
+        is_quoted = _QUOTATION.match(text, start - self.source.place(start, end).column + 1)
+        for token in Lexer(self.source, self.hints, start, end):
+            place = token.place
+            if not (is_quoted and _QUOTATION.fullmatch(text, place.start - place.column + 1, place.end)):
+                yield token._replace(text=token.text[1]) if token.text in (r"\_", r"\*") else token
 
     def _pieces(self, match: re.Match[str]) -> Iterator[Token | str]:
         if character := match["character"]:
@@ -98,11 +105,11 @@ class _Translator:
             yield from self._div(match["div"])
 
     def _display(self, start: int, end: int, label: str | None) -> Iterator[Token | str]:
-        yield r"\["
+        yield from _command(r"\begin", "displaymath")
         yield from (token for token in self._tex(start, end) if token.text != PARAGRAPH)
         if label:
             yield from _command(r"\label", label)
-        yield r"\]"
+        yield from _command(r"\end", "displaymath")
 
     def _end_lead(self) -> Iterator[str]:
         if self.lead:

@@ -61,7 +61,15 @@ def write(tmp_path, monkeypatch):
         (r"\makeatletter\@tfor\c:=AB\do{\expandafter\edef\csname c\c\endcsname{\c_0}}", r"\cA\cB", "A_0B_0"),
         (r"\newif\iflong\longtrue", r"\iflong a\iffalse b\else c\fi\else d\fi", "ac"),
         ("", r"\ifx\nowhere\undefined a\else b\fi \ifnum 2<1 c\fi \ifcase 1 d\or e\else f\fi", "ae"),
-        ("", r"\ifsomepackage a\else b\fi \iff", r"b\iff"),
+        (r"\ifsomepackage \def\f{a}\else \def\f{b}\fi \ifnotaswitch", r"\f\iff", r"b\iff"),
+        (
+            r"\def\({\left(}\def\){\right)}\def\part{\partial}\def\value{V}",
+            r"\(\part\value\)",
+            r"\left(\partial V\right)",
+        ),
+        (r"\makeatletter\def\small{\@setfontsize\small{9}}", r"\small a", "a"),
+        (r"\usepackage{physics}", r"\sin[2](x)\log[y]\cos z", r"\sin^{2}(x)\log[y]\cos z"),
+        ("", r"\left(a \over b\right)", r"\left(\frac ab\right)"),
         (r"\def\f{\ensuremath{x}}", r"\f^2", "x^2"),
         (r"\def\two{a+b}", r"\dfrac\two2 \sqrt[3]x", r"\frac{a+b}{2}\sqrt[3]{x}"),
         (r"\renewcommand\frac[2]{?}\renewcommand\vec{\mathbf}", r"\frac12\vec x", r"\frac{1}{2}\mathbf{x}"),
@@ -128,10 +136,14 @@ def test_what_is_not_printed_is_not_read():
         % $no$
         5\% $a$ \verb|$no$| \url{x%y} $b$
         \begin{verbatim} $no$ % \end{verbatim}
-        \begin{comment} $no$ \end{comment} \iffalse $no$ \fi
+        \begin{comment} $no$ \end{comment} \iffalse $no$ \fi\newcommand\fixme[1]{}\fixme{$no$}
         \begin{tikzpicture} \node {$no$}; \end{tikzpicture} $c$
         \end{document} $no$""")
     assert formulas(document) == ["a", "b", "c"]
+
+
+def test_the_code_of_a_knitr_chunk_is_not_read():
+    assert formulas(parse("$a$\n<<fit, echo=FALSE>>=\nfit$coef\n@\n$b$")) == ["a", "b"]
 
 
 def test_a_dollar_sign_that_is_never_closed_costs_its_paragraph_only():
@@ -270,6 +282,10 @@ def test_markdown_has_the_structure_that_latex_would():
     lemma, theorem = scopes(document, "theorem")
     assert (scopes(document, "proof")[0].proves, theorem.labels) == (lemma, ["thm-main"])
     assert [hint.text for hint in parts(document, Hint)] == ["a > 0"]
+
+
+def test_the_marks_of_a_quotation_are_no_relations():
+    assert formulas(parse("> $$\n> x\\_1\n> = 0\n> $$\n\n$$\ny\n> 0 $$", markdown=True)) == ["x _ 1 = 0", "y > 0"]
 
 
 def test_a_notebook_s_formula_has_the_line_that_it_has_in_the_file(write):

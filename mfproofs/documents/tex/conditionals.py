@@ -28,17 +28,22 @@ class Conditional:
 
 
 def _skip(tex: Expander, ends: tuple[str, ...]) -> str:
-    """Pass over a branch, with its hints, and say what ended it."""
+    """Pass over a branch, with its hints, and say what ended it. If nothing does, it was no branch, and is read."""
     depth, hints = 0, len(tex.hints)
+    skipped: list[Token] = []
     while (token := tex.take()) and (depth or token.text not in ends):
+        skipped.append(token)
         if token.text == r"\newif":
-            tex.take()
+            skipped += tex.group()
         elif token.text == r"\fi":
             depth -= 1
         elif isinstance(tex.meanings.get(token.text), Conditional) or tex.is_unknown_conditional(token):
             depth += 1
+    if token is None:
+        tex.push(skipped)
+        return r"\fi"
     del tex.hints[hints:]
-    return token.text if token else r"\fi"
+    return token.text
 
 
 def _meaning(tex: Expander, token: Token | None) -> Meaning | None:

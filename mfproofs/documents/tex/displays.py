@@ -13,11 +13,11 @@ from mfproofs.documents.tex.stream import DEPTH
 MAX_FORMULA = 8000
 """The tokens of one formula. A full page of mathematics has about 2000."""
 
-CLOSERS = {"$": "$", r"\(": r"\)", r"\[": r"\]"}
+CLOSERS = {"$": "$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
 _LABEL, _TAG = r"\label{", r"\tag{"
 _WITH_COLUMNS = {"array", "alignat", "xalignat", "alignedat", "IEEEeqnarray", "IEEEeqnarraybox", "empheq", "subarray"}
 _SAME_ENVIRONMENT = {"dcases": "cases", "smallmatrix": "matrix", "psmallmatrix": "pmatrix", "bsmallmatrix": "bmatrix"}
-_ONE_NUMBER = {"", "equation", "multline", "dmath"}
+_ONE_NUMBER = {"", "displaymath", "equation", "multline", "dmath"}
 
 
 def environment_of(token: Token) -> str:
@@ -27,7 +27,7 @@ def environment_of(token: Token) -> str:
 
 def opens_mathematics(token: Token) -> bool:
     name = environment_of(token) if token.text.startswith(r"\begin{") else ""
-    return token.text in CLOSERS or name in DISPLAYS or name in ALIGNMENTS or name == "math"
+    return token.text in CLOSERS or name in DISPLAYS or name in ALIGNMENTS
 
 
 def read_mathematics(tex: Expander, opener: Token) -> Iterator[Formula | list[Token]]:

@@ -1,6 +1,6 @@
 """Expansion: the meaning of each command, group by group, and the limits that stop a macro that never ends."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -52,8 +52,10 @@ class Expander(Stream):
     def __init__(self, folder: Path | None) -> None:
         super().__init__()
         self.meanings: dict[str, Meaning] = dict(PRIMITIVES)
-        self.fixed: set[str] = set()
-        """The commands that keep their meaning, because a class redefines them only to change how they look."""
+        self.fixed: Set[str] = frozenset()
+        """The commands that keep their meaning, because they are redefined only to change how they look."""
+        self.standard: Set[str] = frozenset()
+        """Those that an author may give another meaning, and a class, with its internal commands, may not."""
         self.groups: list[dict[str, Meaning | None]] = []
         self.environments: list[Environment] = []
         self.theorems: dict[str, str] = {}
@@ -77,7 +79,7 @@ class Expander(Stream):
             elif token.text in self.meanings:
                 if final := self.expand(token):
                     return final
-            elif self.is_unknown_conditional(token):
+            elif not self.math and self.is_unknown_conditional(token):
                 self.expand(token._replace(text=r"\iffalse"))
             else:
                 return token
@@ -123,7 +125,7 @@ class Expander(Stream):
 
     def define(self, name: str, meaning: Meaning | None) -> None:
         globally, self.globally = self.globally, False
-        if name in self.fixed or not name.startswith("\\"):
+        if name in self.fixed or not name.startswith("\\") or (name in self.standard and _is_internal(meaning)):
             return
         if globally:
             for saved in self.groups[-50:]:
@@ -171,6 +173,11 @@ class Expander(Stream):
         self._calls, self._mark = 0, (self.read, self.pushed)
         self.pushed += MAX_TOKENS // 4
         return Token(name, token.place)
+
+
+def _is_internal(meaning: Meaning | None) -> bool:
+    texts = meaning.body if isinstance(meaning, Macro) else [meaning]
+    return any(text is None or (isinstance(text, str) and "@" in text) for text in texts)
 
 
 @primitive(r"{ \begingroup")

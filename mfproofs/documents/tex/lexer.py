@@ -14,7 +14,8 @@ SPACE, PARAGRAPH = " ", r"\par"
 
 _TOKEN = r"""
       (?P<verbatim> \\(?:verb\*?|lstinline(?:\[[^]\n]{0,200}\])?) (?P<fence>[^a-zA-Z\s{]) .{0,500}? (?P=fence)
-                  | \\(?:url|href|lstinline) \{[^{}\n]{0,2000}\} )
+                  | \\(?:url|href|lstinline) \{[^{}\n]{0,2000}\}
+                  | (?m: ^<<.*>>=.*\n (?:.*\n){0,1000}? \x40 ) )
     | (?P<word> \\[a-zA-Z@]+ ) [^\S\n]* (?: \n [^\S\n]*+ (?!\n) )?
     | (?P<symbol> \\(?s:.) )
     | (?P<comment> %.* ) (?: \n [^\S\n]*+ (?!\n) )?

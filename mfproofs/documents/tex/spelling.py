@@ -42,9 +42,12 @@ def respelt(tokens: Sequence[Token]) -> list[Token]:
     for token in tokens:
         if token.kind != "symbol":
             groups[-1].append(token)
-        elif token.text == "{":
+        elif token.text in ("{", r"\left"):
             groups.append([token])
-        elif token.text == "}" and len(groups) > 1:
+        elif token.text == r"\right" and len(groups) > 1 and groups[-1][0].text == r"\left":
+            fenced = groups.pop()
+            groups[-1] += [*fenced[:2], *_with_switches_applied(fenced[2:]), token]
+        elif token.text == "}" and len(groups) > 1 and groups[-1][0].text == "{":
             opening, *inside = groups.pop()
             _add_group(groups[-1], [opening, *_with_switches_applied(inside), token])
         else:

@@ -58,7 +58,7 @@ class Builder:
     def _obey(self, token: Token) -> None:
         name = token.text[1:]
         if name == "documentclass":
-            self._skip_preamble()
+            self._skip_preamble(token)
         elif name == "begin{document}":
             self.documents += 1
         elif name.startswith("begin{"):
@@ -81,9 +81,11 @@ class Builder:
         else:
             self._add_words(token)
 
-    def _skip_preamble(self) -> None:
+    def _skip_preamble(self, start: Token) -> None:
         while (token := self.tex.next()) and token.text != r"\begin{document}":
             pass
+        if token is None:
+            self.tex.notice(r"no \begin{document} follows, so nothing after this is read", start)
         self.documents += 1
 
     def _parts(self, tokens: list[Token] | None) -> list[Part]:
