@@ -208,6 +208,12 @@ def test_inputs_and_local_packages_are_read_and_a_missing_one_is_noted(write):
     ]
 
 
+def test_a_class_cannot_change_what_a_standard_command_means(write):
+    write("journal.cls", r"\renewcommand\bf{\csname bf\endcsname}\newcommand\own{y}")
+    document = load(write("a.tex", r"\documentclass{journal}\begin{document}${\bf x} \own$"))
+    assert (formulas(document), document.notices) == ([r"{ \mathbf { x } } y"], [])
+
+
 def test_a_string_can_input_no_file(write):
     write("near.tex", "$x$")
     assert formulas(parse(r"\input{near}")) == []

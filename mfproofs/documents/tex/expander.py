@@ -125,7 +125,7 @@ class Expander(Stream):
 
     def define(self, name: str, meaning: Meaning | None) -> None:
         globally, self.globally = self.globally, False
-        if name in self.fixed or not name.startswith("\\") or (name in self.standard and _is_internal(meaning)):
+        if name in self.fixed or not name.startswith("\\") or (name in self.standard and self._is_internal(meaning)):
             return
         if globally:
             for saved in self.groups[-50:]:
@@ -133,6 +133,11 @@ class Expander(Stream):
         elif self.groups:
             self.groups[-1].setdefault(name, self.meanings.get(name))
         self._set(name, meaning)
+
+    def _is_internal(self, meaning: Meaning | None) -> bool:
+        texts = meaning.body if isinstance(meaning, Macro) else [meaning]
+        in_a_class = self.frames[-1].name.endswith(".cls")
+        return in_a_class or any(text is None or (isinstance(text, str) and "@" in text) for text in texts)
 
     def close_groups(self, left: int) -> None:
         while len(self.groups) > left:
@@ -173,11 +178,6 @@ class Expander(Stream):
         self._calls, self._mark = 0, (self.read, self.pushed)
         self.pushed += MAX_TOKENS // 4
         return Token(name, token.place)
-
-
-def _is_internal(meaning: Meaning | None) -> bool:
-    texts = meaning.body if isinstance(meaning, Macro) else [meaning]
-    return any(text is None or (isinstance(text, str) and "@" in text) for text in texts)
 
 
 @primitive(r"{ \begingroup")
