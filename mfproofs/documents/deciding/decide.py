@@ -120,9 +120,13 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> Decision | 
     alone = [attempt for attempt in sampled if not attempt.posed.used][-1:]
     suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used)]
     for attempt in suspects:
+        is_open_ended = attempt.posed.used and job.goal.text != "="
         for wider, needs in hypotheses.guesses(attempt):
-            doubt = wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points if {', '.join(needs)}")
-            return hypotheses.conditional(wider, needs, provers) or doubt
+            if decision := hypotheses.conditional(wider, needs, provers):
+                return decision
+            if is_open_ended:
+                break
+            return wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points if {', '.join(needs)}")
     for attempt in suspects if refuting.may_refute(job) else ():
         with suppress(Misfit):
             if decision := refuting.refuted(attempt, provers):

@@ -23,6 +23,8 @@ from mfproofs.documents.meaning.ranks import stem
 
 _MOST_PLAIN, _MOST_OTHERS, _MOST_PROOFS = 160, 140, 3
 _MOST_LOOSE = 2
+_USUAL_SIZE = 60
+"""A step with more nodes than this gets fewer edits, in proportion."""
 _SMALLEST_IDENTITY = 10
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
 _NOTES = {
@@ -50,7 +52,8 @@ def refuted(attempt: Attempt, provers: Provers) -> Decision | None:
         return None
     if any(_looks_true(attempt, reading) for reading in other_readings(attempt.job)):
         return None
-    for slip in islice((slip for slip in _slips(attempt) if _looks_true(attempt, slip.step)), _MOST_PROOFS):
+    likely = (slip for slip in _slips(attempt) if _looks_true(attempt, slip.step))
+    for slip in islice((slip for slip in likely if _still_does_something(attempt, slip)), _MOST_PROOFS):
         with suppress(Misfit):
             repaired = attempt.problem_for(slip.step)
             if provers(repaired).proof:
@@ -96,7 +99,8 @@ def _looks_true(attempt: Attempt, step: Node) -> bool:
 
 def _slips(attempt: Attempt) -> Iterator[Slip]:
     goal = attempt.job.goal
-    plain = [slip for slip in islice(slips.plain(goal), _MOST_PLAIN) if _still_does_something(attempt, slip)]
+    share = min(1, _USUAL_SIZE / attempt.posed.goal.size)
+    plain = list(islice(slips.plain(goal), int(share * _MOST_PLAIN)))
     if goal.text not in ("=", "∝"):
         tight = (slip for slip in plain if _looks_true(attempt, Node("relation", "=", slip.step.parts)))
         signs = (slip for slip in plain if slip.kind == "sign" and attempt.posed.assumptions)
@@ -104,7 +108,7 @@ def _slips(attempt: Attempt) -> Iterator[Slip]:
         return
     yield from plain
     others = (slip for slip in slips.others(goal, _pieces(attempt)) if _is_unexplained(attempt, slip))
-    yield from (slip for slip in islice(others, _MOST_OTHERS) if _still_does_something(attempt, slip))
+    yield from islice(others, int(share * _MOST_OTHERS))
 
 
 def _pieces(attempt: Attempt) -> list[Node]:

@@ -117,8 +117,8 @@ class Sample:
                     points = _Points(problem, integers)
                     self.batches += [points] * bool(points.valid.any())
 
-    def __bool__(self) -> bool:
-        return bool(self.batches)
+    def __len__(self) -> int:
+        return sum(int(points.valid.sum()) for points in self.batches)
 
     def share_true(self, claim: str, hurry: bool = False) -> float | None:
         """The share of the points at which a claim holds. In a hurry, the first that show it false are enough."""
@@ -127,7 +127,7 @@ class Sample:
             with np.errstate(all="ignore"), suppress(NoValue):
                 true += int((points.valid & _truth(points, claim)).sum())
                 total += int(points.valid.sum())
-            if hurry and true <= total / 2:
+            if hurry and total and true <= total / 2:
                 break
         return true / total if total else None
 

@@ -17,7 +17,7 @@ from mfproofs.documents.meaning.patterns import affine
 
 _RESERVED = frozenset({"E", "O", "o", "pi", "oo", "inf", "at", "e", "integers", "EulerGamma", "Theta", "Omega"})
 _SPOKEN = {"*": "star", "'": "prime", "+": "plus", "-": "minus", "|": "given"}
-_SILENT = re.compile(r"\\(math[a-z]+|operatorname|cdot|frac|square)\b")
+_SILENT = re.compile(r"\\(math[a-z]+|operatorname|cdot|frac|square)(?![a-z])")
 _LONGEST = 24
 
 
