@@ -11,6 +11,9 @@ from mfproofs.documents.meaning.patterns import outside_moments
 from mfproofs.documents.meaning.ranks import infer, letter, stem
 from mfproofs.documents.meaning.usage import root
 
+_CONSTANT_LETTERS = frozenset("abcnN")
+"""Beside a random variable in capitals, these are not random."""
+
 _NEIGHBOURS = 25
 """How many chains on either side of a step speak for its names."""
 
@@ -93,9 +96,10 @@ def _averaged(tree: Node) -> Iterator[str]:
 
 def _constants(tree: Node) -> frozenset[str]:
     means = [node for node in tree.walk() if node.kind == "moment"]
-    return (
-        outside_moments(tree) if means and not any(part for mean in means for part in mean.parts[:2]) else frozenset()
-    )
+    if not means or any(part for mean in means for part in mean.parts[:2]):
+        return frozenset()
+    by_convention = [mean.free & _CONSTANT_LETTERS for mean in means if mean.free & {"X", "Y", "Z"}]
+    return outside_moments(tree).union(*by_convention)
 
 
 def _differentiated(tree: Node) -> Iterator[tuple[str, str]]:
@@ -110,7 +114,11 @@ def _varying(trees: list[Node], sources: Sequence[Source], known: set[tuple[str,
         root(node.parts[1]).text for tree in trees for node in tree.walk() if node.kind in ("derivative", "gradient")
     }
     pairs = {pair for pair in known if pair[1] in variables}
-    equations = [source for source in sources if source.subject] if variables else []
+    equations = (
+        [source for source in sources if source.subject and (source.premise.given or source.passage.formula.display)]
+        if variables
+        else []
+    )
     for _ in range(3):
         for source in equations:
             right = source.premise.relation.parts[1]

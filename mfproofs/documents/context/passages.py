@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.formulas.acronyms import acronyms
 from mfproofs.documents.formulas.chains import Clause, clauses
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread
 from mfproofs.documents.meaning.usage import Usage
@@ -36,14 +37,14 @@ class Passage:
 
 
 def passages(document: Document) -> list[Passage]:
-    walk = _Walk()
+    walk = _Walk(acronyms(formula.tokens for formula in document.formulas()))
     walk.scope(document.root, (), Usage())
     return walk.found
 
 
-def read_clauses(formula: Formula) -> list[Clause]:
+def _clauses(formula: Formula, known: frozenset[str]) -> list[Clause]:
     try:
-        return clauses(formula)
+        return clauses(formula, known)
     except (Unread, RecursionError) as reason:
         why = str(reason) if isinstance(reason, Unread) else "it is nested too deeply"
         position = next((k for k, token in enumerate(formula.tokens) if token.text == "="), None)
@@ -54,6 +55,7 @@ def read_clauses(formula: Formula) -> list[Clause]:
 
 @dataclass
 class _Walk:
+    acronyms: frozenset[str]
     found: list[Passage] = field(default_factory=list)
     paragraph: int = 0
     cue: Cue = Cue.NONE
@@ -108,14 +110,20 @@ class _Walk:
         formula = Formula((Row((hint.tokens,)),), hint.place)
         cue = _HINTED.get(hint.verb, Cue.NONE)
         self.found.append(
-            Passage(formula, read_clauses(formula), scopes, usage, self.paragraph, cue, "", hint=hint.verb)
+            Passage(formula, _clauses(formula, self.acronyms), scopes, usage, self.paragraph, cue, "", hint=hint.verb)
         )
 
     def _formula(self, formula: Formula, scopes: tuple[Scope, ...], usage: Usage) -> None:
-        self.cue = prose.cue(self.words, self.cue)
+        is_over = (
+            formula.display and self.cue in (Cue.SUPPOSES, Cue.EXPLAINS) and self.last and not self.last.formula.display
+        )
+        # In "for all $x$, $$...$$" the display is no part of the condition.
+        self.cue = prose.cue(self.words, Cue.NONE if is_over else self.cue)
         cites = frozenset(self.cites | {token.text for token in formula.tokens if token.kind == "ref"})
         quotes = self.quotes or any(token.kind == "cite" for token in formula.tokens)
-        self.last = Passage(formula, read_clauses(formula), scopes, usage, self.paragraph, self.cue, self.words)
+        self.last = Passage(
+            formula, _clauses(formula, self.acronyms), scopes, usage, self.paragraph, self.cue, self.words
+        )
         self.last.cites, self.last.quotes, self.words = cites, quotes, ""
         self.found.append(self.last)
         if formula.display:

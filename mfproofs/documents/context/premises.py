@@ -16,7 +16,7 @@ from mfproofs.documents.context.statements import LAYING_DOWN, Chain, Contents, 
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Premise, Role
 from mfproofs.documents.meaning.patterns import relation
-from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.ranks import letter, stem, stems
 from mfproofs.documents.meaning.usage import root
 from mfproofs.documents.model import Scope
 
@@ -46,13 +46,6 @@ class Source:
 
     def marked(self, **marks: bool) -> Source:
         return replace(self, premise=replace(self.premise, **marks))  # type: ignore[arg-type]
-
-
-def stems(node: Node) -> frozenset[str]:
-    """Those of its named operands and arguments. Indices do not count."""
-    if key := stem(node):
-        return frozenset({key}).union(*map(stems, node.parts[1:] if node.kind == "call" else ()))
-    return frozenset[str]().union(*map(stems, node.parts)) - node.binds
 
 
 def is_in_reach(said: Passage, here: Passage) -> bool:
@@ -206,7 +199,7 @@ class Library:
             hypotheses = self._hypotheses(theorem)
             for source in self.sources[chain]:
                 yield replace(source, premise=replace(source.premise, hypotheses=hypotheses, near=True))
-        elif is_cited:
+        elif is_cited and not theorem:
             yield from (source.marked(near=True) for source in self.sources[chain])
 
     def _hypotheses(self, theorem: Scope) -> tuple[Node, ...]:

@@ -29,7 +29,7 @@ _CUES = {
     Cue.EXPLAINS: r"where|(?<!start )(?<!begin )(?<!up )(?<!ing )(?<!left )with(?= *$)|here|où|avec|in which|wherein",
     Cue.STATES: r"recall|given by|known|according to|states?|says?|model|update|of the form|reads|namely|by definition"
     r"|by assumption",
-    Cue.AIMS: r"(?:to|will|shall|must|now) (?:show|prove|verify|check)|^ *(?:show|prove|verify)|claim|goal|want"
+    Cue.AIMS: r"(?:to|will|shall|must|now) (?:show|prove|verify|check)|^ *(?:show|prove|verify)|claim|goal"
     r"|suffices|would|wrong|incorrect|false|not true|contradiction",
     Cue.DERIVES: r"hence|thus|therefore|so|then|get|gets|obtains?|obtained|have|has|find|see|gives?|giving|yields?"
     r"|yielding|impl(?:y|ies|ying)|leads?|leading|becomes?|follows?|simplif\w+|reduces?|rewrit\w+|written|deduce"

@@ -14,7 +14,7 @@ from mfproofs.documents.formulas.symbols import COMPARISONS
 from mfproofs.documents.jobs import Role
 from mfproofs.documents.meaning.folds import integer_range
 from mfproofs.documents.meaning.patterns import relation
-from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.meaning.terms import Meaning
 from mfproofs.documents.meaning.usage import Usage, head_key
 from mfproofs.documents.model import Document, Prose, Scope
@@ -133,13 +133,15 @@ class _Reader:
             main.conditions += declaration.facts
 
     def _constrain(self, node: Node) -> None:
-        self.contents.constrained.append((len(self.contents.chains), node.names))
+        self.contents.constrained.append(
+            (len(self.contents.chains), frozenset(key.rstrip("_()") for key in stems(node)))
+        )
 
     def _mention(self, passage: Passage, side: Node) -> None:
         said = {passage.hint} if passage.hint else prose.properties(passage.before, passage.after)
         for term in filter(stem, items(side)) if said else ():
             self._add(passage, from_words(term, said))
-        if prose.constrains(passage.before, passage.after):
+        if prose.constrains(passage.before, passage.after) and side.size <= _LARGEST_CONDITION:
             self._constrain(side)
 
     def _declare(self, passage: Passage, clause: Clause, sides: list[Node], main: Chain | None) -> None:
@@ -180,7 +182,7 @@ class _Reader:
             link.role, link.why = self._role(link, sign)
             chain.links.append(link)
             if "unread" in link.relation.kinds or sign not in ("=", "<", ">", "<=", ">=", "!=", *_EQUALS):
-                self._constrain(link.relation)
+                self._constrain(link.relation if link.relation.size <= _LARGEST_CONDITION else left)
         if not is_display and stem(sides[0]):
             self._mention(passage, sides[0])
         self.related |= {stem(node) for side in sides for node in side.walk()}
@@ -204,6 +206,9 @@ class _Reader:
                 Role.GIVEN if is_firm else Role.STATED,
                 chain.cue.value if chain.cue in _HYPOTHESES else Cue.SUPPOSES.value,
             )
+        is_sign = sign != "=" and link.relation.size <= _LARGEST_CONDITION and not (left.names and right.names)
+        if is_sign and chain.cue is Cue.NONE and not link.passage.formula.display:
+            return Role.GIVEN, Cue.ASSUMES.value
         if theorem and theorem.name in LAYING_DOWN and (not link.position or is_bound):
             return Role.GIVEN, f"part of the {theorem.name}"
         if sign == "≡" or (link.position and stem(right) and stem(right) not in self.related | _stems(chain, left)):

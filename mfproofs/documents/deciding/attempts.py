@@ -111,5 +111,5 @@ class Attempt:
 
     def decision(self, verdict: StepVerdict, outcome: Outcome | None, reason: str = "") -> Decision:
         return Decision(
-            verdict, reason, self.problem, outcome, self.written.legend, tuple(sorted(self.with_facts.used))
+            verdict, reason, self.problem, outcome, self.written.legend, tuple(sorted(set(self.with_facts.used)))
         )

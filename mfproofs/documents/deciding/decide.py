@@ -83,7 +83,7 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
     failed: list[Attempt] = []
     stuck: list[Decision] = []
     for attempt in search.attempts(job, barred):
-        is_unsampled = attempt.share_true is None and not failed
+        is_unsampled = attempt.share_true is None and not (attempt.posed.used or attempt.facts or attempt.claims)
         if attempt.looks_true or is_unsampled:
             outcome = provers(attempt.problem)
             if outcome.proof:
@@ -102,7 +102,9 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
         return stuck[0]
     if not failed:
         return Decision(StepVerdict.UNDECIDED, _obstacle(job))
-    first = failed[0].decision(StepVerdict.UNDECIDED, None, "it does not follow from the statements that were read")
+    first = next((each for each in failed if not each.claims), failed[0]).decision(
+        StepVerdict.UNDECIDED, None, "it does not follow from the statements that were read"
+    )
     return first if job.role is Role.STATED else _diagnosed(job, failed, provers) or replace(first, uses=())
 
 

@@ -17,12 +17,14 @@ Cell = tuple[str, tuple[int, ...]]
 """A real variable, or one entry of an array."""
 
 _STEP = 1e-4
-_LONGEST_LOOP = 200
+_LONGEST_LOOP, _MOST_WORK = 200, 30_000
+_METHODS = {kind: "_" + kind.__name__.lower() for kind in ast.expr.__subclasses__()}
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{key: getattr(np, key) for key in ("exp", "log", "sqrt", "abs", "sign", "floor", "sin", "cos", "tan")},
     **{key: getattr(np, key) for key in ("sinh", "cosh", "tanh")},
     **{key: getattr(special, key) for key in ("erf", "erfc", "gamma", "logit")},
+    "asinh": np.arcsinh,
     "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "sigmoid": special.expit, "binomial": special.binom,
     "factorial": lambda x: special.gamma(x + 1),
     "delta": lambda i, j: int(i == j),
@@ -78,6 +80,7 @@ class Evaluator:
         self.shifts: dict[Cell, Any] = {}
         self.arrays: dict[str, Any] = {}
         self.tolerance = 1e-9
+        self.work = 0
         self.residuals: list[Any] | None = None
         """If it is a list, each equation adds the differences of its sides to it."""
 
@@ -88,7 +91,10 @@ class Evaluator:
             raise NoValue from error
 
     def _of(self, node: ast.expr) -> Any:
-        return getattr(self, "_" + type(node).__name__.lower())(node)
+        self.work += 1
+        if self.work > _MOST_WORK:
+            raise NoValue
+        return getattr(self, _METHODS[type(node)])(node)
 
     def _constant(self, node: ast.Constant) -> Any:
         return node.value

@@ -67,10 +67,10 @@ def conditional(attempt: Attempt, needs: tuple[str, ...], provers: Provers) -> D
 def by_crux(attempt: Attempt, provers: Provers) -> Decision | None:
     """A step that changes one small part of a large term holds if that change is right."""
     goal = attempt.posed.goal
-    left_over = crux(goal)
+    left_over, around = crux(goal)
     if 2 * left_over.size > goal.size or not left_over.names or left_over.kinds & {"unread", "remainder"}:
         return None
-    wider = Attempt(attempt.job, replace(attempt.posed, assumptions=(left_over,)))
+    wider = Attempt(attempt.job, replace(attempt.posed, assumptions=(everywhere(left_over, around),)))
     with suppress(Misfit):
         return conditional(wider, (latex(left_over),), provers) if wider.looks_true else None
     return None

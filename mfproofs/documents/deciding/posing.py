@@ -14,6 +14,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from mfproofs.documents.formulas.nodes import Node, make, name
+from mfproofs.documents.formulas.nodes import replace as swapped
 from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import BINDERS, affine, everywhere, instance, match, occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -21,6 +22,10 @@ from mfproofs.documents.meaning.usage import root
 
 _COMPOUND = ("add", "neg", "mul", "div", "number", "constant", "list", "unread", "remainder")
 _WHOLES = ("unread", "infix", "matrix")
+UNKNOWN_CONSTANT = r"\mathrm{constant}"
+"""How the name starts of the constant in a premise with `\\propto` or `+ const`."""
+
+_CONSTANT = Node("remainder", r"\mathrm{const}")
 _DENSITIES = ("p", "q", "P", "pi", "Pr")
 _MOST_INSTANCES, _LARGEST = 3, 400
 
@@ -89,10 +94,11 @@ class Posed:
 
     def using(self, number: int, premise: Premise) -> Posed | None:
         """`None` if the premise has nothing to do with the step."""
-        statement = self.rewritten(premise.relation)
+        statement = premise.relation if number in self.used else self.rewritten(premise.relation)
         if statement.text == "∝":
-            scale = name(rf"\mathrm{{scale}}_{number}")
+            scale = name(f"{UNKNOWN_CONSTANT}_{number}")
             statement = relation(statement.parts[0], "=", make("mul", scale, statement.parts[1]))
+        statement = swapped(statement, _CONSTANT, name(f"{UNKNOWN_CONSTANT}_{number}"))
         if statement.kind == "relation" and statement.parts[0] == statement.parts[1]:
             return None
         debts = (*self.debts, *map(self.rewritten, premise.hypotheses))
@@ -101,7 +107,7 @@ class Posed:
             for pattern, value in (statement.parts, statement.parts[::-1]):
                 if changed := posed._by_rule(Rule(pattern, value, premise)):
                     return changed
-        return posed._assuming(statement, premise)
+        return None if statement.kinds & {"remainder", "dots"} else posed._assuming(statement, premise)
 
     def _by_rule(self, rule: Rule) -> Posed | None:
         if rule.pattern.kind in _COMPOUND or rule.pattern.text in rule.premise.generic:
@@ -164,13 +170,21 @@ class Posed:
 
     @cached_property
     def loose(self) -> frozenset[object]:
-        """The atoms that stand in one place alone. A step seldom holds while there are any."""
-        return frozenset(key for key, count in self.counts.items() if count == 1)
+        """The atoms that stand in one place alone. A step seldom holds while there are any.
+
+        An assumption that has one says nothing of its other atoms, so it does not count as a place for them.
+        """
+        alone = {key for key, count in self.counts.items() if count == 1}
+        telling = [each for each in self.assumptions if alone.isdisjoint(atoms(each))]
+        counts = Counter(key for tree in (*self.goal.parts, *telling) for key in atoms(tree))
+        return frozenset(alone | {key for key, count in counts.items() if count == 1})
 
 
 @lru_cache(maxsize=20_000)
 def atoms(node: Node) -> dict[object, Node]:
     """The unknowns of a term, each under a key that its other entries share."""
+    if node.text.startswith(UNKNOWN_CONSTANT):
+        return {}
     if key := stem(node):
         if node.kind == "call":
             return {(key, tuple(tuple(atoms(part)) for part in node.parts[1:] if not affine(part))): node}

@@ -2,9 +2,22 @@ r"""Claims that imply a step: for steps with `O(...)`, `+ const` or `\propto`, a
 
 from collections.abc import Iterator
 
-from mfproofs.documents.formulas.nodes import ZERO, Node, factors, items, joined, make, name, replace, substitute, terms
+from mfproofs.documents.deciding.posing import UNKNOWN_CONSTANT
+from mfproofs.documents.formulas.nodes import (
+    ONE,
+    ZERO,
+    Node,
+    factors,
+    items,
+    joined,
+    make,
+    name,
+    replace,
+    substitute,
+    terms,
+)
 from mfproofs.documents.lowering.values import Misfit
-from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
+from mfproofs.documents.meaning.patterns import BINDERS, everywhere, occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
@@ -39,7 +52,7 @@ def _elsewhere(goal: Node, head: Node) -> Node:
     """The step at other values of its variables. If those are not known, all that its right side has are moved."""
     heads = {node.parts[0].text for node in goal.walk() if node.kind == "call"}
     moving = variables(head) or goal.parts[1].free - heads
-    still = {key for key in goal.free if key.startswith(r"\mathrm{scale}")}
+    still = {key for key in goal.free if key.startswith(UNKNOWN_CONSTANT)}
     limits = {text for node in goal.walk() if node.kind == "range" for text in node.parts[2].names}
     return substitute(goal, {text: name(text + "'") for text in moving - still - limits})
 
@@ -151,16 +164,38 @@ def _events(node: Node) -> list[Node]:
     return list(items(node.parts[0] if node.kind == "set" else node))
 
 
-def crux(goal: Node) -> Node:
-    """What is left of a step once the terms, factors and functions that its sides share are cancelled."""
+def crux(goal: Node, around: tuple[Node, ...] = ()) -> tuple[Node, tuple[Node, ...]]:
+    """What is left of a step once all that its sides share is cancelled, and the binders that it stands within.
+
+    If that holds everywhere within them, then so does the step.
+    """
     left, right = goal.parts
-    for kind, pieces, unit in (("add", terms, ZERO), ("mul", factors, Node("number", "1"))):
-        ours, theirs = list(pieces(left)), list(pieces(right))
-        shared = [piece for piece in ours if piece in theirs and ours.count(piece) == theirs.count(piece)]
-        if shared and (kind == "add" or goal.text == "=") and left != right:
-            rests = ([piece for piece in side if piece not in shared] or [unit] for side in (ours, theirs))
-            return crux(goal.having(*(joined(kind, rest) for rest in rests)))
-    if goal.text == "=" and left.kind in ("neg", "div", "power", "function") and _is_alike(left, right):
-        pairs = [(a, b) for a, b in zip(left.parts, right.parts, strict=True) if a != b]
-        return crux(goal.having(*pairs[0])) if len(pairs) == 1 else goal
-    return goal
+    is_equation = goal.text == "="
+    for kind, pieces, unit in (("add", terms, ZERO), ("mul", factors, ONE)):
+        ours, theirs = pieces(left), pieces(right)
+        rests = _without_shared_terms(ours, theirs) if kind == "add" else _without_shared_ends(ours, theirs)
+        if len(rests[0]) < len(ours) and (kind == "add" or is_equation) and left != right:
+            return crux(goal.having(*(joined(kind, rest or [unit]) for rest in rests)), around)
+    pairs = [(a, b) for a, b in zip(left.parts, right.parts, strict=False) if a != b]
+    if len(pairs) != 1 or (left.kind, left.text, len(left.parts)) != (right.kind, right.text, len(right.parts)):
+        return goal, around
+    is_monotone = left.text in ("sum", "E", "", "max", "min", "sup", "inf") and goal.text in ("<=", ">=")
+    if left.kind in BINDERS and pairs[0][0] is left.parts[-1] and (is_equation or is_monotone):
+        return crux(goal.having(*pairs[0]), (*around, left)) if left.binds or left.kind == "moment" else (goal, around)
+    if is_equation and left.kind in ("neg", "div", "power", "function", "norm", "abs", "inner", "transpose"):
+        return crux(goal.having(*pairs[0]), around)
+    return goal, around
+
+
+def _without_shared_terms(ours: tuple[Node, ...], theirs: tuple[Node, ...]) -> tuple[list[Node], list[Node]]:
+    shared = {term for term in ours if ours.count(term) == theirs.count(term)}
+    return [term for term in ours if term not in shared], [term for term in theirs if term not in shared]
+
+
+def _without_shared_ends(ours: tuple[Node, ...], theirs: tuple[Node, ...]) -> tuple[list[Node], list[Node]]:
+    """Factors need not commute, so only those at either end cancel."""
+    first, second = list(ours), list(theirs)
+    for end in (0, -1):
+        while first and second and first[end] == second[end]:
+            del first[end], second[end]
+    return first, second

@@ -7,7 +7,7 @@ proved, or if it has no names of which anything is left unread. No other reading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from mfproofs.documents.deciding import reductions, slips
 from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt, Provers
@@ -21,10 +21,9 @@ from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import occurrences
 from mfproofs.documents.meaning.ranks import stem
 
-_MOST_PLAIN, _MOST_OTHERS, _MOST_PROOFS = 160, 140, 3
+_MOST_PLAIN, _MOST_OTHERS, _MOST_PROOFS = 200, 200, 3
 _MOST_LOOSE = 2
-_USUAL_SIZE = 60
-"""A step with more nodes than this gets fewer edits, in proportion."""
+_MOST_WORK = 120_000
 _SMALLEST_IDENTITY = 10
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
 _NOTES = {
@@ -52,7 +51,8 @@ def refuted(attempt: Attempt, provers: Provers) -> Decision | None:
         return None
     if any(_looks_true(attempt, reading) for reading in other_readings(attempt.job)):
         return None
-    likely = (slip for slip in _slips(attempt) if _looks_true(attempt, slip.step))
+    affordable = takewhile(lambda _: attempt.sample.work < _MOST_WORK, _slips(attempt))
+    likely = (slip for slip in affordable if _looks_true(attempt, slip.step))
     for slip in islice((slip for slip in likely if _still_does_something(attempt, slip)), _MOST_PROOFS):
         with suppress(Misfit):
             repaired = attempt.problem_for(slip.step)
@@ -99,8 +99,7 @@ def _looks_true(attempt: Attempt, step: Node) -> bool:
 
 def _slips(attempt: Attempt) -> Iterator[Slip]:
     goal = attempt.job.goal
-    share = min(1, _USUAL_SIZE / attempt.posed.goal.size)
-    plain = list(islice(slips.plain(goal), int(share * _MOST_PLAIN)))
+    plain = list(islice(slips.plain(goal), _MOST_PLAIN))
     if goal.text not in ("=", "∝"):
         tight = (slip for slip in plain if _looks_true(attempt, Node("relation", "=", slip.step.parts)))
         signs = (slip for slip in plain if slip.kind == "sign" and attempt.posed.assumptions)
@@ -108,7 +107,7 @@ def _slips(attempt: Attempt) -> Iterator[Slip]:
         return
     yield from plain
     others = (slip for slip in slips.others(goal, _pieces(attempt)) if _is_unexplained(attempt, slip))
-    yield from islice(others, int(share * _MOST_OTHERS))
+    yield from islice(others, _MOST_OTHERS)
 
 
 def _pieces(attempt: Attempt) -> list[Node]:
@@ -151,7 +150,11 @@ def _still_does_something(attempt: Attempt, slip: Slip) -> bool:
 def _is_unexplained(attempt: Attempt, slip: Slip) -> bool:
     """Whether no fact that was left unread or unused could make a term vanish, or two names equal."""
     job, piece = attempt.job, slip.piece
-    if piece.kinds & _UNKNOWNS or (slip.kind == "dropped" and "fold" in piece.kinds):
+    if (
+        piece.kinds & _UNKNOWNS
+        or "expectation" in attempt.written.stand_ins
+        or (slip.kind == "dropped" and "fold" in piece.kinds)
+    ):
         return False
     if (
         slip.kind == "name"
@@ -167,7 +170,10 @@ def _is_unexplained(attempt: Attempt, slip: Slip) -> bool:
     operands = {stem(node) for node, _ in occurrences(piece)} - {""}
     if slip.kind == "name" and piece.parts[0].text in job.strays:
         return False
-    return operands.isdisjoint(defined) and {key.rstrip("_") for key in operands}.isdisjoint(job.constrained)
+    if slip.kind == "name" and not operands.isdisjoint(defined):
+        return False
+    limits = {text for node in attempt.posed.goal.walk() if node.kind == "range" for text in node.parts[2].names}
+    return ({key.rstrip("_") for key in operands} - limits).isdisjoint(job.constrained)
 
 
 def _is_wholly_read(attempt: Attempt) -> bool:

@@ -19,7 +19,7 @@ from mfproofs.documents.findings import ProblemText
 
 _POINTS, _SOLVED_POINTS = 240, 30
 _LAYOUTS, _TRIES = 2, 60
-_NEWTON_STEPS, _MOST_UNKNOWNS = 14, 60
+_NEWTON_STEPS, _MOST_UNKNOWNS, _MOST_SOLVING = 14, 50, 12_000
 _DECLARATION = re.compile(r"(\w+) in (reals|symmetric|positive_definite|simplex)\((.*)\)")
 _ORDER = re.compile(r"(.*) == (.*) \+ O\((.*), \((\w+), (0|oo)\)\)")
 
@@ -37,7 +37,7 @@ class _Points:
     """Points with the same integers. `valid` marks those that meet the assumptions."""
 
     def __init__(self, problem: ProblemText, integers: dict[str, int]) -> None:
-        self.integers, self.count = integers, _POINTS
+        self.integers, self.count, self.work = integers, _POINTS, 0
         self.solved: dict[Cell, Any] = {}
         self.shapes: dict[str, tuple[str, tuple[int, ...]]] = {}
         self.let = _definitions(problem)
@@ -69,6 +69,9 @@ class _Points:
                 evaluate(equation.values[-1])
             else:
                 evaluate(equation)
+        self.work += evaluate.work
+        if self.work > _MOST_SOLVING:
+            raise NoValue
         return np.concatenate(evaluate.residuals) if evaluate.residuals else None
 
     def _solve(self, equations: list[ast.expr]) -> None:
@@ -111,11 +114,14 @@ class Sample:
 
     def __init__(self, problem: ProblemText) -> None:
         self.batches: list[_Points] = []
+        self.work = 0
+        """How many operations it has taken so far."""
         with np.errstate(all="ignore"), suppress(NoValue):
             for integers in _layouts(problem):
                 with suppress(NoValue, np.linalg.LinAlgError):
                     points = _Points(problem, integers)
                     self.batches += [points] * bool(points.valid.any())
+                    self.work += 3 * points.work
 
     def __len__(self) -> int:
         return sum(int(points.valid.sum()) for points in self.batches)
@@ -124,16 +130,17 @@ class Sample:
         """The share of the points at which a claim holds. In a hurry, the first that show it false are enough."""
         true = total = 0
         for points in self.batches:
+            evaluate = points.evaluator()
             with np.errstate(all="ignore"), suppress(NoValue):
-                true += int((points.valid & _truth(points, claim)).sum())
+                true += int((points.valid & _truth(evaluate, claim)).sum())
                 total += int(points.valid.sum())
+            self.work += evaluate.work + len(claim)
             if hurry and total and true <= total / 2:
                 break
         return true / total if total else None
 
 
-def _truth(points: _Points, claim: str) -> Any:
-    evaluate = points.evaluator()
+def _truth(evaluate: Evaluator, claim: str) -> Any:
     order = _ORDER.fullmatch(claim)
     if not order:
         return evaluate(parsed(claim))

@@ -14,8 +14,11 @@ from mfproofs.documents.deciding.attempts import Attempt
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.values import Misfit
+from mfproofs.documents.meaning.patterns import everywhere
 
 _MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 20, 8, 5
+_LARGE = 40
+"""Of a step with more nodes than this, the crux is tried first."""
 _MOST_NODES = 2500
 """The size of all the problems of one step together."""
 
@@ -34,9 +37,12 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
         posed = heapq.heappop(queue)[2]
         nodes += posed.size
         if posed.used or facts:
-            yield from _variants(job, posed, facts)
+            for attempt in _variants(job, posed, facts):
+                yield attempt
+                nodes += attempt.sample.work // 40
         for number, premise in usable if taken < _MOST_WIDENED and len(posed.used) < _MOST_PREMISES else ():
-            wider = None if number in posed.used else posed.using(number, premise)
+            is_spent = posed.used.count(number) > (bool(premise.generic) and posed.goal.size < _LARGE)
+            wider = None if is_spent else posed.using(number, premise)
             if wider and (key := (wider.goal, frozenset(wider.assumptions))) not in seen:
                 seen.add(key)
                 heapq.heappush(queue, (cost(job, wider), next(order), wider))
@@ -68,6 +74,9 @@ def cost(job: Job, posed: Posed) -> float:
 def _variants(job: Job, posed: Posed, facts: tuple[int, ...]) -> Iterator[Attempt]:
     found = [Attempt(job, posed, facts)]
     if "remainder" not in posed.goal.kinds and posed.goal.text != "∝":
+        crux, around = reductions.crux(posed.goal)
+        if posed.goal.size > _LARGE and crux.size < posed.goal.size - _LARGE / 4:
+            found.insert(0, Attempt(job, posed, facts, [everywhere(crux, around), *posed.debts]))
         if claims := reductions.congruent(posed.goal):
             found.append(Attempt(job, posed, facts, [*claims, *posed.debts]))
         joint = reductions.by_joint_laws(posed.goal)

@@ -205,6 +205,12 @@ def _insertions(site: _Site, piece: Node) -> Iterator[Slip]:
     if (stem(node) or node == ONE) and node != piece and stem(piece) and site.parent.kind not in ("sub", "label"):
         both = make("list", node, piece)
         yield site.slip("name", f"write {typed} for {latex(node)}", piece, typed, piece=both)
+    if site.parent.kind in ("mul", "power") and node.kind in ("add", "div") and not site.is_exponent:
+        for sign, term in (("+", piece), ("-", make("neg", piece))):
+            added = make("add", node, term)
+            yield site.slip(
+                "lost", f"restore the term {sign} {typed}", added, "(", site.typed, f" {sign} {typed})", piece=piece
+            )
     if not site.is_term or (site.parent.kind == "power" and not site.position):
         return
     if stem(piece):

@@ -15,6 +15,6 @@ def warnings(job: Job, decision: Decision) -> tuple[str, ...]:
     for text in sorted(left ^ right) if job.goal.text == "=" and decision.verdict is not StepVerdict.PROVED else ():
         if text in bound:
             found.append(f"`{text}` is an index of a sum, but also stands free on one side alone")
-        elif text in job.strays and text in right and job.head and not text.startswith(r"\math"):
+        elif text in job.strays and job.head and right - left == {text} and len(left - right) <= 1 and right & left:
             found.append(f"`{text}` stands on one side alone, and in no formula near this one")
     return tuple(found)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.acronyms import with_acronyms
 from mfproofs.documents.formulas.nesting import Item, nest
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Span
 from mfproofs.documents.formulas.parser import expression
@@ -42,7 +43,7 @@ class Clause:
         return not self.signs and not self.stretches[0]
 
 
-def clauses(formula: Formula) -> list[Clause]:
+def clauses(formula: Formula, acronyms: frozenset[str] = frozenset()) -> list[Clause]:
     r"""
     >>> from mfproofs.documents.loading import parse
     >>> text = r"\begin{align} a &= b \quad \text{for } n > 0 \\ &\le c \end{align}"
@@ -50,7 +51,7 @@ def clauses(formula: Formula) -> list[Clause]:
     [('', ['=', '<=']), ('for', ['>'])]
     """
     cutter = _Cutter()
-    for row in _rows(formula):
+    for row in _rows(formula, acronyms):
         cutter.take_row(row)
     found = [clause for clause in cutter.found if not clause.is_empty]
     for clause in found:
@@ -64,14 +65,14 @@ def _side(stretch: list[Item]) -> Node:
     return expression(stretch) if stretch else NOTHING
 
 
-def _rows(formula: Formula) -> Iterator[list[Item]]:
+def _rows(formula: Formula, acronyms: frozenset[str]) -> Iterator[list[Item]]:
     """Brackets may span rows, so the whole formula is nested before it is cut."""
     tokens: list[Token | None] = []
     starts, position = set(), 0
     for row in formula.rows:
         starts.add(position)
         for cell in row.cells:
-            tokens += [*cell, None]
+            tokens += [*with_acronyms(cell, acronyms), None]
             position += len(cell)
     current: list[Item] = []
     for item in _released(unwrapped(nest(tokens))):
@@ -196,5 +197,6 @@ def _is_prose(row: list[Item], position: int, stretch: list[Item]) -> bool:
         return False
     if _LINKING_WORDS.match(text) or not text.strip().rstrip(".").replace("-", "").isalnum():
         return True
-    is_called = any(item.is_group() or item.is_symbol("_", "^") for item in row[position + 1 : position + 2])
+    following = [item for item in row[position + 1 :] if not item.is_symbol(r"\,")]
+    is_called = any(item.is_group() or item.is_symbol("_", "^") for item in following[:1])
     return bool(stretch) and stretch[-1].is_symbol(r"\quad", r"\,") and not is_called and text.islower()

@@ -54,7 +54,11 @@ def latex(node: Node) -> str:
         case "derivative":
             return "".join(rf"\partial_{{{variable}}} " for variable in parts[1:]) + _factor(node.parts[0])
         case "gradient":
-            return r"\nabla" + (f"_{{{parts[1]}}} " if parts[1] and node.parts[0].parts[1:] != node.parts[1:] else " ") + _factor(node.parts[0])
+            return (
+                r"\nabla"
+                + (f"_{{{parts[1]}}} " if parts[1] and node.parts[0].parts[1:] != node.parts[1:] else " ")
+                + _factor(node.parts[0])
+            )
         case "moment":
             head = r"\mathbb{E}" if node.text == "E" else rf"\mathrm{{{node.text}}}"
             condition = rf" \mid {parts[1]}" if parts[1] else ""

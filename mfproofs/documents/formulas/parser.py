@@ -255,7 +255,7 @@ class Parser:
     def _moment(self) -> Node:
         start, moment = self.position, signs.MOMENTS[self.take().text]
         below, above = self.scripts()
-        if self.peek().is_group("(", "[", r"\{") or self.peek().is_group("{"):
+        if self.peek().is_group("(", "[", r"\{", "{"):
             operand = self._primary()
         else:
             operand = self.product(self._at_operator) if not self._at_operator() else self.factor()

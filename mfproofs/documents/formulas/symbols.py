@@ -45,7 +45,7 @@ FUNCTIONS = {
 } | {
     "ln": "ln", "lg": "lg", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "tr": "trace", "Tr": "trace",
     "trace": "trace", "Trace": "trace", "sgn": "sign", "sign": "sign", "expit": "sigmoid", "sigmoid": "sigmoid",
-    "Det": "det", "logdet": "logdet",
+    "Det": "det", "logdet": "logdet", "arsinh": "asinh", "arcsinh": "asinh",
 }  # fmt: skip
 MOMENTS = {
     r"\mathbb{E}": "E", r"\mathrm{E}": "E", r"\mathsf{E}": "E", r"\mathbf{E}": "E", r"\mathrm{Var}": "Var",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nesting import Item
 
+_WORDS = ("name", "function", "fold")
 _LAYOUT = (r"\,", r"\quad", "&", r"\limits", r"\nolimits")
 _BRACES = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
 _WRAPPERS = (r"\boxed", r"\substack", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\smash", r"\cancel")
@@ -88,8 +89,8 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
     if item.kind == "text":
         word = text.strip().rstrip(".")
         return _word(word, item) if word.replace("-", "").isalnum() else item
-    if item.is_group("{") and not is_script and len(inside := spelt_out(item.inside)) == 1 and inside[0].kind == "name":
-        return replace(item, inside=(inside[0],)) if rest and rest[-1].is_group("{") else _spanning(inside[0], item)
+    if item.is_group("{") and not is_script and len(inside := spelt_out(item.inside)) == 1 and inside[0].kind in _WORDS:
+        return replace(inside[0], span=item.span)
     if item.kind != "symbol":
         return item
     if text.isdigit() or (text == "." and rest and rest[-1].text.isdigit()):
@@ -101,10 +102,6 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
     if text.isalpha() and not is_script and (function := _bare_word(item, rest)):
         return function
     return replace(item, kind="name") if text.isalpha() or text in signs.GREEK else item
-
-
-def _spanning(item: Item, whole: Item) -> Item:
-    return replace(item, span=whole.span)
 
 
 def _number(first: Item, rest: list[Item]) -> Item:
@@ -141,7 +138,7 @@ def _in_font(font: Item, rest: list[Item]) -> Item:
         rest.pop()
     letters = _letters(rest[-1]) if rest else None
     if not letters:
-        return rest.pop() if font.text in signs.UPRIGHT and rest else font
+        return _next_word(rest, is_script=False) if font.text in signs.UPRIGHT and rest else font
     whole = replace(font, span=(font.span[0], rest.pop().span[1]))
     if letters in signs.GREEK:
         return Item(letters if font.text in signs.UPRIGHT else f"{font.text}{{{letters}}}", whole.span, "name")

@@ -57,7 +57,7 @@ class Lowering:
         except Misfit:
             # The formulas around a step may use its letters for other things.
             firm = {key: rank for key, rank in lexicon.ranks.items() if key in lexicon.dimensions or rank == 2}
-            self._start(trees, replace(lexicon, ranks=firm))
+            self._start(trees, replace(lexicon, ranks=firm, dimensions={}))
             self.first = self.written(claims)
 
     def _start(self, trees: list[Node], lexicon: Lexicon) -> None:
@@ -109,5 +109,5 @@ def _wholes(node: Node) -> Iterator[Node]:
     """The named things that stand as operands, and not only under a subscript."""
     if stem(node):
         yield node
-    for part in node.parts[1:] if stem(node) else node.parts:
+    for part in node.parts[1:] if stem(node) or node.kind == "moment" else node.parts:
         yield from _wholes(part)

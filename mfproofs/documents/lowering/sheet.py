@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 
@@ -162,7 +162,9 @@ class Sheet:
             self.slots[frame, position] = bound[0].loop if filler.kind == "name" else ""
             raise Reread
         if filler.kind == "name" and bound[0].size:
-            self.sizes.join(bound[0].size, self.sizes.of((frame, position)))
+            # Sums that name no limit, over one array, have the same range.
+            with suppress(Misfit):
+                self.sizes.join(bound[0].size, self.sizes.of((frame, position)))
         return True
 
     def _declared(self, variable: str, indices: list[str], node: Node, rank: int) -> Value:

@@ -29,6 +29,13 @@ def stem(node: Node) -> str:
     return ""
 
 
+def stems(node: Node) -> frozenset[str]:
+    """Those of its named operands and arguments. Indices do not count."""
+    if key := stem(node):
+        return frozenset({key}).union(*map(stems, node.parts[1:] if node.kind == "call" else ()))
+    return frozenset[str]().union(*map(stems, node.parts)) - node.binds
+
+
 def letter(text: str) -> str:
     r"""`\hat{\Sigma}_` without its accent, font, backslash and marks: `Sigma`."""
     return text.rstrip("_()'").rstrip("}").rpartition("{")[2].lstrip("\\")

@@ -1,0 +1,60 @@
+r"""Names of several letters that are typed without a font, as in `se(x)` or a macro for `BF`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from mfproofs.documents.formulas.symbols import FONTS, UPRIGHT
+from mfproofs.documents.model import Token
+
+_SHORTEST_WORD = 4
+
+
+def _runs(tokens: Sequence[Token]) -> Iterator[tuple[int, str, bool]]:
+    """Where each run of letters with no space in it starts, its letters, and whether a bracket follows."""
+    start = 0
+    while start < len(tokens):
+        end = start + 1
+        if _is_letter(tokens[start]) and not (start and tokens[start - 1].text in ("_", "^")):
+            while end < len(tokens) and _is_letter(tokens[end]) and _touch(tokens[end - 1], tokens[end]):
+                end += 1
+            is_in_font = start > 1 and tokens[start - 2].text in FONTS | UPRIGHT
+            following = [
+                token.text for token in tokens[end : end + 2] if token.text not in (r"\left", r"\bigl", r"\big")
+            ]
+            if not is_in_font:
+                yield start, "".join(token.text for token in tokens[start:end]), following[:1] == ["("]
+        start = end
+
+
+def _is_letter(token: Token) -> bool:
+    return token.kind == "symbol" and token.text.isalpha()
+
+
+def _touch(first: Token, second: Token) -> bool:
+    return first.place == second.place if first.macro or second.macro else first.place.end == second.place.start
+
+
+def acronyms(formulas: Iterable[Sequence[Token]]) -> frozenset[str]:
+    """The runs of letters that are called again and again, and whose last letter is never called alone."""
+    called = Counter(letters for tokens in formulas for _, letters, is_called in _runs(tokens) if is_called)
+    return frozenset(
+        letters
+        for letters, count in called.items()
+        if len(letters) >= _SHORTEST_WORD
+        or (len(letters) > 1 and count > 2 and not called[letters[-1]] and letters[0] != "d")
+    )
+
+
+def with_acronyms(tokens: Sequence[Token], known: frozenset[str]) -> list[Token]:
+    """As many tokens, with each such name as one word followed by spaces."""
+    found = list(tokens)
+    for start, letters, is_called in _runs(tokens):
+        end, first = start + len(letters), tokens[start]
+        neighbours = (*tokens[max(start - 1, 0) : start], *tokens[end : end + 1])
+        is_macro = first.macro and letters[0] != "d" and all(other.place != first.place for other in neighbours)
+        if len(letters) > 1 and (is_macro or (is_called and letters in known)):
+            found[start:end] = [
+                first._replace(text=letters, kind="text"),
+                *[first._replace(text=r"\,")] * (end - start - 1),
+            ]
+    return found

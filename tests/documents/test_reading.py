@@ -1,0 +1,183 @@
+"""Small papers of our own. Each true step has a false neighbour, which differs from it in one place."""
+
+import pickle
+
+import pytest
+
+from mfproofs import prove
+from mfproofs.documents.deciding.attempts import ask_provers
+from mfproofs.documents.deciding.decide import decide_step
+from mfproofs.documents.loading import parse
+from mfproofs.documents.steps import finding, steps
+
+
+def patiently(problem, seconds):
+    """A busy machine must not change a verdict."""
+    return ask_provers(problem, 8 * seconds)
+
+
+def findings(text):
+    paper = parse(text)
+    return [finding(paper, step, decide_step(step.job, ask=patiently)) for step in steps(paper)]
+
+
+def last(text):
+    paper = parse(text)
+    step = steps(paper)[-1]
+    return finding(paper, step, decide_step(step.job, ask=patiently))
+
+
+def verdict(text):
+    return last(text).decision.verdict
+
+
+def repaired(text):
+    repair = last(text).repair
+    return text[: repair.place.start] + repair.latex + text[repair.place.end :]
+
+
+SLIPS = {
+    "a sign": (r"\[ (a - b)^2 + c = a^2 @ 2ab + b^2 + c \]", "-", "+"),
+    "a fraction": (r"\[ \frac{1}{x} - \frac{1}{x + 1} = \frac{@}{x(x + 1)} \]", "1", "2"),
+    "a limit": (r"\[ \sum_{i=1}^n (x_i + c) = nc + \sum_{i=@}^n x_i \]", "1", "2"),
+    "dots": (r"\[ 2(x_1 + \dots + x_n) + y = y + \sum_{i=1}^n @ x_i \]", "2", "3"),
+    "a sum past a minus": (r"\[ \sum_{i=1}^n a_i - b_i = \sum_{i=1}^n a_i @ \sum_{i=1}^n b_i \]", "-", "+"),
+    "a logarithm": (r"\[ \log \prod_{i=1}^n \theta x_i = n \log\theta @ \sum_{i=1}^n \log x_i \]", "+", "-"),
+    "vectors": (r"\[ \|x - y\|^2 = \|x\|^2 - @ \langle x, y \rangle + \|y\|^2 \]", "2", "4"),
+    "entries": (r"\[ x^\top A y = \sum_{i=1}^n \sum_{j=1}^n x_i A_{ij} y_@ \]", "j", "i"),
+    "a family of vectors": (r"\[ \sum_{t=1}^T g_t^\top (x_t - u) = \sum_{t=1}^T g_t^\top x_t @ u^\top \sum_{t=1}^T g_t \]", "-", "+"),
+    "a derivative": (r"\[ \frac{d}{dx} \left( x^2 \log x \right) = @ x \log x + x \]", "2", "3"),
+    "an unknown function": (r"\[ \frac{d}{dx} \left( x f(x) \right) = f(x) @ x f'(x) \]", "+", "-"),
+    "a mean": (r"\[ \mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - @ c \mathbb{E}[X] + c^2 \]", "2", "3"),
+    "a variance": (r"\[ \operatorname{Var}(aX + b) + c = c + a^@ \operatorname{Var}(X) \]", "2", "3"),
+    "an integral": (r"\[ \int p(x) (x - m)^2 \, dx = \int x^2 p(x) dx @ \int (m^2 - 2mx) p(x) dx \]", "+", "-"),
+    "a series": (r"\[ \sum_{k=0}^\infty (a_k + 2 b_k) = \sum_{k=0}^\infty a_k + @ \sum_{k=0}^\infty b_k \]", "2", "3"),
+    "an order": (r"\[ (x + \epsilon)^3 = x^3 + @ x^2 \epsilon + O(\epsilon^2) \]", "3", "2"),
+    "a definition": (r"Let $q = 1 - p$. Then \[ p^2 + pq + q^2 = 1 @ pq \]", "-", "+"),
+    "a later definition": (r"We get \[ (1 - p)^2 + 2p - 1 + r = r + s^@ \] where $s = p$.", "2", "3"),
+    "a function": (r"Define $g(u) = u^2 + u$. Then \[ g(x + 1) - g(x) = 2x + @ \]", "2", "1"),
+    "a recurrence": (r"Let $x_{k+1} = x_k - \eta g_k$. So \[ x_{t+2} = x_t - \eta (g_t @ g_{t+1}) \]", "+", "-"),
+    "solving": (r"Suppose that \[ a x + b = c \implies x = \frac{c @ b}{a} \]", "-", "+"),
+    "a direction": (r"Let $c > 0$. Then \[ (x + c)^2 - 2cx @ x^2 \]", r"\ge", r"\le"),
+    "binary logarithms": (r"We use the binary logarithm. \[ \log 8 + \log 2 = \log 16 = @ \]", "4", "5"),
+}
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_true_step_is_proved_and_its_slip_is_refuted_and_repaired(name):
+    text, right, wrong = SLIPS[name]
+    assert verdict(text.replace("@", right)) == "proved"
+    assert verdict(text.replace("@", wrong)) == "refuted"
+    assert verdict(repaired(text.replace("@", wrong))) == "proved"
+
+
+NOT_PROVED = {
+    "matrices do not commute": (r"Let $A, B \in \mathbb{R}^{n \times n}$. Then \[ (A + B)A = AA + @ \]", "BA", "AB"),
+    "a random factor stays inside": (r"\[ \mathbb{E}[@ Y] = @ \mathbb{E}[Y] \]", "c", "X"),
+    "a function is not a factor": (r"With $f(x)$ and $c + 1$, \[ @(x + y) = @(x) + @(y) \]", "2", "f"),
+    "two integrals differ": (r"\[ \int_0^1 2 f(x) dx = 2 \int_0^@ f(x) dx \]", "1", "2"),
+    "two sets differ": (r"\[ \sum_{i \in S} 2 a_i = 2 \sum_{j \in @} a_j \]", "S", "T"),
+    "two laws differ": (r"\[ \mathbb{E}_p[2X] = 2 \mathbb{E}_@[X] \]", "p", "q"),
+    "arguments must be equal": (r"Recall $f(x)$. So \[ f((a + b)^2) = f(a^2 + @ ab + b^2) \]", "2", "3"),
+    "a name may vary": (r"Let $u = @$. Then \[ \frac{d}{dx} (x u) = u \]", "2y", "2x"),
+    "a supremum need not be attained": (r"\[ \sup_x (f(x) - 1) @ \sup_x f(x) \]", r"\le", "<"),
+    "joint laws": (r"\[ p(x, y) = p(x | y) p(@) \]", "y", "x"),
+}
+
+
+@pytest.mark.parametrize("name", NOT_PROVED)
+def test_what_stands_in_for_a_term_proves_nothing_false(name):
+    text, right, wrong = NOT_PROVED[name]
+    assert verdict(text.replace("@", right)) == "proved"
+    assert verdict(text.replace("@", wrong)) != "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"As the noise is centred, \[ y = \mathbb{E}[a + \xi] + b = a + b \]",
+        r"We solve \[ x^2 + 3x - 4 = x^2 - 3x + 4 \]",
+        r"So \[ z = (a + ib)(a - ib) = a^2 + b^2 \]",
+        r"So \[ p = \frac{1}{3} + \frac{1}{3} = 0.67 \]",
+        r"So \[ y = \sum_{i=1}^n x_i - m = \sum_{i=1}^n x_i - nm \]",
+        r"So \[ y = (a + b) c + d = (a + e) c + d \]",
+        r"So \[ y = 3 x^2 + \unknown{x} = 2 x^2 + \unknown{x} \]",
+    ],
+)
+def test_a_step_that_may_be_right_is_not_refuted(text):
+    assert verdict(text) not in ("refuted", "proved")
+
+
+def test_a_missing_sign_is_a_condition_and_its_hint_settles_it():
+    text = r"So \[ y = \sqrt{s^2 n} = s \sqrt{n} \]"
+    found = last(text)
+    assert (found.decision.verdict, found.decision.needs) == ("conditional", ("s > 0",))
+    assert verdict(f"{found.hint}\n{text}") == "proved"
+
+
+def test_a_missing_symmetry_is_a_condition():
+    text = r"So \[ z = x^\top A y + y^\top A x = 2 x^\top A y \]"
+    assert last(text).decision.needs == (r"A^\top = A",)
+    assert verdict("Let $A$ be symmetric. " + text) == "proved"
+
+
+def test_an_unread_step_says_why_and_its_hint_takes_it_as_given():
+    text = r"So \[ y = \mystery{x} \]"
+    found = last(text)
+    assert (found.decision.verdict, found.decision.reason) == ("unread", r"`\mystery` is not known")
+    assert verdict(f"{found.hint}\n{text}") == "given"
+
+
+def test_a_refuted_statement_is_no_premise():
+    text = r"Let $y = (a + b)^2$. Then \[ y = a^2 + @ab + b^2 \] and so \[ y - @ab = a^2 + b^2 \]"
+    assert [found.decision.verdict for found in findings(text.replace("@", "2"))] == ["proved", "proved"]
+    first, second = findings(text.replace("@", "3"))
+    assert first.decision.verdict == "refuted"
+    assert second.decision.verdict != "proved"
+
+
+def test_a_proof_from_an_unproved_statement_says_so():
+    found = last(r"Thus \[ u + v = w^2 \] and so \[ u = w^2 - v \]")
+    assert found.decision.verdict == "proved"
+    assert [(use.latex, use.settled) for use in found.uses] == [("u + v = w^2", False)]
+
+
+def test_a_step_does_not_follow_from_its_own_restatement():
+    assert verdict(r"Thus \[ u + v = w^2 \] and so \[ u + v = w^2 \]") != "proved"
+
+
+def test_hypotheses_hold_in_the_proof_and_the_conclusion_does_not():
+    theorem = r"\begin{theorem} Suppose $a = 2b$. Then \[ c + 1 = d \] \end{theorem}"
+    assert verdict(theorem + r"\begin{proof} So \[ a + b = 3b \] \end{proof}") == "proved"
+    assert verdict(theorem + r"\begin{proof} So \[ c = d - 1 \] \end{proof}") != "proved"
+    assert verdict(theorem + r"So \[ a + b = 3b \]") != "proved"
+
+
+def test_a_cited_lemma_needs_its_hypotheses():
+    lemma = r"\begin{lemma}\label{l} If $t > 1$, then \[ g(t) \le t^2 \] \end{lemma}"
+    use = r"By Lemma \ref{l}, \[ 2 g(t) \le 2 t^2 \]"
+    assert verdict(lemma + "Assume $t > 2$. " + use) == "proved"
+    assert verdict(lemma + use) != "proved"
+
+
+def test_a_chain_runs_over_rows_and_displays_but_not_through_its_side_conditions():
+    paper = parse(r"\begin{align} a &= b \quad \text{for } n > 0 \\ &\le c \\ &\quad + d \end{align} and \[ = e \]")
+    sides = [(paper.source(step.left), step.relation, paper.source(step.right)) for step in steps(paper)]
+    assert sides == [("a", "=", "b"), ("n", ">", "0"), ("b", "<=", r"c \\ &\quad + d"), (r"c \\ &\quad + d", "=", "e")]
+
+
+def test_the_problem_of_a_step_can_be_rerun():
+    problem = last(r"Let $r = a/b$. So \[ \|r x\|^2 = \frac{a^2}{b^2} x^\top x \]").decision.problem
+    assert prove(problem.claim, problem.assume, problem.let)
+
+
+def test_a_job_survives_pickling_and_moving_but_not_an_edit():
+    text = r"Let $q = 1 - p$. Then \[ p + q = 1 \]"
+    [job], [moved], [edited] = ([s.job for s in steps(parse(t))] for t in (text, "\n\n" + text, text.replace("-", "+")))
+    assert pickle.loads(pickle.dumps(job)) == job
+    assert job.key == moved.key != edited.key
+
+
+def test_an_index_that_is_left_free_is_warned_of():
+    found = last(r"So \[ Z = \sum_{n=1}^N 2 a_n = n \sum_{k=1}^N a_k \]")
+    assert found.decision.warnings == ("`n` is an index of a sum, but also stands free on one side alone",)
