@@ -45,7 +45,11 @@ SLIPS = {
     "a logarithm": (r"\[ \log \prod_{i=1}^n \theta x_i = n \log\theta @ \sum_{i=1}^n \log x_i \]", "+", "-"),
     "vectors": (r"\[ \|x - y\|^2 = \|x\|^2 - @ \langle x, y \rangle + \|y\|^2 \]", "2", "4"),
     "entries": (r"\[ x^\top A y = \sum_{i=1}^n \sum_{j=1}^n x_i A_{ij} y_@ \]", "j", "i"),
-    "a family of vectors": (r"\[ \sum_{t=1}^T g_t^\top (x_t - u) = \sum_{t=1}^T g_t^\top x_t @ u^\top \sum_{t=1}^T g_t \]", "-", "+"),
+    "a family of vectors": (
+        r"\[ \sum_{t=1}^T g_t^\top (x_t - u) = \sum_{t=1}^T g_t^\top x_t @ u^\top \sum_{t=1}^T g_t \]",
+        "-",
+        "+",
+    ),
     "a derivative": (r"\[ \frac{d}{dx} \left( x^2 \log x \right) = @ x \log x + x \]", "2", "3"),
     "an unknown function": (r"\[ \frac{d}{dx} \left( x f(x) \right) = f(x) @ x f'(x) \]", "+", "-"),
     "a mean": (r"\[ \mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - @ c \mathbb{E}[X] + c^2 \]", "2", "3"),

@@ -37,7 +37,9 @@ _CUES = {
     r"|since|because|not(?:e|ing|ice) that|observe|compute",
 }
 _ANY_CUE = re.compile("|".join(rf"(?P<{cue.name}>\b(?:{words})\b)" for cue, words in _CUES.items()), re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<![Ee]q)(?<!w\.r\.t)(?<!i\.i\.d)(?<!\bcf)[.?!](?:\s|$)")
+_SENTENCE_END = re.compile(
+    r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<![Ee]q)(?<!w\.r\.t)(?<!i\.i\.d)(?<!\bcf)[.?!](?:\s|$)|(?:\n|^)\s*(?=[A-Z][a-z])"
+)
 
 _PROPERTY_WORDS = {
     "positive definite": r"positive[- ]definite|covariance matri|precision matri",

@@ -21,7 +21,7 @@ from mfproofs.documents.lowering.writer import SIGNS
 
 SECONDS = 0.5
 _MOST_PROOFS, _MOST_SUSPECTS, _MOST_ROUNDS = 2, 3, 4
-_REMEMBERED = 2048
+_REMEMBERED, _LARGEST = 2048, 1500
 _SETTLED = (StepVerdict.PROVED, StepVerdict.GIVEN)
 _decided: OrderedDict[tuple[str, frozenset[int], float], Decision] = OrderedDict()
 
@@ -62,7 +62,9 @@ def _decide(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
         return Decision(StepVerdict.GIVEN, job.why)
     if reason := next(filter(None, map(_why_unread, goal.parts)), ""):
         return Decision(StepVerdict.UNREAD, reason)
-    if goal.text in (*SIGNS, "∝"):
+    if goal.size > _LARGEST:
+        decision = Decision(StepVerdict.UNDECIDED, f"it has more than {_LARGEST} parts")
+    elif goal.text in (*SIGNS, "∝"):
         decision = _searched(job, barred, provers)
     else:
         decision = Decision(StepVerdict.UNDECIDED, f"`{goal.text}` states nothing exact that could be checked")

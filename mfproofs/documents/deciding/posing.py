@@ -6,6 +6,7 @@ occur. The conditions of a premise must be shown for each such instance, so they
 
 from __future__ import annotations
 
+import math
 import operator
 from collections import Counter
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.formulas.nodes import replace as swapped
 from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import BINDERS, affine, everywhere, instance, match, occurrences, relation
-from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.ranks import letter, stem, stems
 from mfproofs.documents.meaning.usage import root
 
 _COMPOUND = ("add", "neg", "mul", "div", "number", "constant", "list", "unread", "remainder")
@@ -32,11 +33,12 @@ _MOST_INSTANCES, _LARGEST = 3, 400
 
 @dataclass(frozen=True)
 class Rule:
-    """`pattern` may be written as `value`."""
+    """`pattern` may be written as `value`, where its indices are shifted by at least `least`."""
 
     pattern: Node
     value: Node
     premise: Premise
+    least: float = -math.inf
 
     @cached_property
     def landmarks(self) -> frozenset[str]:
@@ -62,7 +64,7 @@ class Rule:
         return node if all(map(operator.is_, parts, node.parts)) else node.having(*parts)
 
     def _is_in_place(self, values: dict[str, Node], around: tuple[Node, ...]) -> bool:
-        if (self.pattern.free - values.keys()) & _bound(around):
+        if (self.pattern.free - values.keys()) & _bound(around) or _shift(values) < self.least:
             return False
         variables = [n.parts[1] for n in self.value.walk() if n.kind in ("derivative", "gradient")]
         if any(variable.text in values and not stem(values[variable.text]) for variable in variables):
@@ -71,6 +73,10 @@ class Rule:
             # `p(x)` and `p(y)` are as a rule two different densities.
             return all(root(value).text == key or (key in "ijkmn" and affine(value)) for key, value in values.items())
         return True
+
+
+def _shift(values: dict[str, Node]) -> int:
+    return sum((affine(value) or {}).get("", 0) for value in values.values())
 
 
 def _bound(around: tuple[Node, ...]) -> frozenset[str]:
@@ -114,6 +120,10 @@ class Posed:
             return None
         if any(node == rule.pattern for node, _ in occurrences(rule.value)):
             return None
+        if stem(rule.pattern) in stems(rule.value):
+            # A recurrence takes one step back, from the latest term.
+            shifts = [_shift(values) for values, _ in self._instances(rule.pattern, rule.premise)]
+            rule = replace(rule, least=max(shifts, default=0))
         debts = list(self.debts)
         goal = rule.applied(self.goal, debts)
         assumptions = tuple(rule.applied(each, debts) for each in self.assumptions)

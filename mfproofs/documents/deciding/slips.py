@@ -66,12 +66,13 @@ class _Site:
 
 def _sites(node: Node, put: Callable[[Node], Node], shared: set[Node], bound: tuple[str, ...]) -> Iterator[_Site]:
     """A large part that both sides have is not where the slip is, though it may have the wrong sign or factor."""
-    skipped = {"sub": 1, "label": 2, "call": 1, "range": 1, "member": 2, "integral": 3, "moment": 2}.get(node.kind, 0)
+    skipped = {"sub": 1, "call": 1, "range": 1, "member": 2, "integral": 3, "moment": 2}.get(node.kind, 0)
     for position, part in list(enumerate(node.parts))[skipped : 1 if node.kind in ("derivative", "gradient") else None]:
         if not part or part.kind in ("remainder", "unread", "sign", "words", "dots"):
             continue
         put_part = partial(_put, put, node, position)
-        if part.kind not in ("range", "member", "list", "given", "relation", "row"):
+        is_base = node.kind == "label" and not position
+        if part.kind not in ("range", "member", "list", "given", "relation", "row") and not is_base:
             yield _Site(part, node, position, put_part, (*bound, *node.binds))
         if part not in shared or part.size < 6:
             yield from _sites(part, put_part, shared, (*bound, *node.binds))
@@ -121,13 +122,13 @@ def _numbers(site: _Site) -> Iterator[Slip]:
         return
     value, kind = int(node.text), "power" if site.is_exponent else "number"
     for other in dict.fromkeys((value + 1, value - 1, 2 * value, value // 2 if value % 2 == 0 else 0)):
-        if other > 0 and site.parent.kind != "sub":
+        if other > 0 and site.parent.kind not in ("sub", "label"):
             is_dropped = other == 1 and site.parent.kind == "mul"
             yield site.slip(kind, f"write {other} for {value}", number(other), "" if is_dropped else str(other))
 
 
 def _limits(site: _Site) -> Iterator[Slip]:
-    if site.parent.kind == "range" or (site.parent.kind == "sub" and site.node.kind in ("add", "name")):
+    if site.parent.kind == "range" or (site.parent.kind in ("sub", "label") and site.node.kind in ("add", "name")):
         for shift in (1, -1):
             moved = tidied(make("add", site.node, number(shift)))
             kind = "limit" if site.parent.kind == "range" else "index"

@@ -53,12 +53,12 @@ class Lowering:
         self.wholes = frozenset(node for tree in trees for node in _wholes(tree))
         self._start(trees, lexicon)
         try:
-            self.first = self.written(claims)
+            self.first = self._settled(self.sheet, claims, assumptions)
         except Misfit:
             # The formulas around a step may use its letters for other things.
             firm = {key: rank for key, rank in lexicon.ranks.items() if key in lexicon.dimensions or rank == 2}
             self._start(trees, replace(lexicon, ranks=firm, dimensions={}))
-            self.first = self.written(claims)
+            self.first = self._settled(self.sheet, claims, assumptions)
 
     def _start(self, trees: list[Node], lexicon: Lexicon) -> None:
         ranks = infer(trees, lexicon.ranks)
@@ -69,20 +69,20 @@ class Lowering:
 
     def written(self, claims: Sequence[Node]) -> Written:
         """Raises `Misfit` if a claim cannot be written. An assumption that cannot is left out."""
-        return self._settled(claims, self.assumptions)
+        return self._settled(self.sheet.copy(), claims, self.assumptions)
 
     def claim(self, claims: Sequence[Node]) -> str:
-        return self._settled(claims, ()).problem.claim
+        return self._settled(self.sheet.copy(), claims, ()).problem.claim
 
-    def _settled(self, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
+    def _settled(self, sheet: Sheet, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
         for _ in range(_MOST_READINGS):
-            self.sheet.clear()
+            sheet.clear()
             with suppress(Reread):
-                return self._written(claims, assumptions)
+                return self._written(sheet, claims, assumptions)
         raise Misfit("its indices have no settled reading")
 
-    def _written(self, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
-        sheet, writer = self.sheet, Writer(self.sheet, self.wholes)
+    def _written(self, sheet: Sheet, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
+        writer = Writer(sheet, self.wholes)
         sets = len(sheet.sizes.keys)
         claim = " and ".join(_claim(writer, claim) for claim in claims)
         assumed = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass
 from itertools import count
 
@@ -42,6 +43,14 @@ class Sheet:
         self.limits: set[str] = set()
         """The free names in the limits of sums. Unlike other free indices, they need not lie within those."""
         self.clear()
+
+    def copy(self) -> Sheet:
+        """One in which an edit can be written with the same names, and leave no trace here."""
+        other = copy(self)
+        other.ranks, other.slots, other.integers = dict(self.ranks), dict(self.slots), set(self.integers)
+        other.shifted, other.limits = set(self.shifted), set(self.limits)
+        other.sizes = Sizes(dict(self.sizes.keys), dict(self.sizes.parent), dict(self.sizes.fixed))
+        return other
 
     def clear(self) -> None:
         self.bound: dict[str, Binding] = {}
