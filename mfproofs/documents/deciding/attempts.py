@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
@@ -11,9 +12,11 @@ from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.samples import Sample
 from mfproofs.documents.findings import Decision, ProblemText, StepVerdict
-from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.nodes import ZERO, Node
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.problems import Lowering, Written
+from mfproofs.documents.lowering.values import Misfit
+from mfproofs.documents.meaning.patterns import relation
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
@@ -93,7 +96,21 @@ class Attempt:
 
     @property
     def looks_true(self) -> bool:
-        return self.bears_out(self.share_true)
+        return self.bears_out(self.share_true) and not self._is_degenerate()
+
+    def _is_degenerate(self) -> bool:
+        """Premises that make both sides 0, where neither is written so, were not meant to be taken together."""
+        sides = self.job.goal.parts
+        if (
+            not any(each.kind == "forall" or each.text == "=" for each in self.posed.assumptions)
+            or self.job.goal.text != "="
+        ):
+            return False
+        with suppress(Misfit):
+            return all(
+                side.names and self.sample.share_true(self.claim_for(relation(side, "=", ZERO))) == 1 for side in sides
+            )
+        return False
 
     def assuming(self, extra: Sequence[str]) -> Attempt:
         """The same reading, with more assumptions."""

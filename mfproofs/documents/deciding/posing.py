@@ -101,6 +101,7 @@ class Posed:
     def using(self, number: int, premise: Premise) -> Posed | None:
         """`None` if the premise has nothing to do with the step."""
         statement = premise.relation if number in self.used else self.rewritten(premise.relation)
+        subject = stem(premise.relation.parts[0]) if premise.given and premise.relation.text == "=" else ""
         if statement.text == "∝":
             scale = name(f"{UNKNOWN_CONSTANT}_{number}")
             statement = relation(statement.parts[0], "=", make("mul", scale, statement.parts[1]))
@@ -113,6 +114,9 @@ class Posed:
             for pattern, value in (statement.parts, statement.parts[::-1]):
                 if changed := posed._by_rule(Rule(pattern, value, premise)):
                     return changed
+        if subject in self.defined:
+            # Of two definitions of one thing, one is out of date.
+            return None
         return None if statement.kinds & {"remainder", "dots"} else posed._assuming(statement, premise)
 
     def _by_rule(self, rule: Rule) -> Posed | None:
@@ -168,6 +172,10 @@ class Posed:
             for node, around in occurrences(tree):
                 found.setdefault(stem(node), []).append((node, around))
         return found
+
+    @property
+    def defined(self) -> set[str]:
+        return {stem(rule.pattern) for rule in self.rules if rule.premise.given} - {""}
 
     @property
     def size(self) -> int:

@@ -74,8 +74,14 @@ def _is_fair(attempt: Attempt) -> bool:
         return False
     if "unread" in attempt.written.stand_ins or not reductions.is_exact(posed.goal, attempt.head):
         return False
+    if job.goal.text not in ("=", "∝") and any(each.relation.text == "=" and not each.given for each in used):
+        # An equation that was derived may belong to another case.
+        return False
     if job.head:
         return True
+    if job.goal.text not in ("=", "∝") and (posed.assumptions or not all(side.names for side in job.goal.parts)):
+        # It may name an event or a case, or be the contradiction that a proof is after.
+        return False
     if not used:
         return job.goal.size >= _SMALLEST_IDENTITY or not job.goal.names
     return job.derived or any(premise.near for premise in used)
@@ -156,11 +162,7 @@ def _is_unexplained(attempt: Attempt, slip: Slip) -> bool:
         or (slip.kind == "dropped" and "fold" in piece.kinds)
     ):
         return False
-    if (
-        slip.kind == "name"
-        and piece.parts[0].text in job.strays
-        and piece.parts[0].text.lower() == piece.parts[1].text.lower()
-    ):
+    if slip.kind == "name" and _differ_in_case(*piece.parts) and piece.parts[0].text in attempt.posed.loose:
         return True
     defined = {
         stem(p.relation.parts[0])
@@ -180,3 +182,7 @@ def _is_wholly_read(attempt: Attempt) -> bool:
     """Only numbers are beyond all doubt."""
     goal = attempt.job.goal
     return not goal.names and not attempt.posed.used and bool(attempt.job.head)
+
+
+def _differ_in_case(first: Node, second: Node) -> bool:
+    return first.kind == second.kind == "name" and first.text.swapcase() == second.text

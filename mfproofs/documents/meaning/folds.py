@@ -35,6 +35,8 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         index = domain.parts[0]
         if domain.kind == "member" and not domain.parts[1] and len(seen := usage.ranges.get(index.text, ())) == 1:
             domain = make("range", index, *map(meant, next(iter(seen))))
+        if index.kind == "group" and index.parts[0].kind == "list":
+            return make("fold", meant(below), meant(above), body, text=operator)
         if index.kind != "name":
             plain = _as_name(index, body)
             domain, body, condition = (replace(part, index, plain) for part in (domain, body, condition))

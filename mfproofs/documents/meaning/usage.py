@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from mfproofs.documents.formulas.nodes import Node, items
+from mfproofs.documents.formulas.symbols import BOLD
 
 ROUND = ("()", "(", "(]")
 
@@ -69,7 +70,8 @@ class Usage:
             for factor, after in zip(node.parts, (*node.parts[1:], None), strict=True):
                 self.count(factor, after)
                 if after and factor.kind == "sup" and factor.parts[1].text == r"\prime":
-                    self.transposing += factor.parts[0] in (after, node.parts[-1]) or factor.parts[0].kind == "group"
+                    is_array = root(factor).text.isupper() or root(factor).text.startswith(BOLD)
+                    self.transposing += is_array and factor.parts[0] in (after, node.parts[-1])
         else:
             if node.kind == "fold" and node.parts[1] and node.parts[0].text == "=":
                 index, first = node.parts[0].parts
