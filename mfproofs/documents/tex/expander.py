@@ -169,7 +169,8 @@ class Expander(Stream):
     def _give_up(self, token: Token) -> Token:
         """Drop what a use of a macro has made, and treat the macro as unknown from here on."""
         name = token.macro or token.text
-        self.notice(f"{name} expands without end, so it is left unread", token)
+        if not token.place.file.endswith((".cls", ".sty")):  # Their loops wait for a typesetter.
+            self.notice(f"{name} expands without end, so it is left unread", token)
         if name not in self.fixed:
             self.meanings.pop(name, None)
         pending = self.frames[-1].pending
