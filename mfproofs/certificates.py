@@ -12,9 +12,10 @@ from urllib.parse import quote
 from mfproofs import api, workers
 from mfproofs.errors import ClaimError, InvalidCertificate
 from mfproofs.kernel import checker
+from mfproofs.kernel.goals import Dependency
 from mfproofs.records import ReplayRecord
 from mfproofs.terms.problem import Problem
-from mfproofs.theories.library import Theorem
+from mfproofs.theories.library import Theorem, lemma_of
 from mfproofs.verdict import Verdict
 
 MAX_BYTES = 50_000_000
@@ -77,7 +78,13 @@ def replayed(problem: Problem, certificate: Mapping[str, Any]) -> ReplayRecord:
     except ClaimError as fault:
         cause = fault.args[0] if isinstance(fault, InvalidCertificate) else f"a lemma cannot be read: {fault}"
         return ReplayRecord(problem, "invalid", f"{cause}. That says nothing of the claim: --again proves it anew")
-    return ReplayRecord(replay.problem, "valid", f"the kernel replayed {replay.steps} steps", replay.relies_on)
+    reason = f"the kernel replayed {replay.steps} steps{_on_trust(replay.relies_on)}"
+    return ReplayRecord(replay.problem, "valid", reason, replay.relies_on)
+
+
+def _on_trust(dependencies: Iterable[Dependency]) -> str:
+    cites = any(each.kind == "citation" for each in dependencies)
+    return ". The claim holds only if what it cites does, which nothing has checked" if cites else ""
 
 
 def _proved_again(problem: Problem, certificate: Mapping[str, Any], timeout: float) -> ReplayRecord:
@@ -88,19 +95,22 @@ def _proved_again(problem: Problem, certificate: Mapping[str, Any], timeout: flo
     record = ReplayRecord(problem, "undecided", f"it was not proved again: {result.reason}")
     if result.outcome.proof:
         reason = "the stored steps were not read: a new proof was found, and the kernel replayed that"
-        return ReplayRecord(problem, "proved again", reason, result.outcome.proof.relies_on)
+        relies_on = result.outcome.proof.relies_on
+        return ReplayRecord(problem, "proved again", reason + _on_trust(relies_on), relies_on)
     if result.verdict is Verdict.REFUTED:
         return replace(record, status="refuted", reason=f"it fails at {json.dumps(result.counterexample)}")
     return record
 
 
 def _lemmas(certificate: Mapping[str, Any], deadline: float) -> list[Theorem]:
-    """Those of a certificate's lemmas that can be proved again in time."""
+    """Those of a certificate's lemmas that are citations, or can be proved again in time."""
     stored, proved = certificate.get("lemmas"), []
     for lemma in stored if isinstance(stored, list) else ():
         with suppress(ClaimError, RecursionError):
             problem, inner = checker.problem_of(lemma), _lemmas(lemma, deadline)
-            if (seconds := deadline - time.monotonic()) > 0 and (result := api.decide(problem, inner, seconds)):
+            if "source" in lemma:
+                proved.append(lemma_of(problem, {**problem.typed, "source": str(lemma["source"])}))
+            elif (seconds := deadline - time.monotonic()) > 0 and (result := api.decide(problem, inner, seconds)):
                 proved.append(result.as_lemma())
         if time.monotonic() > deadline:
             break

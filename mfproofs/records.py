@@ -17,8 +17,9 @@ from mfproofs.verdict import Verdict
 
 
 class NoVerdict(StrEnum):
-    """An argument that is left to the reader, and a check that could not be run."""
+    """A theorem that is taken on trust, an argument that is left to the reader, and a check that could not be run."""
 
+    CITED = "cited"
     UNCHECKED = "unchecked"
     BROKEN = "broken"
 
@@ -28,6 +29,7 @@ Status: TypeAlias = Verdict | NoVerdict
 MARKS: dict[Status, str] = {
     Verdict.PROVED: "✓",
     Verdict.SUPPORTED: "≈",
+    NoVerdict.CITED: "†",
     NoVerdict.UNCHECKED: "○",
     Verdict.UNDECIDED: "?",
     Verdict.CONTRADICTED: "≠",
@@ -141,6 +143,12 @@ class CheckRecord:
     def ok(self) -> bool:
         return self.verdict == self.expected
 
+    @property
+    def cites(self) -> list[str]:
+        """The cited theorems that its proof takes on trust, through its lemmas too."""
+        proof = self.decision and self.decision.outcome.proof
+        return [each.name for each in proof.relies_on if each.kind == "citation"] if proof else []
+
 
 @dataclass(frozen=True)
 class StepRecord:
@@ -168,7 +176,8 @@ class StepRecord:
 class ResultRecord:
     """`weakest_step` is the verdict of the weakest step that the result needs, or None if some of those were not run.
 
-    It is no verdict on the `statement`, which is prose: nothing checks that the steps establish it.
+    `verdict` is that of the formal `claim`, and `unchecked` if there is none: the `statement` is prose. `citations` has
+    the cited steps that it rests on.
     """
 
     name: str
@@ -177,6 +186,9 @@ class ResultRecord:
     remark: str
     steps: tuple[StepRecord, ...]
     figures: tuple[Figure, ...]
+    claim: str | None
+    verdict: Status | None
+    citations: tuple[str, ...]
     weakest_step: Status | None
     conclusion: str
     findings: tuple[str, ...]

@@ -18,11 +18,16 @@ paper = mf.Paper(
     },
 )
 
-bound = paper.result("The bound", idea="The log-joint is quadratic in the means, so two moments of each are enough.")
+bound = paper.result(
+    "The bound",
+    claim="E(log_joint) + entropies == elbo",
+    idea="The log-joint is quadratic in the means, so two moments of each are enough.",
+)
 derived = bound.claim("elbo", "E(log_joint) + entropies == elbo")
 
 means = paper.result(
     "The update of a mean",
+    claim="m[k] != total/precision or s2[k] != 1/precision or diff(elbo, m[k]) == diff(elbo, s2[k]) == 0",
     idea="The bound is concave in each mean and variance, so setting the slopes to 0 gives the best pair.",
     assume="k in range(K)",
     let={"precision": "1/v + sum(phi[i, k] for i in range(n))", "total": "sum(phi[i, k]*x[i] for i in range(n))"},
@@ -34,6 +39,7 @@ means.claim("no-prior", "diff(elbo, m[k]) == 0", assume="m[k] == total/(precisio
 
 labels = paper.result(
     "The update of a label",
+    claim="phi[i, k] != exp(score[i, k])/weights or diff(elbo, phi[i, k]) == log(weights) - 1",
     idea="A row of probabilities must add up to 1, so it is stationary where all its slopes are equal.",
     assume=["i in range(n)", "k in range(K)"],
     let={"weights": "sum(exp(score[i, l]) for l in range(K))"},

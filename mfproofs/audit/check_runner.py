@@ -10,7 +10,7 @@ from functools import partial
 from mfproofs import api
 from mfproofs.audit import jobs
 from mfproofs.audit.loading import Package
-from mfproofs.audit.model import Argument, Check, Claim, Code, Experiment
+from mfproofs.audit.model import Argument, Check, Citation, Claim, Code, Experiment
 from mfproofs.audit.relevance import SECONDS_TO_EXTEND, relevant, retyped
 from mfproofs.audit.step_graph import StepGraph
 from mfproofs.errors import ClaimError
@@ -46,7 +46,8 @@ class CheckRunner:
         blank = CheckRecord(check.id, str(check.form.statement), check.source, check.expected, NoVerdict.BROKEN)
         if step in self.graph.faults:
             return replace(blank, reason=self.graph.faults[step])
-        lemmas = {lemma.id: self.record(lemma.check) for lemma in self.graph.lemmas[step]}
+        offered = {lemma.id: _as_lemma(lemma.check, self.record(lemma.check)) for lemma in self.graph.lemmas[step]}
+        lemmas = {id: lemma for id, lemma in offered.items() if lemma}
         start = time.perf_counter()
         try:
             record = self._run(check, blank, lemmas)
@@ -56,10 +57,12 @@ class CheckRunner:
             record = replace(blank, verdict=Verdict.UNDECIDED, reason=str(error))
         return replace(record, seconds=time.perf_counter() - start)
 
-    def _run(self, check: Check, blank: CheckRecord, lemmas: dict[str, CheckRecord]) -> CheckRecord:
+    def _run(self, check: Check, blank: CheckRecord, lemmas: dict[str, Theorem]) -> CheckRecord:
         match check.form:
             case Argument():
                 return replace(blank, verdict=NoVerdict.UNCHECKED, method="left to the reader")
+            case Citation():
+                return _cite(check, check.form, blank)
             case Claim():
                 return self._prove(check, blank, lemmas)
             case Experiment():
@@ -83,13 +86,8 @@ class CheckRunner:
                 break
         return record
 
-    def _prove(self, check: Check, blank: CheckRecord, lemmas: dict[str, CheckRecord]) -> CheckRecord:
-        proved = {
-            id: lemma_of(lemma.problem, proof.certificate)
-            for id, lemma in lemmas.items()
-            if lemma.problem and lemma.decision and (proof := lemma.decision.outcome.proof)
-        }
-        result = _decide(_read(check), list(proved.values()), check.timeout)
+    def _prove(self, check: Check, blank: CheckRecord, lemmas: dict[str, Theorem]) -> CheckRecord:
+        result = _decide(_read(check), list(lemmas.values()), check.timeout)
         written_out = None
         if check in self.in_depth:
             result.repairs()
@@ -100,8 +98,24 @@ class CheckRunner:
             method=result.method,
             problem=result.problem,
             decision=replace(result.record(), written_out=written_out),
-            lemmas=tuple(id for id, lemma in proved.items() if lemma.name in result.relies_on["lemmas"]),
+            lemmas=tuple(id for id, lemma in lemmas.items() if lemma.name in result.relies_on["lemmas"]),
         )
+
+
+def _cite(check: Check, citation: Citation, blank: CheckRecord) -> CheckRecord:
+    """A citation that is mistyped would prove anything, so a counterexample is looked for first."""
+    result = _decide(_read(check), (), check.timeout)
+    record = replace(blank, problem=result.problem)
+    if result.verdict is Verdict.REFUTED:
+        return replace(record, verdict=result.verdict, method=result.method, decision=result.record())
+    return replace(record, verdict=NoVerdict.CITED, method="cited", reason=f"taken on trust from {citation.source}")
+
+
+def _as_lemma(check: Check, record: CheckRecord) -> Theorem | None:
+    if record.problem and isinstance(check.form, Citation) and record.verdict is NoVerdict.CITED:
+        return lemma_of(record.problem, {**record.problem.typed, "source": check.form.source})
+    proof = record.decision and record.decision.outcome.proof
+    return lemma_of(record.problem, proof.certificate) if record.problem and proof else None
 
 
 def _read(check: Check, *, statement: bool = True) -> Problem:

@@ -54,6 +54,13 @@ class Claim(Declarations):
 
 
 @dataclass(frozen=True)
+class Citation(Claim):
+    """A claim that is taken on trust from `source`."""
+
+    source: str
+
+
+@dataclass(frozen=True)
 class Experiment:
     """A statement in words, and a function of no arguments that tests it."""
 

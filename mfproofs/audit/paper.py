@@ -18,13 +18,14 @@ from contextvars import ContextVar
 from enum import StrEnum
 from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 
-from mfproofs.audit.model import Argument, Check, Claim, Code, Declarations, Experiment, Form, Step, Texts
+from mfproofs.audit.model import Argument, Check, Citation, Claim, Code, Declarations, Experiment, Form, Step, Texts
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
 from mfproofs.records import Figure, Kind, NoVerdict, SourceLine, Status
 from mfproofs.verdict import Verdict
 
 DEFAULT_TIMEOUT = 60.0
+_SECONDS_TO_REFUTE_A_CITATION = 3.0
 
 References: TypeAlias = "Step | PaperResult | str | Sequence[Step | PaperResult | str]"
 Stated: TypeAlias = str | Claim | Experiment
@@ -84,29 +85,54 @@ class Paper:
         _made.get([]).append(self)
 
     def result(
-        self, name: str, *, statement: str = "", idea: str = "", remark: str = "", **shared: Unpack[ScopeOptions]
+        self,
+        name: str,
+        *,
+        statement: str = "",
+        idea: str = "",
+        remark: str = "",
+        claim: str | None = None,
+        using: References = (),
+        timeout: float = DEFAULT_TIMEOUT,
+        **shared: Unpack[ScopeOptions],
     ) -> PaperResult:
-        """Begin a result. `idea` says why it holds, and `remark` what the findings mean for its conclusion."""
+        """Begin a result. `idea` says why it holds, and `remark` what the findings mean for its conclusion.
+
+        `claim` states it formally. That is proved within `timeout`, with its own steps and those in `using` as lemmas.
+        """
         _refuse_unnamed("the name of a result", name)
-        _refuse_unknown(name, shared, ("statement", "idea", "remark", *ScopeOptions.__annotations__))
+        known = ("statement", "idea", "remark", "claim", "using", "timeout", *ScopeOptions.__annotations__)
+        _refuse_unknown(name, shared, known)
         if any(result.name == name for result in self.results):
             raise ClaimError(f"the paper already has a result named {name!r}")
-        self.results.append(PaperResult(self, name, statement, idea, remark, Declarations(**shared).within(self.scope)))
-        return self.results[-1]
+        if claim is None and _names(using):
+            raise ClaimError(f"{name} has using=, but no claim= to use it for")
+        result = PaperResult(self, name, statement, idea, remark, Declarations(**shared).within(self.scope))
+        if claim is not None:
+            result.final_step = result.claim(f"{name}-claim", claim, using=using, timeout=timeout)
+        self.results.append(result)
+        return result
 
 
 class PaperResult:
-    """One result of a paper, with its steps and figures."""
+    """One result of a paper, with its steps and figures. If it has a formal claim, that is its `final_step`."""
 
     def __init__(self, paper: Paper, name: str, statement: str, idea: str, remark: str, scope: Declarations) -> None:
         self.paper, self.name, self.scope = paper, name, scope
         self.statement, self.idea, self.remark = statement, idea, remark
         self.steps: list[Step] = []
+        self.final_step: Step | None = None
         self.figures: list[Figure] = []
 
     def claim(self, id: str, claim: str, *, expect: str = "proved", **options: Unpack[StepOptions]) -> Step:
         """A claim to prove. With `expect="refuted"` it is a false neighbour, which does not weaken the result."""
         return self._declare(id, Claim(claim), _one_of(Verdict, "expect", expect), options)
+
+    def cite(self, id: str, claim: str, *, source: str, **options: Unpack[StepOptions]) -> Step:
+        """A theorem from elsewhere. Unless it is refuted it serves as a lemma, and all that uses it says so."""
+        _refuse_unnamed("the source of a citation", source)
+        options.setdefault("timeout", _SECONDS_TO_REFUTE_A_CITATION)
+        return self._declare(id, Citation(claim, source), NoVerdict.CITED, options)
 
     def experiment(
         self,
@@ -176,7 +202,7 @@ class PaperResult:
             kind=_one_of(Kind, "kind", options["kind"]) if "kind" in options else None,
             in_statement=options.get("in_statement", False),
         )
-        self.steps.append(step)
+        self.steps.insert(len(self.steps) - (self.final_step is not None), step)
         return step
 
 

@@ -87,6 +87,8 @@ class CheckItem(pytest.Item):
         record = self.runner.record(self.check)
         if not record.ok:
             pytest.fail(rows.plain(summary.surprise_rows(record)), pytrace=False)
+        if record.verdict is NoVerdict.CITED:
+            pytest.skip(f"cited: {record.reason}")
         if record.verdict is NoVerdict.UNCHECKED:
             pytest.skip("unchecked: an argument that is left to the reader")
 

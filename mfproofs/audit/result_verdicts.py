@@ -1,14 +1,14 @@
 """From the verdicts of checks to what can be said of results.
 
-A result's statement is prose, so only its steps are judged: all that it needs, at any remove, with an erratum in its
-corrected form.
+A result has the verdict of its formal claim. Without one, only its steps are judged: all that it needs, at any remove,
+with an erratum in its corrected form.
 """
 
 from collections.abc import Collection, Iterable
 from graphlib import TopologicalSorter
 
 from mfproofs.audit.check_runner import CheckRunner
-from mfproofs.audit.model import Step
+from mfproofs.audit.model import Citation, Step
 from mfproofs.audit.paper import PaperResult
 from mfproofs.records import MARKS, Fault, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
 from mfproofs.verdict import Verdict
@@ -16,7 +16,14 @@ from mfproofs.verdict import Verdict
 _HOW_CHECKED: dict[Status, str] = {
     Verdict.PROVED: "its steps were checked",
     Verdict.SUPPORTED: "its steps were checked, some by experiment",
+    NoVerdict.CITED: "not all of its steps were checked",
     NoVerdict.UNCHECKED: "not all of its steps were checked",
+}
+_OF_THE_CLAIM: dict[Status, str] = {
+    Verdict.PROVED: "its claim is proved",
+    Verdict.REFUTED: "its claim is false",
+    Verdict.UNDECIDED: "its claim was not derived",
+    NoVerdict.BROKEN: "its claim has a mistake in it",
 }
 
 
@@ -31,7 +38,7 @@ class _Dependencies:
     def __init__(self, runner: CheckRunner, broken_files: set[str]) -> None:
         self.graph, self.records, self.broken_files = runner.graph, runner.records, broken_files
         self.direct = {step: self._direct(step) for step in self.graph.result_of}
-        closure: dict[Step, set[Step]] = {}
+        closure = self.closure = dict[Step, set[Step]]()
         for step in TopologicalSorter(self.direct).static_order():
             closure[step] = {step}.union(*(closure[other] for other in self.direct[step]))
         self.needs: dict[PaperResult, set[Step]] = {
@@ -44,6 +51,10 @@ class _Dependencies:
         others = (self.graph.result_of[other].name for step in result.steps for other in self.direct[step])
         weakest = self._weakest(self.needs[result])
         in_statement = any(step.in_statement for step in findings if step in result.steps)
+        final = result.final_step
+        verdict = self._verdict(final) if final else weakest and NoVerdict.UNCHECKED
+        grounds = self.closure[final] if final and verdict is Verdict.PROVED else self.needs[result]
+        cited = [step.id for step in self.graph.result_of if step in grounds and isinstance(step.check.form, Citation)]
         return ResultRecord(
             result.name,
             result.statement,
@@ -51,11 +62,17 @@ class _Dependencies:
             result.remark,
             steps=tuple(self._step(step) for step in result.steps if step in shown),
             figures=tuple(result.figures),
+            claim=str(final.check.form.statement) if final else None,
+            verdict=verdict,
+            citations=tuple(cited),
             weakest_step=weakest,
-            conclusion=_conclusion(weakest, bool(findings), in_statement),
+            conclusion=_conclusion(verdict, weakest, cited, bool(findings), in_statement),
             findings=tuple(step.id for step in findings),
             rests_on=tuple(name for name in dict.fromkeys(others) if name != result.name),
         )
+
+    def _verdict(self, step: Step) -> Status | None:
+        return self.records[step.check].verdict if step.check in self.records else None
 
     def _step(self, step: Step) -> StepRecord:
         return StepRecord(
@@ -91,10 +108,18 @@ class _Dependencies:
         return max(verdicts, key=list(MARKS).index, default=NoVerdict.UNCHECKED)
 
 
-def _conclusion(weakest: Status | None, has_findings: bool, in_statement: bool) -> str:
-    if weakest is None:
+def _conclusion(
+    verdict: Status | None, weakest: Status | None, cited: list[str], has_findings: bool, in_statement: bool
+) -> str:
+    if verdict is None:
         return "not all of its steps were run"
-    if weakest not in _HOW_CHECKED:
+    if verdict is NoVerdict.UNCHECKED and weakest not in _HOW_CHECKED:
         return "a step that it needs is not established"
-    findings = "; its statement needs a correction" if in_statement else "; it has findings" if has_findings else ""
-    return _HOW_CHECKED[weakest] + findings
+    clauses = [_OF_THE_CLAIM.get(verdict) or _HOW_CHECKED[weakest or verdict]]
+    if cited and verdict in (Verdict.PROVED, NoVerdict.UNCHECKED):
+        clauses.append(f"it takes {', '.join(cited)} on trust")
+    if verdict is Verdict.PROVED and weakest and weakest not in _HOW_CHECKED:
+        clauses.append("a step that its proof does without is not established")
+    if has_findings:
+        clauses.append("its statement needs a correction" if in_statement else "it has findings")
+    return "; ".join(clauses)

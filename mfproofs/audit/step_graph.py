@@ -48,11 +48,15 @@ class StepGraph:
                 self.faults[step] = f"the id {id} is taken, at {first.check.source}"
 
     def _lemmas(self, step: Step) -> list[Step]:
-        lemmas = self._resolve(step, step.using)
+        """A result that has a claim serves through that claim, and the claim itself may use any of its steps."""
+        finals = {name: result.final_step.id for name, result in self._results.items() if result.final_step}
+        lemmas = self._resolve(step, (name if name in self._steps else finals.get(name, name) for name in step.using))
         for lemma in lemmas:
             if not isinstance(lemma.check.form, Claim):
                 self.faults[step] = f"{lemma.id} is not a claim, so it cannot be a lemma: name it in rests_on"
-        return lemmas
+        result = self.result_of[step]
+        own = (other for other in result.steps[:-1] if isinstance(other.check.form, Claim) and not other.control)
+        return list(dict.fromkeys((*own, *lemmas))) if step is result.final_step else lemmas
 
     def _resolve(self, step: Step, names: Iterable[str]) -> list[Step]:
         found = []

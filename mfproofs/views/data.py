@@ -5,7 +5,7 @@ from typing import Any
 
 from mfproofs.kernel.goals import Dependency
 from mfproofs.language.text import to_text
-from mfproofs.records import AuditRecord, CheckRecord, Decision, NoVerdict, ReplayRecord, ResultRecord, StepRecord
+from mfproofs.records import AuditRecord, CheckRecord, Decision, ReplayRecord, ResultRecord, StepRecord
 from mfproofs.views.steps import ProofStep, method, proof_steps
 
 
@@ -100,7 +100,9 @@ def _result_data(result: ResultRecord, paper: str) -> dict[str, Any]:
     return {
         "paper": paper,
         "name": result.name,
-        "verdict": result.weakest_step and str(NoVerdict.UNCHECKED),
+        "claim": result.claim,
+        "verdict": result.verdict and str(result.verdict),
+        "citations": list(result.citations),
         "weakest_step": result.weakest_step and str(result.weakest_step),
         "conclusion": result.conclusion,
         "remark": result.remark,

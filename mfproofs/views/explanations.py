@@ -13,7 +13,7 @@ from mfproofs.refutation.record import Refutation
 from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
 
-ONLY_STEPS = "Only the steps are checked, with errata as corrected. That they establish a result's statement is not."
+ONLY_STEPS = "Only the steps and a formal claim are checked, with errata as corrected. A result's prose is not."
 
 
 class Typed(str):

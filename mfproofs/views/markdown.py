@@ -9,7 +9,7 @@ from mfproofs.terms.tree import Expr
 from mfproofs.views import explanations
 from mfproofs.views.explanations import Fact, Part, Typed
 
-_KEPT = ("assuming", "fails at", "in the part", "left", "right", "because", "found")
+_KEPT = ("assuming", "fails at", "in the part", "left", "right", "because", "found", "reason")
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)|^[#+-]")
 
 
@@ -30,6 +30,7 @@ def _paper(paper: PaperRecord) -> Iterator[str]:
         yield from (block for step in steps for block in _finding(step))
     lists = {
         "Not as expected": [check for check in paper.checks if not check.ok],
+        "Cited theorems": [check for check in paper.checks if check.verdict is NoVerdict.CITED],
         "Unchecked arguments": [check for check in paper.checks if check.verdict is NoVerdict.UNCHECKED],
     }
     for heading, checks in lists.items():

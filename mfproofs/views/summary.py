@@ -61,7 +61,7 @@ def lesson_rows(audit: AuditRecord, *, full: bool = False) -> list[Row]:
     """What `explain` prints: one step in depth, or a result with its steps in brief."""
     blocks = [[row(str(fault), "red") for fault in audit.faults]]
     for result in (result for paper in audit.papers for result in paper.results):
-        told = (Fact("states", (result.statement,)), Fact("idea", (result.idea,)))
+        told = [Fact("states", (result.statement,)), Fact("idea", (result.idea,))]
         blocks.append([row(result.name, "bold underline"), *fact_rows(told)])
         blocks += _step(result.steps[0], full) if len(result.steps) == 1 else _steps_in_brief(result, audit)
     return _spaced(blocks)
@@ -98,7 +98,7 @@ def _brief(step: StepRecord) -> list[Row]:
 
 def _paper(paper: PaperRecord, every_check: bool) -> list[list[Row]]:
     width = max(len(check.id) for check in paper.checks) + 2
-    unsettled = (NoVerdict.UNCHECKED, Verdict.UNDECIDED)
+    unsettled = (NoVerdict.CITED, NoVerdict.UNCHECKED, Verdict.UNDECIDED)
     left = [check for check in paper.checks if check.ok and check.verdict in unsettled]
     return [
         [row(paper.title, "bold underline")],
@@ -109,7 +109,7 @@ def _paper(paper: PaperRecord, every_check: bool) -> list[list[Row]]:
         _titled("Checks", [_check(check, width) for check in paper.checks])
         if every_check
         else _titled("Not checked", [_check(check, width) for check in left]),
-        _titled("Results", _results([result for result in paper.results if result.weakest_step])),
+        _titled("Results", _results([result for result in paper.results if result.verdict])),
     ]
 
 
@@ -126,15 +126,21 @@ def _check(check: CheckRecord, width: int) -> Row:
 
 def _said(check: CheckRecord) -> tuple[Span, ...]:
     """The statement, with what its verdict alone would not tell."""
-    is_code = check.problem and not check.decision
+    is_code = check.problem and check.evidence
     is_plain = check.ok and check.verdict not in (Verdict.REFUTED, Verdict.CONTRADICTED)
     remark = "" if is_plain else " [as expected]" if check.ok else f" [expected to be {check.expected}]"
+    if check.ok and check.cites:
+        remark = f" [given {', '.join(check.cites)}]"
     return ("the code computes " if is_code else "", ""), (check.statement, ""), (remark, "dim" if check.ok else "red")
 
 
 def _results(results: list[ResultRecord]) -> list[Row]:
     width = max((len(result.name) for result in results), default=0) + 2
-    lines = [Row(((result.name.ljust(width), "bold"),), ((result.conclusion, ""),)) for result in results]
+    lines = []
+    for result in results:
+        lines.append(Row(((result.name.ljust(width), "bold"),), ((result.conclusion, ""),)))
+        if result.claim is not None and result.verdict:
+            lines.append(Row(((" " * width, ""), badge(result.verdict, _BADGE)), ((result.claim, ""),)))
     return [*lines, row(explanations.ONLY_STEPS, "dim")] if lines else []
 
 

@@ -18,6 +18,7 @@ _LABEL = len("left - right") + 2
 _COLOURS: dict[Status, str] = {
     Verdict.PROVED: "green",
     Verdict.SUPPORTED: "cyan",
+    NoVerdict.CITED: "blue",
     NoVerdict.UNCHECKED: "default",
     Verdict.UNDECIDED: "yellow",
     Verdict.CONTRADICTED: "magenta",

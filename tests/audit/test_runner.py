@@ -78,7 +78,7 @@ def test_true_steps_do_not_make_a_false_statement_proved(paper):
         ["Theorem", "1", "its", "steps", "were", "checked"]
     ]
     for page in (str(audit), audit.to_markdown(), audit.to_html()):
-        assert "Only the steps are checked" in page
+        assert "Only the steps and a formal claim are checked" in page
 
 
 def test_only_proved_steps_serve_as_lemmas_and_only_those_used_are_on_the_map(paper, monkeypatch):

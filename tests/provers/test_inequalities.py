@@ -55,7 +55,9 @@ def test_sides_that_cancel_on_an_edge_leave_a_strict_claim_unproved(proof_of):
 
 
 def test_a_proof_by_descent_is_short_and_names_its_anchor():
-    steps = [proof.step for proof in decide(read("atan(x) > x - x**3/3", "x > 0")).proof.walk()]
+    steps = [decide(read("atan(x) > x - x**3/3", "x > 0")).proof.explanation]
+    for step in steps:
+        steps.extend(step.premises)
     assert len(steps) <= 6
     assert any(step.rule == "monotonicity" and "at x = 0" in step.note for step in steps)
 
