@@ -21,7 +21,7 @@ from mfproofs.printing.to_sympy import to_sympy
 from mfproofs.provers import rules
 from mfproofs.provers.decide import decide
 from mfproofs.terms.operators import OPERATORS
-from mfproofs.terms.tree import FALSE, ZERO, Call, Sym, call
+from mfproofs.terms.tree import FALSE, TRUE, ZERO, Call, Sym, call
 from mfproofs.theories import library
 from mfproofs.theories.functions import function_named
 
@@ -30,10 +30,10 @@ x = Sym("x")
 
 @pytest.fixture
 def add_function(monkeypatch):
-    """Adds a function of one argument, by a line among the operators and an entry in a theory."""
+    """Adds a function by a line among the operators and an entry in a theory."""
 
     def add(name, **entry):
-        monkeypatch.setitem(OPERATORS[Call], name, OPERATORS[Call]["exp"])
+        monkeypatch.setitem(OPERATORS[Call], name, OPERATORS[Call]["min" if "parameters" in entry else "exp"])
         monkeypatch.setitem(library.tables("elementary"), name, {"source": "A test", **entry})
 
     yield add
@@ -80,6 +80,12 @@ def test_what_an_entry_leaves_out_is_not_known(add_function):
     assert smooth(jumping, x) is FALSE
     with pytest.raises(Inapplicable, match="may jump"):
         rules.monotonicity(Goal(jumping <= call("ceil", 0), (x >= 0,)), x, End(-1, ZERO), ())
+
+
+def test_a_derivative_is_known_by_the_last_argument_alone(add_function):
+    add_function("scaled", parameters=["a", "x"], domain="True", analytic="True", derivative="a")
+    assert smooth(call("scaled", 2, x), x) is TRUE
+    assert smooth(call("scaled", x, 2), x) is FALSE
 
 
 def test_a_function_without_an_entry_is_refused():

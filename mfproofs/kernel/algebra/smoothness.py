@@ -13,6 +13,7 @@ from operator import or_
 from mfproofs.kernel.algebra.definedness import bare, conditions, requirements
 from mfproofs.kernel.algebra.derivatives import name_of, partial
 from mfproofs.kernel.algebra.pieces import by_cases
+from mfproofs.terms.entries import free_in
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
     FALSE,
@@ -80,8 +81,10 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             return inner(Fold(kind, *rebind(loops, body, variable.free)))
         case Array(loops, body) if {loop.index.name for loop in loops} & variable.free:
             return inner(Array(*rebind(loops, body, variable.free)))
-        case Index(_, indices) | Call("polygamma", (*indices, _)) if any(name in index.free for index in indices):
+        case Index(_, indices) if any(name in index.free for index in indices):
             return FALSE
+        case Call(function, (*orders, _)) if function_named(function).derivative and name in free_in(*orders):
+            return FALSE  # an entry gives the derivative by the last argument alone
         case MatrixOp("det", (matrix,)):
             # A determinant is a polynomial, but the formula for its derivative goes through the inverse.
             return all_of((inner(matrix), ne(bare(expr), 0)))
