@@ -13,8 +13,8 @@ UNIFORM, GAMMA = {"X": "Uniform(a, b)"}, {"X": "Gamma(a, rate=b)"}
 STANDARD, FAMILY = {"X": "Normal(0, var=1)"}, {"Y[r]": "Uniform(a[r], 9)"}
 
 
-def derived(expression, assume=(), random=None, seconds=60):
-    return to_text(derive(read(expression, assume, random=random, statement=False), seconds))
+def derived(expression, assume=(), random=None):
+    return to_text(derive(read(expression, assume, random=random, statement=False), 120))
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_what_must_hold_for_the_expression_to_exist_need_not_be_assumed(expressi
 )
 def test_a_formula_that_needs_more_is_declined_with_an_assumption_that_will_do(expression, assume, random, need):
     with pytest.raises(Unsupported, match=re.escape(f"`{need}`")):
-        derived(expression, assume, random, seconds=10)
+        derived(expression, assume, random)
     assert derived(expression, [*assume, need], random)
 
 

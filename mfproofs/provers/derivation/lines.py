@@ -86,7 +86,7 @@ class _Line:
         tree = At((Assignment(self.t, self.variable),), Diff(function, self.t))
         for goal in doubts(conditions(lowered(tree, self.problem)), self.known):
             with_sums = Goal(replace(goal.claim, self.sums), tuple(replace(fact, self.sums) for fact in goal.facts))
-            if not (is_immediate(with_sums) or self._has_no_slope(function, goal) or is_proved(with_sums)):
+            if not (is_immediate(with_sums) or self._has_no_slope(function, goal)):
                 return None
         return replace(tree, self.sums)
 
