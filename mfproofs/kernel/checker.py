@@ -25,6 +25,7 @@ from mfproofs.kernel.rules import (
     limits,
     logic,
     matrices,
+    means,
     monotonicity,
     opening,
     theorems,
@@ -48,6 +49,7 @@ FAMILIES = (
     enclosure,
     limits,
     matrices,
+    means,
 )
 """The modules of rules. Importing one enters its rules."""
 

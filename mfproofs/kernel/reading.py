@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from mfproofs.kernel.consequences import CONSEQUENCES, Consequence
 from mfproofs.kernel.goals import Goal, require
-from mfproofs.terms import tree
+from mfproofs.terms import laws, tree
 from mfproofs.terms.operators import Sort
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.sorts import have_one_rank, is_binding, sort_of
@@ -21,7 +21,7 @@ from mfproofs.theories import library
 from mfproofs.theories.library import Theorem
 
 NODES: dict[str, type[Expr]] = {
-    name: kind for name, kind in vars(tree).items() if isinstance(kind, type) and issubclass(kind, Expr)
+    name: kind for name, kind in (vars(tree) | vars(laws)).items() if isinstance(kind, type) and issubclass(kind, Expr)
 }
 _SORTS: dict[type, Sort] = {Rel: Sort.STATEMENT, Array: Sort.ARRAY, Lambda: Sort.FUNCTION}
 

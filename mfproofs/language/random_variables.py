@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from mfproofs.language.grammar import Syntax
-from mfproofs.language.laws import LAWS, Law
+from mfproofs.language.laws import LAWS, Law, Reader
 from mfproofs.language.shapes import Shapes, describe, same_shape
 from mfproofs.language.source import suggestion
 from mfproofs.terms.problem import RandomVariable, Shape
@@ -19,9 +19,9 @@ _WRITTEN_AS = {
 
 
 def read_law(
-    syntax: Syntax, indices: tuple[Sym, ...], value: Callable[[Syntax], Expr], shapes: Shapes
+    syntax: Syntax, indices: tuple[Sym, ...], value: Callable[[Syntax], Expr], shapes: Shapes, read: Reader
 ) -> RandomVariable:
-    """The variable whose law is `syntax`. `value` reads a parameter."""
+    """The variable whose law is `syntax`. `value` reads a parameter, and `read` the law's own formulas."""
     law, arguments, is_alternative = _match(syntax)
     typed = tuple(map(value, arguments))
     sizes: Shape = ()
@@ -32,8 +32,10 @@ def read_law(
             needs = describe(sizes * rank) if rank and sizes else _NEEDS[rank]
             mend = "" if shape else " An assumption such as `x in reals(n)` gives an array its shape."
             raise argument.place.error(f"`{name}` of `{law.called}` is {needs}, not {describe(shape)}.{mend}")
-    last = law.alternative.convert(typed[-1]) if law.alternative and is_alternative else typed[-1]
-    return RandomVariable(indices, law.name, (*typed[:-1], last), law.valid(*typed, *sizes), law.shape(sizes))
+    last = law.converted(typed[-1], read) if is_alternative else typed[-1]
+    parameters = (*typed[:-1], last)
+    valid, support = law.at(law.valid, typed, sizes, read), law.at(law.support, parameters, sizes, read)
+    return RandomVariable(indices, law.name, parameters, valid, sizes * law.rank, support)
 
 
 def _match(syntax: Syntax) -> tuple[Law, list[Syntax], bool]:
@@ -67,7 +69,7 @@ def _signatures(laws: list[Law]) -> Iterator[tuple[Law, list[str]]]:
         names = list(law.parameters)
         yield law, names
         if law.alternative:
-            yield law, [*names[:-1], law.alternative.keyword]
+            yield law, [*names[:-1], law.alternative[0]]
 
 
 def _form(law: Law, names: list[str], values: list[str]) -> str:

@@ -129,7 +129,8 @@ def _random_variable(variable: Definition, builder: Builder) -> RandomVariable:
     for name in variable.parameters:
         indices.append(builder.index(name, variable.body.free, scope))
         scope = scope.with_index(name, indices[-1])
-    return read_law(variable.body, tuple(indices), partial(builder.value, scope=scope), Shapes(builder.declared))
+    value = partial(builder.value, scope=scope)
+    return read_law(variable.body, tuple(indices), value, Shapes(builder.declared), read)
 
 
 def _assumption(syntax: Syntax, builder: Builder) -> Expr:

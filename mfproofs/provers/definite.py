@@ -7,6 +7,7 @@ from itertools import combinations, count, permutations
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.definiteness import grade_of, is_definite
 from mfproofs.kernel.algebra.derivatives import slope
+from mfproofs.kernel.algebra.expectation import splits
 from mfproofs.kernel.algebra.factoring import power
 from mfproofs.kernel.algebra.matrices import (
     det,
@@ -28,7 +29,6 @@ from mfproofs.kernel.algebra.polynomial import Poly, term_tree
 from mfproofs.kernel.algebra.rewriting import index_terms
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of
-from mfproofs.language.moments import splits
 from mfproofs.provers import rules
 from mfproofs.provers.matrices import Attempt, arrays_in, columns_in, has_matrices, made, matrices_in
 from mfproofs.provers.reductions import Reduction

@@ -19,6 +19,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.language.text import to_text
+from mfproofs.refutation.integrability import undefined
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in, tabulated
 from mfproofs.terms.problem import Problem
@@ -38,7 +39,6 @@ from mfproofs.terms.tree import (
     Named,
     Sym,
     all_of,
-    any_of,
 )
 
 _UNDEFINED = Div(ZERO, ZERO)
@@ -52,12 +52,11 @@ def evaluable(problem: Problem) -> Problem:
     lowering = Lowering(problem, scope_of(problem.inferred))
 
     def closed(node: Expr, *indices: Expr) -> Expr:
-        integrands = lowering.integrands(node, indices) if isinstance(node, Moment) else ()
         value: Expr = Given(FALSE, ZERO)
         with suppress(Unsupported):
             value = lowering.entry(node, *indices)
-        undefined = any_of(map(lowering.expectations.undefined, integrands))
-        return If(undefined, _UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
+        is_undefined = undefined(node, indices, lowering) if isinstance(node, Moment) else FALSE
+        return If(is_undefined, _UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
 
     @cache
     def visit(node: Expr) -> Expr:

@@ -9,7 +9,9 @@ from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.kernel.rules import opening
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.functions.simplifying import simpler_form
+from mfproofs.side_conditions.means.formulas import formula_for
 from mfproofs.side_conditions.plans import Reason, by
+from mfproofs.terms.laws import UnderLaws
 from mfproofs.terms.tree import Diff, Evaluates, Expr, Named, Simplifies
 
 Suggestion: TypeAlias = tuple[Expr, Reason] | None
@@ -21,6 +23,8 @@ def _formula(term: Expr, scope: Scope) -> Suggestion:
             return body, by(opening.definition)
         case Diff(body, variable):
             return derivative(body, variable), by(opening.differentiation)
+        case UnderLaws():
+            return formula_for(term, scope)
     return None
 
 

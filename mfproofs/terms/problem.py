@@ -13,8 +13,9 @@ Shape: TypeAlias = tuple[Expr, ...]
 class RandomVariable:
     """One entry of `random`: a variable, or a family of independent ones if it has indices.
 
-    `law` names an entry of the table in `laws`. `parameters` are in that entry's own order and form (a variance,
-    a rate), whichever keyword was typed, and may use the indices. `valid` says that what was typed is in range.
+    `law` names a law of `theories/probability.toml`. `parameters` are in that entry's own order and form (a variance,
+    a rate), whichever keyword was typed, and may use the indices. `valid` says that what was typed is in range,
+    and `support` where each entry, written `laws.ENTRY`, then lies.
     """
 
     indices: tuple[Sym, ...]
@@ -22,6 +23,7 @@ class RandomVariable:
     parameters: tuple[Expr, ...]
     valid: Expr
     shape: Shape
+    support: Expr
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def entries(subject: str) -> dict[str, dict[str, Any]]:
             continue
         if "trend" in table:
             found[f"{key}.trend"] = _trend(key, table)
-        found |= {f"{key}.{name}": part for name, part in table.items() if isinstance(part, dict)}
+        found |= {f"{key}.{name}": part for name, part in table.items() if isinstance(part, dict) and "claim" in part}
     return found
 
 

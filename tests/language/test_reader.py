@@ -246,7 +246,7 @@ def test_ranks_cover_arrays_with_and_without_a_shape_but_no_random_one():
             "Graph(P)",
             "Graph",
             ["P"],
-            "all(P[k, j] >= 0 and P[k, j] <= 1 for k in range(n) for j in range(k + 1, n))",
+            "all(P[j, k] >= 0 and P[j, k] <= 1 for j in range(n) for k in range(j + 1, n))",
             2,
         ),
     ],

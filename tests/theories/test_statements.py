@@ -13,6 +13,7 @@ from mfproofs.provers import limits
 from mfproofs.provers.decide import decide
 from mfproofs.refutation import counterexamples
 from mfproofs.refutation.closed_forms import evaluable
+from mfproofs.side_conditions.means import axioms
 from mfproofs.terms.tree import TRUE, And, Chain, Fold, ForAll, Or, Rel, conjuncts, negate
 from mfproofs.theories import library
 
@@ -22,8 +23,10 @@ FIRST = ("arithmetic", "elementary", "trigonometric", "special", "sums")
 SUBJECTS = sorted(library.subjects(), key=lambda subject: (*FIRST, subject).index(subject))
 ENTRIES = {f"{subject}.{key}": entry for subject in SUBJECTS for key, entry in library.entries(subject).items()}
 NAMES = list(ENTRIES)
-AXIOMS = [name for name in NAMES if "source" in ENTRIES[name]]
-THEOREMS = [name for name in NAMES if name not in AXIOMS]
+AXIOMS = [name for name in NAMES if "source" in ENTRIES[name] and "random" not in ENTRIES[name]]
+"""Those on the laws are left to `test_probability`, since this search would take their means from themselves."""
+
+THEOREMS = [name for name in NAMES if "source" not in ENTRIES[name]]
 
 
 def counterexample(problem, efforts=(0, 1)):
@@ -48,13 +51,20 @@ def neighbour(statement):
 
 @pytest.mark.parametrize("name", THEOREMS)
 def test_a_theorem_is_proved_from_the_statements_before_it(name, monkeypatch):
-    later, parts = NAMES[NAMES.index(name) :], Instance.parts
+    later, parts, axioms_of = NAMES[NAMES.index(name) :], Instance.parts, axioms.axioms_of
 
     def unless_later(instance, context):
         return (TRUE, TRUE) if instance.theorem.name in later else parts(instance, context)
 
+    def earlier_axioms_of(law, kind):
+        return (axiom for axiom in axioms_of(law, kind) if f"probability.{axiom.name}" not in later)
+
     monkeypatch.setattr(Instance, "parts", unless_later)
-    outcome = decide(library.statement(name).problem, seconds=30)
+    monkeypatch.setattr(axioms, "axioms_of", earlier_axioms_of)
+    problem = library.statement(name).problem
+    if valid := [variable.valid for variable in problem.random.values()]:
+        problem = replace(problem, assumptions=(*problem.assumptions, *valid))
+    outcome = decide(problem, seconds=30)
     assert outcome.verdict == "proved", outcome.reason
     assert {used.name for used in outcome.proof.relies_on}.isdisjoint(later)
 

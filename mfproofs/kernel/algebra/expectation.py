@@ -1,279 +1,237 @@
-"""Expectations at symbolic sizes, in closed form.
+"""Means at symbolic sizes, by linearity and independence, from the moments of single variables.
 
 The mean of a product is the sum, over all partitions of its factors, of the products of the parts' joint cumulants.
 A cumulant of independent variables is 0, so a part counts only where all its factors read one variable. That is how
 coinciding indices are handled exactly: `E(x[i]*x[j])` is `m[i]*m[j] + (v[i] if i == j else 0)`.
+
+No law is known here. The context gives each moment, and rewrites a part of the body that is no polynomial as it stands.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import combinations
-from typing import NamedTuple
+from itertools import combinations, product
+from typing import Literal, NamedTuple, TypeVar
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
-from mfproofs.kernel.algebra.moment_monomials import Draw, Independent, Statistic, Term, polynomial_conditions, terms_of
-from mfproofs.kernel.algebra.randomness import Randomness, folded, in_domain
-from mfproofs.language.moments import Factor, Integral, Kind, splits
+from mfproofs.kernel.algebra.moment_monomials import Factor, Term, is_natural, polynomial_conditions, terms_of
+from mfproofs.kernel.algebra.sample_space import Read, SampleSpace, apart
 from mfproofs.language.text import to_text
-from mfproofs.terms.entries import free_in, indices_of
-from mfproofs.terms.problem import RandomVariable
-from mfproofs.terms.substitution import rebind, substitute
+from mfproofs.terms.entries import over, within, written_out
+from mfproofs.terms.laws import Distribution, UnderLaws
+from mfproofs.terms.substitution import fresh, rebind, replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
-    HALF,
     ONE,
     TRUE,
     ZERO,
     Add,
-    Array,
-    Call,
     Div,
     Expr,
     Fold,
+    FoldKind,
     Given,
     If,
     Loop,
+    Member,
     Mul,
     Neg,
     Num,
     Pow,
-    Rel,
     Sym,
     add,
     all_of,
-    any_of,
+    call,
+    conjuncts,
     eq,
     for_all,
-    implies,
+    lift,
     mul,
-    ne,
-    negate,
-    whole,
 )
 from mfproofs.terms.work import spend
 
-Group = tuple[Statistic, ...]
-"""Statistics that read one variable, whatever the indices are."""
+Item = TypeVar("Item")
 
-Part = tuple[Group, ...]
+
+class Statistic(Factor):
+    """A function of one variable. The polynomial's conditions see to it that what is `known` holds."""
+
+    known: tuple[Expr, ...]
+
+
+class Independent(Factor):
+    """A product whose factors are independent, with its mean."""
+
+    mean: Expr
+
+
+class _Group(NamedTuple):
+    """The statistics of a term that read one variable, whatever the indices are."""
+
+    read: Read
+    statistics: tuple[Statistic, ...]
+
+    def is_zero(self, same: dict[Expr, Expr]) -> bool:
+        """Whether it is an edge from a vertex to itself."""
+        is_edge = len(self.read.spellings) == 2 and self.statistics[0].tree is self.read.tree
+        return is_edge and len({same.get(end, end) for end in self.read.entry}) == 1
+
+
+Part = tuple[_Group, ...]
 """Groups that are taken to read one variable."""
 
 
-class _Partition(NamedTuple):
-    """A coefficient, the parts that have been formed, and the groups that are still to be placed."""
-
-    coefficient: Expr
-    parts: tuple[Part, ...]
-    waiting: tuple[Group, ...]
-
-    def substituted(self, values: Mapping[str, Expr]) -> _Partition:
-        def of(groups: Sequence[Group]) -> Part:
-            return tuple(
-                tuple(Statistic(f.kind, substitute(f.x, values), substitute(f.s, values)) for f in group)
-                for group in groups
-            )
-
-        return _Partition(substitute(self.coefficient, values), tuple(map(of, self.parts)), of(self.waiting))
+def splits(items: tuple[Item, ...]) -> Iterator[tuple[tuple[Item, ...], tuple[Item, ...]]]:
+    """Each part of the items that has the first of them, with the rest. The whole comes last."""
+    later = range(1, len(items))
+    for chosen in (chosen for count in range(len(items)) for chosen in combinations(later, count)):
+        spend(10)
+        yield (items[0], *(items[k] for k in chosen)), tuple(items[k] for k in later if k not in chosen)
 
 
 class Expectations:
-    """Means under independent random variables, whose laws have been lowered."""
-
-    def __init__(self, variables: Mapping[str, RandomVariable]) -> None:
-        self._randomness = Randomness(variables, self.mean)
-        self._cumulant = cache(self._new_cumulant)
+    def __init__(self, laws: tuple[Distribution, ...], context: Context) -> None:
+        self._laws, self._space, self._context = laws, SampleSpace(laws), context
+        self._moment, self._cumulant = cache(self._new_moment), cache(self._new_cumulant)
 
     def mean(self, body: Expr) -> Expr:
         """The mean of a lowered tree, given conditions under which that is almost surely defined and integrable."""
-        polynomial = self._randomness.polynomial(body)
-        return Given(polynomial_conditions(polynomial), add(map(self._of_term, terms_of(bare(polynomial)))))
+        polynomial = self._polynomial(body)
+        terms = terms_of(bare(polynomial), self._space)
+        return Given(polynomial_conditions(polynomial, self._space), add(map(self._of_term, terms)))
 
-    def entropy(self, x: Expr) -> Expr:
-        draw = self._draw(bare(x))
-        formula = draw.law.entry_entropy if draw.entry else draw.law.entropy
-        if formula is None or len(draw.entry) not in (0, draw.law.rank):
-            raise Unsupported(f"no formula gives the entropy of {to_text(bare(x))}")
-        needs = conditions(x), conditions(draw.valid), bare(draw.valid)
-        return Given(all_of(needs), formula(*draw.parameters, *draw.entry))
+    def _asked(self, kind: Literal["moment", "integrand"], body: Expr) -> Expr:
+        return self._context.evaluated(UnderLaws(kind, self._laws, body))
 
-    def undefined(self, body: Expr) -> Expr:
-        """A statement, defined everywhere, under which the tree certainly has no mean."""
-        necessary = self._necessary(body)
-        failing = all_of((conditions(necessary), negate(bare(necessary))))
-        return any_of((failing, *self._poles(body), *self._divergences(body)))
+    def _polynomial(self, node: Expr) -> Expr:
+        """Wherever its conditions hold, the tree is almost surely defined and equal to it."""
+        if not (is_random := self._space.is_random)(node):
+            return node
+        spend(20)
+        with suppress(Unsupported):
+            node = self._asked("integrand", node)
+        match node:
+            case Add() | Neg() | Mul():
+                return node.map(self._polynomial)
+            case Div(_, fixed) | If(fixed) | Given(fixed) if not is_random(fixed):
+                return node.map(self._polynomial)
+            case Pow(_, exponent) if is_natural(exponent):
+                return node.map(self._polynomial)
+            case Fold("sum" | "prod" as kind, (first, *_) as loops, body) if not is_random(first.start, first.stop):
+                (loop, *inner), body = rebind(loops, body, self._space.names)
+                return self._fold(kind, loop, Fold(kind, tuple(inner), body) if inner else body)
+        return self._by_outcomes(node) or self._statistic(node)
 
-    def _draw(self, x: Expr) -> Draw:
-        draw = self._randomness.draw(x)
-        if draw is None:
-            raise Unsupported("the entropy of a variable at a random index")
-        return draw
+    def _fold(self, kind: FoldKind, loop: Loop, body: Expr) -> Expr:
+        if self._space.is_random(loop.where):
+            body = If(loop.where, body, ZERO if kind == "sum" else ONE)
+            loop = Loop(loop.index, loop.start, loop.stop, TRUE)
+        if kind == "sum":
+            return Fold(kind, (loop,), self._polynomial(body))
+        if by_outcomes := self._by_outcomes(node := Fold(kind, (loop,), body)):
+            return by_outcomes
+        return self._statistic(node) if self._space.variable_of(node) else self._independent(loop, body)
 
-    def _unit(self, group: Group) -> tuple[Expr, ...]:
-        return self._draw(group[0].x).unit
+    def _independent(self, loop: Loop, body: Expr) -> Expr:
+        """A product, given that no two of its factors read one variable."""
+        node = Fold("prod", (loop,), body)
+        other, reads = (
+            fresh(loop.index.name, self._space.names | node.free | {loop.index.name}),
+            self._space.reads(body),
+        )
+        earlier = Loop(other, loop.start, loop.index, replace(loop.where, {loop.index: other}))
+        copies = self._space.reads(replace(body, {loop.index: other}))
+        are_apart = for_all((loop, earlier), all_of(apart(*pair) for pair in product(reads, copies)))
+        mean = given(are_apart, Fold("prod", (loop,), self.mean(body)))
+        return Given(conditions(mean), Independent(node, mean))
 
-    def _groups(self, term: Term) -> tuple[Group, ...]:
-        groups: dict[tuple[Expr, ...], Group] = {}
-        for factor in term.factors:
-            if isinstance(factor, Statistic):
-                unit = self._unit((factor,))
-                groups[unit] = (*groups.get(unit, ()), factor)
-        return tuple(groups.values())
+    def _by_outcomes(self, node: Expr) -> Expr | None:
+        """A tree that reads an entry with finitely many values, as a sum over those."""
+        for read in self._space.reads(node):
+            match read.of_member(read.law.support):
+                case Member(_, "range", (Num(0), count)) if read.tree is not node and self._is_fixed(read):
+                    break
+        else:
+            return None
+
+        def term(value: Expr) -> Expr:
+            indicator = self._statistic(given(within([value], (count,)), call("delta", read.tree, value)))
+            same = (part for part in node.walk() if type(part) is type(read.tree) and bare(part) is read.tree)
+            return indicator * self._polynomial(replace(node, {part: given(conditions(part), value) for part in same}))
+
+        beside = (node, *map(Sym, self._space.names))
+        total = term(ZERO) + term(ONE) if count is lift(2) else over("sum", (count,), term, beside)
+        return Given(read.valid, total)
+
+    def _is_fixed(self, read: Read) -> bool:
+        return not (read.is_bound(read.place) or self._space.is_random(*read.place.indices))
+
+    def _statistic(self, node: Expr) -> Expr:
+        space, needs = self._space, conditions(node)
+        if space.variable_of(node) and space.is_random(needs):
+            # A tree is almost surely defined wherever 0 times it is.
+            needs = conditions(self._asked("integrand", Mul((ZERO, node))))
+        if space.is_random(needs) or not space.variable_of(node):
+            raise Unsupported(f"no rule gives the mean of {to_text(bare(node))}")
+        needs = all_of((needs, *(read.valid for read in space.reads(node))))
+        return Given(needs, Statistic(bare(node), conjuncts(needs)))
 
     def _of_term(self, term: Term) -> Expr:
-        groups, products = self._groups(term), [factor for factor in term.factors if isinstance(factor, Independent)]
-        reads = [
-            *(read for product in products for read in product.reads),
-            *(Array((), group[0].x) for group in groups),
-        ]
-        apart = all_of(self._apart(*pair) for pair in combinations(reads, 2) if pair[0].loops)
-        running = frozenset(part.index for part in term.around if isinstance(part, Loop))
-        start = _Partition(mul((term.coefficient, *(product.mean for product in products))), (), groups)
-        return term.enclosing(given(apart, self._over_partitions(start, running)))
+        groups: dict[tuple[Expr, ...], _Group] = {}
+        for factor in (factor for factor in term.factors if isinstance(factor, Statistic)):
+            read = self._space.reads(factor.tree)[0]
+            read, others = groups.get(key := (read.law, *read.spellings[0]), (read, ()))
+            groups[key] = _Group(read, (*others, factor))
+        products = [factor for factor in term.factors if isinstance(factor, Independent)]
+        pairs = (pair for pair in combinations(term.factors, 2) if any(factor in products for factor in pair))
+        reads = (both for pair in pairs for both in product(*(self._space.reads(factor.tree) for factor in pair)))
+        value = mul(
+            (term.coefficient, *(factor.mean for factor in products), self._partitions((), (*groups.values(),), {}))
+        )
+        return term.enclosing(given(all_of(apart(*both) for both in reads), value))
 
-    def _apart(self, first: Array, second: Array) -> Expr:
-        """The statement that two reads, each under its loops, never meet one variable."""
-        loops, x = rebind(first.loops, first.body, second.free)
-        inner, y = rebind(second.loops, second.body, first.free | free_in(*indices_of(loops)))
-        one, other = self._draw(x), self._draw(y)
-        if one.name != other.name:
-            return TRUE
-        differs = (any_of(map(ne, unit[1:], other.unit[1:])) for unit in one.spellings)
-        return for_all(loops + inner, all_of(differs))
-
-    def _over_partitions(self, partition: _Partition, running: frozenset[Expr]) -> Expr:
+    def _partitions(self, parts: tuple[Part, ...], waiting: tuple[_Group, ...], same: dict[Expr, Expr]) -> Expr:
+        """The sum over the ways to place the waiting groups. The tests around it have made some indices the `same`."""
         spend(50)
-        coefficient, parts, waiting = partition
-        if any(self._is_loop(group) for group in (*waiting, *(part[0] for part in parts))):
+        if any(group.is_zero(same) for group in (*waiting, *(part[0] for part in parts))):
             return ZERO
         if not waiting:
-            return mul((coefficient, *map(self._cumulant, parts)))
+            return replace(mul(map(self._cumulant, parts)), same)
         group, rest = waiting[0], waiting[1:]
-        total = self._over_partitions(_Partition(coefficient, (*parts, (group,)), rest), running)
+        total = self._partitions((*parts, (group,)), rest, same)
         for k, part in enumerate(parts):
-            joined = _Partition(coefficient, (*parts[:k], (*part, group), *parts[k + 1 :]), rest)
-            for unit in self._draw(group[0].x).spellings:
-                total += self._where_equal(list(zip(unit, self._unit(part[0]), strict=False)), joined, running)
+            for unit in group.read.spellings if group.read.law is part[0].read.law else ():
+                tests, equal = _equations(unit, part[0].read.spellings[0], same)
+                if FALSE not in tests:
+                    inner = self._partitions((*parts[:k], (*part, group), *parts[k + 1 :]), rest, equal)
+                    total += If(all_of(tests), inner, ZERO) if tests and inner is not ZERO else inner
         return total
 
-    def _is_loop(self, group: Group) -> bool:
-        draw = self._draw(group[0].x)
-        return draw.law.edges and draw.entry[0] is draw.entry[1]
-
-    def _where_equal(self, pairs: list[tuple[Expr, Expr]], partition: _Partition, running: frozenset[Expr]) -> Expr:
-        """The rest of the sum where the pairs are equal, else 0. Inside the test, a running index is put out of use."""
-        if not pairs:
-            return self._over_partitions(partition, running)
-        (a, b), *rest = pairs
-        if a is b:
-            return self._where_equal(rest, partition, running)
-        if (isinstance(a, Num) and isinstance(b, Num)) or {a, b} <= set(map(Sym, self._randomness.variables)):
-            return ZERO
-        old, new = (a, b) if a in running else (b, a)
-        values = {old.name: new} if isinstance(old, Sym) and old in running else {}
-        rest = [(substitute(c, values), substitute(d, values)) for c, d in rest]
-        inner = self._where_equal(rest, partition.substituted(values), running)
-        return ZERO if inner is ZERO else If(eq(a, b), inner, ZERO)
-
-    def _integral(self, part: Part) -> Integral:
-        draw = self._draw(part[0][0].x)
-        factors = [Factor(factor.kind, self._draw(factor.x).entry, factor.s) for group in part for factor in group]
-        return draw.law.moment(factors, *draw.parameters)
-
-    def _moment(self, part: Part) -> Expr:
-        value, converges = self._integral(part)
-        return value if converges is TRUE else Given(converges, value)
+    def _new_moment(self, part: Part) -> Expr:
+        """Every statistic is moved to the indices of the first. What is known to hold need not be said again."""
+        read, statistics = part[0].read, [statistic for group in part for statistic in group.statistics]
+        renaming = {read.law.name: read.renaming(read.spellings[0], len(read.spellings[0]))}
+        moment = self._asked("moment", written_out(substitute(mul(each.tree for each in statistics), renaming)))
+        needs = all_of(p for p in conjuncts(conditions(moment)) if not any(p in each.known for each in statistics))
+        return bare(moment) if needs is TRUE else Given(needs, bare(moment))
 
     def _new_cumulant(self, part: Part) -> Expr:
         smaller = (self._cumulant(some) * self._moment(others) for some, others in splits(part) if others)
         return self._moment(part) - add(smaller)
 
-    def _necessary(self, node: Expr) -> Expr:
-        """What must hold if the tree is almost surely defined, as far as it plainly shows."""
-        randomness = self._randomness
-        if draw := randomness.draw(node):
-            return draw.valid
-        match node:
-            case _ if not randomness.is_random(node):
-                return TRUE
-            case Fold(_, loops, body) if not randomness.is_random(*loops):
-                return for_all(loops, self._necessary(body))
-            case If(test, then, otherwise) if not randomness.is_random(test):
-                return all_of((implies(test, self._necessary(then)), implies(negate(test), self._necessary(otherwise))))
-            case If(test):
-                return all_of(map(self._necessary, test.children)) if isinstance(test, Rel) else TRUE
-            case Given(condition, body):
-                return Given(randomness.surely(condition), self._necessary(body))
-            case Add() | Neg() | Mul() | Div() | Pow() | Call():
-                return all_of((*map(self._necessary, node.children), self._own_domain(bare(node))))
-        return TRUE
 
-    def _own_domain(self, node: Expr) -> Expr:
-        kind: Kind
-        s: Expr
-        match node:
-            case Call("log", (x,)):
-                kind, s = "log(x)", ONE
-            case Call("sqrt", (x,)):
-                kind, s = "x**s", HALF
-            case Div(_, x):
-                kind, s = "x**s", -ONE
-            case Pow(x, exponent) if isinstance(folded(exponent), Num):
-                kind, s = "x**s", folded(exponent)
-            case _:
-                return TRUE
-        draw = self._randomness.draw(x)
-        if not draw and (kind == "log(x)" or whole(s) is not TRUE) and (variance := self._gaussian_variance(x)):
-            return Given(conditions(variance), eq(bare(variance), 0))
-        if draw and draw.law.values == "binary" and not draw.law.edges:
-            return eq(draw.parameters[0], 1) if kind == "log(x)" or (isinstance(s, Num) and s.value < 0) else TRUE
-        return in_domain(kind, draw, s) if draw and draw.law.values in ("real", "natural") else TRUE
-
-    def _gaussian_variance(self, x: Expr) -> Expr | None:
-        """The variance of a tree that is affine in Gaussian entries. Unless it is 0, the tree takes every value."""
-        with suppress(Unsupported):
-            terms = terms_of(bare(self._randomness.polynomial(x)))
-            if all(self._is_gaussian_entry(*term.factors) for term in terms if term.factors):
-                return self.mean(x * x) - self.mean(x) ** 2
-        return None
-
-    def _is_gaussian_entry(self, *factors: Expr) -> bool:
-        match factors:
-            case (Statistic("x**s", x, Num(1)),):
-                return self._draw(x).law.called == "Normal"
-        return False
-
-    def _poles(self, body: Expr) -> Iterator[Expr]:
-        """The reciprocal of a Gaussian is not integrable."""
-        match body:
-            case Div(above, below) if not self._randomness.is_random(above):
-                if variance := self._gaussian_variance(below):
-                    fails = all_of((ne(above, 0), variance > 0))
-                    yield all_of((conditions(above), conditions(variance), bare(fails)))
-
-    def _divergences(self, body: Expr) -> Iterator[Expr]:
-        """A sum is not integrable if one term is not and the others are."""
-        with suppress(Unsupported):
-            polynomial = self._randomness.polynomial(body)
-            terms = terms_of(bare(polynomial))
-            for term in terms:
-                if (diverges := self._diverges(term)) is not FALSE:
-                    others = (conditions(self._of_term(other)) for other in terms if other is not term)
-                    yield all_of((polynomial_conditions(polynomial), *others, diverges))
-
-    def _diverges(self, term: Term) -> Expr:
-        """A product of independent factors, none almost surely 0, is not integrable if one of them is not. Nor is
-        a sum of independent products, if one of them is not."""
-        groups, loops = self._groups(term), [part for part in term.around if isinstance(part, Loop)]
-        draws = [self._draw(group[0].x) for group in groups]
-        apart = {d.name for d in draws if d.law.values in ("real", "natural") and {*indices_of(loops)} <= {*d.unit}}
-        never_zero = (isinstance(f, Statistic) and f.kind not in ("x == s", "x > s") for f in term.factors)
-        if len(apart) < len(draws) or len(loops) < len(term.around) or not all(never_zero):
-            return FALSE
-        if (converges := all_of(self._integral((group,)).converges for group in groups)) is TRUE:
-            return FALSE
-        nonzero = [ne(term.coefficient, 0), *(ne(size, 1) for draw in draws for size in draw.variable.shape)]
-        return negate(for_all(loops, implies(all_of(nonzero), converges)))
+def _equations(
+    left: tuple[Expr, ...], right: tuple[Expr, ...], same: dict[Expr, Expr]
+) -> tuple[list[Expr], dict[Expr, Expr]]:
+    """The tests that two tuples of indices are equal, and the indices that are the same once those are passed."""
+    tests: list[Expr] = []
+    for pair in zip(left, right, strict=True):
+        old, new = sorted((same.get(index, index) for index in pair), key=lambda index: isinstance(index, Num))
+        if old is not new:
+            tests.append(FALSE if isinstance(old, Num) else eq(old, new))
+            same = {index: new if value is old else value for index, value in same.items()} | {old: new}
+    return tests, same

@@ -14,30 +14,31 @@ a condition, the condition stays with it in a `Given` node.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from typing import cast
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
-from mfproofs.kernel.algebra.expectation import Expectations
 from mfproofs.kernel.algebra.inverses import by_cofactors
 from mfproofs.kernel.algebra.matrices import det, identity, plus, small
-from mfproofs.kernel.algebra.randomness import folded
-from mfproofs.language.moments import is_natural
+from mfproofs.kernel.algebra.moment_monomials import is_natural
 from mfproofs.language.shapes import SPACES, Shapes
 from mfproofs.terms.entries import at, free_in, indices_of, over, size_of, tabulated, within, written_out
 from mfproofs.terms.functions import log, sqrt
+from mfproofs.terms.laws import Distribution, UnderLaws
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
     ONE,
     TRUE,
     ZERO,
+    Add,
     And,
     Array,
     At,
     Chain,
     Diff,
+    Div,
     Expr,
     Fold,
     FunctionSymbol,
@@ -47,13 +48,16 @@ from mfproofs.terms.tree import (
     MatrixOp,
     Member,
     Moment,
+    Mul,
     Multiset,
     Named,
+    Neg,
     Num,
     Order,
     Pow,
     Rel,
     Sym,
+    add,
     all_of,
     call,
     conjuncts,
@@ -102,9 +106,9 @@ class Lowering:
         self._shapes = Shapes(problem)
         self._done: dict[tuple[Expr, Indices], Expr] = {}
 
-    @cached_property
-    def expectations(self) -> Expectations:
-        return Expectations({name: self._law(variable) for name, variable in self.problem.random.items()})
+    def laws(self, tree: Expr) -> tuple[Distribution, ...]:
+        """The laws of the random names in a tree."""
+        return tuple(self._law(name, variable) for name, variable in self.problem.random.items() if name in tree.free)
 
     def shape(self, node: Expr) -> Shape:
         """The lowered sizes. One that is not plainly a size is given only where it is not negative."""
@@ -174,9 +178,10 @@ class Lowering:
             case At():
                 return self._called(node, indices)
             case Moment("entropy"):
-                return self.expectations.entropy(*self.integrands(node, indices))
+                return self._context.evaluated(UnderLaws("entropy", self.laws(node), *self.integrands(node, indices)))
             case Moment():
-                joint, *separate = map(self.expectations.mean, self.integrands(node, indices))
+                means = (UnderLaws("mean", self.laws(node), body) for body in self.integrands(node, indices))
+                joint, *separate = map(self._context.evaluated, means)
                 return joint - mul(separate) if separate else joint
             case Limit() if indices:
                 raise Unsupported("the limit of an array must be taken entry by entry")
@@ -213,14 +218,15 @@ class Lowering:
             node = node.body
         return self._indexed(node, ()) if isinstance(node, Index) else node
 
-    def _law(self, variable: RandomVariable) -> RandomVariable:
+    def _law(self, name: str, variable: RandomVariable) -> Distribution:
         _refuse_limits(*variable.parameters)
-        parameters = tuple(map(self.whole, variable.parameters))
-        typed = self.entry(variable.valid)
+        parameters, typed = tuple(map(self.whole, variable.parameters)), self.entry(variable.valid)
         needed = (part for part in conjuncts(bare(typed)) if not (_is_equation(part) and self._context.holds(part)))
-        valid = Given(all_of(map(conditions, (*parameters, typed))), all_of(needed))
-        shape = tuple(bare(self.entry(size)) for size in variable.shape)
-        return replace(variable, parameters=tuple(folded(bare(p)) for p in parameters), valid=valid, shape=shape)
+        valid = all_of((*map(conditions, (*parameters, typed)), *needed))
+        shape, support = tuple(map(self.entry, variable.shape)), self.entry(variable.support)
+        return cast(
+            Distribution, bare(Distribution(name, variable.law, variable.indices, parameters, shape, valid, support))
+        )
 
     def _with_every_entry(self, array: Expr, value: Expr) -> Expr:
         """A value that reads only some entries of an array, all of which must still be defined."""
@@ -300,6 +306,20 @@ class Lowering:
         values, counts = ([folded(self.entry(part)) for part in side] for side in (multiset.values, multiset.counts))
         x = fresh("x", free_in(self.problem.claim, *self.problem.hypotheses, matrix, *values, *counts))
         return _has_spectrum(matrix, list(zip(values, counts, strict=True)), x)
+
+
+def folded(expr: Expr) -> Expr:
+    """The tree with its arithmetic on numbers done."""
+    match expr:
+        case Neg(operand):
+            return -folded(operand)
+        case Div(above, below):
+            return folded(above) / folded(below)
+        case Add(terms):
+            return add(map(folded, terms))
+        case Mul(factors):
+            return mul(map(folded, factors))
+    return expr
 
 
 def _refuse_limits(*forms: Expr) -> None:

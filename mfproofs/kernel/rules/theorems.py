@@ -87,14 +87,14 @@ def _instantiated(
     of_functions = len(numbers) < len(values)
     parts = [all_of(map(conditions, numbers))]
     for statement in (needs, conclusion):
-        instance = _put(statement, dict(values))
+        instance = instantiated(statement, dict(values))
         # What the theorem's own terms need is part of the theorem. What remains is what the functions' bodies need.
-        own = conjuncts(_put(conditions(statement), dict(values))) if of_functions else ()
+        own = conjuncts(instantiated(conditions(statement), dict(values))) if of_functions else ()
         parts += [*(part for part in conjuncts(conditions(instance)) if of_functions and part not in own), instance]
     return all_of(parts[:-1]), parts[-1]
 
 
-def _put(statement: Expr, values: Mapping[str, Expr]) -> Expr:
+def instantiated(statement: Expr, values: Mapping[str, Expr]) -> Expr:
     uses = (
         Index(Sym(name), (ZERO,) * len(v.bindings)) if isinstance(v, (Array, Lambda)) else Sym(name)
         for name, v in values.items()

@@ -21,11 +21,17 @@ from mfproofs.provers.certification.elaboration import KernelStep
 from mfproofs.provers.outcome import Explanation
 from mfproofs.provers.reductions import Derivation, Inference
 from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.laws import UnderLaws
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import ZERO, Diff, Evaluates, Expr, Fold, Moment, Named, Order, Rel, Sym, eq, for_all
 
 _LEAST_EXPLAINED, _MOST_SHOWN = 12, 30
-_EVALUATIONS = {"definition": "This is its definition.", "differentiation": "By the rules of calculus."}
+_EVALUATIONS = {
+    "definition": "This is its definition.",
+    "differentiation": "By the rules of calculus.",
+    "expectation": "By linearity and independence, from the moments of the laws.",
+    "law": "This is the entropy of its law.",
+}
 
 Words: TypeAlias = tuple[str, str]
 """What a reader calls a rule, and the sentence."""
@@ -48,7 +54,13 @@ def _evaluations(opening: KernelStep) -> Iterator[Explanation]:
             case Evaluates(term, formula) if (key := term.name if isinstance(term, Named) else term) not in shown:
                 shown.add(key)
                 name = step.rule.__name__
-                yield Explanation(Goal(eq(bare(term), bare(formula))), name, _EVALUATIONS[name])
+                yield Explanation(Goal(eq(_as_typed(bare(term)), bare(formula))), name, _EVALUATIONS[name])
+
+
+def _as_typed(term: Expr) -> Expr:
+    if isinstance(term, UnderLaws):
+        return Moment("entropy" if term.kind == "entropy" else "E", (term.body,))
+    return term
 
 
 def _words(inference: Inference, steps: Mapping[Goal, KernelStep]) -> Words:

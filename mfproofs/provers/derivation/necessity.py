@@ -14,6 +14,7 @@ from functools import partial
 
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
+from mfproofs.refutation.integrability import undefined
 from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms.entries import over
 from mfproofs.terms.problem import Problem
@@ -103,8 +104,7 @@ def _integrability(moment: Moment, problem: Problem) -> Expr:
     lowering = Lowering(problem, scope_of(problem.inferred))
 
     def of_entry(*indices: Expr) -> Expr:
-        integrands = lowering.integrands(moment, indices)
-        return all_of(negate(lowering.expectations.undefined(integrand)) for integrand in integrands)
+        return negate(undefined(moment, indices, lowering))
 
     return bare(over("all", lowering.shape(moment), of_entry, [moment]))
 
