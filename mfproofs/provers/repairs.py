@@ -47,6 +47,8 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
             spend(1)
             if len(proved) == _MOST_REPAIRS or any(edit.cost > other.cost + _LEEWAY for other in proved.values()):
                 break
+            if not edit.assumptions and any(_only_allows_ties(problem.claim, other.claim) for other in proved.values()):
+                continue
             kind = _kind(problem.claim, edit.claim)
             if kind not in proved and (edit.claim, edit.assumptions) not in tried and samples.passes(edit):
                 share = seconds * (_FOR_THE_FIRST if samples.generic and not proved else _FOR_ANOTHER)
@@ -89,6 +91,17 @@ def _kind(old: Expr, new: Expr) -> object:
     pairs = zip(conjuncts(old), conjuncts(new), strict=True)
     kept = tuple(x is y for before, after in pairs for x, y in zip(before.children, after.children, strict=True))
     return old is new, kept
+
+
+def _only_allows_ties(old: Expr, new: Expr) -> bool:
+    """Whether an edit only makes inequalities weak. A claim that failed only at ties needs no other change."""
+    changed = [pair for pair in zip(conjuncts(old), conjuncts(new), strict=True) if pair[0] is not pair[1]]
+    return bool(changed) and all(
+        isinstance(before, Rel)
+        and before.op in typos.NOT_STRICT
+        and after is Rel(typos.NOT_STRICT[before.op], *before.children)
+        for before, after in changed
+    )
 
 
 def _is_proved(problem: Problem, edit: Edit, seconds: float) -> bool:

@@ -8,7 +8,7 @@ EVERY = "for i in range(n)"
 PAIRS = "for i in range(n) for j in range(n)"
 
 
-def mend(claim, assume=(), let=None, random=None):
+def repairs_of(claim, assume=(), let=None, random=None):
     problem = read(claim, assume, let, random)
     return repairs(problem, decide(problem).refutation, 60)
 
@@ -39,24 +39,24 @@ def mend(claim, assume=(), let=None, random=None):
     ],
 )
 def test_a_slip_is_mended_by_text_that_is_proved(claim, assume, description):
-    found = mend(claim, assume)
+    found = repairs_of(claim, assume)
     assert any(description in repair.description for repair in found)
     assert all(decide(read(repair.claim, repair.assume)).proof for repair in found)
 
 
 def test_a_repair_keeps_the_names_that_were_defined():
     let = {"f(t)": "t*log(t)"}
-    first, *_ = mend("diff(f(a), a) == 1 + f(b)/a", ["a > 0", "b > 0"], let)
+    first, *_ = repairs_of("diff(f(a), a) == 1 + f(b)/a", ["a > 0", "b > 0"], let)
     assert first.claim == "diff(f(a), a) == 1 + f(a)/a"
 
 
 def test_two_slips_are_mended_together():
-    first, *_ = mend(f"diff(sum(x[i]*x[j] {PAIRS}), x[k]) == sum(x[k] {EVERY})/3", ["k in range(n)"])
+    first, *_ = repairs_of(f"diff(sum(x[i]*x[j] {PAIRS}), x[k]) == sum(x[k] {EVERY})/3", ["k in range(n)"])
     assert first.claim.endswith(f"== 2*sum(x[i] {EVERY})")
 
 
 def test_a_moment_is_mended():
-    first, *_ = mend("Var(X) == (b - a)**2/6", ["a < b"], random={"X": "Uniform(a, b)"})
+    first, *_ = repairs_of("Var(X) == (b - a)**2/6", ["a < b"], random={"X": "Uniform(a, b)"})
     assert first.description == "the right side needs a factor of 1/2"
 
 
@@ -64,8 +64,35 @@ def test_a_moment_is_mended():
     ("claim", "assume"), [("sin(a) == b*exp(c)", []), ("a == b", []), ("a > b", []), ("exp(a) == exp(b)", ["a < b"])]
 )
 def test_neither_copying_a_side_nor_assuming_the_claim_is_a_repair(claim, assume):
-    assert [repair.claim for repair in mend(claim, assume) if "`==` should" not in repair.description] == []
+    assert [repair.claim for repair in repairs_of(claim, assume) if "`==` should" not in repair.description] == []
 
 
 def test_an_inequality_is_not_mended_by_making_it_say_nothing():
-    assert all("sign" not in repair.description for repair in mend("a**2 + 1 >= 3*abs(a)"))
+    assert all("sign" not in repair.description for repair in repairs_of("a**2 + 1 >= 3*abs(a)"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "claims"),
+    [
+        ("pi == 22/7", [], ["pi <= 22/7"]),
+        ("max(a, b) == a", [], ["max(a, b) == a", "max(a, b) >= a"]),
+        ("A.T == A", ["A in reals(n, n)"], []),
+        ("a/b == a", ["a > 0", "b > 0"], []),
+        ("sin(pi*a)/(a*(1 - a)) < 4", ["0 < a < 1"], ["sin(pi*a)/(a*(1 - a)) <= 4"]),
+    ],
+)
+def test_no_repair_is_contrived(claim, assume, claims):
+    assert [repair.claim for repair in repairs_of(claim, assume)] == claims
+
+
+@pytest.mark.parametrize(
+    ("claim", "repaired"),
+    [
+        ("diff(a**2*b, a) == -2*a*b", "diff(a**2*b, a) == 2*a*b"),
+        ("diff(a/exp(b), a) == 1/(2*exp(b))", "diff(a/exp(b), a) == 1/exp(b)"),
+        ("n**(1/n) == 1 + O(1/n, (n, oo))", "n**(1/n) == 1 + O(log(n)/n, (n, oo))"),
+        ("sin(a) == a + O(a**5, (a, 0))", "sin(a) == a + O(a**3, (a, 0))"),
+    ],
+)
+def test_a_repair_is_written_as_a_person_would(claim, repaired):
+    assert repairs_of(claim)[0].claim == repaired

@@ -15,11 +15,13 @@ from mfproofs.heuristics.rounding import just_beyond
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.repairs.sample_filter import SampleFilter
 from mfproofs.refutation.repairs.sites import Edit, Site, quote
+from mfproofs.refutation.repairs.wording import scaled, times
 from mfproofs.terms.functions import log, sqrt
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     ONE,
     PI,
+    ZERO,
     Add,
     Div,
     Expr,
@@ -31,8 +33,6 @@ from mfproofs.terms.tree import (
     Rel,
     Sym,
     conjuncts,
-    lift,
-    mul,
 )
 
 _UNKNOWN = Sym("_unknown")
@@ -52,6 +52,9 @@ class Fitter:
         named = (node for node in problem.claim.walk() if isinstance(node, (Sym, Index, Named)) and node.free)
         parts = [node for node in named if node.free <= problem.claim.free and node not in sides]
         forms = [(0, ONE), *((0.8, form) for form in (*counts, *parts)), *((1.4, form) for form in _CONSTANTS)]
+        # A form with a constant that is a whole side, such as `1/pi`, would only copy that side.
+        constant_sides = {side for side in sides if not (side.free or isinstance(side, Num))}
+        forms = [(cost, form) for cost, form in forms if constant_sides.isdisjoint(form.walk())]
         forms += [(0.9, 1 / form) for form in (*counts, *parts)]
         self._forms: list[tuple[float, Expr, Any]] = []
         for cost, form in dict.fromkeys(forms):
@@ -66,15 +69,18 @@ class Fitter:
         node, cost = site.node, 1 + min(site.depth, 1) / 2 + site.depth / 100
         if isinstance(node, Num) or not isinstance(site.parent, (Mul, Div, Neg)):
             for extra, ratio, form in self._fit(site.put(Mul((_UNKNOWN, node))), 1):
-                factor, new = _scaled(form, ratio), _scaled(_times(form, node), ratio)
+                factor, new = scaled(form, ratio), scaled(times(form, node), ratio)
                 is_literal = isinstance(new, Num)
                 words = f"should be {quote(new)}" if is_literal else f"needs a factor of {quote(factor)[1:-1]}"
                 yield Edit(cost + extra + _oddness(ratio), f"{site.name} {words}", site.put(new))
         if not isinstance(site.parent, (Add, Neg)) and (isinstance(node, (Add, Sym)) or not site.parent):
             for extra, ratio, form in self._fit(site.put(Add((node, _UNKNOWN))), 0):
                 if node.free or not form.free:
-                    term = _scaled(form, ratio)
-                    words = f"{site.name} needs a further term of {quote(term)[1:-1]}"
+                    term = scaled(form, ratio)
+                    change = (
+                        f"should be {quote(term)}" if node is ZERO else f"needs a further term of {quote(term)[1:-1]}"
+                    )
+                    words = f"{site.name} {change}"
                     yield Edit(cost + 0.6 + extra + _oddness(ratio), words, site.put(node + term))
 
     def constant_factor(self, side: Site) -> Iterator[Edit]:
@@ -85,7 +91,7 @@ class Fitter:
             ratios = np.ravel(left / right)
             for _, ratio in _recognised(ratios, ONE, is_bound=False) if np.isfinite(ratios).all() else ():
                 if ratio not in (0, 1):
-                    yield Edit(1, f"{side.name} needs a factor of {ratio}", side.put(_scaled(side.node, ratio)))
+                    yield Edit(1, f"{side.name} needs a factor of {ratio}", side.put(scaled(side.node, ratio)))
 
     def _fit(self, template: Expr, start: float) -> Iterator[tuple[float, Fraction, Expr]]:
         """The forms that the unknown may be a rational multiple of, each with its cost and that multiple."""
@@ -112,7 +118,7 @@ def from_values(site: Site, refutation: Refutation) -> Iterator[Edit]:
     with suppress(ValueError, ZeroDivisionError):
         left, right = map(Fraction, refutation.values)
         if left and site.node is refutation.link.children[-1]:
-            yield Edit(1, f"{site.name} needs a factor of {left / right}", site.put(_scaled(site.node, left / right)))
+            yield Edit(1, f"{site.name} needs a factor of {left / right}", site.put(scaled(site.node, left / right)))
 
 
 def _solve(here: Evaluator, gap: Expr, start: float) -> Any:
@@ -150,25 +156,3 @@ def _recognised(ratios: Any, form: Expr, *, is_bound: bool) -> Iterator[tuple[fl
 
 def _oddness(ratio: Fraction) -> float:
     return min((abs(ratio.numerator) * ratio.denominator).bit_length(), 20) / 50
-
-
-def _times(form: Expr, node: Expr) -> Expr:
-    return node / form.denominator if isinstance(form, Div) and form.numerator is ONE else form * node
-
-
-def _scaled(node: Expr, ratio: Fraction) -> Expr:
-    """`ratio*node`, with the numbers merged as a person would write them."""
-    match node:
-        case Num(value):
-            return lift(ratio * value)
-        case Neg(operand):
-            return _scaled(operand, -ratio)
-        case Div(numerator, Num(value)) if value:
-            return _scaled(numerator, ratio / value)
-        case Div(numerator, denominator):
-            return Div(_scaled(numerator, Fraction(ratio.numerator)), ratio.denominator * denominator)
-        case Mul((Num(value), *rest)):
-            return _scaled(mul(rest), ratio * value)
-        case Mul((Neg(first), *rest)):
-            return _scaled(mul((first, *rest)), -ratio)
-    return (-node if ratio.numerator == -1 else ratio.numerator * node) / ratio.denominator

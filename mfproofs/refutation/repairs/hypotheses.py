@@ -49,7 +49,7 @@ def missing(problem: Problem, layouts: Layouts, counterexample: Mapping[str, obj
         *(pair for name in problem.ranks for pair in _on_array(problem, name)),
     )
     for cost, assumption in proposals:
-        compared = {side for link in links_of(assumption) for side in link.children}
+        compared = {side for part in conjuncts(assumption) for link in links_of(part) for side in link.children}
         if not any(pair <= compared for pair in sides) and assumption not in problem.assumptions:
             yield Edit(cost, f"it needs the assumption `{to_text(assumption)}`", problem.claim, (assumption,))
 

@@ -13,6 +13,7 @@ from mfproofs.evaluation.numbers.system import FAILS, HOLDS
 from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.repairs.sites import Edit
+from mfproofs.refutation.repairs.wording import is_contrived
 from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.float_error import NOISE, FloatBatch
 from mfproofs.refutation.sampling.regions import Region
@@ -23,6 +24,8 @@ from mfproofs.terms.tree import At, Expr, Limit, Moment, Order, Rel, all_of, con
 _SIZES = ((2, 2, 2), (3, 2, 4), (4, 3, 2))
 _LOOSE = 0.75
 """An inequality whose slack is never below this has sides of different signs or orders, and says little."""
+_LOOSE_FOR_A_TYPO = 0.05
+"""Many typos happen to make an inequality true. Without arrays, the samples show whether one also makes it sharp."""
 
 
 class SampleFilter:
@@ -65,6 +68,8 @@ class SampleFilter:
         """Whether the edited claim holds at all the points that it speaks of, and says something there."""
         if any(isinstance(link, Rel) and link.left is link.right for link in self._changed(edit.claim)):
             return False
+        if is_contrived(edit.claim, self._typed.claim):
+            return False
         try:
             claim, assumed = self.closed(edit.claim), all_of(edit.assumptions)
             if edit.assumptions and not self._excludes_fault(assumed):
@@ -75,7 +80,7 @@ class SampleFilter:
             return False
         if edit.assumptions:
             return not self.generic or not self._is_trivial(edit)
-        return not self.generic or edit.keeps_sides or not self._says_little(edit.claim)
+        return not self.generic or edit.keeps_sides or not self._says_little(edit)
 
     def _changed(self, claim: Expr) -> set[Expr]:
         return set(conjuncts(claim)) - set(conjuncts(self._typed.claim))
@@ -85,12 +90,13 @@ class SampleFilter:
             return all(np.all(floats.truths(assumed) == FAILS) for floats in self._at_fault)
         return True
 
-    def _says_little(self, claim: Expr) -> bool:
+    def _says_little(self, edit: Edit) -> bool:
         """Whether a changed inequality is nowhere near tight, or has the same value on both sides."""
-        for link in map(self.closed, self._changed(claim)):
+        loose = _LOOSE_FOR_A_TYPO if edit.is_blind and not self._problem.ranks else _LOOSE
+        for link in map(self.closed, self._changed(edit.claim)):
             if isinstance(link, Rel) and link.op != "==":
                 slacks = np.concatenate([floats.slack(link) for floats in self.generic])
-                if slacks.min() > _LOOSE or slacks.max() <= NOISE:
+                if slacks.min() > loose or slacks.max() <= NOISE:
                     return True
         return False
 
@@ -98,7 +104,7 @@ class SampleFilter:
         """Whether the assumptions leave no point, pin down what was free, or make every side 0."""
         repaired = replace(self._problem, assumptions=(*self._problem.assumptions, *edit.assumptions))
         rng, assumed = np.random.default_rng(0), all_of(edit.assumptions)
-        for region in Sampler(repaired).of_sizes((3, 4), rng):
+        for region in Sampler(repaired).of_sizes((4, 3), rng):
             with suppress(Unsupported), FLOATS.active():
                 if len(rows := region.draw(rng, 64, draws.GENERIC, draws.SPREAD)):
                     return _pins_down(region, rows, assumed) or _is_all_zeros(region.floats(rows), repaired.claim)

@@ -44,6 +44,8 @@ class Edit:
     claim: Expr
     assumptions: tuple[Expr, ...] = ()
     keeps_sides: bool = False
+    is_blind: bool = False
+    """Whether it comes from a list of typos, and was not fitted to the claim's values."""
 
 
 @dataclass(frozen=True)

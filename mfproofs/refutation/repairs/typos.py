@@ -4,6 +4,7 @@ Each comes with a cost, from 1 for the likeliest and smallest to about 3, by whi
 """
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import combinations
 from typing import Literal
 
@@ -11,6 +12,7 @@ from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import shape_of
 from mfproofs.language.text import to_text
 from mfproofs.refutation.repairs.sites import Edit, Site, as_chain, links_of, quote, relations, use_of
+from mfproofs.refutation.repairs.wording import negated, scaled, times
 from mfproofs.terms.functions import exp, log, sqrt
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
@@ -34,6 +36,7 @@ from mfproofs.terms.tree import (
     Mul,
     Named,
     Neg,
+    Num,
     Order,
     Pow,
     Rel,
@@ -41,12 +44,11 @@ from mfproofs.terms.tree import (
     Sym,
     all_of,
     call,
-    conjuncts,
     ne,
 )
 
 _MOST_NAMES = 12
-_NOT_STRICT: dict[Relation, Relation] = {"<": "<=", ">": ">="}
+NOT_STRICT: dict[Relation, Relation] = {"<": "<=", ">": ">="}
 _OTHER_RELATIONS: dict[Relation, tuple[tuple[float, Relation], ...]] = {
     "<": ((1, "<="), (2, ">"), (3, ">=")),
     ">": ((1, ">="), (2, "<"), (3, "<=")),
@@ -73,19 +75,28 @@ def _comparisons(relation: Expr, is_whole_claim: bool) -> Iterator[tuple[float, 
             yield cost, f"{which} should be `{new}`", as_chain(changed)
     if len(links) > 1:
         yield 2, "the order should be reversed", as_chain([Rel(FLIPPED[link.op], *link.children) for link in links])
-        weakened = [Rel(_NOT_STRICT.get(link.op, link.op), *link.children) for link in links]
+        weakened = [Rel(NOT_STRICT.get(link.op, link.op), *link.children) for link in links]
         yield 1.5, "no inequality should be strict", as_chain(weakened)
 
 
 def _orders(order: Order) -> Iterator[tuple[float, str, Expr]]:
-    """A weaker kind of order, or a bound that is off by a logarithm, a square root or a square."""
+    """A weaker kind of order, or a bound that is off by a logarithm or in its power."""
     kind, left, main, bound, variable, point = order.fields
     for weaker in _WEAKER_ORDERS.get(kind, ()):
         yield 3.4, f"`{kind}` should be `{weaker}`", Order(weaker, left, main, bound, variable, point)
     logarithm = log(variable) if point is OO else call("abs", log(call("abs", variable)))
-    times = bound.numerator if isinstance(bound, Div) and bound.denominator is variable else bound * variable
-    root = exp(bound.args[0] / 2) if isinstance(bound, Call) and bound.name == "exp" else sqrt(call("abs", bound))
-    bounds = {bound * logarithm: 1.5, bound / logarithm: 1.5, times: 2, bound / variable: 2, root: 2.2, bound**2: 2.2}
+    bounds = {times(bound, logarithm): 1.5, bound / logarithm: 1.5}
+    match bound:
+        case Pow(base, Num(power)) if base is variable:
+            bounds |= {variable ** (power + step): 1.8 + abs(step) / 10 for step in (1, -1, 2, -2, 3, -3)}
+        case Call("exp", (exponent,)):
+            bounds |= {times(bound, variable): 2, bound / variable: 2}
+            bounds |= {exp(scaled(exponent, Fraction(1, 2))): 2.2, exp(scaled(exponent, Fraction(2))): 2.2}
+        case _:
+            larger = (
+                bound.numerator if isinstance(bound, Div) and bound.denominator is variable else times(bound, variable)
+            )
+            bounds |= {larger: 2, bound / variable: 2, sqrt(call("abs", bound)): 2.2, bound**2: 2.2}
     for new, cost in bounds.items():
         yield cost, f"the bound should be {quote(new)}", Order(kind, left, main, new, variable, point)
 
@@ -97,17 +108,17 @@ def at_site(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[
         where = f"in {site.name}" if site.parent else site.where
         yield Edit(1.9 + site.depth / 100, f"`{first}` and `{second}` should change places {where}", site.put(new))
     # Many crude changes make an inequality true, so there the best constant and the relation go first.
-    is_inequality = any(isinstance(link, Rel) and link.op != "==" for link in conjuncts(problem.claim))
+    is_inequality = any(link.op != "==" for part, _ in relations(problem.claim) for link in links_of(part))
     for cost, new in (*_renamed(site, problem, integers), *_reshaped(site, problem, integers)):
         if new is not site.node:
-            yield Edit(cost + is_inequality + site.depth / 100, _description(site, new), site.put(new))
+            yield Edit(cost + is_inequality + site.depth / 100, _description(site, new), site.put(new), is_blind=True)
 
 
 def _description(site: Site, new: Expr) -> str:
     match site.node, site.parent:
         case Loop() as old, _ if isinstance(new, Loop):
             return f"`{_clause(old)}` {site.where} should be `{_clause(new)}`"
-        case _ if new is -site.node:
+        case _ if new is negated(site.node):
             return f"{site.name} has the wrong sign"
         case (_, Add()) if new is ZERO:
             return f"the term {site.name} should be dropped"
@@ -178,7 +189,7 @@ def _revalued(site: Site, problem: Problem) -> Iterator[tuple[float, Expr]]:
     """A value negated, dropped, inverted, or put through a simple function."""
     node, parent = site.node, site.parent
     if not (site.is_mirror or isinstance(parent, (Mul, Div, Neg))):
-        yield 1.2, -node
+        yield 1.2, negated(node)
     if isinstance(parent, (Add, Mul)):
         yield 2.1, ZERO if isinstance(parent, Add) else ONE
     if isinstance(parent, Mul):
