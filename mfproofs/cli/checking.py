@@ -14,11 +14,11 @@ from mfproofs.cli.common import (
     FAILS,
     HOLDS,
     NEW_FILE,
+    ProgressBar,
     full_option,
     in_a_folder,
     json_option,
     print_json,
-    progress_bar,
     write_certificates,
 )
 from mfproofs.errors import ClaimError
@@ -66,7 +66,7 @@ def check(
     from mfproofs.audit import runner
     from mfproofs.views import rows, summary
 
-    with progress_bar() as progress:
+    with ProgressBar() as progress:
         audit = runner.check(*paths, only=only, progress=progress)
     if as_json:
         print_json(audit.to_dict())
@@ -120,7 +120,7 @@ def report(paths: Sequence[str], only: Sequence[str], output: Path, **effort: An
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".md"):
         raise ClaimError(f"the name of a report ends in .html or .md, unlike {output.name}")
-    with progress_bar() as progress:
+    with ProgressBar() as progress:
         audit = runner.check(*paths, only=only, figures=suffix != ".md", progress=progress)
     write_atomically(output, audit.to_markdown() if suffix == ".md" else audit.to_html())
     rows.show([*summary.trouble_rows(audit), rows.row(f"Wrote {output}. {summary.totals(audit)}")])

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 import click
 
@@ -16,7 +16,7 @@ from mfproofs.errors import ClaimError
 from mfproofs.files import write_atomically
 
 if TYPE_CHECKING:
-    from mfproofs.workers import Progress
+    from rich.progress import Progress
 
 HOLDS, FAILS, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 INTERNAL_ERROR, INTERRUPTED, PIPE_CLOSED = 70, 130, 141
@@ -76,18 +76,39 @@ def print_json(data: dict[str, Any]) -> None:
     print(json.dumps(data, indent=2))
 
 
-@contextmanager
-def progress_bar() -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-    from rich.console import Console
+class ProgressBar:
+    """How many checks are done, on the error stream if that is a terminal."""
 
-    columns = "Checking", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    def __init__(self) -> None:
+        self.bar: Progress | None = None
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            from rich import progress
+            from rich.console import Console
+
+            columns = "Checking", progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
+            # Rich would send what is printed meanwhile to the error stream too, and so out of a user's file.
+            self.bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self.task = self.bar.add_task("", total=None)
+            self.bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.bar:
+            self.bar.stop()
+
+    def __call__(self, done: int, total: int) -> None:
+        if self.bar:
+            self.bar.update(self.task, completed=done, total=total)
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """While something is printed."""
+        self.__exit__()
+        yield
+        if self.bar:
+            self.bar.start()
 
 
 def write_certificates(folder: Path, certificates: Sequence[tuple[str, dict[str, Any]]]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from mfproofs.cli.common import (
     FAILS,
     HOLDS,
+    ProgressBar,
     print_json,
-    progress_bar,
     write_certificates,
 )
 from mfproofs.errors import ClaimError
@@ -28,18 +28,24 @@ class Request:
     timeout: float | None
     cache: bool
 
-    def run(self, found: Callable[[CheckedStep], None] | None = None, explained: bool = False) -> CheckedPaper:
+    def run(self, *, explained: bool = False, show_wrong: bool = False) -> CheckedPaper:
+        from mfproofs.papers import diagnostics
         from mfproofs.papers.runner import TIMEOUT, check_paper
+        from mfproofs.views import rows
 
-        timeout = TIMEOUT if self.timeout is None else self.timeout
-        with progress_bar() as progress:
+        def found(step: CheckedStep) -> None:
+            if show_wrong and step.verdict == "refuted":
+                with bar.hidden():
+                    rows.show(diagnostics.step_rows(step))
+
+        with ProgressBar() as bar:
             return check_paper(
                 *self.paths,
                 only=self.only,
-                timeout=timeout,
+                timeout=TIMEOUT if self.timeout is None else self.timeout,
                 use_cache=self.cache,
                 explained=explained,
-                progress=progress,
+                progress=bar,
                 found=found,
             )
 
@@ -62,12 +68,8 @@ def check(request: Request, verbose: bool, certificates: Path | None, as_json: b
     from mfproofs.papers import diagnostics
     from mfproofs.views import rows
 
-    def show_if_wrong(step: CheckedStep) -> None:
-        if step.verdict == "refuted":
-            rows.show(diagnostics.step_rows(step))
-
     in_full = bool(request.only) and not as_json
-    paper = request.run(None if as_json or in_full else show_if_wrong, explained=in_full)
+    paper = request.run(explained=in_full, show_wrong=not (as_json or in_full))
     if as_json:
         print_json(paper.to_dict())
     elif in_full:

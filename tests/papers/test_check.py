@@ -1,10 +1,12 @@
 """`mfproofs check paper.tex`, its report and its tests under pytest."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -116,6 +118,19 @@ def test_the_source_cannot_send_control_codes_to_the_terminal(paper, run):
     output = run("check", paper).stdout
     assert "[2J" in output
     assert "\x1b" not in output
+
+
+def test_wrong_steps_reach_a_file_while_progress_goes_to_the_terminal(paper):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "mfproofs", "check", paper]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, text=True) as process:
+        os.close(terminal)
+        shown = b""
+        with open(screen, "rb", buffering=0) as stream, suppress(OSError):
+            while piece := stream.read(4096):
+                shown += piece
+        assert process.stdout.read().startswith(f"{SLIP}: refuted")
+    assert b"Checking" in shown
 
 
 class Tags(HTMLParser):
