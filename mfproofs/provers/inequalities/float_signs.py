@@ -21,7 +21,7 @@ Floats: TypeAlias = NDArray[np.float64]
 _UNDERFLOW = 1e-290
 
 
-class Points:
+class PointBatch:
     """A batch of points, with the values that have been computed on it."""
 
     def __init__(self, columns: dict[str, Floats], count: int) -> None:
@@ -31,8 +31,8 @@ class Points:
     def values(self, expr: Expr) -> Floats:
         return np.broadcast_to(self.floats.values(expr), self.count)
 
-    def with_values(self, values: dict[str, Expr]) -> Points:
-        return Points(self.columns | {name: self.values(value) for name, value in values.items()}, self.count)
+    def with_values(self, values: dict[str, Expr]) -> PointBatch:
+        return PointBatch(self.columns | {name: self.values(value) for name, value in values.items()}, self.count)
 
     def margins(self, poly: Poly) -> Floats:
         """The value as a share of the size of the terms, from -1 to 1, or `nan` if floats cannot tell."""

@@ -18,7 +18,7 @@ from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.rules.monotonicity import INFINITIES, End, Side
 from mfproofs.provers.inequalities.complexity import functions_in
-from mfproofs.provers.inequalities.float_signs import Floats, Points
+from mfproofs.provers.inequalities.float_signs import Floats, PointBatch
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.refutation.sampling.draws import Mix
 from mfproofs.refutation.sampling.regions import Region
@@ -124,22 +124,22 @@ class NumericHints:
         return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _SAME)]
 
     @cached_property
-    def moderate(self) -> Points:
+    def moderate(self) -> PointBatch:
         """A few points of moderate size."""
         wildness = sum(np.abs(np.log(np.abs(column) + 1e-3) + 0.5) for column in self.points.columns.values())
         probes = np.argsort(wildness)[: 8 * _PROBES : 8]
-        return Points({name: column[probes] for name, column in self.points.columns.items()}, len(probes))
+        return PointBatch({name: column[probes] for name, column in self.points.columns.items()}, len(probes))
 
     def _margins_at(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> Floats:
         """For each place, a row of the margins when `x` is moved there."""
         return self._moved(x, tuple(places)).margins(poly).reshape(len(places), -1)
 
     @lru_cache(maxsize=1 << 8)  # noqa: B019
-    def _moved(self, x: Sym, places: tuple[Expr, ...]) -> Points:
+    def _moved(self, x: Sym, places: tuple[Expr, ...]) -> PointBatch:
         """The moderate points, with `x` at each of the places in turn."""
         columns = {name: np.tile(column, len(places)) for name, column in self.moderate.columns.items()}
         columns[x.name] = np.concatenate([self.moderate.values(place) for place in places])
-        return Points(columns, len(columns[x.name]))
+        return PointBatch(columns, len(columns[x.name]))
 
     def _is_hopeless(self, relation: Expr) -> bool:
         """Whether it is false, or is so long and full of functions that z3 would only spend time on it."""
@@ -167,7 +167,7 @@ def uniform(signs: Floats) -> int:
     return 0 if np.any(signs > 0) else -1
 
 
-def _drawn(facts: tuple[Expr, ...], names: list[str]) -> Points:
+def _drawn(facts: tuple[Expr, ...], names: list[str]) -> PointBatch:
     region = Region.of_numbers(names, facts)
     for count in _DRAWS:
         rows = region.draw(np.random.default_rng(0), count, _MIX)[: _DRAWS[0]]
@@ -175,4 +175,4 @@ def _drawn(facts: tuple[Expr, ...], names: list[str]) -> Points:
             break
     if not len(rows):
         raise Unsupported("no point was found that meets the facts")
-    return Points(dict(zip(names, rows.T, strict=True)), len(rows))
+    return PointBatch(dict(zip(names, rows.T, strict=True)), len(rows))

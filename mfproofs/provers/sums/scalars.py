@@ -43,7 +43,7 @@ _MOST_FOR_RATIONAL = 120_000
 _MOST_INSTANCES = 12
 
 
-class Names:
+class ScalarNames:
     """Variables for the entries and folds of a goal, or for the atoms of their normal forms if `expanded`."""
 
     def __init__(self, goal: Goal, expanded: bool = True) -> None:
@@ -85,13 +85,13 @@ def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
                 yield names.reduction(goal, general)
 
 
-def generalisations(goal: Goal, search: Search) -> Iterator[tuple[Names, Goal]]:
+def generalisations(goal: Goal, search: Search) -> Iterator[tuple[ScalarNames, Goal]]:
     """Goals about numbers that imply this one and seem true, each with as few facts as will do."""
     scope = scope_of(goal.facts)
     is_compound = any(len(scope.normal(part)) > 1 for part in parts_in(goal.claim))
     for expanded in (False, True) if is_compound else (True,):
         for generous in (False, True):
-            names = Names(goal, expanded)
+            names = ScalarNames(goal, expanded)
             if search.plausible(general := names.general(known(goal, generous, expanded))):
                 yield names, general
                 break
@@ -100,7 +100,7 @@ def generalisations(goal: Goal, search: Search) -> Iterator[tuple[Names, Goal]]:
 def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr]:
     """Statements without quantifiers about what is in the claim. If `generous`, they compare terms with their sums."""
     scope = scope_of(goal.facts)
-    names = Names(goal, expanded)
+    names = ScalarNames(goal, expanded)
     parts = parts_in(names.written(goal.claim))
     plain = (part for fact in scope.facts if not folds_in(fact, "all") for part in _without_range(fact))
     stated = [fact for fact in map(names.written, plain) if not parts_in(fact) or {*parts_in(fact)} & {*parts}]

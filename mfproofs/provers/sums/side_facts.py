@@ -35,7 +35,7 @@ def by_side_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not bounds_sums(goal, search) or folds_in(goal.claim, "all"):
         return
     stated = [fact for fact in goal.facts if folds_in(fact, "sum") and not folds_in(fact, "all")]
-    assumed, names = [*scalars.known(goal), *stated], scalars.Names(goal)
+    assumed, names = [*scalars.known(goal), *stated], scalars.ScalarNames(goal)
 
     def general(relations: Sequence[SumRelation]) -> Goal:
         return names.general((*assumed, *(relation.statement for relation in relations)))

@@ -76,7 +76,7 @@ def _multipliers_for(
     """The multiples of the other terms that the first one needs, with their entries and sums taken as numbers."""
     symmetric = tuple(symmetrised(frame, term, swaps)[1] for term in terms)
     inside = at_any_value(goal, frame, And(symmetric))
-    numbers = scalars.Names(inside).general(scalars.known(inside))
+    numbers = scalars.ScalarNames(inside).general(scalars.known(inside))
     first, *others = numbers.claim.children
     return multipliers(numbers.facts, first, others)
 
