@@ -4,8 +4,9 @@ import os
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from threading import Lock
 
 from mfproofs import workers
@@ -77,7 +78,9 @@ class StepChecker:
         return min(_ATTEMPTS * max(self.timeout, TIMEOUT), workers.MAX_TIMEOUT)
 
     def _recalled(self, job: Job) -> Decision | None:
-        kept = cache.recall(job.key, self.timeout)
+        kept = cache.recall(_standing_alone(job).key, self.timeout)
+        if kept is None or kept.decision.verdict is not StepVerdict.PROVED:
+            kept = cache.recall(job.key, self.timeout)
         if kept is None or not kept.needs_rechecking:
             return kept.decision if kept else None
         decision: Decision | None = None
@@ -94,5 +97,15 @@ class StepChecker:
             if time.perf_counter() - start < self._limit:
                 return decision  # Ctrl-C ends workers too, and that must not be remembered.
         if self.use_cache:
-            cache.keep(job.key, self.timeout, decision)
+            alone = _standing_alone(job)
+            stands_alone = decision.verdict is StepVerdict.PROVED and all(
+                n < len(alone.premises) for n in decision.uses
+            )
+            cache.keep(alone.key if stands_alone else job.key, self.timeout, decision)
         return decision
+
+
+def _standing_alone(job: Job) -> Job:
+    """The job with only the signs and ranges that every attempt assumes. A proof from those outlives edits nearby."""
+    facts = tuple(takewhile(lambda premise: premise.fact, job.premises))
+    return replace(job, premises=facts, support=job.support[: len(facts)])

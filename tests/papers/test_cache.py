@@ -56,6 +56,16 @@ def test_after_an_edit_only_the_step_that_it_touches_is_tried_again(paper, searc
     assert len(searched) == 2
 
 
+def test_a_proof_is_tried_again_only_if_it_used_the_statement_that_was_edited(paper, searched):
+    text = r"Let $c = 2a$. Then \[ (a + c)^2 - c^2 = a^2 + 2ac \] and so \[ (a + c)^2 = 9a^2 \]"
+    paper.write_text(text)
+    assert verdicts(paper) == ["proved", "proved"]
+    searched.clear()
+    paper.write_text(text.replace("2a$", "5a$"))
+    alone, dependent = verdicts(paper)
+    assert (alone, dependent == "proved", len(searched)) == ("proved", False, 1)
+
+
 def test_a_kept_proof_of_something_else_proves_nothing(paper):
     first = verdicts(paper)
     certificate = mf.prove("x == x").certificate
