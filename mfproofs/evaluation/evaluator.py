@@ -414,9 +414,9 @@ def _membership(here: Evaluator, node: Member) -> Truths:
         return truths
     truths = np.maximum(truths, tensors.every_entry(numbers.defined(element.values), len(sizes)))
     truths = np.maximum(truths, here.truth(And(shape_properties(x, node.space, element.shape[-1]))))
-    return (
-        _and(truths, tensors.has_positive_spectrum(numbers, element)) if node.space == "positive_definite" else truths
-    )
+    if node.space in ("positive_definite", "positive_semidefinite"):
+        return _and(truths, tensors.has_positive_spectrum(numbers, element, node.space == "positive_definite"))
+    return truths
 
 
 def shape_properties(x: Expr, space: str, length: int) -> tuple[Expr, ...]:
@@ -426,6 +426,7 @@ def shape_properties(x: Expr, space: str, length: int) -> tuple[Expr, ...]:
         "reals": (),
         "symmetric": (symmetric,),
         "positive_definite": (symmetric,),
+        "positive_semidefinite": (symmetric,),
         "graphs": (symmetric, eq(x * x, x), eq(MatrixOp("diag", (x,)), 0)),
         "simplex": (x > 0, eq(MatrixOp("matmul", (x, MatrixOp("ones", (lift(length),)))), 1)),
     }

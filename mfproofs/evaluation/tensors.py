@@ -208,9 +208,10 @@ def norm(numbers: Numbers, x: Tensor) -> Tensor:
     return Tensor(numbers.call("sqrt", squares.values))
 
 
-def has_positive_spectrum(numbers: Numbers, x: Tensor) -> Truths:
-    """For a matrix whose eigenvalues are real, whether they are all positive."""
-    return reduce(np.maximum, (numbers.compare(">", part) for part, _ in symmetric_functions(numbers, x)), HOLDS)
+def has_positive_spectrum(numbers: Numbers, x: Tensor, strictly: bool) -> Truths:
+    """For a matrix whose eigenvalues are real, whether they are all positive, or else all at least 0."""
+    signs = (numbers.compare(">" if strictly else ">=", part) for part, _ in symmetric_functions(numbers, x))
+    return reduce(np.maximum, signs, HOLDS)
 
 
 OPERATIONS: dict[str, Callable[..., Tensor]] = {

@@ -119,7 +119,7 @@ class Question:
                 return self._statement(And((whole(element), element >= start, element < stop)))
             case Member(element, "integers") if self._is_whole(element):
                 return "true"
-            case Member(_, "integers" | "positive_definite") | Fold("all") | ForAll():
+            case Member(_, "integers" | "positive_definite" | "positive_semidefinite") | Fold("all") | ForAll():
                 return self._unknown(statement, "Bool")
         raise Unsupported(f"z3 is not asked about a {type(statement).__name__}")
 

@@ -175,5 +175,6 @@ def _member(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Memb
     nearest = "" if space.text in SPACES else suggestion(space.text, ["integers", "range", *SPACES])
     raise space.place.error(
         "after `in` comes `integers`, `range(n)`, `reals(n, ...)`, `symmetric(n)`, `positive_definite(n)`, "
-        f"`graphs(n)`, `simplex(K)` or `simplex(n, K)`. Write an interval as `0 < x < 1`.{nearest}"
+        "`positive_semidefinite(n)`, `graphs(n)`, `simplex(K)` or `simplex(n, K)`. "
+        f"Write an interval as `0 < x < 1`.{nearest}"
     )

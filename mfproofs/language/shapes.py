@@ -54,7 +54,7 @@ SPACES = {
 }
 """The spaces that give an array its shape, each with the numbers of sizes that it takes."""
 
-_SQUARE_SPACES = ("symmetric", "positive_definite", "graphs")
+_SQUARE_SPACES = ("symmetric", "positive_definite", "positive_semidefinite", "graphs")
 _LARGEST_EXPANSION = 64
 
 _Polynomial: TypeAlias = dict[frozenset[tuple[Expr, int]], Fraction]

@@ -14,6 +14,7 @@ SPACES: dict[str, Callable[..., str]] = {
     "reals": lambda *sizes: r"\mathbb{R}^{" + r" \times ".join(sizes) + "}",
     "symmetric": lambda n: rf"\mathbb{{S}}^{{{n}}}",
     "positive_definite": lambda n: rf"\mathbb{{S}}^{{{n}}}_{{++}}",
+    "positive_semidefinite": lambda n: rf"\mathbb{{S}}^{{{n}}}_{{+}}",
     "graphs": lambda n: rf"\mathcal{{G}}_{{{n}}}",
     "simplex": lambda *sizes: rf"\Delta_{{{sizes[-1]}}}" + f"^{{{sizes[0]}}}" * (len(sizes) > 1),
 }

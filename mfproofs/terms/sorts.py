@@ -100,7 +100,7 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
             return _applied(term, op, (left, right))
         case Member(element, "integers" | "range" as space, (*_,) as args):
             return _applied(term, space, (element, *args))
-        case Member(Array((_, _)) as matrix, "positive_definite" as space, (*_,) as args):
+        case Member(Array((_, _)) as matrix, "positive_definite" | "positive_semidefinite" as space, (*_,) as args):
             return _applied(term, space, (matrix, *args))
         case MatrixOp("det" | "inv" as name, (Array((_, _)),) as args):
             return _applied(term, name, args)

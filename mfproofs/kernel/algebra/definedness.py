@@ -114,7 +114,7 @@ def _own(expr: Expr) -> Expr:
             return function_named(name).domain(*args)
         case MatrixOp("inv", matrix):
             return all_of((_own(MatrixOp("det", matrix)), ne(MatrixOp("det", matrix), 0)))
-        case MatrixOp("det", (Array((row, column)),)) | Member(Array((row, column)), "positive_definite"):
+        case MatrixOp("det", (Array((row, column)),)) | Member(Array((row, column))):
             return TRUE if row.stop is column.stop else eq(row.stop, column.stop)
         case Member(_, "range", bounds):
             return all_of(map(whole, bounds))

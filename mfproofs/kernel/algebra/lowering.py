@@ -1,8 +1,8 @@
 """From the tree as typed to the tree that the provers work on.
 
 A lowered tree has only numbers, entries, functions, choices and folds. An array is written by its entries, and stands
-whole only under `inv`, `det` and `positive_definite`. Where a form was replaced by a formula that is valid only under
-a condition, the condition stays with it in a `Given` node.
+whole only under `inv`, `det` and a claim of definiteness. Where a form was replaced by a formula that is valid only
+under a condition, the condition stays with it in a `Given` node.
 
 >>> from mfproofs.language.reader import read
 >>> from mfproofs.language.text import to_text
@@ -14,6 +14,7 @@ a condition, the condition stays with it in a `Given` node.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from mfproofs.errors import Unsupported
@@ -364,8 +365,9 @@ def _symmetric(matrix: Array) -> Expr:
     return Fold("all", matrix.loops, eq(matrix.body, at(matrix, *indices_of(matrix.loops)[::-1])))
 
 
-def _positive_definite(matrix: Array) -> Expr:
-    return all_of((_symmetric(matrix), Member(matrix, "positive_definite", (size_of(matrix),))))
+def _definite(space: str, matrix: Array) -> Expr:
+    """The membership says all. The symmetry stands beside it as an equation, by which the normal form can rewrite."""
+    return all_of((_symmetric(matrix), Member(matrix, space, (size_of(matrix),))))
 
 
 def _graph(matrix: Array) -> Expr:
@@ -383,7 +385,7 @@ def _simplex(array: Array) -> Expr:
 _PROPERTIES: dict[str, Callable[[Array], Expr]] = {
     "reals": lambda _: TRUE,
     "symmetric": _symmetric,
-    "positive_definite": _positive_definite,
+    **{space: partial(_definite, space) for space in ("positive_definite", "positive_semidefinite")},
     "graphs": _graph,
     "simplex": _simplex,
 }

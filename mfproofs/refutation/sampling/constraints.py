@@ -76,6 +76,7 @@ class Constraints:
     signs: list[tuple[Expr, bool]] = field(default_factory=list)
     integers: list[Expr] = field(default_factory=list)
     definite: list[str] = field(default_factory=list)
+    semidefinite: list[str] = field(default_factory=list)
 
 
 def entry_names(name: str, shape: tuple[int, ...]) -> list[str]:
@@ -121,6 +122,8 @@ def _collect(here: Evaluator, statement: Expr, taken: Any, into: Constraints) ->
             parts = shape_properties(element, space, here.value(element).shape[-1])
             if space == "positive_definite" and isinstance(element, Sym):
                 into.definite.append(element.name)
+            elif space == "positive_semidefinite" and isinstance(element, Sym):
+                into.semidefinite.append(element.name)
     for part in parts:
         _collect(here, part, taken, into)
 

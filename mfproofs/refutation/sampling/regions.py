@@ -183,12 +183,20 @@ class Region:
         return {**self.layout.values, **arrays}
 
     def _make_definite(self, rows: Rows, rng: np.random.Generator, mix: Mix) -> None:
-        """Put `F @ F.T` and a multiple of the identity in place of each matrix `F` that must be definite."""
+        """Put `F @ F.T` and a multiple of the identity in place of each matrix `F` that must be definite.
+
+        One that need only be semidefinite gets no such multiple, and its `F` loses some columns.
+        """
         count = len(rows)
         for name in self.constraints.definite:
             factor = rows[:, self._spans[name]].reshape(count, *self.layout.shapes[name])
             ridge = rng.choice([1, 1 / 64] if mix.reach else [1], (count, 1, 1)) * np.eye(factor.shape[-1])
             rows[:, self._spans[name]] = (factor @ factor.mT + ridge).reshape(count, -1)
+        for name in self.constraints.semidefinite:
+            factor = rows[:, self._spans[name]].reshape(count, *self.layout.shapes[name])
+            # Only a factor of whole numbers keeps a singular product semidefinite in floating point.
+            factor = np.round(2 * factor) * (rng.random((count, 1, factor.shape[-1])) < 3 / 4)
+            rows[:, self._spans[name]] = (factor @ factor.mT / 4).reshape(count, -1)
 
     def _evaluator(self, rows: Rows, trees: Sequence[Expr]) -> Evaluator:
         """It reads the rows as they are when a tree is first asked for."""
