@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import lru_cache
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel import bounds
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
@@ -156,13 +155,3 @@ class TermBounds(Consequence):
                 yield from (implies(has, fold >= term) for has, term in terms)
             case "min":
                 yield from (implies(has, fold <= term) for has, term in terms)
-
-
-@dataclass(frozen=True)
-class Membership(Consequence):
-    """What follows from a membership, which z3 sees only as true or false."""
-
-    member: Statement
-
-    def statement(self, context: Context) -> Expr:
-        return where_defined(self.member, bounds.of_membership(self.member))

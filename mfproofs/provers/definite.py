@@ -5,37 +5,35 @@ from functools import partial
 from itertools import combinations, count, permutations
 
 from mfproofs.kernel.algebra.canonical_indices import opened
-from mfproofs.kernel.algebra.definiteness import grade_of, is_definite
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.expectation import splits
 from mfproofs.kernel.algebra.factoring import power
-from mfproofs.kernel.algebra.matrices import (
-    det,
-    diagonal_of,
-    identity,
-    inverse,
-    inverted,
-    normal_matrix,
-    ones,
-    plus,
-    product,
-    shape_of,
-    summands,
-    summed,
-    trace,
-    transpose,
-)
+from mfproofs.kernel.algebra.matrices import normal_matrix, transpose
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree
 from mfproofs.kernel.algebra.rewriting import index_terms
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of
-from mfproofs.provers import rules
+from mfproofs.provers import matrix_rules
 from mfproofs.provers.matrices import Attempt, arrays_in, columns_in, has_matrices, made, matrices_in
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matrices.arithmetic import (
+    det,
+    diagonal,
+    diagonal_of,
+    identity,
+    inverse,
+    inverted,
+    ones,
+    plus,
+    product,
+    trace,
+)
+from mfproofs.side_conditions.matrices.definiteness import grade_of, is_definite
+from mfproofs.side_conditions.matrices.splitting import summands, summed
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.entries import at, axes, free_in, indices_of, size_of, tabulated
+from mfproofs.terms.entries import at, axes, free_in, indices_of, shape_of, size_of, tabulated
 from mfproofs.terms.tree import (
     ONE,
     TRUE,
@@ -75,7 +73,7 @@ def by_cutting_traces(goal: Goal, search: Search) -> Iterator[Reduction]:
         scope = scope_of(goal.facts)
         margin = scope.normal(difference_of(goal.claim)[0])
         steps = made(_traces(goal, margin, scope)) if len(margin) <= _MOST_TERMS_CUT else ()
-        yield from (step for step in steps if step.premises[0].claim.size < margin.tree.size)
+        yield from (step for step in steps if step.premises[-1].claim.size < margin.tree.size)
 
 
 def _traces(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -83,10 +81,10 @@ def _traces(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
         weight = lift(max(coefficient, -coefficient))
         for first, second in _halves(term_tree(monomial)):
             if coefficient < 0:
-                yield partial(rules.by_traces, goal, weight, first, second)
+                yield partial(matrix_rules.by_traces, goal, weight, first, second)
             if first.size == second.size:
                 gap = plus(first, second, -1 if coefficient < 0 else 1)
-                yield partial(rules.by_square, goal, identity(size_of(gap), weight / 2), gap)
+                yield partial(matrix_rules.by_square, goal, identity(size_of(gap), weight / 2), gap)
 
 
 def _halves(total: Expr) -> Iterator[tuple[Array, Array]]:
@@ -109,7 +107,7 @@ def _diagonals(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
                 [column], _ = opened(axes((size,), []), ZERO, scope)
                 entry = add(c * _off_diagonal(term_tree(monomial), i, column.index) for monomial, c in margin.ordered)
                 kernel = Array((Loop(i, ZERO, size, TRUE), column), entry)
-                yield partial(rules.by_square, goal, kernel, _unit(i, size))
+                yield partial(matrix_rules.by_square, goal, kernel, _unit(i, size))
 
 
 def _off_diagonal(term: Expr, i: Sym, j: Sym) -> Expr:
@@ -131,10 +129,10 @@ def _tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     against = [(-weight, matrix) for matrix, weight in logarithms.items() if scope.holds(weight <= 0)]
     others = [matrix for matrix in logarithms if all(matrix is not other for _, other in against)]
     for anchor in _anchors(against[0][1], others) if against else ():
-        yield partial(rules.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
+        yield partial(matrix_rules.by_tangents, goal, [(weight, anchor, matrix) for weight, matrix in against])
     for anchor in () if against else others:
         for other in _anchors(inverse(anchor), []):
-            yield partial(rules.by_tangents, goal, [(logarithms[anchor], anchor, inverse(other))])
+            yield partial(matrix_rules.by_tangents, goal, [(logarithms[anchor], anchor, inverse(other))])
 
 
 def _opposite_tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -142,7 +140,7 @@ def _opposite_tangents(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attem
     if any(map(inverted, margin.tree.walk())):
         present = [m for m in matrices_in([margin.tree], goal) if is_definite(m, scope)]
         for pair in combinations([*present, *dict.fromkeys(identity(size_of(m)) for m in present)], 2):
-            yield partial(rules.by_tangents, goal, [(ONE, a, b) for a, b in permutations(pair)])
+            yield partial(matrix_rules.by_tangents, goal, [(ONE, a, b) for a, b in permutations(pair)])
 
 
 def _logdets(margin: Poly, scope: Scope) -> Iterator[tuple[Expr, Array]]:
@@ -158,7 +156,7 @@ def _anchors(matrix: Array, others: list[Array]) -> Iterator[Array]:
         yield from (other, Array(other.loops, other.body / 2))
     yield identity(size)
     yield identity(size, trace(matrix) / size)
-    yield diagonal_of(tabulated((size,), lambda i: at(matrix, i, i), [matrix]))
+    yield diagonal_of(diagonal(matrix))
 
 
 def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -173,7 +171,7 @@ def _squares(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
         if is_fixed and hessian.body is not ZERO and grade_of(hessian, scope):
             offset = normal_matrix(plus(Array((row, column), gradient.tree / 2), product(hessian, variable), -1), scope)
             shift = offset if offset.body is ZERO else product(inverse(hessian), offset)
-            yield partial(rules.by_square, goal, hessian, plus(variable, shift))
+            yield partial(matrix_rules.by_square, goal, hessian, plus(variable, shift))
 
 
 def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -187,7 +185,7 @@ def _inner_products(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]
         columns += [ones(size)] if len(columns) == 1 else []
         columns = columns or [_unit(index, size) for index in index_terms(margin.tree)] or [identity(size)]
         for u, v in combinations([*columns, *(product(inverse(kernel), column) for column in columns)], 2):
-            yield partial(rules.by_inner_product, goal, kernel, u, v, weight.tree)
+            yield partial(matrix_rules.by_inner_product, goal, kernel, u, v, weight.tree)
 
 
 def _orders(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
@@ -196,7 +194,7 @@ def _orders(goal: Goal, margin: Poly, scope: Scope) -> Iterator[Attempt]:
     for matrix in present:
         terms = [term.matrix for term in summands(matrix)] if len(summands(matrix)) > 1 else []
         for smaller in (*terms, *(other for other in present if other is not matrix)):
-            yield partial(rules.by_order, goal, smaller, matrix, in_logarithms=det(matrix) not in margin.atoms)
+            yield partial(matrix_rules.by_order, goal, smaller, matrix, in_logarithms=det(matrix) not in margin.atoms)
 
 
 def _variables(expr: Expr, goal: Goal) -> Iterator[Array]:

@@ -6,32 +6,28 @@ from contextlib import suppress
 from functools import partial
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.algebra.matrices import (
+from mfproofs.kernel.algebra.matrices import normal_matrix, small, transpose
+from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.rewriting import index_terms
+from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
+from mfproofs.provers import matrix_rules, rules
+from mfproofs.provers.matrix_rules import Update
+from mfproofs.provers.reductions import Reduction
+from mfproofs.provers.search import Search
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matrices.arithmetic import (
     are_equal,
     capacitance,
     det,
     identity,
     inverted,
-    normal_matrix,
     ones,
     plus,
     product,
-    shape_of,
-    small,
-    summands,
-    transpose,
-    updates,
 )
-from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.algebra.rewriting import index_terms
-from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
-from mfproofs.kernel.rules.matrices import Update
-from mfproofs.provers import rules
-from mfproofs.provers.reductions import Reduction
-from mfproofs.provers.search import Search
-from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matrices.splitting import summands, updates
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.entries import at, axes, indices_of, size_of
+from mfproofs.terms.entries import at, axes, indices_of, shape_of, size_of
 from mfproofs.terms.tree import ONE, ZERO, Array, Expr, Fold, Index, MatrixOp, Member, Num, Rel, Sym, eq, ne
 
 Attempt = Callable[[], Reduction]
@@ -43,7 +39,9 @@ def by_identities(goal: Goal, search: Search) -> Iterator[Reduction]:
         scope = scope_of(goal.facts)
         difference = scope.normal(goal.claim.left - goal.claim.right)
         if _is_equation(goal):
-            yield from sorted(_multiplications(goal, difference), key=lambda step: step.premises[0].claim.size)
+            yield from sorted(
+                _multiplications(goal, difference), key=lambda step: sum(p.claim.size for p in step.premises)
+            )
         yield from (step for step in made(_identities(goal, difference, scope)) if step.premises != (goal,))
 
 
@@ -111,12 +109,12 @@ def _identities(goal: Goal, difference: Poly, scope: Scope) -> Iterator[Attempt]
     yield from _low_rank_updates(goal, own or assumed, scope)
     for matrix, other in itertools.product(own, dict.fromkeys(own + assumed)):
         if matrix.free & other.free and matrix not in other.walk():
-            yield from (partial(rules.by_update, goal, update) for update in _updates(matrix, other, scope))
+            yield from (partial(matrix_rules.by_update, goal, update) for update in _updates(matrix, other, scope))
     for matrix in own:
         yield from _rotations(goal, matrix, own, scope)
         if det(matrix) in difference.atoms:
             columns = ones(size_of(matrix)), *columns_in(matrix, size_of(matrix))
-            yield from (partial(rules.by_null_vector, goal, matrix, column) for column in columns)
+            yield from (partial(matrix_rules.by_null_vector, goal, matrix, column) for column in columns)
 
 
 def _rotations(goal: Goal, matrix: Array, present: list[Array], scope: Scope) -> Iterator[Attempt]:
@@ -126,15 +124,14 @@ def _rotations(goal: Goal, matrix: Array, present: list[Array], scope: Scope) ->
             shift = scope.normal(at(base, ZERO, ZERO)).tree
             rotated = scope.normal(det(plus(identity(size_of(right), shift), product(right, left))))
             if any(det(other) in rotated.atoms for other in present if other is not matrix):
-                yield partial(rules.by_rank, goal, matrix, shift, left, right)
+                yield partial(matrix_rules.by_rank, goal, matrix, shift, left, right)
 
 
 def _low_rank_updates(goal: Goal, present: list[Array], scope: Scope) -> Iterator[Attempt]:
     for matrix in present:
         for base, left, right in low_rank_parts(matrix, scope):
-            partner = capacitance(base, left, right)
-            yield partial(rules.by_update, goal, Update(matrix, base, left, right, identity(size_of(right)), partner))
-            yield partial(rules.by_rank, goal, matrix, scope.normal(at(base, ZERO, ZERO)).tree, left, right)
+            yield partial(matrix_rules.by_update, goal, Update(matrix, base, left, right, identity(size_of(right))))
+            yield partial(matrix_rules.by_rank, goal, matrix, scope.normal(at(base, ZERO, ZERO)).tree, left, right)
 
 
 def low_rank_parts(matrix: Array, scope: Scope) -> Iterator[tuple[Array, Array, Array]]:
@@ -169,7 +166,7 @@ def _updates(matrix: Array, other: Array, scope: Scope) -> Iterator[Update]:
                 for part in summands(partner):
                     scale = plus(partner, part.matrix, -1)
                     if are_equal(partner, product(scale, capacitance(base, left, right)), scope):
-                        yield Update(matrix, base, left, right, scale, partner)
+                        yield Update(matrix, base, left, right, scale)
                         return
 
 
@@ -184,8 +181,8 @@ def _multiplications(goal: Goal, difference: Poly) -> Iterator[Reduction]:
         if isinstance(index, Sym) and index.name in goal.claim.free
     }
     for oriented, index, matrix in sides:
-        for reduction in made([partial(rules.by_multiplying, goal, oriented, index)]):
-            if all(inverted(node) is not matrix for node in reduction.premises[0].claim.walk()):
+        for reduction in made([partial(matrix_rules.by_multiplying, goal, oriented, index)]):
+            if all(inverted(node) is not matrix for premise in reduction.premises for node in premise.claim.walk()):
                 yield reduction
 
 

@@ -13,7 +13,6 @@ from mfproofs.kernel.rules import (
     folds,
     limits,
     logic,
-    matrices,
     theorems,
 )
 from mfproofs.kernel.rules import induction as inductions
@@ -59,15 +58,7 @@ descending_steps = _tactic(mean_values.descending_steps)
 subdivision = _tactic(enclosure.subdivision)
 expansion = _tactic(limits.expansion)
 parameter_cases = _tactic(limits.parameter_cases)
-by_update = _tactic(matrices.by_update)
-by_rank = _tactic(matrices.by_rank)
-by_null_vector = _tactic(matrices.by_null_vector)
-by_multiplying = _tactic(matrices.by_multiplying)
-by_tangents = _tactic(matrices.by_tangents)
-by_order = _tactic(matrices.by_order)
-by_square = _tactic(matrices.by_square)
-by_inner_product = _tactic(matrices.by_inner_product)
-by_traces = _tactic(matrices.by_traces)
+equations = _tactic(theorems.equations)
 
 
 def opening(problem: Problem) -> Reduction:

@@ -14,7 +14,7 @@ from mfproofs.heuristics.equations import quadratic_roots
 from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.algebra.factoring import cancel, factor
 from mfproofs.kernel.algebra.lowering import Lowering
-from mfproofs.kernel.algebra.matrices import are_equal, det, identity, normal_matrix, plus, product, small
+from mfproofs.kernel.algebra.matrices import normal_matrix, small
 from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.provers import rules
 from mfproofs.provers.matrices import low_rank_parts
@@ -22,6 +22,7 @@ from mfproofs.provers.methods import METHODS
 from mfproofs.provers.search import Search
 from mfproofs.refutation.admissible_points import plausible
 from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matrices.arithmetic import are_equal, det, identity, plus, product
 from mfproofs.side_conditions.scopes import lowered_facts, scope_of
 from mfproofs.terms.entries import at, size_of
 from mfproofs.terms.problem import Problem

@@ -117,9 +117,9 @@ class Scope(LocalContext):
         return self.root._is_describing
 
     @contextmanager
-    def describing(self) -> Iterator[None]:
+    def describing(self, state: bool = True) -> Iterator[None]:
         """While an atom is described to z3, further questions leave out the facts that have sums, and so end."""
-        before, self.root._is_describing = self.root._is_describing, True
+        before, self.root._is_describing = self.root._is_describing, state
         try:
             yield
         finally:

@@ -14,7 +14,6 @@ from mfproofs.kernel.consequences import (
     Consequence,
     Enclosure,
     Granted,
-    Membership,
     NormalForm,
     Specialisation,
     TermBounds,
@@ -25,6 +24,7 @@ from mfproofs.kernel.smt import MOST_DEGREE
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.citing import about, instance, is_stated
 from mfproofs.side_conditions.instances import parts_of, witnesses
+from mfproofs.side_conditions.matrices.definiteness import leading_minors
 from mfproofs.side_conditions.relations import signs_by_definiteness
 from mfproofs.terms.tree import (
     TRUE,
@@ -80,7 +80,7 @@ def _about(atom: Expr, scope: Scope) -> Iterator[Consequence]:
             yield instance("arithmetic.small_integers", x=element)
             return
         case Member():
-            yield Membership(atom)
+            yield from leading_minors(atom)
             return
         case Fold("all"):
             if scope.holds(atom):

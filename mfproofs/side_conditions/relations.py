@@ -13,13 +13,14 @@ from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import in_range
-from mfproofs.kernel.bounds import by_definiteness
 from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.rules import arithmetic, folds
 from mfproofs.kernel.rules.arithmetic import difference_of, factored
-from mfproofs.kernel.signs import ANY, Signs, fold_signs, relations_for, signs
+from mfproofs.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs, fold_signs, relations_for, signs
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.instances import Fact, relevant, witnesses
+from mfproofs.side_conditions.matrices.definiteness import sign_of_atom
+from mfproofs.side_conditions.matrices.squares import Grade
 from mfproofs.side_conditions.plans import Plan, Reason, by
 from mfproofs.terms.tree import (
     FLIPPED,
@@ -76,7 +77,15 @@ def signs_of_leaf(part: Expr, scope: Scope) -> Signs:
 
 
 def signs_by_definiteness(atom: Expr, scope: Scope) -> Signs:
-    return _recorded(atom, by_definiteness(atom, scope), by(arithmetic.definiteness), scope)
+    if outer := scope.outside(atom):
+        return signs_by_definiteness(atom, outer)
+    grade, reason = sign_of_atom(atom, scope) or (Grade.UNKNOWN, None)
+    if reason is None:
+        return ANY
+    if grade is Grade.SEMIDEFINITE:
+        return _recorded(atom, NONNEGATIVE, reason, scope)
+    scope.reasons.setdefault(atom > 0, reason)
+    return _recorded(atom, POSITIVE, by(arithmetic.sign_rules, atom, (), [atom > 0]), scope)
 
 
 def _recorded(part: Expr, found: Signs, reason: Reason, scope: Scope) -> Signs:

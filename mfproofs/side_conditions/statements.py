@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from mfproofs.kernel.algebra.canonical_indices import opened
-from mfproofs.kernel.algebra.definiteness import is_definite
 from mfproofs.kernel.consequences import Granted
 from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.rules import arithmetic, logic
 from mfproofs.kernel.signs import is_whole, relations_for
 from mfproofs.side_conditions import relations
 from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matrices import definiteness
 from mfproofs.side_conditions.plans import Reason, by
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
@@ -54,8 +54,8 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             return by(logic.generalisation, then=(inside,)) if inside.holds(body) else None
         case Member(element, "integers"):
             return _of_integer(element, scope)
-        case Member(Array() as matrix, "positive_definite"):
-            return by(arithmetic.definiteness) if is_definite(matrix, scope) else None
+        case Member(Array() as matrix, "positive_definite" | "positive_semidefinite"):
+            return definiteness.reason_for(statement, matrix, scope)
         case Rel():
             return None if scope.is_hopeless(statement) else relations.reason_for(statement, scope)
     if not statement.free and constant_truth(statement):

@@ -9,6 +9,7 @@ from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.kernel.rules import opening
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.functions.simplifying import simpler_form
+from mfproofs.side_conditions.matrices.simplifying import simpler_matrix
 from mfproofs.side_conditions.means.formulas import formula_for
 from mfproofs.side_conditions.plans import Reason, by
 from mfproofs.terms.laws import UnderLaws
@@ -29,7 +30,7 @@ def _formula(term: Expr, scope: Scope) -> Suggestion:
 
 
 def _simpler(term: Expr, scope: Scope) -> Suggestion:
-    return simpler_form(term, scope)
+    return simpler_matrix(term, scope) or simpler_form(term, scope)
 
 
 FINDERS: dict[type, Callable[[Expr, Scope], Suggestion]] = {Evaluates: _formula, Simplifies: _simpler}

@@ -50,13 +50,21 @@ def at(array: Array | Lambda, *indices: Expr) -> Expr:
 
 
 def written_out(expr: Expr) -> Expr:
-    """The tree with the body of each array and function put in where it is read."""
+    """The tree with the body of each array and function put in where it is read. An array read whole stays itself."""
     if expr.kinds.isdisjoint((Array, Lambda)):
         return expr
+    match expr:
+        case Array(loops, Index(Array() as whole, indices)) if shape_of(expr) == shape_of(whole):
+            if indices == indices_of(loops) and whole.free.isdisjoint(free_in(*indices)):
+                return whole
     match expr := expr.map(written_out):
         case Index(Array() | Lambda() as function, indices):
             return at(function, *indices)
     return expr
+
+
+def shape_of(array: Array) -> Shape:
+    return tuple(loop.stop for loop in array.loops)
 
 
 def size_of(array: Array) -> Expr:

@@ -8,14 +8,15 @@ import sympy
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import certain_truth
-from mfproofs.kernel.algebra.matrices import factorisations, normal_matrix, summands
+from mfproofs.kernel.algebra.matrices import normal_matrix
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.goals import Inapplicable
 from mfproofs.language.reader import read
-from mfproofs.provers import rules
+from mfproofs.provers import matrix_rules, rules
 from mfproofs.provers.decide import decide
 from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.confirmation import refute
+from mfproofs.side_conditions.matrices.splitting import factorisations, summands
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import ONE, Array, Sym
 
@@ -136,7 +137,7 @@ def test_a_factor_that_is_almost_surely_0_makes_a_pole_integrable(factor, law):
     assert is_refuted("E(Y/X) == 0", random)
 
 
-@pytest.mark.parametrize(("least", "applies"), [(0, True), (-1, False)])
+@pytest.mark.parametrize(("least", "applies"), [(1, True), (-1, False)])
 def test_a_range_that_ends_below_0_is_no_rank(least, applies):
     matrix = "[[delta(i, j) + sum(sin(i*k)*cos(k*j) for k in range(m)) for j in range(n)] for i in range(n)]"
     goal = rules.opening(read(f"det({matrix}) >= 0", ["m in integers", f"{least} <= m <= n"])).premises[-1]
@@ -144,7 +145,7 @@ def test_a_range_that_ends_below_0_is_no_rank(least, applies):
     terms = summands(normal_matrix(array, scope_of(goal.facts)))
     left, right = next(pair for term in terms for pair in factorisations(term))
     with nullcontext() if applies else pytest.raises(Inapplicable):
-        rules.by_rank(goal, array, ONE, left, right)
+        matrix_rules.by_rank(goal, array, ONE, left, right)
 
 
 def test_sympy_matrices_that_differ_need_not_differ_in_every_entry():

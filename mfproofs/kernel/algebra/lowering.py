@@ -20,11 +20,10 @@ from typing import cast
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
-from mfproofs.kernel.algebra.inverses import by_cofactors
-from mfproofs.kernel.algebra.matrices import det, identity, plus, small
+from mfproofs.kernel.algebra.matrices import by_cofactors
 from mfproofs.kernel.algebra.moment_monomials import is_natural
 from mfproofs.language.shapes import SPACES, Shapes
-from mfproofs.terms.entries import at, free_in, indices_of, over, size_of, tabulated, within, written_out
+from mfproofs.terms.entries import at, free_in, indices_of, over, shape_of, size_of, tabulated, within, written_out
 from mfproofs.terms.functions import log, sqrt
 from mfproofs.terms.laws import Distribution, UnderLaws
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
@@ -270,7 +269,7 @@ class Lowering:
         match matrix:
             case MatrixOp("matmul", (left, right)) if self.shape(left) == self.shape(right):
                 return self._determinant(left) * self._determinant(right)
-        return det(self.array(matrix))
+        return MatrixOp("det", (self.array(matrix),))
 
     def _squared_norm(self, array: Expr) -> Expr:
         return over("sum", self.shape(array), lambda *indices: self.entry(array, *indices) ** 2, [array])
@@ -338,8 +337,10 @@ def _has_spectrum(matrix: Array, spectrum: list[tuple[Expr, Expr]], x: Sym) -> E
     factors = [(x if value is origin else x + origin - value, count) for value, count in spectrum]
     natural = (fact for _, count in spectrum if not is_natural(count) for fact in (whole(count), count >= 0))
     large = all_of((x > 0, *(base > 0 for base, count in factors if not is_natural(count))))
-    shifted = plus(identity(size_of(matrix), x + origin), matrix, -1)
-    same = eq(det(shifted), mul(base**count for base, count in factors))
+    shifted = tabulated(
+        shape_of(matrix), lambda *ks: (x + origin) * call("delta", *ks) - at(matrix, *ks), (matrix, x + origin)
+    )
+    same = eq(MatrixOp("det", (shifted,)), mul(base**count for base, count in factors))
     return Given(conditions(matrix), all_of((*natural, implies(large, same))))
 
 
@@ -347,9 +348,8 @@ def _small_determinants_opened(expr: Expr) -> Expr:
     """A determinant that is written out can be differentiated where it is 0 too."""
     if MatrixOp not in expr.kinds:
         return expr
-    match expr:
-        case MatrixOp("det", (Array() as matrix,)) if count := small(size_of(matrix)):
-            expr = by_cofactors(matrix, count).det
+    if isinstance(expr, MatrixOp) and expr.name == "det":
+        expr = by_cofactors(expr) or expr
     return expr.map(_small_determinants_opened)
 
 
@@ -361,19 +361,19 @@ def _is_equation(statement: Expr) -> bool:
     )
 
 
-def _symmetric(matrix: Array) -> Expr:
+def symmetry(matrix: Array) -> Expr:
     return Fold("all", matrix.loops, eq(matrix.body, at(matrix, *indices_of(matrix.loops)[::-1])))
 
 
 def _definite(space: str, matrix: Array) -> Expr:
     """The membership says all. The symmetry stands beside it as an equation, by which the normal form can rewrite."""
-    return all_of((_symmetric(matrix), Member(matrix, space, (size_of(matrix),))))
+    return all_of((symmetry(matrix), Member(matrix, space, (size_of(matrix),))))
 
 
 def _graph(matrix: Array) -> Expr:
     row = matrix.loops[0]
     no_loops = Fold("all", (row,), eq(at(matrix, row.index, row.index), 0))
-    return all_of((_symmetric(matrix), Fold("all", matrix.loops, eq(matrix.body**2, matrix.body)), no_loops))
+    return all_of((symmetry(matrix), Fold("all", matrix.loops, eq(matrix.body**2, matrix.body)), no_loops))
 
 
 def _simplex(array: Array) -> Expr:
@@ -384,7 +384,7 @@ def _simplex(array: Array) -> Expr:
 
 _PROPERTIES: dict[str, Callable[[Array], Expr]] = {
     "reals": lambda _: TRUE,
-    "symmetric": _symmetric,
+    "symmetric": symmetry,
     **{space: partial(_definite, space) for space in ("positive_definite", "positive_semidefinite")},
     "graphs": _graph,
     "simplex": _simplex,

@@ -7,7 +7,7 @@ Arrays count as defined at every index, since the conditions on indices are sett
 from functools import reduce
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.algebra import elementary, inverses
+from mfproofs.kernel.algebra import elementary, matrices
 from mfproofs.kernel.algebra.canonical_indices import opaque
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import cancel, power
@@ -69,7 +69,7 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
         case Sym():
             return rewritten(expr, context)
         case Index(MatrixOp("inv", (Array() as matrix,)), indices):
-            return inverses.inverse_entry(matrix, tuple(normal(index).tree for index in indices), context)
+            return matrices.inverse_entry(matrix, tuple(normal(index).tree for index in indices), context)
         case Index(Sym() as base, indices):
             return rewritten(Index(base, tuple(normal(index).tree for index in indices)), context)
         case Add(terms):
@@ -90,10 +90,8 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return fold(expr, context)
         case Array(loops, body):
             return Poly.atom(Array(*opaque(loops, body, context)))
-        case MatrixOp("det", (Array() as matrix,)):
-            return inverses.determinant(matrix, context)
-        case MatrixOp("inv", (Array() as matrix,)):
-            return inverses.whole_inverse(matrix, context)
+        case MatrixOp("det" | "inv" as name, (Array() as matrix,)):
+            return matrices.operation(name, matrix, context)
     raise Unsupported(f"{type(expr).__name__} has no normal form")
 
 

@@ -13,11 +13,10 @@ from flint import fmpq_poly
 
 from mfproofs.kernel.algebra.canonical_indices import labelled, opened
 from mfproofs.kernel.algebra.context import Context
-from mfproofs.kernel.algebra.inverses import shortened
 from mfproofs.kernel.algebra.polynomial import Monomial, Poly, monomial_order, ordered_powers, read, term_tree
 from mfproofs.kernel.algebra.rewriting import reduced, rewritten
 from mfproofs.terms.substitution import replace, substitute
-from mfproofs.terms.tree import ZERO, Add, Call, Expr, Fold, If, Loop, Member, add
+from mfproofs.terms.tree import ZERO, Add, Call, Expr, Fold, If, Loop, MatrixOp, Member, add
 from mfproofs.terms.work import spend
 
 Loops = tuple[Loop, ...]
@@ -158,8 +157,9 @@ def _power_sum(degree: int, start: Expr, stop: Expr) -> Expr:
 
 
 def _by_inverse(loops: Loops, monomial: Monomial, context: Context) -> Poly | None:
-    shorter = shortened(loops, monomial, context)
-    return None if shorter is None else _over(*shorter, context)
+    total = Fold("sum", loops, term_tree(monomial))
+    shorter = context.simplified(total) if MatrixOp in total.kinds else None
+    return None if shorter is None else context.normal(shorter)
 
 
 def _by_inner_sum(loops: Loops, monomial: Monomial, context: Context) -> Poly | None:

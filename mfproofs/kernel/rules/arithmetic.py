@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from mfproofs.kernel.algebra.context import Context
-from mfproofs.kernel.algebra.definiteness import is_definite
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree
-from mfproofs.kernel.bounds import by_definiteness
 from mfproofs.kernel.consequences import Consequence, with_definedness
 from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
@@ -14,7 +12,7 @@ from mfproofs.kernel.rules.logic import defined
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.signs import ANY, Signs, is_whole, signs
 from mfproofs.kernel.smt import Method, Question
-from mfproofs.terms.tree import FLIPPED, SIGNS, ZERO, Array, Expr, Member, Num, Rel, Relation, mul, negate, whole
+from mfproofs.terms.tree import FLIPPED, SIGNS, ZERO, Expr, Member, Rel, Relation, mul, negate, whole
 
 MOST_SOLVER_STEPS = 1_000_000_000
 """The work that z3 may take for one step of a replay, in its own units."""
@@ -107,17 +105,4 @@ def polynomial_arithmetic(
     for consequence in consequences:
         question.assume(consequence.statement(context))
     require(context.consults("z3", lambda: question.ask(method, steps).answer == "unsat"))
-    return ()
-
-
-@rule
-def definiteness(goal: Goal, context: Context) -> Premises:
-    """⊢ a matrix is positive definite by the closure rules, or a number has a sign for such reasons."""
-    match goal.claim:
-        case Member(Array() as matrix, "positive_definite"):
-            require(is_definite(matrix, context))
-        case Rel(op, atom, Num(0)) if is_pointwise(atom):
-            require(by_definiteness(atom, context) <= SIGNS[op])
-        case _:
-            raise Inapplicable
     return ()

@@ -1,205 +1,158 @@
-"""The rules for determinants, inverses and definite matrices that the normal form does not apply by itself."""
+"""The two facts about matrices that hold under any number of sums, and so fit no one statement of the theories.
 
-from collections.abc import Callable, Sequence
+An inverse times its matrix is the identity, and a sum of squares is semidefinite.
+"""
+
+from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
-from mfproofs.kernel.algebra.definiteness import grade_of, is_definite
-from mfproofs.kernel.algebra.matrices import (
-    are_equal,
-    capacitance,
-    det,
-    identity,
-    inverse,
-    inverted,
-    normal_matrix,
-    plus,
-    product,
-    shape_of,
-    trace,
-    transpose,
-)
-from mfproofs.kernel.goals import Goal, is_pointwise, require
-from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.algebra.polynomial import read, term_tree
+from mfproofs.kernel.goals import Goal, Inapplicable, require
+from mfproofs.kernel.rules.folds import Loops
+from mfproofs.kernel.rules.logic import defined
 from mfproofs.kernel.rules.registry import Premises, rule
-from mfproofs.terms.entries import at, free_in, over, size_of, tabulated, within
-from mfproofs.terms.functions import log
-from mfproofs.terms.substitution import substitute
+from mfproofs.terms.entries import at, free_in, indices_of, over, shape_of, size_of, within
+from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import (
-    ONE,
     TRUE,
     ZERO,
     Array,
     Expr,
-    If,
+    Fold,
     Index,
     Loop,
     MatrixOp,
-    Pow,
+    Member,
+    Num,
     Rel,
+    Simplifies,
     Sym,
     add,
     all_of,
-    eq,
+    conjuncts,
+    for_all,
+    mul,
     ne,
 )
 
 
-class Update(NamedTuple):
-    """`matrix == base + left @ right`, and `partner == scale @ (I + right @ inv(base) @ left)`."""
+class Cancellation(NamedTuple):
+    """A way to read a sum, inside the loops that are `kept`, as an entry of `q @ W` for an inverse `W = inv(M)`.
 
-    matrix: Array
-    base: Array
-    left: Array
-    right: Array
-    scale: Array
-    partner: Array
+    For any `row` and any `scale` other than 0, that is `(row + (scale*q - row @ M) @ W)/scale`. It is shorter if
+    `row @ M` has the term `scale*q`. If the `entry` of `W` is `transposed`, so is `M`.
+    """
 
-
-@rule
-def by_update(goal: Goal, context: Context, update: Update) -> Premises:
-    """The determinant lemma and Woodbury's identity, which both come from eliminating in `[[B, -U], [V, I]]`."""
-    matrix, base, left, right, scale, partner = update
-    scope = _scope_with(goal, context, *update)
-    n, r = size_of(matrix), size_of(right)
-    require([shape_of(part) for part in update] == [(n, n), (n, n), (n, r), (r, n), (r, r), (r, r)])
-    require(scope.holds(all_of((ne(det(base), 0), ne(det(scale), 0)))))
-    require(are_equal(matrix, plus(base, product(left, right)), scope))
-    require(are_equal(partner, product(scale, capacitance(base, left, right)), scope))
-    correction = product(inverse(base), left, inverse(partner), scale, right, inverse(base))
-    premise = _put(goal, context, matrix, det(base) * det(partner) / det(scale), plus(inverse(base), correction, -1))
-    return (premise,)
+    entry: Index
+    transposed: bool
+    kept: tuple[str, ...]
+    row: Array
+    scale: Expr
 
 
-@rule
-def by_rank(goal: Goal, context: Context, matrix: Array, scale: Expr, left: Array, right: Array) -> Premises:
-    """Sylvester's identity `det(a*I + U @ V) == a**(n - r) * det(a*I + V @ U)`, for n >= r >= 0 and any `a`."""
-    n, r = size_of(matrix), size_of(right)
-    scope = _scope_with(goal, context, matrix, scale, left, right)
-    require([shape_of(part) for part in (left, right)] == [(n, r), (r, n)] and scope.holds(all_of((n >= r, r >= 0))))
-    require(are_equal(matrix, plus(identity(n, scale), product(left, right)), scope))
-    premise = _put(goal, context, matrix, Pow(scale, n - r) * det(plus(identity(r, scale), product(right, left))), None)
-    return (premise,)
-
-
-@rule
-def by_null_vector(goal: Goal, context: Context, matrix: Array, column: Array) -> Premises:
-    scope, n = _scope_with(goal, context, matrix, column), size_of(matrix)
-    require((shape_of(matrix), shape_of(column)) == ((n, n), (n, ONE)))
-    require(normal_matrix(product(matrix, column), scope).body is ZERO)
-    require(scope.holds(trace(product(transpose(column), column)) > 0))
-    return (_put(goal, context, matrix, ZERO, None),)
+def cancelled(total: Expr, way: Cancellation, context: Context) -> Expr:
+    """A form that is defined, and equal to the sum of a monomial, wherever that sum is defined."""
+    (entry, transposed, names, row, scale), inverse = way, way.entry.base
+    if not (isinstance(total, Fold) and total.kind == "sum" and isinstance(inverse, MatrixOp)):
+        raise Inapplicable("no inverse stands in a sum")
+    [(monomial, _)], matrix, order = read(total.body), cast(Array, inverse.args[0]), -1 if transposed else 1
+    require(term_tree(monomial) is total.body and dict(monomial).get(entry, 0) >= 1)
+    (k, column), size = entry.indices[::order], size_of(matrix)
+    last, kept = Loop(cast(Sym, k), ZERO, size, TRUE), tuple(loop for loop in total.loops if loop.index.name in names)
+    inner = tuple(loop for loop in total.loops if loop not in (last, *kept))
+    running = free_in(k, *indices_of(inner))
+    require(last in total.loops and last not in kept and running.isdisjoint(free_in(matrix, column, row, scale)))
+    require(is_box(total.loops, context) and all(context.holds(loop.stop > loop.start) for loop in total.loops))
+    image = over("sum", (size,), lambda r: at(row, r) * at(matrix, *(r, k)[::order]), (row, matrix, k))
+    needs = conditions(row), conditions(column), conditions(scale), ne(scale, 0), within([column], (size,))
+    require(shape_of(row) == (size,) and all(map(context.under(kept).holds, conjuncts(all_of(needs)))))
+    others = frozenset((atom, power - (atom is entry)) for atom, power in monomial if (atom, power) != (entry, 1))
+    own = frozenset(power for power in others if power[0].free & running)
+    remainder = sum_over([last], (scale * sum_over(inner, term_tree(own)) - image) * entry)
+    return sum_over(kept, term_tree(others - own) * (at(row, column) + remainder) / scale)
 
 
 @rule
-def by_multiplying(goal: Goal, context: Context, matrix: Array, index: Sym) -> Premises:
-    """A vector is 0 if an invertible matrix takes it to 0. The claim is that one of its entries is."""
-    margin, op = difference_of(goal.claim)
-    n = size_of(matrix)
-    vector = tabulated((n, ONE), lambda k, _: substitute(margin, {index.name: k}), [margin])
-    scope = _scope_with(goal, context, matrix, vector)
-    require(
-        op == "==" and shape_of(matrix) == (n, n) and scope.holds(all_of((within([index], (n,)), ne(det(matrix), 0))))
-    )
-    image = normal_matrix(product(matrix, vector), scope)
-    premise = over("all", (n,), lambda k: eq(at(image, k, ZERO), 0), [image])
-    return (goal.asking(premise),)
+def cancellation(goal: Goal, context: Context, way: Cancellation) -> Premises:
+    """⊢ a sum simplifies to what `M @ inv(M) == eye(n)` makes of it."""
+    require(isinstance(goal.claim, Simplifies) and goal.claim.form is cancelled(goal.claim.term, way, context))
+    return ()
+
+
+class Square(NamedTuple):
+    """The sum of `weight * factor(rows) * factor(columns)` times the entries of some semidefinite `kernels`.
+
+    Each of the `pairs` is a loop over rows and one over columns, and each kernel is read at the pair of its position.
+    The sum is over those and the `loops`. If it is an entry of a matrix, that matrix's own pair is at position 0.
+
+    By Schur's theorem the kernels multiply to a semidefinite matrix in all rows and columns together, of which the sum
+    is a congruence. If all are definite, it is at least a positive multiple of the same sum with identities for them.
+    """
+
+    loops: Loops
+    pairs: tuple[tuple[Loop, Loop], ...]
+    weight: Expr
+    factor: Expr
+    kernels: tuple[tuple[int, Array], ...]
+    is_definite: bool
 
 
 @rule
-def by_tangents(goal: Goal, context: Context, tangents: Sequence[tuple[Expr, Array, Array]]) -> Premises:
-    """Each entry is a weight, `A` and `B`. Apply `log(x) <= x - 1` to each eigenvalue of `inv(A) @ B`."""
-    scope, slack = _scope_with(goal, context, *chain(*tangents)), list[Expr]()
-    for weight, anchor, other in tangents:
-        require(shape_of(anchor) == shape_of(other) and scope.holds(weight >= 0))
-        require(is_definite(anchor, scope) and is_definite(other, scope))
-        rise = log(det(other)) - log(det(anchor))
-        slack.append(weight * (trace(product(inverse(anchor), other)) - size_of(anchor) - rise))
-    return _less(goal, context, add(slack))
+def sum_of_squares(goal: Goal, context: Context, squares: Sequence[Square]) -> Premises:
+    """⊢ a matrix is semidefinite, or a number is at least 0, that is a sum of squares. One definite square is enough
+    to make it definite, or positive."""
+    match goal.claim:
+        case Member(Array() as matrix, "positive_definite" | "positive_semidefinite" as space):
+            (axes, entry), is_strict = opened(matrix.loops, matrix.body, context), space == "positive_definite"
+        case Rel(">" | ">=" as op, entry, Num(0)):
+            axes, is_strict = (), op == ">"
+        case _:
+            raise Inapplicable
+    total = add(_value(square, axes, context) for square in squares)
+    require(any(square.is_definite for square in squares) or not is_strict)
+    require(context.under(axes).is_zero(entry - total))
+    return defined(goal, context, sum_over(axes, total))
 
 
-@rule
-def by_order(goal: Goal, context: Context, smaller: Array, larger: Array, in_logarithms: bool) -> Premises:
-    """No eigenvalue of `inv(smaller) @ larger` is below 1."""
-    scope = _scope_with(goal, context, smaller, larger)
-    require(shape_of(smaller) == shape_of(larger) and is_definite(smaller, scope))
-    require(grade_of(plus(larger, smaller, -1), scope))
-    slack = log(det(larger)) - log(det(smaller)) if in_logarithms else det(larger) - det(smaller)
-    return _less(goal, context, slack)
+def _value(square: Square, axes: Loops, context: Context) -> Expr:
+    """The tree of a square, once the signs of its weight and kernels are granted."""
+    loops, inner, weight, factor, kernels, is_definite = square
+    pairs, inside = [axes, *inner] if axes else [*inner], context.under(loops)
+    rows, columns = (indices_of(pair[side] for pair in pairs) for side in (0, 1))
+    require(is_box((*loops, *chain(*pairs)), context) and factor.free.isdisjoint(free_in(*columns)))
+    require(free_in(*rows, *columns).isdisjoint(free_in(weight, *(kernel for _, kernel in kernels))))
+    require(all(row.start is column.start is ZERO and row.stop is column.stop for row, column in pairs))
+    require(all(k in range(len(pairs)) and shape_of(kernel) == (pairs[k][0].stop,) * 2 for k, kernel in kernels))
+    space = "positive_definite" if is_definite else "positive_semidefinite"
+    require(all(inside.holds(Member(kernel, space, (size_of(kernel),))) for _, kernel in kernels))
+    require(inside.holds(weight > 0 if is_definite else weight >= 0))
+    require(not is_definite or context.holds(injectivity(square, axes)))
+    mirrored = replace(factor, dict(zip(rows, columns, strict=True)))
+    entries = (at(kernel, rows[k], columns[k]) for k, kernel in kernels)
+    return sum_over((*loops, *chain(*inner)), mul((weight, factor, mirrored, *entries)))
 
 
-@rule
-def by_square(goal: Goal, context: Context, kernel: Array, u: Array) -> Premises:
-    return _less(goal, context, _inner_product(goal, context, kernel, u, u))
+def injectivity(square: Square, axes: Loops) -> Expr:
+    """A statement under which the square is definite if its kernels are identities, and its weight is 1."""
+    first, linked = (1 if axes else 0), {position for position, _ in square.kernels}
+    require(linked.issuperset(range(first, first + len(square.pairs))))
+    loops, factor = (*square.loops, *(row for row, _ in square.pairs)), square.factor
+    if axes and 0 not in linked:
+        gram = Array(axes, sum_over(loops, factor * replace(factor, {axes[0].index: axes[1].index})))
+        return ne(MatrixOp("det", (gram,)), 0)
+    return for_all(axes[:1], sum_over(loops, factor**2) > 0)
 
 
-@rule
-def by_inner_product(goal: Goal, context: Context, kernel: Array, u: Array, v: Array, weight: Expr = ONE) -> Premises:
-    require(_scope_with(goal, context, weight).holds(weight >= 0))
-    uu, uv, vv = (_inner_product(goal, context, kernel, x, y) for x, y in ((u, u), (u, v), (v, v)))
-    return _less(goal, context, weight * (uu * vv - uv**2))
+def is_box(loops: Loops, context: Context) -> bool:
+    """Whether the loops have fresh and distinct indices, and whole ranges that do not depend on those."""
+    indices, outside = free_in(*indices_of(loops)), free_in(*(end for loop in loops for end in loop.outer))
+    is_fresh = len(indices) == len(loops) and indices.isdisjoint(outside | context.names)
+    return is_fresh and all(loop.where is TRUE for loop in loops)
 
 
-@rule
-def by_traces(goal: Goal, context: Context, weight: Expr, first: Array, second: Array) -> Premises:
-    """No eigenvalue of a semidefinite matrix is above its trace."""
-    scope = _scope_with(goal, context, weight, first, second)
-    require(shape_of(first) == shape_of(second) and scope.holds(weight >= 0))
-    require(grade_of(first, scope) and grade_of(second, scope))
-    return _less(goal, context, weight * (trace(first) * trace(second) - trace(product(first, second))))
-
-
-def _inner_product(goal: Goal, context: Context, kernel: Array, u: Array, v: Array) -> Expr:
-    scope = _scope_with(goal, context, kernel, u, v)
-    require(shape_of(u) == shape_of(v) and size_of(u) is size_of(kernel) and grade_of(kernel, scope))
-    return trace(product(transpose(u), kernel, v))
-
-
-def _less(goal: Goal, context: Context, slack: Expr) -> Premises:
-    """An inequality holds if it does without a slack that is defined and not negative."""
-    margin, op = difference_of(goal.claim)
-    require(op != "==")
-    rest = context.normal(margin - slack).tree
-    return (goal.asking(Rel(op, rest, ZERO)),)
-
-
-def _scope_with(goal: Goal, context: Context, *introduced: Expr) -> Context:
-    """The goal's scope, in which the trees must be defined, and their arrays start at 0 and be whole."""
-    scope = context
-    loops = (loop for tree in introduced if isinstance(tree, Array) for loop in tree.loops)
-    require(all(loop.start is ZERO and loop.where is TRUE for loop in loops))
-    require(is_pointwise(goal.claim) and scope.holds(all_of(map(conditions, introduced))))
-    return scope
-
-
-def _put(goal: Goal, context: Context, matrix: Array, determinant: Expr, inverse_matrix: Array | None) -> Goal:
-    """The goal with formulas for a matrix's determinant and inverse, in its claim and in its inequalities."""
-    scope = context
-
-    def formula(node: Expr) -> Expr | None:
-        if node is det(matrix):
-            return determinant
-        if inverse_matrix and isinstance(node, Index) and inverted(node) is matrix:
-            return If(within(node.indices, shape_of(matrix)), at(inverse_matrix, *node.indices), node)
-        return None
-
-    def put(statement: Expr) -> Expr:
-        if not (isinstance(statement, Rel) and MatrixOp in statement.kinds and is_pointwise(statement)):
-            return statement
-        form = scope.normal(statement.left - statement.right).tree
-        changed = _changed(form, formula, names)
-        return statement if changed is form else Rel(statement.op, scope.normal(changed).tree, ZERO)
-
-    names = free_in(matrix, determinant, inverse_matrix or ZERO)
-    return goal.asking(
-        put(goal.claim), *(put(fact) for fact in goal.facts if isinstance(fact, Rel) and fact.op != "==")
-    )
-
-
-def _changed(expr: Expr, formula: Callable[[Expr], Expr | None], names: frozenset[str]) -> Expr:
-    """The tree with formulas put in, but not under a loop that binds one of their names."""
-    if MatrixOp not in expr.kinds or any(isinstance(p, Loop) and p.index.name in names for p in expr.children):
-        return expr
-    return formula(expr) or expr.map(lambda child: _changed(child, formula, names))
+def sum_over(loops: Sequence[Loop], body: Expr) -> Expr:
+    return Fold("sum", tuple(loops), body) if loops else body

@@ -1,19 +1,22 @@
 """The use of a theorem: a lemma that has its own proof, or a statement of the theories. One rule serves both."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions
-from mfproofs.kernel.algebra.lowering import assumed, lowered
+from mfproofs.kernel.algebra.lowering import assumed, lowered, symmetry
+from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.consequences import Consequence
 from mfproofs.kernel.contexts import SilentContext
 from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, require
+from mfproofs.kernel.rules.arithmetic import relation_of
 from mfproofs.kernel.rules.registry import Premises, rule
-from mfproofs.terms.entries import written_out
+from mfproofs.terms.entries import free_in, indices_of, shape_of, written_out
+from mfproofs.terms.problem import Shape
 from mfproofs.terms.sorts import have_one_rank
-from mfproofs.terms.substitution import fresh, substitute
+from mfproofs.terms.substitution import fresh, replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
@@ -23,9 +26,12 @@ from mfproofs.terms.tree import (
     Diff,
     Expr,
     Fold,
+    If,
     Index,
     Lambda,
     Loop,
+    MatrixOp,
+    Member,
     Moment,
     Named,
     Rel,
@@ -49,7 +55,7 @@ class Instance(Consequence):
 
     A number takes a number. An array or a function takes an `Array` or a `Lambda`, of which only the body counts: the
     theorem holds for the function that is the body where that is defined, and 0 elsewhere. A name with no value means
-    what it does in the goal.
+    what it does in the goal. An array of just the shape that the theorem declares must be defined all over it.
     """
 
     theorem: Theorem
@@ -62,7 +68,7 @@ class Instance(Consequence):
         """A statement that is defined everywhere, and one that is defined and holds where the first does."""
         context.relies_on(Dependency(self.theorem.kind, self.theorem.name))
         asked = _SILENT if _asks_nothing(self.theorem) else context.of(self.theorem.problem.inferred)
-        return _instantiated(*_lowered(self.theorem, asked), self.values)
+        return _instantiated(*_lowered(self.theorem, asked), self)
 
 
 @lru_cache(maxsize=1 << 9)
@@ -76,22 +82,30 @@ def _lowered(theorem: Theorem, context: Context) -> tuple[Expr, Expr]:
     problem = theorem.problem
     require(all(map(is_pointwise, (problem.claim, *problem.hypotheses))), "a theorem about a limit")
     hypotheses = lowered(all_of(problem.hypotheses), problem, context)
-    return all_of((conditions(hypotheses), bare(hypotheses))), assumed(problem.claim, problem, context)
+    parts = conjuncts(bare(hypotheses))
+    implied = {symmetry(part.element) for part in parts if isinstance(part, Member) and isinstance(part.element, Array)}
+    needs = all_of((conditions(hypotheses), *(part for part in parts if part not in implied)))
+    return needs, assumed(problem.claim, problem, context)
 
 
 @lru_cache(maxsize=1 << 13)
-def _instantiated(
-    needs: Expr, conclusion: Expr, values: tuple[tuple[str, Expr | Array | Lambda], ...]
-) -> tuple[Expr, Expr]:
-    numbers = [value for _, value in values if not isinstance(value, (Array, Lambda))]
-    of_functions = len(numbers) < len(values)
-    parts = [all_of(map(conditions, numbers))]
+def _instantiated(needs: Expr, conclusion: Expr, chosen: Instance) -> tuple[Expr, Expr]:
+    values, shapes = dict(chosen.values), chosen.theorem.problem.shapes
+    whole = [value for name, value in values.items() if _is_whole(value, shapes.get(name, ()), values)]
+    of_functions = len(whole) < len(values)
+    parts = [all_of(map(conditions, whole))]
     for statement in (needs, conclusion):
-        instance = instantiated(statement, dict(values))
+        instance = instantiated(statement, values)
         # What the theorem's own terms need is part of the theorem. What remains is what the functions' bodies need.
-        own = conjuncts(instantiated(conditions(statement), dict(values))) if of_functions else ()
+        own = conjuncts(instantiated(conditions(statement), values)) if of_functions else ()
         parts += [*(part for part in conjuncts(conditions(instance)) if of_functions and part not in own), instance]
     return all_of(parts[:-1]), parts[-1]
+
+
+def _is_whole(value: Expr, declared: Shape, values: Mapping[str, Expr]) -> bool:
+    """Whether the theorem reads a value only where that value's own conditions speak for it."""
+    shape = tuple(substitute(size, values) for size in declared)
+    return shape_of(value) == shape if isinstance(value, Array) else not isinstance(value, Lambda)
 
 
 def instantiated(statement: Expr, values: Mapping[str, Expr]) -> Expr:
@@ -140,15 +154,51 @@ def rewriting(goal: Goal, context: Context, instance: Instance) -> Premises:
     raise Inapplicable
 
 
+@rule
+def instantiation(goal: Goal, context: Context, instance: Instance) -> Premises:
+    """⊢ a part of the conclusion of an instance whose hypotheses are granted."""
+    require(goal.claim in concluded(instance, context, goal.claim))
+    return ()
+
+
+@rule
+def equations(goal: Goal, context: Context, instances: Sequence[Instance]) -> Premises:
+    """The goal, with right sides for left sides in the normal forms of its claim and inequalities ⊢ the goal."""
+    changes = dict(pair for instance in instances for pair in _sides(concluded(instance, context)))
+
+    def changed(relation: Rel) -> Rel:
+        form = context.normal(relation.left - relation.right).tree
+        new = written_out(replace(form, changes))
+        return relation if new is form else Rel(relation.op, context.normal(new).tree, ZERO)
+
+    facts = (fact for fact in context.facts if isinstance(fact, Rel) and fact.op != "==" and MatrixOp in fact.kinds)
+    return (goal.asking(changed(relation_of(goal)), *map(changed, facts)),)
+
+
+def concluded(instance: Instance, context: Context, term: Expr = TRUE) -> tuple[Expr, ...]:
+    """The parts of an instance's conclusion if its hypotheses are granted, or are conditions of the term. Else none."""
+    needs, conclusion = instance.parts(context)
+    is_met = all(part in conjuncts(conditions(term)) or context.holds(part) for part in conjuncts(needs))
+    return conjuncts(conclusion) if is_met and have_one_rank((term, needs, conclusion, *context.facts)) else ()
+
+
 def rewritten_by(term: Expr, instance: Instance, context: Context) -> Expr | None:
     """The right side of an equation that the instance gives wherever the term is defined, if its left is the term."""
-    needs, conclusion = instance.parts(context)
-    fits = conclusion.free <= term.free | context.names and have_one_rank((term, needs, conclusion, *context.facts))
-    if fits and all(part in conjuncts(conditions(term)) or context.holds(part) for part in conjuncts(needs)):
-        for equation in conjuncts(conclusion):
-            if isinstance(equation, Rel) and equation.op == "==" and _are_alike(term, equation.left, context):
-                return equation.right
+    for left, right in _sides(concluded(instance, context, term)):
+        if left.free | right.free <= term.free | context.names and _are_alike(term, left, context):
+            return right
     return None
+
+
+def _sides(statements: Sequence[Expr]) -> Iterator[tuple[Expr, Expr]]:
+    """The sides of the equations. One about each entry of an inverse is about the whole, which off its range stays."""
+    for statement in statements:
+        match statement:
+            case Rel("==", left, right):
+                yield left, right
+            case Fold("all", loops, Rel("==", Index(MatrixOp("inv") as inverse, indices) as entry, right)):
+                require(indices == indices_of(loops) and inverse.free.isdisjoint(free_in(*indices)))
+                yield inverse, Array(loops, If(in_range(loops, {}), right, entry))
 
 
 def _are_alike(one: Expr, other: Expr, context: Context) -> bool:

@@ -10,10 +10,10 @@ from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.sums import Loops
 from mfproofs.kernel.expansion.approaches import Asymptotic, approaches, limits_in
 from mfproofs.kernel.goals import Goal
-from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.arithmetic import difference_of, sign_rules
 from mfproofs.kernel.rules.folds import Exchange
 from mfproofs.kernel.rules.monotonicity import End
-from mfproofs.kernel.rules.theorems import Instance
+from mfproofs.kernel.rules.theorems import Instance, instantiation
 from mfproofs.language.text import to_text
 from mfproofs.printing.approaches import ORDER_MEANINGS, motions
 from mfproofs.printing.compact import product_tree
@@ -67,8 +67,33 @@ def _words(inference: Inference, steps: Mapping[Goal, KernelStep]) -> Words:
     goal, rule, arguments = inference
     if rule is None:
         return _of_side_condition(goal, steps.get(goal))
+    if rule is sign_rules and arguments["asked"] and (used := _cited(arguments.get("granted", ()), goal, steps)):
+        return "convexity", f"Use {_listed(used)}, and prove what is left."
     words = _WORDS[rule.__name__]
     return words if isinstance(words, tuple) else words(goal, **arguments)
+
+
+def _cited(statements: Sequence[Expr], goal: Goal, steps: Mapping[Goal, KernelStep]) -> list[Instance]:
+    """The theorems of which some side conditions of a goal's step are instances."""
+    conditions = steps[goal].conditions if goal in steps else ()
+    return [
+        step.arguments["instance"]
+        for step in conditions
+        if step.rule is instantiation and step.goal.claim in statements
+    ]
+
+
+def _listed(instances: Sequence[Instance]) -> str:
+    return ", and ".join(dict.fromkeys(to_text(instance.theorem.problem.claim) for instance in instances))
+
+
+def _equations(goal: Goal, instances: Sequence[Instance]) -> Words:
+    [*_, hypothesis] = (part for part in instances[0].theorem.problem.assumptions if _is_equation(part))
+    return "matrix identity", f"Where {to_text(hypothesis)}, use {_listed(instances)}."
+
+
+def _is_equation(statement: Expr) -> bool:
+    return isinstance(statement, Rel) and statement.op == "=="
 
 
 def _of_side_condition(goal: Goal, step: KernelStep | None) -> Words:
@@ -220,25 +245,5 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
         "Interval arithmetic shows that the difference is positive on each piece of the domain.",
     ),
     "expansion": _expansion,
-    "by_update": (
-        "matrix identity",
-        "Write the matrix as B + UV, and use the determinant lemma and Woodbury's identity.",
-    ),
-    "by_rank": ("matrix identity", "The matrix is aI + UV, and UV has the eigenvalues of VU, and otherwise 0."),
-    "by_null_vector": ("matrix identity", "The matrix takes a vector other than 0 to 0, so its determinant is 0."),
-    "by_multiplying": ("matrix identity", "Multiply both sides by an invertible matrix."),
-    "by_tangents": (
-        "convexity",
-        "logdet is concave, so logdet(B) - logdet(A) <= trace(inv(A) @ B) - n for positive definite A and B.",
-    ),
-    "by_order": ("convexity", "Adding a semidefinite matrix to a definite one does not lower its determinant."),
-    "by_square": (
-        "convexity",
-        "Complete the square: a quadratic form in a positive semidefinite matrix is at least 0.",
-    ),
-    "by_inner_product": (
-        "convexity",
-        "The form of a positive semidefinite matrix obeys the Cauchy-Schwarz inequality.",
-    ),
-    "by_traces": ("convexity", "trace(A @ B) <= trace(A)*trace(B) for positive semidefinite A and B."),
+    "equations": _equations,
 }
