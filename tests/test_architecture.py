@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -51,6 +52,18 @@ def test_only_the_kernel_enters_a_rule_or_a_consequence():
         return is_rule or any(getattr(base, "id", "") == "Consequence" for base in getattr(node, "bases", ()))
 
     assert {path.parts[1] for path in SOURCES if any(map(enters, nodes(path)))} == {"kernel"}
+
+
+def test_no_modules_outside_the_kernel_import_each_other_in_a_cycle():
+    """An import counts wherever it stands: inside a function, or for the type checker alone."""
+    modules = {".".join(path.with_suffix("").parts).removesuffix(".__init__"): path for path in SOURCES}
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imported(path)} & modules.keys()
+        for module, path in modules.items()
+        if path.parts[1] != "kernel"
+    }
+    assert "mfproofs.language.grammar" in graph["mfproofs.language.building"]
+    TopologicalSorter(graph).prepare()
 
 
 def test_the_bundled_audits_use_the_public_surface_alone():

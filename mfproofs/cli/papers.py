@@ -18,7 +18,8 @@ from mfproofs.errors import ClaimError
 from mfproofs.files import write_atomically
 
 if TYPE_CHECKING:
-    from mfproofs.papers.results import CheckedPaper, CheckedStep
+    from mfproofs.papers.results import CheckedStep
+    from mfproofs.papers.runner import CheckedPaper
 
 
 @dataclass(frozen=True)

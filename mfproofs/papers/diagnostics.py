@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mfproofs.documents.findings import Repair, StepVerdict
 from mfproofs.documents.model import Document, Place
-from mfproofs.papers.results import CheckedPaper, CheckedStep
+from mfproofs.papers.results import CheckedStep, DecidedSteps
 from mfproofs.views import explanations, rows
 from mfproofs.views.explanations import Fact, Typed
 from mfproofs.views.rows import Row, row
@@ -19,12 +19,12 @@ _WIDTH = 110
 _STYLES = {"refuted": "red", "proved": "green", "conditional": "yellow", "undecided": "yellow", "warning": "magenta"}
 
 
-def plain(paper: CheckedPaper) -> str:
+def plain(paper: DecidedSteps) -> str:
     wrong = [line for check in paper.having(StepVerdict.REFUTED) for line in step_rows(check)]
     return rows.plain([*wrong, *closing_rows(paper)])
 
 
-def picked_rows(paper: CheckedPaper, *, full: bool = False) -> list[Row]:
+def picked_rows(paper: DecidedSteps, *, full: bool = False) -> list[Row]:
     """Each step in full, for a user who has asked about a few."""
     steps = [line for check in paper.checks for line in step_rows(check, _proof(check, full))]
     return [*steps, *_notes(paper), row(totals(paper), "bold")]
@@ -72,7 +72,7 @@ def grounds(check: CheckedStep) -> Iterator[Fact]:
         yield Fact("hint", (Typed(check.finding.hint),))
 
 
-def closing_rows(paper: CheckedPaper, *, every_step: bool = False) -> list[Row]:
+def closing_rows(paper: DecidedSteps, *, every_step: bool = False) -> list[Row]:
     """What follows the wrong steps: a line for each other thing that the author can act on, and then the totals."""
     others = [check for check in paper.checks if check.verdict is not StepVerdict.REFUTED]
     warnings = {warning: check for check in reversed(others) for warning in check.decision.warnings}
@@ -89,11 +89,11 @@ def closing_rows(paper: CheckedPaper, *, every_step: bool = False) -> list[Row]:
     return [*lines, *([row()] if lines else []), *total_rows(paper)]
 
 
-def total_rows(paper: CheckedPaper) -> list[Row]:
+def total_rows(paper: DecidedSteps) -> list[Row]:
     return [row(totals(paper), "bold"), *(row(line, "dim") for line in why_not(paper))]
 
 
-def totals(paper: CheckedPaper) -> str:
+def totals(paper: DecidedSteps) -> str:
     if not paper.checks:
         return "No step was found."
     provisional = sum(check.is_provisional for check in paper.checks)
@@ -104,7 +104,7 @@ def totals(paper: CheckedPaper) -> str:
     return f"{counted(len(paper.checks), 'step')}: {tally}."
 
 
-def why_not(paper: CheckedPaper) -> Iterator[str]:
+def why_not(paper: DecidedSteps) -> Iterator[str]:
     """The commonest reasons for which steps were left open."""
     for verdict in (StepVerdict.UNDECIDED, StepVerdict.UNREAD):
         if reasons := Counter(check.decision.reason for check in paper.having(verdict)):
@@ -119,7 +119,7 @@ def _proof(check: CheckedStep, full: bool) -> list[Row]:
     return lines + proof_rows(check.record, full) if check.record else lines
 
 
-def _notes(paper: CheckedPaper) -> list[Row]:
+def _notes(paper: DecidedSteps) -> list[Row]:
     return [_message(notice.place, "note", notice.message) for notice in paper.notices]
 
 

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from mfproofs.documents.findings import StepVerdict
 from mfproofs.documents.model import Formula, Part, Prose, Scope, Token
 from mfproofs.papers import diagnostics
-from mfproofs.papers.results import CheckedPaper, CheckedStep
+from mfproofs.papers.results import CheckedStep, DecidedSteps
 from mfproofs.views import html, mathml
 
 MARKS = dict(zip(StepVerdict, "✓✗△≡?○", strict=True))
@@ -34,21 +34,21 @@ class Heading:
     title: Markup
 
 
-def report(paper: CheckedPaper) -> str:
+def report(paper: DecidedSteps) -> str:
     return _render("paper.html", paper, list(_entries(paper)))
 
 
-def fragment(paper: CheckedPaper) -> str:
+def fragment(paper: DecidedSteps) -> str:
     """For a notebook: the totals, and the wrong steps alone."""
     return _render("paper_fragment.html", paper, [])
 
 
-def _render(template: str, paper: CheckedPaper, entries: Sequence[Heading | list[Line]]) -> str:
+def _render(template: str, paper: DecidedSteps, entries: Sequence[Heading | list[Line]]) -> str:
     names = {"paper": paper, "entries": entries, "diagnostics": diagnostics, "VERDICTS": StepVerdict, "SIGNS": MARKS}
     return html.templates().get_template(template).render(names)
 
 
-def _entries(paper: CheckedPaper) -> Iterator[Heading | list[Line]]:
+def _entries(paper: DecidedSteps) -> Iterator[Heading | list[Line]]:
     by_formula: dict[int, list[CheckedStep]] = defaultdict(list)
     for check in paper.checks:
         by_formula[id(check.step.formula)].append(check)

@@ -97,9 +97,9 @@ class CheckedStep:
         return f"<{self.id}: {self.verdict}>"
 
 
-@dataclass(frozen=True, repr=False)
-class CheckedPaper:
-    """The steps of one or more documents, in the order of reading. It is true unless a step is refuted."""
+@dataclass(frozen=True)
+class DecidedSteps:
+    """The steps of one or more documents, in the order of reading."""
 
     paths: tuple[str, ...]
     checks: tuple[CheckedStep, ...]
@@ -126,28 +126,6 @@ class CheckedPaper:
             "notices": [_place_data(notice.place) | {"message": notice.message} for notice in self.notices],
             "seconds": round(self.seconds, 2),
         }
-
-    def to_html(self) -> str:
-        """The report: each display with its verdicts, as one page that needs no network."""
-        from mfproofs.papers import page
-
-        return page.report(self)
-
-    def __bool__(self) -> bool:
-        return self.ok
-
-    def __str__(self) -> str:
-        from mfproofs.papers import diagnostics
-
-        return diagnostics.plain(self)
-
-    def __repr__(self) -> str:
-        return f"<Checked paper: {', '.join(f'{count} {verdict}' for verdict, count in self.counts.items())}>"
-
-    def _repr_html_(self) -> str:
-        from mfproofs.papers import page
-
-        return page.fragment(self)
 
 
 def _place_data(place: Place) -> dict[str, Any]:

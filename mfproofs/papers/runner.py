@@ -14,8 +14,8 @@ from mfproofs.documents.findings import Decision, StepVerdict
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.steps import finding
 from mfproofs.errors import ClaimError
-from mfproofs.papers import cache
-from mfproofs.papers.results import CheckedPaper, CheckedStep
+from mfproofs.papers import cache, diagnostics
+from mfproofs.papers.results import CheckedStep, DecidedSteps
 from mfproofs.papers.selection import PlacedStep, select
 
 TIMEOUT = 0.5
@@ -25,6 +25,31 @@ _ATTEMPTS = 40
 """A step makes several attempts, each bounded by its work. The clock stops it only after the time of this many."""
 
 _DECIDE, _RECHECK = "mfproofs.documents.deciding.decide:decide_step", "mfproofs.papers.rechecking:recheck"
+
+
+@dataclass(frozen=True, repr=False)
+class CheckedPaper(DecidedSteps):
+    """A paper that has been checked. Print it for the messages. It is true unless a step is refuted."""
+
+    def to_html(self) -> str:
+        """The report: each display with its verdicts, as one page that needs no network."""
+        from mfproofs.papers import page
+
+        return page.report(self)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return diagnostics.plain(self)
+
+    def __repr__(self) -> str:
+        return f"<Checked paper: {', '.join(f'{count} {verdict}' for verdict, count in self.counts.items())}>"
+
+    def _repr_html_(self) -> str:
+        from mfproofs.papers import page
+
+        return page.fragment(self)
 
 
 def check_paper(
