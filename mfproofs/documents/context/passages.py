@@ -57,6 +57,7 @@ def _clauses(formula: Formula, known: frozenset[str]) -> list[Clause]:
 class _Walk:
     acronyms: frozenset[str]
     found: list[Passage] = field(default_factory=list)
+    inline: dict[tuple[object, ...], list[Clause]] = field(default_factory=dict)
     paragraph: int = 0
     cue: Cue = Cue.NONE
     words: str = ""
@@ -74,6 +75,15 @@ class _Walk:
             self._part(part, (*outer, scope), usage)
         if scope.kind != "block":
             self._end_sentence()
+
+    def _read(self, formula: Formula) -> list[Clause]:
+        """Inline formulas come again and again."""
+        if formula.display:
+            return _clauses(formula, self.acronyms)
+        key = tuple((token.text, token.kind, token.macro) for token in formula.tokens)
+        if key not in self.inline:
+            self.inline[key] = _clauses(formula, self.acronyms)
+        return self.inline[key]
 
     def _end_sentence(self) -> None:
         self.paragraph += 1
@@ -109,9 +119,7 @@ class _Walk:
             return
         formula = Formula((Row((hint.tokens,)),), hint.place)
         cue = _HINTED.get(hint.verb, Cue.NONE)
-        self.found.append(
-            Passage(formula, _clauses(formula, self.acronyms), scopes, usage, self.paragraph, cue, "", hint=hint.verb)
-        )
+        self.found.append(Passage(formula, self._read(formula), scopes, usage, self.paragraph, cue, "", hint=hint.verb))
 
     def _formula(self, formula: Formula, scopes: tuple[Scope, ...], usage: Usage) -> None:
         is_over = (
@@ -119,11 +127,11 @@ class _Walk:
         )
         # In "for all $x$, $$...$$" the display is no part of the condition.
         self.cue = prose.cue(self.words, Cue.NONE if is_over else self.cue)
+        if formula.display and self.cue is Cue.SUPPOSES and prose.ends_clause(self.words):
+            self.cue = Cue.DERIVES
         cites = frozenset(self.cites | {token.text for token in formula.tokens if token.kind == "ref"})
         quotes = self.quotes or any(token.kind == "cite" for token in formula.tokens)
-        self.last = Passage(
-            formula, _clauses(formula, self.acronyms), scopes, usage, self.paragraph, self.cue, self.words
-        )
+        self.last = Passage(formula, self._read(formula), scopes, usage, self.paragraph, self.cue, self.words)
         self.last.cites, self.last.quotes, self.words = cites, quotes, ""
         self.found.append(self.last)
         if formula.display:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
@@ -50,15 +50,21 @@ class Source:
 
 def is_in_reach(said: Passage, here: Passage) -> bool:
     """Whether what is laid down in one passage holds in another."""
-    open_scopes = [*here.scopes, *(scope.proves for scope in here.scopes if scope.proves)]
-    closed = [
-        scope for scope in said.scopes if scope not in open_scopes and scope.kind in ("theorem", "proof", "aside")
-    ]
-    if any(scope.name not in LAYING_DOWN or scope.kind != "theorem" for scope in closed):
+    if (
+        said.cue is Cue.SUPPOSES
+        and not said.formula.display
+        and here.paragraph - said.paragraph > 1
+        and not _is_in_theorem(said)
+    ):
         return False
-    if said.cue is Cue.SUPPOSES and not said.formula.display and not _is_in_theorem(said):
-        return here.paragraph - said.paragraph <= 1
-    return True
+    return _is_open(said.scopes, here.scopes)
+
+
+@lru_cache(maxsize=4096)
+def _is_open(said: tuple[Scope, ...], here: tuple[Scope, ...]) -> bool:
+    open_scopes = [*here, *(scope.proves for scope in here if scope.proves)]
+    closed = [scope for scope in said if scope not in open_scopes and scope.kind in ("theorem", "proof", "aside")]
+    return all(scope.kind == "theorem" and scope.name in LAYING_DOWN for scope in closed)
 
 
 def _is_in_theorem(passage: Passage) -> bool:
@@ -184,8 +190,8 @@ class Library:
         said, theorem = chain.passage, chain.theorem
         if chain.cue is Cue.AIMS or not chain.links or (chain.is_condition and said is not here):
             return
-        labels = {label for link in chain.links for row in link.passage.formula.rows for label in row.labels}
-        is_cited = not here.cites.isdisjoint([*labels, *(theorem.labels if theorem else ())])
+        labels = (label for link in chain.links for row in link.passage.formula.rows for label in row.labels)
+        is_cited = bool(here.cites) and not here.cites.isdisjoint([*labels, *(theorem.labels if theorem else ())])
         is_conclusion = theorem and theorem.name not in LAYING_DOWN and chain.links[0].role is Role.CLAIMED
         if is_conclusion and any(scope.proves is theorem for scope in here.scopes):
             return

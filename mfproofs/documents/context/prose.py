@@ -88,6 +88,11 @@ def cue(words: str, before: Cue = Cue.NONE) -> Cue:
     return Cue.NONE if is_new else before
 
 
+def ends_clause(words: str) -> bool:
+    """Whether a comma follows the last cue, as in "Taking logarithms,"."""
+    return "," in _ANY_CUE.split(words)[-1]
+
+
 def properties(before: str, after: str) -> set[str]:
     """What is said of a name that stands alone between two stretches of prose.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.declarations import Declaration, from_membership, from_words
@@ -50,7 +51,7 @@ class Chain:
     is_condition: bool = False
     is_implied: bool = False
 
-    @property
+    @cached_property
     def theorem(self) -> Scope | None:
         """The theorem in whose statement it stands."""
         inner = [scope for scope in self.passage.scopes if scope.kind in ("theorem", "proof")]

@@ -26,6 +26,7 @@ _MOST_LOOSE = 2
 _MOST_WORK = 120_000
 _SMALLEST_IDENTITY = 10
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
+_MAYBE_CONSTANTS = ("i", "e", r"\mathrm{i}", r"\mathrm{e}", r"\imath")
 _NOTES = {
     "integral": "The integrands differ, and the counterexample integrates them over finitely many points.",
     "series": "The terms differ, and the counterexample sums finitely many of them.",
@@ -34,12 +35,12 @@ _NOTES = {
 
 
 def may_refute(job: Job) -> bool:
-    """A rounded decimal, an imaginary unit and a part that is unread each put a step beyond refuting."""
+    """A rounded decimal, a letter that may be a constant, and a part that is unread each put a step beyond refuting."""
     goal = job.goal
     operands = [node for node, _ in occurrences(goal) if node.kind in ("name", "number")]
-    is_complex = any(node.text in ("i", r"\mathrm{i}", r"\imath") and node.text in goal.free for node in operands)
+    is_special = any(node.text in _MAYBE_CONSTANTS and node.text in goal.free for node in operands)
     is_rounded = any("." in node.text for node in operands)
-    return job.role is Role.CLAIMED and not (is_complex or is_rounded or "unread" in goal.kinds)
+    return job.role is Role.CLAIMED and not (is_special or is_rounded or "unread" in goal.kinds)
 
 
 def refuted(attempt: Attempt, provers: Provers) -> Decision | None:
@@ -147,8 +148,14 @@ def _still_does_something(attempt: Attempt, slip: Slip) -> bool:
     """If a step says nothing once it is edited, then the change was the very point of the step."""
     left, right = map(_ordered, attempt.posed.rewritten(slip.step).parts)
     is_restated = any({left, right} == set(map(_ordered, each.parts)) for each in attempt.posed.assumptions)
+    if slip.kind in ("index", "limit") and "expectation" in attempt.written.stand_ins:
+        # Variables may have the same law.
+        return False
     if left != right and not is_restated:
         return True
+    if slip.kind == "sign" and attempt.written.stand_ins & {"expectation", "integral", "extreme"}:
+        # A law or a domain may be symmetric.
+        return False
     is_large = left.size >= _SMALLEST_IDENTITY or bool(attempt.job.head and attempt.posed.used)
     return slip.kind in ("sign", "number") and slip.step.text == "=" and is_large
 

@@ -80,7 +80,7 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...]) -> Iterator[Attemp
         if claims := reductions.congruent(posed.goal):
             found.append(Attempt(job, posed, facts, [*claims, *posed.debts]))
         joint = reductions.by_joint_laws(posed.goal)
-        if joint != posed.goal and not posed.assumptions:
+        if joint != posed.goal and "given" in posed.goal.kinds and not posed.assumptions:
             found.append(Attempt(job, posed, facts, [joint, *posed.debts]))
     for attempt in found:
         with suppress(Misfit):

@@ -53,7 +53,7 @@ def with_operators_applied(found: list[Node]) -> Node:
 
 
 def _differential_at(found: tuple[Node, ...]) -> int | None:
-    places = [k for k, factor in enumerate(found[:-1]) if _order(factor) and found[k + 1].kind != "sign"]
+    places = [k for k, factor in enumerate(found[:-1]) if _order(factor) and found[k + 1].kind not in ("sign", "times")]
     return places[0] if places else None
 
 

@@ -2,7 +2,7 @@ r"""The one kind of tree for formulas: first as they are written, then as they a
 
 | kind | text | parts |
 | --- | --- | --- |
-| `number`, `name`, `sign`, `words` | as typed; a name includes its font and accent | |
+| `number`, `name`, `sign`, `times`, `words` | as typed; a name includes its font and accent | |
 | `add`, `mul`, `neg`, `div` | | the operands |
 | `sub`, `sup` | | the base and its script |
 | `group`, `abs`, `norm`, `inner`, `floor`, `ceil`, `set` | the brackets, or which norm | the contents |

@@ -109,7 +109,8 @@ class Parser:
                 below = self.product(lambda: self.peek().is_symbol("/", *signs.TIMES) or self._at_operator())
                 found = [self.node(start, "div", joined("mul", found), below, text="/")]
             elif self.peek().is_symbol(*signs.TIMES):
-                found.append(Node("sign", "times", (), self.take().span))
+                sign = self.take()
+                found.append(Node("times", sign.text, (), sign.span))
                 found.append(self.signed() if self.peek().is_symbol("-") else self.factor())
             else:
                 found.append(self.factor())
@@ -122,7 +123,8 @@ class Parser:
     def _at_operator(self) -> bool:
         item = self.peek()
         if item.kind == "name":
-            return item.text in signs.MOMENTS
+            has_operand = self.peek(1).is_group("(", "[", r"\{") or self.peek(1).is_symbol("_")
+            return item.text in signs.MOMENTS and (has_operand or item.text not in (r"\mathbf{E}", r"\mathbb{V}"))
         return item.kind in ("function", "fold") or item.is_symbol(*signs.INTEGRALS)
 
     def factor(self) -> Node:
@@ -135,7 +137,7 @@ class Parser:
             self.take()
             below, above = self.scripts()
             return calculus.integral(below, above, self._integrand()).at(self.node(start, "").span)
-        if item.kind == "name" and item.text in signs.MOMENTS and self.peek(1).kind != "end":
+        if item.kind == "name" and self._at_operator() and self.peek(1).kind != "end":
             return self._moment()
         return self._postfixed(start, self._primary())
 

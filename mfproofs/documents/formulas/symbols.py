@@ -52,9 +52,7 @@ MOMENTS = {
     r"\mathrm{var}": "Var", r"\mathbb{V}": "Var", r"\mathrm{Cov}": "Cov", r"\mathrm{cov}": "Cov",
 }  # fmt: skip
 PLAIN_OPERATORS = _commands("Pr dim ker deg gcd arg Re Im hom")
-PROBABILITIES = frozenset(
-    {r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", r"\mathsf{P}", r"\mathbf{P}", r"\mathrm{Prob}"}
-)
+PROBABILITIES = frozenset({r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", r"\mathsf{P}", r"\mathrm{Prob}"})
 CONSTANT_WORDS = frozenset(rf"\mathrm{{{word}}}" for word in ("const", "constant", "Const", "cst", "cte", "constants"))
 
 BRACKETS = {

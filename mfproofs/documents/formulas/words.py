@@ -6,6 +6,9 @@ from dataclasses import replace
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nesting import Item
 
+_IN_LAW = ("d", "D", "L", "law", "dist", "c", "C")
+"""Over `=`, these mean equal in law or up to a constant."""
+
 _WORDS = ("name", "function", "fold")
 _LAYOUT = (r"\,", r"\quad", "&", r"\limits", r"\nolimits")
 _BRACES = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
@@ -48,6 +51,10 @@ def unwrapped(found: Sequence[Item]) -> list[Item]:
                 first = replace(inside_base[0], span=(item.span[0], inside_base[0].span[1]))
                 mark = replace(item, text=_STACKS[item.text])
                 done += [first, *inside_base[1:], mark, note]
+            elif (
+                _letters(note, in_any_font=True) in _IN_LAW and len(inside_base) == 1 and inside_base[0].is_symbol("=")
+            ):
+                done.append(replace(inside_base[0], text=r"\approx"))
             else:
                 done += inside_base if len(inside_base) == 1 else [base]
         elif item.is_group("{") and _is_wrapped_operator(item, done):
@@ -122,12 +129,12 @@ def _word(word: str, item: Item) -> Item:
     return Item(word, item.span, "number") if word.isdigit() else Item(rf"\mathrm{{{word}}}", item.span, "name")
 
 
-def _letters(item: Item) -> str | None:
-    """The text of a group that holds only letters, whatever their fonts."""
+def _letters(item: Item, in_any_font: bool = False) -> str | None:
+    """The text of a group that holds only letters."""
     if item.is_group("{"):
-        inside = [_letters(part) for part in item.inside]
+        inside = [_letters(part, in_any_font) for part in item.inside]
         return None if None in inside else "".join(filter(None, inside))
-    if item.is_symbol(r"\,", *signs.UPRIGHT):
+    if item.is_symbol(r"\,", *signs.UPRIGHT) or (in_any_font and item.is_symbol(*signs.FONTS)):
         return ""
     text = item.text.strip(" .") if item.kind == "text" else item.text
     return text if item.kind != "group" and (text.isalnum() or text in signs.GREEK or text in signs.FOLDS) else None

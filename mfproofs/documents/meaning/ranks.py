@@ -4,6 +4,7 @@ Ranks belong to stems: `x`, `x_i` and `x(t)` have three stems, while `x_i` and `
 """
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from mfproofs.documents.formulas.nodes import Node, factors, terms
 from mfproofs.documents.formulas.symbols import BOLD
@@ -29,6 +30,7 @@ def stem(node: Node) -> str:
     return ""
 
 
+@lru_cache(maxsize=20_000)
 def stems(node: Node) -> frozenset[str]:
     """Those of its named operands and arguments. Indices do not count."""
     if key := stem(node):

@@ -54,6 +54,8 @@ class Meaning:
     def _name(self, node: Node) -> Node:
         if node.text == r"\pi" and not self._is_variable(node.text):
             return Node("constant", "pi")
+        if node.text == "e" and self.usage.raised["e"]:
+            return Node("function", "exp", (ONE,))
         if node.text in (r"\mathbf{0}", r"\boldsymbol{0}", r"\vec{0}"):
             return Node("number", "0")
         return Node("remainder", r"\mathrm{const}") if node.text in signs.CONSTANT_WORDS else node
@@ -181,11 +183,11 @@ class Meaning:
         found: list[Node] = []
         rest = list(reversed(node.parts))
         while rest:
-            if rest[-1].text == "times":
+            if rest[-1].kind == "times":
                 rest.pop()
             else:
                 found.append(self._next_factor(rest))
-        has_dot = any(factor.text == "times" for factor in node.parts) and len(found) == 2
+        has_dot = any(factor.text == r"\cdot" for factor in node.parts) and len(found) == 2
         product = joined("mul", found)
         return without_dots(Node("mul", "dot", product.parts, node.span) if has_dot and _may_be_dot(found) else product)
 
@@ -212,7 +214,7 @@ class Meaning:
     def _gradient(self, nabla: Node, rest: list[Node]) -> Node:
         twice = nabla.kind == "sup" and nabla.parts[1] == TWO
         below = nabla.parts[0] if nabla.kind == "sup" else nabla
-        if (nabla.kind == "sup" and not twice) or rest[-1].text == "times":
+        if (nabla.kind == "sup" and not twice) or rest[-1].kind == "times":
             raise Unread("this use of `\\nabla` is not known")
         first, last = rest[-1], rest[-1]
         if head_key(first) and len(rest) > 1 and root(rest[-2]).kind == "group":
