@@ -15,8 +15,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from mfproofs.documents.context.lexicons import Lexicons
-from mfproofs.documents.context.premises import Library, Source
+from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.sources import Source
 from mfproofs.documents.context.statements import Link, contents
 from mfproofs.documents.findings import Decision, Edit, Finding, Repair, StepVerdict, Use
 from mfproofs.documents.formulas.nodes import NOTHING, Span

@@ -106,7 +106,7 @@ class _Walk:
             self._formula(part, scopes, usage)
 
     def _prose(self, text: str) -> None:
-        self.paragraph += text.count("\n")
+        self.paragraph += text.count("\n") + 2 * prose.turns_to_another_case(text)
         self.words += text
         if self.last:
             self.last.after += text

@@ -61,6 +61,7 @@ _CONSTRAINS = re.compile(
     re.IGNORECASE,
 )
 _BINARY = re.compile(r"binary\s+logarithm|logarithms?\b[^.]{0,50}\bbase[- ]*(?:2|two)|base[- ]*(?:2|two)\s+log", re.I)
+_OTHER_CASE = re.compile(r"\b(?:otherwise|else|conversely|instead|other case|second case|sinon)\b", re.IGNORECASE)
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -113,6 +114,10 @@ def constrains(before: str, after: str) -> bool:
     return bool(
         _CONSTRAINS.search(" ".join([*last_sentence(before)[0].split()[-6:], *after.split(".")[0].split()[:10]]))
     )
+
+
+def turns_to_another_case(text: str) -> bool:
+    return bool(_OTHER_CASE.search(text))
 
 
 def says_binary_logarithm(text: str) -> bool:

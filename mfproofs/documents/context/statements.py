@@ -51,6 +51,10 @@ class Chain:
     is_condition: bool = False
     is_implied: bool = False
 
+    @property
+    def is_hypothesis(self) -> bool:
+        return self.cue in _HYPOTHESES or all(link.role is Role.GIVEN for link in self.links)
+
     @cached_property
     def theorem(self) -> Scope | None:
         """The theorem in whose statement it stands."""

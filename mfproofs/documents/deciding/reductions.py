@@ -141,6 +141,11 @@ def _differences(first: Node, second: Node) -> Iterator[tuple[Node, Node]]:
             yield a, b
 
 
+def with_norms_named(node: Node) -> Node:
+    """With each norm as an unknown number, which is often all that a sum of them needs."""
+    return Node("norm", node.text or "2", node.parts) if node.kind == "norm" else node.map(with_norms_named)
+
+
 def by_joint_laws(node: Node) -> Node:
     """With each `p(a | b)` as `p(a, b)/p(b)`, and the arguments of each `p` in order."""
     node = node.map(by_joint_laws)

@@ -177,11 +177,12 @@ def _is_unexplained(attempt: Attempt, slip: Slip) -> bool:
         if n not in attempt.posed.used and p.relation.text == "="
     }
     operands = {stem(node) for node, _ in occurrences(piece)} - {""}
-    if slip.kind == "name" and piece.parts[0].text in job.strays:
-        return False
     if slip.kind == "name" and not operands.isdisjoint(defined):
         return False
     limits = {text for node in attempt.posed.goal.walk() if node.kind == "range" for text in node.parts[2].names}
+    if slip.kind == "name" and piece.parts[0].text in set(job.strays) - limits:
+        # It may be defined in words.
+        return False
     return ({key.rstrip("_") for key in operands} - limits).isdisjoint(job.constrained)
 
 

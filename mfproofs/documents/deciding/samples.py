@@ -8,6 +8,7 @@
 import ast
 import re
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -154,25 +155,30 @@ def _truth(evaluate: Evaluator, claim: str) -> Any:
 def _layouts(problem: ProblemText) -> list[dict[str, int]]:
     """Small values for the sizes and indices, which meet the assumptions on them alone."""
     text = " ".join([problem.claim, *problem.assume, *problem.let.values()])
-    declared = [found[1] for each in problem.assume if (found := re.match(r"(\w+) in (integers|range)", each))]
+    declared = [head[1] for each in problem.assume if (head := re.match(r"(\w+) in (integers|range)", each))]
     names = sorted({*declared, *re.findall(r"\bsize\d+\b", text)})
     words = {"in", "range", "integers", "and", "or", "not", *names}
     conditions = [parsed(each) for each in problem.assume if set(re.findall(r"[A-Za-z_]\w*", each)) <= words]
     if not names:
         return [{}]
-    rng, found_layouts = np.random.default_rng(0), list[dict[str, int]]()
-    for attempt in range(_TRIES):
-        highest = 4 if attempt < _TRIES / 3 else 8
-        layout = {
-            key: int(rng.integers(2, 4) if key.startswith("size") else rng.integers(attempt < 4, highest))
-            for key in names
-        }
-        layout |= {
-            key: layout[key] + 1 for key in names if attempt < 4 and f"{key} in range" not in text and layout[key] == 1
-        }
+    sizes = [key for key in names if not any(each.startswith(f"{key} in range") for each in problem.assume)]
+    found: list[dict[str, int]] = []
+    for layout in _candidates(names, sizes):
         evaluate = Evaluator(_drawn, layout, {}, {})
-        if layout not in found_layouts and all(evaluate(condition) for condition in conditions):
-            found_layouts.append(layout)
-        if len(found_layouts) == _LAYOUTS:
+        if layout not in found and all(evaluate(condition) for condition in conditions):
+            found.append(layout)
+        if len(found) == _LAYOUTS:
             break
-    return found_layouts
+    return found
+
+
+def _candidates(names: list[str], sizes: list[str]) -> Iterator[dict[str, int]]:
+    """At first the sizes are small and differ, so that nothing holds by their being 1 or equal."""
+    rng = np.random.default_rng(0)
+    for attempt in range(_TRIES):
+        layout = {key: int(rng.integers(4 if attempt < _TRIES / 2 else 8)) for key in names}
+        if attempt < _TRIES / 3:
+            layout |= {
+                key: 2 + int(rank) % 3 for key, rank in zip(sizes, rng.permutation(max(len(sizes), 2)), strict=False)
+            }
+        yield layout | {key: 2 + layout[key] % 2 for key in sizes if key.startswith("size") and not 1 < layout[key] < 4}

@@ -77,6 +77,8 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...]) -> Iterator[Attemp
         crux, around = reductions.crux(posed.goal)
         if posed.goal.size > _LARGE and crux.size < posed.goal.size - _LARGE / 4:
             found.insert(0, Attempt(job, posed, facts, [everywhere(crux, around), *posed.debts]))
+        if {"norm", "fold"} <= posed.goal.kinds and not posed.assumptions:
+            found.insert(0, Attempt(job, posed, facts, [reductions.with_norms_named(posed.goal), *posed.debts]))
         if claims := reductions.congruent(posed.goal):
             found.append(Attempt(job, posed, facts, [*claims, *posed.debts]))
         joint = reductions.by_joint_laws(posed.goal)

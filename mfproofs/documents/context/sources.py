@@ -1,0 +1,97 @@
+"""The premises that a chain offers, and the names for all of whose values each holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.statements import Chain, Link
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Premise, Role
+from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.ranks import letter, stem, stems
+
+_LARGEST_FACT = 9
+_USABLE = ("=", "<", ">", "<=", ">=", "!=", "∝")
+_INDEX_LETTERS = frozenset("ijklmnst") | {r"\ell"}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A premise, where it stands, and the links that it sums up."""
+
+    premise: Premise
+    passage: Passage
+    links: tuple[Link, ...] = ()
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return stems(self.premise.relation)
+
+    @cached_property
+    def subject(self) -> str:
+        """The stem of what it defines, if it looks like a definition."""
+        left = self.premise.relation.parts[0]
+        return stem(left) if self.premise.relation.text == "=" else ""
+
+    def marked(self, **marks: bool) -> Source:
+        return replace(self, premise=replace(self.premise, **marks))  # type: ignore[arg-type]
+
+
+def sources(chain: Chain, count: int, limits: set[str]) -> Iterator[Source]:
+    """From the first `count` links: the head against the last side, the second and some others, and the last links."""
+    links, conditions = chain.links[:count], tuple(chain.conditions)
+    if not links:
+        return
+    ends = list(dict.fromkeys((count, 1, *range(count - 1, 1, -1))))[:4]
+    for stretch in (*(links[:end] for end in ends), *([link] for link in links[:0:-1][:3])):
+        whole = _composed(stretch)
+        if whole and all(side and side.kind not in ("unread", "list") for side in whole.parts):
+            is_given = all(link.role is Role.GIVEN for link in stretch)
+            generic = generic_names(whole, conditions, limits)
+            premise = Premise(whole, generic, conditions, given=is_given, fact=is_given and _is_fact(whole))
+            yield Source(premise, stretch[-1].passage, tuple(stretch))
+
+
+def generic_names(statement: Node, conditions: tuple[Node, ...], limits: set[str]) -> tuple[str, ...]:
+    """Its free indices, and the parameters of a function on its left.
+
+    The limit of a sum is a fixed number, unless it is the index of a sequence on the left.
+    """
+    left = statement.parts[0]
+    scripts = [part for node in statement.walk() if node.kind in ("sub", "label") for part in node.parts[1:]]
+    indices = {text for script in scripts for text in script.names} & _INDEX_LETTERS & statement.free
+    fixed = limits - (left.parts[-1].names if left.kind in ("sub", "label") else set())
+    pinned = {part.text for each in conditions if each.text == "=" for part in each.parts}
+    return tuple(sorted(((indices - fixed) | _parameters(statement)) - pinned))
+
+
+def _parameters(statement: Node) -> frozenset[str]:
+    """The `x` of `f(x) = x^2`. A capital, an estimate or an entry is one thing in particular."""
+    left = statement.parts[0]
+    while left.kind in ("derivative", "gradient"):
+        left = left.parts[0]
+    if left.kind != "call" or statement.kind != "relation":
+        return frozenset()
+    if any(part.kinds & {"sub", "label"} for part in left.parts[1:]):
+        return frozenset()
+    names = {text for part in left.parts[1:] for text in part.names}
+    return statement.parts[1].free & {text for text in names if letter(text)[:1].islower() and "hat" not in text}
+
+
+def _composed(links: list[Link]) -> Node | None:
+    """What a stretch of a chain says of its two ends."""
+    signs = {link.relation.text for link in links}
+    if not signs <= set(_USABLE) or (len(links) > 1 and "!=" in signs):
+        return None
+    for family in (("=",), ("=", "<="), ("=", ">="), ("=", "<=", "<"), ("=", ">=", ">"), ("!=",), ("=", "∝")):
+        if signs <= set(family):
+            return relation(links[0].relation.parts[0], family[-1], links[-1].relation.parts[1])
+    return None
+
+
+def _is_fact(statement: Node) -> bool:
+    is_plain = statement.kinds <= {"relation", "name", "number", "sub", "div", "neg", "add", "mul", "label", "power"}
+    return statement.text not in ("=", "∝") and statement.size <= _LARGEST_FACT and is_plain
