@@ -101,7 +101,7 @@ class Library:
         displays = 0
         for earlier in chains[max(chain.number - _FARTHEST, 0) : chain.number][::-1]:
             is_near = not displays and not earlier.is_condition
-            displays += earlier.passage.formula.display and not earlier.is_condition
+            displays += earlier.passage.formula.display and not earlier.is_condition and earlier.passage is not here
             yield from self._from_earlier(earlier, here, is_near)
         for number, source in reversed(self.declared):
             is_due = number <= chain.number or (number <= last + 1 and source.passage.cue is Cue.EXPLAINS)

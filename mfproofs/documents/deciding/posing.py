@@ -137,7 +137,7 @@ class Posed:
         return Posed(goal, (*assumptions, *kept), tuple(dict.fromkeys(debts)), (*self.rules, rule), self.used)
 
     def _assuming(self, statement: Node, premise: Premise) -> Posed | None:
-        if not atoms(statement).keys() & self.counts.keys() and not statement.free <= self.goal.free:
+        if not atoms(statement).keys() & self.counts.keys() and not (statement.free <= self.goal.free or premise.near):
             return None
         assumptions, debts = list(self.assumptions), list(self.debts)
         for values, around in list(islice(self._instances(statement, premise), _MOST_INSTANCES)) or [({}, ())]:

@@ -7,14 +7,17 @@ fewest such, among the smallest sets and those with the likeliest premises.
 import heapq
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import Attempt
-from mfproofs.documents.deciding.posing import Posed
-from mfproofs.documents.jobs import Job
+from mfproofs.documents.deciding.posing import Posed, atoms
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Job, Lexicon
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import everywhere
+from mfproofs.documents.meaning.ranks import stems
 
 _MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 20, 8, 5
 _LARGE = 40
@@ -28,6 +31,7 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
     usable = [(n, premise) for n, premise in enumerate(job.premises) if not premise.fact and n not in barred]
     usable = [(n, premise) for n, premise in usable if not (premise.given and premise.relation == job.goal)]
     yield from _variants(job, Posed(job.goal), facts=())
+    usable = [(n, premise) for n, premise in usable if not _is_identity(premise.relation, job.lexicon)]
     facts = _consistent_facts(job)
     order, seen, nodes = count(), set(), 0
     queue = [(0.0, next(order), Posed(job.goal))]
@@ -46,6 +50,23 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
             if wider and (key := (wider.goal, frozenset(wider.assumptions))) not in seen:
                 seen.add(key)
                 heapq.heappush(queue, (cost(job, wider), next(order), wider))
+
+
+def _is_identity(statement: Node, lexicon: Lexicon) -> bool:
+    """Whether an equation looks true of any values, as most links of a chain do. It then tells nothing."""
+    left, right = statement.parts[0], statement.parts[-1]
+    if statement.text != "=" or atoms(left).keys() != atoms(right).keys():
+        return False
+    return _holds_anyhow(
+        statement, tuple((key, lexicon.ranks[key]) for key in sorted(stems(statement) & lexicon.ranks.keys()))
+    )
+
+
+@lru_cache(maxsize=4096)
+def _holds_anyhow(statement: Node, ranks: tuple[tuple[str, int], ...]) -> bool:
+    with suppress(Misfit):
+        return Attempt(Job(statement, lexicon=Lexicon(dict(ranks))), Posed(statement)).looks_true
+    return False
 
 
 def _consistent_facts(job: Job) -> tuple[int, ...]:
