@@ -63,6 +63,8 @@ SLIPS = {
     "a recurrence": (r"Let $x_{k+1} = x_k - \eta g_k$. So \[ x_{t+2} = x_t - \eta (g_t @ g_{t+1}) \]", "+", "-"),
     "solving": (r"Suppose that \[ a x + b = c \implies x = \frac{c @ b}{a} \]", "-", "+"),
     "a direction": (r"Let $c > 0$. Then \[ (x + c)^2 - 2cx @ x^2 \]", r"\ge", r"\le"),
+    "a mean as a sum": (r"So \[ \mathbb{E}[X^2 + 1] = \sum_x p(x) (x^2 @ 1) \]", "+", "-"),
+    "an estimate": (r"Setting $n \mu - s = 0$ gives \[ \hat\mu = \frac{s}{@n} \]", "", "2"),
     "binary logarithms": (r"We use the binary logarithm. \[ \log 8 + \log 2 = \log 16 = @ \]", "4", "5"),
 }
 
@@ -85,6 +87,9 @@ NOT_PROVED = {
     "arguments must be equal": (r"Recall $f(x)$. So \[ f((a + b)^2) = f(a^2 + @ ab + b^2) \]", "2", "3"),
     "a name may vary": (r"Let $u = @$. Then \[ \frac{d}{dx} (x u) = u \]", "2y", "2x"),
     "a supremum need not be attained": (r"\[ \sup_x (f(x) - 1) @ \sup_x f(x) \]", r"\le", "<"),
+    "a length": (r"So \[ z + 1 = \int_1^b 2c \, dx = 2c (b - @) \]", "1", "2"),
+    "a first term": (r"\[ \sum_{k=0}^\infty a_k = a_@ + \sum_{k=1}^\infty a_k \]", "0", "1"),
+    "a shifted series": (r"\[ \sum_{k=0}^\infty a_{k+@} = \sum_{k=1}^\infty a_k \]", "1", "2"),
     "joint laws": (r"\[ p(x, y) = p(x | y) p(@) \]", "y", "x"),
 }
 
@@ -100,6 +105,9 @@ def test_what_stands_in_for_a_term_proves_nothing_false(name):
     "text",
     [
         r"As the noise is centred, \[ y = \mathbb{E}[a + \xi] + b = a + b \]",
+        r"So \[ r = \mathbb{E}[\max_h (-\sigma h + c h^2 + d)] = \mathbb{E}[\max_h (\sigma h + c h^2 + d)] \]",
+        r"Suppose $x \ge 0$. Otherwise, \[ y = |x| + (x + 1)^2 = x^2 + x + 1 \]",
+        r"Assume that $c < 1$. Then \[ c > 1 \] which is absurd.",
         r"We solve \[ x^2 + 3x - 4 = x^2 - 3x + 4 \]",
         r"So \[ z = (a + ib)(a - ib) = a^2 + b^2 \]",
         r"So \[ p = \frac{1}{3} + \frac{1}{3} = 0.67 \]",

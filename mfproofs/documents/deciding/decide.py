@@ -8,6 +8,7 @@ refuted, or if it is an unproved link of the step's own chain or a restatement o
 from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from mfproofs.documents.deciding import hypotheses, refuting, search
 from mfproofs.documents.deciding.attempts import Ask, Attempt, Provers, ask_provers
@@ -121,8 +122,8 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> Decision | 
     """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
     sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
     ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]
-    alone = [attempt for attempt in sampled if not attempt.posed.used][-1:]
-    suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used)]
+    alone = [attempt for attempt in sampled if attempt.posed.goal is job.goal and not attempt.posed.used][-1:]
+    suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used or attempt.posed.rules)]
     for attempt in suspects:
         is_open_ended = attempt.posed.used and job.goal.text != "="
         for wider, needs in hypotheses.guesses(attempt):
@@ -131,7 +132,7 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> Decision | 
             if is_open_ended:
                 break
             return wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points if {', '.join(needs)}")
-    for attempt in suspects if refuting.may_refute(job) else ():
+    for attempt in chain(suspects, *map(hypotheses.normalised, suspects[:1])) if refuting.may_refute(job) else ():
         with suppress(Misfit):
             if decision := refuting.refuted(attempt, provers):
                 return decision

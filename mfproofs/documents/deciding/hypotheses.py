@@ -12,7 +12,7 @@ from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ONE, Node, factors, make
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
-from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.ranks import letter, stem
 
 _MOST_SIGNS, _MOST_GUESSES = 12, 8
 _SQUARE = re.compile(r"(\w+) in reals\((\w+), \2\)")
@@ -41,6 +41,19 @@ def guesses(attempt: Attempt) -> Iterator[tuple[Attempt, tuple[str, ...]]]:
         with suppress(Misfit):
             if wider.looks_true:
                 yield wider, (latex(hypothesis),)
+
+
+def normalised(attempt: Attempt) -> Iterator[Attempt]:
+    """The attempt with what looks like a law summing to 1, under which a repair may be proved."""
+    laws = [
+        everywhere(hypothesis, around)
+        for hypothesis, around in dict.fromkeys(_ordinary(attempt))
+        if hypothesis.parts[1] == ONE and letter(stem(hypothesis.parts[0].parts[-1])) in ("p", "P", "q")
+    ]
+    if laws:
+        yield Attempt(
+            attempt.job, replace(attempt.posed, assumptions=(*attempt.posed.assumptions, *laws)), attempt.facts
+        )
 
 
 def _ordinary(attempt: Attempt) -> Iterator[tuple[Node, tuple[Node, ...]]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mfproofs.documents.deciding.posing import UNKNOWN_CONSTANT
 from mfproofs.documents.formulas.nodes import (
+    NOTHING,
     ONE,
     ZERO,
     Node,
@@ -12,17 +13,19 @@ from mfproofs.documents.formulas.nodes import (
     joined,
     make,
     name,
+    number,
     replace,
     substitute,
     terms,
 )
 from mfproofs.documents.lowering.values import Misfit
-from mfproofs.documents.meaning.patterns import BINDERS, everywhere, occurrences, relation
+from mfproofs.documents.meaning.patterns import BINDERS, everywhere, instance, occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
 _SMALL = ("epsilon", "varepsilon", "h", "delta", "eta")
 _LARGE = ("n", "N")
+_LATEST_START = 3
 _LINEAR = ("add", "neg", "mul", "transpose")
 _OPAQUE = ("call", "gradient", "infix", "norm", "matrix")
 _DENSITIES = ("p", "P", r"\mathbb{P}")
@@ -139,6 +142,34 @@ def _differences(first: Node, second: Node) -> Iterator[tuple[Node, Node]]:
             yield from _differences(a, b)
         elif a != b:
             yield a, b
+
+
+def with_series_aligned(goal: Node) -> list[Node]:
+    """If its series start at different numbers: the step with their first terms set apart, and with all from 0."""
+    firsts = {int(node.parts[0].parts[1].text) for node in goal.walk() if _is_series(node)}
+    if len(firsts) < 2 or max(firsts) > _LATEST_START:
+        return []
+
+    def aligned(node: Node, is_shifted: bool) -> Node:
+        node = node.map(lambda part: aligned(part, is_shifted))
+        if not _is_series(node):
+            return node
+        domain, _, body = node.parts
+        index, first, last = domain.parts
+        if is_shifted:
+            return node.having(
+                domain.having(index, ZERO, last), NOTHING, instance(body, {index.text: make("add", index, first)})
+            )
+        apart = [instance(body, {index.text: number(k)}) for k in range(int(first.text), max(firsts))]
+        return joined("add", [*apart, node.having(domain.having(index, number(max(firsts)), last), NOTHING, body)])
+
+    return [aligned(goal, is_shifted=False), aligned(goal, is_shifted=True)]
+
+
+def _is_series(node: Node) -> bool:
+    if node.text != "sum" or node.kind != "fold" or node.parts[0].kind != "range" or node.parts[1]:
+        return False
+    return node.parts[0].parts[1].text.isdigit() and node.parts[0].parts[2].text == r"\infty"
 
 
 def with_norms_named(node: Node) -> Node:

@@ -22,6 +22,9 @@ from mfproofs.documents.meaning.patterns import occurrences
 from mfproofs.documents.meaning.ranks import stem
 
 _MOST_PLAIN, _MOST_OTHERS, _MOST_PROOFS = 200, 200, 3
+_BY_CHANCE = 0.1
+"""The share of points at which a false equation may seem true, where both sides are tiny."""
+
 _MOST_LOOSE = 2
 _MOST_WORK = 120_000
 _SMALLEST_IDENTITY = 10
@@ -46,9 +49,13 @@ def may_refute(job: Job) -> bool:
 def refuted(attempt: Attempt, provers: Provers) -> Decision | None:
     if not _is_fair(attempt):
         return None
+    is_equation = attempt.job.goal.text in ("=", "∝")
+    if is_equation and (attempt.share_true or 0) > _BY_CHANCE:
+        # It holds on a whole region, which may be the case in hand.
+        return None
     positive = attempt.assuming([sign for sign, term in attempt.written.signs.items() if _is_plain_name(term)])
     attempt = positive if positive.share_true is not None else attempt
-    if attempt.share_true is None or attempt.share_true > (0.5 if attempt.job.goal.text in ("=", "∝") else 0):
+    if attempt.share_true is None or attempt.share_true > (_BY_CHANCE if is_equation else 0):
         return None
     if any(_looks_true(attempt, reading) for reading in other_readings(attempt.job)):
         return None

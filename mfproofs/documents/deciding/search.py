@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 
-from mfproofs.documents.deciding import reductions
+from mfproofs.documents.deciding import conventions, reductions
 from mfproofs.documents.deciding.attempts import Attempt
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.formulas.nodes import Node
@@ -34,13 +34,13 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
     usable = [(n, premise) for n, premise in usable if not _is_identity(premise.relation, job.lexicon)]
     facts = _consistent_facts(job)
     order, seen, nodes = count(), set(), 0
-    queue = [(0.0, next(order), Posed(job.goal))]
+    queue = [(0.0, next(order), start) for start in (Posed(job.goal), *conventions.starts(job))]
     for taken in range(_MOST_SETS):
         if not queue or nodes > _MOST_NODES:
             return
         posed = heapq.heappop(queue)[2]
         nodes += posed.size
-        if posed.used or facts:
+        if posed.used or posed.rules or facts:
             for attempt in _variants(job, posed, facts):
                 yield attempt
                 nodes += attempt.sample.work // 40
@@ -100,6 +100,9 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...]) -> Iterator[Attemp
             found.insert(0, Attempt(job, posed, facts, [everywhere(crux, around), *posed.debts]))
         if {"norm", "fold"} <= posed.goal.kinds and not posed.assumptions:
             found.insert(0, Attempt(job, posed, facts, [reductions.with_norms_named(posed.goal), *posed.debts]))
+        found += [
+            Attempt(job, posed, facts, [step, *posed.debts]) for step in reductions.with_series_aligned(posed.goal)
+        ]
         if claims := reductions.congruent(posed.goal):
             found.append(Attempt(job, posed, facts, [*claims, *posed.debts]))
         joint = reductions.by_joint_laws(posed.goal)

@@ -124,7 +124,9 @@ class Parser:
         item = self.peek()
         if item.kind == "name":
             has_operand = self.peek(1).is_group("(", "[", r"\{") or self.peek(1).is_symbol("_")
-            return item.text in signs.MOMENTS and (has_operand or item.text not in (r"\mathbf{E}", r"\mathbb{V}"))
+            return item.text in signs.MOMENTS and (
+                has_operand or item.text not in (r"\mathbf{E}", r"\mathbb{V}", r"\mathsf{V}")
+            )
         return item.kind in ("function", "fold") or item.is_symbol(*signs.INTEGRALS)
 
     def factor(self) -> Node:

@@ -49,7 +49,8 @@ FUNCTIONS = {
 }  # fmt: skip
 MOMENTS = {
     r"\mathbb{E}": "E", r"\mathrm{E}": "E", r"\mathsf{E}": "E", r"\mathbf{E}": "E", r"\mathrm{Var}": "Var",
-    r"\mathrm{var}": "Var", r"\mathbb{V}": "Var", r"\mathrm{Cov}": "Cov", r"\mathrm{cov}": "Cov",
+    r"\mathrm{var}": "Var", r"\mathbb{V}": "Var", r"\mathsf{V}": "Var",
+    r"\mathrm{Cov}": "Cov", r"\mathrm{cov}": "Cov",
 }  # fmt: skip
 PLAIN_OPERATORS = _commands("Pr dim ker deg gcd arg Re Im hom")
 PROBABILITIES = frozenset({r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", r"\mathsf{P}", r"\mathrm{Prob}"})

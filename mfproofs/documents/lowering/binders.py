@@ -14,7 +14,7 @@ from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, items, ma
 from mfproofs.documents.lowering.atoms import Binding
 from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.sheet import Outcomes, Sheet
-from mfproofs.documents.lowering.values import POWER, SUM, TIGHT, Misfit, Reread, Value, mark
+from mfproofs.documents.lowering.values import POWER, PRODUCT, SUM, TIGHT, Misfit, Reread, Value, mark
 from mfproofs.documents.meaning.patterns import affine
 
 _OPERATORS = {"sum": "sum", "prod": "prod", "max": "max", "min": "min", "sup": "max", "inf": "min", "": "sum"}
@@ -38,6 +38,9 @@ def fold(writer: Writes, node: Node) -> Value:
     operator = _OPERATORS[node.text]
     with _opened(writer, node) as (loop, weight):
         body = writer.value(node.parts[-1])
+    if node.kind == "integral" and all(end and not end.kinds & {"sign", "list"} for end in node.parts[1:3]):
+        low, high = (writer.scalar(end).within(PRODUCT) for end in node.parts[1:3])
+        writer.sheet.require(f"sum({weight} {loop}) == {high} - {low}")
     if (body.rank or weight) and operator != "sum":
         raise Misfit("only sums take arrays or weights")
     return _summed(operator, weight, body, loop)
@@ -81,8 +84,6 @@ def _opened(writer: Writes, node: Node) -> Iterator[tuple[str, str]]:
     sheet = writer.sheet
     with ExitStack() as stack:
         if node.kind == "moment" or (node.kind == "integral" and node.parts[0].text not in node.parts[-1].free):
-            if node.kind == "integral" and not node.parts[-1].names:
-                raise Misfit("the integral of a constant is a length")
             yield stack.enter_context(_over_outcomes(sheet, node))
             return
         if not node.binds:
@@ -159,7 +160,7 @@ def _weight(sheet: Sheet, measure: Node, text: str) -> str:
 def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
     """A mean within a mean under the same law is a constant. Under another, it may depend on the outer outcome."""
     is_mean = node.kind == "moment"
-    key = make("list", *node.parts[: 2 if is_mean else 3])
+    key = make("list", *node.parts[: 2 if is_mean else 3], text=node.kind)
     sheet.stand_ins.add("expectation" if is_mean else "integral")
     size, variable = sheet.sizes.of(("outcomes", key)), sheet.loop_variable(r"\omega")
     loop = f"for {variable} in range({mark(size)})"
