@@ -108,6 +108,7 @@ def test_what_stands_in_for_a_term_proves_nothing_false(name):
         r"So \[ r = \mathbb{E}[\max_h (-\sigma h + c h^2 + d)] = \mathbb{E}[\max_h (\sigma h + c h^2 + d)] \]",
         r"Suppose $x \ge 0$. Otherwise, \[ y = |x| + (x + 1)^2 = x^2 + x + 1 \]",
         r"Assume that $c < 1$. Then \[ c > 1 \] which is absurd.",
+        r"So \[ G = F(t) = r F^1(t) + (1 - r) F^0(t) \]",
         r"We solve \[ x^2 + 3x - 4 = x^2 - 3x + 4 \]",
         r"So \[ z = (a + ib)(a - ib) = a^2 + b^2 \]",
         r"So \[ p = \frac{1}{3} + \frac{1}{3} = 0.67 \]",

@@ -11,7 +11,7 @@ from functools import partial
 
 from mfproofs.documents.findings import Edit
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number, terms
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number
 from mfproofs.documents.meaning.patterns import tidied
 from mfproofs.documents.meaning.ranks import stem
 
@@ -206,22 +206,15 @@ def _insertions(site: _Site, piece: Node) -> Iterator[Slip]:
     if (stem(node) or node == ONE) and node != piece and stem(piece) and site.parent.kind not in ("sub", "label"):
         both = make("list", node, piece)
         yield site.slip("name", f"write {typed} for {latex(node)}", piece, typed, piece=both)
-    if site.parent.kind in ("mul", "power") and node.kind in ("add", "div") and not site.is_exponent:
-        for sign, term in (("+", piece), ("-", make("neg", piece))):
-            added = make("add", node, term)
-            yield site.slip(
-                "lost", f"restore the term {sign} {typed}", added, "(", site.typed, f" {sign} {typed})", piece=piece
-            )
-    if not site.is_term or (site.parent.kind == "power" and not site.position):
-        return
-    if stem(piece):
+    is_term = site.is_term and (site.parent.kind != "power" or site.is_exponent)
+    if is_term and stem(piece):
         product = make("mul", piece, node)
         yield site.slip("lost", f"restore the factor {typed}", product, typed + " ", *site.bracketed, piece=piece)
-    if site.parent.kind != "add" and (len(terms(node)) > 1 or site.parent.kind in ("relation", "fold", "power", "div")):
+    is_whole = node.kind == "add" or site.parent.kind in ("relation", "fold", "power", "div")
+    if site.parent.kind != "add" and (
+        is_whole if is_term else node.kind in ("add", "div") and site.parent.kind in ("mul", "power")
+    ):
+        opening, closing = ("(", ")") if not is_term or site.parent.kind in ("fold", "neg") else ("", "")
         for sign, term in (("+", piece), ("-", make("neg", piece))):
-            added = (
-                ("(", site.typed, f" {sign} {typed})")
-                if site.parent.kind in ("fold", "neg")
-                else (site.typed, f" {sign} {typed}")
-            )
-            yield site.slip("lost", f"restore the term {sign} {typed}", make("add", node, term), *added, piece=piece)
+            pieces = opening, site.typed, f" {sign} {typed}", closing
+            yield site.slip("lost", f"restore the term {sign} {typed}", make("add", node, term), *pieces, piece=piece)

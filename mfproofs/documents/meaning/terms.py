@@ -134,6 +134,8 @@ class Meaning:
             return True
         if root(base).kind != "name":
             return False
+        if script.kind == "number":
+            return self.usage.is_numbered(head_key(base))
         if script.kind == "group":
             return script.parts[0].kind not in ("div", "neg") and root(base).text != "e"
         is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
@@ -272,7 +274,7 @@ class Meaning:
             return make("function", inside, text="gamma")
         if head.kind == "derivative":
             return make("call", self.of(head), *arguments)
-        if head.kind == "sup" and head.parts[1].kind == "number":
+        if head.kind == "sup" and head.parts[1].kind == "number" and not self._is_label(*head.parts):
             return make("power", self._call(head.parts[0], bracket), head.parts[1])
         if head.kind == "sup" and head.parts[1].text.startswith(r"\prime") and inside.kind == "name":
             derivative = self._call(head.parts[0], bracket)

@@ -44,6 +44,8 @@ class Usage:
     declared: dict[str, bool] = field(default_factory=dict)
     ranges: dict[str, set[tuple[Node, Node]]] = field(default_factory=dict)
 
+    numbered: set[str] = field(default_factory=set)
+    """The names with a superscript 0 or 1, which nobody writes as a power."""
     transposing: int = 0
     """How often a prime stands as in `X'X`."""
 
@@ -57,6 +59,7 @@ class Usage:
             usage.alone.update(own.alone)
             usage.raised.update(own.raised)
             usage.level.update(own.level)
+            usage.numbered |= own.numbered
             usage.transposing += own.transposing
             for index, limits in own.ranges.items():
                 usage.ranges.setdefault(index, set()).update(limits)
@@ -85,6 +88,8 @@ class Usage:
             self.alone[key] += 1
         elif bracket.text in ROUND and is_simple(bracket.parts[0]):
             self.called[key] += 1
+        if node.kind == "sup" and node.parts[1].text in ("0", "1") and key != "e":
+            self.numbered.add(key)
         if node.kind == "sup" and node.parts[1].names:
             self.raised[key] += 1
             for item in items(node.parts[1]):
@@ -104,6 +109,9 @@ class Usage:
         """Whether the name always has a superscript, which then counts, as in `x^{k+1} = x^k - g^k`."""
         usage = self.wider or self
         return usage.raised[key] >= 3 and usage.raised[key] > 4 * usage.level[key]
+
+    def is_numbered(self, key: str) -> bool:
+        return key in (self.wider or self).numbered
 
     def primes_transpose(self) -> bool:
         return (
