@@ -12,6 +12,7 @@ from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread
 from mfproofs.documents.meaning.usage import Usage
 from mfproofs.documents.model import Document, Formula, Hint, Part, Prose, Reference, Row, Scope
 
+_LONGEST_CASE = 30
 _HINTED = {"assume": Cue.ASSUMES, "let": Cue.DEFINES}
 
 
@@ -106,12 +107,23 @@ class _Walk:
             self._formula(part, scopes, usage)
 
     def _prose(self, text: str) -> None:
-        self.paragraph += text.count("\n") + 2 * prose.turns_to_another_case(text)
+        self.paragraph += text.count("\n")
+        if prose.turns_to_another_case(text):
+            self._end_case()
         self.words += text
         if self.last:
             self.last.after += text
         if prose.last_sentence(text)[1]:
             self.cites, self.quotes = set(), False
+
+    def _end_case(self) -> None:
+        """What was last supposed holds no longer."""
+        supposed = [
+            passage for passage in self.found[-_LONGEST_CASE:] if passage.cue is Cue.ASSUMES and not passage.hint
+        ]
+        for passage in supposed[-1:]:
+            passage.cue = Cue.SUPPOSES
+        self.paragraph += 2
 
     def _hint(self, hint: Hint, scopes: tuple[Scope, ...], usage: Usage) -> None:
         if hint.verb in ("given", "skip"):
