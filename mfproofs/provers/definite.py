@@ -8,7 +8,7 @@ from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.expectation import splits
 from mfproofs.kernel.algebra.factoring import power
-from mfproofs.kernel.algebra.matrices import normal_matrix, transpose
+from mfproofs.kernel.algebra.matrices import normal_matrix
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree
 from mfproofs.kernel.algebra.rewriting import index_terms
 from mfproofs.kernel.goals import Goal
@@ -29,6 +29,7 @@ from mfproofs.side_conditions.matrices.arithmetic import (
     plus,
     product,
     trace,
+    transpose,
 )
 from mfproofs.side_conditions.matrices.definiteness import grade_of, is_definite
 from mfproofs.side_conditions.matrices.splitting import summands, summed

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.algebra.matrices import normal_matrix, small, transpose
+from mfproofs.kernel.algebra.matrices import normal_matrix, small
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import index_terms
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
@@ -24,6 +24,7 @@ from mfproofs.side_conditions.matrices.arithmetic import (
     ones,
     plus,
     product,
+    transpose,
 )
 from mfproofs.side_conditions.matrices.splitting import summands, updates
 from mfproofs.side_conditions.scopes import scope_of

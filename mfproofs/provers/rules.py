@@ -19,8 +19,8 @@ from mfproofs.kernel.rules import induction as inductions
 from mfproofs.kernel.rules import monotonicity as mean_values
 from mfproofs.kernel.rules import opening as openings
 from mfproofs.kernel.rules.registry import Premises
-from mfproofs.provers.reductions import Inference, Reduction, by_name
-from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.provers.reductions import Inference, Reduction, by_name, chained
+from mfproofs.side_conditions.scopes import opening_instances, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import And, Expr
 
@@ -62,9 +62,15 @@ equations = _tactic(theorems.equations)
 
 
 def opening(problem: Problem) -> Reduction:
+    """The lowered claim and its conditions, each with the theorems that are worth knowing from the start."""
     goal = Goal(problem.claim, problem.hypotheses)
     premises = openings.opening(goal, scope_of(()), problem)
-    return Reduction(goal, premises, (Inference(goal, openings.opening, {"problem": problem}),))
+    step = Reduction(goal, premises, (Inference(goal, openings.opening, {"problem": problem}),))
+    for instance in opening_instances(problem):
+        for premise in step.premises:
+            if is_pointwise(premise.claim) and theorems.concluded(instance, scope_of(premise.facts)):
+                step = chained(step, theorem(premise, instance))
+    return step
 
 
 def cut(goal: Goal, *statements: Expr) -> Reduction:

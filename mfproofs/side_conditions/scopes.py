@@ -18,16 +18,21 @@ from functools import cache, lru_cache
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra import lowering
+from mfproofs.kernel.algebra.definedness import bare
+from mfproofs.kernel.goals import Inapplicable
 from mfproofs.kernel.rules.opening import facts_of
+from mfproofs.kernel.rules.theorems import Instance, concluded
 from mfproofs.kernel.signs import Signs
 from mfproofs.side_conditions import relations, statements, suggestions
 from mfproofs.side_conditions.base import GLANCE, Scope
 from mfproofs.side_conditions.entailment import entailment
 from mfproofs.side_conditions.instances import Fact, relevant
+from mfproofs.side_conditions.matrices.theory import matrix_instance
 from mfproofs.side_conditions.plans import Reason
 from mfproofs.side_conditions.suggestions import Suggestion
+from mfproofs.terms.entries import shape_of
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import FALSE, Evaluates, Expr, Fold, Simplifies
+from mfproofs.terms.tree import FALSE, Array, Evaluates, Expr, Fold, MatrixOp, Rel, Simplifies, all_of, conjuncts
 
 
 class _Prover(Scope):
@@ -63,8 +68,23 @@ def lowered(expr: Expr, problem: Problem) -> Expr:
 
 
 def lowered_facts(problem: Problem) -> tuple[Expr, ...]:
-    """The facts with which the kernel opens a problem."""
-    return facts_of(problem, _root())
+    """The facts with which a problem is opened."""
+    facts = facts_of(problem, _root())
+    further = (part for each in opening_instances(problem) for part in concluded(each, scope_of(facts)))
+    return tuple(dict.fromkeys((*facts, *further)))
+
+
+def opening_instances(problem: Problem) -> list[Instance]:
+    """What is worth knowing from the start: that square matrices whose product is the identity are inverses."""
+    instances = []
+    for part in conjuncts(all_of(problem.assumptions)):
+        match part:
+            case Rel("==", MatrixOp("matmul", factors), MatrixOp("eye")):
+                left, right = (bare(lowered(factor, problem)) for factor in factors)
+                if isinstance(left, Array) and isinstance(right, Array) and shape_of(left) == shape_of(right):
+                    with suppress(Inapplicable):
+                        instances.append(matrix_instance("one_sided_inverse", A=left, B=right))
+    return instances
 
 
 def forget() -> None:

@@ -11,6 +11,7 @@ from mfproofs.provers.derive import derive
 
 SQUARE = "A in reals(n, n), B in reals(n, n), det(A) != 0, det(B) != 0"
 DEFINITE = "S in positive_definite(n), T in positive_definite(n), u in reals(n), v in reals(n)"
+SEMIDEFINITE = "G in positive_semidefinite(n), u in reals(n), v in reals(n)"
 TRIANGULAR = "M in reals(n, n), all(M[i, j] == 0 for i in range(n) for j in range(i))"
 COLUMNS = "P in reals(n, n), ones(n) @ P == 1"
 ROTATION = "Q in reals(n, n), Q.T @ Q == eye(n), u in reals(n)"
@@ -59,6 +60,11 @@ PAIRS = [
     ("eigenvalues(eye(n) + outer(u, u)) == {{1 + u @ u: 1, 1: {}}}", "n - 1", "n", "u in reals(n)", None),
     ("eigenvalues(ones(n, n) + eye(n)/log(b)) == {{n + 1/log(b): 1, {}/log(b): n - 1}}", "1", "2", "b > 1", None),
     ("eigenvalues(a*eye(n)) == {{a: n + {0}, 1*a: -{0}}}", "0", "1", "", None),
+    ("det(G + {}*eye(n)) > 0", "1", "0", SEMIDEFINITE, None),
+    ("X.T @ G @ X {} X.T @ X in positive_semidefinite(d)", "+", "-", f"{SEMIDEFINITE}, {WIDE}", None),
+    ("{}*(u @ G @ v)**2 <= (u @ G @ u)*(v @ G @ v)", "1", "2", SEMIDEFINITE, None),
+    ("det(G) {} 0 or G in positive_definite(n)", "==", "<", SEMIDEFINITE, None),
+    ("(1 - r)*eye(3) + {}*r*ones(3, 3) in positive_definite(3)", "1", "2", "-1/2 < r < 1", None),
     ("Cov(1/G, G) == {}/(a - 1)", "-1", "1", RANGES, LAWS),
     ("E(G**(-{})) > 0", "2", "3", RANGES, LAWS),
     ("E(sum(z[r] for r in range(n))**2) == n*p + {}*p**2", "n*(n - 1)", "n**2", RANGES, LAWS),

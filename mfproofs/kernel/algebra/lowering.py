@@ -12,7 +12,7 @@ under a condition, the condition stays with it in a `Given` node.
 'sum(x[k]*x[k] for k in range(n)) >= 0'
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -79,19 +79,8 @@ def lowered(expr: Expr, problem: Problem, context: Context) -> Expr:
 
 def assumed(statement: Expr, problem: Problem, context: Context) -> Expr:
     """A lowered statement, with no `Given`, that holds wherever the typed one is defined and holds."""
-    lower = lowered(all_of((statement, *_of_inverses(statement, problem))), problem, context)
+    lower = lowered(statement, problem, context)
     return implies(conditions(lower), bare(lower)) if {Diff, Moment} & statement.kinds else bare(lower)
-
-
-def _of_inverses(statement: Expr, problem: Problem) -> Iterator[Expr]:
-    """What follows for square matrices whose product is the identity."""
-    for part in conjuncts(statement):
-        match part:
-            case Rel("==", MatrixOp("matmul", (left, right)), MatrixOp("eye") as unit):
-                if Shapes(problem).of(left) == Shapes(problem).of(unit):
-                    yield eq(MatrixOp("matmul", (right, left)), unit)
-                    yield eq(MatrixOp("det", (left,)) * MatrixOp("det", (right,)), 1)
-                    yield from (eq(MatrixOp("inv", (a,)), b) for a, b in ((left, right), (right, left)))
 
 
 class Lowering:

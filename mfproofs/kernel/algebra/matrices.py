@@ -42,13 +42,9 @@ def inverse_entry(matrix: Array, indices: tuple[Expr, ...], context: Context) ->
     [whole] = context.normal(MatrixOp("inv", (matrix,))).atoms
     if isinstance(whole, Array):
         return context.normal(at(whole, *indices))
-    [other] = context.normal(MatrixOp("inv", (transpose(matrix),))).atoms
+    [other] = context.normal(MatrixOp("inv", (Array(matrix.loops[::-1], matrix.body),))).atoms
     entries = [Index(whole, indices), *([] if isinstance(other, Array) else [Index(other, indices[::-1])])]
     return rewritten(min(entries, key=lambda entry: entry.order), context)
-
-
-def transpose(matrix: Array) -> Array:
-    return Array(matrix.loops[::-1], matrix.body)
 
 
 def by_cofactors(term: Expr) -> Expr | None:

@@ -164,7 +164,7 @@ def instantiation(goal: Goal, context: Context, instance: Instance) -> Premises:
 @rule
 def equations(goal: Goal, context: Context, instances: Sequence[Instance]) -> Premises:
     """The goal, with right sides for left sides in the normal forms of its claim and inequalities ⊢ the goal."""
-    changes = dict(pair for instance in instances for pair in _sides(concluded(instance, context)))
+    changes = dict(pair for instance in instances for pair in _sides(concluded(instance, context, goal.claim)))
 
     def changed(relation: Rel) -> Rel:
         form = context.normal(relation.left - relation.right).tree

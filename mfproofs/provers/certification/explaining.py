@@ -13,7 +13,7 @@ from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of, sign_rules
 from mfproofs.kernel.rules.folds import Exchange
 from mfproofs.kernel.rules.monotonicity import End
-from mfproofs.kernel.rules.theorems import Instance, instantiation
+from mfproofs.kernel.rules.theorems import Instance, instantiation, theorem
 from mfproofs.language.text import to_text
 from mfproofs.printing.approaches import ORDER_MEANINGS, motions
 from mfproofs.printing.compact import product_tree
@@ -38,12 +38,19 @@ Words: TypeAlias = tuple[str, str]
 
 
 def explained(derivation: Derivation, steps: Mapping[Goal, KernelStep]) -> Explanation:
-    inferences = derivation.step.inferences
+    first, *later = derivation.step.inferences
+    # A theorem's conclusion needs no sentence to say that it is among the facts.
+    inferences = [first, *(each for each in later if each.rule or first.rule is not theorem)]
     words = [_words(inference, steps) for inference in inferences]
     premises = tuple(explained(premise, steps) for premise in derivation.premises)
-    if "problem" in inferences[0].arguments:
+    if "problem" in first.arguments:
         premises = (*_evaluations(steps[derivation.goal]), *premises)
-    return Explanation(derivation.goal, words[-1][0], " ".join(note for _, note in words), premises)
+    return Explanation(
+        derivation.goal,
+        words[0 if "problem" in first.arguments else -1][0],
+        " ".join(dict.fromkeys(note for _, note in words)),
+        premises,
+    )
 
 
 def _evaluations(opening: KernelStep) -> Iterator[Explanation]:
@@ -88,12 +95,9 @@ def _listed(instances: Sequence[Instance]) -> str:
 
 
 def _equations(goal: Goal, instances: Sequence[Instance]) -> Words:
-    [*_, hypothesis] = (part for part in instances[0].theorem.problem.assumptions if _is_equation(part))
-    return "matrix identity", f"Where {to_text(hypothesis)}, use {_listed(instances)}."
-
-
-def _is_equation(statement: Expr) -> bool:
-    return isinstance(statement, Rel) and statement.op == "=="
+    """The matrices are written by their entries, so the theorem's hypotheses say more than its values would."""
+    hypotheses = ", ".join(to_text(part) for part in instances[0].theorem.problem.assumptions if isinstance(part, Rel))
+    return "matrix identity", f"Where {hypotheses}, use {_listed(instances)}."
 
 
 def _of_side_condition(goal: Goal, step: KernelStep | None) -> Words:
@@ -157,6 +161,8 @@ def _special_case(goal: Goal, general: Goal, values: Mapping[str, Expr]) -> Word
 def _theorem(goal: Goal, instance: Instance, **_: object) -> Words:
     if instance.theorem.name.endswith(".stirling"):
         return "expansion", "The error of Stirling's series has the sign of the first term left out."
+    if instance.theorem.name.startswith("matrices."):
+        return _equations(goal, [instance])
     values = ", ".join(f"{name} = {to_text(value)}" for name, value in instance.values if value is not Sym(name))
     rule = "lemma" if instance.theorem.kind == "lemma" else "theorem"
     return rule, f"Use {to_text(instance.theorem.problem.claim)}{f', with {values}' if values else ''}."

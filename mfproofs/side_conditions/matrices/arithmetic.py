@@ -4,7 +4,7 @@ from typing import cast
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import cancel
-from mfproofs.kernel.algebra.matrices import normal_matrix, small, transpose
+from mfproofs.kernel.algebra.matrices import normal_matrix, small
 from mfproofs.terms.entries import at, free_in, indices_of, over, shape_of, size_of, tabulated
 from mfproofs.terms.tree import ONE, ZERO, Array, Expr, Index, MatrixOp, Sym, call, lift
 
@@ -28,6 +28,10 @@ def diagonal(matrix: Array) -> Array:
 
 def first_column(matrix: Array) -> Array:
     return tabulated((size_of(matrix),), lambda i: at(matrix, i, ZERO), [matrix])
+
+
+def transpose(matrix: Array) -> Array:
+    return Array(matrix.loops[::-1], matrix.body)
 
 
 def product(first: Array, *others: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.context import Context
-from mfproofs.kernel.algebra.matrices import normal_matrix, transpose
+from mfproofs.kernel.algebra.matrices import normal_matrix
 from mfproofs.kernel.algebra.polynomial import Monomial, ordered_powers, read, term_tree
 from mfproofs.kernel.algebra.rewriting import index_terms
 from mfproofs.kernel.goals import Inapplicable
@@ -22,6 +22,7 @@ from mfproofs.side_conditions.matrices.arithmetic import (
     inverted,
     ones,
     product,
+    transpose,
 )
 from mfproofs.side_conditions.matrices.splitting import Summand, summands
 from mfproofs.side_conditions.plans import Reason, by

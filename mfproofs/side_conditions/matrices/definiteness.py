@@ -16,7 +16,7 @@ from typing import cast
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.elementary import orientation
-from mfproofs.kernel.algebra.matrices import normal_matrix, small, transpose
+from mfproofs.kernel.algebra.matrices import normal_matrix, small
 from mfproofs.kernel.algebra.rewriting import in_range, index_terms
 from mfproofs.kernel.consequences import Granted, Specialisation
 from mfproofs.kernel.goals import Goal, Inapplicable
@@ -37,6 +37,7 @@ from mfproofs.side_conditions.matrices.arithmetic import (
     inverse_of,
     inverted,
     product,
+    transpose,
 )
 from mfproofs.side_conditions.matrices.splitting import factorisations, is_delta, is_symmetric, summands, updates
 from mfproofs.side_conditions.matrices.squares import Grade, as_square, sign_of

@@ -10,11 +10,11 @@ from typing import TypeAlias
 
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.factoring import factor, raised
-from mfproofs.kernel.algebra.matrices import normal_matrix, transpose
+from mfproofs.kernel.algebra.matrices import normal_matrix
 from mfproofs.kernel.algebra.polynomial import read
 from mfproofs.kernel.rules.theorems import rewriting, rewritten_by
 from mfproofs.side_conditions.base import Scope
-from mfproofs.side_conditions.matrices.arithmetic import diagonal, inverse_of
+from mfproofs.side_conditions.matrices.arithmetic import diagonal, inverse_of, transpose
 from mfproofs.side_conditions.matrices.cancellation import shortened
 from mfproofs.side_conditions.matrices.splitting import factorisations, low_rank_part, summands
 from mfproofs.side_conditions.matrices.theory import matrix_instance

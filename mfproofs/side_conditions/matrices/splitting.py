@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mfproofs.kernel.algebra.context import Context
-from mfproofs.kernel.algebra.matrices import MOST_WRITTEN_OUT, normal_matrix, transpose
+from mfproofs.kernel.algebra.matrices import MOST_WRITTEN_OUT, normal_matrix
 from mfproofs.kernel.algebra.polynomial import Monomial, Poly, monomial_order, ordered_powers, read, term_tree
-from mfproofs.side_conditions.matrices.arithmetic import are_equal, diagonal_of, identity, plus
+from mfproofs.kernel.rules.matrices import sum_over
+from mfproofs.side_conditions.matrices.arithmetic import are_equal, diagonal_of, identity, plus, transpose
 from mfproofs.terms.entries import axes, free_in, indices_of, size_of
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import ZERO, Array, Call, Expr, Fold, Loop, Mul, add, call, lift, mul
@@ -105,8 +106,7 @@ def _reached(end: Loop, loops: list[Loop], factors: list[Expr]) -> frozenset[str
 
 
 def summed(loops: Iterable[Loop], factors: Iterable[Expr]) -> Expr:
-    loops = tuple(loops)
-    return Fold("sum", loops, mul(factors)) if loops else mul(factors)
+    return sum_over(tuple(loops), mul(factors))
 
 
 def updates(matrix: Array) -> Iterator[tuple[Array, Array, Array]]:
