@@ -6,7 +6,6 @@ from itertools import combinations, count, permutations
 
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.derivatives import slope
-from mfproofs.kernel.algebra.expectation import splits
 from mfproofs.kernel.algebra.factoring import power
 from mfproofs.kernel.algebra.matrices import normal_matrix
 from mfproofs.kernel.algebra.polynomial import Poly, term_tree
@@ -55,6 +54,7 @@ from mfproofs.terms.tree import (
     call,
     lift,
 )
+from mfproofs.terms.work import spend
 
 _MOST_TERMS_CUT = 4
 _MOST_FACTORS_CUT = 6
@@ -92,7 +92,7 @@ def _halves(total: Expr) -> Iterator[tuple[Array, Array]]:
     """The ways to part the factors of a sum into two matrices, which share two of its indices."""
     match total:
         case Fold("sum", loops, Mul(factors)) if len(factors) <= _MOST_FACTORS_CUT:
-            for halves in splits(factors):
+            for halves in _splits(factors):
                 left, right = (free_in(*half) for half in halves)
                 shared = tuple(loop for loop in loops if loop.index.name in left & right)
                 if len(shared) == 2:
@@ -208,3 +208,11 @@ def _variables(expr: Expr, goal: Goal) -> Iterator[Array]:
 
 def _unit(index: Expr, size: Expr) -> Array:
     return tabulated((size, ONE), lambda i, _: call("delta", i, index), [index])
+
+
+def _splits(items: tuple[Expr, ...]) -> Iterator[tuple[tuple[Expr, ...], tuple[Expr, ...]]]:
+    """Each part of the items that has the first of them, with the rest. The whole comes last."""
+    later = range(1, len(items))
+    for chosen in (chosen for size in range(len(items)) for chosen in combinations(later, size)):
+        spend(10)
+        yield (items[0], *(items[k] for k in chosen)), tuple(items[k] for k in later if k not in chosen)

@@ -9,10 +9,10 @@ from contextlib import suppress
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering, folded
-from mfproofs.kernel.algebra.moment_monomials import Term
 from mfproofs.kernel.algebra.sample_space import Read
 from mfproofs.side_conditions.means.axioms import Key, totals_of
 from mfproofs.side_conditions.means.formulas import randomness
+from mfproofs.side_conditions.means.polynomials import Term
 from mfproofs.side_conditions.means.statistics import Kind, Standard, in_domain, support_of
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import at, indices_of, tabulated

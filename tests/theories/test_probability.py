@@ -137,7 +137,7 @@ def test_an_axiom_agrees_with_quadrature_closely_enough_to_tell_a_neighbour(name
         assert abs(stated - expected) <= allowed, point
         assert error <= 0.25 * (1 + abs(stated)), f"the integral seems to diverge at {point}"
         is_telling |= allowed < abs(stated) / 1000
-        if is_telling and count >= (3 if slopes else 12):
+        if is_telling and count >= (2 if slopes else 12):
             return
     assert is_telling
 

@@ -20,8 +20,8 @@ from typing import cast
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
+from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
-from mfproofs.kernel.algebra.moment_monomials import is_natural
 from mfproofs.language.shapes import SPACES, Shapes
 from mfproofs.terms.entries import at, free_in, indices_of, over, shape_of, size_of, tabulated, within, written_out
 from mfproofs.terms.functions import log, sqrt
@@ -210,12 +210,14 @@ class Lowering:
     def _law(self, name: str, variable: RandomVariable) -> Distribution:
         _refuse_limits(*variable.parameters)
         parameters, typed = tuple(map(self.whole, variable.parameters)), self.entry(variable.valid)
-        needed = (part for part in conjuncts(bare(typed)) if not (_is_equation(part) and self._context.holds(part)))
-        valid = all_of((*map(conditions, (*parameters, typed)), *needed))
+        sizes = (bare(size_of(array)) >= 1 for array in parameters if isinstance(array, Array))
+        parts = conjuncts(all_of((*map(conditions, (*parameters, typed)), bare(typed), *sizes)))
+        about_sizes = (part for part in parts if Fold in part.kinds and part.free <= self._context.names)
+        granted = set(filter(self._context.holds, (*about_sizes, *filter(_is_equation, parts))))
+        valid = all_of(part for part in parts if part not in granted)
         shape, support = tuple(map(self.entry, variable.shape)), self.entry(variable.support)
-        return cast(
-            Distribution, bare(Distribution(name, variable.law, variable.indices, parameters, shape, valid, support))
-        )
+        law = Distribution(name, variable.law, variable.indices, parameters, shape, valid, support)
+        return cast(Distribution, bare(law))
 
     def _with_every_entry(self, array: Expr, value: Expr) -> Expr:
         """A value that reads only some entries of an array, all of which must still be defined."""

@@ -20,6 +20,7 @@ from mfproofs.terms.tree import (
     ONE,
     TRUE,
     Array,
+    Binder,
     Evaluates,
     Expr,
     Given,
@@ -103,7 +104,9 @@ def instance(
     require(isinstance(moment, Moment) and problem.claim is eq(moment, right) and variable.law == read.law.law)
     require(set(slopes) <= set(library.entries("probability")[axiom].get("differentiable", ())))
     integrand = bare(lowering.integrands(cast(Moment, moment), ())[0])
-    value = given(lowering.entry(all_of(problem.hypotheses)), lowering.entry(right))
+    value = lowering.entry(right)
+    for hypothesis in reversed(problem.hypotheses):
+        value = given(lowering.entry(hypothesis), value)
     for k, slope in enumerate(slopes):
         by = Index(Sym(slope), (Sym(f"_slope{k}"),)) if slope in problem.shapes else Sym(slope)
         integrand, value = partial(integrand, by), derivative(value, by)
@@ -112,7 +115,8 @@ def instance(
     values = {**values, **dict(sizes), **own, name: read.renaming(read.member)}
     require(free_in(integrand, value) <= values.keys(), "a name has no value")
     integrand, needs, value = (instantiated(part, values) for part in (integrand, conditions(value), bare(value)))
-    return cast(Moment, moment).kind, integrand, Given(_made_total(needs), value)
+    are_total = all(conditions(each.scope if isinstance(each, Binder) else each) is TRUE for each in values.values())
+    return cast(Moment, moment).kind, integrand, Given(needs if are_total else _made_total(needs), value)
 
 
 def _evaluation(goal: Goal, *kinds: str) -> tuple[UnderLaws, Expr]:

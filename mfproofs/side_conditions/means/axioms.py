@@ -10,8 +10,8 @@ from functools import cache, partial, reduce
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
+from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.lowering import folded
-from mfproofs.kernel.algebra.moment_monomials import is_natural
 from mfproofs.kernel.algebra.sample_space import Read
 from mfproofs.language.laws import LAWS
 from mfproofs.side_conditions.means.statistics import Kind, Standard, support_of
@@ -50,6 +50,8 @@ _BY_DIFFERENTIATING: dict[Kind, tuple[Kind, ...]] = {
     "log(1 - x)": ("(1 - x)**s",),
     "x**s": ("exp(s*x)",),
 }
+_FEW_SLOPES = 6
+"""Each derivative doubles the size of a formula, so an axiom that needs more than these is tried last."""
 
 
 class Fit(NamedTuple):
@@ -96,13 +98,18 @@ def function_fits(read: Read, function: Lambda) -> Iterator[Fit]:
 
 def product_fits(read: Read, statistics: Sequence[Standard]) -> Iterator[Fit]:
     totals, scale = totals_of(read, statistics)
-    entries = list(dict.fromkeys(entry[0] for _, entry in totals if len(entry) == 1)) or [ZERO]
+    entries = list(dict.fromkeys(index for _, entry in totals for index in entry))
+    laborious = []
     for axiom in axioms_of(read.law.law, "E"):
         if pattern := _pattern(axiom.moment.args[0]):
             names = list(dict.fromkeys(index for (_, entry), _ in pattern for index in entry))
             for chosen in product(entries, repeat=len(names)):
                 if fit := _fit(axiom, dict(zip(names, chosen, strict=True)), dict(totals), read):
-                    yield fit._replace(scale=scale)
+                    if len(fit.slopes) > _FEW_SLOPES:
+                        laborious.append(fit._replace(scale=scale))
+                    else:
+                        yield fit._replace(scale=scale)
+    yield from laborious
 
 
 def totals_of(read: Read, statistics: Sequence[Standard]) -> tuple[dict[Key, Expr], Expr]:

@@ -16,9 +16,8 @@ from typing import Any, cast
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
-from mfproofs.kernel.algebra.expectation import Expectations
+from mfproofs.kernel.algebra.expectation import Expectations, is_natural
 from mfproofs.kernel.algebra.lowering import folded
-from mfproofs.kernel.algebra.moment_monomials import Factor, is_natural
 from mfproofs.kernel.algebra.sample_space import Read
 from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.goals import Goal
@@ -27,7 +26,9 @@ from mfproofs.kernel.rules.means import Formula
 from mfproofs.kernel.rules.registry import Premises
 from mfproofs.language.text import to_text
 from mfproofs.side_conditions.base import GLANCE, Scope
+from mfproofs.side_conditions.citing import instance
 from mfproofs.side_conditions.means.axioms import Fit, entropy_fits, function_fits, product_fits
+from mfproofs.side_conditions.means.polynomials import Factor
 from mfproofs.side_conditions.means.rewriting import Randomness, joined_products
 from mfproofs.side_conditions.means.statistics import Standard, support_of
 from mfproofs.side_conditions.plans import Plan, Reason, by
@@ -61,17 +62,19 @@ from mfproofs.terms.tree import (
     Rel,
     Sym,
     Variable,
+    add,
     all_of,
     any_of,
     conjuncts,
     for_all,
     is_call,
+    mul,
     negate,
 )
 from mfproofs.terms.work import attempt
-from mfproofs.theories import library
 
 _FOR_A_NORMAL_FORM = 500_000
+_MOST_TRIED_BARE = 40
 
 
 def formula_for(term: UnderLaws, scope: Scope) -> tuple[Expr, Reason] | None:
@@ -106,19 +109,35 @@ def _way_to(premise: Goal, root: Scope) -> Plan | Scope:
     """The scope that grants a premise, with z3 for what needs cases, or a theorem on the sums that it tests."""
     scope = root.of(premise.facts)
     if FALSE in premise.facts:
-        return Plan(logic.contradiction)
-    for node in premise.claim.walk():
-        match node:
-            case Rel("==" | "!=", Fold("sum", (Loop(k, a, b, where),), x), Num(0)) | Call(
-                "delta", (Fold("sum", (Loop(k, a, b, where),), x), Num(0))
-            ) if where is TRUE:
-                values = ("a", a), ("b", b), ("x", Lambda((Variable(k, TRUE),), x))
-                return Plan(
-                    theorems.theorem, (theorems.Instance(library.statement("probability.none_occurs"), values),)
-                )
+        scope.reasons.setdefault(premise.claim, by(logic.contradiction))
+        return scope
+    if isinstance(premise.claim, Rel) and premise.claim.op == "==" and _needs_no_facts(premise.claim, root):
+        return Plan(logic.weakening, ((),), (root,))
+    if cited := _none_occurs(premise.claim):
+        return Plan(theorems.theorem, (cited,))
     for part in conjuncts(premise.claim):
-        _ = scope.holds(part) or scope.entails(part)
+        if not scope.holds(part):
+            scope.entails(part)
     return scope
+
+
+def _none_occurs(claim: Expr) -> theorems.Instance | None:
+    """The instance by which an equation has turned the test that a sum is 0 into a product."""
+    products = [part for part in claim.walk() if isinstance(part, Fold) and part.kind == "prod"]
+    for node in claim.walk() if isinstance(claim, Rel) and claim.op == "==" else ():
+        match node.children:
+            case (Fold("sum", (Loop(k, a, b, _) as loop,), x), Num(0)) if Fold("prod", (loop,), 1 - x) in products:
+                return instance("probability.none_occurs", a=a, b=b, x=Lambda((Variable(k, TRUE),), x))
+    return None
+
+
+def _needs_no_facts(equation: Rel, root: Scope) -> bool:
+    """The facts about a law are slow to take in, and a small equation seldom needs them."""
+    is_small = equation.size < _MOST_TRIED_BARE and Fold not in equation.kinds
+    has_deltas = any(is_call(part, "delta") for part in equation.walk())
+    return is_small and (
+        root.is_zero(equation.left - equation.right) or (has_deltas and root.entails(equation, linked=False))
+    )
 
 
 def _rewritten(node: Expr, space: Randomness) -> Formula | None:
@@ -128,6 +147,8 @@ def _rewritten(node: Expr, space: Randomness) -> Formula | None:
             return _formula(Given(space.conditions(space.polynomial(statistic)), ZERO), space, statistic)
         case Mul() | Pow() if joined_products(node) is not node:
             return _formula(_shallow(joined_products(node), space), space, node)
+        case Pow(base, Num(power) as k) if is_natural(k) and power > 3 and base.kinds & {Add, Fold} == {Add}:
+            return _multiplied_out(node, space)
         case Pow(base, exponent) if is_natural(folded(exponent)):
             return None if is_natural(exponent) else _formula(_shallow(base ** folded(exponent), space), space, node)
         case Sym() | Index() | Add() | Neg() | Mul() | Given() | Fold("sum"):
@@ -142,6 +163,13 @@ def _rewritten(node: Expr, space: Randomness) -> Formula | None:
             if space.variable_of(node) and not term.around:
                 return None
     return None if space.tree(polynomial) is bare(node) else _formula(polynomial, space, node)
+
+
+def _multiplied_out(power: Expr, space: Randomness) -> Formula:
+    """A high power of a sum, with like terms collected. The kernel would take each order of its factors apart."""
+    polynomial = space.polynomial(power)
+    terms = (term.enclosing(mul((term.coefficient, *term.factors))) for term in space.terms(polynomial))
+    return _formula(Given(space.conditions(polynomial), add(terms)), space, power)
 
 
 def _shallow(node: Expr, space: Randomness) -> Expr:
@@ -165,23 +193,39 @@ def _avoided(polynomial: Expr) -> tuple[Expr, ...]:
 
 
 def _by_an_axiom(term: UnderLaws, space: Randomness, scope: Scope) -> tuple[Formula, Fit]:
-    """The first axiom whose conditions may hold. If all fail, a formula that holds nowhere, which a guard may spare."""
-    failing = None
-    if read := space.variable_of(term.body):
-        polynomial = space.polynomial(term.body) if term.kind == "moment" else ONE
-        is_plain = term.kind == "entropy" or support_of(read).values == "finite"
-        needs = conditions(term.body) if is_plain else space.conditions(polynomial)
-        valid = conjuncts(all_of(each.valid for each in space.reads(term.body)))
-        for fit in entropy_fits(read) if term.kind == "entropy" else _fits(read, term.body, polynomial, space):
-            value = fit.scale * means.instance(read, fit.axiom, fit.values, fit.slopes, scope)[2]
-            if (kept := _undecided(all_of((needs, conditions(value))), valid, scope)) is not None:
-                form = _shortened(bare(value), bool(fit.slopes), scope.of((*valid, *kept)))
-                return Formula(form, all_of(kept), _avoided(polynomial)), fit
-            failing = Formula(ZERO, FALSE), fit
-    if failing is None:
+    """The first axiom whose conditions may hold, and do not ask for an integer.
+
+    If all fail, the formula holds nowhere. That still serves where a test keeps the moment from being reached.
+    """
+    others = []
+    for formula, fit in _candidates(term, space, scope):
+        if formula.condition is not FALSE and not any(map(_asks_for_integer, conjuncts(formula.condition))):
+            return formula, fit
+        others.append((formula, fit))
+    if not others:
         taken = "entropy" if term.kind == "entropy" else "mean"
         raise Unsupported(f"no formula gives the {taken} of {to_text(bare(term.body))}")
-    return failing
+    return min(others, key=lambda other: other[0].condition is FALSE)
+
+
+def _asks_for_integer(statement: Expr) -> bool:
+    return isinstance(statement, Member) and statement.space == "integers"
+
+
+def _candidates(term: UnderLaws, space: Randomness, scope: Scope) -> Iterator[tuple[Formula, Fit]]:
+    if not (read := space.variable_of(term.body)):
+        return
+    polynomial = space.polynomial(term.body) if term.kind == "moment" else ONE
+    is_plain = term.kind == "entropy" or support_of(read).values == "finite"
+    needs = conditions(term.body) if is_plain else space.conditions(polynomial)
+    valid = conjuncts(all_of(each.valid for each in space.reads(term.body)))
+    for fit in entropy_fits(read) if term.kind == "entropy" else _fits(read, term.body, polynomial, space):
+        value = fit.scale * means.instance(read, fit.axiom, fit.values, fit.slopes, scope)[2]
+        if (kept := _undecided(all_of((needs, conditions(value))), valid, scope)) is None:
+            yield Formula(ZERO, FALSE), fit
+        else:
+            form = _shortened(bare(value), bool(fit.slopes), scope.of((*valid, *kept)))
+            yield Formula(form, all_of(kept), _avoided(polynomial)), fit
 
 
 def _fits(read: Read, body: Expr, polynomial: Expr, space: Randomness) -> Iterator[Fit]:

@@ -10,10 +10,11 @@ from typing import TypeGuard
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.lowering import folded
-from mfproofs.kernel.algebra.moment_monomials import Factor, Term, is_natural, polynomial_conditions, terms_of
 from mfproofs.kernel.algebra.sample_space import Read, SampleSpace
 from mfproofs.language.text import to_text
+from mfproofs.side_conditions.means.polynomials import Factor, Term, polynomial_conditions, terms_of
 from mfproofs.side_conditions.means.statistics import OF_COMPLEMENT, Kind, Standard, in_domain, standard, support_of
 from mfproofs.terms.entries import axes, free_in, indices_of, tabulated
 from mfproofs.terms.functions import exp, log

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from mfproofs.kernel.algebra.moment_monomials import Factor, is_natural
+from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.sample_space import Read
+from mfproofs.side_conditions.means.polynomials import Factor
 from mfproofs.terms.entries import indices_of
 from mfproofs.terms.functions import exp, log
 from mfproofs.terms.laws import ENTRY

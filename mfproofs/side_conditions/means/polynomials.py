@@ -14,8 +14,6 @@ from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import ONE, TRUE, ZERO, Add, Div, Expr, Fold, If, Loop, Mul, Neg, Num, Pow, negate
 from mfproofs.terms.work import spend
 
-_MOST_DEGREE = 60
-
 
 class Factor(Expr):
     """A random tree that a polynomial takes whole. What it needs is in a `Given` around it."""
@@ -34,11 +32,6 @@ class Term(NamedTuple):
         for part in reversed(self.around):
             value = Fold("sum", (part,), value) if isinstance(part, Loop) else If(part, value, ZERO)
         return value
-
-
-def is_natural(expr: Expr) -> bool:
-    """Whether a tree is a natural number, small enough for a power by it to be multiplied out."""
-    return isinstance(expr, Num) and expr.value in range(_MOST_DEGREE + 1)
 
 
 def polynomial_conditions(polynomial: Expr, space: SampleSpace) -> Expr:
