@@ -39,10 +39,14 @@ def by_betweenness(atom: Fold, scope: Scope) -> tuple[Expr, Reason] | None:
         relation = stated.normal(Fold("sum", loops, rest * (left - right)))
         weight = relation.by_powers(atom).get(1, Poly({})).number
         if weight and relation.atoms[-1] is atom:
+            form = (Poly.atom(atom) - relation * (Fraction(1) / weight)).tree
+            # The inner sums of the form are ordered by themselves, which can lead back to this atom without end.
+            if len(loops) > 1 and atom in scope.normal(form).atoms:
+                continue
             each = combination([Multiple(rest / weight, law)], scope)
             summed = Plan(folds.termwise, (loops, rest / weight * (left - right)), (each,), within=stated)
             plan = Plan(theorems.theorem, (law, loops), (summed,))
-            return (Poly.atom(atom) - relation * (Fraction(1) / weight)).tree, by(logic.simplification, then=(plan,))
+            return form, by(logic.simplification, then=(plan,))
     return None
 
 
