@@ -17,7 +17,7 @@ from mfproofs.printing.latex import to_latex
 from mfproofs.provers.outcome import Outcome, Repair
 from mfproofs.records import Decision
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Expr, Rel
+from mfproofs.terms.tree import Chain, Expr, Rel
 from mfproofs.theories.library import Theorem, lemma_of
 from mfproofs.verdict import Verdict
 from mfproofs.views import data, rows, steps, terminal
@@ -38,11 +38,13 @@ def prove(
     random: Mapping[str, str] | None = None,
     *,
     using: Result | Iterable[Result] = (),
+    invariant: Any = None,
     timeout: float = TIMEOUT,
 ) -> Result:
     """Prove or refute a claim, given as text, LaTeX or a SymPy expression, within `timeout` seconds.
 
-    `using` takes earlier results that were proved, as lemmas. Bad input raises `ClaimError`.
+    `using` takes earlier results that were proved, as lemmas. An `invariant` is a stronger claim under the same
+    assumptions, which is proved first and then used. Bad input raises `ClaimError`.
 
     >>> print(prove("log(1 + x) < x", assume=["x > -1", "x != 0"]).verdict)
     proved
@@ -52,14 +54,23 @@ def prove(
     lemmas = list(using) if isinstance(using, Iterable) else [using]
     if not all(isinstance(lemma, Result) and lemma.verdict is Verdict.PROVED for lemma in lemmas):
         raise ClaimError("`using` takes results of `prove` whose verdict is proved, and no others")
-    return decide(read_any(claim, assume, let, random), [lemma.as_lemma() for lemma in lemmas], timeout)
+    problem, theorems = read_any(claim, assume, let, random), [lemma.as_lemma() for lemma in lemmas]
+    if invariant is None:
+        return decide(problem, theorems, timeout)
+    workers.refuse_bad_timeout(timeout)
+    first = decide(read_any(invariant, assume, let, random), theorems, timeout / 2)
+    then = decide(problem, [*theorems, first.as_lemma()] if first else theorems, timeout / 2)
+    is_to_blame = not first and then.verdict is Verdict.UNDECIDED
+    outcome = replace(then.outcome, reason=f"the invariant is {first.verdict}") if is_to_blame else then.outcome
+    return Result(problem, outcome, first.seconds + then.seconds)
 
 
 def decide(problem: Problem, lemmas: Sequence[Theorem], timeout: float) -> Result:
     """`prove`, for a claim that has been read."""
     start = time.perf_counter()
+    decider = "chains:decide_chain" if isinstance(problem.claim, Chain) else "decide:decide"
     try:
-        outcome = workers.call("mfproofs.provers.decide:decide", problem, lemmas, timeout, seconds=timeout)
+        outcome = workers.call(f"mfproofs.provers.{decider}", problem, lemmas, timeout, seconds=timeout)
     except workers.NoAnswer as reason:
         outcome = Outcome(reason=str(reason))
     return Result(problem, outcome, time.perf_counter() - start)
@@ -90,8 +101,9 @@ def derive(
 class Result:
     """The verdict on a claim, with its grounds. Print it to read the proof or the counterexample."""
 
-    def __init__(self, problem: Problem, outcome: Outcome, seconds: float) -> None:
+    def __init__(self, problem: Problem, outcome: Outcome, seconds: float, certified: Problem | None = None) -> None:
         self.problem, self.outcome, self.seconds = problem, outcome, seconds
+        self._certified = certified or problem
         self._repairs: tuple[Repair, ...] | None = None
 
     @property
@@ -114,7 +126,7 @@ class Result:
         return data.dependency_data(self.outcome.proof.relies_on if self.outcome.proof else ())
 
     def as_lemma(self) -> Theorem:
-        return lemma_of(self.problem, self.certificate)
+        return lemma_of(self._certified, self.certificate)
 
     @property
     def counterexample(self) -> dict[str, Any] | None:
@@ -135,6 +147,21 @@ class Result:
         """The methods, points and sizes that were tried on an undecided claim."""
         return list(self.outcome.tried)
 
+    @property
+    def stuck(self) -> str | None:
+        """For an undecided claim, the smallest goal that was left open, if that is not the claim itself."""
+        return data.goal_text(self.outcome.stuck) if self.outcome.stuck else None
+
+    @cached_property
+    def links(self) -> list[Result]:
+        """For a chain such as `a == b <= c`, the result of each link. Those of a proved chain share its proof."""
+        claims = self.problem.claim.links if isinstance(self.problem.claim, Chain) else ()
+        links = [replace(self.problem, claim=claim) for claim in claims]
+        if self.outcome.proof:
+            return [Result(link, self.outcome, 0, certified=self.problem) for link in links]
+        outcomes = self.outcome.links or [Outcome(reason=self.reason)] * len(links)
+        return [Result(link, outcome, 0) for link, outcome in zip(links, outcomes, strict=True)]
+
     @cached_property
     def difference(self) -> Formula | None:
         """For a false equality, its left side less its right, simplified."""
@@ -151,17 +178,25 @@ class Result:
         return None if tree is self.problem.claim else tree
 
     def repairs(self, *, timeout: float = TIMEOUT) -> list[Repair]:
-        """Small edits of a refuted claim that were proved, the smallest first. Once found, they print with it."""
+        """Small edits of a refuted claim that were proved, the smallest first. Once found, they print with it.
+
+        If no one edit mends a chain, its wrong links get repairs of their own.
+        """
+        deadline = time.monotonic() + timeout
         if self.outcome.refutation and not self._repairs:
             self._repairs = ()
             with suppress(workers.NoAnswer):
                 arguments = self.problem, self.outcome.refutation, timeout
                 self._repairs = tuple(workers.call("mfproofs.provers.repairs:repairs", *arguments, seconds=timeout))
+        for link in () if self._repairs else self.links:
+            if (left := deadline - time.monotonic()) > 0:
+                link.repairs(timeout=left)
         return list(self._repairs or ())
 
     def record(self) -> Decision:
         difference = self.difference.tree if self.difference else None
-        return Decision(self.problem, self.outcome, self.seconds, difference, self._repairs)
+        links = tuple(Decision(link.problem, link.outcome, 0, repairs=link._repairs) for link in self.links)
+        return Decision(self.problem, self.outcome, self.seconds, difference, self._repairs, links=links)
 
     def to_dict(self) -> dict[str, Any]:
         """What `mfproofs prove --json` prints."""

@@ -12,7 +12,7 @@ from mfproofs.evidence.report import Evidence
 from mfproofs.kernel.goals import Dependency
 from mfproofs.provers.outcome import Outcome, Repair
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Expr
+from mfproofs.terms.tree import Chain, Expr, Rel
 from mfproofs.verdict import Verdict
 
 
@@ -77,6 +77,18 @@ class Decision:
     difference: Expr | None = None
     repairs: tuple[Repair, ...] | None = None
     written_out: Expr | None = None
+    links: tuple[Decision, ...] = ()
+
+    @property
+    def ends(self) -> Rel | None:
+        """How a proved chain relates its first term to its last, if its links point one way."""
+        chain = self.problem.claim
+        if not (isinstance(chain, Chain) and self.outcome.proof):
+            return None
+        ops = {link.op for link in chain.links} - {"=="}
+        if not (ops <= {"<", "<="} or ops <= {">", ">="}):
+            return None
+        return Rel(min(ops, key=len, default="=="), chain.links[0].left, chain.links[-1].right)
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,7 @@ def _claim_options(command: Callable[..., int]) -> Callable[..., int]:
 @click.command(context_settings=_MAY_BEGIN_WITH_MINUS)
 @click.argument("claim", nargs=-1, required=True, metavar="CLAIM", callback=_one_text)
 @_claim_options
+@click.option("--invariant", metavar="CLAIM", help="A stronger claim, to prove first and then use.")
 @click.option("--certificate", type=NEW_FILE, callback=in_a_folder, help="Write the proof to this file, as JSON.")
 @full_option
 @json_option

@@ -28,6 +28,7 @@ from mfproofs.kernel.rules import (
     means,
     monotonicity,
     opening,
+    polynomials,
     theorems,
 )
 from mfproofs.kernel.rules.registry import RULES, Premises
@@ -41,6 +42,7 @@ FAMILIES = (
     logic,
     opening,
     arithmetic,
+    polynomials,
     comparisons,
     folds,
     induction,

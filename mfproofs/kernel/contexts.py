@@ -152,6 +152,8 @@ class LocalContext(ABC):
                 return any(map(self.evident, parts))
             case Fold("all", loops, body) if body.free.isdisjoint(loop.index.name for loop in loops):
                 return self.evident(body)
+            case Rel(op, left, right) if left is right:
+                return 0 in SIGNS[op] and is_pointwise(left)
             case Rel(op, left, right):
                 return self.stated(left, right) & signs(left - right, lambda part: self.stated(part, ZERO)) <= SIGNS[op]
             case Member(element, "integers"):

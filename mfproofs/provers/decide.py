@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +17,10 @@ from mfproofs.language.text import to_text
 from mfproofs.provers import limits, rules
 from mfproofs.provers.certification.certifying import certified
 from mfproofs.provers.lemmas import using
-from mfproofs.provers.methods import METHODS
+from mfproofs.provers.methods import AT_A_GLANCE, IN_CONTEXT, METHODS
 from mfproofs.provers.outcome import Outcome, Proof
 from mfproofs.provers.search import Search
+from mfproofs.provers.stuck import smallest_open_goal
 from mfproofs.refutation import counterexamples
 from mfproofs.refutation.admissible_points import admissible, plausible
 from mfproofs.refutation.closed_forms import as_typed, evaluable
@@ -32,57 +34,89 @@ from mfproofs.terms.tree import FALSE
 from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
 from mfproofs.theories.library import Theorem
 
-_SCHEDULE = (
-    (0, 75_000, 0.3),
-    (None, 150_000, 0.5),
-    (1, 375_000, 0.3),
-    (None, 750_000, 0.5),
-    (None, 2_000_000, 0.4),
-    (2, math.inf, 0.35),
-    (None, math.inf, 1),
+
+class Round(NamedTuple):
+    """A search for a counterexample with some `effort`, or else for a proof, which is `in_context` if the
+    claim itself is given only to the methods that expand nothing.
+
+    It may take at most `most` units of work, and at most that `share` of the work that is left.
+    """
+
+    most: float
+    share: float
+    effort: int | None = None
+    in_context: bool = False
+
+
+SCHEDULE = (
+    Round(75_000, 0.3, effort=0),
+    Round(150_000, 0.5),
+    Round(375_000, 0.3, effort=1),
+    Round(1_000_000, 0.4, in_context=True),
+    Round(750_000, 0.5),
+    Round(2_000_000, 0.4, in_context=True),
+    Round(2_000_000, 0.4),
+    Round(math.inf, 0.35, effort=2),
+    Round(math.inf, 1),
 )
-"""For each round: the effort of its search for a counterexample, or None if it seeks a proof; the most work that it
-may take; and its greatest share of the work that is left."""
+NO_LUCK = "no method found a proof, and no search found a counterexample"
 
 _CROSS_EXAMINED = 3
-_GLANCE_AT_UNKNOWNS = 50_000
+_GLANCE_AT_UNKNOWNS = _TO_SAY_WHERE = 50_000
 
 
-def decide(problem: Problem, lemmas: Sequence[Theorem] = (), seconds: float = 10) -> Outcome:
+def decide(
+    problem: Problem, lemmas: Sequence[Theorem] = (), seconds: float = 10, clock: float | None = None
+) -> Outcome:
     """Prove or refute a problem's claim. `lemmas` have their certificates.
 
-    The work allowed is in proportion to `seconds`, and the clock is only a backstop.
+    The work allowed is in proportion to `seconds`, and the `clock`, by default as many seconds, is only a backstop.
     """
     forget()
-    trial = _Trial(problem, lemmas)
+    trial = Trial(problem, lemmas)
     # Floats only steer the search, so their overflows are no news to the user.
-    with suppress(OutOfTime), metered(seconds), np.errstate(all="ignore"):
+    with suppress(OutOfTime), metered(clock or seconds), np.errstate(all="ignore"):
         return trial.run(seconds * UNITS_A_SECOND)
-    return trial.undecided(f"the time limit of {seconds:g} s was reached")
+    return trial.undecided(f"the time limit of {clock or seconds:g} s was reached")
 
 
-class _Trial:
-    def __init__(self, problem: Problem, lemmas: Sequence[Theorem]) -> None:
+class Trial:
+    """One claim on its way to a verdict. The links of a chain share one search."""
+
+    def __init__(self, problem: Problem, lemmas: Sequence[Theorem], search: Search | None = None) -> None:
         self.problem, self.sampled = problem, without_quantifiers(problem)
-        self.search = Search((using(lemmas), *METHODS) if lemmas else METHODS, plausible)
+        self.search = search or Search(METHODS, plausible)
+        self.outcome: Outcome | None = None
         self.effort = 0
         self.obstacle = ""
+        self._with_lemmas = (using(lemmas),) if lemmas else ()
 
     @cached_property
     def evaluable(self) -> Problem:
         return evaluable(self.sampled)
 
     def run(self, units: float) -> Outcome:
-        for effort, most, share in _SCHEDULE:
-            allowance = min(most, share * (units - spent()))
-            if effort is None:
-                if proof := self._proof(allowance):
-                    return self._cross_examined(proof)
-            elif not self.sampled.has_unknowns and (refutation := self._refutation(effort, allowance)):
-                return self._refuted(refutation)
-        self._refuse_contradiction()
-        obstacle = self.obstacle or limits.obstacle(self.problem)
-        return self.undecided(obstacle or "no method found a proof, and no search found a counterexample")
+        for turn in SCHEDULE:
+            self.play(turn, units - spent())
+        if self.outcome:
+            return self.outcome
+        self.refuse_contradiction()
+        return self.undecided(self.obstacle or limits.obstacle(self.problem) or NO_LUCK)
+
+    def play(self, turn: Round, units: float) -> None:
+        """One round, out of so much work, unless there is an outcome already."""
+        if self.outcome:
+            return
+        allowance = min(turn.most, turn.share * units)
+        if turn.effort is None:
+            first = IN_CONTEXT if turn.in_context else AT_A_GLANCE
+            self.search.methods = (*self._with_lemmas, *first, *METHODS)
+            decisive = (method for method in METHODS if method.decisive)
+            self.search.at_the_top = (*self._with_lemmas, *first, *decisive) if turn.in_context else ()
+            if proof := self._proof(allowance):
+                self.outcome = self._cross_examined(proof)
+        elif not self.sampled.has_unknowns and (refutation := self._refutation(turn.effort, allowance)):
+            self.outcome = self._refuted(refutation)
 
     def undecided(self, reason: str) -> Outcome:
         searched = "expansions at exact values of the parameters"
@@ -90,7 +124,10 @@ class _Trial:
             searched = "no counterexample is sought with an unknown function or an unbounded quantifier"
         elif is_pointwise(self.problem.claim):
             searched = counterexamples.describe(self.sampled, self.effort)
-        return Outcome(reason=reason, tried=(*self.search.tried, searched))
+        stuck = None
+        with metered(), attempt(_TO_SAY_WHERE), suppress(Unsupported):
+            stuck = smallest_open_goal(self.problem, self.search)
+        return Outcome(reason=reason, tried=(*self.search.tried, searched), stuck=stuck)
 
     def _refuted(self, refutation: Refutation) -> Outcome:
         return Outcome(refutation=replace(refutation, link=as_typed(refutation.link, self.sampled)))
@@ -116,11 +153,11 @@ class _Trial:
     def _cross_examined(self, proof: Proof) -> Outcome:
         """A proof stands only if some point meets the assumptions, and a second opinion at a few has no objection."""
         if self.sampled.has_unknowns:
-            self._refuse_contradiction(_GLANCE_AT_UNKNOWNS)
+            self.refuse_contradiction(_GLANCE_AT_UNKNOWNS)
             return Outcome(proof=proof, has_example=False)
         points = admissible(self.evaluable, _CROSS_EXAMINED)
         if not points:
-            self._refuse_contradiction()
+            self.refuse_contradiction()
             return self.undecided("it follows from the assumptions, but no point that meets them was found")
         if reason := self._failure_at(points) or objection(self.sampled, points):
             message = f"a proof of `{to_text(self.problem.claim)}` was overruled: {reason}. Please report this bug"
@@ -135,8 +172,9 @@ class _Trial:
                     return f"{place(refutation.point)}it is false or undefined"
         return ""
 
-    def _refuse_contradiction(self, units: float = UNITS_A_SECOND) -> None:
+    def refuse_contradiction(self, units: float = UNITS_A_SECOND) -> None:
         with attempt(units), suppress(Unsupported):
+            self.search.at_the_top = ()
             has_example = not self.sampled.has_unknowns and admissible(self.evaluable, 1)
             if not has_example and self.search.solve(Goal(FALSE, lowered_facts(self.problem))):
                 raise ClaimError("No point meets the assumptions: they contradict each other. Check each of them.")

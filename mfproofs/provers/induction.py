@@ -8,13 +8,17 @@ from mfproofs.provers.cases import lower_bound
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.tree import Call, Expr, Index, Loop, Pow, Rel, Sym
+from mfproofs.terms.tree import And, Call, Chain, Expr, Index, Loop, Pow, Rel, Sym
 
 _STARTS = range(13)
 
 
 def by_induction(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if not (isinstance(goal.claim, Rel) and is_pointwise(goal.claim)) or search.is_inside("induction"):
+    if (
+        not (isinstance(goal.claim, (Rel, And, Chain)) and is_pointwise(goal.claim))
+        or search.is_inside("induction")
+        or search.is_inside("a recurrence")
+    ):
         return
     scope = scope_of(goal.facts)
     counted = dict.fromkeys(name for node in goal.claim.walk() for part in _counts(node) for name in sorted(part.free))

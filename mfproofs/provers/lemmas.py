@@ -9,7 +9,7 @@ from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
-from mfproofs.provers.methods import IMMEDIATE
+from mfproofs.provers.methods import AT_A_GLANCE, IMMEDIATE
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
 from mfproofs.side_conditions.matching import Values, matched
@@ -19,6 +19,7 @@ from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import TRUE, Call, Expr, Fold, Index, Lambda, Loop, Member, Pow, Rel, Sym
 from mfproofs.theories.library import Theorem
 
+_AT_ONCE = (*AT_A_GLANCE, *IMMEDIATE)
 _MOST_INSTANCES = 6
 
 _DISTINCTIVE = (Rel, Call, Pow, Fold, Index)
@@ -41,11 +42,11 @@ def using(lemmas: Sequence[Theorem]) -> Method:
             for values in islice(_instances(proved.problem, goal), _MOST_INSTANCES)
         ]
         uses = _uses(goal, instances, search)
-        if uses and search.solve(uses[-1].premises[-1], 0.5, IMMEDIATE):
+        if uses and search.solve(uses[-1].premises[-1], 0.5, _AT_ONCE):
             for instance in instances[::-1]:
                 others = [other for other in instances if other is not instance]
                 fewer = _uses(goal, others, search)
-                if fewer and search.solve(fewer[-1].premises[-1], 0.2, IMMEDIATE):
+                if fewer and search.solve(fewer[-1].premises[-1], 0.2, _AT_ONCE):
                     instances, uses = others, fewer
         elif goal not in met:
             met.add(goal)

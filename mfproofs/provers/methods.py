@@ -5,6 +5,8 @@ those come the methods that lose nothing, then the cheap, then the expensive.
 """
 
 from mfproofs.provers import definite, induction, limits, matrices, structure
+from mfproofs.provers.algebraic import prover as algebraic
+from mfproofs.provers.context import assumed_bounds, congruence, naming, ranges, recurrences
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.search import Method
 from mfproofs.provers.sums import outer, scalars, side_facts, splitting, termwise
@@ -21,6 +23,7 @@ METHODS = (
     Method("squaring a root of sums", outer.by_squaring, share=0.7),
     Method("undoing a function around all sums", outer.by_inverse_first, share=0.6),
     Method("termwise", termwise.with_all_loops, share=0.5),
+    Method(algebraic.NAME, algebraic.in_several_variables, share=0.7),
     Method("descent", inequalities.before_z3, share=0.85),
     *IMMEDIATE,
     Method("an impossible case", structure.impossible_case, share=0.2),
@@ -46,3 +49,25 @@ METHODS = (
     Method("case split on an assumption", structure.by_assumed_cases, share=0.6),
     Method("induction", induction.by_induction, share=0.5),
 )
+
+AT_A_GLANCE = (Method("the assumed comparisons alone", naming.by_facts_alone, share=0.3),)
+"""What is so cheap that it goes before all other methods."""
+
+IN_CONTEXT = (
+    *AT_A_GLANCE,
+    Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),
+    Method("plain indices", assumed_bounds.by_plain_indices, share=0.9),
+    Method("a short claim at once", structure.small_at_once, share=0.2),
+    Method("one of the assumed alternatives", assumed_bounds.by_assumed_alternatives, share=0.7),
+    Method("what the sides share", congruence.by_congruence, share=0.8),
+    Method(naming.NAMING, naming.by_names, share=0.5),
+    Method(ranges.IN_RANGE, ranges.by_terms_in_range, share=0.6),
+    Method(ranges.DROPPING, ranges.by_dropping, share=0.8),
+    Method("a range in two parts", ranges.by_splitting, share=0.8),
+    Method("a shifted range", ranges.by_shifting, share=0.6),
+    Method("a recurrence", recurrences.by_recurrence, share=0.7),
+    Method(assumed_bounds.ASSUMED_BOUND, assumed_bounds.by_assumed_bound, share=0.7),
+    Method("a root that is assumed", assumed_bounds.by_root, share=0.6),
+    Method(recurrences.STRONGER, recurrences.by_stronger_bound, share=0.7),
+)
+"""The methods that expand nothing. They go before the others once those have had a short first try."""

@@ -32,7 +32,8 @@ class Proof:
 class Outcome:
     """A proof, a refutation, or neither, with the `reason` and one line in `tried` for each thing tried.
 
-    A proof `has_example` if some point was shown to meet its assumptions.
+    A proof `has_example` if some point was shown to meet its assumptions. An undecided claim may be `stuck` at a
+    smaller goal. A chain that is not proved has the outcome of each of its `links`.
     """
 
     proof: Proof | None = None
@@ -40,6 +41,8 @@ class Outcome:
     reason: str = ""
     tried: tuple[str, ...] = ()
     has_example: bool = True
+    stuck: Goal | None = None
+    links: tuple["Outcome", ...] = ()
 
     @property
     def verdict(self) -> Verdict:

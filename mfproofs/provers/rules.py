@@ -13,6 +13,7 @@ from mfproofs.kernel.rules import (
     folds,
     limits,
     logic,
+    polynomials,
     theorems,
 )
 from mfproofs.kernel.rules import induction as inductions
@@ -20,7 +21,7 @@ from mfproofs.kernel.rules import monotonicity as mean_values
 from mfproofs.kernel.rules import opening as openings
 from mfproofs.kernel.rules.registry import Premises
 from mfproofs.provers.reductions import Inference, Reduction, by_name, chained
-from mfproofs.side_conditions.scopes import opening_instances, scope_of
+from mfproofs.side_conditions.scopes import opening_instances, plural_sizes, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import And, Expr
 
@@ -41,7 +42,9 @@ cases = _tactic(logic.cases)
 substitution = _tactic(logic.substitution)
 weakening = _tactic(logic.weakening)
 normal_form = _tactic(arithmetic.normal_form)
+polynomial_arithmetic = _tactic(arithmetic.polynomial_arithmetic)
 sign_rules = _tactic(arithmetic.sign_rules)
+difference_substitution = _tactic(polynomials.difference_substitution)
 increasing_function = _tactic(comparisons.increasing_function)
 common_power = _tactic(comparisons.common_power)
 both_branches = _tactic(comparisons.both_branches)
@@ -63,9 +66,9 @@ equations = _tactic(theorems.equations)
 
 def opening(problem: Problem) -> Reduction:
     """The lowered claim and its conditions, each with the theorems that are worth knowing from the start."""
-    goal = Goal(problem.claim, problem.hypotheses)
-    premises = openings.opening(goal, scope_of(()), problem)
-    step = Reduction(goal, premises, (Inference(goal, openings.opening, {"problem": problem}),))
+    goal, plural = Goal(problem.claim, problem.hypotheses), plural_sizes(problem)
+    premises = openings.opening(goal, scope_of(()), problem, plural)
+    step = Reduction(goal, premises, (Inference(goal, openings.opening, {"problem": problem, "plural": plural}),))
     for instance in opening_instances(problem):
         for premise in step.premises:
             if is_pointwise(premise.claim) and theorems.concluded(instance, scope_of(premise.facts)):

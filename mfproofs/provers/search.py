@@ -35,12 +35,18 @@ class Search:
 
     def __init__(self, methods: Sequence[Method], plausible: Callable[[Goal], bool]) -> None:
         self.methods, self.plausible = methods, plausible
+        self.at_the_top: Sequence[Method] = ()
+        """If there are any, the only methods for the claim itself."""
+        self.general_methods = methods
+        """Those with which the search began, before any were put in front of them."""
         self.tried: dict[str, None] = {}
         """The methods that had something to propose, in order."""
         self.interruptions = 0
         """How often a budget or the depth has cut a method short."""
         self.path: list[Goal] = []
         """The goals being worked on, from the first to the current one."""
+        self.left_open: dict[Goal, dict[Goal, None]] = {}
+        """For a goal, the premises that were attempted as all that some reduction of it still needed."""
         self._active: list[str] = []
         self._proofs: dict[Goal, Derivation] = {}
         self._exhausted: set[tuple[Goal, str]] = set()
@@ -51,7 +57,12 @@ class Search:
             return self._proofs.get(goal)
         self.path.append(goal)
         try:
-            return self._within(share, lambda: self._by_any(goal, methods or self.methods))
+            return self._within(
+                share,
+                lambda: self._by_any(
+                    goal, methods or (self.methods if self.path[1:] else self.at_the_top or self.methods)
+                ),
+            )
         finally:
             self.path.pop()
 
@@ -64,15 +75,28 @@ class Search:
             return None
         proofs = []
         for premise in reduction.premises:
+            if (
+                is_safe
+                or not self.path
+                or all(other == premise or other in self._proofs for other in reduction.premises)
+            ):
+                self.left_open.setdefault(reduction.goal, {})[premise] = None
             if (proof := self.solve(premise)) is None:
                 return None
             proofs.append(proof)
         derivation = Derivation(reduction, tuple(proofs))
         return self._proofs.setdefault(reduction.goal, derivation) if self.path else derivation
 
+    def has_proved(self, goal: Goal) -> bool:
+        return goal in self._proofs
+
     def is_inside(self, name: str) -> bool:
         """Whether the current goal came, at any remove, from the method of that name."""
-        return name in self._active[:-1]
+        return self.depth_in(name) > 0
+
+    def depth_in(self, name: str) -> int:
+        """How many of the goals that led to the current one were taken up by the method of that name."""
+        return self._active[:-1].count(name)
 
     def _by_any(self, goal: Goal, methods: Sequence[Method]) -> Derivation | None:
         for method in methods:

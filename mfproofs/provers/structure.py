@@ -39,6 +39,8 @@ from mfproofs.terms.tree import (
 from mfproofs.terms.work import remaining
 from mfproofs.theories.functions import function_named
 
+_MOST_SMALL = 24
+
 
 def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
     if is_pointwise(goal.claim):
@@ -46,6 +48,12 @@ def at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield rules.normal_form(goal)
         if not isinstance(goal.claim, (And, Chain, Fold, ForAll)) or not goal.claim.children:
             yield rules.side_condition(goal)
+
+
+def small_at_once(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """As `at_once`, for a claim so short that expanding it costs nothing."""
+    if goal.claim.size <= _MOST_SMALL:
+        yield from at_once(goal, search)
 
 
 def connectives(goal: Goal, search: Search) -> Iterator[Reduction]:

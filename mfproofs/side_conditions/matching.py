@@ -52,7 +52,7 @@ class _Match:
         if type(pattern) is not type(target) or pattern.order[2] != target.order[2]:
             return None
         parts = _grouped(target, len(pattern.children))
-        return self._each(pattern.children, parts, values, may_solve=isinstance(pattern, Call))
+        return self._each(pattern.children, parts, values, may_solve=isinstance(pattern, (Call, Index)))
 
     def _each(
         self, patterns: Sequence[Expr], targets: Sequence[Expr], values: Values, may_solve: bool = False

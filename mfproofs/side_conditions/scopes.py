@@ -32,7 +32,24 @@ from mfproofs.side_conditions.plans import Reason
 from mfproofs.side_conditions.suggestions import Suggestion
 from mfproofs.terms.entries import shape_of
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import FALSE, Array, Evaluates, Expr, Fold, MatrixOp, Rel, Simplifies, all_of, conjuncts
+from mfproofs.terms.tree import (
+    FALSE,
+    Array,
+    Evaluates,
+    Expr,
+    Fold,
+    MatrixOp,
+    Rel,
+    Simplifies,
+    Sym,
+    all_of,
+    conjuncts,
+    eq,
+    whole,
+)
+from mfproofs.terms.work import attempt, unmetered
+
+_FOR_A_SIZE = 60_000
 
 
 class _Prover(Scope):
@@ -69,7 +86,7 @@ def lowered(expr: Expr, problem: Problem) -> Expr:
 
 def lowered_facts(problem: Problem) -> tuple[Expr, ...]:
     """The facts with which a problem is opened."""
-    facts = facts_of(problem, _root())
+    facts = facts_of(problem, _root(), plural_sizes(problem))
     further = (part for each in opening_instances(problem) for part in concluded(each, scope_of(facts)))
     return tuple(dict.fromkeys((*facts, *further)))
 
@@ -85,6 +102,22 @@ def opening_instances(problem: Problem) -> list[Instance]:
                     with suppress(Inapplicable):
                         instances.append(matrix_instance("one_sided_inverse", A=left, B=right))
     return instances
+
+
+def plural_sizes(problem: Problem) -> list[str]:
+    """The sizes at which the assumptions about sums are quickly seen not to hold with a single term."""
+    return _plural_sizes(facts_of(problem, _root()), _root())
+
+
+@lru_cache(maxsize=16)
+def _plural_sizes(facts: tuple[Expr, ...], root: Scope) -> list[str]:
+    folds = (node for fact in facts for node in fact.walk() if isinstance(node, Fold) and node.kind != "all")
+    plural = []
+    for size in dict.fromkeys(loop.stop for fold in folds for loop in fold.loops):
+        if isinstance(size, Sym) and (size >= 1) in facts and whole(size) in facts:
+            with unmetered(), attempt(_FOR_A_SIZE):
+                plural += [size.name] if root.of(facts).assuming(eq(size, 1)).holds(FALSE) else []
+    return plural
 
 
 def forget() -> None:

@@ -16,13 +16,16 @@ from mfproofs.terms.tree import (
     SIGNS,
     And,
     Array,
+    Call,
     Chain,
+    Div,
     Expr,
     Fold,
     ForAll,
     Index,
     Member,
     Or,
+    Pow,
     Rel,
     all_of,
     any_of,
@@ -74,7 +77,12 @@ def _of_disjunction(statement: Or, scope: Scope) -> Reason | None:
             else None
         )
     others, later = any_of(rest), range(1, len(statement.parts))
-    is_plain = isinstance(first, Rel) and scope.signs_by_form(first.left - first.right) <= SIGNS[first.op]
+    is_idle_guard = bool(rest) and others.kinds.isdisjoint((Index, Call, Pow, Div))
+    is_plain = (
+        not is_idle_guard
+        and isinstance(first, Rel)
+        and scope.signs_by_form(first.left - first.right) <= SIGNS[first.op]
+    )
     if not is_plain:
         for where in (scope, scope.assuming(negate(first))) if rest else ():
             if where.holds(others):

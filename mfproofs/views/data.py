@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mfproofs.kernel.goals import Dependency
+from mfproofs.kernel.goals import Dependency, Goal
 from mfproofs.language.text import to_text
 from mfproofs.records import AuditRecord, CheckRecord, Decision, ReplayRecord, ResultRecord, StepRecord
 from mfproofs.views.steps import ProofStep, method, proof_steps
@@ -22,15 +22,21 @@ def decision_data(decision: Decision) -> dict[str, Any]:
         "link": refutation and to_text(refutation.link),
         "values": refutation and list(refutation.values),
         "difference": decision.difference and to_text(decision.difference),
-        "repairs": None
-        if decision.repairs is None
-        else [{"claim": r.claim, "assume": list(r.assume), "description": r.description} for r in decision.repairs],
+        "repairs": _repair_data(decision),
+        "links": [_link_data(link) for link in decision.links],
+        "ends": decision.ends and to_text(decision.ends),
         "reason": outcome.reason,
+        "stuck": outcome.stuck and goal_text(outcome.stuck),
         "tried": list(outcome.tried),
         "steps": [_step_data(root)] if root else [],
         "relies_on": dependency_data(outcome.proof.relies_on if outcome.proof else ()),
         "seconds": round(decision.seconds, 4),
     }
+
+
+def goal_text(goal: Goal) -> str:
+    given = f", given {', '.join(map(to_text, goal.facts))}" if goal.facts else ""
+    return to_text(goal.claim) + given
 
 
 def dependency_data(dependencies: Sequence[Dependency]) -> dict[str, list[str]]:
@@ -62,6 +68,25 @@ def audit_data(audit: AuditRecord) -> dict[str, Any]:
             {"file": fault.source.file, "line": fault.source.line, "message": fault.message} for fault in audit.faults
         ],
         "seconds": round(audit.seconds, 2),
+    }
+
+
+def _repair_data(decision: Decision) -> list[dict[str, Any]] | None:
+    if decision.repairs is None:
+        return None
+    return [{"claim": r.claim, "assume": list(r.assume), "description": r.description} for r in decision.repairs]
+
+
+def _link_data(link: Decision) -> dict[str, Any]:
+    outcome, refutation = link.outcome, link.outcome.refutation
+    return {
+        "claim": to_text(link.problem.claim),
+        "verdict": str(outcome.verdict),
+        "counterexample": refutation and refutation.point,
+        "values": refutation and list(refutation.values),
+        "repairs": _repair_data(link),
+        "reason": outcome.reason,
+        "stuck": outcome.stuck and goal_text(outcome.stuck),
     }
 
 

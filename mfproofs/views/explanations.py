@@ -64,28 +64,38 @@ def defining(named: Named) -> Expr:
 
 
 def grounds(decision: Decision) -> Iterator[Fact]:
-    """Where a claim fails and how to repair it, what its proof relies on, or what was tried on it."""
+    """Where a claim fails and how to repair it, what its proof relies on, or where the search is stuck."""
     outcome, claim = decision.outcome, decision.problem.claim
     if decision.written_out is not None:
         yield Fact("written out", (decision.written_out,))
+    for number, link in enumerate(() if outcome.proof else decision.links, 1):
+        yield Fact(f"link {number}", (f"{link.outcome.verdict}: ", link.problem.claim))
     if outcome.refutation:
         yield from failure(outcome.refutation, claim)
         if "e" in claim.free and not any("e" in assumption.free for assumption in decision.problem.hypotheses):
             yield Fact("note", ("`e` is a variable here. Euler's number is `E`, and its power is `exp(x)`.",))
         if decision.difference is not None:
             yield Fact("left - right", (decision.difference,))
-        if decision.repairs == ():
+        if decision.repairs == () and not any(link.repairs for link in decision.links):
             yield Fact("repair", ("no small edit could be proved",))
         for repair in decision.repairs or ():
             repaired = () if repair.tree is claim else (": ", repair.tree)
             yield Fact("repair", (repair.description, *repaired))
+        for number, link in enumerate(decision.links, 1):
+            for repair in (link.repairs or ())[:1]:
+                yield Fact("repair", (f"in link {number}, {repair.description}: ", repair.tree))
     elif outcome.proof:
+        if decision.ends and len(decision.links) > 2:
+            yield Fact("so", (decision.ends,))
         if not outcome.has_example:
             yield Fact("note", ("no example that meets the assumptions was sought",))
         yield from reliance(outcome.proof.relies_on)
     else:
         yield Fact("reason", (outcome.reason,))
-        yield from (Fact("tried", (line,)) for line in outcome.tried)
+        if outcome.stuck:
+            yield Fact("stuck at", (outcome.stuck.claim,))
+            yield from listing("given", outcome.stuck.facts)
+        yield from (Fact("tried", (line,)) for line in outcome.tried[-1:])
 
 
 def reliance(dependencies: Iterable[Dependency]) -> Iterator[Fact]:

@@ -39,7 +39,7 @@ def test_a_wrong_proof_is_overruled_and_reported_as_a_bug(monkeypatch, true, fal
     credulous = Method("anything", lambda goal, search: [Reduction(goal, (), ())])
     monkeypatch.setattr(deciding, "certified", lambda *_: Proof(None, {}, ()))
     monkeypatch.setattr(deciding, "METHODS", [credulous])
-    monkeypatch.setattr(deciding._Trial, "_refutation", lambda *_: None)
+    monkeypatch.setattr(deciding.Trial, "_refutation", lambda *_: None)
     random = {"X": "Normal(0, var=1)"}
     assert decide(read(true, random=random)).verdict == "proved"
     with pytest.warns(OverruledProof, match="Please report"):

@@ -116,6 +116,6 @@ def test_a_misuse_is_refused_with_its_cause(claim, assume, message):
 def test_a_lemma_is_used_at_arrays_and_functions(monkeypatch, lemma, hypotheses, true, false, assume):
     proved = lemma_of(problem := read(lemma, hypotheses), decide(problem).proof.certificate)
     monkeypatch.setattr(deciding, "METHODS", IMMEDIATE)
-    monkeypatch.setattr(deciding._Trial, "_refutation", lambda *_: None)
+    monkeypatch.setattr(deciding.Trial, "_refutation", lambda *_: None)
     assert ("lemma", proved.name) in decide(read(true, assume), [proved]).proof.relies_on
     assert decide(read(false, assume), [proved]).verdict == "undecided"

@@ -30,7 +30,7 @@ Ask: TypeAlias = Callable[[ProblemText, float], Outcome]
 
 
 def ask_provers(problem: ProblemText, seconds: float) -> Outcome:
-    return decide(read(problem.claim, problem.assume, problem.let), (), seconds)
+    return decide(read(problem.claim, problem.assume, problem.let), (), seconds, clock=10 * seconds)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, 
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.logic import defined
 from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.kernel.rules.theorems import instantiated
 from mfproofs.terms.sorts import have_one_rank
-from mfproofs.terms.substitution import replace, substitute
-from mfproofs.terms.tree import ZERO, Call, Expr, Fold, Rel, Relation, Sym, call
+from mfproofs.terms.substitution import replace
+from mfproofs.terms.tree import ZERO, Call, Expr, Fold, Lambda, Rel, Relation, call
 from mfproofs.theories.functions import function_named
 
 
@@ -51,22 +52,24 @@ def both_branches(goal: Goal, context: Context, choice: Expr) -> Premises:
 
 
 @rule
-def special_case(goal: Goal, context: Context, general: Goal, values: Mapping[str, Expr]) -> Premises:
+def special_case(goal: Goal, context: Context, general: Goal, values: Mapping[str, Expr | Lambda]) -> Premises:
     """A more general goal, and its facts at some values of its variables ⊢ its claim at those values.
 
-    This gives names to subterms, changes variables and drops facts.
+    This gives names to subterms, changes variables and drops facts. A sequence takes a function, which counts as 0
+    where its body is undefined.
     """
     terms = general.claim, *general.facts
-    require(all(map(is_pointwise, terms)) and have_one_rank((*terms, *map(Sym, values))))
-    particular = substitute(general.claim, values)
+    require(all(map(is_pointwise, terms)) and have_one_rank(terms))
+    particular = instantiated(general.claim, values)
     if particular is not goal.claim:
         wider, op = difference_of(particular)
         require(_rearranged(goal, context, wider, ZERO) == op)
-    facts = [fact for stated in general.facts if (fact := substitute(stated, values)) not in goal.facts]
+    facts = [fact for stated in general.facts if (fact := instantiated(stated, values)) not in goal.facts]
     require(have_one_rank((particular, *facts, goal.claim, *goal.facts)))
     needed = (part for fact in facts for part in (conditions(fact), fact))
     unsettled = [goal.asking(part) for part in needed if not (_restates(part, context) or context.holds(part))]
-    return *defined(goal, context, particular, *values.values()), *unsettled, general
+    numbers = (value for value in values.values() if not isinstance(value, Lambda))
+    return *defined(goal, context, particular, *numbers), *unsettled, general
 
 
 def _restates(statement: Expr, context: Context) -> bool:

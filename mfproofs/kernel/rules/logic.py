@@ -159,4 +159,8 @@ def simplification(goal: Goal, context: Context) -> Premises:
 
 
 def _is_identity(fact: Expr, context: Context) -> bool:
-    return isinstance(fact, Rel) and fact.op == "==" and context.of(()).is_zero(fact.left - fact.right)
+    return (
+        isinstance(fact, Rel)
+        and fact.op == "=="
+        and (fact.left is fact.right or context.of(()).is_zero(fact.left - fact.right))
+    )

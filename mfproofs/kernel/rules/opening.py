@@ -1,6 +1,6 @@
 """From a problem as typed to goals about lowered trees, by way of its definitions and derivatives."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
@@ -11,18 +11,37 @@ from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.rules.theorems import cite_functions
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import FALSE, TRUE, Diff, Evaluates, Expr, Fold, Named, Or, Order, Rel, conjuncts, eq, negate
+from mfproofs.terms.tree import (
+    FALSE,
+    TRUE,
+    Diff,
+    Evaluates,
+    Expr,
+    Fold,
+    Named,
+    Or,
+    Order,
+    Rel,
+    Sym,
+    conjuncts,
+    eq,
+    negate,
+    whole,
+)
 
 
 @rule
-def opening(goal: Goal, context: Context, problem: Problem) -> Premises:
-    """The lowered claim is defined, and holds ⊢ the claim as typed is defined and holds. Every proof starts here."""
+def opening(goal: Goal, context: Context, problem: Problem, plural: Sequence[str] = ()) -> Premises:
+    """The lowered claim is defined, and holds ⊢ the claim as typed is defined and holds. Every proof starts here.
+
+    Each size that is `plural` cannot be 1, and so is at least 2.
+    """
     require(goal == Goal(problem.claim, problem.hypotheses))
     lower = lowered(problem.claim, problem, context.of(problem.inferred))
     claim = bare(lower)
     if not all(is_pointwise(part) or isinstance(part, (Rel, Order)) for part in conjuncts(claim)):
         raise Unsupported("a limit or an order may be joined to other claims only by `and`")
-    rest = Goal(claim, facts_of(problem, context))
+    rest = Goal(claim, facts_of(problem, context, plural))
     premises = []
     for part in conjuncts(conditions(lower)):
         # What was hard to show, or is about a sum, stays as a fact: it is often needed again.
@@ -53,7 +72,7 @@ def differentiation(goal: Goal, context: Context) -> Premises:
     raise Inapplicable
 
 
-def facts_of(problem: Problem, context: Context) -> tuple[Expr, ...]:
+def facts_of(problem: Problem, context: Context, plural: Sequence[str] = ()) -> tuple[Expr, ...]:
     """Lowered facts that hold at every point that meets the problem's assumptions."""
     general = context.of(problem.inferred)
     stated = (
@@ -66,12 +85,6 @@ def facts_of(problem: Problem, context: Context) -> tuple[Expr, ...]:
         return fact
 
     facts = Goal(TRUE).asking(TRUE, *map(sharpened, stated)).facts
-    return (*facts, *_larger_sizes(facts, context.of(facts)))
-
-
-def _larger_sizes(facts: tuple[Expr, ...], context: Context) -> Iterator[Expr]:
-    """`n >= 2` for each size at which the facts about sums cannot hold with a single term."""
-    folds = (node for fact in facts for node in fact.walk() if isinstance(node, Fold) and node.kind != "all")
-    for size in dict.fromkeys(loop.stop for fold in folds for loop in fold.loops):
-        if (size >= 1) in facts and context.is_whole(size) and context.assuming(eq(size, 1)).holds(FALSE):
-            yield size >= 2
+    for size in map(Sym, plural):
+        require((size >= 1) in facts and whole(size) in facts and context.of(facts).assuming(eq(size, 1)).holds(FALSE))
+    return (*facts, *(Sym(size) >= 2 for size in plural))

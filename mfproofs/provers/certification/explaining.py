@@ -120,7 +120,7 @@ def _of_side_condition(goal: Goal, step: KernelStep | None) -> Words:
     return "sign rules", "It follows from the assumptions, by signs and the ranges of the functions."
 
 
-def _opening(goal: Goal, problem: Problem) -> Words:
+def _opening(goal: Goal, problem: Problem, **_: object) -> Words:
     done = {Diff: "take the derivatives", Moment: "take the expectations"}
     then = "".join(f", {words}" for kind, words in done.items() if kind in problem.claim.kinds)
     return "definedness", f"Write out the definitions{then}, and check that every part is defined."
@@ -213,8 +213,13 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
     "cut": lambda _, statements: ("intermediate step", f"First show {', and '.join(map(to_text, statements))}."),
     "substitution": lambda _, old, new: ("substitution", f"Put {to_text(new)} for {to_text(old)}."),
     "weakening": ("weakening", "The other assumptions are not needed."),
+    "polynomial_arithmetic": ("assumption", "This is an instance of one of the facts."),
     "normal_form": _normal_form,
     "sign_rules": _sign_rules,
+    "difference_substitution": lambda _, splits: (
+        "difference substitution",
+        f"Split {len(splits)} times on the order of two variables, and name their difference. No term is negative.",
+    ),
     "increasing_function": lambda _, name, **__: (
         "monotonicity",
         f"Rearrange, and apply {name} to both sides, which keeps their order.",

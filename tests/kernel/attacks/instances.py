@@ -252,6 +252,13 @@ def common_power(draw):
     return {"goal": draw.compared(left, right), "left": left, "right": right, "exponent": draw.randrange(-1, 4)}
 
 
+def difference_substitution(draw):
+    form = draw.number(2, ("x", "y", "1"), ("({} + {})", "{}*{}", "({} - {})**2", "({} - {})"))
+    facts = draw.sample([x >= 0, y >= 0, x >= 0, y > 0], 3)
+    splits = [(draw.randrange(2), draw.randrange(2)) for _ in range(draw.choice((0, 1, 1, 2)))]
+    return {"goal": Goal(Rel(draw.choice((">=", ">=", ">")), form, ZERO), tuple(facts)), "splits": splits}
+
+
 def both_branches(draw):
     choice = draw.number(1, LEAVES, ("abs({})", "max({}, {})", "min({}, {})", "sign({})"))
     return {"goal": draw.compared(substitute(draw.number(2, ("t", "t", "x")), {"t": choice})), "choice": choice}

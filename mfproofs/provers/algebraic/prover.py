@@ -1,0 +1,105 @@
+"""The search: make the domain an orthant, remove the roots, factor, and substitute differences in each factor."""
+
+from collections.abc import Iterator
+
+from mfproofs.heuristics.trees import unmerged_product
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.polynomials import homogenised
+from mfproofs.provers import rules
+from mfproofs.provers.algebraic import domains, radicals
+from mfproofs.provers.algebraic.splits import splits_for
+from mfproofs.provers.inequalities.complexity import degree
+from mfproofs.provers.inequalities.moves import guarded
+from mfproofs.provers.inequalities.numeric_hints import hints_for
+from mfproofs.provers.inequalities.preprocessing import is_scalar, solved_equations
+from mfproofs.provers.reductions import Reduction
+from mfproofs.provers.search import Search
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.tree import Add, Call, Div, If, Pow, Rel
+
+NAME = "difference substitution"
+_LEAST_VARIABLES, _MOST_VARIABLES = 3, 6
+_LOW_DEGREE = 2
+_MOST_DEPTH = 9
+_FOR_SIDE_GOALS = 0.3
+
+
+def in_several_variables(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """The inequalities on which z3 would mostly waste its time."""
+    if len(goal.claim.free) >= _LEAST_VARIABLES and _is_algebraic(goal) and not search.is_inside(NAME):
+        divisors = {node.denominator for node in goal.claim.walk() if isinstance(node, Div) and node.denominator.free}
+        if degree(goal.claim) + len(divisors) > _LOW_DEGREE and (proof := _proof(goal, search, 0)):
+            yield proof
+
+
+def _is_algebraic(goal: Goal) -> bool:
+    claim = goal.claim
+    return (
+        isinstance(claim, Rel)
+        and claim.op in ("<=", ">=")
+        and len(claim.free) <= _MOST_VARIABLES
+        and is_scalar(Goal(claim))
+        and If not in claim.kinds
+        and not any(node.exponent.free for node in claim.walk() if isinstance(node, Pow))
+        and all(radicals.is_radical(node) for node in claim.walk() if isinstance(node, Call))
+    )
+
+
+def _proof(goal: Goal, search: Search, depth: int) -> Reduction | None:
+    """A reduction of which every premise has been proved."""
+
+    def is_proved(premise: Goal) -> bool:
+        if search.has_proved(premise):
+            return True
+        if not _is_algebraic(premise) or not premise.claim.free or scope_of(premise.facts).evident(premise.claim):
+            return bool(search.solve(premise, _FOR_SIDE_GOALS))
+        reduction = _proof(premise, search, depth + 1)
+        return bool(reduction and search.close(reduction))
+
+    if depth <= _MOST_DEPTH and search.plausible(goal):
+        for step in _STEPS:
+            for reduction in guarded(step(goal)):
+                if goal not in reduction.premises and all(map(is_proved, reduction.premises)):
+                    return reduction
+    return None
+
+
+def _on_the_orthant(goal: Goal) -> Iterator[Reduction]:
+    if domains.equations(goal):
+        return
+    scope = scope_of(goal.facts)
+    poly = scope.normal(difference_of(goal.claim)[0])
+    powers = factor(poly).powers
+    if not poly:
+        yield rules.normal_form(goal)
+    elif len(powers) != 1 or powers[0][1] != 1:
+        yield _by_factors(goal, poly)
+    elif any(map(radicals.is_radical, poly.atoms)):
+        yield from radicals.raising(goal)
+        yield from domains.without_roots_of_variables(goal)
+    elif all(scope.evident(atom >= 0) for atom in poly.atoms) and (splits := splits_for(homogenised(poly))) is not None:
+        yield rules.difference_substitution(goal, splits)
+
+
+def _by_factors(goal: Goal, poly: Poly) -> Reduction:
+    """Each factor with an odd exponent is given the sign that floats show."""
+    coefficient, powers = factor(poly)
+    hints = hints_for(scope_of(goal.facts), goal.free)
+    odd = [atom for atom, exponent in powers if exponent % 2 and not radicals.is_radical(atom)]
+    asked = [atom >= 0 if hints.seems_nonnegative(read(atom)) else atom <= 0 for atom in odd]
+    factors = (atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers)
+    return rules.sign_rules(goal, unmerged_product(coefficient, factors), asked)
+
+
+_STEPS = (
+    _on_the_orthant,
+    domains.without_equations,
+    radicals.tangents,
+    domains.homogenisation,
+    solved_equations,
+    domains.barycentric,
+    domains.homogenisation_with_slack,
+)

@@ -1,0 +1,55 @@
+"""Deciding a chain such as `a == b <= c < d`, with a verdict for each link.
+
+The chain is first tried whole, which costs least if it is right. Otherwise the open links take turns, so that a hard
+one leaves the others their time.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from mfproofs.provers.decide import NO_LUCK, SCHEDULE, Trial
+from mfproofs.provers.outcome import Outcome
+from mfproofs.side_conditions.scopes import forget
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, metered, spent
+from mfproofs.theories.library import Theorem
+
+_ROUNDS_AS_A_WHOLE = 2
+
+
+def decide_chain(problem: Problem, lemmas: Sequence[Theorem] = (), seconds: float = 10) -> Outcome:
+    """As `decide`, for a claim that is a chain. Unless it is proved, the outcome has those of its `links`."""
+    forget()
+    chain = Trial(problem, lemmas)
+    links = [Trial(replace(problem, claim=link), lemmas, chain.search) for link in problem.claim.children]
+    reason = f"the time limit of {seconds:g} s was reached"
+    with suppress(OutOfTime), metered(seconds), np.errstate(all="ignore"):
+        _take_turns(chain, links, seconds * UNITS_A_SECOND)
+        reason = ""
+    if chain.outcome and chain.outcome.proof:
+        return chain.outcome
+    outcomes = tuple(link.outcome or link.undecided(reason or link.obstacle or NO_LUCK) for link in links)
+    wrong = next((each for each in (chain.outcome, *outcomes) if each and each.refutation), None)
+    weakest = wrong or next((each for each in outcomes if not each.proof), chain.undecided(reason or NO_LUCK))
+    return replace(weakest, links=outcomes)
+
+
+def _take_turns(chain: Trial, links: Sequence[Trial], units: float) -> None:
+    for turn in SCHEDULE[:_ROUNDS_AS_A_WHOLE]:
+        chain.play(turn._replace(most=turn.most * len(links)), units - spent())
+    if chain.outcome and chain.outcome.proof:
+        return
+    for turn in SCHEDULE:
+        waiting = [link for link in links if not link.outcome]
+        for count, link in enumerate(waiting):
+            link.play(turn, (units - spent()) / (len(waiting) - count))
+            # A counterexample to the whole chain gives every name a value.
+            if link.outcome and link.outcome.refutation and not chain.outcome:
+                chain.play(turn, (units - spent()) / len(waiting))
+    if all(link.outcome and link.outcome.proof for link in links):
+        chain.play(SCHEDULE[-1], max(units - spent(), SCHEDULE[1].most * len(links)))
+    elif not any(link.outcome for link in links):
+        chain.refuse_contradiction()
