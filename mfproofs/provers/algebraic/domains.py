@@ -50,7 +50,7 @@ def scale_of(constraint: Rel, slack: Expr = ONE) -> Expr | None:
         return None
     sides = constraint.left, slack * constraint.right
     high, low = sides if left > right else sides[::-1]
-    return (low / high) ** lift(1 / Fraction(abs(left - right)))
+    return (low / high) ** lift(1 / Fraction(max(left, right) - min(left, right)))
 
 
 def without_equations(goal: Goal) -> Iterator[Reduction]:
@@ -134,7 +134,7 @@ def _scaled(expr: Expr, t: Sym) -> Expr:
 
 def _facets(goal: Goal) -> dict[Expr, Poly]:
     """The linear inequalities about the claim's variables that the others do not imply, each with its function."""
-    linear = {}
+    linear: dict[Expr, Poly] = {}
     for fact in goal.facts:
         if isinstance(fact, Rel) and fact.op not in ("==", "!=") and fact.free and fact.free <= goal.claim.free:
             poly = scope_of(()).normal(difference_of(fact)[0])

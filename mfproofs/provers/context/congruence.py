@@ -190,7 +190,7 @@ def _under_folds(goal: Goal, claim: Rel, left: Fold, right: Fold, search: Search
     statement = all_of((_from_above(terms).right >= 0, terms)) if is_product_bound else terms
     each = Fold("all", (Loop(index, loop.start, loop.stop, TRUE),), statement)
     step = rules.cut(goal, instantiated(each, naming.values))
-    general = replace(claim, dict(plain))
+    general = replace(claim, dict[Expr, Expr](plain.items()))
     special = naming.reduction(step.premises[-1], general, (*arithmetic_facts(goal), each))
     if left.kind == "prod":
         x, y = (Lambda((Variable(index, TRUE),), side) for side in _from_above(terms).children[::-1])
