@@ -16,7 +16,7 @@ from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.meaning.patterns import affine
 
 _RESERVED = frozenset({"E", "O", "o", "pi", "oo", "inf", "at", "e", "integers", "EulerGamma", "Theta", "Omega"})
-_SPOKEN = {"*": "star", "'": "prime", "+": "plus", "-": "minus", "|": "given"}
+_SPOKEN = {"*": "star", "'": "prime", "+": "plus", "-": "minus", "|": "bar"}
 _SILENT = re.compile(r"\\(math[a-z]+|operatorname|cdot|frac|square)(?![a-z])")
 _LONGEST = 24
 

@@ -14,7 +14,7 @@ from mfproofs.documents.lowering import binders, derivatives
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import CHOICE, POWER, PRODUCT, SUM, TIGHT, UNIT, Misfit, Reread, Value, mark
 from mfproofs.documents.meaning.patterns import affine
-from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.meaning.usage import root
 
 SIGNS = {"=": "==", "<": "<", ">": ">", "<=": "<=", ">=": ">=", "!=": "!="}
@@ -25,6 +25,7 @@ _DOMAINS = {
 _RECIPROCALS = {"cot": "tan", "coth": "tanh", "sec": "cos", "csc": "sin"}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
 _ONES = (r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\vec{1}")
+_USUALLY_MATRICES = (r"\Sigma", r"\Omega", r"\Lambda", "H", "K")
 _LARGEST_POWER = 4
 
 
@@ -257,8 +258,8 @@ class Writer:
         value = self.value(inside)
         if value.rank == 2:
             self.sheet.sizes.join(value.rows, value.columns)
-        elif not value.rank and letter(stem(inside))[:1].isupper() and stem(inside).count("_") < 2:
-            # It may be the size of a set or a determinant as well as a modulus.
+        elif not value.rank and any(key.rstrip("_") in _USUALLY_MATRICES and "__" not in key for key in stems(inside)):
+            # It may be a determinant as well as a modulus.
             value = self.sheet.atom(node, 0)
             self.sheet.require(f"{value.text} >= 0")
             return value
