@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from mfproofs.documents.model import Place
 from mfproofs.provers.outcome import Outcome
@@ -30,13 +30,15 @@ class ProblemText:
 
 @dataclass(frozen=True)
 class Edit:
-    """A change to a formula. Each splice is a range of its tokens, and the pieces that take their place.
+    """A change to a formula: the pieces that take the place of its relation sign, or of a range of its tokens.
 
-    A piece is LaTeX, or another range of the same tokens, to be copied as the author typed it.
+    A piece is LaTeX, or another range of the same tokens, to be copied as the author typed it. There is no target if
+    what changes was not typed in this formula.
     """
 
     description: str
-    splices: tuple[tuple[tuple[int, int], tuple[str | tuple[int, int], ...]], ...]
+    target: tuple[int, int] | Literal["relation"] | None
+    pieces: tuple[str | tuple[int, int], ...]
 
 
 @dataclass(frozen=True)

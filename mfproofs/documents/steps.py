@@ -19,10 +19,11 @@ from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import Source
 from mfproofs.documents.context.statements import Link, contents
-from mfproofs.documents.findings import Decision, Edit, Finding, Repair, StepVerdict, Use
+from mfproofs.documents.findings import Decision, Finding, StepVerdict, Use
 from mfproofs.documents.formulas.nodes import NOTHING, Span
 from mfproofs.documents.jobs import Job, Role
 from mfproofs.documents.model import Document, Formula, Place, span
+from mfproofs.documents.repairs import repair
 
 
 @dataclass(frozen=True)
@@ -109,33 +110,11 @@ def finding(document: Document, step: Step, decision: Decision) -> Finding:
         )
         for number in decision.uses
     )
-    repair = _repair(document, step, decision.edit) if decision.edit else None
-    return Finding(decision, tuple(dict.fromkeys(uses)), repair, _hint(decision))
+    mended = repair(document, step.formula.tokens, step.place, decision.edit) if decision.edit else None
+    return Finding(decision, tuple(dict.fromkeys(uses)), mended, _hint(decision))
 
 
 def _hint(decision: Decision) -> str:
     if decision.verdict is StepVerdict.CONDITIONAL:
         return "% mfproofs: assume " + r", \quad ".join(decision.needs)
     return "% mfproofs: given" if decision.verdict is StepVerdict.UNREAD else ""
-
-
-def _repair(document: Document, step: Step, edit: Edit) -> Repair | None:
-    """`None` if the edit falls within the body of a macro, or outside the display."""
-    tokens = step.formula.tokens
-    changes = []
-    for (start, end), pieces in edit.splices:
-        if (start, end) == (0, 0):
-            changes.append((step.place, "".join(map(str, pieces))))
-            continue
-        if pieces[0] == "-" and start and tokens[start - 1].text == "+":
-            start, pieces = start - 1, ("- ", *pieces[1:])
-        place = span(tokens[start:end])
-        neighbours = (*tokens[max(start - 1, 0) : start], *tokens[end : end + 1])
-        if any(
-            token.macro and place.start <= token.place.start and token.place.end <= place.end for token in neighbours
-        ):
-            return None
-        typed = [piece if isinstance(piece, str) else document.source(span(tokens[slice(*piece)])) for piece in pieces]
-        changes.append((place, "".join(typed)))
-    (place, latex), *_ = changes
-    return Repair(edit.description, place, latex)

@@ -65,6 +65,10 @@ SLIPS = {
     "a direction": (r"Let $c > 0$. Then \[ (x + c)^2 - 2cx @ x^2 \]", r"\ge", r"\le"),
     "a mean as a sum": (r"So \[ \mathbb{E}[X^2 + 1] = \sum_x p(x) (x^2 @ 1) \]", "+", "-"),
     "an estimate": (r"Setting $n \mu - s = 0$ gives \[ \hat\mu = \frac{s}{@n} \]", "", "2"),
+    "a lost square": (r"So \[ y = \frac{a}{b} \cdot \frac{a + c}{b} = \frac{a^2 + ac}{b@} \]", "^2", ""),
+    "a bare exponent": (r"So \[ y = e^x (e^x + 1) = e^x + e^@ \]", "{2x}", "x"),
+    "a lost term": (r"So \[ y = (a + 1)(b + 1) = ab + a + b @ \]", "+ 1", ""),
+    "a term too many": (r"So \[ y = (a + 1)(a - 1) = a^2 @ - 1 \]", "", "+ a"),
     "binary logarithms": (r"We use the binary logarithm. \[ \log 8 + \log 2 = \log 16 = @ \]", "4", "5"),
 }
 
@@ -90,6 +94,8 @@ NOT_PROVED = {
     "a length": (r"So \[ z + 1 = \int_1^b 2c \, dx = 2c (b - @) \]", "1", "2"),
     "a first term": (r"\[ \sum_{k=0}^\infty a_k = a_@ + \sum_{k=1}^\infty a_k \]", "0", "1"),
     "a shifted series": (r"\[ \sum_{k=0}^\infty a_{k+@} = \sum_{k=1}^\infty a_k \]", "1", "2"),
+    "a condition after": (r"Set $s_i = 0$ for $i > m$. Then \[ \sum_{i=@}^{2m} s_i = 0 \]", "m+1", "1"),
+    "a condition before": (r"If $x > 1$, then $g = x$. Assume instead $x > @$. So \[ 2g = g + x \]", "2", "0"),
     "joint laws": (r"\[ p(x, y) = p(x | y) p(@) \]", "y", "x"),
 }
 
@@ -194,3 +200,10 @@ def test_a_job_survives_pickling_and_moving_but_not_an_edit():
 def test_an_index_that_is_left_free_is_warned_of():
     found = last(r"So \[ Z = \sum_{n=1}^N 2 a_n = n \sum_{k=1}^N a_k \]")
     assert found.decision.warnings == ("`n` is an index of a sum, but also stands free on one side alone",)
+
+
+@pytest.mark.parametrize(
+    "side", [r"a \sum_i " * 40 + "a", r"\int " * 40 + "f", "(" * 300 + "x", "-" * 5000 + "x"], ids=len
+)
+def test_a_formula_that_is_nested_too_deeply_is_unread(side):
+    assert verdict(rf"So \[ y = {side} \]") == "unread"

@@ -62,6 +62,7 @@ _CONSTRAINS = re.compile(
 )
 _BINARY = re.compile(r"binary\s+logarithm|logarithms?\b[^.]{0,50}\bbase[- ]*(?:2|two)|base[- ]*(?:2|two)\s+log", re.I)
 _OTHER_CASE = re.compile(r"\b(?:otherwise|else|conversely|instead|other case|second case|sinon)\b", re.IGNORECASE)
+_LIMITING = re.compile(r"[\s,(]*(?:for(?: all| any| each| every)?|if|when(?:ever)?|provided(?: that)?|pour|si)\s*")
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -114,6 +115,11 @@ def constrains(before: str, after: str) -> bool:
     return bool(
         _CONSTRAINS.search(" ".join([*last_sentence(before)[0].split()[-6:], *after.split(".")[0].split()[:10]]))
     )
+
+
+def limits_the_last(words: str, was_limiting: bool) -> bool:
+    """Whether these words alone lead from a formula to a condition on it, or from one such condition to the next."""
+    return bool(_LIMITING.fullmatch(words) or (was_limiting and words.strip(" ,") in ("", "and")))
 
 
 def turns_to_another_case(text: str) -> bool:

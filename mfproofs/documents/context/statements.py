@@ -10,7 +10,7 @@ from mfproofs.documents.context.declarations import Declaration, from_membership
 from mfproofs.documents.context.passages import Passage, passages
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.formulas.chains import Clause
-from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, Span, items
+from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, Span, items, without_spans
 from mfproofs.documents.formulas.symbols import COMPARISONS
 from mfproofs.documents.jobs import Role
 from mfproofs.documents.meaning.folds import integer_range
@@ -110,8 +110,33 @@ class _Reader:
         """The stems that have stood in some relation so far."""
         self.open: Chain | None = None
         """The last displayed chain, which a later display may continue."""
+        self.last: Chain | None = None
+        """The chain to which a condition in the prose that follows belongs."""
+        self.was_limiting = False
+        self.supposed: list[Node] = []
+        """The conditions that stand earlier in the sentence."""
 
     def read(self, passage: Passage) -> None:
+        chains, declared = len(self.contents.chains), len(self.contents.declarations)
+        self._read_clauses(passage)
+        new = self.contents.chains[chains:]
+        said = [link.relation for chain in new for link in chain.links]
+        said += [fact for _, _, declaration in self.contents.declarations[declared:] for fact in declaration.facts]
+        is_inline = not passage.formula.display and not passage.hint
+        self.was_limiting = is_inline and prose.limits_the_last(passage.before, self.was_limiting)
+        if prose.last_sentence(passage.before)[1]:
+            self.supposed = []
+        if self.was_limiting and self.last:
+            self.last.conditions += said
+            return
+        self.last = next((chain for chain in reversed(new) if not chain.is_condition), None)
+        for chain in new:
+            if not chain.theorem and any(link.relation.text == "=" for link in chain.links):
+                chain.conditions += self.supposed
+        if is_inline and passage.cue is Cue.SUPPOSES:
+            self.supposed += [each for each in said if each.size <= _LARGEST_CONDITION and each.text != "="]
+
+    def _read_clauses(self, passage: Passage) -> None:
         cue, main = passage.cue, None
         for clause in passage.clauses:
             cue = prose.cue(clause.lead, cue if not clause.aside or passage.cue in _HYPOTHESES else Cue.NONE)
@@ -164,7 +189,7 @@ class _Reader:
     def _chain(self, passage: Passage, clause: Clause, sides: list[Node], cue: Cue) -> Chain:
         is_display = passage.formula.display
         if not sides[0] and is_display and self.open:
-            chain, sides = self.open, [_without_spans(self.open.links[-1].relation.parts[1]), *sides[1:]]
+            chain, sides = self.open, [without_spans(self.open.links[-1].relation.parts[1]), *sides[1:]]
         else:
             chain = Chain(len(self.contents.chains), passage, cue, is_implied="implies" in clause.lead)
             chain.is_condition = _is_condition(clause, sides, cue)
@@ -248,7 +273,3 @@ def _is_condition(clause: Clause, sides: list[Node], cue: Cue) -> bool:
         return True
     is_small = sum(side.size for side in sides) <= _LARGEST_CONDITION
     return is_small and all(sign != "=" for sign, _ in clause.signs) and cue is not Cue.DERIVES
-
-
-def _without_spans(node: Node) -> Node:
-    return Node(node.kind, node.text, tuple(map(_without_spans, node.parts)))

@@ -61,7 +61,9 @@ class Attempt:
     def with_facts(self) -> Posed:
         posed = self.posed
         for number in self.facts:
-            posed = posed.using(number, self.job.premises[number]) or posed
+            wider = posed.using(number, self.job.premises[number])
+            # A fact with conditions of its own is left out, so that they need not be shown.
+            posed = wider if wider and wider.debts == posed.debts else posed
         return posed
 
     @property

@@ -75,6 +75,13 @@ class Rule:
         return True
 
 
+def _is_under_same_conditions(premise: Premise) -> bool:
+    """Whether a step that uses a premise as it stands is within its conditions: the full range of an index."""
+    starts = [each for each in premise.conditions if each.text == "<=" and each.parts[0].text in ("0", "1")]
+    indices = {each.parts[1].text for each in starts} & set(premise.generic)
+    return all(each.text == "<=" and each.names & indices for each in premise.conditions)
+
+
 def _shift(values: dict[str, Node]) -> int:
     return sum((affine(value) or {}).get("", 0) for value in values.values())
 
@@ -134,6 +141,8 @@ class Posed:
         if (goal, assumptions) == (self.goal, self.assumptions) or goal.size > _LARGEST:
             return None
         kept = () if len(debts) > len(self.debts) else rule.premise.conditions
+        if not _is_under_same_conditions(rule.premise):
+            kept, debts = (), [*debts, *kept]
         return Posed(goal, (*assumptions, *kept), tuple(dict.fromkeys(debts)), (*self.rules, rule), self.used)
 
     def _assuming(self, statement: Node, premise: Premise) -> Posed | None:
@@ -143,7 +152,8 @@ class Posed:
         for values, around in list(islice(self._instances(statement, premise), _MOST_INSTANCES)) or [({}, ())]:
             assumptions.append(everywhere(instance(statement, values), around))
             conditions = [everywhere(instance(each, values), around) for each in premise.conditions]
-            (assumptions if assumptions[-1] == statement else debts).extend(conditions)
+            is_presumed = assumptions[-1] == statement and _is_under_same_conditions(premise)
+            (assumptions if is_presumed else debts).extend(conditions)
         return replace(self, assumptions=tuple(dict.fromkeys(assumptions)), debts=tuple(dict.fromkeys(debts)))
 
     def _instances(self, statement: Node, premise: Premise) -> Iterator[tuple[dict[str, Node], tuple[Node, ...]]]:

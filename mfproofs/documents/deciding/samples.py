@@ -135,7 +135,7 @@ class Sample:
             with np.errstate(all="ignore"), suppress(NoValue):
                 true += int((points.valid & _truth(evaluate, claim)).sum())
                 total += int(points.valid.sum())
-            self.work += evaluate.work + len(claim)
+            self.work += evaluate.work + 3 * len(claim)
             if hurry and total and true <= total / 2:
                 break
         return true / total if total else None

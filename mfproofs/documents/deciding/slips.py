@@ -60,8 +60,7 @@ class _Site:
         return self.parent.kind == "power" and self.position == 1
 
     def slip(self, kind: str, description: str, new: Node, *pieces: Piece, piece: Node = NOTHING) -> Slip:
-        splices = ((self.node.span, pieces),) if self.node.span else ()
-        return Slip(kind, self.put(new), Edit(description, splices), piece)
+        return Slip(kind, self.put(new), Edit(description, self.node.span, pieces), piece)
 
 
 def _sites(node: Node, put: Callable[[Node], Node], shared: set[Node], bound: tuple[str, ...]) -> Iterator[_Site]:
@@ -95,7 +94,7 @@ def reversal(step: Node) -> Iterator[Slip]:
         yield Slip(
             "direction",
             make("relation", *step.parts, text=sign),
-            Edit("reverse the inequality", (((0, 0), (_TYPED[sign],)),)),
+            Edit("reverse the inequality", "relation", (_TYPED[sign],)),
         )
 
 
@@ -155,7 +154,8 @@ def _powers(site: _Site) -> Iterator[Slip]:
         what = {"power": "power", "function": "root"}.get(node.kind, node.kind)
         yield site.slip("power", f"drop a {what}", inner, inner.span or latex(inner))
     elif (stem(node) or node.kind in ("add", "norm", "abs")) and site.parent.kind not in ("power", "relation"):
-        yield site.slip("power", "square a factor", make("power", node, TWO), *site.bracketed, "^2")
+        base = ("(", site.typed, ")") if node.kind == "label" else site.bracketed
+        yield site.slip("power", "square a factor", make("power", node, TWO), *base, "^2")
         if site.parent.kind == "div":
             yield site.slip("power", "take a root", make("function", node, text="sqrt"), r"\sqrt{", site.typed, "}")
     if node.kind == "div":
@@ -179,9 +179,10 @@ def others(step: Node, pieces: list[Node]) -> Iterator[Slip]:
     sites = _all_sites(step)
     for site in sites:
         yield from _removals(site)
+    spans = {site.node: site.node.span for site in sites if site.parent.kind != "mul" or site.node.kind != "add"}
     for piece in pieces[:_MOST_PIECES]:
         for site in sites:
-            yield from _insertions(site, piece)
+            yield from _insertions(site, piece, spans.get(piece) or latex(piece))
 
 
 def _removals(site: _Site) -> Iterator[Slip]:
@@ -189,14 +190,12 @@ def _removals(site: _Site) -> Iterator[Slip]:
     if node.kind in ("add", "mul") and site.parent.kind not in ("sub", "range"):
         for position, part in enumerate(node.parts):
             rest = joined(node.kind, [*node.parts[:position], *node.parts[position + 1 :]])
-            edit = Edit(
-                f"drop {latex(part)}", ((part.span, ("0" if node.kind == "add" else "",)),) if part.span else ()
-            )
+            edit = Edit(f"drop {latex(part)}", part.span, ("0" if node.kind == "add" else "",))
             yield Slip("dropped", site.put(rest), edit, part)
 
 
-def _insertions(site: _Site, piece: Node) -> Iterator[Slip]:
-    node, typed = site.node, latex(piece)
+def _insertions(site: _Site, piece: Node, typed: Piece) -> Iterator[Slip]:
+    node, shown = site.node, latex(piece)
     if (
         piece.free - set(site.bound)
         and not piece.free <= site.put(node).free | set(site.bound)
@@ -205,16 +204,16 @@ def _insertions(site: _Site, piece: Node) -> Iterator[Slip]:
         return
     if (stem(node) or node == ONE) and node != piece and stem(piece) and site.parent.kind not in ("sub", "label"):
         both = make("list", node, piece)
-        yield site.slip("name", f"write {typed} for {latex(node)}", piece, typed, piece=both)
+        yield site.slip("name", f"write {shown} for {latex(node)}", piece, typed, piece=both)
     is_term = site.is_term and (site.parent.kind != "power" or site.is_exponent)
     if is_term and stem(piece):
         product = make("mul", piece, node)
-        yield site.slip("lost", f"restore the factor {typed}", product, typed + " ", *site.bracketed, piece=piece)
+        yield site.slip("lost", f"restore the factor {shown}", product, typed, " ", *site.bracketed, piece=piece)
     is_whole = node.kind == "add" or site.parent.kind in ("relation", "fold", "power", "div")
     if site.parent.kind != "add" and (
         is_whole if is_term else node.kind in ("add", "div") and site.parent.kind in ("mul", "power")
     ):
         opening, closing = ("(", ")") if not is_term or site.parent.kind in ("fold", "neg") else ("", "")
         for sign, term in (("+", piece), ("-", make("neg", piece))):
-            pieces = opening, site.typed, f" {sign} {typed}", closing
-            yield site.slip("lost", f"restore the term {sign} {typed}", make("add", node, term), *pieces, piece=piece)
+            pieces = opening, site.typed, f" {sign} ", typed, closing
+            yield site.slip("lost", f"restore the term {sign} {shown}", make("add", node, term), *pieces, piece=piece)

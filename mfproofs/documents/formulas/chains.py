@@ -140,6 +140,9 @@ class _Cutter:
         elif item.is_symbol(*signs.RELATIONS):
             if self.current.is_empty and not self.main.is_empty:
                 self.current = self.main
+            if self.current.signs and not self.current.stretches[-1]:
+                # A sign at the end of one row is repeated at the start of the next.
+                del self.current.signs[-1], self.current.stretches[-1]
             self.current.signs.append((signs.RELATIONS[item.text], item.span))
             self.current.stretches.append([])
         elif item.is_symbol(*signs.CONNECTIVES):

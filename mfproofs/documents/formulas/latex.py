@@ -9,7 +9,7 @@ from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.formulas.symbols import FOLDS, RELATIONS
 
 _SIGNS = {meaning: sign for sign, meaning in reversed(RELATIONS.items())}
-_FOLDS = {meaning: sign for sign, meaning in FOLDS.items()}
+_FOLDS = {meaning: sign for sign, meaning in FOLDS.items()} | {"column": r"\operatorname{column}"}
 _FORMS = {
     "div": r"\frac{{{0}}}{{{1}}}", "abs": "|{0}|", "floor": r"\lfloor {0} \rfloor", "ceil": r"\lceil {0} \rceil",
     "set": r"\{{{0}\}}", "group": "({0})", "inner": r"\langle {all} \rangle", "list": "{all}", "row": "{all}",

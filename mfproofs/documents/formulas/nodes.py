@@ -205,3 +205,8 @@ def replace(node: Node, old: Node, new: Node) -> Node:
     if node == old:
         return new
     return node.map(lambda part: replace(part, old, new)) if node.size > old.size else node
+
+
+def without_spans(node: Node) -> Node:
+    """For a tree that is not typed where it is used."""
+    return Node(node.kind, node.text, tuple(map(without_spans, node.parts)))

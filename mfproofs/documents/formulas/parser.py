@@ -19,6 +19,9 @@ from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread, factors, it
 from mfproofs.documents.formulas.words import spelt_out, split
 
 _ENCLOSURES = {"|": "abs", r"\|": "norm", r"\langle": "inner", r"\lfloor": "floor", r"\lceil": "ceil", r"\{": "set"}
+_MOST_LOOKS = 40
+"""How often an item may be read on average, in looking ahead for the end of a sum or an integral."""
+
 _STOPS = {"+", "-", r"\pm", r"\mp", *signs.INFIXES}
 _SEPARATORS = (
     ("given", (":", r"\colon")),
@@ -61,7 +64,7 @@ class Parser:
     """Recursive descent over items in which no separator or relation is left."""
 
     def __init__(self, found: list[Item]) -> None:
-        self.items, self.position = found, 0
+        self.items, self.position, self.taken = found, 0, 0
 
     def peek(self, ahead: int = 0) -> Item:
         position = self.position + ahead
@@ -71,7 +74,9 @@ class Parser:
         item = self.peek()
         if item.kind == "end":
             raise Unread("it ends where an operand is due")
-        self.position += 1
+        self.position, self.taken = self.position + 1, self.taken + 1
+        if self.taken > _MOST_LOOKS * len(self.items):
+            raise Unread("its sums and integrals are nested too deeply")
         return item
 
     def node(self, start: int, kind: str, *parts: Node, text: str = "") -> Node:

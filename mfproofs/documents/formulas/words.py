@@ -97,7 +97,7 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
         word = text.strip().rstrip(".")
         return _word(word, item) if word.replace("-", "").isalnum() else item
     if item.is_group("{") and not is_script and len(inside := spelt_out(item.inside)) == 1 and inside[0].kind in _WORDS:
-        return replace(inside[0], span=item.span)
+        return inside[0]
     if item.kind != "symbol":
         return item
     if text.isdigit() or (text == "." and rest and rest[-1].text.isdigit()):

@@ -245,6 +245,8 @@ class Writer:
         inside = self.value(node.parts[0])
         if (inside.rank, node.text) in ((1, ""), (2, "F")):
             return Value(f"norm({inside.text})")
+        if not inside.rank and not node.text and "unread" not in node.kinds:
+            return Value(f"abs({inside.text})")
         if inside.rank == 1 and node.text in ("1", r"\infty"):
             return Value(f"{'sum' if node.text == '1' else 'max'}(abs({inside.text}))")
         value = self.opaque(node, 0)

@@ -1,6 +1,16 @@
 r"""`a_1 + \dots + a_n` as a sum, and likewise products and columns, from what its first and last terms share."""
 
-from mfproofs.documents.formulas.nodes import NOTHING, Node, fresh, joined, make, name, number, substitute
+from mfproofs.documents.formulas.nodes import (
+    NOTHING,
+    Node,
+    fresh,
+    joined,
+    make,
+    name,
+    number,
+    substitute,
+    without_spans,
+)
 
 _FOLDS = {"add": "sum", "mul": "prod"}
 
@@ -36,7 +46,7 @@ def _folded(parts: list[Node], operator: str) -> list[Node]:
     if start and operator != "column" and _shared(parts[start - 1], parts[start], index, set()) == pattern:
         # As in `a_1 + a_3 + \dots`, the steps are not of one.
         return parts
-    fold = make("fold", make("range", index, first, last), NOTHING, pattern, text=operator)
+    fold = without_spans(make("fold", make("range", index, first, last), NOTHING, pattern, text=operator))
     return [*parts[:start], fold, *_folded(parts[gap + 2 :], operator)]
 
 

@@ -6,7 +6,18 @@ Each index gets a fold of its own, over a `range` of integers or as a `member` o
 from collections.abc import Callable
 
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, Unread, items, joined, make, name, replace
+from mfproofs.documents.formulas.nodes import (
+    NOTHING,
+    ONE,
+    Node,
+    Unread,
+    items,
+    joined,
+    make,
+    name,
+    replace,
+    without_spans,
+)
 from mfproofs.documents.meaning.usage import Usage, root
 
 _INDEX_LETTERS = "ijklmnst"
@@ -34,7 +45,7 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
     for domain in reversed(domains):
         index = domain.parts[0]
         if domain.kind == "member" and not domain.parts[1] and len(seen := usage.ranges.get(index.text, ())) == 1:
-            domain = make("range", index, *map(meant, next(iter(seen))))
+            domain = make("range", index, *(without_spans(meant(end)) for end in next(iter(seen))))
         if index.kind == "group" and index.parts[0].kind == "list":
             return make("fold", meant(below), meant(above), body, text=operator)
         if index.kind != "name":

@@ -68,6 +68,8 @@ class _Inference:
             self.ranks.setdefault(key, 2 if letter(key)[:1].isupper() else 1)
         elif node.kind == "div" or (node.kind == "power" and node.parts[1].kind != "neg"):
             self._note_number(node.parts[1])
+            if node.kind == "power" and letter(key := stem(node.parts[0]))[:1].islower() and not key.startswith(BOLD):
+                self.ranks.setdefault(key, 0)
         elif node.kind == "relation" and node.text in ("<", "<=", ">", ">="):
             for term in (term for side in node.parts for term in terms(side)):
                 if key := stem(term.parts[0] if term.kind == "neg" else term):

@@ -135,7 +135,7 @@ class Meaning:
         if root(base).kind != "name":
             return False
         if script.kind == "number":
-            return self.usage.is_numbered(head_key(base))
+            return self.usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
         if script.kind == "group":
             return script.parts[0].kind not in ("div", "neg") and root(base).text != "e"
         is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
