@@ -14,9 +14,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mfproofs.documents.context.lexicons import Lexicons
+from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.sources import Source
-from mfproofs.documents.context.statements import Contents, Link, contents
+from mfproofs.documents.context.statements import Contents, contents
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.formulas.latex import latex

@@ -15,10 +15,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from mfproofs.documents.context.lexicons import Lexicons
+from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import Source
-from mfproofs.documents.context.statements import Link, contents
+from mfproofs.documents.context.statements import contents
 from mfproofs.documents.findings import Decision, Finding, StepVerdict, Use
 from mfproofs.documents.formulas.nodes import NOTHING, Span
 from mfproofs.documents.jobs import Job, Role

@@ -207,3 +207,22 @@ def test_an_index_that_is_left_free_is_warned_of():
 )
 def test_a_formula_that_is_nested_too_deeply_is_unread(side):
     assert verdict(rf"So \[ y = {side} \]") == "unread"
+
+
+def test_a_chain_does_not_run_through_a_limit():
+    assert verdict(r"Thus \[ u = v + 1 = w = 2z \] and so \[ u - z = z \]") == "proved"
+    assert verdict(r"Thus \[ u = v + 1 \to w = 2z \] and so \[ u - z = z \]") != "proved"
+
+
+@pytest.mark.parametrize(
+    ("hint", "step"),
+    [
+        ("matrix A, B", r"(A + B)A = AA + AB"),
+        (r"let A \in \mathbb{R}^{n \times n}", r"A(A + B) = AA + BA"),
+        ("function g", r"g(x + y) + g = gx + gy + g"),
+        ("random c", r"\mathbb{E}[c Y] = c \mathbb{E}[Y]"),
+    ],
+)
+def test_a_hint_declares_a_name(hint, step):
+    assert verdict(rf"So \[ {step} \]") == "proved"
+    assert verdict(f"% mfproofs: {hint}\n" + rf"So \[ {step} \]") != "proved"

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.premises import is_in_reach
 from mfproofs.documents.context.sources import Source
-from mfproofs.documents.context.statements import Contents, Link
+from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Lexicon, Role
 from mfproofs.documents.meaning.patterns import outside_moments

@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from mfproofs.documents.context.links import LAYING_DOWN, Chain, Link
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import Source, generic_names, sources
-from mfproofs.documents.context.statements import LAYING_DOWN, Chain, Contents, Link
+from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Premise, Role
 from mfproofs.documents.meaning.ranks import stem, stems

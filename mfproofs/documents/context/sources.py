@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from mfproofs.documents.context.links import Chain, Link
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.context.statements import Chain, Link
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Premise, Role
 from mfproofs.documents.meaning.patterns import relation

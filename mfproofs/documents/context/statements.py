@@ -1,16 +1,16 @@
-"""The chains of a document with their meaning, and the part that each link plays: laid down, stated or claimed."""
+"""The chains of a document with their meaning, and what is declared of its names."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.declarations import Declaration, from_membership, from_words
+from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Chain, Link, role
 from mfproofs.documents.context.passages import Passage, passages
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.formulas.chains import Clause
-from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, Span, items, without_spans
+from mfproofs.documents.formulas.nodes import NOTHING, TWO, Node, items, without_spans
 from mfproofs.documents.formulas.symbols import COMPARISONS
 from mfproofs.documents.jobs import Role
 from mfproofs.documents.meaning.folds import integer_range
@@ -18,48 +18,9 @@ from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.meaning.terms import Meaning
 from mfproofs.documents.meaning.usage import Usage, head_key
-from mfproofs.documents.model import Document, Prose, Scope
+from mfproofs.documents.model import Document, Prose
 
 _EQUALS = (":=", "=:", "≡")
-_HYPOTHESES = (Cue.DEFINES, Cue.ASSUMES, Cue.SUPPOSES, Cue.EXPLAINS)
-LAYING_DOWN = ("definition", "assumption", "notation", "condition", "hypothesis", "axiom", "convention", "model")
-_LARGEST_CONDITION = 9
-
-
-@dataclass(eq=False)
-class Link:
-    """One relation of a chain. `why` says what makes it given or stated."""
-
-    chain: Chain
-    passage: Passage
-    position: int
-    relation: Node
-    sign: Span
-    role: Role
-    why: str = ""
-
-
-@dataclass(eq=False)
-class Chain:
-    """`number` counts chains through the document. `conditions` are the comparisons that stand beside it."""
-
-    number: int
-    passage: Passage
-    cue: Cue
-    links: list[Link] = field(default_factory=list)
-    conditions: list[Node] = field(default_factory=list)
-    is_condition: bool = False
-    is_implied: bool = False
-
-    @property
-    def is_hypothesis(self) -> bool:
-        return self.cue in _HYPOTHESES or all(link.role is Role.GIVEN for link in self.links)
-
-    @cached_property
-    def theorem(self) -> Scope | None:
-        """The theorem in whose statement it stands."""
-        inner = [scope for scope in self.passage.scopes if scope.kind in ("theorem", "proof")]
-        return inner[-1] if inner and inner[-1].kind == "theorem" else None
 
 
 @dataclass
@@ -134,12 +95,12 @@ class _Reader:
             if not chain.theorem and any(link.relation.text == "=" for link in chain.links):
                 chain.conditions += self.supposed
         if is_inline and passage.cue is Cue.SUPPOSES:
-            self.supposed += [each for each in said if each.size <= _LARGEST_CONDITION and each.text != "="]
+            self.supposed += [each for each in said if each.size <= LARGEST_CONDITION and each.text != "="]
 
     def _read_clauses(self, passage: Passage) -> None:
         cue, main = passage.cue, None
         for clause in passage.clauses:
-            cue = prose.cue(clause.lead, cue if not clause.aside or passage.cue in _HYPOTHESES else Cue.NONE)
+            cue = prose.cue(clause.lead, cue if not clause.aside or passage.cue in HYPOTHESES else Cue.NONE)
             local = Usage(wider=passage.usage, declared=passage.usage.declared)
             for side in clause.sides:
                 local.count(side)
@@ -171,7 +132,7 @@ class _Reader:
         said = {passage.hint} if passage.hint else prose.properties(passage.before, passage.after)
         for term in filter(stem, items(side)) if said else ():
             self._add(passage, from_words(term, said))
-        if prose.constrains(passage.before, passage.after) and side.size <= _LARGEST_CONDITION:
+        if prose.constrains(passage.before, passage.after) and side.size <= LARGEST_CONDITION:
             self._constrain(side)
 
     def _declare(self, passage: Passage, clause: Clause, sides: list[Node], main: Chain | None) -> None:
@@ -199,70 +160,23 @@ class _Reader:
                 self._add(passage, Declaration(term, facts=[relation(term, clause.signs[0][0], sides[1])]))
         for (sign, span), left, right in zip(clause.signs, sides, sides[1:], strict=False):
             if sign not in COMPARISONS.values():
+                # What follows a limit or a membership is no longer compared with the head.
                 self._constrain(sides[0])
+                chain = Chain(len(self.contents.chains), passage, cue)
+                self.contents.chains.append(chain)
                 continue
-            link = Link(
-                chain,
-                passage,
-                len(chain.links),
-                relation(left, "=" if sign in _EQUALS else sign, right),
-                span,
-                Role.CLAIMED,
-            )
-            link.role, link.why = self._role(link, sign)
+            statement = relation(left, "=" if sign in _EQUALS else sign, right)
+            link = Link(chain, passage, len(chain.links), statement, span, Role.CLAIMED)
+            link.role, link.why = role(link, sign, self.related)
             chain.links.append(link)
             if "unread" in link.relation.kinds or sign not in ("=", "<", ">", "<=", ">=", "!=", *_EQUALS):
-                self._constrain(link.relation if link.relation.size <= _LARGEST_CONDITION else left)
+                self._constrain(link.relation if link.relation.size <= LARGEST_CONDITION else left)
         if not is_display and stem(sides[0]):
             self._mention(passage, sides[0])
         self.related |= {stem(node) for side in sides for node in side.walk()}
         if is_display and not clause.aside and chain.links:
             self.open = chain
         return chain
-
-    def _role(self, link: Link, sign: str) -> tuple[Role, str]:
-        chain, (left, right) = link.chain, link.relation.parts
-        theorem = chain.theorem
-        if link.passage.waived:
-            return Role.GIVEN, "a hint takes it as given"
-        if sign in (":=", "=:"):
-            return Role.GIVEN, Cue.DEFINES.value
-        is_bound = sign != "=" and all(earlier.role is Role.GIVEN for earlier in chain.links)
-        if chain.is_condition or (chain.cue in _HYPOTHESES and (not link.position or is_bound)):
-            is_firm = (
-                chain.is_condition or not link.passage.formula.display or (chain.cue is not Cue.SUPPOSES and stem(left))
-            )
-            return (
-                Role.GIVEN if is_firm else Role.STATED,
-                chain.cue.value if chain.cue in _HYPOTHESES else Cue.SUPPOSES.value,
-            )
-        is_sign = sign != "=" and link.relation.size <= _LARGEST_CONDITION and not (left.names and right.names)
-        if is_sign and chain.cue is Cue.NONE and not link.passage.formula.display:
-            return Role.GIVEN, Cue.ASSUMES.value
-        if theorem and theorem.name in LAYING_DOWN and (not link.position or is_bound):
-            return Role.GIVEN, f"part of the {theorem.name}"
-        if sign == "≡" or (link.position and stem(right) and stem(right) not in self.related | _stems(chain, left)):
-            return Role.STATED, "it brings in a name"
-        head = chain.links[0].relation.parts[0] if chain.links else left
-        if right == ZERO and sign == "=" and head.kinds & {"derivative", "gradient"} and not chain.is_implied:
-            return Role.STATED, "the condition for a stationary point"
-        if link.position or chain.is_implied:
-            return Role.CLAIMED, ""
-        if chain.cue is Cue.STATES or link.passage.quotes:
-            return Role.STATED, Cue.STATES.value
-        if (
-            sign == "="
-            and stem(left)
-            and stem(left) not in self.related
-            and chain.cue is not Cue.DERIVES
-            and not theorem
-        ):
-            return Role.STATED, "it brings in a name"
-        return Role.CLAIMED, ""
-
-
-def _stems(chain: Chain, left: Node) -> set[str]:
-    return {stem(node) for tree in (left, *(link.relation for link in chain.links)) for node in tree.walk()}
 
 
 def _is_condition(clause: Clause, sides: list[Node], cue: Cue) -> bool:
@@ -271,5 +185,5 @@ def _is_condition(clause: Clause, sides: list[Node], cue: Cue) -> bool:
         return False
     if prose.cue(clause.lead) in (Cue.SUPPOSES, Cue.ASSUMES):
         return True
-    is_small = sum(side.size for side in sides) <= _LARGEST_CONDITION
+    is_small = sum(side.size for side in sides) <= LARGEST_CONDITION
     return is_small and all(sign != "=" for sign, _ in clause.signs) and cue is not Cue.DERIVES

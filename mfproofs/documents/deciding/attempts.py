@@ -12,6 +12,7 @@ from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.samples import Sample
 from mfproofs.documents.findings import Decision, ProblemText, StepVerdict
+from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ZERO, Node
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.problems import Lowering, Written
@@ -129,6 +130,7 @@ class Attempt:
         return replace(problem, assume=(*problem.assume, *self.extra))
 
     def decision(self, verdict: StepVerdict, outcome: Outcome | None, reason: str = "") -> Decision:
-        return Decision(
-            verdict, reason, self.problem, outcome, self.written.legend, tuple(sorted(set(self.with_facts.used)))
-        )
+        unsaid = [rule.premise.relation for rule in self.posed.rules if rule.premise not in self.job.premises]
+        notes = " ".join([reason, *(f"It is read with {latex(each)}." for each in unsaid)]).strip()
+        uses = tuple(sorted(set(self.with_facts.used)))
+        return Decision(verdict, notes, self.problem, outcome, self.written.legend, uses)

@@ -253,8 +253,10 @@ class Meaning:
         if bracket.text not in ROUND:
             is_word = key.startswith(r"\mathrm{") or key in ("E", "E_", "P", "P_")
             return is_word and not (self.usage.alone[key] and not is_simple(inside))
+        if key in self.usage.declared:
+            return self.usage.declared[key]
         if self.usage.alone[key] and not self.usage.called[key]:
-            return inside.kind == "name" and self.usage.declared.get(key, True) and root(head) != inside
+            return inside.kind == "name" and root(head) != inside
         known = self.usage.is_function(key)
         if root(head).text in inside.names and not is_simple(inside) and not self.usage.called[key]:
             return bool(known) and not self.usage.alone[key]

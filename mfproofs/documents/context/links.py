@@ -1,0 +1,100 @@
+"""Chains and their links, and the part that each link plays: laid down, stated or claimed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.formulas.nodes import ZERO, Node, Span
+from mfproofs.documents.jobs import Role
+from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.model import Scope
+
+HYPOTHESES = (Cue.DEFINES, Cue.ASSUMES, Cue.SUPPOSES, Cue.EXPLAINS)
+LAYING_DOWN = ("definition", "assumption", "notation", "condition", "hypothesis", "axiom", "convention", "model")
+LARGEST_CONDITION = 9
+_NEW_NAME = "it brings in a name"
+
+
+@dataclass(eq=False)
+class Link:
+    """One relation of a chain. `why` says what makes it given or stated."""
+
+    chain: Chain
+    passage: Passage
+    position: int
+    relation: Node
+    sign: Span
+    role: Role
+    why: str = ""
+
+
+@dataclass(eq=False)
+class Chain:
+    """`number` counts chains through the document. `conditions` are the comparisons that stand beside it."""
+
+    number: int
+    passage: Passage
+    cue: Cue
+    links: list[Link] = field(default_factory=list)
+    conditions: list[Node] = field(default_factory=list)
+    is_condition: bool = False
+    is_implied: bool = False
+
+    @property
+    def is_hypothesis(self) -> bool:
+        return self.cue in HYPOTHESES or all(link.role is Role.GIVEN for link in self.links)
+
+    @cached_property
+    def theorem(self) -> Scope | None:
+        """The theorem in whose statement it stands."""
+        inner = [scope for scope in self.passage.scopes if scope.kind in ("theorem", "proof")]
+        return inner[-1] if inner and inner[-1].kind == "theorem" else None
+
+
+def role(link: Link, sign: str, related: set[str]) -> tuple[Role, str]:
+    """With its reason. `sign` is as typed, and `related` has the stems that have stood in some relation so far."""
+    if link.passage.waived:
+        return Role.GIVEN, "a hint takes it as given"
+    if sign in (":=", "=:"):
+        return Role.GIVEN, Cue.DEFINES.value
+    if laid_down := _laid_down(link, sign):
+        return laid_down
+    why = _why_stated(link, sign, related)
+    return Role.STATED if why else Role.CLAIMED, why
+
+
+def _laid_down(link: Link, sign: str) -> tuple[Role, str] | None:
+    """A cue speaks of the first link, and of the further bounds in `0 < p < 1`."""
+    chain, (left, right) = link.chain, link.relation.parts
+    is_display = link.passage.formula.display
+    is_covered = not link.position or (sign != "=" and all(earlier.role is Role.GIVEN for earlier in chain.links))
+    if chain.is_condition:
+        return Role.GIVEN, chain.cue.value if chain.cue in HYPOTHESES else Cue.SUPPOSES.value
+    if chain.cue in HYPOTHESES and is_covered:
+        is_firm = not is_display or (chain.cue is not Cue.SUPPOSES and stem(left))
+        return Role.GIVEN if is_firm else Role.STATED, chain.cue.value
+    is_sign = sign != "=" and link.relation.size <= LARGEST_CONDITION and not (left.names and right.names)
+    if is_sign and chain.cue is Cue.NONE and not is_display:
+        return Role.GIVEN, Cue.ASSUMES.value
+    if chain.theorem and chain.theorem.name in LAYING_DOWN and is_covered:
+        return Role.GIVEN, f"part of the {chain.theorem.name}"
+    return None
+
+
+def _why_stated(link: Link, sign: str, related: set[str]) -> str:
+    chain, (left, right) = link.chain, link.relation.parts
+    so_far = {stem(node) for tree in (left, *(each.relation for each in chain.links)) for node in tree.walk()}
+    if sign == "≡" or (link.position and stem(right) and stem(right) not in related and stem(right) not in so_far):
+        return _NEW_NAME
+    head = chain.links[0].relation.parts[0] if chain.links else left
+    if right == ZERO and sign == "=" and head.kinds & {"derivative", "gradient"} and not chain.is_implied:
+        return "the condition for a stationary point"
+    if link.position or chain.is_implied:
+        return ""
+    if chain.cue is Cue.STATES or link.passage.quotes:
+        return Cue.STATES.value
+    is_new = sign == "=" and stem(left) and stem(left) not in related
+    return _NEW_NAME if is_new and chain.cue is not Cue.DERIVES and not chain.theorem else ""
