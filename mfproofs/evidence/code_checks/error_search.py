@@ -2,7 +2,8 @@
 
 Random inputs show faults that are widespread. Sweeps along lines show thresholds, windows and the ends of the range
 of floats, and are refined around each jump of the formula and each peak of the error. Larger sizes show what builds
-up over many terms. The same seed gives the same inputs, on a machine of any speed.
+up over many terms. Budgets count operations, not time, so a seed gives the same inputs on a machine of any speed; only
+a function whose calls grow slow is spared the largest sizes.
 """
 
 import math
@@ -21,14 +22,13 @@ from mfproofs.evidence.code_checks.trials import CodeTrial, Comparator, Diagnosi
 from mfproofs.refutation.sampling.draws import Mix
 from mfproofs.refutation.sampling.regions import Region
 
-ENOUGH_FAILURES = 25
-
 # Each of these is for one of `examples`.
 _POSITIONS, _POSITIONS_A_LINE = 4, 2
 _OPERATIONS_FOR_SWEEPS, _OPERATIONS_FOR_A_SIZE, _ENTRIES_FOR_A_SIZE = 300, 100, 11
 
 _MOST_POSITIONS, _FEWEST_POSITIONS = 20_000, 8
-_BATCH = 100
+_BATCH, _ENOUGH_FAILURES = 100, 25
+_GROSS_HARM = 0.1
 _PEAKS, _JUMPS, _ZOOM = 4, 6, 8
 _CLIMBS, _CLIMBING_POSITIONS = 2, 240
 _SIZES = (9, 17, 33, 131, 1031, 10_007)
@@ -69,9 +69,9 @@ class ErrorSearch:
         self.ordinary = self._try_until_enough(self.space.ordinary(self._examples // 5, self._seed, self._dtype))
 
     def widen(self) -> None:
-        """Run the other stages, until one shows an error than which no finite one is much worse. Then climb."""
+        """Run the other stages, until one shows a gross error. Then climb."""
         for stage in (self._try_edge_cases, self._sweep_lines, self._try_larger_sizes):
-            if all(trial.harm < 0.1 for trial in self.failed):
+            if all(trial.harm < _GROSS_HARM for trial in self.failed):
                 stage()
         self._climb()
 
@@ -96,10 +96,8 @@ class ErrorSearch:
         `log(x**2)` at 1e-200. Not every library reports that, so where a fourth power would underflow, only a result
         that is clipped counts.
         """
-        (smallest, largest), tiny = (
-            self.extent(trial.sample.region, trial.sample.row),
-            float(self.comparator.floats.tiny),
-        )
+        smallest, largest = self.extent(trial.sample.region, trial.sample.row)
+        tiny = float(self.comparator.floats.tiny)
         if largest > 4 * self._reach or smallest < tiny:
             return False
         if smallest >= 1 / self._reach:
@@ -159,7 +157,7 @@ class ErrorSearch:
         trials: list[CodeTrial] = []
         for start in range(0, len(samples), _BATCH):
             trials += filter(None, self._try(samples[start : start + _BATCH], lambda _: True))
-            if sum(bool(trial.fault) for trial in trials) >= ENOUGH_FAILURES:
+            if sum(bool(trial.fault) for trial in trials) >= _ENOUGH_FAILURES:
                 break
         return trials
 
@@ -200,9 +198,8 @@ class ErrorSearch:
         jumps = []
         for sweep in self.sweeps:
             if not self.comparator.reference.discontinuous_in.isdisjoint(sweep.line.names):
-                steps = list(
-                    pairwise(pair for pair in sweep.in_order() if self.is_usual(sweep.line.region, pair[1].sample.row))
-                )
+                usual = [(t, each) for t, each in sweep.in_order() if self.is_usual(sweep.line.region, each.sample.row)]
+                steps = list(pairwise(usual))
                 rises = np.array([0, *(rise(left, right) for (_, left), (_, right) in steps), 0])
                 sharpness = rises[1:-1] / (rises[:-2] + rises[2:] + rises[1:-1] / 100 + math.ulp(0))
                 jumps += [(-sharpness[k], sweep, steps[k][0][0], steps[k][1][0]) for k in np.flatnonzero(sharpness > 2)]
@@ -211,7 +208,7 @@ class ErrorSearch:
             self.sweep(sweep, jump * (1 + np.outer([1, -1], np.ldexp(1.0, range(-40, -8, 4))).ravel()))
 
     def _height(self, trial: CodeTrial) -> float:
-        """What the search climbs: the error in tolerances, and from 1 on, the logarithm of the harm."""
+        """What the search climbs: the error in tolerances, or far above that, the logarithm of a failure's harm."""
         if not trial.fault:
             return trial.severity
         return 1000 + math.log(min(max(trial.harm, 1e-300), 10)) if self.counts(trial) else 0
@@ -233,9 +230,8 @@ class ErrorSearch:
             place = positions.index(top)
             around = positions[max(0, place - 1) : place + 2]
             self.sweep(sweep, [t for low, high in pairwise(around) for t in between(low, high, _ZOOM // 2)])
-            top = max(
-                (t for t in sweep.trials if around[0] <= t <= around[-1]), key=lambda t: self._height(sweep.trials[t])
-            )
+            nearby = (t for t in sweep.trials if around[0] <= t <= around[-1])
+            top = max(nearby, key=lambda t: self._height(sweep.trials[t]))
             if attempt and self._height(sweep.trials[top]) - height < min(height, 1) / 50:
                 break
 

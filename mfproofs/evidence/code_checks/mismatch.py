@@ -169,10 +169,8 @@ def _extent(search: ErrorSearch, cause: Cause) -> str:
             return text
     else:
         text = "Ordinary inputs pass. If such inputs cannot occur, narrow the assumptions."
-        largest = {
-            size: max(region.layout.values[size] for region in search.space.regions) for size in search.space.sizes
-        }
-        for size, small in largest.items():
+        for size in search.space.sizes:
+            small = max(region.layout.values[size] for region in search.space.regions)
             if (least := min(trial.point[size] for trial in search.failed)) > small:
                 return f"It passes at small sizes, and fails at {size} = {least}. The arguments are in `inputs`."
     error = max(float(trial.error[trial.excess > 1].max()) for trial in search.failed if trial.severity > 1)
