@@ -61,6 +61,7 @@ def proof(claim):
         ("E(N*(N - 1)*(N - 2)) == a**{}", "3", "2"),
         ("Var(log(th[i])) == polygamma(1, al[i]) - {}*polygamma(1, sum(al))", "1", "2"),
         ("E(prod(1 + z[2*r] for r in range(K))) == (1 + {}*p)**K", "1", "2"),
+        ("E(log(b*prod(p**z[r] for r in range(K)))) == log(b) + {}*p*log(p)", "K", "(K - 1)"),
         ("i == j or E(1/(g[i]*g[j])) == {}", "4", "2"),
     ],
 )
@@ -74,6 +75,7 @@ def test_a_mean_is_proved_and_its_neighbour_is_not(proves_only, claim, true, fal
     [
         "E(0*log(Y)) == 0",
         "E(log(Y)**0) == 1",
+        "E(0*log(prod(Y for r in range(K)))) == 0",
         "E(log(Y)*sum(z[r] for r in range(0))) == 0",
         "E(log(Y)*(G if a < 0 else 0)) == 0",
         "E(1/(g[i]*g[j])) > 0",

@@ -28,6 +28,7 @@ from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     Add,
+    Call,
     Div,
     Expr,
     Fold,
@@ -116,6 +117,10 @@ class Expectations(SampleSpace):
             case Fold("sum" | "prod" as kind, (first, *_) as loops, body) if not self.is_random(*first.outer):
                 (loop, *inner), body = rebind(loops, body, self.names)
                 return self._fold(kind, loop, Fold(kind, tuple(inner), body) if inner else body)
+            case Call("log", (Fold("prod", loops, body),)):
+                return self._polynomial(Fold("sum", loops, call("log", body)))
+            case Call("log", (Mul(parts),)) if any(isinstance(part, Fold) and part.kind == "prod" for part in parts):
+                return self._polynomial(add(call("log", part) for part in parts))
         return self._by_outcomes(node) or self._statistic(node)
 
     def _fold(self, kind: FoldKind, loop: Loop, body: Expr) -> Expr:

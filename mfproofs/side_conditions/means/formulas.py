@@ -29,7 +29,7 @@ from mfproofs.side_conditions.base import GLANCE, Scope
 from mfproofs.side_conditions.citing import instance
 from mfproofs.side_conditions.means.axioms import Fit, entropy_fits, function_fits, product_fits
 from mfproofs.side_conditions.means.polynomials import Factor
-from mfproofs.side_conditions.means.rewriting import Randomness, joined_products
+from mfproofs.side_conditions.means.rewriting import Randomness, is_product, joined_products
 from mfproofs.side_conditions.means.statistics import Standard, support_of
 from mfproofs.side_conditions.plans import Plan, Reason, by
 from mfproofs.terms.entries import free_in, indices_of
@@ -123,7 +123,7 @@ def _way_to(premise: Goal, root: Scope) -> Plan | Scope:
 
 def _none_occurs(claim: Expr) -> theorems.Instance | None:
     """The instance by which an equation has turned the test that a sum is 0 into a product."""
-    products = [part for part in claim.walk() if isinstance(part, Fold) and part.kind == "prod"]
+    products = [part for part in claim.walk() if is_product(part)]
     for node in claim.walk() if isinstance(claim, Rel) and claim.op == "==" else ():
         match node.children:
             case (Fold("sum", (Loop(k, a, b, _) as loop,), x), Num(0)) if Fold("prod", (loop,), 1 - x) in products:
@@ -151,7 +151,9 @@ def _rewritten(node: Expr, space: Randomness) -> Formula | None:
             return _multiplied_out(node, space)
         case Pow(base, exponent) if is_natural(folded(exponent)):
             return None if is_natural(exponent) else _formula(_shallow(base ** folded(exponent), space), space, node)
-        case Sym() | Index() | Add() | Neg() | Mul() | Given() | Fold("sum"):
+        case Sym() | Index() | Add() | Neg() | Mul() | Given() | Fold("sum") | Call("log", (Fold("prod"),)):
+            return None
+        case Call("log", (Mul(parts),)) if any(map(is_product, parts)):
             return None
         case Div(_, fixed) | If(fixed) if not space.is_random(fixed):
             return None

@@ -110,7 +110,7 @@ class Randomness(SampleSpace):
                 return self._statistic("x == s", x, value)
         if self.read(node):
             return self._statistic("x**s", node, ONE)
-        if self.finite_read(node) or (_is_product(node) and self.are_independent(node)):
+        if self.finite_read(node) or (is_product(node) and self.are_independent(node)):
             return Given(self.fixed_conditions(node), Factor(node))
         return self._function(node)
 
@@ -227,6 +227,8 @@ class Randomness(SampleSpace):
                 return of(base) / 2
             case Call("exp", (exponent,)):
                 return self.polynomial(exponent)
+            case Fold("prod") if any(support_of(read).values == "finite" for read in self.reads(x)):
+                return Given(self.fixed_conditions(x), Factor(log(x)))
             case Fold("prod", loops, body):
                 return self.polynomial(Fold("sum", loops, log(body)))
         raise _unknown(log(x))
@@ -313,7 +315,7 @@ class Randomness(SampleSpace):
 def joined_products(node: Expr) -> Expr:
     """The same tree, in which products over the same loops are one, so that its factors may be independent."""
     match node:
-        case Pow(Mul(factors), k) if is_natural(k) and any(map(_is_product, factors)):
+        case Pow(Mul(factors), k) if is_natural(k) and any(map(is_product, factors)):
             return mul(factor**k for factor in factors)
         case Pow(Fold("prod", loops, body), k) if is_natural(k):
             return Fold("prod", loops, body**k)
@@ -321,15 +323,15 @@ def joined_products(node: Expr) -> Expr:
             return joined_products(mul(map(joined_products, factors)))
         case Mul(factors):
             bodies: dict[tuple[Loop, ...], list[Expr]] = {}
-            for product in filter(_is_product, factors):
+            for product in filter(is_product, factors):
                 bodies.setdefault(product.loops, []).append(product.body)
             if any(len(group) > 1 for group in bodies.values()):
                 products = (Fold("prod", loops, mul(group)) for loops, group in bodies.items())
-                return mul((*filterfalse(_is_product, factors), *products))
+                return mul((*filterfalse(is_product, factors), *products))
     return node
 
 
-def _is_product(node: Expr) -> TypeGuard[Fold]:
+def is_product(node: Expr) -> TypeGuard[Fold]:
     return isinstance(node, Fold) and node.kind == "prod"
 
 
