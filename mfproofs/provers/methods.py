@@ -16,6 +16,8 @@ IMMEDIATE = (
     Method("one part at a time", structure.connectives, decisive=True),
 )
 
+_DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
+
 METHODS = (
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.9),
@@ -23,7 +25,7 @@ METHODS = (
     Method("squaring a root of sums", outer.by_squaring, share=0.7),
     Method("undoing a function around all sums", outer.by_inverse_first, share=0.6),
     Method("termwise", termwise.with_all_loops, share=0.5),
-    Method(algebraic.NAME, algebraic.in_several_variables, share=0.7),
+    _DIFFERENCES,
     Method("descent", inequalities.before_z3, share=0.85),
     *IMMEDIATE,
     Method("an impossible case", structure.impossible_case, share=0.2),
@@ -60,6 +62,7 @@ IN_CONTEXT = (
     Method("a short claim at once", structure.small_at_once, share=0.2),
     Method("one of the assumed alternatives", assumed_bounds.by_assumed_alternatives, share=0.7),
     Method("what the sides share", congruence.by_congruence, share=0.8),
+    _DIFFERENCES,
     Method(naming.NAMING, naming.by_names, share=0.5),
     Method(ranges.IN_RANGE, ranges.by_terms_in_range, share=0.6),
     Method(ranges.DROPPING, ranges.by_dropping, share=0.8),
@@ -70,4 +73,4 @@ IN_CONTEXT = (
     Method("a root that is assumed", assumed_bounds.by_root, share=0.6),
     Method(recurrences.STRONGER, recurrences.by_stronger_bound, share=0.7),
 )
-"""The methods that expand nothing. They go before the others once those have had a short first try."""
+"""The methods that expand little or nothing. They go before the others once those have had a short first try."""

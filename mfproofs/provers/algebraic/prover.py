@@ -19,20 +19,31 @@ from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Add, Call, Div, If, Pow, Rel
+from mfproofs.terms.work import attempt
 
 NAME = "difference substitution"
 _LEAST_VARIABLES, _MOST_VARIABLES = 3, 6
 _LOW_DEGREE = 2
 _MOST_DEPTH = 9
 _FOR_SIDE_GOALS = 0.3
+_ALLOWANCE = 1_200_000
 
 
 def in_several_variables(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """The inequalities on which z3 would mostly waste its time."""
+    """The inequalities on which z3 would mostly waste its time, and might not stop when its work is spent.
+
+    So this method has its whole allowance, in a later round if need be, before any other is tried.
+    """
     if len(goal.claim.free) >= _LEAST_VARIABLES and _is_algebraic(goal) and not search.is_inside(NAME):
         divisors = {node.denominator for node in goal.claim.walk() if isinstance(node, Div) and node.denominator.free}
-        if degree(goal.claim) + len(divisors) > _LOW_DEGREE and (proof := _proof(goal, search, 0)):
+        if degree(goal.claim) + len(divisors) > _LOW_DEGREE and (proof := _within_allowance(goal, search)):
             yield proof
+
+
+def _within_allowance(goal: Goal, search: Search) -> Reduction | None:
+    with attempt(_ALLOWANCE):
+        return _proof(goal, search, 0)
+    return None
 
 
 def _is_algebraic(goal: Goal) -> bool:
@@ -78,8 +89,8 @@ def _on_the_orthant(goal: Goal) -> Iterator[Reduction]:
     elif len(powers) != 1 or powers[0][1] != 1:
         yield _by_factors(goal, poly)
     elif any(map(radicals.is_radical, poly.atoms)):
-        yield from radicals.raising(goal)
         yield from domains.without_roots_of_variables(goal)
+        yield from radicals.raising(goal)
     elif all(scope.evident(atom >= 0) for atom in poly.atoms) and (splits := splits_for(homogenised(poly))) is not None:
         yield rules.difference_substitution(goal, splits)
 
