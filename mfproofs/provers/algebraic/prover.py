@@ -59,21 +59,22 @@ def _is_algebraic(goal: Goal) -> bool:
     )
 
 
-def _proof(goal: Goal, search: Search, depth: int) -> Reduction | None:
-    """A reduction of which every premise has been proved."""
+def _proof(goal: Goal, search: Search, depth: int, is_on_orthant: bool = False) -> Reduction | None:
+    """A reduction of which every premise has been proved. Once on the orthant, the variables stay as they are."""
 
-    def is_proved(premise: Goal) -> bool:
+    def is_proved(premise: Goal, stays: bool) -> bool:
         if search.has_proved(premise):
             return True
         if not _is_algebraic(premise) or not premise.claim.free or scope_of(premise.facts).evident(premise.claim):
             return bool(search.solve(premise, _FOR_SIDE_GOALS))
-        reduction = _proof(premise, search, depth + 1)
+        reduction = _proof(premise, search, depth + 1, stays)
         return bool(reduction and search.close(reduction))
 
     if depth <= _MOST_DEPTH and search.plausible(goal):
-        for step in _STEPS:
+        for step in (_on_the_orthant,) if is_on_orthant else _STEPS:
             for reduction in guarded(step(goal)):
-                if goal not in reduction.premises and all(map(is_proved, reduction.premises)):
+                premises = reduction.premises
+                if goal not in premises and all(is_proved(each, step is _on_the_orthant) for each in premises):
                     return reduction
     return None
 
