@@ -49,7 +49,7 @@ from mfproofs.terms.tree import (
 
 Asymptotic: TypeAlias = Limit | Order
 INFINITIES = {OO: 1, -OO: -1}
-_RESERVED = ("_large", "_argument", "_alias", "_germ", "_level", "_wobble")
+_RESERVED = ("_large", "_argument", "_alias", "_germ", "_level", "_bounded_term")
 
 
 class Path(NamedTuple):
@@ -109,7 +109,7 @@ class Approach:
         if ratio is None or node.kind == "O":
             return TRUE if (ratio is None) == (node.kind == "Omega") else FALSE
         constants = self.expander.constants
-        if ratio.number is not None or ratio.free & constants.wobbles:
+        if ratio.number is not None or ratio.free & constants.bounded:
             return TRUE if constants.is_nonzero(ratio) != (node.kind == "o") else FALSE
         return eq(ratio.tree, 0) if node.kind == "o" else ne(ratio.tree, 0)
 

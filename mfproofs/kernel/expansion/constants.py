@@ -1,8 +1,8 @@
 """The coefficients and exponents of an expansion, and the questions that it asks about them.
 
-A constant is a normal form in the parameters. It may also hold *wobbles*: symbols for bounded functions, such as a
-sine, of which only a closed range is known. A constant is continuous in its wobbles. So one that is nonzero for all of
-their values stays away from 0, and can lead an expansion like any number.
+A constant is a normal form in the parameters. It may also hold *bounded terms*: symbols for bounded functions, such as
+a sine, of which only a closed range is known. A constant is continuous in its bounded terms. So one that is nonzero for
+all of their values stays away from 0, and can lead an expansion like any number.
 """
 
 from collections.abc import Callable, Hashable
@@ -25,34 +25,34 @@ class Question(Unsupported):
 
 
 class Oscillation(Unsupported):
-    """The answer depends on more than the range of a wobble."""
+    """The answer depends on more than the range of a bounded term."""
 
     def __init__(self) -> None:
         super().__init__("the expression may keep oscillating")
 
 
 class Constants:
-    """Answers that hold for all values of the wobbles, at every point of a scope. None is ever guessed."""
+    """Answers that hold for all values of the bounded terms, at every point of a scope. None is ever guessed."""
 
     def __init__(self, scope: Context) -> None:
         self.scope = scope
-        self.wobbles: set[str] = set()
+        self.bounded: set[str] = set()
         self._symbols: dict[Hashable, Sym] = {}
         self._signs: dict[Poly, int] = {}
 
-    def wobble(self, meaning: Hashable, closed: Callable[[Sym], Expr]) -> Sym:
+    def bounded_term(self, meaning: Hashable, closed: Callable[[Sym], Expr]) -> Sym:
         """The symbol for a bounded function, whose values all lie in a closed set."""
         if meaning not in self._symbols:
-            symbol = self._symbols[meaning] = Sym(f"_wobble{len(self._symbols)}")
-            self.wobbles.add(symbol.name)
+            symbol = self._symbols[meaning] = Sym(f"_bounded_term{len(self._symbols)}")
+            self.bounded.add(symbol.name)
             self.scope = self.scope.assuming(closed(symbol))
         return self._symbols[meaning]
 
     def steady(self, constant: Poly) -> Poly:
-        """The constant without wobbles, which it must not depend on."""
-        if constant.free & self.wobbles:
+        """The constant without bounded terms, which it must not depend on."""
+        if constant.free & self.bounded:
             constant = self.scope.normal(constant.tree)
-        if constant.free & self.wobbles:
+        if constant.free & self.bounded:
             raise Oscillation
         return constant
 
@@ -103,8 +103,8 @@ class Constants:
         raise self._doubt(*(case for case in cases.values() if not self.scope.holds(negate(case))))
 
     def _doubt(self, *cases: Expr) -> Unsupported:
-        return Question(*cases) if cases and cases[0].free.isdisjoint(self.wobbles) else Oscillation()
+        return Question(*cases) if cases and cases[0].free.isdisjoint(self.bounded) else Oscillation()
 
 
-def in_unit_interval(wobble: Expr) -> Expr:
-    return all_of((wobble >= 0, wobble <= 1))
+def in_unit_interval(term: Expr) -> Expr:
+    return all_of((term >= 0, term <= 1))

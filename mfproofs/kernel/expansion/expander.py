@@ -1,6 +1,6 @@
 """From lowered trees in the variable `T` to germs, and from statements about them to their truth for large `T`.
 
-Choices are settled by the eventual sign of their tests. What keeps oscillating becomes a wobble. A tree must be
+Choices are settled by the eventual sign of their tests. What keeps oscillating becomes a bounded term. A tree must be
 defined for large `T` before its germ means anything: ask `is_true` of its conditions first.
 """
 
@@ -103,8 +103,8 @@ class Expander:
             raise
 
     def varies(self, expr: Expr) -> bool:
-        """Whether a tree depends on `T`, if only through an alias or a wobble."""
-        return not (self._moving.isdisjoint(expr.free) and self.constants.wobbles.isdisjoint(expr.free))
+        """Whether a tree depends on `T`, if only through an alias or a bounded term."""
+        return not (self._moving.isdisjoint(expr.free) and self.constants.bounded.isdisjoint(expr.free))
 
     def alias(self, germ: Poly) -> Expr:
         """A small tree whose germ this is, so that identities can be written as trees."""
@@ -172,7 +172,9 @@ class Expander:
                     return self._call(name, args)
                 except Oscillation:
                     low, high = function_named(name).range
-                    return self.germ(low + (high - low) * self.constants.wobble(("range", expr), in_unit_interval))
+                    return self.germ(
+                        low + (high - low) * self.constants.bounded_term(("range", expr), in_unit_interval)
+                    )
             case Call(name, args):
                 return self._call(name, args)
             case Fold():
@@ -200,7 +202,7 @@ class Expander:
             # A branch need be defined only where it is taken, but a blend of the two reads both everywhere.
             if not self.is_true(all_of((conditions(then), conditions(otherwise)))):
                 raise
-            share = self.constants.wobble(("test", test), in_unit_interval)
+            share = self.constants.bounded_term(("test", test), in_unit_interval)
             chosen = share * then + (1 - share) * otherwise
         return self.germ(chosen)
 

@@ -76,7 +76,10 @@ def to_first_order(expander: Expander, determinant: Expr, matrix: Expr) -> Expr 
     entries = expander.scope.normal(substitute(matrix, {T.name: 1 / Y})).tree
     if not _is_analytic(expander, entries):
         return None
-    return MatrixOp("det", (at(entries, ZERO),)) + expander.constants.wobble(("det", determinant), lambda _: TRUE) / T
+    return (
+        MatrixOp("det", (at(entries, ZERO),))
+        + expander.constants.bounded_term(("det", determinant), lambda _: TRUE) / T
+    )
 
 
 def _is_analytic(expander: Expander, function: Expr) -> bool:
@@ -126,14 +129,14 @@ def _slope(linear: Expr, k: Sym) -> Expr | None:
 
 
 def _approximated(expander: Expander, loop: Loop, term: Expr) -> Expr:
-    """The sum as `main + C + O(bound)` at each end that tends to infinity, with wobbles for what is not known."""
+    """The sum as `main + C + O(bound)` at each end that tends to infinity, with bounded terms for what is not known."""
     in_variable = substitute(term, {loop.index.name: T})
     if expander.varies(term) or not expander.is_true(conditions(in_variable)):
         raise Unsupported("no expansion is known of this sum")
     main, bound = _partial_sums(expander, expander.germ(in_variable))
 
     def up_to(end: Expr) -> Expr:
-        unknown = expander.constants.wobble(("sum", loop, term, end), lambda _: TRUE)
+        unknown = expander.constants.bounded_term(("sum", loop, term, end), lambda _: TRUE)
         if not expander.varies(end):
             return unknown
         if expander.germs.limit(expander.germ(end)) is not None or not expander.is_true(end > 0):
@@ -164,7 +167,7 @@ def _partial_sums(expander: Expander, term: Poly) -> tuple[Expr, Expr]:
 def _matching_steps(expander: Expander, term: Poly, size: Expr) -> tuple[Expr, Poly, Poly]:
     """A function of `T`, its steps, and the limit of the term's ratio to those, which is finite and not 0."""
     germs = expander.germs
-    if size.free.isdisjoint(expander.constants.wobbles):
+    if size.free.isdisjoint(expander.constants.bounded):
         slow = (size * T, size * T * log(T), size * T * log(T) * log(log(T)))
         for guess in (*slow, size, substitute(size, {T.name: T - 1}), size * T / log(size)):
             if expander.is_true(conditions(guess)):

@@ -1,7 +1,7 @@
 """Sines, cosines and floors of large arguments.
 
 The argument is split into a large part and a bounded one. Whole numbers and whole half turns in the large part drop
-out exactly. Any other large part leaves a wobble.
+out exactly. Any other large part leaves a bounded term.
 """
 
 from __future__ import annotations
@@ -32,7 +32,7 @@ def floor(expander: Expander, germ: Poly) -> Expr:
         large, rest, limit = _modulo_integers(expander, germ)
         from_below = expander.germs.sign(rest - limit) < 0
     except Oscillation:
-        return expander.alias(germ) - expander.constants.wobble(("floor", germ), in_unit_interval)
+        return expander.alias(germ) - expander.constants.bounded_term(("floor", germ), in_unit_interval)
     return large + (-call("floor", -limit.tree) - 1 if from_below else call("floor", limit.tree))
 
 
@@ -53,7 +53,7 @@ def parity(expander: Expander, exponent: Expr) -> Expr:
     """`(-1)**exponent`."""
     simpler = expander.scope.normal((-ONE) ** exponent).tree
     if simpler is (-ONE) ** exponent:
-        return expander.constants.wobble(("parity", exponent), lambda sign: eq(sign**2, 1))
+        return expander.constants.bounded_term(("parity", exponent), lambda sign: eq(sign**2, 1))
     return simpler
 
 
@@ -65,9 +65,9 @@ def _phase(expander: Expander, angle: Expr) -> tuple[Expr, Expr]:
     if (parts := max(multiple, -multiple)) in _MULTIPLES:
         return _added(_phase(expander, angle / parts), _phase(expander, angle - angle / parts))
     direction = 1 if multiple > 0 else -1
-    forwards, wobble = expander.germ(angle) * direction, expander.constants.wobble
-    sine = wobble(("sin", forwards), lambda sine: all_of((sine >= -1, sine <= 1)))
-    return direction * sine, wobble(("cos", forwards), lambda cosine: eq(cosine**2 + sine**2, 1))
+    forwards, bounded = expander.germ(angle) * direction, expander.constants.bounded_term
+    sine = bounded(("sin", forwards), lambda sine: all_of((sine >= -1, sine <= 1)))
+    return direction * sine, bounded(("cos", forwards), lambda cosine: eq(cosine**2 + sine**2, 1))
 
 
 def _added(one: tuple[Expr, Expr], other: tuple[Expr, Expr]) -> tuple[Expr, Expr]:
