@@ -23,11 +23,11 @@ def _own_cache(tmp_path_factory):
 
 def searched(problem, units, plausible=lambda goal: True):
     """The proof that the provers find within so much work, or None. No counterexample is sought first."""
+    from mfproofs.budgets import attempt
     from mfproofs.errors import Unsupported
     from mfproofs.provers import rules
     from mfproofs.provers.methods import METHODS
     from mfproofs.provers.search import Search
-    from mfproofs.terms.work import attempt
 
     forget()
     with suppress(Unsupported), attempt(units):

@@ -9,8 +9,8 @@ ROOT = Path(__file__).parent.parent
 LAYERS = re.findall(
     r"\w+",
     """
-    errors files verdict terms language theories evaluation kernel heuristics side_conditions printing refutation
-    provers workers documents evidence records views papers api certificates audit sbm cli __main__
+    errors files verdict terms language theories budgets evaluation kernel heuristics side_conditions printing
+    refutation provers workers documents evidence records views papers api certificates audit sbm cli __main__
     """,
 )
 SOURCES = sorted(

@@ -7,6 +7,7 @@ fewer assumptions holds under all. A counterexample does not, until `extends` ha
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from mfproofs.budgets import metered
 from mfproofs.heuristics.relevance import reached
 from mfproofs.language.definitions import define
 from mfproofs.language.grammar import parse
@@ -15,7 +16,6 @@ from mfproofs.language.source import Source
 from mfproofs.language.text import to_text
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import TRUE, ZERO, Expr, Fold, Index, MatrixOp, Member, Named, Sym, all_of, eq
-from mfproofs.terms.work import metered
 
 SECONDS_TO_EXTEND = 2.0
 

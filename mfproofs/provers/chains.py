@@ -10,11 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from mfproofs.budgets import UNITS_A_SECOND, metered, spent
 from mfproofs.provers.decide import NO_LUCK, SCHEDULE, Trial
 from mfproofs.provers.outcome import Outcome
 from mfproofs.side_conditions.scopes import forget
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, metered, spent
+from mfproofs.terms.work import OutOfTime
 from mfproofs.theories.library import Theorem
 
 _ROUNDS_AS_A_WHOLE = 2

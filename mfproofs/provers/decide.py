@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mfproofs.budgets import UNITS_A_SECOND, attempt, metered, spent
 from mfproofs.errors import ClaimError, InvalidCertificate, OverruledProof, Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.kernel.goals import Goal, is_pointwise
@@ -31,7 +32,7 @@ from mfproofs.refutation.second_opinion.objections import objection, place
 from mfproofs.side_conditions.scopes import forget, lowered_facts
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import FALSE
-from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered, spent
+from mfproofs.terms.work import OutOfTime
 from mfproofs.theories.library import Theorem
 
 

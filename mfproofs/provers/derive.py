@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from mfproofs.budgets import UNITS_A_SECOND, attempt, metered, remaining
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.factoring import cancel
@@ -41,7 +42,7 @@ from mfproofs.terms.tree import (
     Sym,
     eq,
 )
-from mfproofs.terms.work import UNITS_A_SECOND, OutOfTime, attempt, metered, remaining
+from mfproofs.terms.work import OutOfTime
 
 _FOR_ONE_FRACTION = 200_000
 

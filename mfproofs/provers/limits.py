@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import Any, TypeAlias
 
+from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.kernel.algebra.definedness import bare
@@ -44,7 +45,6 @@ from mfproofs.terms.tree import (
     is_call,
     negate,
 )
-from mfproofs.terms.work import attempt
 
 Cases: TypeAlias = tuple[Expr, ...]
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from mfproofs.budgets import metered
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import Shapes
@@ -21,7 +22,7 @@ from mfproofs.refutation.repairs.sample_filter import SampleFilter
 from mfproofs.refutation.repairs.sites import Edit, Site, sites
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Rel, conjuncts
-from mfproofs.terms.work import OutOfTime, metered, spend
+from mfproofs.terms.work import OutOfTime, spend
 
 _MOST_REPAIRS = 3
 _MOST_SITES = 300

@@ -7,10 +7,11 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from mfproofs.budgets import attempt, remaining
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.provers.reductions import Derivation, Reduction
-from mfproofs.terms.work import attempt, remaining, spend
+from mfproofs.terms.work import spend
 
 _MOST_DEPTH = 40
 _LEAST_WORK = 300

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from mfproofs.budgets import remaining
 from mfproofs.heuristics.trees import index_names
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import read
@@ -36,7 +37,6 @@ from mfproofs.terms.tree import (
     ne,
     negate,
 )
-from mfproofs.terms.work import remaining
 from mfproofs.theories.functions import function_named
 
 _MOST_SMALL = 24

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.kernel.goals import Goal
@@ -20,7 +21,6 @@ from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 from mfproofs.refutation.sampling.z3_points import model
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import TRUE, ZERO, And, Expr, Index, Loop, Member, Sym
-from mfproofs.terms.work import attempt, unmetered
 
 _SIZES = (2, 3, 1, 4, 5, 6, 8, 12, 32)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))

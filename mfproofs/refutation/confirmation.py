@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.balls import Balls
@@ -42,7 +43,6 @@ from mfproofs.terms.tree import (
     for_all,
     lift,
 )
-from mfproofs.terms.work import attempt
 
 _ZERO_TEST = 100_000
 _LONGEST_FRACTION = 64

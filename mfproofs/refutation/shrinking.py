@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
+from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.heuristics.rounding import ROUND_NUMBERS, heights, to_digits
@@ -15,7 +16,7 @@ from mfproofs.refutation.sampling.draws import Rows
 from mfproofs.refutation.sampling.float_error import NOISE
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
-from mfproofs.terms.work import OutOfTime, attempt, spend, unmetered
+from mfproofs.terms.work import OutOfTime, spend
 
 _WORK = 250_000
 _MOST_SINGLE_CHANGES = 400

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, lru_cache
 
+from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra import lowering
 from mfproofs.kernel.algebra.definedness import bare
@@ -47,7 +48,6 @@ from mfproofs.terms.tree import (
     eq,
     whole,
 )
-from mfproofs.terms.work import attempt, unmetered
 
 _FOR_A_SIZE = 60_000
 

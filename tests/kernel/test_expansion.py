@@ -8,6 +8,7 @@ from flint import arb
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.system import Gap
@@ -21,7 +22,6 @@ from mfproofs.language.text import to_text
 from mfproofs.printing import approaches as words
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import ZERO, Sym
-from mfproofs.terms.work import attempt
 
 FUNCTIONS = "exp log sqrt abs sin cos tan atan asin sinh tanh erfc sigmoid softplus gamma loggamma digamma floor"
 FAR = 10**60 + Fraction(2, 7)

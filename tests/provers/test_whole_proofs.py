@@ -3,9 +3,9 @@
 import pytest
 
 import mfproofs as mf
+from mfproofs.budgets import UNITS_A_SECOND, metered, spent
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import Trial, decide
-from mfproofs.terms.work import UNITS_A_SECOND, metered, spent
 
 BULK = "log(1 + sum((x[i] - w[i])**4*exp(w[i]) for i in range(n))**3)"
 RANGE = "m in integers, N in integers, 1 <= m <= N"

@@ -1,6 +1,7 @@
 import pytest
 
-from mfproofs.terms.work import OutOfTime, attempt, metered, remaining, spend
+from mfproofs.budgets import attempt, metered, remaining
+from mfproofs.terms.work import OutOfTime, spend
 
 
 def test_an_inner_budget_ends_only_its_own_block():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mfproofs.budgets import attempt
 from mfproofs.heuristics.trees import unmerged_product
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
@@ -19,7 +20,6 @@ from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Add, Call, Div, If, Pow, Rel
-from mfproofs.terms.work import attempt
 
 NAME = "difference substitution"
 _LEAST_VARIABLES, _MOST_VARIABLES = 3, 6

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeAlias, TypeVar
 
+from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import InvalidCertificate, Unsupported
 from mfproofs.kernel import checker
 from mfproofs.kernel.goals import Goal, Inapplicable
@@ -13,7 +14,6 @@ from mfproofs.provers.certification.writing import written
 from mfproofs.provers.outcome import Proof
 from mfproofs.provers.reductions import Derivation
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.work import attempt, unmetered
 
 T = TypeVar("T")
 Solver: TypeAlias = Callable[[Goal], Derivation | None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mfproofs.budgets import attempt, remaining
 from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.provers.certification.certifying import is_replayed
 from mfproofs.provers.methods import IMMEDIATE, METHODS
@@ -10,7 +11,6 @@ from mfproofs.refutation.admissible_points import plausible
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import TRUE, Expr, Fold, Loop, all_of, conjuncts, for_all
-from mfproofs.terms.work import attempt, remaining
 
 _MOST_WORK = 400_000
 _SHARE = 0.03

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import read
@@ -36,7 +37,6 @@ from mfproofs.provers.search import Search
 from mfproofs.side_conditions.base import GLANCE
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Rel, Sym
-from mfproofs.terms.work import attempt
 
 Step = TypeVar("Step", bound=Reduction | Move)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import combinations, islice, product
 
+from mfproofs.budgets import attempt
 from mfproofs.heuristics.relevance import connected
 from mfproofs.kernel.algebra.rewriting import in_range, slots
 from mfproofs.kernel.algebra.sums import Loops
@@ -34,7 +35,6 @@ from mfproofs.terms.tree import (
     implies,
     whole,
 )
-from mfproofs.terms.work import attempt
 
 _RELATIONS = {signs: op for op, signs in SIGNS.items()}
 _SHARE = 0.8

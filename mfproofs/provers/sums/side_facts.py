@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
+from mfproofs.budgets import remaining
 from mfproofs.heuristics.trees import only_where, span
 from mfproofs.kernel.algebra.factoring import together
 from mfproofs.kernel.algebra.polynomial import Poly
@@ -24,7 +25,6 @@ from mfproofs.provers.sums.relations import Family, SumRelation
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Expr, ne
-from mfproofs.terms.work import remaining
 
 _MOST_TRIED_ALONE = 6
 _WORK_A_RELATION = 8_000

@@ -13,13 +13,14 @@ from itertools import islice
 
 import numpy as np
 
+from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.language.text import to_text
 from mfproofs.refutation.second_opinion import means, paths
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Limit, Moment, Order, conjuncts
-from mfproofs.terms.work import OutOfTime, attempt, unmetered
+from mfproofs.terms.work import OutOfTime
 
 _POINTS_FOR_MOMENTS = 2
 _MOST_WORK = 3_000_000

@@ -14,6 +14,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, cast
 
+from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.expectation import Expectations, is_natural
@@ -71,7 +72,6 @@ from mfproofs.terms.tree import (
     mul,
     negate,
 )
-from mfproofs.terms.work import attempt
 
 _FOR_A_NORMAL_FORM = 500_000
 _MOST_TRIED_BARE = 40

@@ -5,6 +5,7 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mfproofs.budgets import attempt
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.evaluation.numbers.digits import Digits
 from mfproofs.evaluation.numbers.system import Gap, Truth
@@ -12,7 +13,6 @@ from mfproofs.evaluation.points import certain_truth, evaluate
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.language.reader import read
 from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
-from mfproofs.terms.work import attempt
 
 ASSUME = [
     "n in integers, n >= 1, i in range(n), m in range(n), p > 0",
