@@ -96,6 +96,7 @@ NOT_PROVED = {
     "a shifted series": (r"\[ \sum_{k=0}^\infty a_{k+@} = \sum_{k=1}^\infty a_k \]", "1", "2"),
     "a condition after": (r"Set $s_i = 0$ for $i > m$. Then \[ \sum_{i=@}^{2m} s_i = 0 \]", "m+1", "1"),
     "a condition before": (r"If $x > 1$, then $g = x$. Assume instead $x > @$. So \[ 2g = g + x \]", "2", "0"),
+    "a mean over part of its law": (r"So \[ \mathbb{E}[e^L] = \sum_@ e^n p(n) \]", "n", r"{n=1}^\infty"),
     "joint laws": (r"\[ p(x, y) = p(x | y) p(@) \]", "y", "x"),
 }
 
@@ -115,6 +116,7 @@ def test_what_stands_in_for_a_term_proves_nothing_false(name):
         r"Suppose $x \ge 0$. Otherwise, \[ y = |x| + (x + 1)^2 = x^2 + x + 1 \]",
         r"Assume that $c < 1$. Then \[ c > 1 \] which is absurd.",
         r"So \[ G = F(t) = r F^1(t) + (1 - r) F^0(t) \]",
+        r"Thus \[ y \le cg \] and so \[ z = y + cg + cg + cg \le g/1000 - cg \]",
         r"We solve \[ x^2 + 3x - 4 = x^2 - 3x + 4 \]",
         r"So \[ z = (a + ib)(a - ib) = a^2 + b^2 \]",
         r"So \[ p = \frac{1}{3} + \frac{1}{3} = 0.67 \]",
@@ -226,3 +228,9 @@ def test_a_chain_does_not_run_through_a_limit():
 def test_a_hint_declares_a_name(hint, step):
     assert verdict(rf"So \[ {step} \]") == "proved"
     assert verdict(f"% mfproofs: {hint}\n" + rf"So \[ {step} \]") != "proved"
+
+
+def test_statements_that_exclude_each_other_prove_nothing():
+    text = r"Let $c = \sqrt{u}$. We have \[ r + c < t - c \] \[ r - c > t + c \] So \[ z = t - 2c @ t - c \]"
+    assert verdict(text.replace("@", r"\le")) == "proved"
+    assert verdict(text.replace("@", r"\ge")) != "proved"

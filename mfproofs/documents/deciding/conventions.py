@@ -27,12 +27,21 @@ def _means_as_sums(goal: Node) -> Iterator[tuple[Node, Node]]:
         if len(means) != 1 or len(sums) != 1 or "moment" in theirs.kinds:
             continue
         (mean,), (total,) = means, sums
+        if _has_limits(total):
+            # Whether those cover the law is just what is not known.
+            continue
         (index,) = total.binds
         weights = [factor for factor in factors(total.parts[-1]) if _is_law_at(factor, index)]
         variables = _variables(mean.parts[2], index, theirs)
         if mean.text == "E" and not any(mean.parts[:2]) and len(weights) == len(variables) == 1:
             body = _at(mean.parts[2], variables[0], index)
             yield mean, total.having(*total.parts[:-1], make("mul", weights[0], body))
+
+
+def _has_limits(total: Node) -> bool:
+    if total.kind == "integral":
+        return any(limit and "sign" not in limit.kinds for limit in total.parts[1:3])
+    return total.parts[0].kind == "range" or bool(total.parts[1])
 
 
 def _is_law_at(factor: Node, index: str) -> bool:

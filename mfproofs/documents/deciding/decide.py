@@ -87,6 +87,8 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
     stuck: list[Decision] = []
     for attempt in search.attempts(job, barred):
         is_unsampled = attempt.share_true is None and not (attempt.posed.used or attempt.facts or attempt.claims)
+        if attempt.looks_true and search.contradicts_definitions(attempt):
+            continue
         if attempt.looks_true or is_unsampled:
             outcome = provers(attempt.problem)
             if outcome.proof:

@@ -116,12 +116,19 @@ def _slips(attempt: Attempt) -> Iterator[Slip]:
     plain = list(islice(slips.plain(goal), _MOST_PLAIN))
     if goal.text not in ("=", "∝"):
         tight = (slip for slip in plain if _looks_true(attempt, Node("relation", "=", slip.step.parts)))
-        signs = (slip for slip in plain if slip.kind == "sign" and attempt.posed.assumptions)
+        signs = (
+            slip for slip in plain if slip.kind == "sign" and attempt.posed.assumptions and _is_within_a_side(slip)
+        )
         yield from chain(tight, signs, slips.reversal(goal))
         return
     yield from plain
     others = (slip for slip in slips.others(goal, _pieces(attempt)) if _is_unexplained(attempt, slip))
     yield from islice(others, _MOST_OTHERS)
+
+
+def _is_within_a_side(slip: Slip) -> bool:
+    """To negate a whole side of an inequality between positive terms always gives a true one, and shows nothing."""
+    return all(side.kind != "neg" for side in slip.step.parts)
 
 
 def _pieces(attempt: Attempt) -> list[Node]:
@@ -184,7 +191,7 @@ def _is_unexplained(attempt: Attempt, slip: Slip) -> bool:
         if n not in attempt.posed.used and p.relation.text == "="
     }
     operands = {stem(node) for node, _ in occurrences(piece)} - {""}
-    if slip.kind == "name" and not operands.isdisjoint(defined):
+    if slip.kind == "name" and (not operands.isdisjoint(defined) or attempt.posed.rewritten(piece) != piece):
         return False
     limits = {text for node in attempt.posed.goal.walk() if node.kind == "range" for text in node.parts[2].names}
     if slip.kind == "name" and piece.parts[0].text in set(job.strays) - limits:

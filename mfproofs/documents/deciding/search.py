@@ -17,7 +17,7 @@ from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Job, Lexicon
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import everywhere
-from mfproofs.documents.meaning.ranks import stems
+from mfproofs.documents.meaning.ranks import stem, stems
 
 _MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 20, 8, 5
 _LARGE = 40
@@ -84,6 +84,23 @@ def _consistent_facts(job: Job) -> tuple[int, ...]:
     for number in facts:
         kept += (number,) * are_met((*kept, number))
     return kept
+
+
+def contradicts_definitions(attempt: Attempt) -> bool:
+    """Whether some inequalities that were only claimed cannot hold along with an equation for a name in the step.
+
+    They may name events or cases that exclude each other, and anything would follow from those.
+    """
+    job, posed = attempt.job, attempt.posed
+    if all(job.premises[number].given or job.premises[number].relation.text == "=" for number in posed.used):
+        return False
+    for number, premise in enumerate(job.premises):
+        is_definition = premise.relation.text == "=" and stem(premise.relation.parts[0]) in stems(job.goal)
+        if is_definition and number not in posed.used and (wider := posed.using(number, premise)):
+            with suppress(Misfit):
+                if not Attempt(job, wider, attempt.facts).sample:
+                    return True
+    return False
 
 
 def cost(job: Job, posed: Posed) -> float:
