@@ -214,10 +214,11 @@ class Tidier:
             return ZERO
         coefficient, powers = factor(terms)
         front = Poly.product((power for power in powers if loop.index.name not in power[0].free), coefficient)
-        inside = terms * power(front, -1)
+        reciprocal = power(front, -1)
+        inside = cancel(terms * reciprocal) if max(len(front), len(reciprocal)) > 1 else terms * reciprocal
         options = []
         for sign in (1, -1):
-            body = self._written((cancel(inside) if len(front) > 1 else inside) * sign, context.under([loop]))
+            body = self._written(inside * sign, context.under([loop]))
             scale, body = _split(body, loop.index.name)
             total = Fold("sum", (loop,), body)
             if isinstance(body, Fold) and body.kind == "sum":

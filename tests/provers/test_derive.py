@@ -35,6 +35,12 @@ SPINS = [*INDICES, "J in symmetric(n)"]
         ("diff(norm(A @ X - B)**2, X)", SQUARES, None, "2*A.T @ (A @ X - B)"),
         ("diff(norm(x - b), x)", "x in reals(n), b in reals(n)", None, "(x - b)/norm(x - b)"),
         ("diff(p, x)", "x in reals(n)", {"p": "exp(x)/sum(exp(x))"}, "diag(p) - outer(p, p)"),
+        (
+            "inv(eye(n) + outer(x, y))",
+            "x in reals(n), y in reals(n)",
+            None,
+            "[[delta(i, j) - x[i]*y[j]/(1 + sum(x[k]*y[k] for k in range(n))) for j in range(n)] for i in range(n)]",
+        ),
     ],
 )
 def test_a_derived_formula_is_as_short_as_one_would_write_it(expression, assume, let, expected):
