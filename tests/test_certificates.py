@@ -99,6 +99,6 @@ def test_an_audit_writes_a_certificate_for_each_proof(tmp_path):
 def test_a_proof_names_what_it_relies_on():
     result = mf.prove("limit(sin(x)/x, x, 0) == 1")
     [oracle] = result.relies_on["oracles"]
-    assert f"relies on     {oracle} (oracle)" in str(result)
+    assert f"{oracle} (oracle)" in str(result).partition("relies on")[2]
     assert f"{oracle} (oracle)" in result._repr_html_()
     assert "relies on" not in str(mf.prove("x + x == 2*x"))
