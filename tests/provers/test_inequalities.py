@@ -33,6 +33,37 @@ PAIRS = {
         "abs(cos(x) - (1 - 0.4967*x**2 + 0.03705*x**4)) < 0.0009",
         "0 <= x <= pi/2",
     ),
+    "a fit closer than floats can see": (
+        "abs(cos(x) - (1 - x**2/2 + x**4/24 - x**6/720)) < 9/10**20",
+        "abs(cos(x) - (1 - x**2/2 + x**4/24 - x**6/720)) < 8/10**20",
+        "abs(x) <= 1/64",
+    ),
+    "a close fit of a quotient 0/0": (
+        "sinh(x)/x - (1 + x**2/6 + x**4/120 + x**6/5040) < 3/10**18",
+        "sinh(x)/x - (1 + x**2/6 + x**4/120 + x**6/5040) < 2/10**18",
+        "0 < x <= 1/32",
+    ),
+    "poles that cancel at both ends": (
+        "1/sin(x)**2 < 1/x**2 + 1/(pi - x)**2 + 0.233",
+        "1/sin(x)**2 < 1/x**2 + 1/(pi - x)**2 + 0.232",
+        "0 < x < pi",
+    ),
+    "a zero of high order": ("tan(sin(x)) - sin(tan(x)) > x**7/30", "tan(sin(x)) - sin(tan(x)) > x**7/29", "0 < x < 1"),
+    "a zero at a branch point": (
+        "cosh(sqrt(x)) >= 1 + x/2 + x**2/24",
+        "cosh(sqrt(x)) >= 1 + x/2 + x**2/23",
+        "0 <= x <= 4",
+    ),
+    "a zero at infinity": (
+        "atan(1/sqrt(x)) + atan(1/sqrt(x + 2)) > 2*atan(1/sqrt(x + 1))",
+        "atan(1/sqrt(x)) + atan(1/sqrt(x + 2.001)) > 2*atan(1/sqrt(x + 1))",
+        "x >= 2",
+    ),
+    "roots given by equations": (
+        "atan(a) + atan(b) < 1.87",
+        "atan(a) + atan(b) < 1.86",
+        "0 < x < 3, a > 0, a**2 == x, b**3 == 4 - x",
+    ),
     "a damped wave": ("exp(-t)*cos(4*t) > -1/2", "exp(-t)*cos(4*t) > -0.45", "t >= 0"),
     "a multiple angle": ("cos(2*x) + 4*cos(x) >= -3", "cos(2*x) + 4*cos(x) >= -2.99", "x > 0"),
     "integers alone": ("3**n >= 2*n + 1", "3**n > 2*n + 1", "n in integers, n >= 0"),

@@ -23,7 +23,7 @@ _FOR_A_TERM, _FOR_A_CUT = 0.3, 1
 _FOR_A_WAVE = 10
 """No derivative of an endless oscillation keeps its sign, so separate bounds come first there."""
 _MOST_TERMS = 8
-_MOST_PIECES = 3000
+MOST_PIECES = 3000
 _FEWEST_SAMPLES = 8
 
 
@@ -34,9 +34,9 @@ def subdivision(inequality: Inequality) -> Iterator[Reduction]:
         return
     ranges = {x.name: _constant_range(inequality, x) for x in inequality.variables}
     if all(inequality.hints.is_regular_at(inequality.difference, x, edge) for x, edge in edges):
-        yield rules.subdivision(inequality.goal, ranges, _MOST_PIECES)
+        yield rules.subdivision(inequality.goal, ranges, MOST_PIECES)
     else:
-        yield inequality.in_form(inequality.core, lambda goal: rules.subdivision(goal, ranges, _MOST_PIECES))
+        yield inequality.in_form(inequality.core, lambda goal: rules.subdivision(goal, ranges, MOST_PIECES))
 
 
 def separations(inequality: Inequality) -> Iterator[Move]:

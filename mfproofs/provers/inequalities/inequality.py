@@ -61,6 +61,10 @@ class Inequality:
         waving = free_in(*(part for part in functions_in(self.function.tree) if is_call(part, "sin")))
         return any(not self.hints.bounds(x, side) for x in self.variables if x.name in waving for side in SIDES)
 
+    @cached_property
+    def is_bounded(self) -> bool:
+        return all(self.hints.bounds(x, side) for x in self.variables for side in SIDES)
+
     def in_form(self, form: Factoring, step: Callable[[Goal], Reduction]) -> Reduction:
         """The reduction to a form's polynomial, and then a step from there."""
         if not form.powers:

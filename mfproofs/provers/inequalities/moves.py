@@ -21,10 +21,12 @@ from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.provers import rules, structure
 from mfproofs.provers.inequalities import (
     bounding,
+    definitions,
     descent,
     preprocessing,
     stirling,
     substitutions,
+    taylor,
     transforms,
     trigonometric,
 )
@@ -72,7 +74,9 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
     elif not preprocessing.is_scalar(goal):
         yield from guarded(preprocessing.as_reals(goal))
     else:
+        yield from _first(definitions.replacements(goal))
         yield from _among_reals(goal, search)
+        yield from _first(definitions.sign_choices(goal))
 
 
 def _among_reals(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -113,12 +117,14 @@ def _by_analysis(inequality: Inequality, search: Search) -> Iterator[Reduction]:
     if has_one_variable and not inequality.oscillates:
         yield from guarded(_touching(inequality))
     yield from guarded(bounding.subdivision(inequality)) if has_one_variable else _brief_subdivision(inequality)
+    yield from guarded(taylor.expansions(inequality, before_descent=True))
     if _suits_z3(inequality, _FAIR_DEGREE):
         yield from guarded(_by_solver(inequality, _FOR_Z3))
     best = _ranked(Move(cost, source(inequality)) for cost, source in _SOURCES)
     yield from islice(best, 1)
     if degree(inequality.core.poly.tree) <= _LOW_DEGREE:
         yield from guarded(_by_solver(inequality, GLANCE))
+    yield from guarded(taylor.expansions(inequality, before_descent=False))
     yield from islice(best, _MOST_FIRST_MOVES - 1)
     yield from islice(_ranked([Move(0, descent.peaks(inequality))]), 1)
     yield from guarded(_touching(inequality))

@@ -19,6 +19,7 @@ from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.rules.monotonicity import INFINITIES, End, Side
 from mfproofs.provers.inequalities.complexity import functions_in
 from mfproofs.provers.inequalities.float_signs import Floats, PointBatch
+from mfproofs.provers.inequalities.precise import sign_at
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.refutation.sampling.draws import Mix
 from mfproofs.refutation.sampling.regions import Region
@@ -108,7 +109,8 @@ class NumericHints:
         return end.side * np.inf if end.point is INFINITIES[end.side] else float(self.values(end.point)[0])
 
     def is_positive_at(self, poly: Poly, x: Sym, place: Expr) -> bool:
-        return bool(np.all(self._margins_at(poly, x, [place]) > _SAME))
+        margins = self._margins_at(poly, x, [place])
+        return bool(np.all(margins > _SAME)) or (not np.any(margins < -_SAME) and sign_at(poly.tree, x, place) > 0)
 
     def is_regular_at(self, expr: Expr, x: Sym, place: Expr) -> bool:
         """Whether the tree seems to have a value when `x` is moved to a place."""
@@ -121,7 +123,8 @@ class NumericHints:
     def zeros(self, poly: Poly, x: Sym, places: Sequence[Expr]) -> list[Expr]:
         """Those of the places at which the polynomial seems to vanish."""
         margins = self._margins_at(poly, x, places) if places else ()
-        return [place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _SAME)]
+        near = (place for place, row in zip(places, margins, strict=True) if np.all(np.abs(row) < _SAME))
+        return [place for place in near if not sign_at(poly.tree, x, place)]
 
     @cached_property
     def moderate(self) -> PointBatch:

@@ -15,6 +15,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.goals import Goal
 from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import degree, is_analytic
+from mfproofs.provers.inequalities.definitions import describe_a_curve
 from mfproofs.provers.inequalities.moves import guarded, options
 from mfproofs.provers.inequalities.numeric_hints import hints_for
 from mfproofs.provers.inequalities.preprocessing import is_scalar
@@ -60,7 +61,7 @@ def _is_linear(claim: Expr) -> bool:
 
 
 def _is_beyond_z3(goal: Goal) -> bool:
-    return is_scalar(goal) and is_analytic(goal.claim) and not _is_equation(goal.claim)
+    return is_scalar(goal) and not _is_equation(goal.claim) and (is_analytic(goal.claim) or describe_a_curve(goal))
 
 
 @lru_cache(maxsize=1)

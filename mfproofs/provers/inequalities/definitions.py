@@ -1,0 +1,72 @@
+"""Variables that the facts define: by an equation, as a root of known sign, or between two bounds that meet.
+
+Each is replaced by its formula, since neither a derivative nor an enclosure can follow a constraint.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.provers import rules
+from mfproofs.provers.inequalities.complexity import degree, functions_in
+from mfproofs.provers.inequalities.roots import solutions
+from mfproofs.provers.reductions import Reduction
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.tree import Expr, Rel, Sym, all_of, eq
+
+_MANY_EQUATIONS = 3
+
+
+def describe_a_curve(goal: Goal) -> bool:
+    """Whether several nonlinear equations leave one free variable, which z3 would have to eliminate one by one."""
+    nonlinear = sum(degree(equation) > 1 for equation in _equations(goal))
+    return nonlinear >= max(_MANY_EQUATIONS, len(goal.free) - 1)
+
+
+def replacements(goal: Goal) -> Iterator[Reduction]:
+    """A variable is replaced by the one solution that the facts leave it."""
+    scope = scope_of(goal.facts)
+    for x, roots in _solved(goal):
+        for root in roots:
+            if scope.holds(all_of((conditions(root), eq(x, root)))):
+                yield rules.substitution(goal, x, root)
+
+
+def sign_choices(goal: Goal) -> Iterator[Reduction]:
+    """The two signs of a variable that the facts give only up to its sign, as on a circle."""
+    scope = scope_of(goal.facts)
+    for x, roots in _solved(goal):
+        if len(roots) == 2 and scope.is_zero(roots[0] + roots[1]) and not any(map(scope.holds, (x >= 0, x <= 0))):
+            yield rules.cases(goal, (x >= 0, x < 0))
+
+
+def _solved(goal: Goal) -> Iterator[tuple[Sym, list[Expr]]]:
+    """Variables with their possible formulas. Those in the fewest facts come first, so the others keep their bounds."""
+    equations = _equations(goal)
+    if not equations or not (functions_in(goal.claim) or len(goal.free) <= len(equations) + 1):
+        return
+    plain = scope_of(tuple(fact for fact in goal.facts if not _is_equation(fact)))
+    choices = [(name, equation) for equation in equations for name in sorted(equation.free & goal.claim.free)]
+
+    def uses(choice: tuple[str, Expr]) -> list[int]:
+        return [sum(choice[0] in fact.free for fact in facts) for facts in (equations, goal.facts)]
+
+    for name, equation in sorted(choices, key=uses):
+        yield Sym(name), solutions(plain.normal(equation), Sym(name), plain)
+
+
+def _equations(goal: Goal) -> list[Expr]:
+    """Trees that the facts make 0."""
+    stated = [difference_of(fact)[0] for fact in goal.facts if _is_equation(fact)]
+    bounds = [_ordered(fact) for fact in goal.facts if isinstance(fact, Rel) and fact.op in ("<=", ">=")]
+    return stated + [one[0] - one[1] for one, other in combinations(bounds, 2) if one == other[::-1]]
+
+
+def _is_equation(fact: Expr) -> bool:
+    return isinstance(fact, Rel) and fact.op == "=="
+
+
+def _ordered(fact: Rel) -> tuple[Expr, Expr]:
+    return (fact.left, fact.right) if fact.op == "<=" else (fact.right, fact.left)
