@@ -3,7 +3,7 @@
 The solutions are proposals: some may be spurious or undefined, and some may be missed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import zip_longest
 
 from mfproofs.terms.functions import exp, log, sqrt
@@ -19,9 +19,12 @@ from mfproofs.terms.tree import (
     Neg,
     Num,
     Pow,
+    Rel,
     Sym,
     add,
     call,
+    conjuncts,
+    eq,
     mul,
 )
 
@@ -47,6 +50,13 @@ INVERSES: dict[str, Callable[[Expr], tuple[Expr, ...]]] = {
     "softplus": lambda y: (log(exp(y) - 1),),
 }
 """For each function, arguments at which it may take a given value."""
+
+
+def from_opposite_bounds(facts: Iterable[Expr]) -> list[Expr]:
+    """The equation `a == b`, for each pair of facts `a <= b` and `b <= a`."""
+    links = (link for fact in facts for link in conjuncts(fact) if isinstance(link, Rel) and link.op in ("<=", ">="))
+    pairs = [link.children if link.op == "<=" else link.children[::-1] for link in links]
+    return [eq(small, large) for k, (small, large) in enumerate(pairs) if (large, small) in pairs[k + 1 :]]
 
 
 def coefficients(expr: Expr, variable: Sym) -> list[Expr] | None:

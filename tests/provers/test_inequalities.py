@@ -48,7 +48,7 @@ PAIRS = {
         "1/sin(x)**2 < 1/x**2 + 1/(pi - x)**2 + 0.232",
         "0 < x < pi",
     ),
-    "a zero of high order": ("tan(sin(x)) - sin(tan(x)) > x**7/30", "tan(sin(x)) - sin(tan(x)) > x**7/29", "0 < x < 1"),
+    "a zero of high order": ("atan(sin(x)) > x - x**3/2 + x**5/4", "atan(sin(x)) > x - x**3/2 + x**5/2", "0 < x < 1/2"),
     "a zero at a branch point": (
         "cosh(sqrt(x)) >= 1 + x/2 + x**2/24",
         "cosh(sqrt(x)) >= 1 + x/2 + x**2/23",
@@ -64,6 +64,7 @@ PAIRS = {
         "atan(a) + atan(b) < 1.86",
         "0 < x < 3, a > 0, a**2 == x, b**3 == 4 - x",
     ),
+    "bounds that meet": ("sin(x) >= 2*x/p", "sin(x) >= 2.01*x/p", "pi <= p <= pi, 0 <= x <= p/2"),
     "a damped wave": ("exp(-t)*cos(4*t) > -1/2", "exp(-t)*cos(4*t) > -0.45", "t >= 0"),
     "a multiple angle": ("cos(2*x) + 4*cos(x) >= -3", "cos(2*x) + 4*cos(x) >= -2.99", "x > 0"),
     "integers alone": ("3**n >= 2*n + 1", "3**n > 2*n + 1", "n in integers, n >= 0"),

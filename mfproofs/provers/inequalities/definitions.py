@@ -4,8 +4,8 @@ Each is replaced by its formula, since neither a derivative nor an enclosure can
 """
 
 from collections.abc import Iterator
-from itertools import combinations
 
+from mfproofs.heuristics.equations import from_opposite_bounds
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of
@@ -59,14 +59,9 @@ def _solved(goal: Goal) -> Iterator[tuple[Sym, list[Expr]]]:
 
 def _equations(goal: Goal) -> list[Expr]:
     """Trees that the facts make 0."""
-    stated = [difference_of(fact)[0] for fact in goal.facts if _is_equation(fact)]
-    bounds = [_ordered(fact) for fact in goal.facts if isinstance(fact, Rel) and fact.op in ("<=", ">=")]
-    return stated + [one[0] - one[1] for one, other in combinations(bounds, 2) if one == other[::-1]]
+    stated = filter(_is_equation, goal.facts)
+    return [difference_of(equation)[0] for equation in (*stated, *from_opposite_bounds(goal.facts))]
 
 
 def _is_equation(fact: Expr) -> bool:
     return isinstance(fact, Rel) and fact.op == "=="
-
-
-def _ordered(fact: Rel) -> tuple[Expr, Expr]:
-    return (fact.left, fact.right) if fact.op == "<=" else (fact.right, fact.left)

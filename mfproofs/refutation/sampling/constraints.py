@@ -3,7 +3,7 @@
 What cannot be written out is left away, so the conditions are necessary and need not be sufficient.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +17,7 @@ from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.system import HOLDS, UNKNOWN, Gap, Truths, Values
 from mfproofs.evaluation.numbers.traced import build, tree_of
 from mfproofs.evaluation.tensors import Tensor, widen
+from mfproofs.heuristics.equations import from_opposite_bounds
 from mfproofs.terms.tree import (
     FLIPPED,
     And,
@@ -84,7 +85,7 @@ def entry_names(name: str, shape: tuple[int, ...]) -> list[str]:
 
 
 def constraints_of(
-    hypotheses: Iterable[Expr], values: Mapping[str, Any], shapes: Mapping[str, tuple[int, ...]]
+    hypotheses: Sequence[Expr], values: Mapping[str, Any], shapes: Mapping[str, tuple[int, ...]]
 ) -> Constraints:
     """The constraints on the names in `shapes`, each entry of which is a variable named by `entry_names`."""
     numbers, constraints = _Symbols(), Constraints()
@@ -94,7 +95,7 @@ def constraints_of(
         bound[name] = Tensor(entries.reshape(shape)[()], shape)
     here = Evaluator(numbers, bound)
     with numbers.active():
-        for hypothesis in hypotheses:
+        for hypothesis in (*hypotheses, *from_opposite_bounds(hypotheses)):
             if not hypothesis.free.isdisjoint(shapes):
                 with suppress(Unsupported):
                     _collect(here, hypothesis, np.asarray(True), constraints)
