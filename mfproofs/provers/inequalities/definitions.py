@@ -25,6 +25,10 @@ def describe_a_curve(goal: Goal) -> bool:
     return nonlinear >= max(_MANY_EQUATIONS, len(goal.free) - 1)
 
 
+def leave_one_variable(goal: Goal) -> bool:
+    return len(goal.free) <= len(_equations(goal)) + 1
+
+
 def replacements(goal: Goal) -> Iterator[Reduction]:
     """A variable is replaced by the one solution that the facts leave it."""
     scope = scope_of(goal.facts)
@@ -45,7 +49,7 @@ def sign_choices(goal: Goal) -> Iterator[Reduction]:
 def _solved(goal: Goal) -> Iterator[tuple[Sym, list[Expr]]]:
     """Variables with their possible formulas. Those in the fewest facts come first, so the others keep their bounds."""
     equations = _equations(goal)
-    if not equations or not (functions_in(goal.claim) or len(goal.free) <= len(equations) + 1):
+    if not equations or not (functions_in(goal.claim) or leave_one_variable(goal)):
         return
     plain = scope_of(tuple(fact for fact in goal.facts if not _is_equation(fact)))
     choices = [(name, equation) for equation in equations for name in sorted(equation.free & goal.claim.free)]

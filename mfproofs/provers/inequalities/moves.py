@@ -74,8 +74,11 @@ def options(goal: Goal, search: Search) -> Iterator[Reduction]:
     elif not preprocessing.is_scalar(goal):
         yield from guarded(preprocessing.as_reals(goal))
     else:
-        yield from _first(definitions.replacements(goal))
+        # Among several variables, a root in place of a name makes every derivative heavier.
+        is_urgent = definitions.leave_one_variable(goal)
+        yield from _first(definitions.replacements(goal)) if is_urgent else ()
         yield from _among_reals(goal, search)
+        yield from () if is_urgent else _first(definitions.replacements(goal))
         yield from _first(definitions.sign_choices(goal))
 
 
