@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from mfproofs.documents.model import Place
+from mfproofs.documents.model import FileSpan
 from mfproofs.provers.outcome import Outcome
 
 
@@ -29,7 +29,7 @@ class ProblemText:
 
 
 @dataclass(frozen=True)
-class Edit:
+class FormulaEdit:
     """A change to a formula: the pieces that take the place of its relation sign, or of a range of its tokens.
 
     A piece is LaTeX, or another range of the same tokens, to be copied as the author typed it. There is no target if
@@ -42,7 +42,7 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Decision:
+class StepDecision:
     """The verdict on a job. Like the job it holds no places, so it can be kept while lines move.
 
     `outcome` is the provers' answer to `problem`. If the step is refuted, `repaired` is the problem that was proved
@@ -58,7 +58,7 @@ class Decision:
     uses: tuple[int, ...] = ()
     unproved: tuple[int, ...] = ()
     needs: tuple[str, ...] = ()
-    edit: Edit | None = None
+    edit: FormulaEdit | None = None
     repaired: ProblemText | None = None
     warnings: tuple[str, ...] = ()
 
@@ -66,16 +66,16 @@ class Decision:
 class Use(NamedTuple):
     """A statement that a verdict rests on, as the author typed it. It is `settled` if it is proved or given."""
 
-    place: Place
+    place: FileSpan
     latex: str
     settled: bool
 
 
-class Repair(NamedTuple):
+class StepRepair(NamedTuple):
     """Putting `latex` in place of the source at `place` makes a step that was proved."""
 
     description: str
-    place: Place
+    place: FileSpan
     latex: str
 
 
@@ -83,7 +83,7 @@ class Repair(NamedTuple):
 class Finding:
     """A decision, tied to the source. `hint` is the comment that would settle a conditional or unread step."""
 
-    decision: Decision
+    decision: StepDecision
     uses: tuple[Use, ...] = ()
-    repair: Repair | None = None
+    repair: StepRepair | None = None
     hint: str = ""

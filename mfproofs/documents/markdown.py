@@ -8,9 +8,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from mfproofs.documents.model import Place, Token
+from mfproofs.documents.model import FileSpan, TexToken
 from mfproofs.documents.tex.environments import HEADINGS
-from mfproofs.documents.tex.lexer import PARAGRAPH, SPACE, Lexer, Source
+from mfproofs.documents.tex.lexer import PARAGRAPH, SPACE, Lexer, TexFile
 from mfproofs.documents.tex.structure import SECTIONS
 from mfproofs.errors import ClaimError
 
@@ -45,23 +45,23 @@ _QUOTATION = re.compile(r"[ \t>]*>")
 _ESCAPED = {"$": r"\$", "&": r"\&", "{": r"\{", "}": r"\}", "\\": SPACE, "~": SPACE}
 
 
-def markdown_tokens(source: Source, hints: list[Place]) -> Iterator[Token]:
+def markdown_tokens(source: TexFile, hints: list[FileSpan]) -> Iterator[TexToken]:
     return _Translator(source, hints).tokens(0, len(source.text))
 
 
 class _Translator:
-    def __init__(self, source: Source, hints: list[Place]) -> None:
+    def __init__(self, source: TexFile, hints: list[FileSpan]) -> None:
         self.source, self.hints = source, hints
         self.lead = ""
         self.divs: list[str] = []
 
-    def tokens(self, start: int, end: int) -> Iterator[Token]:
+    def tokens(self, start: int, end: int) -> Iterator[TexToken]:
         for match in _PIECE.finditer(self.source.text, start, end):
             place = self.source.place(*match.span())
             for piece in self._pieces(match):
-                yield Token(piece, place) if isinstance(piece, str) else piece
+                yield TexToken(piece, place) if isinstance(piece, str) else piece
 
-    def _tex(self, start: int, end: int) -> Iterator[Token]:
+    def _tex(self, start: int, end: int) -> Iterator[TexToken]:
         """Without the marks of a block quotation, which would read as `>`, and without Markdown's own escapes."""
         text = self.source.text
         is_quoted = _QUOTATION.match(text, start - self.source.place(start, end).column + 1)
@@ -70,7 +70,7 @@ class _Translator:
             if not (is_quoted and _QUOTATION.fullmatch(text, place.start - place.column + 1, place.end)):
                 yield token._replace(text=token.text[1]) if token.text in (r"\_", r"\*") else token
 
-    def _pieces(self, match: re.Match[str]) -> Iterator[Token | str]:
+    def _pieces(self, match: re.Match[str]) -> Iterator[TexToken | str]:
         if character := match["character"]:
             yield SPACE if character.isspace() else _ESCAPED.get(character, character)
         elif match["paragraph"] or match["bullet"]:
@@ -104,7 +104,7 @@ class _Translator:
         elif match["div"] is not None:
             yield from self._div(match["div"])
 
-    def _display(self, start: int, end: int, label: str | None) -> Iterator[Token | str]:
+    def _display(self, start: int, end: int, label: str | None) -> Iterator[TexToken | str]:
         yield from _command(r"\begin", "displaymath")
         yield from (token for token in self._tex(start, end) if token.text != PARAGRAPH)
         if label:

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 
-class Place(NamedTuple):
+class FileSpan(NamedTuple):
     """A stretch of a file. `line` and `column` count from 1; `start` and `end` index the file's text."""
 
     file: str
@@ -31,7 +31,7 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
-class Token(NamedTuple):
+class TexToken(NamedTuple):
     """A character or a command; or, by its kind, some words, the label of a reference, or the keys of a citation.
 
     A token from the body of a macro has the place of the whole use of the macro, arguments included, and `macro` is
@@ -39,39 +39,39 @@ class Token(NamedTuple):
     """
 
     text: str
-    place: Place
+    place: FileSpan
     kind: Literal["symbol", "text", "ref", "cite"] = "symbol"
     macro: str = ""
 
 
 @dataclass(frozen=True)
-class Row:
+class FormulaRow:
     """One line of a formula, cut at each `&`. `number` is the tag beside it, if it has one."""
 
-    cells: tuple[tuple[Token, ...], ...]
+    cells: tuple[tuple[TexToken, ...], ...]
     labels: tuple[str, ...] = ()
     number: str = ""
 
     @property
-    def tokens(self) -> tuple[Token, ...]:
+    def tokens(self) -> tuple[TexToken, ...]:
         return tuple(token for cell in self.cells for token in cell)
 
 
 @dataclass(frozen=True)
-class Formula:
+class TexFormula:
     r"""Inline mathematics or a display. The rows of a `split` or an `aligned` inside it are its own rows.
 
     `\intertext` cuts a display in two, with prose between, and the second part has `continues` set.
     """
 
-    rows: tuple[Row, ...]
-    place: Place
+    rows: tuple[FormulaRow, ...]
+    place: FileSpan
     display: bool = False
     environment: str = ""
     continues: bool = False
 
     @property
-    def tokens(self) -> tuple[Token, ...]:
+    def tokens(self) -> tuple[TexToken, ...]:
         return tuple(token for row in self.rows for token in row.tokens)
 
 
@@ -80,7 +80,7 @@ class Prose:
     """Plain words, with the spaces at their ends. The end of a paragraph is a newline."""
 
     text: str
-    place: Place
+    place: FileSpan
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Reference:
 
     kind: Literal["ref", "cite"]
     keys: tuple[str, ...]
-    place: Place
+    place: FileSpan
 
 
 @dataclass(frozen=True)
@@ -101,15 +101,15 @@ class Hint:
 
     verb: str
     text: str
-    tokens: tuple[Token, ...]
-    place: Place
+    tokens: tuple[TexToken, ...]
+    place: FileSpan
 
 
 ScopeKind: TypeAlias = Literal["document", "section", "theorem", "proof", "list", "item", "aside", "block"]
 
 
 @dataclass(eq=False)
-class Scope:
+class Block:
     """A part of a document that holds others.
 
     `name` is the sort within the kind, in lower case: "subsection", "enumerate", or the heading that a theorem-like
@@ -120,21 +120,21 @@ class Scope:
 
     kind: ScopeKind
     name: str
-    place: Place
+    place: FileSpan
     title: list["Part"] = field(default_factory=list)
     parts: list["Part"] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
-    proves: "Scope | None" = field(default=None, repr=False)
+    proves: "Block | None" = field(default=None, repr=False)
 
     def walk(self) -> Iterator["Part"]:
         """Every part below this one, in the order of reading."""
         for part in self.parts:
             yield part
-            if isinstance(part, Scope):
+            if isinstance(part, Block):
                 yield from part.walk()
 
 
-Part: TypeAlias = Prose | Formula | Reference | Hint | Scope
+Part: TypeAlias = Prose | TexFormula | Reference | Hint | Block
 
 
 @dataclass(frozen=True)
@@ -142,32 +142,32 @@ class Notice:
     """Something that was passed over, such as an input that is missing."""
 
     message: str
-    place: Place
+    place: FileSpan
 
 
 @dataclass(eq=False)
 class Document:
     """The scopes of a paper, and the text of each of its files, under its name relative to the working folder."""
 
-    root: Scope
+    root: Block
     files: dict[str, str]
     notices: list[Notice] = field(default_factory=list)
 
-    def formulas(self) -> Iterator[Formula]:
-        return (part for part in self.root.walk() if isinstance(part, Formula))
+    def formulas(self) -> Iterator[TexFormula]:
+        return (part for part in self.root.walk() if isinstance(part, TexFormula))
 
-    def source(self, place: Place) -> str:
+    def source(self, place: FileSpan) -> str:
         """What the author typed at a place."""
         return self.files[place.file][place.start : place.end]
 
-    def line(self, place: Place) -> str:
+    def line(self, place: FileSpan) -> str:
         """The whole line on which a place starts."""
         text = self.files[place.file]
         start, end = text.rfind("\n", 0, place.start) + 1, text.find("\n", place.start)
         return text[start : end if end >= 0 else len(text)]
 
 
-def span(tokens: Iterable[Token]) -> Place:
+def span(tokens: Iterable[TexToken]) -> FileSpan:
     """The least place that holds one or more tokens. Part of the body of a macro has the place of its whole use."""
     places = [token.place for token in tokens]
     places = [place for place in places if place.file == places[0].file]

@@ -16,17 +16,17 @@ from itertools import pairwise
 from mfproofs.documents.context.lexicons import Lexicons
 from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.premises import Library
-from mfproofs.documents.context.sources import Source
+from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents, contents
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Lexicon, Premise, Role
-from mfproofs.documents.lowering.problems import Lowering, Written
+from mfproofs.documents.lowering.problems import ProblemBuilder, Written
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.usage import root
-from mfproofs.documents.model import Document, Formula, Hint, Part, Place, Row, Scope, Token
+from mfproofs.documents.model import Block, Document, FileSpan, FormulaRow, Hint, Part, TexFormula, TexToken
 from mfproofs.errors import ClaimError
 
 _LOGIC = (r"\iff", r"\impliedby", r"\exists")
@@ -34,7 +34,7 @@ _PLAIN_NAMES = ("name", "sub", "label")
 _SIGN = r" (?:==|<=|>=|<|>) "
 
 
-def problem_in(document: Document, assume: Sequence[Formula] = (), *, statement: bool = True) -> ProblemText:
+def problem_in(document: Document, assume: Sequence[TexFormula] = (), *, statement: bool = True) -> ProblemText:
     """All the links of a document's formulas as one claim; without `statement`, its one formula as an expression."""
     formulas = list(document.formulas())
     if not formulas:
@@ -49,13 +49,13 @@ def problem_in(document: Document, assume: Sequence[Formula] = (), *, statement:
     premises = _premises(sources, hypotheses, library)
     goals = [link.relation if statement else link.relation.parts[0] for link in claims]
     posed = _assuming(Posed(Node("list", "", tuple(goals))), premises)
-    wholes = [Source(Premise(link.relation), link.passage) for link in claims]
+    wholes = [PlacedPremise(Premise(link.relation), link.passage) for link in claims]
     lexicon = Lexicons(read).of(claims[-1], [*sources, *wholes])
     problem = _exactly([*posed.goal.parts, *posed.debts], posed.assumptions, lexicon)
     return replace(problem, claim=_chained(problem.claim))
 
 
-def assumptions_in(formulas: Sequence[Formula]) -> tuple[str, ...]:
+def assumptions_in(formulas: Sequence[TexFormula]) -> tuple[str, ...]:
     """For a claim that is typed in the claim language."""
     read = _contents(formulas, [])
     if any(declaration.rank for *_, declaration in read.declarations):
@@ -67,16 +67,16 @@ def assumptions_in(formulas: Sequence[Formula]) -> tuple[str, ...]:
     return (*problem.assume, *_conjuncts(problem.claim))
 
 
-def _contents(assume: Sequence[Formula], parts: Sequence[Part]) -> Contents:
+def _contents(assume: Sequence[TexFormula], parts: Sequence[Part]) -> Contents:
     hints = [Hint("assume", "", formula.tokens, formula.place) for formula in assume]
-    document = Document(Scope("document", "", Place("", 1, 1, 0, 0), parts=[*hints, *parts]), {})
+    document = Document(Block("document", "", FileSpan("", 1, 1, 0, 0), parts=[*hints, *parts]), {})
     read = contents(document)
     _refuse_what_is_lost(read, [*assume, *document.formulas()])
     return read
 
 
 def _exactly(claims: Sequence[Node], assumptions: Sequence[Node], lexicon: Lexicon) -> ProblemText:
-    lowering = Lowering(claims, assumptions, lexicon)
+    lowering = ProblemBuilder(claims, assumptions, lexicon)
     try:
         # An assumption that cannot be written would be left out, so each is first written as a claim.
         _refuse_stand_ins(lowering.written([*claims, *assumptions]))
@@ -85,10 +85,10 @@ def _exactly(claims: Sequence[Node], assumptions: Sequence[Node], lexicon: Lexic
         raise ClaimError(f"This LaTeX cannot be stated as a claim: {reason}.") from None
 
 
-def _equated(formula: Formula) -> Formula:
+def _equated(formula: TexFormula) -> TexFormula:
     """Only the sides of relations are read, so an expression is set against another."""
-    tokens = (*formula.tokens, *(Token(text, formula.place) for text in ("=", r"\mathrm", "{", *"value", "}")))
-    return Formula((Row((tokens,)),), formula.place, display=True)
+    tokens = (*formula.tokens, *(TexToken(text, formula.place) for text in ("=", r"\mathrm", "{", *"value", "}")))
+    return TexFormula((FormulaRow((tokens,)),), formula.place, display=True)
 
 
 def _claims_and_hypotheses(read: Contents) -> tuple[list[Link], list[Link]]:
@@ -99,7 +99,7 @@ def _claims_and_hypotheses(read: Contents) -> tuple[list[Link], list[Link]]:
     return [link for link in links if link not in hypotheses], hypotheses
 
 
-def _premises(sources: Sequence[Source], hypotheses: Sequence[Link], library: Library) -> list[Premise]:
+def _premises(sources: Sequence[PlacedPremise], hypotheses: Sequence[Link], library: Library) -> list[Premise]:
     """The library picks the likeliest. Whatever else was laid down follows those."""
     every = [
         *(source.premise for source in sources),
@@ -120,7 +120,7 @@ def _assuming(posed: Posed, premises: Sequence[Premise]) -> Posed:
     return posed
 
 
-def _refuse_what_is_lost(read: Contents, formulas: Sequence[Formula]) -> None:
+def _refuse_what_is_lost(read: Contents, formulas: Sequence[TexFormula]) -> None:
     signs = [token.text for formula in formulas for token in formula.tokens]
     if signs.count(r"\implies") > 1 or set(signs) & set(_LOGIC):
         raise ClaimError("Pasted LaTeX may have one `\\implies`, and no other logic. Give each implication apart.")

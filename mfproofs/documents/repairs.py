@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from mfproofs.documents.findings import Edit, Repair
+from mfproofs.documents.findings import FormulaEdit, StepRepair
 from mfproofs.documents.formulas.nodes import Span
 from mfproofs.documents.formulas.symbols import TIMES
-from mfproofs.documents.model import Document, Place, Token, span
+from mfproofs.documents.model import Document, FileSpan, TexToken, span
 
 _DEPTH = {"{": 1, "}": -1}
 
 
-def repair(document: Document, tokens: Sequence[Token], sign: Place, edit: Edit) -> Repair | None:
+def repair(document: Document, tokens: Sequence[TexToken], sign: FileSpan, edit: FormulaEdit) -> StepRepair | None:
     """`None` if the edit falls within the body of a macro, or outside the display. `sign` is that of the relation."""
 
     def typed(piece: str | Span) -> str:
         return piece if isinstance(piece, str) else document.source(span(tokens[slice(*_balanced(tokens, piece))]))
 
     if edit.target == "relation":
-        return Repair(edit.description, sign, "".join(map(typed, edit.pieces)))
+        return StepRepair(edit.description, sign, "".join(map(typed, edit.pieces)))
     ranges = [piece for piece in (edit.target, *edit.pieces) if isinstance(piece, tuple)]
     if not isinstance(edit.target, tuple) or any(_cuts_macro(tokens, *_balanced(tokens, each)) for each in ranges):
         return None
@@ -32,10 +32,10 @@ def repair(document: Document, tokens: Sequence[Token], sign: Place, edit: Edit)
         latex = "1"
     elif before in ("^", "_") and len(latex) > 1 and edit.pieces[0] != "{":
         latex = f"{{{latex}}}"
-    return Repair(edit.description, span(tokens[start:end]), latex)
+    return StepRepair(edit.description, span(tokens[start:end]), latex)
 
 
-def _balanced(tokens: Sequence[Token], stretch: Span) -> Span:
+def _balanced(tokens: Sequence[TexToken], stretch: Span) -> Span:
     """With the braces that it needs at either end."""
     start, end = stretch
     depth = lowest = 0
@@ -45,7 +45,7 @@ def _balanced(tokens: Sequence[Token], stretch: Span) -> Span:
     return max(start + lowest, 0), end + depth - lowest
 
 
-def _cuts_macro(tokens: Sequence[Token], start: int, end: int) -> bool:
+def _cuts_macro(tokens: Sequence[TexToken], start: int, end: int) -> bool:
     if start >= min(end, len(tokens)):
         return True
     place = span(tokens[start:end])

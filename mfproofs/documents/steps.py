@@ -18,35 +18,35 @@ from mfproofs.documents.context.lexicons import Lexicons
 from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.prose import Cue
-from mfproofs.documents.context.sources import Source
+from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import contents
-from mfproofs.documents.findings import Decision, Finding, StepVerdict, Use
+from mfproofs.documents.findings import Finding, StepDecision, StepVerdict, Use
 from mfproofs.documents.formulas.nodes import NOTHING, Span
 from mfproofs.documents.jobs import Job, Role
-from mfproofs.documents.model import Document, Formula, Place, span
+from mfproofs.documents.model import Document, FileSpan, TexFormula, span
 from mfproofs.documents.repairs import repair
 
 
 @dataclass(frozen=True)
-class Step:
+class PaperStep:
     """A link of a display. `place` is that of its relation sign, and `premises` those of its job's premises."""
 
-    place: Place
-    formula: Formula
+    place: FileSpan
+    formula: TexFormula
     relation: str
-    left: Place
-    right: Place
+    left: FileSpan
+    right: FileSpan
     job: Job = field(repr=False)
-    premises: tuple[Place, ...] = field(repr=False)
+    premises: tuple[FileSpan, ...] = field(repr=False)
 
 
-def steps(document: Document) -> list[Step]:
+def steps(document: Document) -> list[PaperStep]:
     """In the order of reading."""
     read = contents(document)
     library, lexicons = Library(read), Lexicons(read)
 
     @cache
-    def posed(link: Link) -> tuple[Job, list[Source]]:
+    def posed(link: Link) -> tuple[Job, list[PlacedPremise]]:
         chain = link.chain
         if link.role is Role.GIVEN:
             return Job(link.relation, link.role, link.why, lexicon=lexicons.of(link, [])), []
@@ -66,14 +66,16 @@ def steps(document: Document) -> list[Step]:
         )
         return job, sources
 
-    def step(link: Link) -> Step:
+    def step(link: Link) -> PaperStep:
         job, sources = posed(link)
         support = tuple(
             tuple(posed(each)[0] for each in source.links if each.role is not Role.GIVEN) for source in sources
         )
         formula, places = link.passage.formula, tuple(map(_place_of, sources))
         sign = formula.tokens[link.sign[1] - 1].place
-        return Step(sign, formula, link.relation.text, _left(link), _right(link), replace(job, support=support), places)
+        return PaperStep(
+            sign, formula, link.relation.text, _left(link), _right(link), replace(job, support=support), places
+        )
 
     links = [link for chain in read.chains for link in chain.links]
     shown = [link for link in links if link.passage.formula.display and link.passage.waived != "skip"]
@@ -81,28 +83,28 @@ def steps(document: Document) -> list[Step]:
     return [step(link) for link in sorted(shown, key=lambda link: (order[link.passage.formula.place], link.sign))]
 
 
-def _place(formula: Formula, stretch: Span | None, otherwise: Span) -> Place:
+def _place(formula: TexFormula, stretch: Span | None, otherwise: Span) -> FileSpan:
     return span(formula.tokens[slice(*(stretch or otherwise))] or formula.tokens[slice(*otherwise)])
 
 
-def _right(link: Link) -> Place:
+def _right(link: Link) -> FileSpan:
     return _place(link.passage.formula, link.relation.parts[1].span, link.sign)
 
 
-def _left(link: Link) -> Place:
+def _left(link: Link) -> FileSpan:
     if link.position:
         return _right(link.chain.links[link.position - 1])
     return _place(link.passage.formula, link.relation.parts[0].span, link.sign)
 
 
-def _place_of(source: Source) -> Place:
+def _place_of(source: PlacedPremise) -> FileSpan:
     if not source.links:
         return span(source.passage.formula.tokens)
     first, last = _left(source.links[0]), _right(source.links[-1])
     return first._replace(end=last.end) if first.file == last.file and first.start <= last.end else last
 
 
-def finding(document: Document, step: Step, decision: Decision) -> Finding:
+def finding(document: Document, step: PaperStep, decision: StepDecision) -> Finding:
     uses = tuple(
         Use(
             step.premises[number],
@@ -115,7 +117,7 @@ def finding(document: Document, step: Step, decision: Decision) -> Finding:
     return Finding(decision, tuple(dict.fromkeys(uses)), mended, _hint(decision))
 
 
-def _hint(decision: Decision) -> str:
+def _hint(decision: StepDecision) -> str:
     if decision.verdict is StepVerdict.CONDITIONAL:
         return "% mfproofs: assume " + r", \quad ".join(decision.needs)
     return "% mfproofs: given" if decision.verdict is StepVerdict.UNREAD else ""

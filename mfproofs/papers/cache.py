@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mfproofs.documents.findings import Decision, Edit, ProblemText, StepVerdict
+from mfproofs.documents.findings import FormulaEdit, ProblemText, StepDecision, StepVerdict
 from mfproofs.errors import ClaimError
 from mfproofs.files import write_atomically
 
@@ -26,10 +26,10 @@ _RESTS_ON_PROVERS = (StepVerdict.PROVED, StepVerdict.CONDITIONAL, StepVerdict.RE
 
 
 @dataclass(frozen=True)
-class Kept:
+class CacheEntry:
     """A decision without the provers' answer, and the certificate of that answer if it was a proof."""
 
-    decision: Decision
+    decision: StepDecision
     certificate: dict[str, Any] | None
 
     @property
@@ -41,18 +41,18 @@ def folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "mfproofs")
 
 
-def recall(key: str, timeout: float) -> Kept | None:
+def recall(key: str, timeout: float) -> CacheEntry | None:
     """None also if the file is damaged."""
     file = _file(key, timeout)
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         data = json.loads(file.read_bytes())
-        kept = Kept(_decision(data["decision"]), data["certificate"])
+        kept = CacheEntry(_decision(data["decision"]), data["certificate"])
         file.touch()
         return kept
     return None
 
 
-def keep(key: str, timeout: float, decision: Decision) -> None:
+def keep(key: str, timeout: float, decision: StepDecision) -> None:
     """A cache that cannot be written only makes the next run slower."""
     proof = decision.outcome and decision.outcome.proof
     data = {"decision": asdict(replace(decision, outcome=None)), "certificate": proof and proof.certificate}
@@ -83,11 +83,11 @@ def _program() -> str:
     return hashlib.sha256(repr([(stamp.st_size, stamp.st_mtime_ns) for stamp in stamps]).encode()).hexdigest()
 
 
-def _decision(data: dict[str, Any]) -> Decision:
-    records = {"problem": ProblemText, "repaired": ProblemText, "edit": Edit}
+def _decision(data: dict[str, Any]) -> StepDecision:
+    records = {"problem": ProblemText, "repaired": ProblemText, "edit": FormulaEdit}
     fields = _with_tuples(data)
     fields |= {name: record(**fields[name]) for name, record in records.items() if fields[name]}
-    return Decision(**fields | {"verdict": StepVerdict(data["verdict"]), "outcome": None})
+    return StepDecision(**fields | {"verdict": StepVerdict(data["verdict"]), "outcome": None})
 
 
 def _with_tuples(data: Any) -> Any:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from mfproofs.documents.findings import Repair, StepVerdict
-from mfproofs.documents.model import Document, Place
+from mfproofs.documents.findings import StepRepair, StepVerdict
+from mfproofs.documents.model import Document, FileSpan
 from mfproofs.papers.results import CheckedStep, DecidedSteps
 from mfproofs.views import explanations, rows
 from mfproofs.views.explanations import Fact, Typed
@@ -144,20 +144,20 @@ def _first_few(lines: list[Row], noun: str) -> list[Row]:
     ]
 
 
-def _message(place: Place, kind: str, text: str) -> Row:
+def _message(place: FileSpan, kind: str, text: str) -> Row:
     label = (str(kind), f"bold {_STYLES.get(kind, 'default')}")
     return Row(body=((f"{place}: ", "bold"), label, (f": {text}" if text else "", "")))
 
 
-def _near(place: Place, other: Place) -> str:
+def _near(place: FileSpan, other: FileSpan) -> str:
     return f"line {place.line}" if place.file == other.file else f"{place.file}:{place.line}"
 
 
-def _quoted(document: Document, place: Place) -> list[Row]:
+def _quoted(document: Document, place: FileSpan) -> list[Row]:
     return _excerpt(place.line, document.line(place), place.column - 1, place.end - place.start, "^", "red")
 
 
-def _repaired(document: Document, repair: Repair) -> list[Row]:
+def _repaired(document: Document, repair: StepRepair) -> list[Row]:
     """The lines of the source as they would be."""
     place = repair.place
     before = document.line(place)[: place.column - 1]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup, escape
 
 from mfproofs.documents.findings import StepVerdict
-from mfproofs.documents.model import Formula, Part, Prose, Scope, Token
+from mfproofs.documents.model import Block, Part, Prose, TexFormula, TexToken
 from mfproofs.papers import diagnostics
 from mfproofs.papers.results import CheckedStep, DecidedSteps
 from mfproofs.views import html, mathml
@@ -20,7 +20,7 @@ _IN_TEXT = str.maketrans("", "", "\\{}$%#&^_")
 
 
 @dataclass(frozen=True)
-class Line:
+class PageLine:
     """A row of a formula, as MathML, with the steps whose relation signs stand in it."""
 
     mathematics: Markup
@@ -30,7 +30,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Heading:
-    scope: Scope
+    scope: Block
     title: Markup
 
 
@@ -43,12 +43,12 @@ def fragment(paper: DecidedSteps) -> str:
     return _render("paper_fragment.html", paper, [])
 
 
-def _render(template: str, paper: DecidedSteps, entries: Sequence[Heading | list[Line]]) -> str:
+def _render(template: str, paper: DecidedSteps, entries: Sequence[Heading | list[PageLine]]) -> str:
     names = {"paper": paper, "entries": entries, "diagnostics": diagnostics, "VERDICTS": StepVerdict, "SIGNS": MARKS}
     return html.templates().get_template(template).render(names)
 
 
-def _entries(paper: DecidedSteps) -> Iterator[Heading | list[Line]]:
+def _entries(paper: DecidedSteps) -> Iterator[Heading | list[PageLine]]:
     by_formula: dict[int, list[CheckedStep]] = defaultdict(list)
     for check in paper.checks:
         by_formula[id(check.step.formula)].append(check)
@@ -56,35 +56,35 @@ def _entries(paper: DecidedSteps) -> Iterator[Heading | list[Line]]:
         yield from _within(document.root, by_formula)
 
 
-def _within(scope: Scope, by_formula: Mapping[int, list[CheckedStep]]) -> Iterator[Heading | list[Line]]:
+def _within(scope: Block, by_formula: Mapping[int, list[CheckedStep]]) -> Iterator[Heading | list[PageLine]]:
     """Each formula that has a step, and the headings above them."""
     for part in scope.parts:
-        if isinstance(part, Scope) and (inside := list(_within(part, by_formula))):
+        if isinstance(part, Block) and (inside := list(_within(part, by_formula))):
             if part.kind in ("section", "theorem", "proof"):
                 yield Heading(part, _title(part.title))
             yield from inside
-        elif isinstance(part, Formula) and (checks := by_formula.get(id(part))):
+        elif isinstance(part, TexFormula) and (checks := by_formula.get(id(part))):
             yield _lines(part, checks)
 
 
-def _lines(formula: Formula, checks: Sequence[CheckedStep]) -> list[Line]:
+def _lines(formula: TexFormula, checks: Sequence[CheckedStep]) -> list[PageLine]:
     rows = {token.place.start: index for index, row in enumerate(formula.rows) for token in row.tokens}
     return [
-        Line(_typeset(row.tokens), row.number, [c for c in checks if rows.get(c.place.start, 0) == index])
+        PageLine(_typeset(row.tokens), row.number, [c for c in checks if rows.get(c.place.start, 0) == index])
         for index, row in enumerate(formula.rows)
     ]
 
 
 def _title(parts: Sequence[Part]) -> Markup:
     def shown(part: Part) -> Markup:
-        if isinstance(part, Formula):
+        if isinstance(part, TexFormula):
             return _typeset(part.tokens)
         return escape(part.text if isinstance(part, Prose) else ", ".join(getattr(part, "keys", ())))
 
     return Markup().join(map(shown, parts))
 
 
-def _typeset(tokens: Sequence[Token]) -> Markup:
+def _typeset(tokens: Sequence[TexToken]) -> Markup:
     latex = ""
     for token in tokens:
         if token.kind != "symbol":

@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-from mfproofs.documents.findings import Decision, ProblemText, StepVerdict
+from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.errors import ClaimError
 from mfproofs.kernel.checker import replay
 from mfproofs.kernel.goals import Goal
-from mfproofs.papers.cache import Kept
+from mfproofs.papers.cache import CacheEntry
 from mfproofs.provers.outcome import Explanation, Outcome, Proof
 
 
-def recheck(kept: Kept, seconds: float, explained: bool) -> Decision | None:
+def recheck(kept: CacheEntry, seconds: float, explained: bool) -> StepDecision | None:
     """The decision with fresh grounds, or None if they fail. A proof that is to be `explained` is found again."""
     decision, problem = kept.decision, kept.decision.problem
     if problem is None:

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any
 
 from mfproofs import records
-from mfproofs.documents.findings import Decision, Finding, StepVerdict
-from mfproofs.documents.model import Document, Notice, Place
-from mfproofs.documents.steps import Step
+from mfproofs.documents.findings import Finding, StepDecision, StepVerdict
+from mfproofs.documents.model import Document, FileSpan, Notice
+from mfproofs.documents.steps import PaperStep
 from mfproofs.language.reader import read
 
 
@@ -21,12 +21,12 @@ class CheckedStep:
 
     id: str
     document: Document
-    step: Step
+    step: PaperStep
     finding: Finding
     seconds: float
 
     @property
-    def decision(self) -> Decision:
+    def decision(self) -> StepDecision:
         return self.finding.decision
 
     @property
@@ -34,7 +34,7 @@ class CheckedStep:
         return self.decision.verdict
 
     @property
-    def place(self) -> Place:
+    def place(self) -> FileSpan:
         return self.step.place
 
     @property
@@ -128,5 +128,5 @@ class DecidedSteps:
         }
 
 
-def _place_data(place: Place) -> dict[str, Any]:
+def _place_data(place: FileSpan) -> dict[str, Any]:
     return {"file": place.file, "line": place.line, "column": place.column}

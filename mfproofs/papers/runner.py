@@ -10,7 +10,7 @@ from itertools import takewhile
 from threading import Lock
 
 from mfproofs import workers
-from mfproofs.documents.findings import Decision, StepVerdict
+from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.steps import finding
 from mfproofs.errors import ClaimError
@@ -102,23 +102,23 @@ class StepChecker:
     def _limit(self) -> float:
         return min(_ATTEMPTS * max(self.timeout, TIMEOUT), workers.MAX_TIMEOUT)
 
-    def _recalled(self, job: Job) -> Decision | None:
+    def _recalled(self, job: Job) -> StepDecision | None:
         kept = cache.recall(_standing_alone(job).key, self.timeout)
         if kept is None or kept.decision.verdict is not StepVerdict.PROVED:
             kept = cache.recall(job.key, self.timeout)
         if kept is None or not kept.needs_rechecking:
             return kept.decision if kept else None
-        decision: Decision | None = None
+        decision: StepDecision | None = None
         with suppress(workers.NoAnswer):
             decision = workers.call(_RECHECK, kept, self.timeout, self.explained, seconds=self._limit)
         return decision
 
-    def _decided(self, job: Job) -> Decision:
+    def _decided(self, job: Job) -> StepDecision:
         start = time.perf_counter()
         try:
-            decision: Decision = workers.call(_DECIDE, job, self.timeout, seconds=self._limit)
+            decision: StepDecision = workers.call(_DECIDE, job, self.timeout, seconds=self._limit)
         except (workers.NoAnswer, ClaimError) as reason:
-            decision = Decision(StepVerdict.UNDECIDED, str(reason))
+            decision = StepDecision(StepVerdict.UNDECIDED, str(reason))
             if time.perf_counter() - start < self._limit:
                 return decision  # Ctrl-C ends workers too, and that must not be remembered.
         if self.use_cache:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mfproofs.documents.loading import load
-from mfproofs.documents.model import Document, Notice, Place
-from mfproofs.documents.steps import Step, steps
+from mfproofs.documents.model import Document, FileSpan, Notice
+from mfproofs.documents.steps import PaperStep, steps
 from mfproofs.errors import ClaimError
 
 _PICK = re.compile(r"(?:(?P<file>.*?)(?::|$))??(?:(?P<line>\d{1,9})(?:-(?P<last>\d{1,9})|:(?P<column>\d{1,9}))?)?")
@@ -20,9 +20,9 @@ _ROOT = re.compile(r"^%\s*!\s*TeX\s+root\s*=\s*(.*\S)", re.IGNORECASE | re.MULTI
 class Pick:
     """The steps in a file whose path ends so, on some lines, or at one column.
 
-    >>> Pick.of("b/proofs.tex:10-20").holds(Place("a/b/proofs.tex", 12, 3, 0, 1))
+    >>> Pick.of("b/proofs.tex:10-20").holds(FileSpan("a/b/proofs.tex", 12, 3, 0, 1))
     True
-    >>> Pick.of("roofs.tex:12").holds(Place("proofs.tex", 12, 3, 0, 1))
+    >>> Pick.of("roofs.tex:12").holds(FileSpan("proofs.tex", 12, 3, 0, 1))
     False
     """
 
@@ -42,7 +42,7 @@ class Pick:
         path, end = Path(os.path.abspath(file)), Path(self.file).parts
         return not end or path.parts[-len(end) :] == end or path == Path(os.path.abspath(self.file))
 
-    def holds(self, place: Place) -> bool:
+    def holds(self, place: FileSpan) -> bool:
         on_line = self.lines is None or place.line in self.lines
         return on_line and self.column in (None, place.column) and self.names(place.file)
 
@@ -51,7 +51,7 @@ class Pick:
 class PlacedStep:
     id: str
     document: Document
-    step: Step
+    step: PaperStep
 
 
 def select(paths: Sequence[str], only: Sequence[str] = ()) -> tuple[list[PlacedStep], list[Notice]]:
@@ -68,7 +68,7 @@ def select(paths: Sequence[str], only: Sequence[str] = ()) -> tuple[list[PlacedS
             place = placed.step.place
             if own in (None, place.file) and (not picks or any(pick.holds(place) for pick in picks)):
                 chosen.setdefault(placed.id, placed)
-    start = Place(os.path.relpath(paths[0]), 1, 1, 0, 0)
+    start = FileSpan(os.path.relpath(paths[0]), 1, 1, 0, 0)
     notices += [Notice(f"no file of the paper is {p.file}", start) for p in picks if not any(map(p.names, files))]
     return list(chosen.values()), list(dict.fromkeys(notices))
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mfproofs.documents.loading import load, parse
-from mfproofs.documents.model import Formula, Hint, Prose, Reference, Scope, span
+from mfproofs.documents.model import Block, Hint, Prose, Reference, TexFormula, span
 from mfproofs.errors import ClaimError
 
 
@@ -25,7 +25,7 @@ def parts(document, kind):
 
 
 def scopes(document, kind):
-    return [scope for scope in parts(document, Scope) if scope.kind == kind]
+    return [scope for scope in parts(document, Block) if scope.kind == kind]
 
 
 @pytest.fixture
@@ -164,13 +164,13 @@ def test_proofs_are_linked_to_their_theorems():
     assert [theorem.name for theorem in (a, b, remark, c)] == ["lemma", "theorem", "remark", "lemma"]
     assert [proof.proves for proof in scopes(document, "proof")] == [b, c, a, b, None]
     typed = scopes(document, "proof")[1]
-    assert [spelt(part.tokens) for part in typed.parts if isinstance(part, Formula)] == ["p c", r"\square"]
+    assert [spelt(part.tokens) for part in typed.parts if isinstance(part, TexFormula)] == ["p c", r"\square"]
 
 
 def test_sections_and_items_nest():
     document = parse(r"\section{A}\subsection{B}\begin{itemize}\item $x$\item $y$\end{itemize}\section*{C}")
     first, second = document.root.parts
-    assert [part.name for part in first.walk() if isinstance(part, Scope)] == ["subsection", "itemize", "item", "item"]
+    assert [part.name for part in first.walk() if isinstance(part, Block)] == ["subsection", "itemize", "item", "item"]
     assert (second.title[0].text, second.parts) == ("C", [])
 
 
@@ -186,7 +186,7 @@ def test_a_hint_is_read_through_the_macros_and_stands_where_it_was_typed():
         $b$} \iffalse % mfproofs: given
         \fi \[ c % mfproofs: given
         \]""")
-    order = [getattr(part, "verb", "") or spelt(part.tokens) for part in parts(document, Formula | Hint)]
+    order = [getattr(part, "verb", "") or spelt(part.tokens) for part in parts(document, TexFormula | Hint)]
     assert order == ["a", "assume", "b", "given", "c"]
     assert spelt(parts(document, Hint)[0].tokens) == r"\eta \le 1"
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import mfproofs as mf
-from mfproofs.documents.model import Place
+from mfproofs.documents.model import FileSpan
 from mfproofs.papers.selection import Pick
 
 ROOT = Path(__file__).parents[2]
@@ -73,7 +73,7 @@ def test_a_picked_step_prints_its_proof_and_a_command_that_proves_it_again(paper
     ],
 )
 def test_a_pick_takes_any_end_of_the_path(text, holds):
-    assert Pick.of(text).holds(Place("a/b.tex", 12, 3, 0, 1)) is holds
+    assert Pick.of(text).holds(FileSpan("a/b.tex", 12, 3, 0, 1)) is holds
 
 
 def test_a_part_that_names_its_root_is_read_with_the_root_s_macros(paper):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.premises import is_in_reach
-from mfproofs.documents.context.sources import Source
+from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Lexicon, Role
@@ -36,7 +36,7 @@ class Lexicons:
         nearby = range(max(number - _NEIGHBOURS, 0), min(number + _NEIGHBOURS, len(self.ranks)))
         return sorted(nearby, key=lambda other: (abs(other - number), other))
 
-    def of(self, link: Link, sources: Sequence[Source]) -> Lexicon:
+    def of(self, link: Link, sources: Sequence[PlacedPremise]) -> Lexicon:
         trees = [link.relation, *(source.premise.relation for source in sources)]
         names = frozenset[str]().union(*(tree.names for tree in trees))
         ranks: dict[str, int] = {}
@@ -110,7 +110,9 @@ def _differentiated(tree: Node) -> Iterator[tuple[str, str]]:
             yield stem(node.parts[0]), root(node.parts[1]).text
 
 
-def _varying(trees: list[Node], sources: Sequence[Source], known: set[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+def _varying(
+    trees: list[Node], sources: Sequence[PlacedPremise], known: set[tuple[str, str]]
+) -> tuple[tuple[str, str], ...]:
     """A name depends on a variable if it is differentiated by it, or if an equation gives one in terms of the other."""
     variables = {
         root(node.parts[1]).text for tree in trees for node in tree.walk() if node.kind in ("derivative", "gradient")

@@ -10,7 +10,7 @@ from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.formulas.nodes import ZERO, Node, Span
 from mfproofs.documents.jobs import Role
 from mfproofs.documents.meaning.ranks import stem
-from mfproofs.documents.model import Scope
+from mfproofs.documents.model import Block
 
 HYPOTHESES = (Cue.DEFINES, Cue.ASSUMES, Cue.SUPPOSES, Cue.EXPLAINS)
 LAYING_DOWN = ("definition", "assumption", "notation", "condition", "hypothesis", "axiom", "convention", "model")
@@ -22,7 +22,7 @@ _NEW_NAME = "it brings in a name"
 class Link:
     """One relation of a chain. `why` says what makes it given or stated."""
 
-    chain: Chain
+    chain: RelationChain
     passage: Passage
     position: int
     relation: Node
@@ -32,7 +32,7 @@ class Link:
 
 
 @dataclass(eq=False)
-class Chain:
+class RelationChain:
     """`number` counts chains through the document. `conditions` are the comparisons that stand beside it."""
 
     number: int
@@ -48,7 +48,7 @@ class Chain:
         return self.cue in HYPOTHESES or all(link.role is Role.GIVEN for link in self.links)
 
     @cached_property
-    def theorem(self) -> Scope | None:
+    def theorem(self) -> Block | None:
         """The theorem in whose statement it stands."""
         inner = [scope for scope in self.passage.scopes if scope.kind in ("theorem", "proof")]
         return inner[-1] if inner and inner[-1].kind == "theorem" else None

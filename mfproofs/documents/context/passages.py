@@ -10,7 +10,7 @@ from mfproofs.documents.formulas.acronyms import acronyms
 from mfproofs.documents.formulas.chains import Clause, clauses
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread
 from mfproofs.documents.meaning.usage import Usage
-from mfproofs.documents.model import Document, Formula, Hint, Part, Prose, Reference, Row, Scope
+from mfproofs.documents.model import Block, Document, FormulaRow, Hint, Part, Prose, Reference, TexFormula
 
 _LONGEST_CASE = 30
 _HINTED = {"assume": Cue.ASSUMES, "let": Cue.DEFINES}
@@ -23,9 +23,9 @@ class Passage:
     `hint` is the verb of the hint that it is, and `waived` that of a hint which takes it as given or skips it.
     """
 
-    formula: Formula
+    formula: TexFormula
     clauses: list[Clause]
-    scopes: tuple[Scope, ...]
+    scopes: tuple[Block, ...]
     usage: Usage
     paragraph: int
     cue: Cue
@@ -43,7 +43,7 @@ def passages(document: Document) -> list[Passage]:
     return walk.found
 
 
-def _clauses(formula: Formula, known: frozenset[str]) -> list[Clause]:
+def _clauses(formula: TexFormula, known: frozenset[str]) -> list[Clause]:
     try:
         return clauses(formula, known)
     except (Unread, RecursionError) as reason:
@@ -67,7 +67,7 @@ class _Walk:
     waived: str = ""
     last: Passage | None = None
 
-    def scope(self, scope: Scope, outer: tuple[Scope, ...], usage: Usage) -> None:
+    def scope(self, scope: Block, outer: tuple[Block, ...], usage: Usage) -> None:
         if scope.kind == "document" or (scope.kind == "section" and not (usage.wider and usage.wider.wider)):
             usage = Usage(wider=usage)
         if scope.kind != "block":
@@ -77,7 +77,7 @@ class _Walk:
         if scope.kind != "block":
             self._end_sentence()
 
-    def _read(self, formula: Formula) -> list[Clause]:
+    def _read(self, formula: TexFormula) -> list[Clause]:
         """Inline formulas come again and again."""
         if formula.display:
             return _clauses(formula, self.acronyms)
@@ -90,8 +90,8 @@ class _Walk:
         self.paragraph += 1
         self.cue, self.words, self.cites, self.quotes, self.last = Cue.NONE, "", set(), False, None
 
-    def _part(self, part: Part, scopes: tuple[Scope, ...], usage: Usage) -> None:
-        if isinstance(part, Scope):
+    def _part(self, part: Part, scopes: tuple[Block, ...], usage: Usage) -> None:
+        if isinstance(part, Block):
             kept = self.cue, self.words
             self.scope(part, scopes, usage)
             if part.kind == "aside":
@@ -125,15 +125,15 @@ class _Walk:
             passage.cue = Cue.SUPPOSES
         self.paragraph += 2
 
-    def _hint(self, hint: Hint, scopes: tuple[Scope, ...], usage: Usage) -> None:
+    def _hint(self, hint: Hint, scopes: tuple[Block, ...], usage: Usage) -> None:
         if hint.verb in ("given", "skip"):
             self.waived = hint.verb
             return
-        formula = Formula((Row((hint.tokens,)),), hint.place)
+        formula = TexFormula((FormulaRow((hint.tokens,)),), hint.place)
         cue = _HINTED.get(hint.verb, Cue.NONE)
         self.found.append(Passage(formula, self._read(formula), scopes, usage, self.paragraph, cue, "", hint=hint.verb))
 
-    def _formula(self, formula: Formula, scopes: tuple[Scope, ...], usage: Usage) -> None:
+    def _formula(self, formula: TexFormula, scopes: tuple[Block, ...], usage: Usage) -> None:
         is_over = (
             formula.display and self.cue in (Cue.SUPPOSES, Cue.EXPLAINS) and self.last and not self.last.formula.display
         )

@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from mfproofs.documents.context.links import LAYING_DOWN, Chain, Link
+from mfproofs.documents.context.links import LAYING_DOWN, Link, RelationChain
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
-from mfproofs.documents.context.sources import Source, generic_names, sources
+from mfproofs.documents.context.sources import PlacedPremise, generic_names, sources
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Premise, Role
 from mfproofs.documents.meaning.ranks import stem, stems
-from mfproofs.documents.model import Scope
+from mfproofs.documents.model import Block
 
 _MOST_PREMISES, _MOST_FACTS, _FARTHEST = 20, 10, 300
 
@@ -36,7 +36,7 @@ def is_in_reach(said: Passage, here: Passage) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _is_open(said: tuple[Scope, ...], here: tuple[Scope, ...]) -> bool:
+def _is_open(said: tuple[Block, ...], here: tuple[Block, ...]) -> bool:
     open_scopes = [*here, *(scope.proves for scope in here if scope.proves)]
     closed = [scope for scope in said if scope not in open_scopes and scope.kind in ("theorem", "proof", "aside")]
     return all(scope.kind == "theorem" and scope.name in LAYING_DOWN for scope in closed)
@@ -57,16 +57,16 @@ class Library:
         }
         self.sources = {chain: list(sources(chain, len(chain.links), self.limits)) for chain in contents.chains}
         self.declared = [
-            (number, Source(Premise(fact, generic_names(fact, (), self.limits), given=True, fact=True), passage))
+            (number, PlacedPremise(Premise(fact, generic_names(fact, (), self.limits), given=True, fact=True), passage))
             for number, passage, declaration in contents.declarations
             for fact in declaration.facts
         ]
 
-    def for_link(self, link: Link) -> list[Source]:
+    def for_link(self, link: Link) -> list[PlacedPremise]:
         """Facts first, and then the other premises by their promise."""
         goal, wanted = link.relation, stems(link.relation)
         seen: set[Node] = set()
-        subjects: dict[Node, Chain | None] = {}
+        subjects: dict[Node, RelationChain | None] = {}
         found = []
         for source in self._visible(link):
             statement, chain = source.premise.relation, source.links[0].chain if source.links else None
@@ -83,11 +83,11 @@ class Library:
         facts = [source for source in found if source.premise.fact and source.stems & around]
         return [*sorted(facts, key=lambda fact: not fact.stems & wanted)[:_MOST_FACTS], *chosen]
 
-    def _visible(self, link: Link) -> Iterator[Source]:
+    def _visible(self, link: Link) -> Iterator[PlacedPremise]:
         """The nearest first."""
         chain, here, chains = link.chain, link.passage, self.contents.chains
         for condition in chain.conditions:
-            yield Source(Premise(condition, given=True, fact=True), here)
+            yield PlacedPremise(Premise(condition, given=True, fact=True), here)
         for source in sources(chain, link.position, self.limits):
             yield source.marked(needs_proof=True)
         last = chain.number
@@ -109,7 +109,7 @@ class Library:
             if is_due and source.passage is not here and is_in_reach(source.passage, here):
                 yield source
 
-    def _from_proofs(self, chain: Chain) -> Iterator[Source]:
+    def _from_proofs(self, chain: RelationChain) -> Iterator[PlacedPremise]:
         """A conclusion is checked last, from the end of its proof."""
         if theorem := chain.theorem:
             inside = [c for c in self.contents.chains if any(s.proves is theorem for s in c.passage.scopes)]
@@ -117,7 +117,7 @@ class Library:
                 if later.cue not in (Cue.SUPPOSES, Cue.ASSUMES, Cue.AIMS) and not later.is_condition:
                     yield from self.sources[later]
 
-    def _from_earlier(self, chain: Chain, here: Passage, is_near: bool) -> Iterator[Source]:
+    def _from_earlier(self, chain: RelationChain, here: Passage, is_near: bool) -> Iterator[PlacedPremise]:
         said, theorem = chain.passage, chain.theorem
         if chain.cue is Cue.AIMS or not chain.links or (chain.is_condition and said is not here):
             return
@@ -139,14 +139,14 @@ class Library:
         elif is_cited and not theorem:
             yield from (source.marked(near=True) for source in self.sources[chain])
 
-    def _hypotheses(self, theorem: Scope) -> tuple[Node, ...]:
+    def _hypotheses(self, theorem: Block) -> tuple[Node, ...]:
         chains = [chain for chain in self.contents.chains if chain.theorem is theorem and not chain.is_condition]
         stated = [link.relation for chain in chains if chain.is_hypothesis for link in chain.links]
         declared = [source.premise.relation for _, source in self.declared if theorem in source.passage.scopes]
         return (*stated, *declared)
 
 
-def _defines_part_of(chain: Chain, link: Link) -> bool:
+def _defines_part_of(chain: RelationChain, link: Link) -> bool:
     """Whether a later chain of the same display defines a name that the link uses."""
     if not chain.links or chain.links[0].role is Role.CLAIMED:
         return False
@@ -158,10 +158,10 @@ def _is_close(said: Passage, here: Passage) -> bool:
     return bool(said.hint) or here.paragraph - said.paragraph <= 1 or _is_in_theorem(said)
 
 
-def _likeliest(candidates: list[Source], wanted: frozenset[str]) -> list[Source]:
+def _likeliest(candidates: list[PlacedPremise], wanted: frozenset[str]) -> list[PlacedPremise]:
     """Those near the step, those that define its names or the names in those, and those with little else."""
 
-    def promise(source: Source) -> float:
+    def promise(source: PlacedPremise) -> float:
         shared = len(source.stems & wanted)
         if not shared:
             return 0

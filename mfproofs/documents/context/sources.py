@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from mfproofs.documents.context.links import Chain, Link
+from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Premise, Role
@@ -19,7 +19,7 @@ _INDEX_LETTERS = frozenset("ijklmnst") | {r"\ell"}
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class PlacedPremise:
     """A premise, where it stands, and the links that it sums up."""
 
     premise: Premise
@@ -36,11 +36,11 @@ class Source:
         left = self.premise.relation.parts[0]
         return stem(left) if self.premise.relation.text == "=" else ""
 
-    def marked(self, **marks: bool) -> Source:
+    def marked(self, **marks: bool) -> PlacedPremise:
         return replace(self, premise=replace(self.premise, **marks))  # type: ignore[arg-type]
 
 
-def sources(chain: Chain, count: int, limits: set[str]) -> Iterator[Source]:
+def sources(chain: RelationChain, count: int, limits: set[str]) -> Iterator[PlacedPremise]:
     """From the first `count` links: the head against the last side, the second and some others, and the last links."""
     links, conditions = chain.links[:count], tuple(chain.conditions)
     if not links:
@@ -52,7 +52,7 @@ def sources(chain: Chain, count: int, limits: set[str]) -> Iterator[Source]:
             is_given = all(link.role is Role.GIVEN for link in stretch)
             generic = generic_names(whole, conditions, limits)
             premise = Premise(whole, generic, conditions, given=is_given, fact=is_given and _is_fact(whole))
-            yield Source(premise, stretch[-1].passage, tuple(stretch))
+            yield PlacedPremise(premise, stretch[-1].passage, tuple(stretch))
 
 
 def generic_names(statement: Node, conditions: tuple[Node, ...], limits: set[str]) -> tuple[str, ...]:

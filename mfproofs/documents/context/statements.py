@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.declarations import Declaration, from_membership, from_words
-from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Chain, Link, role
+from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link, RelationChain, role
 from mfproofs.documents.context.passages import Passage, passages
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.formulas.chains import Clause
@@ -30,7 +30,7 @@ class Contents:
     `constrained` has the names of which something is said that is not read.
     """
 
-    chains: list[Chain] = field(default_factory=list)
+    chains: list[RelationChain] = field(default_factory=list)
     declarations: list[tuple[int, Passage, Declaration]] = field(default_factory=list)
     constrained: list[tuple[int, frozenset[str]]] = field(default_factory=list)
     base_is_open: bool = False
@@ -69,9 +69,9 @@ class _Reader:
         self.base, self.contents = base, Contents()
         self.related: set[str] = set()
         """The stems that have stood in some relation so far."""
-        self.open: Chain | None = None
+        self.open: RelationChain | None = None
         """The last displayed chain, which a later display may continue."""
-        self.last: Chain | None = None
+        self.last: RelationChain | None = None
         """The chain to which a condition in the prose that follows belongs."""
         self.was_limiting = False
         self.supposed: list[Node] = []
@@ -118,7 +118,7 @@ class _Reader:
                     main = chain
             cue = passage.cue if clause.aside else cue
 
-    def _add(self, passage: Passage, declaration: Declaration, main: Chain | None = None) -> None:
+    def _add(self, passage: Passage, declaration: Declaration, main: RelationChain | None = None) -> None:
         self.contents.declarations.append((len(self.contents.chains), passage, declaration))
         if main:
             main.conditions += declaration.facts
@@ -135,7 +135,7 @@ class _Reader:
         if prose.constrains(passage.before, passage.after) and side.size <= LARGEST_CONDITION:
             self._constrain(side)
 
-    def _declare(self, passage: Passage, clause: Clause, sides: list[Node], main: Chain | None) -> None:
+    def _declare(self, passage: Passage, clause: Clause, sides: list[Node], main: RelationChain | None) -> None:
         sign = clause.signs[0][0]
         for term in filter(stem, items(sides[0])):
             declaration = from_membership(term, sides[1]) if sign in ("in", "=") else None
@@ -147,12 +147,12 @@ class _Reader:
             if sign == "~":
                 self._add(passage, Declaration(term, is_random=True))
 
-    def _chain(self, passage: Passage, clause: Clause, sides: list[Node], cue: Cue) -> Chain:
+    def _chain(self, passage: Passage, clause: Clause, sides: list[Node], cue: Cue) -> RelationChain:
         is_display = passage.formula.display
         if not sides[0] and is_display and self.open:
             chain, sides = self.open, [without_spans(self.open.links[-1].relation.parts[1]), *sides[1:]]
         else:
-            chain = Chain(len(self.contents.chains), passage, cue, is_implied="implies" in clause.lead)
+            chain = RelationChain(len(self.contents.chains), passage, cue, is_implied="implies" in clause.lead)
             chain.is_condition = _is_condition(clause, sides, cue)
             self.contents.chains.append(chain)
         if sides[0].kind == "list" and len(sides) == 2 and clause.signs[0][0] in ("<", ">", "<=", ">="):
@@ -162,7 +162,7 @@ class _Reader:
             if sign not in COMPARISONS.values():
                 # What follows a limit or a membership is no longer compared with the head.
                 self._constrain(sides[0])
-                chain = Chain(len(self.contents.chains), passage, cue)
+                chain = RelationChain(len(self.contents.chains), passage, cue)
                 self.contents.chains.append(chain)
                 continue
             statement = relation(left, "=" if sign in _EQUALS else sign, right)

@@ -10,12 +10,12 @@ from typing import TypeAlias
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.posing import Posed
-from mfproofs.documents.deciding.samples import Sample
-from mfproofs.documents.findings import Decision, ProblemText, StepVerdict
+from mfproofs.documents.deciding.samples import StepSample
+from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ZERO, Node
 from mfproofs.documents.jobs import Job
-from mfproofs.documents.lowering.problems import Lowering, Written
+from mfproofs.documents.lowering.problems import ProblemBuilder, Written
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.errors import ClaimError, Unsupported
@@ -75,8 +75,10 @@ class Attempt:
         return [*reductions.claims(goal, self.head), *self.posed.debts]
 
     @cached_property
-    def lowering(self) -> Lowering:
-        return Lowering(self.claims or self._claims_for(self.posed.goal), self.with_facts.assumptions, self.job.lexicon)
+    def lowering(self) -> ProblemBuilder:
+        return ProblemBuilder(
+            self.claims or self._claims_for(self.posed.goal), self.with_facts.assumptions, self.job.lexicon
+        )
 
     @property
     def written(self) -> Written:
@@ -87,8 +89,8 @@ class Attempt:
         return replace(self.written.problem, assume=(*self.written.problem.assume, *self.extra))
 
     @cached_property
-    def sample(self) -> Sample:
-        return Sample(self.problem)
+    def sample(self) -> StepSample:
+        return StepSample(self.problem)
 
     @cached_property
     def share_true(self) -> float | None:
@@ -129,8 +131,8 @@ class Attempt:
         problem = self.lowering.written(self._claims_for(self.posed.rewritten(step))).problem
         return replace(problem, assume=(*problem.assume, *self.extra))
 
-    def decision(self, verdict: StepVerdict, outcome: Outcome | None, reason: str = "") -> Decision:
+    def decision(self, verdict: StepVerdict, outcome: Outcome | None, reason: str = "") -> StepDecision:
         unsaid = [rule.premise.relation for rule in self.posed.rules if rule.premise not in self.job.premises]
         notes = " ".join([reason, *(f"It is read with {latex(each)}." for each in unsaid)]).strip()
         uses = tuple(sorted(set(self.with_facts.used)))
-        return Decision(verdict, notes, self.problem, outcome, self.written.legend, uses)
+        return StepDecision(verdict, notes, self.problem, outcome, self.written.legend, uses)

@@ -14,7 +14,7 @@ from mfproofs.documents.deciding import hypotheses, refuting, search
 from mfproofs.documents.deciding.attempts import Ask, Attempt, Provers, ask_provers
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.warnings import warnings
-from mfproofs.documents.findings import Decision, StepVerdict
+from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Job, Role
 from mfproofs.documents.lowering.values import Misfit
@@ -24,10 +24,10 @@ SECONDS = 0.5
 _MOST_PROOFS, _MOST_SUSPECTS, _MOST_ROUNDS = 2, 3, 4
 _REMEMBERED, _LARGEST = 2048, 1500
 _SETTLED = (StepVerdict.PROVED, StepVerdict.GIVEN)
-_decided: OrderedDict[tuple[str, frozenset[int], float], Decision] = OrderedDict()
+_decided: OrderedDict[tuple[str, frozenset[int], float], StepDecision] = OrderedDict()
 
 
-def decide_step(job: Job, seconds: float = SECONDS, ask: Ask = ask_provers) -> Decision:
+def decide_step(job: Job, seconds: float = SECONDS, ask: Ask = ask_provers) -> StepDecision:
     """`seconds` is the budget of each of the few calls of the provers, which all go through `ask`."""
     barred, provers = frozenset[int](), Provers(ask, seconds)
     for _ in range(_MOST_ROUNDS):
@@ -40,7 +40,7 @@ def decide_step(job: Job, seconds: float = SECONDS, ask: Ask = ask_provers) -> D
         if not unfit:
             return replace(decision, unproved=unproved, warnings=warnings(job, decision))
         barred |= unfit
-    return Decision(StepVerdict.UNDECIDED, "it follows only from statements that are refuted or not proved")
+    return StepDecision(StepVerdict.UNDECIDED, "it follows only from statements that are refuted or not proved")
 
 
 def _restated(job: Job) -> frozenset[int]:
@@ -48,7 +48,7 @@ def _restated(job: Job) -> frozenset[int]:
     return frozenset(n for n, premise in enumerate(job.premises) if premise.needs_proof and not premise.given)
 
 
-def _remembered(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
+def _remembered(job: Job, barred: frozenset[int], provers: Provers) -> StepDecision:
     key = job.own_key, barred, provers.seconds
     if key not in _decided:
         if len(_decided) >= _REMEMBERED:
@@ -57,23 +57,23 @@ def _remembered(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
     return _decided[key]
 
 
-def _decide(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
+def _decide(job: Job, barred: frozenset[int], provers: Provers) -> StepDecision:
     goal = job.goal
     if job.role is Role.GIVEN:
-        return Decision(StepVerdict.GIVEN, job.why)
+        return StepDecision(StepVerdict.GIVEN, job.why)
     if reason := next(filter(None, map(_why_unread, goal.parts)), ""):
-        return Decision(StepVerdict.UNREAD, reason)
+        return StepDecision(StepVerdict.UNREAD, reason)
     if goal.size > _LARGEST:
-        decision = Decision(StepVerdict.UNDECIDED, f"it has more than {_LARGEST} parts")
+        decision = StepDecision(StepVerdict.UNDECIDED, f"it has more than {_LARGEST} parts")
     elif goal.text in (*SIGNS, "∝"):
         decision = _searched(job, barred, provers)
     else:
-        decision = Decision(StepVerdict.UNDECIDED, f"`{goal.text}` states nothing exact that could be checked")
+        decision = StepDecision(StepVerdict.UNDECIDED, f"`{goal.text}` states nothing exact that could be checked")
     if decision.verdict is StepVerdict.PROVED:
         return decision
     if any(premise.relation == goal and premise.given for premise in job.premises):
-        return Decision(StepVerdict.GIVEN, "it repeats a definition or a hypothesis")
-    return Decision(StepVerdict.GIVEN, job.why) if job.role is Role.STATED else decision
+        return StepDecision(StepVerdict.GIVEN, "it repeats a definition or a hypothesis")
+    return StepDecision(StepVerdict.GIVEN, job.why) if job.role is Role.STATED else decision
 
 
 def _why_unread(side: Node) -> str:
@@ -82,9 +82,9 @@ def _why_unread(side: Node) -> str:
     return side.text if side.kind == "unread" else ""
 
 
-def _searched(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
+def _searched(job: Job, barred: frozenset[int], provers: Provers) -> StepDecision:
     failed: list[Attempt] = []
-    stuck: list[Decision] = []
+    stuck: list[StepDecision] = []
     for attempt in search.attempts(job, barred):
         is_unsampled = attempt.share_true is None and not (attempt.posed.used or attempt.facts or attempt.claims)
         if attempt.looks_true and search.contradicts_definitions(attempt):
@@ -106,7 +106,7 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> Decision:
     if stuck:
         return stuck[0]
     if not failed:
-        return Decision(StepVerdict.UNDECIDED, _obstacle(job))
+        return StepDecision(StepVerdict.UNDECIDED, _obstacle(job))
     first = next((each for each in failed if not each.claims), failed[0]).decision(
         StepVerdict.UNDECIDED, None, "it does not follow from the statements that were read"
     )
@@ -120,7 +120,7 @@ def _obstacle(job: Job) -> str:
         return f"it cannot be stated as a claim: {reason}"
 
 
-def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> Decision | None:
+def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecision | None:
     """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
     sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
     ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]

@@ -65,7 +65,7 @@ def parsed(text: str) -> ast.expr:
         raise NoValue from error
 
 
-class Evaluator:
+class FormulaEvaluator:
     """`cell` gives the values of a real unknown. `shapes` has the space and the lengths of each whole array."""
 
     def __init__(

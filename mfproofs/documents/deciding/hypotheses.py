@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mfproofs.documents.deciding.attempts import Attempt, Provers
 from mfproofs.documents.deciding.reductions import crux
-from mfproofs.documents.findings import Decision, StepVerdict
+from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ONE, Node, factors, make
 from mfproofs.documents.lowering.values import Misfit
@@ -72,12 +72,12 @@ def _ordinary(attempt: Attempt) -> Iterator[tuple[Node, tuple[Node, ...]]]:
                 yield relation(node, "=", swapped), around
 
 
-def conditional(attempt: Attempt, needs: tuple[str, ...], provers: Provers) -> Decision | None:
+def conditional(attempt: Attempt, needs: tuple[str, ...], provers: Provers) -> StepDecision | None:
     outcome = provers(attempt.problem)
     return replace(attempt.decision(StepVerdict.CONDITIONAL, outcome), needs=needs) if outcome.proof else None
 
 
-def by_crux(attempt: Attempt, provers: Provers) -> Decision | None:
+def by_crux(attempt: Attempt, provers: Provers) -> StepDecision | None:
     """A step that changes one small part of a large term holds if that change is right."""
     goal = attempt.posed.goal
     left_over, around = crux(goal)

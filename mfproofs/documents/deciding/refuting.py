@@ -14,7 +14,7 @@ from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt, Provers
 from mfproofs.documents.deciding.posing import atoms
 from mfproofs.documents.deciding.readings import other_readings
 from mfproofs.documents.deciding.slips import Slip
-from mfproofs.documents.findings import Decision, StepVerdict
+from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.nodes import ONE, Node, terms
 from mfproofs.documents.jobs import Job, Role
 from mfproofs.documents.lowering.values import Misfit
@@ -46,7 +46,7 @@ def may_refute(job: Job) -> bool:
     return job.role is Role.CLAIMED and not (is_special or is_rounded or "unread" in goal.kinds)
 
 
-def refuted(attempt: Attempt, provers: Provers) -> Decision | None:
+def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
     if not _is_fair(attempt):
         return None
     is_equation = attempt.job.goal.text in ("=", "∝")
@@ -95,7 +95,7 @@ def _is_fair(attempt: Attempt) -> bool:
     return job.derived or any(premise.near for premise in used)
 
 
-def _confirmed(attempt: Attempt, provers: Provers) -> Decision | None:
+def _confirmed(attempt: Attempt, provers: Provers) -> StepDecision | None:
     outcome = provers(attempt.problem)
     if not outcome.refutation or not (outcome.refutation.values or " O(" in attempt.problem.claim):
         return None

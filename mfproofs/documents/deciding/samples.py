@@ -1,6 +1,6 @@
 """Random points that meet a problem's assumptions, to tell in a millisecond which claims are worth a proof.
 
->>> sample = Sample(ProblemText("x*y == 1", ("y == 1/x", "x > 0")))
+>>> sample = StepSample(ProblemText("x*y == 1", ("y == 1/x", "x > 0")))
 >>> sample.share_true("x*y == 1"), sample.share_true("x*y == 2")
 (1.0, 0.0)
 """
@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from mfproofs.documents.deciding.floats import Cell, Evaluator, NoValue, parsed
+from mfproofs.documents.deciding.floats import Cell, FormulaEvaluator, NoValue, parsed
 from mfproofs.documents.findings import ProblemText
 
 _POINTS, _SOLVED_POINTS = 240, 30
@@ -59,11 +59,11 @@ class _Points:
     def _cell(self, cell: Cell) -> Any:
         return self.solved[cell] if cell in self.solved else _drawn(cell)[: self.count]
 
-    def evaluator(self) -> Evaluator:
-        return Evaluator(self._cell, self.integers, self.shapes, self.let)
+    def evaluator(self) -> FormulaEvaluator:
+        return FormulaEvaluator(self._cell, self.integers, self.shapes, self.let)
 
     def _residuals(self, equations: list[ast.expr], cell: Any) -> Any:
-        evaluate = Evaluator(cell, self.integers, self.shapes, self.let)
+        evaluate = FormulaEvaluator(cell, self.integers, self.shapes, self.let)
         evaluate.residuals = []
         for equation in equations:
             if isinstance(equation, ast.BoolOp) and isinstance(equation.op, ast.Or):
@@ -110,7 +110,7 @@ def _definitions(problem: ProblemText) -> dict[str, tuple[list[str], ast.expr]]:
     return {heads[key][0]: (heads[key][1:], parsed(body)) for key, body in problem.let.items()}
 
 
-class Sample:
+class StepSample:
     """It is false if no point was found."""
 
     def __init__(self, problem: ProblemText) -> None:
@@ -141,7 +141,7 @@ class Sample:
         return true / total if total else None
 
 
-def _truth(evaluate: Evaluator, claim: str) -> Any:
+def _truth(evaluate: FormulaEvaluator, claim: str) -> Any:
     order = _ORDER.fullmatch(claim)
     if not order:
         return evaluate(parsed(claim))
@@ -164,7 +164,7 @@ def _layouts(problem: ProblemText) -> list[dict[str, int]]:
     sizes = [key for key in names if not any(each.startswith(f"{key} in range") for each in problem.assume)]
     found: list[dict[str, int]] = []
     for layout in _candidates(names, sizes):
-        evaluate = Evaluator(_drawn, layout, {}, {})
+        evaluate = FormulaEvaluator(_drawn, layout, {}, {})
         if layout not in found and all(evaluate(condition) for condition in conditions):
             found.append(layout)
         if len(found) == _LAYOUTS:

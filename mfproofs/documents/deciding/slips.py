@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from mfproofs.documents.findings import Edit
+from mfproofs.documents.findings import FormulaEdit
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number
 from mfproofs.documents.meaning.patterns import tidied
@@ -27,7 +27,7 @@ class Slip:
 
     kind: str
     step: Node
-    edit: Edit
+    edit: FormulaEdit
     piece: Node = NOTHING
 
 
@@ -60,7 +60,7 @@ class _Site:
         return self.parent.kind == "power" and self.position == 1
 
     def slip(self, kind: str, description: str, new: Node, *pieces: Piece, piece: Node = NOTHING) -> Slip:
-        return Slip(kind, self.put(new), Edit(description, self.node.span, pieces), piece)
+        return Slip(kind, self.put(new), FormulaEdit(description, self.node.span, pieces), piece)
 
 
 def _sites(node: Node, put: Callable[[Node], Node], shared: set[Node], bound: tuple[str, ...]) -> Iterator[_Site]:
@@ -94,7 +94,7 @@ def reversal(step: Node) -> Iterator[Slip]:
         yield Slip(
             "direction",
             make("relation", *step.parts, text=sign),
-            Edit("reverse the inequality", "relation", (_TYPED[sign],)),
+            FormulaEdit("reverse the inequality", "relation", (_TYPED[sign],)),
         )
 
 
@@ -190,7 +190,7 @@ def _removals(site: _Site) -> Iterator[Slip]:
     if node.kind in ("add", "mul") and site.parent.kind not in ("sub", "range"):
         for position, part in enumerate(node.parts):
             rest = joined(node.kind, [*node.parts[:position], *node.parts[position + 1 :]])
-            edit = Edit(f"drop {latex(part)}", part.span, ("0" if node.kind == "add" else "",))
+            edit = FormulaEdit(f"drop {latex(part)}", part.span, ("0" if node.kind == "add" else "",))
             yield Slip("dropped", site.put(rest), edit, part)
 
 

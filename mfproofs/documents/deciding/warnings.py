@@ -1,10 +1,10 @@
 """What is odd about a step, whatever its verdict."""
 
-from mfproofs.documents.findings import Decision, StepVerdict
+from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.jobs import Job
 
 
-def warnings(job: Job, decision: Decision) -> tuple[str, ...]:
+def warnings(job: Job, decision: StepDecision) -> tuple[str, ...]:
     if decision.verdict in (StepVerdict.GIVEN, StepVerdict.UNREAD) or "unread" in job.goal.kinds:
         return ()
     found = []

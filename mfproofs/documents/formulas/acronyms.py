@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from mfproofs.documents.formulas.symbols import FONTS, UPRIGHT
-from mfproofs.documents.model import Token
+from mfproofs.documents.model import TexToken
 
 _SHORTEST_WORD = 4
 
 
-def _runs(tokens: Sequence[Token]) -> Iterator[tuple[int, str, bool]]:
+def _runs(tokens: Sequence[TexToken]) -> Iterator[tuple[int, str, bool]]:
     """Where each run of letters with no space in it starts, its letters, and whether a bracket follows."""
     start = 0
     while start < len(tokens):
@@ -26,15 +26,15 @@ def _runs(tokens: Sequence[Token]) -> Iterator[tuple[int, str, bool]]:
         start = end
 
 
-def _is_letter(token: Token) -> bool:
+def _is_letter(token: TexToken) -> bool:
     return token.kind == "symbol" and token.text.isalpha()
 
 
-def _touch(first: Token, second: Token) -> bool:
+def _touch(first: TexToken, second: TexToken) -> bool:
     return first.place == second.place if first.macro or second.macro else first.place.end == second.place.start
 
 
-def acronyms(formulas: Iterable[Sequence[Token]]) -> frozenset[str]:
+def acronyms(formulas: Iterable[Sequence[TexToken]]) -> frozenset[str]:
     """The runs of letters that are called again and again, and whose last letter is never called alone."""
     called = Counter(letters for tokens in formulas for _, letters, is_called in _runs(tokens) if is_called)
     return frozenset(
@@ -45,7 +45,7 @@ def acronyms(formulas: Iterable[Sequence[Token]]) -> frozenset[str]:
     )
 
 
-def with_acronyms(tokens: Sequence[Token], known: frozenset[str]) -> list[Token]:
+def with_acronyms(tokens: Sequence[TexToken], known: frozenset[str]) -> list[TexToken]:
     """As many tokens, with each such name as one word followed by spaces."""
     found = list(tokens)
     for start, letters, is_called in _runs(tokens):

@@ -14,7 +14,7 @@ from mfproofs.documents.formulas.nesting import Item, nest
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Span
 from mfproofs.documents.formulas.parser import expression
 from mfproofs.documents.formulas.words import unwrapped
-from mfproofs.documents.model import Formula, Token
+from mfproofs.documents.model import TexFormula, TexToken
 
 _LINKING_WORDS = re.compile(
     r"\s*[,.;(]|\s*(and|or|if|for|where|with|so|as|since|by|when|then|iff|because|hence|thus|otherwise|s\.t|i\.e|a\.s"
@@ -43,7 +43,7 @@ class Clause:
         return not self.signs and not self.stretches[0]
 
 
-def clauses(formula: Formula, acronyms: frozenset[str] = frozenset()) -> list[Clause]:
+def clauses(formula: TexFormula, acronyms: frozenset[str] = frozenset()) -> list[Clause]:
     r"""
     >>> from mfproofs.documents.loading import parse
     >>> text = r"\begin{align} a &= b \quad \text{for } n > 0 \\ &\le c \end{align}"
@@ -65,9 +65,9 @@ def _side(stretch: list[Item]) -> Node:
     return expression(stretch) if stretch else NOTHING
 
 
-def _rows(formula: Formula, acronyms: frozenset[str]) -> Iterator[list[Item]]:
+def _rows(formula: TexFormula, acronyms: frozenset[str]) -> Iterator[list[Item]]:
     """Brackets may span rows, so the whole formula is nested before it is cut."""
-    tokens: list[Token | None] = []
+    tokens: list[TexToken | None] = []
     starts, position = set(), 0
     for row in formula.rows:
         starts.add(position)

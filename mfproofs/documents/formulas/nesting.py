@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from mfproofs.documents.formulas.nodes import Span, Unread
 from mfproofs.documents.formulas.symbols import BARS, BRACKETS, FUNCTIONS, RELATIONS, TIMES
-from mfproofs.documents.model import Token
+from mfproofs.documents.model import TexToken
 
 DEEPEST = 40
 EVALUATED = r"\evaluated"
@@ -56,7 +56,7 @@ class _Open:
         return self.text in ("|", r"\|") and not self.sized
 
 
-def nest(tokens: Sequence[Token | None]) -> list[Item]:
+def nest(tokens: Sequence[TexToken | None]) -> list[Item]:
     r"""The items of a formula. A `None` in place of a token marks the end of a cell, and takes up no position.
 
     >>> from mfproofs.documents.loading import parse
@@ -71,7 +71,7 @@ def nest(tokens: Sequence[Token | None]) -> list[Item]:
     return nester.stack[0].items
 
 
-def _sized(tokens: Sequence[Token | None]) -> list[tuple[Item, str]]:
+def _sized(tokens: Sequence[TexToken | None]) -> list[tuple[Item, str]]:
     """Each token with the size that precedes it, and with `||` as one."""
     found: list[tuple[Item, str]] = []
     size, start, position = "", None, 0

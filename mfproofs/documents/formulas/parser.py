@@ -57,10 +57,10 @@ def _separated(found: list[Item]) -> Node:
         sides = [expression(piece) for piece in pieces]
         links = [make("relation", *sides[k : k + 2], text=signs.RELATIONS[cut.text]) for k, cut in enumerate(cuts)]
         return joined("list", links).at((found[0].span[0], found[-1].span[1]))
-    return Parser(found).whole()
+    return FormulaParser(found).whole()
 
 
-class Parser:
+class FormulaParser:
     """Recursive descent over items in which no separator or relation is left."""
 
     def __init__(self, found: list[Item]) -> None:

@@ -21,7 +21,7 @@ _SILENT = re.compile(r"\\(math[a-z]+|operatorname|cdot|frac|square)(?![a-z])")
 _LONGEST = 24
 
 
-class Binding(NamedTuple):
+class BoundVariable(NamedTuple):
     """A bound variable in the claim. `domain` is `None` for a range of integers, and else tells its set from others."""
 
     variable: str
@@ -30,7 +30,7 @@ class Binding(NamedTuple):
     loop: str
 
 
-def skeleton(node: Node, bound: Mapping[str, Binding]) -> tuple[Node, list[Node]]:
+def skeleton(node: Node, bound: Mapping[str, BoundVariable]) -> tuple[Node, list[Node]]:
     """A term with a hole for each thing that may be an index, and what stood in those holes."""
     fillers: list[Node] = []
 

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, items, make, name
-from mfproofs.documents.lowering.atoms import Binding
+from mfproofs.documents.lowering.atoms import BoundVariable
 from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.sheet import Outcomes, Sheet
 from mfproofs.documents.lowering.values import POWER, PRODUCT, SUM, TIGHT, Misfit, Reread, Value, mark
@@ -100,14 +100,14 @@ def _opened(writer: Writes, node: Node) -> Iterator[tuple[str, str]]:
         yield loop, weight
 
 
-def _binding(sheet: Sheet, node: Node, text: str) -> tuple[Binding, Node, tuple[Node, ...]]:
+def _binding(sheet: Sheet, node: Node, text: str) -> tuple[BoundVariable, Node, tuple[Node, ...]]:
     """How a variable is bound, the measure that weighs its points if one does, and the conditions on it."""
     variable = sheet.loop_variable(text)
     if node.kind == "integral":
         sheet.stand_ins.add("integral")
         limits = make("list", name(r"\int"), *node.parts[1:3])
         size = sheet.sizes.of(("integral", limits) if any(node.parts[1:3]) else ("integral", text))
-        return Binding(variable, latex(limits), size, f"range({mark(size)})"), limits, ()
+        return BoundVariable(variable, latex(limits), size, f"range({mark(size)})"), limits, ()
     domain, filters = node.parts[0], items(node.parts[1])
     if domain.kind == "range" and all(affine(end) is not None for end in domain.parts[1:]):
         return _counting(sheet, variable, *domain.parts[1:]), NOTHING, filters
@@ -119,18 +119,18 @@ def _binding(sheet: Sheet, node: Node, text: str) -> tuple[Binding, Node, tuple[
         sheet.stand_ins.add("extreme" if is_extreme else "series")
     if not members:
         size = sheet.sizes.of(("index", text))
-        return Binding(variable, "", size, _from_first(sheet, size)), NOTHING, filters
+        return BoundVariable(variable, "", size, _from_first(sheet, size)), NOTHING, filters
     size = sheet.sizes.of(("set", members))
     is_weighted = domain.kind == "range" or bool(members.free & sheet.bound.keys() - {text})
     measure = make("list", name(r"\sum"), members) if is_weighted else NOTHING
-    return Binding(variable, latex(members), size, f"range({mark(size)})"), measure, filters
+    return BoundVariable(variable, latex(members), size, f"range({mark(size)})"), measure, filters
 
 
 def _from_first(sheet: Sheet, size: int) -> str:
     return f"range({mark(size)})" if sheet.counts_from_one else f"range(1, {mark(size)} + 1)"
 
 
-def _counting(sheet: Sheet, variable: str, first: Node, last: Node) -> Binding:
+def _counting(sheet: Sheet, variable: str, first: Node, last: Node) -> BoundVariable:
     """The ends of a range are taken to be in order, and an end that is a free name to be at least the first."""
     free = (first.names | last.names) - sheet.bound.keys()
     if not free <= sheet.limits:
@@ -143,7 +143,7 @@ def _counting(sheet: Sheet, variable: str, first: Node, last: Node) -> Binding:
         sheet.conditions[f"{stop} {'>' if last.kind == 'name' and not first.names else '>='} {start}"] = None
         sheet.conditions |= {f"{sheet.integer(name(text)).text} >= 0": None for text in sorted(first.names)}
     size = sheet.size_of(last) if first == ONE and not last.names & sheet.bound.keys() else 0
-    return Binding(variable, None, size, f"range({stop})" if start == "0" else f"range({start}, {stop})")
+    return BoundVariable(variable, None, size, f"range({stop})" if start == "0" else f"range({start}, {stop})")
 
 
 def _weight(sheet: Sheet, measure: Node, text: str) -> str:
@@ -177,7 +177,7 @@ def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
             sheet.require(f"sum({weight} {loop}) == 1")
     known = node.parts[1].free if is_mean and all(part.kind == "name" for part in items(node.parts[1])) else frozenset()
     before = sheet.outcomes
-    sheet.outcomes = [*outer, Outcomes(key, Binding(variable, key, size, ""), sheet.constants | known)]
+    sheet.outcomes = [*outer, Outcomes(key, BoundVariable(variable, key, size, ""), sheet.constants | known)]
     try:
         with sheet.within(loop):
             yield loop, weight

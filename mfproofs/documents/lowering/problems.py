@@ -3,7 +3,7 @@ r"""A step with its assumptions, as a problem in the claim language.
 >>> from mfproofs.documents.formulas.nodes import ONE, make, name
 >>> from mfproofs.documents.meaning.patterns import relation
 >>> step = relation(make("div", name(r"\eta"), name(r"\eta")), "=", ONE)
->>> Lowering([step], [], Lexicon()).first.problem
+>>> ProblemBuilder([step], [], Lexicon()).first.problem
 ProblemText(claim='eta/eta == 1', assume=('eta != 0',), let={}, random={})
 """
 
@@ -18,7 +18,7 @@ from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import SUM, Misfit, Reread
-from mfproofs.documents.lowering.writer import Writer
+from mfproofs.documents.lowering.writer import ClaimWriter
 from mfproofs.documents.meaning.patterns import outside_moments
 from mfproofs.documents.meaning.ranks import infer, stem
 
@@ -41,7 +41,7 @@ class Written:
         return {key: latex(term) for key, term in self.terms.items() if term.parts and spoken & {key, f"{key}_at"}}
 
 
-class Lowering:
+class ProblemBuilder:
     """One reading of the names of some claims and assumptions, in which they and their edits can be written.
 
     Raises `Misfit` if the claims cannot.
@@ -82,7 +82,7 @@ class Lowering:
         raise Misfit("its indices have no settled reading")
 
     def _written(self, sheet: Sheet, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
-        writer = Writer(sheet, self.wholes)
+        writer = ClaimWriter(sheet, self.wholes)
         sets = len(sheet.sizes.keys)
         claim = " and ".join(_claim(writer, claim) for claim in claims)
         assumed = []
@@ -98,7 +98,7 @@ class Lowering:
         return Written(problem, sheet.names.terms, signs, frozenset(sheet.stand_ins))
 
 
-def _claim(writer: Writer, claim: Node) -> str:
+def _claim(writer: ClaimWriter, claim: Node) -> str:
     if claim.kind == "order":
         left, right, bound, variable, point = (writer.scalar(part).within(SUM) for part in claim.parts)
         return f"{left} == {right} + {claim.text}({bound}, ({variable}, {point}))"

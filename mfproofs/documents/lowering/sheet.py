@@ -11,7 +11,7 @@ from itertools import count
 
 from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.jobs import Lexicon
-from mfproofs.documents.lowering.atoms import Binding, Names, refilled, skeleton
+from mfproofs.documents.lowering.atoms import BoundVariable, Names, refilled, skeleton
 from mfproofs.documents.lowering.values import SUM, TIGHT, UNIT, Misfit, Reread, Sizes, Value, mark
 from mfproofs.documents.meaning.patterns import affine
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -24,7 +24,7 @@ class Outcomes:
     """An expectation or an integral whose variable is not named, so that any term but a constant may depend on it."""
 
     key: Node
-    binding: Binding
+    binding: BoundVariable
     constants: frozenset[str]
 
 
@@ -53,7 +53,7 @@ class Sheet:
         return other
 
     def clear(self) -> None:
-        self.bound: dict[str, Binding] = {}
+        self.bound: dict[str, BoundVariable] = {}
         self.outcomes: list[Outcomes] = []
         self.loops: list[str] = []
         self.declarations: dict[str, None] = {}
@@ -77,7 +77,7 @@ class Sheet:
         return condition
 
     @contextmanager
-    def within(self, loop: str, binds: Mapping[str, Binding] | None = None) -> Iterator[None]:
+    def within(self, loop: str, binds: Mapping[str, BoundVariable] | None = None) -> Iterator[None]:
         """Under a loop, or under a condition if it starts with `if`."""
         outer, self.bound = self.bound, self.bound | dict(binds or {})
         self.loops.append(loop)

@@ -29,7 +29,7 @@ _USUALLY_MATRICES = (r"\Sigma", r"\Omega", r"\Lambda", "H", "K")
 _LARGEST_POWER = 4
 
 
-class Writer:
+class ClaimWriter:
     def __init__(self, sheet: Sheet, wholes: frozenset[Node]) -> None:
         self.sheet, self.wholes = sheet, wholes
         self.identities = 0

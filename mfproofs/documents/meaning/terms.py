@@ -20,7 +20,7 @@ from mfproofs.documents.meaning import folds
 from mfproofs.documents.meaning.dots import without_dots
 from mfproofs.documents.meaning.ranks import letter
 from mfproofs.documents.meaning.usage import ROUND, Usage, head_key, is_simple, root
-from mfproofs.documents.model import Token
+from mfproofs.documents.model import TexToken
 
 _TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
 _ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde{O}": "Õ", r"\tilde{\mathcal{O}}": "Õ"}
@@ -33,7 +33,7 @@ class Meaning:
     """Reads the trees of one chain. `base` is that of a plain `\\log`, or `NOTHING` for e."""
 
     usage: Usage
-    tokens: Sequence[Token] = ()
+    tokens: Sequence[TexToken] = ()
     base: Node = NOTHING
 
     def of(self, node: Node) -> Node:

@@ -7,9 +7,9 @@ import operator
 import re
 from collections.abc import Callable
 
-from mfproofs.documents.model import Token
+from mfproofs.documents.model import TexToken
 from mfproofs.documents.tex.definitions import command_name
-from mfproofs.documents.tex.expander import PRIMITIVES, Expander, Meaning, primitive
+from mfproofs.documents.tex.expander import PRIMITIVES, MacroExpander, Meaning, primitive
 from mfproofs.documents.tex.lexer import SPACE, is_command, spell
 from mfproofs.documents.tex.macros import NO_VALUE, TRUE, Macro
 
@@ -19,18 +19,18 @@ _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 class Conditional:
     r"""A command that a `\fi` ends."""
 
-    def __init__(self, test: Callable[[Expander], bool]) -> None:
+    def __init__(self, test: Callable[[MacroExpander], bool]) -> None:
         self.test = test
 
-    def __call__(self, tex: Expander, token: Token) -> None:
+    def __call__(self, tex: MacroExpander, token: TexToken) -> None:
         if not self.test(tex):
             _skip(tex, (r"\else", r"\fi"))
 
 
-def _skip(tex: Expander, ends: tuple[str, ...]) -> str:
+def _skip(tex: MacroExpander, ends: tuple[str, ...]) -> str:
     """Pass over a branch, with its hints, and say what ended it. If nothing does, it was no branch, and is read."""
     depth, hints = 0, len(tex.hints)
-    skipped: list[Token] = []
+    skipped: list[TexToken] = []
     while (token := tex.take()) and (depth or token.text not in ends):
         skipped.append(token)
         if token.text == r"\newif":
@@ -46,17 +46,17 @@ def _skip(tex: Expander, ends: tuple[str, ...]) -> str:
     return token.text
 
 
-def _meaning(tex: Expander, token: Token | None) -> Meaning | None:
+def _meaning(tex: MacroExpander, token: TexToken | None) -> Meaning | None:
     if token is None or not is_command(token):
         return token.text if token else None
     return tex.meanings.get(token.text)
 
 
-def _same_meaning(tex: Expander) -> bool:
+def _same_meaning(tex: MacroExpander) -> bool:
     return _meaning(tex, tex.take()) == _meaning(tex, tex.take())
 
 
-def _same_character(tex: Expander) -> bool:
+def _same_character(tex: MacroExpander) -> bool:
     def character() -> str:
         token = tex.take()
         while token and token.text != r"\relax" and isinstance(tex.meanings.get(token.text), Macro):
@@ -66,7 +66,7 @@ def _same_character(tex: Expander) -> bool:
     return character() == character()
 
 
-def _number(tex: Expander) -> int:
+def _number(tex: MacroExpander) -> int:
     """The integer that comes next. A register counts as 0."""
     digits = ""
     tex.skip_spaces()
@@ -84,7 +84,7 @@ def _number(tex: Expander) -> int:
     return int(digits) if re.fullmatch(r"-?\d{1,18}", digits) else 0
 
 
-def _compare_numbers(tex: Expander) -> bool:
+def _compare_numbers(tex: MacroExpander) -> bool:
     left, sign, right = _number(tex), tex.take(), _number(tex)
     return sign is not None and sign.text in _COMPARISONS and _COMPARISONS[sign.text](left, right)
 
@@ -106,51 +106,51 @@ PRIMITIVES.update(
 )
 
 
-def _find_case(tex: Expander, number: int) -> bool:
+def _find_case(tex: MacroExpander, number: int) -> bool:
     while number and _skip(tex, (r"\or", r"\else", r"\fi")) == r"\or":
         number -= 1
     return True
 
 
 @primitive(r"\else \or")
-def _else(tex: Expander, token: Token) -> None:
+def _else(tex: MacroExpander, token: TexToken) -> None:
     _skip(tex, (r"\fi",))
 
 
 @primitive(r"\fi")
-def _fi(tex: Expander, token: Token) -> None:
+def _fi(tex: MacroExpander, token: TexToken) -> None:
     return None
 
 
 @primitive(r"\unless")
-def _unless(tex: Expander, token: Token) -> None:
+def _unless(tex: MacroExpander, token: TexToken) -> None:
     conditional = _meaning(tex, tex.take())
     if isinstance(conditional, Conditional) and conditional.test(tex):
         NEVER(tex, token)
 
 
 @primitive(r"\newif")
-def _newif(tex: Expander, token: Token) -> None:
+def _newif(tex: MacroExpander, token: TexToken) -> None:
     switch = spell(tex.group())
     tex.define(switch, NEVER)
     for value in ("true", "false"):
         tex.define(f"\\{switch[3:]}{value}", Macro((r"\let", switch, rf"\if{value}")))
 
 
-def _branching(names: str, test: Callable[[Expander], bool]) -> None:
+def _branching(names: str, test: Callable[[MacroExpander], bool]) -> None:
     @primitive(names)
-    def choose(tex: Expander, token: Token) -> None:
+    def choose(tex: MacroExpander, token: TexToken) -> None:
         holds, yes, no = test(tex), tex.argument(), tex.argument()
         tex.push(yes if holds else no)
 
 
 @primitive(r"\@ifnextchar \kernel@ifnextchar")
-def _next_character(tex: Expander, token: Token) -> None:
+def _next_character(tex: MacroExpander, token: TexToken) -> None:
     character, yes, no = spell(tex.argument()), tex.argument(), tex.argument()
     tex.push(yes if tex.sees(character) else no)
 
 
-def _ifthen_test(tex: Expander) -> bool:
+def _ifthen_test(tex: MacroExpander) -> bool:
     r"""The test of `\ifthenelse`, read from left to right."""
     with tex.only(tex.argument()):
         holds = _ifthen_atom(tex)
@@ -160,7 +160,7 @@ def _ifthen_test(tex: Expander) -> bool:
         return holds
 
 
-def _ifthen_atom(tex: Expander) -> bool:
+def _ifthen_atom(tex: MacroExpander) -> bool:
     if tex.accept(r"\not") or tex.accept(r"\NOT"):
         return not _ifthen_atom(tex)
     if tex.accept(r"\equal"):
@@ -172,15 +172,15 @@ def _ifthen_atom(tex: Expander) -> bool:
     return _is_set(tex) if tex.accept(r"\boolean") else _compare_numbers(tex)
 
 
-def _is_blank(tex: Expander) -> bool:
+def _is_blank(tex: MacroExpander) -> bool:
     return all(token.text == SPACE for token in tex.argument())
 
 
-def _is_defined(tex: Expander) -> bool:
+def _is_defined(tex: MacroExpander) -> bool:
     return spell(tex.argument()) in tex.meanings
 
 
-def _is_set(tex: Expander) -> bool:
+def _is_set(tex: MacroExpander) -> bool:
     return tex.meanings.get(rf"\if{tex.name()}") is ALWAYS
 
 

@@ -2,35 +2,35 @@
 
 from collections.abc import Sequence
 
-from mfproofs.documents.model import Token
-from mfproofs.documents.tex.expander import Expander, primitive
+from mfproofs.documents.model import TexToken
+from mfproofs.documents.tex.expander import MacroExpander, primitive
 from mfproofs.documents.tex.lexer import SPACE, is_command, spell
 from mfproofs.documents.tex.macros import Macro, Parameter, optional, read_signature
 
 
-def _defined_name(tex: Expander) -> str:
+def _defined_name(tex: MacroExpander) -> str:
     tex.accept("*")
     return spell(tex.argument())
 
 
-def _define(tex: Expander, definer: Token, name: str, macro: Macro) -> None:
+def _define(tex: MacroExpander, definer: TexToken, name: str, macro: Macro) -> None:
     if not (definer.text.lower().startswith(r"\provide") and name in tex.meanings):
         tex.define(name, macro)
 
 
-def _counted_parameters(tex: Expander) -> list[Parameter]:
+def _counted_parameters(tex: MacroExpander) -> list[Parameter]:
     count = spell(tex.optional() or [])
     return [Parameter()] * (int(count) if count in tuple("123456789") else 0)
 
 
-def _latex_parameters(tex: Expander) -> list[Parameter]:
+def _latex_parameters(tex: MacroExpander) -> list[Parameter]:
     parameters = _counted_parameters(tex)
     if parameters and (default := tex.optional()) is not None:
         parameters[0] = optional(default)
     return parameters
 
 
-def _xargs_parameters(tex: Expander) -> list[Parameter]:
+def _xargs_parameters(tex: MacroExpander) -> list[Parameter]:
     """Parameters such as `[3][1=a, 3=b]`, of which the first and the third are optional."""
     parameters = _counted_parameters(tex)
     numbers = {str(index + 1): index for index in range(len(parameters))}
@@ -43,12 +43,12 @@ def _xargs_parameters(tex: Expander) -> list[Parameter]:
     return parameters
 
 
-def _xparse_parameters(tex: Expander) -> list[Parameter]:
+def _xparse_parameters(tex: MacroExpander) -> list[Parameter]:
     with tex.only(tex.argument()):
         return read_signature(tex)
 
 
-def _parameters(tex: Expander, definer: Token) -> list[Parameter]:
+def _parameters(tex: MacroExpander, definer: TexToken) -> list[Parameter]:
     if "Document" in definer.text:
         return _xparse_parameters(tex)
     return _xargs_parameters(tex) if definer.text.endswith("x") else _latex_parameters(tex)
@@ -59,7 +59,7 @@ def _parameters(tex: Expander, definer: Token) -> list[Parameter]:
     \newcommandx \renewcommandx \providecommandx \NewDocumentCommand \RenewDocumentCommand \ProvideDocumentCommand
     \DeclareDocumentCommand \NewExpandableDocumentCommand \DeclareExpandableDocumentCommand
 """)
-def _newcommand(tex: Expander, token: Token) -> None:
+def _newcommand(tex: MacroExpander, token: TexToken) -> None:
     name, parameters = _defined_name(tex), _parameters(tex, token)
     _define(tex, token, name, Macro.of(tex.argument(), parameters))
 
@@ -68,7 +68,7 @@ def _newcommand(tex: Expander, token: Token) -> None:
     \newenvironment \renewenvironment \provideenvironment \newenvironmentx
     \NewDocumentEnvironment \RenewDocumentEnvironment \DeclareDocumentEnvironment
 """)
-def _newenvironment(tex: Expander, token: Token) -> None:
+def _newenvironment(tex: MacroExpander, token: TexToken) -> None:
     tex.accept("*")
     name, parameters = tex.name(), _parameters(tex, token)
     _define(tex, token, rf"\begin{{{name}}}", Macro.of(tex.argument(), parameters))
@@ -76,7 +76,7 @@ def _newenvironment(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\NewEnviron \RenewEnviron")
-def _new_environ(tex: Expander, token: Token) -> None:
+def _new_environ(tex: MacroExpander, token: TexToken) -> None:
     r"""An environment whose code holds its contents as `\BODY`. If that is nowhere, the contents are hidden."""
     name, parameters = tex.name(), _latex_parameters(tex)
     code = Macro.of(tex.argument(), parameters).body
@@ -92,7 +92,7 @@ def _new_environ(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\def \gdef \edef \xdef")
-def _def(tex: Expander, token: Token) -> None:
+def _def(tex: MacroExpander, token: TexToken) -> None:
     globally = tex.globally or token.text in (r"\gdef", r"\xdef")
     name = spell(tex.group())
     marks: list[list[str]] = [[]]
@@ -111,7 +111,7 @@ def _def(tex: Expander, token: Token) -> None:
     tex.define(name, Macro.of(body, parameters, marks[0]))
 
 
-def _with_macros_expanded(tex: Expander, tokens: Sequence[Token]) -> list[Token]:
+def _with_macros_expanded(tex: MacroExpander, tokens: Sequence[TexToken]) -> list[TexToken]:
     """The tokens with each macro that takes no arguments put in. Nothing is run, so nothing else can change."""
     done = []
     with tex.only(tokens):
@@ -127,7 +127,7 @@ def _with_macros_expanded(tex: Expander, tokens: Sequence[Token]) -> list[Token]
 
 
 @primitive(r"\let")
-def _let(tex: Expander, token: Token) -> None:
+def _let(tex: MacroExpander, token: TexToken) -> None:
     name = spell(tex.group())
     tex.accept("=")
     tex.skip_spaces()
@@ -135,7 +135,7 @@ def _let(tex: Expander, token: Token) -> None:
         copy(tex, name, other)
 
 
-def copy(tex: Expander, name: str, other: Token) -> None:
+def copy(tex: MacroExpander, name: str, other: TexToken) -> None:
     if other.text in (r"\relax", r"\undefined", r"\@undefined"):
         tex.define(name, None)
     elif is_command(other):
@@ -147,12 +147,12 @@ def copy(tex: Expander, name: str, other: Token) -> None:
 
 
 @primitive(r"\global")
-def _global(tex: Expander, token: Token) -> None:
+def _global(tex: MacroExpander, token: TexToken) -> None:
     tex.globally = any(tex.sees(definer) for definer in (r"\def", r"\edef", r"\let", r"\long"))
 
 
 @primitive(r"\DeclarePairedDelimiter \DeclarePairedDelimiterX \DeclarePairedDelimiterXPP")
-def _paired_delimiter(tex: Expander, token: Token) -> None:
+def _paired_delimiter(tex: MacroExpander, token: TexToken) -> None:
     name = _defined_name(tex)
     has_body, has_ends = "X" in token.text, token.text.endswith("PP")
     parameters = _counted_parameters(tex) if has_body else [Parameter()]
@@ -170,7 +170,7 @@ def _paired_delimiter(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\newtheorem \spnewtheorem \newmdtheoremenv \newshadetheorem")
-def _newtheorem(tex: Expander, token: Token) -> None:
+def _newtheorem(tex: MacroExpander, token: TexToken) -> None:
     tex.accept("*")
     tex.optional()
     name = tex.name()
@@ -181,7 +181,7 @@ def _newtheorem(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\declaretheorem")
-def _declaretheorem(tex: Expander, token: Token) -> None:
+def _declaretheorem(tex: MacroExpander, token: TexToken) -> None:
     before, name, after = tex.optional(), tex.name(), tex.optional()
     options = (option.partition("=") for option in spell(before or after or []).split(","))
     headings = [value.strip("{} ") for key, _, value in options if key.strip() in ("name", "title", "heading")]
@@ -189,16 +189,16 @@ def _declaretheorem(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\csname")
-def _csname(tex: Expander, token: Token) -> None:
+def _csname(tex: MacroExpander, token: TexToken) -> None:
     tex.push(tex.made(token, command_name(tex)))
 
 
-def command_name(tex: Expander) -> str:
+def command_name(tex: MacroExpander) -> str:
     return "\\" + spell(tex.expanded(tex.until([r"\endcsname"]) or []))
 
 
 @primitive(r"\expandafter")
-def _expandafter(tex: Expander, token: Token) -> None:
+def _expandafter(tex: MacroExpander, token: TexToken) -> None:
     first, second = tex.take(), tex.take()
     if second and (final := tex.expand(second) if is_command(second) else second):
         tex.push([final])
@@ -207,7 +207,7 @@ def _expandafter(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\@for \@tfor \forcsvlist")
-def _for(tex: Expander, token: Token) -> None:
+def _for(tex: MacroExpander, token: TexToken) -> None:
     """The loops with which authors define a macro for each letter."""
     if token.text == r"\forcsvlist":
         variable, handler, items = [], tex.argument(), tex.argument()

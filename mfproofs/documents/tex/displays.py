@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from mfproofs.documents.model import Formula, Row, Token
+from mfproofs.documents.model import FormulaRow, TexFormula, TexToken
 from mfproofs.documents.tex.environments import ALIGNMENTS, DISPLAYS
-from mfproofs.documents.tex.expander import Expander
+from mfproofs.documents.tex.expander import MacroExpander
 from mfproofs.documents.tex.lexer import PARAGRAPH, SPACE, spell
 from mfproofs.documents.tex.spelling import respelt
 from mfproofs.documents.tex.stream import DEPTH
@@ -20,17 +20,17 @@ _SAME_ENVIRONMENT = {"dcases": "cases", "smallmatrix": "matrix", "psmallmatrix":
 _ONE_NUMBER = {"", "displaymath", "equation", "multline", "dmath"}
 
 
-def environment_of(token: Token) -> str:
+def environment_of(token: TexToken) -> str:
     r"""The name in a token `\begin{name}` or `\end{name}`, without a star."""
     return token.text.partition("{")[2][:-1].rstrip("*") if token.text.startswith((r"\begin{", r"\end{")) else ""
 
 
-def opens_mathematics(token: Token) -> bool:
+def opens_mathematics(token: TexToken) -> bool:
     name = environment_of(token) if token.text.startswith(r"\begin{") else ""
     return token.text in CLOSERS or name in DISPLAYS or name in ALIGNMENTS
 
 
-def read_mathematics(tex: Expander, opener: Token) -> Iterator[Formula | list[Token]]:
+def read_mathematics(tex: MacroExpander, opener: TexToken) -> Iterator[TexFormula | list[TexToken]]:
     r"""The formula that a token opens. Each `\intertext` cuts it, and its tokens come between the parts."""
     name = environment_of(opener)
     doubled = opener.text == "$" and (after := tex.peek()) is not None and after.text == "$" and bool(tex.take())
@@ -45,24 +45,24 @@ def read_mathematics(tex: Expander, opener: Token) -> Iterator[Formula | list[To
         if doubled and last and last.text == "$":
             tex.accept("$")
         if rows := cut_into_rows(_within_limit(tex, tokens, opener), name in _ONE_NUMBER):
-            yield Formula(rows, tex.extent(tokens[0] if continues else opener), display, name, continues)
+            yield TexFormula(rows, tex.extent(tokens[0] if continues else opener), display, name, continues)
         continues = True
 
 
-def read_bare(tex: Expander, tokens: list[Token]) -> tuple[Token, ...]:
+def read_bare(tex: MacroExpander, tokens: list[TexToken]) -> tuple[TexToken, ...]:
     """Tokens read as mathematics, whether or not they stand between dollar signs."""
     with tex.only([token for token in tokens if token.text not in ("$", r"\(", r"\)")]):
         return tuple(token for row in cut_into_rows(_collect(tex, "")[0], True) for token in row.tokens)
 
 
-def _within_limit(tex: Expander, tokens: list[Token], opener: Token) -> list[Token]:
+def _within_limit(tex: MacroExpander, tokens: list[TexToken], opener: TexToken) -> list[TexToken]:
     if len(tokens) <= MAX_FORMULA:
         return tokens
     tex.notice(f"this formula has more than {MAX_FORMULA} symbols, so it is not read", opener)
     return []
 
 
-def _skip_columns(tex: Expander, name: str) -> None:
+def _skip_columns(tex: MacroExpander, name: str) -> None:
     if name in _WITH_COLUMNS or name in ALIGNMENTS or name.endswith("matrix") or name == "dmath":
         opening = tex.peek()
         position = tex.optional()
@@ -72,9 +72,9 @@ def _skip_columns(tex: Expander, name: str) -> None:
         tex.argument()
 
 
-def _collect(tex: Expander, closer: str) -> tuple[list[Token], Token | None]:
+def _collect(tex: MacroExpander, closer: str) -> tuple[list[TexToken], TexToken | None]:
     """The tokens before the closer, and what ended them. If the closer is missing, the paragraph ends them."""
-    tokens: list[Token] = []
+    tokens: list[TexToken] = []
     outside, tex.math = tex.math, True
     environments, depth = len(tex.environments), 0
     while token := tex.next():
@@ -99,7 +99,7 @@ def _collect(tex: Expander, closer: str) -> tuple[list[Token], Token | None]:
     return tokens, token
 
 
-def _inner_environment(tex: Expander, token: Token, name: str) -> list[Token]:
+def _inner_environment(tex: MacroExpander, token: TexToken, name: str) -> list[TexToken]:
     side = token.text.partition("{")[0]
     if side == r"\begin":
         _skip_columns(tex, name)
@@ -108,7 +108,7 @@ def _inner_environment(tex: Expander, token: Token, name: str) -> list[Token]:
     return [token._replace(text=f"{side}{{{name}}}")]
 
 
-def _mark(tex: Expander, token: Token) -> list[Token]:
+def _mark(tex: MacroExpander, token: TexToken) -> list[TexToken]:
     """A label or a tag, as one token. A tag that gives a reason keeps its words and references."""
     tex.accept("*")
     tex.optional()
@@ -122,16 +122,16 @@ def _mark(tex: Expander, token: Token) -> list[Token]:
     return [token._replace(text=r"\quad"), *inside]
 
 
-def _text(tex: Expander) -> list[Token]:
+def _text(tex: MacroExpander) -> list[TexToken]:
     r"""The words and the mathematics in the argument of `\text`."""
-    tokens: list[Token] = []
-    words: list[Token] = []
+    tokens: list[TexToken] = []
+    words: list[TexToken] = []
 
     def end_words() -> None:
         if text := " ".join(spell(words).split()):
             first, last = words[0].place, words[-1].place
             place = first._replace(end=max(first.end, last.end)) if first.file == last.file else first
-            tokens.append(Token(text, place, "text", words[0].macro))
+            tokens.append(TexToken(text, place, "text", words[0].macro))
         words.clear()
 
     bold = False
@@ -152,7 +152,7 @@ def _text(tex: Expander) -> list[Token]:
     return tokens
 
 
-def _emboldened(tokens: list[Token]) -> list[Token]:
+def _emboldened(tokens: list[TexToken]) -> list[TexToken]:
     if not tokens:
         return []
     return [*(tokens[0]._replace(text=text) for text in (r"\boldsymbol", "{")), *tokens, tokens[-1]._replace(text="}")]
@@ -164,19 +164,19 @@ _WORDS = {
 }  # fmt: skip
 
 
-def as_words(token: Token) -> str:
+def as_words(token: TexToken) -> str:
     """What a token prints outside mathematics. Most commands print nothing."""
     return _WORDS.get(token.text, "" if token.text[0] == "\\" else token.text)
 
 
 @dataclass
 class _RowDraft:
-    cells: list[list[Token]] = field(default_factory=lambda: [[]])
+    cells: list[list[TexToken]] = field(default_factory=lambda: [[]])
     labels: list[str] = field(default_factory=list)
     number: str = ""
 
 
-def cut_into_rows(tokens: list[Token], one_number: bool) -> tuple[Row, ...]:
+def cut_into_rows(tokens: list[TexToken], one_number: bool) -> tuple[FormulaRow, ...]:
     """The rows that hold something. With `one_number`, a label belongs to all of them."""
     drafts = [_RowDraft()]
     depth = fences = 0
@@ -205,14 +205,14 @@ def cut_into_rows(tokens: list[Token], one_number: bool) -> tuple[Row, ...]:
             row.cells.append([])
         else:
             row.cells[-1].append(token)
-    rows = [Row(tuple(map(tuple, row.cells)), tuple(row.labels), row.number) for row in drafts if any(row.cells)]
+    rows = [FormulaRow(tuple(map(tuple, row.cells)), tuple(row.labels), row.number) for row in drafts if any(row.cells)]
     if one_number:
         labels = tuple(label for row in drafts for label in row.labels)
         return tuple(replace(row, labels=labels) for row in rows)
     return tuple(rows)
 
 
-def _is_one_array(tokens: list[Token]) -> bool:
+def _is_one_array(tokens: list[TexToken]) -> bool:
     """Whether the formula is an `array` with no brackets around it, which serves as an alignment."""
     texts = [t.text for t in tokens if not t.text.startswith((_LABEL, _TAG)) and t.text not in (".", ",", r"\,")]
     return texts[:1] == [r"\begin{array}"] and texts[-1] == r"\end{array}"

@@ -2,8 +2,8 @@ r"""`\begin` and `\end`: what each environment is for, and the expansion of thos
 
 import re
 
-from mfproofs.documents.model import ScopeKind, Token
-from mfproofs.documents.tex.expander import Environment, Expander, primitive
+from mfproofs.documents.model import ScopeKind, TexToken
+from mfproofs.documents.tex.expander import MacroExpander, OpenEnvironment, primitive
 from mfproofs.documents.tex.lexer import Lexer, words
 from mfproofs.documents.tex.macros import Macro
 
@@ -34,7 +34,7 @@ _HEADINGS = {
 HEADINGS = {short: heading for heading, shorts in _HEADINGS.items() for short in (heading, *shorts.split())}
 
 
-def classify(tex: Expander, name: str) -> tuple[ScopeKind, str]:
+def classify(tex: MacroExpander, name: str) -> tuple[ScopeKind, str]:
     """The kind and the name of the scope that an environment opens."""
     plain = name.rstrip("*")
     heading = tex.theorems.get(name) or _heading_by_name(plain.lower())
@@ -50,7 +50,7 @@ def _heading_by_name(name: str) -> str | None:
     return HEADINGS.get(name.removeprefix("my")) or next((word for word in _HEADINGS if name.endswith(word)), None)
 
 
-def _is_standard(tex: Expander, name: str) -> bool:
+def _is_standard(tex: MacroExpander, name: str) -> bool:
     """Whether the environment means what its name says, however a class defines it."""
     known = (
         DISPLAYS,
@@ -65,9 +65,9 @@ def _is_standard(tex: Expander, name: str) -> bool:
 
 
 @primitive(r"\begin")
-def _begin(tex: Expander, token: Token) -> Token | None:
+def _begin(tex: MacroExpander, token: TexToken) -> TexToken | None:
     name = tex.name()
-    environment = Environment(name, len(tex.groups))
+    environment = OpenEnvironment(name, len(tex.groups))
     tex.environments.append(environment)
     tex.groups.append({})
     (marker,) = tex.made(token, rf"\begin{{{name}}}")
@@ -89,7 +89,7 @@ def _begin(tex: Expander, token: Token) -> Token | None:
 
 
 @primitive(r"\end")
-def _end(tex: Expander, token: Token) -> Token | None:
+def _end(tex: MacroExpander, token: TexToken) -> TexToken | None:
     name = tex.name()
     depth = len(tex.environments)
     nearest = range(depth - 1, max(depth - 20, -1), -1)
@@ -109,7 +109,7 @@ def _end(tex: Expander, token: Token) -> Token | None:
 
 
 @primitive(r"\@hidecontents")
-def _hide_contents(tex: Expander, token: Token) -> None:
+def _hide_contents(tex: MacroExpander, token: TexToken) -> None:
     """Pass over the rest of the innermost environment."""
     depth = 0
     while (inner := tex.peek()) and (depth or inner.text != r"\end"):

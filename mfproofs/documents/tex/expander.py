@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from mfproofs.documents.model import Notice, Place, Token
-from mfproofs.documents.tex.lexer import Source, spell
+from mfproofs.documents.model import FileSpan, Notice, TexToken
+from mfproofs.documents.tex.lexer import TexFile, spell
 from mfproofs.documents.tex.macros import Macro
 from mfproofs.documents.tex.stream import Stream
 from mfproofs.errors import ClaimError
@@ -17,7 +17,7 @@ MAX_CALLS, MAX_TOKENS = 10_000, 200_000
 MAX_GROWTH = 40
 """The tokens that macros may make for each that the files hold, after a first `3 * MAX_TOKENS`."""
 
-Primitive: TypeAlias = Callable[["Expander", Token], Token | None]
+Primitive: TypeAlias = Callable[["MacroExpander", TexToken], TexToken | None]
 """A command written in Python. It takes what it needs from the stream, and may return a token that is final."""
 
 Meaning: TypeAlias = Macro | Primitive | str
@@ -35,18 +35,18 @@ def primitive(names: str) -> Callable[[Primitive], Primitive]:
 
 
 @dataclass
-class Environment:
+class OpenEnvironment:
     """An environment that is open. `closing` is the code of its end, with the arguments of its beginning."""
 
     name: str
     groups: int
     closing: Macro | None = None
-    arguments: Sequence[Sequence[Token]] = ()
+    arguments: Sequence[Sequence[TexToken]] = ()
     marked: bool = False
     """Whether a token told of its beginning, so that one must tell of its end."""
 
 
-class Expander(Stream):
+class MacroExpander(Stream):
     """A stream whose `next` token has been expanded. A command with no meaning passes through as it is."""
 
     def __init__(self, folder: Path | None) -> None:
@@ -57,10 +57,10 @@ class Expander(Stream):
         self.standard: Set[str] = frozenset()
         """Those that an author may give another meaning, and a class, with its internal commands, may not."""
         self.groups: list[dict[str, Meaning | None]] = []
-        self.environments: list[Environment] = []
+        self.environments: list[OpenEnvironment] = []
         self.theorems: dict[str, str] = {}
         self.folder = folder
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, TexFile] = {}
         self.packages: set[str] = set()
         self.size = 0
         self.notices: list[Notice] = []
@@ -69,7 +69,7 @@ class Expander(Stream):
         self._calls = 0
         self._mark = (0, 0)
 
-    def next(self) -> Token | None:
+    def next(self) -> TexToken | None:
         while True:
             token = self.take()
             if token is None:
@@ -84,7 +84,7 @@ class Expander(Stream):
             else:
                 return token
 
-    def expand(self, token: Token) -> Token | None:
+    def expand(self, token: TexToken) -> TexToken | None:
         """Expand a command once."""
         meaning = self.meanings.get(token.text, token.text)
         if isinstance(meaning, str):
@@ -96,26 +96,26 @@ class Expander(Stream):
         self.fill(meaning, meaning.arguments(self, token), token)
         return None
 
-    def is_unknown_conditional(self, token: Token) -> bool:
+    def is_unknown_conditional(self, token: TexToken) -> bool:
         """Whether a command that was just taken looks like a switch of a package that is not at hand."""
         name = token.text
         return name[:3] == r"\if" and name != r"\iff" and name not in self.meanings and not self.sees("{")
 
-    def fill(self, macro: Macro, arguments: Sequence[Sequence[Token]], use: Token) -> None:
+    def fill(self, macro: Macro, arguments: Sequence[Sequence[TexToken]], use: TexToken) -> None:
         self.check_size(use, sum(len(arguments[item]) for item in macro.body if isinstance(item, int)))
         self.push(macro.filled(arguments, self.extent(use), use.macro or use.text))
 
-    def extent(self, use: Token) -> Place:
+    def extent(self, use: TexToken) -> FileSpan:
         """The place of a command together with all that it has taken."""
         if self.last and self.last.file == use.place.file and self.last.end > use.place.end:
             return use.place._replace(end=self.last.end)
         return use.place
 
-    def made(self, use: Token, *texts: str) -> list[Token]:
+    def made(self, use: TexToken, *texts: str) -> list[TexToken]:
         """Tokens that a primitive puts in the place of its use."""
         return Macro(texts).filled((), self.extent(use), use.macro or use.text)
 
-    def expanded(self, tokens: Sequence[Token]) -> list[Token]:
+    def expanded(self, tokens: Sequence[TexToken]) -> list[TexToken]:
         with self.only(tokens):
             return list(iter(self.next, None))
 
@@ -150,15 +150,15 @@ class Expander(Stream):
         else:
             self.meanings[name] = meaning
 
-    def notice(self, message: str, token: Token) -> None:
+    def notice(self, message: str, token: TexToken) -> None:
         if (notice := Notice(message, token.place)) not in self.notices[-20:]:
             self.notices.append(notice)
 
-    def check_size(self, token: Token, more: int = 0) -> None:
+    def check_size(self, token: TexToken, more: int = 0) -> None:
         if self.pushed + more > 3 * MAX_TOKENS + MAX_GROWTH * self.read:
             raise ClaimError(f"{token.place}: the macros up to {token.macro or token.text} expand to too much text")
 
-    def _runs_away(self, token: Token) -> bool:
+    def _runs_away(self, token: TexToken) -> bool:
         self.check_size(token)
         if self._mark[0] != self.read:
             self._calls, self._mark = 0, (self.read, self.pushed)
@@ -166,7 +166,7 @@ class Expander(Stream):
         # What comes straight from a file, such as a long argument, is no sign of a loop.
         return self._calls > MAX_CALLS or self.pushed - self._mark[1] > MAX_TOKENS + self.read
 
-    def _give_up(self, token: Token) -> Token:
+    def _give_up(self, token: TexToken) -> TexToken:
         """Drop what a use of a macro has made, and treat the macro as unknown from here on."""
         name = token.macro or token.text
         if not token.place.file.endswith((".cls", ".sty")):  # Their loops wait for a typesetter.
@@ -178,16 +178,16 @@ class Expander(Stream):
         pending[:] = kept if self._calls > MAX_CALLS else []
         self._calls, self._mark = 0, (self.read, self.pushed)
         self.pushed += MAX_TOKENS // 4
-        return Token(name, token.place)
+        return TexToken(name, token.place)
 
 
 @primitive(r"{ \begingroup")
-def _open_group(tex: Expander, token: Token) -> Token | None:
+def _open_group(tex: MacroExpander, token: TexToken) -> TexToken | None:
     tex.groups.append({})
     return token if token.text == "{" else None
 
 
 @primitive(r"} \endgroup")
-def _close_group(tex: Expander, token: Token) -> Token | None:
+def _close_group(tex: MacroExpander, token: TexToken) -> TexToken | None:
     tex.close_groups(max(len(tex.groups) - 1, tex.environments[-1].groups + 1 if tex.environments else 0))
     return token if token.text == "}" else None

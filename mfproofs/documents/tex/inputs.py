@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from mfproofs.documents.model import Token
-from mfproofs.documents.tex.expander import Expander, primitive
-from mfproofs.documents.tex.lexer import SPACE, Lexer, Source, is_command, spell, words
+from mfproofs.documents.model import TexToken
+from mfproofs.documents.tex.expander import MacroExpander, primitive
+from mfproofs.documents.tex.lexer import SPACE, Lexer, TexFile, is_command, spell, words
 from mfproofs.documents.tex.stream import Frame
 from mfproofs.errors import ClaimError
 
@@ -34,7 +34,7 @@ def read_text(path: Path) -> str:
     return text
 
 
-def open_source(tex: Expander, source: Source, tokens: Iterator[Token] | None = None) -> None:
+def open_source(tex: MacroExpander, source: TexFile, tokens: Iterator[TexToken] | None = None) -> None:
     """Go on reading in a file: as TeX, unless its tokens are given."""
     tex.size += max(len(source.text), 1000)
     if tex.size > MAX_CHARACTERS:
@@ -44,15 +44,15 @@ def open_source(tex: Expander, source: Source, tokens: Iterator[Token] | None = 
 
 
 @cache
-def _built_in() -> dict[str, tuple[Token, ...]]:
-    return {path.stem: tuple(Lexer(Source(path.name, read_text(path)), [])) for path in _PACKAGES.glob("*.sty")}
+def _built_in() -> dict[str, tuple[TexToken, ...]]:
+    return {path.stem: tuple(Lexer(TexFile(path.name, read_text(path)), [])) for path in _PACKAGES.glob("*.sty")}
 
 
-def use_built_in(tex: Expander, package: str) -> None:
+def use_built_in(tex: MacroExpander, package: str) -> None:
     tex.expanded(_built_in()[package])
 
 
-def _find(tex: Expander, *names: str) -> Path | None:
+def _find(tex: MacroExpander, *names: str) -> Path | None:
     """A file, looked for beside the main one, beside those that are being read, and then further up."""
     if tex.folder is None:
         return None
@@ -61,7 +61,7 @@ def _find(tex: Expander, *names: str) -> Path | None:
     return next((folder / name for folder in folders for name in names if os.path.isfile(folder / name)), None)
 
 
-def _open(tex: Expander, path: Path, token: Token) -> None:
+def _open(tex: MacroExpander, path: Path, token: TexToken) -> None:
     name = os.path.relpath(path)
     if any(frame.name == name for frame in tex.frames) or len(tex.frames) > MAX_OPEN_FILES:
         tex.notice(f"{name} is already being read, so it is not read again", token)
@@ -71,10 +71,10 @@ def _open(tex: Expander, path: Path, token: Token) -> None:
     except ClaimError as error:
         tex.notice(str(error), token)
     else:
-        open_source(tex, Source(name, text))
+        open_source(tex, TexFile(name, text))
 
 
-def _input(tex: Expander, name: str, token: Token) -> None:
+def _input(tex: MacroExpander, name: str, token: TexToken) -> None:
     name = name.strip('"')
     if path := _find(tex, f"{name}.tex", name):
         # Pictures are written in TeX too, and can be huge.
@@ -85,7 +85,7 @@ def _input(tex: Expander, name: str, token: Token) -> None:
 
 
 @primitive(r"\input \include \subfile \subfileinclude \includestandalone")
-def _input_file(tex: Expander, token: Token) -> None:
+def _input_file(tex: MacroExpander, token: TexToken) -> None:
     if tex.sees("{"):
         _input(tex, tex.name(), token)
         return
@@ -96,19 +96,19 @@ def _input_file(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\import \subimport \inputfrom \subinputfrom \includefrom \subincludefrom")
-def _import(tex: Expander, token: Token) -> None:
+def _import(tex: MacroExpander, token: TexToken) -> None:
     tex.accept("*")
     _input(tex, os.path.join(tex.name(), tex.name()), token)
 
 
 @primitive(r"\IfFileExists")
-def _if_file_exists(tex: Expander, token: Token) -> None:
+def _if_file_exists(tex: MacroExpander, token: TexToken) -> None:
     name, yes, no = tex.name(), tex.argument(), tex.argument()
     tex.push(yes if _find(tex, name, f"{name}.tex") else no)
 
 
 @primitive(r"\usepackage \RequirePackage \documentclass \LoadClass \LoadClassWithOptions")
-def _usepackage(tex: Expander, token: Token) -> Token | None:
+def _usepackage(tex: MacroExpander, token: TexToken) -> TexToken | None:
     tex.optional()
     name, _, others = (part.strip() for part in tex.name().partition(","))
     if others:
@@ -130,11 +130,11 @@ PUBLIC = words("""
 
 
 @primitive(r"\endinput")
-def _endinput(tex: Expander, token: Token) -> None:
+def _endinput(tex: MacroExpander, token: TexToken) -> None:
     tex.frames[-1].rest = iter(())
 
 
 @primitive(r"\ExplSyntaxOn")
-def _expl_syntax(tex: Expander, token: Token) -> None:
+def _expl_syntax(tex: MacroExpander, token: TexToken) -> None:
     while (skipped := tex.take()) and skipped.text != r"\ExplSyntaxOff":
         pass

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from mfproofs.documents.model import Place, Token
+from mfproofs.documents.model import FileSpan, TexToken
 from mfproofs.documents.tex.stream import Stream
 
 NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
@@ -19,10 +19,10 @@ class Parameter:
 
     kind: Literal["mandatory", "until", "between", "flag", "after", "braced"] = "mandatory"
     marks: tuple[str, ...] = ()
-    default: tuple[Token, ...] | None = None
+    default: tuple[TexToken, ...] | None = None
 
-    def take(self, stream: Stream, use: Token) -> Sequence[Token]:
-        found: list[Token] | None
+    def take(self, stream: Stream, use: TexToken) -> Sequence[TexToken]:
+        found: list[TexToken] | None
         match self.kind:
             case "mandatory":
                 found = stream.argument()
@@ -39,10 +39,10 @@ class Parameter:
         if found is not None:
             return found
         texts = [NO_VALUE] if self.default is None else [token.text for token in self.default]
-        return [Token(text, use.place, "symbol", use.macro or use.text) for text in texts]
+        return [TexToken(text, use.place, "symbol", use.macro or use.text) for text in texts]
 
 
-def optional(default: Sequence[Token] | None) -> Parameter:
+def optional(default: Sequence[TexToken] | None) -> Parameter:
     return Parameter("between", ("[", "]"), None if default is None else tuple(default))
 
 
@@ -55,25 +55,25 @@ class Macro:
     prefix: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, body: Sequence[Token], parameters: Sequence[Parameter] = (), prefix: Sequence[str] = ()) -> "Macro":
+    def of(cls, body: Sequence[TexToken], parameters: Sequence[Parameter] = (), prefix: Sequence[str] = ()) -> "Macro":
         return cls(tuple(_numbered(body, len(parameters))), tuple(parameters), tuple(prefix))
 
-    def arguments(self, stream: Stream, use: Token) -> list[Sequence[Token]]:
+    def arguments(self, stream: Stream, use: TexToken) -> list[Sequence[TexToken]]:
         for text in self.prefix:
             stream.accept(text)
         return [parameter.take(stream, use) for parameter in self.parameters]
 
-    def filled(self, arguments: Sequence[Sequence[Token]], place: Place, name: str) -> list[Token]:
-        tokens: list[Token] = []
+    def filled(self, arguments: Sequence[Sequence[TexToken]], place: FileSpan, name: str) -> list[TexToken]:
+        tokens: list[TexToken] = []
         for item in self.body:
             if isinstance(item, int):
                 tokens += arguments[item]
             else:
-                tokens.append(Token(item, place, "symbol", name))
+                tokens.append(TexToken(item, place, "symbol", name))
         return tokens
 
 
-def _numbered(body: Sequence[Token], count: int) -> Iterator[str | int]:
+def _numbered(body: Sequence[TexToken], count: int) -> Iterator[str | int]:
     numbers = {str(index + 1): index for index in range(min(count, 9))}
     texts = (token.text for token in body)
     for text in texts:
@@ -114,5 +114,5 @@ def read_signature(stream: Stream) -> list[Parameter]:
     return parameters
 
 
-def _default(stream: Stream, letter: Token) -> tuple[Token, ...] | None:
+def _default(stream: Stream, letter: TexToken) -> tuple[TexToken, ...] | None:
     return tuple(stream.argument()) if letter.text.isupper() else None

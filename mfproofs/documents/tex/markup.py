@@ -2,15 +2,15 @@
 
 import re
 
-from mfproofs.documents.model import Token
-from mfproofs.documents.tex.expander import Expander, primitive
+from mfproofs.documents.model import TexToken
+from mfproofs.documents.tex.expander import MacroExpander, primitive
 from mfproofs.documents.tex.lexer import SPACE, is_command, spell
 from mfproofs.documents.tex.macros import Macro
 
 _DIMENSION = re.compile(r"[-+ ]*(?:[\d.,]+ ?(?:pt|em|ex|mu|cm|mm|in|bp|sp|pc|fill?)|[\d.]*\\[a-zA-Z@]+)")
 
 
-def _braced(tex: Expander, use: Token) -> list[Token]:
+def _braced(tex: MacroExpander, use: TexToken) -> list[TexToken]:
     group = tex.group()
     if group and group[0].text == "{":
         return group
@@ -21,7 +21,7 @@ def _braced(tex: Expander, use: Token) -> list[Token]:
     elif isinstance(meaning, Macro) and meaning.parameters:
         tex.expand(group[0])
         return _braced(tex, use)
-    opening, closing = (Token(brace, (group or [use])[0].place, "symbol", use.macro) for brace in "{}")
+    opening, closing = (TexToken(brace, (group or [use])[0].place, "symbol", use.macro) for brace in "{}")
     return [opening, *group, closing]
 
 
@@ -35,25 +35,25 @@ ACCENTS = {r"\vec", r"\bar", r"\dot", r"\check", r"\breve", r"\acute", r"\grave"
 
 
 @primitive(_ONE_ARGUMENT)
-def _one_argument(tex: Expander, token: Token) -> Token:
+def _one_argument(tex: MacroExpander, token: TexToken) -> TexToken:
     tex.push(_braced(tex, token))
     return token
 
 
 @primitive(r"\frac \binom \overset \underset")
-def _two_arguments(tex: Expander, token: Token) -> Token:
+def _two_arguments(tex: MacroExpander, token: TexToken) -> TexToken:
     tex.push(_braced(tex, token) + _braced(tex, token))
     return token
 
 
 @primitive(r"\operatorname")
-def _operatorname(tex: Expander, token: Token) -> Token | None:
+def _operatorname(tex: MacroExpander, token: TexToken) -> TexToken | None:
     tex.accept("*")
     return _one_argument(tex, token)
 
 
 @primitive(r"\sqrt")
-def _sqrt(tex: Expander, token: Token) -> Token:
+def _sqrt(tex: MacroExpander, token: TexToken) -> TexToken:
     degree = tex.optional()
     opening, closing = (token._replace(text=bracket) for bracket in "[]")
     tex.push(([opening, *degree, closing] if degree else []) + _braced(tex, token))
@@ -61,13 +61,13 @@ def _sqrt(tex: Expander, token: Token) -> Token:
 
 
 @primitive(r"\@reference \@citation")
-def _reference(tex: Expander, token: Token) -> Token:
+def _reference(tex: MacroExpander, token: TexToken) -> TexToken:
     keys = tex.name() or "?"
-    return Token(keys, tex.extent(token), "ref" if token.text == r"\@reference" else "cite", token.macro)
+    return TexToken(keys, tex.extent(token), "ref" if token.text == r"\@reference" else "cite", token.macro)
 
 
 @primitive("\\\\")
-def _new_row(tex: Expander, token: Token) -> Token:
+def _new_row(tex: MacroExpander, token: TexToken) -> TexToken:
     if (after := tex.peek()) and after.text == "*":
         tex.take()
     if tex.sees("["):
@@ -79,8 +79,8 @@ def _new_row(tex: Expander, token: Token) -> Token:
 
 
 @primitive(r"\kern \mkern \hskip \vskip \mskip")
-def _kern(tex: Expander, token: Token) -> None:
-    taken: list[Token] = []
+def _kern(tex: MacroExpander, token: TexToken) -> None:
+    taken: list[TexToken] = []
     while len(taken) < 16 and (after := tex.take()):
         taken.append(after)
         if _DIMENSION.fullmatch(spell(taken)):
@@ -92,7 +92,7 @@ def _kern(tex: Expander, token: Token) -> None:
 
 
 @primitive(r"\hspace \mspace")
-def _hspace(tex: Expander, token: Token) -> None:
+def _hspace(tex: MacroExpander, token: TexToken) -> None:
     tex.accept("*")
     width = spell(tex.argument())
     tex.push(tex.made(token, *_space(width)))

@@ -3,7 +3,7 @@ r"""Which parts of a document are proofs, and of which theorems. Many authors ty
 import re
 from dataclasses import replace
 
-from mfproofs.documents.model import Formula, Part, Prose, Reference, Scope
+from mfproofs.documents.model import Block, Part, Prose, Reference, TexFormula
 
 _PROOF_OF = re.compile(r"\W*(?:\w+ ){0,3}?proofs? (?:of|for)\b|\W*of\b", re.IGNORECASE)
 _TYPED_HEADING = re.compile(r"(?:\A|\n) ?Proof(?: ?[.:]| of\b| sketch\b| ?\Z)")
@@ -11,11 +11,11 @@ _TOMBSTONES = {r"\square", r"\blacksquare", r"\Box"}
 _NOT_PROVED = {"definition", "assumption", "remark", "notation", "condition"}
 
 
-def needs_proof(scope: Scope) -> bool:
+def needs_proof(scope: Block) -> bool:
     return scope.kind == "theorem" and scope.name not in _NOT_PROVED
 
 
-def find_proofs(root: Scope) -> None:
+def find_proofs(root: Block) -> None:
     r"""Make a scope of each typed proof. Point proofs, and sections "Proof of Lemma \ref{a}", at what they name."""
     for scope in [root, *_scopes(root)]:
         if scope.kind in ("document", "section"):
@@ -23,7 +23,7 @@ def find_proofs(root: Scope) -> None:
     scopes = _scopes(root)
     theorems = {label: scope for scope in scopes if scope.kind == "theorem" for label in scope.labels}
 
-    def named(parts: list[Part]) -> Scope | None:
+    def named(parts: list[Part]) -> Block | None:
         keys = (key for part in parts if isinstance(part, Reference) for key in part.keys)
         return next((theorems[key] for key in keys if key in theorems), None)
 
@@ -31,15 +31,15 @@ def find_proofs(root: Scope) -> None:
         if scope.kind == "section" and _starts(_PROOF_OF, scope.title):
             scope.proves = named(scope.title)
             for part in scope.parts:
-                if isinstance(part, Scope) and part.kind == "proof":
+                if isinstance(part, Block) and part.kind == "proof":
                     part.proves = part.proves or scope.proves
         elif scope.kind == "proof":
             opening = scope.parts[:2] if _starts(_PROOF_OF, scope.parts) else []
             scope.proves = named(scope.title) or named(opening) or scope.proves
 
 
-def _scopes(root: Scope) -> list[Scope]:
-    return [part for part in root.walk() if isinstance(part, Scope)]
+def _scopes(root: Block) -> list[Block]:
+    return [part for part in root.walk() if isinstance(part, Block)]
 
 
 def _starts(pattern: re.Pattern[str], parts: list[Part]) -> bool:
@@ -51,18 +51,18 @@ def _with_typed_proofs(parts: list[Part]) -> list[Part]:
     grouped: list[Part] = []
     theorem = proof = None
     for previous, part in zip([None, *parts], parts, strict=False):
-        if isinstance(part, Scope) and part.kind in ("theorem", "proof", "section"):
+        if isinstance(part, Block) and part.kind in ("theorem", "proof", "section"):
             if part.name == "paragraph" and _starts(_TYPED_HEADING, part.title):
                 part.kind, part.name, part.proves = "proof", "proof", theorem
             theorem, proof = part if needs_proof(part) else None, None
         elif isinstance(part, Prose) and (start := _heading_start(part, previous)) is not None:
             if before := part.text[:start]:
                 (proof.parts if proof else grouped).append(replace(part, text=before + "\n"))
-            proof, theorem = Scope("proof", "proof", part.place, proves=theorem), None
+            proof, theorem = Block("proof", "proof", part.place, proves=theorem), None
             grouped.append(proof)
             part = replace(part, text=part.text[start:].lstrip())
         (proof.parts if proof else grouped).append(part)
-        if isinstance(part, Formula) and {token.text for token in part.tokens} & _TOMBSTONES:
+        if isinstance(part, TexFormula) and {token.text for token in part.tokens} & _TOMBSTONES:
             proof = None
     return grouped
 
@@ -70,5 +70,5 @@ def _with_typed_proofs(parts: list[Part]) -> list[Part]:
 def _heading_start(prose: Prose, previous: Part | None) -> int | None:
     """Where a paragraph starts with the word Proof."""
     heading = _TYPED_HEADING.search(prose.text)
-    in_a_sentence = isinstance(previous, Formula | Reference) and not (heading and heading[0][0] == "\n")
+    in_a_sentence = isinstance(previous, TexFormula | Reference) and not (heading and heading[0][0] == "\n")
     return heading.start() if heading and not in_a_sentence else None

@@ -3,7 +3,7 @@ r"""One spelling for what takes several tokens to type: `:=`, `\not=`, `{a \over
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from mfproofs.documents.model import Token, span
+from mfproofs.documents.model import TexToken, span
 from mfproofs.documents.tex.lexer import spell
 
 _RUNS = {
@@ -36,9 +36,9 @@ _UNICODE = {
 }  # fmt: skip
 
 
-def respelt(tokens: Sequence[Token]) -> list[Token]:
+def respelt(tokens: Sequence[TexToken]) -> list[TexToken]:
     """The tokens of a formula in the core vocabulary. Braces that do not match stay as they are."""
-    groups: list[list[Token]] = [[]]
+    groups: list[list[TexToken]] = [[]]
     for token in tokens:
         if token.kind != "symbol":
             groups[-1].append(token)
@@ -64,15 +64,15 @@ def _from_unicode(text: str) -> str:
     return text
 
 
-def _add(tokens: list[Token], token: Token) -> None:
+def _add(tokens: list[TexToken], token: TexToken) -> None:
     tokens.append(token)
     for size in (2, 3):
         if run := _RUNS.get(tuple(t.text for t in tokens[-size:])):
-            tokens[-size:] = [Token(run, span(tokens[-size:]), "symbol", token.macro)]
+            tokens[-size:] = [TexToken(run, span(tokens[-size:]), "symbol", token.macro)]
             return
 
 
-def _add_group(tokens: list[Token], group: list[Token]) -> None:
+def _add_group(tokens: list[TexToken], group: list[TexToken]) -> None:
     inside = group[1:-1]
     if tokens and tokens[-1].text == r"\mathop":
         operator = tokens.pop()
@@ -87,7 +87,7 @@ def _add_group(tokens: list[Token], group: list[Token]) -> None:
         tokens += group
 
 
-def _defining_mark(tokens: list[Token]) -> int | None:
+def _defining_mark(tokens: list[TexToken]) -> int | None:
     r"""Where `\overset{def}` starts, if the tokens end with that."""
     for start in range(len(tokens) - 1, max(len(tokens) - 16, -1), -1):
         if tokens[start].text == r"\overset":
@@ -96,14 +96,14 @@ def _defining_mark(tokens: list[Token]) -> int | None:
     return None
 
 
-def _with_switches_applied(tokens: list[Token]) -> list[Token]:
+def _with_switches_applied(tokens: list[TexToken]) -> list[TexToken]:
     r"""Give `\over` and `\bf` the arguments on which they act. Those of inner groups have theirs already."""
     if not any(token.text in _FONTS or token.text in _INFIX for token in tokens):
         return tokens
     return [token for stretch in _stretches(tokens) for token in _applied(stretch)]
 
 
-def _stretches(tokens: list[Token]) -> Iterator[list[Token]]:
+def _stretches(tokens: list[TexToken]) -> Iterator[list[TexToken]]:
     """The cells of an alignment and the marks between them. A switch lasts to the end of its cell."""
     start = depth = 0
     for index, token in enumerate(tokens):
@@ -114,7 +114,7 @@ def _stretches(tokens: list[Token]) -> Iterator[list[Token]]:
     yield tokens[start:]
 
 
-def _applied(tokens: list[Token]) -> list[Token]:
+def _applied(tokens: list[TexToken]) -> list[TexToken]:
     for table in (_INFIX, _FONTS):
         for index, token in enumerate(tokens):
             if token.text in table:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from mfproofs.documents.model import Place, Token
+from mfproofs.documents.model import FileSpan, TexToken
 from mfproofs.documents.tex.lexer import PARAGRAPH, SPACE
 
 DEPTH = {"{": 1, "}": -1}
@@ -15,8 +15,8 @@ class Frame:
     """A file that is being read, or with no `name` a list of tokens. `pending` comes first, from its end."""
 
     name: str = ""
-    rest: Iterator[Token] = field(default_factory=lambda: iter(()))
-    pending: list[Token] = field(default_factory=list)
+    rest: Iterator[TexToken] = field(default_factory=lambda: iter(()))
+    pending: list[TexToken] = field(default_factory=list)
 
 
 class Stream:
@@ -24,12 +24,12 @@ class Stream:
 
     def __init__(self) -> None:
         self.frames = [Frame()]
-        self.hints: list[Place] = []
-        self.last: Place | None = None
+        self.hints: list[FileSpan] = []
+        self.last: FileSpan | None = None
         self.read = 0
         self.pushed = 0
 
-    def peek(self) -> Token | None:
+    def peek(self) -> TexToken | None:
         frame = self.frames[-1]
         if not frame.pending:
             if (token := next(frame.rest, None)) is None:
@@ -38,19 +38,19 @@ class Stream:
             frame.pending.append(token)
         return frame.pending[-1]
 
-    def take(self) -> Token | None:
+    def take(self) -> TexToken | None:
         if (token := self.peek()) is not None:
             self.frames[-1].pending.pop()
             if token.text != SPACE:
                 self.last = token.place
         return token
 
-    def push(self, tokens: Sequence[Token]) -> None:
+    def push(self, tokens: Sequence[TexToken]) -> None:
         self.pushed += len(tokens)
         self.frames[-1].pending.extend(reversed(tokens))
 
     @contextmanager
-    def only(self, tokens: Sequence[Token]) -> Iterator[None]:
+    def only(self, tokens: Sequence[TexToken]) -> Iterator[None]:
         """For a while, let the stream hold these tokens and end after them."""
         depth, last = len(self.frames), self.last
         self.frames.append(Frame())
@@ -76,13 +76,13 @@ class Stream:
             return found
         return token is not None and token.text == text
 
-    def accept(self, text: str) -> Token | None:
+    def accept(self, text: str) -> TexToken | None:
         return self.take() if self.sees(text) else None
 
-    def group(self) -> list[Token]:
+    def group(self) -> list[TexToken]:
         """The next token, or the next group with its braces."""
         self.skip_spaces()
-        tokens: list[Token] = []
+        tokens: list[TexToken] = []
         depth = 0
         while (token := self.peek()) and (depth or token.text != "}"):
             self.take()
@@ -92,15 +92,15 @@ class Stream:
                 break
         return tokens
 
-    def argument(self) -> list[Token]:
+    def argument(self) -> list[TexToken]:
         return unbraced(self.group())
 
-    def until(self, delimiter: Sequence[str], opener: str = "") -> list[Token] | None:
+    def until(self, delimiter: Sequence[str], opener: str = "") -> list[TexToken] | None:
         """What stands before a delimiter, outside braces. If the paragraph has none, nothing is taken.
 
         Each `opener` on the way uses up one delimiter, so that brackets can nest.
         """
-        tokens: list[Token] = []
+        tokens: list[TexToken] = []
         depth, nested, last, size = 0, 0, self.last, len(delimiter)
         while token := self.take():
             tokens.append(token)
@@ -117,7 +117,7 @@ class Stream:
         self.last = last
         return None
 
-    def optional(self, opener: str = "[", closer: str = "]") -> list[Token] | None:
+    def optional(self, opener: str = "[", closer: str = "]") -> list[TexToken] | None:
         last = self.last
         if not (start := self.accept(opener)):
             return None
@@ -127,7 +127,7 @@ class Stream:
         return tokens
 
 
-def unbraced(tokens: list[Token]) -> list[Token]:
+def unbraced(tokens: list[TexToken]) -> list[TexToken]:
     """The tokens without a pair of braces that encloses them all."""
     if not tokens or tokens[0].text != "{":
         return tokens

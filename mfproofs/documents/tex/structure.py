@@ -2,10 +2,10 @@
 
 import re
 
-from mfproofs.documents.model import Formula, Hint, Part, Place, Prose, Reference, Scope, ScopeKind, Token
+from mfproofs.documents.model import Block, FileSpan, Hint, Part, Prose, Reference, ScopeKind, TexFormula, TexToken
 from mfproofs.documents.tex.displays import as_words, environment_of, opens_mathematics, read_bare, read_mathematics
 from mfproofs.documents.tex.environments import LAYOUT, classify
-from mfproofs.documents.tex.expander import Expander
+from mfproofs.documents.tex.expander import MacroExpander
 from mfproofs.documents.tex.lexer import Lexer
 from mfproofs.documents.tex.macros import Macro
 from mfproofs.documents.tex.proofs import needs_proof
@@ -18,20 +18,20 @@ COMMANDS = (*(f"\\{name}" for name in SECTIONS), r"\item", r"\label", r"\footnot
 _ARGUMENTS_OF_LAYOUT = {"minipage": 1, "multicols": 1, "spacing": 1, "tabular": 1, "longtable": 1, "tabularx": 2}
 
 
-class Builder:
+class BlockBuilder:
     """Fills one scope from a stream. `open` holds each scope that is open, with the environment that will end it."""
 
-    def __init__(self, tex: Expander, root: Scope) -> None:
+    def __init__(self, tex: MacroExpander, root: Block) -> None:
         self.tex = tex
-        self.open: list[tuple[Scope, str]] = [(root, "")]
+        self.open: list[tuple[Block, str]] = [(root, "")]
         self.words: list[str] = []
         self.start = self.end = root.place
         self.documents = 0
-        self.unproved: Scope | None = None
-        self.restatable: dict[str, Scope] = {}
+        self.unproved: Block | None = None
+        self.restatable: dict[str, Block] = {}
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> Block:
         return self.open[-1][0]
 
     def read(self, with_hints: bool = False) -> None:
@@ -55,7 +55,7 @@ class Builder:
             self._add_hints(None)
         self._end_prose()
 
-    def _obey(self, token: Token) -> None:
+    def _obey(self, token: TexToken) -> None:
         name = token.text[1:]
         if name == "documentclass":
             self._skip_preamble(token)
@@ -75,30 +75,30 @@ class Builder:
         elif name in ("footnote", "caption"):
             self.tex.accept("*")
             self.tex.optional()
-            self._add(Scope("aside", name, token.place, parts=self._parts(self.tex.argument())))
+            self._add(Block("aside", name, token.place, parts=self._parts(self.tex.argument())))
         elif name == "@restate":
             self.unproved = self.restatable.get(self.tex.name())
         else:
             self._add_words(token)
 
-    def _skip_preamble(self, start: Token) -> None:
+    def _skip_preamble(self, start: TexToken) -> None:
         while (token := self.tex.next()) and token.text != r"\begin{document}":
             pass
         if token is None:
             self.tex.notice(r"no \begin{document} follows, so nothing after this is read", start)
         self.documents += 1
 
-    def _parts(self, tokens: list[Token] | None) -> list[Part]:
+    def _parts(self, tokens: list[TexToken] | None) -> list[Part]:
         """Tokens read on their own, as a title or a footnote."""
         if not tokens:
             return []
-        holder = Scope("block", "", tokens[0].place)
+        holder = Block("block", "", tokens[0].place)
         with self.tex.only(tokens):
-            Builder(self.tex, holder).read()
+            BlockBuilder(self.tex, holder).read()
         self.scope.labels += holder.labels
         return holder.parts
 
-    def _add_words(self, token: Token) -> None:
+    def _add_words(self, token: TexToken) -> None:
         if text := as_words(token):
             if not self.words or self.start.file != token.place.file:
                 self._end_prose()
@@ -116,14 +116,14 @@ class Builder:
         self._end_prose()
         self.scope.parts.append(part)
 
-    def _add_mathematics(self, opener: Token, with_hints: bool) -> None:
+    def _add_mathematics(self, opener: TexToken, with_hints: bool) -> None:
         for piece in read_mathematics(self.tex, opener):
-            if with_hints and isinstance(piece, Formula):
+            if with_hints and isinstance(piece, TexFormula):
                 self._add_hints(piece.place._replace(start=piece.place.end))
-            for part in [piece] if isinstance(piece, Formula) else self._parts(piece):
+            for part in [piece] if isinstance(piece, TexFormula) else self._parts(piece):
                 self._add(part)
 
-    def _add_hints(self, reached: Place | None) -> None:
+    def _add_hints(self, reached: FileSpan | None) -> None:
         """Add the hints that stand before a place. The lexer may be further on, inside the argument of a macro."""
         hints = self.tex.hints
         while hints and (reached is None or hints[0].file != reached.file or hints[0].start <= reached.start):
@@ -134,10 +134,10 @@ class Builder:
             rest = list(Lexer(source, [], place.start + len(verb), place.end))
             self._add(Hint(verb.lower(), typed[len(verb) :].strip(), read_bare(self.tex, rest), place))
 
-    def _push(self, kind: ScopeKind, name: str, token: Token, environment: str = "") -> Scope:
+    def _push(self, kind: ScopeKind, name: str, token: TexToken, environment: str = "") -> Block:
         if len(self.open) > MAX_NESTING:
             raise ClaimError(f"{token.place}: more than {MAX_NESTING} environments are open; is an \\end missing?")
-        scope = Scope(kind, name, token.place)
+        scope = Block(kind, name, token.place)
         self._add(scope)
         self.open.append((scope, environment))
         return scope
@@ -146,7 +146,7 @@ class Builder:
         self._end_prose()
         del self.open[left:]
 
-    def _begin(self, token: Token) -> None:
+    def _begin(self, token: TexToken) -> None:
         environment = name = environment_of(token)
         title, command = self.tex.optional(), ""
         for _ in range(_ARGUMENTS_OF_LAYOUT.get(name, 0)):
@@ -177,7 +177,7 @@ class Builder:
         if ended:
             self._pop(ended[-1])
 
-    def _section(self, token: Token, name: str) -> None:
+    def _section(self, token: TexToken, name: str) -> None:
         self.tex.accept("*")
         self.tex.optional()
         while self.scope.kind == "section" and SECTIONS.index(self.scope.name) >= SECTIONS.index(name):
@@ -187,7 +187,7 @@ class Builder:
         scope = self._push("section", name, token)
         scope.title = self._parts(self.tex.argument())
 
-    def _item(self, token: Token) -> None:
+    def _item(self, token: TexToken) -> None:
         title = self.tex.optional()
         innermost = max(index for index, (_, environment) in enumerate(self.open) if environment or not index)
         if self.open[innermost][0].kind in ("list", "block") and innermost:
