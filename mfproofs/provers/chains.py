@@ -34,8 +34,8 @@ def decide_chain(problem: Problem, lemmas: Sequence[Theorem] = (), seconds: floa
         return chain.outcome
     outcomes = tuple(link.outcome or link.undecided(reason or link.obstacle or NO_LUCK) for link in links)
     wrong = next((each for each in (chain.outcome, *outcomes) if each and each.refutation), None)
-    weakest = wrong or next((each for each in outcomes if not each.proof), chain.undecided(reason or NO_LUCK))
-    return replace(weakest, links=outcomes)
+    weakest = wrong or next((each for each in outcomes if not each.proof), None)
+    return replace(weakest or chain.undecided(reason or NO_LUCK), links=outcomes)
 
 
 def _take_turns(chain: Trial, links: Sequence[Trial], units: float) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from mfproofs.budgets import attempt
 from mfproofs.heuristics.trees import unmerged_product
-from mfproofs.kernel.algebra.factoring import factor
-from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
+from mfproofs.kernel.algebra.factoring import Factored, factor
+from mfproofs.kernel.algebra.polynomial import read
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.polynomials import homogenised
@@ -13,13 +13,14 @@ from mfproofs.provers import rules
 from mfproofs.provers.algebraic import domains, radicals
 from mfproofs.provers.algebraic.splits import splits_for
 from mfproofs.provers.inequalities.complexity import degree
+from mfproofs.provers.inequalities.inequality import factor_trees
 from mfproofs.provers.inequalities.moves import guarded
 from mfproofs.provers.inequalities.numeric_hints import hints_for
 from mfproofs.provers.inequalities.preprocessing import is_scalar, solved_equations
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.tree import Add, Call, Div, If, Pow, Rel
+from mfproofs.terms.tree import Call, Div, If, Pow, Rel
 
 NAME = "difference substitution"
 _LEAST_VARIABLES, _MOST_VARIABLES = 3, 6
@@ -84,11 +85,11 @@ def _on_the_orthant(goal: Goal) -> Iterator[Reduction]:
         return
     scope = scope_of(goal.facts)
     poly = scope.normal(difference_of(goal.claim)[0])
-    powers = factor(poly).powers
+    factored = factor(poly)
     if not poly:
         yield rules.normal_form(goal)
-    elif len(powers) != 1 or powers[0][1] != 1:
-        yield _by_factors(goal, poly)
+    elif [exponent for _, exponent in factored.powers] != [1]:
+        yield _by_factors(goal, factored)
     elif any(map(radicals.is_radical, poly.atoms)):
         yield from domains.without_roots_of_variables(goal)
         yield from radicals.raising(goal)
@@ -96,14 +97,13 @@ def _on_the_orthant(goal: Goal) -> Iterator[Reduction]:
         yield rules.difference_substitution(goal, splits)
 
 
-def _by_factors(goal: Goal, poly: Poly) -> Reduction:
+def _by_factors(goal: Goal, factored: Factored) -> Reduction:
     """Each factor with an odd exponent is given the sign that floats show."""
-    coefficient, powers = factor(poly)
+    coefficient, powers = factored
     hints = hints_for(scope_of(goal.facts), goal.free)
     odd = [atom for atom, exponent in powers if exponent % 2 and not radicals.is_radical(atom)]
     asked = [atom >= 0 if hints.seems_nonnegative(read(atom)) else atom <= 0 for atom in odd]
-    factors = (atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers)
-    return rules.sign_rules(goal, unmerged_product(coefficient, factors), asked)
+    return rules.sign_rules(goal, unmerged_product(coefficient, factor_trees(powers)), asked)
 
 
 _STEPS = (

@@ -41,6 +41,11 @@ def split(goal: Goal, x: Expr, point: Expr) -> Iterator[Reduction]:
         yield rules.cases(goal, cases)
 
 
+def factor_trees(powers: Iterable[tuple[Expr, Rational]]) -> list[Expr]:
+    """Each power as a tree in which a sum stays whole, so that the rules of signs can find it."""
+    return [atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers]
+
+
 class Inequality:
     """`difference` is the greater side less the other, as typed. `function` is its normal form."""
 
@@ -84,8 +89,7 @@ class Inequality:
         asked, plain = list[Rel](), list[Rel]()
         for part in filter(None, (self._sign_of(*power) for power in powers)):
             (plain if self.plainly(part) else asked).append(part)
-        factors = (atom**k if isinstance(atom, Add) else term_tree(frozenset({(atom, k)})) for atom, k in powers)
-        form = unmerged_product(scale, (*factors, *(part.left for part in rest)))
+        form = unmerged_product(scale, (*factor_trees(powers), *(part.left for part in rest)))
         return rules.sign_rules(self.goal, form, (*asked, *rest), plain)
 
     def plainly(self, statement: Expr) -> bool:
