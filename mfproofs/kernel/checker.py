@@ -26,6 +26,7 @@ from mfproofs.kernel.rules import (
     logic,
     matrices,
     means,
+    measures,
     monotonicity,
     opening,
     polynomials,
@@ -52,6 +53,7 @@ FAMILIES = (
     limits,
     matrices,
     means,
+    measures,
 )
 """The modules of rules. Importing one enters its rules."""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Space, Tail
 from mfproofs.terms.operators import Sort
 from mfproofs.terms.tree import (
     Add,
@@ -48,27 +49,10 @@ Statement: TypeAlias = Annotated[Expr, Sort.STATEMENT]
 
 _POINTWISE = frozenset(
     (
-        *(
-            Num,
-            Const,
-            Sym,
-            FunctionSymbol,
-            Index,
-            Add,
-            Neg,
-            Mul,
-            Div,
-            Pow,
-            Call,
-            If,
-            Fold,
-            Array,
-            MatrixOp,
-            Multiset,
-            Moment,
-            Diff,
-        ),
-        *(Rel, Chain, And, Or, Not, Member, ForAll, Loop, Variable, Assignment, At, Lambda, Named, Given),
+        *(Num, Const, Sym, FunctionSymbol, Index, Add, Neg, Mul, Div, Pow, Call, If),
+        *(Fold, Array, MatrixOp, Multiset, Moment, Diff, Loop, Variable, Assignment, At, Lambda, Named, Given),
+        *(Rel, Chain, And, Or, Not, Member, ForAll),
+        *(Integral, Interval, Space, Tail, Outcome, Extreme, Optimiser, Exists),
     )
 )
 

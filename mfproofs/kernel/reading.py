@@ -12,16 +12,19 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from mfproofs.kernel.consequences import CONSEQUENCES, Consequence
 from mfproofs.kernel.goals import Goal, require
-from mfproofs.terms import laws, tree
+from mfproofs.terms import analysis, laws, tree
 from mfproofs.terms.operators import Sort
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.sorts import have_one_rank, is_binding, sort_of
-from mfproofs.terms.tree import Array, Expr, Lambda, Loop, Num, Rel
+from mfproofs.terms.tree import Array, Binding, Expr, Lambda, Num, Rel
 from mfproofs.theories import library
 from mfproofs.theories.library import Theorem
 
 NODES: dict[str, type[Expr]] = {
-    name: kind for name, kind in (vars(tree) | vars(laws)).items() if isinstance(kind, type) and issubclass(kind, Expr)
+    name: kind
+    for module in (tree, laws, analysis)
+    for name, kind in vars(module).items()
+    if isinstance(kind, type) and issubclass(kind, Expr)
 }
 _SORTS: dict[type, Sort] = {Rel: Sort.STATEMENT, Array: Sort.ARRAY, Lambda: Sort.FUNCTION}
 
@@ -84,7 +87,7 @@ class Reader:
     def _term(self, data: int, kind: type[Expr], sort: Sort) -> Expr:
         term = self._terms[data]
         require(isinstance(term, kind), "a term of the wrong kind")
-        require(is_binding(term) if kind is Loop else sort_of(term) is sort, "a term of the wrong sort")
+        require(is_binding(term) if issubclass(kind, Binding) else sort_of(term) is sort, "a term of the wrong sort")
         self._handed.append(term)
         return term
 

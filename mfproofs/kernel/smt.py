@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import z3
 
 from mfproofs.errors import Unsupported
+from mfproofs.terms.analysis import Exists
 from mfproofs.terms.tree import (
     Add,
     And,
@@ -120,6 +121,8 @@ class Question:
             case Member(element, "integers") if self._is_whole(element):
                 return "true"
             case Member(_, "integers" | "positive_definite" | "positive_semidefinite") | Fold("all") | ForAll():
+                return self._unknown(statement, "Bool")
+            case Exists():
                 return self._unknown(statement, "Bool")
         raise Unsupported(f"z3 is not asked about a {type(statement).__name__}")
 

@@ -273,7 +273,7 @@ class Builder:
 
 
 _MISPLACED = {
-    "oo": "`oo` is no number. It is only the point or value of a limit or an order, or ends a range in `all`.",
+    "oo": "`oo` is no number. It is only the point or value of a limit or an order, or ends a range or an integral.",
     "string": 'quotation marks are used only for the side of a limit: `limit(f, x, 0, "+")`.',
     "tuple": "a list in brackets has no value. Write an interval as `0 < x < 1`, and a decimal with a point.",
     "generator": "a loop belongs directly inside `sum`, `prod`, `max`, `min`, `all` or `any`.",

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import relations, unknowns
+from mfproofs.language import domains, extremes, integrals, relations, unknowns
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH
@@ -115,12 +115,20 @@ def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
         if is_quantifier:
             raise syntax.place.error(f"write `{name}(x[i] > 0 for i in range(n))`. `x > 0` is about every entry.")
         return _fold_entries(builder, cast(FoldKind, name), builder.value(parts[0], scope))
-    if is_quantifier and any(map(unknowns.is_unbounded, parts[0].parts[1:])):
-        statement = unknowns.quantified(builder, parts[0], scope, negated=name == "any")
-        return Not(statement) if name == "any" else statement
+    if any(map(domains.is_unbounded, parts[0].parts[1:])) and name != "prod":
+        return _unbounded(builder, syntax, scope)
     loops, inner = builder.loops(parts[0], scope)
     body = (builder.statement if is_quantifier else builder.value)(parts[0].parts[0], inner)
     return Not(Fold("all", loops, Not(body))) if name == "any" else Fold(cast(FoldKind, name), loops, body)
+
+
+def _unbounded(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
+    if syntax.text in ("max", "min"):
+        return extremes.extreme(builder, syntax, scope)
+    if syntax.text == "sum":
+        return integrals.series(builder, syntax.parts[0], scope)
+    statement = unknowns.quantified(builder, syntax.parts[0], scope, negated=syntax.text == "any")
+    return Not(statement) if syntax.text == "any" else statement
 
 
 def _nested(name: str, args: Sequence[Expr]) -> Expr:
@@ -208,7 +216,7 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     elif name in ("P", "Pr") and [part.kind for part in syntax.parts] == ["relation"]:
         message = f"a probability is an expectation: write `E(1 if {inside} else 0)`."
     elif name.lower() in ("integrate", "integral"):
-        message = "there are no integrals. Write one as `E(...)`, of a variable with a law in `random`."
+        message = "write `integral(f, x, a, b)`."
     elif name in LAWS:
         message = f"`{name}` is a law. Name a variable that has it in `random`, and use that inside `E(...)`."
     elif name == "range" or name in SPACES:
@@ -225,6 +233,9 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
 _FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     **dict.fromkeys(("sum", "prod", "max", "min", "all", "any"), _fold),
     **dict.fromkeys(("E", "Var", "Cov", "entropy"), _moment),
+    **dict.fromkeys(("sup", "inf"), extremes.extreme),
+    **dict.fromkeys(("argmin", "argmax"), extremes.optimiser),
+    "integral": integrals.integral,
     "diff": _diff,
     "limit": _limit,
     "at": _at,

@@ -38,14 +38,14 @@ class Definition:
 
     @cached_property
     def bound(self) -> frozenset[str]:
-        """The variables of the body's limits, orders and `at`s that are not parameters."""
+        """The variables of the body's limits, orders, integrals and `at`s that are not parameters."""
         return frozenset(self._binders) - set(self.parameters)
 
     @cached_property
     def _binders(self) -> list[str]:
         variables: list[Syntax] = []
         for call in (syntax for syntax in self.body.walk() if syntax.kind == "call"):
-            if call.text in ("limit", "at"):
+            if call.text in ("limit", "at", "integral"):
                 variables += call.parts[1:2]
             elif call.text in ORDERS and call.parts:
                 variables += call.parts[-1].parts[:1]

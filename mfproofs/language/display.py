@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import count
 from typing import cast
 
-from mfproofs.terms.tree import Div, Expr, Member, Mul, Named, Neg, Num, Sym, Variable, all_of, whole
+from mfproofs.terms.tree import Div, Expr, Member, Mul, Named, Neg, Num, Sym, Variable, all_of
 
 _LETTERS = "jklmrstuvw"
 
@@ -43,10 +43,12 @@ def without_coefficient(product: Mul) -> Expr | None:
     return Neg(result) if first.value < 0 else result
 
 
-def range_of(variable: Variable) -> tuple[str, Expr]:
-    """`integers` or `reals`, and what else is said of a quantifier's variable."""
-    others = [fact for fact in variable.facts if fact is not whole(variable.index)]
-    return "integers" if len(others) < len(variable.facts) else "reals", all_of(others)
+def domain_of(variable: Variable) -> tuple[Member | None, Expr]:
+    """The membership that gives a variable its domain, unless that is the reals, and what else is said of it."""
+    match variable.facts:
+        case (Member(element) as first, *others) if element is variable.index:
+            return first, all_of(others)
+    return None, variable.where
 
 
 def arity_of(declaration: Member) -> int:

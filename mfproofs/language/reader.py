@@ -58,6 +58,8 @@ def _builder(inputs: Inputs) -> Builder:
         arrays.add(array.text)
         in_shapes_and_laws |= space.free
     indexed = {syntax.parts[0].text for syntax in forms if syntax.kind == "index"}
+    bound_arrays = {syntax.text for syntax in forms if syntax.kind == "loop" and syntax.parts[0].text in SPACES}
+    indexed -= bound_arrays.difference(*(root.free for root in inputs.roots))
     reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Environment())
     functions = declared_functions(inputs.assumptions)
     builder = Builder(inputs.lets, arrays, reserved | functions.keys(), spoken)

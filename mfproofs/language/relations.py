@@ -82,7 +82,7 @@ def _link(builder: SubtermBuilder, sign: Relation, left: Syntax, right: Syntax, 
                 raise other.place.error(ORDER_FORM)
             return _order(builder, plain, terms, scope)
     for plain, other in ((left, right), (right, left)):
-        if sign in ("==", "!=") and (infinite := _infinity(other)) and not _infinity(plain):
+        if sign in ("==", "!=") and (infinite := infinity(other)) and not infinity(plain):
             limit = builder.value(plain, scope)
             if _is_limit(limit):
                 return Rel(sign, limit, infinite) if plain is left else Rel(sign, infinite, limit)
@@ -97,7 +97,7 @@ def _is_limit(node: Expr) -> bool:
     return _is_limit(node.body) if isinstance(node, Named) else isinstance(node, Limit)
 
 
-def _infinity(syntax: Syntax) -> Expr | None:
+def infinity(syntax: Syntax) -> Expr | None:
     is_negative = syntax.kind == "negative"
     name = syntax.parts[0] if is_negative else syntax
     if name.kind == "oo":
@@ -127,7 +127,7 @@ def approach(builder: SubtermBuilder, parts: tuple[Syntax, ...], scope: Environm
     moving = variable(builder, parts[0], scope)
     if not isinstance(moving, Sym):
         raise parts[0].place.error("the variable of a limit or an order is a plain name.")
-    point = _infinity(parts[1]) or builder.value(parts[1], scope)
+    point = infinity(parts[1]) or builder.value(parts[1], scope)
     if moving.name in point.free:
         raise parts[1].place.error(f"the point cannot depend on `{parts[0].text}`, which approaches it.")
     return moving, point

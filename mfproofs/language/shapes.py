@@ -14,19 +14,24 @@ from typing import TypeAlias
 
 from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
+from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Space
 from mfproofs.terms.operators import OPERATORS, Sort
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
     Add,
+    And,
     Array,
     Assignment,
     At,
+    Binder,
+    Binding,
     Call,
     Diff,
     Div,
     Expr,
     Fold,
+    ForAll,
     FunctionSymbol,
     Given,
     If,
@@ -45,6 +50,7 @@ from mfproofs.terms.tree import (
     Pow,
     Rel,
     Sym,
+    Variable,
 )
 
 SPACES = {
@@ -67,6 +73,26 @@ def shape_of(expr: Expr, problem: Problem) -> Shape:
 
 def space_shape(space: str, sizes: tuple[Expr, ...]) -> Shape:
     return sizes * 2 if space in _SQUARE_SPACES else sizes
+
+
+def scoped(problem: Problem, binding: Binding) -> Problem:
+    """The problem as it is seen under a binding, whose variable hides any free name that is the same."""
+    name, shape = binding.index.name, _bound_shape(binding)
+    if shape:
+        return replace(problem, shapes={**problem.shapes, name: shape})
+    if name not in problem.shapes and name not in problem.ranks:
+        return problem
+    shapes = {other: sizes for other, sizes in problem.shapes.items() if other != name}
+    return replace(problem, shapes=shapes, ranks={other: k for other, k in problem.ranks.items() if other != name})
+
+
+def _bound_shape(binding: Binding) -> Shape:
+    match binding:
+        case Space(_, size):
+            return (size,)
+        case Variable(index, Member(element, space, sizes) | And((Member(element, space, sizes), *_))):
+            return space_shape(space, sizes) if element is index and space in SPACES else ()
+    return ()
 
 
 def same_shape(first: Shape, second: Shape) -> bool:
@@ -114,6 +140,8 @@ class Shapes:
                 self._common(node, node.children)
             case Fold() | Array():
                 return self._looped(node)
+            case ForAll() | Integral() | Extreme() | Optimiser():
+                return self._bound(node)
             case MatrixOp():
                 return self._operation(node)
             case Diff(body, variable):
@@ -192,6 +220,20 @@ class Shapes:
         if any(loop.index.name in size.free for loop in node.loops for size in shape):
             raise TreeError("the shape of the terms changes with the index.", node)
         return tuple(loop.stop - loop.start for loop in node.loops) + shape if isinstance(node, Array) else shape
+
+    def _bound(self, node: Binder) -> Shape:
+        inner = self
+        for binding in node.bindings:
+            inner._scalars(binding.outer)
+            if (problem := scoped(inner._problem, binding)) is not inner._problem:
+                inner = Shapes(problem)
+            inner._scalars(binding.inner)
+        if not isinstance(node, Integral):
+            inner._scalars((node.scope,))
+            return _bound_shape(node.bindings[0]) if isinstance(node, Optimiser) else ()
+        if any(node.measure.index.name in size.free for size in inner.of(node.body)):
+            raise TreeError("the shape of the terms changes with the variable.", node)
+        return inner.of(node.body)
 
     def _moment(self, node: Moment) -> Shape:
         if node.kind == "E":

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias
 
 from mfproofs.language.source import TreeError
+from mfproofs.terms.analysis import Space, Tail
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
@@ -11,10 +12,11 @@ from mfproofs.terms.tree import (
     Array,
     Assignment,
     At,
+    Binder,
+    Binding,
     Div,
     Expr,
     Fold,
-    ForAll,
     FunctionSymbol,
     Index,
     MatrixOp,
@@ -35,7 +37,7 @@ _Role: TypeAlias = Literal["size", "bound", "index"]
 _Use: TypeAlias = tuple[_Role, str, Expr]
 """What a free name is used as, the name, and the expression that it is part of."""
 
-_COUNTING = frozenset((Fold, Array, Index, Member, MatrixOp))
+_COUNTING = frozenset((Fold, Array, Index, Member, MatrixOp, Space, Tail))
 
 
 def infer_sizes(problem: Problem) -> tuple[Expr, ...]:
@@ -91,8 +93,11 @@ class _Uses:
             case At((Assignment(variable, value),), body):
                 self.visit(value, bound)
                 children, bound = (body,), bound | {variable.name}
-            case ForAll(variables):
-                bound |= {variable.index.name for variable in variables}
+            case Binder():
+                for binding in node.bindings:
+                    self._ends(binding, bound)
+                    bound |= {binding.index.name}
+                children = (*(part for binding in node.bindings for part in binding.inner), node.scope)
             case Named():
                 children = (node.body,)
             case Index(FunctionSymbol()) | Member(FunctionSymbol()):
@@ -111,6 +116,12 @@ class _Uses:
                     self._note("size", size, bound, size)
         for child in children:
             self.visit(child, bound)
+
+    def _ends(self, binding: Binding, bound: frozenset[str]) -> None:
+        for end in binding.outer:
+            if isinstance(binding, (Space, Tail)):
+                self._note("size" if isinstance(binding, Space) else "bound", end, bound, end)
+            self.visit(end, bound)
 
     def _range(self, start: Expr, stop: Expr, bound: frozenset[str]) -> None:
         self._note("bound", start, bound, start)

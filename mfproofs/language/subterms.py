@@ -18,6 +18,7 @@ class SubtermBuilder(Protocol):
     arrays: set[str]
     declared: Problem
     functions: dict[str, int]
+    laws: dict[str, set[str]]
 
     def build(self, syntax: Syntax, scope: Environment) -> Expr: ...
 

@@ -8,9 +8,11 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from mfproofs.language.display import arity_of, digits, range_of, readable_names, without_coefficient
+from mfproofs.language.display import arity_of, digits, domain_of, readable_names, without_coefficient
 from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Space, Tail
 from mfproofs.terms.tree import (
+    OO,
     TRUE,
     ZERO,
     Add,
@@ -163,6 +165,25 @@ class _Writer:
     def _loops(self, loops: Iterable[Binding]) -> str:
         return " ".join([self.text(loop) for loop in loops])
 
+    def _loop(self, index: Sym, domain: str, where: Expr) -> str:
+        return f"for {self.text(index)} in {domain}" + ("" if where is TRUE else f" if {self.text(where, OR)}")
+
+    def _analytic(self, node: Expr) -> str:
+        match node:
+            case Integral((Interval() as interval,), body):
+                return f"integral({self._listed((body, *interval.children))})"
+            case Integral((Space(x, size),), body):
+                return f"integral({self._listed((body, x))}, reals({self.text(size)}))"
+            case Integral((Tail(index, start, where),), body):
+                return f"sum({self.text(body)} {self._loop(index, self._range(start, OO), where)})"
+            case Integral((Outcome(),), body):
+                return f"E({self.text(body)})"
+            case Extreme(kind, variables, body) | Optimiser(kind, variables, body):
+                return f"{kind}({self.text(body)} {self._loops(variables)})"
+            case Exists(term):
+                return f"exists({self.text(term)})"
+        raise TypeError(f"{type(node).__name__} has no text")
+
     def _atom(self, node: Expr) -> str:
         match node:
             case Sym(name) | Const(name):
@@ -174,8 +195,10 @@ class _Writer:
             case Index(FunctionSymbol(name), arguments):
                 return f"{name}({self._listed(arguments)})"
             case Variable(index):
-                domain, where = range_of(node)
-                return f"for {self.text(index)} in {domain}{'' if where is TRUE else f' if {self.text(where, OR)}'}"
+                domain, where = domain_of(node)
+                return self._loop(index, self._space(domain) if domain else "reals", where)
+            case Integral() | Extreme() | Optimiser() | Exists():
+                return self._analytic(node)
             case Lambda(variables, body):
                 return f"({self._listed(variable.index for variable in variables)} -> {self.text(body)})"
             case Index(base, indices):
@@ -185,8 +208,7 @@ class _Writer:
             case Call(name, args) | MatrixOp(name, args) | Moment(name, args):
                 return f"{name}({self._listed(args)})"
             case Loop(index, start, stop, where):
-                condition = "" if where is TRUE else f" if {self.text(where, OR)}"
-                return f"for {self.text(index)} in {self._range(start, stop)}{condition}"
+                return self._loop(index, self._range(start, stop), where)
             case Fold(kind, loops, body):
                 return f"{kind}({self.text(body)} {self._loops(loops)})"
             case Array(loops, body):

@@ -1,13 +1,12 @@
-"""Builds what speaks of infinitely many values: unknown functions, and quantifiers over the reals or the integers."""
+"""Builds what speaks of infinitely many values: unknown functions, and quantifiers over any domain."""
 
 from collections.abc import Iterable
 
-from mfproofs.language import relations
+from mfproofs.language import domains
 from mfproofs.language.definitions import Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.subterms import SubtermBuilder
 from mfproofs.terms.tree import (
-    ZERO,
     Expr,
     Fold,
     ForAll,
@@ -16,15 +15,10 @@ from mfproofs.terms.tree import (
     Loop,
     Member,
     Not,
-    Sym,
-    Variable,
-    all_of,
     lift,
-    whole,
 )
 
 DECLARATION = "functions"
-_UNBOUNDED = ("reals", "integers")
 
 
 def declared_functions(assumptions: Iterable[Syntax]) -> dict[str, int]:
@@ -69,46 +63,11 @@ def application(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> 
     return Index(FunctionSymbol(syntax.text), builder.values(syntax.parts, scope))
 
 
-def is_unbounded(loop: Syntax) -> bool:
-    """Whether a loop runs over `reals`, `integers`, `range(oo)` or `range(a, oo)`."""
-    domain = loop.parts[0]
-    if domain.kind == "call" and domain.text == "range":
-        return len(domain.parts) in (1, 2) and domain.parts[-1].kind == "oo"
-    return domain.kind == "name" and domain.text in _UNBOUNDED
-
-
 def quantified(builder: SubtermBuilder, generator: Syntax, scope: Environment, negated: bool) -> Expr:
     """`all(...)` of a statement or, if `negated`, of its opposite. Each loop is one binder."""
-    names = frozenset().union(*(part.free for part in generator.parts))
-    bindings: list[Loop | Variable] = []
-    for loop in generator.parts[1:]:
-        index = builder.index(loop.text, names, scope)
-        ends = (
-            _domain(builder, loop.parts[0], index, scope)
-            if is_unbounded(loop)
-            else relations.bounds(builder, loop.parts[0], scope)
-        )
-        scope = scope.with_index(loop.text, index)
-        tests = tuple([builder.statement(test, scope) for test in loop.parts[1:]])
-        bindings.append(
-            Variable(index, all_of((*ends, *tests)))
-            if is_unbounded(loop)
-            else Loop(index, ends[0], ends[1], all_of(tests))
-        )
-    statement = builder.statement(generator.parts[0], scope)
+    with domains.opened(builder, generator, scope) as (bindings, inner):
+        statement = builder.statement(generator.parts[0], inner)
     statement = Not(statement) if negated else statement
     for binding in reversed(bindings):
         statement = Fold("all", (binding,), statement) if isinstance(binding, Loop) else ForAll((binding,), statement)
     return statement
-
-
-def _domain(builder: SubtermBuilder, domain: Syntax, index: Sym, scope: Environment) -> tuple[Expr, ...]:
-    """What a domain says of a real number."""
-    if domain.kind == "name":
-        return () if domain.text == "reals" else (whole(index),)
-    start = builder.value(domain.parts[0], scope) if domain.parts[1:] else ZERO
-    if index.name in start.free:
-        raise domain.place.error(
-            f"the range of `{index.name}` cannot start at `{index.name}`. Give the index another name."
-        )
-    return whole(index), index >= start

@@ -6,11 +6,13 @@ r"""Trees as LaTeX, set as a mathematician would. No name can bring in a macro o
 
 import re
 from collections.abc import Iterable
+from functools import reduce
 from itertools import groupby, pairwise
 
-from mfproofs.language.display import arity_of, digits, range_of, readable_names, without_coefficient
-from mfproofs.language.shapes import Shapes
+from mfproofs.language.display import arity_of, digits, domain_of, readable_names, without_coefficient
+from mfproofs.language.shapes import Shapes, scoped
 from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Space, Tail
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     TRUE,
@@ -69,14 +71,15 @@ def to_latex(expr: Expr, problem: Problem | None = None) -> str:
 
 def _bracketed(latex: str, left: str = "(", right: str = ")") -> str:
     """Only tall contents get brackets that stretch."""
-    if re.search(r"\\(frac|sum|prod|left|begin|binom|lim)", latex):
+    if re.search(r"\\(frac|int_|sum|prod|left|begin|binom|lim)", latex):
         return rf"\left{left} {latex} \right{right}"
     return f"{left}{' ' * left[-1].isalpha()}{latex}{right}"
 
 
 class _Setter:
     def __init__(self, root: Expr, problem: Problem | None) -> None:
-        self._shape = Shapes(problem).of if problem else lambda _: ()
+        bindings = (node for node in root.walk() if isinstance(node, (Variable, Space)))
+        self._shape = Shapes(reduce(scoped, bindings, problem)).of if problem else lambda _: ()
         self._names = readable_names(root)
         self._forms: dict[Expr, _Form] = {}
 
@@ -238,9 +241,16 @@ class _Setter:
                 condition = "" if where is TRUE else rf",\; {self.set(where, _AND)}"
                 return rf"{self.set(start)} \le {self.set(index)} < {self.set(stop)}{condition}", _LOOSE
             case Variable(index):
-                domain, where = range_of(node)
+                domain, where = domain_of(node)
+                member = self.set(domain) if domain else rf"{self.set(index)} \in \mathbb{{R}}"
                 condition = "" if where is TRUE else rf",\; {self.set(where, _AND)}"
-                return rf"{self.set(index)} \in \mathbb{{{'Z' if domain == 'integers' else 'R'}}}{condition}", _LOOSE
+                return member + condition, _LOOSE
+            case Integral((measure,), body):
+                return self._integral(measure, body)
+            case Extreme(kind, variables, body) | Optimiser(kind, variables, body):
+                return f"{FOLDS[kind]}_{{{self._ranges(variables)}}} {self._unsigned(body, _OPEN)}", _OPEN
+            case Exists(term):
+                return rf"{self.set(term)} \;\text{{exists}}", _RELATION
             case Fold(kind, loops, body):
                 return " ".join([*(self._big(kind, loop) for loop in loops), self._unsigned(body, _OPEN)]), _OPEN
             case Array(loops, body):
@@ -266,6 +276,20 @@ class _Setter:
             case Call(name, args) | MatrixOp(name, args):
                 return self._applied(name, args)
         raise TypeError(f"{type(node).__name__} has no LaTeX")
+
+    def _integral(self, measure: Measure, body: Expr) -> _Form:
+        x = self.set(measure.index)
+        match measure:
+            case Interval(_, start, stop):
+                sign = rf"\int_{{{self.set(start)}}}^{{{self.set(stop)}}}"
+            case Space(_, size):
+                sign = rf"\int_{{{SPACES['reals'](self.set(size))}}}"
+            case Tail(_, start, where):
+                below = f"{x} = {self.set(start)}" + ("" if where is TRUE else rf",\; {self.set(where, _AND)}")
+                return rf"{FOLDS['sum']}_{{{below}}}^{{\infty}} {self._unsigned(body, _OPEN)}", _OPEN
+            case _:
+                return MOMENTS["E"] + _bracketed(self.set(body), "[", "]"), _ATOM
+        return rf"{sign} {self._unsigned(body, _PRODUCT)} \, \mathrm{{d}}{x}", _OPEN
 
     def _big(self, kind: str, loop: Loop) -> str:
         """A big operator. A condition that begins with the index, such as `j != i`, stands for the index."""

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from mfproofs.language.tokenizer import GREEK
 
 RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
-FOLDS = {kind: rf"\{kind}\limits" for kind in ("sum", "prod", "max", "min")}
+FOLDS = {kind: rf"\{kind}\limits" for kind in ("sum", "prod", "max", "min", "sup", "inf")} | {
+    kind: rf"\operatorname*{{{kind}}}" for kind in ("argmin", "argmax")
+}
 MOMENTS = {"E": r"\mathbb{E}", "Var": r"\mathrm{Var}", "Cov": r"\mathrm{Cov}", "entropy": r"\mathbb{H}"}
 ENCLOSED = {"abs": ("|", "|"), "norm": (r"\|", r"\|"), "floor": (r"\lfloor", r"\rfloor")}
 SPACES: dict[str, Callable[..., str]] = {

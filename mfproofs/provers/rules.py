@@ -13,6 +13,7 @@ from mfproofs.kernel.rules import (
     folds,
     limits,
     logic,
+    measures,
     polynomials,
     theorems,
 )
@@ -62,6 +63,9 @@ subdivision = _tactic(enclosure.subdivision)
 expansion = _tactic(limits.expansion)
 parameter_cases = _tactic(limits.parameter_cases)
 equations = _tactic(theorems.equations)
+definedness = _tactic(logic.definedness)
+integration = _tactic(measures.integration)
+convergence = _tactic(measures.convergence)
 
 
 def opening(problem: Problem) -> Reduction:

@@ -1,10 +1,12 @@
 """A claim about all real numbers, as one about a free name, at whose value a counterexample can be confirmed."""
 
 from dataclasses import replace
+from functools import reduce
 
+from mfproofs.language.shapes import scoped
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import rebind
-from mfproofs.terms.tree import ForAll, Member, all_of, implies, whole
+from mfproofs.terms.tree import Expr, ForAll, Member, Variable, all_of, implies
 
 
 def without_quantifiers(problem: Problem) -> Problem:
@@ -21,10 +23,18 @@ def without_quantifiers(problem: Problem) -> Problem:
         variables, body = rebind(claim.variables, claim.body, taken)
         facts = [fact for variable in variables for fact in variable.facts]
         # An assumption that is undefined only excludes a point, while a loop's test that is undefined fails the claim.
-        assumptions += tuple(fact for variable in variables for fact in variable.facts if fact is whole(variable.index))
+        assumptions += tuple(
+            fact for variable in variables for fact in variable.facts[:1] if _is_domain(fact, variable)
+        )
+        problem = reduce(scoped, variables, problem)
         claim = (
             implies(all_of(fact for fact in facts if fact not in assumptions), body)
             if set(facts) - set(assumptions)
             else body
         )
-    return replace(problem, claim=claim, assumptions=assumptions)
+    ranks = {**problem.ranks, **{name: len(shape) for name, shape in problem.shapes.items()}}
+    return replace(problem, claim=claim, assumptions=assumptions, ranks=ranks)
+
+
+def _is_domain(fact: Expr, variable: Variable) -> bool:
+    return isinstance(fact, Member) and fact.element is variable.index and fact.space != "range"

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
-from mfproofs.terms.tree import Expr, ForAll, FunctionSymbol, Named, Sym
+from mfproofs.terms.analysis import ANALYTIC
+from mfproofs.terms.tree import Expr, ForAll, FunctionSymbol, Member, Named, Sym, conjuncts
 
 Shape: TypeAlias = tuple[Expr, ...]
 
@@ -46,12 +48,19 @@ class Problem:
     lets: tuple[Named, ...] = ()
     typed: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
+    @cached_property
+    def unknowns(self) -> frozenset[str]:
+        """The names of the unknown functions. A term of analysis that holds one of these is taken to exist."""
+        declarations = (part for each in self.assumptions for part in conjuncts(each) if isinstance(part, Member))
+        return frozenset(each.element.name for each in declarations if isinstance(each.element, FunctionSymbol))
+
     @property
     def has_unknowns(self) -> bool:
-        """Whether it has an unknown function or a quantifier over infinitely many values, which no point settles."""
+        """Whether it has an unknown function, or speaks of infinitely many values, so that no point settles it."""
         laws = (law.valid for law in self.random.values())
         return not all(
-            tree.kinds.isdisjoint((FunctionSymbol, ForAll)) for tree in (self.claim, *self.assumptions, *laws)
+            tree.kinds.isdisjoint((FunctionSymbol, ForAll, *ANALYTIC))
+            for tree in (self.claim, *self.assumptions, *laws)
         )
 
     @property

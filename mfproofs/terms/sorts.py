@@ -14,8 +14,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from mfproofs.errors import Unsupported
+from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Measure, Outcome, Space, Tail
 from mfproofs.terms.operators import ARRAY, FUNCTION, NUMBER, OPERATORS, STATEMENT, Sort
 from mfproofs.terms.tree import (
+    OO,
     TRUE,
     ZERO,
     Add,
@@ -92,6 +94,12 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
             return (body,), (STATEMENT,), STATEMENT
         case Lambda(variables, body) if _binds(variables, Variable):
             return (body,), (NUMBER,), FUNCTION
+        case Integral((Measure() as measure,), body) if is_binding(measure) and _fits(measure, body):
+            return (body,), (NUMBER,), NUMBER
+        case Extreme("sup" | "inf" | "max" | "min", variables, body) if _binds(variables, Variable):
+            return (body,), (NUMBER,), NUMBER
+        case Exists(Integral() | Extreme() as inner):
+            return (inner,), (NUMBER,), STATEMENT
         case Const(name):
             return _applied(term, name, ())
         case Call(name, (*_,) as args):
@@ -115,13 +123,22 @@ def _applied(term: Expr, name: str, arguments: tuple[Expr, ...]) -> tuple[tuple[
 
 
 def is_binding(binding: Expr) -> bool:
-    """Whether a loop or a variable is well formed."""
+    """Whether a loop, a variable or a measure is well formed."""
+    if not isinstance(binding, Binding) or type(binding) not in (Loop, Variable, Interval, Space, Tail, Outcome):
+        return False
+    ends = binding.outer
+    if isinstance(binding, Interval):
+        ends = tuple(end for end, infinite in zip(ends, (MINUS_OO, OO), strict=True) if end is not infinite)
     return (
-        isinstance(binding, (Loop, Variable))
-        and type(binding.index) is Sym
-        and all(sort_of(part) is NUMBER for part in (binding.index, *binding.outer))
-        and sort_of(binding.where) is STATEMENT
+        type(binding.index) is Sym
+        and all(sort_of(part) is NUMBER and part not in (OO, MINUS_OO) for part in (binding.index, *ends))
+        and all(sort_of(part) is STATEMENT for part in binding.inner)
     )
+
+
+def _fits(measure: Measure, body: Expr) -> bool:
+    """Whether the body reads the variable as a vector over a space, and as a number otherwise."""
+    return all(rank == isinstance(measure, Space) for name, rank in _ranks(body) if name == measure.index.name)
 
 
 def _binds(bindings: tuple[Binding, ...], kind: type[Binding]) -> bool:

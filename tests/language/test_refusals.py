@@ -44,7 +44,7 @@ def underlined(message):
         ("P(X > 0) > 0", RANDOM, "P(X > 0)", "`E(1 if X > 0 else 0)`"),
         ("E[X] > 0", RANDOM, "E[X]", "`E(...)`"),
         ("E(X) > 0", {"random": {"X": "Exponential(1)"}}, "Exponential(1)", "`Gamma(1, rate=b)`"),
-        ("integrate(x, x) > 0", {}, "integrate(x, x)", "no integrals"),
+        ("integrate(x, x) > 0", {}, "integrate(x, x)", "integral(f, x, a, b)"),
         ("p(1-q) > 0", {}, "p(1-q)", "`p*(1-q)`"),
         ("sigmod(x) > 0", {}, "sigmod(x)", "Did you mean `sigmoid`"),
         ("log(x, 2) > 0", {}, "log(x, 2)", "log(x)/log(b)"),

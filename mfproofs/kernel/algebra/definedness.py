@@ -8,13 +8,16 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from mfproofs.errors import Unsupported
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Measure, Optimiser, Space, Tail
 from mfproofs.terms.functions import power_domain
+from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
     Add,
     And,
     Array,
+    Binder,
     Call,
     Chain,
     Const,
@@ -64,7 +67,7 @@ def conditions(expr: Expr) -> Expr:
 def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
     """What one node requires, after what `inner` requires of each of its parts where that part is evaluated."""
     match expr:
-        case Num() | Sym() | Const() | Limit() | Order():
+        case Num() | Sym() | Const() | Limit() | Order() | Exists():
             return TRUE
         case Given(condition, body):
             return all_of((condition, inner(body)))
@@ -85,6 +88,11 @@ def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
             return _in_loops(loops, inner(body), inner)
         case ForAll(variables, body):
             return _for_each_value(variables, inner(body), inner)
+        case Integral(measures, body):
+            (measure,), body = rebind(measures, body, expr.free)
+            return all_of((*map(inner, measure.outer), _faithful(_each_point(measure, body > 0)), Exists(bare(expr))))
+        case Extreme(_, variables, body) | Optimiser(_, variables, body):
+            return all_of((_faithful(ForAll(variables, body > 0)), Exists(bare(expr))))
     return all_of((*map(inner, expr.children), _own(bare(expr))))
 
 
@@ -100,6 +108,38 @@ def given(condition: Expr, body: Expr) -> Expr:
     """`body`, valid where a condition is defined and holds."""
     condition = all_of((conditions(condition), bare(condition)))
     return body if condition is TRUE else Given(condition, body)
+
+
+def well_formed(measure: Measure) -> Expr:
+    """The statement that the integral of 0 exists."""
+    match measure:
+        case Tail(_, start):
+            (tail,), _ = rebind((measure,), TRUE, start.free)
+            return all_of((conditions(start), whole(start), conditions(_each_point(tail, TRUE))))
+        case Space(_, size):
+            return all_of((conditions(size), whole(size), size >= 1))
+    return all_of(map(conditions, measure.outer))
+
+
+def _each_point(measure: Measure, statement: Expr) -> Expr:
+    return ForAll((Variable(measure.index, all_of(measure.facts)),), statement)
+
+
+def _faithful(expr: Expr) -> Expr:
+    """A statement, defined everywhere, that each `Given` which is reached has its condition.
+
+    Then the bare tree is defined at the same points as what it was lowered from, and has its value.
+    """
+    asked = _asked(expr)
+    return all_of((conditions(asked), asked))
+
+
+def _asked(expr: Expr) -> Expr:
+    if Given not in expr.kinds:
+        return TRUE
+    if isinstance(expr, (Given, If, And, Or, Fold, Array, ForAll)):
+        return requirements(expr, _asked)
+    return conditions(expr) if isinstance(expr, Binder) else all_of(map(_asked, expr.children))
 
 
 def _own(expr: Expr) -> Expr:

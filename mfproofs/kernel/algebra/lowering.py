@@ -22,7 +22,8 @@ from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
-from mfproofs.language.shapes import SPACES, Shapes
+from mfproofs.language.shapes import SPACES, Shapes, scoped
+from mfproofs.terms.analysis import Extreme, Integral, Optimiser
 from mfproofs.terms.entries import at, free_in, indices_of, over, shape_of, size_of, tabulated, within, written_out
 from mfproofs.terms.functions import log, sqrt
 from mfproofs.terms.laws import Distribution, UnderLaws
@@ -36,11 +37,13 @@ from mfproofs.terms.tree import (
     And,
     Array,
     At,
+    Binder,
     Chain,
     Diff,
     Div,
     Expr,
     Fold,
+    ForAll,
     FunctionSymbol,
     Given,
     Index,
@@ -131,7 +134,7 @@ class Lowering:
         return self._done[key]
 
     def _lower(self, node: Expr, indices: Indices) -> Expr:
-        if isinstance(node, (Index, MatrixOp, Diff, At, Moment)):
+        if isinstance(node, (Index, MatrixOp, Diff, At, Moment, Integral, Extreme)):
             _refuse_limits(node)
         match node:
             case Named(name, body=body):
@@ -148,6 +151,10 @@ class Lowering:
                 if (taken := free_in(*indices)) & {loop.index.name for loop in loops}:
                     loops, body = rebind(loops, body, taken, stems=("_k",))
                 return Fold(kind, loops, body).map(lambda child: self.entry(child, *indices))
+            case ForAll() | Integral() | Extreme():
+                return self._bound(node, indices)
+            case Optimiser():
+                raise Unsupported("no rule reads a minimiser")
             case Array(loops):
                 positions = (loop.start + index for loop, index in zip(loops, indices, strict=False))
                 return self.entry(at(node, *positions), *indices[len(loops) :])
@@ -185,6 +192,19 @@ class Lowering:
             case Multiset():
                 raise Unsupported("a spectrum can be proved only as a claim, or as a part of one that `and` joins")
         return node.map(lambda child: self.entry(child, *indices))
+
+    def _bound(self, node: Binder, indices: Indices) -> Expr:
+        """Each part is lowered with the shapes of the variables that are bound around it."""
+        bindings, body = node.bindings, node.scope
+        if (taken := free_in(*indices)) & {binding.index.name for binding in bindings}:
+            bindings, body = rebind(bindings, body, taken)
+        inner, lower = self, []
+        for binding in bindings:
+            outer = tuple(map(inner.entry, binding.outer))
+            if (problem := scoped(inner.problem, binding)) is not inner.problem:
+                inner = Lowering(problem, self._context)
+            lower.append(type(binding)(binding.index, *outer, *map(inner.entry, binding.inner)))
+        return node.rebuilt(tuple(lower), inner.entry(body, *indices))
 
     def _derivative(self, function: Expr, variable: Expr) -> Expr:
         return self._context.evaluated(Diff(function, bare(variable)))
@@ -316,7 +336,7 @@ def folded(expr: Expr) -> Expr:
 def _refuse_limits(*forms: Expr) -> None:
     """For forms whose rules drop some of their parts, and with those the question whether a limit exists."""
     if not all(form.kinds.isdisjoint((Limit, Order)) for form in forms):
-        raise Unsupported("a limit may not stand inside a derivative, a moment, a law or an array, or vary a parameter")
+        raise Unsupported("a limit may not stand inside a derivative, an integral, a mean, a law or an array")
 
 
 def _has_spectrum(matrix: Array, spectrum: list[tuple[Expr, Expr]], x: Sym) -> Expr:

@@ -8,6 +8,7 @@ from functools import reduce
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra import elementary, matrices
+from mfproofs.kernel.algebra.binders import canonical
 from mfproofs.kernel.algebra.canonical_indices import opaque
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import cancel, power
@@ -15,6 +16,7 @@ from mfproofs.kernel.algebra.folds import fold
 from mfproofs.kernel.algebra.indicators import branches
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import reduced, rewritten
+from mfproofs.terms.analysis import Extreme, Integral
 from mfproofs.terms.functions import exp
 from mfproofs.terms.tree import (
     HALF,
@@ -92,6 +94,8 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return Poly.atom(Array(*opaque(loops, body, context)))
         case MatrixOp("det" | "inv" as name, (Array() as matrix,)):
             return matrices.operation(name, matrix, context)
+        case Integral() | Extreme():
+            return rewritten(canonical(expr, context), context)
     raise Unsupported(f"{type(expr).__name__} has no normal form")
 
 

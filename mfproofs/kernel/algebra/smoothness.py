@@ -13,6 +13,7 @@ from operator import or_
 from mfproofs.kernel.algebra.definedness import bare, conditions, requirements
 from mfproofs.kernel.algebra.derivatives import name_of, partial
 from mfproofs.kernel.algebra.pieces import by_cases
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Optimiser
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
@@ -81,6 +82,8 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             return inner(Fold(kind, *rebind(loops, body, variable.free)))
         case Array(loops, body) if {loop.index.name for loop in loops} & variable.free:
             return inner(Array(*rebind(loops, body, variable.free)))
+        case Integral() | Extreme() | Optimiser() | Exists():
+            return FALSE  # a derivative passes into these only by a theorem
         case Index(_, indices) if any(name in index.free for index in indices):
             return FALSE
         case Call(function, (*orders, _)) if function_named(function).derivative and name in free_in(*orders):

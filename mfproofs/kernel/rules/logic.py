@@ -131,6 +131,13 @@ def cut(goal: Goal, context: Context, statements: Sequence[Statement]) -> Premis
 
 
 @rule
+def definedness(goal: Goal, context: Context, fact: Statement) -> Premises:
+    """The claim given the conditions of a fact ⊢ the claim. A goal speaks only of where its facts are defined."""
+    require(fact in goal.facts and is_pointwise(fact) and is_pointwise(goal.claim))
+    return (goal.asking(goal.claim, conditions(fact)),)
+
+
+@rule
 def substitution(goal: Goal, context: Context, old: Expr, new: Expr) -> Premises:
     """old == new, the goal with `new` for `old` in its claim and facts ⊢ the goal."""
     premises = *defined(goal, context, old, new), *doubtful(goal, context, eq(old, new))

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.existence import still_to_show
 from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.rules.theorems import cite_functions
+from mfproofs.terms.analysis import Exists
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
@@ -34,7 +36,7 @@ from mfproofs.terms.tree import (
 def opening(goal: Goal, context: Context, problem: Problem, plural: Sequence[str] = ()) -> Premises:
     """The lowered claim is defined, and holds ⊢ the claim as typed is defined and holds. Every proof starts here.
 
-    Each size that is `plural` cannot be 1, and so is at least 2.
+    Each size that is `plural` cannot be 1, and so is at least 2. What is taken to exist need not be shown to.
     """
     require(goal == Goal(problem.claim, problem.hypotheses))
     lower = lowered(problem.claim, problem, context.of(problem.inferred))
@@ -45,9 +47,9 @@ def opening(goal: Goal, context: Context, problem: Problem, plural: Sequence[str
     premises = []
     for part in conjuncts(conditions(lower)):
         # What was hard to show, or is about a sum, stays as a fact: it is often needed again.
-        if not context.of(rest.facts).holds(part):
-            premises.append(rest.asking(part))
-        elif not (isinstance(part, Rel) and Fold in part.kinds):
+        if not context.of(rest.facts).holds(doubt := still_to_show(part, problem)):
+            premises.append(rest.asking(doubt))
+        elif not (Exists in part.kinds or (isinstance(part, Rel) and Fold in part.kinds)):
             continue
         rest = rest.asking(claim, part)
     return *premises, rest

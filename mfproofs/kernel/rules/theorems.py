@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.existence import still_to_show
 from mfproofs.kernel.algebra.lowering import assumed, lowered, symmetry
 from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.consequences import Consequence
@@ -13,6 +14,7 @@ from mfproofs.kernel.contexts import SilentContext
 from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.arithmetic import relation_of
 from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.terms.analysis import ANALYTIC
 from mfproofs.terms.entries import free_in, indices_of, shape_of, written_out
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.sorts import have_one_rank
@@ -85,6 +87,10 @@ def _lowered(theorem: Theorem, context: Context) -> tuple[Expr, Expr]:
     parts = conjuncts(bare(hypotheses))
     implied = {symmetry(part.element) for part in parts if isinstance(part, Member) and isinstance(part.element, Array)}
     needs = all_of((conditions(hypotheses), *(part for part in parts if part not in implied)))
+    # What the theorem's own proof took to exist must be shown to exist where it is used.
+    if not problem.claim.free.isdisjoint(problem.unknowns):
+        of_claim = conditions(lowered(problem.claim, problem, context))
+        needs = all_of((needs, of_claim)) if still_to_show(of_claim, problem) is not of_claim else needs
     return needs, assumed(problem.claim, problem, context)
 
 
@@ -93,6 +99,9 @@ def _instantiated(needs: Expr, conclusion: Expr, chosen: Instance) -> tuple[Expr
     values, shapes = dict(chosen.values), chosen.theorem.problem.shapes
     whole = [value for name, value in values.items() if _is_whole(value, shapes.get(name, ()), values)]
     of_functions = len(whole) < len(values)
+    # The conditions of an integral do not show those of an array under it.
+    partial = {name for name, v in values.items() if v not in whole and conditions(v.children[-1]) is not TRUE}
+    require(conclusion.kinds.isdisjoint(ANALYTIC) or partial <= chosen.theorem.problem.unknowns)
     parts = [all_of(map(conditions, whole))]
     for statement in (needs, conclusion):
         instance = instantiated(statement, values)

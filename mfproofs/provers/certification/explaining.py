@@ -204,6 +204,9 @@ def _expansion(goal: Goal, period: int = 1) -> Words:
 
 _WORDS: dict[str, Words | Callable[..., Words]] = {
     "opening": _opening,
+    "definedness": ("existence", "What an assumption speaks of exists."),
+    "integration": ("linearity and monotonicity", "Compare the integrands at each point."),
+    "convergence": ("existence", "Its integrand is, or is bounded by, one whose integral exists."),
     "contradiction": ("polynomial fact", "This case cannot occur."),
     "conjunction": ("conjunction", "Each part holds."),
     "disjunction": ("disjunction", "Where the other alternatives fail, this one holds."),

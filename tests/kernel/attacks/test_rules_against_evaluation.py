@@ -141,9 +141,14 @@ def attack(name, rule, wanted, seed=0):
     pytest.fail(f"only {tested} instances tested the rule, and {false_goals} were false")
 
 
-@pytest.mark.parametrize("name", sorted(RULES))
+@pytest.mark.parametrize("name", sorted(RULES.keys() - INSTANCES.keys()))
+def test_a_rule_whose_terms_no_point_evaluates_is_attacked_by_a_test_of_its_own(name):
+    tests = Path(__file__).parent.glob("test_*.py")
+    assert any(f"def test_{name}_" in path.read_text(encoding="utf-8") for path in tests)
+
+
+@pytest.mark.parametrize("name", sorted(RULES.keys() & INSTANCES.keys()))
 def test_a_rule_takes_no_false_goal_to_true_premises(name):
-    assert name in INSTANCES, "each rule needs a function in instances.py"
     attack(name, RULES[name], wanted=10)
 
 
@@ -205,7 +210,7 @@ def throughout(change, value):
     return value
 
 
-@pytest.mark.parametrize("name", sorted(RULES))
+@pytest.mark.parametrize("name", sorted(RULES.keys() & INSTANCES.keys()))
 def test_a_rule_assumes_nothing_of_a_node_a_fold_or_a_function_that_it_does_not_know(name):
     """It must refuse, or do what is right whatever they mean."""
     for draw, known, moving, arguments in islice(instances(name, "unknown"), 25):

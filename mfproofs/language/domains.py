@@ -1,0 +1,94 @@
+"""Builds the loops that may run over infinitely many values: over `range(a, oo)`, `integers`, `reals` or a shape."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+from mfproofs.language import relations
+from mfproofs.language.definitions import Environment
+from mfproofs.language.grammar import Syntax
+from mfproofs.language.shapes import SPACES, scoped
+from mfproofs.language.subterms import SubtermBuilder
+from mfproofs.terms.tree import ZERO, Binding, Expr, Loop, Member, Sym, Variable, all_of, whole
+
+_NUMBERS = ("reals", "integers")
+
+
+class Generator(NamedTuple):
+    """The bindings of a generator, the outermost first, and the scope of its body."""
+
+    bindings: tuple[Loop | Variable, ...]
+    scope: Environment
+
+
+def is_unbounded(loop: Syntax) -> bool:
+    """Whether a loop runs over anything but a finite range."""
+    domain = loop.parts[0]
+    return is_tail(loop) or (domain.kind == "name" and domain.text in _NUMBERS) or _is_shape(domain)
+
+
+def is_tail(loop: Syntax) -> bool:
+    """Whether a loop runs over `range(oo)` or `range(a, oo)`."""
+    domain = loop.parts[0]
+    is_range = domain.kind == "call" and domain.text == "range" and len(domain.parts) in (1, 2)
+    return is_range and domain.parts[-1].kind == "oo"
+
+
+def _is_shape(domain: Syntax) -> bool:
+    return domain.kind == "call" and len(domain.parts) in SPACES.get(domain.text, ())
+
+
+@contextmanager
+def opened(builder: SubtermBuilder, generator: Syntax, scope: Environment) -> Iterator[Generator]:
+    """The loops of a generator. Inside the block, the builder knows the shapes of their variables."""
+    names = frozenset().union(*(part.free for part in generator.parts))
+    bindings: list[Loop | Variable] = []
+    with shapes_restored(builder):
+        for loop in generator.parts[1:]:
+            index = builder.index(loop.text, names | loop.parts[0].free, scope)
+            binding, scope = _binding(builder, loop, index, scope)
+            bindings.append(binding)
+        yield Generator(tuple(bindings), scope)
+
+
+@contextmanager
+def shapes_restored(builder: SubtermBuilder) -> Iterator[None]:
+    """A block after which the builder forgets the variables that were `declare`d in it."""
+    outside = builder.declared
+    try:
+        yield
+    finally:
+        builder.declared = outside
+
+
+def declare(builder: SubtermBuilder, binding: Binding) -> None:
+    builder.declared = scoped(builder.declared, binding)
+
+
+def _binding(
+    builder: SubtermBuilder, loop: Syntax, index: Sym, scope: Environment
+) -> tuple[Loop | Variable, Environment]:
+    domain, *tests = loop.parts
+    if not is_unbounded(loop):
+        ends, scope = relations.bounds(builder, domain, scope), scope.with_index(loop.text, index)
+        return Loop(index, *ends, all_of([builder.statement(test, scope) for test in tests])), scope
+    facts = _facts(builder, domain, index, scope)
+    declare(builder, Variable(index, all_of(facts)))
+    if whole(index) in facts:
+        scope = scope.with_index(loop.text, index)
+    else:
+        scope = replace(scope, values={**scope.values, loop.text: index}, indices=scope.indices - {loop.text})
+    return Variable(index, all_of([*facts, *(builder.statement(test, scope) for test in tests)])), scope
+
+
+def _facts(builder: SubtermBuilder, domain: Syntax, index: Sym, scope: Environment) -> tuple[Expr, ...]:
+    """What a domain says of its variable."""
+    if domain.kind == "name":
+        return () if domain.text == "reals" else (whole(index),)
+    ends = builder.values(domain.parts if _is_shape(domain) else domain.parts[:-1], scope)
+    if any(index.name in end.free for end in ends):
+        raise domain.place.error(f"the domain of `{index.name}` cannot use `{index.name}`. Rename the loop's variable.")
+    if _is_shape(domain):
+        return (Member(index, domain.text, ends),)
+    return whole(index), index >= (ends[0] if ends else ZERO)
