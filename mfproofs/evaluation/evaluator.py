@@ -428,6 +428,7 @@ def shape_properties(x: Expr, space: str, length: int) -> tuple[Expr, ...]:
         "positive_definite": (symmetric,),
         "positive_semidefinite": (symmetric,),
         "graphs": (symmetric, eq(x * x, x), eq(MatrixOp("diag", (x,)), 0)),
+        "subsets": (eq(x * x, x),),
         "simplex": (x > 0, eq(MatrixOp("matmul", (x, MatrixOp("ones", (lift(length),)))), 1)),
     }
     return properties[space]

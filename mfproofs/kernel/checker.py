@@ -33,6 +33,7 @@ from mfproofs.kernel.rules import (
     theorems,
 )
 from mfproofs.kernel.rules.registry import RULES, Premises
+from mfproofs.kernel.two_points import at_two_points
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.terms.problem import Problem
@@ -88,7 +89,7 @@ def check(problem: Problem, proof: Mapping[str, Any], is_lowered: bool = False) 
     """
     try:
         lemmas = [_cited(lemma) if "source" in lemma else replay(lemma) for lemma in proof["lemmas"]]
-        reader = Reader(proof["terms"], problem, [lemma.problem for lemma in lemmas])
+        reader = Reader(proof["terms"], at_two_points(problem), [lemma.problem for lemma in lemmas])
         dependencies = {each for lemma in lemmas for each in lemma.relies_on}
         require(is_lowered or proof["steps"][-1]["rule"] == "opening", "its steps prove another problem")
         count = _walk(proof["steps"], reader, dependencies)

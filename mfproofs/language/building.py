@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from mfproofs.language import calls, relations, unknowns
+from mfproofs.language import calls, relations, sets, unknowns
 from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
 from mfproofs.language.capture import refuse_parameter_of_law, without_capture
 from mfproofs.language.definitions import Definition, Environment, Lets
@@ -57,6 +57,7 @@ class Builder:
     - `assumed`: the names that an assumption mentions.
     - `laws`: the names that the law of each random variable uses.
     - `functions`: the number of arguments of each unknown function.
+    - `sets`: the start and the stop of the range in which each set of indices lies.
     - `declared`: the shapes and laws read so far.
     """
 
@@ -65,6 +66,7 @@ class Builder:
         self.assumed: set[str] = set()
         self.laws: dict[str, set[str]] = {}
         self.functions: dict[str, int] = {}
+        self.sets: dict[str, tuple[Expr, Expr]] = {}
         self.declared = Problem(TRUE)
         self.places: dict[Expr, Place] = {}
         self._uses: dict[tuple[Definition, tuple[Expr, ...]], Expr] = {}
@@ -214,10 +216,12 @@ class Builder:
         names = frozenset().union(*(part.free for part in generator.parts))
         loops = []
         for loop in generator.parts[1:]:
-            start, stop = relations.bounds(self, loop.parts[0], scope)
+            subset = sets.named(self, loop.parts[0], scope)
+            start, stop = self.sets[subset.name] if subset else relations.bounds(self, loop.parts[0], scope)
             index = self.index(loop.text, names, scope)
             scope = scope.with_index(loop.text, index)
             tests = tuple([self.statement(test, scope) for test in loop.parts[1:]])
+            tests = (sets.is_marked(self, index, subset), *tests) if subset else tests
             loops.append(Loop(index, start, stop, tests[0] if len(tests) == 1 else And(tests)))
         return tuple(loops), scope
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import domains, extremes, integrals, relations, unknowns
+from mfproofs.language import constants, domains, extremes, integrals, relations, sets, unknowns
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH
@@ -209,6 +209,8 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     inside = ", ".join(part.place.text for part in syntax.parts[:3])
     if name in functions:
         message = f"`{name}` is not defined yet. A `let` may use only those before it."
+    elif name == "const":
+        message = constants.FORMS
     elif name in ORDERS:
         message = relations.ORDER_FORM
     elif name in _WRITTEN_AS and name not in builder.spoken:
@@ -239,4 +241,5 @@ _FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     "diff": _diff,
     "limit": _limit,
     "at": _at,
+    "len": sets.size,
 }

@@ -6,7 +6,25 @@ from fractions import Fraction
 from itertools import count
 from typing import cast
 
-from mfproofs.terms.tree import Div, Expr, Member, Mul, Named, Neg, Num, Sym, Variable, all_of
+from mfproofs.terms.tree import (
+    And,
+    Div,
+    Expr,
+    Loop,
+    Member,
+    Mul,
+    Named,
+    Neg,
+    Num,
+    Rel,
+    Sym,
+    Variable,
+    all_of,
+    conjuncts,
+)
+
+MARK = "∈"
+"""The name of the entry that marks an element as a member of a set."""
 
 _LETTERS = "jklmrstuvw"
 
@@ -49,6 +67,23 @@ def domain_of(variable: Variable) -> tuple[Member | None, Expr]:
         case (Member(element) as first, *others) if element is variable.index:
             return first, all_of(others)
     return None, variable.where
+
+
+def as_membership(statement: Expr) -> tuple[Expr, ...]:
+    """The element and the set, if the statement is `i in S`."""
+    match statement:
+        case And((Member(element, "range"), Rel("==", Named(name, _, pair)))) if name == MARK and pair[0] is element:
+            return pair
+        case Rel("==", Named(name, _, pair)) if name == MARK:
+            return pair
+    return ()
+
+
+def set_of(loop: Loop) -> tuple[Expr, Expr] | None:
+    """For `for i in S if condition`, the set and the condition."""
+    first, *others = conjuncts(loop.where) or (loop.where,)
+    pair = as_membership(first)
+    return (pair[1], all_of(others)) if pair and pair[0] is loop.index else None
 
 
 def arity_of(declaration: Member) -> int:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from mfproofs.language import relations
+from mfproofs.language import relations, sets
 from mfproofs.language.definitions import Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES, scoped
@@ -36,7 +36,7 @@ def is_tail(loop: Syntax) -> bool:
 
 
 def _is_shape(domain: Syntax) -> bool:
-    return domain.kind == "call" and len(domain.parts) in SPACES.get(domain.text, ())
+    return domain.kind == "call" and (domain.text == "subsets" or len(domain.parts) in SPACES.get(domain.text, ()))
 
 
 @contextmanager
@@ -55,11 +55,11 @@ def opened(builder: SubtermBuilder, generator: Syntax, scope: Environment) -> It
 @contextmanager
 def shapes_restored(builder: SubtermBuilder) -> Iterator[None]:
     """A block after which the builder forgets the variables that were `declare`d in it."""
-    outside = builder.declared
+    outside = builder.declared, dict(builder.sets)
     try:
         yield
     finally:
-        builder.declared = outside
+        builder.declared, builder.sets = outside
 
 
 def declare(builder: SubtermBuilder, binding: Binding) -> None:
@@ -70,6 +70,10 @@ def _binding(
     builder: SubtermBuilder, loop: Syntax, index: Sym, scope: Environment
 ) -> tuple[Loop | Variable, Environment]:
     domain, *tests = loop.parts
+    if subset := sets.named(builder, domain, scope):
+        scope = scope.with_index(loop.text, index)
+        conditions = sets.is_marked(builder, index, subset), *(builder.statement(test, scope) for test in tests)
+        return Loop(index, *builder.sets[subset.name], all_of(conditions)), scope
     if not is_unbounded(loop):
         ends, scope = relations.bounds(builder, domain, scope), scope.with_index(loop.text, index)
         return Loop(index, *ends, all_of([builder.statement(test, scope) for test in tests])), scope
@@ -86,6 +90,8 @@ def _facts(builder: SubtermBuilder, domain: Syntax, index: Sym, scope: Environme
     """What a domain says of its variable."""
     if domain.kind == "name":
         return () if domain.text == "reals" else (whole(index),)
+    if domain.text == "subsets":
+        return (sets.declaration(builder, index, domain, scope),)
     ends = builder.values(domain.parts if _is_shape(domain) else domain.parts[:-1], scope)
     if any(index.name in end.free for end in ends):
         raise domain.place.error(f"the domain of `{index.name}` cannot use `{index.name}`. Rename the loop's variable.")

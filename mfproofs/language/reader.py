@@ -23,6 +23,7 @@ from mfproofs.language.grammar import Syntax
 from mfproofs.language.inputs import Inputs, parse_inputs
 from mfproofs.language.random_variables import read_law
 from mfproofs.language.relations import is_statement
+from mfproofs.language.second_point import refuse_misplaced
 from mfproofs.language.shapes import SPACES, Shapes, space_shape
 from mfproofs.language.sizes import infer_sizes
 from mfproofs.language.source import TreeError
@@ -98,7 +99,9 @@ def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
     for root in roots:
         shapes.of(root)
         _refuse_unaveraged(root, root, problem)
-    return replace(problem, inferred=infer_sizes(problem))
+    problem = replace(problem, inferred=infer_sizes(problem))
+    refuse_misplaced(problem)
+    return problem
 
 
 def _shapes(inputs: Inputs, builder: Builder) -> dict[str, Shape]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import cast
 
+from mfproofs.language import constants, sets
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES
 from mfproofs.language.source import suggestion
 from mfproofs.language.subterms import SubtermBuilder
+from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.tree import (
     OO,
     ZERO,
@@ -42,7 +44,7 @@ def is_statement(node: Expr) -> bool:
     return (
         node.kind == "all"
         if isinstance(node, Fold)
-        else isinstance(node, (Rel, Chain, And, Or, Not, Member, Order, ForAll))
+        else isinstance(node, (Rel, Chain, And, Or, Not, Member, Order, UpToConstant, ForAll))
     )
 
 
@@ -76,6 +78,9 @@ def build(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
 
 def _link(builder: SubtermBuilder, sign: Relation, left: Syntax, right: Syntax, scope: Environment) -> Expr:
     for plain, other in ((left, right), (right, left)):
+        is_built_in = not (builder.lets.visible("const()", scope) or "const" in builder.functions)
+        if "const()" in other.free and is_built_in and (constant := constants.constant_in(other)):
+            return _up_to_constant(builder, sign, plain, constant, scope)
         terms = other.parts if other.kind == "sum" else (other,)
         if any(_order_call(builder, term, scope) for term in terms):
             if sign != "==":
@@ -91,6 +96,16 @@ def _link(builder: SubtermBuilder, sign: Relation, left: Syntax, right: Syntax, 
         require_value(sides[0], left)
         require_value(sides[1], right)
     return Rel(sign, *sides)
+
+
+def _up_to_constant(
+    builder: SubtermBuilder, sign: Relation, plain: Syntax, constant: constants.Constant, scope: Environment
+) -> Expr:
+    call = constant.call
+    if sign != "==" or not call.parts:
+        raise call.place.error(constants.FORMS if sign == "==" else constants.IN_A_BOUND)
+    varying = tuple(dict.fromkeys(variable(builder, part, scope) for part in call.parts))
+    return UpToConstant(constant.op, builder.value(plain, scope), builder.value(constant.rest, scope), varying)
 
 
 def _is_limit(node: Expr) -> bool:
@@ -160,8 +175,12 @@ def bounds(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> tuple
     return start[0] if start else ZERO, stop
 
 
-def _member(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Member:
+def _member(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     element, space = builder.value(syntax.parts[0], scope), syntax.parts[1]
+    if subset := sets.named(builder, space, scope):
+        return sets.membership(builder, element, subset)
+    if space.kind == "call" and space.text == "subsets":
+        return sets.declaration(builder, element, space, scope)
     if space.kind == "name" and space.text == "integers":
         return Member(element, "integers", ())
     if space.kind == "call" and space.text == "range":

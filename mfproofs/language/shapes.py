@@ -15,6 +15,7 @@ from typing import TypeAlias
 from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
 from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Space
+from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.operators import OPERATORS, Sort
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.substitution import substitute
@@ -72,6 +73,8 @@ def shape_of(expr: Expr, problem: Problem) -> Shape:
 
 
 def space_shape(space: str, sizes: tuple[Expr, ...]) -> Shape:
+    if space == "subsets":
+        return (sizes[1] - sizes[0],)
     return sizes * 2 if space in _SQUARE_SPACES else sizes
 
 
@@ -157,6 +160,10 @@ class Shapes:
                 return self.of(body)
             case Member():
                 self._membership(node)
+            case UpToConstant(_, left, right, varying):
+                self._common(node, (left, right))
+                for part in varying:
+                    self.of(part)
             case Loop() | Order() | Multiset():
                 self._scalars(node.children)
             case _:

@@ -109,6 +109,8 @@ class _Uses:
                 self.tested |= element.free - bound
                 if limits:
                     self._range(limits[0], limits[1], bound)
+            case Member(_, "subsets", (start, stop)):
+                self._range(start, stop, bound)
             case Member(_, _, sizes) | MatrixOp("eye" | "ones", sizes):
                 for size in sizes:
                     if _is_impossible(size):

@@ -17,6 +17,7 @@ class SubtermBuilder(Protocol):
     spoken: set[str]
     arrays: set[str]
     declared: Problem
+    sets: dict[str, tuple[Expr, Expr]]
     functions: dict[str, int]
     laws: dict[str, set[str]]
 

@@ -8,9 +8,18 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from mfproofs.language.display import arity_of, digits, domain_of, readable_names, without_coefficient
+from mfproofs.language.display import (
+    arity_of,
+    as_membership,
+    digits,
+    domain_of,
+    readable_names,
+    set_of,
+    without_coefficient,
+)
 from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Space, Tail
+from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.tree import (
     OO,
     TRUE,
@@ -123,6 +132,12 @@ class _Writer:
 
     def _statement(self, node: Expr) -> tuple[str, int] | None:
         match node:
+            case And() | Rel() if pair := as_membership(node):
+                return f"{self.text(pair[0], SUM)} in {self.text(pair[1])}", RELATION
+            case UpToConstant(op, left, right, varying):
+                constant = f"const({self._listed(varying)})"
+                side = f"{self.text(right, SUM)} + {constant}" if op == "+" else f"{constant}*{self._unsigned(right)}"
+                return f"{self.text(left, SUM)} == {constant if op == '+' and right is ZERO else side}", RELATION
             case Rel(op, left, right):
                 return f"{self.text(left, SUM)} {op} {self.text(right, SUM)}", RELATION
             case Chain(links) if all(a.right is b.left for a, b in pairwise(links)):
@@ -155,6 +170,8 @@ class _Writer:
     def _space(self, member: Member) -> str:
         if isinstance(member.element, FunctionSymbol):
             return f"functions({', '.join(['reals'] * arity_of(member))})"
+        if member.space == "subsets":
+            return f"subsets({self._range(*member.args)})"
         if member.space == "range":
             return self._range(*member.args)
         return f"{member.space}({self._listed(member.args)})" if member.args else member.space
@@ -207,6 +224,8 @@ class _Writer:
                 return f"{self.text(matrix, ATOM)}.T"
             case Call(name, args) | MatrixOp(name, args) | Moment(name, args):
                 return f"{name}({self._listed(args)})"
+            case Loop(index) if found := set_of(node):
+                return self._loop(index, self.text(found[0]), found[1])
             case Loop(index, start, stop, where):
                 return self._loop(index, self._range(start, stop), where)
             case Fold(kind, loops, body):

@@ -9,10 +9,19 @@ from collections.abc import Iterable
 from functools import reduce
 from itertools import groupby, pairwise
 
-from mfproofs.language.display import arity_of, digits, domain_of, readable_names, without_coefficient
+from mfproofs.language.display import (
+    arity_of,
+    as_membership,
+    digits,
+    domain_of,
+    readable_names,
+    set_of,
+    without_coefficient,
+)
 from mfproofs.language.shapes import Shapes, scoped
 from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Space, Tail
+from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     TRUE,
@@ -52,6 +61,7 @@ from mfproofs.terms.tree import (
     Rel,
     Sym,
     Variable,
+    conjuncts,
     mul,
 )
 
@@ -193,6 +203,12 @@ class _Setter:
 
     def _statement(self, node: Expr) -> _Form | None:
         match node:
+            case And() | Rel() if pair := as_membership(node):
+                return rf"{self.set(pair[0], _SUM)} \in {self.set(pair[1])}", _RELATION
+            case UpToConstant(op, left, right, varying):
+                shown = self.set(right, _SUM)
+                side = rf"= {shown} + \mathrm{{const}}" if op == "+" else rf"\propto {shown}"
+                return rf"{self.set(left, _SUM)} {side} \quad (\text{{in}}\; {self._listed(varying)})", _RELATION
             case Rel(op, left, right):
                 return f"{self.set(left, _SUM)} {RELATIONS[op]} {self.set(right, _SUM)}", _RELATION
             case Chain(links) if all(a.right is b.left for a, b in pairwise(links)):
@@ -228,6 +244,8 @@ class _Setter:
         return None
 
     def _space(self, member: Member) -> str:
+        if member.space == "subsets":
+            return f"2^{{{self._space(Member(member.element, 'range', member.args))}}}"
         if member.space == "range":
             return rf"\{{{self.set(member.args[0])}, \ldots, {self.set(member.args[1] - 1)}\}}"
         return SPACES[member.space](*[self.set(size, _PRODUCT if member.args[1:] else _SUM) for size in member.args])
@@ -237,6 +255,10 @@ class _Setter:
 
     def _operator(self, node: Expr) -> _Form:
         match node:
+            case Loop(where=where) if set_of(node):
+                return r",\; ".join([self.set(test, _AND) for test in conjuncts(where)]), _LOOSE
+            case Named("len", "()", (subset,)):
+                return f"|{self.set(subset)}|", _ATOM
             case Loop(index, start, stop, where):
                 condition = "" if where is TRUE else rf",\; {self.set(where, _AND)}"
                 return rf"{self.set(start)} \le {self.set(index)} < {self.set(stop)}{condition}", _LOOSE

@@ -14,6 +14,7 @@ from mfproofs.budgets import UNITS_A_SECOND, attempt, metered, spent
 from mfproofs.errors import ClaimError, InvalidCertificate, OverruledProof, Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.kernel.two_points import at_two_points
 from mfproofs.language.text import to_text
 from mfproofs.provers import limits, rules
 from mfproofs.provers.certification.certifying import certified
@@ -26,6 +27,7 @@ from mfproofs.refutation import counterexamples
 from mfproofs.refutation.admissible_points import admissible, plausible
 from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import refute
+from mfproofs.refutation.constants import of_constant
 from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.second_opinion.objections import objection, place
@@ -85,7 +87,8 @@ class Trial:
     """One claim on its way to a verdict. The links of a chain share one search."""
 
     def __init__(self, problem: Problem, lemmas: Sequence[Theorem], search: Search | None = None) -> None:
-        self.problem, self.sampled = problem, without_quantifiers(problem)
+        self.stated, self.problem = problem, at_two_points(problem)
+        self.sampled = without_quantifiers(self.problem)
         self.search = search or Search(METHODS, plausible)
         self.outcome: Outcome | None = None
         self.effort = 0
@@ -131,7 +134,8 @@ class Trial:
         return Outcome(reason=reason, tried=(*self.search.tried, searched), stuck=stuck)
 
     def _refuted(self, refutation: Refutation) -> Outcome:
-        return Outcome(refutation=replace(refutation, link=as_typed(refutation.link, self.sampled)))
+        refutation = replace(refutation, link=as_typed(refutation.link, self.sampled))
+        return Outcome(refutation=of_constant(refutation, self.stated))
 
     def _refutation(self, effort: int, units: float) -> Refutation | None:
         self.effort = effort

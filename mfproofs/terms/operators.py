@@ -69,6 +69,7 @@ OPERATORS: dict[type[Expr], dict[str, Signature]] = {
         **_each("integers", NUMBER, result=STATEMENT),
         **_each("range", NUMBER, NUMBER, NUMBER, result=STATEMENT),
         **_each("symmetric positive_definite positive_semidefinite graphs", ARRAY, NUMBER, result=STATEMENT),
+        **_each("subsets", ARRAY, NUMBER, NUMBER, result=STATEMENT),
         **_each("simplex", ARRAY, NUMBER, result=STATEMENT, repeats=1),
         **_each("reals", ARRAY, NUMBER, result=STATEMENT, repeats=MOST_AXES - 1),
     },

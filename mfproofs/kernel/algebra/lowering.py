@@ -399,4 +399,5 @@ _PROPERTIES: dict[str, Callable[[Array], Expr]] = {
     **{space: partial(_definite, space) for space in ("positive_definite", "positive_semidefinite")},
     "graphs": _graph,
     "simplex": _simplex,
+    "subsets": lambda array: Fold("all", array.loops, eq(array.body**2, array.body)),
 }
