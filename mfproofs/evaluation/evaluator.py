@@ -8,7 +8,7 @@ and the gaps of the side that is not taken are dropped.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial, reduce
 from typing import Any
@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
-from mfproofs.evaluation import tensors
+from mfproofs.evaluation import series, tensors
+from mfproofs.evaluation.numbers.floats import Floats
 from mfproofs.evaluation.numbers.system import (
     FAILS,
     HOLDS,
@@ -37,6 +38,7 @@ from mfproofs.evaluation.numbers.taylor import Jet, Taylor
 from mfproofs.evaluation.tensors import Tensor, widen
 from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import space_shape
+from mfproofs.terms.analysis import Exists, Integral, Product, Tail
 from mfproofs.terms.functions import power_domain
 from mfproofs.terms.tree import (
     ONE,
@@ -120,6 +122,14 @@ class Evaluator:
         numbers, cells = numbers or self.numbers, self.cells * math.prod(axes)
         tensors.afford(numbers, cells * math.prod(value.shape))
         return Evaluator(numbers, {name: value}, self.shaped, self.depth + len(axes), cells, self)
+
+    def separately(self, node: Expr, numbers: Numbers) -> tuple[tuple[int, ...], Iterator[Evaluator]]:
+        """The leading axes along which a tree's names vary, and an evaluator in other numbers for each place."""
+        names = {name: self.value(Sym(name)) for name in node.free}
+        lead = np.broadcast_shapes(*(np.shape(x)[: max(np.ndim(x) - len(shape), 0)] for x, shape in names.values()))
+        spread = {name: np.broadcast_to(numbers.convert(x), lead + shape) for name, (x, shape) in names.items()}
+        points = ({name: Tensor(spread[name][k], names[name].shape) for name in names} for k in np.ndindex(lead))
+        return lead, (Evaluator(numbers, point, self.shaped) for point in points)
 
     def aligned(self, nodes: Sequence[Expr]) -> tuple[list[Values], tuple[int, ...]]:
         return tensors.align(self.numbers, [self.value(node) for node in nodes])
@@ -274,6 +284,19 @@ def _fold(here: Evaluator, node: Fold) -> Tensor:
     has_terms = np.where(taken.min(0) == HOLDS, HOLDS, taken.max(0))
     terms = numbers.select(taken, terms, numbers.restrict(has_terms, stand_in))
     return Tensor(tensors.fold(numbers, partial(numbers.call, node.kind), terms, count, -axes - 1), shape)
+
+
+def _integral(here: Evaluator, node: Integral) -> Tensor:
+    if isinstance(node.measure, Tail):
+        return series.value_of(here, node)
+    raise Unsupported("this integral has no value at a point here")
+
+
+def _existence(here: Evaluator, node: Exists) -> Truths:
+    """Floats cannot tell a term that diverges from one that converges slowly."""
+    values, shape = here.value(node.term)
+    defined = tensors.every_entry(here.numbers.defined(values), len(shape))
+    return np.where(defined == UNDEFINED, UNKNOWN if isinstance(here.numbers, Floats) else FAILS, defined)
 
 
 def _as_last_axes(here: Evaluator, x: Tensor, lengths: Sequence[int], *, before_own: bool) -> Tensor:
@@ -447,6 +470,8 @@ _VALUES: dict[type[Expr], Callable[[Evaluator, Any], Tensor]] = {
     Call: _call,
     If: _choice,
     Fold: _fold,
+    Integral: _integral,
+    Product: series.value_of,
     Array: _array,
     MatrixOp: _matrix_operation,
     Diff: _derivative,
@@ -463,4 +488,5 @@ _TRUTHS: dict[type[Expr], Callable[[Evaluator, Any], Truths]] = {
     Not: lambda here, node: opposite(here.truth(node.operand)),
     Member: _membership,
     Fold: _for_all,
+    Exists: _existence,
 }

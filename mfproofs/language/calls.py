@@ -115,7 +115,7 @@ def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
         if is_quantifier:
             raise syntax.place.error(f"write `{name}(x[i] > 0 for i in range(n))`. `x > 0` is about every entry.")
         return _fold_entries(builder, cast(FoldKind, name), builder.value(parts[0], scope))
-    if any(map(domains.is_unbounded, parts[0].parts[1:])) and name != "prod":
+    if any(map(domains.is_unbounded, parts[0].parts[1:])):
         return _unbounded(builder, syntax, scope)
     loops, inner = builder.loops(parts[0], scope)
     body = (builder.statement if is_quantifier else builder.value)(parts[0].parts[0], inner)
@@ -125,8 +125,8 @@ def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
 def _unbounded(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     if syntax.text in ("max", "min"):
         return extremes.extreme(builder, syntax, scope)
-    if syntax.text == "sum":
-        return integrals.series(builder, syntax.parts[0], scope)
+    if syntax.text in ("sum", "prod"):
+        return integrals.series(builder, cast(FoldKind, syntax.text), syntax.parts[0], scope)
     statement = unknowns.quantified(builder, syntax.parts[0], scope, negated=syntax.text == "any")
     return Not(statement) if syntax.text == "any" else statement
 

@@ -6,11 +6,12 @@ from mfproofs.language import domains, relations
 from mfproofs.language.definitions import Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.subterms import SubtermBuilder
-from mfproofs.terms.analysis import MINUS_OO, Integral, Interval, Measure, Space, Tail
+from mfproofs.terms.analysis import MINUS_OO, Integral, Interval, Measure, Product, Space, Tail
 from mfproofs.terms.entries import free_in
-from mfproofs.terms.tree import OO, Expr, Fold, Loop, Neg, Rel, Sym, Variable, all_of
+from mfproofs.terms.tree import OO, Expr, Fold, FoldKind, Loop, Neg, Rel, Sym, Variable, all_of
 
 _FORM = "write `integral(f, x, a, b)`, or `integral(f, x, reals(d))` for a whole space."
+_OVER_THE_INTEGERS = "Take the negative indices apart, as `-k` for `k in range(1, oo)`."
 
 
 def integral(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
@@ -45,15 +46,17 @@ def _measure(builder: SubtermBuilder, x: Sym, domain: list[Syntax], scope: Envir
     return (Interval(x, stop, start) if is_reversed else Interval(x, start, stop)), is_reversed
 
 
-def series(builder: SubtermBuilder, generator: Syntax, scope: Environment) -> Expr:
-    """A sum of which some loop has no end. Each loop is one binder."""
+def series(builder: SubtermBuilder, kind: FoldKind, generator: Syntax, scope: Environment) -> Expr:
+    """A sum or a product of which some loop has no end. Each loop is one binder."""
     for loop in generator.parts[1:]:
         if domains.is_unbounded(loop) and not domains.is_tail(loop):
-            raise loop.place.error("a sum runs over `range(a, b)` or `range(a, oo)`. Over the reals, use `integral`.")
+            mend = _OVER_THE_INTEGERS if loop.parts[0].text == "integers" else "Over the reals, use `integral`."
+            raise loop.place.error(f"`{kind}` runs over `range(a, b)` or `range(a, oo)`. {mend}")
     with domains.opened(builder, generator, scope) as (bindings, inner):
         node = builder.value(generator.parts[0], inner)
     for binding in reversed(bindings):
-        node = Fold("sum", (binding,), node) if isinstance(binding, Loop) else Integral((_tail(binding),), node)
+        endless = Integral if kind == "sum" else Product
+        node = Fold(kind, (binding,), node) if isinstance(binding, Loop) else endless((_tail(binding),), node)
     return node
 
 

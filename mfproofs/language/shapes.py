@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
-from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Space
+from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product, Space
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.operators import OPERATORS, Sort
 from mfproofs.terms.problem import Problem, Shape
@@ -143,7 +143,7 @@ class Shapes:
                 self._common(node, node.children)
             case Fold() | Array():
                 return self._looped(node)
-            case ForAll() | Integral() | Extreme() | Optimiser():
+            case ForAll() | Integral() | Product() | Extreme() | Optimiser():
                 return self._bound(node)
             case MatrixOp():
                 return self._operation(node)
@@ -235,10 +235,10 @@ class Shapes:
             if (problem := scoped(inner._problem, binding)) is not inner._problem:
                 inner = Shapes(problem)
             inner._scalars(binding.inner)
-        if not isinstance(node, Integral):
+        if not isinstance(node, (Integral, Product)):
             inner._scalars((node.scope,))
             return _bound_shape(node.bindings[0]) if isinstance(node, Optimiser) else ()
-        if any(node.measure.index.name in size.free for size in inner.of(node.body)):
+        if any(node.bindings[0].index.name in size.free for size in inner.of(node.body)):
             raise TreeError("the shape of the terms changes with the variable.", node)
         return inner.of(node.body)
 

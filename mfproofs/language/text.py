@@ -18,7 +18,7 @@ from mfproofs.language.display import (
     without_coefficient,
 )
 from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
-from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Space, Tail
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.tree import (
     OO,
@@ -193,6 +193,8 @@ class _Writer:
                 return f"integral({self._listed((body, x))}, reals({self.text(size)}))"
             case Integral((Tail(index, start, where),), body):
                 return f"sum({self.text(body)} {self._loop(index, self._range(start, OO), where)})"
+            case Product((Tail(index, start, where),), body):
+                return f"prod({self.text(body)} {self._loop(index, self._range(start, OO), where)})"
             case Integral((Outcome(),), body):
                 return f"E({self.text(body)})"
             case Extreme(kind, variables, body) | Optimiser(kind, variables, body):
@@ -214,7 +216,7 @@ class _Writer:
             case Variable(index):
                 domain, where = domain_of(node)
                 return self._loop(index, self._space(domain) if domain else "reals", where)
-            case Integral() | Extreme() | Optimiser() | Exists():
+            case Integral() | Product() | Extreme() | Optimiser() | Exists():
                 return self._analytic(node)
             case Lambda(variables, body):
                 return f"({self._listed(variable.index for variable in variables)} -> {self.text(body)})"

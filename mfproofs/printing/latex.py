@@ -20,7 +20,7 @@ from mfproofs.language.display import (
 )
 from mfproofs.language.shapes import Shapes, scoped
 from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
-from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Space, Tail
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
@@ -269,6 +269,8 @@ class _Setter:
                 return member + condition, _LOOSE
             case Integral((measure,), body):
                 return self._integral(measure, body)
+            case Product((measure,), body):
+                return self._integral(measure, body, "prod")
             case Extreme(kind, variables, body) | Optimiser(kind, variables, body):
                 return f"{FOLDS[kind]}_{{{self._ranges(variables)}}} {self._unsigned(body, _OPEN)}", _OPEN
             case Exists(term):
@@ -299,7 +301,7 @@ class _Setter:
                 return self._applied(name, args)
         raise TypeError(f"{type(node).__name__} has no LaTeX")
 
-    def _integral(self, measure: Measure, body: Expr) -> _Form:
+    def _integral(self, measure: Measure, body: Expr, kind: str = "sum") -> _Form:
         x = self.set(measure.index)
         match measure:
             case Interval(_, start, stop):
@@ -308,7 +310,7 @@ class _Setter:
                 sign = rf"\int_{{{SPACES['reals'](self.set(size))}}}"
             case Tail(_, start, where):
                 below = f"{x} = {self.set(start)}" + ("" if where is TRUE else rf",\; {self.set(where, _AND)}")
-                return rf"{FOLDS['sum']}_{{{below}}}^{{\infty}} {self._unsigned(body, _OPEN)}", _OPEN
+                return rf"{FOLDS[kind]}_{{{below}}}^{{\infty}} {self._unsigned(body, _OPEN)}", _OPEN
             case _:
                 return MOMENTS["E"] + _bracketed(self.set(body), "[", "]"), _ATOM
         return rf"{sign} {self._unsigned(body, _PRODUCT)} \, \mathrm{{d}}{x}", _OPEN

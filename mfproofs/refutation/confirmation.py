@@ -26,6 +26,7 @@ from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
     And,
+    Binding,
     Chain,
     Div,
     Expr,
@@ -145,7 +146,7 @@ def _culprit(here: Evaluator, node: Expr) -> Expr:
             children = (test, then if here.truth(test) == HOLDS else otherwise)
         case Named(body=body):
             children = (body,)
-        case _ if any(isinstance(child, Loop) for child in children):
+        case _ if any(isinstance(child, Binding) for child in children):
             return node
     return next((_culprit(here, child) for child in children if _is_undefined(here, child)), node)
 

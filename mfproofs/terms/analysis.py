@@ -87,6 +87,13 @@ class Integral(Binder):
         return self.measures[0]
 
 
+class Product(Binder):
+    """The limit of the partial products. It is only typed: lowering writes it through the series of its logarithms."""
+
+    measures: tuple[Tail]
+    body: Expr
+
+
 class Extreme(Binder):
     """It exists if the domain is not empty, and the body is defined on all of it and bounded on that side.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from mfproofs.terms.analysis import ANALYTIC
+from mfproofs.terms.analysis import Extreme, Interval, Optimiser, Outcome, Space
 from mfproofs.terms.tree import Expr, ForAll, FunctionSymbol, Member, Named, Sym, conjuncts
 
 Shape: TypeAlias = tuple[Expr, ...]
@@ -59,7 +59,7 @@ class Problem:
         """Whether it has an unknown function, or speaks of infinitely many values, so that no point settles it."""
         laws = (law.valid for law in self.random.values())
         return not all(
-            tree.kinds.isdisjoint((FunctionSymbol, ForAll, *ANALYTIC))
+            tree.kinds.isdisjoint((FunctionSymbol, ForAll, Interval, Space, Outcome, Extreme, Optimiser))
             for tree in (self.claim, *self.assumptions, *laws)
         )
 

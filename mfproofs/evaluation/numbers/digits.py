@@ -30,6 +30,7 @@ class Digits(Objects):
         self.cost = 3 + digits / 50
         self._context = mpmath.mp.clone()
         self._context.dps = digits
+        self.bits = 4 * self._context.prec
 
     def number(self, given: Any) -> Any:
         if isinstance(given, Rational):

@@ -72,6 +72,10 @@ class Floats(Numbers):
     def call(self, name: str, *args: Values) -> Values:
         return ROUTINES[name].floats(*args)
 
+    def roughly(self, x: Values, error: Values) -> Values:
+        """A value that was computed with about that error."""
+        return x
+
     def compare(self, op: Relation, x: Values) -> Truths:
         return np.where(np.isnan(x), UNDEFINED, _FAILURES[op](x, 0))
 

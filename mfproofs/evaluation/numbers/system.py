@@ -141,6 +141,9 @@ class Numbers(ABC):
 class Objects(Numbers):
     """A system whose numbers are Python objects. A subclass computes on single numbers, and never sees a gap."""
 
+    bits: int
+    """The precision of the balls in which it encloses what has no finite formula."""
+
     @abstractmethod
     def number(self, given: Any) -> Any: ...
 

@@ -23,9 +23,9 @@ from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
 from mfproofs.language.shapes import SPACES, Shapes, scoped
-from mfproofs.terms.analysis import Extreme, Integral, Optimiser
+from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product
 from mfproofs.terms.entries import at, free_in, indices_of, over, shape_of, size_of, tabulated, within, written_out
-from mfproofs.terms.functions import log, sqrt
+from mfproofs.terms.functions import exp, log, sqrt
 from mfproofs.terms.laws import Distribution, UnderLaws
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.substitution import fresh, rebind, substitute
@@ -83,7 +83,7 @@ def lowered(expr: Expr, problem: Problem, context: Context) -> Expr:
 def assumed(statement: Expr, problem: Problem, context: Context) -> Expr:
     """A lowered statement, with no `Given`, that holds wherever the typed one is defined and holds."""
     lower = lowered(statement, problem, context)
-    return implies(conditions(lower), bare(lower)) if {Diff, Moment} & statement.kinds else bare(lower)
+    return implies(conditions(lower), bare(lower)) if {Diff, Moment, Product} & statement.kinds else bare(lower)
 
 
 class Lowering:
@@ -153,6 +153,9 @@ class Lowering:
                 return Fold(kind, loops, body).map(lambda child: self.entry(child, *indices))
             case ForAll() | Integral() | Extreme():
                 return self._bound(node, indices)
+            case Product(measures, body):
+                logarithm = self.entry(Integral(measures, log(body)), *indices)
+                return Given(conditions(logarithm), exp(logarithm))
             case Optimiser():
                 raise Unsupported("no rule reads a minimiser")
             case Array(loops):

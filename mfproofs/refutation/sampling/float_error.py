@@ -54,6 +54,9 @@ class _Jittered(Floats):
     def power(self, x: Values, y: Values) -> Values:
         return super().power(x, y) + _UNDERFLOW * (x != 0)
 
+    def roughly(self, x: Values, error: Values) -> Values:
+        return x + error / _CAUTION
+
     def call(self, name: str, *args: Values) -> Values:
         if name in _EXACT_FUNCTIONS:
             return super().call(name, *args)

@@ -1,0 +1,135 @@
+"""Scales of growth: `x**power * log(x)**logs * base**x`, times exponentials such as `exp(c*x*log(x))`.
+
+Their parameters are rationals or balls. A comparison that those leave open raises `Unsupported`.
+
+>>> from flint import fmpq
+>>> Scale(power=fmpq(9), base=fmpq(1, 2)).trend, Scale(power=fmpq(-1)).is_summable
+(-1, False)
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any, TypeAlias
+
+from flint import arb, fmpq
+
+from mfproofs.errors import Unsupported
+from mfproofs.evaluation.asymptotics.taylor_models import TooEarly, is_zero
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.numbers.system import Gap
+
+Degree: TypeAlias = tuple[Any, Any]
+"""The rationals `a > 0` and `b >= 0` of a function `x**a*log(x)**b`."""
+
+LINEAR: Degree = (fmpq(1), fmpq(0))
+_ZERO, _ONE = fmpq(0), fmpq(1)
+
+
+def sign_of(number: Any) -> int:
+    if not (number > 0 or number < 0 or is_zero(number)):
+        raise Unsupported("a constant is too close to 0 to tell")
+    return int(number > 0) - int(number < 0)
+
+
+def power_of(base: Any, exponent: Any) -> Any:
+    """A power of a constant, which is rational if it can be."""
+    value = _ONE if base == 1 else Balls().compute("**", base, exponent)
+    if isinstance(value, Gap):
+        raise Unsupported("a power has no value")
+    return value
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`exponents` has each degree with its coefficient in the exponential. A negative `base` needs a whole `x`."""
+
+    power: Any = _ZERO
+    logs: Any = _ZERO
+    base: Any = _ONE
+    exponents: tuple[tuple[Degree, Any], ...] = ()
+
+    def __mul__(self, other: Scale) -> Scale:
+        merged = dict(self.exponents)
+        for degree, coefficient in other.exponents:
+            merged[degree] = merged.get(degree, _ZERO) + coefficient
+        exponents = tuple((degree, merged[degree]) for degree in sorted(merged) if not is_zero(merged[degree]))
+        return Scale(self.power + other.power, self.logs + other.logs, self.base * other.base, exponents)
+
+    def __pow__(self, exponent: Any) -> Scale:
+        exponents = tuple((degree, coefficient * exponent) for degree, coefficient in self.exponents)
+        return Scale(self.power * exponent, self.logs * exponent, power_of(self.base, exponent), exponents)
+
+    def __abs__(self) -> Scale:
+        return replace(self, base=abs(self.base))
+
+    def lowered(self, steps: Any) -> Scale:
+        """Over `x**steps`."""
+        return replace(self, power=self.power - steps)
+
+    def steps_above(self, other: Scale) -> int | None:
+        """The integer `n`, if it is certain that this is `x**n` times the other."""
+        steps = self.power - other.power
+        is_whole = type(steps) is fmpq and steps.q == 1
+        is_alike = self.logs == other.logs and self.base == other.base and self.exponents == other.exponents
+        return int(steps) if is_whole and is_alike else None
+
+    @property
+    def alternates(self) -> bool:
+        return sign_of(self.base) < 0
+
+    @property
+    def trend(self) -> int:
+        """1 if its size tends to infinity, -1 if it tends to 0, and 0 if it is 1."""
+        return next((sign_of(coefficient) for _, coefficient in self._rates()), 0)
+
+    @property
+    def is_summable(self) -> bool:
+        """Whether its sum converges, perhaps only because its signs alternate."""
+        return (self if self.alternates else self * Scale(_ONE, _ONE)).trend < 0
+
+    def at(self, x: int) -> Any:
+        """Its size at a point."""
+        point, log = arb(x), arb(x).log()
+        exponent = sum((c * point**a * log**b for (a, b), c in self.exponents), arb(0))
+        return prod((point**self.power, log**self.logs, abs(arb(self.base)) ** x, exponent.exp()))
+
+    def range(self, start: int) -> Any:
+        """A ball that holds its values from `start` on. Raises `TooEarly` unless its size does not grow there."""
+        self.decay(start)
+        size = self.at(start)
+        return size.union(-size if self.alternates else 0 if self.trend else size)
+
+    def decay(self, start: int) -> Any:
+        """A number `s >= 0` such that its size times `x**s` does not grow from `start` on."""
+        rates, log = self._rates(), arb(start).log()
+        if not rates:
+            return arb(0)
+        # Times x, the derivative of the logarithm is a sum of powers, which is compared with the first of them.
+        ((top, top_logs), _), total = rates[0], arb(0)
+        for (a, b), coefficient in rates:
+            if (a, b) != (top, top_logs) and not (a - top) * log + max(b - top_logs, 0) <= 0:
+                raise TooEarly("a ratio of powers still grows")
+            ratio = arb(start) ** (a - top) * log ** (b - top_logs)
+            factor = a + (b / log).union(0) if a else 1
+            total += coefficient * factor * (ratio if (a, b) == (top, top_logs) else ratio.union(0))
+        if not total < 0:
+            raise TooEarly("a scale does not fall yet")
+        return (-total * arb(start) ** top * log**top_logs).lower() if top_logs >= 0 else arb(0)
+
+    def tail_bound(self, start: int) -> Any:
+        """An upper bound on the sum of its sizes from `start` on, by the integral test."""
+        first = self.at(start)
+        if (decay := self.decay(start)) > 1:
+            return first * (1 + start / (decay - 1))
+        if self.logs < -1 and (self * Scale(_ONE, -self.logs)).decay(start) >= 0:
+            return first * (1 + start * arb(start).log() / (-1 - self.logs))
+        raise TooEarly("a scale does not fall fast enough yet")
+
+    def _rates(self) -> list[tuple[Degree, Any]]:
+        """The degrees in `x` times the derivative of its logarithm, from the highest, each with a coefficient."""
+        rates = {(_ZERO, _ZERO): self.power, (_ZERO, -_ONE): self.logs, **dict(self.exponents)}
+        if not abs(self.base) == 1:  # noqa: SIM201, as a ball may be neither equal nor unequal
+            rates[LINEAR] = rates.get(LINEAR, _ZERO) + abs(arb(self.base)).log()
+        return [(degree, rates[degree]) for degree in sorted(rates, reverse=True) if not is_zero(rates[degree])]
