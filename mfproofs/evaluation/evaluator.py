@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
-from mfproofs.evaluation import series, tensors
+from mfproofs.evaluation import blocks, series, spectra, tensors
+from mfproofs.evaluation.array_forms import spelled_out
 from mfproofs.evaluation.numbers.floats import Floats
 from mfproofs.evaluation.numbers.system import (
     FAILS,
@@ -81,6 +82,7 @@ from mfproofs.terms.work import spend
 from mfproofs.theories.functions import function_named
 
 _NODE_COST = 6
+_OPERATIONS = tensors.OPERATIONS | blocks.OPERATIONS | spectra.OPERATIONS
 _ARGUMENTS = (Sym("x"), Sym("y"))
 
 
@@ -331,9 +333,11 @@ def _matrix_operation(here: Evaluator, node: MatrixOp) -> Tensor:
         shape = tuple(map(here.length, node.args))
         tensors.afford(here.numbers, math.prod(shape))
         return Tensor(here.value(ONE).values, shape)
-    if node.name not in tensors.OPERATIONS:
+    if node.name in ("subarray", "pnorm"):
+        return here.value(spelled_out(node, here.value(node.args[0]).shape))
+    if node.name not in _OPERATIONS:
         raise Unsupported(f"{node.name} has a value only in an equation")
-    return tensors.OPERATIONS[node.name](here.numbers, *map(here.value, node.args))
+    return _OPERATIONS[node.name](here.numbers, *map(here.value, node.args))
 
 
 def _derivative(here: Evaluator, node: Diff) -> Tensor:

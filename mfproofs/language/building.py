@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from mfproofs.language import calls, relations, sets, unknowns
+from mfproofs.language import arrays, calls, relations, sets, unknowns
 from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
 from mfproofs.language.capture import refuse_parameter_of_law, without_capture
 from mfproofs.language.definitions import Definition, Environment, Lets
@@ -128,6 +128,10 @@ class Builder:
                 return Pow(*self.values(parts, scope))
             case "@" | "T":
                 return MatrixOp("matmul" if syntax.kind == "@" else "transpose", self.values(parts, scope))
+            case "index" if any(part.kind == "slice" for part in parts):
+                return arrays.sliced(self, syntax, scope)
+            case "items":
+                return arrays.listed(self, syntax, scope)
             case "index":
                 return self._entry(syntax, scope)
             case "call" if syntax.text in self.functions:
@@ -280,6 +284,7 @@ _MISPLACED = {
     "oo": "`oo` is no number. It is only the point or value of a limit or an order, or ends a range or an integral.",
     "string": 'quotation marks are used only for the side of a limit: `limit(f, x, 0, "+")`.',
     "tuple": "a list in brackets has no value. Write an interval as `0 < x < 1`, and a decimal with a point.",
+    "slice": "a slice stands only among the indices of an array, as in `x[a:b]`.",
     "generator": "a loop belongs directly inside `sum`, `prod`, `max`, `min`, `all` or `any`.",
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import constants, domains, extremes, integrals, relations, sets, unknowns
+from mfproofs.language import arrays, constants, domains, extremes, integrals, relations, sets, unknowns
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH
@@ -70,8 +70,9 @@ _WRITTEN_AS = {
     "Gamma": "gamma(x)",
     "sigma": "sigmoid(x)",
     "Sigma": "sum(x[i] for i in range(n))",
+    **arrays.MENDS,
 }
-_WRITTEN_AS_SIGNS = ("matmul", "transpose")
+_WRITTEN_AS_SIGNS = ("matmul", "transpose", "operator_norm")
 
 
 def build(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
@@ -238,6 +239,7 @@ _FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     **dict.fromkeys(("sup", "inf"), extremes.extreme),
     **dict.fromkeys(("argmin", "argmax"), extremes.optimiser),
     "integral": integrals.integral,
+    **arrays.FORMS,
     "diff": _diff,
     "limit": _limit,
     "at": _at,

@@ -38,6 +38,8 @@ class Syntax:
     | cases                        |                       | then, test, otherwise             |
     | call                         | the function          | the arguments                     |
     | index                        |                       | the array, then the indices       |
+    | items                        |                       | what a list in brackets holds     |
+    | slice                        | which ends are given  | those ends                        |
     | multiset                     |                       | values and counts, in turn        |
     | generator, list              |                       | the body, then the loops          |
     | loop                         | the index             | the range, then the conditions    |
@@ -178,7 +180,7 @@ class _Parser:
         operand = self._atom()
         while self.next.kind in ("[", "."):
             if self.next.kind == "[":
-                operand = self._made("index", start, [operand, *self._bracketed(least=1)])
+                operand = self._made("index", start, [operand, *self._bracketed(least=1, has_slices=True)])
             elif self.advance() and self.advance().text == "T":
                 operand = self._made("T", start, [operand])
             else:
@@ -202,16 +204,15 @@ class _Parser:
             return parts[0] if len(parts) == 1 else self._made("tuple", token.place, parts)
         if parts[0].kind == "generator":
             return self._made("list", token.place, parts[0].parts)
-        message = "square brackets only hold indices. Group with round ones, and write an interval as `0 <= x <= 1`."
-        raise token.place.through(self._last.place).error(message)
+        return self._made("items", token.place, parts)
 
-    def _bracketed(self, least: int) -> list[Syntax]:
+    def _bracketed(self, least: int, has_slices: bool = False) -> list[Syntax]:
         """What stands between the next bracket and its partner: at least `least` items, or one generator."""
         opening = self.advance()
         self._open.append(opening)
         parts: list[Syntax] = []
         while len(parts) < least or self.next.kind != _CLOSING[opening.kind]:
-            parts.append(self.expression())
+            parts.append(self._index() if has_slices else self.expression())
             if opening.kind == "{":
                 self.take(":")
                 parts.append(self.expression())
@@ -223,6 +224,17 @@ class _Parser:
         self.take(_CLOSING[opening.kind])
         self._open.pop()
         return parts
+
+    def _index(self) -> Syntax:
+        first = self.next.place
+        ends = {} if self.next.kind == ":" else {"start": self.expression()}
+        if not self.skip(":"):
+            return ends["start"]
+        if self.next.kind not in (",", "]", ":"):
+            ends["stop"] = self.expression()
+        if self.next.kind == ":":
+            raise self.next.place.error("a slice has no step. Write `[x[2*i] for i in range(n)]`.")
+        return self._made("slice", first, list(ends.values()), ":".join(ends))
 
     def _generator(self, body: Syntax) -> Syntax:
         loops = []
@@ -264,7 +276,7 @@ _MISSING = {
 _STRAY = {
     ",": "a comma cannot stand here. Join statements with `and`, and write numbers as `1000` or `0.5`.",
     "for": "a loop belongs in a call, as in `all(x[i] > 0 for i in range(n))`. Other conditions go in `assume`.",
-    ":": "a colon cannot stand here. There are no slices, and a function is defined in `let`.",
+    ":": "a colon cannot stand here. A slice is written `x[a:b]`, and a function is defined in `let`.",
     "{": "braces only hold eigenvalues. Write `x[i]` for an entry, and group with round brackets.",
 }
 _PROSE = {

@@ -189,6 +189,8 @@ def _member(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr
         return Member(element, space.text, builder.values(space.parts, scope))
     if space.kind == "name" and space.text in ("reals", "R"):
         raise space.place.error("a free name is real already. For a vector, write `reals(n)`.")
+    if space.kind == "items":
+        raise space.place.error("write an interval as `0 <= x <= 1`, and list values with `or`.")
     if space.kind == "name" and space.text in ("naturals", "N"):
         raise space.place.error("write `n in integers`, and `n >= 0` or `n >= 1` beside it.")
     nearest = "" if space.text in SPACES else suggestion(space.text, ["integers", "range", *SPACES])

@@ -12,6 +12,7 @@ from functools import reduce
 from itertools import product
 from typing import TypeAlias
 
+from mfproofs.language.array_shapes import SHAPES
 from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
 from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product, Space
@@ -145,6 +146,8 @@ class Shapes:
                 return self._looped(node)
             case ForAll() | Integral() | Product() | Extreme() | Optimiser():
                 return self._bound(node)
+            case MatrixOp(name) if name in SHAPES:
+                return SHAPES[name](node, self)
             case MatrixOp():
                 return self._operation(node)
             case Diff(body, variable):
@@ -213,13 +216,13 @@ class Shapes:
         for other in arrays[1:]:
             if not same_shape(self.of(arrays[0]), self.of(other)):
                 mend = "Write `@` for a matrix product." if isinstance(node, Mul) else "Only numbers broadcast."
-                raise TreeError(f"the shapes differ: {self._told(arrays[0], other)}. {mend}", node)
+                raise TreeError(f"the shapes differ: {self.told(arrays[0], other)}. {mend}", node)
         return self.of(arrays[0]) if arrays else ()
 
     def _scalars(self, parts: Iterable[Expr]) -> None:
         for part in parts:
             if self.of(part):
-                raise TreeError(f"a number is needed, but {self._told(part)}.", part)
+                raise TreeError(f"a number is needed, but {self.told(part)}.", part)
 
     def _looped(self, node: Fold | Array) -> Shape:
         self._scalars(node.loops)
@@ -248,14 +251,14 @@ class Shapes:
         arrays = [argument for argument in node.args if self.of(argument)]
         if arrays and node.kind != "entropy":
             mend = "Take entries, or write a covariance matrix as `E(outer(x, x)) - outer(E(x), E(x))`."
-            raise TreeError(f"`{node.kind}` takes numbers, but {self._told(arrays[0])}. {mend}", node)
+            raise TreeError(f"`{node.kind}` takes numbers, but {self.told(arrays[0])}. {mend}", node)
         return ()
 
     def _membership(self, node: Member) -> None:
         self._scalars(node.args)
         shape, wanted = self.of(node.element), space_shape(node.space, node.args)
         if node.space in SPACES and not same_shape(shape, wanted):
-            raise TreeError(f"this asks for {describe(wanted)}, but {self._told(node.element)}.", node)
+            raise TreeError(f"this asks for {describe(wanted)}, but {self.told(node.element)}.", node)
 
     def _operation(self, node: MatrixOp) -> Shape:
         if node.name in ("eye", "ones"):
@@ -281,10 +284,14 @@ class Shapes:
         if not fits:
             name = {"matmul": "@", "transpose": ".T"}.get(node.name, node.name)
             mend = "" if first and last else " An assumption such as `A in reals(n, n)` gives an array its shape."
-            raise TreeError(f"`{name}` takes {needs}, but {self._told(*node.args)}.{mend}", node)
+            raise TreeError(f"`{name}` takes {needs}, but {self.told(*node.args)}.{mend}", node)
         return shape
 
-    def _told(self, *parts: Expr) -> str:
+    def agree(self, first: Shape, second: Shape) -> bool:
+        return same_shape(first, second)
+
+    def told(self, *parts: Expr) -> str:
+        """What each part is, for a message."""
         return " and ".join(f"`{_shown(part)}` is {describe(self.of(part))}" for part in dict.fromkeys(parts))
 
 

@@ -8,6 +8,7 @@ from mfproofs.terms.analysis import Space, Tail
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
+    ZERO,
     Add,
     Array,
     Assignment,
@@ -111,6 +112,11 @@ class _Uses:
                     self._range(limits[0], limits[1], bound)
             case Member(_, "subsets", (start, stop)):
                 self._range(start, stop, bound)
+            case MatrixOp("subarray", (_, *indices)):
+                for index in filter(_is_polynomial, indices):
+                    self._note("index", index, bound, node)
+            case MatrixOp("slice", (start, *stop)):
+                self._range(start, stop[0] if stop else ZERO, bound)
             case Member(_, _, sizes) | MatrixOp("eye" | "ones", sizes):
                 for size in sizes:
                     if _is_impossible(size):

@@ -8,6 +8,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+from mfproofs.language.array_text import array_text
 from mfproofs.language.display import (
     arity_of,
     as_membership,
@@ -222,9 +223,9 @@ class _Writer:
                 return f"({self._listed(variable.index for variable in variables)} -> {self.text(body)})"
             case Index(base, indices):
                 return f"{self.text(base, ATOM)}[{self._listed(indices)}]"
-            case MatrixOp("transpose", (matrix,)):
-                return f"{self.text(matrix, ATOM)}.T"
-            case Call(name, args) | MatrixOp(name, args) | Moment(name, args):
+            case MatrixOp():
+                return array_text(node, self.text)
+            case Call(name, args) | Moment(name, args):
                 return f"{name}({self._listed(args)})"
             case Loop(index) if found := set_of(node):
                 return self._loop(index, self.text(found[0]), found[1])

@@ -19,6 +19,7 @@ from mfproofs.language.display import (
     without_coefficient,
 )
 from mfproofs.language.shapes import Shapes, scoped
+from mfproofs.printing.latex_arrays import array_latex
 from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
@@ -297,6 +298,8 @@ class _Setter:
                 return MOMENTS[kind] + _bracketed(self._listed(args), "[", "]"), _ATOM
             case Named(name, _, args):
                 return symbol(name) + _bracketed(self._listed(args)), _ATOM
+            case MatrixOp(name) if latex := array_latex(node, self.set, lambda part: self.set(part, _ATOM)):
+                return latex, _SCRIPTED if name == "pinv" else _ATOM
             case Call(name, args) | MatrixOp(name, args):
                 return self._applied(name, args)
         raise TypeError(f"{type(node).__name__} has no LaTeX")

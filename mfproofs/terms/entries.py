@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.substitution import fresh, substitute
-from mfproofs.terms.tree import TRUE, ZERO, Array, Expr, Fold, FoldKind, Index, Lambda, Loop, Member, Sym, all_of
+from mfproofs.terms.tree import TRUE, ZERO, Array, Expr, Fold, FoldKind, Index, Lambda, Loop, Member, Sym, all_of, eq
 
 
 def free_in(*trees: Expr) -> frozenset[str]:
@@ -70,6 +70,10 @@ def shape_of(array: Array) -> Shape:
 def size_of(array: Array) -> Expr:
     """The length of the first axis."""
     return array.loops[0].stop
+
+
+def symmetry(matrix: Array) -> Expr:
+    return Fold("all", matrix.loops, eq(matrix.body, at(matrix, *indices_of(matrix.loops)[::-1])))
 
 
 def within(indices: Iterable[Expr], shape: Shape) -> Expr:

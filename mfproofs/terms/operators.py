@@ -35,6 +35,8 @@ class Signature(NamedTuple):
 
 NUMBER, STATEMENT, ARRAY, FUNCTION = Sort
 MOST_AXES = 8
+OF_WHOLE_MATRICES = ("det", "inv", "pinv", "rank", "eigmin", "eigmax", "operator_norm")
+"""The operators on arrays that are still there once a tree is lowered."""
 
 
 def _each(names: str, *arguments: Sort, result: Sort = NUMBER, repeats: int = 0) -> dict[str, Signature]:
@@ -55,9 +57,9 @@ OPERATORS: dict[type[Expr], dict[str, Signature]] = {
         **_each("all", STATEMENT, result=STATEMENT),
     },
     MatrixOp: {
-        **_each("sum trace norm det logdet", ARRAY),
-        **_each("transpose diag inv eigenvalues", ARRAY, result=ARRAY),
-        **_each("matmul outer", ARRAY, ARRAY, result=ARRAY),
+        **_each("sum trace norm det logdet rank eigmin eigmax operator_norm", ARRAY),
+        **_each("transpose diag inv pinv vec eigenvalues", ARRAY, result=ARRAY),
+        **_each("matmul outer kron", ARRAY, ARRAY, result=ARRAY),
         **_each("eye", NUMBER, result=ARRAY),
         **_each("ones", NUMBER, result=ARRAY, repeats=MOST_AXES - 1),
     },

@@ -15,7 +15,7 @@ from functools import lru_cache
 
 from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Measure, Outcome, Space, Tail
-from mfproofs.terms.operators import ARRAY, FUNCTION, NUMBER, OPERATORS, STATEMENT, Sort
+from mfproofs.terms.operators import ARRAY, FUNCTION, NUMBER, OF_WHOLE_MATRICES, OPERATORS, STATEMENT, Sort
 from mfproofs.terms.tree import (
     OO,
     TRUE,
@@ -76,7 +76,7 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
             return parts, (NUMBER,) * len(parts), NUMBER
         case Neg() | Div() | Pow():
             return term.fields, (NUMBER,) * len(term.fields), NUMBER
-        case Index(MatrixOp("inv") as inverse, (row, column)):
+        case Index(MatrixOp("inv" | "pinv") as inverse, (row, column)):
             return (inverse, row, column), (ARRAY, NUMBER, NUMBER), NUMBER
         case If():
             return term.fields, (STATEMENT, NUMBER, NUMBER), NUMBER
@@ -110,7 +110,7 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
             return _applied(term, space, (element, *args))
         case Member(Array((_, _)) as matrix, "positive_definite" | "positive_semidefinite" as space, (*_,) as args):
             return _applied(term, space, (matrix, *args))
-        case MatrixOp("det" | "inv" as name, (Array((_, _)),) as args):
+        case MatrixOp(name, (Array((_, _)),) as args) if name in OF_WHOLE_MATRICES:
             return _applied(term, name, args)
     raise Unsupported(f"this {type(term).__name__} is not a lowered term")
 

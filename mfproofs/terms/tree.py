@@ -389,8 +389,7 @@ class Lambda(Binder):
 
 
 class MatrixOp(Expr):
-    """`matmul`, `transpose`, `sum`, `trace`, `diag`, `outer`, `norm`, `inv`, `det`, `logdet`, `eye`, `ones` or
-    `eigenvalues`."""
+    """An operation on arrays: one from the table of operators, or one that `language/arrays.py` lists."""
 
     name: str
     args: tuple[Expr, ...]

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Measure, Optimiser, Space, Tail
+from mfproofs.terms.entries import size_of, symmetry
 from mfproofs.terms.functions import power_domain
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
@@ -156,6 +157,10 @@ def _own(expr: Expr) -> Expr:
             return all_of((_own(MatrixOp("det", matrix)), ne(MatrixOp("det", matrix), 0)))
         case MatrixOp("det", (Array((row, column)),)) | Member(Array((row, column))):
             return TRUE if row.stop is column.stop else eq(row.stop, column.stop)
+        case MatrixOp("eigmin" | "eigmax", (Array() as matrix,)):
+            return all_of((_own(MatrixOp("det", (matrix,))), size_of(matrix) >= 1, symmetry(matrix)))
+        case MatrixOp("pinv" | "rank" | "operator_norm", (Array((_, _)),)):
+            return TRUE
         case Member(_, "range", bounds):
             return all_of(map(whole, bounds))
         case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not() | Member(_, "integers"):

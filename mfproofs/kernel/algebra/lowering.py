@@ -18,19 +18,19 @@ from functools import partial
 from typing import cast
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.array_lowering import ArrayLowering, Indices
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
 from mfproofs.language.shapes import SPACES, Shapes, scoped
 from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product
-from mfproofs.terms.entries import at, free_in, indices_of, over, shape_of, size_of, tabulated, within, written_out
-from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.entries import at, free_in, over, shape_of, size_of, symmetry, tabulated, within, written_out
+from mfproofs.terms.functions import exp, log
 from mfproofs.terms.laws import Distribution, UnderLaws
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
-    ONE,
     TRUE,
     ZERO,
     Add,
@@ -71,8 +71,6 @@ from mfproofs.terms.tree import (
     whole,
 )
 
-Indices = tuple[Expr, ...]
-
 
 def lowered(expr: Expr, problem: Problem, context: Context) -> Expr:
     """A statement or a number, lowered in the context of the inferred facts. An array becomes an `Array`."""
@@ -86,7 +84,7 @@ def assumed(statement: Expr, problem: Problem, context: Context) -> Expr:
     return implies(conditions(lower), bare(lower)) if {Diff, Moment, Product} & statement.kinds else bare(lower)
 
 
-class Lowering:
+class Lowering(ArrayLowering):
     """The lowered entries of one problem's trees.
 
     The context confirms statements that hold at all values of the parameters. Such a condition on a law, as that a
@@ -242,52 +240,6 @@ class Lowering:
         law = Distribution(name, variable.law, variable.indices, parameters, shape, valid, support)
         return cast(Distribution, bare(law))
 
-    def _with_every_entry(self, array: Expr, value: Expr) -> Expr:
-        """A value that reads only some entries of an array, all of which must still be defined."""
-        whole_array = self.array(array)
-        return value if conditions(whole_array.body) is TRUE else Given(conditions(whole_array), value)
-
-    def _operation(self, node: MatrixOp, indices: Indices) -> Expr:
-        entry, first, last, beside = self.entry, node.args[0], node.args[-1], (node, *indices)
-        shape = self.shape(first)
-        match node.name:
-            case "matmul":
-                row, column = indices[: len(shape) - 1], indices[len(shape) - 1 :]
-                return over("sum", shape[-1:], lambda k: entry(first, *row, k) * entry(last, k, *column), beside)
-            case "transpose":
-                return entry(first, *indices[::-1])
-            case "outer":
-                return entry(first, indices[0]) * entry(last, indices[1])
-            case "sum":
-                return over("sum", shape, lambda *ks: entry(first, *ks), beside)
-            case "norm":
-                return sqrt(self._squared_norm(first))
-            case "trace":
-                return self._with_every_entry(first, over("sum", shape[:1], lambda k: entry(first, k, k), beside))
-            case "diag" if len(shape) == 2:
-                return self._with_every_entry(first, entry(first, *indices * 2))
-            case "diag":
-                return call("delta", *indices) * entry(first, indices[0])
-            case "eye" | "ones":
-                return call("delta", *indices) if node.name == "eye" else ONE
-            case "inv":
-                return Index(MatrixOp("inv", (self.array(first),)), indices)
-            case "det":
-                return self._determinant(first)
-            case "logdet":
-                return log(self._determinant(first))
-        raise Unsupported("eigenvalues can be proved equal only to `{value: multiplicity, ...}`")
-
-    def _determinant(self, matrix: Expr) -> Expr:
-        """Square factors are parted before any derivative is taken, which then needs no inverse of a constant one."""
-        match matrix:
-            case MatrixOp("matmul", (left, right)) if self.shape(left) == self.shape(right):
-                return self._determinant(left) * self._determinant(right)
-        return MatrixOp("det", (self.array(matrix),))
-
-    def _squared_norm(self, array: Expr) -> Expr:
-        return over("sum", self.shape(array), lambda *indices: self.entry(array, *indices) ** 2, [array])
-
     def _called(self, node: At, indices: Indices) -> Expr:
         """The body is lowered while its variable is still a name, and then each use of that name takes the value."""
         [assignment] = node.assignments
@@ -373,10 +325,6 @@ def _is_equation(statement: Expr) -> bool:
         if isinstance(statement, Fold)
         else isinstance(statement, Rel) and statement.op == "=="
     )
-
-
-def symmetry(matrix: Array) -> Expr:
-    return Fold("all", matrix.loops, eq(matrix.body, at(matrix, *indices_of(matrix.loops)[::-1])))
 
 
 def _definite(space: str, matrix: Array) -> Expr:

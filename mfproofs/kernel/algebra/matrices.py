@@ -27,7 +27,7 @@ def normal_matrix(matrix: Array, context: Context) -> Array:
 
 
 def operation(name: str, matrix: Array, context: Context) -> Poly:
-    """A determinant, or an inverse. That is one atom, which may be an array with a formula for its entries."""
+    """A number made of a matrix, or an inverse. That is one atom, perhaps an array with a formula for its entries."""
     term = MatrixOp(name, (normal_matrix(matrix, context),))
     form = by_cofactors(term) or context.simplified(term)
     if name == "inv":

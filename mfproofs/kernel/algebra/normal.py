@@ -72,6 +72,9 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return rewritten(expr, context)
         case Index(MatrixOp("inv", (Array() as matrix,)), indices):
             return matrices.inverse_entry(matrix, tuple(normal(index).tree for index in indices), context)
+        case Index(MatrixOp("pinv", (Array() as matrix,)), indices):
+            whole = MatrixOp("pinv", (matrices.normal_matrix(matrix, context),))
+            return rewritten(Index(whole, tuple(normal(index).tree for index in indices)), context)
         case Index(Sym() as base, indices):
             return rewritten(Index(base, tuple(normal(index).tree for index in indices)), context)
         case Add(terms):
@@ -92,7 +95,7 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return fold(expr, context)
         case Array(loops, body):
             return Poly.atom(Array(*opaque(loops, body, context)))
-        case MatrixOp("det" | "inv" as name, (Array() as matrix,)):
+        case MatrixOp(name, (Array() as matrix,)) if name != "pinv":
             return matrices.operation(name, matrix, context)
         case Integral() | Extreme():
             return rewritten(canonical(expr, context), context)

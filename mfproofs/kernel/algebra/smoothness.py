@@ -91,6 +91,8 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
         case MatrixOp("det", (matrix,)):
             # A determinant is a polynomial, but the formula for its derivative goes through the inverse.
             return all_of((inner(matrix), ne(bare(expr), 0)))
+        case MatrixOp(operator) if operator != "inv":
+            return FALSE
         case Call(function, args):
             return all_of((*map(inner, args), function_named(function).analytic(*map(bare, args))))
         case Pow(base, exponent) if not (isinstance(exponent, Num) and exponent.value.denominator == 1):

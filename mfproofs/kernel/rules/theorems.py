@@ -7,7 +7,7 @@ from functools import lru_cache
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.existence import still_to_show
-from mfproofs.kernel.algebra.lowering import assumed, lowered, symmetry
+from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.consequences import Consequence
 from mfproofs.kernel.contexts import SilentContext
@@ -15,7 +15,7 @@ from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, 
 from mfproofs.kernel.rules.arithmetic import relation_of
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.terms.analysis import ANALYTIC
-from mfproofs.terms.entries import free_in, indices_of, shape_of, written_out
+from mfproofs.terms.entries import free_in, indices_of, shape_of, symmetry, written_out
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.sorts import have_one_rank
 from mfproofs.terms.substitution import fresh, replace, substitute

@@ -12,6 +12,7 @@ from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.system import HOLDS, LARGEST_INDEX, everywhere
 from mfproofs.evaluation.points import evaluate, evaluator_at
 from mfproofs.heuristics.trees import index_names, only_where, unconditioned
+from mfproofs.language.array_shapes import is_slice
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -204,6 +205,10 @@ def _reads(node: Expr, loops: tuple[Loop, ...], seen: set[tuple[Expr, tuple[Loop
         case Index(base, indices):
             array = base.name if isinstance(base, Sym) else ""
             yield from (_Read(loops, index, array, axis) for axis, index in enumerate(indices))
+        case MatrixOp("subarray", (array, *indices)):
+            yield from (
+                _Read(loops, end) for index in indices for end in (index.children if is_slice(index) else [index])
+            )
         case Member(args=sizes) | MatrixOp("eye" | "ones", sizes):
             yield from (_Read(loops, size) for size in sizes)
         case Fold(_, own, body) | Array(own, body):
