@@ -83,7 +83,7 @@ from mfproofs.theories.functions import function_named
 
 _NODE_COST = 6
 _OPERATIONS = tensors.OPERATIONS | blocks.OPERATIONS | spectra.OPERATIONS
-_ARGUMENTS = (Sym("x"), Sym("y"))
+_ARGUMENTS = tuple(Sym(f"_argument{k}") for k in range(3))
 
 
 @dataclass

@@ -18,7 +18,10 @@ from mfproofs.terms.operators import OPERATORS
 from mfproofs.terms.tree import Call
 
 CONSTANTS = {"pi": sympy.pi, "E": sympy.E, "EulerGamma": sympy.EulerGamma, "oo": sympy.oo}
-FUNCTIONS = {name: getattr(sympy, name) for name in OPERATORS[Call] if isinstance(getattr(sympy, name, None), type)} | {
+_NAMED_ALIKE = (name for name in OPERATORS[Call] if isinstance(getattr(sympy, name, None), type))
+FUNCTIONS = {name: getattr(sympy, name) for name in _NAMED_ALIKE if name != "betainc"} | {
+    "ceil": sympy.ceiling,
+    "lambertw": sympy.LambertW,
     "abs": sympy.Abs,
     "min": sympy.Min,
     "max": sympy.Max,

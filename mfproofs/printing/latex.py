@@ -363,6 +363,8 @@ class _Setter:
                 return rf"\binom{{{self.set(top)}}}{{{self.set(bottom)}}}", _ATOM
             case ("delta", indices):
                 return symbol("delta", self._indices(indices)), _ATOM
+            case ("besseli" | "besselk", (order, operand)):
+                return f"{name[-1].upper()}_{{{self.set(order)}}}{_bracketed(self.set(operand))}", _ATOM
             case ("polygamma", (order, operand)):
                 return rf"\psi^{{({self.set(order)})}}{_bracketed(self.set(operand))}", _ATOM
             case (_, (operand,)) if name in ENCLOSED:

@@ -10,7 +10,12 @@ FOLDS = {kind: rf"\{kind}\limits" for kind in ("sum", "prod", "max", "min", "sup
     kind: rf"\operatorname*{{{kind}}}" for kind in ("argmin", "argmax")
 }
 MOMENTS = {"E": r"\mathbb{E}", "Var": r"\mathrm{Var}", "Cov": r"\mathrm{Cov}", "entropy": r"\mathbb{H}"}
-ENCLOSED = {"abs": ("|", "|"), "norm": (r"\|", r"\|"), "floor": (r"\lfloor", r"\rfloor")}
+ENCLOSED = {
+    "abs": ("|", "|"),
+    "norm": (r"\|", r"\|"),
+    "floor": (r"\lfloor", r"\rfloor"),
+    "ceil": (r"\lceil", r"\rceil"),
+}
 SPACES: dict[str, Callable[..., str]] = {
     "integers": lambda: r"\mathbb{Z}",
     "reals": lambda *sizes: r"\mathbb{R}^{" + r" \times ".join(sizes) + "}",
@@ -31,6 +36,13 @@ _FUNCTIONS = {name: f"\\{name}" for name in ("exp", "log", "sin", "cos", "tan", 
     "gamma": r"\Gamma",
     "loggamma": r"\log\Gamma",
     "digamma": r"\psi^{(0)}",
+    "gammaln": r"\log|\Gamma|",
+    "log2": r"\log_{2}",
+    "erfinv": r"\mathrm{erf}^{-1}",
+    "ndtr": r"\Phi",
+    "lambertw": "W",
+    "zeta": r"\zeta",
+    "beta": r"\mathrm{B}",
     "trace": r"\mathrm{tr}",
     "eigmin": r"\lambda_{\min}",
     "eigmax": r"\lambda_{\max}",

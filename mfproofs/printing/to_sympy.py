@@ -151,6 +151,10 @@ class _Converter:
                 return _tidied(sympy.Pow, *self._each(node.children))
             case Call(name, args) if name in FUNCTIONS:
                 return FUNCTIONS[name](*self._each(args), evaluate=False)
+            case Call("gammaincc", (a, x)):
+                return sympy.uppergamma(*self._each((a, x))) / sympy.gamma(self.convert(a))
+            case Call("betainc", (a, b, x)):
+                return sympy.betainc_regularized(*self._each((a, b)), 0, self.convert(x))
             case Call(name, args) if definition := function_named(name).definition:
                 return self.convert(definition(*args))
             case If(test, then, otherwise):

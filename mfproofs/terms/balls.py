@@ -11,6 +11,9 @@ from typing import Any
 from flint import acb, arb, ctx, fmpq
 
 LONGEST_RECURRENCE = 10_000
+LARGEST_ORDER = 500
+"""Of a Bessel function. Beyond it, one value can take seconds."""
+
 CONSTANTS = {"pi": arb.pi, "E": arb.const_e, "EulerGamma": arb.const_euler}
 _NARROW = 30
 _ARB_LOCK = threading.RLock()
@@ -70,6 +73,11 @@ def _polygamma_of_balls(k: Any, x: Any) -> Any:
     return x.digamma() if k == 0 else acb(x).polygamma(acb(k)).real
 
 
+def _besseli_of_balls(nu: Any, x: Any) -> Any:
+    is_real = x > 0 or nu.is_integer() or (x == 0 and nu > 0)
+    return x.bessel_i(nu) if is_real and abs(nu) < LARGEST_ORDER else arb.nan()
+
+
 def _binomial_of_balls(n: Any, k: Any) -> Any:
     if n.is_integer() and k.is_integer() and n < 0:
         # With k <= n < 0 the quotient of gammas has a limit that depends on the direction.
@@ -79,10 +87,11 @@ def _binomial_of_balls(n: Any, k: Any) -> Any:
     return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
 
 
-_MONOTONE = "exp log sqrt asin acos atan sinh tanh atanh erf erfc sigmoid logit softplus"
+_MONOTONE = "exp log sqrt asin acos atan sinh tanh acosh atanh erf erfc erfinv lambertw sigmoid logit softplus"
 _BUILT_IN = "exp log sqrt min max floor sin cos tan asin acos atan sinh cosh tanh atanh erf erfc gamma digamma"
 ROUTINES: dict[str, Callable[..., Any]] = {
     **{name: getattr(arb, name) for name in _BUILT_IN.split()},
+    **{name: getattr(arb, name) for name in ("acosh", "erfinv", "lambertw", "zeta")},
     "abs": abs,
     "sign": arb.sgn,
     "delta": _delta_of_balls,
@@ -94,4 +103,9 @@ ROUTINES: dict[str, Callable[..., Any]] = {
     "polygamma": _polygamma_of_balls,
     "factorial": lambda x: (x + 1).gamma(),
     "binomial": _binomial_of_balls,
+    "besseli": _besseli_of_balls,
+    "besselk": lambda nu, x: x.bessel_k(nu) if x > 0 and abs(nu) < LARGEST_ORDER else arb.nan(),
+    "gammainc": lambda a, x: x.gamma_lower(a, regularized=1) if a > 0 and x >= 0 else arb.nan(),
+    "gammaincc": lambda a, x: x.gamma_upper(a, regularized=1) if a > 0 and x >= 0 else arb.nan(),
+    "betainc": lambda a, b, x: x.beta_lower(a, b, regularized=1) if a > 0 and b > 0 and 0 <= x <= 1 else arb.nan(),
 }

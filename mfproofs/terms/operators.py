@@ -46,10 +46,12 @@ def _each(names: str, *arguments: Sort, result: Sort = NUMBER, repeats: int = 0)
 OPERATORS: dict[type[Expr], dict[str, Signature]] = {
     Const: _each("pi E EulerGamma oo"),
     Call: {
-        **_each("exp log log1p sqrt abs sign floor", NUMBER),
-        **_each("sin cos tan asin acos atan sinh cosh tanh asinh atanh", NUMBER),
-        **_each("erf erfc sigmoid logit softplus gamma loggamma digamma factorial", NUMBER),
-        **_each("min max delta xlogy polygamma binomial", NUMBER, NUMBER),
+        **_each("exp expm1 log log1p log2 sqrt abs sign floor ceil", NUMBER),
+        **_each("sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh", NUMBER),
+        **_each("erf erfc erfinv ndtr sigmoid logit softplus lambertw zeta", NUMBER),
+        **_each("gamma loggamma gammaln digamma factorial", NUMBER),
+        **_each("min max delta xlogy polygamma binomial beta besseli besselk gammainc gammaincc", NUMBER, NUMBER),
+        **_each("betainc", NUMBER, NUMBER, NUMBER),
     },
     Rel: _each("== != < <= > >=", NUMBER, NUMBER, result=STATEMENT),
     Fold: {

@@ -44,14 +44,13 @@ from mfproofs.terms.tree import (
     add,
     all_of,
     any_of,
-    call,
     mul,
     negate,
     whole,
 )
 from mfproofs.theories.library import tables
 
-_SUBJECTS = ("elementary", "trigonometric", "special")
+_SUBJECTS = ("elementary", "trigonometric", "special", "higher")
 _STATEMENTS = ("domain", "analytic")
 _FORMULAS = ("definition", "formula", "derivative", "inverse", "near_singularity", "near_infinity")
 
@@ -95,8 +94,9 @@ class Function:
     near_infinity: Formula | None = None
 
     def analytic_form(self, *args: Expr) -> Expr:
-        form = self.formula or self.definition
-        return form(*args) if form else call(self.name, *args)
+        if form := self.formula or self.definition:
+            return form(*args)
+        raise Unsupported(f"no formula is known for the derivative of {self.name}")
 
 
 @cache

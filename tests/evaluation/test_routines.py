@@ -25,17 +25,20 @@ from mfproofs.theories.functions import function_named
 X, Y = Sym("x"), Sym("y")
 PLACES = [Fraction(place) for place in ["-7/2", "-2", "-1", "-2/5", "0", "1/7", "1/2", "5/6", "1", "2", "13/3", "9"]]
 DIGITS = Digits(40)
+WITHOUT_SERIES = ("abs", "sign", "floor", "ceil", "acosh", "erfinv", "gammaln")
+"""Those that have none at 1/4, in Arb."""
+
 FUNCTIONS = {name: function_named(name) for name in OPERATORS[Call]}
 
 each_function = pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
 
 
 def arguments(function):
-    return (Y, X)[-len(function.parameters) :]
+    return (Y / 2, Y, X)[-len(function.parameters) :]
 
 
 def points(function, where):
-    candidates = ({"x": x, "y": y} for x, y in product(PLACES, PLACES[::2] if len(function.parameters) == 2 else [0]))
+    candidates = ({"x": x, "y": y} for x, y in product(PLACES, PLACES[::2] if len(function.parameters) > 1 else [0]))
     return [point for point in candidates if certain_truth(where(*arguments(function)), point) is Truth.HOLDS]
 
 
@@ -110,12 +113,11 @@ def test_the_stated_signs_and_range_hold(function):
 
 @pytest.mark.parametrize("name", [name for name, function in FUNCTIONS.items() if len(function.parameters) == 1])
 def test_a_wide_ball_holds_the_value_at_each_of_its_points(name):
+    applied = call(name, X + 1 if name == "acosh" else X)
     with precision(64):
-        wide = Enclosures({"x": arb(0.5, 0.375)}).of(call(name, X))
+        wide = Enclosures({"x": arb(0.5, 0.375)}).of(applied)
         assert wide.is_finite()
-        assert all(
-            wide.overlaps(Enclosures({"x": arb(place)}).of(call(name, X))) for place in np.linspace(0.125, 0.875, 13)
-        )
+        assert all(wide.overlaps(Enclosures({"x": arb(place)}).of(applied)) for place in np.linspace(0.125, 0.875, 13))
 
 
 def test_a_power_of_a_ball_around_zero_is_enclosed():
@@ -127,7 +129,7 @@ def test_a_power_of_a_ball_around_zero_is_enclosed():
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, f in FUNCTIONS.items() if len(f.parameters) == 1 and name not in ("abs", "sign", "floor")]
+    "name", [name for name, f in FUNCTIONS.items() if len(f.parameters) == 1 and name not in WITHOUT_SERIES]
 )
 def test_series_match_those_of_mpmath(name):
     with mpmath.workdps(30):

@@ -73,7 +73,7 @@ def test_a_bound_symbol_does_not_capture_its_namesake():
         (sympy.Symbol("x", positive=True) > x, "two different symbols"),
         (sympy.IndexedBase("w", positive=True)[0] > 1, "shape"),
         (sympy.Eq(sympy.I * x, 1), "ImaginaryUnit"),
-        (sympy.zeta(x) > 0, "zeta"),
+        (sympy.airyai(x) > 0, "airyai"),
         (sympy.Eq(x, x), "already evaluated"),
         (x == y, "Eq"),
     ],

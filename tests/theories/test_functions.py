@@ -68,18 +68,18 @@ def test_such_a_function_is_evaluated_and_printed_without_a_routine(name, monkey
 
 
 def test_two_lines_of_data_add_a_function(add_function, separates):
-    add_function("expm1", domain="True", analytic="True", definition="exp(x) - 1")
-    separates("expm1(x) >= x", "expm1(x) > x")
-    separates("diff(expm1(x), x) == 1 + expm1(x)", "diff(expm1(x), x) == expm1(x)")
+    add_function("exp_less_1", domain="True", analytic="True", definition="exp(x) - 1")
+    separates("exp_less_1(x) >= x", "exp_less_1(x) > x")
+    separates("diff(exp_less_1(x), x) == 1 + exp_less_1(x)", "diff(exp_less_1(x), x) == exp_less_1(x)")
 
 
 def test_what_an_entry_leaves_out_is_not_known(add_function):
-    add_function("ceil", domain="True", derivative="0")
-    jumping = call("ceil", x)
+    add_function("stairs", domain="True", derivative="0")
+    jumping = call("stairs", x)
     assert signs(jumping, lambda _: ANY) == ANY
     assert smooth(jumping, x) is FALSE
     with pytest.raises(Inapplicable, match="may jump"):
-        rules.monotonicity(Goal(jumping <= call("ceil", 0), (x >= 0,)), x, End(-1, ZERO), ())
+        rules.monotonicity(Goal(jumping <= call("stairs", 0), (x >= 0,)), x, End(-1, ZERO), ())
 
 
 def test_a_derivative_is_known_by_the_last_argument_alone(add_function):
@@ -90,7 +90,7 @@ def test_a_derivative_is_known_by_the_last_argument_alone(add_function):
 
 def test_a_function_without_an_entry_is_refused():
     with pytest.raises(Unsupported):
-        function_named("zeta")
+        function_named("airy")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import Any
 
 import mpmath
 import numpy as np
+from mpmath.libmp import NoConvergence
 
 from mfproofs.evaluation.numbers.routines import ROUTINES
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS, LARGEST_INDEX, Gap, Objects, Values
@@ -51,7 +52,7 @@ class Digits(Objects):
             if operation not in ("log", "sqrt", "abs", "min", "max") and context.mag(args[-1]) > _LARGEST_ARGUMENT:
                 return Gap.UNKNOWN
             value = operator.pow(*args) if operation == "**" else ROUTINES[operation].digits(context, *args)
-        except (ArithmeticError, ValueError):
+        except (ArithmeticError, ValueError, NoConvergence):
             return Gap.UNKNOWN
         return value if isinstance(value, context.mpf) and context.isfinite(value) else Gap.UNKNOWN
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mfproofs.terms.balls import LONGEST_RECURRENCE
+from mfproofs.terms.balls import LARGEST_ORDER, LONGEST_RECURRENCE
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,15 @@ def _polygamma_of_floats(k: Any, x: Any) -> Any:
     return np.where(is_near, _special("polygamma")(k, np.where(is_near, x, 1)), np.nan)
 
 
+def _besseli_of_digits(mp: Any, nu: Any, x: Any) -> Any:
+    return mp.besseli(abs(nu) if mp.isint(nu) else nu, x).real if abs(nu) < LARGEST_ORDER else mp.nan
+
+
+def _gamma_between(mp: Any, a: Any, start: Any, stop: Any) -> Any:
+    """mpmath recurses without end at some points outside the domain."""
+    return mp.gammainc(a, start, stop, regularized=True) if a > 0 and min(start, stop) >= 0 else mp.nan
+
+
 def _binomial_of_floats(n: Any, k: Any) -> Any:
     binomial, is_whole = _special("binom"), k == np.floor(k)
     values = np.where((n < 0) & (k >= 0) & is_whole, (-1.0) ** k * binomial(k - n - 1, k), binomial(n, k))
@@ -54,7 +63,9 @@ def _binomial_of_floats(n: Any, k: Any) -> Any:
 ROUTINES: dict[str, Routines] = {
     "exp": _named("exp", np.exp),
     "log": _named("log", np.log),
+    "expm1": _named("expm1", np.expm1),
     "log1p": _named("log1p", np.log1p),
+    "log2": Routines(lambda mp, x: mp.log(x, 2), np.log2),
     "sqrt": _named("sqrt", np.sqrt),
     "abs": Routines(lambda _, x: abs(x), np.abs),
     "min": Routines(lambda _, x, y: min(x, y), np.minimum),
@@ -72,9 +83,14 @@ ROUTINES: dict[str, Routines] = {
     "cosh": _named("cosh", np.cosh),
     "tanh": _named("tanh", np.tanh),
     "asinh": _named("asinh", np.arcsinh),
+    "acosh": _named("acosh", np.arccosh),
     "atanh": _named("atanh", np.arctanh),
     "erf": _named("erf", _special("erf")),
     "erfc": _named("erfc", _special("erfc")),
+    "erfinv": _named("erfinv", _special("erfinv")),
+    "ndtr": _named("ncdf", _special("ndtr")),
+    "lambertw": _named("lambertw", lambda x: _special("lambertw")(x).real),
+    "zeta": _named("zeta", _special("zeta")),
     "sigmoid": _named("sigmoid", _sigmoid_of_floats),
     "logit": Routines(lambda mp, x: mp.log(x / (1 - x)), _logit_of_floats),
     "softplus": Routines(lambda mp, x: mp.log1p(mp.exp(x)), lambda x: np.logaddexp(0, x)),
@@ -88,4 +104,11 @@ ROUTINES: dict[str, Routines] = {
     "polygamma": _named("polygamma", _polygamma_of_floats),
     "factorial": _named("factorial", lambda x: _special("gamma")(x + 1)),
     "binomial": _named("binomial", _binomial_of_floats),
+    "gammaln": Routines(lambda mp, x: mp.loggamma(x).real, _special("gammaln")),
+    "beta": _named("beta", _special("beta")),
+    "besseli": Routines(_besseli_of_digits, _special("iv")),
+    "besselk": Routines(lambda mp, nu, x: mp.besselk(nu, x) if abs(nu) < LARGEST_ORDER else mp.nan, _special("kv")),
+    "gammainc": Routines(lambda mp, a, x: _gamma_between(mp, a, 0, x), _special("gammainc")),
+    "gammaincc": Routines(lambda mp, a, x: _gamma_between(mp, a, x, mp.inf), _special("gammaincc")),
+    "betainc": Routines(lambda mp, a, b, x: mp.betainc(a, b, 0, x, regularized=True), _special("betainc")),
 }

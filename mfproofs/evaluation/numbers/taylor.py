@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.system import (
     FAILS,
     HOLDS,
@@ -110,6 +111,8 @@ class Taylor(Numbers):
             return self._floor(last)
         if function.derivative is None:
             return self._unless_undefined(self._formulas(self, function.definition or function.analytic_form, args))
+        if name != "polygamma" and any(map(self._moves, args[:-1])):
+            raise Unsupported(f"no formula is known for the derivative of {name} by a parameter")
         values = [self.parts(arg)[0] for arg in args]
         slope = self.base.multiply(self._formula(function.derivative, *values), self.parts(last)[1])
         return Jet(self, self.base.call(name, *values), slope)

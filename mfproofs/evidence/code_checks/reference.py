@@ -38,7 +38,7 @@ _BELOW_EVERY_FLOAT = arb((1, -1100))
 _ENTRIES_A_PASS = 2048
 _ROUNDINGS_A_STEP = 4
 _TINY = call("exp", -(10**18))
-_STEPS = ("delta", "sign", "floor", "xlogy")
+_STEPS = ("delta", "sign", "floor", "ceil", "xlogy")
 
 
 class ReferenceFormula:

@@ -12,6 +12,7 @@ from mfproofs.kernel.algebra.polynomial import Poly, common_measure, read, term_
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.citing import about, is_stated
+from mfproofs.side_conditions.functions import higher
 from mfproofs.terms.tree import PI, Call, Expr, Num, is_call
 
 _MOST_STEPS = 200
@@ -41,6 +42,12 @@ def equations_for(term: Call, scope: Scope) -> Iterator[Instance]:
             if shift := floor(x.offset):
                 yield about("floor", "shift", x=(x - shift).tree, m=shift)
             yield about("floor", "of_integer" if x.number is None else "of_fraction", x=x.tree)
+        case Call("erfc", (Call("erfinv", (inner,)),)):
+            yield about("erfinv", "undone", x=inner)
+        case Call("erfinv") if len(x.atoms) == 1 and is_call(x.atoms[0], "erfc"):
+            yield about("erfinv", "of_erf", x=x.atoms[0].children[0])
+        case _:
+            yield from higher.equations_for(term)
     if not x.free and is_stated(term.name, "values"):
         yield about(term.name, "values")
     # A multiple of pi is left out of the choice of sign, or reflecting and taking out turns would undo each other.
