@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Space, Tail
+from mfproofs.terms.functionals import FUNCTIONALS, Applied, Axes, Reference
 from mfproofs.terms.operators import Sort
 from mfproofs.terms.tree import (
     Add,
@@ -51,6 +52,7 @@ _POINTWISE = frozenset(
     (
         *(Num, Const, Sym, FunctionSymbol, Index, Add, Neg, Mul, Div, Pow, Call, If),
         *(Fold, Array, MatrixOp, Multiset, Moment, Diff, Loop, Variable, Assignment, At, Lambda, Named, Given),
+        *(*FUNCTIONALS, Applied, Axes, Reference),
         *(Rel, Chain, And, Or, Not, Member, ForAll),
         *(Integral, Interval, Space, Tail, Outcome, Extreme, Optimiser, Exists),
     )

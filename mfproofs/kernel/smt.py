@@ -15,6 +15,7 @@ import z3
 
 from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import Exists
+from mfproofs.terms.functionals import Differentiable, Property
 from mfproofs.terms.tree import (
     Add,
     And,
@@ -122,7 +123,7 @@ class Question:
                 return "true"
             case Member(_, "integers" | "positive_definite" | "positive_semidefinite") | Fold("all") | ForAll():
                 return self._unknown(statement, "Bool")
-            case Exists():
+            case Exists() | Property() | Differentiable():
                 return self._unknown(statement, "Bool")
         raise Unsupported(f"z3 is not asked about a {type(statement).__name__}")
 

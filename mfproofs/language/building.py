@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from mfproofs.language import arrays, calls, relations, sets, unknowns
+from mfproofs.language import arrays, calls, declarations, relations, sets
 from mfproofs.language.ambiguity import refuse_ambiguous, refuse_square_expectation
 from mfproofs.language.capture import refuse_parameter_of_law, without_capture
 from mfproofs.language.definitions import Definition, Environment, Lets
@@ -56,7 +56,7 @@ class Builder:
     - `spoken`: every name in the input.
     - `assumed`: the names that an assumption mentions.
     - `laws`: the names that the law of each random variable uses.
-    - `functions`: the number of arguments of each unknown function.
+    - `functions`: the declaration of each unknown function and convex set.
     - `sets`: the start and the stop of the range in which each set of indices lies.
     - `declared`: the shapes and laws read so far.
     """
@@ -65,7 +65,7 @@ class Builder:
         self.lets, self.arrays, self.reserved, self.spoken = lets, arrays, reserved, spoken
         self.assumed: set[str] = set()
         self.laws: dict[str, set[str]] = {}
-        self.functions: dict[str, int] = {}
+        self.functions: dict[str, Syntax] = {}
         self.sets: dict[str, tuple[Expr, Expr]] = {}
         self.declared = Problem(TRUE)
         self.places: dict[Expr, Place] = {}
@@ -134,10 +134,10 @@ class Builder:
                 return arrays.listed(self, syntax, scope)
             case "index":
                 return self._entry(syntax, scope)
-            case "call" if syntax.text in self.functions:
-                return unknowns.application(self, syntax, scope)
-            case "relation" if unknowns.is_declaration(syntax):
-                return unknowns.declaration(self, syntax)
+            case "call" | "apply" if syntax.kind == "apply" or syntax.text in self.functions:
+                return declarations.application(self, syntax, scope)
+            case "relation" if declarations.is_declaration(syntax):
+                return declarations.declaration(self, syntax)
             case "call":
                 definition = self.lets.visible(f"{syntax.text}()", scope)
                 return self._call(definition, syntax, parts, scope) if definition else calls.build(self, syntax, scope)
@@ -170,7 +170,7 @@ class Builder:
 
     def _free(self, syntax: Syntax) -> Sym:
         if syntax.text in self.functions:
-            raise syntax.place.error(f"`{syntax.text}` is a function. Call it, as in `{syntax.text}(x)`.")
+            raise syntax.place.error(declarations.misuse(self, syntax.text))
         if syntax.text in self.lets.by_key:
             raise syntax.place.error(f"`{syntax.text}` is not defined yet. A `let` may use only those before it.")
         return Sym(syntax.text)

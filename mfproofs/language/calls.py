@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import arrays, constants, domains, extremes, integrals, relations, sets, unknowns
+from mfproofs.language import arrays, constants, domains, extremes, functionals, integrals, relations, sets, unknowns
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH
@@ -116,7 +116,7 @@ def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
         if is_quantifier:
             raise syntax.place.error(f"write `{name}(x[i] > 0 for i in range(n))`. `x > 0` is about every entry.")
         return _fold_entries(builder, cast(FoldKind, name), builder.value(parts[0], scope))
-    if any(map(domains.is_unbounded, parts[0].parts[1:])):
+    if any(domains.is_unbounded(builder, loop) for loop in parts[0].parts[1:]):
         return _unbounded(builder, syntax, scope)
     loops, inner = builder.loops(parts[0], scope)
     body = (builder.statement if is_quantifier else builder.value)(parts[0].parts[0], inner)
@@ -240,6 +240,7 @@ _FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     **dict.fromkeys(("argmin", "argmax"), extremes.optimiser),
     "integral": integrals.integral,
     **arrays.FORMS,
+    **functionals.FORMS,
     "diff": _diff,
     "limit": _limit,
     "at": _at,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count
-from typing import cast
 
 from mfproofs.terms.tree import (
     And,
@@ -84,11 +83,6 @@ def set_of(loop: Loop) -> tuple[Expr, Expr] | None:
     first, *others = conjuncts(loop.where) or (loop.where,)
     pair = as_membership(first)
     return (pair[1], all_of(others)) if pair and pair[0] is loop.index else None
-
-
-def arity_of(declaration: Member) -> int:
-    """The number of arguments in `f in functions(...)`."""
-    return int(cast(Num, declaration.args[0]).value)
 
 
 def digits(integer: int) -> str:

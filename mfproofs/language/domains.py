@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from mfproofs.language import relations, sets
+from mfproofs.language import declarations, properties, relations, sets
 from mfproofs.language.definitions import Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES, scoped
@@ -22,10 +22,11 @@ class Generator(NamedTuple):
     scope: Environment
 
 
-def is_unbounded(loop: Syntax) -> bool:
+def is_unbounded(builder: SubtermBuilder, loop: Syntax) -> bool:
     """Whether a loop runs over anything but a finite range."""
     domain = loop.parts[0]
-    return is_tail(loop) or (domain.kind == "name" and domain.text in _NUMBERS) or _is_shape(domain)
+    is_named = domain.kind == "name" and domain.text in (*_NUMBERS, *builder.declared.sets)
+    return is_tail(loop) or is_named or _is_shape(domain)
 
 
 def is_tail(loop: Syntax) -> bool:
@@ -74,7 +75,7 @@ def _binding(
         scope = scope.with_index(loop.text, index)
         conditions = sets.is_marked(builder, index, subset), *(builder.statement(test, scope) for test in tests)
         return Loop(index, *builder.sets[subset.name], all_of(conditions)), scope
-    if not is_unbounded(loop):
+    if not is_unbounded(builder, loop):
         ends, scope = relations.bounds(builder, domain, scope), scope.with_index(loop.text, index)
         return Loop(index, *ends, all_of([builder.statement(test, scope) for test in tests])), scope
     facts = _facts(builder, domain, index, scope)
@@ -88,6 +89,11 @@ def _binding(
 
 def _facts(builder: SubtermBuilder, domain: Syntax, index: Sym, scope: Environment) -> tuple[Expr, ...]:
     """What a domain says of its variable."""
+    if region := declarations.region(builder, domain, scope):
+        shape = (builder.declared.sets[domain.text],)
+        return Member(index, "reals", shape), properties.membership(index, region, shape)
+    if domain.kind == "name" and domain.text not in _NUMBERS:
+        raise domain.place.error(f"`{domain.text}` is not a set here.")
     if domain.kind == "name":
         return () if domain.text == "reals" else (whole(index),)
     if domain.text == "subsets":

@@ -40,6 +40,7 @@ class Syntax:
     | index                        |                       | the array, then the indices       |
     | items                        |                       | what a list in brackets holds     |
     | slice                        | which ends are given  | those ends                        |
+    | apply                        |                       | an index, then the arguments      |
     | multiset                     |                       | values and counts, in turn        |
     | generator, list              |                       | the body, then the loops          |
     | loop                         | the index             | the range, then the conditions    |
@@ -181,6 +182,8 @@ class _Parser:
         while self.next.kind in ("[", "."):
             if self.next.kind == "[":
                 operand = self._made("index", start, [operand, *self._bracketed(least=1, has_slices=True)])
+                if self.next.kind == "(" and (self._open or not self.at_new_line()):
+                    operand = self._made("apply", start, [operand, *self._bracketed(least=0)])
             elif self.advance() and self.advance().text == "T":
                 operand = self._made("T", start, [operand])
             else:

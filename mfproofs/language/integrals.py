@@ -49,7 +49,7 @@ def _measure(builder: SubtermBuilder, x: Sym, domain: list[Syntax], scope: Envir
 def series(builder: SubtermBuilder, kind: FoldKind, generator: Syntax, scope: Environment) -> Expr:
     """A sum or a product of which some loop has no end. Each loop is one binder."""
     for loop in generator.parts[1:]:
-        if domains.is_unbounded(loop) and not domains.is_tail(loop):
+        if domains.is_unbounded(builder, loop) and not domains.is_tail(loop):
             mend = _OVER_THE_INTEGERS if loop.parts[0].text == "integers" else "Over the reals, use `integral`."
             raise loop.place.error(f"`{kind}` runs over `range(a, b)` or `range(a, oo)`. {mend}")
     with domains.opened(builder, generator, scope) as (bindings, inner):

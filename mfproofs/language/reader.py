@@ -16,6 +16,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from mfproofs.language import declarations
 from mfproofs.language.ambiguity import refuse_assumed_constant
 from mfproofs.language.building import Builder
 from mfproofs.language.definitions import Definition, Environment
@@ -27,7 +28,6 @@ from mfproofs.language.second_point import refuse_misplaced
 from mfproofs.language.shapes import SPACES, Shapes, space_shape
 from mfproofs.language.sizes import infer_sizes
 from mfproofs.language.source import TreeError
-from mfproofs.language.unknowns import declared_functions
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.tree import Expr, Index, Member, Moment, Named, Sym
 
@@ -58,11 +58,12 @@ def _builder(inputs: Inputs) -> Builder:
     for array, space in (declaration.parts for declaration in _declarations(inputs.assumptions)):
         arrays.add(array.text)
         in_shapes_and_laws |= space.free
+    functions = declarations.declarations_in(inputs.assumptions)
+    in_shapes_and_laws.update(*(syntax.parts[1].free for syntax in functions.values()))
     indexed = {syntax.parts[0].text for syntax in forms if syntax.kind == "index"}
     bound_arrays = {syntax.text for syntax in forms if syntax.kind == "loop" and syntax.parts[0].text in SPACES}
     indexed -= bound_arrays.difference(*(root.free for root in inputs.roots))
     reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Environment())
-    functions = declared_functions(inputs.assumptions)
     builder = Builder(inputs.lets, arrays, reserved | functions.keys(), spoken)
     builder.functions = functions
 
@@ -87,6 +88,8 @@ def _declarations(assumptions: tuple[Syntax, ...]) -> Iterator[Syntax]:
 
 def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
     builder.declared = replace(builder.declared, shapes=_shapes(inputs, builder))
+    functions, sets = declarations.function_types(builder), declarations.set_dimensions(builder)
+    builder.declared = replace(builder.declared, functions=functions, sets=sets)
     builder.declared = replace(builder.declared, random=_random(inputs, builder))
     assumptions = tuple(_assumption(syntax, builder) for syntax in inputs.assumptions)
     claim = builder.statement(inputs.claim, Environment()) if statement else builder.build(inputs.claim, Environment())
@@ -97,6 +100,7 @@ def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
     problem = replace(problem, ranks=_ranks(roots, problem))
     shapes = Shapes(problem)
     for root in roots:
+        declarations.refuse_whole_sequences(root, problem)
         shapes.of(root)
         _refuse_unaveraged(root, root, problem)
     problem = replace(problem, inferred=infer_sizes(problem))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import cast
 
-from mfproofs.language import constants, sets
+from mfproofs.language import constants, declarations, properties, sets
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES
 from mfproofs.language.source import suggestion
 from mfproofs.language.subterms import SubtermBuilder
 from mfproofs.terms.constancy import UpToConstant
+from mfproofs.terms.functionals import Differentiable, Property
 from mfproofs.terms.tree import (
     OO,
     ZERO,
@@ -44,7 +45,7 @@ def is_statement(node: Expr) -> bool:
     return (
         node.kind == "all"
         if isinstance(node, Fold)
-        else isinstance(node, (Rel, Chain, And, Or, Not, Member, Order, UpToConstant, ForAll))
+        else isinstance(node, (Rel, Chain, And, Or, Not, Member, Property, Differentiable, Order, UpToConstant, ForAll))
     )
 
 
@@ -181,6 +182,10 @@ def _member(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr
         return sets.membership(builder, element, subset)
     if space.kind == "call" and space.text == "subsets":
         return sets.declaration(builder, element, space, scope)
+    if region := declarations.region(builder, space, scope):
+        return properties.membership(element, region, (builder.declared.sets[space.text],))
+    if space.kind == "call" and space.text == "reals" and space.parts and space.parts[0].kind == "oo":
+        return Member(element, "reals", (OO, *builder.values(space.parts[1:], scope)))
     if space.kind == "name" and space.text == "integers":
         return Member(element, "integers", ())
     if space.kind == "call" and space.text == "range":

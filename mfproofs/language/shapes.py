@@ -17,6 +17,7 @@ from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
 from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product, Space
 from mfproofs.terms.constancy import UpToConstant
+from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
 from mfproofs.terms.operators import OPERATORS, Sort
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.substitution import substitute
@@ -128,8 +129,10 @@ class Shapes:
         match node:
             case Num() | Member(FunctionSymbol()):
                 return ()
-            case Index(FunctionSymbol(), arguments):
-                self._scalars(arguments)
+            case Index(FunctionSymbol(name), arguments):
+                return self._called(node, name, arguments)
+            case Applied() | Derivative() | Differentiable() | Projection() | Property():
+                return self._functional(node)
             case Sym(name):
                 return self._whole(name, node)
             case Add() | Mul() | Neg() | Div() | Pow() | Call() | If() | Given():
@@ -210,6 +213,35 @@ class Shapes:
         if len(indices) > len(shape):
             raise TreeError(f"this has too many indices for {describe(shape)}.", node)
         return shape[len(indices) :]
+
+    def _functional(self, node: Expr) -> Shape:
+        match node:
+            case Applied(symbol, members, arguments):
+                self._scalars(members)
+                return self._called(node, symbol.name, arguments)
+            case Derivative(times, Reference(symbol, members), point):
+                self._scalars(members)
+                return self._called(node, symbol.name, (point,)) + self.of(point) * int(times.value)
+            case Differentiable(term):
+                self.of(term)
+            case Projection(Reference(symbol), point) | Property("member", (Reference(symbol),), _, (point,)):
+                if not same_shape(shape := (self._problem.sets[symbol.name],), self.of(point)):
+                    raise TreeError(f"a point of `{symbol.name}` is {describe(shape)}, but {self.told(point)}.", node)
+                return shape if isinstance(node, Projection) else ()
+            case Property(_, functions, _, constants):
+                self._scalars((*constants, *(index for function in functions for index in function.children[1:])))
+        return ()
+
+    def _called(self, node: Expr, name: str, arguments: tuple[Expr, ...]) -> Shape:
+        """The shape of the value of an unknown function."""
+        if (kind := self._problem.functions.get(name)) is None:
+            return ()
+        if len(arguments) != len(kind.domains):
+            raise TreeError(f"the value of `{name}` is a number. For an array, declare it with `to=reals(m)`.", node)
+        for argument, domain in zip(arguments, kind.domains, strict=True):
+            if not same_shape(domain, self.of(argument)):
+                raise TreeError(f"`{name}` takes {describe(domain)}, but {self.told(argument)}.", node)
+        return kind.value
 
     def _common(self, node: Expr, parts: Iterable[Expr]) -> Shape:
         arrays = [part for part in parts if self.of(part)]

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from mfproofs.language.source import TreeError
 from mfproofs.terms.analysis import Space, Tail
+from mfproofs.terms.functionals import Applied, Axes, Reference
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
@@ -38,7 +39,7 @@ _Role: TypeAlias = Literal["size", "bound", "index"]
 _Use: TypeAlias = tuple[_Role, str, Expr]
 """What a free name is used as, the name, and the expression that it is part of."""
 
-_COUNTING = frozenset((Fold, Array, Index, Member, MatrixOp, Space, Tail))
+_COUNTING = frozenset((Applied, Reference, Axes, Fold, Array, Index, Member, MatrixOp, Space, Tail))
 
 
 def infer_sizes(problem: Problem) -> tuple[Expr, ...]:
@@ -101,9 +102,9 @@ class _Uses:
                 children = (*(part for binding in node.bindings for part in binding.inner), node.scope)
             case Named():
                 children = (node.body,)
-            case Index(FunctionSymbol()) | Member(FunctionSymbol()):
+            case Index(FunctionSymbol()) | Member(FunctionSymbol(), "functions"):
                 pass
-            case Index(_, indices):
+            case Index(_, indices) | Applied(_, indices) | Reference(_, indices):
                 for index in filter(_is_polynomial, indices):
                     self._note("index", index, bound, node)
             case Member(element, "range" | "integers", limits):
@@ -117,7 +118,7 @@ class _Uses:
                     self._note("index", index, bound, node)
             case MatrixOp("slice", (start, *stop)):
                 self._range(start, stop[0] if stop else ZERO, bound)
-            case Member(_, _, sizes) | MatrixOp("eye" | "ones", sizes):
+            case Member(_, _, sizes) | Axes(sizes) | MatrixOp("eye" | "ones", sizes):
                 for size in sizes:
                     if _is_impossible(size):
                         raise TreeError("a size is an integer, at least 1.", node)

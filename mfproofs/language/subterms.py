@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from mfproofs.language.definitions import Environment, Lets
+from mfproofs.language.definitions import Definition, Environment, Lets
 from mfproofs.language.grammar import Syntax
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Loop, Sym
@@ -18,7 +18,7 @@ class SubtermBuilder(Protocol):
     arrays: set[str]
     declared: Problem
     sets: dict[str, tuple[Expr, Expr]]
-    functions: dict[str, int]
+    functions: dict[str, Syntax]
     laws: dict[str, set[str]]
 
     def build(self, syntax: Syntax, scope: Environment) -> Expr: ...
@@ -28,6 +28,8 @@ class SubtermBuilder(Protocol):
     def values(self, parts: Iterable[Syntax], scope: Environment) -> tuple[Expr, ...]: ...
 
     def statement(self, syntax: Syntax, scope: Environment) -> Expr: ...
+
+    def use(self, definition: Definition, args: tuple[Expr, ...]) -> Expr: ...
 
     def index(self, name: str, inside: frozenset[str], scope: Environment) -> Sym: ...
 

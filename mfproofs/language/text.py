@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from mfproofs.language.array_text import array_text
 from mfproofs.language.display import (
-    arity_of,
     as_membership,
     digits,
     domain_of,
@@ -18,9 +17,12 @@ from mfproofs.language.display import (
     set_of,
     without_coefficient,
 )
+from mfproofs.language.function_text import as_whole, declared_head, declared_type
 from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
+from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
+from mfproofs.terms.problem import Shape
 from mfproofs.terms.tree import (
     OO,
     TRUE,
@@ -150,6 +152,14 @@ class _Writer:
                 return " and ".join([self.text(part, AND) for part in parts]), AND
             case Or(parts):
                 return " or ".join([self.text(part, OR) for part in parts]), OR
+            case Member(FunctionSymbol(), "functions"):
+                kind = declared_type(node)
+                spaces = [*map(self._reals, kind.domains), *([f"to={self._reals(kind.value)}"] if kind.value else [])]
+                return f"{self.text(declared_head(node))} in functions({', '.join(spaces)})", RELATION
+            case Property("member", (region,), _, (point,)):
+                return f"{self.text(as_whole(point), SUM)} in {self.text(as_whole(region))}", RELATION
+            case Property("convex_set", (region,), sizes):
+                return f"{self.text(as_whole(region))} in convex_sets({self._listed(sizes)})", RELATION
             case Member(element):
                 return f"{self.text(element, SUM)} in {self._space(node)}", RELATION
             case Not(Member(element) as member):
@@ -169,13 +179,37 @@ class _Writer:
         return None
 
     def _space(self, member: Member) -> str:
-        if isinstance(member.element, FunctionSymbol):
-            return f"functions({', '.join(['reals'] * arity_of(member))})"
         if member.space == "subsets":
             return f"subsets({self._range(*member.args)})"
         if member.space == "range":
             return self._range(*member.args)
         return f"{member.space}({self._listed(member.args)})" if member.args else member.space
+
+    def _reals(self, shape: Shape) -> str:
+        return f"reals({self._listed(shape)})" if shape else "reals"
+
+    def _wholes(self, *arguments: Expr) -> str:
+        return self._listed(map(as_whole, arguments))
+
+    def _functional(self, node: Expr) -> str:
+        match node:
+            case Reference(symbol, members):
+                return f"{symbol.name}[{self._listed(members)}]" if members else symbol.name
+            case Applied(symbol, members, args):
+                return f"{self.text(Reference(symbol, members))}({self._listed(args)})"
+            case Derivative(Num(1 | 2 as times), function, point):
+                return f"{'grad' if times == 1 else 'hessian'}({self._wholes(function, point)})"
+            case Derivative(times, function, point):
+                return f"derivative({self._wholes(function, point, times)})"
+            case Differentiable(Derivative(Num(1), function, point)):
+                return f"differentiable({self._wholes(function)}, at={self._wholes(point)})"
+            case Differentiable(term):
+                return f"exists({self.text(term)})"
+            case Projection(region, point):
+                return f"project({self._wholes(point, region)})"
+            case Property(name, (function, *regions), _, args):
+                return f"{name}({self._wholes(function, *args)}{''.join(f', on={self._wholes(C)}' for C in regions)})"
+        raise TypeError(f"{type(node).__name__} has no text")
 
     def _range(self, start: Expr, stop: Expr) -> str:
         return f"range({self._listed((stop,) if start is ZERO else (start, stop))})"
@@ -213,7 +247,9 @@ class _Writer:
             case Named(name, brackets, args):
                 return f"{name}{brackets[:1]}{self._listed(args)}{brackets[1:]}"
             case Index(FunctionSymbol(name), arguments):
-                return f"{name}({self._listed(arguments)})"
+                return f"{name}({self._wholes(*arguments)})"
+            case Reference() | Applied() | Derivative() | Differentiable() | Projection() | Property():
+                return self._functional(node)
             case Variable(index):
                 domain, where = domain_of(node)
                 return self._loop(index, self._space(domain) if domain else "reals", where)

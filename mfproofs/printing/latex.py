@@ -10,7 +10,6 @@ from functools import reduce
 from itertools import groupby, pairwise
 
 from mfproofs.language.display import (
-    arity_of,
     as_membership,
     digits,
     domain_of,
@@ -18,12 +17,14 @@ from mfproofs.language.display import (
     set_of,
     without_coefficient,
 )
+from mfproofs.language.function_text import as_whole, declared_head, declared_type
 from mfproofs.language.shapes import Shapes, scoped
 from mfproofs.printing.latex_arrays import array_latex
 from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
-from mfproofs.terms.problem import Problem
+from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
+from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.tree import (
     TRUE,
     ZERO,
@@ -63,6 +64,7 @@ from mfproofs.terms.tree import (
     Sym,
     Variable,
     conjuncts,
+    lift,
     mul,
 )
 
@@ -128,7 +130,9 @@ class _Setter:
             case Sym(name) | Named(name, ""):
                 return symbol(self._names.get(name, name)), _ATOM
             case Index(FunctionSymbol(name), arguments):
-                return symbol(name) + _bracketed(self._listed(arguments)), _ATOM
+                return symbol(name) + self._wholes(*arguments), _ATOM
+            case Reference() | Applied() | Derivative() | Differentiable() | Projection() | Property():
+                return self._functional(node)
             case Index(Sym(name) | Named(name, ""), indices):
                 return symbol(self._names.get(name, name), self._indices(indices)), _ATOM
             case Named(name, "[]", indices):
@@ -221,9 +225,13 @@ class _Setter:
                 return r" \;\text{and}\; ".join([self.set(part, _AND) for part in parts]), _AND
             case Or(parts):
                 return r" \;\text{or}\; ".join([self.set(part, _OR) for part in parts]), _OR
-            case Member(FunctionSymbol(name)):
-                power = f"^{{{arity_of(node)}}}" if arity_of(node) > 1 else ""
-                return rf"{symbol(name)} \colon \mathbb{{R}}{power} \to \mathbb{{R}}", _RELATION
+            case Member(FunctionSymbol() as region, "convex_sets", sizes):
+                return self._functional(Property("convex_set", (region,), sizes, ()))
+            case Member(FunctionSymbol()):
+                kind = declared_type(node)
+                shapes = [(lift(len(kind.domains)),)] if kind.domains[1:] and not any(kind.domains) else kind.domains
+                domain = r" \times ".join(map(self._reals, shapes))
+                return rf"{self.set(declared_head(node))} \colon {domain} \to {self._reals(kind.value)}", _RELATION
             case Member(element):
                 return rf"{self.set(element, _SUM)} \in {self._space(node)}", _RELATION
             case Not(Member(element) as member):
@@ -250,6 +258,37 @@ class _Setter:
         if member.space == "range":
             return rf"\{{{self.set(member.args[0])}, \ldots, {self.set(member.args[1] - 1)}\}}"
         return SPACES[member.space](*[self.set(size, _PRODUCT if member.args[1:] else _SUM) for size in member.args])
+
+    def _reals(self, shape: Shape) -> str:
+        return SPACES["reals"](*[self.set(size, _PRODUCT) for size in shape]) if shape else r"\mathbb{R}"
+
+    def _wholes(self, *arguments: Expr) -> str:
+        return _bracketed(self._listed(map(as_whole, arguments)))
+
+    def _functional(self, node: Expr) -> _Form:
+        parts = [self.set(as_whole(part), _SUM) for part in node.children]
+        match node:
+            case Reference(name, members):
+                return symbol(name.name, self._indices(members)), _ATOM
+            case Applied(name, members, args):
+                return self.set(Reference(name, members)) + self._wholes(*args), _ATOM
+            case Derivative(times, _, point):
+                power = "" if times.value == 1 else f"^{{{parts[0]}}}"
+                return rf"\nabla{power} {parts[1]}{self._wholes(point)}", _SCRIPTED
+            case Differentiable():
+                return rf"{parts[0]} \text{{ exists}}", _RELATION
+            case Projection(_, point):
+                return rf"\Pi_{{{parts[0]}}}{self._wholes(point)}", _SCRIPTED
+            case Property("member"):
+                return rf"{parts[-1]} \in {parts[0]}", _RELATION
+            case Property("convex_set", _, sizes):
+                return rf"{parts[0]} \subseteq {self._reals(sizes)} \text{{ is closed and convex}}", _RELATION
+            case Property(name, functions, _, args):
+                words = {"lipschitz": "Lipschitz", "density": "a density"}.get(name, name.replace("_", " "))
+                constant = "".join(rf"{self.set(value, _PRODUCT)}\text{{-}}" for value in args)
+                region = rf"\text{{ on }} {parts[1]}" if functions[1:] else ""
+                return rf"{parts[0]} \text{{ is }} {constant}\text{{{words}}}{region}", _RELATION
+        raise TypeError(f"{type(node).__name__} has no LaTeX")
 
     def _ranges(self, loops: Iterable[Binding]) -> str:
         return r",\; ".join([self.set(loop) for loop in loops])

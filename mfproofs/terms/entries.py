@@ -10,7 +10,23 @@ from collections.abc import Callable, Collection, Iterable
 
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.substitution import fresh, substitute
-from mfproofs.terms.tree import TRUE, ZERO, Array, Expr, Fold, FoldKind, Index, Lambda, Loop, Member, Sym, all_of, eq
+from mfproofs.terms.tree import (
+    OO,
+    TRUE,
+    ZERO,
+    Array,
+    Expr,
+    Fold,
+    FoldKind,
+    Index,
+    Lambda,
+    Loop,
+    Member,
+    Sym,
+    all_of,
+    eq,
+    whole,
+)
 
 
 def free_in(*trees: Expr) -> frozenset[str]:
@@ -54,9 +70,9 @@ def written_out(expr: Expr) -> Expr:
     if expr.kinds.isdisjoint((Array, Lambda)):
         return expr
     match expr:
-        case Array(loops, Index(Array() as whole, indices)) if shape_of(expr) == shape_of(whole):
-            if indices == indices_of(loops) and whole.free.isdisjoint(free_in(*indices)):
-                return whole
+        case Array(loops, Index(Array() as read, indices)) if shape_of(expr) == shape_of(read):
+            if indices == indices_of(loops) and read.free.isdisjoint(free_in(*indices)):
+                return read
     match expr := expr.map(written_out):
         case Index(Array() | Lambda() as function, indices):
             return at(function, *indices)
@@ -78,4 +94,7 @@ def symmetry(matrix: Array) -> Expr:
 
 def within(indices: Iterable[Expr], shape: Shape) -> Expr:
     """The statement that the indices lie on the first axes of a shape."""
-    return all_of(Member(index, "range", (ZERO, size)) for index, size in zip(indices, shape, strict=False))
+    return all_of(
+        all_of((whole(index), index >= 0)) if size is OO else Member(index, "range", (ZERO, size))
+        for index, size in zip(indices, shape, strict=False)
+    )

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from mfproofs.terms.analysis import Extreme, Interval, Optimiser, Outcome, Space
-from mfproofs.terms.tree import Expr, ForAll, FunctionSymbol, Member, Named, Sym, conjuncts
+from mfproofs.terms.tree import OO, Expr, ForAll, FunctionSymbol, Named, Sym
 
 Shape: TypeAlias = tuple[Expr, ...]
 
@@ -28,13 +28,22 @@ class RandomVariable:
     support: Expr
 
 
+class FunctionType(NamedTuple):
+    """An unknown function: how many indices pick it from its family, and the shapes of its arguments and its value."""
+
+    members: int
+    domains: tuple[Shape, ...]
+    value: Shape
+
+
 @dataclass(frozen=True)
 class Problem:
     """What the reader makes of a user's text.
 
     `assumptions` are as typed, and `inferred` are those that the language adds: each size is an integer, at least 1.
     `shapes` has the arrays with a declared shape, and `ranks` the number of indices of every array that is not
-    random, declared or not. `lets` has each definition as a use of it on its own parameters.
+    random, declared or not. `lets` has each definition as a use of it on its own parameters. The first size
+    of a sequence is `oo`. `functions` has the unknown functions, and `sets` the dimension of each convex set.
 
     `typed` has the `claim`, `assume`, `let` and `random` as text. A problem made by changing another has none.
     """
@@ -46,19 +55,24 @@ class Problem:
     ranks: Mapping[str, int] = field(default_factory=dict)
     random: Mapping[str, RandomVariable] = field(default_factory=dict)
     lets: tuple[Named, ...] = ()
+    functions: Mapping[str, FunctionType] = field(default_factory=dict)
+    sets: Mapping[str, Expr] = field(default_factory=dict)
     typed: dict[str, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @cached_property
+    def sequences(self) -> frozenset[str]:
+        return frozenset(name for name, shape in self.shapes.items() if OO in shape)
+
+    @cached_property
     def unknowns(self) -> frozenset[str]:
-        """The names of the unknown functions. A term of analysis that holds one of these is taken to exist."""
-        declarations = (part for each in self.assumptions for part in conjuncts(each) if isinstance(part, Member))
-        return frozenset(each.element.name for each in declarations if isinstance(each.element, FunctionSymbol))
+        """The unknown functions, sequences and sets. A term of analysis that holds one of these is taken to exist."""
+        return self.sequences.union(self.functions, self.sets)
 
     @property
     def has_unknowns(self) -> bool:
         """Whether it has an unknown function, or speaks of infinitely many values, so that no point settles it."""
         laws = (law.valid for law in self.random.values())
-        return not all(
+        return bool(self.sequences) or not all(
             tree.kinds.isdisjoint((FunctionSymbol, ForAll, Interval, Space, Outcome, Extreme, Optimiser))
             for tree in (self.claim, *self.assumptions, *laws)
         )

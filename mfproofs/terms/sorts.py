@@ -15,6 +15,7 @@ from functools import lru_cache
 
 from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Measure, Outcome, Space, Tail
+from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property, is_section
 from mfproofs.terms.operators import ARRAY, FUNCTION, NUMBER, OF_WHOLE_MATRICES, OPERATORS, STATEMENT, Sort
 from mfproofs.terms.tree import (
     OO,
@@ -72,6 +73,18 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
     match term:
         case Num() | Sym(str()) if not isinstance(term, FunctionSymbol):
             return (), (), NUMBER
+        case Index(FunctionSymbol(str()), (_, *_) as parts):
+            return parts, tuple(map(_as_point, parts)), NUMBER
+        case Derivative(Num(times), function, point) if times >= 1 and times.denominator == 1 and is_section(function):
+            return (function, point), (FUNCTION, _as_point(point)), _as_point(point)
+        case Projection(region, Array((_,)) as point) if is_section(region):
+            return (region, point), (FUNCTION, ARRAY), ARRAY
+        case Index(Derivative(_, _, Array()) | Projection() as operator, (_, *_) as indices):
+            return (operator, *indices), (ARRAY, *(NUMBER for _ in indices)), NUMBER
+        case Differentiable(Derivative() as inner) | Exists(Derivative() as inner):
+            return (inner,), (_as_point(inner.point),), STATEMENT
+        case Property(str(), (_, *_) as functions, (*_,) as sizes, (*_,) as args) if all(map(is_section, functions)):
+            return term.children, (*(FUNCTION for _ in functions), *map(_as_point, sizes + args)), STATEMENT
         case Add((_, *_) as parts) | Mul((_, *_) as parts) | Index(Sym(str()), (_, *_) as parts):
             return parts, (NUMBER,) * len(parts), NUMBER
         case Neg() | Div() | Pow():
@@ -113,6 +126,11 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
         case MatrixOp(name, (Array((_, _)),) as args) if name in OF_WHOLE_MATRICES:
             return _applied(term, name, args)
     raise Unsupported(f"this {type(term).__name__} is not a lowered term")
+
+
+def _as_point(term: Expr) -> Sort:
+    """An unknown function takes numbers and whole arrays."""
+    return ARRAY if isinstance(term, Array) else NUMBER
 
 
 def _applied(term: Expr, name: str, arguments: tuple[Expr, ...]) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Measure, Optimiser, Space, Tail
 from mfproofs.terms.entries import size_of, symmetry
+from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property
 from mfproofs.terms.functions import power_domain
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
@@ -29,6 +30,7 @@ from mfproofs.terms.tree import (
     Given,
     If,
     Index,
+    Lambda,
     Limit,
     Loop,
     MatrixOp,
@@ -89,6 +91,11 @@ def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
             return _in_loops(loops, inner(body), inner)
         case ForAll(variables, body):
             return _for_each_value(variables, inner(body), inner)
+        case Derivative():
+            return all_of((inner(Differentiable(expr)), Exists(bare(expr))))
+        case Differentiable(term) | (Projection() | Property() as term):
+            # The variable of a section is only passed on, so no condition is about it.
+            return all_of(inner(part.body if isinstance(part, Lambda) else part) for part in term.children)
         case Integral(measures, body):
             (measure,), body = rebind(measures, body, expr.free)
             return all_of((*map(inner, measure.outer), _faithful(_each_point(measure, body > 0)), Exists(bare(expr))))

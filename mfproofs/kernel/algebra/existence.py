@@ -1,11 +1,14 @@
 """What is taken to exist: each term of analysis that a problem writes, if its body holds an unknown."""
 
 from mfproofs.terms.analysis import ANALYTIC, Exists
+from mfproofs.terms.functionals import Derivative
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import TRUE, Expr
 
 
 def is_taken_to_exist(term: Expr, problem: Problem) -> bool:
+    if isinstance(term, Derivative):
+        return True
     return isinstance(term, ANALYTIC) and not problem.unknowns.isdisjoint(term.body.free & term.free)
 
 

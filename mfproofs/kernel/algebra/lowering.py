@@ -23,14 +23,29 @@ from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
+from mfproofs.language.properties import is_stated_by_meaning, meaning
 from mfproofs.language.shapes import SPACES, Shapes, scoped
 from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product
-from mfproofs.terms.entries import at, free_in, over, shape_of, size_of, symmetry, tabulated, within, written_out
+from mfproofs.terms.entries import (
+    at,
+    axes,
+    free_in,
+    indices_of,
+    over,
+    shape_of,
+    size_of,
+    symmetry,
+    tabulated,
+    within,
+    written_out,
+)
+from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference, section
 from mfproofs.terms.functions import exp, log
 from mfproofs.terms.laws import Distribution, UnderLaws
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
+    OO,
     TRUE,
     ZERO,
     Add,
@@ -103,7 +118,8 @@ class Lowering(ArrayLowering):
     def shape(self, node: Expr) -> Shape:
         """The lowered sizes. One that is not plainly a size is given only where it is not negative."""
         sizes = map(self.entry, self._shapes.of(node))
-        return tuple(s if isinstance(s, Num) or (s >= 1) in self.problem.inferred else given(s >= 0, s) for s in sizes)
+        inferred = self.problem.inferred
+        return tuple(s if isinstance(s, Num) or s is OO or (s >= 1) in inferred else given(s >= 0, s) for s in sizes)
 
     def integrands(self, moment: Moment, indices: Indices) -> list[Expr]:
         """The trees whose means make up a moment. That of an entropy stands for the validity of its law."""
@@ -137,10 +153,14 @@ class Lowering(ArrayLowering):
         match node:
             case Named(name, body=body):
                 return self.entry(self._context.evaluated(node) if name.isidentifier() else body, *indices)
+            case Member(FunctionSymbol() as symbol, "convex_sets", sizes):
+                return Property("convex_set", (section(symbol, (), ()),), tuple(map(self.entry, sizes)), ())
             case Member(FunctionSymbol()):
                 return TRUE
             case Index(FunctionSymbol() as symbol, arguments):
-                return Index(symbol, tuple(map(self.entry, arguments)))
+                return Index(symbol, tuple(map(self.whole, arguments)))
+            case Applied() | Derivative() | Differentiable() | Projection() | Property():
+                return self._functional(node, indices)
             case Sym():
                 return Index(node, indices) if indices else node
             case Index():
@@ -206,6 +226,34 @@ class Lowering(ArrayLowering):
                 inner = Lowering(problem, self._context)
             lower.append(type(binding)(binding.index, *outer, *map(inner.entry, binding.inner)))
         return node.rebuilt(tuple(lower), inner.entry(body, *indices))
+
+    def _functional(self, node: Expr, indices: Indices) -> Expr:
+        """An unknown function takes the indices in its family, its arguments, and then the indices of its value."""
+        _refuse_limits(node)
+        match node:
+            case Applied(symbol, members, args):
+                return Index(symbol, (*self._members(members), *map(self.whole, args), *indices))
+            case Derivative(times, Reference(symbol, members), point):
+                rank = len(self.problem.functions[symbol.name].value)
+                operator = Derivative(times, section(symbol, self._members(members), indices[:rank]), self.whole(point))
+                return Index(operator, indices[rank:]) if indices[rank:] else operator
+            case Differentiable(Derivative(times, Reference(symbol, members), point)):
+                loops = axes(tuple(map(self.entry, self.problem.functions[symbol.name].value)), [node])
+                entry = section(symbol, self._members(members), indices_of(loops))
+                return for_all(loops, Differentiable(Derivative(times, entry, self.whole(point))))
+            case Projection(Reference(symbol), point):
+                return Index(Projection(section(symbol, (), ()), self.array(point)), indices)
+            case Property("density") if node in self.problem.claim.walk():
+                raise Unsupported("`density` can only be assumed, since its integral would be taken to exist")
+            case Property() if is_stated_by_meaning(node, self.problem):
+                return self.entry(meaning(node, self.problem))
+            case Property(name, functions, sizes, args):
+                sections = (section(f.symbol, self._members(f.members), ()) for f in cast(list[Reference], functions))
+                return Property(name, tuple(sections), tuple(map(self.entry, sizes)), tuple(map(self.whole, args)))
+        raise Unsupported(f"no rule reads this {type(node).__name__}")
+
+    def _members(self, indices: Indices) -> Indices:
+        return tuple(given(within([index], (OO,)), index) for index in map(self.entry, indices))
 
     def _derivative(self, function: Expr, variable: Expr) -> Expr:
         return self._context.evaluated(Diff(function, bare(variable)))

@@ -13,10 +13,12 @@ from mfproofs.kernel.algebra.canonical_indices import opaque
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import cancel, power
 from mfproofs.kernel.algebra.folds import fold
+from mfproofs.kernel.algebra.functionals import with_normal_parts
 from mfproofs.kernel.algebra.indicators import branches
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import reduced, rewritten
 from mfproofs.terms.analysis import Extreme, Integral
+from mfproofs.terms.functionals import Derivative, Projection
 from mfproofs.terms.functions import exp
 from mfproofs.terms.tree import (
     HALF,
@@ -77,6 +79,11 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
             return rewritten(Index(whole, tuple(normal(index).tree for index in indices)), context)
         case Index(Sym() as base, indices):
             return rewritten(Index(base, tuple(normal(index).tree for index in indices)), context)
+        case Derivative():
+            return Poly.atom(with_normal_parts(expr, context))
+        case Index(Derivative() | Projection() as operator, indices):
+            entry = Index(with_normal_parts(operator, context), tuple(normal(index).tree for index in indices))
+            return rewritten(entry, context)
         case Add(terms):
             return Poly.sum(map(normal, terms))
         case Neg(operand):

@@ -15,6 +15,7 @@ from mfproofs.kernel.algebra.derivatives import name_of, partial
 from mfproofs.kernel.algebra.pieces import by_cases
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Optimiser
 from mfproofs.terms.entries import free_in
+from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
     FALSE,
@@ -84,6 +85,8 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             return inner(Array(*rebind(loops, body, variable.free)))
         case Integral() | Extreme() | Optimiser() | Exists():
             return FALSE  # a derivative passes into these only by a theorem
+        case Derivative() | Differentiable() | Projection() | Property():
+            return FALSE
         case Index(_, indices) if any(name in index.free for index in indices):
             return FALSE
         case Call(function, (*orders, _)) if function_named(function).derivative and name in free_in(*orders):
