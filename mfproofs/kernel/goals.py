@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Space, Tail
 from mfproofs.terms.functionals import FUNCTIONALS, Applied, Axes, Reference
+from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.operators import Sort
 from mfproofs.terms.tree import (
     Add,
@@ -52,7 +53,7 @@ _POINTWISE = frozenset(
     (
         *(Num, Const, Sym, FunctionSymbol, Index, Add, Neg, Mul, Div, Pow, Call, If),
         *(Fold, Array, MatrixOp, Multiset, Moment, Diff, Loop, Variable, Assignment, At, Lambda, Named, Given),
-        *(*FUNCTIONALS, Applied, Axes, Reference),
+        *(*FUNCTIONALS, Applied, Axes, Reference, NamedLaw),
         *(Rel, Chain, And, Or, Not, Member, ForAll),
         *(Integral, Interval, Space, Tail, Outcome, Extreme, Optimiser, Exists),
     )

@@ -13,6 +13,7 @@ from mfproofs.language.capture import refuse_parameter_of_law, without_capture
 from mfproofs.language.definitions import Definition, Environment, Lets
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
+from mfproofs.language.laws import Reader
 from mfproofs.language.relations import is_spectrum, is_statement
 from mfproofs.language.source import Place
 from mfproofs.terms.problem import Problem
@@ -54,6 +55,7 @@ class Builder:
     - `arrays`: the names that are declared as arrays or as random, which hide a constant of the same name.
     - `reserved`: the names that no bound index may have, because a later pass would confuse the two.
     - `spoken`: every name in the input.
+    - `read`: reads the formulas in the table of laws.
     - `assumed`: the names that an assumption mentions.
     - `laws`: the names that the law of each random variable uses.
     - `functions`: the declaration of each unknown function and convex set.
@@ -61,7 +63,8 @@ class Builder:
     - `declared`: the shapes and laws read so far.
     """
 
-    def __init__(self, lets: Lets, arrays: set[str], reserved: set[str], spoken: set[str]) -> None:
+    def __init__(self, lets: Lets, arrays: set[str], reserved: set[str], spoken: set[str], read: Reader) -> None:
+        self.read = read
         self.lets, self.arrays, self.reserved, self.spoken = lets, arrays, reserved, spoken
         self.assumed: set[str] = set()
         self.laws: dict[str, set[str]] = {}

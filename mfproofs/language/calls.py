@@ -6,7 +6,18 @@ from collections.abc import Callable, Sequence
 from typing import Literal, cast
 
 from mfproofs.errors import ClaimError
-from mfproofs.language import arrays, constants, domains, extremes, functionals, integrals, relations, sets, unknowns
+from mfproofs.language import (
+    arrays,
+    constants,
+    densities,
+    domains,
+    extremes,
+    functionals,
+    integrals,
+    relations,
+    sets,
+    unknowns,
+)
 from mfproofs.language.definitions import ORDERS, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH
@@ -221,7 +232,7 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     elif name.lower() in ("integrate", "integral"):
         message = "write `integral(f, x, a, b)`."
     elif name in LAWS:
-        message = f"`{name}` is a law. Name a variable that has it in `random`, and use that inside `E(...)`."
+        message = f"`{name}` is a law. Name a variable that has it in `random`, or write `pdf({syntax.place.text}, x)`."
     elif name == "range" or name in SPACES:
         message = f"`{name}(...)` can only follow `in`."
     else:
@@ -241,6 +252,7 @@ _FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     "integral": integrals.integral,
     **arrays.FORMS,
     **functionals.FORMS,
+    "pdf": densities.pdf,
     "diff": _diff,
     "limit": _limit,
     "at": _at,

@@ -85,6 +85,11 @@ def set_of(loop: Loop) -> tuple[Expr, Expr] | None:
     return (pair[1], all_of(others)) if pair and pair[0] is loop.index else None
 
 
+def keyed(keyword: str, arguments: list[str]) -> list[str]:
+    """The arguments of a law, with the keyword of the last if it has one."""
+    return [*arguments[:-1], f"{keyword}={arguments[-1]}"] if keyword else arguments
+
+
 def digits(integer: int) -> str:
     """The integer in full. `str` refuses long ones."""
     return format(Decimal(integer), "f")

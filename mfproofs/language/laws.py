@@ -28,24 +28,35 @@ class Law:
     called: str
     parameters: dict[str, int]
     valid: str
+    density: str
     support: str = ""
     rank: int = 0
     atomless: bool = False
     edges: bool = False
     by_keyword: bool = False
     alternative: Sequence[str] = ()
+    special_case_of: Sequence[str] = ()
 
     def at(self, statement: str, parameters: Sequence[Expr], sizes: Shape, read: Reader) -> Expr:
         """One of the law's statements, for these parameters and their size, if they have one."""
-        if not statement:
-            return TRUE
-        shapes = tuple(f"{name} in reals({', '.join('n' * rank)})" for name, rank in self.parameters.items() if rank)
-        values = {
-            "x": ENTRY,
-            **dict(zip("n", sizes, strict=False)),
-            **dict(zip(self.parameters, parameters, strict=True)),
-        }
-        return _with_values(_tree(statement, shapes, True, read), values)
+        return self._formula(statement, True, (ENTRY, *parameters), sizes, read) if statement else TRUE
+
+    def density_at(self, x: Expr, parameters: Sequence[Expr], sizes: Shape, read: Reader) -> Expr:
+        return self._formula(self.density, False, (x, *parameters), sizes, read)
+
+    def generalised(self, parameters: tuple[Expr, ...], read: Reader) -> tuple["Law", tuple[Expr, ...]]:
+        """The law of which this one is a special case, or else itself, with the parameters that it then has."""
+        if not self.special_case_of:
+            return self, parameters
+        name, *formulas = self.special_case_of
+        return LAWS[name], tuple(self._formula(text, False, (ENTRY, *parameters), (), read) for text in formulas)
+
+    def _formula(self, text: str, is_statement: bool, values: Sequence[Expr], sizes: Shape, read: Reader) -> Expr:
+        """A text in `x`, which is one entry in a statement and else a whole value, and in the parameters."""
+        ranks = {"x": 0 if is_statement else self.rank, **self.parameters}
+        shapes = tuple(f"{name} in reals({', '.join('n' * rank)})" for name, rank in ranks.items() if rank)
+        named = dict(zip("n", sizes, strict=False)) | dict(zip(ranks, values, strict=True))
+        return _with_values(_tree(text, shapes, is_statement, read), named)
 
     def converted(self, value: Expr, read: Reader) -> Expr:
         """The last parameter, from a value that was typed with the other keyword."""

@@ -1,11 +1,13 @@
-"""Reads one entry of `random` against the table of laws. What conventions disagree on must be typed by keyword."""
+"""Reads the call of a law against the table of laws. What conventions disagree on must be typed by keyword."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.laws import LAWS, Law, Reader
 from mfproofs.language.shapes import Shapes, describe, same_shape
 from mfproofs.language.source import suggestion
+from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.problem import RandomVariable, Shape
 from mfproofs.terms.tree import Expr, Sym
 
@@ -13,15 +15,43 @@ _NEEDS = ("a number (a family such as `z[i]` has one law for each index)", "a ve
 
 _WRITTEN_AS = {
     **dict.fromkeys(("N", "Gaussian"), "Normal(m, var=v)"),
-    **dict.fromkeys(("Exp", "Exponential"), "Gamma(1, rate=b)"),
-    "ChiSquared": "Gamma(k/2, scale=2)",
+    "Exp": "Exponential(rate=b)",
+    "Chi2": "ChiSquared(k)",
+    "InvGamma": "InverseGamma(a, scale=s)",
 }
 
 
-def read_law(
-    syntax: Syntax, indices: tuple[Sym, ...], value: Callable[[Syntax], Expr], shapes: Shapes, read: Reader
-) -> RandomVariable:
-    """The variable whose law is `syntax`. `value` reads a parameter, and `read` the law's own formulas."""
+@dataclass(frozen=True)
+class TypedLaw:
+    """A law with its arguments, as it is `shown`. `parameters` are in the table's own form, and `sizes` is theirs."""
+
+    law: Law
+    shown: NamedLaw
+    parameters: tuple[Expr, ...]
+    sizes: Shape
+    read: Reader
+
+    @property
+    def shape(self) -> Shape:
+        return self.sizes * self.law.rank
+
+    @property
+    def valid(self) -> Expr:
+        return self.law.at(self.law.valid, self.shown.arguments, self.sizes, self.read)
+
+    def density(self, x: Expr) -> Expr:
+        """The density, or the mass, where the law is valid."""
+        return self.law.density_at(x, self.parameters, self.sizes, self.read)
+
+    def variable(self, indices: tuple[Sym, ...]) -> RandomVariable:
+        """A variable with this law. A special case of another law becomes that one."""
+        law, parameters = self.law.generalised(self.parameters, self.read)
+        support = law.at(law.support, parameters, self.sizes, self.read)
+        return RandomVariable(indices, law.name, parameters, self.valid, self.shape, support)
+
+
+def typed_law(syntax: Syntax, value: Callable[[Syntax], Expr], shapes: Shapes, read: Reader) -> TypedLaw:
+    """The law that `syntax` calls. `value` reads a parameter, and `read` the law's own formulas."""
     law, arguments, is_alternative = _match(syntax)
     typed = tuple(map(value, arguments))
     sizes: Shape = ()
@@ -32,10 +62,9 @@ def read_law(
             needs = describe(sizes * rank) if rank and sizes else _NEEDS[rank]
             mend = "" if shape else " An assumption such as `x in reals(n)` gives an array its shape."
             raise argument.place.error(f"`{name}` of `{law.called}` is {needs}, not {describe(shape)}.{mend}")
-    last = law.converted(typed[-1], read) if is_alternative else typed[-1]
-    parameters = (*typed[:-1], last)
-    valid, support = law.at(law.valid, typed, sizes, read), law.at(law.support, parameters, sizes, read)
-    return RandomVariable(indices, law.name, parameters, valid, sizes * law.rank, support)
+    parameters = (*typed[:-1], law.converted(typed[-1], read)) if is_alternative else typed
+    keyword = law.alternative[0] if is_alternative else list(law.parameters)[-1] if law.by_keyword else ""
+    return TypedLaw(law, NamedLaw(law.called, keyword, typed), parameters, sizes, read)
 
 
 def _match(syntax: Syntax) -> tuple[Law, list[Syntax], bool]:
@@ -51,7 +80,7 @@ def _match(syntax: Syntax) -> tuple[Law, list[Syntax], bool]:
         if len(given) == len(names) and (not law.by_keyword or any(keyword == names[-1] for _, keyword in given)):
             arguments = {keyword or name: part for (part, keyword), name in zip(given, names, strict=True)}
             if arguments.keys() == set(names):
-                return law, [arguments[name] for name in names], names[-1] not in law.parameters
+                return law, [arguments[name] for name in names], not set(names) <= law.parameters.keys()
     typed = [part.place.text for part, _ in given]
     forms = (_form(law, names, typed if len(typed) == len(names) else names) for law, names in _signatures(laws))
     raise syntax.place.error(f"say what the parameters are. Write {' or '.join(forms)}.")
@@ -73,5 +102,5 @@ def _signatures(laws: list[Law]) -> Iterator[tuple[Law, list[str]]]:
 
 
 def _form(law: Law, names: list[str], values: list[str]) -> str:
-    last = f"{names[-1]}={values[-1]}" if law.by_keyword else values[-1]
-    return f"`{law.called}({', '.join([*values[:-1], last])})`"
+    arguments = [*values[:-1], f"{names[-1]}={values[-1]}"] if law.by_keyword else values
+    return f"`{law.called}({', '.join(arguments)})`"

@@ -22,7 +22,7 @@ from mfproofs.language.building import Builder
 from mfproofs.language.definitions import Definition, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.inputs import Inputs, parse_inputs
-from mfproofs.language.random_variables import read_law
+from mfproofs.language.random_variables import typed_law
 from mfproofs.language.relations import is_statement
 from mfproofs.language.second_point import refuse_misplaced
 from mfproofs.language.shapes import SPACES, Shapes, space_shape
@@ -64,7 +64,7 @@ def _builder(inputs: Inputs) -> Builder:
     bound_arrays = {syntax.text for syntax in forms if syntax.kind == "loop" and syntax.parts[0].text in SPACES}
     indexed -= bound_arrays.difference(*(root.free for root in inputs.roots))
     reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Environment())
-    builder = Builder(inputs.lets, arrays, reserved | functions.keys(), spoken)
+    builder = Builder(inputs.lets, arrays, reserved | functions.keys(), spoken, read)
     builder.functions = functions
 
     def through_lets(names: Set[str]) -> set[str]:
@@ -139,7 +139,7 @@ def _random_variable(variable: Definition, builder: Builder) -> RandomVariable:
         indices.append(builder.index(name, variable.body.free, scope))
         scope = scope.with_index(name, indices[-1])
     value = partial(builder.value, scope=scope)
-    return read_law(variable.body, tuple(indices), value, Shapes(builder.declared), read)
+    return typed_law(variable.body, value, Shapes(builder.declared), read).variable(tuple(indices))
 
 
 def _assumption(syntax: Syntax, builder: Builder) -> Expr:

@@ -18,6 +18,7 @@ from mfproofs.language.text import to_text
 from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product, Space
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
+from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.operators import OPERATORS, Sort
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.substitution import substitute
@@ -127,7 +128,7 @@ class Shapes:
 
     def _find(self, node: Expr) -> Shape:
         match node:
-            case Num() | Member(FunctionSymbol()):
+            case Num() | NamedLaw() | Member(FunctionSymbol()):
                 return ()
             case Index(FunctionSymbol(name), arguments):
                 return self._called(node, name, arguments)

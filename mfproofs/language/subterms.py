@@ -5,6 +5,7 @@ from typing import Protocol
 
 from mfproofs.language.definitions import Definition, Environment, Lets
 from mfproofs.language.grammar import Syntax
+from mfproofs.language.laws import Reader
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Loop, Sym
 
@@ -13,6 +14,7 @@ class SubtermBuilder(Protocol):
     """The members of `building.Builder` with these names."""
 
     lets: Lets
+    read: Reader
     reserved: set[str]
     spoken: set[str]
     arrays: set[str]

@@ -13,6 +13,7 @@ from mfproofs.language.display import (
     as_membership,
     digits,
     domain_of,
+    keyed,
     readable_names,
     set_of,
     without_coefficient,
@@ -22,6 +23,7 @@ from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT,
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
+from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.tree import (
     OO,
@@ -255,6 +257,8 @@ class _Writer:
                 return self._loop(index, self._space(domain) if domain else "reals", where)
             case Integral() | Product() | Extreme() | Optimiser() | Exists():
                 return self._analytic(node)
+            case NamedLaw(called, keyword, arguments):
+                return f"{called}({', '.join(keyed(keyword, [self.text(each) for each in arguments]))})"
             case Lambda(variables, body):
                 return f"({self._listed(variable.index for variable in variables)} -> {self.text(body)})"
             case Index(base, indices):

@@ -13,6 +13,7 @@ from mfproofs.language.display import (
     as_membership,
     digits,
     domain_of,
+    keyed,
     readable_names,
     set_of,
     without_coefficient,
@@ -24,6 +25,7 @@ from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS,
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
+from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.tree import (
     TRUE,
@@ -335,6 +337,9 @@ class _Setter:
                 return rf"\lim\limits_{{{self.set(variable)} \to {target}}} {self._unsigned(body, _OPEN)}", _OPEN
             case Moment(kind, args):
                 return MOMENTS[kind] + _bracketed(self._listed(args), "[", "]"), _ATOM
+            case NamedLaw(called, keyword, arguments):
+                parts = keyed(keyword and function(keyword), [self.set(each) for each in arguments])
+                return function(called) + _bracketed(", ".join(parts)), _ATOM
             case Named(name, _, args):
                 return symbol(name) + _bracketed(self._listed(args)), _ATOM
             case MatrixOp(name) if latex := array_latex(node, self.set, lambda part: self.set(part, _ATOM)):

@@ -8,6 +8,14 @@ ENTRY = Sym("_entry")
 """Stands for an entry of a random variable, in the statement of its support."""
 
 
+class NamedLaw(Expr):
+    """A law as it was typed. It is only shown, among the arguments of a `Named`. The last may have a `keyword`."""
+
+    called: str
+    keyword: str
+    arguments: tuple[Expr, ...]
+
+
 class Distribution(Expr):
     """A `RandomVariable` with its name, lowered. `valid` is defined everywhere, and `support` where `valid` holds."""
 

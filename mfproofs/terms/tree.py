@@ -483,6 +483,7 @@ def _number(value: int | Fraction) -> Num:
 ZERO, ONE, HALF = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(1, 2))
 PI, OO = Const("pi"), Const("oo")
 TRUE, FALSE = And(()), Or(())
+UNDEFINED = Div(ZERO, ZERO)
 
 FLIPPED: dict[Relation, Relation] = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 NEGATED: dict[Relation, Relation] = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}

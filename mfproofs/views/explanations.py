@@ -10,6 +10,7 @@ from mfproofs.language.laws import LAWS
 from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, Decision
 from mfproofs.refutation.record import Refutation
+from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
 
@@ -123,11 +124,9 @@ def statement(check: CheckRecord) -> Part:
 
 def _distributed(name: str, variable: RandomVariable) -> Typed:
     law = LAWS[variable.law]
-    parameters = [to_text(parameter) for parameter in variable.parameters]
-    if law.by_keyword:
-        parameters[-1] = f"{list(law.parameters)[-1]}={parameters[-1]}"
+    shown = NamedLaw(law.called, list(law.parameters)[-1] if law.by_keyword else "", variable.parameters)
     entry = to_text(Index(Sym(name), variable.indices)) if variable.indices else name
-    return Typed(f"{entry} ~ {law.called}({', '.join(parameters)})")
+    return Typed(f"{entry} ~ {to_text(shown)}")
 
 
 def failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:

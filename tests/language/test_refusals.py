@@ -43,7 +43,7 @@ def underlined(message):
         ("n >= 0", {"assume": "n ∈ ℕ"}, "ℕ", "`n in integers`"),
         ("P(X > 0) > 0", RANDOM, "P(X > 0)", "`E(1 if X > 0 else 0)`"),
         ("E[X] > 0", RANDOM, "E[X]", "`E(...)`"),
-        ("E(X) > 0", {"random": {"X": "Exponential(1)"}}, "Exponential(1)", "`Gamma(1, rate=b)`"),
+        ("E(X) > 0", {"random": {"X": "Exponential(1)"}}, "Exponential(1)", "`Exponential(rate=1)`"),
         ("integrate(x, x) > 0", {}, "integrate(x, x)", "integral(f, x, a, b)"),
         ("p(1-q) > 0", {}, "p(1-q)", "`p*(1-q)`"),
         ("sigmod(x) > 0", {}, "sigmod(x)", "Did you mean `sigmoid`"),

@@ -142,7 +142,7 @@ def test_an_axiom_agrees_with_quadrature_closely_enough_to_tell_a_neighbour(name
     assert is_telling
 
 
-@pytest.mark.parametrize("law", LAWS)
+@pytest.mark.parametrize("law", sorted({library.statement(f"probability.{n}").problem.random["X"].law for n in AXIOMS}))
 def test_a_law_lies_in_its_support(law):
     problems = (library.statement(f"probability.{name}").problem for name in AXIOMS)
     problem = next(problem for problem in problems if problem.random["X"].law == law)

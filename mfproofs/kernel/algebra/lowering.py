@@ -47,6 +47,7 @@ from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
     OO,
     TRUE,
+    UNDEFINED,
     ZERO,
     Add,
     And,
@@ -61,6 +62,7 @@ from mfproofs.terms.tree import (
     ForAll,
     FunctionSymbol,
     Given,
+    If,
     Index,
     Limit,
     MatrixOp,
@@ -155,6 +157,8 @@ class Lowering(ArrayLowering):
                 return self.entry(self._context.evaluated(node) if name.isidentifier() else body, *indices)
             case Member(FunctionSymbol() as symbol, "convex_sets", sizes):
                 return Property("convex_set", (section(symbol, (), ()),), tuple(map(self.entry, sizes)), ())
+            case If(test, then, otherwise) if otherwise is UNDEFINED:
+                return given(self.entry(test), self.entry(then, *indices))
             case Member(FunctionSymbol()):
                 return TRUE
             case Index(FunctionSymbol() as symbol, arguments):
