@@ -9,6 +9,7 @@ from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimis
 from mfproofs.terms.functionals import FUNCTIONALS, Applied, Axes, Reference
 from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.operators import Sort
+from mfproofs.terms.probability import Conditional, Conditioned, Dependence, Each, Joint, JointLaw, RandomSymbol
 from mfproofs.terms.tree import (
     Add,
     And,
@@ -55,6 +56,7 @@ _POINTWISE = frozenset(
         *(Fold, Array, MatrixOp, Multiset, Moment, Diff, Loop, Variable, Assignment, At, Lambda, Named, Given),
         *(*FUNCTIONALS, Applied, Axes, Reference, NamedLaw),
         *(Rel, Chain, And, Or, Not, Member, ForAll),
+        *(RandomSymbol, Joint, Each, JointLaw, Conditioned, Conditional, Dependence),
         *(Integral, Interval, Space, Tail, Outcome, Extreme, Optimiser, Exists),
     )
 )

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from mfproofs.kernel.consequences import CONSEQUENCES, Consequence
 from mfproofs.kernel.goals import Goal, require
-from mfproofs.terms import analysis, functionals, laws, tree
+from mfproofs.terms import analysis, functionals, laws, probability, tree
 from mfproofs.terms.operators import Sort
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.sorts import have_one_rank, is_binding, sort_of
@@ -22,7 +22,7 @@ from mfproofs.theories.library import Theorem
 
 NODES: dict[str, type[Expr]] = {
     name: kind
-    for module in (tree, laws, functionals, analysis)
+    for module in (tree, laws, functionals, analysis, probability)
     for name, kind in vars(module).items()
     if isinstance(kind, type) and issubclass(kind, Expr)
 }

@@ -16,6 +16,7 @@ import z3
 from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import Exists
 from mfproofs.terms.functionals import Differentiable, Property
+from mfproofs.terms.probability import JointLaw
 from mfproofs.terms.tree import (
     Add,
     And,
@@ -123,7 +124,7 @@ class Question:
                 return "true"
             case Member(_, "integers" | "positive_definite" | "positive_semidefinite") | Fold("all") | ForAll():
                 return self._unknown(statement, "Bool")
-            case Exists() | Property() | Differentiable():
+            case Exists() | JointLaw() | Property() | Differentiable():
                 return self._unknown(statement, "Bool")
         raise Unsupported(f"z3 is not asked about a {type(statement).__name__}")
 

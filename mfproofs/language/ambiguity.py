@@ -40,8 +40,12 @@ def refuse_assumed_constant(syntax: Syntax, assumption: Expr) -> None:
 
 def refuse_square_expectation(entry: Syntax, declared: Problem) -> None:
     """`E[X]` would be an entry of an array called `E`."""
-    if "E" not in declared.random and entry.free & declared.random.keys():
-        raise entry.place.error("an expectation has round brackets: write `E(...)`.")
+    name = entry.parts[0].text
+    has_event = any(part.kind in ("relation", "and", "or") for part in entry.parts[1:])
+    is_averaged = name != "P" and entry.free & declared.random.keys()
+    if name not in declared.random and (has_event or is_averaged):
+        what = "a probability" if name == "P" else "an expectation" if name == "E" else "a moment"
+        raise entry.place.error(f"{what} has round brackets: write `{name}(...)`.")
 
 
 def _sides(statement: Expr) -> tuple[Expr, ...]:

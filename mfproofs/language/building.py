@@ -14,8 +14,10 @@ from mfproofs.language.definitions import Definition, Environment, Lets
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.input_limits import DEPTH, DIGITS, NODES, TOO_DEEP, TOO_LARGE, TOO_MANY_DIGITS, Ceilings
 from mfproofs.language.laws import Reader
+from mfproofs.language.probability import MOMENTS
 from mfproofs.language.relations import is_spectrum, is_statement
 from mfproofs.language.source import Place
+from mfproofs.terms.probability import Conditional
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
@@ -181,7 +183,7 @@ class Builder:
     def _entry(self, syntax: Syntax, scope: Environment) -> Expr:
         array, *indices = syntax.parts
         definition = self.lets.visible(array.text, scope)
-        if array.text == "E" and not definition and "E" not in self.declared.shapes:
+        if array.text in MOMENTS and not definition and array.text not in self.declared.shapes:
             refuse_square_expectation(syntax, self.declared)
         if array.kind != "name" or (array.text in scope.values and array.text not in scope.indices):
             base = self.value(array, scope)
@@ -257,7 +259,7 @@ class Builder:
         if (definition, args) not in self._uses:
             expand = partial(self._expand, definition)
             body = without_capture(definition, args, expand, self.assumed | self.reserved, self.spoken)
-            if Moment in body.kinds:
+            if not body.kinds.isdisjoint((Moment, Conditional)):
                 refuse_parameter_of_law(definition, args, body, self.laws)
             is_plain = is_statement(body) or is_spectrum(body)
             self._uses[definition, args] = body if is_plain else Named(definition.name, definition.brackets, args, body)

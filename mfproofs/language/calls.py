@@ -14,6 +14,7 @@ from mfproofs.language import (
     extremes,
     functionals,
     integrals,
+    probability,
     relations,
     sets,
     unknowns,
@@ -42,8 +43,6 @@ from mfproofs.terms.tree import (
     Limit,
     Loop,
     MatrixOp,
-    Moment,
-    Named,
     Not,
     Sym,
 )
@@ -63,6 +62,8 @@ _SYNONYMS = {
     "lgamma": "loggamma",
     "sgn": "sign",
     "tr": "trace",
+    "Pr": "P",
+    "Prob": "P",
 }
 _WRITTEN_AS = {
     "log10": "log(x)/log(10)",
@@ -75,6 +76,9 @@ _WRITTEN_AS = {
     "softmax": "exp(x)/sum(exp(x))",
     "Phi": "ndtr(x)",
     "comb": "binomial(n, k)",
+    "var": "Var(X)",
+    "cov": "Cov(X, Y)",
+    "ind": "indicator(x > 0)",
     "dot": "x @ y",
     "transpose": "A.T",
     "trigamma": "polygamma(1, x)",
@@ -188,34 +192,6 @@ def _at(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     return At((Assignment(variable, value),), builder.value(syntax.parts[0], scope))
 
 
-def _moment(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
-    arity = 2 if syntax.text == "Cov" else 1
-    _count(syntax, arity, arity)
-    if not builder.declared.random and syntax.text == "E":
-        raise syntax.place.error("`E(...)` is an expectation, but nothing is `random`. For a product, write `E*(...)`.")
-    args = builder.values(syntax.parts, scope)
-    if syntax.text == "entropy" and not _is_random_variable(builder, args[0]):
-        raise syntax.parts[0].place.error("`entropy` takes one of the variables in `random`, such as `X` or `z[i]`.")
-    if syntax.text in ("Var", "Cov"):
-        _refuse_constant(builder, syntax.text, args)
-    return Moment(cast(Literal["E", "Var", "Cov", "entropy"], syntax.text), args)
-
-
-def _refuse_constant(builder: SubtermBuilder, name: str, args: tuple[Expr, ...]) -> None:
-    """A name that was left out of `random` would be a constant, whose variance is 0 and proves anything."""
-    for arg in args:
-        if arg.free and arg.free.isdisjoint(builder.declared.random):
-            message = f"nothing in this argument of `{name}` is random, so it would be a constant."
-            raise TreeError(f"{message} Give each random variable a law in `random`.", arg)
-
-
-def _is_random_variable(builder: SubtermBuilder, node: Expr) -> bool:
-    if isinstance(node, Named):
-        return _is_random_variable(builder, node.body)
-    base = node.base if isinstance(node, Index) else node
-    return isinstance(base, Sym) and base.name in builder.declared.random
-
-
 def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     name, functions = syntax.text, [key[:-2] for key in builder.lets.by_key if key.endswith("()")]
     inside = ", ".join(part.place.text for part in syntax.parts[:3])
@@ -227,8 +203,6 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
         message = relations.ORDER_FORM
     elif name in _WRITTEN_AS and name not in builder.spoken:
         message = f"`{name}` is not a function here. Write `{_WRITTEN_AS[name]}`."
-    elif name in ("P", "Pr") and [part.kind for part in syntax.parts] == ["relation"]:
-        message = f"a probability is an expectation: write `E(1 if {inside} else 0)`."
     elif name.lower() in ("integrate", "integral"):
         message = "write `integral(f, x, a, b)`."
     elif name in LAWS:
@@ -246,7 +220,10 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
 
 _FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     **dict.fromkeys(("sum", "prod", "max", "min", "all", "any"), _fold),
-    **dict.fromkeys(("E", "Var", "Cov", "entropy"), _moment),
+    **dict.fromkeys(probability.MOMENTS, probability.moment),
+    **dict.fromkeys(probability.DEPENDENCES, probability.dependence),
+    "entropy": probability.entropy,
+    "indicator": probability.indicator,
     **dict.fromkeys(("sup", "inf"), extremes.extreme),
     **dict.fromkeys(("argmin", "argmax"), extremes.optimiser),
     "integral": integrals.integral,

@@ -14,6 +14,7 @@ from collections.abc import Callable, Collection, Mapping
 from mfproofs.language.definitions import Definition
 from mfproofs.language.source import TreeError
 from mfproofs.terms.entries import free_in
+from mfproofs.terms.probability import Conditional
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import Expr, Limit, Moment, Order, Sym
 
@@ -56,8 +57,8 @@ def without_capture(
 
 def refuse_parameter_of_law(definition: Definition, args: Arguments, body: Expr, laws: Mapping[str, set[str]]) -> None:
     """`f(m) = E(X)` seems to set the `m` in the law of `X`, which no call can. `laws` has the names in each law."""
-    passed = {node for arg in args if Moment in arg.kinds for node in arg.walk()}
-    moments = [node for node in body.walk() if isinstance(node, Moment) and node not in passed]
+    passed = {node for arg in args for node in arg.walk()}
+    moments = [node for node in body.walk() if isinstance(node, (Moment, Conditional)) and node not in passed]
     for parameter, arg in zip(definition.parameters, args, strict=True):
         if arg is Sym(parameter) and parameter not in definition.moving:
             continue

@@ -8,6 +8,7 @@ from mfproofs.language.laws import LAWS, Law, Reader
 from mfproofs.language.shapes import Shapes, describe, same_shape
 from mfproofs.language.source import suggestion
 from mfproofs.terms.laws import NamedLaw
+from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import RandomVariable, Shape
 from mfproofs.terms.tree import Expr, Sym
 
@@ -52,6 +53,8 @@ class TypedLaw:
 
 def typed_law(syntax: Syntax, value: Callable[[Syntax], Expr], shapes: Shapes, read: Reader) -> TypedLaw:
     """The law that `syntax` calls. `value` reads a parameter, and `read` the law's own formulas."""
+    if syntax.text == ANY_LAW and syntax.kind in ("name", "call"):
+        raise syntax.place.error("a named law is needed here. `any` is only the law of a variable in `random`.")
     law, arguments, is_alternative = _match(syntax)
     typed = tuple(map(value, arguments))
     sizes: Shape = ()
@@ -74,7 +77,9 @@ def _match(syntax: Syntax) -> tuple[Law, list[Syntax], bool]:
         names = sorted({law.called for law in LAWS.values()})
         nearest = suggestion(syntax.text, names) if syntax.kind == "call" else ""
         mend = f" Write `{_WRITTEN_AS[syntax.text]}`." if syntax.text in _WRITTEN_AS else nearest
-        raise syntax.place.error(f"a law is a call of one of {', '.join(names)}.{mend}")
+        raise syntax.place.error(
+            f"a law is `any`, `any(d)` for a vector, or a call of one of {', '.join(names)}.{mend}"
+        )
     given = [syntax_and_keyword(part) for part in syntax.parts]
     for law, names in _signatures(laws):
         if len(given) == len(names) and (not law.by_keyword or any(keyword == names[-1] for _, keyword in given)):

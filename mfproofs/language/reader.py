@@ -23,13 +23,15 @@ from mfproofs.language.definitions import Definition, Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.inputs import Inputs, parse_inputs
 from mfproofs.language.random_variables import typed_law
+from mfproofs.language.randomness import refuse_misread
 from mfproofs.language.relations import is_statement
 from mfproofs.language.second_point import refuse_misplaced
 from mfproofs.language.shapes import SPACES, Shapes, space_shape
 from mfproofs.language.sizes import infer_sizes
 from mfproofs.language.source import TreeError
+from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
-from mfproofs.terms.tree import Expr, Index, Member, Moment, Named, Sym
+from mfproofs.terms.tree import TRUE, Expr, Index, Member, Named, Sym
 
 
 def read(
@@ -102,7 +104,7 @@ def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
     for root in roots:
         declarations.refuse_whole_sequences(root, problem)
         shapes.of(root)
-        _refuse_unaveraged(root, root, problem)
+        refuse_misread(root, problem)
     problem = replace(problem, inferred=infer_sizes(problem))
     refuse_misplaced(problem)
     return problem
@@ -139,6 +141,8 @@ def _random_variable(variable: Definition, builder: Builder) -> RandomVariable:
         indices.append(builder.index(name, variable.body.free, scope))
         scope = scope.with_index(name, indices[-1])
     value = partial(builder.value, scope=scope)
+    if variable.body.text == ANY_LAW and variable.body.kind in ("name", "call"):
+        return RandomVariable(tuple(indices), ANY_LAW, (), TRUE, tuple(map(value, variable.body.parts)), TRUE)
     return typed_law(variable.body, value, Shapes(builder.declared), read).variable(tuple(indices))
 
 
@@ -155,17 +159,6 @@ def _ranks(roots: list[Expr], problem: Problem) -> dict[str, int]:
             if isinstance(node, Index) and isinstance(node.base, Sym) and node.base.name in root.free:
                 ranks.setdefault(node.base.name, len(node.indices))
     return {name: rank for name, rank in ranks.items() if name not in problem.random}
-
-
-def _refuse_unaveraged(node: Expr, around: Expr, problem: Problem) -> None:
-    """Refuses a random variable outside a moment, pointing at the smallest form around it."""
-    if isinstance(node, Moment) or node.free.isdisjoint(problem.random):
-        return
-    if isinstance(node, Sym):
-        moments = "`E(...)`, `Var(...)`, `Cov(...)` or `entropy(...)`"
-        raise TreeError(f"`{node.name}` is random, so it can only stand inside {moments}.", around)
-    for child in (node.body,) if isinstance(node, Named) else node.children:
-        _refuse_unaveraged(child, around if isinstance(node, Index) else node, problem)
 
 
 def _definitions(builder: Builder) -> Iterator[Named]:

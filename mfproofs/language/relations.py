@@ -13,6 +13,7 @@ from mfproofs.language.source import suggestion
 from mfproofs.language.subterms import SubtermBuilder
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Differentiable, Property
+from mfproofs.terms.probability import Dependence
 from mfproofs.terms.tree import (
     OO,
     ZERO,
@@ -40,13 +41,11 @@ from mfproofs.terms.tree import (
 
 ORDER_FORM = "an order is one term of an equation, with its variable and point: `f == h + O(g, (n, oo))`."
 
+_STATEMENTS = (Rel, Chain, And, Or, Not, Member, Property, Differentiable, Order, UpToConstant, ForAll, Dependence)
+
 
 def is_statement(node: Expr) -> bool:
-    return (
-        node.kind == "all"
-        if isinstance(node, Fold)
-        else isinstance(node, (Rel, Chain, And, Or, Not, Member, Property, Differentiable, Order, UpToConstant, ForAll))
-    )
+    return node.kind == "all" if isinstance(node, Fold) else isinstance(node, _STATEMENTS)
 
 
 def is_spectrum(node: Expr) -> bool:
@@ -55,8 +54,8 @@ def is_spectrum(node: Expr) -> bool:
 
 def require_value(node: Expr, syntax: Syntax) -> None:
     if is_statement(node):
-        mend = f"(1 if {syntax.place.text} else 0)"
-        raise syntax.place.error(f"a statement is not a number. Write `{mend}` for its indicator.")
+        mend = f"indicator({syntax.place.text})"
+        raise syntax.place.error(f"a statement is not a number. Write `{mend}` for 1 or 0.")
     if is_spectrum(node):
         raise syntax.place.error("a spectrum can only be equated: `eigenvalues(A) == {value: multiplicity}`.")
 

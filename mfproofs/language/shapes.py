@@ -20,6 +20,7 @@ from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
 from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.operators import OPERATORS, Sort
+from mfproofs.terms.probability import Conditional, Dependence, Each, Joint
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -160,6 +161,12 @@ class Shapes:
                 shape = self.of(value)
                 shapes = {**self._problem.shapes, variable.name: shape}
                 return shape_of(body, replace(self._problem, shapes=shapes)) if shape else self.of(body)
+            case Joint() | Each() | Dependence():
+                for part in node.children:
+                    self.of(part)
+            case Conditional(kind, args, given):
+                self.of(given)
+                return self._moment(Moment(kind, args))
             case Moment():
                 return self._moment(node)
             case Limit(body, variable, point):

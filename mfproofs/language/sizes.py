@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from mfproofs.language.source import TreeError
 from mfproofs.terms.analysis import Space, Tail
 from mfproofs.terms.functionals import Applied, Axes, Reference
+from mfproofs.terms.probability import ANY_LAW, Each
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import (
@@ -39,7 +40,7 @@ _Role: TypeAlias = Literal["size", "bound", "index"]
 _Use: TypeAlias = tuple[_Role, str, Expr]
 """What a free name is used as, the name, and the expression that it is part of."""
 
-_COUNTING = frozenset((Applied, Reference, Axes, Fold, Array, Index, Member, MatrixOp, Space, Tail))
+_COUNTING = frozenset((Applied, Reference, Axes, Fold, Array, Each, Index, Member, MatrixOp, Space, Tail))
 
 
 def infer_sizes(problem: Problem) -> tuple[Expr, ...]:
@@ -48,7 +49,8 @@ def infer_sizes(problem: Problem) -> tuple[Expr, ...]:
     for statement in (*problem.assumptions, problem.claim):
         uses.visit(statement, frozenset())
     for variable in problem.random.values():
-        for parameter in variable.parameters:
+        shape = (MatrixOp("ones", variable.shape),) if variable.law == ANY_LAW else ()
+        for parameter in (*variable.parameters, *shape):
             uses.visit(parameter, frozenset(index.name for index in variable.indices))
     facts = [fact for assumption in problem.assumptions for fact in conjuncts(assumption)]
     declared = {fact.element.name for fact in facts if isinstance(fact, Member) and isinstance(fact.element, Sym)}
@@ -86,7 +88,7 @@ class _Uses:
         self._seen.add((node, bound))
         children = node.children
         match node:
-            case Fold(_, loops, body) | Array(loops, body):
+            case Fold(_, loops, body) | Array(loops, body) | Each(loops, body):
                 for loop in loops:
                     self._range(loop.start, loop.stop, bound)
                     bound |= {loop.index.name}

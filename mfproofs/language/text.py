@@ -20,7 +20,8 @@ from mfproofs.language.display import (
 )
 from mfproofs.language.function_text import as_whole, declared_head, declared_type
 from mfproofs.language.grammar import AND, ATOM, CASES, NOT, OR, POWER, PRODUCT, RELATION, SIGN, SUM
-from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Product, Space, Tail
+from mfproofs.language.probability_text import as_typed, is_indicator, probability_text
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
 from mfproofs.terms.laws import NamedLaw
@@ -85,6 +86,7 @@ class _Writer:
         return text if binding >= least else f"({text})"
 
     def _form(self, node: Expr) -> tuple[str, int]:
+        node = as_typed(node)
         if node not in self._written:
             self._written[node] = self._arithmetic(node) or self._statement(node) or (self._atom(node), ATOM)
         return self._written[node]
@@ -110,7 +112,7 @@ class _Writer:
                 return f"{self.text(base, ATOM)}**{self.text(exponent, ATOM)}", POWER
             case MatrixOp("matmul", (left, right)):
                 return f"{self.text(left, PRODUCT)} @ {self.text(right, POWER)}", PRODUCT
-            case If(test, then, otherwise):
+            case If(test, then, otherwise) if not is_indicator(node):
                 return f"{self.text(then, OR)} if {self.text(test, OR)} else {self.text(otherwise)}", CASES
             case Given(condition, body):
                 return f"{self.text(body, OR)} if {self.text(condition, OR)} else 0/0", CASES
@@ -232,8 +234,6 @@ class _Writer:
                 return f"sum({self.text(body)} {self._loop(index, self._range(start, OO), where)})"
             case Product((Tail(index, start, where),), body):
                 return f"prod({self.text(body)} {self._loop(index, self._range(start, OO), where)})"
-            case Integral((Outcome(),), body):
-                return f"E({self.text(body)})"
             case Extreme(kind, variables, body) | Optimiser(kind, variables, body):
                 return f"{kind}({self.text(body)} {self._loops(variables)})"
             case Exists(term):
@@ -242,6 +242,8 @@ class _Writer:
 
     def _atom(self, node: Expr) -> str:
         match node:
+            case _ if text := probability_text(node, self.text):
+                return text
             case Sym(name) | Const(name):
                 return self._names.get(name, name)
             case Named(name, ""):

@@ -59,6 +59,7 @@ _MENDS = {
     ("'", "′", "’"): "write `diff(f, x)` for a derivative, and `A.T` for a transpose.",
     ("ᵀ", "⊤"): "write `A.T` for a transpose.",
     ("∂", "∇"): "write `diff(f, x)` for a derivative.",
+    ("⊥", "⫫"): "write `independent(X, Y)`.",
     ("√",): "write `sqrt(x)`.",
     ("∑",): "write `sum(x[i] for i in range(n))`.",
     ("∏",): "write `prod(x[i] for i in range(n))`.",
@@ -68,6 +69,8 @@ _MENDS = {
 }
 _MEND_FOR = {sign: mend for signs, mend in _MENDS.items() for sign in signs}
 _LONG_SIGNS = sorted((sign for sign in (*_OPERATORS, *_MEND_FOR) if len(sign) > 1), key=len, reverse=True)
+_BEFORE_A_CONDITION = re.compile(r"\b(?:E|P|Pr|Var|Cov)\s*[(\[][^|]*[\w)\]]\s*$")
+"""A bar that opens an absolute value follows an operator, and one that conditions follows an operand."""
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _NO_LETTER = _RAISED + "ⁿⁱᵀ¼-¾⅐-⅞"
@@ -136,6 +139,8 @@ def _name(typed: str, place: Place) -> str:
 def _sign(typed: str, place: Place) -> str:
     if typed in _SYNONYMS:
         return _SYNONYMS[typed]
+    if typed in "|∣" and _BEFORE_A_CONDITION.search(place.source.text, max(place.start - LITERAL, 0), place.start):
+        raise place.error(f"`{typed}` is not part of the language: write a condition as in `E(X, given=Y)`.")
     if typed in _MEND_FOR:
         raise place.error(f"`{typed}` is not part of the language: {_MEND_FOR[typed]}")
     if typed in '"“”‘`':

@@ -19,13 +19,16 @@ from mfproofs.language.display import (
     without_coefficient,
 )
 from mfproofs.language.function_text import as_whole, declared_head, declared_type
+from mfproofs.language.probability_text import as_typed
 from mfproofs.language.shapes import Shapes, scoped
 from mfproofs.printing.latex_arrays import array_latex
-from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, MOMENTS, RELATIONS, SPACES, function, number, symbol
+from mfproofs.printing.latex_symbols import ENCLOSED, FOLDS, RELATIONS, SPACES, function, number, symbol
+from mfproofs.printing.probability_latex import probability_latex
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
 from mfproofs.terms.laws import NamedLaw
+from mfproofs.terms.probability import Dependence
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.tree import (
     TRUE,
@@ -52,7 +55,6 @@ from mfproofs.terms.tree import (
     Loop,
     MatrixOp,
     Member,
-    Moment,
     Mul,
     Multiset,
     Named,
@@ -104,6 +106,7 @@ class _Setter:
         return latex if binding >= least else _bracketed(latex)
 
     def _form(self, node: Expr) -> _Form:
+        node = as_typed(node)
         if node not in self._forms:
             self._forms[node] = self._arithmetic(node) or self._statement(node) or self._operator(node)
         return self._forms[node]
@@ -321,6 +324,8 @@ class _Setter:
                 return " ".join([*(self._big(kind, loop) for loop in loops), self._unsigned(body, _OPEN)]), _OPEN
             case Array(loops, body):
                 return f"{_bracketed(self.set(body), '[', ']')}_{{{self._ranges(loops)}}}", _SCRIPTED
+            case _ if form := probability_latex(node, self.set, _bracketed):
+                return form, _RELATION if isinstance(node, Dependence) else _ATOM
             case If():
                 return rf"\begin{{cases}} {self._rows(node)} \end{{cases}}", _OPEN
             case Multiset(values, counts):
@@ -335,8 +340,6 @@ class _Setter:
             case Limit(body, variable, point, side):
                 target = self.set(point) if side == "both" else f"{{{self.set(point, _PRODUCT)}}}^{{{side}}}"
                 return rf"\lim\limits_{{{self.set(variable)} \to {target}}} {self._unsigned(body, _OPEN)}", _OPEN
-            case Moment(kind, args):
-                return MOMENTS[kind] + _bracketed(self._listed(args), "[", "]"), _ATOM
             case NamedLaw(called, keyword, arguments):
                 parts = keyed(keyword and function(keyword), [self.set(each) for each in arguments])
                 return function(called) + _bracketed(", ".join(parts)), _ATOM
@@ -358,8 +361,6 @@ class _Setter:
             case Tail(_, start, where):
                 below = f"{x} = {self.set(start)}" + ("" if where is TRUE else rf",\; {self.set(where, _AND)}")
                 return rf"{FOLDS[kind]}_{{{below}}}^{{\infty}} {self._unsigned(body, _OPEN)}", _OPEN
-            case _:
-                return MOMENTS["E"] + _bracketed(self.set(body), "[", "]"), _ATOM
         return rf"{sign} {self._unsigned(body, _PRODUCT)} \, \mathrm{{d}}{x}", _OPEN
 
     def _big(self, kind: str, loop: Loop) -> str:

@@ -6,18 +6,19 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from mfproofs.terms.analysis import Extreme, Interval, Optimiser, Outcome, Space
-from mfproofs.terms.tree import OO, Expr, ForAll, FunctionSymbol, Named, Sym
+from mfproofs.terms.probability import ANY_LAW, Conditional, Dependence, Joint
+from mfproofs.terms.tree import OO, Expr, ForAll, FunctionSymbol, Moment, Named, Sym, all_of
 
 Shape: TypeAlias = tuple[Expr, ...]
 
 
 @dataclass(frozen=True)
 class RandomVariable:
-    """One entry of `random`: a variable, or a family of independent ones if it has indices.
+    """One entry of `random`: a variable, or a family if it has indices, whose named laws are independent.
 
-    `law` names a law of `theories/probability.toml`. `parameters` are in that entry's own order and form (a variance,
-    a rate), whichever keyword was typed, and may use the indices. `valid` says that what was typed is in range,
-    and `support` where each entry, written `laws.ENTRY`, then lies.
+    `law` is `any`, or names a law of `theories/probability.toml`. `parameters` are in that entry's own order and form
+    (a variance, a rate), whichever keyword was typed, and may use the indices. `valid` says that what was typed is
+    in range, and `support` where each entry, written `laws.ENTRY`, then lies.
     """
 
     indices: tuple[Sym, ...]
@@ -65,14 +66,31 @@ class Problem:
 
     @cached_property
     def unknowns(self) -> frozenset[str]:
-        """The unknown functions, sequences and sets. A term of analysis that holds one of these is taken to exist."""
-        return self.sequences.union(self.functions, self.sets)
+        """The unknown functions, sequences, sets and laws. A term of analysis that holds one is taken to exist."""
+        of_any_law = (name for name, variable in self.random.items() if variable.law == ANY_LAW)
+        return self.sequences.union(self.functions, self.sets, of_any_law)
+
+    def is_random(self, node: Expr) -> bool:
+        """Whether a typed tree may differ from one outcome to another."""
+        if isinstance(node, Conditional):
+            return isinstance(node.given, Joint)
+        if isinstance(node, (Moment, Dependence)) or node.free.isdisjoint(self.random):
+            return False
+        parts = (node.body,) if isinstance(node, Named) else node.children
+        return isinstance(node, Sym) or any(map(self.is_random, parts))
+
+    @cached_property
+    def has_outcomes(self) -> bool:
+        """Whether it asks more of its random variables than the moments of independent ones with named laws."""
+        trees = all_of((self.claim, *self.assumptions))
+        is_general = not (self.unknowns.isdisjoint(self.random) and trees.kinds.isdisjoint((Conditional, Dependence)))
+        return is_general or self.is_random(trees)
 
     @property
     def has_unknowns(self) -> bool:
         """Whether it has an unknown function, or speaks of infinitely many values, so that no point settles it."""
         laws = (law.valid for law in self.random.values())
-        return bool(self.sequences) or not all(
+        return bool(self.sequences or self.has_outcomes) or not all(
             tree.kinds.isdisjoint((FunctionSymbol, ForAll, Interval, Space, Outcome, Extreme, Optimiser))
             for tree in (self.claim, *self.assumptions, *laws)
         )

@@ -17,6 +17,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Measure, Outcome, Space, Tail
 from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property, is_section
 from mfproofs.terms.operators import ARRAY, FUNCTION, NUMBER, OF_WHOLE_MATRICES, OPERATORS, STATEMENT, Sort
+from mfproofs.terms.probability import Conditioned, Each, Joint, JointLaw
 from mfproofs.terms.tree import (
     OO,
     TRUE,
@@ -71,7 +72,7 @@ def have_one_rank(terms: Iterable[Expr]) -> bool:
 def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
     """The arguments of a node, the sorts that they must have, and its own."""
     match term:
-        case Num() | Sym(str()) if not isinstance(term, FunctionSymbol):
+        case Num() | Sym(str()) if type(term) in (Num, Sym):
             return (), (), NUMBER
         case Index(FunctionSymbol(str()), (_, *_) as parts):
             return parts, tuple(map(_as_point, parts)), NUMBER
@@ -113,6 +114,9 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
             return (body,), (NUMBER,), NUMBER
         case Exists(Integral() | Extreme() as inner):
             return (inner,), (NUMBER,), STATEMENT
+        case JointLaw("independent" | "same_law", (Outcome() as outcome,), members) if type(outcome) is Outcome:
+            numbers = (outcome.index, *_numbers_in(members))
+            return numbers, (NUMBER,) * len(numbers), STATEMENT
         case Const(name):
             return _applied(term, name, ())
         case Call(name, (*_,) as args):
@@ -142,6 +146,9 @@ def _applied(term: Expr, name: str, arguments: tuple[Expr, ...]) -> tuple[tuple[
 
 def is_binding(binding: Expr) -> bool:
     """Whether a loop, a variable or a measure is well formed."""
+    if isinstance(binding, Conditioned):
+        parts = (binding.at, *_numbers_in(binding.known))
+        return type(binding.index) is Sym and all(sort_of(part) is NUMBER for part in parts)
     if not isinstance(binding, Binding) or type(binding) not in (Loop, Variable, Interval, Space, Tail, Outcome):
         return False
     ends = binding.outer
@@ -152,6 +159,18 @@ def is_binding(binding: Expr) -> bool:
         and all(sort_of(part) is NUMBER and part not in (OO, MINUS_OO) for part in (binding.index, *ends))
         and all(sort_of(part) is STATEMENT for part in binding.inner)
     )
+
+
+def _numbers_in(joint: Expr) -> list[Expr]:
+    """What must be numbers for a `Joint` to be well formed."""
+    if not isinstance(joint, Joint):
+        raise Unsupported("these are no variables taken together")
+    numbers = []
+    for part in joint.parts:
+        body = part.body if isinstance(part, Each) else part
+        inner = _numbers_in(body) if isinstance(body, Joint) else [body]
+        numbers += [Fold("sum", part.loops, number) if isinstance(part, Each) else number for number in inner]
+    return numbers
 
 
 def _fits(measure: Measure, body: Expr) -> bool:

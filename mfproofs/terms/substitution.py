@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import TypeVar, cast
 
-from mfproofs.terms.tree import Array, Binder, Binding, Expr, FunctionSymbol, Loop, Sym
+from mfproofs.terms.tree import Array, Binder, Binding, Expr, Loop, Sym
 
 B = TypeVar("B", bound=Binding)
 
@@ -19,7 +19,7 @@ def fresh(stem: str, taken: Collection[str]) -> Sym:
 
 def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     """`expr` with each free name replaced by its value, all at once."""
-    symbols = (Sym, FunctionSymbol) if FunctionSymbol in expr.kinds else (Sym,)
+    symbols = [kind for kind in expr.kinds if issubclass(kind, Sym)]
     return replace(expr, {kind(name): value for name, value in values.items() for kind in symbols})
 
 

@@ -4,9 +4,11 @@ from functools import lru_cache
 from itertools import count
 from typing import cast
 
+from mfproofs.kernel.algebra.canonical_indices import opaque
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import cancel
 from mfproofs.terms.analysis import ANALYTIC, MINUS_OO, Extreme, Integral, Interval, Measure
+from mfproofs.terms.probability import Conditioned, Each, Joint
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import OO, Expr, Variable
 
@@ -27,10 +29,18 @@ def canonical(node: Integral | Extreme, context: Context) -> Expr:
     normalised = []
     for binding in bindings:
         ends = (end if end in (OO, MINUS_OO) else cancel(context.normal(end)).tree for end in binding.outer)
-        normalised.append(type(binding)(binding.index, *ends, *binding.inner))
+        inner = (_normal_joint(binding.known, context),) if isinstance(binding, Conditioned) else binding.inner
+        normalised.append(type(binding)(binding.index, *ends, *inner))
         for fact in known_within(normalised[-1], context):
             context = context.assuming(fact)
     return node.rebuilt(tuple(normalised), cancel(context.normal(body)).tree)
+
+
+def _normal_joint(joint: Joint, context: Context) -> Expr:
+    def normal(part: Expr) -> Expr:
+        return Each(*opaque(part.loops, part.body, context)) if isinstance(part, Each) else context.normal(part).tree
+
+    return joint.map(normal)
 
 
 @lru_cache(maxsize=1 << 12)

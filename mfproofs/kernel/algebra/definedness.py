@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from mfproofs.errors import Unsupported
-from mfproofs.terms.analysis import Exists, Extreme, Integral, Measure, Optimiser, Space, Tail
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Measure, Optimiser, Outcome, Space, Tail
 from mfproofs.terms.entries import size_of, symmetry
 from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property
 from mfproofs.terms.functions import power_domain
+from mfproofs.terms.probability import Conditioned, Each, Joint, JointLaw
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
     FALSE,
@@ -87,8 +88,10 @@ def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
             return needed
         case Fold("max" | "min", loops, body):
             return all_of((_in_loops(loops, inner(body), inner), _nonempty(loops)))
-        case Fold("sum" | "prod" | "all", loops, body) | Array(loops, body):
+        case Fold("sum" | "prod" | "all", loops, body) | Array(loops, body) | Each(loops, body):
             return _in_loops(loops, inner(body), inner)
+        case JointLaw(_, (outcome,), members):
+            return _for_each_value((Variable(outcome.index, TRUE),), inner(members), inner)
         case ForAll(variables, body):
             return _for_each_value(variables, inner(body), inner)
         case Derivative():
@@ -124,6 +127,8 @@ def well_formed(measure: Measure) -> Expr:
         case Tail(_, start):
             (tail,), _ = rebind((measure,), TRUE, start.free)
             return all_of((conditions(start), whole(start), conditions(_each_point(tail, TRUE))))
+        case Conditioned(outcome, at, known):
+            return all_of((conditions(at), conditions(JointLaw("independent", (Outcome(outcome),), known))))
         case Space(_, size):
             return all_of((conditions(size), whole(size), size >= 1))
     return all_of(map(conditions, measure.outer))
@@ -145,7 +150,7 @@ def _faithful(expr: Expr) -> Expr:
 def _asked(expr: Expr) -> Expr:
     if Given not in expr.kinds:
         return TRUE
-    if isinstance(expr, (Given, If, And, Or, Fold, Array, ForAll)):
+    if isinstance(expr, (Given, If, And, Or, Fold, Array, ForAll, Each, JointLaw)):
         return requirements(expr, _asked)
     return conditions(expr) if isinstance(expr, Binder) else all_of(map(_asked, expr.children))
 
@@ -170,7 +175,7 @@ def _own(expr: Expr) -> Expr:
             return TRUE
         case Member(_, "range", bounds):
             return all_of(map(whole, bounds))
-        case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not() | Member(_, "integers"):
+        case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not() | Member(_, "integers") | Joint():
             return TRUE
     raise Unsupported(f"no rule reads this use of {type(expr).__name__}")
 

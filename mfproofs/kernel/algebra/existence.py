@@ -3,7 +3,7 @@
 from mfproofs.terms.analysis import ANALYTIC, Exists
 from mfproofs.terms.functionals import Derivative
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import TRUE, Expr
+from mfproofs.terms.tree import TRUE, And, Expr, Fold, ForAll, Or, all_of
 
 
 def is_taken_to_exist(term: Expr, problem: Problem) -> bool:
@@ -19,4 +19,11 @@ def still_to_show(condition: Expr, problem: Problem) -> Expr:
     """
     if isinstance(condition, Exists):
         return TRUE if is_taken_to_exist(condition.term, problem) else condition
-    return condition.map(lambda part: still_to_show(part, problem)) if Exists in condition.kinds else condition
+    if Exists not in condition.kinds:
+        return condition
+    match rest := condition.map(lambda part: still_to_show(part, problem)):
+        case And(parts):
+            return all_of(parts)
+        case Or((*_, last)) | Fold("all", _, last) | ForAll(_, last) if last is TRUE:
+            return TRUE
+    return rest

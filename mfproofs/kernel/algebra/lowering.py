@@ -18,14 +18,17 @@ from functools import partial
 from typing import cast
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra import outcomes
 from mfproofs.kernel.algebra.array_lowering import ArrayLowering, Indices
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
+from mfproofs.kernel.algebra.existence import still_to_show
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
 from mfproofs.language.properties import is_stated_by_meaning, meaning
+from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import SPACES, Shapes, scoped
-from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Optimiser, Product
 from mfproofs.terms.entries import (
     at,
     axes,
@@ -42,6 +45,7 @@ from mfproofs.terms.entries import (
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference, section
 from mfproofs.terms.functions import exp, log
 from mfproofs.terms.laws import Distribution, UnderLaws
+from mfproofs.terms.probability import OUTCOME, Conditional, Dependence, RandomSymbol, surely
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
@@ -89,16 +93,26 @@ from mfproofs.terms.tree import (
 )
 
 
-def lowered(expr: Expr, problem: Problem, context: Context) -> Expr:
-    """A statement or a number, lowered in the context of the inferred facts. An array becomes an `Array`."""
+def lowered(expr: Expr, problem: Problem, context: Context, is_assumed: bool = False) -> Expr:
+    """A statement or a number, lowered in the context of the inferred facts. An array becomes an `Array`.
+
+    A random statement is said of every outcome.
+    """
     lowering = Lowering(problem, context)
+    outcomes.refuse_uncountable(expr, is_assumed)
+    if problem.is_random(expr) and is_statement(expr):
+        return all_of(surely(lowering.entry(part)) for part in (expr.parts if isinstance(expr, And) else (expr,)))
     return lowering.claim() if expr is problem.claim and Multiset in expr.kinds else lowering.whole(expr)
 
 
 def assumed(statement: Expr, problem: Problem, context: Context) -> Expr:
     """A lowered statement, with no `Given`, that holds wherever the typed one is defined and holds."""
-    lower = lowered(statement, problem, context)
-    return implies(conditions(lower), bare(lower)) if {Diff, Moment, Product} & statement.kinds else bare(lower)
+    lower = lowered(statement, problem, context, is_assumed=True)
+    is_exact = outcomes.is_exact(statement, problem)
+    if not problem.has_outcomes:
+        return bare(lower) if is_exact else implies(conditions(lower), bare(lower))
+    existence = (part for part in conjuncts(conditions(lower)) if Exists in part.kinds)
+    return implies(TRUE if is_exact else still_to_show(conditions(lower), problem), all_of((*existence, bare(lower))))
 
 
 class Lowering(ArrayLowering):
@@ -114,7 +128,9 @@ class Lowering(ArrayLowering):
         self._done: dict[tuple[Expr, Indices], Expr] = {}
 
     def laws(self, tree: Expr) -> tuple[Distribution, ...]:
-        """The laws of the random names in a tree."""
+        """The laws of the random names in a tree, which are independent. Raises `Unsupported` if they may not be."""
+        if tree.free & self.problem.unknowns & self.problem.random.keys() or Conditional in tree.kinds:
+            raise Unsupported("no formula gives a mean under a law that is unknown or conditional")
         return tuple(self._law(name, variable) for name, variable in self.problem.random.items() if name in tree.free)
 
     def shape(self, node: Expr) -> Shape:
@@ -126,8 +142,8 @@ class Lowering(ArrayLowering):
     def integrands(self, moment: Moment, indices: Indices) -> list[Expr]:
         """The trees whose means make up a moment. That of an entropy stands for the validity of its law."""
         if moment.kind == "entropy":
-            return [self._variable(moment.args[0])]
-        first, last = (self.entry(moment.args[k], *indices) for k in (0, -1))
+            return [outcomes.without_outcome(self._variable(moment.args[0]))]
+        first, last = (outcomes.without_outcome(self.entry(moment.args[k], *indices)) for k in (0, -1))
         return [first] if moment.kind == "E" else [first * last, first, last]
 
     def claim(self) -> Expr:
@@ -150,7 +166,7 @@ class Lowering(ArrayLowering):
         return self._done[key]
 
     def _lower(self, node: Expr, indices: Indices) -> Expr:
-        if isinstance(node, (Index, MatrixOp, Diff, At, Moment, Integral, Extreme)):
+        if isinstance(node, (Index, MatrixOp, Diff, At, Moment, Conditional, Dependence, Integral, Extreme)):
             _refuse_limits(node)
         match node:
             case Named(name, body=body):
@@ -166,7 +182,7 @@ class Lowering(ArrayLowering):
             case Applied() | Derivative() | Differentiable() | Projection() | Property():
                 return self._functional(node, indices)
             case Sym():
-                return Index(node, indices) if indices else node
+                return self._read(node, indices)
             case Index():
                 return self._indexed(node, indices)
             case Fold(kind, loops, body):
@@ -200,10 +216,10 @@ class Lowering(ArrayLowering):
                 return self._called(node, indices)
             case Moment("entropy"):
                 return self._context.evaluated(UnderLaws("entropy", self.laws(node), *self.integrands(node, indices)))
-            case Moment():
-                means = (UnderLaws("mean", self.laws(node), body) for body in self.integrands(node, indices))
-                joint, *separate = map(self._context.evaluated, means)
-                return joint - mul(separate) if separate else joint
+            case Moment() | Conditional():
+                return self._moment(node, indices)
+            case Dependence():
+                return outcomes.dependence(node, self.whole)
             case Limit() if indices:
                 raise Unsupported("the limit of an array must be taken entry by entry")
             case Rel(op, left, right):
@@ -217,6 +233,27 @@ class Lowering(ArrayLowering):
             case Multiset():
                 raise Unsupported("a spectrum can be proved only as a claim, or as a part of one that `and` joins")
         return node.map(lambda child: self.entry(child, *indices))
+
+    def _moment(self, node: Moment | Conditional, indices: Indices) -> Expr:
+        """The formula that named laws give, or else an integral over the outcomes."""
+        if isinstance(node, Moment):
+            try:
+                means = (UnderLaws("mean", self.laws(node), body) for body in self.integrands(node, indices))
+                joint, *separate = map(self._context.evaluated, means)
+                return joint - mul(separate) if separate else joint
+            except Unsupported:
+                if not self.problem.has_outcomes:
+                    raise
+        first, last = (self.entry(node.args[k], *indices) for k in (0, -1))
+        return outcomes.moment(node, first, last, self.whole, self.problem)
+
+    def _read(self, symbol: Sym, indices: Indices) -> Expr:
+        """A name at all its indices. A variable that has a value at each outcome has one only if its law is valid."""
+        if not (self.problem.has_outcomes and (variable := self.problem.random.get(symbol.name))):
+            return Index(symbol, indices) if indices else symbol
+        member = {index.name: bare(value) for index, value in zip(variable.indices, indices, strict=False)}
+        valid = substitute(self.entry(variable.valid), member)
+        return given(valid, Index(RandomSymbol(symbol.name), (*indices, OUTCOME)))
 
     def _bound(self, node: Binder, indices: Indices) -> Expr:
         """Each part is lowered with the shapes of the variables that are bound around it."""
@@ -272,7 +309,7 @@ class Lowering(ArrayLowering):
         rank = len(self.problem.random[base.name].indices) if base.name in self.problem.random else len(first)
         natural = (fact for index in first[:rank] for fact in (whole(index), index >= 0))
         shape = self.shape(Index(base, node.indices[:rank]) if rank else base) if first[rank:] else ()
-        return given(all_of((*natural, within(first[rank:], shape))), Index(base, first + rest))
+        return given(all_of((*natural, within(first[rank:], shape))), self._read(base, first + rest))
 
     def _variable(self, node: Expr) -> Expr:
         """A random variable, whole."""

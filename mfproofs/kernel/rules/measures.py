@@ -16,6 +16,7 @@ from mfproofs.kernel.rules.logic import defined, doubtful
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.terms.analysis import Exists, Integral, Interval, Measure, Outcome, Space, Tail
 from mfproofs.terms.entries import free_in
+from mfproofs.terms.probability import at_outcome
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import TRUE, ZERO, Add, Div, Expr, Fold, If, Mul, Neg, Rel, call, eq, ne
 
@@ -33,7 +34,7 @@ def integration(goal: Goal, context: Context, measure: Measure, relation: Rel) -
     return (
         *defined(goal, context, relation),
         *doubtful(known, context, well_formed(measure), _keeps(relation, measure)),
-        known.asking(pointwise, *known_within(measure, context)),
+        known.asking(pointwise, *_known_at(measure, context)),
         known.asking(goal.claim, relation),
     )
 
@@ -45,6 +46,7 @@ def convergence(
     """The integrand is defined, and equals or is dominated by that of a linear form that exists ⊢ Exists(integral).
 
     On an interval, that need not hold at finitely many points. Every term of the language is measurable.
+    A mean converges absolutely, so there the size of the other integrand will do.
     """
     if not (isinstance(goal.claim, Exists) and isinstance(goal.claim.term, Integral)):
         raise Inapplicable("the claim is not that an integral exists")
@@ -52,9 +54,10 @@ def convergence(
     (measure,), body = rebind(term.measures, term.body, goal.free | free_in(form, *but_at))
     require(isinstance(measure, Interval) or not but_at)
     other = integrand(form, measure)
-    comparison = eq(body, other) if by == "equality" else call("abs", body) <= other
+    bound = call("abs", other) if isinstance(measure, Outcome) else other
+    comparison = eq(body, other) if by == "equality" else call("abs", body) <= bound
     known = goal.asking(goal.claim, conditions(form))
-    inside = known.asking(TRUE, *known_within(measure, context), *(ne(measure.index, point) for point in but_at))
+    inside = known.asking(TRUE, *_known_at(measure, context), *(ne(measure.index, point) for point in but_at))
     return (
         *defined(goal, context, form, *but_at),
         *doubtful(goal, context, well_formed(measure)),
@@ -83,6 +86,11 @@ def integrand(form: Expr, measure: Measure) -> Expr:
             return Fold("sum", loops, integrand(body, measure))
     require(form is ZERO or isinstance(measure, Outcome), "this is no linear form")
     return form
+
+
+def _known_at(measure: Measure, context: Context) -> tuple[Expr, ...]:
+    sure = at_outcome(context.facts, measure.index) if isinstance(measure, Outcome) else ()
+    return *known_within(measure, context), *sure
 
 
 def _keeps(relation: Rel, measure: Measure) -> Expr:

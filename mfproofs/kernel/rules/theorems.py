@@ -83,6 +83,10 @@ def _asks_nothing(theorem: Theorem) -> bool:
 def _lowered(theorem: Theorem, context: Context) -> tuple[Expr, Expr]:
     problem = theorem.problem
     require(all(map(is_pointwise, (problem.claim, *problem.hypotheses))), "a theorem about a limit")
+    # An instance may vary with the outcome, which a claim that fails on a null set does not survive.
+    require(
+        not problem.has_outcomes or (problem.random.keys() <= problem.unknowns and not problem.is_random(problem.claim))
+    )
     hypotheses = lowered(all_of(problem.hypotheses), problem, context)
     parts = conjuncts(bare(hypotheses))
     implied = {symmetry(part.element) for part in parts if isinstance(part, Member) and isinstance(part.element, Array)}

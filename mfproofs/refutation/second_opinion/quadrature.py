@@ -114,6 +114,8 @@ class Quadrature:
                 return other
 
     def _mean(self, body: Expr) -> Expr:
+        if self._problem.has_outcomes:
+            raise Unsupported("no quadrature is known for variables that may depend on each other")
         draws = {name: self._family(name, body) for name in sorted(body.free & self._problem.random.keys())}
         body = substitute(self._within_families(body), {name: draw.value for name, draw in draws.items()})
         return self._summed(mul(draw.weight for draw in draws.values()), body)
