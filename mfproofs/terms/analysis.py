@@ -119,4 +119,11 @@ class Exists(Expr):
     term: Expr
 
 
+class Converges(Expr):
+    """The statement that an integral and a value are both defined, and are equal. It stands only as a whole claim."""
+
+    integral: Integral
+    value: Expr
+
+
 ANALYTIC = (Integral, Extreme, Optimiser)

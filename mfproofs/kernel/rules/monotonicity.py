@@ -139,21 +139,21 @@ def descending_steps(goal: Goal, context: Context, x: Sym, region: Sequence[Stat
 def _function(goal: Goal, context: Context, x: Sym) -> tuple[Poly, Relation]:
     difference, op = difference_of(goal.claim)
     function = context.normal(difference)
-    require(_is_continuous(function.tree, x), "the function may jump")
+    require(is_continuous(function.tree, x), "the function may jump")
     cite_functions(function.tree, context)
     return function, op
 
 
-def _is_continuous(expr: Expr, x: Sym) -> bool:
+def is_continuous(expr: Expr, x: Sym) -> bool:
     """Whether the tree is continuous in `x`, on the set where it is defined."""
     match expr:
         case _ if expr is x or x.name not in expr.free:
             return True
         case Pow(base, exponent) | Call("polygamma", (exponent, base)):
-            return x.name not in exponent.free and _is_continuous(base, x)
+            return x.name not in exponent.free and is_continuous(base, x)
         case Call(name) if not function_named(name).continuous:
             return False
-    return isinstance(expr, (Add, Neg, Mul, Div, Call)) and all(_is_continuous(part, x) for part in expr.children)
+    return isinstance(expr, (Add, Neg, Mul, Div, Call)) and all(is_continuous(part, x) for part in expr.children)
 
 
 def _shared(op: Relation, strictly: bool) -> tuple[Relation, Relation]:

@@ -1,0 +1,1 @@
+"""The methods for integrals over intervals and whole spaces."""

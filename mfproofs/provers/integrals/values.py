@@ -1,0 +1,59 @@
+"""Proofs in which each integral gives way to its closed form."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mfproofs.budgets import remaining
+from mfproofs.calculus.integrator import evaluated, explicit_integrals
+from mfproofs.calculus.steps import Argument
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.expansion.constants import Question
+from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.provers import rules
+from mfproofs.provers.reductions import Inference, Reduction
+from mfproofs.provers.search import Search
+from mfproofs.terms.analysis import Exists, Integral, Interval
+from mfproofs.terms.tree import Rel, all_of
+
+CLOSED_FORMS = "the closed forms of the integrals"
+
+_MOST_CASES = 12
+_FOR_SYMPY = 300_000
+"""SymPy is asked only once the search has come to a round with this much work."""
+
+
+def by_closed_form(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """The first integral that has a closed form, in the claim or else in a fact, or the cases on which that depends."""
+    if not (is_pointwise(goal.claim) and any(Interval in part.kinds for part in (goal.claim, *goal.facts))):
+        return
+    for integral in _integrals(goal):
+        try:
+            yield reduction(_evaluated(goal, integral, search))
+            return
+        except Question as question:
+            if search.depth_in(CLOSED_FORMS) < _MOST_CASES:
+                yield rules.cases(goal, question.cases)
+                return
+        except Unsupported:
+            continue
+
+
+def _integrals(goal: Goal) -> list[Integral]:
+    stated = (fact for fact in goal.facts if not isinstance(fact, Exists))
+    return list(dict.fromkeys(integral for part in (goal.claim, *stated) for integral in explicit_integrals(part)))
+
+
+def _evaluated(goal: Goal, integral: Integral, search: Search) -> Argument:
+    try:
+        return evaluated(goal, integral)
+    except Question:
+        raise
+    except Unsupported:
+        if remaining() < _FOR_SYMPY:
+            search.interruptions += 1
+            raise
+    return evaluated(goal, integral, with_sympy=True)
+
+
+def reduction(argument: Argument) -> Reduction:
+    return Reduction(argument.goal, argument.premises, tuple(Inference(*step) for step in argument.steps))
