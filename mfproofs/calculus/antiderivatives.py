@@ -96,7 +96,11 @@ class Antiderivatives:
         line, degree = linear(others[0], x), natural(term.exponent(x))
         if len(others) > 1 or line is None or degree is None or _is_whole(term.exponent(others[0])):
             return None
-        return term.poly * read(others[0]) * quotient(UNITY, line[1] * self._nonzero(term.exponent(others[0]) + degree + 1))
+        return (
+            term.poly
+            * read(others[0])
+            * quotient(UNITY, line[1] * self._nonzero(term.exponent(others[0]) + degree + 1))
+        )
 
     def _nonzero(self, constant: Poly) -> Poly:
         return constant if self._constants.is_nonzero(constant) else NOUGHT
@@ -125,7 +129,11 @@ class Antiderivatives:
         if (line := linear(wave.children[0], x)) is None:
             return None
         turned = slope(Poly.atom(wave), x, self.scope)
-        return self._without(term, wave) * (Poly.atom(wave) * rate - turned) * quotient(UNITY, self._nonzero(rate**2 + line[1] ** 2))
+        return (
+            self._without(term, wave)
+            * (Poly.atom(wave) * rate - turned)
+            * quotient(UNITY, self._nonzero(rate**2 + line[1] ** 2))
+        )
 
     def _of_gaussian(self, coefficient: Poly, precision: Poly, rate: Poly) -> Poly | None:
         if self._constants.sign(precision) <= 0:
@@ -152,12 +160,16 @@ class Antiderivatives:
             return None
         if (rational := self._rational(term)) is None:
             return None
-        return term.coefficient * Poly.sum(part for each in apart(*rational, self.x) for part in self._of_fraction(each))
+        return term.coefficient * Poly.sum(
+            part for each in apart(*rational, self.x) for part in self._of_fraction(each)
+        )
 
     def _of_fraction(self, fraction: PartialFraction) -> Iterator[Poly]:
         x, (above, base, order) = self.x, fraction
         if not order:
-            yield from (part * Poly.atom(x) ** int(k + 1) * Fraction(1, k + 1) for k, part in above.by_powers(x).items())
+            yield from (
+                part * Poly.atom(x) ** int(k + 1) * Fraction(1, k + 1) for k, part in above.by_powers(x).items()
+            )
             return
         offset, rate, *_ = *(coefficients(above, x) or []), NOUGHT
         c, b, *leading = coefficients(read(base), x) or []
@@ -181,7 +193,7 @@ class Antiderivatives:
 
     def _by_chain_rule(self, term: Product) -> Poly | None:
         """A constant times `g**k*g'`, where `g` is one of the bases."""
-        for base, exponent in merged(term.powers).items():
+        for base in merged(term.powers):
             if base is not self.x and (rate := slope(read(base), self.x, self.scope)):
                 ratio = products(quotient(term.poly, rate), self.x, self.scope)
                 if len(ratio) == 1 and merged(ratio[0].powers).keys() <= {base}:
@@ -194,7 +206,12 @@ class Antiderivatives:
         degree, exponents = natural(term.exponent(x)), {term.exponent(base).number for base in roots}
         quadratic = self.scope.normal(mul(roots))
         parts = coefficients(quadratic, x) or []
-        if degree is None or len(exponents) != 1 or len(parts) != 3 or not all(isinstance(r, (Add, Sym)) for r in roots):
+        if (
+            degree is None
+            or len(exponents) != 1
+            or len(parts) != 3
+            or not all(isinstance(r, (Add, Sym)) for r in roots)
+        ):
             return None
         (c, b, a), k = parts, exponents.pop()
         if k is None or k.denominator != 2:
@@ -216,7 +233,9 @@ class Antiderivatives:
 
     def _by_parts(self, term: Product) -> Poly | None:
         """A power of a logarithm or the like, times what has an antiderivative without one."""
-        chosen = {base: k for base, exponent in term.powers.items() if is_call(base, *_BY_PARTS) and (k := natural(exponent))}
+        chosen = {
+            base: k for base, exponent in term.powers.items() if is_call(base, *_BY_PARTS) and (k := natural(exponent))
+        }
         if not chosen:
             return None
         kept = Poly.product(chosen.items())

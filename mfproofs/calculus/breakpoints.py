@@ -6,16 +6,16 @@ from mfproofs.calculus.products import coefficients, quotient, varying
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.elementary import orientation
-from mfproofs.kernel.expansion.approaches import INFINITIES
-from mfproofs.terms.substitution import substitute
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import UNIT, Poly, read, term_tree
+from mfproofs.kernel.expansion.approaches import INFINITIES
 from mfproofs.kernel.expansion.constants import Constants
 from mfproofs.kernel.rules.integrals import is_below
 from mfproofs.side_conditions.base import Scope
 from mfproofs.terms.analysis import MINUS_OO, Interval
 from mfproofs.terms.functions import exp, log, sqrt
-from mfproofs.terms.tree import OO, PI, ZERO, Call, Expr, If, Num, Rel, Sym, conjuncts, negate
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import OO, PI, ZERO, Call, Expr, If, Rel, Sym, conjuncts, negate
 
 _QUARTER_TURNS = range(-4, 9)
 
@@ -42,7 +42,7 @@ def singularities(integrand: Expr, x: Sym, scope: Scope) -> list[Expr]:
 
 
 def zeros(tree: Expr, x: Sym, scope: Scope) -> Iterator[Expr]:
-    """Some of the points at which a tree vanishes. Raises a `Question` if the parameters decide whether there is one."""
+    """Some of the points at which a tree vanishes. Raises a `Question` if the parameters decide which."""
     for atom, k in factor(scope.normal(tree)).powers:
         if k > 0 and x.name in atom.free:
             yield from (scope.normal(root).tree for root in _solutions(read(atom), x, scope))
@@ -94,9 +94,9 @@ def side_of(switch: Expr, interval: Interval, scope: Scope, inside: Scope) -> Ex
     x, (start, stop) = interval.index, interval.outer
     rate = slope(inside.normal(switch), x, inside).tree
     for end, inwards in ((start, 1), (stop, -1)):
-        if end not in INFINITIES and scope.is_zero(substitute(switch, {x.name: end})):
-            if way := orientation(rate, inside):
-                return switch > 0 if way == inwards else switch < 0
+        is_zero = end not in INFINITIES and scope.is_zero(substitute(switch, {x.name: end}))
+        if is_zero and (way := orientation(rate, inside)):
+            return switch > 0 if way == inwards else switch < 0
     point = ZERO if (start, stop) == (MINUS_OO, OO) else start + 1 if stop is OO else stop - 1
     sample = substitute(switch, {x.name: (start + stop) / 2 if interval.is_bounded else point})
     return switch > 0 if Constants(scope).decide(sample >= 0) else switch < 0

@@ -40,7 +40,15 @@ def antiderivative(integrand: Expr, x: Sym, scope: Scope) -> Expr:
         tree = read(translate(found, "antiderivative")[0], statement=False).claim
     except _Stopped as stop:
         raise stop.reason from None
-    except (ClaimError, ArithmeticError, LookupError, NotImplementedError, TypeError, ValueError, sympy.PolynomialError) as fault:
+    except (
+        ClaimError,
+        ArithmeticError,
+        LookupError,
+        NotImplementedError,
+        TypeError,
+        ValueError,
+        sympy.PolynomialError,
+    ) as fault:
         raise Unsupported("SymPy finds no antiderivative") from fault
     return _with_bars(substitute(bare(tree), {new.name: Sym(old) for old, new in names.items()}))
 

@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 from operator import sub
-from typing import Any
+from typing import Any, cast
 
 from mfproofs.calculus import breakpoints, by_sympy, table
 from mfproofs.calculus.antiderivatives import Antiderivatives
@@ -28,7 +28,6 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import well_formed
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.polynomial import Poly
-from mfproofs.kernel.expansion.approaches import INFINITIES
 from mfproofs.kernel.expansion.constants import Constants, Question
 from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.kernel.rules import integrals as rules
@@ -37,9 +36,9 @@ from mfproofs.kernel.rules.registry import Premises
 from mfproofs.language.text import to_text
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import MINUS_OO, Converges, Exists, Integral, Interval
+from mfproofs.terms.analysis import Converges, Exists, Integral, Interval
 from mfproofs.terms.substitution import fresh, replace, substitute
-from mfproofs.terms.tree import ONE, OO, PI, TRUE, ZERO, Binder, Expr, Rel, Sym, add, conjuncts, ne, negate
+from mfproofs.terms.tree import ONE, TRUE, ZERO, Binder, Expr, Sym, add, conjuncts, negate
 
 _MOST_SUBSTITUTIONS = 3
 _MOST_ROUNDS = 40
@@ -151,9 +150,14 @@ class _Integrator:
     def _of(self, integral: Integral, *changes: str) -> Argument:
         return _Integrator(integral, self.facts, self.history + changes, self.with_sympy).argument()
 
-    def _concluded(self, value: Expr, rule: Callable[..., Premises], parts: Sequence[Argument], **given: Any) -> Argument:
+    def _concluded(
+        self, value: Expr, rule: Callable[..., Premises], parts: Sequence[Argument], **given: Any
+    ) -> Argument:
         """The rule's step, with the arguments for its parts. Only a premise about the integrand may stay open."""
-        argument = by_rule(Goal(Converges(self.integral, value), self.facts), rule, **given)
+        goal = Goal(Converges(self.integral, value), self.facts)
+        if same := next((part for part in parts if part.goal == goal), None):
+            return same
+        argument = by_rule(goal, rule, **given)
         left = [premise for premise in argument.premises if not isinstance(premise.claim, Converges)]
         insist((premise.claim for premise in left if premise.facts == self.facts), self.facts)
         return argument.continued([*parts, *(each for premise in left for each in self._without_inner(premise))])
@@ -195,7 +199,7 @@ class _Integrator:
         return self._concluded(add(values), rules.splitting, parts, x=self.x, point=point, values=values)
 
     def _by_branch(self, switch: Expr) -> Argument:
-        """The sign of a switch with no zero inside is guessed. That the branch is the integrand is left to be proved."""
+        """The sign of a switch with no zero inside is guessed. That the branch is right is left to be proved."""
         if self.interval.is_bounded and not Constants(self.scope).decide(self.interval.start <= self.interval.stop):
             return self._by_substitution(reversal(self.interval, self.x), self.x)
         side = breakpoints.side_of(switch, self.interval, self.scope, self.inside)
@@ -208,7 +212,9 @@ class _Integrator:
         new = change.interval(u, self.interval, self.scope)
         insist([rules.is_below(new.start, new.stop)], self.facts)
         part = self._of(rules.changed(self.integral, new, change.position, change.way), change.kind)
-        return self._concluded(part.value, rules.change_of_variable, [part], new=new, position=change.position, way=change.way)
+        return self._concluded(
+            part.value, rules.change_of_variable, [part], new=new, position=change.position, way=change.way
+        )
 
     def _by_sympy(self) -> Argument:
         function = by_sympy.antiderivative(self.poly.tree, self.x, self.inside)
@@ -252,14 +258,14 @@ class _Integrator:
                 if not any(self.scope.holds(negate(part)) for part in doubts if not part.free or part is doubts[0]):
                     question = question or Question(doubts[0], negate(doubts[0]))
                 continue
-            assert isinstance(equation, Rel) and isinstance(equation.left, Integral)
+            integral, value = cast(tuple[Integral, Expr], equation.children)
             rest = NOUGHT
             if is_partial:
-                whole = self.inside.normal(substitute(equation.left.body, {equation.left.measure.index.name: self.x}))
+                whole = self.inside.normal(substitute(integral.body, {integral.measure.index.name: self.x}))
                 if not whole:
                     continue
                 rest = term.poly - factor * whole
-            goal = Goal(Converges(equation.left, equation.right), self.facts)
+            goal = Goal(Converges(integral, value), self.facts)
             return factor.tree, by_rule(goal, rules.tabulation, instance=instance), rest
         if question:
             raise question

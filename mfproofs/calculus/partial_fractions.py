@@ -4,7 +4,7 @@
 >>> x = Sym("x")
 >>> fractions = apart(Poly.constant(1), {x: 1, (Poly.atom(x) + 1).tree: 1}, x)
 >>> [(to_text(each.above.tree), to_text(each.base), each.order) for each in fractions]
-[('1', 'x', 1), ('-1', 'x + 1', 1)]
+[('1', 'x', 1), ('-1', '1 + x', 1)]
 """
 
 from collections.abc import Mapping

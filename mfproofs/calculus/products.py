@@ -1,4 +1,4 @@
-"""An integrand as a sum of products of powers, with everything that does not vary gathered in coefficients and exponents.
+"""An integrand as a sum of products of powers, with all that does not vary gathered in coefficients and exponents.
 
 The normal form scatters a power such as `(1 + x)**(a - 1/2)` over an exponential, a root and a denominator. Here it is
 one base with one exponent again.

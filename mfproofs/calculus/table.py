@@ -6,7 +6,7 @@ coefficients is an equation, which is solved once it is linear in one unknown.
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from mfproofs.budgets import unmetered
 from mfproofs.calculus.products import NOUGHT, Product, coefficients, merged, powers_of, products, quotient, varying
@@ -18,7 +18,7 @@ from mfproofs.side_conditions.citing import instance
 from mfproofs.side_conditions.scopes import lowered_facts, scope_of
 from mfproofs.terms.analysis import Integral, Interval, Measure
 from mfproofs.terms.substitution import replace, substitute
-from mfproofs.terms.tree import ONE, Add, Call, Expr, Pow, Rel, Sym
+from mfproofs.terms.tree import ONE, Add, Call, Expr, Pow, Sym
 from mfproofs.terms.work import spend
 from mfproofs.theories import library
 
@@ -89,9 +89,7 @@ def _is_within(integrand: Expr, functions: frozenset[str]) -> bool:
 
 @cache
 def _integral(name: str) -> Integral:
-    equation = library.statement(name).problem.claim
-    assert isinstance(equation, Rel) and isinstance(equation.left, Integral)
-    return equation.left
+    return cast(Integral, library.statement(name).problem.claim.children[0])
 
 
 @cache
@@ -178,7 +176,7 @@ def _solved(equations: Equations, scope: Scope) -> dict[str, Expr] | None:
         if not unknown:
             if known != right and not scope.is_zero((known - right).tree):
                 return None
-        elif len(unknown) == 1 and len(line := coefficients(known, Sym(unknown[0])) or ()) == 2:
+        elif len(unknown) == 1 and len(line := coefficients(known, Sym(unknown[0])) or []) == 2:
             values[unknown[0]] = quotient(right - line[0], line[1]).tree
         else:
             return None

@@ -8,6 +8,7 @@ from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.algebraic import prover as algebraic
 from mfproofs.provers.context import assumed_bounds, congruence, naming, ranges, recurrences
 from mfproofs.provers.inequalities import prover as inequalities
+from mfproofs.provers.integrals import values as integrals
 from mfproofs.provers.search import Method
 from mfproofs.provers.sums import outer, scalars, side_facts, splitting, termwise
 
@@ -17,8 +18,10 @@ IMMEDIATE = (
 )
 
 _DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
+_CLOSED_FORMS = Method(integrals.CLOSED_FORMS, integrals.by_closed_form, share=0.95)
 
 METHODS = (
+    _CLOSED_FORMS,
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.9),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.8),

@@ -11,6 +11,7 @@ from mfproofs.kernel.rules import (
     comparisons,
     enclosure,
     folds,
+    integrals,
     limits,
     logic,
     measures,
@@ -63,6 +64,7 @@ subdivision = _tactic(enclosure.subdivision)
 expansion = _tactic(limits.expansion)
 parameter_cases = _tactic(limits.parameter_cases)
 equations = _tactic(theorems.equations)
+comparison_with_powers = _tactic(integrals.comparison_with_powers)
 definedness = _tactic(logic.definedness)
 integration = _tactic(measures.integration)
 convergence = _tactic(measures.convergence)

@@ -95,7 +95,7 @@ def at_ends(function: Expr, interval: Interval, context: Context) -> tuple[Expr,
     return at_end(function, x, start, stop, context), at_end(function, x, stop, start, context)
 
 
-def _claimed(goal: Goal) -> Converges:
+def claimed(goal: Goal) -> Converges:
     if not isinstance(goal.claim, Converges):
         raise Inapplicable("the claim is not the value of an integral")
     return goal.claim
@@ -115,9 +115,9 @@ def _between(goal: Goal, context: Context, interval: Interval, *statements: Expr
     return doubtful(inside, context.of(inside.facts), *statements)
 
 
-def _having(goal: Goal, context: Context, found: Expr) -> Premises:
+def having(goal: Goal, context: Context, found: Expr) -> Premises:
     """The premises that the value claimed is one that was found, and is known to be defined."""
-    value = _claimed(goal).value
+    value = claimed(goal).value
     return () if value is found else doubtful(goal, context, conditions(value), eq(value, found))
 
 
@@ -133,7 +133,7 @@ def evaluation(goal: Goal, context: Context, integral: Integral, value: Expr, gi
 @rule
 def existence(goal: Goal, context: Context) -> Premises:
     """An integral exists ⊢ it is its own value."""
-    claim = _claimed(goal)
+    claim = claimed(goal)
     require(claim.value is claim.integral)
     return doubtful(goal, context, Exists(claim.integral))
 
@@ -141,7 +141,7 @@ def existence(goal: Goal, context: Context) -> Premises:
 @rule
 def tabulation(goal: Goal, context: Context, instance: Instance) -> Premises:
     """The hypotheses of an instance that equates an integral with a value ⊢ it has that value."""
-    claim, (needs, conclusion) = _claimed(goal), instance.parts(context)
+    claim, (needs, conclusion) = claimed(goal), instance.parts(context)
     require(conclusion is eq(claim.integral, claim.value) and have_one_rank((needs, conclusion, *goal.facts)))
     return doubtful(goal, context, needs)
 
@@ -152,7 +152,7 @@ def fundamental_theorem(goal: Goal, context: Context, x: Sym, function: Expr, re
 
     With a product for F, this is integration by parts.
     """
-    interval, integrand = _opened(_claimed(goal).integral, x, goal)
+    interval, integrand = _opened(claimed(goal).integral, x, goal)
     terms = [partial(function, x)]
     for factor, integral, value in rest:
         same, other = _opened(integral, x, goal)
@@ -165,7 +165,7 @@ def fundamental_theorem(goal: Goal, context: Context, x: Sym, function: Expr, re
         *(goal.asking(Converges(integral, value)) for _, integral, value in rest),
         *doubtful(goal, context, *(conditions(factor) for factor, _, _ in rest)),
         *_between(goal, context, interval, conditions(integrand), smooth(function, x), eq(integrand, add(terms))),
-        *_having(goal, context, total(first, last, rest)),
+        *having(goal, context, total(first, last, rest)),
     )
 
 
@@ -179,9 +179,11 @@ def change_of_variable(goal: Goal, context: Context, new: Interval, position: Ex
 
     If the `way` is -1, it goes from b to a, and the sign changes.
     """
-    claim, (x, start, stop) = _claimed(goal), new.fields
+    claim, (x, start, stop) = claimed(goal), new.fields
     old, _ = _opened(claim.integral, x, goal)
-    require(is_continuous(position, x) and x.name not in start.free | stop.free and context.holds(is_below(start, stop)))
+    require(
+        is_continuous(position, x) and x.name not in start.free | stop.free and context.holds(is_below(start, stop))
+    )
     between(old, context)
     for reached, end in zip(at_ends(position, new, context)[::way], (old.start, old.stop), strict=True):
         require(reached is end or (INFINITIES.keys().isdisjoint((reached, end)) and context.holds(eq(reached, end))))
@@ -202,7 +204,7 @@ def splitting(goal: Goal, context: Context, x: Sym, point: Expr, values: tuple[E
 
     Each part may be improper at c, but the whole may not: so it must be known to exist, or have one sign on each side.
     """
-    integral = _claimed(goal).integral
+    integral = claimed(goal).integral
     interval, integrand = _opened(integral, x, goal)
     require(x.name not in point.free and point not in INFINITIES)
     order = is_below(interval.start, point, "<="), is_below(point, interval.stop, "<=")
@@ -211,7 +213,7 @@ def splitting(goal: Goal, context: Context, x: Sym, point: Expr, values: tuple[E
     return (
         *(goal.asking(Converges(part, value)) for part, value in zip(parts, values, strict=True)),
         *doubtful(goal, context, *order, is_proper),
-        *_having(goal, context, add(values)),
+        *having(goal, context, add(values)),
     )
 
 

@@ -260,4 +260,22 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
     ),
     "expansion": _expansion,
     "equations": _equations,
+    "evaluation": lambda _, integral, **__: ("integration", f"Evaluate {to_text(integral)}."),
+    "existence": ("integration", "That integral exists."),
+    "tabulation": lambda _, instance: ("integration", f"Use {_listed([instance])}."),
+    "fundamental_theorem": lambda _, function, rest, **__: (
+        "integration",
+        "Take the terms one by one."
+        if function is ZERO
+        else f"The integrand is the derivative of {to_text(function)}{', plus simpler terms' if rest else ''}.",
+    ),
+    "change_of_variable": lambda goal, position, **_: (
+        "integration",
+        f"Substitute {to_text(position)} for {to_text(goal.claim.integral.measure.index)}.",
+    ),
+    "splitting": lambda _, point, **__: ("integration", f"Cut the interval at {to_text(point)}."),
+    "comparison_with_powers": (
+        "limit comparison",
+        "The integrand is continuous, and at each end no larger than a power that has an integral.",
+    ),
 }

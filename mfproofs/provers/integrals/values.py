@@ -1,7 +1,6 @@
 """Proofs in which each integral gives way to its closed form."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from mfproofs.budgets import remaining
 from mfproofs.calculus.integrator import evaluated, explicit_integrals
@@ -13,7 +12,6 @@ from mfproofs.provers import rules
 from mfproofs.provers.reductions import Inference, Reduction
 from mfproofs.provers.search import Search
 from mfproofs.terms.analysis import Exists, Integral, Interval
-from mfproofs.terms.tree import Rel, all_of
 
 CLOSED_FORMS = "the closed forms of the integrals"
 
