@@ -10,7 +10,7 @@ one base with one exponent again.
 >>> scope = scope_of((x > 0,))
 >>> [product] = products(scope.normal(x ** (a + 2) / exp(a * x)), x, scope)
 >>> sorted((to_text(base), to_text(exponent.tree)) for base, exponent in product.powers.items())
-[('exp(x)', '-a'), ('x', 'a + 2')]
+[('exp(x)', '-a'), ('x', '2 + a')]
 """
 
 from collections.abc import Iterator, Mapping
