@@ -31,6 +31,7 @@ from mfproofs.kernel.rules import (
     monotonicity,
     opening,
     polynomials,
+    properties,
     theorems,
 )
 from mfproofs.kernel.rules.registry import RULES, Premises
@@ -51,6 +52,7 @@ FAMILIES = (
     induction,
     integrals,
     theorems,
+    properties,
     monotonicity,
     enclosure,
     limits,

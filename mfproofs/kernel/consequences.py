@@ -5,7 +5,7 @@ the reason is good.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -19,8 +19,28 @@ from mfproofs.kernel.enclosures import Enclosures
 from mfproofs.kernel.goals import Statement, require
 from mfproofs.kernel.signs import fold_signs, relations_for, signs_granted
 from mfproofs.terms.balls import precision
+from mfproofs.terms.entries import written_out
+from mfproofs.terms.sorts import have_one_rank, sort_of
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import ZERO, Expr, Fold, Rel, all_of, eq, implies
+from mfproofs.terms.tree import (
+    FALSE,
+    ZERO,
+    Array,
+    Expr,
+    Fold,
+    ForAll,
+    FunctionSymbol,
+    Index,
+    Lambda,
+    Loop,
+    Rel,
+    Sym,
+    all_of,
+    conjuncts,
+    eq,
+    for_all,
+    implies,
+)
 
 CONSEQUENCES: dict[str, type["Consequence"]] = {}
 _CONSTANT_BITS, _LONGEST_SHIFT = 30, 2000
@@ -63,20 +83,55 @@ class Specialisation(Consequence):
 
     universal: Statement
     part: int
-    values: tuple[Expr, ...]
+    values: tuple[Expr | Lambda, ...]
 
     def statement(self, context: Context) -> Expr:
-        instance = _specialised(self.universal, self.part, self.values)
+        instance = with_definedness(implies(*specialised(self.universal, self.part, self.values)))
         return instance if self.universal in context.facts else implies(with_definedness(self.universal), instance)
 
 
+@dataclass(frozen=True)
+class Particular(Consequence):
+    """One part of a fact, or of its conditions, at values that are granted to lie in its domain.
+
+    The values may run over `loops`. Variables that are given no value stay universal.
+    """
+
+    universal: Statement
+    part: int
+    values: tuple[Expr | Lambda, ...]
+    loops: tuple[Loop, ...] = ()
+
+    def statement(self, context: Context) -> Expr:
+        require(any(self.universal in conjuncts(with_definedness(fact)) for fact in context.facts))
+        reached, instance = specialised(self.universal, self.part, self.values)
+        require(context.holds(conditions(for_all(self.loops, FALSE))))
+        require(all(map(context.under(self.loops).holds, conjuncts(reached))))
+        return for_all(self.loops, instance)
+
+
 @lru_cache(maxsize=1 << 13)
-def _specialised(universal: Expr, part: int, values: tuple[Expr, ...]) -> Expr:
+def specialised(universal: Expr, part: int, values: tuple[Expr, ...]) -> tuple[Expr, Expr]:
+    """The statement that some values are reached, and what is then said of them. An array takes a total function."""
     bindings, statement = list(universals(universal, universal.free))[part]
-    at = {binding.index.name: value for binding, value in zip(bindings, values, strict=True)}
+    for binding in reversed(bindings[len(values) :]):
+        statement = Fold("all", (binding,), statement) if isinstance(binding, Loop) else ForAll((binding,), statement)
+    at = {binding.index.name: value for binding, value in zip(bindings[: len(values)], values, strict=True)}
     # An index that was read in one branch of a choice may be undefined off that branch.
-    reached = all_of((*map(conditions, values), in_range(bindings, at)))
-    return with_definedness(implies(reached, substitute(statement, at)))
+    are_defined = (conditions(ForAll(v.variables, v.body > 0) if isinstance(v, Lambda) else v) for v in values)
+    return all_of((*are_defined, instantiated(in_range(bindings[: len(values)], {}), at))), instantiated(statement, at)
+
+
+def instantiated(statement: Expr, values: Mapping[str, Expr]) -> Expr:
+    uses = (
+        Index(Sym(name), (ZERO,) * len(v.bindings)) if isinstance(v, (Array, Lambda)) else Sym(name)
+        for name, v in values.items()
+    )
+    require(have_one_rank((statement, *uses)), "a value has another sort than its name")
+    instance = written_out(substitute(statement, values))
+    # Only an unknown function takes a whole array, or has properties. No formula can stand for one that does.
+    require(FunctionSymbol not in statement.kinds or sort_of(instance) is sort_of(statement))
+    return instance
 
 
 @dataclass(frozen=True)

@@ -62,14 +62,20 @@ def has_matrices(goal: Goal) -> bool:
     """Whether a matrix stands whole in the claim, or a fact about its arrays has one whole or gives a product."""
     arrays = {node.base.name for node in goal.claim.walk() if isinstance(node, Index) and isinstance(node.base, Sym)}
     assumed = (_is_about_a_matrix(fact) for fact in goal.facts if not arrays.isdisjoint(fact.free))
-    return is_pointwise(goal.claim) and (Array in goal.claim.kinds or any(assumed))
+    return is_pointwise(goal.claim) and (bool(_whole_in(goal.claim)) or any(assumed))
 
 
 def _is_about_a_matrix(fact: Expr) -> bool:
     match fact:
         case Fold("all", (_, _), Rel("==", Fold("sum"))):
             return True
-    return Array in fact.kinds
+    return bool(_whole_in(fact))
+
+
+def _whole_in(tree: Expr) -> list[Array]:
+    """The arrays that an operation on matrices takes. Those that an unknown function takes do not count."""
+    operations = (node for node in tree.walk() if isinstance(node, (MatrixOp, Member))) if Array in tree.kinds else ()
+    return [part for node in operations for part in node.children if isinstance(part, Array)]
 
 
 def made(attempts: Iterable[Attempt]) -> Iterator[Reduction]:
@@ -81,7 +87,7 @@ def made(attempts: Iterable[Attempt]) -> Iterator[Reduction]:
 
 def matrices_in(trees: Iterable[Expr], goal: Goal) -> list[Array]:
     """The arrays that stand whole in some trees and depend on no bound index, the largest first."""
-    found = {node for tree in trees for node in tree.walk() if isinstance(node, Array) and node.free <= goal.free}
+    found = {node for tree in trees for node in _whole_in(tree) if node.free <= goal.free}
     return sorted(found, key=lambda matrix: matrix.order, reverse=True)
 
 

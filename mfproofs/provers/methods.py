@@ -6,7 +6,7 @@ those come the methods that lose nothing, then the cheap, then the expensive.
 
 from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.algebraic import prover as algebraic
-from mfproofs.provers.context import assumed_bounds, congruence, naming, ranges, recurrences
+from mfproofs.provers.context import assumed_bounds, congruence, instantiation, naming, ranges, recurrences
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import values as integrals
 from mfproofs.provers.search import Method
@@ -22,6 +22,7 @@ _CLOSED_FORMS = Method(integrals.CLOSED_FORMS, integrals.by_closed_form, share=0
 
 METHODS = (
     _CLOSED_FORMS,
+    Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.8),
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.9),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.8),
@@ -33,6 +34,7 @@ METHODS = (
     *IMMEDIATE,
     Method("an impossible case", structure.impossible_case, share=0.2),
     Method("expansion", limits.by_expansion, decisive=True),
+    Method(instantiation.INSTANCES, instantiation.by_instances, share=0.6),
     Method("substitution", structure.elimination, share=0.8),
     Method("entry by entry", matrices.by_entries, share=0.7),
     Method("matrix identities", matrices.by_identities, share=0.7),

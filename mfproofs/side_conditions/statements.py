@@ -7,7 +7,7 @@ from mfproofs.kernel.consequences import Granted
 from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.rules import arithmetic, logic
 from mfproofs.kernel.signs import is_whole, relations_for
-from mfproofs.side_conditions import relations
+from mfproofs.side_conditions import properties, relations
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.matrices import definiteness
 from mfproofs.side_conditions.plans import Reason, by
@@ -59,6 +59,8 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             return _of_integer(element, scope)
         case Member(Array() as matrix, "positive_definite" | "positive_semidefinite"):
             return definiteness.reason_for(statement, matrix, scope)
+        case _ if properties.is_about_a_function(statement):
+            return properties.reason_for(statement, scope)
         case Rel():
             return None if scope.is_hopeless(statement) else relations.reason_for(statement, scope)
     if not statement.free and constant_truth(statement):

@@ -57,6 +57,11 @@ from mfproofs.terms.tree import (
 def sort_of(term: Expr) -> Sort:
     """The sort of a lowered term. Raises `Unsupported` for anything else."""
     arguments, wanted, result = _parts(term)
+    if isinstance(term, Binder):
+        # Renaming a bound name would pass over a function's symbol.
+        symbols = {node.name for node in term.walk() if isinstance(node, Sym) and type(node) is not Sym}
+        if any(binding.index.name in symbols for binding in term.bindings):
+            raise Unsupported("a bound name is also that of a function")
     for argument, sort in zip(arguments, wanted, strict=True):
         if not isinstance(argument, Expr) or sort_of(argument) is not sort:
             raise Unsupported(f"a part of this {type(term).__name__} is not {sort.value}")

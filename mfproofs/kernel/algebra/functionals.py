@@ -1,7 +1,8 @@
 """Derivatives of unknown functions, projections and properties, with their parts in normal form."""
 
 from mfproofs.kernel.algebra.context import Context
-from mfproofs.terms.functionals import Derivative, Projection, Property
+from mfproofs.terms.analysis import Exists
+from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import Expr, Index, Lambda
 
@@ -9,6 +10,14 @@ from mfproofs.terms.tree import Expr, Index, Lambda
 def with_normal_parts(node: Derivative | Projection | Property, context: Context) -> Expr:
     """The same operator or property, of functions and arguments that are equal to its own where those are defined."""
     return node.map(lambda part: _section(part, context) if isinstance(part, Lambda) else context.normal(part).tree)
+
+
+def normal_statement(statement: Expr, context: Context) -> Expr | None:
+    """A form that two properties share only if they say the same. None for any other kind of statement."""
+    match statement:
+        case Exists(Derivative() as term) | Differentiable(term):
+            return with_normal_parts(term, context)
+    return with_normal_parts(statement, context) if isinstance(statement, Property) else None
 
 
 def _section(function: Lambda, context: Context) -> Lambda:

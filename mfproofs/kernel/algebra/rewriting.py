@@ -19,6 +19,7 @@ from mfproofs.terms.tree import (
     Call,
     Expr,
     Fold,
+    FunctionSymbol,
     Index,
     Loop,
     MatrixOp,
@@ -138,7 +139,7 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
     left = context.normal(equation.left).atoms
     by_preference = sorted(difference.atoms, key=lambda atom: (not loops and isinstance(atom, Fold), atom in left))
     for atom in reversed(by_preference):
-        nested = any(other is not atom and atom in other.walk() for other in difference.atoms)
+        nested = any(other is not atom and _reads(other, atom) for other in difference.atoms)
         if nested or not indices <= atom.free or not atom.free or not isinstance(atom, (Sym, Index, Fold, MatrixOp)):
             continue
         parts = difference.by_powers(atom)
@@ -147,6 +148,14 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
             value = cancel((parts[degree] * Poly.atom(atom) ** degree - difference) * power(parts[degree], -1))
             return Rewrite(loops, atom, degree, value.tree, any(_permutes(atom, other) for other in value.atoms))
     return None
+
+
+def _reads(term: Expr, atom: Expr) -> bool:
+    """Whether the atom stands in a term, perhaps as one entry of an array that an unknown function takes."""
+    if FunctionSymbol not in term.kinds or not isinstance(atom, Index):
+        return atom in term.walk()
+    entries = (node.indices for node in term.walk() if isinstance(node, Index) and node.base is atom.base)
+    return any(all(a is b or b.free - term.free for a, b in zip(atom.indices, each, strict=True)) for each in entries)
 
 
 def _permutes(atom: Expr, other: Expr) -> bool:

@@ -6,7 +6,7 @@ connected sum is simplified by what is known of it, or else labelled as an atom.
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import combinations
 
 from flint import fmpq_poly
@@ -22,6 +22,7 @@ from mfproofs.terms.work import spend
 Loops = tuple[Loop, ...]
 
 
+@lru_cache(maxsize=1 << 12)
 def summed(loops: Loops, monomial: Monomial, context: Context) -> Poly:
     """The sum of a monomial that is in normal form inside the loops, and whose atoms all involve their indices."""
     spend(60)

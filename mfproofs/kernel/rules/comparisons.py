@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.consequences import instantiated
 from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.logic import defined
 from mfproofs.kernel.rules.registry import Premises, rule
-from mfproofs.kernel.rules.theorems import instantiated
 from mfproofs.terms.sorts import have_one_rank
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import ZERO, Call, Expr, Fold, Lambda, Rel, Relation, call

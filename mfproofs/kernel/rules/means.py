@@ -10,9 +10,9 @@ from mfproofs.kernel.algebra.expectation import Expectations
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.kernel.algebra.sample_space import Read, SampleSpace
 from mfproofs.kernel.algebra.smoothness import derivative
+from mfproofs.kernel.consequences import instantiated
 from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, Statement, require
 from mfproofs.kernel.rules.registry import Premises, rule
-from mfproofs.kernel.rules.theorems import instantiated
 from mfproofs.terms.entries import free_in, size_of
 from mfproofs.terms.laws import UnderLaws
 from mfproofs.terms.sorts import have_one_rank

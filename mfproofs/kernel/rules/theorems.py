@@ -9,7 +9,7 @@ from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.existence import still_to_show
 from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.algebra.rewriting import in_range
-from mfproofs.kernel.consequences import Consequence
+from mfproofs.kernel.consequences import Consequence, instantiated
 from mfproofs.kernel.contexts import SilentContext
 from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.arithmetic import relation_of
@@ -38,7 +38,6 @@ from mfproofs.terms.tree import (
     Named,
     Rel,
     Simplifies,
-    Sym,
     all_of,
     conjuncts,
     for_all,
@@ -71,6 +70,16 @@ class Instance(Consequence):
         context.relies_on(Dependency(self.theorem.kind, self.theorem.name))
         asked = _SILENT if _asks_nothing(self.theorem) else context.of(self.theorem.problem.inferred)
         return _instantiated(*_lowered(self.theorem, asked), self)
+
+
+@dataclass(frozen=True)
+class Concluded(Consequence):
+    """The conclusion of an instance whose hypotheses are granted."""
+
+    instance: Instance
+
+    def statement(self, context: Context) -> Expr:
+        return all_of(concluded(self.instance, context))
 
 
 @lru_cache(maxsize=1 << 9)
@@ -119,15 +128,6 @@ def _is_whole(value: Expr, declared: Shape, values: Mapping[str, Expr]) -> bool:
     """Whether the theorem reads a value only where that value's own conditions speak for it."""
     shape = tuple(substitute(size, values) for size in declared)
     return shape_of(value) == shape if isinstance(value, Array) else not isinstance(value, Lambda)
-
-
-def instantiated(statement: Expr, values: Mapping[str, Expr]) -> Expr:
-    uses = (
-        Index(Sym(name), (ZERO,) * len(v.bindings)) if isinstance(v, (Array, Lambda)) else Sym(name)
-        for name, v in values.items()
-    )
-    require(have_one_rank((statement, *uses)), "a value has another sort than its name")
-    return written_out(substitute(statement, values))
 
 
 def cite_functions(term: Expr, context: Context) -> None:

@@ -10,8 +10,9 @@ from contextlib import suppress
 from itertools import product
 from typing import TypeAlias, cast
 
+from mfproofs.kernel.consequences import instantiated
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
-from mfproofs.kernel.rules.theorems import Instance, instantiated
+from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
 from mfproofs.provers.context.naming import Naming, arithmetic_facts, as_sequence
 from mfproofs.provers.reductions import Reduction, chained

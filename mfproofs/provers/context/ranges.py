@@ -6,8 +6,9 @@ from itertools import islice, permutations, product
 from typing import cast
 
 from mfproofs.kernel.algebra.canonical_indices import opened
+from mfproofs.kernel.consequences import instantiated
 from mfproofs.kernel.goals import Goal, is_pointwise, require
-from mfproofs.kernel.rules.theorems import Instance, instantiated
+from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
 from mfproofs.provers.context.congruence import through
 from mfproofs.provers.context.naming import Naming, arithmetic_facts, as_sequence

@@ -53,6 +53,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    FunctionSymbol,
     Index,
     Loop,
     MatrixOp,
@@ -96,7 +97,7 @@ def grade_of(matrix: Array, scope: Scope) -> Grade:
 
 def sign_of_atom(atom: Expr, scope: Scope) -> tuple[Grade, Reason] | None:
     """Whether a determinant, a diagonal entry or a sum is positive, or at least 0, for reasons of definiteness."""
-    is_assumed = any(Array in fact.kinds for fact in scope.facts)
+    is_assumed = any(Array in fact.kinds and FunctionSymbol not in fact.kinds for fact in scope.facts)
     match atom:
         case MatrixOp("det", (Array() as matrix,)):
             if grade := grade_of(matrix, scope):
