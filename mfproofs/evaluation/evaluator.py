@@ -36,10 +36,11 @@ from mfproofs.evaluation.numbers.system import (
     truth_of,
 )
 from mfproofs.evaluation.numbers.taylor import Jet, Taylor
+from mfproofs.evaluation.quadrature import values as quadrature
 from mfproofs.evaluation.tensors import Tensor, widen
 from mfproofs.language.relations import is_spectrum
 from mfproofs.language.shapes import space_shape
-from mfproofs.terms.analysis import Exists, Integral, Product, Tail
+from mfproofs.terms.analysis import Exists, Integral, Interval, Product, Tail
 from mfproofs.terms.functions import power_domain
 from mfproofs.terms.tree import (
     ONE,
@@ -237,6 +238,11 @@ def _call(here: Evaluator, node: Call) -> Tensor:
 
 def _choice(here: Evaluator, node: If) -> Tensor:
     test = here.truth(node.test)
+    if Interval in node.kinds and node.free.isdisjoint(here.shaped) and node.kinds.isdisjoint((Array, MatrixOp)):
+        # Both branches are numbers, and a quadrature is too expensive to do for nothing.
+        for truth, branch in ((HOLDS, node.then), (FAILS, node.otherwise)):
+            if np.all(test == truth):
+                return here.value(branch)
     branches, shape = here.aligned((node.then, node.otherwise))
     return Tensor(here.numbers.select(widen(test, len(shape)), *branches), shape)
 
@@ -291,6 +297,8 @@ def _fold(here: Evaluator, node: Fold) -> Tensor:
 def _integral(here: Evaluator, node: Integral) -> Tensor:
     if isinstance(node.measure, Tail):
         return series.value_of(here, node)
+    if isinstance(node.measure, Interval):
+        return quadrature.value_of(here, node, node.measure)
     raise Unsupported("this integral has no value at a point here")
 
 

@@ -65,15 +65,15 @@ def value_of(here: Place, node: Integral | Product) -> Tensor:
         return _guessed(here, numbers, node)
     if not isinstance(numbers, Objects):
         raise Unsupported("a series cannot be differentiated term by term")
-    balls = _Rounding(numbers.bits)
+    balls = Rounding(numbers.bits)
     with balls.active():
         lead, places = here.separately(node, balls)
         sums = [_Enclosing(place, balls, node).entries() for place in places]
-    values = np.array([[_in_system(entry, numbers) for entry in each.flat] for each in sums], object)
+    values = np.array([[in_system(entry, numbers) for entry in each.flat] for each in sums], object)
     return Tensor(values.reshape(lead + sums[0].shape)[()], sums[0].shape)
 
 
-def _in_system(entry: Any, numbers: Objects) -> Any:
+def in_system(entry: Any, numbers: Objects) -> Any:
     if isinstance(entry, Gap) or (isinstance(numbers, Balls) and type(entry) is fmpq):
         return entry
     if isinstance(numbers, Balls):
@@ -113,7 +113,7 @@ def _guessed(here: Place, numbers: Floats, node: Integral | Product) -> Tensor:
     return Tensor(numbers.restrict(widen(has_start, len(shape)), value), shape)
 
 
-class _Rounding(Balls):
+class Rounding(Balls):
     """Balls in which a long rational is rounded early, since a series may have thousands of terms."""
 
     def number(self, given: Any) -> Any:

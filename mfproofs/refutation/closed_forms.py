@@ -1,4 +1,4 @@
-"""Problems with expectations, in a form that can be evaluated at a point.
+"""Problems with expectations and integrals, in a form that can be evaluated at a point.
 
 Each moment gives way to its closed form. That has a value only where the moment has the same one, and is undefined
 only where the moment is. Anywhere else, the evaluator finds it unknown.
@@ -20,16 +20,16 @@ from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.language.text import to_text
 from mfproofs.refutation.integrability import undefined
+from mfproofs.refutation.integrals import UNDEFINED, UNKNOWN, by_cases, steady_facts
 from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Integral, Interval, Space
 from mfproofs.terms.entries import free_in, tabulated
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
     FALSE,
-    ZERO,
     At,
     Diff,
-    Div,
     Expr,
     Fold,
     Given,
@@ -41,27 +41,29 @@ from mfproofs.terms.tree import (
     all_of,
 )
 
-_UNDEFINED = Div(ZERO, ZERO)
 _MOST_DEPTH = 3
 
 
 def evaluable(problem: Problem) -> Problem:
-    """The same problem, with nothing random."""
-    if not problem.random:
+    """The same problem, with nothing random, and with the closed forms of its integrals."""
+    if not (problem.random or any(has_closed_forms(part) for part in (problem.claim, *problem.assumptions))):
         return problem
     lowering = Lowering(problem, scope_of(problem.inferred))
+    facts = cache(partial(steady_facts, problem))
 
     def closed(node: Expr, *indices: Expr) -> Expr:
-        value: Expr = Given(FALSE, ZERO)
+        if isinstance(node, Integral):
+            return by_cases(node, indices, lowering, facts())
+        value: Expr = UNKNOWN
         with suppress(Unsupported):
             value = lowering.entry(node, *indices)
         is_undefined = undefined(node, indices, lowering) if isinstance(node, Moment) else FALSE
-        return If(is_undefined, _UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
+        return If(is_undefined, UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
 
     @cache
     def visit(node: Expr) -> Expr:
         if not _is_replaced(node):
-            return node.map(visit) if Moment in node.kinds else node
+            return node.map(visit) if has_closed_forms(node) else node
         array = tabulated(lowering.shape(node), partial(closed, node), [node])
         return Named(to_text(node), "", _scalars(node, problem), array if array.loops else array.body)
 
@@ -103,7 +105,14 @@ def as_typed(expr: Expr, problem: Problem) -> Expr:
 
 def _is_replaced(node: Expr) -> bool:
     """A derivative of a moment goes whole, as a step in one probability or covariance would leave the law's range."""
+    if isinstance(node, Integral):
+        return isinstance(node.measure, (Interval, Space)) and Moment not in node.kinds
     return isinstance(node, (Moment, Diff, At)) and Moment in node.kinds
+
+
+def has_closed_forms(node: Expr) -> bool:
+    """Whether `evaluable` changes a tree."""
+    return not node.kinds.isdisjoint((Moment, Interval, Space))
 
 
 def _scalars(moment: Expr, problem: Problem) -> tuple[Sym, ...]:

@@ -10,7 +10,7 @@ import numpy as np
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS
-from mfproofs.refutation.closed_forms import evaluable
+from mfproofs.refutation.closed_forms import evaluable, has_closed_forms
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.repairs.sites import Edit
 from mfproofs.refutation.repairs.wording import is_contrived
@@ -18,6 +18,7 @@ from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.float_error import NOISE, FloatBatch
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sampler import Sampler
+from mfproofs.terms.analysis import Integral
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
 
@@ -56,9 +57,9 @@ class SampleFilter:
                         batches.append(region.floats(rows))
 
     def closed(self, expr: Expr) -> Expr:
-        """`expr` with a closed form in place of each moment."""
-        if Moment in expr.kinds and expr not in self._closed:
-            is_whole = isinstance(expr, (Moment, At))
+        """`expr` with a closed form in place of each moment and integral."""
+        if has_closed_forms(expr) and expr not in self._closed:
+            is_whole = isinstance(expr, (Moment, At, Integral))
             self._closed[expr] = (
                 evaluable(replace(self._typed, claim=expr)).claim if is_whole else expr.map(self.closed)
             )

@@ -17,7 +17,8 @@ from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.language.text import to_text
-from mfproofs.refutation.second_opinion import means, paths
+from mfproofs.refutation.second_opinion import integrals, means, paths
+from mfproofs.terms.analysis import Interval
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Limit, Moment, Order, conjuncts
 from mfproofs.terms.work import OutOfTime
@@ -28,7 +29,7 @@ _MOST_WORK = 3_000_000
 
 
 def objection(problem: Problem, points: Iterable[Point]) -> str:
-    """Why a claim with limits, orders or moments is false, in words. It is empty unless the numbers are clear."""
+    """Why a claim with limits, orders, moments or integrals is false. It is empty unless the numbers are clear."""
     moving = paths.moving(problem.claim)
     distinct = {place({name: point[name] for name in point if name not in moving}): point for point in points}
     with suppress(OutOfTime), unmetered(), np.errstate(all="ignore"):
@@ -48,4 +49,6 @@ def place(point: Point) -> str:
 def _against(link: Expr, point: Point, problem: Problem) -> str:
     if not link.kinds.isdisjoint((Limit, Order)):
         return paths.objection(link, point, problem)
-    return means.objection(link, point, problem) if Moment in link.kinds else ""
+    if Moment in link.kinds:
+        return means.objection(link, point, problem)
+    return integrals.objection(link, point, problem) if Interval in link.kinds else ""

@@ -1,0 +1,1 @@
+"""The values of integrals over intervals: a guess in floats, and a rigorous enclosure in balls."""

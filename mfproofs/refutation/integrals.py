@@ -1,0 +1,105 @@
+"""Integrals in a form that is quick and exact to evaluate: by cases, each a closed form, or undefined, or the integral.
+
+>>> from mfproofs.evaluation.numbers.balls import Balls
+>>> from mfproofs.evaluation.points import evaluate
+>>> from mfproofs.language.reader import read
+>>> problem = read("integral(x**(-p), x, 1, oo)", statement=False)
+>>> form = by_cases(problem.claim, (), Lowering(problem, scope_of(())), ())
+>>> evaluate(form, {"p": 3}, Balls()), evaluate(form, {"p": 1}, Balls()).name
+(1/2, 'UNDEFINED')
+"""
+
+from contextlib import suppress
+
+from mfproofs.budgets import attempt, unmetered
+from mfproofs.calculus.cases import Lack, cases
+from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.lowering import Lowering
+from mfproofs.kernel.goals import Goal
+from mfproofs.side_conditions.scopes import lowered_facts, scope_of
+from mfproofs.terms.analysis import Integral, Interval
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import fresh, substitute
+from mfproofs.terms.tree import (
+    FALSE,
+    ZERO,
+    Binding,
+    Call,
+    Const,
+    Diff,
+    Div,
+    Expr,
+    Given,
+    If,
+    Index,
+    Limit,
+    Order,
+    Pow,
+    add,
+    all_of,
+    any_of,
+    conjuncts,
+)
+
+UNDEFINED, UNKNOWN = Div(ZERO, ZERO), Given(FALSE, ZERO)
+_MOST_WORK = 600_000
+
+
+def steady_facts(problem: Problem) -> tuple[Expr, ...]:
+    """The facts that hold wherever an integral is evaluated: none on a name that moves, and none on an integral."""
+    moving = set[str]()
+    for node in all_of((problem.claim, *problem.assumptions)).walk():
+        if isinstance(node, Binding):
+            moving.add(node.index.name)
+        elif isinstance(node, (Diff, Limit, Order)):
+            moving |= node.variable.free
+    facts = lowered_facts(problem)
+    return tuple(fact for fact in facts if Integral not in fact.kinds and fact.free.isdisjoint(moving))
+
+
+def by_cases(node: Expr, indices: tuple[Expr, ...], lowering: Lowering, facts: tuple[Expr, ...]) -> Expr:
+    """A tree that has a value, or is undefined, only where an entry of the typed integral is the same."""
+    as_typed = Index(node, indices) if indices else node
+    try:
+        lower = lowering.entry(node, *indices)
+    except Unsupported:
+        return as_typed
+    integral = bare(lower)
+    if not isinstance(integral, Integral):
+        return as_typed
+    # What lowering asked for, at each point between the ends, cannot be evaluated.
+    asked = all_of(part for part in conjuncts(conditions(lower)) if part not in conjuncts(conditions(integral)))
+    found, is_complete = [], False
+    with unmetered(), attempt(_MOST_WORK), suppress(Unsupported):
+        if not scope_of(facts).holds(asked):
+            return as_typed
+        for case in cases(integral, facts):
+            found.append(case)
+        is_complete = all(value is not Lack.UNKNOWN for _, value in found)
+    form: Expr = UNKNOWN if is_complete else _from_its_ends(integral, facts)
+    for statements, value in reversed(found):
+        if isinstance(value, Expr):
+            form = (
+                If(_test(statements), Given(conditions(value), value), form)
+                if statements
+                else Given(conditions(value), value)
+            )
+    return If(any_of(_test(statements) for statements, value in found if value is Lack.DIVERGES), UNDEFINED, form)
+
+
+def _from_its_ends(integral: Integral, facts: tuple[Expr, ...]) -> Expr:
+    """Balls cannot see that `cos(pi/2)` is 0. So the variable is the distance to an irrational end."""
+    measure = integral.measure
+    if isinstance(measure, Interval) and measure.is_bounded and not measure.kinds.isdisjoint((Const, Call, Pow)):
+        u, half = fresh("u", Goal(integral, facts).free), (measure.stop - measure.start) / 2
+        scope = scope_of(facts).assuming(all_of((u > 0, u <= half)))
+        sides = [substitute(integral.body, {measure.index.name: x}) for x in (measure.start + u, measure.stop - u)]
+        with unmetered(), attempt(_MOST_WORK), suppress(Unsupported):
+            if scope_of(facts).holds(half > 0) and all(scope.holds(conditions(side)) for side in sides):
+                return add(Integral((Interval(u, ZERO, half),), scope.normal(side).tree) for side in sides)
+    return integral
+
+
+def _test(statements: tuple[Expr, ...]) -> Expr:
+    return all_of(part for statement in statements for part in (conditions(statement), statement))
