@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from mfproofs.kernel.two_points import at_two_points
 from mfproofs.language.text import to_text
 from mfproofs.provers import limits, rules
 from mfproofs.provers.certification.certifying import certified
+from mfproofs.provers.disproof import is_shown
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import AT_A_GLANCE, IN_CONTEXT, METHODS
 from mfproofs.provers.outcome import Outcome, Proof
@@ -28,6 +29,7 @@ from mfproofs.refutation.admissible_points import admissible, plausible
 from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.constants import of_constant
+from mfproofs.refutation.models.search import Models
 from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.second_opinion.objections import objection, place
@@ -65,6 +67,8 @@ SCHEDULE = (
 NO_LUCK = "no method found a proof, and no search found a counterexample"
 
 _CROSS_EXAMINED = 3
+_FIRST_TURNS = _TURNS_ON_A_PROOF = 1
+_TO_SETTLE = 250_000
 _GLANCE_AT_UNKNOWNS = _TO_SAY_WHERE = 50_000
 
 
@@ -99,6 +103,10 @@ class Trial:
     def evaluable(self) -> Problem:
         return evaluable(self.sampled)
 
+    @cached_property
+    def models(self) -> Models:
+        return Models(self.problem, partial(is_shown, units=_TO_SETTLE))
+
     def run(self, units: float) -> Outcome:
         for turn in SCHEDULE:
             self.play(turn, units - spent())
@@ -119,13 +127,13 @@ class Trial:
             self.search.at_the_top = (*self._with_lemmas, *first, *decisive) if turn.in_context else ()
             if proof := self._proof(allowance):
                 self.outcome = self._cross_examined(proof)
-        elif not self.sampled.has_unknowns and (refutation := self._refutation(turn.effort, allowance)):
+        elif refutation := self._refutation(turn.effort, allowance):
             self.outcome = self._refuted(refutation)
 
     def undecided(self, reason: str) -> Outcome:
         searched = "expansions at exact values of the parameters"
         if self.sampled.has_unknowns:
-            searched = "no counterexample is sought with an unknown function or an unbounded quantifier"
+            searched = self.models.describe()
         elif is_pointwise(self.problem.claim):
             searched = counterexamples.describe(self.sampled, self.effort)
         stuck = None
@@ -140,6 +148,8 @@ class Trial:
     def _refutation(self, effort: int, units: float) -> Refutation | None:
         self.effort = effort
         with attempt(units), suppress(Unsupported):
+            if self.sampled.has_unknowns:
+                return self.models.refutation(None if effort else _FIRST_TURNS)
             find = counterexamples.find if is_pointwise(self.problem.claim) else limits.find
             return find(self.evaluable, self.effort)
         return None
@@ -158,17 +168,31 @@ class Trial:
     def _cross_examined(self, proof: Proof) -> Outcome:
         """A proof stands only if some point meets the assumptions, and a second opinion at a few has no objection."""
         if self.sampled.has_unknowns:
-            self.refuse_contradiction(_GLANCE_AT_UNKNOWNS)
-            return Outcome(proof=proof, has_example=False)
+            return self._examined_in_models(proof)
         points = admissible(self.evaluable, _CROSS_EXAMINED)
         if not points:
             self.refuse_contradiction()
             return self.undecided("it follows from the assumptions, but no point that meets them was found")
         if reason := self._failure_at(points) or objection(self.sampled, points):
-            message = f"a proof of `{to_text(self.problem.claim)}` was overruled: {reason}. Please report this bug"
-            warnings.warn(message, OverruledProof, stacklevel=1)
-            return Outcome(reason=f"internal error: {message}")
+            return self._overruled(reason)
         return Outcome(proof=proof)
+
+    def _examined_in_models(self, proof: Proof) -> Outcome:
+        """An example can be hard to find, so a proof does not wait for one."""
+        has_example = False
+        with attempt(_GLANCE_AT_UNKNOWNS):
+            if refutation := self.models.refutation(_TURNS_ON_A_PROOF):
+                return self._overruled(f"{place(refutation.point)}it is false or undefined")
+        with attempt(_GLANCE_AT_UNKNOWNS):
+            has_example = self.models.has_example()
+        if not has_example:
+            self.refuse_contradiction(_GLANCE_AT_UNKNOWNS)
+        return Outcome(proof=proof, has_example=has_example)
+
+    def _overruled(self, reason: str) -> Outcome:
+        message = f"a proof of `{to_text(self.problem.claim)}` was overruled: {reason}. Please report this bug"
+        warnings.warn(message, OverruledProof, stacklevel=1)
+        return Outcome(reason=f"internal error: {message}")
 
     def _failure_at(self, points: list[Point]) -> str:
         for point in points if is_pointwise(self.problem.claim) else ():

@@ -52,7 +52,7 @@ _LONGEST_FRACTION = 64
 
 def meets(problem: Problem, point: Point) -> bool:
     """Whether the hypotheses are certainly defined and true at an exact point."""
-    return certain_truth(all_of(problem.hypotheses), point, problem, _is_zero) is Truth.HOLDS
+    return certain_truth(all_of(problem.hypotheses), point, problem, is_zero) is Truth.HOLDS
 
 
 def refute(problem: Problem, point: Point, *, bits: int | None = None) -> Refutation | None:
@@ -62,7 +62,7 @@ def refute(problem: Problem, point: Point, *, bits: int | None = None) -> Refuta
     """
     if not all_of((problem.claim, *problem.hypotheses)).free <= point.keys():
         return None
-    for numbers in [Balls(bits)] if bits else certified_systems(_is_zero):
+    for numbers in [Balls(bits)] if bits else certified_systems(is_zero):
         try:
             with numbers.active():
                 here = evaluator_at(point, numbers, problem)
@@ -73,12 +73,12 @@ def refute(problem: Problem, point: Point, *, bits: int | None = None) -> Refuta
         except Unsupported:
             return None
         if link and found:
-            shown = {name: _shown(value) for name, value in point.items()}
-            return Refutation(shown, link, found[0], "counterexample", found[1]) if meets(problem, point) else None
+            values = {name: shown(value) for name, value in point.items()}
+            return Refutation(values, link, found[0], "counterexample", found[1]) if meets(problem, point) else None
     return None
 
 
-def _is_zero(constant: Expr) -> bool:
+def is_zero(constant: Expr) -> bool:
     with attempt(_ZERO_TEST), suppress(Unsupported):
         has_roots = any(isinstance(node, Pow) or node.fields[0] == "sqrt" for node in constant.walk())
         return scope_of(()).is_zero(constant) or (has_roots and scope_of(()).entails(eq(constant, 0)))
@@ -171,7 +171,7 @@ def _text(value: Any, digits: int) -> str:
     return f"{mantissa}…{mark}{exponent}"
 
 
-def _shown(value: Any) -> object:
+def shown(value: Any) -> object:
     if isinstance(value, list):
-        return [_shown(entry) for entry in value]
+        return [shown(entry) for entry in value]
     return value if isinstance(value, int) else to_text(lift(value))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mfproofs.kernel.goals import Dependency, Goal
+from mfproofs.language.existence import taken_to_exist
 from mfproofs.language.text import to_text
 from mfproofs.records import AuditRecord, CheckRecord, Decision, ReplayRecord, ResultRecord, StepRecord
 from mfproofs.views.steps import ProofStep, method, proof_steps
@@ -16,7 +17,9 @@ def decision_data(decision: Decision) -> dict[str, Any]:
         "claim": to_text(problem.claim),
         "assume": [to_text(assumption) for assumption in problem.assumptions],
         "inferred": [to_text(assumption) for assumption in problem.inferred],
+        "taken_to_exist": [to_text(term) for term in taken_to_exist(problem)],
         "verdict": str(outcome.verdict),
+        "has_example": outcome.has_example if outcome.proof else bool(refutation) or None,
         "method": method(decision),
         "counterexample": refutation and refutation.point,
         "link": refutation and to_text(refutation.link),

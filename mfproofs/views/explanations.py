@@ -2,17 +2,22 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TypeAlias
 
 from mfproofs.evidence.report import Evidence
 from mfproofs.kernel.goals import Dependency
+from mfproofs.language.existence import taken_to_exist
 from mfproofs.language.laws import LAWS
 from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, Decision
-from mfproofs.refutation.record import Refutation
+from mfproofs.refutation.one_value import about_one_value
+from mfproofs.refutation.record import Model, Refutation
 from mfproofs.terms.laws import NamedLaw
+from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
+from mfproofs.views.models import listed, outcome_table
 
 ONLY_STEPS = "Only the steps and a formal claim are checked, with errata as corrected. A result's prose is not."
 
@@ -51,6 +56,7 @@ def setting(problem: Problem, omitting: Collection[Named] = ()) -> Iterator[Fact
 def hypotheses(problem: Problem) -> Iterator[Fact]:
     yield from listing("assuming", problem.assumptions)
     yield from listing("inferred", problem.inferred)
+    yield from listing("these exist", taken_to_exist(problem))
 
 
 def definitions(problem: Problem) -> list[Named]:
@@ -75,6 +81,7 @@ def grounds(decision: Decision) -> Iterator[Fact]:
         yield from failure(outcome.refutation, claim)
         if "e" in claim.free and not any("e" in assumption.free for assumption in decision.problem.hypotheses):
             yield Fact("note", ("`e` is a variable here. Euler's number is `E`, and its power is `exp(x)`.",))
+        yield from _one_value(decision.problem)
         if decision.difference is not None:
             yield Fact("left - right", (decision.difference,))
         if decision.repairs == () and not any(link.repairs for link in decision.links):
@@ -89,10 +96,13 @@ def grounds(decision: Decision) -> Iterator[Fact]:
         if decision.ends and len(decision.links) > 2:
             yield Fact("so", (decision.ends,))
         if not outcome.has_example:
-            yield Fact("note", ("no example that meets the assumptions was sought",))
+            yield Fact("note", ("no example that meets the assumptions was found",))
+        elif decision.problem.unknowns:
+            yield Fact("note", ("an example meets the assumptions",))
         yield from reliance(outcome.proof.relies_on)
     else:
         yield Fact("reason", (outcome.reason,))
+        yield from _one_value(decision.problem)
         if outcome.stuck:
             yield Fact("stuck at", (outcome.stuck.claim,))
             yield from listing("given", outcome.stuck.facts)
@@ -123,14 +133,21 @@ def statement(check: CheckRecord) -> Part:
 
 
 def _distributed(name: str, variable: RandomVariable) -> Typed:
+    entry = to_text(Index(Sym(name), variable.indices)) if variable.indices else name
+    if variable.law == ANY_LAW:
+        return Typed(f"{entry} ~ any({', '.join(map(to_text, variable.shape))})".removesuffix("()"))
     law = LAWS[variable.law]
     shown = NamedLaw(law.called, list(law.parameters)[-1] if law.by_keyword else "", variable.parameters)
-    entry = to_text(Index(Sym(name), variable.indices)) if variable.indices else name
     return Typed(f"{entry} ~ {to_text(shown)}")
 
 
 def failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
-    yield from listing("fails at", (Typed(f"{name} = {_value(value)}") for name, value in refutation.point.items()))
+    model = refutation.model
+    numbers = {name: value for name, value in refutation.point.items() if name not in model.values}
+    yield from listing("fails at", (Typed(f"{name} = {listed(value)}") for name, value in numbers.items()))
+    yield from (Fact("with" if numbers else "fails at", parts) for parts in _model_lines(model))
+    if model.outcome is not None:
+        yield Fact("at outcome", (str(model.outcome + 1),))
     if refutation.link is not claim:
         yield Fact("in the part", (refutation.link,))
     if len(refutation.values) == 2:
@@ -141,5 +158,21 @@ def failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
         yield Fact("because", (refutation.note,))
 
 
-def _value(value: object) -> str:
-    return f"[{', '.join(map(_value, value))}]" if isinstance(value, list) else str(value)
+def _model_lines(model: Model) -> Iterator[tuple[Part, ...]]:
+    """A line for each unknown that is not random, and then the table of those that are."""
+    for _, group in groupby((each for each in model.definitions if not each.is_random), lambda each: each.name):
+        parts: list[Part] = []
+        for each in group:
+            value = each.value if isinstance(each.value, Expr) else Typed(listed(each.value))
+            parts += ", ", Typed(f"{each.head} = "), value, f" {each.condition}".rstrip()
+        yield tuple(parts[1:])
+    yield from ((Typed(line),) for line in outcome_table(model))
+
+
+def _one_value(problem: Problem) -> Iterator[Fact]:
+    for slip in about_one_value(problem):
+        if slip.is_likely:
+            yield Fact(
+                "note",
+                (slip.assumption, f" is about one {' and one '.join(slip.names)}. For all, write ", slip.for_all),
+            )

@@ -9,7 +9,19 @@ from mfproofs.terms.tree import Expr
 from mfproofs.views import explanations
 from mfproofs.views.explanations import Fact, Part, Typed
 
-_KEPT = ("assuming", "fails at", "in the part", "left", "right", "because", "found", "reason")
+_KEPT = (
+    "assuming",
+    "these exist",
+    "fails at",
+    "with",
+    "at outcome",
+    "in the part",
+    "left",
+    "right",
+    "because",
+    "found",
+    "reason",
+)
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)|^[#+-]")
 
 

@@ -63,8 +63,10 @@ def test_a_function_that_is_never_called_does_not_hide_a_counterexample():
     assert decide(read("x**2 > 0", F)).refutation.point == {"x": "0"}
 
 
-def test_a_proof_about_an_unknown_function_says_that_it_has_no_example():
-    assert "no example" in str(mf.prove("f(a) > 0", [F, "f(a) > 1"]))
+def test_a_proof_about_an_unknown_function_says_whether_it_has_an_example():
+    assert "an example meets" in str(mf.prove("f(a) > 0", [F, "f(a) > 1"]))
+    periodic = "all(f(x + 1/7) == -f(x) and f(x) != 0 for x in reals)"
+    assert "no example" in str(mf.prove("f(a) > 0", [F, "f(a) > 1", periodic]))
     assert "no example" not in str(mf.prove("a > 0", "a > 1"))
     with pytest.raises(mf.ClaimError, match="contradict"):
         mf.prove("f(a) > 0", [F, "all(f(x) > 1 for x in reals)", "f(0) == 0"])

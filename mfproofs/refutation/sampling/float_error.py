@@ -108,6 +108,11 @@ class FloatBatch:
             return self.plain.truth(statement)
 
 
+def plain_slack(here: Evaluator, statement: Expr) -> Any:
+    """As `FloatBatch.slack`, with no regard to rounding."""
+    return _slack([here], statement)
+
+
 def _slack(evaluators: list[Evaluator], statement: Expr) -> Any:
     """By the first evaluator, leaving out as much of each gap as the others put in doubt."""
     match statement:

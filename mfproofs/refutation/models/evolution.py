@@ -1,0 +1,38 @@
+"""A population of candidate models, which moves towards those that meet the hypotheses and break the claim."""
+
+import numpy as np
+
+from mfproofs.refutation.models.adjustments import Batch
+from mfproofs.refutation.models.candidates import Candidates, Marks, either, rows_of
+from mfproofs.refutation.models.draws import Draws
+
+_NEWCOMERS = 0.2
+
+
+class Population:
+    """`batch` and `marks` are those of the latest generation. The best so far are its parents."""
+
+    def __init__(self, candidates: Candidates, count: int, rng: np.random.Generator) -> None:
+        self.candidates, self._count, self._rng = candidates, count, rng
+        self._parents: Batch = {}
+        self._distances = np.full(count, np.inf)
+
+    def generation(self) -> tuple[Batch, Marks]:
+        candidates, rng, count = self.candidates, self._rng, self._count
+        draws = Draws(rng, count, candidates.model.forms.structure.coins)
+        batch = candidates.drawn(draws)
+        if self._parents:
+            rivals = rng.integers(0, count, count)
+            chosen = np.where(self._distances[rivals] < self._distances, rivals, np.arange(count))
+            children, is_new = candidates.changed(rows_of(self._parents, chosen), draws), rng.random(count) < _NEWCOMERS
+            batch = {name: either(is_new, values, children[name]) for name, values in batch.items()}
+        batch = candidates.adjusted(batch, rng, candidates.adjustments)
+        marks = candidates.marks(batch)
+        # What seemed to refute the claim has had its turn.
+        distances = np.where(marks.refute, 1.0, marks.distance)
+        is_better = distances <= self._distances
+        self._parents = {
+            name: either(is_better, values, self._parents.get(name, values)) for name, values in batch.items()
+        }
+        self._distances = np.fmin(distances, self._distances)
+        return batch, marks

@@ -1,0 +1,247 @@
+"""Models of an unknown function: a quadratic, plus a profile along one direction.
+
+    f(x) = constant + slope @ x + curvature/2*norm(x)**2 + weight*profile(direction @ x - shift)
+
+Its Hessian has the eigenvalue `curvature + weight*norm(direction)**2*profile''`, and in more than one dimension also
+`curvature`. So convexity and smoothness are inequalities in the parameters, given the range of `profile''`.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from mfproofs.errors import Unsupported
+from mfproofs.refutation.models.structures import Parameter
+from mfproofs.terms.functions import exp, sqrt
+from mfproofs.terms.problem import Shape
+from mfproofs.terms.tree import (
+    HALF,
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    Expr,
+    If,
+    MatrixOp,
+    Mul,
+    Operand,
+    add,
+    all_of,
+    any_of,
+    call,
+    eq,
+    lift,
+    mul,
+)
+
+Formula: TypeAlias = Callable[[Expr], Expr]
+Range: TypeAlias = "tuple[Operand | None, Operand | None]"
+"""An infimum and a supremum. None is infinite, as the second derivative is at a kink and the first at a jump."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A function of one number, with two derivatives that are undefined where it has none, and their ranges."""
+
+    value: Formula
+    first: Formula
+    second: Formula
+    slopes: Range
+    curvatures: Range
+    is_differentiable: bool = True
+    is_continuous: bool = True
+
+
+def _flat_off(zero: Expr) -> Expr:
+    """0, but undefined where the argument is 0."""
+    return ZERO / zero
+
+
+def _size(z: Expr) -> Expr:
+    return call("abs", z)
+
+
+def _clipped(z: Expr) -> Expr:
+    return call("max", -1, call("min", z, 1))
+
+
+def _inside(z: Expr) -> Expr:
+    return If(_size(z) < 1, ONE, _flat_off(_size(z) - 1))
+
+
+_STEEPEST_BUMP = 3 * sqrt(lift(3)) / 8
+
+PROFILES = {
+    "square": Profile(lambda z: z**2 / 2, lambda z: z, lambda _: ONE, (None, None), (1, 1)),
+    "kink": Profile(_size, lambda z: z / _size(z), _flat_off, (-1, 1), (0, None), is_differentiable=False),
+    "huber": Profile(lambda z: If(_size(z) <= 1, z**2 / 2, _size(z) - HALF), _clipped, _inside, (-1, 1), (0, 1)),
+    "ramp": Profile(_clipped, _inside, lambda z: _flat_off(_size(z) - 1), (0, 1), (None, None), False),
+    "cube": Profile(lambda z: z**3, lambda z: 3 * z**2, lambda z: 6 * z, (0, None), (None, None)),
+    "exponential": Profile(exp, exp, exp, (0, None), (0, None)),
+    "sine": Profile(lambda z: call("sin", z), lambda z: call("cos", z), lambda z: -call("sin", z), (-1, 1), (-1, 1)),
+    "bump": Profile(
+        lambda z: 1 / (1 + z**2),
+        lambda z: -2 * z / (1 + z**2) ** 2,
+        lambda z: (6 * z**2 - 2) / (1 + z**2) ** 3,
+        (-_STEEPEST_BUMP, _STEEPEST_BUMP),
+        (-2, Fraction(1, 2)),
+    ),
+    "softplus": Profile(
+        lambda z: call("softplus", z),
+        lambda z: call("sigmoid", z),
+        lambda z: call("sigmoid", z) * call("sigmoid", -z),
+        (0, 1),
+        (0, Fraction(1, 4)),
+    ),
+    "step": Profile(lambda z: If(z > 0, ONE, ZERO), _flat_off, _flat_off, (0, None), (None, None), False, False),
+}
+
+
+def dot(x: Expr, y: Expr, shape: Shape) -> Expr:
+    """The inner product of two arrays of a shape, which may be that of a number."""
+    return MatrixOp("sum", (Mul((x, y)),)) if shape else x * y
+
+
+def length(x: Expr, shape: Shape) -> Expr:
+    return MatrixOp("norm", (x,)) if shape else _size(x)
+
+
+@dataclass(frozen=True)
+class Ridge:
+    """One number-valued function of that form. `own` picks it among the entries and members of the unknown `name`."""
+
+    name: str
+    domains: tuple[Shape, ...]
+    profile: Profile
+    own: tuple[Expr, ...] = ()
+
+    def parameters(self, lead: Shape, members: int) -> Iterator[Parameter]:
+        """Those of all the functions that differ in `own`, which runs over the axes `lead`."""
+        shapes: dict[str, Shape] = dict.fromkeys(("constant", "weight", "shift"), ())
+        for place, shape in enumerate(self.domains):
+            shapes |= {f"slope{place}": shape, f"direction{place}": shape, f"curvature{place}": ()}
+        return (Parameter(f"{self.name}.{part}", lead + shape, members=members) for part, shape in shapes.items())
+
+    def _part(self, part: str) -> Expr:
+        return Parameter(f"{self.name}.{part}").at(*self.own)
+
+    def _along(self, args: Sequence[Expr]) -> Expr:
+        pairs = enumerate(zip(args, self.domains, strict=True))
+        return add(dot(self._part(f"direction{k}"), x, shape) for k, (x, shape) in pairs) - self._part("shift")
+
+    def value(self, args: Sequence[Expr]) -> Expr:
+        terms = [self._part("weight") * self.profile.value(self._along(args))]
+        for place, (x, shape) in enumerate(zip(args, self.domains, strict=True)):
+            terms += self._part(f"curvature{place}") / 2 * dot(x, x, shape), dot(self._part(f"slope{place}"), x, shape)
+        return add((*terms, self._part("constant")))
+
+    def gradient(self, x: Expr) -> Expr:
+        return self._gradient_at_slope(self.profile.first(self._along((x,)))) + self._part("curvature0") * x
+
+    def hessian(self, x: Expr) -> Expr:
+        [shape], u = self.domains, self._part("direction0")
+        if len(shape) > 1:
+            raise Unsupported("no model has the Hessian of a function of a matrix")
+        unit, square = (MatrixOp("eye", shape), MatrixOp("outer", (u, u))) if shape else (ONE, u * u)
+        return self._part("curvature0") * unit + self._part("weight") * self.profile.second(self._along((x,))) * square
+
+    def _gradient_at_slope(self, slope: Operand) -> Expr:
+        return self._part("slope0") + self._part("weight") * slope * self._part("direction0")
+
+    @property
+    def _strength(self) -> Expr:
+        """What the profile's second derivative is multiplied by. Where it is 0, the function is quadratic."""
+        u = self._part("direction0")
+        return self._part("weight") * dot(u, u, self.domains[0])
+
+    def condition(self, name: str, constants: Sequence[Expr], ball: tuple[Expr, Expr] | None) -> Expr | None:
+        """One under which it has a property: everywhere or, given a centre and a radius, at least on that ball."""
+        match name:
+            case "convex" | "strongly_convex":
+                return self._curves_at_least(constants[0] if constants else ZERO)
+            case "concave":
+                return self._curves_at_least(ZERO, -1)
+            case "smooth":
+                return all_of(self._curves_at_least(-constants[0], sign) for sign in (1, -1))
+            case "differentiable" | "continuous":
+                is_so = self.profile.is_continuous if name == "continuous" else self.profile.is_differentiable
+                return TRUE if is_so else eq(self._strength, 0)
+            case "increasing" | "decreasing":
+                return self._is_monotone(1 if name == "increasing" else -1)
+            case "lipschitz":
+                return self._is_lipschitz_near(constants[0], *ball) if ball else self._is_lipschitz(constants[0])
+        return None
+
+    def _curves_at_least(self, bound: Expr, sign: int = 1) -> Expr:
+        """Exactly when `sign*f - bound/2*norm(x)**2` is convex."""
+        plain, strength = (part if sign > 0 else -part for part in (self._part("curvature0"), self._strength))
+        along = _throughout(self.profile.curvatures, strength, lambda end: plain + strength * end >= bound)
+        across = any_of((eq(mul(self.domains[0]), 1), plain >= bound)) if self.domains[0] else TRUE
+        return all_of((along, across))
+
+    def _is_monotone(self, sign: int) -> Expr:
+        """A condition under which a function of one number increases, or with a negative sign decreases."""
+        factor = sign * self._part("weight") * self._part("direction0")
+        rising = _throughout(self.profile.slopes, factor, lambda end: sign * self._gradient_at_slope(end) >= 0)
+        return all_of((eq(self._part("curvature0"), 0), rising))
+
+    def _is_lipschitz(self, bound: Expr) -> Expr:
+        """A condition under which it is Lipschitz with that constant."""
+        ends = self.profile.slopes
+        flat = (eq(self._part("weight"), 0),) if None in ends else ()
+        steepest = (length(self._gradient_at_slope(end or 0), self.domains[0]) <= bound for end in ends)
+        return all_of((eq(self._part("curvature0"), 0), *flat, *steepest))
+
+    def _is_lipschitz_near(self, bound: Expr, centre: Expr, radius: Expr) -> Expr:
+        """A condition under which it is Lipschitz with that constant on a ball."""
+        low, high = self.profile.curvatures
+        if low is None or high is None:
+            return self._is_lipschitz(bound)
+        bending = _size(self._part("curvature0")) + _size(self._strength) * call("max", -lift(low), high)
+        return length(self.gradient(centre), self.domains[0]) + bending * radius <= bound
+
+
+def _throughout(ends: Range, factor: Expr, holds_at: Callable[[Operand], Expr]) -> Expr:
+    """That a lower bound on `a + factor*k` holds for all `k` in a range, given that statement at one `k`."""
+    low, high = ends
+    finite = [end for end in ends if end is not None] or [0]
+    return all_of(
+        (*([factor <= 0] if low is None else ()), *([factor >= 0] if high is None else ()), *map(holds_at, finite))
+    )
+
+
+@dataclass(frozen=True)
+class Bell:
+    """A normal density with independent entries, for a function that is assumed to be a density."""
+
+    name: str
+    domains: tuple[Shape, ...]
+    own: tuple[Expr, ...] = ()
+
+    def parameters(self, lead: Shape, members: int) -> Iterator[Parameter]:
+        for place, shape in enumerate(self.domains):
+            yield Parameter(f"{self.name}.mean{place}", lead + shape, members=members)
+            yield Parameter(f"{self.name}.variance{place}", lead, "positive", members)
+
+    def value(self, args: Sequence[Expr]) -> Expr:
+        factors = []
+        for place, (x, shape) in enumerate(zip(args, self.domains, strict=True)):
+            mean, variance = (Parameter(f"{self.name}.{part}{place}").at(*self.own) for part in ("mean", "variance"))
+            factors.append(
+                exp(-dot(x - mean, x - mean, shape) / (2 * variance)) / sqrt(2 * PI * variance) ** mul(shape)
+            )
+        return mul(factors)
+
+    def gradient(self, x: Expr) -> Expr:
+        mean, variance = (Parameter(f"{self.name}.{part}0").at(*self.own) for part in ("mean", "variance"))
+        return self.value((x,)) * (mean - x) / variance
+
+    def hessian(self, x: Expr) -> Expr:
+        raise Unsupported("no model has the Hessian of a density")
+
+    def condition(self, name: str, constants: Sequence[Expr], ball: tuple[Expr, Expr] | None) -> Expr | None:
+        """For the properties that every normal density has, that this is one."""
+        if name not in ("density", "continuous", "differentiable"):
+            return None
+        return all_of(Parameter(f"{self.name}.variance{k}").at(*self.own) > 0 for k in range(len(self.domains)))

@@ -1,0 +1,68 @@
+"""The order in which structures are tried, and for how many generations."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from mfproofs.refutation.models.families import TRENDS
+from mfproofs.refutation.models.functions import PROFILES
+from mfproofs.refutation.models.regions import REGIONS
+from mfproofs.refutation.models.structures import Structure
+from mfproofs.terms.analysis import ANALYTIC, Product
+from mfproofs.terms.probability import ANY_LAW
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.tree import ForAll, Limit, Order, all_of
+
+_RANDOM_TURNS = 6
+"""For each option that a structure has."""
+
+
+def turns(problem: Problem) -> Iterator[tuple[Structure, int]]:
+    """The simplest structures, then those that differ from them in one way, and then any."""
+    options, first = _options(problem), Structure()
+    usual = first._replace(coins=options["coins"][:2][-1])
+    second = usual._replace(dimension=options["dimension"][:2][-1])
+    yield from ((first, 1), (second, 1), (first, 3), (second, 3))
+    for place in range(1, len(PROFILES)):
+        for field, values in options.items():
+            if place < len(values):
+                changed = usual._replace(**{field: values[place]})
+                yield changed._replace(reach=max(changed.reach, changed.coins)), 2
+    rng = np.random.default_rng(0)
+    for turn in range(_RANDOM_TURNS * sum(len(values) - 1 for values in options.values())):
+        drawn = {field: values[int(len(values) * rng.random() ** 1.5)] for field, values in options.items()}
+        yield (Structure(**drawn), 6) if turn % 3 else ((usual, second, first)[turn // 3 % 3], 10)
+
+
+def describe(problem: Problem, tried: Sequence[Structure]) -> str:
+    options, kinds = _options(problem), ["round numbers"]
+    if len(options["profile"]) > 1:
+        others = dict.fromkeys(each.profile for each in tried if each.profile != "square")
+        kinds.append("quadratic functions" + (f" (also with a {', '.join(others)} term)" if others else ""))
+    if len(options["region"]) > 1:
+        kinds.append(f"sets ({', '.join(dict.fromkeys(each.region for each in tried))})")
+    if len(options["tail"]) > 1:
+        kinds.append(f"sequences ({', '.join(dict.fromkeys(each.tail for each in tried))})")
+    if len(options["coins"]) > 1:
+        kinds.append(f"laws on up to {2 ** max(each.coins for each in tried)} outcomes")
+    return f"a search for a counterexample among {', '.join(kinds)}"
+
+
+def _options(problem: Problem) -> dict[str, Sequence[Any]]:
+    """The values of each field of a structure that make a difference to a problem."""
+    laws = [variable for variable in problem.random.values() if variable.law == ANY_LAW]
+    kinds = all_of((problem.claim, *problem.assumptions)).kinds
+    undeclared = problem.ranks.keys() - problem.shapes.keys() - problem.unknowns
+    has_members = problem.sequences or undeclared or any(law.indices for law in laws)
+    has_tails = has_members and not kinds.isdisjoint((ForAll, Limit, Order, Product, *ANALYTIC))
+    domains = (shape for kind in problem.functions.values() for shape in (*kind.domains, kind.value))
+    has_arrays = any((*problem.shapes.values(), *problem.sets, *(law.shape for law in laws), *domains))
+    return {
+        "tail": ["recurrent", *TRENDS, "constant"] if has_tails else ["recurrent"],
+        "profile": list(PROFILES) if problem.functions else ["square"],
+        "reach": [2, 3, 4],
+        "coins": [1, 2, 3] if laws else [1],
+        "region": list(REGIONS) if problem.sets else ["box"],
+        "dimension": [1, 2, 3] if has_arrays else [1],
+    }

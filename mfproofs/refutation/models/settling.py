@@ -1,0 +1,119 @@
+"""The truth of statements in one exact model. Only this, and the interpretation, make a model a counterexample.
+
+What is finite is evaluated with rationals and balls. The rest is written out in numbers, and proved by the kernel.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, partial
+from typing import TypeAlias
+
+from mfproofs.errors import Unsupported
+from mfproofs.evaluation.numbers.system import Truth
+from mfproofs.evaluation.points import Point, certain_truth
+from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.lowering import Lowering
+from mfproofs.refutation.confirmation import is_zero
+from mfproofs.refutation.models.expansion import Expansion
+from mfproofs.refutation.models.interpretation import Interpretation
+from mfproofs.refutation.models.outcomes import OUTCOME
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import FALSE, TRUE, And, Expr, ForAll, Given, Index, Sym, lift, negate
+
+Prover: TypeAlias = Callable[[Problem], bool]
+"""Says True only of a problem whose proof the kernel has replayed."""
+
+
+class Settling:
+    """`point` has every parameter of the interpretation. Statements are interpreted ones."""
+
+    def __init__(self, model: Interpretation, point: Point, prove: Prover) -> None:
+        self.model, self.point, self._prove = model, point, prove
+        self._lowering = Lowering(model.explicit, scope_of(model.explicit.inferred))
+        beyond = {name: partial(self._beyond, name) for name in model.forms.rules}
+        self._expansion = Expansion(point, model.forms.horizon, beyond)
+        self._is_shown = cache(self._shown)
+
+    def meets_hypotheses(self) -> bool:
+        """The obligations come first, since without them the tables may not go on."""
+        model = self.model
+        open_ones = []
+        for statement in (*model.obligations, *model.hypotheses):
+            if (truth := self.evaluated(statement)) is Truth.UNKNOWN:
+                open_ones.append(statement)
+            elif truth is not Truth.HOLDS:
+                return False
+        return all(map(self.is_proved, open_ones))
+
+    def evaluated(self, statement: Expr) -> Truth:
+        if ForAll in statement.kinds and not isinstance(statement, And):
+            return Truth.UNKNOWN
+        return certain_truth(self.model.pointwise(statement), self.point, self.model.at_a_point, is_zero)
+
+    def is_proved(self, statement: Expr) -> bool:
+        """Whether it is defined and true."""
+        with suppress(Unsupported):
+            return self._is_shown(self.written(statement))
+        return False
+
+    def is_disproved(self, statement: Expr) -> bool:
+        """Whether it is defined and false."""
+        with suppress(Unsupported):
+            return self._is_shown(_opposite(self.written(statement)))
+        return False
+
+    def is_defined(self, statement: Expr) -> bool:
+        with suppress(Unsupported):
+            return self._is_shown(self._expansion.of(conditions(self._lowering.entry(statement))))
+        return False
+
+    def written(self, tree: Expr, *indices: Expr) -> Expr:
+        """A tree, or an entry of one, with no parameter left."""
+        return self._expansion.of(self._lowering.entry(tree, *indices))
+
+    def function(self, name: str, member: Sequence[int], entry: Sequence[int], letters: Sequence[str]) -> Expr:
+        """The formula of an unknown function, in arguments with these names."""
+        model, args = self.model, [Sym(f"_argument{place}") for place in range(len(letters))]
+        shapes = {
+            arg.name: shape for arg, shape in zip(args, model.problem.functions[name].domains, strict=True) if shape
+        }
+        lowering = Lowering(
+            replace(model.explicit, shapes={**model.explicit.shapes, **shapes}), scope_of(model.explicit.inferred)
+        )
+        formula = self._expansion.of(
+            lowering.entry(model.forms.function(name, tuple(map(lift, (*member, *entry)))).value(args))
+        )
+        return substitute(bare(formula), {arg.name: Sym(letter) for arg, letter in zip(args, letters, strict=True)})
+
+    def _beyond(self, name: str, indices: Sequence[Expr]) -> Expr:
+        """A member past its table. At an index that is no number, one of a true recurrence is left as an unknown."""
+        rule, family = self.model.forms.rules[name], self.model.forms.families[name]
+        position, *rest = indices
+        is_past = not position.free or self._expansion.decided(position >= family.length) is TRUE
+        if not is_past or (position.free and name in rule.value.free):
+            return Index(Sym(f"_{name}"), tuple(indices))
+        values = {rule.time.name: position - rule.offset} | ({OUTCOME.name: rest.pop(0)} if family.outcomes else {})
+        axes = [Sym(f"_axis{place}") for place in range(len(rest))]
+        values |= {axis.name: index for axis, index in zip(axes, rest, strict=True)}
+        return self._expansion.of(self._lowering.entry(self.model.of(rule.value), *axes), values)
+
+    def _shown(self, statement: Expr) -> bool:
+        match statement:
+            case And(parts):
+                return all(map(self._is_shown, parts))
+            case Given(condition, body):
+                return self._is_shown(condition) and self._is_shown(body)
+        if statement is FALSE:
+            return False
+        if (truth := certain_truth(statement, {}, None, is_zero)) is not Truth.UNKNOWN:
+            return truth is Truth.HOLDS
+        reads = (node for node in statement.walk() if isinstance(node, Index))
+        ranks = {read.base.name: len(read.indices) for read in reads if isinstance(read.base, Sym)}
+        return self._prove(Problem(statement, ranks=ranks))
+
+
+def _opposite(statement: Expr) -> Expr:
+    return Given(statement.condition, _opposite(statement.body)) if isinstance(statement, Given) else negate(statement)

@@ -1,0 +1,32 @@
+"""The model of a counterexample as lines of text: a formula for each unknown, and a table of the outcomes."""
+
+from mfproofs.refutation.record import Definition, Model
+
+
+def listed(value: object) -> str:
+    return f"[{', '.join(map(listed, value))}]" if isinstance(value, list) else str(value)
+
+
+def outcome_table(model: Model) -> list[str]:
+    """A column for each outcome, and a row for its probability and for each random variable.
+
+    >>> coin = Model((Definition("X", "X", ["-1", "1"], is_random=True),), ("1/3", "2/3"))
+    >>> print(*outcome_table(coin), sep="\\n")
+    outcome        1    2
+    probability  1/3  2/3
+    X             -1    1
+    """
+    if not model.probabilities:
+        return []
+    rows = [
+        ("outcome", *(str(place + 1) for place in range(len(model.probabilities)))),
+        ("probability", *model.probabilities),
+        *(_row(definition) for definition in model.definitions if definition.is_random),
+    ]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join((head.ljust(first), *map(str.rjust, cells, widths))) for head, *cells in rows]
+
+
+def _row(definition: Definition) -> tuple[str, ...]:
+    assert isinstance(definition.value, list)
+    return f"{definition.head} {definition.condition}".strip(), *map(listed, definition.value)
