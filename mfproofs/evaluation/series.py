@@ -63,8 +63,8 @@ def value_of(here: Place, node: Integral | Product) -> Tensor:
     numbers = here.numbers
     if isinstance(numbers, Floats):
         return _guessed(here, numbers, node)
-    if not isinstance(numbers, Objects):
-        raise Unsupported("a series cannot be differentiated term by term")
+    if not (isinstance(numbers, Objects) and numbers.takes_balls):
+        raise Unsupported("a series has no value in these numbers, and is not differentiated term by term")
     balls = Rounding(numbers.bits)
     with balls.active():
         lead, places = here.separately(node, balls)

@@ -32,6 +32,7 @@ from mfproofs.kernel.rules import (
     opening,
     polynomials,
     properties,
+    series,
     theorems,
 )
 from mfproofs.kernel.rules.registry import RULES, Premises
@@ -59,6 +60,7 @@ FAMILIES = (
     matrices,
     means,
     measures,
+    series,
 )
 """The modules of rules. Importing one enters its rules."""
 

@@ -10,6 +10,9 @@ from mfproofs.provers.context import assumed_bounds, congruence, instantiation, 
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import values as integrals
 from mfproofs.provers.search import Method
+from mfproofs.provers.series import bounds as series_bounds
+from mfproofs.provers.series import peeling
+from mfproofs.provers.series import prover as series
 from mfproofs.provers.sums import outer, scalars, side_facts, splitting, termwise
 
 IMMEDIATE = (
@@ -23,6 +26,14 @@ _CLOSED_FORMS = Method(integrals.CLOSED_FORMS, integrals.by_closed_form, share=0
 METHODS = (
     _CLOSED_FORMS,
     Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.8),
+    Method("the value of a series", series.by_value, share=0.8),
+    Method(series.TESTS, series.by_tests, share=0.8),
+    Method(peeling.ALIGNING, peeling.by_aligning, share=0.5),
+    Method("the value of a series in a bound", series.by_value_in_a_bound, share=0.3),
+    Method("series term by term", series_bounds.by_terms, share=0.4),
+    Method(series_bounds.INTEGRAL_TEST, series_bounds.by_integral_test, share=0.6),
+    Method("partial sums", series_bounds.by_partial_sums, share=0.6),
+    Method(peeling.PEELING, peeling.by_peeling, share=0.7),
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.9),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.8),
@@ -47,6 +58,7 @@ METHODS = (
     Method("termwise, with multipliers", termwise.with_multipliers, share=0.6),
     Method("termwise, with inner sums", termwise.with_inner_folds, share=0.6),
     Method("undoing a function of sums", outer.by_inverse, share=0.5),
+    Method(series_bounds.WHOLE_SERIES, series_bounds.by_the_whole_series, share=0.5),
     Method("the sums in parts", splitting.by_parts, share=0.5),
     Method("case split", structure.by_cases, share=0.7),
     Method("case split on a few values", structure.by_finite_values, share=0.5),

@@ -16,6 +16,7 @@ from mfproofs.kernel.rules import (
     logic,
     measures,
     polynomials,
+    series,
     theorems,
 )
 from mfproofs.kernel.rules import induction as inductions
@@ -65,6 +66,13 @@ expansion = _tactic(limits.expansion)
 parameter_cases = _tactic(limits.parameter_cases)
 equations = _tactic(theorems.equations)
 comparison_with_powers = _tactic(integrals.comparison_with_powers)
+evaluation = _tactic(integrals.evaluation)
+existence = _tactic(integrals.existence)
+tabulation = _tactic(integrals.tabulation)
+summation = _tactic(series.summation)
+residue_classes = _tactic(series.residue_classes)
+limit_comparison = _tactic(series.limit_comparison)
+partial_sums = _tactic(series.partial_sums)
 definedness = _tactic(logic.definedness)
 integration = _tactic(measures.integration)
 convergence = _tactic(measures.convergence)

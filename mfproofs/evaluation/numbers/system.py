@@ -143,6 +143,7 @@ class Objects(Numbers):
 
     bits: int
     """The precision of the balls in which it encloses what has no finite formula."""
+    takes_balls = True
 
     @abstractmethod
     def number(self, given: Any) -> Any: ...

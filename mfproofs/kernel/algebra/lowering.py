@@ -191,6 +191,8 @@ class Lowering(ArrayLowering):
                 return Fold(kind, loops, body).map(lambda child: self.entry(child, *indices))
             case ForAll() | Integral() | Extreme():
                 return self._bound(node, indices)
+            case Product() if not self.problem.unknowns.isdisjoint(node.free):
+                raise Unsupported("no rule reads an infinite product of unknown factors")
             case Product(measures, body):
                 logarithm = self.entry(Integral(measures, log(body)), *indices)
                 return Given(conditions(logarithm), exp(logarithm))

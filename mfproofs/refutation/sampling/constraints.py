@@ -41,6 +41,8 @@ from mfproofs.terms.tree import (
 class _Symbols(Balls):
     """Exact rationals, and trees for everything else. It takes every tree to be defined."""
 
+    takes_balls = False
+
     def __init__(self) -> None:
         super().__init__()
         self.cost = 15

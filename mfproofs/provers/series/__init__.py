@@ -1,0 +1,1 @@
+"""Series and infinite products: their closed forms, their convergence, and bounds on them."""
