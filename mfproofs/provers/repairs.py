@@ -15,13 +15,16 @@ from mfproofs.language.source import TreeError
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
 from mfproofs.provers.outcome import Repair
+from mfproofs.refutation.models.integers import Integers
+from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
-from mfproofs.refutation.repairs import hypotheses, typos
+from mfproofs.refutation.repairs import hypotheses, typos, unknowns
 from mfproofs.refutation.repairs.fitting import Fitter, from_values
+from mfproofs.refutation.repairs.model_filter import ModelFilter
 from mfproofs.refutation.repairs.sample_filter import SampleFilter
 from mfproofs.refutation.repairs.sites import Edit, Site, sites
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Expr, Rel, conjuncts
+from mfproofs.terms.tree import Expr, Rel, Sym, all_of, conjuncts
 from mfproofs.terms.work import OutOfTime, spend
 
 _MOST_REPAIRS = 3
@@ -30,6 +33,8 @@ _TIME_USED = 0.9
 _FOR_THE_FIRST, _FOR_ANOTHER = 1 / 4, 1 / 20
 """The shares of the time for proving an edit. The larger goes to one that samples bear out, while none is proved."""
 _SECOND_EDIT = 1.5
+_ASSUMING_FIRST = 0.6
+"""With unknowns a forgotten hypothesis is likelier than a typo, by this much of the cost."""
 _LEEWAY = 1.3
 """Once an edit is proved, those that cost this much more are not tried."""
 
@@ -41,8 +46,8 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
     """
     deadline, proved = time.monotonic() + _TIME_USED * seconds, dict[object, Edit]()
     with suppress(OutOfTime, Unsupported), metered(_TIME_USED * seconds):
-        samples = SampleFilter(problem, refutation)
-        edits = sorted(_edits(problem, refutation, samples), key=lambda edit: edit.cost)
+        samples, proposed = _proposals(problem, refutation)
+        edits = sorted(proposed, key=lambda edit: edit.cost)
         tried = {(problem.claim, tuple[Expr, ...]())}
         for edit in edits:
             spend(1)
@@ -52,11 +57,33 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
                 continue
             kind = _kind(problem.claim, edit.claim)
             if kind not in proved and (edit.claim, edit.assumptions) not in tried and samples.passes(edit):
-                share = seconds * (_FOR_THE_FIRST if samples.generic and not proved else _FOR_ANOTHER)
+                share = seconds * (_FOR_THE_FIRST if samples.has_samples and not proved else _FOR_ANOTHER)
                 if _is_proved(problem, edit, min(share, deadline - time.monotonic())):
                     proved[kind] = edit
             tried.add((edit.claim, edit.assumptions))
     return [_repair(problem, edit) for edit in proved.values()]
+
+
+def _proposals(problem: Problem, refutation: Refutation) -> tuple[SampleFilter | ModelFilter, Iterator[Edit]]:
+    if without_quantifiers(problem).has_unknowns:
+        return ModelFilter(problem), _edits_with_unknowns(problem, refutation)
+    samples = SampleFilter(problem, refutation)
+    return samples, _edits(problem, refutation, samples)
+
+
+def _edits_with_unknowns(problem: Problem, refutation: Refutation) -> Iterator[Edit]:
+    integers = Integers(problem).names
+    for site in sites(problem)[:_MOST_SITES]:
+        edits = (*typos.at_site(site, problem, frozenset(integers)), *typos.rescaled(site))
+        yield from (edit for edit in edits if _fits(problem, edit))
+    yield from typos.of_relations(problem.claim)
+    sizes = [name for name in integers if (Sym(name) >= 1) in problem.inferred]
+    indices = [name for name in integers if name not in sizes]
+    names = all_of((problem.claim, *problem.assumptions)).free - {*problem.ranks, *problem.unknowns, *problem.random}
+    scalars = list(map(Sym, sorted(names.difference(integers))))
+    for edit in hypotheses.missing(problem, scalars, sizes, indices, refutation.point):
+        yield replace(edit, cost=edit.cost - _ASSUMING_FIRST)
+    yield from unknowns.missing(problem, scalars)
 
 
 def _edits(problem: Problem, refutation: Refutation, samples: SampleFilter) -> Iterator[Edit]:
@@ -65,7 +92,8 @@ def _edits(problem: Problem, refutation: Refutation, samples: SampleFilter) -> I
     slipped = [edit for site in places for edit in typos.at_site(site, problem, integers) if _fits(problem, edit)]
     yield from slipped
     yield from typos.of_relations(problem.claim)
-    yield from hypotheses.missing(problem, layouts, refutation.point)
+    scalars = [Sym(name) for name in layouts.names if name not in (*problem.ranks, *integers)]
+    yield from hypotheses.missing(problem, scalars, layouts.sizes, layouts.indices, refutation.point)
     if not samples.generic:
         yield from (edit for site in places if not site.parent for edit in from_values(site, refutation))
         return

@@ -55,6 +55,15 @@ class Marks(NamedTuple):
         return np.asarray(self.misses + np.where(self.claim == FAILS, 0, 0.8 + 0.4 * room))
 
 
+def judged(here: Evaluator, statement: Expr) -> tuple[Truths, Floats]:
+    """The truth and the slack of a statement for each candidate. One that fails only by rounding holds."""
+    truths, slacks = (
+        np.broadcast_to(each, here.cells) for each in (here.truth(statement), plain_slack(here, statement))
+    )
+    is_rounding = (truths == FAILS) & (slacks != 0) & (np.abs(slacks) < _TIE)
+    return np.where(is_rounding, HOLDS, truths), slacks
+
+
 def rows_of(batch: Batch, rows: Any) -> Batch:
     return {name: values[rows] for name, values in batch.items()}
 
@@ -151,10 +160,9 @@ class Candidates:
         tensors |= {name: Tensor(values, values.shape[1:]) for name, values in batch.items()}
         return Evaluator(numbers, tensors, frozenset(self.model.at_a_point.shapes), 1, count_of(batch))
 
-    def marks(self, batch: Batch, claim: Expr | None = None) -> Marks:
-        here, count, claim = self.evaluator(batch), count_of(batch), claim or self.claim
+    def marks(self, batch: Batch) -> Marks:
+        here, count = self.evaluator(batch), count_of(batch)
         misses = sum((here.truth(hypothesis) != HOLDS for hypothesis in self.hypotheses), np.zeros(count, int))
         for values in batch.values():
             misses = misses + 2 * ~np.isfinite(values).reshape(count, -1).all(1)
-        truths, slacks = (np.broadcast_to(each, count) for each in (here.truth(claim), plain_slack(here, claim)))
-        return Marks(misses, truths, slacks)
+        return Marks(misses, *judged(here, self.claim))

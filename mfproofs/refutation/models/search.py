@@ -19,7 +19,7 @@ from mfproofs.evaluation.numbers.system import UNDEFINED
 from mfproofs.language.properties import meaning
 from mfproofs.refutation.models import schedule
 from mfproofs.refutation.models.adjustments import Batch
-from mfproofs.refutation.models.candidates import SNAPPED, Candidates, rows_of
+from mfproofs.refutation.models.candidates import SNAPPED, Candidates, Marks, rows_of
 from mfproofs.refutation.models.counterexamples import refutation_in
 from mfproofs.refutation.models.evolution import Population
 from mfproofs.refutation.models.exact import exact
@@ -37,6 +37,7 @@ from mfproofs.terms.tree import ForAll
 
 _CANDIDATES = 128
 _SUSPECTS = 12
+_POOLED = 256
 _MOST_DOUBTS = 3
 """A structure is given up once so many of its suspects could not be confirmed."""
 _FAINT = 1e-8
@@ -85,6 +86,21 @@ class Models:
                         return True
         return False
 
+    def gather(self, turns: int) -> None:
+        """Adds to the `examples` in so many more turns, whether they refute the claim or not."""
+        for structure, generations in islice(self._turns, turns):
+            with suppress(Unsupported), SNAPPED.active():
+                if population := self._population(structure):
+                    for _ in range(generations):
+                        self._generation(population)
+
+    def pooled(self) -> Iterator[tuple[Candidates, Batch]]:
+        """The examples of each structure, in one batch."""
+        for candidates in dict.fromkeys(candidates for candidates, _ in self.examples):
+            batches = [batch for other, batch in self.examples if other is candidates]
+            batch = {name: np.concatenate([each[name] for each in batches])[:_POOLED] for name in batches[0]}
+            yield candidates, batch
+
     def describe(self) -> str:
         """What has been tried, for a reader."""
         tried = [structure for structure, population in self.populations.items() if population]
@@ -107,15 +123,19 @@ class Models:
             return
         candidates = population.candidates
         for _ in range(generations):
-            batch, marks = population.generation()
-            if (is_example := marks.misses == 0).any():
-                self.examples.append((candidates, rows_of(batch, is_example)))
+            batch, marks = self._generation(population)
             is_clear = marks.refute & (np.abs(marks.slack) > _FAINT)
             self._suspects.extend(self._vetted(candidates, batch, is_clear if is_clear.any() else marks.refute))
             if self._suspects:
                 return
-        if generations > 2 and (is_undefined := is_example & (marks.claim == UNDEFINED)).any():
+        if generations > 2 and (is_undefined := (marks.misses == 0) & (marks.claim == UNDEFINED)).any():
             self._suspects.append((candidates, rows_of(_plainest(candidates, rows_of(batch, is_undefined)), [0])))
+
+    def _generation(self, population: Population) -> tuple[Batch, Marks]:
+        batch, marks = population.generation()
+        if (is_example := marks.misses == 0).any():
+            self.examples.append((population.candidates, rows_of(batch, is_example)))
+        return batch, marks
 
     def _vetted(
         self, candidates: Candidates, batch: Batch, chosen: NDArray[np.bool_]

@@ -3,12 +3,11 @@
 Each comes with a cost on the scale of `typos`: the weaker and the more usual an assumption, the less it costs.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from mfproofs.language.text import to_text
 from mfproofs.refutation.repairs.sites import Edit, links_of, relations
-from mfproofs.refutation.sampling.sizes_and_indices import Layouts
 from mfproofs.terms.entries import axes, free_in, indices_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import rebind
@@ -38,15 +37,20 @@ _SMALLEST_CEILING = 3
 """A claim that holds only below this size holds for no interesting reason."""
 
 
-def missing(problem: Problem, layouts: Layouts, counterexample: Mapping[str, object]) -> Iterator[Edit]:
+def missing(
+    problem: Problem,
+    scalars: list[Sym],
+    sizes: Sequence[str],
+    indices: Sequence[str],
+    counterexample: Mapping[str, object],
+) -> Iterator[Edit]:
     """None of them compares a whole side of the claim with the other."""
     sides = [{link.left, link.right} for relation, _ in relations(problem.claim) for link in links_of(relation)]
-    scalars = [name for name in layouts.names if name not in (*problem.ranks, *layouts.sizes, *layouts.indices)]
     proposals = (
-        *_on_scalars(list(map(Sym, scalars))),
-        *_on_sizes(layouts, counterexample),
+        *_on_scalars(scalars),
+        *_on_sizes(sizes, indices, counterexample),
         *_on_parts(problem),
-        *(pair for name in problem.ranks for pair in _on_array(problem, name)),
+        *(pair for name in problem.ranks if name not in problem.unknowns for pair in _on_array(problem, name)),
     )
     for cost, assumption in proposals:
         compared = {side for part in conjuncts(assumption) for link in links_of(part) for side in link.children}
@@ -72,13 +76,15 @@ def _on_scalars(scalars: list[Sym]) -> Iterator[tuple[float, Expr]]:
         yield from ((2.9, all_of((x > 0, y > 0))), (3.2, x + y <= 1), (3.3, x + y < 1), (3.3, x + y > 1))
 
 
-def _on_sizes(layouts: Layouts, counterexample: Mapping[str, object]) -> Iterator[tuple[float, Expr]]:
-    for name in layouts.sizes:
+def _on_sizes(
+    sizes: Sequence[str], indices: Sequence[str], counterexample: Mapping[str, object]
+) -> Iterator[tuple[float, Expr]]:
+    for name in sizes:
         failing = counterexample.get(name)
         yield from ((2.4 + least / 10, Sym(name) >= least) for least in (1, 2, 3, 4, 5))
         if isinstance(failing, int) and failing > _SMALLEST_CEILING:
             yield 3.5, Sym(name) <= failing - 1
-    yield from ((2.3, ne(Sym(i), Sym(j))) for i, j in combinations(layouts.indices, 2))
+    yield from ((2.3, ne(Sym(i), Sym(j))) for i, j in combinations(indices, 2))
 
 
 def _on_parts(problem: Problem) -> Iterator[tuple[float, Expr]]:

@@ -45,6 +45,10 @@ class SampleFilter:
         with suppress(ValueError):
             self._at_fault = [FloatBatch({name: _as_batch(value) for name, value in refutation.point.items()}, problem)]
 
+    @property
+    def has_samples(self) -> bool:
+        return bool(self.generic)
+
     def _sample(self, sampler: Sampler, rng: np.random.Generator) -> None:
         layouts = self.layouts
         wanted = (np.resize(sizes, len(layouts.sizes)).tolist() for sizes in _SIZES)

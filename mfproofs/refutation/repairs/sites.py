@@ -6,16 +6,21 @@ from functools import partial
 from typing import TypeAlias
 
 from mfproofs.language.text import to_text
+from mfproofs.terms.functionals import Derivative, Reference
+from mfproofs.terms.probability import Joint
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
     Add,
     And,
     At,
+    Binding,
     Chain,
     Diff,
     Expr,
     Fold,
+    ForAll,
+    FunctionSymbol,
     Index,
     Limit,
     Loop,
@@ -87,6 +92,8 @@ def relations(claim: Expr, put: Rebuild = lambda claim: claim) -> Iterator[tuple
                 yield from relations(part, partial(_replacing, put, claim, place))
         case Fold("all", loops, body):
             yield from relations(body, partial(_replacing, put, claim, len(loops)))
+        case ForAll(variables, body):
+            yield from relations(body, partial(_replacing, put, claim, len(variables)))
         case Rel() | Chain() | Order():
             yield claim, put
 
@@ -100,11 +107,14 @@ def as_chain(links: list[Rel]) -> Expr:
 
 
 def sites(problem: Problem) -> list[Site]:
-    """From the outside in. What is differentiated, averaged or taken to a limit is the question, and has none."""
+    """From the outside in. What is differentiated, averaged or taken to a limit is the question, and has none.
+
+    A mean of unknowns is no such question, since it has no value to be found.
+    """
     definitions: dict[tuple[str, str], Named] = {(let.name, let.brackets): let for let in problem.lets}
     found = [site for relation, put in relations(problem.claim) for site in _sides(relation, put)]
     for site in found:
-        found.extend(_parts(site, definitions))
+        found.extend(_parts(site, definitions, problem.unknowns))
     return found
 
 
@@ -124,9 +134,11 @@ def _sides(relation: Expr, put: Rebuild) -> Iterator[Site]:
         yield Site(sides[place], partial(with_side, place), names[place], is_mirror=place == 0 and len(sides) == 2)
 
 
-def _parts(site: Site, definitions: dict[tuple[str, str], Named]) -> Iterator[Site]:
+def _parts(site: Site, definitions: dict[tuple[str, str], Named], unknowns: frozenset[str]) -> Iterator[Site]:
     node, indices = site.node, site.indices
-    if isinstance(node, (Diff, Moment, Limit, At)) or (isinstance(node, MatrixOp) and node.name == "eigenvalues"):
+    if isinstance(node, Moment) and node.free.isdisjoint(unknowns):
+        return
+    if isinstance(node, (Diff, Limit, At)) or (isinstance(node, MatrixOp) and node.name == "eigenvalues"):
         return
     if isinstance(node, Named):
         for place, arg in enumerate(node.args if (node.name, node.brackets) in definitions else ()):
@@ -138,9 +150,18 @@ def _parts(site: Site, definitions: dict[tuple[str, str], Named]) -> Iterator[Si
     for place, child in enumerate(node.children):
         if isinstance(node, Loop) and child is node.index:
             continue
-        is_index = site.is_index or isinstance(child, Loop) or (isinstance(node, Index) and place > 0)
+        if _is_no_value(child) or (isinstance(node, Derivative) and child is not node.point):
+            continue
+        picks_entry = isinstance(node, Index) and place > 0 and not isinstance(node.base, FunctionSymbol)
+        is_index = site.is_index or isinstance(child, Loop) or picks_entry
         put = partial(_replacing, site.put, node, place)
         yield Site(child, put, site.side, node, indices, is_index, site.depth + 1)
+
+
+def _is_no_value(node: Expr) -> bool:
+    return isinstance(node, (FunctionSymbol, Reference, Joint)) or (
+        isinstance(node, Binding) and not isinstance(node, Loop)
+    )
 
 
 def use_of(definition: Named, args: tuple[Expr, ...]) -> Expr:

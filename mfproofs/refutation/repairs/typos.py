@@ -48,6 +48,9 @@ from mfproofs.terms.tree import (
 )
 
 _MOST_NAMES = 12
+_RATIOS = tuple(
+    (cost, Fraction(ratio) ** power) for cost, ratio in ((1.5, 2), (2, 4), (2.5, 3), (2.6, 8)) for power in (1, -1)
+)
 NOT_STRICT: dict[Relation, Relation] = {"<": "<=", ">": ">="}
 _OTHER_RELATIONS: dict[Relation, tuple[tuple[float, Relation], ...]] = {
     "<": ((1, "<="), (2, ">"), (3, ">=")),
@@ -114,6 +117,19 @@ def at_site(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[
             yield Edit(cost + is_inequality + site.depth / 100, _description(site, new), site.put(new), is_blind=True)
 
 
+def rescaled(site: Site) -> Iterator[Edit]:
+    """A term or a number that is off by a small factor, for where no factor can be fitted."""
+    node = site.node
+    is_term = isinstance(node, Num) or not isinstance(site.parent, (Mul, Div, Neg))
+    if is_term and not (site.is_index or site.is_mirror or is_statement(node) or node is ZERO):
+        is_inner = not (isinstance(node, Num) or site.parent is None or isinstance(site.parent, Add))
+        oddness = site.depth / 20 + 0.6 * is_inner + 0.3 * (site.side == "the left side")
+        for cost, ratio in _RATIOS:
+            new = scaled(node, ratio)
+            words = f"should be {quote(new)}" if isinstance(new, Num) else f"needs a factor of {ratio}"
+            yield Edit(cost + oddness, f"{site.name} {words}", site.put(new))
+
+
 def _description(site: Site, new: Expr) -> str:
     match site.node, site.parent:
         case Loop() as old, _ if isinstance(new, Loop):
@@ -139,20 +155,24 @@ def _renamed(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator
     indices = [*site.indices, *map(Sym, sorted(integers))]
     if site.parent and isinstance(node, Sym):
         rank = problem.ranks.get(node.name, 0)
-        names = [Sym(name) for name in sorted(everything) if problem.ranks.get(name, 0) == rank]
+        names = [
+            Sym(name)
+            for name in sorted(everything - {*problem.functions, *problem.sets})
+            if problem.ranks.get(name, 0) == rank
+        ]
         yield from ((1.5, other) for other in (indices if site.is_index else names))
     if site.parent and isinstance(node, (Sym, Named)) and not site.is_index:
         args = node.args if isinstance(node, Named) else ()
         yield from ((1.6, use_of(let, args)) for let in problem.lets if len(let.args) == len(args))
         if isinstance(node, Named) and not args:
-            yield from ((1.7, Sym(name)) for name in sorted(everything - problem.ranks.keys()))
+            yield from ((1.7, Sym(name)) for name in sorted(everything - problem.ranks.keys() - problem.unknowns))
 
 
 def _exchanges(site: Site, problem: Problem, integers: frozenset[str]) -> Iterator[tuple[str, str]]:
     """Pairs of names of one kind. Those inside a definition or a derivative stay where they are."""
     if site.parent and not isinstance(site.node, (Index, Named, Div, Fold)):
         return
-    names = set(site.node.free)
+    names = set(site.node.free) - problem.unknowns
     for part in site.node.walk():
         if isinstance(part, (Named, Diff, Moment, Limit)):
             names -= part.free.difference(*(arg.free for arg in part.args)) if isinstance(part, Named) else part.free
