@@ -20,7 +20,7 @@ from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Chain, Expr, Rel
 from mfproofs.theories.library import Theorem, lemma_of
 from mfproofs.verdict import Verdict
-from mfproofs.views import data, rows, steps, terminal
+from mfproofs.views import data, latex_proofs, rows, steps, terminal
 
 TIMEOUT = 10.0
 _ASIDE = 1.0
@@ -201,6 +201,10 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `mfproofs prove --json` prints."""
         return data.decision_data(self.record())
+
+    def to_latex(self) -> str:
+        """The claim and its proof, as a LaTeX document. Raises `ClaimError` if there is no proof to write."""
+        return latex_proofs.document(self.record())
 
     def __bool__(self) -> bool:
         """Whether the claim was proved, so that `assert prove(...)` can fail."""

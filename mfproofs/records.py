@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Literal, TypeAlias
+from functools import cached_property
+from typing import Any, Literal, TypeAlias, cast
 
+from mfproofs import workers
 from mfproofs.evidence.report import Evidence
 from mfproofs.kernel.goals import Dependency
 from mfproofs.provers.outcome import Outcome, Repair
+from mfproofs.teaching.lines import Line
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Chain, Expr, Rel
 from mfproofs.verdict import Verdict
+
+_NARRATOR, _TO_RETELL = "mfproofs.teaching.narration:calculation", 20.0
 
 
 class NoVerdict(StrEnum):
@@ -78,6 +84,15 @@ class Decision:
     repairs: tuple[Repair, ...] | None = None
     written_out: Expr | None = None
     links: tuple[Decision, ...] = ()
+
+    @cached_property
+    def calculation(self) -> Line | None:
+        """The proof as a person would write it, unless it is too large to retell. It is made when it is first read."""
+        if self.outcome.proof:
+            with suppress(workers.NoAnswer):
+                arguments = self.problem, self.outcome.proof.certificate, _TO_RETELL
+                return cast(Line | None, workers.call(_NARRATOR, *arguments, seconds=_TO_RETELL))
+        return None
 
     @property
     def ends(self) -> Rel | None:

@@ -10,7 +10,8 @@ LAYERS = re.findall(
     r"\w+",
     """
     errors files verdict terms language theories budgets evaluation kernel heuristics side_conditions printing
-    calculus refutation provers workers documents evidence records views papers api certificates audit sbm cli __main__
+    calculus refutation provers teaching workers documents evidence records views papers api
+    certificates audit sbm cli __main__
     """,
 )
 SOURCES = sorted(

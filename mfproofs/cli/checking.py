@@ -18,7 +18,9 @@ from mfproofs.cli.common import (
     full_option,
     in_a_folder,
     json_option,
+    latex_option,
     print_json,
+    print_proof,
     write_certificates,
 )
 from mfproofs.errors import ClaimError
@@ -81,19 +83,23 @@ def check(
 @click.command()
 @click.argument("name", metavar="ID")
 @_paths
+@latex_option
 @full_option
-def explain(name: str, paths: Sequence[str], full: bool) -> int:
+def explain(name: str, paths: Sequence[str], latex: bool, full: bool) -> int:
     """Say why a step or a result holds, or where it fails.
 
     ID is the id of a step, or the name of a result. `mfproofs check -v` lists them.
     """
     if request := papers.request(paths, [name], timeout=None, no_cache=False):
-        return papers.explain(request, full)
+        return papers.explain(request, latex, full)
     from mfproofs.audit import runner
     from mfproofs.views import rows, summary
 
     audit = runner.explain(name, *paths)
-    rows.show(summary.lesson_rows(audit, full=full))
+    if latex:
+        print_proof([check.decision for check in audit.checks])
+    else:
+        rows.show(summary.lesson_rows(audit, full=full))
     return _status(audit)
 
 

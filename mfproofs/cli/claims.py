@@ -19,7 +19,9 @@ from mfproofs.cli.common import (
     full_option,
     in_a_folder,
     json_option,
+    latex_option,
     print_json,
+    print_proof,
     write_certificate,
 )
 from mfproofs.errors import ClaimError
@@ -72,9 +74,10 @@ def _claim_options(command: Callable[..., int]) -> Callable[..., int]:
 @_claim_options
 @click.option("--invariant", metavar="CLAIM", help="A stronger claim, to prove first and then use.")
 @click.option("--certificate", type=NEW_FILE, callback=in_a_folder, help="Write the proof to this file, as JSON.")
+@latex_option
 @full_option
 @json_option
-def prove(claim: str, timeout: float, certificate: Path | None, full: bool, as_json: bool, **scope: Any) -> int:
+def prove(claim: str, certificate: Path | None, latex: bool, full: bool, as_json: bool, **scope: Any) -> int:
     """Prove a claim, or refute it and suggest repairs.
 
     Exits 0 if it is proved, 1 if it is refuted, 2 for bad input and 3 if it is undecided.
@@ -83,17 +86,22 @@ def prove(claim: str, timeout: float, certificate: Path | None, full: bool, as_j
     from mfproofs.verdict import Verdict
     from mfproofs.views import rows, terminal
 
-    result = api.prove(claim, timeout=timeout, **scope)
+    if latex and as_json:
+        raise click.UsageError("choose one of --latex and --json")
+    result, timeout = api.prove(claim, **scope), scope["timeout"]
+    if certificate and result.certificate:
+        write_certificate(certificate, result.certificate)
+    if latex and result:
+        print_proof([result.record()])
+        return HOLDS
     # The verdict does not wait for the repairs, which come last and can take much longer.
     shown = [] if as_json else terminal.decision_rows(result.record(), full=full)
     rows.show(shown)
-    if certificate and result.certificate:
-        write_certificate(certificate, result.certificate)
     if result.seconds < timeout:
         result.repairs(timeout=timeout - result.seconds)
     if as_json:
         print_json(result.to_dict())
-    else:
+    elif not result:
         rows.show(terminal.decision_rows(result.record(), full=full)[len(shown) :])
     return {Verdict.PROVED: HOLDS, Verdict.REFUTED: FAILS}.get(result.verdict, UNDECIDED)
 

@@ -18,12 +18,15 @@ from mfproofs.files import write_atomically
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from mfproofs.records import Decision
+
 HOLDS, FAILS, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 INTERNAL_ERROR, INTERRUPTED, PIPE_CLOSED = 70, 130, 141
 
 NEW_FILE = click.Path(dir_okay=False, writable=True, resolve_path=True, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-full_option = click.option("--full", is_flag=True, help="Show every step of a proof, with none folded.")
+full_option = click.option("--full", is_flag=True, help="Show all of a proof, with every step of the search.")
+latex_option = click.option("--latex", is_flag=True, help="Print the proof as a LaTeX document.")
 
 
 @contextmanager
@@ -68,6 +71,16 @@ def complain(error: ClaimError | str, status: int) -> int:
     except OSError:
         discard(sys.stderr)
     return status
+
+
+def print_proof(decisions: Sequence[Decision | None]) -> None:
+    """Prints, as LaTeX, the one proof among some decisions."""
+    from mfproofs.views import latex_proofs
+
+    proved = [decision for decision in decisions if decision and decision.outcome.proof]
+    if len(proved) != 1:
+        raise ClaimError(f"--latex writes one proof, and this names {len(proved)}. Name a single step that is proved")
+    print(latex_proofs.document(proved[0]), end="")
 
 
 def print_json(data: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ from mfproofs.cli.common import (
     HOLDS,
     ProgressBar,
     print_json,
+    print_proof,
     write_certificates,
 )
 from mfproofs.errors import ClaimError
@@ -82,12 +83,15 @@ def check(request: Request, verbose: bool, certificates: Path | None, as_json: b
     return HOLDS if paper.ok else FAILS
 
 
-def explain(request: Request, full: bool) -> int:
+def explain(request: Request, latex: bool, full: bool) -> int:
     from mfproofs.papers import diagnostics
     from mfproofs.views import rows
 
     paper = request.run(explained=True)
-    rows.show(diagnostics.picked_rows(paper, full=full))
+    if latex:
+        print_proof([check.record for check in paper.checks])
+    else:
+        rows.show(diagnostics.picked_rows(paper, full=full))
     return HOLDS if paper.ok else FAILS
 
 

@@ -35,6 +35,7 @@ class Heading:
 
 
 def report(paper: DecidedSteps) -> str:
+    html.retell(check.record for check in paper.checks)
     return _render("paper.html", paper, list(_entries(paper)))
 
 

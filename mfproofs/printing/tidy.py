@@ -93,6 +93,8 @@ class Tidier:
                 return power(self._shallow(base if k.denominator == 1 else sqrt(base), context), k.numerator)
             case Named("", body=body):
                 return self._shallow(body, context)
+            case Named(args=args) if entries := self._rewritten_entries(args, context):
+                return whole_atom(replace(expr, entries))
             case Named(args=(Sym(first) as one, Sym(second) as other, *_)) if first > second:
                 swapped = replace(expr, {one: other, other: one})
                 return whole_atom(expr if context.normal(unnamed(expr - swapped)) else swapped)
@@ -108,6 +110,11 @@ class Tidier:
             case Call() | Pow():
                 return whole_atom(expr.map(lambda part: self.tidy(part, context)))
         return whole_atom(expr)
+
+    def _rewritten_entries(self, args: Sequence[Expr], context: Context) -> dict[Expr, Expr]:
+        """Those entries among some arguments that a symmetry turns into others."""
+        forms = {arg: context.normal(arg).tree for arg in args if isinstance(arg, Index) and Named not in arg.kinds}
+        return {arg: form for arg, form in forms.items() if isinstance(form, Index) and form is not arg}
 
     def _choice(self, test: Expr, then: Expr, otherwise: Expr, context: Context) -> Poly:
         """A test on indices becomes a factor: a delta if it is an equation, and else a guard."""

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice, product
 
+from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
+from mfproofs.provers.decompositions import by_decomposition
 from mfproofs.provers.methods import AT_A_GLANCE, IMMEDIATE
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
@@ -16,10 +19,11 @@ from mfproofs.side_conditions.matching import Values, matched
 from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import TRUE, Call, Expr, Fold, Index, Lambda, Loop, Member, Pow, Rel, Sym
+from mfproofs.terms.tree import TRUE, Call, Expr, Fold, Index, Lambda, Loop, Member, Pow, Rel, Sym, conjuncts
 from mfproofs.theories.library import Theorem
 
 _AT_ONCE = (*AT_A_GLANCE, *IMMEDIATE)
+_FOR_A_COMBINATION = 200_000
 _MOST_INSTANCES = 6
 
 _DISTINCTIVE = (Rel, Call, Pow, Fold, Index)
@@ -33,8 +37,17 @@ def using(lemmas: Sequence[Theorem]) -> Method:
     """
     met: set[Goal] = set()
 
+    @cache
+    def combinations(goal: Goal, search: Search) -> list[Reduction]:
+        """A part of the claim as a combination of the lemmas. It is the proof to prefer, so it has work of its own."""
+        with unmetered(), attempt(_FOR_A_COMBINATION):
+            return list(by_decomposition(goal, search))
+        return []
+
     def propose(goal: Goal, search: Search) -> Iterator[Reduction]:
         if len(search.path) > 1:
+            if search.is_inside("lemma") and goal.claim in conjuncts(search.path[0].claim):
+                yield from combinations(goal, search)
             return
         instances = [
             (proved, values)

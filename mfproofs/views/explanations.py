@@ -14,8 +14,7 @@ from mfproofs.records import CheckRecord, Decision
 from mfproofs.refutation.one_value import about_one_value
 from mfproofs.refutation.record import Model, Refutation
 from mfproofs.terms.laws import NamedLaw
-from mfproofs.terms.probability import ANY_LAW
-from mfproofs.terms.problem import Problem, RandomVariable
+from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
 from mfproofs.views.models import listed, outcome_table
 
@@ -49,7 +48,9 @@ def listing(label: str, items: Iterable[Part]) -> Iterator[Fact]:
 def setting(problem: Problem, omitting: Collection[Named] = ()) -> Iterator[Fact]:
     """The definitions that a claim uses, and all that is assumed of it."""
     yield from (Fact("where", (defining(named),)) for named in definitions(problem) if named not in omitting)
-    yield from listing("random", (_distributed(name, variable) for name, variable in problem.random.items()))
+    yield from listing(
+        "random", (Typed(f"{to_text(entry)} ~ {to_text(law)}".replace("any()", "any")) for entry, law in laws(problem))
+    )
     yield from hypotheses(problem)
 
 
@@ -132,13 +133,15 @@ def statement(check: CheckRecord) -> Part:
     return check.problem.claim if check.problem else check.statement
 
 
-def _distributed(name: str, variable: RandomVariable) -> Typed:
-    entry = to_text(Index(Sym(name), variable.indices)) if variable.indices else name
-    if variable.law == ANY_LAW:
-        return Typed(f"{entry} ~ any({', '.join(map(to_text, variable.shape))})".removesuffix("()"))
-    law = LAWS[variable.law]
-    shown = NamedLaw(law.called, list(law.parameters)[-1] if law.by_keyword else "", variable.parameters)
-    return Typed(f"{entry} ~ {to_text(shown)}")
+def laws(problem: Problem) -> Iterator[tuple[Expr, NamedLaw]]:
+    """Each random variable, or a member of each family, with its law."""
+    for name, variable in problem.random.items():
+        law = LAWS.get(variable.law)
+        keyword = list(law.parameters)[-1] if law and law.by_keyword else ""
+        shown = (
+            NamedLaw(law.called, keyword, variable.parameters) if law else NamedLaw(variable.law, "", variable.shape)
+        )
+        yield Index(Sym(name), variable.indices) if variable.indices else Sym(name), shown
 
 
 def failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:

@@ -2,11 +2,14 @@
 
 import json
 from collections import Counter
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from mfproofs import workers
+from mfproofs.language.text import to_text
 from mfproofs.records import (
     MARKS,
     AuditRecord,
@@ -16,21 +19,21 @@ from mfproofs.records import (
     StepRecord,
     tally,
 )
+from mfproofs.teaching.lines import numbered
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Named
-from mfproofs.views import explanations, mathml, plots, steps, summary
+from mfproofs.views import explanations, mathml, plots, rows, summary, terminal
 from mfproofs.views.explanations import Part, Typed
 
-PROOF_STEPS = 30
-"""The steps of a proof that a page holds. The terminal and JSON have them all."""
-
+_RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _LARGEST = 400
-"""A step of a proof with more nodes than this is not set: no one would read it."""
+"""A step of a proof with more nodes than this is shown as text: typeset, it would fill the page."""
 
 
 def report(audit: AuditRecord) -> str:
     from plotly.offline import get_plotlyjs
 
+    retell(check.decision for check in audit.checks)
     has_plots = audit.pictures or any(check.evidence and check.evidence.plot for check in audit.checks)
     plotly = get_plotlyjs() if has_plots else ""
     return templates().get_template("report.html").render(audit=audit, plotly=Markup(plotly))
@@ -41,6 +44,7 @@ def decision_fragment(decision: Decision) -> str:
 
 
 def audit_fragment(audit: AuditRecord) -> str:
+    retell(check.decision for check in audit.checks)
     return templates().get_template("notebook.html").render(decision=None, audit=audit)
 
 
@@ -56,14 +60,15 @@ def templates() -> Environment:
     environment.filters |= {"set": _set, "set_step": _set_step, "plot_data": plots.plot_data, "from_json": json.loads}
     environment.globals |= {
         "MARKS": MARKS,
-        "SAME": steps.SAME,
         "explanations": explanations,
         "tally": tally,
         "counted": summary.counted,
         "arcs": _arcs,
         "forms": _forms,
         "notation": _notation,
-        "proof": _proof,
+        "numbered": numbered,
+        "every_step": _every_step,
+        "RELATIONS": _RELATIONS,
     }
     return environment
 
@@ -75,12 +80,16 @@ def _set(part: Part, problem: Problem | None) -> Markup:
 
 
 def _set_step(statement: Expr, problem: Problem) -> Markup:
-    return mathml.typeset(statement, problem) if statement.size <= _LARGEST else Markup("<i>a long statement</i>")
+    return mathml.typeset(statement, problem) if statement.size <= _LARGEST else _set(Typed(to_text(statement)), None)
 
 
-def _proof(decision: Decision) -> steps.ProofStep | None:
-    root = steps.proof_steps(decision) if decision.outcome.proof else None
-    return root and steps.outline(root, PROOF_STEPS)
+def retell(decisions: Iterable[Decision | None]) -> None:
+    """Has the calculations of a page made on all cores, and not one by one as it is drawn."""
+    workers.in_parallel([partial(getattr, decision, "calculation") for decision in decisions if decision], None)
+
+
+def _every_step(decision: Decision) -> str:
+    return rows.plain(terminal.step_rows(decision))
 
 
 def _forms(step: StepRecord) -> list[Markup]:

@@ -1,4 +1,4 @@
-"""A proof as a reader should meet it. Every view draws this one tree.
+"""Every step of a proof, for a reader who wants more than its calculation.
 
 A step shows only the facts that are new to the reader, a goal that is proved twice is spelt out once, and a step that
 only restates its goal is left out.
@@ -6,7 +6,6 @@ only restates its goal is left out.
 
 from __future__ import annotations
 
-from collections import deque
 from dataclasses import dataclass, replace
 
 from mfproofs.kernel.goals import Goal
@@ -23,7 +22,7 @@ _BOOKKEEPING = ("definedness", "weakening")
 
 @dataclass(frozen=True, eq=False)
 class ProofStep:
-    """A `routine` step only shows that a formula is defined. `folded` counts the steps left out under this one."""
+    """A `routine` step only shows that a formula is defined."""
 
     statement: Expr
     given: tuple[Expr, ...]
@@ -31,11 +30,10 @@ class ProofStep:
     note: str
     premises: tuple[ProofStep, ...] = ()
     routine: bool = False
-    folded: int = 0
 
     @property
     def size(self) -> int:
-        return 1 + self.folded + sum(premise.size for premise in self.premises)
+        return 1 + sum(premise.size for premise in self.premises)
 
 
 def proof_steps(decision: Decision) -> ProofStep | None:
@@ -66,24 +64,6 @@ def _step(proof: Explanation, known: set[Expr], shown: set[Goal]) -> ProofStep:
     if rule == "definedness":
         premises[:-1] = (replace(premise, routine=True) for premise in premises[:-1])
     return ProofStep(goal.claim, given, rule, proof.note, tuple(premises))
-
-
-def outline(root: ProofStep, limit: int) -> ProofStep:
-    """The top of a proof, in about `limit` steps. A step is shown with all of its premises or with none."""
-    opened, waiting, room = set(), deque([root]), limit - 1
-    while waiting:
-        step = waiting.popleft()
-        if step is root or (len(step.premises) <= room and not step.routine):
-            opened.add(step)
-            room -= len(step.premises)
-            waiting.extend(step.premises)
-
-    def cut(step: ProofStep) -> ProofStep:
-        if step in opened:
-            return replace(step, premises=tuple(map(cut, step.premises)))
-        return replace(step, premises=(), folded=step.size - 1)
-
-    return cut(root)
 
 
 def method(decision: Decision) -> str:

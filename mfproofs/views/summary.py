@@ -8,7 +8,7 @@ from mfproofs.verdict import Verdict
 from mfproofs.views import explanations
 from mfproofs.views.explanations import Fact
 from mfproofs.views.rows import Row, Span, indented, row
-from mfproofs.views.terminal import badge, decision_rows, fact_rows, headline, table_rows
+from mfproofs.views.terminal import badge, decision_rows, fact_rows, headline, lesson_of, table_rows
 
 _BADGE = len("≠ contradicted  ")
 
@@ -61,10 +61,24 @@ def lesson_rows(audit: AuditRecord, *, full: bool = False) -> list[Row]:
     """What `explain` prints: one step in depth, or a result with its steps in brief."""
     blocks = [[row(str(fault), "red") for fault in audit.faults]]
     for result in (result for paper in audit.papers for result in paper.results):
+        if (
+            len(result.steps) == 1
+            and not (full or result.steps[0].printed)
+            and result.steps[0].check.verdict is Verdict.PROVED
+        ):
+            blocks.append(_proof_alone(result.name, result.steps[0]))
+            continue
         told = [Fact("states", (result.statement,)), Fact("idea", (result.idea,))]
         blocks.append([row(result.name, "bold underline"), *fact_rows(told)])
         blocks += _step(result.steps[0], full) if len(result.steps) == 1 else _steps_in_brief(result, audit)
     return _spaced(blocks)
+
+
+def _proof_alone(result: str, step: StepRecord) -> list[Row]:
+    """A proved step in few lines. What its proof relies on, and the result's own text, are left to `full`."""
+    grounds = f", resting on {', '.join(step.rests_on)}" if step.rests_on else ""
+    title = Row(((f"{step.id}  ", "bold"),), ((f"in {result}{grounds}. {step.about}".rstrip(), "dim"),))
+    return [title, *lesson_of(step.check.decision)] if step.check.decision else [title]
 
 
 def _step(step: StepRecord, full: bool) -> list[list[Row]]:

@@ -1,5 +1,6 @@
 """A verdict in the terminal: the claim, its grounds, and the steps of its proof."""
 
+import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from mfproofs.language.text import to_text
@@ -7,14 +8,13 @@ from mfproofs.records import MARKS, Decision, NoVerdict, ReplayRecord, Status
 from mfproofs.terms.tree import Expr, Named
 from mfproofs.verdict import Verdict
 from mfproofs.views import explanations
+from mfproofs.views.calculations import calculation_rows
 from mfproofs.views.explanations import Fact
 from mfproofs.views.rows import Row, Span, indented, row
-from mfproofs.views.steps import SAME, ProofStep, outline, proof_steps
-
-OUTLINE = 16
-"""The steps of a proof that are shown unless all are asked for."""
+from mfproofs.views.steps import SAME, ProofStep, proof_steps
 
 _LABEL = len("left - right") + 2
+_ROOM = 118
 _COLOURS: dict[Status, str] = {
     Verdict.PROVED: "green",
     Verdict.SUPPORTED: "cyan",
@@ -54,6 +54,19 @@ def decision_rows(
     ]
 
 
+def lesson_of(decision: Decision) -> list[Row]:
+    """A proved claim with its setting and its calculation, and nothing else."""
+    problem = decision.problem
+    setting = {
+        "where": [to_text(explanations.defining(named)) for named in explanations.definitions(problem)],
+        "random": [fact.text for fact in explanations.setting(problem) if fact.label == "random"],
+        "assuming": [to_text(hypothesis) for hypothesis in problem.assumptions],
+    }
+    paragraphs = (f"{label} {', '.join(items)}" for label, items in setting.items() if items)
+    told = [row(line) for text in paragraphs for line in textwrap.wrap(text, _ROOM, subsequent_indent="  ")]
+    return [headline(Verdict.PROVED, to_text(problem.claim)), *indented(told), *proof_rows(decision, full=False)[1:]]
+
+
 def replay_rows(record: ReplayRecord, file: str) -> list[Row]:
     """The whole problem is shown, since a certificate vouches for the one that it holds and for no other."""
     verdict = _REPLAYED[record.status]
@@ -76,11 +89,15 @@ def fact_rows(lines: Iterable[Fact]) -> list[Row]:
 
 
 def proof_rows(decision: Decision, full: bool) -> list[Row]:
+    """The calculation and, in `full` or where there is none, every step that the search took."""
+    told = calculation_rows(decision.calculation, full) if decision.calculation else []
+    steps = step_rows(decision) if full or not told else []
+    return indented([*([row(), *told] if told else ()), *([row(), *steps] if steps else ())])
+
+
+def step_rows(decision: Decision) -> list[Row]:
     root = proof_steps(decision) if decision.outcome.proof else None
-    if root is None:
-        return []
-    _claim_again, *lines = _branch(root if full else outline(root, OUTLINE), None, "", "")
-    return [row(), *indented(lines)]
+    return list(_branch(root, None, "", ""))[1:] if root else []
 
 
 def table_rows(columns: Sequence[str], lines: Sequence[Sequence[str]]) -> list[Row]:
@@ -91,13 +108,12 @@ def table_rows(columns: Sequence[str], lines: Sequence[Sequence[str]]) -> list[R
 
 def _branch(step: ProofStep, above: Expr | None, first: str, rest: str) -> Iterator[Row]:
     given = f"  given {', '.join(map(to_text, step.given))}" if step.given else ""
-    folded = f" (+{step.folded} more)" if step.folded else ""
     yield Row(
         ((first, "dim"),), ((SAME if step.statement is above else to_text(step.statement), ""), (given, "italic"))
     )
     yield Row(
         ((rest + ("│ " if step.premises else "  " if rest else ""), "dim"),),
-        ((f"by {step.rule}", "cyan"), (f": {step.note}{folded}" if step.note else folded, "dim")),
+        ((f"by {step.rule}", "cyan"), (f": {step.note}" if step.note else "", "dim")),
     )
     for number, premise in enumerate(step.premises, 1):
         fork, stem = ("└─ ", "   ") if number == len(step.premises) else ("├─ ", "│  ")

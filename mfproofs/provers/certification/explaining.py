@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare
@@ -78,6 +78,12 @@ def _words(inference: Inference, steps: Mapping[Goal, KernelStep]) -> Words:
         return "convexity", f"Use {_listed(used)}, and prove what is left."
     words = _WORDS[rule.__name__]
     return words if isinstance(words, tuple) else words(goal, **arguments)
+
+
+def name_of_step(rule: str, goal: Goal, arguments: Mapping[str, Any]) -> str:
+    """What a reader calls a step of a certificate."""
+    words = _WORDS.get(rule, (rule.replace("_", " "), ""))
+    return (words if isinstance(words, tuple) else words(goal, **arguments))[0]
 
 
 def _cited(statements: Sequence[Expr], goal: Goal, steps: Mapping[Goal, KernelStep]) -> list[Instance]:

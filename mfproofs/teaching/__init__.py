@@ -1,0 +1,1 @@
+"""A certificate retold as the calculation that a person would write."""

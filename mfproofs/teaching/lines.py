@@ -1,0 +1,80 @@
+"""A proof as a calculation: lines of linked terms, each link with its reason. Every view draws this one record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+from mfproofs.terms.tree import Expr, Rel, Relation
+
+Reason: TypeAlias = tuple["str | Expr | Line", ...]
+"""Words, with terms and the lines that they cite. A relation here would read as a condition on its line."""
+
+
+class Link(NamedTuple):
+    op: Relation
+    term: Expr
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class Line:
+    """`first` and its `links`, wherever the problem's assumptions hold, and all that is `given`.
+
+    With no links, `first` is a statement, and holds for the line's own `reason`.
+    """
+
+    first: Expr
+    links: tuple[Link, ...] = ()
+    given: tuple[Expr, ...] = ()
+    reason: Reason = ()
+
+    def cited(self) -> Iterator[Line]:
+        reasons = (self.reason, *(link.reason for link in self.links))
+        return (part for reason in reasons for part in reason if isinstance(part, Line))
+
+    @property
+    def statement(self) -> Expr:
+        """What the line shows: its links as one relation between its ends."""
+        if not self.links:
+            return self.first
+        op = next((link.op for link in self.links if link.op != "=="), "==")
+        return Rel(op, self.first, self.links[-1].term)
+
+    def adding(self, *words: str | Expr | Line) -> Line:
+        """The line with more words in its last reason."""
+        if not self.links:
+            return replace(self, reason=(*self.reason, *words))
+        *others, last = self.links
+        return replace(self, links=(*others, last._replace(reason=(*last.reason, *words))))
+
+
+def stated(statement: Expr, given: tuple[Expr, ...], reason: Reason) -> Line:
+    """The line of one statement."""
+    if isinstance(statement, Rel):
+        return Line(statement.left, (Link(statement.op, statement.right, reason),), given)
+    return Line(statement, (), given, reason)
+
+
+def listed(items: Iterable[Expr | Line], between: str = ", ") -> Reason:
+    return tuple(part for item in dict.fromkeys(items) for part in (between, item))[1:]
+
+
+def citing(lines: Sequence[Line], lead: str = "by ") -> Reason:
+    """`by (1), (2)`, or nothing if there are no lines."""
+    return (lead, *listed(lines)) if lines else ()
+
+
+def numbered(last: Line) -> dict[Line, int]:
+    """The lines that lead to the last, each after those that it cites, with their numbers from 1."""
+    numbers: dict[Line, int] = {}
+
+    def visit(line: Line) -> None:
+        if line not in numbers:
+            for earlier in line.cited():
+                visit(earlier)
+            numbers[line] = len(numbers) + 1
+
+    visit(last)
+    return numbers
