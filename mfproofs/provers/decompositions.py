@@ -19,11 +19,11 @@ from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import cancel, factor, power
-from mfproofs.kernel.algebra.polynomial import Poly, Rational, read, term_tree
+from mfproofs.kernel.algebra.polynomial import Poly, Rational, read
 from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.signs import ANY, NONNEGATIVE, Signs, relations_for, signs, signs_granted
-from mfproofs.printing.compact import compact, weight
+from mfproofs.printing.compact import compact, product_tree, weight
 from mfproofs.printing.tidy import unnamed
 from mfproofs.provers import rules
 from mfproofs.provers.reductions import Reduction
@@ -191,7 +191,10 @@ class _Finder:
 
     def _plain(self, poly: Poly) -> Decomposition | None:
         """The polynomial in its short form or term by term, if the rules of signs show that not to be negative."""
-        for tree in dict.fromkeys((compact(poly), poly.tree)) if len(poly) <= _MOST_TERMS else ():
+        if len(poly) > _MOST_TERMS:
+            return None
+        coefficient, powers = factor(poly)
+        for tree in dict.fromkeys((compact(poly), product_tree(coefficient, list(powers)), poly.tree)):
             granted: list[Rel] = []
 
             def known(part: Expr, granted: list[Rel] = granted) -> Signs:
@@ -209,7 +212,7 @@ class _Finder:
             case Call("log", (argument,)):
                 return signs_granted(argument - 1, self._scope.holds)
             case Add() if part.free:
-                is_linear = all(len(monomial) <= 1 and term_tree(monomial).size <= 3 for monomial, _ in read(part))
+                is_linear = all(sum(abs(k) for _, k in monomial) <= 1 for monomial, _ in read(part))
                 is_plain = is_linear and part.size <= (_PLAINEST_SUM if Call not in part.kinds else _PLAINEST_CALL)
             case _:
                 is_plain = not part.free or isinstance(part, (Sym, Index, Fold)) or part.size <= _PLAINEST_CALL

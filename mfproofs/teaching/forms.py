@@ -50,7 +50,7 @@ def _looks(tree: Expr) -> Hashable:
             loops, body = rebind(loops, body, (), stems=("_index",))
             return kind, loops, _looks(body)
     labels = (field for field in tree.fields if isinstance(field, str))
-    return type(tree), *labels, *map(_looks, tree.children)
+    return type(tree).__name__, *labels, *map(_looks, tree.children)
 
 
 def _terms(tree: Expr, sign: int) -> Iterator[Hashable]:

@@ -39,7 +39,7 @@ class Line:
         """What the line shows: its links as one relation between its ends."""
         if not self.links:
             return self.first
-        op = next((link.op for link in self.links if link.op != "=="), "==")
+        op: Relation = next((link.op for link in self.links if link.op != "=="), "==")
         return Rel(op, self.first, self.links[-1].term)
 
     def adding(self, *words: str | Expr | Line) -> Line:

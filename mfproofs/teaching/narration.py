@@ -6,7 +6,7 @@
 >>> problem = read("x**2 + 1 >= 2*x")
 >>> line = calculation(problem, decide(problem).proof.certificate)
 >>> [(link.op, to_text(link.term)) for link in line.links]
-[('==', '(x - 1)**2'), ('>=', '0')]
+[('==', '(1 - x)**2'), ('>=', '0')]
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -277,6 +277,7 @@ class _Narrator:
             if end.is_open
             else ("where ", x, " is ", self._notation.short(end.point, within))
         )
+        start: Reason
         if any(each.goal.claim.children == (ZERO, ZERO) for each in before):
             start = ("the sides agree ", *place, ", and ")
         else:

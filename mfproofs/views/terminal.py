@@ -55,13 +55,15 @@ def decision_rows(
 
 
 def lesson_of(decision: Decision) -> list[Row]:
-    """A proved claim with its setting and its calculation, and nothing else."""
+    """A proved claim with its setting, its smallest case if that is short, and its calculation."""
     problem = decision.problem
     setting = {
         "where": [to_text(explanations.defining(named)) for named in explanations.definitions(problem)],
         "random": [fact.text for fact in explanations.setting(problem) if fact.label == "random"],
         "assuming": [to_text(hypothesis) for hypothesis in problem.assumptions],
     }
+    if decision.written_out is not None and len(small := to_text(decision.written_out)) < _ROOM:
+        setting["written out:"] = [small]
     paragraphs = (f"{label} {', '.join(items)}" for label, items in setting.items() if items)
     told = [row(line) for text in paragraphs for line in textwrap.wrap(text, _ROOM, subsequent_indent="  ")]
     return [headline(Verdict.PROVED, to_text(problem.claim)), *indented(told), *proof_rows(decision, full=False)[1:]]

@@ -72,7 +72,7 @@ def test_nothing_overflows_a_phone(page):
 
 
 def test_a_proof_unfolds(page):
-    rule = page.locator("#slip .why").first
+    rule = page.locator("#slip .why").last
     assert not rule.is_visible()
     page.click("#slip .proof > summary")
     assert rule.is_visible()

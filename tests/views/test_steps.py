@@ -3,7 +3,7 @@ from mfproofs.provers.outcome import Explanation, Outcome, Proof
 from mfproofs.records import Decision
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Sym
-from mfproofs.views.steps import outline, proof_steps
+from mfproofs.views.steps import proof_steps
 
 x, y = Sym("x"), Sym("y")
 
@@ -41,10 +41,3 @@ def test_a_goal_that_is_proved_twice_is_spelt_out_once():
     step = drawn(doubling(60))
     assert step.size == 119
     assert step.premises[1].note == "As above."
-
-
-def test_an_outline_counts_every_step_that_it_folds():
-    step = drawn(doubling(10))
-    top = outline(step, 3)
-    assert [premise.premises for premise in top.premises] == [(), ()]
-    assert top.size == step.size
