@@ -212,7 +212,7 @@ class _Finder:
             case Call("log", (argument,)):
                 return signs_granted(argument - 1, self._scope.holds)
             case Add() if part.free:
-                is_linear = all(sum(abs(k) for _, k in monomial) <= 1 for monomial, _ in read(part))
+                is_linear = all([k for _, k in monomial] in ([], [1]) for monomial, _ in self._scope.normal(part))
                 is_plain = is_linear and part.size <= (_PLAINEST_SUM if Call not in part.kinds else _PLAINEST_CALL)
             case _:
                 is_plain = not part.free or isinstance(part, (Sym, Index, Fold)) or part.size <= _PLAINEST_CALL
