@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Product, Space, Tail
 from mfproofs.terms.functionals import FUNCTIONALS, Applied, Axes, Reference
-from mfproofs.terms.laws import NamedLaw
+from mfproofs.terms.laws import Draw, Drawn, NamedLaw
 from mfproofs.terms.operators import Sort
 from mfproofs.terms.probability import Conditional, Conditioned, Dependence, Each, Joint, JointLaw, RandomSymbol
 from mfproofs.terms.tree import (
@@ -54,7 +54,7 @@ _POINTWISE = frozenset(
     (
         *(Num, Const, Sym, FunctionSymbol, Index, Add, Neg, Mul, Div, Pow, Call, If),
         *(Fold, Array, MatrixOp, Multiset, Moment, Diff, Loop, Variable, Assignment, At, Lambda, Named, Given),
-        *(*FUNCTIONALS, Applied, Axes, Reference, NamedLaw),
+        *(*FUNCTIONALS, Applied, Axes, Reference, NamedLaw, Draw, Drawn),
         *(Rel, Chain, And, Or, Not, Member, ForAll),
         *(RandomSymbol, Joint, Each, JointLaw, Conditioned, Conditional, Dependence),
         *(Integral, Product, Interval, Space, Tail, Outcome, Extreme, Optimiser, Exists),

@@ -69,6 +69,7 @@ class Builder:
         self.read = read
         self.lets, self.arrays, self.reserved, self.spoken = lets, arrays, reserved, spoken
         self.assumed: set[str] = set()
+        self.densities: set[str] = set()
         self.laws: dict[str, set[str]] = {}
         self.functions: dict[str, Syntax] = {}
         self.sets: dict[str, tuple[Expr, Expr]] = {}

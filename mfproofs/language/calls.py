@@ -230,6 +230,7 @@ _FORMS: dict[str, Callable[[SubtermBuilder, Syntax, Environment], Expr]] = {
     **arrays.FORMS,
     **functionals.FORMS,
     "pdf": densities.pdf,
+    "KL": densities.divergence,
     "diff": _diff,
     "limit": _limit,
     "at": _at,

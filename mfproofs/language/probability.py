@@ -8,7 +8,7 @@
 
 from typing import Literal, cast
 
-from mfproofs.language import domains, relations
+from mfproofs.language import densities, domains, relations
 from mfproofs.language.definitions import Environment
 from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import same_shape, shape_of
@@ -27,7 +27,7 @@ _USAGE = {
     "Var": "`Var(X)` or `Var(X, given=Y)`",
     "Cov": "`Cov(X, Y)` or `Cov(X, Y, given=Z)`",
     "P": "`P(X > 0)`, `P(X > 0 and Y > 0)` or `P(X > 0, given=Y)`",
-    "entropy": "`entropy(X)`",
+    "entropy": "`entropy(X)` or `entropy(LAW)`",
     "independent": "`independent(X, Y, ...)` or `independent(X[i] for i in range(n))`",
     "iid": "`iid(X, Y, ...)` or `iid(X[i] for i in range(n))`",
     "same_law": "`same_law(X, Y)`",
@@ -46,6 +46,8 @@ def moment(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     parts, condition = _apart_from_condition(syntax)
     if len(parts) != (2 if name == "Cov" else 1):
         raise syntax.place.error(f"write {_USAGE[name]}.")
+    if parts[0].kind == "generator" and name != "Cov" and not condition:
+        return densities.mean(builder, "Var" if name == "Var" else "E", parts[0], scope, of_event=name == "P")
     if not builder.declared.random and name in ("E", "P"):
         raise syntax.place.error(_nothing_is_random(name, parts[0]))
     args = (If(builder.statement(parts[0], scope), ONE, ZERO),) if name == "P" else builder.values(parts, scope)
@@ -58,6 +60,8 @@ def moment(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
 def entropy(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     if len(syntax.parts) != 1:
         raise syntax.place.error(f"write {_USAGE['entropy']}.")
+    if densities.is_law(syntax.parts[0]):
+        return densities.entropy(builder, syntax.parts[0], scope)
     node = variable = builder.value(syntax.parts[0], scope)
     while isinstance(variable, Named):
         variable = variable.body

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from mfproofs.language.grammar import Syntax
-from mfproofs.language.laws import LAWS, Law, Reader
+from mfproofs.language.laws import LAWS, Law, Reader, law_called
 from mfproofs.language.shapes import Shapes, describe, same_shape
 from mfproofs.language.source import suggestion
 from mfproofs.terms.laws import NamedLaw
@@ -65,9 +65,16 @@ def typed_law(syntax: Syntax, value: Callable[[Syntax], Expr], shapes: Shapes, r
             needs = describe(sizes * rank) if rank and sizes else _NEEDS[rank]
             mend = "" if shape else " An assumption such as `x in reals(n)` gives an array its shape."
             raise argument.place.error(f"`{name}` of `{law.called}` is {needs}, not {describe(shape)}.{mend}")
-    parameters = (*typed[:-1], law.converted(typed[-1], read)) if is_alternative else typed
     keyword = law.alternative[0] if is_alternative else list(law.parameters)[-1] if law.by_keyword else ""
-    return TypedLaw(law, NamedLaw(law.called, keyword, typed), parameters, sizes, read)
+    return law_shown(NamedLaw(law.called, keyword, typed), shapes, read)
+
+
+def law_shown(shown: NamedLaw, shapes: Shapes, read: Reader) -> TypedLaw:
+    """The law of a call that has been read."""
+    law, typed = law_called(shown), shown.arguments
+    is_alternative = bool(shown.keyword) and shown.keyword not in law.parameters
+    parameters = (*typed[:-1], law.converted(typed[-1], read)) if is_alternative else typed
+    return TypedLaw(law, shown, parameters, shapes.of(typed[0])[:1] if typed else (), read)
 
 
 def _match(syntax: Syntax) -> tuple[Law, list[Syntax], bool]:

@@ -68,6 +68,8 @@ def _builder(inputs: Inputs) -> Builder:
     reserved = arrays | indexed | in_shapes_and_laws | inputs.lets.brought_in(in_shapes_and_laws, Environment())
     builder = Builder(inputs.lets, arrays, reserved | functions.keys(), spoken, read)
     builder.functions = functions
+    stated = (part for syntax in inputs.assumptions for part in syntax.walk())
+    builder.densities = {name for part in stated if part.text == "density" for name in part.free}
 
     def through_lets(names: Set[str]) -> set[str]:
         return {*names, *inputs.lets.brought_in(names, Environment())}
@@ -104,6 +106,7 @@ def _problem(inputs: Inputs, builder: Builder, statement: bool) -> Problem:
     for root in roots:
         declarations.refuse_whole_sequences(root, problem)
         shapes.of(root)
+    for root in (*assumptions, claim):
         refuse_misread(root, problem)
     problem = replace(problem, inferred=infer_sizes(problem))
     refuse_misplaced(problem)
@@ -129,9 +132,13 @@ def _random(inputs: Inputs, builder: Builder) -> dict[str, RandomVariable]:
         if name in variables or name in builder.declared.shapes or name in builder.lets.by_key:
             raise place.error(f"`{name}` already has a meaning, from `let`, `random` or a shape in `assume`.")
         mentioned = variable.body.free - set(variable.parameters)
-        if others := names & (mentioned | builder.lets.brought_in(mentioned, Environment())):
-            raise variable.body.place.error(f"random variables are independent, so a law cannot use `{min(others)}`.")
+        used = names & (mentioned | builder.lets.brought_in(mentioned, Environment()))
+        if later := used - variables.keys():
+            raise variable.body.place.error(f"a law may use only the variables before it, and not `{min(later)}`.")
+        if used and variable.body.text == ANY_LAW:
+            raise variable.body.place.error("the shape of a variable cannot be random.")
         variables[name] = _random_variable(variable, builder)
+        builder.declared = replace(builder.declared, random=dict(variables))
     return variables
 
 

@@ -13,12 +13,13 @@ from itertools import product
 from typing import TypeAlias
 
 from mfproofs.language.array_shapes import SHAPES
+from mfproofs.language.laws import law_called
 from mfproofs.language.source import TreeError, shortened
 from mfproofs.language.text import to_text
 from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Product, Space
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
-from mfproofs.terms.laws import NamedLaw
+from mfproofs.terms.laws import Draw, Drawn, NamedLaw
 from mfproofs.terms.operators import OPERATORS, Sort
 from mfproofs.terms.probability import Conditional, Dependence, Each, Joint
 from mfproofs.terms.problem import Problem, Shape
@@ -85,6 +86,8 @@ def space_shape(space: str, sizes: tuple[Expr, ...]) -> Shape:
 def scoped(problem: Problem, binding: Binding) -> Problem:
     """The problem as it is seen under a binding, whose variable hides any free name that is the same."""
     name, shape = binding.index.name, _bound_shape(binding)
+    if isinstance(binding, Draw) and (rank := law_called(binding.law).rank):
+        shape = shape_of(binding.law.arguments[0], problem)[:1] * rank
     if shape:
         return replace(problem, shapes={**problem.shapes, name: shape})
     if name not in problem.shapes and name not in problem.ranks:
@@ -167,6 +170,8 @@ class Shapes:
             case Conditional(kind, args, given):
                 self.of(given)
                 return self._moment(Moment(kind, args))
+            case Drawn((draw,), body):
+                return Shapes(scoped(self._problem, draw)).of(body)
             case Moment():
                 return self._moment(node)
             case Limit(body, variable, point):

@@ -22,6 +22,7 @@ class SubtermBuilder(Protocol):
     sets: dict[str, tuple[Expr, Expr]]
     functions: dict[str, Syntax]
     laws: dict[str, set[str]]
+    densities: set[str]
 
     def build(self, syntax: Syntax, scope: Environment) -> Expr: ...
 

@@ -24,7 +24,7 @@ from mfproofs.language.probability_text import as_typed, is_indicator, probabili
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
-from mfproofs.terms.laws import NamedLaw
+from mfproofs.terms.laws import Draw, Drawn, NamedLaw
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.tree import (
     OO,
@@ -259,6 +259,8 @@ class _Writer:
                 return self._loop(index, self._space(domain) if domain else "reals", where)
             case Integral() | Product() | Extreme() | Optimiser() | Exists():
                 return self._analytic(node)
+            case Drawn((Draw(index, law),), body):
+                return f"{self.text(body)} {self._loop(index, self.text(law), TRUE)}"
             case NamedLaw(called, keyword, arguments):
                 return f"{called}({', '.join(keyed(keyword, [self.text(each) for each in arguments]))})"
             case Lambda(variables, body):

@@ -27,7 +27,7 @@ from mfproofs.printing.probability_latex import probability_latex
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Measure, Optimiser, Product, Space, Tail
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
-from mfproofs.terms.laws import NamedLaw
+from mfproofs.terms.laws import Draw, Drawn, NamedLaw
 from mfproofs.terms.probability import Dependence
 from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.tree import (
@@ -340,6 +340,8 @@ class _Setter:
             case Limit(body, variable, point, side):
                 target = self.set(point) if side == "both" else f"{{{self.set(point, _PRODUCT)}}}^{{{side}}}"
                 return rf"\lim\limits_{{{self.set(variable)} \to {target}}} {self._unsigned(body, _OPEN)}", _OPEN
+            case Drawn((Draw(index, law),), body):
+                return rf"{self.set(body)} \mid {self.set(index)} \sim {self.set(law)}", _LOOSE
             case NamedLaw(called, keyword, arguments):
                 parts = keyed(keyword and function(keyword), [self.set(each) for each in arguments])
                 return function(called) + _bracketed(", ".join(parts)), _ATOM

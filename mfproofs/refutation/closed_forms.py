@@ -58,7 +58,9 @@ def evaluable(problem: Problem) -> Problem:
         with suppress(Unsupported):
             value = lowering.entry(node, *indices)
         is_undefined = undefined(node, indices, lowering) if isinstance(node, Moment) else FALSE
-        return If(is_undefined, UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
+        form = If(is_undefined, UNDEFINED, Given(conditions(value), _shallower(bare(value), problem)))
+        # Under a sum of its own, an integral may have a name on which the facts say something else.
+        return form if Fold in form.kinds else visit(form)
 
     @cache
     def visit(node: Expr) -> Expr:
@@ -118,6 +120,6 @@ def has_closed_forms(node: Expr) -> bool:
 def _scalars(moment: Expr, problem: Problem) -> tuple[Sym, ...]:
     """The numbers on which a moment depends, through its laws too. A point must give each, even if it cancels."""
     names = set(moment.free)
-    for variable in (problem.random[name] for name in moment.free & problem.random.keys()):
+    for variable in (problem.random[name] for name in problem.ancestors(moment.free)):
         names |= free_in(*variable.parameters) - free_in(*variable.indices)
     return tuple(map(Sym, sorted(names - problem.random.keys() - problem.ranks.keys())))

@@ -1,6 +1,6 @@
 """Where a tree certainly has no mean: it is undefined with positive probability, or is not integrable.
 
-Only refutations, and `derive`, rest on this. A law of which nothing is said here is never found to diverge.
+Only refutations, and `derive`, rest on this. Under a law that has no criterion here, the integral itself is asked.
 """
 
 from collections.abc import Iterator, Mapping
@@ -10,13 +10,17 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering, folded
 from mfproofs.kernel.algebra.sample_space import Read
+from mfproofs.language.laws import LAWS, integral_over
+from mfproofs.language.reader import read as read_text
 from mfproofs.side_conditions.means.axioms import Key, totals_of
 from mfproofs.side_conditions.means.formulas import randomness
 from mfproofs.side_conditions.means.polynomials import Term
 from mfproofs.side_conditions.means.statistics import Kind, Standard, in_domain, support_of
 from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Exists, Integral
 from mfproofs.terms.entries import at, indices_of, tabulated
 from mfproofs.terms.laws import Distribution, UnderLaws
+from mfproofs.terms.substitution import fresh, replace
 from mfproofs.terms.tree import (
     FALSE,
     HALF,
@@ -38,6 +42,7 @@ from mfproofs.terms.tree import (
     Moment,
     Mul,
     Neg,
+    Not,
     Num,
     Pow,
     Rel,
@@ -45,6 +50,7 @@ from mfproofs.terms.tree import (
     add,
     all_of,
     any_of,
+    call,
     eq,
     for_all,
     implies,
@@ -54,24 +60,45 @@ from mfproofs.terms.tree import (
     whole,
 )
 
+_WITH_CRITERIA = ("Normal", "Gamma", "Beta", "Uniform", "Poisson")
+"""The laws of numbers under which `_converges` knows which products of statistics have a mean."""
+
 
 def undefined(moment: Moment, indices: tuple[Expr, ...], lowering: Lowering) -> Expr:
     """A statement, defined everywhere, under which an entry of a moment certainly does not exist."""
-    existence = _Existence(lowering.laws(moment))
-    reason = existence.undefined if moment.kind == "entropy" else existence.without_mean
-    return any_of(map(reason, lowering.integrands(moment, indices)))
+    with suppress(Unsupported):
+        existence = _Existence(lowering.laws(moment))
+        reason = existence.undefined if moment.kind == "entropy" else existence.without_mean
+        return any_of(map(reason, lowering.integrands(moment, indices)))
+    return FALSE
 
 
 class _Existence:
     def __init__(self, laws: tuple[Distribution, ...]) -> None:
-        self._laws, self._space = laws, randomness(laws)
+        self._laws, self._space = laws, randomness(laws, scope_of(()))
 
     def undefined(self, body: Expr) -> Expr:
         necessary = self._necessary(body)
         return all_of((conditions(necessary), negate(bare(necessary))))
 
     def without_mean(self, body: Expr) -> Expr:
-        return any_of((self.undefined(body), *self._poles(body), *self._divergences(body)))
+        return any_of((self.undefined(body), *self._poles(body), *self._divergences(body), *self._by_density(body)))
+
+    def _by_density(self, body: Expr) -> Iterator[Expr]:
+        """A function of one number whose absolute value has no integral against the density, where no formula holds."""
+        asked = all_of(node.condition for node in body.walk() if isinstance(node, Given))
+        with suppress(Unsupported):
+            read = self._space.variable_of(body) if self._space.reads(body) else None
+            if not read or read.shape or read.outcomes or self._space.is_random(asked) or not asked.free <= body.free:
+                return
+            law, mean, x = LAWS[read.law.law], self._mean(body), fresh("_x", body.free | self._space.names)
+            density = law.density_at(x, tuple(map(read.of_member, read.law.parameters)), (), read_text)
+            size: Expr = call("abs", replace(bare(body), {read.tree: x}))
+            size = If(density > 0, size, ZERO) if law.is_discrete else size
+            total = integral_over(x, read.of_member(read.law.support, x), density, size)
+            if isinstance(total, Integral) and (Integral in mean.kinds or law.name not in _WITH_CRITERIA):
+                has_no_formula = TRUE if Integral in mean.kinds else negate(conditions(mean))
+                yield all_of((asked, read.valid, has_no_formula, Not(Exists(total))))
 
     def _mean(self, body: Expr) -> Expr:
         return scope_of(()).evaluated(UnderLaws("mean", self._laws, body))

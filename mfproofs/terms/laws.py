@@ -2,18 +2,31 @@
 
 from typing import Literal
 
-from mfproofs.terms.tree import Expr, Sym
+from mfproofs.terms.tree import Binder, Binding, Expr, Sym
 
 ENTRY = Sym("_entry")
 """Stands for an entry of a random variable, in the statement of its support."""
 
 
 class NamedLaw(Expr):
-    """A law as it was typed. It is only shown, among the arguments of a `Named`. The last may have a `keyword`."""
+    """A law as it was typed. Its last argument may have a `keyword`."""
 
     called: str
     keyword: str
     arguments: tuple[Expr, ...]
+
+
+class Draw(Binding):
+    """`for index in law`."""
+
+    law: NamedLaw
+
+
+class Drawn(Binder):
+    """`body for z in LAW`. It is only typed, as the one argument of a `Moment`, which is then taken over `z` alone."""
+
+    draws: tuple[Draw]
+    body: Expr
 
 
 class Distribution(Expr):
@@ -29,7 +42,7 @@ class Distribution(Expr):
 
 
 class UnderLaws(Expr):
-    """Something taken of `body`, in which the names of `laws` are independent. It stands only in an `Evaluates`.
+    """Something taken of `body`, where each of `laws` holds given the earlier ones. It stands only in an `Evaluates`.
 
     - `mean`: its mean, which is defined if it is almost surely defined and is absolutely integrable.
     - `moment`: the same, for a function of one variable.

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from mfproofs.terms.analysis import Extreme, Optimiser, Outcome, Space
+from mfproofs.terms.laws import Drawn
 from mfproofs.terms.probability import ANY_LAW, Conditional, Dependence, Joint
 from mfproofs.terms.tree import OO, Expr, ForAll, FunctionSymbol, Moment, Named, Sym, all_of
 
@@ -14,7 +15,7 @@ Shape: TypeAlias = tuple[Expr, ...]
 
 @dataclass(frozen=True)
 class RandomVariable:
-    """One entry of `random`: a variable, or a family if it has indices, whose named laws are independent.
+    """One entry of `random`: a variable, or a family if it has indices. Its law holds given all earlier ones.
 
     `law` is `any`, or names a law of `theories/probability.toml`. `parameters` are in that entry's own order and form
     (a variance, a rate), whichever keyword was typed, and may use the indices. `valid` says that what was typed is
@@ -70,10 +71,18 @@ class Problem:
         of_any_law = (name for name, variable in self.random.items() if variable.law == ANY_LAW)
         return self.sequences.union(self.functions, self.sets, of_any_law)
 
+    def ancestors(self, names: frozenset[str]) -> frozenset[str]:
+        """The random variables among some names, with all that their laws mention, at any remove."""
+        for name, variable in reversed(list(self.random.items())):
+            names |= all_of(variable.parameters).free if name in names else frozenset()
+        return names.intersection(self.random)
+
     def is_random(self, node: Expr) -> bool:
         """Whether a typed tree may differ from one outcome to another."""
         if isinstance(node, Conditional):
             return isinstance(node.given, Joint)
+        if isinstance(node, Moment) and isinstance(node.args[0], Drawn):
+            return self.is_random(node.args[0])
         if isinstance(node, (Moment, Dependence)) or node.free.isdisjoint(self.random):
             return False
         parts = (node.body,) if isinstance(node, Named) else node.children

@@ -104,7 +104,7 @@ def underlined(message):
         ("x > 0", {"random": {"X": "Normal(0, 2)"}}, "Normal(0, 2)", "`Normal(0, var=2)` or `Normal(0, sd=2)`"),
         ("x > 0", {"random": {"X": "Gamma(a, b)"}}, "Gamma(a, b)", "`Gamma(a, scale=b)`"),
         ("x > 0", {"random": {"X": "Poison(1)"}}, "Poison(1)", "Did you mean `Poisson`"),
-        ("x > 0", {"random": {"X": "Poisson(Y)", "Y": "Poisson(1)"}}, "Poisson(Y)", "independent"),
+        ("x > 0", {"random": {"X": "Poisson(Y)", "Y": "Poisson(1)"}}, "Poisson(Y)", "before it"),
         ("x > 0", {"random": {"X": "Normal(u, cov=A)"}, **ARRAYS}, "A", "a matrix of n by n"),
     ],
 )

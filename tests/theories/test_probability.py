@@ -93,9 +93,11 @@ def by_quadrature(moment, point, problem):
 def above_threshold(moment, point, problem):
     """As `by_quadrature`, by Gauss's rule on each side of the jump, across which the trapezoidal rule is slow."""
     at = {name: float(value) for name, value in point.items()}
-    is_uniform = problem.random["X"].law == "Uniform"
-    law = stats.uniform(at["a"], at["b"] - at["a"]) if is_uniform else stats.norm(at["m"], at["v"] ** 0.5)
-    low, high = law.support() if is_uniform else (-22, 22)
+    law, low, high = {
+        "Uniform": lambda: (stats.uniform(at["a"], at["b"] - at["a"]), at["a"], at["b"]),
+        "Normal": lambda: (stats.norm(at["m"], at["v"] ** 0.5), -22, 22),
+        "Gamma": lambda: (stats.gamma(at["a"], scale=1 / at["b"]), 0, 150),
+    }[problem.random["X"].law]()
 
     def piece(start, stop, count):
         nodes, weights = special.roots_legendre(count)

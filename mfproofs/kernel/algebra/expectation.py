@@ -156,8 +156,11 @@ class Expectations(SampleSpace):
     def _statistic(self, node: Expr) -> Expr:
         needs = conditions(node)
         if self.variable_of(node) and self.is_random(needs):
-            # A tree is almost surely defined wherever 0 times it is.
-            needs = conditions(self._asked("integrand", Mul((ZERO, node))))
+            # A tree is almost surely defined wherever 0 times it is, and wherever it has a mean.
+            try:
+                needs = conditions(self._asked("integrand", Mul((ZERO, node))))
+            except Unsupported:
+                needs = conditions(self._asked("moment", node))
         if self.is_random(needs) or not self.variable_of(node):
             raise Unsupported(f"no rule gives the mean of {to_text(bare(node))}")
         needs = all_of((needs, *(read.valid for read in self.reads(node))))

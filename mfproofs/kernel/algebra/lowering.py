@@ -15,17 +15,20 @@ under a condition, the condition stays with it in a `Given` node.
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Literal, cast
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra import outcomes
 from mfproofs.kernel.algebra.array_lowering import ArrayLowering, Indices
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
-from mfproofs.kernel.algebra.existence import still_to_show
+from mfproofs.kernel.algebra.densities import bayes, exactly
+from mfproofs.kernel.algebra.existence import is_taken_to_exist, still_to_show
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
 from mfproofs.language.properties import is_stated_by_meaning, meaning
+from mfproofs.language.random_variables import law_shown
+from mfproofs.language.reader import read
 from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import SPACES, Shapes, scoped
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Optimiser, Product
@@ -44,7 +47,7 @@ from mfproofs.terms.entries import (
 )
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference, section
 from mfproofs.terms.functions import exp, log
-from mfproofs.terms.laws import Distribution, UnderLaws
+from mfproofs.terms.laws import Distribution, Drawn, UnderLaws
 from mfproofs.terms.probability import OUTCOME, Conditional, Dependence, RandomSymbol, surely
 from mfproofs.terms.problem import Problem, RandomVariable, Shape
 from mfproofs.terms.substitution import fresh, rebind, substitute
@@ -128,10 +131,14 @@ class Lowering(ArrayLowering):
         self._done: dict[tuple[Expr, Indices], Expr] = {}
 
     def laws(self, tree: Expr) -> tuple[Distribution, ...]:
-        """The laws of the random names in a tree, which are independent. Raises `Unsupported` if they may not be."""
-        if tree.free & self.problem.unknowns & self.problem.random.keys() or Conditional in tree.kinds:
+        """The laws that a moment is taken under, in order. Raises `Unsupported` if one of them is not known."""
+        if drawn := _drawn(tree):
+            [draw] = drawn.draws
+            return (self._law(draw.index.name, law_shown(draw.law, self._shapes, read).variable(())),)
+        if (names := self.problem.ancestors(tree.free)) & self.problem.unknowns or Conditional in tree.kinds:
             raise Unsupported("no formula gives a mean under a law that is unknown or conditional")
-        return tuple(self._law(name, variable) for name, variable in self.problem.random.items() if name in tree.free)
+        laws = (self._law(name, variable) for name, variable in self.problem.random.items() if name in names)
+        return tuple(cast(Distribution, outcomes.without_outcome(law)) for law in laws)
 
     def shape(self, node: Expr) -> Shape:
         """The lowered sizes. One that is not plainly a size is given only where it is not negative."""
@@ -141,6 +148,10 @@ class Lowering(ArrayLowering):
 
     def integrands(self, moment: Moment, indices: Indices) -> list[Expr]:
         """The trees whose means make up a moment. That of an entropy stands for the validity of its law."""
+        if drawn := _drawn(moment):
+            inner = Lowering(scoped(self.problem, drawn.draws[0]), self._context)
+            body = drawn.body if moment.kind == "entropy" else inner.entry(drawn.body, *indices)
+            return [body * body, body, body] if moment.kind == "Var" else [body]
         if moment.kind == "entropy":
             return [outcomes.without_outcome(self._variable(moment.args[0]))]
         first, last = (outcomes.without_outcome(self.entry(moment.args[k], *indices)) for k in (0, -1))
@@ -216,8 +227,10 @@ class Lowering(ArrayLowering):
                 return Given(conditions(variable), self._derivative(function, variable))
             case At():
                 return self._called(node, indices)
+            case Moment(kind, (Drawn(draws, body) as drawn,)) if draws[0].index.name in free_in(drawn, *indices):
+                return self.entry(Moment(kind, (drawn.rebuilt(*rebind(draws, body, free_in(*indices))),)), *indices)
             case Moment("entropy"):
-                return self._context.evaluated(UnderLaws("entropy", self.laws(node), *self.integrands(node, indices)))
+                return self._under_laws("entropy", self.laws(node), *self.integrands(node, indices))
             case Moment() | Conditional():
                 return self._moment(node, indices)
             case Dependence():
@@ -240,14 +253,34 @@ class Lowering(ArrayLowering):
         """The formula that named laws give, or else an integral over the outcomes."""
         if isinstance(node, Moment):
             try:
-                means = (UnderLaws("mean", self.laws(node), body) for body in self.integrands(node, indices))
-                joint, *separate = map(self._context.evaluated, means)
+                laws = self.laws(node)
+                joint, *separate = (self._under_laws("mean", laws, body) for body in self.integrands(node, indices))
                 return joint - mul(separate) if separate else joint
             except Unsupported:
-                if not self.problem.has_outcomes:
+                if not self.problem.has_outcomes or _drawn(node):
                     raise
+        elif posterior := self._posterior(node, indices):
+            return posterior
         first, last = (self.entry(node.args[k], *indices) for k in (0, -1))
         return outcomes.moment(node, first, last, self.whole, self.problem)
+
+    def _posterior(self, node: Conditional, indices: Indices) -> Expr | None:
+        """Bayes' formula, for a moment that exists, given some whole variables of laws that depend on each other."""
+        if not (terms := bayes(node, self.problem)):
+            return None
+        hidden, likelihood, bodies = terms
+        laws = tuple(cast(Distribution, outcomes.without_outcome(self._law(*pair), hidden)) for pair in hidden.items())
+        lower = (outcomes.without_outcome(self.entry(body, *indices), hidden) for body in (likelihood, *bodies))
+        evidence, joint, *separate = (self._under_laws("mean", laws, exactly(body)) for body in lower)
+        value = joint / evidence - (mul(separate) / evidence**2 if separate else 0)
+        return Given(conditions(self.entry(Moment(node.kind, node.args), *indices)), value)
+
+    def _under_laws(self, kind: Literal["mean", "entropy"], laws: tuple[Distribution, ...], body: Expr) -> Expr:
+        formula = self._context.evaluated(UnderLaws(kind, laws, body))
+        unwritten = set(formula.walk()).difference(body.walk(), bare(body).walk()) if Integral in formula.kinds else ()
+        if any(is_taken_to_exist(term, self.problem) for term in unwritten):
+            raise Unsupported("this mean is an integral of an unknown. Write it as `E(f for z in LAW)`")
+        return formula
 
     def _read(self, symbol: Sym, indices: Indices) -> Expr:
         """A name at all its indices. A variable that has a value at each outcome has one only if its law is valid."""
@@ -377,6 +410,10 @@ def folded(expr: Expr) -> Expr:
         case Mul(factors):
             return mul(map(folded, factors))
     return expr
+
+
+def _drawn(tree: Expr) -> Drawn | None:
+    return tree.args[0] if isinstance(tree, Moment) and isinstance(tree.args[0], Drawn) else None
 
 
 def _refuse_limits(*forms: Expr) -> None:

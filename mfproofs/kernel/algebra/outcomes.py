@@ -3,7 +3,8 @@
 Every outcome is called `OUTCOME`, so a mean simply binds the name under which its body was lowered.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from functools import partial
 from itertools import combinations
 from typing import cast
 
@@ -120,12 +121,12 @@ def dependence(node: Dependence, lower: Lower) -> Expr:
     return alike if node.kind == "same_law" else And((independent, alike))
 
 
-def without_outcome(tree: Expr) -> Expr:
-    """The tree with its variables as the means of named laws read them."""
+def without_outcome(tree: Expr, only: Container[str] | None = None) -> Expr:
+    """The tree with its variables, or `only` some, as the means of named laws read them."""
     if isinstance(tree, Integral) and RandomSymbol in tree.kinds:
         raise Unsupported("no formula gives the mean of a random integral, or of a mean that has none")
-    match tree := tree.map(without_outcome) if RandomSymbol in tree.kinds else tree:
-        case Index(RandomSymbol(name), (*indices, _)):
+    match tree := tree.map(partial(without_outcome, only=only)) if RandomSymbol in tree.kinds else tree:
+        case Index(RandomSymbol(name), (*indices, _)) if only is None or name in only:
             return Index(Sym(name), tuple(indices)) if indices else Sym(name)
     return tree
 

@@ -9,6 +9,7 @@ from itertools import product
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.language.laws import LAWS
+from mfproofs.terms.analysis import Integral
 from mfproofs.terms.entries import axes, free_in, indices_of, tabulated, within
 from mfproofs.terms.laws import ENTRY, Distribution
 from mfproofs.terms.substitution import rebind, replace
@@ -91,6 +92,8 @@ class SampleSpace:
         self.laws = {law.name: law for law in laws}
         self.names = free_in(*laws) | self.laws.keys()
         self.reads = cache(self._reads)
+        if self.is_random(*laws):
+            raise Unsupported("a law depends on another variable")
 
     def is_random(self, *trees: Expr) -> bool:
         return any(not tree.free.isdisjoint(self.laws) for tree in trees)
@@ -130,6 +133,10 @@ class SampleSpace:
             case Fold(_, loops, body) | Array(loops, body):
                 loops, body = rebind(loops, body, self.names)
                 return tuple(Read(r.law, loops + r.loops, r.indices) for p in (*loops, body) for r in self.reads(p))
+            case Integral((measure,)) if not any(
+                measure.index.name in read.place.free for part in tree.children for read in self.reads(part)
+            ):
+                pass
             case Binder():
                 raise Unsupported(f"no rule takes a mean through this {type(tree).__name__}")
         return tuple(dict.fromkeys(read for child in tree.children for read in self.reads(child)))

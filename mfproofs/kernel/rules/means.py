@@ -5,6 +5,7 @@ from typing import NamedTuple, cast
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
+from mfproofs.kernel.algebra.densities import Majorant, by_density, iterated
 from mfproofs.kernel.algebra.derivatives import partial
 from mfproofs.kernel.algebra.expectation import Expectations
 from mfproofs.kernel.algebra.lowering import Lowering
@@ -53,6 +54,22 @@ def expectation(goal: Goal, context: Context) -> Premises:
     """⊢ a mean is what linearity and independence make of the moments, and the rewritings, that are granted."""
     term, formula = _evaluation(goal, "mean")
     require(formula is Expectations(term.laws, context).mean(term.body))
+    return ()
+
+
+@rule
+def tower(goal: Goal, context: Context, majorant: Majorant) -> Premises:
+    """⊢ a mean is the mean, over the earlier variables, of the mean given those."""
+    term, formula = _evaluation(goal, "mean")
+    require(formula is iterated(term, majorant, context))
+    return ()
+
+
+@rule
+def density(goal: Goal, context: Context) -> Premises:
+    """⊢ the mean of a function of one number is its integral, or its sum, against the density."""
+    term, formula = _evaluation(goal, "moment", "entropy")
+    require(formula is by_density(term, context))
     return ()
 
 

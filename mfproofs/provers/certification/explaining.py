@@ -30,6 +30,8 @@ _EVALUATIONS = {
     "definition": "This is its definition.",
     "differentiation": "By the rules of calculus.",
     "expectation": "By linearity and independence, from the moments of the laws.",
+    "tower": "Take the mean over the last variable with the others fixed, and then over those.",
+    "density": "Integrate against the density of its law.",
     "law": "This is the entropy of its law.",
 }
 

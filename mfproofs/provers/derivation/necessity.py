@@ -17,6 +17,7 @@ from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.refutation.integrability import undefined
 from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms.entries import over
+from mfproofs.terms.laws import Drawn
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -52,6 +53,8 @@ def necessary(expr: Expr, problem: Problem) -> Expr:
     """A lowered statement, defined everywhere, that holds wherever a typed tree is defined."""
 
     def of_part(part: Expr) -> Expr | None:
+        if isinstance(part, Moment) and isinstance(part.args[0], Drawn):
+            return _integrability(part, problem)
         if isinstance(part, Moment):
             of_arguments = (all_of((necessary(arg, problem), _valid_laws(arg, problem))) for arg in part.args)
             return all_of((_without(all_of(of_arguments), problem.random.keys()), _integrability(part, problem)))

@@ -5,28 +5,54 @@ Each method turns the claim into one about the terms: against each other, a majo
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.numbers.balls import Balls
+from mfproofs.evaluation.numbers.system import Gap
+from mfproofs.evaluation.points import evaluate
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.measures import integrand
 from mfproofs.kernel.rules.series import start_of, term
 from mfproofs.provers import rules
 from mfproofs.provers.reductions import Reduction, chained
-from mfproofs.provers.search import Search
+from mfproofs.provers.search import Method, Search
 from mfproofs.provers.series.linear import Linear, concluded, explicit_facts, linear, with_value
-from mfproofs.provers.series.majorants import simpler_terms
+from mfproofs.provers.series.majorants import SLOW, simpler_terms
 from mfproofs.provers.series.peeling import peeled
 from mfproofs.provers.series.reading import has_unknowns, is_explicit, series_of
 from mfproofs.provers.series.values import Parts, Summing, Value, values
 from mfproofs.side_conditions.citing import instance
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Integral, Interval, Tail
-from mfproofs.terms.substitution import fresh, replace, substitute
-from mfproofs.terms.tree import ONE, OO, TRUE, ZERO, Expr, Fold, Lambda, Mul, Num, Pow, Rel, Sym, Variable, is_call
+from mfproofs.terms.analysis import Integral, Interval, Measure, Tail
+from mfproofs.terms.substitution import fresh, rebind, replace, substitute
+from mfproofs.terms.tree import (
+    ONE,
+    OO,
+    TRUE,
+    ZERO,
+    Expr,
+    Fold,
+    Lambda,
+    Mul,
+    Num,
+    Pow,
+    Rel,
+    Sym,
+    Variable,
+    is_call,
+    lift,
+)
 
 INTEGRAL_TEST = "the integral test"
+PEELING = "the first terms of a series apart"
 WHOLE_SERIES = "a finite sum against its series"
+
+_LONGEST_FACTOR = 12
+_PEELED, _PEELED_OF_A_CONSTANT = (1, 4), (1, 16, 48)
+"""How many terms are added up as they stand, in turn."""
 
 
 def by_terms(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -43,10 +69,31 @@ def by_terms(goal: Goal, search: Search) -> Iterator[Reduction]:
     if claim.constant is ZERO or claim.op == "==":
         return
     for factor, found in _majorants(claim, goal) if measure.inner == (TRUE,) else ():
-        relation = Rel(claim.op, claim.form + Mul((factor, found.series)), ZERO)
-        yield concluded(with_value(rules.integration(goal, measure, relation), found))
+        if search.plausible(_each_term(goal, claim.form + Mul((factor, found.series)), measure)):
+            yield _against(goal, claim, factor, found)
     step = rules.cut(goal, Rel(claim.op, claim.constant, ZERO))
     yield concluded(chained(step, rules.integration(step.premises[-1], measure, claim.form >= 0)))
+
+
+def _each_term(goal: Goal, form: Expr, tail: Measure) -> Goal:
+    """The goal that the terms of a linear form are not negative."""
+    (tail,), _ = rebind((tail,), TRUE, goal.free | form.free)
+    return Goal(integrand(form, tail) >= 0, (*explicit_facts(goal), *tail.facts))
+
+
+def _against(goal: Goal, claim: Linear, factor: Expr, found: Value) -> Reduction:
+    """The terms against a multiple of those of another series. A long constant factor is rounded down first."""
+    measure, start = next(iter(claim.multiples)).measure, None
+    if not factor.free and factor.size > _LONGEST_FACTOR and (rounded := _rounded_down(factor)):
+        factor, start = rounded, rules.cut(goal, claim.constant > rounded * found.value)
+    relation = Rel(claim.op, claim.form + Mul((factor, found.series)), ZERO)
+    step = concluded(with_value(rules.integration(start.premises[-1] if start else goal, measure, relation), found))
+    return chained(start, step) if start else step
+
+
+def _rounded_down(constant: Expr) -> Expr | None:
+    value = evaluate(constant, {}, Balls(256))
+    return None if isinstance(value, Gap) else lift(Fraction(f"{float(value) - abs(float(value)) / 1000:.4g}"))
 
 
 def _majorants(claim: Linear, goal: Goal) -> Iterator[tuple[Expr, Value]]:
@@ -70,7 +117,10 @@ def _majorants(claim: Linear, goal: Goal) -> Iterator[tuple[Expr, Value]]:
         if (shift := summing.scope.normal(start - Sym(name))).number is not None:
             yield from telescoping(substitute(claim.constant, {name: j - shift.tree}))
     # Kummer's test, of which the first is the ratio test.
-    for weight in (summand, j * summand) if is_explicit(series) else ():
+    has_a_ratio = is_explicit(series) and not any(
+        is_call(node, *SLOW) for node in summand.walk() if j.name in node.free
+    )
+    for weight in (summand, j * summand) if has_a_ratio else ():
         if summing.scope.normal(at_start := substitute(weight, {j.name: start})):
             yield from telescoping(claim.constant * weight / at_start)
 
@@ -107,6 +157,17 @@ def _has_a_primitive(series: Integral) -> bool:
     moving = (node for node in series.body.walk() if series.measure.index.name in node.free)
     is_discrete = any(is_call(node, *discrete) or (isinstance(node, Pow) and node.base is -ONE) for node in moving)
     return is_explicit(series) and series.measure.inner == (TRUE,) and not is_discrete
+
+
+def by_peeling(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """A bound that a majorant misses from the start may hold of the later terms."""
+    claim = None if search.is_inside(PEELING) else linear(goal)
+    if claim and claim.op != "==" and all(map(is_explicit, claim.multiples)):
+        start = start_of(next(iter(claim.multiples)))
+        for count in _PEELED if goal.claim.free else _PEELED_OF_A_CONSTANT:
+            step = peeled(goal, dict.fromkeys(claim.multiples, start + count), start + count)
+            if search.solve(step.premises[-1], 0.5, COMPARISONS):
+                yield step
 
 
 def by_partial_sums(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -147,3 +208,6 @@ def _extended(goal: Goal, fold: Fold) -> Iterator[Reduction]:
         for sign in dict.fromkeys((op, ">=", "<=")) if found.is_closed else ():
             step = rules.integration(goal, rest.series.measure, Rel(sign, rest.series, ZERO))
             yield concluded(with_value(step, rest))
+
+
+COMPARISONS = (Method("series term by term", by_terms, share=0.4), Method(INTEGRAL_TEST, by_integral_test, share=0.6))

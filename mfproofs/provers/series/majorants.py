@@ -13,6 +13,10 @@ from mfproofs.provers.series.reading import has_unknowns
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import ONE, Add, Call, Div, Expr, Mul, Neg, Sym, is_call, mul
 
+SLOW = ("log", "loggamma", "digamma", "sqrt", "xlogy")
+"""The functions that grow, but no faster than the index, or than its square if they come from gamma."""
+
+_AS_GAMMA = ("loggamma", "gamma", "factorial", "binomial")
 _MOST_TERMS = 8
 
 
@@ -39,9 +43,10 @@ def _variants(factors: list[Expr], k: Sym) -> Iterator[Expr]:
     """A factor is left out, a slow one gives way to a power of the index, or a sum or a function to a part."""
     for place, factor in enumerate(factors):
         others = mul((*factors[:place], *factors[place + 1 :]))
-        yield others
-        if is_call(factor, "log", "loggamma", "digamma", "sqrt", "xlogy"):
-            yield from (others * k**power for power in (1, 2))
+        if is_call(factor, *SLOW):
+            yield others * k ** (2 if any(is_call(node, *_AS_GAMMA) for node in factor.walk()) else 1)
+        else:
+            yield others
     whole = mul(factors)
     for node in (node for node in whole.walk() if isinstance(node, (Add, Call))):
         yield from (replace(whole, {node: part}) for part in node.children if k.name in part.free)

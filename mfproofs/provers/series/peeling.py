@@ -1,4 +1,4 @@
-"""The methods that take the first terms off series, so that the rest can be compared term by term."""
+"""Takes the first terms off series, so that the rest can be compared term by term."""
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
@@ -8,7 +8,7 @@ from mfproofs.kernel.rules.series import start_of, term
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
 from mfproofs.provers.series.linear import evaluated, linear
-from mfproofs.provers.series.reading import is_explicit, series_of
+from mfproofs.provers.series.reading import series_of
 from mfproofs.provers.series.values import Parts, Summing, Value
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Integral
@@ -16,10 +16,6 @@ from mfproofs.terms.substitution import fresh
 from mfproofs.terms.tree import ONE, TRUE, ZERO, Expr, Fold
 
 ALIGNING = "series from one start"
-PEELING = "the first terms of a series apart"
-
-_PEELED = (1, 4, 16, 48)
-"""How many terms of a series without parameters are added up exactly, in turn."""
 
 
 def by_aligning(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -35,15 +31,6 @@ def by_aligning(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield peeled(goal, dict.fromkeys(starts, first), first)
     if len(set(starts.values())) > 1:
         yield peeled(goal, starts, ZERO)
-
-
-def by_peeling(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """A bound that a majorant misses from the start may hold of the later terms."""
-    claim = None if search.is_inside(PEELING) else linear(goal)
-    if claim and claim.op != "==" and all(map(is_explicit, claim.multiples)):
-        start = start_of(next(iter(claim.multiples)))
-        for count in _PEELED[:1] if goal.claim.free else _PEELED:
-            yield peeled(goal, dict.fromkeys(claim.multiples, start + count), start + count)
 
 
 def peeled(goal: Goal, firsts: Mapping[Integral, Expr], start: Expr) -> Reduction:

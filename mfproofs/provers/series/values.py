@@ -53,6 +53,9 @@ from mfproofs.terms.tree import (
     whole,
 )
 
+_LATE = 3
+_MOST_FACTORS = 6
+
 
 class Value(NamedTuple):
     """A series has a value, if the premises of `steps` hold."""
@@ -138,10 +141,19 @@ class Summing:
         return self._known.asking(Converges(series, value))
 
     def _firsts(self, series: Integral) -> Iterator[Expr]:
-        """Where the terms may take a standard form: past the last test, at the start, or near it."""
-        start = start_of(series)
-        nearby = (start + 1,) if isinstance(start, Num) else (ZERO, ONE)
-        yield from dict.fromkeys(chain(thresholds(series, self.scope), (start,), () if self._others else nearby))
+        """Where the terms may take a standard form: past the last test, at the start, or near it or near 0.
+
+        A factorial that starts late would bring a pole for each step, so its series is taken whole if it can be.
+        """
+        start, has_gamma = start_of(series), any(is_call(node, "factorial", "gamma") for node in series.walk())
+        whole_series = (n for n in (ZERO, ONE) if self._inside.holds(conditions(term(series, n + self.k))))
+        if self._others:
+            firsts: Iterable[Expr] = (start,)
+        elif not isinstance(start, Num):
+            firsts = chain((start,), whole_series)
+        else:
+            firsts = chain(whole_series if has_gamma and start.value > _LATE else (), (start, start + 1))
+        return chain(thresholds(series, self.scope), firsts)
 
     def _parts(self, summand: Expr) -> Parts | None:
         for inner in [inner for inner in series_in(summand) if self.k.name in inner.free]:
@@ -188,7 +200,9 @@ class Summing:
         if has_unknowns(form.tree, self.k):
             parts = self._by_others(form, list(stay)) if len(stay) > 1 else None
             return parts and (parts if len({each.series.body for _, each in parts.multiples}) < len(stay) else None)
-        if parts := self._telescoping(form, chain(*map(self._primitives, left))):
+        is_small = all(len(family.factors) <= _MOST_FACTORS for family in left)
+        may_telescope = is_small and (len(left) > 1 or not left[0].others)
+        if may_telescope and (parts := self._telescoping(form, chain(*map(self._primitives, left)))):
             return parts
         return Parts(tuple((factor, self.own(series)) for series, factor in stay.items())) if may_stay else None
 
@@ -221,7 +235,7 @@ class Summing:
         """Guesses in Gosper's manner: the kernel times powers of the index, over all or part of the denominator."""
         below = [part for part, exponent in family.factors if exponent < 0]
         kernel = Poly({family.kernel: 1}).tree
-        yield from (self.k**j * family.term.tree for j in range(3))
+        yield from (self.k**j * family.term.tree for j in range(1 if family.others else 3))
         for part in below:
             yield from (self.k**j * kernel / part.tree for j in range(len(coefficients(part, self.k)) - 1))
 

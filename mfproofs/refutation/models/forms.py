@@ -41,6 +41,8 @@ class Forms:
     """
 
     def __init__(self, problem: Problem, structure: Structure, largest: int) -> None:
+        if any(free_in(*variable.parameters) & problem.random.keys() for variable in problem.random.values()):
+            raise Unsupported("no model has a law that depends on another variable")
         self.problem, self.structure = problem, structure
         self.assumptions = list(dict.fromkeys(part for each in problem.hypotheses for part in separated(each)))
         self.outcomes = Outcomes(2**structure.coins)

@@ -18,6 +18,7 @@ from mfproofs.refutation.models.forms import FUNCTION_MEMBERS, Forms
 from mfproofs.refutation.models.functions import Bell, Ridge
 from mfproofs.terms.entries import tabulated
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
+from mfproofs.terms.laws import Drawn
 from mfproofs.terms.probability import Conditional, Dependence, Joint
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import rebind
@@ -188,7 +189,9 @@ class Interpretation:
 
     def _moment(self, node: Moment | Conditional) -> Expr:
         random, named = node.free & self.problem.random.keys(), self.forms.named.keys()
-        if random and random <= named and isinstance(node, Moment):
+        if isinstance(node.args[0], Drawn) and random:
+            raise Unsupported("no model has a mean under one law of a function of other variables")
+        if isinstance(node.args[0], Drawn) or (random and random <= named and isinstance(node, Moment)):
             return node.map(self.of)
         if node.kind == "entropy":
             raise Unsupported("no model has the entropy of a variable of any law")

@@ -17,11 +17,17 @@ from mfproofs.evaluation.numbers.balls import Balls
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.system import Truth
 from mfproofs.evaluation.points import Point, evaluate
+from mfproofs.language.random_variables import law_shown
+from mfproofs.language.reader import read
+from mfproofs.language.shapes import Shapes
 from mfproofs.refutation.second_opinion.grids import Grid, Support, table
+from mfproofs.terms.entries import free_in
 from mfproofs.terms.functions import exp, log, sqrt
+from mfproofs.terms.laws import Draw, Drawn
 from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
+    HALF,
     ONE,
     PI,
     TRUE,
@@ -39,6 +45,7 @@ from mfproofs.terms.tree import (
     add,
     all_of,
     call,
+    conjuncts,
     eq,
     lift,
     mul,
@@ -102,6 +109,13 @@ class Quadrature:
         if isinstance(expr, Named):
             return self.written(expr.body)
         match expr.map(self.written):
+            case Moment(kind, (Drawn((Draw(z, shown),), body),)):
+                variable = law_shown(shown, Shapes(self._problem), read).variable(())
+                draw = self._draw(variable.law, *variable.parameters)
+                if kind == "Var" or (kind == "entropy" and draw.density is None):
+                    raise Unsupported("no quadrature is known for this moment")
+                function = -log(draw.density) if kind == "entropy" and draw.density else body
+                return self._summed(draw.weight, substitute(function, {z.name: draw.value}))
             case Moment("E", (x,)):
                 return self._mean(x)
             case Moment("Var" | "Cov", args):
@@ -116,7 +130,9 @@ class Quadrature:
     def _mean(self, body: Expr) -> Expr:
         if self._problem.has_outcomes:
             raise Unsupported("no quadrature is known for variables that may depend on each other")
-        draws = {name: self._family(name, body) for name in sorted(body.free & self._problem.random.keys())}
+        draws: dict[str, _Draw] = {}
+        for name in filter(self._problem.ancestors(body.free).__contains__, self._problem.random):
+            draws[name] = self._family(name, body, {earlier: draw.value for earlier, draw in draws.items()})
         body = substitute(self._within_families(body), {name: draw.value for name, draw in draws.items()})
         return self._summed(mul(draw.weight for draw in draws.values()), body)
 
@@ -147,14 +163,18 @@ class Quadrature:
         total = Fold("sum", loops, term) if loops else body
         return Given(decays, total) if self._checks_tails else total
 
-    def _family(self, name: str, body: Expr) -> _Draw:
+    def _family(self, name: str, body: Expr, earlier: dict[str, Expr]) -> _Draw:
         variable, draws = self._problem.random[name], []
         length = self._members(name, body)
         for member in product(map(lift, range(length)), repeat=len(variable.indices)):
             [valid] = _of_member(variable, [variable.valid], member)
-            if evaluate(valid, self._point, Balls(), self._problem) is not Truth.HOLDS:
+            fixed = all_of(part for part in conjuncts(valid) if part.free.isdisjoint(earlier))
+            if evaluate(fixed, self._point, Balls(), self._problem) is not Truth.HOLDS:
                 raise Unsupported("a law is not surely in range")
-            draws.append(self._draw(variable.law, *_of_member(variable, variable.parameters, member)))
+            parameters = _of_member(variable, variable.parameters, member)
+            if any(self._problem.random[other].indices for other in free_in(*parameters) & earlier.keys()):
+                raise Unsupported("no quadrature is known for a law that depends on a family")
+            draws.append(self._draw(variable.law, *(substitute(each, earlier) for each in parameters)))
         values = [draw.value for draw in draws]
         for _ in variable.indices:
             values = [self._array(values[k : k + length]) for k in range(0, len(values), length)]
@@ -188,8 +208,6 @@ class Quadrature:
         return visit(body)
 
     def _draw(self, law: str, *parameters: Expr) -> _Draw:
-        if not all(parameter.free.isdisjoint(self._problem.random) for parameter in parameters):
-            raise Unsupported("no quadrature is known for a law that depends on another")
         match law, parameters:
             case "Bernoulli", (p,):
                 k = self._outcome(lift(2))
@@ -217,6 +235,23 @@ class Quadrature:
                 z, step = self._node("real")
                 density = exp(-z * z / 2) / sqrt(2 * PI)
                 return _Draw(m + sqrt(var) * z, density * step, density / sqrt(var))
+            case "Rademacher", ():
+                return _Draw(2 * self._outcome(lift(2)) - 1, HALF, HALF)
+            case "Binomial", (m, p):
+                k = self._outcome(m + 1)
+                return _Draw(k, mass := call("binomial", m, k) * p**k * (1 - p) ** (m - k), mass)
+            case "Geometric", (p,):
+                k, _ = self._node("natural")
+                return _Draw(k + 1, p * (1 - p) ** k, p * (1 - p) ** k)
+            case "Laplace", (m, scale):
+                sign, size = self._draw("Rademacher"), self._draw("Gamma", ONE, ONE)
+                return _Draw(m + scale * sign.value * size.value, size.weight / 2, exp(-size.value) / (2 * scale))
+            case "LogNormal", (m, var):
+                normal = self._draw("Normal", m, var)
+                return _Draw(exp(normal.value), normal.weight)
+            case "InverseGamma", (a, scale):
+                inverse = self._draw("Gamma", a, scale)
+                return _Draw(1 / inverse.value, inverse.weight)
             case "MultivariateNormal", (m, cov):
                 return self._normal_vector(m, cov)
             case "Dirichlet", (alpha,):

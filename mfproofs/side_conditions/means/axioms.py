@@ -82,6 +82,12 @@ def axioms_of(law: str, kind: str) -> Iterator[Axiom]:
                 yield Axiom(name, problem, entry.get("differentiable", ()))
 
 
+@cache
+def has_tails(law: str) -> bool:
+    """Whether an axiom gives the mean of a statistic above a threshold."""
+    return any(kind == "x > s" for axiom in axioms_of(law, "E") for (kind, _), _ in _pattern(axiom.moment.args[0]))
+
+
 def entropy_fits(read: Read) -> Iterator[Fit]:
     for axiom in axioms_of(read.law.law, "entropy"):
         if len(entry := _entry(axiom.moment.args[0])) == len(read.entry):

@@ -17,6 +17,7 @@ from typing import Any, cast
 from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
+from mfproofs.kernel.algebra.densities import Majorant, by_density, iterated
 from mfproofs.kernel.algebra.expectation import Expectations, is_natural
 from mfproofs.kernel.algebra.lowering import folded
 from mfproofs.kernel.algebra.sample_space import Read
@@ -40,6 +41,7 @@ from mfproofs.terms.tree import (
     FALSE,
     ONE,
     TRUE,
+    UNDEFINED,
     ZERO,
     Add,
     And,
@@ -75,28 +77,49 @@ from mfproofs.terms.tree import (
 
 _FOR_A_NORMAL_FORM = 500_000
 _MOST_TRIED_BARE = 40
+_HEAVY_TAILED = ("InverseGamma", "StudentT", "Cauchy")
 
 
 def formula_for(term: UnderLaws, scope: Scope) -> tuple[Expr, Reason] | None:
     if term.kind == "mean":
-        return Expectations(term.laws, scope).mean(term.body), by(means.expectation)
-    space = randomness(term.laws)
+        return _mean(term, scope)
+    space = randomness(term.laws, scope)
     if term.kind == "integrand":
         formula = _rewritten(term.body, space)
         return formula and _planned(means.almost_surely, term, scope, formula)
-    formula, fit = _by_an_axiom(term, space, scope)
+    try:
+        formula, fit = _by_an_axiom(term, space, scope)
+    except Unsupported:
+        if (read := space.variable_of(term.body)) and not read.shape and not read.outcomes:
+            return by_density(term, scope), by(means.density)
+        raise
     return _planned(means.law, term, scope, formula, *fit)
 
 
+def _mean(term: UnderLaws, scope: Scope) -> tuple[Expr, Reason]:
+    """By linearity and independence if that will do, and else by one variable after another."""
+    try:
+        return Expectations(term.laws, scope).mean(term.body), by(means.expectation)
+    except Unsupported as reason:
+        obstacle = reason
+    # A square keeps a polynomial one, but asks for more moments than a law with heavy tails may have.
+    is_heavy = any(law.law in _HEAVY_TAILED for law in term.laws)
+    majorants: list[Majorant] = ["absolute value", "square"] if is_heavy else ["square", "absolute value"]
+    for majorant in ["itself", *majorants] if len(term.laws) > 1 else []:
+        with suppress(Unsupported):
+            return iterated(term, majorant, scope), by(means.tower, majorant)
+    raise obstacle
+
+
 @lru_cache(maxsize=1 << 4)
-def randomness(laws: tuple[Distribution, ...]) -> Randomness:
-    return Randomness(laws)
+def randomness(laws: tuple[Distribution, ...], root: Scope) -> Randomness:
+    return Randomness(laws, root)
 
 
 def _planned(
     rule: Callable[..., Premises], term: UnderLaws, scope: Scope, formula: Formula, *arguments: Any
 ) -> tuple[Expr, Reason]:
-    tree = formula.tree(randomness(term.laws).fixed_reads(term.body))
+    tree = formula.tree(randomness(term.laws, scope).fixed_reads(term.body))
 
     def plan() -> Plan:
         premises = rule(Goal(Evaluates(term, tree)), scope, formula, *arguments)
@@ -143,6 +166,8 @@ def _needs_no_facts(equation: Rel, root: Scope) -> bool:
 def _rewritten(node: Expr, space: Randomness) -> Formula | None:
     """A polynomial for a tree that the kernel would not take apart, unless the tree is a product of statistics."""
     match node:
+        case If(test, then, otherwise) if otherwise is UNDEFINED:
+            return _formula(Given(space.surely(test), Factor(then)), space, node)
         case Mul((Num(0), statistic)) if space.variable_of(statistic):
             return _formula(Given(space.conditions(space.polynomial(statistic)), ZERO), space, statistic)
         case Mul() | Pow() if joined_products(node) is not node:

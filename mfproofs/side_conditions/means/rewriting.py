@@ -5,6 +5,7 @@ exponentials are split over their factors or terms. What the kernel takes apart 
 `Factor`: a function of a variable with finitely many values, and a product of independent factors.
 """
 
+from contextlib import suppress
 from itertools import filterfalse
 from typing import TypeGuard
 
@@ -14,10 +15,13 @@ from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.lowering import folded
 from mfproofs.kernel.algebra.sample_space import Read, SampleSpace
 from mfproofs.language.text import to_text
+from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.means.axioms import has_tails
 from mfproofs.side_conditions.means.polynomials import Factor, Term, polynomial_conditions, terms_of
 from mfproofs.side_conditions.means.statistics import OF_COMPLEMENT, Kind, Standard, in_domain, standard, support_of
 from mfproofs.terms.entries import axes, free_in, indices_of, tabulated
 from mfproofs.terms.functions import exp, log
+from mfproofs.terms.laws import Distribution
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import (
     FALSE,
@@ -41,6 +45,7 @@ from mfproofs.terms.tree import (
     Or,
     Pow,
     Rel,
+    Relation,
     Sym,
     add,
     all_of,
@@ -57,6 +62,10 @@ from mfproofs.theories.functions import function_named
 
 
 class Randomness(SampleSpace):
+    def __init__(self, laws: tuple[Distribution, ...], root: Scope) -> None:
+        super().__init__(laws)
+        self._root = root
+
     def read(self, x: Expr) -> Read | None:
         """What a tree reads, if it is a random variable or an entry of one, at indices that are not random."""
         match bare(x):
@@ -112,7 +121,27 @@ class Randomness(SampleSpace):
             return self._statistic("x**s", node, ONE)
         if self.finite_read(node) or (is_product(node) and self.are_independent(node)):
             return Given(self.fixed_conditions(node), Factor(node))
-        return self._function(node)
+        return self._function_or_whole(node)
+
+    def holds_on_support(self, statement: Expr) -> bool:
+        """Whether a statement is seen to hold at every value of the variables that it reads."""
+        known = (part for read in self.fixed_reads(statement) for part in (read.valid, read.support(())))
+        return self._root.of(conjuncts(all_of(known))).holds(statement)
+
+    def _function_or_whole(self, node: Expr) -> Expr:
+        """A function of one number that the standard statistics do not give is left whole, for its density."""
+        try:
+            if FALSE not in conjuncts(self.conditions(polynomial := self._function(node))):
+                return polynomial
+        except Unsupported:
+            if not (self._is_of_one_number(node) and FALSE not in conjuncts(needs := self.surely(conditions(node)))):
+                raise
+            return Given(needs, Factor(node))
+        is_defined = self._is_of_one_number(node) and self.holds_on_support(conditions(node))
+        return Factor(node) if is_defined else polynomial
+
+    def _is_of_one_number(self, node: Expr) -> bool:
+        return (read := self.variable_of(node)) is not None and not read.shape
 
     def surely(self, statement: Expr) -> Expr:
         """A statement that is not random, under which this one holds almost surely."""
@@ -126,12 +155,24 @@ class Randomness(SampleSpace):
         if (read := self.finite_read(statement)) and (high := support_of(read).high):
             [loop] = axes((high + 1,), [statement, *map(Sym, self.names)])
             return for_all([loop], self.surely(replace(statement, {read.tree: loop.index})))
+        if self.holds_on_support(statement):
+            return TRUE
         match statement:
             case Or(parts):
                 return any_of(part for part in map(self.surely, parts) if part is not FALSE)
             case Rel(">" | ">=" | "!=" as op, x, Num(0)):
-                return self.conditions(self.polynomial(1 / x if op == "!=" else log(x)))
+                return self._positive_parts(x, op)
         return FALSE
+
+    def _positive_parts(self, x: Expr, op: Relation) -> Expr:
+        """What makes a tree positive, or not 0: its factors, or the constant that is added to a positive variable."""
+        with suppress(Unsupported):
+            return self.conditions(self._function(1 / x if op == "!=" else log(x)))
+        terms = x.terms if isinstance(x, Add) else ()
+        rest = add(term for term in terms if self.is_random(term))
+        return (
+            add(t for t in terms if not self.is_random(t)) > 0 if terms and self.holds_on_support(rest >= 0) else FALSE
+        )
 
     def fixed_conditions(self, node: Expr) -> Expr:
         """What a tree needs beyond what it does without its `Given` conditions."""
@@ -156,6 +197,8 @@ class Randomness(SampleSpace):
                 return self._exponential(x, ONE)
             case Call("abs", (x,)) if (read := self.read(x)) and support_of(read).low is ZERO:
                 return self.polynomial(x)
+            case If(test, then) if self.holds_on_support(test):
+                return self.polynomial(then)
             case If(Rel() as test, then, otherwise):
                 chosen = self._indicator(test)
                 return chosen * self.polynomial(then) + (1 - chosen) * self.polynomial(otherwise)
@@ -182,7 +225,7 @@ class Randomness(SampleSpace):
         rest = add(term.enclosing(term.coefficient) for term in terms if not term.factors)
         match [term for term in terms if term.factors]:
             case [Term(slope, (Standard(_, "x**s", x, Num(1)),), ())] if folded(slope) in (ONE, -ONE):
-                if self.values_of(x) == "real":
+                if (read := self.read(x)) and has_tails(read.law.law):
                     above = self._statistic("x > s", x, folded(-rest * folded(slope)))
                     return Given(self.conditions(polynomial), above if folded(slope) is ONE else 1 - above)
         raise _unknown(If(margin > 0, ONE, ZERO))
@@ -216,6 +259,8 @@ class Randomness(SampleSpace):
                 return self._as_given(x, self._statistic("log(1 - x)", other, ONE))
             case Given(condition, body):
                 return Given(self.surely(condition), of(body))
+            case If(test, then) if self.holds_on_support(test):
+                return of(then)
             case Mul(factors):
                 fixed = mul(factor for factor in factors if not self.is_random(factor))
                 return add((ZERO if fixed is ONE else log(fixed), *(of(f) for f in factors if self.is_random(f))))
