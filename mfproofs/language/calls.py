@@ -122,6 +122,8 @@ def _count(syntax: Syntax, least: int, most: int) -> None:
 
 def _fold(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     name, parts = syntax.text, syntax.parts
+    if name in ("min", "max") and len(parts) == 2 and parts[1].kind == "relation":
+        return extremes.extreme(builder, syntax, scope)
     if name in ("min", "max") and len(parts) > 1:
         return _nested(name, builder.values(parts, scope))
     if len(parts) != 1:
@@ -199,6 +201,8 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
         message = f"`{name}` is not defined yet. A `let` may use only those before it."
     elif name == "const":
         message = constants.FORMS
+    elif name.lower() in extremes.OTHER_NAMES:
+        message = f"`{name}` is not a function here. Write `{extremes.OTHER_NAMES[name.lower()]}`."
     elif name in ORDERS:
         message = relations.ORDER_FORM
     elif name in _WRITTEN_AS and name not in builder.spoken:

@@ -285,6 +285,9 @@ _STRAY = {
 _PROSE = {
     "is positive negative nonnegative": "write a property as a relation, such as `x > 0` or `k in integers`.",
     "implies then when whenever where given": "a premise goes in `assume`, or write `not a or b`.",
+    "propto proportional": "write `f == const(x)*g`, listing the names on which the factor does not depend.",
+    "exists": "write `any(f <= C*g for C in reals)`, with the loop after the statement.",
+    "subject": "a constraint follows the loop, as in `min(f for x in reals(d) if norm(x) <= 1)`.",
     "iff": "state the two directions as two claims.",
     "forall": "a free name already stands for every value. Its conditions go in `assume`.",
 }

@@ -11,9 +11,11 @@ from mfproofs.language.grammar import Syntax
 from mfproofs.language.shapes import SPACES
 from mfproofs.language.source import suggestion
 from mfproofs.language.subterms import SubtermBuilder
+from mfproofs.terms.analysis import Optimiser
 from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Differentiable, Property
 from mfproofs.terms.probability import Dependence
+from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import (
     OO,
     ZERO,
@@ -21,11 +23,13 @@ from mfproofs.terms.tree import (
     And,
     Chain,
     Const,
+    Diff,
     Expr,
     Fold,
     ForAll,
     Index,
     Limit,
+    Loop,
     MatrixOp,
     Member,
     Multiset,
@@ -37,8 +41,10 @@ from mfproofs.terms.tree import (
     Rel,
     Relation,
     Sym,
+    all_of,
 )
 
+_EXTREMES = ("sup", "inf", "max", "min")
 ORDER_FORM = "an order is one term of an equation, with its variable and point: `f == h + O(g, (n, oo))`."
 
 _STATEMENTS = (Rel, Chain, And, Or, Not, Member, Property, Differentiable, Order, UpToConstant, ForAll, Dependence)
@@ -87,6 +93,11 @@ def _link(builder: SubtermBuilder, sign: Relation, left: Syntax, right: Syntax, 
                 raise other.place.error(ORDER_FORM)
             return _order(builder, plain, terms, scope)
     for plain, other in ((left, right), (right, left)):
+        if other.kind in ("oo", "negative") and infinity(other) and plain.kind == "call" and plain.text in _EXTREMES:
+            raise other.place.error(
+                "an extreme is a number where it is defined. That `f` is bounded is "
+                "`any(all(f <= C for x in reals) for C in reals)`, and that it is not, `not any(...)`."
+            )
         if sign in ("==", "!=") and (infinite := infinity(other)) and not infinity(plain):
             limit = builder.value(plain, scope)
             if _is_limit(limit):
@@ -175,8 +186,23 @@ def bounds(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> tuple
     return start[0] if start else ZERO, stop
 
 
+def _is_optimal(point: Expr, optimiser: Expr, syntax: Syntax) -> Expr:
+    """`point in argmin(...)`: it is in the domain, and no other point there is better."""
+    if not isinstance(optimiser, Optimiser) or Diff in optimiser.kinds:
+        raise syntax.place.error("write this out, as in `all(f(y) <= f(x) for x in reals)`.")
+    [variable], body = rebind(optimiser.objective.variables, optimiser.body, point.free)
+    inside, value = (substitute(part, {variable.index.name: point}) for part in (variable.where, body))
+    unbeaten = value <= body if optimiser.kind == "argmin" else value >= body
+    match variable.facts:
+        case (Member(_, "range", (start, stop)), *tests):
+            return all_of((inside, Fold("all", (Loop(variable.index, start, stop, all_of(tests)),), unbeaten)))
+    return all_of((inside, ForAll((variable,), unbeaten)))
+
+
 def _member(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
     element, space = builder.value(syntax.parts[0], scope), syntax.parts[1]
+    if space.kind == "call" and space.text in ("argmin", "argmax"):
+        return _is_optimal(element, builder.value(space, scope), space)
     if subset := sets.named(builder, space, scope):
         return sets.membership(builder, element, subset)
     if space.kind == "call" and space.text == "subsets":

@@ -234,8 +234,8 @@ class _Writer:
                 return f"sum({self.text(body)} {self._loop(index, self._range(start, OO), where)})"
             case Product((Tail(index, start, where),), body):
                 return f"prod({self.text(body)} {self._loop(index, self._range(start, OO), where)})"
-            case Extreme(kind, variables, body) | Optimiser(kind, variables, body):
-                return f"{kind}({self.text(body)} {self._loops(variables)})"
+            case Extreme(kind) | Optimiser(kind):
+                return f"{kind}({self.text(node.body)} {self._loops(node.objective.variables)})"
             case Exists(term):
                 return f"exists({self.text(term)})"
         raise TypeError(f"{type(node).__name__} has no text")

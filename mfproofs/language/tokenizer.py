@@ -64,6 +64,10 @@ _MENDS = {
     ("∑",): "write `sum(x[i] for i in range(n))`.",
     ("∏",): "write `prod(x[i] for i in range(n))`.",
     ("∀",): "write `all(x[i] > 0 for i in range(n))`. A free name already stands for every value.",
+    ("∃",): "write `any(f <= C*g for C in reals)`, with the loop after the statement.",
+    ("∝",): "write `f == const(x)*g`, listing the names on which the factor does not depend.",
+    ("⊂", "⊆"): "write `S in subsets(range(n))`, or `all(i in T for i in S)`.",
+    ("∪", "∩", "∖"): "say which members are meant, as in `for i in S if i not in T`.",
     ("±", "∓"): "state the two signs as two claims.",
     ("...", "…"): "write the terms as `sum(x[i] for i in range(n))`.",
 }
@@ -72,6 +76,7 @@ _LONG_SIGNS = sorted((sign for sign in (*_OPERATORS, *_MEND_FOR) if len(sign) > 
 _BEFORE_A_CONDITION = re.compile(r"\b(?:E|P|Pr|Var|Cov)\s*[(\[][^|]*[\w)\]]\s*$")
 """A bar that opens an absolute value follows an operator, and one that conditions follows an operand."""
 
+_CALLED = re.compile(r"[ \t]*\(")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _NO_LETTER = _RAISED + "ⁿⁱᵀ¼-¾⅐-⅞"
 _DIGITS = "[0-9]+(?:_[0-9]+)*"
@@ -101,6 +106,8 @@ def tokens(source: Source) -> list[Token]:
     for match in _TOKEN.finditer(source.text):
         if match.lastgroup != "space":
             found.extend(_spell(str(match.lastgroup), match.group(), Place(source, *match.span())))
+        if match.group() == "inf" and _CALLED.match(source.text, match.end()):
+            found[-1] = Token("name", "inf", found[-1].place)
     if found and found[-1].kind in (",", "."):
         found.pop()
     end = found[-1].place.end if found else 0

@@ -316,8 +316,9 @@ class _Setter:
                 return self._integral(measure, body)
             case Product((measure,), body):
                 return self._integral(measure, body, "prod")
-            case Extreme(kind, variables, body) | Optimiser(kind, variables, body):
-                return f"{FOLDS[kind]}_{{{self._ranges(variables)}}} {self._unsigned(body, _OPEN)}", _OPEN
+            case Extreme(kind) | Optimiser(kind):
+                below = self._ranges(node.objective.variables)
+                return f"{FOLDS[kind]}_{{{below}}} {self._unsigned(node.body, _OPEN)}", _OPEN
             case Exists(term):
                 return rf"{self.set(term)} \;\text{{exists}}", _RELATION
             case Fold(kind, loops, body):

@@ -19,6 +19,7 @@ from mfproofs.language.text import to_text
 from mfproofs.provers import limits, rules
 from mfproofs.provers.certification.certifying import certified
 from mfproofs.provers.disproof import is_shown
+from mfproofs.provers.extremes.refuting import Refuter, is_explicit
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import AT_A_GLANCE, IN_CONTEXT, METHODS
 from mfproofs.provers.outcome import Outcome, Proof
@@ -107,6 +108,10 @@ class Trial:
     def models(self) -> Models:
         return Models(self.problem, partial(is_shown, units=_TO_SETTLE))
 
+    @cached_property
+    def explicit(self) -> Refuter | None:
+        return Refuter(self.problem) if self.sampled.has_unknowns and is_explicit(self.problem) else None
+
     def run(self, units: float) -> Outcome:
         for turn in SCHEDULE:
             self.play(turn, units - spent())
@@ -148,6 +153,8 @@ class Trial:
     def _refutation(self, effort: int, units: float) -> Refutation | None:
         self.effort = effort
         with attempt(units), suppress(Unsupported):
+            if self.explicit and ((found := self.explicit.refutation(effort)) or self.explicit.sampled):
+                return found
             if self.sampled.has_unknowns:
                 return self.models.refutation(None if effort else _FIRST_TURNS)
             find = counterexamples.find if is_pointwise(self.problem.claim) else limits.find

@@ -20,6 +20,7 @@ from mfproofs.provers.constant_sizes import with_named_sizes
 from mfproofs.provers.derivation.domain import Domain, domain_of
 from mfproofs.provers.derivation.limit_values import without_limits
 from mfproofs.provers.derivation.obligations import is_immediate, is_proved
+from mfproofs.provers.extremes.deriving import solved
 from mfproofs.provers.matrices import without_low_rank
 from mfproofs.provers.spectra import eigenvalues
 from mfproofs.side_conditions.scopes import forget, lowered, scope_of
@@ -53,6 +54,7 @@ def derive(problem: Problem, seconds: float = 10) -> Expr:
     with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND), np.errstate(all="ignore"):
         if is_spectrum(problem.claim):
             return eigenvalues(problem).map(lambda part: _formula(problem, part))
+        problem = solved(problem)
         general, sizes = with_named_sizes(problem) if Diff in problem.claim.kinds else (problem, {})
         if sizes:
             # What fails for all sizes may still hold at the given ones.

@@ -7,6 +7,7 @@ those come the methods that lose nothing, then the cheap, then the expensive.
 from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.algebraic import prover as algebraic
 from mfproofs.provers.context import assumed_bounds, congruence, instantiation, naming, ranges, recurrences
+from mfproofs.provers.extremes import bounds, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import values as integrals
 from mfproofs.provers.search import Method
@@ -23,6 +24,17 @@ IMMEDIATE = (
 _DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
 _CLOSED_FORMS = Method(integrals.CLOSED_FORMS, integrals.by_closed_form, share=0.95)
 
+_EXTREMES = (
+    Method("a name for what is assumed to exist", witnesses.by_choice, decisive=True),
+    Method("a member of a set", witnesses.by_member, decisive=True),
+    Method("the value of an extreme", values.by_solving, share=0.9),
+    Method("a given optimiser", values.by_given_point, share=0.7),
+    Method("a contradiction in an extreme", values.by_nonexistence, share=0.9),
+    Method(bounds.NAME, bounds.by_bounds, share=0.9),
+    Method(witnesses.WITNESS, witnesses.by_witness, share=0.8),
+    Method("a contradiction far out", witnesses.by_escape, share=0.7),
+)
+
 METHODS = (
     _CLOSED_FORMS,
     Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.8),
@@ -33,6 +45,7 @@ METHODS = (
     *series_bounds.COMPARISONS,
     Method("partial sums", series_bounds.by_partial_sums, share=0.6),
     Method(series_bounds.PEELING, series_bounds.by_peeling, share=0.7),
+    *_EXTREMES,
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.9),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.8),
@@ -73,6 +86,7 @@ AT_A_GLANCE = (Method("the assumed comparisons alone", naming.by_facts_alone, sh
 
 IN_CONTEXT = (
     *AT_A_GLANCE,
+    *_EXTREMES,
     Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),
     Method("plain indices", assumed_bounds.by_plain_indices, share=0.9),
     Method("a short claim at once", structure.small_at_once, share=0.2),

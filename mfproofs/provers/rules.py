@@ -10,12 +10,14 @@ from mfproofs.kernel.rules import (
     arithmetic,
     comparisons,
     enclosure,
+    extremes,
     folds,
     integrals,
     limits,
     logic,
     measures,
     polynomials,
+    quantifiers,
     series,
     theorems,
 )
@@ -52,6 +54,14 @@ increasing_function = _tactic(comparisons.increasing_function)
 common_power = _tactic(comparisons.common_power)
 both_branches = _tactic(comparisons.both_branches)
 special_case = _tactic(comparisons.special_case)
+specialisation = _tactic(quantifiers.specialisation)
+witness = _tactic(quantifiers.witness)
+choice = _tactic(quantifiers.choice)
+extremum = _tactic(extremes.extremum)
+attainment = _tactic(extremes.attainment)
+least_bound = _tactic(extremes.least_bound)
+finite_domain = _tactic(extremes.finite_domain)
+bound_in_the_limit = _tactic(extremes.bound_in_the_limit)
 termwise = _tactic(folds.termwise)
 attained = _tactic(folds.attained)
 every_or_some = _tactic(folds.every_or_some)

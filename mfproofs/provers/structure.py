@@ -8,10 +8,11 @@ from mfproofs.heuristics.trees import index_names
 from mfproofs.kernel.algebra.factoring import factor
 from mfproofs.kernel.algebra.polynomial import read
 from mfproofs.kernel.algebra.sums import solved_for
+from mfproofs.kernel.consequences import Granted
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
 from mfproofs.provers import rules
 from mfproofs.provers.cases import possible
-from mfproofs.provers.reductions import Reduction
+from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Method, Search
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
@@ -63,7 +64,10 @@ def connectives(goal: Goal, search: Search) -> Iterator[Reduction]:
         case Fold() | ForAll():
             yield rules.generalisation(goal)
         case Not(operand) if not isinstance(opposite := negate(_as_conjunction(operand)), Not):
-            yield rules.cut(goal, opposite)
+            step = rules.cut(goal, opposite)
+            if isinstance(opposite, ForAll):
+                step = chained(step, rules.polynomial_arithmetic(step.premises[-1], [Granted(opposite)], "smt"))
+            yield step
 
 
 def alternatives(goal: Goal, search: Search) -> Iterator[Reduction]:

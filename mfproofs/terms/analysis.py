@@ -10,7 +10,7 @@ frozenset()
 
 from typing import Literal
 
-from mfproofs.terms.tree import OO, Binder, Binding, Expr, Neg, Variable, all_of, any_of, conjuncts, whole
+from mfproofs.terms.tree import OO, Binder, Binding, Expr, Lambda, Loop, Neg, Variable, all_of, any_of, conjuncts, whole
 
 MINUS_OO = Neg(OO)
 
@@ -104,13 +104,29 @@ class Extreme(Binder):
     variables: tuple[Variable, ...]
     body: Expr
 
+    @property
+    def objective(self) -> Lambda:
+        return Lambda(self.variables, self.body)
+
 
 class Optimiser(Binder):
-    """The value at which a `min` or a `max` is attained. It exists if there is exactly one."""
+    """The value at which a `min` or a `max` is attained. It exists if there is exactly one.
+
+    Once lowered, the variable of an array is followed by a loop for each axis, whose index nothing uses. Values that
+    agree on those axes count as one, and an entry off them is undefined.
+    """
 
     kind: Literal["argmin", "argmax"]
-    variables: tuple[Variable]
+    variables: tuple[Variable, *tuple[Loop, ...]]
     body: Expr
+
+    @property
+    def objective(self) -> Lambda:
+        return Lambda(self.variables[:1], self.body)
+
+    @property
+    def axes(self) -> tuple[Loop, ...]:
+        return self.variables[1:]
 
 
 class Exists(Expr):

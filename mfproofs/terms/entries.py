@@ -23,6 +23,7 @@ from mfproofs.terms.tree import (
     Loop,
     Member,
     Sym,
+    Variable,
     all_of,
     eq,
     whole,
@@ -43,7 +44,7 @@ def axes(shape: Shape, beside: Iterable[Expr]) -> tuple[Loop, ...]:
     return tuple(loops)
 
 
-def indices_of(loops: Iterable[Loop]) -> tuple[Sym, ...]:
+def indices_of(loops: Iterable[Loop | Variable]) -> tuple[Sym, ...]:
     return tuple(loop.index for loop in loops)
 
 

@@ -14,7 +14,18 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from mfproofs.errors import Unsupported
-from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Measure, Outcome, Space, Tail
+from mfproofs.terms.analysis import (
+    MINUS_OO,
+    Exists,
+    Extreme,
+    Integral,
+    Interval,
+    Measure,
+    Optimiser,
+    Outcome,
+    Space,
+    Tail,
+)
 from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property, is_section
 from mfproofs.terms.operators import ARRAY, FUNCTION, NUMBER, OF_WHOLE_MATRICES, OPERATORS, STATEMENT, Sort
 from mfproofs.terms.probability import Conditioned, Each, Joint, JointLaw
@@ -117,6 +128,12 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
             return (body,), (NUMBER,), NUMBER
         case Extreme("sup" | "inf" | "max" | "min", variables, body) if _binds(variables, Variable):
             return (body,), (NUMBER,), NUMBER
+        case Index(Optimiser() as array, (_, *_) as indices) if len(indices) == len(array.axes):
+            return (array, *indices), (ARRAY, *(NUMBER,) * len(indices)), NUMBER
+        case Optimiser("argmin" | "argmax", (variable, *_)) if _binds((variable,), Variable) and _has_axes(term):
+            return (term.body,), (NUMBER,), ARRAY if term.axes else NUMBER
+        case Exists(Optimiser() as optimiser):
+            return (optimiser,), (sort_of(optimiser),), STATEMENT
         case Exists(Integral() | Extreme() as inner):
             return (inner,), (NUMBER,), STATEMENT
         case JointLaw("independent" | "same_law", (Outcome() as outcome,), members) if type(outcome) is Outcome:
@@ -183,6 +200,13 @@ def _fits(measure: Measure, body: Expr) -> bool:
     return all(rank == isinstance(measure, Space) for name, rank in _ranks(body) if name == measure.index.name)
 
 
+def _has_axes(term: Optimiser) -> bool:
+    """Whether the loops of an optimiser are whole axes, which neither use a bound name nor bind one that is used."""
+    axes, indices = Array(term.axes, ZERO), {axis.index.name for axis in term.axes}
+    is_apart = term.variables[0].index.name not in axes.free and indices.isdisjoint(term.body.free)
+    return is_apart and (not term.axes or sort_of(axes) is ARRAY)
+
+
 def _binds(bindings: tuple[Binding, ...], kind: type[Binding]) -> bool:
     return isinstance(bindings, tuple) and bool(bindings) and all(type(b) is kind and is_binding(b) for b in bindings)
 
@@ -196,14 +220,19 @@ def _are_axes(loops: tuple[Loop, ...]) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _ranks(term: Expr) -> frozenset[tuple[str, int]]:
-    """Each free name with each number of indices that it has. A bound name is a number, and stays if it has any."""
+    """Each free name with each number of indices that it has. A bound name stays if it has a wrong one.
+
+    The variable of a quantifier, an extreme or a space has the one number that its uses give it, and others have none.
+    """
     match term:
         case Sym(name):
             return frozenset({(name, 0)})
         case Index(Sym(name), indices):
             return frozenset({(name, len(indices))}).union(*map(_ranks, indices))
-    uses = frozenset().union(*map(_ranks, term.children))
+    uses = frozenset().union(*map(_ranks, term.children[isinstance(term, (Variable, Space)) :]))
     if not isinstance(term, Binder):
         return uses
-    indexed = {name for name, rank in uses if rank}
-    return frozenset(use for use in uses if use[0] in term.free or use[0] in indexed)
+    uses |= {(each.index.name, 0) for each in term.bindings if isinstance(term, Lambda)}
+    one = dict(uses)
+    mixed = {name for name, rank in uses if rank != one[name]}
+    return frozenset(use for use in uses if use[0] in term.free or use[0] in mixed)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from mfproofs.errors import Unsupported
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Measure, Optimiser, Outcome, Space, Tail
-from mfproofs.terms.entries import size_of, symmetry
+from mfproofs.terms.entries import size_of, symmetry, within
 from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property
 from mfproofs.terms.functions import power_domain
 from mfproofs.terms.probability import Conditioned, Each, Joint, JointLaw
@@ -102,8 +102,8 @@ def requirements(expr: Expr, inner: Callable[[Expr], Expr]) -> Expr:
         case Integral(measures, body):
             (measure,), body = rebind(measures, body, expr.free)
             return all_of((*map(inner, measure.outer), _faithful(_each_point(measure, body > 0)), Exists(bare(expr))))
-        case Extreme(_, variables, body) | Optimiser(_, variables, body):
-            return all_of((_faithful(ForAll(variables, body > 0)), Exists(bare(expr))))
+        case Extreme() | Optimiser():
+            return all_of((_faithful(ForAll(expr.objective.variables, expr.body > 0)), Exists(bare(expr))))
     return all_of((*map(inner, expr.children), _own(bare(expr))))
 
 
@@ -175,6 +175,8 @@ def _own(expr: Expr) -> Expr:
             return TRUE
         case Member(_, "range", bounds):
             return all_of(map(whole, bounds))
+        case Index(Optimiser() as array, indices):
+            return within(indices, tuple(axis.stop for axis in array.axes))
         case Add() | Neg() | Mul() | Index() | Rel() | Chain() | Not() | Member(_, "integers") | Joint():
             return TRUE
     raise Unsupported(f"no rule reads this use of {type(expr).__name__}")

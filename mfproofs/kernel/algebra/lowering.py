@@ -177,7 +177,7 @@ class Lowering(ArrayLowering):
         return self._done[key]
 
     def _lower(self, node: Expr, indices: Indices) -> Expr:
-        if isinstance(node, (Index, MatrixOp, Diff, At, Moment, Conditional, Dependence, Integral, Extreme)):
+        if isinstance(node, (Index, MatrixOp, Diff, At, Moment, Conditional, Dependence, Integral, Extreme, Optimiser)):
             _refuse_limits(node)
         match node:
             case Named(name, body=body):
@@ -208,7 +208,9 @@ class Lowering(ArrayLowering):
                 logarithm = self.entry(Integral(measures, log(body)), *indices)
                 return Given(conditions(logarithm), exp(logarithm))
             case Optimiser():
-                raise Unsupported("no rule reads a minimiser")
+                lower = cast(Optimiser, self._bound(node, ()))
+                lower = lower.rebuilt((*lower.variables, *axes(self.shape(node), lower.children)), lower.body)
+                return Index(lower, indices) if indices else lower
             case Array(loops):
                 positions = (loop.start + index for loop, index in zip(loops, indices, strict=False))
                 return self.entry(at(node, *positions), *indices[len(loops) :])

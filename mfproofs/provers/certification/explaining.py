@@ -18,6 +18,7 @@ from mfproofs.language.text import to_text
 from mfproofs.printing.approaches import ORDER_MEANINGS, motions
 from mfproofs.printing.compact import product_tree
 from mfproofs.provers.certification.elaboration import KernelStep
+from mfproofs.provers.extremes import words as of_extremes
 from mfproofs.provers.outcome import Explanation
 from mfproofs.provers.reductions import Derivation, Inference
 from mfproofs.side_conditions.scopes import scope_of
@@ -249,6 +250,7 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
     ),
     "special_case": _special_case,
     "termwise": _termwise,
+    **of_extremes.WORDS,
     "attained": lambda _, extreme: ("substitution", f"Take the indices at which {to_text(extreme)} is attained."),
     "every_or_some": lambda _, loops, statement: (
         "case split",

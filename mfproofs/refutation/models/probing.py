@@ -76,9 +76,9 @@ class Probing:
                 return Fold("all", *self._looped(variables, body))
             case Extreme(kind, variables, body):
                 return Fold("max" if kind in ("sup", "max") else "min", *self._looped(variables, body))
-            case Optimiser(kind, variables, body):
+            case Optimiser(kind, (variable, *_), body):
                 [loop], (point, value) = (
-                    (found := self._looped(variables, And((variables[0].index, body))))[0],
+                    (found := self._looped((variable,), And((variable.index, body))))[0],
                     found[1].children,
                 )
                 best = Fold("max" if kind == "argmax" else "min", (loop,), value)
