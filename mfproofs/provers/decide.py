@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +18,12 @@ from mfproofs.kernel.two_points import at_two_points
 from mfproofs.language.text import to_text
 from mfproofs.provers import limits, rules
 from mfproofs.provers.certification.certifying import certified
-from mfproofs.provers.disproof import is_shown
 from mfproofs.provers.extremes.refuting import Refuter, is_explicit
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import AT_A_GLANCE, IN_CONTEXT, METHODS
 from mfproofs.provers.outcome import Outcome, Proof
 from mfproofs.provers.search import Search
+from mfproofs.provers.settlement import Settlement
 from mfproofs.provers.stuck import smallest_open_goal
 from mfproofs.refutation import counterexamples
 from mfproofs.refutation.admissible_points import admissible, plausible
@@ -69,7 +69,6 @@ NO_LUCK = "no method found a proof, and no search found a counterexample"
 
 _CROSS_EXAMINED = 3
 _FIRST_TURNS = _TURNS_ON_A_PROOF = 1
-_TO_SETTLE = 250_000
 _GLANCE_AT_UNKNOWNS = _TO_SAY_WHERE = 50_000
 
 
@@ -106,7 +105,7 @@ class Trial:
 
     @cached_property
     def models(self) -> Models:
-        return Models(self.problem, partial(is_shown, units=_TO_SETTLE))
+        return Models(self.problem, Settlement())
 
     @cached_property
     def explicit(self) -> Refuter | None:

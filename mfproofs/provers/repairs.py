@@ -15,6 +15,7 @@ from mfproofs.language.source import TreeError
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
 from mfproofs.provers.outcome import Repair
+from mfproofs.provers.settlement import Settlement
 from mfproofs.refutation.models.integers import Integers
 from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
@@ -66,7 +67,7 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
 
 def _proposals(problem: Problem, refutation: Refutation) -> tuple[SampleFilter | ModelFilter, Iterator[Edit]]:
     if without_quantifiers(problem).has_unknowns:
-        return ModelFilter(problem), _edits_with_unknowns(problem, refutation)
+        return ModelFilter(problem, Settlement()), _edits_with_unknowns(problem, refutation)
     samples = SampleFilter(problem, refutation)
     return samples, _edits(problem, refutation, samples)
 

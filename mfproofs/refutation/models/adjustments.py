@@ -68,8 +68,11 @@ class Adjustment:
     def is_equation(self) -> bool:
         return self.relation.op == "=="
 
-    def apply(self, here: Evaluator, batch: Batch, rng: np.random.Generator) -> str | None:
-        """Changes one parameter in the batch, which `here` evaluates, and gives its name if anything was amiss."""
+    def apply(self, here: Evaluator, batch: Batch, rng: np.random.Generator, tight: float = 0) -> str | None:
+        """Changes one parameter in the batch, which `here` evaluates, and gives its name if anything was amiss.
+
+        In a share `tight` of the candidates, a parameter that is a bound is made as sharp as it can be.
+        """
         target = self.targets[rng.integers(len(self.targets))]
         numbers, old = here.numbers, batch[target.name]
         numbering = Tensor(numbers.convert(np.arange(old.size).reshape(old.shape)), old.shape[1:])
@@ -78,7 +81,8 @@ class Adjustment:
         trees = self.relation.left - self.relation.right, self._solution(target), target.read(_POSITIONS)
         (gap, new, places), shape = inner.aligned(trees)
         places, is_entry = numbers.integers(places)
-        is_amiss = (numbers.compare(self.relation.op, gap) == FAILS) & (is_entry == HOLDS)
+        is_tight = widen(rng.random(len(old)) < tight * self._is_bound(target), len(shape))
+        is_amiss = ((numbers.compare(self.relation.op, gap) == FAILS) | is_tight) & (is_entry == HOLDS)
         is_amiss, new, places = np.broadcast_arrays(is_amiss & (widen(taken, len(shape)) == HOLDS), new, places)
         if not is_amiss.any():
             return None
@@ -88,9 +92,16 @@ class Adjustment:
         else:
             upward = (self.relation.op in (">", ">=")) == (target.sign > 0)
             beyond = self._beyond(new if upward else -new, rng)
+            changed[places] = beyond if upward else -beyond
             (np.maximum if upward else np.minimum).at(changed, places, beyond if upward else -beyond)
         batch[target.name] = changed.reshape(old.shape)
         return target.name
+
+    def _is_bound(self, target: _Target) -> bool:
+        sides = self.relation.children
+        return (
+            self.relation.op in ("<=", ">=") and target.read(target.name) in sides and all(each.free for each in sides)
+        )
 
     def _solution(self, target: _Target) -> Expr:
         entry, (left, right) = target.read(target.name), self.relation.children

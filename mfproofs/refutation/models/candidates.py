@@ -1,12 +1,15 @@
 """Many candidate models of one structure at once, in floats: drawing them, adjusting them, and judging them."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mfproofs.errors import Unsupported
 from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.floats import Floats as FloatSystem
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS, Numbers, Truths, Values
@@ -16,22 +19,30 @@ from mfproofs.refutation.models.adjustments import Adjustment, Batch, adjustment
 from mfproofs.refutation.models.draws import Draws, Floats, Sizes
 from mfproofs.refutation.models.integers import Choices
 from mfproofs.refutation.models.interpretation import Interpretation
-from mfproofs.refutation.models.probing import Probing
+from mfproofs.refutation.models.probing import ROUGH, Probing
 from mfproofs.refutation.sampling.float_error import plain_slack
+from mfproofs.terms.functionals import Derivative, Reference
 from mfproofs.terms.problem import Shape
-from mfproofs.terms.tree import Expr, Relation
+from mfproofs.terms.tree import ONE, Expr, ForAll, FunctionSymbol, Index, Rel, Relation, eq
 from mfproofs.terms.work import spend
 
-_TIE = 1e-11
+_CANCELLED, _TIE, _ROUGH_TIE = 1e-12, 1e-11, 1e-3
 _PASSES = 2
 _PROBES, _CLOSE_PROBES = 40, 400
 
 
 class _Snapped(FloatSystem):
-    """Floats in which a tiny difference is a tie."""
+    """Floats in which what cancels up to rounding is 0, and a weak relation holds up to rounding."""
+
+    def add(self, x: Values, y: Values) -> Values:
+        total = x + y
+        return np.where(np.abs(total) < _CANCELLED * np.abs(x), 0.0, total)
+
+    def subtract(self, x: Values, y: Values) -> Values:
+        return self.add(x, -y)
 
     def compare(self, op: Relation, x: Values) -> Truths:
-        return super().compare(op, np.where(np.abs(x) < _TIE, 0, x))
+        return super().compare(op, np.where(np.abs(x) < _CANCELLED, 0, x) if op in ("==", "<=", ">=") else x)
 
 
 SNAPPED = _Snapped()
@@ -55,12 +66,12 @@ class Marks(NamedTuple):
         return np.asarray(self.misses + np.where(self.claim == FAILS, 0, 0.8 + 0.4 * room))
 
 
-def judged(here: Evaluator, statement: Expr) -> tuple[Truths, Floats]:
+def judged(here: Evaluator, statement: Expr, is_rough: bool) -> tuple[Truths, Floats]:
     """The truth and the slack of a statement for each candidate. One that fails only by rounding holds."""
     truths, slacks = (
         np.broadcast_to(each, here.cells) for each in (here.truth(statement), plain_slack(here, statement))
     )
-    is_rounding = (truths == FAILS) & (slacks != 0) & (np.abs(slacks) < _TIE)
+    is_rounding = (truths == FAILS) & (slacks != 0) & (np.abs(slacks) < (_ROUGH_TIE if is_rough else _TIE))
     return np.where(is_rounding, HOLDS, truths), slacks
 
 
@@ -77,6 +88,19 @@ def either(test: NDArray[np.bool_], then: Floats, otherwise: Floats) -> Floats:
     return np.where(test.reshape(-1, *(1,) * (then.ndim - 1)), then, otherwise)
 
 
+def _stationary(model: Interpretation) -> Iterator[Expr]:
+    """That the gradient is 0 where a function is assumed to be least or greatest, which is one way for it to be so."""
+    for assumption in model.forms.assumptions:
+        match assumption:
+            case ForAll((variable,), Rel(_, Index(FunctionSymbol() as f, (x,)), Index(other, (y,)))) if other is f:
+                if (
+                    variable.index in (x, y)
+                    and variable.index.name not in (point := y if x is variable.index else x).free
+                ):
+                    with suppress(Unsupported):
+                        yield model.statement(eq(Derivative(ONE, Reference(f, ()), point), 0))
+
+
 class Candidates:
     """A quantifier over the reals is tried at so many `probes`."""
 
@@ -89,11 +113,13 @@ class Candidates:
         tables = {name: model.forms.families[name].length for name in model.forms.rules}
         self.probing = Probing(probes, tables, model.forms.horizon, self.sizes)
         self.hypotheses = [self.finite(hypothesis) for hypothesis in model.hypotheses]
-        self.claim = self.finite(model.claim)
+        self.claim, self.is_rough = self.finite(model.claim), not model.claim.kinds.isdisjoint(ROUGH)
+        self._rough = {self.finite(each) for each in model.hypotheses if not each.kinds.isdisjoint(ROUGH)}
         movable = [name for name, each in self.parameters.items() if each.kind != "law"]
         about_integers = {*choices.dimensions, *choices.columns}
         open_ones = (each for each in self.hypotheses if not each.free <= about_integers)
         self.adjustments = adjustments(open_ones, movable, model.forms.rules, choices.columns)
+        self.hints = adjustments(_stationary(model), movable, (), ())
         self.equations = [each for each in self.adjustments if each.is_equation]
         self._passes = max((_PASSES, *tables.values()))
 
@@ -110,30 +136,35 @@ class Candidates:
         return tuple(map(here.length, shape))
 
     def drawn(self, draws: Draws) -> Batch:
-        spend(120 * len(self.parameters))
+        spend(sum(150 + draws.count * math.prod(sizes) / 8 for sizes in self._sizes.values()))
         rows = draws.rng.integers(0, count_of(self.choices.columns), draws.count)
         others = (name for name in self.parameters if name not in self.choices.columns)
         return rows_of(self.choices.columns, rows) | {
             name: draws.of(self.parameters[name], self._sizes[name]) for name in others
         }
 
-    def changed(self, batch: Batch, draws: Draws) -> Batch:
+    def changed(self, batch: Batch, fresh: Batch, draws: Draws) -> Batch:
         """The candidates, each with a parameter or two changed."""
-        spend(200 * len(batch))
+        spend(sum(100 + values.size / 12 for values in batch.values()))
         rng, columns, changed = draws.rng, self.choices.columns, {}
         chance = 1.6 / (len(batch) - len(columns) + 1)
-        redrawn, rows = rng.random(draws.count) < chance, rng.integers(0, count_of(columns), draws.count)
+        redrawn = rng.random(draws.count) < chance
         for name, values in batch.items():
             if name in columns:
-                changed[name] = np.where(redrawn, columns[name][rows], values)
+                changed[name] = np.where(redrawn, fresh[name], values)
             else:
                 changed[name] = either(
-                    rng.random(draws.count) < chance, draws.changed(self.parameters[name], values), values
+                    rng.random(draws.count) < chance, draws.changed(self.parameters[name], values, fresh[name]), values
                 )
         return changed
 
     def adjusted(
-        self, batch: Batch, rng: np.random.Generator, moves: Iterable[Adjustment], numbers: Numbers = SNAPPED
+        self,
+        batch: Batch,
+        rng: np.random.Generator,
+        moves: Iterable[Adjustment],
+        numbers: Numbers = SNAPPED,
+        tight: float = 0,
     ) -> Batch:
         """A move is made again only once something that it reads has changed."""
         batch, moves = dict(batch), list(moves)
@@ -143,7 +174,7 @@ class Candidates:
                 if move in waiting and (number < _PASSES or move.is_equation):
                     waiting.discard(move)
                     spend(150)
-                    if name := move.apply(self.evaluator(batch, numbers), batch, rng):
+                    if name := move.apply(self.evaluator(batch, numbers), batch, rng, 0 if number else tight):
                         waiting.update(
                             other
                             for other in moves
@@ -162,7 +193,8 @@ class Candidates:
 
     def marks(self, batch: Batch) -> Marks:
         here, count = self.evaluator(batch), count_of(batch)
-        misses = sum((here.truth(hypothesis) != HOLDS for hypothesis in self.hypotheses), np.zeros(count, int))
+        truths = (judged(here, each, True)[0] if each in self._rough else here.truth(each) for each in self.hypotheses)
+        misses = sum((truth != HOLDS for truth in truths), np.zeros(count, int))
         for values in batch.values():
             misses = misses + 2 * ~np.isfinite(values).reshape(count, -1).all(1)
-        return Marks(misses, *judged(here, self.claim))
+        return Marks(misses, *judged(here, self.claim, self.is_rough))

@@ -29,7 +29,7 @@ class Copies:
     """The families `names` are copied together, from their members at the index `last`."""
 
     def __init__(self, problem: Problem, names: Collection[str], last: int) -> None:
-        self._problem, self._names, self._last = problem, names, last
+        self._problem, self.names, self._last = problem, names, last
 
     def alone(self, tree: Expr) -> Expr:
         """A typed tree with the same law, which reads only the table if this one reads one index."""
@@ -53,9 +53,9 @@ class Copies:
     def _reads(self, tree: Expr) -> list[Index]:
         """The entries of random variables, if all are of copied families at one index that is fixed in the tree."""
         random = self._problem.random.keys()
-        if not self._names or not tree.free & random <= {*self._names}:
+        if not self.names or not tree.free & random <= {*self.names}:
             return []
-        bases = set[Expr](map(Sym, self._names))
+        bases = set[Expr](map(Sym, self.names))
         reads = [node for node in tree.walk() if isinstance(node, Index) and node.base in bases]
         bound = {node.index.name for node in tree.walk() if isinstance(node, Binding)}
         is_fixed = all(index.free.isdisjoint(bound | random) for read in reads for index in read.indices[:1])

@@ -47,16 +47,19 @@ class Draws:
             case "positive_definite" | "positive_semidefinite":
                 factor = np.round(self.numbers(sizes)).clip(-2, 2)
                 return np.asarray(factor @ factor.mT + (parameter.kind == "positive_definite") * np.eye(sizes[-1]))
-        return self._settled(self.numbers(sizes), parameter.members)
+        whole = (1,) * len(sizes)
+        values = (
+            np.where(self._chance(0.2, whole), self.numbers(whole), self.numbers(sizes)) if sizes else self.numbers(())
+        )
+        return self._settled(values, parameter.members)
 
     def numbers(self, sizes: Sizes) -> Floats:
         signed = self._pick(_SIZES, sizes) * np.where(self._chance(0.3, sizes), -1, 1)
         return np.where(self.rng.random((self.count, *sizes)) < self._lead(self._sparsity, len(sizes)), 0, signed)
 
-    def changed(self, parameter: Parameter, values: Floats) -> Floats:
-        """Values near these: drawn anew, rescaled, or with a member or a few entries changed."""
+    def changed(self, parameter: Parameter, values: Floats, fresh: Floats) -> Floats:
+        """Values near these: the `fresh` ones, rescaled, or with a member or a few entries changed."""
         sizes = values.shape[1:]
-        fresh = self.of(parameter, sizes)
         if parameter.kind not in ("reals", "positive", "random"):
             return fresh
         whole = (1,) * len(sizes)
@@ -67,10 +70,10 @@ class Draws:
             fresh,
             scaled,
             np.where(some_members, fresh, values),
-            np.where(some_entries, fresh if parameter.kind == "positive" else self.numbers(sizes), values),
+            np.where(some_entries, fresh if parameter.kind == "positive" else self.numbers(whole), values),
             np.where(some_entries, scaled, values),
         )
-        return np.asarray(np.choose(self.rng.integers(0, len(options), (self.count, *whole)), options))
+        return np.stack(options)[self.rng.integers(0, len(options), self.count), np.arange(self.count)]
 
     def _pick(self, options: Floats, sizes: Sizes) -> Floats:
         return options[self.rng.integers(0, len(options), (self.count, *sizes))]
@@ -111,6 +114,6 @@ class Draws:
             whole, length = (1,) * (values.ndim - 1), values.shape[axis]
             places = self._lead(np.arange(length), values.ndim - axis - 1)
             last = self.rng.integers(0, 2 * length, (self.count, *whole))
-            repeated = np.take_along_axis(values, np.broadcast_to(np.minimum(places, last), values.shape), axis)
-            values = np.where(self._chance(0.4, whole) & (places >= last), 0, repeated)
+            member = np.moveaxis(values, axis, 1)[np.arange(self.count), np.minimum(last.ravel(), length - 1)]
+            values = np.where(places >= last, np.expand_dims(member, axis) * self._chance(0.6, whole), values)
         return values

@@ -7,6 +7,8 @@ from mfproofs.refutation.models.candidates import Candidates, Marks, either, row
 from mfproofs.refutation.models.draws import Draws
 
 _NEWCOMERS = 0.2
+_TIGHT = 0.35
+_AGEING = 0.002
 
 
 class Population:
@@ -15,7 +17,13 @@ class Population:
     def __init__(self, candidates: Candidates, count: int, rng: np.random.Generator) -> None:
         self.candidates, self._count, self._rng = candidates, count, rng
         self._parents: Batch = {}
+        self._age = 0
         self._distances = np.full(count, np.inf)
+
+    @property
+    def distance(self) -> float:
+        """How far the best are from a counterexample. It grows a little with age, so that others get a turn."""
+        return float(np.sort(self._distances)[: self._count // 16].mean()) + self._age * _AGEING
 
     def generation(self) -> tuple[Batch, Marks]:
         candidates, rng, count = self.candidates, self._rng, self._count
@@ -24,9 +32,13 @@ class Population:
         if self._parents:
             rivals = rng.integers(0, count, count)
             chosen = np.where(self._distances[rivals] < self._distances, rivals, np.arange(count))
-            children, is_new = candidates.changed(rows_of(self._parents, chosen), draws), rng.random(count) < _NEWCOMERS
+            children, is_new = (
+                candidates.changed(rows_of(self._parents, chosen), batch, draws),
+                rng.random(count) < _NEWCOMERS,
+            )
             batch = {name: either(is_new, values, children[name]) for name, values in batch.items()}
-        batch = candidates.adjusted(batch, rng, candidates.adjustments)
+        moves = [*candidates.adjustments, *(candidates.hints if self._age % 3 != 1 else ())]
+        batch = candidates.adjusted(batch, rng, moves, tight=_TIGHT)
         marks = candidates.marks(batch)
         # What seemed to refute the claim has had its turn.
         distances = np.where(marks.refute, 1.0, marks.distance)
@@ -35,4 +47,5 @@ class Population:
             name: either(is_better, values, self._parents.get(name, values)) for name, values in batch.items()
         }
         self._distances = np.fmin(distances, self._distances)
+        self._age += 1
         return batch, marks

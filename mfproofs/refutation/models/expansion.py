@@ -2,42 +2,32 @@
 
 The result is defined where the tree is, with the same value, and is what the kernel is asked about. Finite loops are
 unrolled, and a loop without end is split where the tables end, so that what is left of it reads their last members.
+Every bound name is made new, so none is captured.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from functools import reduce
 from itertools import count
 from types import MappingProxyType
-from typing import Any, TypeAlias
-
-from flint import fmpq
+from typing import TypeAlias
 
 from mfproofs.errors import Unsupported
-from mfproofs.evaluation.numbers.balls import Balls
-from mfproofs.evaluation.numbers.system import Truth
-from mfproofs.evaluation.numbers.traced import tree_of
-from mfproofs.evaluation.points import Point, evaluate
-from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.evaluation.points import Point
+from mfproofs.refutation.models.folding import is_total, joined, looked_up, simplified
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Extreme, Integral, Optimiser, Tail
-from mfproofs.terms.substitution import replace
+from mfproofs.terms.analysis import Extreme, Integral, Space, Tail
+from mfproofs.terms.substitution import replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
-    ONE,
+    OO,
     TRUE,
-    ZERO,
     Add,
     And,
     Binder,
     Binding,
-    Call,
-    Chain,
-    Div,
     Expr,
     Fold,
+    FoldKind,
     ForAll,
-    Given,
     If,
     Index,
     Limit,
@@ -45,48 +35,58 @@ from mfproofs.terms.tree import (
     Member,
     Mul,
     Neg,
-    Not,
     Num,
     Or,
     Order,
-    Pow,
     Rel,
     Sym,
     Variable,
-    add,
-    all_of,
     conjuncts,
-    eq,
     lift,
-    mul,
     negate,
     whole,
 )
-from mfproofs.terms.unrolling import joined
 from mfproofs.terms.work import spend
 
 Values: TypeAlias = Mapping[str, Expr]
 """What the bound names stand for."""
 
-INFINITE = (ForAll, Extreme, Optimiser, Integral, Limit, Order)
 _LONGEST_LOOP = 64
+_NONE: Values = MappingProxyType({})
 
 
 class Expansion:
-    """No table has free members from `horizon` on. `beyond` gives an entry that a table of `point` does not hold."""
+    """No table has free members from `horizon` on. `beyond` gives an entry that a table of `point` does not hold.
 
-    def __init__(self, point: Point, horizon: int, beyond: Mapping[str, Callable[[Sequence[Expr]], Expr]]) -> None:
-        self._point, self._horizon, self._beyond = point, horizon, beyond
+    `approach` gives the assumptions within which the variable of a limit moves. `assumed` has them for the new names.
+    """
+
+    def __init__(
+        self,
+        point: Point,
+        horizon: int,
+        beyond: Mapping[str, Callable[[Sequence[Expr]], Expr]],
+        approach: Callable[[Sym], Sequence[Expr]],
+    ) -> None:
+        self._point, self._horizon, self._beyond, self._approach = point, horizon, beyond, approach
         self._numbers = count()
         self._integers: dict[str, tuple[Expr, ...]] = {}
         self._done: dict[tuple[Expr, tuple[Expr | None, ...]], Expr] = {}
+        self.assumed: list[Expr] = []
 
-    def of(self, node: Expr, values: Values = MappingProxyType({})) -> Expr:
+    def of(self, node: Expr, values: Values = _NONE) -> Expr:
         key = node, tuple(values.get(name) for name in sorted(node.free))
         if key not in self._done:
             spend(15)
             self._done[key] = self._expanded(node, values)
         return self._done[key]
+
+    def decided(self, node: Expr) -> Expr:
+        """True or false in place of a plain statement that is so at all values of the bound integers in it."""
+        if isinstance(node, (Rel, Member)) and node.free and node.free <= self._integers.keys() and is_plain(node):
+            scope = scope_of(tuple(fact for name in sorted(node.free) for fact in self._integers[name]))
+            return TRUE if scope.holds(node) else FALSE if scope.holds(negate(node)) else node
+        return node
 
     def _expanded(self, node: Expr, values: Values) -> Expr:
         match node:
@@ -94,225 +94,159 @@ class Expansion:
                 return values.get(name) or (lift(self._point[name]) if name in self._point else node)
             case Index(Sym(name), indices) if name in self._point and name not in values:
                 return self._entry(name, [self.of(index, values) for index in indices])
-            case If(test, then, otherwise):
-                test = self.of(test, values)
-                if test in (TRUE, FALSE):
-                    return self.of(then if test is TRUE else otherwise, values)
-                return _choice(test, self.of(then, values), self.of(otherwise, values))
+            case If(test, then, otherwise) if (known := self.of(test, values)) in (TRUE, FALSE):
+                return self.of(then if known is TRUE else otherwise, values)
             case And(parts) | Or(parts):
                 return self._connected(type(node), parts, values)
             case Fold(kind, (loop, *inner), body):
                 return self._fold(kind, loop, Fold(kind, tuple(inner), body) if inner else body, values)
             case ForAll((variable, *inner), body):
                 return self._quantified(variable, ForAll(tuple(inner), body) if inner else body, values)
-            case Integral((Tail(index, start, where),), body) if (
-                isinstance(first := self.of(start, values), Num) and whole(first) is TRUE
-            ):
-                middle = lift(max(int(first.value), self._horizon))
-                head = self._fold("sum", Loop(index, first, middle, where), body, values)
-                rest = self._bound(Integral((Tail(index, middle, where),), body), values)
-                return head if rest.children[-1] is ZERO and _is_total(rest.children[0].children[-1]) else head + rest
-            case Limit() | Order() if node.variable.name not in values:
-                return node.map(lambda child: self.of(child, {**values, node.variable.name: node.variable}))
+            case Integral((Tail() as tail,), body):
+                return self._series(tail, body, values)
+            case Limit() | Order():
+                return self._approaching(node, values)
             case Binder():
                 return self._bound(node, values)
-        return self.decided(_simplified(node.map(lambda child: self.of(child, values))))
+        return self.decided(simplified(node.map(lambda child: self.of(child, values))))
 
     def _entry(self, name: str, indices: list[Expr]) -> Expr:
         first = indices[0]
         if name in self._beyond and not (isinstance(first, Num) and first.value < len(self._point[name])):
             return self._beyond[name](indices)
-        return _looked_up(self._point[name], indices)
+        return looked_up(self._point[name], indices)
 
     def _connected(self, kind: type[And | Or], parts: Sequence[Expr], values: Values) -> Expr:
         kept: list[Expr] = []
         neutral, decisive = (TRUE, FALSE) if kind is And else (FALSE, TRUE)
-        for part in parts:
-            if (part := self.of(part, values)) is decisive:
-                return part if _is_total(kind(tuple(kept))) else kind((*kept, part))
-            kept += [] if part is neutral or part in kept else [part]
+        for part in (self.of(part, values) for part in parts):
+            if part is decisive:
+                return part if all(map(is_total, kept)) else kind((*kept, part))
+            if part is not neutral and part not in kept:
+                kept.append(part)
         return kept[0] if len(kept) == 1 else kind(tuple(kept))
 
-    def decided(self, node: Expr) -> Expr:
-        """True or false in place of a plain statement that is so at all values of the integers in it."""
-        if isinstance(node, (Rel, Member)) and node.free and node.free <= self._integers.keys() and _is_linear(node):
-            scope = scope_of(tuple(fact for name in sorted(node.free) for fact in self._integers[name]))
-            return TRUE if scope.holds(node) else FALSE if scope.holds(negate(node)) else node
-        return node
-
-    def _fold(self, kind: Any, loop: Loop, body: Expr, values: Values) -> Expr:
-        start, stop = self.of(loop.start, values), self.of(loop.stop, values)
-        if not (isinstance(start, Num) and start.value.denominator == 1):
-            return self._bound(Fold(kind, (loop,), body), values)
-        if isinstance(stop, Num) and stop.value.denominator == 1:
-            return _joined(kind, self._terms(kind, loop, body, range(int(start.value), int(stop.value)), values))
-        middle = max(int(start.value), self._horizon - 1)
-        if kind in ("max", "min") or self.decided(stop >= middle) is not TRUE:
+    def _fold(self, kind: FoldKind, loop: Loop, body: Expr, values: Values) -> Expr:
+        start, stop = _integer(self.of(loop.start, values)), self.of(loop.stop, values)
+        if start is not None and (end := _integer(stop)) is not None:
+            return joined(kind, self._terms(kind, loop, body, range(start, end), values))
+        middle = max(start or 0, self._horizon - 1)
+        if start is None or kind in ("max", "min") or self.decided(stop >= middle) is not TRUE:
             return self._bound(Fold(kind, (loop,), body), values)
         rest = self._bound(Fold(kind, (Loop(loop.index, lift(middle), loop.stop, loop.where),), body), values)
-        match rest:
-            case Fold(_, (Loop(_, _, _, where),), term) if term is joined(kind, []) and _is_total(
-                all_of((where, whole(stop)))
-            ):
-                rest = term if self.decided(whole(stop)) is TRUE else rest
-        return _joined(kind, [*self._terms(kind, loop, body, range(int(start.value), middle), values), rest])
+        if _adds_nothing(kind, rest) and self.decided(whole(stop)) is TRUE:
+            rest = joined(kind, [])
+        return joined(kind, [*self._terms(kind, loop, body, range(start, middle), values), rest])
 
-    def _terms(self, kind: Any, binding: Binding, body: Expr, indices: range, values: Values) -> list[Expr]:
+    def _series(self, tail: Tail, body: Expr, values: Values) -> Expr:
+        start = _integer(self.of(tail.start, values))
+        if start is None or not self._reads_table(body):
+            return self._bound(Integral((tail,), body), values)
+        middle = max(start, self._horizon)
+        rest = self._bound(Integral((Tail(tail.index, lift(middle), tail.where),), body), values)
+        head = self._terms("sum", tail, body, range(start, middle), values)
+        return joined("sum", head if _adds_nothing("sum", rest) else [*head, rest])
+
+    def _quantified(self, variable: Variable, body: Expr, values: Values) -> Expr:
+        index, stop = variable.index, self._horizon + 2
+        match variable.facts:
+            case (first, *_) if first is not whole(index) or not self._reads_table(body):
+                return simplified(self._bound(ForAll((variable,), body), values))
+            case (_, Rel(">=", bounded, bound), *_) if (
+                bounded is index and (least := _integer(self.of(bound, values))) is not None
+            ):
+                start, sides = least, [index >= stop]
+            case (_, *_):
+                start, sides = 0, [index >= stop, index < 0]
+            case _:
+                return simplified(self._bound(ForAll((variable,), body), values))
+        ends = (Variable(index, And((whole(index), side, variable.where))) for side in sides)
+        rest = [simplified(self._bound(ForAll((end,), body), values)) for end in ends]
+        return joined("all", [*self._terms("all", variable, body, range(start, stop), values), *rest])
+
+    def _reads_table(self, tree: Expr) -> bool:
+        """Whether it may read a member at an index that is no number."""
+        reads = (node for node in tree.walk() if isinstance(node, Index) and node.indices[0].free)
+        return any(isinstance(read.base, Sym) and read.base.name in self._point for read in reads)
+
+    def _terms(self, kind: FoldKind, binding: Binding, body: Expr, indices: range, values: Values) -> list[Expr]:
         if len(indices) > _LONGEST_LOOP:
             raise Unsupported("a loop is too long to be written out")
         terms = []
         for inner in ({**values, binding.index.name: lift(index)} for index in indices):
-            if (test := self.of(binding.inner[0], inner)) is TRUE:
+            test = self.of(binding.inner[0], inner)
+            if test is TRUE:
                 terms.append(self.of(body, inner))
-            elif test is not FALSE and kind in ("max", "min"):
-                raise Unsupported("the terms of a maximum are not known")
             elif test is not FALSE:
+                if kind in ("max", "min"):
+                    raise Unsupported("the terms of a maximum are not known")
                 term = self.of(body, inner)
-                terms.append(Or((negate(test), term)) if kind == "all" else _choice(test, term, joined(kind, [])))
+                terms.append(Or((negate(test), term)) if kind == "all" else If(test, term, joined(kind, [])))
         return terms
 
-    def _quantified(self, variable: Variable, body: Expr, values: Values) -> Expr:
-        index, parts = variable.index, [ForAll((variable,), body)]
-        reads_table = any(isinstance(self._point.get(name), list) for name in body.free)
-        if variable.facts[:1] != (whole(index),) or not reads_table:
-            return _generalised(self._bound(parts[0], values))
-        bounds = (
-            self.of(fact.right, values)
-            for fact in variable.facts[1:2]
-            if isinstance(fact, Rel) and fact.op == ">=" and fact.left is index
-        )
-        starts = [int(bound.value) for bound in bounds if isinstance(bound, Num)]
-        start = min([0, *starts])
-        stop = self._horizon + 2
-        parts = [
-            ForAll((Variable(index, And((whole(index), side, variable.where))),), body)
-            for side in ([index >= stop] if starts else [index >= stop, index < 0])
-        ]
-        rest = [_generalised(self._bound(part, values)) for part in parts]
-        return _joined("all", [*self._terms("all", variable, body, range(start, stop), values), *rest])
+    def _approaching(self, node: Limit | Order, values: Values) -> Expr:
+        """On the way to infinity only large values count."""
+        if node.variable.name in values:
+            raise Unsupported("the variable of a limit is bound outside it")
+        name = self._renamed(node.variable)
+        facts = [substitute(fact, {node.variable.name: name}) for fact in self._approach(node.variable)]
+        facts += [name >= self._horizon + 2] if node.point is OO else []
+        self._know(name, facts)
+        self.assumed += facts
+        return node.map(lambda child: self.of(child, {**values, node.variable.name: name}))
 
     def _bound(self, node: Binder, values: Values) -> Expr:
-        """The binder with new names, and with one variable for each entry of an array that it binds."""
         bindings = []
         for binding in node.bindings:
-            name, outer = (
-                Sym(f"_{binding.index.name.lstrip('_')}{next(self._numbers)}"),
-                [self.of(part, values) for part in binding.outer],
-            )
-            values = {**values, binding.index.name: name}
-            inner = [self.of(part, values) for part in binding.inner]
+            # A binding's own test is written out before anything is known of its name.
+            unknown, name = self._renamed(binding.index), self._renamed(binding.index)
+            outer = [self.of(part, values) for part in binding.outer]
+            tests = (self.of(part, {**values, binding.index.name: unknown}) for part in binding.inner)
+            inner = [substitute(test, {unknown.name: name}) for test in tests]
             bindings.append(type(binding)(name, *outer, *inner))
-            facts = (
-                conjuncts(all_of(inner))
-                if isinstance(binding, Variable)
-                else (whole(name), name >= outer[0])
-                if isinstance(binding, (Loop, Tail))
-                else ()
-            )
-            if whole(name) in facts:
-                self._integers[name.name] = tuple(fact for fact in facts if fact.free == name.free and _is_linear(fact))
+            if isinstance(binding, (Loop, Tail)):
+                self._know(name, (whole(name), name >= outer[0]))
+            elif isinstance(binding, Variable):
+                self._know(name, conjuncts(inner[0]))
+            values = {**values, binding.index.name: name}
         return _by_entries(node.rebuilt(tuple(bindings), self.of(node.scope, values)))
+
+    def _renamed(self, name: Sym) -> Sym:
+        return Sym(f"_{name.name.lstrip('_')}_{next(self._numbers)}")
+
+    def _know(self, name: Sym, facts: Sequence[Expr]) -> None:
+        if whole(name) in facts:
+            self._integers[name.name] = tuple(fact for fact in facts if fact.free == name.free and is_plain(fact))
+
+
+def is_plain(statement: Expr) -> bool:
+    """Whether it is one relation between polynomials, or says that one is an integer."""
+    return statement.kinds <= {Rel, Member, Add, Neg, Mul, Num, Sym}
+
+
+def _integer(tree: Expr) -> int | None:
+    return int(tree.value) if isinstance(tree, Num) and tree.value.denominator == 1 else None
+
+
+def _adds_nothing(kind: FoldKind, rest: Expr) -> bool:
+    return isinstance(rest, Binder) and rest.scope is joined(kind, []) and is_total(rest.bindings[0].inner[0])
 
 
 def _by_entries(node: Binder) -> Expr:
-    arrays = {binding.index for binding in node.bindings}
+    """The binder, with a variable for each entry of an array that it binds."""
+    arrays = {binding.index for binding in node.bindings if not isinstance(binding, Space)}
     entries = [part for part in node.walk() if isinstance(part, Index) and part.base in arrays]
     if not entries:
         return node
-    if not isinstance(node, (ForAll, Extreme)) or any(index.free for entry in entries for index in entry.indices):
+    if not isinstance(node, (ForAll, Extreme)) or any(
+        _integer(index) is None for each in entries for index in each.indices
+    ):
         raise Unsupported("a bound array cannot be written out")
-    names = {entry: Sym(f"{entry.children[0].fields[0]}_{place}") for place, entry in enumerate(entries)}
-    changes, variables = dict[Expr, Expr](names.items()), []
+    variables, names = [], dict[Expr, Expr]()
     for variable in node.variables:
-        *own, last = [name for entry, name in names.items() if entry.children[0] is variable.index] or [variable.index]
-        variables += [*(Variable(name, TRUE) for name in own), Variable(last, replace(variable.where, changes))]
-    return node.rebuilt(tuple(variables), replace(node.scope, changes))
-
-
-def _generalised(statement: Expr) -> Expr:
-    match statement:
-        case ForAll(variables, body) if body is TRUE or variables[0].where is FALSE:
-            return TRUE if all(_is_total(variable.where) for variable in variables) else statement
-    return statement
-
-
-def _looked_up(table: Any, indices: Sequence[Expr]) -> Expr:
-    """The entry, for indices that the lowered tree guards."""
-    if not indices:
-        return lift(table)
-    index, rest = indices[0], indices[1:]
-    if isinstance(index, Num):
-        is_entry = index.value.denominator == 1 and 0 <= index.value < len(table)
-        return _looked_up(table[int(index.value)], rest) if is_entry else Given(FALSE, ZERO)
-    *earlier, last = (_looked_up(member, rest) for member in table)
-    return reduce(
-        lambda later, place: _choice(eq(index, place), earlier[place], later), reversed(range(len(earlier))), last
-    )
-
-
-def _choice(test: Expr, then: Expr, otherwise: Expr) -> Expr:
-    return then if then is otherwise and _is_total(test) else If(test, then, otherwise)
-
-
-def _joined(kind: Any, terms: list[Expr]) -> Expr:
-    if kind in ("max", "min"):
-        return reduce(lambda x, y: _simplified(Call(kind, (x, y))), terms) if terms else Div(ZERO, ZERO)
-    return _every(terms) if kind == "all" else _simplified((Add if kind == "sum" else Mul)(tuple(terms)))
-
-
-def _every(statements: Sequence[Expr]) -> Expr:
-    """That all of them hold. Unlike the parts of an `and`, all must be defined."""
-    kept = [statement for statement in dict.fromkeys(statements) if statement is not TRUE]
-    if FALSE in kept and all(map(_is_total, kept)):
-        return FALSE
-    needs = all_of(map(conditions, kept[1:]))
-    return all_of(kept) if needs is TRUE else Given(all_of((conditions(kept[0]), needs)), all_of(kept))
-
-
-def _simplified(node: Expr) -> Expr:
-    """A node whose parts are written out, with its arithmetic on rationals done."""
-    match node:
-        case Given(condition, body):
-            return body if condition is TRUE else node
-        case Add(terms):
-            return add(terms)
-        case Neg(operand):
-            return -operand
-        case Mul(factors):
-            return (
-                mul(factor for factor in factors if factor is ZERO or not _is_total(factor))
-                if ZERO in factors
-                else mul(factors)
-            )
-        case Div(numerator, Num(value)) if value:
-            return _simplified(Mul((lift(1 / value), numerator)))
-        case Pow(base, exponent) if exponent is ONE:
-            return base
-        case Not(operand) if operand in (TRUE, FALSE):
-            return negate(operand)
-        case Chain(links):
-            return _every(links)
-        case Rel("==" | "<=" | ">=", left, right) if left is right and _is_total(left):
-            return TRUE
-        case Rel() | Member() | Pow() | Call() | Index() if not node.free and node.kinds.isdisjoint(INFINITE):
-            return _constant(node)
-    return node
-
-
-def _constant(node: Expr) -> Expr:
-    with suppress(Unsupported):
-        value = evaluate(node, {}, Balls(128))
-        if isinstance(value, fmpq):
-            return tree_of(value)
-        return TRUE if value is Truth.HOLDS else FALSE if value is Truth.FAILS else node
-    return node
-
-
-def _is_total(tree: Expr) -> bool:
-    with suppress(Unsupported):
-        return conditions(tree) is TRUE and tree.kinds.isdisjoint((Limit, Order))
-    return False
-
-
-def _is_linear(statement: Expr) -> bool:
-    return statement.kinds <= {Rel, Member, Add, Neg, Mul, Num, Sym}
+        own = [entry for entry in entries if entry.base is variable.index]
+        scalars = [Sym(f"{variable.index.name}_{place}") for place in range(len(own))]
+        names |= dict(zip(own, scalars, strict=True))
+        *first, last = scalars or [variable.index]
+        variables += [*(Variable(name, TRUE) for name in first), Variable(last, replace(variable.where, names))]
+    return node.rebuilt(tuple(variables), replace(node.scope, names))

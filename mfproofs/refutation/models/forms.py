@@ -6,16 +6,16 @@ from dataclasses import replace
 from mfproofs.errors import Unsupported
 from mfproofs.refutation.models.copies import Copies, endless
 from mfproofs.refutation.models.families import TRENDS, Family
-from mfproofs.refutation.models.functions import PROFILES, Bell, Ridge
+from mfproofs.refutation.models.functions import BELL, PROFILES, STEPS, Bell, Function, Ridge, Steps
 from mfproofs.refutation.models.outcomes import Outcomes
-from mfproofs.refutation.models.recurrences import MOST_OFFSET, Recurrence, recurrences
+from mfproofs.refutation.models.recurrences import MOST_OFFSET, Recurrence, offset_of, recurrences
 from mfproofs.refutation.models.regions import REGIONS
 from mfproofs.refutation.models.structures import Parameter, Structure
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.functionals import Property, Reference
 from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import Problem, Shape
-from mfproofs.terms.tree import OO, Expr, Member, Named, Sym, all_of, conjuncts, is_universal, lift
+from mfproofs.terms.tree import OO, Expr, Index, Member, Named, Sym, all_of, conjuncts, is_universal, lift
 
 FUNCTION_MEMBERS = 3
 """So many members of a family of functions may differ."""
@@ -60,12 +60,12 @@ class Forms:
     def is_random(self) -> bool:
         return any(family.outcomes for family in self.families.values())
 
-    def function(self, name: str, own: Sequence[Expr] = ()) -> Ridge | Bell:
+    def function(self, name: str, own: Sequence[Expr] = ()) -> Function:
         """The number-valued function that `own` picks among the members and entries of an unknown."""
-        domains = self.problem.functions[name].domains
-        if name in self._densities:
-            return Bell(name, domains, tuple(own))
-        return Ridge(name, domains, PROFILES[self.structure.profile], tuple(own))
+        place, profile = (name, self.problem.functions[name].domains, tuple(own)), self.structure.profile
+        if name in self._densities or profile == BELL:
+            return Bell(*place, is_density=name in self._densities)
+        return Steps(*place) if profile == STEPS else Ridge(*place, PROFILES[profile])
 
     def _families(self, length: int) -> Iterator[Family]:
         for name, members, shape, outcomes in self._layouts():
@@ -102,8 +102,17 @@ class Forms:
             return {}
         sequences = [name for name, each in self.families.items() if each.members == 1 and each.form != "copied"]
         rules = recurrences(self.assumptions, sequences, self.problem)
+        length = min([length, *(limit for rule in rules.values() for limit in self._limits(rule))])
+        if any(length < rule.start + rule.offset for rule in rules.values()):
+            raise Unsupported("the tables end before a recurrence begins")
         self.families |= {name: replace(self.families[name], form="recurrent", length=length) for name in rules}
         return rules
+
+    def _limits(self, rule: Recurrence) -> Iterator[int]:
+        """The lengths up to which a recurrence reads only the tables of the families that are copied."""
+        for node in rule.value.walk():
+            if isinstance(node, Index) and isinstance(node.base, Sym) and node.base.name in self.copies.names:
+                yield self.families[node.base.name].length + rule.offset - (offset_of(node.indices[0], rule.time) or 0)
 
     def _plain(self) -> Iterator[Parameter]:
         """The numbers and finite arrays that the problem names, in the order in which it does."""

@@ -1,18 +1,15 @@
-"""Models of an unknown function: a quadratic, plus a profile along one direction.
+"""Models of an unknown function: formulas with a few parameters, and the conditions for their properties."""
 
-    f(x) = constant + slope @ x + curvature/2*norm(x)**2 + weight*profile(direction @ x - shift)
-
-Its Hessian has the eigenvalue `curvature + weight*norm(direction)**2*profile''`, and in more than one dimension also
-`curvature`. So convexity and smoothness are inequalities in the parameters, given the range of `profile''`.
-"""
-
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import TypeAlias
 
 from mfproofs.errors import Unsupported
 from mfproofs.refutation.models.structures import Parameter
+from mfproofs.terms.entries import over
 from mfproofs.terms.functions import exp, sqrt
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.tree import (
@@ -23,6 +20,7 @@ from mfproofs.terms.tree import (
     ZERO,
     Expr,
     If,
+    Index,
     MatrixOp,
     Mul,
     Operand,
@@ -72,6 +70,9 @@ def _inside(z: Expr) -> Expr:
 
 _STEEPEST_BUMP = 3 * sqrt(lift(3)) / 8
 
+STEPS, BELL = "steps", "bell"
+"""In place of a profile, these name the forms that are no `Ridge`."""
+
 PROFILES = {
     "square": Profile(lambda z: z**2 / 2, lambda z: z, lambda _: ONE, (None, None), (1, 1)),
     "kink": Profile(_size, lambda z: z / _size(z), _flat_off, (-1, 1), (0, None), is_differentiable=False),
@@ -108,23 +109,57 @@ def length(x: Expr, shape: Shape) -> Expr:
 
 
 @dataclass(frozen=True)
-class Ridge:
-    """One number-valued function of that form. `own` picks it among the entries and members of the unknown `name`."""
+class Function(ABC):
+    """One number-valued function. `own` picks it among the members and entries of the unknown `name`."""
 
     name: str
     domains: tuple[Shape, ...]
-    profile: Profile
-    own: tuple[Expr, ...] = ()
+    own: tuple[Expr, ...]
+
+    @abstractmethod
+    def parts(self) -> dict[str, Shape]:
+        """The shape of each of its parameters."""
+
+    @abstractmethod
+    def value(self, args: Sequence[Expr]) -> Expr: ...
+
+    def gradient(self, x: Expr) -> Expr:
+        raise Unsupported("this model has no gradient")
+
+    def hessian(self, x: Expr) -> Expr:
+        raise Unsupported("this model has no Hessian")
+
+    def condition(self, name: str, constants: Sequence[Expr], ball: tuple[Expr, Expr] | None) -> Expr | None:
+        """One under which it has a property: everywhere or, given a centre and a radius, at least on that ball."""
+        return None
 
     def parameters(self, lead: Shape, members: int) -> Iterator[Parameter]:
         """Those of all the functions that differ in `own`, which runs over the axes `lead`."""
-        shapes: dict[str, Shape] = dict.fromkeys(("constant", "weight", "shift"), ())
-        for place, shape in enumerate(self.domains):
-            shapes |= {f"slope{place}": shape, f"direction{place}": shape, f"curvature{place}": ()}
-        return (Parameter(f"{self.name}.{part}", lead + shape, members=members) for part, shape in shapes.items())
+        for part, shape in self.parts().items():
+            kind = "positive" if part.startswith("variance") else "reals"
+            yield Parameter(f"{self.name}.{part}", lead + shape, kind, members)
 
     def _part(self, part: str) -> Expr:
         return Parameter(f"{self.name}.{part}").at(*self.own)
+
+
+@dataclass(frozen=True)
+class Ridge(Function):
+    """A quadratic, plus a profile along one direction.
+
+        f(x) = constant + slope @ x + curvature/2*norm(x)**2 + weight*profile(direction @ x - shift)
+
+    Its Hessian has the eigenvalue `curvature + weight*norm(direction)**2*profile''`, and in more than one dimension
+    also `curvature`. So convexity and smoothness are inequalities in the parameters, given the range of `profile''`.
+    """
+
+    profile: Profile
+
+    def parts(self) -> dict[str, Shape]:
+        shapes: dict[str, Shape] = dict.fromkeys(("constant", "weight", "shift"), ())
+        for place, shape in enumerate(self.domains):
+            shapes |= {f"slope{place}": shape, f"direction{place}": shape, f"curvature{place}": ()}
+        return shapes
 
     def _along(self, args: Sequence[Expr]) -> Expr:
         pairs = enumerate(zip(args, self.domains, strict=True))
@@ -156,7 +191,6 @@ class Ridge:
         return self._part("weight") * dot(u, u, self.domains[0])
 
     def condition(self, name: str, constants: Sequence[Expr], ball: tuple[Expr, Expr] | None) -> Expr | None:
-        """One under which it has a property: everywhere or, given a centre and a radius, at least on that ball."""
         match name:
             case "convex" | "strongly_convex":
                 return self._curves_at_least(constants[0] if constants else ZERO)
@@ -212,36 +246,50 @@ def _throughout(ends: Range, factor: Expr, holds_at: Callable[[Operand], Expr]) 
 
 
 @dataclass(frozen=True)
-class Bell:
-    """A normal density with independent entries, for a function that is assumed to be a density."""
+class Steps(Function):
+    """A constant, and a jump in each entry of each argument. Its differences are bounded, one entry at a time."""
 
-    name: str
-    domains: tuple[Shape, ...]
-    own: tuple[Expr, ...] = ()
-
-    def parameters(self, lead: Shape, members: int) -> Iterator[Parameter]:
-        for place, shape in enumerate(self.domains):
-            yield Parameter(f"{self.name}.mean{place}", lead + shape, members=members)
-            yield Parameter(f"{self.name}.variance{place}", lead, "positive", members)
+    def parts(self) -> dict[str, Shape]:
+        each = enumerate(self.domains)
+        return {"constant": (), **{f"{part}{k}": shape for k, shape in each for part in ("jump", "threshold")}}
 
     def value(self, args: Sequence[Expr]) -> Expr:
-        factors = []
-        for place, (x, shape) in enumerate(zip(args, self.domains, strict=True)):
-            mean, variance = (Parameter(f"{self.name}.{part}{place}").at(*self.own) for part in ("mean", "variance"))
-            factors.append(
-                exp(-dot(x - mean, x - mean, shape) / (2 * variance)) / sqrt(2 * PI * variance) ** mul(shape)
+        def jump(place: int, *entry: Expr) -> Expr:
+            x, threshold, height = (
+                Index(each, entry) if entry else each
+                for each in (args[place], self._part(f"threshold{place}"), self._part(f"jump{place}"))
             )
+            return If(x > threshold, height, ZERO)
+
+        sums = (
+            over("sum", shape, partial(jump, place), (*args, *self.own)) for place, shape in enumerate(self.domains)
+        )
+        return add((*sums, self._part("constant")))
+
+
+@dataclass(frozen=True)
+class Bell(Function):
+    """A multiple of a normal density with independent entries. One that `is_density` has mass 1."""
+
+    is_density: bool = False
+
+    def parts(self) -> dict[str, Shape]:
+        means = {f"mean{place}": shape for place, shape in enumerate(self.domains)}
+        return (
+            means
+            | {f"variance{place}": () for place in range(len(self.domains))}
+            | ({} if self.is_density else {"mass": ()})
+        )
+
+    def value(self, args: Sequence[Expr]) -> Expr:
+        factors = [] if self.is_density else [self._part("mass")]
+        for place, (x, shape) in enumerate(zip(args, self.domains, strict=True)):
+            gap, variance = x - self._part(f"mean{place}"), self._part(f"variance{place}")
+            factors.append(exp(-dot(gap, gap, shape) / (2 * variance)) / sqrt(2 * PI * variance) ** mul(shape))
         return mul(factors)
 
     def gradient(self, x: Expr) -> Expr:
-        mean, variance = (Parameter(f"{self.name}.{part}0").at(*self.own) for part in ("mean", "variance"))
-        return self.value((x,)) * (mean - x) / variance
-
-    def hessian(self, x: Expr) -> Expr:
-        raise Unsupported("no model has the Hessian of a density")
+        return self.value((x,)) * (self._part("mean0") - x) / self._part("variance0")
 
     def condition(self, name: str, constants: Sequence[Expr], ball: tuple[Expr, Expr] | None) -> Expr | None:
-        """For the properties that every normal density has, that this is one."""
-        if name not in ("density", "continuous", "differentiable"):
-            return None
-        return all_of(Parameter(f"{self.name}.variance{k}").at(*self.own) > 0 for k in range(len(self.domains)))
+        return TRUE if name in ("continuous", "differentiable") or (name == "density" and self.is_density) else None

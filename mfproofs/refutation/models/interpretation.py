@@ -15,13 +15,15 @@ from mfproofs.language.properties import meaning
 from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.models.families import clipped
 from mfproofs.refutation.models.forms import FUNCTION_MEMBERS, Forms
-from mfproofs.refutation.models.functions import Bell, Ridge
+from mfproofs.refutation.models.functions import Function
+from mfproofs.refutation.models.recurrences import Recurrence, offset_of
 from mfproofs.terms.entries import tabulated
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
 from mfproofs.terms.laws import Drawn
 from mfproofs.terms.probability import Conditional, Dependence, Joint
-from mfproofs.terms.problem import Problem
+from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.substitution import rebind
+from mfproofs.terms.substitution import replace as replace_in
 from mfproofs.terms.tree import (
     ONE,
     OO,
@@ -30,9 +32,12 @@ from mfproofs.terms.tree import (
     And,
     Binder,
     Binding,
+    Diff,
     Expr,
     Fold,
+    ForAll,
     FunctionSymbol,
+    Given,
     Index,
     Loop,
     Member,
@@ -41,6 +46,7 @@ from mfproofs.terms.tree import (
     Named,
     Or,
     Sym,
+    Variable,
     conjuncts,
     eq,
     is_universal,
@@ -48,7 +54,7 @@ from mfproofs.terms.tree import (
 )
 
 _EXACT = ("convex", "concave", "strongly_convex", "smooth", "differentiable", "continuous")
-"""The properties whose condition on a `Ridge` is necessary too, if they are stated on the whole space."""
+"""The properties whose condition is necessary too, if they are stated on the whole space."""
 
 
 def is_defined(tree: Expr) -> Expr:
@@ -70,9 +76,11 @@ class Interpretation:
         self.at_a_point = Problem(TRUE, shapes={name: shapes[name] for name in shapes if name not in forms.rules})
         shapes |= {name: (OO, *shapes[name][1:]) for name in forms.rules}
         ranks = {name: len(shape) for name, shape in shapes.items()}
-        self.explicit = Problem(TRUE, (), self.problem.inferred, shapes, ranks, forms.named)
+        named = {name: self._law(variable) for name, variable in forms.named.items()}
+        self.explicit = Problem(TRUE, (), self.problem.inferred, shapes, ranks, named)
         self.obligations = [forms.outcomes.is_valid] if forms.is_random else []
         self.hypotheses = [region.is_valid for region in forms.regions.values()]
+        self.obligations += [each.at() > 0 for each in forms.parameters.values() if each.kind == "positive"]
         self.hypotheses += [kept for part in forms.assumptions for kept in conjuncts(self._hypothesis(part))]
         self.claim = self.statement(self.problem.claim)
 
@@ -83,6 +91,12 @@ class Interpretation:
         """An interpreted tree, with closed forms for the means of named laws."""
         return evaluable(replace(self.explicit, claim=tree)).claim if Moment in tree.kinds else tree
 
+    def _law(self, variable: RandomVariable) -> RandomVariable:
+        parameters = tuple(map(self.of, variable.parameters))
+        return replace(
+            variable, parameters=parameters, valid=self.of(variable.valid), support=self.of(variable.support)
+        )
+
     def _averaged(self, tree: Expr) -> Expr:
         """The tree, if every variable with a named law stands inside a mean."""
         if self.explicit.is_random(tree):
@@ -92,12 +106,35 @@ class Interpretation:
     def _hypothesis(self, typed: Expr) -> Expr:
         for rule in self.forms.rules.values():
             if rule.statement is typed and not rule.is_mean:
-                goes_on = rule.statement.rebuilt(rule.statement.bindings, is_defined(rule.value))
-                self.obligations.append(self.statement(goes_on))
+                self.obligations.append(
+                    self.statement(rule.statement.rebuilt(rule.statement.bindings, self._goes_on(rule)))
+                )
                 stop = self.forms.families[rule.name].length - rule.offset
                 table = Loop(rule.time, lift(rule.start), lift(stop), TRUE)
                 return self.statement(Fold("all", (table,), rule.statement.body))
         return self.forms.outcomes.almost_surely(self._averaged(self._sufficient(typed)))
+
+    def _goes_on(self, rule: Recurrence) -> Expr:
+        """That the next member is defined. If it reads copies, it must be so whatever values the variables have."""
+        if rule.value.free.isdisjoint(self.forms.copies.names):
+            return is_defined(rule.value)
+        variables, names = list[Variable](), dict[Expr, Expr]()
+        for node in rule.value.walk():
+            match node:
+                case Moment() | Conditional():
+                    raise Unsupported("no model has a recurrence with both means and independent noise")
+                case Index(Sym(name), (position,)) if name in self.problem.random:
+                    if (
+                        rule.start + (offset := offset_of(position, rule.time) or 0) >= 0
+                        and position is rule.time + offset
+                    ):
+                        names[node] = value = Sym(f"_value{len(names)}")
+                        shape = self.forms.families[name].shape
+                        variables.append(Variable(value, Member(value, "reals", shape) if shape else TRUE))
+        statement = is_defined(replace_in(rule.value, names))
+        if not statement.free.isdisjoint(self.forms.copies.names):
+            raise Unsupported("no model has a recurrence that reads independent noise in this way")
+        return ForAll(tuple(variables), statement)
 
     def _sufficient(self, typed: Expr) -> Expr:
         """A condition under which an assumption holds."""
@@ -152,6 +189,8 @@ class Interpretation:
                 return families[name].at(())
             case Sym(name) if name in families or isinstance(node, FunctionSymbol):
                 raise Unsupported(f"no model has `{name}` as a whole")
+            case Diff(body, variable) if not variable.free.isdisjoint(families):
+                return self._derivative(body, variable)
             case Moment() | Conditional():
                 return self._moment(node)
             case Dependence():
@@ -162,13 +201,23 @@ class Interpretation:
                 node = node.rebuilt(*rebind(node.bindings, node.scope, families.keys()))
         return node.map(self.of)
 
-    def _entries(self, function: Reference, entry: Callable[[Ridge | Bell], Expr], beside: Expr) -> Expr:
+    def _derivative(self, body: Expr, variable: Expr) -> Expr:
+        """By a member of a table, which must not be the last one, as that stands for many."""
+        match variable:
+            case Index(Sym(name), indices) if name in self.forms.families and name not in self.problem.random:
+                family, places = self.forms.families[name], tuple(map(self.of, indices))
+                if family.form == "constant":
+                    is_own = And(tuple(place < family.length - 1 for place in places[: family.members]))
+                    return Given(is_own, Diff(self.of(body), Index(Sym(name), places)))
+        raise Unsupported("no model has a derivative by this unknown")
+
+    def _entries(self, function: Reference, entry: Callable[[Function], Expr], beside: Expr) -> Expr:
         """The array of something that is taken of each entry of a function's value."""
         name, shape = function.symbol.name, self.problem.functions[function.symbol.name].value
         array = tabulated(shape, lambda *ks: entry(self._member(function, ks)), [beside, Sym(name)])
         return array if shape else array.body
 
-    def _member(self, function: Reference, entry: tuple[Expr, ...] = ()) -> Ridge | Bell:
+    def _member(self, function: Reference, entry: tuple[Expr, ...] = ()) -> Function:
         members = (clipped(self.of(member), FUNCTION_MEMBERS - 1) for member in function.members)
         return self.forms.function(function.symbol.name, (*members, *entry))
 

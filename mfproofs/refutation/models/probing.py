@@ -1,7 +1,7 @@
 """Finite stand-ins for what runs over infinitely many values, so that floats can steer the search. They prove nothing.
 
-A quantifier or an extreme runs over some probes, a series is a partial sum, and a limit is a value far out. An inner
-quantifier reaches further than an outer one, so that it can answer it.
+A quantifier or an extreme runs over some probes, a series is a partial sum, an integral a quadrature, and a limit a
+value far out. An inner quantifier reaches further than an outer one, so that it can answer it.
 """
 
 from collections.abc import Callable, Mapping
@@ -10,12 +10,13 @@ from itertools import count
 
 import numpy as np
 
+from mfproofs.errors import Unsupported
 from mfproofs.language.shapes import SPACES, space_shape
 from mfproofs.refutation.models.draws import Draws, Floats, Sizes
 from mfproofs.refutation.models.outcomes import MEAN
 from mfproofs.refutation.models.recurrences import offset_of
 from mfproofs.refutation.models.structures import Parameter
-from mfproofs.terms.analysis import Exists, Extreme, Integral, Optimiser, Tail
+from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Optimiser, Space, Tail
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -24,6 +25,7 @@ from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     And,
+    Diff,
     Expr,
     Fold,
     ForAll,
@@ -34,8 +36,8 @@ from mfproofs.terms.tree import (
     Member,
     Mul,
     Named,
-    Neg,
     Num,
+    Order,
     Rel,
     Sym,
     Variable,
@@ -43,17 +45,21 @@ from mfproofs.terms.tree import (
     call,
     eq,
     lift,
-    whole,
 )
 
-_INFINITE = (ForAll, Extreme, Optimiser, Integral, Limit, Exists)
-_FIRST = np.array(
-    [0, 1, -1, 2, -2, 1 / 2, -1 / 2, 4, -4, 3, -3, 1 / 4, -1 / 4, 3 / 2, -3 / 2, 30, -30, 1 / 64, -1 / 64]
-)
+ROUGH = (Integral, Limit)
+"""The nodes whose stand-ins are off by far more than rounding."""
+
+_INFINITE = (ForAll, Extreme, Optimiser, Exists, Order, *ROUGH)
+_FIRST = np.array([0, 1, -1, 2, -2, 0.5, -0.5, 4, -4, 3, -3, 0.25, -0.25, 1.5, -1.5, 30, -30, 2**-6, -(2**-6)])
 _OUTER = 11
 """So many probes has a variable with another quantifier inside. For a number they are the first of `_FIRST`."""
 _NUDGES = np.array([0, 0, 0, 0, 1 / 64, -1 / 64, 1 / 8, -1 / 8])
-_TERMS = 48
+_TERMS, _NEAR, _FAR = 48, 12, 100
+_GRAIN = 2**30
+"""An extreme is rounded to a multiple of one over this, so that one which is only approached counts as reached."""
+_LINE = np.linspace(-3, 3, 49)
+_HALF_LINE = np.linspace(-9, 4, 53)
 
 
 class Probing:
@@ -75,31 +81,18 @@ class Probing:
                     variables, body = variables + body.variables, body.body
                 return Fold("all", *self._looped(variables, body))
             case Extreme(kind, variables, body):
-                return Fold("max" if kind in ("sup", "max") else "min", *self._looped(variables, body))
+                extreme = Fold("max" if kind in ("sup", "max") else "min", *self._looped(variables, body))
+                return call("floor", _GRAIN * extreme + lift(1) / 2) / _GRAIN if kind in ("sup", "inf") else extreme
             case Optimiser(kind, (variable, *_), body):
-                [loop], (point, value) = (
-                    (found := self._looped((variable,), And((variable.index, body))))[0],
-                    found[1].children,
-                )
-                best = Fold("max" if kind == "argmax" else "min", (loop,), value)
-                at_best = (Loop(loop.index, loop.start, loop.stop, all_of((loop.where, eq(value, best)))),)
-                return Fold("sum", at_best, point) / Fold("sum", at_best, ONE)
-            case Integral((Tail(index, start, where),), body):
-                terms = min((self._horizon, *self._tables.values())) - 2 if body.free & self._tables.keys() else _TERMS
-                partial_sum = Fold(
-                    "sum", (Loop(index, self.of(start), self.of(start) + terms, self.of(where)),), self.of(body)
-                )
-                late = substitute(self.of(body), {index.name: self.of(start) + terms})
-                return Given(call("abs", late) < lift(1) / 100, partial_sum) if terms == _TERMS else partial_sum
-            case Limit(body, variable, point, side):
-                near = (
-                    lift(2 * _TERMS)
-                    if point is OO
-                    else lift(-2 * _TERMS)
-                    if point is Neg(OO)
-                    else point + lift(-1 if side == "-" else 1) / 2**20
-                )
-                return substitute(self.of(body), {variable.name: near})
+                return self._best(kind == "argmax", *self._looped((variable,), And((variable.index, body))))
+            case Integral((Tail() as tail,), body):
+                return self._partial_sum(tail, self.of(body))
+            case Integral((Interval() | Space() as measure,), body):
+                return self._quadrature(measure, self.of(body))
+            case Limit(body):
+                return self._towards(node, self.of(body), _FAR)
+            case Order():
+                return self._order(node)
             case Exists(term):
                 return eq(Mul((ZERO, self.of(term))), 0)
         return node.map(self.of)
@@ -107,42 +100,23 @@ class Probing:
     def _looped(self, variables: tuple[Variable, ...], body: Expr) -> tuple[tuple[Loop, ...], Expr]:
         """An integer has a loop of its own, and the real variables share the last, in which they are drawn together."""
         is_outer = not body.kinds.isdisjoint((ForAll, Extreme, Optimiser))
-        shared, length = self._fresh(), _OUTER if is_outer else self._probes
+        shared = self._loop(_OUTER if is_outer else self._probes)
         loops, tests, values = list[Loop](), list[Expr](), dict[str, Expr]()
         for variable in variables:
-            name, facts, probes = variable.index.name, list(variable.facts), self._fresh()
-            if any(
-                isinstance(fact, Member) and fact.element is variable.index and fact.space in ("integers", "range")
-                for fact in facts
-            ):
-                index = self._fresh()
-                self.values[probes.name] = self._integers(variable, body, is_outer)
-                loops.append(Loop(index, ZERO, lift(len(self.values[probes.name])), TRUE))
-                facts = [fact for fact in facts if fact is not whole(variable.index)]
+            space, shape = _domain(variable)
+            if space in ("integers", "range"):
+                probes = self._integers(variable, body, is_outer)
+                loops.append(loop := self._loop(len(probes)))
             else:
-                index, space, sizes = shared, "reals", Sizes()
-                if (
-                    facts
-                    and isinstance(first := facts[0], Member)
-                    and first.element is variable.index
-                    and first.space in SPACES
-                ):
-                    space, sizes, facts = first.space, self._sizes(space_shape(first.space, first.args)), facts[1:]
-                self.values[probes.name] = self._reals(space, sizes, length, len(variables) == 1)
-            where = substitute(self.of(all_of(facts)), values := values | {name: Index(probes, (index,))})
-            tests.append(where)
-        if len(loops) < len(variables):
-            loops.append(Loop(shared, ZERO, lift(length), TRUE))
-        last = loops.pop()
-        return (*loops, Loop(last.index, ZERO, last.stop, all_of(tests))), substitute(self.of(body), values)
+                loop, probes = shared, self._reals(space, self._sizes(shape), is_outer, len(variables) == 1)
+            values[variable.index.name] = self._read(probes, loop)
+            tests.append(substitute(self.of(all_of(variable.facts[bool(shape) or space == "integers" :])), values))
+        *outer, last = loops if len(loops) == len(variables) else (*loops, shared)
+        return (*outer, Loop(last.index, ZERO, last.stop, all_of(tests))), substitute(self.of(body), values)
 
     def _integers(self, variable: Variable, body: Expr, is_outer: bool) -> Floats:
-        starts = (
-            fact.right
-            for fact in variable.facts
-            if isinstance(fact, Rel) and fact.op == ">=" and fact.left is variable.index
-        )
-        start = max((int(bound.value) for bound in starts if isinstance(bound, Num)), default=-2)
+        lower = (fact for fact in variable.facts if isinstance(fact, Rel) and fact.fields[:2] == (">=", variable.index))
+        start = max((int(fact.right.value) for fact in lower if isinstance(fact.right, Num)), default=-2)
         ends = [
             self._tables[node.base.name] - max(offset_of(node.indices[0], variable.index) or 0, 0)
             for node in body.walk()
@@ -151,23 +125,85 @@ class Probing:
         if ends:
             return np.arange(min(start, min(ends) - 1), min(ends), dtype=float)
         has_means = any(isinstance(node, Named) and node.name == MEAN for node in body.walk())
-        far = [] if is_outer else [12] if has_means else [12, 100]
+        far = [] if is_outer else [_NEAR] if has_means else [_NEAR, _FAR]
         return np.array([*range(start, max(self._horizon, start + 2) + 1), *(start + each for each in far)], float)
 
-    def _reals(self, space: str, sizes: Sizes, length: int, is_alone: bool) -> Floats:
-        values = Draws(self._rng, length, 1).of(Parameter("", kind=space), sizes)
+    def _reals(self, space: str, sizes: Sizes, is_outer: bool, is_alone: bool) -> Floats:
+        rng, length = self._rng, _OUTER if is_outer else self._probes
+        values = Draws(rng, length, 1).of(Parameter("", kind=space), sizes)
         if space != "reals":
             return values
         each = (length, *(1 for _ in sizes))
-        values = values * self._rng.choice([1, -1], each) + self._rng.choice(_NUDGES, each) * self._rng.choice(
-            [0, 1, 1], values.shape
-        )
-        values = np.where(
-            self._rng.random(each) < 0.15 * (np.prod(sizes) > 1), self._rng.integers(0, 2, values.shape), values
-        )
+        nudges = rng.choice(_NUDGES, each) * rng.choice([0, 1, 1], values.shape)
+        is_binary = rng.random(each) < 0.15 * (np.prod(sizes) > 1)
+        values = np.where(is_binary, rng.integers(0, 2, values.shape), values * rng.choice([1, -1], each) + nudges)
         if is_alone and np.prod(sizes) == 1:
             values[: len(_FIRST)] = _FIRST[:length].reshape(-1, *sizes)
         return np.asarray(values)
 
-    def _fresh(self) -> Sym:
-        return Sym(f"_probe{next(self._numbers)}")
+    @staticmethod
+    def _best(is_largest: bool, loops: tuple[Loop, ...], pair: Expr) -> Expr:
+        """The mean of the probes at which the value is best. `pair` has the probe and the value."""
+        [loop], (point, value) = loops, pair.children
+        is_best = eq(value, Fold("max" if is_largest else "min", loops, value))
+        best = (Loop(loop.index, loop.start, loop.stop, all_of((loop.where, is_best))),)
+        return Fold("sum", best, point) / Fold("sum", best, ONE)
+
+    def _partial_sum(self, tail: Tail, body: Expr) -> Expr:
+        """It is unknown unless its terms have become small."""
+        lengths = [self._tables[name] for name in body.free & self._tables.keys()]
+        start = self.of(tail.start)
+        stop = lift(min(lengths) - 1) if lengths else start + _TERMS
+        total = Fold("sum", (Loop(tail.index, start, stop, self.of(tail.where)),), body)
+        return (
+            total if lengths else Given(call("abs", substitute(body, {tail.index.name: stop})) < lift(1) / 100, total)
+        )
+
+    def _quadrature(self, measure: Interval | Space, body: Expr) -> Expr:
+        origin: Expr = ZERO
+        scale: Expr = ONE
+        nodes, weights = 1.5 * np.sinh(_LINE), 1.5 * np.cosh(_LINE) * (_LINE[1] - _LINE[0])
+        if isinstance(measure, Space):
+            if self._sizes((measure.dimension,)) != (1,):
+                raise Unsupported("no model integrates over more than one dimension")
+            nodes = nodes[:, None]
+        elif measure.is_bounded:
+            nodes, weights = np.polynomial.legendre.leggauss(24)
+            start, stop = self.of(measure.start), self.of(measure.stop)
+            origin, scale = (start + stop) / 2, (stop - start) / 2
+        elif measure.start is not MINUS_OO or measure.stop is not OO:
+            origin, sign = (self.of(measure.start), 1) if measure.stop is OO else (self.of(measure.stop), -1)
+            nodes, weights = sign * np.exp(_HALF_LINE), np.exp(_HALF_LINE) * (_HALF_LINE[1] - _HALF_LINE[0])
+        if Diff in body.kinds:
+            raise Unsupported("no model integrates a derivative")
+        loop = self._loop(len(weights))
+        term = substitute(body, {measure.index.name: origin + scale * self._read(nodes, loop)})
+        return scale * Fold("sum", (loop,), Mul((self._read(weights, loop), term)))
+
+    def _towards(self, node: Limit | Order, tree: Expr, distance: int) -> Expr:
+        """The tree, with the variable so far out or one over its square away."""
+        side = -1 if isinstance(node, Limit) and node.side == "-" else 1
+        near = {OO: lift(distance), MINUS_OO: lift(-distance)}.get(node.point, node.point + lift(side) / distance**2)
+        return substitute(tree, {node.variable.name: near})
+
+    def _order(self, node: Order) -> Expr:
+        """By how the ratio of the error to the bound changes on the way."""
+        ratio = self.of(call("abs", (node.left - node.main) / node.bound))
+        early, late = (self._towards(node, ratio, distance) for distance in (_NEAR, _FAR))
+        above, below = late <= early * 3 / 2, late > early * 2 / 3
+        return {"O": above, "o": late <= early * 2 / 3, "Omega": below, "Theta": And((above, below))}[node.kind]
+
+    def _loop(self, length: int) -> Loop:
+        return Loop(Sym(f"_probe{next(self._numbers)}"), ZERO, lift(length), TRUE)
+
+    def _read(self, values: Floats, loop: Loop) -> Expr:
+        name = f"_probes{next(self._numbers)}"
+        self.values[name] = values
+        return Index(Sym(name), (loop.index,))
+
+
+def _domain(variable: Variable) -> tuple[str, Shape]:
+    match variable.facts:
+        case (Member(element, space, sizes), *_) if element is variable.index:
+            return space, space_shape(space, sizes) if space in SPACES else ()
+    return "reals", ()

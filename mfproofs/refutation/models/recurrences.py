@@ -89,9 +89,9 @@ def _is_well_founded(rules: dict[str, Recurrence]) -> bool:
 
 
 def _latest(position: Expr, rule: Recurrence, bindings: list[Binding]) -> int | None:
-    """An integer `c` such that a position is at most `time + c`, where the rule defines what no table holds."""
+    """An integer `c` such that a position is at most `time + c`, wherever the rule applies."""
     if isinstance(position, Num):
-        return rule.offset - 1 if position.value <= MOST_OFFSET else None
+        return rule.offset - 1 if position.value < rule.start + rule.offset else None
     own = [binding for binding in bindings if binding.index is position]
     if not own:
         return offset_of(position, rule.time)

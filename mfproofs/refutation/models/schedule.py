@@ -1,38 +1,42 @@
 """The order in which structures are tried, and for how many generations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from mfproofs.refutation.models.families import TRENDS
-from mfproofs.refutation.models.functions import PROFILES
+from mfproofs.refutation.models.finite_laws import tabulable
+from mfproofs.refutation.models.functions import BELL, PROFILES, STEPS
 from mfproofs.refutation.models.regions import REGIONS
 from mfproofs.refutation.models.structures import Structure
-from mfproofs.terms.analysis import ANALYTIC, Product
+from mfproofs.terms.analysis import ANALYTIC, Extreme, Integral, Product
+from mfproofs.terms.functionals import Derivative, Property
 from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import ForAll, Limit, Order, all_of
+from mfproofs.terms.tree import Diff, ForAll, Limit, Order, all_of
 
-_RANDOM_TURNS = 6
+_RANDOM_TURNS = 3
 """For each option that a structure has."""
 
 
-def turns(problem: Problem) -> Iterator[tuple[Structure, int]]:
-    """The simplest structures, then those that differ from them in one way, and then any."""
-    options, first = _options(problem), Structure()
+def turns(problem: Problem, most_promising: Callable[[], Structure]) -> Iterator[tuple[Structure, int]]:
+    """The simplest structures, then those that differ from them in one way, and then any, or the most promising."""
+    options = _options(problem)
+    first = Structure(**{field: values[0] for field, values in options.items()})
     usual = first._replace(coins=options["coins"][:2][-1])
     second = usual._replace(dimension=options["dimension"][:2][-1])
     yield from ((first, 1), (second, 1), (first, 3), (second, 3))
-    for place in range(1, len(PROFILES)):
+    for place in range(1, max(map(len, options.values()))):
         for field, values in options.items():
             if place < len(values):
-                changed = usual._replace(**{field: values[place]})
+                changed = (second if values[place] == STEPS else usual)._replace(**{field: values[place]})
                 yield changed._replace(reach=max(changed.reach, changed.coins)), 2
+        yield most_promising(), 4
     rng = np.random.default_rng(0)
-    for turn in range(_RANDOM_TURNS * sum(len(values) - 1 for values in options.values())):
+    for _ in range(_RANDOM_TURNS * sum(len(values) - 1 for values in options.values())):
         drawn = {field: values[int(len(values) * rng.random() ** 1.5)] for field, values in options.items()}
-        yield (Structure(**drawn), 6) if turn % 3 else ((usual, second, first)[turn // 3 % 3], 10)
+        yield from ((Structure(**drawn), 4), (most_promising(), 6))
 
 
 def describe(problem: Problem, tried: Sequence[Structure]) -> str:
@@ -58,11 +62,23 @@ def _options(problem: Problem) -> dict[str, Sequence[Any]]:
     has_tails = has_members and not kinds.isdisjoint((ForAll, Limit, Order, Product, *ANALYTIC))
     domains = (shape for kind in problem.functions.values() for shape in (*kind.domains, kind.value))
     has_arrays = any((*problem.shapes.values(), *problem.sets, *(law.shape for law in laws), *domains))
+    finite = tabulable(problem)
     return {
+        "tabulates": [True, False] if finite and problem.has_outcomes else [False],
         "tail": ["recurrent", *TRENDS, "constant"] if has_tails else ["recurrent"],
-        "profile": list(PROFILES) if problem.functions else ["square"],
+        "profile": _profiles(problem),
         "reach": [2, 3, 4],
-        "coins": [1, 2, 3] if laws else [1],
+        "coins": [1, 2, 3] if laws or finite else [1],
         "region": list(REGIONS) if problem.sets else ["box"],
         "dimension": [1, 2, 3] if has_arrays else [1],
     }
+
+
+def _profiles(problem: Problem) -> list[str]:
+    """Where a function is bounded everywhere and need not be smooth, the bounded ones come first."""
+    if not problem.functions:
+        return ["square"]
+    kinds = all_of((problem.claim, *problem.assumptions)).kinds
+    is_bounded = not kinds.isdisjoint((ForAll, Extreme)) and kinds.isdisjoint((Property, Derivative, Diff))
+    early = [STEPS, "ramp", "bump"] if is_bounded else []
+    return list(dict.fromkeys(("square", *([BELL] if Integral in kinds else ()), *early, *PROFILES)))

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -23,6 +23,7 @@ from mfproofs.refutation.models.candidates import SNAPPED, Candidates, Marks, ro
 from mfproofs.refutation.models.counterexamples import refutation_in
 from mfproofs.refutation.models.evolution import Population
 from mfproofs.refutation.models.exact import exact
+from mfproofs.refutation.models.finite_laws import tabulated
 from mfproofs.refutation.models.forms import Forms
 from mfproofs.refutation.models.integers import Integers
 from mfproofs.refutation.models.interpretation import Interpretation
@@ -47,11 +48,11 @@ _FAINT = 1e-8
 class Models:
     """The search for one problem. Each call goes on where the last one stopped, even if its budget ran out."""
 
-    def __init__(self, problem: Problem, prove: Prover) -> None:
+    def __init__(self, problem: Problem, prover: Prover) -> None:
         self._stated = _with_points(problem)
         self.problem = without_quantifiers(self._stated)
-        self._prove = cache(lambda claim, ranks: prove(Problem(claim, ranks=dict(ranks))))
-        self._rng, self._turns = np.random.default_rng(0), schedule.turns(self.problem)
+        self._prover = prover
+        self._rng, self._turns = np.random.default_rng(0), schedule.turns(self.problem, self._most_promising)
         self._suspects = deque[tuple[Candidates, Batch]]()
         self._doubts = Counter[Structure]()
         self.populations: dict[Structure, Population | None] = {}
@@ -113,9 +114,15 @@ class Models:
     def _population(self, structure: Structure) -> Population | None:
         if structure not in self.populations:
             choices = self._integers.near(structure, self._rng)
-            model = Interpretation(Forms(self.problem, structure, choices.largest))
+            problem = tabulated(self.problem) if structure.tabulates else self.problem
+            model = Interpretation(Forms(problem, structure, choices.largest))
             self.populations[structure] = Population(Candidates(model, choices), _CANDIDATES, self._rng)
         return self.populations[structure] if self._doubts[structure] < _MOST_DOUBTS else None
+
+    def _most_promising(self) -> Structure:
+        """The structure that has come nearest to a counterexample, for the generations that it has had."""
+        alive = {key: each for key, each in self.populations.items() if each and self._doubts[key] < _MOST_DOUBTS}
+        return min(alive, key=lambda key: alive[key].distance, default=Structure())
 
     def _turn(self, structure: Structure, generations: int) -> None:
         """It ends with the first suspect. One at which the claim is undefined is a last resort."""
@@ -142,11 +149,12 @@ class Models:
     ) -> Iterator[tuple[Candidates, Batch]]:
         """The plainest of some candidates that still refutes the claim under more probes: shrunk, and as it is."""
         if chosen.any():
-            suspects = _plainest(candidates, rows_of(batch, chosen))
-            for row in np.flatnonzero(candidates.closely.marks(suspects).refute)[:1]:
+            suspects, closely = _plainest(candidates, rows_of(batch, chosen)), candidates.closely
+            suspects = suspects if closely is candidates else closely.adjusted(suspects, self._rng, closely.adjustments)
+            for row in np.flatnonzero(closely.marks(suspects).refute)[:1]:
                 suspect = rows_of(suspects, [row])
                 plain = shrunk(suspect, candidates, self._rng)
-                if plain is not suspect and candidates.closely.marks(plain).refute.all():
+                if plain is not suspect and closely.marks(plain).refute.all():
                     yield candidates, plain
                 yield candidates, suspect
 
@@ -161,10 +169,7 @@ class Models:
         return None
 
     def _settling(self, candidates: Candidates, one: Batch) -> Settling:
-        return Settling(candidates.model, exact(one, candidates, self._rng), self._proves)
-
-    def _proves(self, problem: Problem) -> bool:
-        return self._prove(problem.claim, tuple(problem.ranks.items()))
+        return Settling(candidates.model, exact(one, candidates, self._rng), self._prover)
 
 
 def _plainest(candidates: Candidates, batch: Batch) -> Batch:

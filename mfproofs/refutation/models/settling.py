@@ -3,11 +3,11 @@
 What is finite is evaluated with rationals and balls. The rest is written out in numbers, and proved by the kernel.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from typing import TypeAlias
+from typing import Protocol
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.system import Truth
@@ -15,26 +15,47 @@ from mfproofs.evaluation.points import Point, certain_truth
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.refutation.confirmation import is_zero
-from mfproofs.refutation.models.expansion import Expansion
+from mfproofs.refutation.models.expansion import Expansion, is_plain
 from mfproofs.refutation.models.interpretation import Interpretation
 from mfproofs.refutation.models.outcomes import OUTCOME
 from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import ANALYTIC
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import FALSE, TRUE, And, Expr, ForAll, Given, Index, Sym, lift, negate
+from mfproofs.terms.tree import (
+    FALSE,
+    TRUE,
+    And,
+    Expr,
+    ForAll,
+    Given,
+    Index,
+    Limit,
+    Order,
+    Sym,
+    all_of,
+    conjuncts,
+    lift,
+    negate,
+)
 
-Prover: TypeAlias = Callable[[Problem], bool]
-"""Says True only of a problem whose proof the kernel has replayed."""
+
+class Prover(Protocol):
+    def proves(self, problem: Problem) -> bool:
+        """True only if the kernel has replayed a proof."""
+
+    def refutes_limit(self, problem: Problem) -> bool:
+        """True only if a claim with a limit or an order is certainly false or undefined."""
 
 
 class Settling:
     """`point` has every parameter of the interpretation. Statements are interpreted ones."""
 
-    def __init__(self, model: Interpretation, point: Point, prove: Prover) -> None:
-        self.model, self.point, self._prove = model, point, prove
+    def __init__(self, model: Interpretation, point: Point, prover: Prover) -> None:
+        self.model, self.point, self._prover = model, point, prover
         self._lowering = Lowering(model.explicit, scope_of(model.explicit.inferred))
         beyond = {name: partial(self._beyond, name) for name in model.forms.rules}
-        self._expansion = Expansion(point, model.forms.horizon, beyond)
+        self._expansion = Expansion(point, model.forms.horizon, beyond, self._approach)
         self._is_shown = cache(self._shown)
 
     def meets_hypotheses(self) -> bool:
@@ -60,9 +81,13 @@ class Settling:
         return False
 
     def is_disproved(self, statement: Expr) -> bool:
-        """Whether it is defined and false."""
+        """Whether it is defined and false. A limit, which is not taken to exist, may be undefined instead."""
         with suppress(Unsupported):
-            return self._is_shown(_opposite(self.written(statement)))
+            written = self.written(statement)
+            if written.kinds.isdisjoint((Limit, Order)):
+                return self._is_shown(_opposite(written))
+            is_explicit = written.kinds.isdisjoint((Given, Index, ForAll, *ANALYTIC))
+            return is_explicit and self._prover.refutes_limit(self._problem(written))
         return False
 
     def is_defined(self, statement: Expr) -> bool:
@@ -110,9 +135,27 @@ class Settling:
             return False
         if (truth := certain_truth(statement, {}, None, is_zero)) is not Truth.UNKNOWN:
             return truth is Truth.HOLDS
+        return self._prover.proves(self._problem(statement))
+
+    def _problem(self, statement: Expr) -> Problem:
+        """Its free names are the variables of limits, and the sequences that were left as unknowns."""
         reads = (node for node in statement.walk() if isinstance(node, Index))
-        ranks = {read.base.name: len(read.indices) for read in reads if isinstance(read.base, Sym)}
-        return self._prove(Problem(statement, ranks=ranks))
+        arrays = {read.base.name: len(read.indices) for read in reads if isinstance(read.base, Sym)}
+        ranks = {name: rank for name, rank in arrays.items() if name in statement.free}
+        assumed = tuple(fact for fact in self._expansion.assumed if fact.free <= statement.free)
+        return Problem(statement, assumed, ranks=ranks)
+
+    def _approach(self, variable: Sym) -> list[Expr]:
+        """The assumptions on the variable of a limit, which must speak of nothing else."""
+        facts = conjuncts(all_of(self.model.problem.hypotheses))
+        own = [fact for fact in facts if variable.name in _without_limits(fact).free]
+        if not all(fact.free == variable.free and is_plain(fact) for fact in own):
+            raise Unsupported("the assumptions tie the variable of a limit to other names")
+        return own
+
+
+def _without_limits(tree: Expr) -> Expr:
+    return TRUE if isinstance(tree, (Limit, Order)) else tree.map(_without_limits)
 
 
 def _opposite(statement: Expr) -> Expr:

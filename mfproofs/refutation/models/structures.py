@@ -14,6 +14,7 @@ class Structure(NamedTuple):
     - `tail` says how sequences go on. A `"recurrent"` one obeys its assumed recurrence, or is constant if it has none.
     - There are `2**coins` outcomes.
     - Dimensions are near `dimension`, and other integers at most `reach`, as far as the assumptions allow.
+    - If it `tabulates`, the named laws on a few values have tables too. The others are independent of all tables.
     """
 
     profile: str = "square"
@@ -22,6 +23,7 @@ class Structure(NamedTuple):
     coins: int = 1
     dimension: int = 1
     reach: int = 2
+    tabulates: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from mfproofs.kernel.two_points import at_two_points
 from mfproofs.refutation.models.candidates import SNAPPED, Candidates, judged
 from mfproofs.refutation.models.draws import Floats
 from mfproofs.refutation.models.search import Models
+from mfproofs.refutation.models.settling import Prover
 from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.repairs.sites import Edit
 from mfproofs.refutation.repairs.wording import is_contrived
@@ -33,10 +34,10 @@ class _Sample(NamedTuple):
     here: Evaluator
 
     def truths(self, typed: Expr) -> Truths:
-        return judged(self.here, self._finite(typed))[0]
+        return judged(self.here, self._finite(typed), self.candidates.is_rough)[0]
 
     def slacks(self, typed: Expr) -> Floats:
-        return judged(self.here, self._finite(typed))[1]
+        return judged(self.here, self._finite(typed), self.candidates.is_rough)[1]
 
     def _finite(self, typed: Expr) -> Expr:
         tree = self.candidates.finite(self.candidates.model.statement(typed))
@@ -47,9 +48,9 @@ class _Sample(NamedTuple):
 
 
 class ModelFilter:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, prover: Prover) -> None:
         self._problem = problem
-        models = Models(at_two_points(problem), lambda _: False)
+        models = Models(at_two_points(problem), prover)
         self._claim = models.problem.claim
         with attempt(_WORK_TO_SAMPLE):
             models.gather(_TURNS)
