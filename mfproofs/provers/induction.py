@@ -10,6 +10,7 @@ from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import And, Call, Chain, Expr, Index, Loop, Pow, Rel, Sym
 
+UNROLLING = "unrolling a recurrence"
 _STARTS = range(13)
 
 
@@ -18,6 +19,7 @@ def by_induction(goal: Goal, search: Search) -> Iterator[Reduction]:
         not (isinstance(goal.claim, (Rel, And, Chain)) and is_pointwise(goal.claim))
         or search.is_inside("induction")
         or search.is_inside("a recurrence")
+        or search.is_inside(UNROLLING)
     ):
         return
     scope = scope_of(goal.facts)

@@ -10,6 +10,8 @@ from mfproofs.provers.context import assumed_bounds, congruence, instantiation, 
 from mfproofs.provers.extremes import bounds, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import values as integrals
+from mfproofs.provers.optimisation import optimality, summing, unrolling
+from mfproofs.provers.optimisation import prover as optimisation
 from mfproofs.provers.search import Method
 from mfproofs.provers.series import bounds as series_bounds
 from mfproofs.provers.series import peeling
@@ -23,6 +25,15 @@ IMMEDIATE = (
 
 _DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
 _CLOSED_FORMS = Method(integrals.CLOSED_FORMS, integrals.by_closed_form, share=0.95)
+_WITH_HYPOTHESES = (
+    Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.9),
+    Method(optimisation.COMBINATION, optimisation.with_unknowns, share=0.9),
+    Method(optimisation.CONSTANTS, optimisation.by_constants, share=0.9),
+    Method(optimality.OPTIMALITY, optimality.by_optimality, share=0.9),
+    Method(summing.AVERAGING, summing.by_averaging, share=0.9),
+    Method(summing.SUMMING, summing.by_summing, share=0.8),
+    Method(induction.UNROLLING, unrolling.by_unrolling, share=0.8),
+)
 
 _EXTREMES = (
     Method("a name for what is assumed to exist", witnesses.by_choice, decisive=True),
@@ -37,7 +48,7 @@ _EXTREMES = (
 
 METHODS = (
     _CLOSED_FORMS,
-    Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.8),
+    *_WITH_HYPOTHESES,
     Method("the value of a series", series.by_value, share=0.8),
     Method(series.TESTS, series.by_tests, share=0.8),
     Method(peeling.ALIGNING, peeling.by_aligning, share=0.5),
@@ -71,6 +82,8 @@ METHODS = (
     Method("termwise, with inner sums", termwise.with_inner_folds, share=0.6),
     Method("undoing a function of sums", outer.by_inverse, share=0.5),
     Method(series_bounds.WHOLE_SERIES, series_bounds.by_the_whole_series, share=0.5),
+    Method("inner products and squares", optimisation.by_combination, share=0.5),
+    Method("two inequalities", optimisation.by_both_inequalities, share=0.5),
     Method("the sums in parts", splitting.by_parts, share=0.5),
     Method("case split", structure.by_cases, share=0.7),
     Method("case split on a few values", structure.by_finite_values, share=0.5),
@@ -87,6 +100,7 @@ AT_A_GLANCE = (Method("the assumed comparisons alone", naming.by_facts_alone, sh
 IN_CONTEXT = (
     *AT_A_GLANCE,
     *_EXTREMES,
+    *_WITH_HYPOTHESES,
     Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),
     Method("plain indices", assumed_bounds.by_plain_indices, share=0.9),
     Method("a short claim at once", structure.small_at_once, share=0.2),

@@ -15,7 +15,7 @@ from mfproofs.kernel.goals import Dependency, require
 from mfproofs.kernel.signs import Signs, signs, signs_granted
 from mfproofs.side_conditions.instances import Fact, parts_of
 from mfproofs.side_conditions.plans import Reason
-from mfproofs.terms.tree import TRUE, Evaluates, Expr, Simplifies
+from mfproofs.terms.tree import TRUE, Evaluates, Expr, ForAll, FunctionSymbol, Simplifies
 
 GLANCE = 8_000
 """The work that z3 gets for a question in passing."""
@@ -129,6 +129,12 @@ class Scope(LocalContext):
     def path(self) -> tuple[tuple[Expr, str], ...]:
         """The facts in the order in which they were taken in, each with its index."""
         return (*self.parent.path, (self.fact, self.index)) if self.parent else ()
+
+    @cached_property
+    def has_unknowns(self) -> bool:
+        """Whether a fact is about an unknown function, or about infinitely many values."""
+        is_inherited = self.parent is not None and self.parent.has_unknowns
+        return is_inherited or not self.fact.kinds.isdisjoint((FunctionSymbol, ForAll))
 
     @cached_property
     def parts(self) -> tuple[Fact, ...]:

@@ -24,6 +24,7 @@ from mfproofs.kernel.smt import MOST_DEGREE
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.citing import about, instance, is_stated
 from mfproofs.side_conditions.instances import parts_of, witnesses
+from mfproofs.side_conditions.lengths import is_sum_of_squares
 from mfproofs.side_conditions.matrices.definiteness import leading_minors
 from mfproofs.side_conditions.relations import signs_by_definiteness
 from mfproofs.terms.tree import (
@@ -88,6 +89,9 @@ def _about(atom: Expr, scope: Scope) -> Iterator[Consequence]:
             for part in parts_of(atom):
                 yield from (Specialisation(atom, part.position, place) for place in witnesses(part.loops, scope))
             return
+        case Fold("sum", (loop,)) if scope.has_unknowns and loop.index.name.startswith("_") and _has_no_signs(scope):
+            yield from [Granted(atom >= 0)] if is_sum_of_squares(atom) else ()
+            return
         case Fold(_, loops):
             yield TermBounds(atom, tuple(witnesses(opened(loops, TRUE, scope)[0], scope)))
         case Div() | Pow() | Call():
@@ -96,6 +100,15 @@ def _about(atom: Expr, scope: Scope) -> Iterator[Consequence]:
         yield from (Granted(Rel(op, atom, ZERO)) for op in relations_for(signs_by_definiteness(atom, scope)))
     if not atom.free:
         yield Enclosure(atom)
+
+
+def _has_no_signs(scope: Scope) -> bool:
+    """Whether no fact bounds the entries of an array, so that those say nothing of an inner product."""
+    stated = (part.statement for part in scope.parts if part.loops and part.subjects)
+    return not any(
+        isinstance(each, Rel) and each.op not in ("==", "!=") and Index in each.kinds and Fold not in each.kinds
+        for each in stated
+    )
 
 
 @lru_cache(maxsize=1 << 13)

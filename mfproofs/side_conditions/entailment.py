@@ -22,7 +22,7 @@ from mfproofs.side_conditions.descriptions import comparisons, description, tell
 from mfproofs.side_conditions.farkas import by_multipliers
 from mfproofs.side_conditions.instances import Fact, instances, triggered, unbounded_parts_of
 from mfproofs.side_conditions.plans import Plan, Reason
-from mfproofs.terms.tree import TRUE, And, Expr, Not, Or, Sym, conjuncts, is_universal, negate
+from mfproofs.terms.tree import TRUE, And, Expr, Fold, Not, Or, Sym, conjuncts, is_universal, negate
 from mfproofs.terms.work import spend
 
 _ROUNDS = 2
@@ -37,6 +37,9 @@ def entailment(statement: Expr, scope: Scope, facts: list[Fact], linked: bool, u
     case = _Case(scope, linked, negate(statement))
     case.state(Granted(fact.statement) for fact in facts if not fact.loops)
     unbounded = [part for fact in (*scope.facts, *conjuncts(negate(statement))) for part in unbounded_parts_of(fact)]
+    if scope.is_describing or Fold not in statement.kinds:
+        # To describe the sums in an instance would bring in further instances, and those further sums.
+        unbounded = [fact for fact in unbounded if Fold not in fact.statement.kinds]
     for _ in range(_ROUNDS):
         case.state([instance for fact in unbounded for instance in triggered(fact, case.read_at, scope)])
         case.state([instance for fact in facts if fact.loops for instance in instances(fact, case.read_at)])

@@ -19,6 +19,7 @@ from mfproofs.kernel.rules.arithmetic import difference_of, factored
 from mfproofs.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs, fold_signs, relations_for, signs
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.instances import Fact, relevant, witnesses
+from mfproofs.side_conditions.lengths import as_squared_length, is_sum_of_squares
 from mfproofs.side_conditions.matrices.definiteness import sign_of_atom
 from mfproofs.side_conditions.matrices.squares import Grade
 from mfproofs.side_conditions.plans import Plan, Reason, by
@@ -49,16 +50,21 @@ def reason_for(relation: Rel, scope: Scope) -> Reason | None:
     wanted, difference = SIGNS[relation.op], relation.left - relation.right
     if not difference.free and (truth := constant_truth(relation)) is not None:
         return by(arithmetic.constant) if truth else None
+    if relation.op == ">=" and is_sum_of_squares(difference):
+        return by(folds.sign_of_terms, [">="])
     if _is_plain(difference):
         return _of_plain(relation, scope)
-    if wanted != {0} and scope.signs_by_form(difference) <= wanted:
+    square = as_squared_length(difference, scope) if relation.op in (">=", "<=") else None
+    if square and (square.scale > 0) == (relation.op == ">="):
+        return by(arithmetic.sign_rules, max(square.scale, -square.scale) * square.total, (), [square.total >= 0])
+    if wanted != {0} and not square and scope.signs_by_form(difference) <= wanted:
         return partial(_by_signs, relation, partial(signs_of_leaf, scope=_outermost(scope, relation)), scope)
     poly = scope.normal(difference)
     if 0 in wanted and zero.is_zero(poly, scope):
         return by(arithmetic.normal_form)
     if reason := _as_multiple_of_facts(poly, relation, scope):
         return reason
-    if wanted == {0} and MatrixOp in difference.kinds:
+    if square or (wanted == {0} and MatrixOp in difference.kinds):
         return None
     is_short = difference.size < _MOST_ASKED_AS_TYPED
     return _by_factors(poly, relation, scope) or (scope.entailment(relation, linked=False) if is_short else None)

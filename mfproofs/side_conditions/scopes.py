@@ -67,10 +67,17 @@ class _Prover(Scope):
     ) -> Reason | None:
         describing = self.is_describing
         facts = [fact for fact in self.parts if among(fact) and not (describing and Fold in fact.statement.kinds)]
+        if self.has_unknowns and units <= GLANCE and statement.free and Fold not in statement.kinds:
+            facts = [fact for fact in facts if Fold not in fact.statement.kinds or _bounds(fact.statement, statement)]
         facts = facts if statement is FALSE else relevant(facts, statement.free)
         with suppress(Unsupported):
             return entailment(statement, self, facts, linked and not describing, units)
         return None
+
+
+def _bounds(fact: Expr, statement: Expr) -> bool:
+    """Whether one side of a fact is made of a statement's names alone, as `G` is in `norm(g) <= G`."""
+    return isinstance(fact, Rel) and any(side.free and side.free <= statement.free for side in fact.children)
 
 
 @lru_cache(maxsize=1 << 12)

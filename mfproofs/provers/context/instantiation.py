@@ -17,7 +17,7 @@ from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.side_conditions.triggers import Hypothesis, Known, Match, hypotheses_in, matches, places, stated
 from mfproofs.terms.analysis import Exists
 from mfproofs.terms.functionals import Differentiable, Property
-from mfproofs.terms.tree import Array, Expr, Fold, ForAll, Index, Loop, Rel, Sym, Variable, is_universal
+from mfproofs.terms.tree import Add, Array, Expr, Fold, ForAll, Index, Loop, Rel, Sym, Variable, is_universal
 
 RECURRENCES, INSTANCES = "the recurrences at these indices", "the hypotheses at these values"
 _MOST_EACH, _ROUNDS = 12, 2
@@ -90,6 +90,15 @@ def ground_facts(goal: Goal) -> list[Expr]:
     return [*(fact for fact in goal.facts if isinstance(fact, (Rel, Property))), *arrays]
 
 
+def peeled(goal: Goal) -> list[Expr]:
+    """The terms that the normal form takes off the ends of the claim's sums."""
+    claim = goal.claim
+    folds = (node for node in claim.walk() if isinstance(node, Fold) and not _is_over_entries(node))
+    if not (isinstance(claim, Rel) and any(isinstance(fold.loops[0].stop, Add) for fold in folds)):
+        return []
+    return list(scope_of(goal.facts).normal(claim.left - claim.right).atoms)
+
+
 def _takes_instances(goal: Goal) -> bool:
     is_atomic = isinstance(goal.claim, (Rel, Property))
     return is_atomic and is_pointwise(goal.claim) and any(ForAll in fact.kinds for fact in goal.facts)
@@ -100,7 +109,7 @@ def _sites(
 ) -> Iterator[tuple[list[Expr], tuple[Loop, ...], Scope]]:
     """The trees whose terms are known: those of the goal, and then the summands of the claim, each in its loop."""
     scope = scope_of(goal.facts)
-    yield [goal.claim, *further, *ground_facts(goal)], (), scope
+    yield [goal.claim, *peeled(goal), *further, *ground_facts(goal)], (), scope
     for fold in goal.claim.walk() if under_sums else ():
         if isinstance(fold, Fold) and fold.free <= goal.claim.free and not _is_over_entries(fold):
             loops, body = opened(fold.loops, fold.body, scope)
