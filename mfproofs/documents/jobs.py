@@ -25,6 +25,8 @@ class Lexicon:
 
     `ranks` and `spaces` go by stem; a space is one of the claim language, such as `symmetric`. `varying` has the pairs
     of a stem and a variable on which it may depend. `constants` are the names that a mean is equated to.
+    `densities` are called laws in the prose, `laws` has each random term that has a named one, and `independent` the
+    statements of independence.
     """
 
     ranks: Mapping[str, int] = field(default_factory=dict)
@@ -34,6 +36,9 @@ class Lexicon:
     integers: tuple[str, ...] = ()
     varying: tuple[tuple[str, str], ...] = ()
     constants: tuple[str, ...] = ()
+    densities: tuple[str, ...] = ()
+    laws: Mapping[Node, Node] = field(default_factory=dict)
+    independent: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,8 @@ class Premise:
 
     A `fact` is a small hypothesis, such as a sign, that every attempt assumes. `hypotheses` are those of the theorem
     that it concludes. It is `near` if it is cited or stands just before the step, and `stale` if a later statement has
-    the same left side. One that `needs_proof` is used only if it is proved or given itself.
+    the same left side. One that `needs_proof` is used only if it is proved or given itself. One that `is_implicit`
+    is not typed, but is what a word such as "convex" stands for.
     """
 
     relation: Node
@@ -54,13 +60,19 @@ class Premise:
     near: bool = False
     stale: bool = False
     needs_proof: bool = False
+    is_implicit: bool = False
+
+    def restates(self, step: Node) -> bool:
+        """Whether it is a definition or a hypothesis that the step only repeats."""
+        return self.given and self.relation == step and not self.is_implicit
 
 
 @dataclass(frozen=True)
 class Job:
     """A link, with the premises that may bear on it, the likeliest first.
 
-    `head` is the first side of its chain, unless the link is the first. It is `derived` if the text says that it
+    `head` is the first side of its chain, unless the link is the first. `neighbours` are the links before and after it,
+    or `NOTHING`. It is `derived` if the text says that it
     follows. `constrained` are its names of which something is said that was not read, and `strays` those that stand in
     no other formula near it. `support` has, for each premise, the jobs of the links that it rests on.
     """
@@ -69,6 +81,7 @@ class Job:
     role: Role = Role.CLAIMED
     why: str = ""
     head: Node = NOTHING
+    neighbours: tuple[Node, Node] = (NOTHING, NOTHING)
     derived: bool = False
     premises: tuple[Premise, ...] = ()
     lexicon: Lexicon = field(default_factory=Lexicon)

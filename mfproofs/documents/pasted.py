@@ -19,18 +19,22 @@ from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents, contents
 from mfproofs.documents.deciding.posing import Posed
+from mfproofs.documents.deciding.reductions import antiderivative
 from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Lexicon, Premise, Role
+from mfproofs.documents.lowering.arrays import eigenvalue
 from mfproofs.documents.lowering.problems import ProblemBuilder, Written
 from mfproofs.documents.lowering.values import Misfit
+from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 from mfproofs.documents.model import Block, Document, FileSpan, FormulaRow, Hint, Part, TexFormula, TexToken
 from mfproofs.errors import ClaimError
 
 _LOGIC = (r"\iff", r"\impliedby", r"\exists")
 _PLAIN_NAMES = ("name", "sub", "label")
+_GREEK = (r"\phi", r"\varphi", r"\ell")
 _SIGN = r" (?:==|<=|>=|<|>) "
 
 
@@ -46,12 +50,14 @@ def problem_in(document: Document, assume: Sequence[TexFormula] = (), *, stateme
         raise ClaimError("This LaTeX states no equation or inequality." if statement else "This is no expression.")
     library = Library(read)
     sources = [s for link in claims for s in library.for_link(link) if all(each in hypotheses for each in s.links)]
+    sources = [source for source in sources if not source.premise.is_implicit]
     premises = _premises(sources, hypotheses, library)
-    goals = [link.relation if statement else link.relation.parts[0] for link in claims]
+    goals = [antiderivative(link.relation) or link.relation if statement else link.relation.parts[0] for link in claims]
     posed = _assuming(Posed(Node("list", "", tuple(goals))), premises)
     wholes = [PlacedPremise(Premise(link.relation), link.passage) for link in claims]
     lexicon = Lexicons(read).of(claims[-1], [*sources, *wholes])
-    problem = _exactly([*posed.goal.parts, *posed.debts], posed.assumptions, lexicon)
+    said = [known.statement for *_, known in read.properties]
+    problem = _exactly([*posed.goal.parts, *posed.debts], [*posed.assumptions, *said], lexicon)
     return replace(problem, claim=_chained(problem.claim))
 
 
@@ -76,8 +82,14 @@ def _contents(assume: Sequence[TexFormula], parts: Sequence[Part]) -> Contents:
 
 
 def _exactly(claims: Sequence[Node], assumptions: Sequence[Node], lexicon: Lexicon) -> ProblemText:
-    lowering = ProblemBuilder(claims, assumptions, lexicon)
+    trees = [*claims, *assumptions]
+    calls = [node for tree in trees for node in tree.walk() if node.kind == "call" and not eigenvalue(node)]
+    # A word, as in `\operatorname{lcm}`, names a function that its author knows.
+    functions = frozenset(
+        stem(call) for call in calls if len(letter(stem(call))) == 1 or root(call.parts[0]).text in _GREEK
+    )
     try:
+        lowering = ProblemBuilder(claims, assumptions, lexicon, exactly=True, functions=functions)
         # An assumption that cannot be written would be left out, so each is first written as a claim.
         _refuse_stand_ins(lowering.written([*claims, *assumptions]))
         return lowering.written(claims).problem
@@ -127,7 +139,10 @@ def _refuse_what_is_lost(read: Contents, formulas: Sequence[TexFormula]) -> None
     for node in (node for chain in read.chains for link in chain.links for node in link.relation.walk()):
         if node.kind == "unread":
             raise ClaimError(f"This LaTeX cannot be read: {node.text}.")
-    if names := sorted({name for _, said in read.constrained for name in said}):
+    understood = {root(declared.term).text for *_, declared in read.declarations if declared.law}
+    understood |= {root(part).text for *_, said in read.independent for part in said.parts}
+    understood |= {text for *_, known in read.properties for text in known.statement.names}
+    if names := sorted({name for _, said in read.constrained for name in said} - understood):
         raise ClaimError(f"What this LaTeX says of {', '.join(names)} cannot be stated as an equation or inequality.")
 
 

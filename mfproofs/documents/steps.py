@@ -11,17 +11,19 @@ refuted 2 ab
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from mfproofs.documents.context.lexicons import Lexicons
-from mfproofs.documents.context.links import Link
+from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import contents
 from mfproofs.documents.findings import Finding, StepDecision, StepVerdict, Use
-from mfproofs.documents.formulas.nodes import NOTHING, Span
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import NOTHING, Node, Span
 from mfproofs.documents.jobs import Job, Role
 from mfproofs.documents.model import Document, FileSpan, TexFormula, span
 from mfproofs.documents.repairs import repair
@@ -40,8 +42,8 @@ class PaperStep:
     premises: tuple[FileSpan, ...] = field(repr=False)
 
 
-def steps(document: Document) -> list[PaperStep]:
-    """In the order of reading."""
+def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> list[PaperStep]:
+    """In the order of reading, those whose relation signs stand at places that are wanted."""
     read = contents(document)
     library, lexicons = Library(read), Lexicons(read)
 
@@ -57,6 +59,7 @@ def steps(document: Document) -> list[PaperStep]:
             link.role,
             link.why,
             head=chain.links[0].relation.parts[0] if link.position else NOTHING,
+            neighbours=(_relation_at(chain, link.position - 1), _relation_at(chain, link.position + 1)),
             derived=chain.is_implied or chain.cue is Cue.DERIVES or bool(link.passage.cites),
             premises=tuple(source.premise for source in sources),
             lexicon=lexicons.of(link, sources),
@@ -72,15 +75,23 @@ def steps(document: Document) -> list[PaperStep]:
             tuple(posed(each)[0] for each in source.links if each.role is not Role.GIVEN) for source in sources
         )
         formula, places = link.passage.formula, tuple(map(_place_of, sources))
-        sign = formula.tokens[link.sign[1] - 1].place
         return PaperStep(
-            sign, formula, link.relation.text, _left(link), _right(link), replace(job, support=support), places
+            _sign(link), formula, link.relation.text, _left(link), _right(link), replace(job, support=support), places
         )
 
     links = [link for chain in read.chains for link in chain.links]
     shown = [link for link in links if link.passage.formula.display and link.passage.waived != "skip"]
+    shown = [link for link in shown if is_wanted(_sign(link))]
     order = {formula.place: count for count, formula in enumerate(document.formulas())}
     return [step(link) for link in sorted(shown, key=lambda link: (order[link.passage.formula.place], link.sign))]
+
+
+def _sign(link: Link) -> FileSpan:
+    return link.passage.formula.tokens[link.sign[1] - 1].place
+
+
+def _relation_at(chain: RelationChain, position: int) -> Node:
+    return chain.links[position].relation if 0 <= position < len(chain.links) else NOTHING
 
 
 def _place(formula: TexFormula, stretch: Span | None, otherwise: Span) -> FileSpan:
@@ -105,14 +116,11 @@ def _place_of(source: PlacedPremise) -> FileSpan:
 
 
 def finding(document: Document, step: PaperStep, decision: StepDecision) -> Finding:
-    uses = tuple(
-        Use(
-            step.premises[number],
-            " ".join(document.source(step.premises[number]).split()),
-            number not in decision.unproved,
-        )
-        for number in decision.uses
-    )
+    def shown(number: int) -> str:
+        typed, premise = " ".join(document.source(step.premises[number]).split()), step.job.premises[number]
+        return latex(premise.relation) if premise.is_implicit else typed
+
+    uses = tuple(Use(step.premises[number], shown(number), number not in decision.unproved) for number in decision.uses)
     mended = repair(document, step.formula.tokens, step.place, decision.edit) if decision.edit else None
     return Finding(decision, tuple(dict.fromkeys(uses)), mended, _hint(decision))
 

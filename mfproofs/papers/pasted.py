@@ -35,4 +35,4 @@ def read_any(claim: Any, assume: Any = (), let: Any = None, random: Any = None, 
     from mfproofs.papers.translation import translate
 
     problem = translate(claim, assumptions, definitions, statement)
-    return read(problem.claim, problem.assume, problem.let, random, statement=statement)
+    return read(problem.claim, problem.assume, problem.let, {**problem.random, **(random or {})}, statement=statement)

@@ -64,10 +64,8 @@ def select(paths: Sequence[str], only: Sequence[str] = ()) -> tuple[list[PlacedS
         document, own = _with_its_root(path)
         files.update(document.files)
         notices += document.notices
-        for placed in _placed(document):
-            place = placed.step.place
-            if own in (None, place.file) and (not picks or any(pick.holds(place) for pick in picks)):
-                chosen.setdefault(placed.id, placed)
+        for placed in _placed(document, own, picks):
+            chosen.setdefault(placed.id, placed)
     start = FileSpan(os.path.relpath(paths[0]), 1, 1, 0, 0)
     notices += [Notice(f"no file of the paper is {p.file}", start) for p in picks if not any(map(p.names, files))]
     return list(chosen.values()), list(dict.fromkeys(notices))
@@ -84,10 +82,14 @@ def _with_its_root(path: str) -> tuple[Document, str | None]:
     return document, None
 
 
-def _placed(document: Document) -> Iterator[PlacedStep]:
+def _placed(document: Document, file: str | None, picks: Sequence[Pick]) -> Iterator[PlacedStep]:
     """One macro can hold several relation signs. The ids of the later ones are numbered."""
+
+    def is_wanted(place: FileSpan) -> bool:
+        return file in (None, place.file) and (not picks or any(pick.holds(place) for pick in picks))
+
     seen: Counter[str] = Counter()
-    for step in steps(document):
+    for step in steps(document, is_wanted):
         place = str(step.place)
         seen[place] += 1
         yield PlacedStep(place if seen[place] == 1 else f"{place}#{seen[place]}", document, step)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from mfproofs.documents import is_latex
@@ -20,6 +19,7 @@ _DECLARATION = re.compile(r"\s*(\w+) in \w+\(([^()]*)\)\s*")
 _USUAL_MACROS = r"""
     \def\abs#1{\left|#1\right|} \def\norm#1{\left\|#1\right\|} \def\tr{\operatorname{tr}} \def\Tr{\tr}
     \def\E{\mathbb{E}} \def\R{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}}
+    \def\Var{\operatorname{Var}} \def\Cov{\operatorname{Cov}}
 """
 """Pasted text comes without its preamble. These mean the same in nearly all."""
 
@@ -40,7 +40,7 @@ def translate(claim: Any, assumptions: Sequence[Any], definitions: Mapping[str, 
         problem,
         [text for text in (claim, *plain, *lets, *lets.values()) if isinstance(text, str) and not is_latex(text)],
     )
-    return ProblemText(problem.claim, (*plain, *problem.assume), {**problem.let, **lets})
+    return ProblemText(problem.claim, (*plain, *problem.assume), {**problem.let, **lets}, problem.random)
 
 
 def _parsed(text: str) -> Document:
@@ -69,4 +69,5 @@ def _in_the_names_of(problem: ProblemText, typed: Sequence[str]) -> ProblemText:
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
 
     lets = {name: renamed(body) for name, body in problem.let.items()}
-    return replace(problem, claim=renamed(problem.claim), assume=tuple(map(renamed, kept)), let=lets)
+    laws = {renamed(name): renamed(law) for name, law in problem.random.items()}
+    return ProblemText(renamed(problem.claim), tuple(map(renamed, kept)), lets, laws)

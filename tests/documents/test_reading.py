@@ -70,6 +70,50 @@ SLIPS = {
     "a lost term": (r"So \[ y = (a + 1)(b + 1) = ab + a + b @ \]", "+ 1", ""),
     "a term too many": (r"So \[ y = (a + 1)(a - 1) = a^2 @ - 1 \]", "", "+ a"),
     "binary logarithms": (r"We use the binary logarithm. \[ \log 8 + \log 2 = \log 16 = @ \]", "4", "5"),
+    "a definite integral": (r"So \[ y = \int_0^1 x^2 \, dx = \frac{1}{@} \]", "3", "2"),
+    "an improper integral": (r"Let $a > 0$. Then \[ y = \int_0^\infty x e^{-a x} dx = \frac{1}{a@} \]", "^2", ""),
+    "an antiderivative": (r"So \[ y = \int x \cos x \, dx = x \sin x @ \cos x + C \]", "+", "-"),
+    "values at two ends": (
+        r"So \[ y = \int_0^a x e^x dx = \left[ x e^x \right]_0^a @ \int_0^a e^x dx \]",
+        "-",
+        "+",
+    ),
+    "a geometric series": (r"So \[ y = \sum_{k=0}^\infty k r^k = \frac{r}{(1 - r)@} \]", "^2", ""),
+    "a limit at infinity": (r"So \[ y = \lim_{n \to \infty} \left(1 + \frac{x}{n}\right)^n = e^{@x} \]", "", "-"),
+    "a derivative at a point": (r"Let $M(s) = \frac{1}{1 - s}$. Then \[ y = M''(0) = @ \]", "2", "1"),
+    "a named law": (r"Let $X \sim N(\mu, \sigma^2)$. Then \[ \mathbb{E}[X^2] = \mu^2 @ \sigma^2 \]", "+", "-"),
+    "convexity": (
+        r"Assume $f$ is convex. Then \[ f(x) - f(y) @ \langle \nabla f(x), x - y \rangle \]",
+        r"\le",
+        r"\ge",
+    ),
+    "strong convexity": (
+        r"Let $f$ be $m$-strongly convex. Then \[ f(y) \ge f(x) + \nabla f(x)^\top (y - x) + @ \|y - x\|^2 \]",
+        r"\frac{m}{2}",
+        "m",
+    ),
+    "Jensen": (
+        r"Let $f$ be convex. Then \[ f\left(\frac{1}{T} \sum_{t=1}^T x_t\right) @ \frac{1}{T} \sum_{t=1}^T f(x_t) \]",
+        r"\le",
+        r"\ge",
+    ),
+    "a divergence": (
+        r"So \[ L = \mathrm{KL}(q(z) \| p(z)) = \mathbb{E}_{z \sim q(z)}[\log q(z)] @ \mathbb{E}_{q(z)}[\log p(z)] \]",
+        "-",
+        "+",
+    ),
+    "a matrix written out": (r"So \[ y = \det \begin{pmatrix} a & b \\ c & d \end{pmatrix} = ad @ bc \]", "-", "+"),
+    "a reference": (r"\[ y = (a + b)^2 \label{a} \] So \[ \eqref{a} = a^2 + @ab + b^2 \]", "2", "3"),
+    "a factor that stays in use": (
+        r"For a small $t$ we get \[ y = \frac{d}{dt} (t \log x + t^2) = @ \log x + 2t \]",
+        "",
+        "t",
+    ),
+    "an upright e": (
+        r"So \[ y = \mathrm{e}^{x} \mathrm{e}^{x} \mathrm{e}^{t} = \mathrm{e} \, \mathrm{e}^{2x + t @ 1} \]",
+        "-",
+        "+",
+    ),
 }
 
 
@@ -234,3 +278,45 @@ def test_statements_that_exclude_each_other_prove_nothing():
     text = r"Let $c = \sqrt{u}$. We have \[ r + c < t - c \] \[ r - c > t + c \] So \[ z = t - 2c @ t - c \]"
     assert verdict(text.replace("@", r"\le")) == "proved"
     assert verdict(text.replace("@", r"\ge")) != "proved"
+
+
+TANGENT = r" Then \[ f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle \]"
+DESCENT = r", and let $y = x - \frac{1}{L} \nabla f(x)$. Then \[ f(y) \le f(x) - \frac{1}{2L} \|\nabla f(x)\|^2 \]"
+
+UNSAID = {
+    "a denial": ("Here $f$ is @ convex." + TANGENT, "", "not"),
+    "another kind of convexity": ("Let $f$ be @convex." + TANGENT, "", "quasi-"),
+    "a word that is being defined": ("We say that $f$ is convex@." + TANGENT, "", " if its epigraph is"),
+    "another function": ("Let $@$ be convex." + TANGENT, "f", "g"),
+    "smoothness": ("Let $f$ be an $L$-@ function" + DESCENT, "smooth", "Lipschitz"),
+    "weights": (r"Let $f$ be convex. Then \[ f(x/2 + y/@) \le f(x)/2 + f(y)/@ \]", "2", "3"),
+    "a law sums to 1": (r"So \[ y = \sum_@ q(z) \log(c q(z)) = \log c + \sum_@ q(z) \log q(z) \]", "z", r"{z \in A}"),
+    "a marginal": (r"So \[ p(x) = \sum_z p(x | z) p(@) \]", "z", "x"),
+    "a reason in brackets": (
+        r"\begin{align} y &= \mathbb{E}[a + Z] \\ &= a & (\mathbb{E}[Z] = @) \end{align}",
+        "0",
+        "1",
+    ),
+    "two laws": (
+        r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$. @ Then \[ \mathbb{E}[XY] = 0 \]",
+        "Assume that $X$ and $Y$ are independent.",
+        "",
+    ),
+    "the semidefinite order": (r"So \[ X^\top X @ t^2 I \succeq 0 \]", "+", "-"),
+}
+
+
+@pytest.mark.parametrize("name", UNSAID)
+def test_what_is_not_said_is_not_assumed(name):
+    text, right, wrong = UNSAID[name]
+    assert verdict(text.replace("@", right)) == "proved"
+    assert verdict(text.replace("@", wrong)) != "proved"
+
+
+def test_a_change_of_variable_is_no_slip():
+    assert verdict(r"So \[ y = 3 + \int_0^\infty e^{-x^2} dx = 3 + \int_0^\infty 2 e^{-4x^2} dx \]") != "refuted"
+
+
+def test_a_property_is_listed_as_the_inequality_that_was_used():
+    [use] = last("Let $f$ be convex." + TANGENT).uses
+    assert use.latex == r"f(y) \ge f(x) + \langle \nabla f(x), y - x \rangle"

@@ -25,6 +25,13 @@ ALIGN = r"""
         (r"\gamma \lambda \ge 0", r"\ge", r"\le", {"assume": ["gamma > 0", "lambda > 0"]}),
         (r"\nabla_x (x^\top A x) = 2Ax", "2", "", {"assume": "A in symmetric(n)"}),
         (r"\mu^2 \le 1", "1", r"\frac12", {"let": {r"\mu": r"\sin t"}}),
+        (r"\int_0^1 x^2 \, dx = \frac13", "13", "12", {}),
+        (r"\int \cos x \, dx = \sin x + C", r"\sin", r"-\sin", {}),
+        (r"\sum_{k=0}^\infty 2^{-k} = 2", "=0", "=1", {}),
+        (r"\lim_{n \to \infty} \frac{n + 1}{n} = 1", "n + 1", "2n", {}),
+        (r"\sup_{x \in \R} (2x - x^2) = 1", "2x", "4x", {}),
+        (r"Let $X \sim \mathcal{N}(0, 1)$. Then $\E[X^4] = 3$", "3", "1", {}),
+        (r"Let $f$ be convex. Then \[ f(y) \ge f(x) + \nabla f(x)^\top (y - x) \]", "convex", "concave", {}),
         ("eta*L <= 1", "<=", "<", {"assume": r"L > 0, \eta \le 1/L"}),
     ],
 )
@@ -42,7 +49,7 @@ def test_derive_takes_latex(run):
     ("claim", "assume", "cause"),
     [
         (r"\foo{x} = 1", (), r"`\\foo` is not known"),
-        (r"f(x) \le f(y)", "x = y", "no known meaning"),
+        (r"\operatorname{lcm}(x) \le x^2", (), "no known meaning"),
         (r"x^2 \ge x", r"x \in S", "says of x"),
         (r"x > 0 \iff x^2 > 0", (), "no other logic"),
         (r"\frac{a}{b}", (), "states no equation"),
@@ -53,15 +60,3 @@ def test_derive_takes_latex(run):
 def test_what_cannot_be_stated_exactly_is_refused(claim, assume, cause):
     with pytest.raises(mf.ClaimError, match=cause):
         mf.prove(claim, assume)
-
-
-@pytest.mark.parametrize(
-    "true",
-    [r"\int_0^1 x^2 \, dx = \frac13", r"\sum_{k=0}^\infty 2^{-k} = 2", r"\lim_{n \to \infty} \frac1n = 0"],
-)
-def test_no_stand_in_refutes_a_true_claim(true):
-    try:
-        verdict = mf.prove(true).verdict
-    except mf.ClaimError as error:
-        verdict = str(error)
-    assert verdict != "refuted"

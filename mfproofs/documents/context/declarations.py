@@ -2,19 +2,23 @@ r"""What memberships such as `x \in \mathbb{R}^n` or `p \in (0, 1)`, hints, and 
 
 from dataclasses import dataclass, field
 
-from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, items, make
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, items, make
 from mfproofs.documents.meaning.folds import integer_range
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem
 
 _REALS = (r"\mathbb{R}", r"\mathbf{R}", r"\mathrm{Re}", r"\mathcal{R}")
 _INTEGERS = {r"\mathbb{N}": ZERO, r"\mathbb{Z}": None}
-_RANKS = {"scalar": 0, "vector": 1, "matrix": 2, "symmetric": 2, "positive definite": 2}
+_SPACES = ("positive definite", "positive semidefinite", "symmetric")
+_RANKS = {"scalar": 0, "vector": 1, "matrix": 2} | dict.fromkeys(_SPACES, 2)
 
 
 @dataclass
 class Declaration:
-    """What is declared of one term. `facts` are comparisons."""
+    """What is declared of one term. `facts` are comparisons.
+
+    It `is_law` if it is a density or a mass function, while `law` is the named law of a random variable.
+    """
 
     term: Node
     rank: int | None = None
@@ -22,16 +26,19 @@ class Declaration:
     space: str = ""
     is_integer: bool = False
     is_random: bool = False
+    is_law: bool = False
+    law: Node = NOTHING
     facts: list[Node] = field(default_factory=list)
 
 
 def from_words(term: Node, properties: set[str]) -> Declaration:
     declaration = Declaration(term, is_integer="integer" in properties, is_random="random" in properties)
+    declaration.is_law = "law" in properties
     ranks = [rank for word, rank in _RANKS.items() if word in properties]
     if ranks and "function" not in properties and (max(ranks) < 2 or letter(stem(term))[:1].isupper()):
         declaration.rank = max(ranks)
     if declaration.rank == 2:
-        spaces = [word.replace(" ", "_") for word in ("positive definite", "symmetric") if word in properties]
+        spaces = [word.replace(" ", "_") for word in _SPACES if word in properties]
         declaration.space = spaces[0] if spaces else ""
     elif not declaration.rank and properties & {"positive", "nonnegative"} and "function" not in properties:
         declaration.facts.append(relation(term, ">=" if "nonnegative" in properties else ">", ZERO))

@@ -7,7 +7,7 @@ from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.premises import is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents
-from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.nodes import Node, without_spans
 from mfproofs.documents.jobs import Lexicon, Role
 from mfproofs.documents.meaning.patterns import outside_moments
 from mfproofs.documents.meaning.ranks import infer, letter, stem
@@ -42,15 +42,28 @@ class Lexicons:
         ranks: dict[str, int] = {}
         dimensions: dict[str, tuple[Node, ...]] = {}
         spaces: dict[str, str] = {}
-        random, integers = set[str](), set[str]()
+        random, integers, densities = set[str](), set[str](), set[str]()
+        laws: dict[Node, Node] = {}
         for number, passage, declared in self.contents.declarations:
-            base, key = root(declared.term).text, stem(declared.term)
+            base, key = (
+                root(declared.term.parts[0] if declared.term.kind == "call" else declared.term).text,
+                stem(declared.term),
+            )
             if base in names and number <= link.chain.number + 2 and is_in_reach(passage, link.passage):
                 ranks |= {} if declared.rank is None else {key: declared.rank}
                 dimensions |= {key: declared.dimensions} if declared.dimensions else {}
                 spaces |= {key: declared.space} if declared.space else {}
                 random |= {base} if declared.is_random else set()
                 integers |= {key} if declared.is_integer and declared.term.kind == "name" else set()
+                densities |= {base} if declared.is_law else set()
+                if declared.law and link.chain.number - number <= _NEIGHBOURS:
+                    laws[without_spans(declared.term)] = declared.law
+        independent = [
+            said
+            for number, passage, said in self.contents.independent
+            if -2 <= link.chain.number - number <= _NEIGHBOURS and is_in_reach(passage, link.passage)
+            if any(root(part).text in names for part in said.parts)
+        ]
         around = self._around(link)
         for number in around:
             random |= self.random[number] & names
@@ -68,6 +81,9 @@ class Lexicons:
             tuple(sorted(integers)),
             varying,
             tuple(sorted(constants)),
+            tuple(sorted(densities)),
+            laws,
+            tuple(dict.fromkeys(independent)),
         )
 
     def constrained(self, link: Link, names: frozenset[str]) -> tuple[str, ...]:

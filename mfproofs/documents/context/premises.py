@@ -9,15 +9,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice, product
 
 from mfproofs.documents.context.links import LAYING_DOWN, Link, RelationChain
 from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.properties import inequalities
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import PlacedPremise, generic_names, sources
 from mfproofs.documents.context.statements import Contents
-from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.nodes import Node, make
 from mfproofs.documents.jobs import Premise, Role
+from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import stem, stems
+from mfproofs.documents.meaning.values_at import is_explicit, primes, slope, underived
 from mfproofs.documents.model import Block
 
 _MOST_PREMISES, _MOST_FACTS, _FARTHEST = 20, 10, 300
@@ -79,9 +83,26 @@ class Library:
                 source = source.marked(stale=True)
             found.append(source)
         chosen = _likeliest([source for source in found if not source.premise.fact], wanted)
+        chosen = [*self._from_properties(link, chosen), *_derivatives_at_points(goal, chosen), *chosen]
         around = wanted.union(*(source.stems for source in chosen[:6])) | goal.free
         facts = [source for source in found if source.premise.fact and source.stems & around]
         return [*sorted(facts, key=lambda fact: not fact.stems & wanted)[:_MOST_FACTS], *chosen]
+
+    def _from_properties(self, link: Link, chosen: list[PlacedPremise]) -> Iterator[PlacedPremise]:
+        """The last that is said of a function holds."""
+        latest = {
+            (known.function, known.name): (passage, known)
+            for number, passage, known in self.contents.properties
+            if -2 * known.is_reason <= link.chain.number - number <= _FARTHEST and is_in_reach(passage, link.passage)
+            if known.function.names & link.relation.names
+        }
+        said = list(latest.values())
+        trees = [link.relation, *(source.premise.relation for source in chosen[:6] if source.subject)]
+        found = (each for each in inequalities([known for _, known in said], trees) if each[1])
+        for number, bound, hypotheses in islice(found, _MOST_FACTS):
+            generic = () if hypotheses else tuple(sorted(bound.free & (link.relation.names - link.relation.free)))
+            premise = Premise(bound, generic, hypotheses=tuple(hypotheses), given=True, near=True, is_implicit=True)
+            yield PlacedPremise(premise, said[number][0])
 
     def _visible(self, link: Link) -> Iterator[PlacedPremise]:
         """The nearest first."""
@@ -144,6 +165,23 @@ class Library:
         stated = [link.relation for chain in chains if chain.is_hypothesis for link in chain.links]
         declared = [source.premise.relation for _, source in self.declared if theorem in source.passage.scopes]
         return (*stated, *declared)
+
+
+def _derivatives_at_points(goal: Node, chosen: list[PlacedPremise]) -> Iterator[PlacedPremise]:
+    """For a step with `f'(0)`, what a formula for `f(x)` or `f'(x)` says of `f'` at every point."""
+    heads = {node.parts[0] for node in goal.walk() if node.kind == "call" and primes(node.parts[0])}
+    for head, source in product(sorted(heads, key=repr), chosen):
+        left, right = source.premise.relation.parts[0], source.premise.relation.parts[-1]
+        variable = left.parts[-1] if left.parts else left
+        call, known = underived(left, variable)
+        is_formula = source.premise.relation.text == "=" and call == make("call", head.parts[0], variable)
+        is_hidden = any(each.subject in right.free and variable.text in each.premise.relation.free for each in chosen)
+        if is_formula and variable.text in source.premise.generic and known <= primes(head) and not is_hidden:
+            times = primes(head) - known
+            if not times or is_explicit(right, variable.text):
+                value = slope(right, variable.text, variable, times) if times else right
+                statement = relation(make("call", head, variable), "=", value)
+                yield replace(source, premise=replace(source.premise, relation=statement))
 
 
 def _defines_part_of(chain: RelationChain, link: Link) -> bool:

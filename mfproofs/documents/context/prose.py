@@ -44,7 +44,11 @@ _SENTENCE_END = re.compile(
 _PROPERTY_WORDS = {
     "positive definite": r"positive[- ]definite|covariance matri|precision matri",
     "symmetric": r"(?<!-)\bsymmetric|semi-?definite",
-    "positive": r"\bpositive\b(?![- ](?:semi|definite))|standard deviation|step[- ]?size|learning rate",
+    "positive semidefinite": r"positive[- ]semi-?definite|\bPSD\b",
+    "positive": r"\bpositive\b(?![- ](?:semi|definite))|standard deviation|step[- ]?size|learning rate"
+    r"|temperature|Lipschitz constant|sample size|bandwidth",
+    "variance": r"\bvariance\b",
+    "law": r"\bp\.?[md]\.?f\b|probability (?:mass|density|distribution|vector)|\bdistributions?\b|probabilities",
     "nonnegative": r"non-?negative",
     "integer": r"\bintegers?\b",
     "random": r"random (?:variable|vector|matri)",
@@ -63,6 +67,7 @@ _CONSTRAINS = re.compile(
 _BINARY = re.compile(r"binary\s+logarithm|logarithms?\b[^.]{0,50}\bbase[- ]*(?:2|two)|base[- ]*(?:2|two)\s+log", re.I)
 _OTHER_CASE = re.compile(r"\b(?:otherwise|else|conversely|instead|other case|second case|sinon)\b", re.IGNORECASE)
 _LIMITING = re.compile(r"[\s,(]*(?:for(?: all| any| each| every)?|if|when(?:ever)?|provided(?: that)?|pour|si)\s*")
+_REASON = re.compile(r"\(|\b(?:since|because|as|using|by|car)\b", re.IGNORECASE)
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -70,6 +75,10 @@ def last_sentence(text: str) -> tuple[str, bool]:
     """The sentence in which a text ends, and whether it starts within the text."""
     pieces = _SENTENCE_END.split(text)
     return pieces[-1], len(pieces) > 1
+
+
+def first_sentence(text: str) -> str:
+    return _SENTENCE_END.split(text, maxsplit=1)[0]
 
 
 def first_clause(text: str) -> str:
@@ -120,6 +129,11 @@ def constrains(before: str, after: str) -> bool:
 def limits_the_last(words: str, was_limiting: bool) -> bool:
     """Whether these words alone lead from a formula to a condition on it, or from one such condition to the next."""
     return bool(_LIMITING.fullmatch(words) or (was_limiting and words.strip(" ,") in ("", "and")))
+
+
+def gives_reason(words: str) -> bool:
+    """Whether the words beside a step bring in the formula that it rests on."""
+    return bool(_REASON.search(words))
 
 
 def turns_to_another_case(text: str) -> bool:

@@ -14,7 +14,8 @@ from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem, stems
 
 _LARGEST_FACT = 9
-_USABLE = ("=", "<", ">", "<=", ">=", "!=", "∝")
+_USABLE = ("=", "<", ">", "<=", ">=", "!=", "∝", "≼", "≽")
+_PLAIN = {"relation", "name", "number", "sub", "div", "neg", "add", "mul", "label", "power", "function", "abs"}
 _INDEX_LETTERS = frozenset("ijklmnst") | {r"\ell"}
 
 
@@ -42,7 +43,7 @@ class PlacedPremise:
 
 def sources(chain: RelationChain, count: int, limits: set[str]) -> Iterator[PlacedPremise]:
     """From the first `count` links: the head against the last side, the second and some others, and the last links."""
-    links, conditions = chain.links[:count], tuple(chain.conditions)
+    links = chain.links[:count]
     if not links:
         return
     ends = list(dict.fromkeys((count, 1, *range(count - 1, 1, -1))))[:4]
@@ -50,9 +51,16 @@ def sources(chain: RelationChain, count: int, limits: set[str]) -> Iterator[Plac
         whole = _composed(stretch)
         if whole and all(side and side.kind not in ("unread", "list") for side in whole.parts):
             is_given = all(link.role is Role.GIVEN for link in stretch)
+            conditions = tuple(each for each in chain.conditions if not _is_of_bound_index(each, whole))
             generic = generic_names(whole, conditions, limits)
             premise = Premise(whole, generic, conditions, given=is_given, fact=is_given and _is_fact(whole))
             yield PlacedPremise(premise, stretch[-1].passage, tuple(stretch))
+
+
+def _is_of_bound_index(condition: Node, statement: Node) -> bool:
+    r"""Whether it only gives the range of an index that the statement sums over, as `1 \le i` beside `\sum_i` does."""
+    bound = (statement.names - statement.free) & _INDEX_LETTERS
+    return condition.text == "<=" and any(side.text in bound for side in condition.parts)
 
 
 def generic_names(statement: Node, conditions: tuple[Node, ...], limits: set[str]) -> tuple[str, ...]:
@@ -86,12 +94,23 @@ def _composed(links: list[Link]) -> Node | None:
     signs = {link.relation.text for link in links}
     if not signs <= set(_USABLE) or (len(links) > 1 and "!=" in signs):
         return None
-    for family in (("=",), ("=", "<="), ("=", ">="), ("=", "<=", "<"), ("=", ">=", ">"), ("!=",), ("=", "∝")):
+    for family in (
+        ("=",),
+        ("=", "<="),
+        ("=", ">="),
+        ("=", "<=", "<"),
+        ("=", ">=", ">"),
+        ("!=",),
+        ("=", "∝"),
+        ("=", "≼"),
+        ("=", "≽"),
+    ):
         if signs <= set(family):
             return relation(links[0].relation.parts[0], family[-1], links[-1].relation.parts[1])
     return None
 
 
 def _is_fact(statement: Node) -> bool:
-    is_plain = statement.kinds <= {"relation", "name", "number", "sub", "div", "neg", "add", "mul", "label", "power"}
-    return statement.text not in ("=", "∝") and statement.size <= _LARGEST_FACT and is_plain
+    return (
+        statement.text in ("<", ">", "<=", ">=", "!=") and statement.size <= _LARGEST_FACT and statement.kinds <= _PLAIN
+    )

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.declarations import Declaration, from_membership, from_words
+from mfproofs.documents.context.laws import independence, named_law, ranges
 from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link, RelationChain, role
 from mfproofs.documents.context.passages import Passage, passages
+from mfproofs.documents.context.properties import FunctionProperty, properties
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.formulas.chains import Clause
-from mfproofs.documents.formulas.nodes import NOTHING, TWO, Node, items, without_spans
+from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, items, without_spans
 from mfproofs.documents.formulas.symbols import COMPARISONS
 from mfproofs.documents.jobs import Role
 from mfproofs.documents.meaning.folds import integer_range
@@ -25,7 +27,7 @@ _EQUALS = (":=", "=:", "≡")
 
 @dataclass
 class Contents:
-    """`declarations` and `constrained` are numbered like the chain that follows them.
+    """What is not a chain is numbered like the chain that follows them.
 
     `constrained` has the names of which something is said that is not read.
     """
@@ -33,6 +35,8 @@ class Contents:
     chains: list[RelationChain] = field(default_factory=list)
     declarations: list[tuple[int, Passage, Declaration]] = field(default_factory=list)
     constrained: list[tuple[int, frozenset[str]]] = field(default_factory=list)
+    properties: list[tuple[int, Passage, FunctionProperty]] = field(default_factory=list)
+    independent: list[tuple[int, Passage, Node]] = field(default_factory=list)
     base_is_open: bool = False
 
 
@@ -42,7 +46,8 @@ def contents(document: Document) -> Contents:
         _note_usage(passage)
     text = " ".join(part.text for part in document.root.walk() if isinstance(part, Prose))
     reader = _Reader(TWO if prose.says_binary_logarithm(text) else NOTHING)
-    for passage in found:
+    for position, passage in enumerate(found):
+        reader.read_words(found, position)
         reader.read(passage)
     reader.contents.base_is_open = prose.may_change_base(text) or bool(reader.base)
     return reader.contents
@@ -76,6 +81,23 @@ class _Reader:
         self.was_limiting = False
         self.supposed: list[Node] = []
         """The conditions that stand earlier in the sentence."""
+        self.labelled: dict[str, Node] = {}
+
+    def read_words(self, found: list[Passage], position: int) -> None:
+        """What a sentence says of a formula in it."""
+        passage, number = found[position], len(self.contents.chains)
+        if passage.formula.display or not passage.clauses:
+            return
+        for known in properties(found, position, self._subject):
+            self.contents.properties.append((number, passage, known))
+            if stem(known.constant):
+                self._add(passage, from_words(known.constant, {"positive", "scalar"}))
+        if independent := independence(found, position, self._subject):
+            self.contents.independent.append((number, passage, independent))
+
+    def _subject(self, passage: Passage) -> Node:
+        sides = passage.clauses[0].sides if passage.clauses else [NOTHING]
+        return Meaning(passage.usage, passage.formula.tokens, self.base).of(sides[0])
 
     def read(self, passage: Passage) -> None:
         chains, declared = len(self.contents.chains), len(self.contents.declarations)
@@ -101,10 +123,11 @@ class _Reader:
         cue, main = passage.cue, None
         for clause in passage.clauses:
             cue = prose.cue(clause.lead, cue if not clause.aside or passage.cue in HYPOTHESES else Cue.NONE)
+            cue = Cue.EXPLAINS if clause.aside and main and prose.gives_reason(clause.lead) else cue
             local = Usage(wider=passage.usage, declared=passage.usage.declared)
             for side in clause.sides:
                 local.count(side)
-            meaning = Meaning(local, passage.formula.tokens, self.base)
+            meaning = Meaning(local, passage.formula.tokens, self.base, self.labelled)
             sides = [meaning.of(side) for side in clause.sides]
             if not clause.signs:
                 self._mention(passage, sides[0])
@@ -130,6 +153,8 @@ class _Reader:
 
     def _mention(self, passage: Passage, side: Node) -> None:
         said = {passage.hint} if passage.hint else prose.properties(passage.before, passage.after)
+        if "variance" in said and side.kind == "power" and side.parts[1] == TWO:
+            side, said = side.parts[0], {"positive"}
         for term in filter(stem, items(side)) if said else ():
             self._add(passage, from_words(term, said))
         if prose.constrains(passage.before, passage.after) and side.size <= LARGEST_CONDITION:
@@ -145,7 +170,8 @@ class _Reader:
             else:
                 self._constrain(term)
             if sign == "~":
-                self._add(passage, Declaration(term, is_random=True))
+                law = named_law(sides[1]) or NOTHING
+                self._add(passage, Declaration(term, is_random=True, law=law, facts=list(ranges(law)) if law else []))
 
     def _chain(self, passage: Passage, clause: Clause, sides: list[Node], cue: Cue) -> RelationChain:
         is_display = passage.formula.display
@@ -169,6 +195,7 @@ class _Reader:
             link = Link(chain, passage, len(chain.links), statement, span, Role.CLAIMED)
             link.role, link.why = role(link, sign, self.related)
             chain.links.append(link)
+            self._note_link(link, is_aside=clause.aside)
             if "unread" in link.relation.kinds or sign not in ("=", "<", ">", "<=", ">=", "!=", *_EQUALS):
                 self._constrain(link.relation if link.relation.size <= LARGEST_CONDITION else left)
         if not is_display and stem(sides[0]):
@@ -177,6 +204,17 @@ class _Reader:
         if is_display and not clause.aside and chain.links:
             self.open = chain
         return chain
+
+    def _note_link(self, link: Link, is_aside: bool) -> None:
+        """A label belongs to the last side that starts by the end of its row."""
+        left, right = link.relation.parts
+        end = 0
+        for row in () if is_aside else link.passage.formula.rows:
+            end += len(row.tokens)
+            self.labelled |= {label: without_spans(right) for label in row.labels if link.sign[0] < end}
+        if link.relation.text in ("≻", "≽") and right == ZERO and stem(left) and link.role is Role.GIVEN:
+            space = "positive_definite" if link.relation.text == "≻" else "positive_semidefinite"
+            self._add(link.passage, Declaration(left, 2, space=space))
 
 
 def _is_condition(clause: Clause, sides: list[Node], cue: Cue) -> bool:

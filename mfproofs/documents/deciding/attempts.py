@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.posing import Posed
-from mfproofs.documents.deciding.samples import StepSample
+from mfproofs.documents.deciding.samples import NO_POINTS, StepSample
 from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ZERO, Node
@@ -31,7 +31,7 @@ Ask: TypeAlias = Callable[[ProblemText, float], Outcome]
 
 
 def ask_provers(problem: ProblemText, seconds: float) -> Outcome:
-    return decide(read(problem.claim, problem.assume, problem.let), (), seconds, clock=10 * seconds)
+    return decide(read(problem.claim, problem.assume, problem.let, problem.random), (), seconds, clock=10 * seconds)
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,17 @@ class Provers:
 
 @dataclass
 class Attempt:
-    """Raises `Misfit` on first use if the step cannot be written. `extra` are assumptions in claim text."""
+    """Raises `Misfit` on first use if the step cannot be written. `extra` are assumptions in claim text.
+
+    `claims` stand in for the step if there are any. It is written `exactly`, or with finite models.
+    """
 
     job: Job
     posed: Posed
     facts: tuple[int, ...] = ()
     claims: Sequence[Node] = ()
     extra: tuple[str, ...] = ()
+    exactly: bool = False
 
     @cached_property
     def with_facts(self) -> Posed:
@@ -71,14 +75,17 @@ class Attempt:
     def head(self) -> Node:
         return self.job.head or self.job.goal.parts[0]
 
+    @cached_property
+    def debts(self) -> list[Node]:
+        return [debt for debt in self.posed.debts if debt not in self.with_facts.assumptions]
+
     def _claims_for(self, goal: Node) -> list[Node]:
-        return [*reductions.claims(goal, self.head), *self.posed.debts]
+        return [*reductions.claims(goal, self.head), *self.debts]
 
     @cached_property
     def lowering(self) -> ProblemBuilder:
-        return ProblemBuilder(
-            self.claims or self._claims_for(self.posed.goal), self.with_facts.assumptions, self.job.lexicon
-        )
+        claims = [*self.claims, *self.debts] if self.claims else self._claims_for(self.posed.goal)
+        return ProblemBuilder(claims, self.with_facts.assumptions, self.job.lexicon, exactly=self.exactly)
 
     @property
     def written(self) -> Written:
@@ -90,18 +97,28 @@ class Attempt:
 
     @cached_property
     def sample(self) -> StepSample:
-        return StepSample(self.problem)
+        return StepSample(self.problem) or self.edge
+
+    @cached_property
+    def edge(self) -> StepSample:
+        """Points at which the assumed bounds are attained. One that does not follow from them mostly fails there."""
+        bounds = self.written.bounds
+        return StepSample(self.problem, bounds) if bounds else NO_POINTS
 
     @cached_property
     def share_true(self) -> float | None:
         return self.sample.share_true(self.problem.claim)
 
-    def bears_out(self, share: float | None) -> bool:
-        return share is not None and share >= (NEARLY_ALL if self.posed.goal.text in ("=", "∝") else 1)
+    def bears_out(self, claim: str, is_equation: bool) -> bool:
+        share = self.share_true if claim == self.problem.claim else self.sample.share_true(claim, hurry=True)
+        if share is None or share < (NEARLY_ALL if is_equation else 1):
+            return False
+        at_edge = None if is_equation else self.edge.share_true(claim)
+        return at_edge is None or at_edge >= NEARLY_ALL
 
-    @property
+    @cached_property
     def looks_true(self) -> bool:
-        return self.bears_out(self.share_true) and not self._is_degenerate()
+        return self.bears_out(self.problem.claim, self.posed.goal.text in ("=", "∝")) and not self._is_degenerate()
 
     def _is_degenerate(self) -> bool:
         """Premises that make both sides 0, where neither is written so, were not meant to be taken together."""
@@ -119,7 +136,7 @@ class Attempt:
 
     def assuming(self, extra: Sequence[str]) -> Attempt:
         """The same reading, with more assumptions."""
-        other = Attempt(self.job, self.posed, self.facts, self.claims, (*self.extra, *extra))
+        other = replace(self, extra=(*self.extra, *extra))
         other.with_facts, other.lowering = self.with_facts, self.lowering
         return other
 
@@ -133,6 +150,8 @@ class Attempt:
 
     def decision(self, verdict: StepVerdict, outcome: Outcome | None, reason: str = "") -> StepDecision:
         unsaid = [rule.premise.relation for rule in self.posed.rules if rule.premise not in self.job.premises]
-        notes = " ".join([reason, *(f"It is read with {latex(each)}." for each in unsaid)]).strip()
+        notes = " ".join(
+            [reason, *(f"It is read with {latex(each)}." for each in (*unsaid, *self.posed.unsaid))]
+        ).strip()
         uses = tuple(sorted(set(self.with_facts.used)))
         return StepDecision(verdict, notes, self.problem, outcome, self.written.legend, uses)

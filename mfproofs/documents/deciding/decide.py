@@ -6,6 +6,7 @@ refuted, or if it is an unproved link of the step's own chain or a restatement o
 """
 
 from collections import OrderedDict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -16,9 +17,11 @@ from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.warnings import warnings
 from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.symbols import SEMIDEFINITE
 from mfproofs.documents.jobs import Job, Role
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.lowering.writer import SIGNS
+from mfproofs.provers.outcome import Outcome
 
 SECONDS = 0.5
 _MOST_PROOFS, _MOST_SUSPECTS, _MOST_ROUNDS = 2, 3, 4
@@ -65,13 +68,13 @@ def _decide(job: Job, barred: frozenset[int], provers: Provers) -> StepDecision:
         return StepDecision(StepVerdict.UNREAD, reason)
     if goal.size > _LARGEST:
         decision = StepDecision(StepVerdict.UNDECIDED, f"it has more than {_LARGEST} parts")
-    elif goal.text in (*SIGNS, "∝"):
+    elif goal.text in (*SIGNS, *SEMIDEFINITE, "∝"):
         decision = _searched(job, barred, provers)
     else:
         decision = StepDecision(StepVerdict.UNDECIDED, f"`{goal.text}` states nothing exact that could be checked")
     if decision.verdict is StepVerdict.PROVED:
         return decision
-    if any(premise.relation == goal and premise.given for premise in job.premises):
+    if any(premise.restates(goal) for premise in job.premises):
         return StepDecision(StepVerdict.GIVEN, "it repeats a definition or a hypothesis")
     return StepDecision(StepVerdict.GIVEN, job.why) if job.role is Role.STATED else decision
 
@@ -84,33 +87,55 @@ def _why_unread(side: Node) -> str:
 
 def _searched(job: Job, barred: frozenset[int], provers: Provers) -> StepDecision:
     failed: list[Attempt] = []
-    stuck: list[StepDecision] = []
+    stuck: list[tuple[Attempt, Outcome]] = []
     for attempt in search.attempts(job, barred):
-        is_unsampled = attempt.share_true is None and not (attempt.posed.used or attempt.facts or attempt.claims)
-        if attempt.looks_true and search.contradicts_definitions(attempt):
-            continue
-        if attempt.looks_true or is_unsampled:
+        if not attempt.looks_true:
+            failed.append(attempt)
+        elif not (any(_adds_nothing(attempt, other) for other, _ in stuck) or search.contradicts_definitions(attempt)):
             outcome = provers(attempt.problem)
             if outcome.proof:
                 return attempt.decision(StepVerdict.PROVED, outcome)
-            if not outcome.refutation and attempt.looks_true:
-                stuck.append(
-                    attempt.decision(
-                        StepVerdict.UNDECIDED, outcome, "it holds at sample points, but no proof was found"
-                    )
-                )
-                if len(stuck) == _MOST_PROOFS:
-                    break
-                continue
-        failed.append(attempt)
-    if stuck:
-        return stuck[0]
+            if outcome.refutation:
+                failed.append(attempt)
+            else:
+                stuck.append((attempt, outcome))
+            if len(stuck) == _MOST_PROOFS:
+                break
+    for attempt in _unsampled([each for each, _ in stuck], failed):
+        if (outcome := provers(attempt.problem)).proof:
+            return attempt.decision(StepVerdict.PROVED, outcome)
+    for attempt, outcome in stuck:
+        return attempt.decision(StepVerdict.UNDECIDED, outcome, "it holds at sample points, but no proof was found")
     if not failed:
         return StepDecision(StepVerdict.UNDECIDED, _obstacle(job))
     first = next((each for each in failed if not each.claims), failed[0]).decision(
         StepVerdict.UNDECIDED, None, "it does not follow from the statements that were read"
     )
     return first if job.role is Role.STATED else _diagnosed(job, failed, provers) or replace(first, uses=())
+
+
+def _adds_nothing(attempt: Attempt, stuck: Attempt) -> bool:
+    """An equation that looks true, and was not proved, is no easier with more premises."""
+    is_same_form = (bool(attempt.claims), attempt.exactly) == (bool(stuck.claims), stuck.exactly)
+    return attempt.job.goal.text == "=" and is_same_form and set(stuck.posed.used) < set(attempt.posed.used)
+
+
+def _unsampled(stuck: list[Attempt], failed: list[Attempt]) -> Iterator[Attempt]:
+    """The few problems that go to the provers though floats cannot tell whether they hold.
+
+    Their premises must have been met by some point of a finite model, since anything follows from a contradiction.
+    """
+    for attempt in stuck[:1]:
+        if "expectation" in attempt.written.stand_ins:
+            with suppress(Misfit):
+                exact = replace(attempt, exactly=True)
+                yield from [exact] if exact.problem.random else []
+    met = {(each.posed.used, each.facts) for each in failed if each.share_true is not None}
+    untold = [each for each in failed if each.share_true is None and not each.claims and not stuck]
+    alone = [each for each in untold if not each.posed.used and (not each.facts or ((), each.facts) in met)]
+    yield from [each for each in alone if not each.exactly or search.is_closed(each)][-1:]
+    wider = [each for each in untold if each.exactly and each.posed.used and (each.posed.used, each.facts) in met]
+    yield from sorted(filter(search.is_closed, wider), key=lambda each: search.cost(each.job, each.posed))[:1]
 
 
 def _obstacle(job: Job) -> str:
@@ -123,6 +148,8 @@ def _obstacle(job: Job) -> str:
 def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecision | None:
     """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
     sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
+    exact = {attempt.posed for attempt in sampled if attempt.exactly}
+    sampled = [attempt for attempt in sampled if attempt.exactly or attempt.posed not in exact]
     ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]
     alone = [attempt for attempt in sampled if attempt.posed.goal is job.goal and not attempt.posed.used][-1:]
     suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used or attempt.posed.rules)]
@@ -133,7 +160,8 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecisio
                 return decision
             if is_open_ended:
                 break
-            return wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points if {', '.join(needs)}")
+            condition = f" if {', '.join(needs)}" if needs else ", but no proof was found"
+            return wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points{condition}")
     for attempt in chain(suspects, *map(hypotheses.normalised, suspects[:1])) if refuting.may_refute(job) else ():
         with suppress(Misfit):
             if decision := refuting.refuted(attempt, provers):

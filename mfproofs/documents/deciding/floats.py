@@ -21,19 +21,24 @@ _LONGEST_LOOP, _MOST_WORK = 200, 30_000
 _METHODS = {kind: "_" + kind.__name__.lower() for kind in ast.expr.__subclasses__()}
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{key: getattr(np, key) for key in ("exp", "log", "sqrt", "abs", "sign", "floor", "sin", "cos", "tan")},
+    **{key: getattr(np, key) for key in ("exp", "log", "sqrt", "abs", "sign", "floor", "ceil", "sin", "cos", "tan")},
     **{key: getattr(np, key) for key in ("sinh", "cosh", "tanh")},
-    **{key: getattr(special, key) for key in ("erf", "erfc", "gamma", "logit")},
-    "asinh": np.arcsinh,
+    **{key: getattr(special, key) for key in ("erf", "erfc", "gamma", "digamma", "logit")},
+    "asinh": np.arcsinh, "acosh": np.arccosh, "atanh": np.arctanh, "softplus": lambda x: np.logaddexp(0, x),
     "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "sigmoid": special.expit, "binomial": special.binom,
     "factorial": lambda x: special.gamma(x + 1),
     "delta": lambda i, j: int(i == j),
     "eye": lambda n: np.eye(n)[..., None],
     "ones": lambda n: np.ones((n, 1)),
+    "zeros": lambda rows, columns: np.zeros((rows, columns, 1)),
+    "indicator": lambda truth: truth * 1.0,
+    "kron": lambda a, b: np.concatenate(np.concatenate(a[:, :, None, None] * b, axis=1), axis=1),
+    "eigmin": lambda x: np.linalg.eigvalsh(np.moveaxis(x, -1, 0))[:, 0],
+    "eigmax": lambda x: np.linalg.eigvalsh(np.moveaxis(x, -1, 0))[:, -1],
     "trace": np.trace,
     "outer": lambda x, y: x[:, None] * y[None, :],
     "diag": lambda x: np.eye(len(x))[..., None] * x[:, None],
-    "norm": lambda x: np.sqrt((x * x).sum(axis=tuple(range(x.ndim - 1)))),
+    "norm": lambda x, order=None: np.linalg.norm(x, order, axis=tuple(range(x.ndim - 1))),
     "det": lambda x: np.linalg.det(np.moveaxis(x, -1, 0)),
     "inv": lambda x: np.moveaxis(np.linalg.inv(np.moveaxis(x, -1, 0)), 0, -1),
 }  # fmt: skip
@@ -50,6 +55,7 @@ _PRODUCTS = {
     (3, 2): "ij...,j...->i...",
     (3, 3): "ij...,jk...->ik...",
 }
+_SLACK = {ast.Lt: 1e-6, ast.Gt: -1e-6}
 _ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 
 
@@ -82,7 +88,7 @@ class FormulaEvaluator:
         self.tolerance = 1e-9
         self.work = 0
         self.residuals: list[Any] | None = None
-        """If it is a list, each equation adds the differences of its sides to it."""
+        """If it is a list, each comparison adds the differences of its sides to it."""
 
     def __call__(self, node: ast.expr) -> Any:
         try:
@@ -119,7 +125,7 @@ class FormulaEvaluator:
         array = np.array([self._real((name, index)) for index in np.ndindex(lengths)]).reshape(*lengths, -1)
         if space == "simplex":
             return np.abs(array) / np.abs(array).sum(axis=0)
-        if space == "positive_definite":
+        if space.startswith("positive"):
             return np.einsum("ik...,jk...->ij...", array, array) + np.eye(lengths[0])[..., None] / 4
         return (array + array.swapaxes(0, 1)) / 2 if space == "symmetric" else array
 
@@ -160,8 +166,16 @@ class FormulaEvaluator:
                 break
         return truth
 
+    def _test(self, node: ast.expr) -> Any:
+        """A condition within a term, which is no equation to be solved."""
+        residuals, self.residuals = self.residuals, None
+        try:
+            return self._of(node)
+        finally:
+            self.residuals = residuals
+
     def _ifexp(self, node: ast.IfExp) -> Any:
-        test = self._of(node.test)
+        test = self._test(node.test)
         if np.ndim(test) == 0:
             return self._of(node.body if test else node.orelse)
         return np.where(test, self._of(node.body), self._of(node.orelse))
@@ -169,6 +183,10 @@ class FormulaEvaluator:
     def _compare(self, node: ast.Compare) -> Any:
         if isinstance(node.ops[0], ast.In):
             domain = node.comparators[0]
+            if isinstance(domain, ast.Call) and getattr(domain.func, "id", "").startswith("positive"):
+                matrix = self._of(node.left)
+                is_symmetric = np.abs(matrix - matrix.swapaxes(0, 1)).max(axis=(0, 1)) < _STEP
+                return is_symmetric & (_FUNCTIONS["eigmin"](np.nan_to_num(matrix)) > -(_STEP**2))
             return isinstance(domain, ast.Name) or self._of(node.left) in self._of(domain)
         sides = [self._of(side) for side in (node.left, *node.comparators)]
         return reduce(np.logical_and, map(self._holds, sides, node.ops, sides[1:]))
@@ -179,9 +197,9 @@ class FormulaEvaluator:
             is_close: Any = gap == 0
         else:
             is_close = np.abs(gap) <= self.tolerance * (np.abs(left) + np.abs(right) + 1e-2)
+        if self.residuals is not None and np.ndim(gap) and not isinstance(sign, ast.NotEq):
+            self.residuals.append(gap.reshape(-1, gap.shape[-1]) + _SLACK.get(type(sign), 0))
         if isinstance(sign, ast.Eq):
-            if self.residuals is not None and np.ndim(gap):
-                self.residuals.append(gap.reshape(-1, gap.shape[-1]))
             return is_close if np.ndim(gap) < 2 else is_close.reshape(-1, gap.shape[-1]).all(axis=0)
         if isinstance(sign, ast.NotEq):
             return np.abs(gap) > 1e-4
@@ -197,11 +215,23 @@ class FormulaEvaluator:
         try:
             for value in indices:
                 self.names = outer | {index: value}
-                test = self._of(loop.ifs[0]) if loop.ifs else True
+                test = self._test(loop.ifs[0]) if loop.ifs else True
                 if np.ndim(test) or test:
                     yield self._of(node.elt), test
         finally:
             self.names = outer
+
+    def _list(self, node: ast.List) -> Any:
+        return np.array(np.broadcast_arrays(*(np.atleast_1d(self._of(item)) for item in node.elts)))
+
+    def _joined(self, parts: ast.expr, axis: int) -> Any:
+        """Vectors end to end, or blocks by their rows."""
+        found = [
+            self._joined(part, 1) if isinstance(part, ast.List) else self._of(part)
+            for part in getattr(parts, "elts", ())
+        ]
+        points = max(array.shape[-1] for array in found)
+        return np.concatenate([np.broadcast_to(array, (*array.shape[:-1], points)) for array in found], axis)
 
     def _listcomp(self, node: ast.ListComp) -> Any:
         return np.array(np.broadcast_arrays(*(np.atleast_1d(value) for value, _ in self._each(node))))
@@ -218,6 +248,8 @@ class FormulaEvaluator:
             for value, test in self._each(first):
                 total = combine(total, value) if test is True else np.where(test, combine(total, value), total)
             return total
+        if function in ("block", "concatenate"):
+            return self._joined(first, 0)
         if function == "range":
             return range(*map(self._of, node.args))
         if function == "diff":

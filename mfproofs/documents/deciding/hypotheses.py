@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mfproofs.documents.deciding.attempts import Attempt, Provers
+from mfproofs.documents.deciding.conventions import goes_unsaid
 from mfproofs.documents.deciding.reductions import crux
 from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import ONE, Node, factors, make
+from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, make
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -26,34 +27,45 @@ def with_signs(attempt: Attempt) -> tuple[Attempt, tuple[str, ...]] | None:
         return None
     for sign in needed[:_MOST_SIGNS]:
         fewer = [other for other in needed if other != sign]
-        if fewer and attempt.assuming(fewer).share_true == 1:
+        if fewer and attempt.assuming(fewer).share_true == 1 and attempt.assuming(fewer).looks_true:
             needed = fewer
     return attempt.assuming(needed), tuple(dict.fromkeys(f"{latex(signs[sign])} > 0" for sign in needed))
 
 
 def guesses(attempt: Attempt) -> Iterator[tuple[Attempt, tuple[str, ...]]]:
-    """Attempts with an ordinary hypothesis more, that look true."""
+    """Attempts with an ordinary hypothesis more, that look true, and that hypothesis unless it goes unsaid."""
+    for wider in normalised(attempt, only_unsaid=True):
+        with suppress(Misfit):
+            if wider.looks_true:
+                yield wider, ()
     if signed := with_signs(attempt):
         yield signed
     for hypothesis, around in list(dict.fromkeys(_ordinary(attempt)))[:_MOST_GUESSES]:
         assumptions = (*attempt.posed.assumptions, everywhere(hypothesis, around))
-        wider = Attempt(attempt.job, replace(attempt.posed, assumptions=assumptions), attempt.facts)
+        wider = replace(attempt, posed=replace(attempt.posed, assumptions=assumptions))
         with suppress(Misfit):
             if wider.looks_true:
                 yield wider, (latex(hypothesis),)
 
 
-def normalised(attempt: Attempt) -> Iterator[Attempt]:
-    """The attempt with what looks like a law summing to 1, under which a repair may be proved."""
+def normalised(attempt: Attempt, only_unsaid: bool = False) -> Iterator[Attempt]:
+    """The attempt with each thing that looks like a law as one."""
     laws = [
-        everywhere(hypothesis, around)
+        (hypothesis, around)
         for hypothesis, around in dict.fromkeys(_ordinary(attempt))
-        if hypothesis.parts[1] == ONE and letter(stem(hypothesis.parts[0].parts[-1])) in ("p", "P", "q")
+        if goes_unsaid(attempt.job, hypothesis) or (not only_unsaid and _may_be_law(hypothesis))
     ]
+    assumed = [everywhere(hypothesis, around) for hypothesis, around in laws]
+    for total, around in ((hypothesis.parts[0], around) for hypothesis, around in laws):
+        assumed.append(everywhere(relation(total.parts[-1], ">=", ZERO), (*around, total)))
     if laws:
-        yield Attempt(
-            attempt.job, replace(attempt.posed, assumptions=(*attempt.posed.assumptions, *laws)), attempt.facts
-        )
+        unsaid = tuple(hypothesis for hypothesis, _ in laws)
+        posed = replace(attempt.posed, assumptions=(*attempt.posed.assumptions, *assumed), unsaid=unsaid)
+        yield replace(attempt, posed=posed)
+
+
+def _may_be_law(hypothesis: Node) -> bool:
+    return hypothesis.parts[1] == ONE and letter(stem(hypothesis.parts[0].parts[-1])) in ("p", "P", "q")
 
 
 def _ordinary(attempt: Attempt) -> Iterator[tuple[Node, tuple[Node, ...]]]:
@@ -74,7 +86,8 @@ def _ordinary(attempt: Attempt) -> Iterator[tuple[Node, tuple[Node, ...]]]:
 
 def conditional(attempt: Attempt, needs: tuple[str, ...], provers: Provers) -> StepDecision | None:
     outcome = provers(attempt.problem)
-    return replace(attempt.decision(StepVerdict.CONDITIONAL, outcome), needs=needs) if outcome.proof else None
+    verdict = StepVerdict.CONDITIONAL if needs else StepVerdict.PROVED
+    return replace(attempt.decision(verdict, outcome), needs=needs) if outcome.proof else None
 
 
 def by_crux(attempt: Attempt, provers: Provers) -> StepDecision | None:

@@ -20,9 +20,10 @@ from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import BINDERS, affine, everywhere, instance, match, occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem, stems
 from mfproofs.documents.meaning.usage import root
+from mfproofs.documents.meaning.values_at import STEP
 
 _COMPOUND = ("add", "neg", "mul", "div", "number", "constant", "list", "unread", "remainder")
-_WHOLES = ("unread", "infix", "matrix")
+_WHOLES = ("unread", "infix")
 UNKNOWN_CONSTANT = r"\mathrm{constant}"
 """How the name starts of the constant in a premise with `\\propto` or `+ const`."""
 
@@ -92,13 +93,17 @@ def _bound(around: tuple[Node, ...]) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Posed:
-    """`goal` is the step after the rules, `debts` must be shown with it, and `used` numbers the premises."""
+    """`goal` is the step after the rules, `debts` must be shown with it, and `used` numbers the premises.
+
+    `unsaid` are assumptions that are made by convention.
+    """
 
     goal: Node
     assumptions: tuple[Node, ...] = ()
     debts: tuple[Node, ...] = ()
     rules: tuple[Rule, ...] = ()
     used: tuple[int, ...] = ()
+    unsaid: tuple[Node, ...] = ()
 
     def rewritten(self, node: Node) -> Node:
         for rule in self.rules:
@@ -146,7 +151,8 @@ class Posed:
         return Posed(goal, (*assumptions, *kept), tuple(dict.fromkeys(debts)), (*self.rules, rule), self.used)
 
     def _assuming(self, statement: Node, premise: Premise) -> Posed | None:
-        if not atoms(statement).keys() & self.counts.keys() and not (statement.free <= self.goal.free or premise.near):
+        known = {*self.counts, *(key for debt in self.debts for key in atoms(debt))}
+        if known.isdisjoint(atoms(statement)) and not (statement.free <= self.goal.free or premise.near):
             return None
         assumptions, debts = list(self.assumptions), list(self.debts)
         for values, around in list(islice(self._instances(statement, premise), _MOST_INSTANCES)) or [({}, ())]:
@@ -154,6 +160,8 @@ class Posed:
             conditions = [everywhere(instance(each, values), around) for each in premise.conditions]
             is_presumed = assumptions[-1] == statement and _is_under_same_conditions(premise)
             (assumptions if is_presumed else debts).extend(conditions)
+        if set(assumptions) == set(self.assumptions):
+            return None
         return replace(self, assumptions=tuple(dict.fromkeys(assumptions)), debts=tuple(dict.fromkeys(debts)))
 
     def _instances(self, statement: Node, premise: Premise) -> Iterator[tuple[dict[str, Node], tuple[Node, ...]]]:
@@ -202,16 +210,17 @@ class Posed:
 
         An assumption that has one says nothing of its other atoms, so it does not count as a place for them.
         """
-        alone = {key for key, count in self.counts.items() if count == 1}
+        arguments = self.goal.free - atoms(self.goal).keys()
+        alone = {key for key, count in self.counts.items() if count == 1} - arguments
         telling = [each for each in self.assumptions if alone.isdisjoint(atoms(each))]
         counts = Counter(key for tree in (*self.goal.parts, *telling) for key in atoms(tree))
-        return frozenset(alone | {key for key, count in counts.items() if count == 1})
+        return frozenset(alone | {key for key, count in counts.items() if count == 1}) - arguments
 
 
 @lru_cache(maxsize=20_000)
 def atoms(node: Node) -> dict[object, Node]:
     """The unknowns of a term, each under a key that its other entries share."""
-    if node.text.startswith(UNKNOWN_CONSTANT):
+    if node.text.startswith((UNKNOWN_CONSTANT, STEP)):
         return {}
     if key := stem(node):
         if node.kind == "call":

@@ -2,6 +2,7 @@ r"""Claims that imply a step: for steps with `O(...)`, `+ const` or `\propto`, a
 
 from collections.abc import Iterator
 
+from mfproofs.documents.deciding.conventions import is_whole
 from mfproofs.documents.deciding.posing import UNKNOWN_CONSTANT
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
@@ -27,7 +28,7 @@ _SMALL = ("epsilon", "varepsilon", "h", "delta", "eta")
 _LARGE = ("n", "N")
 _LATEST_START = 3
 _LINEAR = ("add", "neg", "mul", "transpose")
-_OPAQUE = ("call", "gradient", "infix", "norm", "matrix")
+_OPAQUE = ("call", "gradient", "infix", "norm")
 _DENSITIES = ("p", "P", r"\mathbb{P}")
 
 
@@ -37,9 +38,32 @@ def claims(goal: Node, head: Node) -> list[Node]:
         left, right = goal.parts
         moved = _elsewhere(goal, head)
         return [relation(make("mul", left, moved.parts[1]), "=", make("mul", moved.parts[0], right))]
+    if differentiated := antiderivative(goal):
+        return [differentiated]
     if goal.text in ("<", ">") and any(node.text in ("sup", "inf") for node in goal.walk()):
         raise Misfit("a supremum need not be attained")
     return [_without_remainders(goal, head)] if "remainder" in goal.kinds else [goal]
+
+
+def antiderivative(goal: Node) -> Node | None:
+    r"""An equation such as `\int x \, dx = x^2/2 + C`, with both sides differentiated."""
+    indefinite = {
+        node.parts[0] for node in goal.walk() if node.kind == "integral" and node.binds and not any(node.parts[1:3])
+    }
+    if goal.text != "=" or len(indefinite) != 1 or (variable := indefinite.pop()).text not in goal.free:
+        return None
+
+    def slope(node: Node) -> Node:
+        moving = [part for part in node.parts if variable.text in part.names]
+        if node.kind == "integral" and not any(node.parts[1:3]):
+            return node.parts[-1]
+        if node.kind in ("add", "neg"):
+            return node.map(slope)
+        if node.kind == "mul" and len(moving) == 1 and "integral" in node.kinds:
+            return node.map(lambda part: slope(part) if part is moving[0] else part)
+        return make("derivative", node, variable) if variable.text in node.names else ZERO
+
+    return goal.map(slope)
 
 
 def variables(head: Node) -> frozenset[str]:
@@ -98,11 +122,16 @@ def _stripped(node: Node, found: list[Node]) -> Node:
     return joined("add", [term for term in terms(stripped) if term != ZERO] or [ZERO])
 
 
-def is_exact(goal: Node, head: Node) -> bool:
-    """Whether a counterexample to `claims` is one to the step."""
-    if goal.text == "∝" or any(node.kind == "remainder" and not node.parts for node in goal.walk()):
-        return bool(variables(head))
-    return "remainder" not in goal.kinds or claims(goal, head)[0].kind == "order"
+def drops_remainders(goal: Node, head: Node) -> bool:
+    """Whether `claims` leaves out an order term, so that a counterexample to those is none to the step."""
+    has_order = any(node.kind == "remainder" and node.parts for node in goal.walk())
+    return has_order and claims(goal, head)[0].kind != "order"
+
+
+def knows_variables(goal: Node, head: Node) -> bool:
+    """Whether it is plain on which names the unknown constant of a step, if it has one, may not depend."""
+    has_constant = goal.text == "∝" or any(node.kind == "remainder" and not node.parts for node in goal.walk())
+    return not has_constant or bool(variables(head))
 
 
 def congruent(goal: Node) -> list[Node] | None:
@@ -119,6 +148,7 @@ def congruent(goal: Node) -> list[Node] | None:
         if partner and any(node == part for part in side.walk()):
             only_right.remove(partner)
             side = replace(side, node, partner)
+            around = (*around, node) if node.binds else around
             equalities += [everywhere(relation(a, "=", b), around) for a, b in _differences(node, partner)]
     return [goal.having(side, goal.parts[1]), *equalities] if equalities else None
 
@@ -126,7 +156,7 @@ def congruent(goal: Node) -> list[Node] | None:
 def _is_opaque(node: Node) -> bool:
     if node.kind == "norm":
         return node.text not in ("", "F", "1", r"\infty")
-    return node.kind in _OPAQUE or (node.kind == "fold" and not node.binds)
+    return node.kind in _OPAQUE or (node.kind == "fold" and (not node.binds or node.text.startswith(("lim", "arg"))))
 
 
 def _is_alike(first: Node, second: Node) -> bool:
@@ -174,7 +204,7 @@ def _is_series(node: Node) -> bool:
 
 def with_norms_named(node: Node) -> Node:
     """With each norm as an unknown number, which is often all that a sum of them needs."""
-    return Node("norm", node.text or "2", node.parts) if node.kind == "norm" else node.map(with_norms_named)
+    return Node("norm", f"{{{node.text or 2}}}", node.parts) if node.kind == "norm" else node.map(with_norms_named)
 
 
 def by_joint_laws(node: Node) -> Node:
@@ -194,6 +224,18 @@ def by_joint_laws(node: Node) -> Node:
         return make("call", density, *sorted(set(some), key=repr))
 
     return make("div", joint([*events, *given]), joint(given)) if given else joint(events)
+
+
+def marginals(node: Node) -> Iterator[Node]:
+    """That each joint law sums, over the whole domain of one of its variables, to the law of the others."""
+    for total, around in occurrences(node):
+        if total.binds and total.text in ("sum", "") and is_whole(total):
+            for law in dict.fromkeys(total.parts[-1].walk()):
+                others = [part for part in law.parts[1:] if part.text not in total.binds]
+                is_joint = law.kind == "call" and law.parts[0].text in _DENSITIES and len(others) == len(law.parts) - 2
+                if is_joint and not any(part.free & total.binds for part in others):
+                    rest = law.having(law.parts[0], *others) if others else ONE
+                    yield everywhere(relation(total.having(*total.parts[:-1], law), "=", rest), around)
 
 
 def _events(node: Node) -> list[Node]:

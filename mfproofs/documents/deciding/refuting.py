@@ -4,10 +4,11 @@ A counterexample alone shows only that the step needs more than was read. It is 
 proved, or if it has no names of which anything is left unread. No other reading of it may look true.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice, takewhile
+from itertools import islice, takewhile
 
 from mfproofs.documents.deciding import reductions, slips
 from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt, Provers
@@ -15,21 +16,27 @@ from mfproofs.documents.deciding.posing import atoms
 from mfproofs.documents.deciding.readings import other_readings
 from mfproofs.documents.deciding.slips import Slip
 from mfproofs.documents.findings import StepDecision, StepVerdict
-from mfproofs.documents.formulas.nodes import ONE, Node, terms
+from mfproofs.documents.formulas.nodes import ONE, Node, items, terms
+from mfproofs.documents.formulas.symbols import SEMIDEFINITE
 from mfproofs.documents.jobs import Job, Role
 from mfproofs.documents.lowering.values import Misfit
-from mfproofs.documents.meaning.patterns import occurrences
+from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.usage import root
 
-_MOST_PLAIN, _MOST_OTHERS, _MOST_PROOFS = 200, 200, 3
+_MOST_PLAIN, _MOST_OTHERS, _MOST_PROOFS = 500, 400, 3
 _BY_CHANCE = 0.1
 """The share of points at which a false equation may seem true, where both sides are tiny."""
 
+_TIES = 0.3
+"""The share of points at which the sides of a reversed inequality may be equal."""
+
 _MOST_LOOSE = 2
-_MOST_WORK = 120_000
+_MOST_WORK = 250_000
 _SMALLEST_IDENTITY = 10
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
 _MAYBE_CONSTANTS = ("i", "e", r"\mathrm{i}", r"\mathrm{e}", r"\imath")
+_DELTAS = (r"\delta", r"\mathbf{1}", r"\mathbb{1}")
 _NOTES = {
     "integral": "The integrands differ, and the counterexample integrates them over finitely many points.",
     "series": "The terms differ, and the counterexample sums finitely many of them.",
@@ -43,7 +50,11 @@ def may_refute(job: Job) -> bool:
     operands = [node for node, _ in occurrences(goal) if node.kind in ("name", "number")]
     is_special = any(node.text in _MAYBE_CONSTANTS and node.text in goal.free for node in operands)
     is_rounded = any("." in node.text for node in operands)
-    return job.role is Role.CLAIMED and not (is_special or is_rounded or "unread" in goal.kinds)
+    return (
+        job.role is Role.CLAIMED
+        and goal.text not in SEMIDEFINITE
+        and not (is_special or is_rounded or "unread" in goal.kinds)
+    )
 
 
 def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
@@ -55,13 +66,14 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
         return None
     positive = attempt.assuming([sign for sign, term in attempt.written.signs.items() if _is_plain_name(term)])
     attempt = positive if positive.share_true is not None else attempt
-    if attempt.share_true is None or attempt.share_true > (_BY_CHANCE if is_equation else 0):
+    if attempt.share_true is None or (is_equation and attempt.share_true > _BY_CHANCE):
         return None
     if any(_looks_true(attempt, reading) for reading in other_readings(attempt.job)):
         return None
-    affordable = takewhile(lambda _: attempt.sample.work < _MOST_WORK, _slips(attempt))
-    likely = (slip for slip in affordable if _looks_true(attempt, slip.step))
-    for slip in islice((slip for slip in likely if _still_does_something(attempt, slip)), _MOST_PROOFS):
+    candidates = _slips_of_equation(attempt) if is_equation else _slips_of_inequality(attempt)
+    affordable = takewhile(lambda _: attempt.sample.work < _MOST_WORK, candidates)
+    likely = (slip for slip in affordable if _looks_true(attempt, slip.step) and _is_credible(attempt, slip))
+    for slip in islice(likely, _MOST_PROOFS):
         with suppress(Misfit):
             repaired = attempt.problem_for(slip.step)
             if provers(repaired).proof:
@@ -78,18 +90,24 @@ def _is_fair(attempt: Attempt) -> bool:
     """Whether the step was plainly meant to follow from just these premises."""
     job, posed = attempt.job, attempt.posed
     used = [job.premises[number] for number in posed.used]
-    if attempt.claims or len(posed.loose) > _MOST_LOOSE or any(premise.stale for premise in used):
+    if (
+        attempt.claims
+        or (len(posed.loose) > _MOST_LOOSE and not attempt.problem.random)
+        or any(premise.stale for premise in used)
+    ):
         return False
-    if "unread" in attempt.written.stand_ins or not reductions.is_exact(posed.goal, attempt.head):
+    if "unread" in attempt.written.stand_ins or reductions.drops_remainders(posed.goal, attempt.head):
         return False
     if job.goal.text not in ("=", "∝") and any(each.relation.text == "=" and not each.given for each in used):
         # An equation that was derived may belong to another case.
         return False
     if job.head:
         return True
-    if job.goal.text not in ("=", "∝") and (posed.assumptions or not all(side.names for side in job.goal.parts)):
+    if job.goal.text not in ("=", "∝"):
         # It may name an event or a case, or be the contradiction that a proof is after.
-        return False
+        is_argued = bool(job.neighbours[1]) or (job.derived and all(each.given for each in used))
+        if not all(side.names for side in job.goal.parts) or (posed.assumptions and not is_argued):
+            return False
     if not used:
         return job.goal.size >= _SMALLEST_IDENTITY or not job.goal.names
     return job.derived or any(premise.near for premise in used)
@@ -105,25 +123,78 @@ def _confirmed(attempt: Attempt, provers: Provers) -> StepDecision | None:
 
 def _looks_true(attempt: Attempt, step: Node) -> bool:
     try:
-        share = attempt.sample.share_true(attempt.claim_for(step), hurry=True)
+        return attempt.bears_out(attempt.claim_for(step), step.text in ("=", "∝"))
     except Misfit:
         return False
-    return share is not None and share >= (NEARLY_ALL if step.text in ("=", "∝") else 1)
 
 
-def _slips(attempt: Attempt) -> Iterator[Slip]:
+def _slips_of_equation(attempt: Attempt) -> Iterator[Slip]:
     goal = attempt.job.goal
-    plain = list(islice(slips.plain(goal), _MOST_PLAIN))
-    if goal.text not in ("=", "∝"):
-        tight = (slip for slip in plain if _looks_true(attempt, Node("relation", "=", slip.step.parts)))
-        signs = (
-            slip for slip in plain if slip.kind == "sign" and attempt.posed.assumptions and _is_within_a_side(slip)
-        )
-        yield from chain(tight, signs, slips.reversal(goal))
-        return
-    yield from plain
-    others = (slip for slip in slips.others(goal, _pieces(attempt)) if _is_unexplained(attempt, slip))
-    yield from islice(others, _MOST_OTHERS)
+    # No sign or factor gets rid of an unknown that is written just once.
+    if not _has_lone_unknown(attempt):
+        yield from islice(slips.plain(goal), _MOST_PLAIN)
+    if reductions.knows_variables(goal, attempt.head):
+        # Otherwise what is missing may be part of the constant.
+        others = slips.others(goal, _pieces(attempt))
+        has_neighbour = any(attempt.job.neighbours)
+        yield from islice((slip for slip in others if has_neighbour or _is_unexplained(attempt, slip)), _MOST_OTHERS)
+
+
+def _has_lone_unknown(attempt: Attempt) -> bool:
+    posed = attempt.posed
+    if (
+        attempt.exactly
+        or posed.goal.text == "∝"
+        or posed.goal.kinds & {"derivative", "gradient", "remainder", "matrix", "integral"}
+    ):
+        return False
+    counts = Counter(
+        node.text for tree in (posed.goal, *posed.assumptions) for node in tree.walk() if node.kind == "name"
+    )
+    return any(counts[str(key[0] if isinstance(key, tuple) else key).rstrip("_()")] == 1 for key in posed.loose)
+
+
+def _slips_of_inequality(attempt: Attempt) -> Iterator[Slip]:
+    """Many edits make a false bound true. The likeliest make it an equation where its premises are attained."""
+    goal, share = attempt.job.goal, attempt.share_true or 0
+    at_edge = attempt.edge.share_true(attempt.problem.claim)
+    fails_at_edge = at_edge is not None and at_edge <= _BY_CHANCE and not attempt.posed.loose and attempt.posed.used
+    if share < _TIES and at_edge:
+        yield from slips.reversal(goal)
+    if not share or fails_at_edge:
+        edits = [*islice(slips.plain(goal), _MOST_PLAIN), *islice(slips.others(goal, _pieces(attempt)), _MOST_OTHERS)]
+        edits = [slip for slip in edits if not slip.piece or _is_unexplained(attempt, slip)]
+        yield from (slip for slip in edits if _is_attained(attempt, slip.step))
+        if not share and attempt.posed.assumptions:
+            yield from (slip for slip in edits if slip.kind == "sign" and _is_within_a_side(slip))
+    if share < _TIES and not at_edge:
+        yield from slips.reversal(goal)
+
+
+def _is_attained(attempt: Attempt, step: Node) -> bool:
+    sample = attempt.edge or attempt.sample
+    with suppress(Misfit):
+        claim = attempt.claim_for(relation(step.parts[0], "=", step.parts[1]))
+        return sample.work < _MOST_WORK and (sample.share_true(claim, hurry=True, roughly=True) or 0) >= NEARLY_ALL
+    return False
+
+
+def _is_credible(attempt: Attempt, slip: Slip) -> bool:
+    if _mends_neighbour(attempt, slip):
+        return True
+    return _still_does_something(attempt, slip) and (not slip.piece or _is_unexplained(attempt, slip))
+
+
+def _mends_neighbour(attempt: Attempt, slip: Slip) -> bool:
+    """Whether the other link of the side that is edited fails too, and holds after the same edit."""
+    job = attempt.job
+    for position, neighbour in enumerate(job.neighbours):
+        side = slip.step.parts[position]
+        if neighbour and neighbour.text == "=" and side != job.goal.parts[position]:
+            mended = relation(side, "=", neighbour.parts[position])
+            is_new = _ordered(neighbour.parts[position]) != _ordered(job.goal.parts[1 - position])
+            return is_new and _looks_true(attempt, mended) and not _looks_true(attempt, neighbour)
+    return False
 
 
 def _is_within_a_side(slip: Slip) -> bool:
@@ -165,9 +236,10 @@ def _still_does_something(attempt: Attempt, slip: Slip) -> bool:
     if slip.kind in ("index", "limit") and "expectation" in attempt.written.stand_ins:
         # Variables may have the same law.
         return False
-    if left != right and not is_restated:
+    is_named = slip.kind == "direction" and all(attempt.job.premises[n].is_implicit for n in attempt.posed.used)
+    if left != right and (is_named or not is_restated):
         return True
-    if slip.kind == "sign" and attempt.written.stand_ins & {"expectation", "integral", "extreme"}:
+    if slip.kind == "sign" and slip.is_bound and attempt.written.stand_ins & {"expectation", "integral", "extreme"}:
         # A law or a domain may be symmetric.
         return False
     is_large = left.size >= _SMALLEST_IDENTITY or bool(attempt.job.head and attempt.posed.used)
@@ -177,6 +249,9 @@ def _still_does_something(attempt: Attempt, slip: Slip) -> bool:
 def _is_unexplained(attempt: Attempt, slip: Slip) -> bool:
     """Whether no fact that was left unread or unused could make a term vanish, or two names equal."""
     job, piece = attempt.job, slip.piece
+    if _stays_in_use(job.goal, slip) and not (slip.is_term and job.goal.kinds & {"moment", "fold", "integral"}):
+        # A term may still have a mean or a sum of 0.
+        return True
     if (
         piece.kinds & _UNKNOWNS
         or "expectation" in attempt.written.stand_ins
@@ -198,6 +273,17 @@ def _is_unexplained(attempt: Attempt, slip: Slip) -> bool:
         # It may be defined in words.
         return False
     return ({key.rstrip("_") for key in operands} - limits).isdisjoint(job.constrained)
+
+
+def _stays_in_use(step: Node, slip: Slip) -> bool:
+    """An author who knew a name to be 0, or 1, or equal to another, would not go on writing it."""
+    names = items(slip.piece)
+    if not all(each.names and _is_plain_name(each) and not root(each).text.startswith(_DELTAS) for each in names):
+        return False
+    later = {node for node, _ in occurrences(step.parts[1])}
+    earlier = {node for node, _ in occurrences(step.parts[0])}
+    # Under a sum, the same letter may be another index.
+    return all(each in later and each in earlier and each.free <= step.free for each in names)
 
 
 def _is_wholly_read(attempt: Attempt) -> bool:

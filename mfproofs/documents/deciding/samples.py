@@ -8,7 +8,7 @@
 import ast
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -16,12 +16,14 @@ from typing import Any
 import numpy as np
 
 from mfproofs.documents.deciding.floats import Cell, FormulaEvaluator, NoValue, parsed
+from mfproofs.documents.deciding.quadrature import QuadratureEvaluator
 from mfproofs.documents.findings import ProblemText
 
 _POINTS, _SOLVED_POINTS = 240, 30
+_LEAST_SURE = 0.2
 _LAYOUTS, _TRIES = 2, 60
 _NEWTON_STEPS, _MOST_UNKNOWNS, _MOST_SOLVING = 14, 50, 12_000
-_DECLARATION = re.compile(r"(\w+) in (reals|symmetric|positive_definite|simplex)\((.*)\)")
+_DECLARATION = re.compile(r"(\w+) in (reals|symmetric|positive_definite|positive_semidefinite|simplex)\((.*)\)")
 _ORDER = re.compile(r"(.*) == (.*) \+ O\((.*), \((\w+), (0|oo)\)\)")
 
 
@@ -37,19 +39,20 @@ def _drawn(cell: Cell) -> Any:
 class _Points:
     """Points with the same integers. `valid` marks those that meet the assumptions."""
 
-    def __init__(self, problem: ProblemText, integers: dict[str, int]) -> None:
+    def __init__(self, problem: ProblemText, integers: dict[str, int], tight: Container[str]) -> None:
         self.integers, self.count, self.work = integers, _POINTS, 0
         self.solved: dict[Cell, Any] = {}
         self.shapes: dict[str, tuple[str, tuple[int, ...]]] = {}
         self.let = _definitions(problem)
+        self.laws = {key.partition("[")[0]: parsed(law) for key, law in problem.random.items()}
         conditions = []
         for assumption in problem.assume:
-            if declared := _DECLARATION.fullmatch(assumption):
+            if (declared := _DECLARATION.fullmatch(assumption)) and declared[1] not in self.shapes:
                 lengths = tuple(self.evaluator()(parsed(length)) for length in declared[3].split(", "))
                 self.shapes[declared[1]] = declared[2], lengths
             else:
                 conditions.append(assumption)
-        self._solve([parsed(condition) for condition in conditions if " == " in condition])
+        self._solve([parsed(condition) for condition in conditions if " == " in condition or condition in tight])
         evaluate = self.evaluator()
         evaluate.tolerance = 1e-11
         self.valid = np.ones(self.count, dtype=bool)
@@ -59,11 +62,13 @@ class _Points:
     def _cell(self, cell: Cell) -> Any:
         return self.solved[cell] if cell in self.solved else _drawn(cell)[: self.count]
 
-    def evaluator(self) -> FormulaEvaluator:
-        return FormulaEvaluator(self._cell, self.integers, self.shapes, self.let)
+    def evaluator(self, cell: Callable[[Cell], Any] | None = None) -> QuadratureEvaluator:
+        evaluate = QuadratureEvaluator(cell or self._cell, self.integers, self.shapes, self.let)
+        evaluate.laws = self.laws
+        return evaluate
 
     def _residuals(self, equations: list[ast.expr], cell: Any) -> Any:
-        evaluate = FormulaEvaluator(cell, self.integers, self.shapes, self.let)
+        evaluate = self.evaluator(cell)
         evaluate.residuals = []
         for equation in equations:
             if isinstance(equation, ast.BoolOp) and isinstance(equation.op, ast.Or):
@@ -78,7 +83,7 @@ class _Points:
     def _solve(self, equations: list[ast.expr]) -> None:
         """Move each point onto the equations by the least steps of Gauss and Newton."""
         touched: dict[Cell, Any] = {}
-        if self._residuals(equations, lambda cell: touched.setdefault(cell, _drawn(cell))) is None:
+        if self._residuals(equations, lambda cell: touched.setdefault(cell, _drawn(cell))) is None or not touched:
             return
         if len(touched) > _MOST_UNKNOWNS:
             raise NoValue
@@ -111,30 +116,32 @@ def _definitions(problem: ProblemText) -> dict[str, tuple[list[str], ast.expr]]:
 
 
 class StepSample:
-    """It is false if no point was found."""
+    """It is false if no point was found. The inequalities among the assumptions that are `tight` only just hold."""
 
-    def __init__(self, problem: ProblemText) -> None:
+    def __init__(self, problem: ProblemText, tight: Container[str] = ()) -> None:
         self.batches: list[_Points] = []
         self.work = 0
         """How many operations it has taken so far."""
         with np.errstate(all="ignore"), suppress(NoValue):
             for integers in _layouts(problem):
                 with suppress(NoValue, np.linalg.LinAlgError):
-                    points = _Points(problem, integers)
+                    points = _Points(problem, integers, tight)
                     self.batches += [points] * bool(points.valid.any())
                     self.work += 3 * points.work
 
     def __len__(self) -> int:
         return sum(int(points.valid.sum()) for points in self.batches)
 
-    def share_true(self, claim: str, hurry: bool = False) -> float | None:
+    def share_true(self, claim: str, hurry: bool = False, roughly: bool = False) -> float | None:
         """The share of the points at which a claim holds. In a hurry, the first that show it false are enough."""
         true = total = 0
         for points in self.batches:
             evaluate = points.evaluator()
+            evaluate.tolerance = 1e-3 if roughly else evaluate.tolerance
             with np.errstate(all="ignore"), suppress(NoValue):
-                true += int((points.valid & _truth(evaluate, claim)).sum())
-                total += int(points.valid.sum())
+                truth, sure = _truth(evaluate, claim), points.valid & np.logical_not(evaluate.unsure)
+                if _LEAST_SURE * points.valid.sum() <= sure.sum():
+                    true, total = true + int((sure & truth).sum()), total + int(sure.sum())
             self.work += evaluate.work + 3 * len(claim)
             if hurry and total and true <= total / 2:
                 break
@@ -154,7 +161,7 @@ def _truth(evaluate: FormulaEvaluator, claim: str) -> Any:
 
 def _layouts(problem: ProblemText) -> list[dict[str, int]]:
     """Small values for the sizes and indices, which meet the assumptions on them alone."""
-    text = " ".join([problem.claim, *problem.assume, *problem.let.values()])
+    text = " ".join([problem.claim, *problem.assume, *problem.let.values(), *problem.random.values()])
     declared = [head[1] for each in problem.assume if (head := re.match(r"(\w+) in (integers|range)", each))]
     names = sorted({*declared, *re.findall(r"\bsize\d+\b", text)})
     words = {"in", "range", "integers", "and", "or", "not", *names}
@@ -182,3 +189,6 @@ def _candidates(names: list[str], sizes: list[str]) -> Iterator[dict[str, int]]:
                 key: 2 + int(rank) % 3 for key, rank in zip(sizes, rng.permutation(max(len(sizes), 2)), strict=False)
             }
         yield layout | {key: 2 + layout[key] % 2 for key in sizes if key.startswith("size") and not 1 < layout[key] < 4}
+
+
+NO_POINTS = StepSample(ProblemText("", ("0 > 0",)))

@@ -5,8 +5,10 @@ fewest such, among the smallest sets and those with the likeliest premises.
 """
 
 import heapq
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 
@@ -15,6 +17,7 @@ from mfproofs.documents.deciding.attempts import Attempt
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Job, Lexicon
+from mfproofs.documents.lowering.analysis import has_exact_form
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import everywhere
 from mfproofs.documents.meaning.ranks import stem, stems
@@ -29,8 +32,9 @@ _MOST_NODES = 2500
 def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
     """Each can be written in the claim language. The first is the step alone, if that can."""
     usable = [(n, premise) for n, premise in enumerate(job.premises) if not premise.fact and n not in barred]
-    usable = [(n, premise) for n, premise in usable if not (premise.given and premise.relation == job.goal)]
-    yield from _variants(job, Posed(job.goal), facts=())
+    usable = [(n, premise) for n, premise in usable if not premise.restates(job.goal)]
+    written: set[tuple[str, ...]] = set()
+    yield from _variants(job, Posed(job.goal), (), written)
     usable = [(n, premise) for n, premise in usable if not _is_identity(premise.relation, job.lexicon)]
     facts = _consistent_facts(job)
     order, seen, nodes = count(), set(), 0
@@ -41,7 +45,7 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
         posed = heapq.heappop(queue)[2]
         nodes += posed.size
         if posed.used or posed.rules or facts:
-            for attempt in _variants(job, posed, facts):
+            for attempt in _variants(job, posed, facts, written):
                 yield attempt
                 nodes += attempt.sample.work // 40
         for number, premise in usable if taken < _MOST_WIDENED and len(posed.used) < _MOST_PREMISES else ():
@@ -103,29 +107,45 @@ def contradicts_definitions(attempt: Attempt) -> bool:
     return False
 
 
+def is_closed(attempt: Attempt) -> bool:
+    """Whether each name that may be random has a named law, or stands in more than one place."""
+    posed, laws = attempt.with_facts, attempt.job.lexicon.laws
+    places = Counter(
+        text for tree in (*posed.goal.parts, *posed.assumptions, *laws, *laws.values()) for text in tree.free
+    )
+    return all(places[text] > 1 for text in posed.goal.free - {r"\mathbb{P}"})
+
+
 def cost(job: Job, posed: Posed) -> float:
     used = [(number, job.premises[number]) for number in posed.used]
     prices = (0.25 + 0.02 * number + 0.35 * (not premise.near) + 0.4 * premise.stale for number, premise in used)
     return 0.7 * len(posed.loose) + sum(prices)
 
 
-def _variants(job: Job, posed: Posed, facts: tuple[int, ...]) -> Iterator[Attempt]:
-    found = [Attempt(job, posed, facts)]
-    if "remainder" not in posed.goal.kinds and posed.goal.text != "∝":
+def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple[str, ...]]) -> Iterator[Attempt]:
+    """Those whose problems are not among the `written` ones, to which they are added."""
+    plain = Attempt(job, posed, facts)
+    found = [plain]
+    if "remainder" not in posed.goal.kinds and posed.goal.text != "∝" and not reductions.antiderivative(posed.goal):
         crux, around = reductions.crux(posed.goal)
         if posed.goal.size > _LARGE and crux.size < posed.goal.size - _LARGE / 4:
-            found.insert(0, Attempt(job, posed, facts, [everywhere(crux, around), *posed.debts]))
-        if {"norm", "fold"} <= posed.goal.kinds and not posed.assumptions:
-            found.insert(0, Attempt(job, posed, facts, [reductions.with_norms_named(posed.goal), *posed.debts]))
-        found += [
-            Attempt(job, posed, facts, [step, *posed.debts]) for step in reductions.with_series_aligned(posed.goal)
-        ]
+            found.insert(0, replace(plain, claims=[everywhere(crux, around)]))
+        if {"norm", "fold"} <= posed.goal.kinds and not (
+            posed.assumptions and posed.goal.kinds & {"inner", "transpose"}
+        ):
+            step, *assumptions = map(reductions.with_norms_named, (posed.goal, *posed.assumptions))
+            found.insert(0, replace(plain, posed=replace(posed, assumptions=tuple(assumptions)), claims=[step]))
+        found += [replace(plain, claims=[step]) for step in reductions.with_series_aligned(posed.goal)]
         if claims := reductions.congruent(posed.goal):
-            found.append(Attempt(job, posed, facts, [*claims, *posed.debts]))
+            found.append(replace(plain, claims=claims))
         joint = reductions.by_joint_laws(posed.goal)
-        if joint != posed.goal and "given" in posed.goal.kinds and not posed.assumptions:
-            found.append(Attempt(job, posed, facts, [joint, *posed.debts]))
+        marginals = tuple(reductions.marginals(joint))
+        if (marginals or (joint != posed.goal and "given" in posed.goal.kinds)) and not posed.assumptions:
+            found.append(replace(plain, posed=replace(posed, assumptions=marginals, unsaid=marginals), claims=[joint]))
+        if has_exact_form(posed.goal, job.lexicon):
+            found.append(replace(plain, exactly=True))
     for attempt in found:
         with suppress(Misfit):
-            if attempt.written:
+            if (key := (attempt.problem.claim, *sorted(attempt.problem.assume))) not in written:
+                written.add(key)
                 yield attempt

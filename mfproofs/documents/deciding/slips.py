@@ -6,29 +6,35 @@ that is just what a fact that was not read would do.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from mfproofs.documents.findings import FormulaEdit
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number
-from mfproofs.documents.meaning.patterns import tidied
-from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.patterns import BINDERS, tidied
+from mfproofs.documents.meaning.ranks import letter, stem
 
 Piece = str | Span
 _REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _TYPED = {"<": "<", ">": ">", "<=": r"\le", ">=": r"\ge"}
+_SQUARED = ("add", "norm", "abs", "inner", "div", "fold", "moment")
 _MOST_PIECES = 8
 
 
 @dataclass(frozen=True)
 class Slip:
-    """`piece` is what an edit that is not plain puts in or takes out."""
+    """`piece` is what an edit that is not plain puts in or takes out, as a term of a sum or not.
+
+    It `is_bound` if it is within a sum, an integral or a mean.
+    """
 
     kind: str
     step: Node
     edit: FormulaEdit
     piece: Node = NOTHING
+    is_term: bool = False
+    is_bound: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,21 +66,24 @@ class _Site:
         return self.parent.kind == "power" and self.position == 1
 
     def slip(self, kind: str, description: str, new: Node, *pieces: Piece, piece: Node = NOTHING) -> Slip:
-        return Slip(kind, self.put(new), FormulaEdit(description, self.node.span, pieces), piece)
+        return Slip(
+            kind, self.put(new), FormulaEdit(description, self.node.span, pieces), piece, is_bound=bool(self.bound)
+        )
 
 
 def _sites(node: Node, put: Callable[[Node], Node], shared: set[Node], bound: tuple[str, ...]) -> Iterator[_Site]:
     """A large part that both sides have is not where the slip is, though it may have the wrong sign or factor."""
     skipped = {"sub": 1, "call": 1, "range": 1, "member": 2, "integral": 3, "moment": 2}.get(node.kind, 0)
+    inside = (*bound, *(node.binds or [""] * (node.kind in BINDERS)))
     for position, part in list(enumerate(node.parts))[skipped : 1 if node.kind in ("derivative", "gradient") else None]:
         if not part or part.kind in ("remainder", "unread", "sign", "words", "dots"):
             continue
         put_part = partial(_put, put, node, position)
         is_base = node.kind == "label" and not position
         if part.kind not in ("range", "member", "list", "given", "relation", "row") and not is_base:
-            yield _Site(part, node, position, put_part, (*bound, *node.binds))
+            yield _Site(part, node, position, put_part, inside)
         if part not in shared or part.size < 6:
-            yield from _sites(part, put_part, shared, (*bound, *node.binds))
+            yield from _sites(part, put_part, shared, inside)
 
 
 def _put(put: Callable[[Node], Node], parent: Node, position: int, new: Node) -> Node:
@@ -86,7 +95,7 @@ def _all_sites(step: Node) -> list[_Site]:
     shared = set(step.parts[0].walk()) & set(step.parts[1].walk())
     found = list(_sites(step, lambda new: new, shared, ()))
     split = next((k for k, site in enumerate(found) if site.parent is step and site.position == 1), 0)
-    return found[split:] + found[:split]
+    return sorted(found[split:] + found[:split], key=lambda site: not site.node.span)
 
 
 def reversal(step: Node) -> Iterator[Slip]:
@@ -141,7 +150,7 @@ def _indices(site: _Site) -> Iterator[Slip]:
         yield site.slip("index", "exchange two indices", swapped, latex(swapped))
     if node.kind == "name" and site.parent.kind in ("sub", "label"):
         for other in site.bound:
-            if other != node.text:
+            if other not in ("", node.text):
                 yield site.slip("index", f"write {other} for {node.text}", Node("name", other), other)
 
 
@@ -153,11 +162,17 @@ def _powers(site: _Site) -> Iterator[Slip]:
         inner = node.parts[0]
         what = {"power": "power", "function": "root"}.get(node.kind, node.kind)
         yield site.slip("power", f"drop a {what}", inner, inner.span or latex(inner))
-    elif (stem(node) or node.kind in ("add", "norm", "abs")) and site.parent.kind not in ("power", "relation"):
-        base = ("(", site.typed, ")") if node.kind == "label" else site.bracketed
+    elif (stem(node) or node.kind in _SQUARED) and (site.parent.kind != "power" or site.is_exponent):
+        is_bare = node.kind in ("label", "div", "fold") or (node.kind == "add" and site.parent.kind != "mul")
+        base = ("(", site.typed, ")") if is_bare else (site.typed,)
         yield site.slip("power", "square a factor", make("power", node, TWO), *base, "^2")
-        if site.parent.kind == "div":
-            yield site.slip("power", "take a root", make("function", node, text="sqrt"), r"\sqrt{", site.typed, "}")
+        if site.parent.kind == "mul" and letter(stem(node))[:1].isupper():
+            yield site.slip("power", "invert a factor", make("power", node, number(-1)), *base, "^{-1}")
+            yield site.slip("power", "transpose a factor", make("transpose", node), *base, r"^\top")
+    if node.text != "sqrt" and node.kind != "neg" and (site.parent.kind in ("div", "relation") or stem(node)):
+        yield site.slip("power", "take a root", make("function", node, text="sqrt"), r"\sqrt{", site.typed, "}")
+    if node.kind == "gradient" and not node.text:
+        yield site.slip("power", "drop a gradient", node.parts[0], node.parts[0].span or latex(node.parts[0]))
     if node.kind == "div":
         below, above = (part.span or latex(part) for part in node.parts)
         yield site.slip(
@@ -167,7 +182,8 @@ def _powers(site: _Site) -> Iterator[Slip]:
 
 def _factors_of_two(site: _Site) -> Iterator[Slip]:
     node = site.node
-    if site.is_term and node.names and not any(factor.kind == "number" for factor in factors(node)):
+    has_number = any(factor.kind == "number" for factor in factors(node))
+    if site.is_term and not has_number and (node.names or node.kind in ("function", "constant")):
         if site.parent.kind != "div":
             yield site.slip("number", "halve a term", make("div", node, TWO), r"\frac{1}{2} ", *site.bracketed)
         if site.parent.kind != "power" or site.position:
@@ -191,7 +207,7 @@ def _removals(site: _Site) -> Iterator[Slip]:
         for position, part in enumerate(node.parts):
             rest = joined(node.kind, [*node.parts[:position], *node.parts[position + 1 :]])
             edit = FormulaEdit(f"drop {latex(part)}", part.span, ("0" if node.kind == "add" else "",))
-            yield Slip("dropped", site.put(rest), edit, part)
+            yield Slip("dropped", site.put(rest), edit, part, is_term=node.kind == "add")
 
 
 def _insertions(site: _Site, piece: Node, typed: Piece) -> Iterator[Slip]:
@@ -206,9 +222,16 @@ def _insertions(site: _Site, piece: Node, typed: Piece) -> Iterator[Slip]:
         both = make("list", node, piece)
         yield site.slip("name", f"write {shown} for {latex(node)}", piece, typed, piece=both)
     is_term = site.is_term and (site.parent.kind != "power" or site.is_exponent)
-    if is_term and stem(piece):
+    if is_term and stem(piece) and site.parent.kind not in ("div", "power"):
+        quotient = make("div", node, piece)
+        pieces: tuple[Piece, ...] = r"\frac{", site.typed, "}{", typed, "}"
+        yield site.slip("lost", f"restore the divisor {shown}", quotient, *pieces, piece=piece)
+    if is_term and (stem(piece) or piece.kind in ("add", "function")):
+        typed_factor = ("(", typed, ")") if piece.kind == "add" else (typed,)
         product = make("mul", piece, node)
-        yield site.slip("lost", f"restore the factor {shown}", product, typed, " ", *site.bracketed, piece=piece)
+        yield site.slip(
+            "lost", f"restore the factor {shown}", product, *typed_factor, " ", *site.bracketed, piece=piece
+        )
     is_whole = node.kind == "add" or site.parent.kind in ("relation", "fold", "power", "div")
     if site.parent.kind != "add" and (
         is_whole if is_term else node.kind in ("add", "div") and site.parent.kind in ("mul", "power")
@@ -216,4 +239,5 @@ def _insertions(site: _Site, piece: Node, typed: Piece) -> Iterator[Slip]:
         opening, closing = ("(", ")") if not is_term or site.parent.kind in ("fold", "neg") else ("", "")
         for sign, term in (("+", piece), ("-", make("neg", piece))):
             pieces = opening, site.typed, f" {sign} ", typed, closing
-            yield site.slip("lost", f"restore the term {sign} {shown}", make("add", node, term), *pieces, piece=piece)
+            slip = site.slip("lost", f"restore the term {sign} {shown}", make("add", node, term), *pieces, piece=piece)
+            yield replace(slip, is_term=True)

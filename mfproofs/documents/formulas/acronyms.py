@@ -30,6 +30,10 @@ def _is_letter(token: TexToken) -> bool:
     return token.kind == "symbol" and token.text.isalpha()
 
 
+def _is_word(letters: str) -> bool:
+    return len(letters) >= _SHORTEST_WORD and letters[1:].islower() and not set(letters[1:-1]).isdisjoint("aeiou")
+
+
 def _touch(first: TexToken, second: TexToken) -> bool:
     return first.place == second.place if first.macro or second.macro else first.place.end == second.place.start
 
@@ -52,7 +56,8 @@ def with_acronyms(tokens: Sequence[TexToken], known: frozenset[str]) -> list[Tex
         end, first = start + len(letters), tokens[start]
         neighbours = (*tokens[max(start - 1, 0) : start], *tokens[end : end + 1])
         is_macro = first.macro and letters[0] != "d" and all(other.place != first.place for other in neighbours)
-        if len(letters) > 1 and (is_macro or (is_called and letters in known)):
+        is_word = _is_word(letters) and any(token.text == "_" for token in tokens[end : end + 1])
+        if len(letters) > 1 and (is_macro or is_word or (is_called and letters in known)):
             found[start:end] = [
                 first._replace(text=letters, kind="text"),
                 *[first._replace(text=r"\,")] * (end - start - 1),

@@ -149,6 +149,13 @@ class _Cutter:
             self._start(" implies ")
         elif item.is_symbol(*signs.QUANTIFIERS):
             self._start(" for all " if item.text == r"\forall" else " there exists ", aside=self._has_begun())
+        elif _is_operand_reference(row, position, self.current):
+            stretch.append(item.inside[0] if item.inside else item)
+        elif self.current.aside and self.current.is_empty and _is_reason(row, position):
+            self.current.lead += " ("
+            inside = list(item.inside)
+            for inner in range(len(inside)):
+                self._take(inside, inner)
         elif item.kind in ("ref", "cite") or (item.kind == "text" and _is_prose(row, position, stretch)):
             self._start(item.text if item.kind == "text" else " ", aside=self._has_begun())
         elif _is_remark(item):
@@ -177,6 +184,26 @@ class _Cutter:
         if stretch[-1].is_symbol(*_OPERATORS) or following[0].is_symbol(*signs.RELATIONS):
             return False
         return not following[0].is_symbol(*_OPERATORS)
+
+
+def _after(row: list[Item], position: int) -> list[Item]:
+    return [item for item in row[position + 1 :] if item.kind != "break" and not item.is_symbol(r"\,", r"\quad")]
+
+
+def _is_operand_reference(row: list[Item], position: int, clause: Clause) -> bool:
+    """Whether the number of an equation stands for its last side, as in `(3) = ...`."""
+    item, stretch = row[position], clause.stretches[-1]
+    if (item.inside[0] if item.is_group("(") and len(item.inside) == 1 else item).kind != "ref":
+        return False
+    if clause.is_empty:
+        return not clause.aside and any(each.is_symbol(*signs.COMPARISONS) for each in _after(row, position)[:1])
+    return not stretch or stretch[-1].is_symbol("+", "-")
+
+
+def _is_reason(row: list[Item], position: int) -> bool:
+    """Whether it is a comparison in brackets, at the end of a row."""
+    item, is_last = row[position], all(each.is_symbol(".", ",") for each in _after(row, position))
+    return is_last and item.is_group("(") and any(inner.is_symbol(*signs.COMPARISONS) for inner in item.inside)
 
 
 def _is_remark(item: Item) -> bool:

@@ -15,7 +15,7 @@ _FORMS = {
     "set": r"\{{{0}\}}", "group": "({0})", "inner": r"\langle {all} \rangle", "list": "{all}", "row": "{all}",
     "matrix": "[{all}]", "cases": r"\{{{all}\}}", "dots": r"\dots", "nothing": "", "unread": r"\square",
     "range": "{0} = {1}}}^{{{2}", "member": r"{0} \in {1}", "integral": r"\int_{{{1}}}^{{{2}}} {3} \, d{0}",
-    "order": "{text}({0})", "identity": "I", "hole": r"\cdot",
+    "order": "{text}({0})", "property": "{text}({all})", "identity": "I", "hole": r"\cdot",
 }  # fmt: skip
 
 
@@ -49,10 +49,15 @@ def latex(node: Node) -> str:
         case "relation" | "given" | "infix":
             return f" {_SIGNS.get(node.text, node.text)} ".join(parts)
         case "fold":
+            parts[0] = parts[0].replace(r"\in ", r"\to ", 1) if node.text == "lim" else parts[0]
             body = f"[{parts[1]}] {_factor(node.parts[2])}" if node.parts[1] else _factor(node.parts[2])
             return f"{_FOLDS[node.text]}_{{{parts[0]}}} {body}".replace(r" \in }", "}")
         case "derivative":
             return "".join(rf"\partial_{{{variable}}} " for variable in parts[1:]) + _factor(node.parts[0])
+        case "slope":
+            return rf"\partial_{{{parts[1]}}} {_factor(node.parts[0])} |_{{{parts[1]} = 0}}"
+        case "forall":
+            return latex(node.parts[0].parts[-1])
         case "gradient":
             return (
                 r"\nabla"

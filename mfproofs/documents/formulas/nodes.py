@@ -13,6 +13,7 @@ r"""The one kind of tree for formulas: first as they are written, then as they a
 | `derivative` | | the body, then each variable |
 | `moment` | `E`, `Var` or `Cov` | the subscript, the condition, the arguments |
 | `matrix`, `row`, `cases` | | rows; cells; a value and its condition by turns |
+| `reference` | the label of an equation | |
 | `dots`, `nothing` | | |
 | `unread` | the reason | |
 

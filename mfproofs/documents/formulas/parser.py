@@ -213,6 +213,8 @@ class FormulaParser:
         start, item = self.position, self.take()
         if item.kind in ("number", "name"):
             return self.node(start, item.kind, text=item.text)
+        if item.kind == "ref":
+            return self.node(start, "reference", text=item.text)
         if item.kind == "group":
             return _group(item)
         if item.kind != "symbol":

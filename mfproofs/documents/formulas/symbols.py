@@ -24,8 +24,9 @@ COMPARISONS = {
 RELATIONS = COMPARISONS | {
     r"\in": "in", r"\notin": "not in", r"\sim": "~", r"\to": "to", r"\mapsto": "mapsto", r"\subset": "subset",
     r"\subseteq": "subset", r"\supset": "superset", r"\supseteq": "superset", r"\perp": "perp", r"\leftarrow": "gets",
-    r"\gets": "gets", r"\downarrow": "to", r"\uparrow": "to", r"\longrightarrow": "to", r"\xrightarrow": "to",
+    r"\gets": "gets", r"\downarrow": "down", r"\uparrow": "up", r"\longrightarrow": "to", r"\xrightarrow": "to",
 }  # fmt: skip
+SEMIDEFINITE = ("≼", "≽", "≺", "≻")
 CONNECTIVES = _commands("implies iff impliedby therefore Leftarrow")
 QUANTIFIERS = _commands("forall exists")
 TIMES = _commands("cdot times ast") | {"*", "."}
@@ -45,7 +46,9 @@ FUNCTIONS = {
 } | {
     "ln": "ln", "lg": "lg", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "tr": "trace", "Tr": "trace",
     "trace": "trace", "Trace": "trace", "sgn": "sign", "sign": "sign", "expit": "sigmoid", "sigmoid": "sigmoid",
-    "Det": "det", "logdet": "logdet", "arsinh": "asinh", "arcsinh": "asinh",
+    "Det": "det", "logdet": "logdet", "arsinh": "asinh", "arcsinh": "asinh", "asinh": "asinh",
+    "artanh": "atanh", "arctanh": "atanh", "atanh": "atanh", "arcosh": "acosh", "arccosh": "acosh", "acosh": "acosh",
+    "softplus": "softplus", "digamma": "digamma",
 }  # fmt: skip
 MOMENTS = {
     r"\mathbb{E}": "E", r"\mathrm{E}": "E", r"\mathsf{E}": "E", r"\mathbf{E}": "E", r"\mathrm{Var}": "Var",

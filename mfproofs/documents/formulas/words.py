@@ -13,6 +13,7 @@ _WORDS = ("name", "function", "fold")
 _LAYOUT = (r"\,", r"\quad", "&", r"\limits", r"\nolimits")
 _BRACES = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
 _WRAPPERS = (r"\boxed", r"\substack", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\smash", r"\cancel")
+_SPLIT_WORDS = {(r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}", (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}"}
 _STACKS = {r"\overset": "^", r"\underset": "_"}
 _BARE_WORDS = (
     "argmax", "argmin", "logit", "trace", "diag", "sqrt", "exp", "log", "det", "max", "min", "Var", "var", "Cov", "cov",
@@ -85,7 +86,11 @@ def spelt_out(found: Sequence[Item]) -> list[Item]:
         item = _next_word(rest, is_script=bool(done) and done[-1].is_symbol("^", "_"))
         if item.kind == "fold" and done and done[-1].text == r"\mathrm{arg}":
             item = Item("arg" + item.text, (done.pop().span[0], item.span[1]), "fold")
-        if item.kind != "text" or item.text.strip():
+        if done and (moment := _SPLIT_WORDS.get((done[-1].text, item.text))):
+            item = Item(moment, (done.pop().span[0], item.span[1]), "name")
+        is_due = any(each.is_symbol("^", "_", r"\frac") for each in (*done[-1:], *rest[-1:]))
+        is_blank = item.is_group("{") and not item.inside and not is_due
+        if not is_blank and (item.kind != "text" or item.text.strip()):
             done.append(item)
     return done
 

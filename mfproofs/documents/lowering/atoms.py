@@ -20,6 +20,9 @@ _SPOKEN = {"*": "star", "'": "prime", "+": "plus", "-": "minus", "|": "bar"}
 _SILENT = re.compile(r"\\(math[a-z]+|operatorname|cdot|frac|square)(?![a-z])")
 _LONGEST = 24
 
+CONTINUOUS = "continuous"
+"""The domain of a variable that runs over real numbers or vectors, and not over the points of a finite model."""
+
 
 class BoundVariable(NamedTuple):
     """A bound variable in the claim. `domain` is `None` for a range of integers, and else tells its set from others."""

@@ -27,7 +27,7 @@ def is_set(sheet: Sheet, node: Node) -> bool:
 
 def fold(writer: Writes, node: Node) -> Value:
     if node.text == "column":
-        with _opened(writer, node) as (loop, _):
+        with opened(writer, node) as (loop, _):
             entry = writer.scalar(node.parts[-1])
             size = writer.sheet.bound[node.parts[0].parts[0].text].size
         if not size:
@@ -36,7 +36,7 @@ def fold(writer: Writes, node: Node) -> Value:
     if node.text not in _OPERATORS:
         raise Misfit("the language has no such operator")
     operator = _OPERATORS[node.text]
-    with _opened(writer, node) as (loop, weight):
+    with opened(writer, node) as (loop, weight):
         body = writer.value(node.parts[-1])
     if node.kind == "integral" and all(end and not end.kinds & {"sign", "list"} for end in node.parts[1:3]):
         low, high = (writer.scalar(end).within(PRODUCT) for end in node.parts[1:3])
@@ -53,7 +53,11 @@ def _summed(operator: str, weight: str, body: Value, loop: str) -> Value:
 
 def everywhere(writer: Writes, binder: Node) -> str:
     """The statement that stands in place of a binder's body, at every point."""
-    with _opened(writer, binder) as (loop, _):
+    if writer.sheet.exactly and binder.kind == "moment":
+        return writer.statement(binder.parts[-1])
+    if writer.sheet.exactly and (binder.text not in ("sum", "prod") or "sign" in binder.parts[0].kinds):
+        raise Misfit("it is over infinitely many points")
+    with opened(writer, binder) as (loop, _):
         return f"all({writer.statement(binder.parts[-1])} {loop})"
 
 
@@ -74,12 +78,12 @@ def moment(writer: Writes, node: Node) -> Value:
     if inner.kind == "moment" and inner.text == "E" and not (law or condition or inner.parts[0]):
         # The tower rule.
         return writer.value(mean(inner.parts[2]))
-    with _opened(writer, node) as (loop, weight):
+    with opened(writer, node) as (loop, weight):
         return _summed("sum", weight, writer.value(inner), loop)
 
 
 @contextmanager
-def _opened(writer: Writes, node: Node) -> Iterator[tuple[str, str]]:
+def opened(writer: Writes, node: Node) -> Iterator[tuple[str, str]]:
     """Within a binder. Gives its loop, and the weight of each point if it has weights."""
     sheet = writer.sheet
     with ExitStack() as stack:
@@ -111,7 +115,7 @@ def _binding(sheet: Sheet, node: Node, text: str) -> tuple[BoundVariable, Node, 
     domain, filters = node.parts[0], items(node.parts[1])
     if domain.kind == "range" and all(affine(end) is not None for end in domain.parts[1:]):
         return _counting(sheet, variable, *domain.parts[1:]), NOTHING, filters
-    is_extreme = node.text not in ("sum", "prod")
+    is_extreme = node.text not in ("sum", "prod", "union", "intersection")
     members = make("list", *domain.parts[1:]) if domain.kind == "range" else domain.parts[1]
     if is_extreme and filters:
         members, filters = make("list", members, *filters), ()
@@ -161,6 +165,9 @@ def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
     """A mean within a mean under the same law is a constant. Under another, it may depend on the outer outcome."""
     is_mean = node.kind == "moment"
     key = make("list", *node.parts[: 2 if is_mean else 3], text=node.kind)
+    if key.parts[0].text == "~" and key.parts[0].parts[0].free <= key.parts[0].parts[1].free:
+        # `z \sim q(z)` is `q(z)`.
+        key = key.having(key.parts[0].parts[1], *key.parts[1:])
     sheet.stand_ins.add("expectation" if is_mean else "integral")
     size, variable = sheet.sizes.of(("outcomes", key)), sheet.loop_variable(r"\omega")
     loop = f"for {variable} in range({mark(size)})"

@@ -7,11 +7,12 @@ The language differentiates what is spelt out. For the rest, the chain rule give
 import re
 
 from mfproofs.documents.formulas.nodes import Node, make, name
-from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering.protocol import Writes
+from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import TIGHT, Misfit, Value
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
+from mfproofs.documents.meaning.values_at import STEP
 
 _SPELT_OUT = ("add", "neg", "mul", "div", "power", "function", "transpose", "inner", "abs", "partial", "slope")
 
@@ -19,7 +20,7 @@ _SPELT_OUT = ("add", "neg", "mul", "div", "power", "function", "transpose", "inn
 def write(writer: Writes, node: Node) -> Value:
     sheet = writer.sheet
     if node.kind in ("derivative", "gradient"):
-        expanded = _expanded(node, sheet.lexicon)
+        expanded = _expanded(node, sheet)
         if expanded is not node:
             return writer.value(expanded)
         if node.kind == "derivative":
@@ -48,56 +49,62 @@ def write(writer: Writes, node: Node) -> Value:
     return Value(f"diff({body.text}, {variable.text})").shaped_like(body if body.rank else variable)
 
 
-def _expanded(node: Node, lexicon: Lexicon) -> Node:
+def _expanded(node: Node, sheet: Sheet) -> Node:
     """A derivative in terms of `partial` and `slope`, or the node itself if nothing in it is spelt out."""
     body, variable = node.parts
     if not stem(variable) or variable.kind == "call" or node.text:
         return node
-    body = _within(body, lexicon)
-    if not _is_spelt_out(body) and stem(body) != stem(variable):
+    body = _within(body, sheet)
+    if not _is_spelt_out(body, sheet) and stem(body) != stem(variable):
         return node
-    step = name(f"h_{{{body.size}}}")
+    step = name(f"{STEP}{body.size}}}")
 
     def moved(part: Node) -> Node:
-        if _is_spelt_out(part):
+        if _is_spelt_out(part, sheet):
             return part.having(*part.parts[:2], moved(part.parts[2])) if part.kind == "fold" else _moved_parts(part)
-        if not _depends(part, variable, lexicon):
+        if not _depends(part, variable, sheet):
             return part
         return make("add", part, make("mul", step, make("derivative", part, variable)))
 
     def _moved_parts(part: Node) -> Node:
         if part.kind in ("partial", "slope"):
             return part.having(moved(part.parts[0]), part.parts[1])
+        if part.kind in ("call", "integral"):
+            return part.having(part.parts[0], *map(moved, part.parts[1:]))
         return part.map(moved)
 
     shifted = moved(body)
     is_explicit = any(letter(text) == letter(root(variable).text) for text in body.free)
     if shifted == body:
         return make("partial", body, variable) if is_explicit else node
-    if node.kind == "gradient" or lexicon.ranks.get(stem(variable)):
+    if node.kind == "gradient" or sheet.lexicon.ranks.get(stem(variable)):
         return node
     return make("add", make("partial", body, variable), make("slope", shifted, step))
 
 
-def _within(node: Node, lexicon: Lexicon) -> Node:
+def _within(node: Node, sheet: Sheet) -> Node:
     if node.kind == "derivative":
-        return _expanded(node, lexicon)
-    return node.map(lambda part: _within(part, lexicon)) if _is_spelt_out(node) else node
+        return _expanded(node, sheet)
+    return node.map(lambda part: _within(part, sheet)) if _is_spelt_out(node, sheet) else node
 
 
-def _is_spelt_out(node: Node) -> bool:
+def _is_spelt_out(node: Node, sheet: Sheet) -> bool:
+    if node.kind == "call":
+        return stem(node) in sheet.functions
+    if node.kind == "integral":
+        return sheet.exactly
     if node.kind == "fold":
         return node.text in ("sum", "prod") and "sign" not in node.parts[0].kinds
     return node.kind in _SPELT_OUT or (node.kind == "norm" and node.text in ("", "F"))
 
 
-def _depends(term: Node, variable: Node, lexicon: Lexicon) -> bool:
+def _depends(term: Node, variable: Node, sheet: Sheet) -> bool:
     """Whether an atom other than the variable and its fellow entries may change with it."""
     base = root(variable).text
     if not term.names or stem(term) == stem(variable):
         return False
     if term.kind in ("name", "sub", "label"):
-        return (stem(term), base) in lexicon.varying or (letter(stem(term)) != letter(base) and base in term.free)
-    if term.kind == "call" and (stem(term), base) not in lexicon.varying:
-        return any(letter(text) == letter(base) or (text, base) in lexicon.varying for text in term.free)
+        return (stem(term), base) in sheet.lexicon.varying or (letter(stem(term)) != letter(base) and base in term.free)
+    if term.kind == "call" and (stem(term), base) not in sheet.lexicon.varying:
+        return any(letter(text) == letter(base) or (text, base) in sheet.lexicon.varying for text in term.free)
     return True

@@ -14,25 +14,32 @@ from dataclasses import dataclass, replace
 
 from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.nodes import Node, items
 from mfproofs.documents.jobs import Lexicon
+from mfproofs.documents.lowering import chance
+from mfproofs.documents.lowering.analysis import functions_in, is_probability
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import SUM, Misfit, Reread
 from mfproofs.documents.lowering.writer import ClaimWriter
 from mfproofs.documents.meaning.patterns import outside_moments
 from mfproofs.documents.meaning.ranks import infer, stem
+from mfproofs.documents.meaning.usage import root
 
-_MOST_READINGS = 200
+_MOST_READINGS, _LARGEST_RANGE = 200, 9
 
 
 @dataclass(frozen=True)
 class Written:
-    """`signs` has, for each number or array of numbers, the assumption that it is positive, and the term."""
+    """`signs` has, for each number or array of numbers, the assumption that it is positive, and the term.
+
+    `bounds` are the assumptions that bound one term by another.
+    """
 
     problem: ProblemText
     terms: dict[str, Node]
     signs: dict[str, Node]
     stand_ins: frozenset[str]
+    bounds: frozenset[str]
 
     @property
     def legend(self) -> dict[str, str]:
@@ -44,12 +51,21 @@ class Written:
 class ProblemBuilder:
     """One reading of the names of some claims and assumptions, in which they and their edits can be written.
 
-    Raises `Misfit` if the claims cannot.
+    Raises `Misfit` if the claims cannot. What is written `exactly` has no finite models. In that, the `functions`, and
+    those that are taken along a real variable, are written as functions.
     """
 
-    def __init__(self, claims: Sequence[Node], assumptions: Sequence[Node], lexicon: Lexicon) -> None:
+    def __init__(
+        self,
+        claims: Sequence[Node],
+        assumptions: Sequence[Node],
+        lexicon: Lexicon,
+        exactly: bool = False,
+        functions: frozenset[str] = frozenset(),
+    ) -> None:
         trees = [*claims, *assumptions]
-        self.assumptions = assumptions
+        self.assumptions, self.exactly = assumptions, exactly
+        self.functions = functions.union(*map(functions_in, trees)) if exactly else functions
         self.wholes = frozenset(node for tree in trees for node in _wholes(tree))
         self._start(trees, lexicon)
         try:
@@ -66,6 +82,14 @@ class ProblemBuilder:
         ranks = {key: rank for key, rank in ranks.items() if key in used}
         constants = frozenset(lexicon.constants).union(*map(outside_moments, trees)) - set(lexicon.random)
         self.sheet = Sheet(replace(lexicon, ranks=ranks), ranks, constants)
+        if self.exactly:
+            self.sheet.exactly, self.sheet.functions = True, self.functions
+            means = [node for tree in trees for node in tree.walk() if node.kind == "moment" or is_probability(node)]
+            given = {text for mean in means if mean.kind == "moment" for text in _roots(mean.parts[1])}
+            parameters = {text for law in lexicon.laws.values() for text in law.free} - set(lexicon.random)
+            inside = {text for mean in means for part in mean.parts[1:] for text in part.free}
+            heads = {key.rstrip("_()") for key in self.functions}
+            self.sheet.averaged = frozenset((inside - constants - parameters - heads) | given)
 
     def written(self, claims: Sequence[Node]) -> Written:
         """Raises `Misfit` if a claim cannot be written. An assumption that cannot is left out."""
@@ -85,24 +109,43 @@ class ProblemBuilder:
         writer = ClaimWriter(sheet, self.wholes)
         sets = len(sheet.sizes.keys)
         claim = " and ".join(_claim(writer, claim) for claim in claims)
-        assumed = []
+        assumed = {}
         for assumption in assumptions:
             with suppress(Misfit):
-                assumed.append(writer.statement(assumption))
+                assumed[writer.statement(assumption)] = assumption
         if any(isinstance(key, tuple) and key[0] == "set" for key in list(sheet.sizes.keys)[sets:]):
             raise Reread
+        chance.settle_laws(writer)
         fill = sheet.sizes.filled
         assume = tuple(dict.fromkeys(map(fill, [*sheet.declarations, *assumed, *sheet.conditions])))
-        problem = ProblemText(fill(claim), assume, {key: fill(body) for key, body in sheet.let.items()})
+        let, random = ({key: fill(text) for key, text in table.items()} for table in (sheet.let, sheet.random))
+        problem = ProblemText(fill(claim), assume, let, random)
         signs = {fill(text): term for text, term in sheet.scalars.items()}
-        return Written(problem, sheet.names.terms, signs, frozenset(sheet.stand_ins))
+        bounds = frozenset(fill(text) for text, assumption in assumed.items() if _is_bound(assumption))
+        return Written(problem, sheet.names.terms, signs, frozenset(sheet.stand_ins), bounds)
+
+
+def _is_bound(statement: Node) -> bool:
+    """Whether it says more than a sign or a range."""
+    while statement.kind == "forall":
+        statement = statement.parts[0].parts[-1]
+    is_inequality = statement.kind == "relation" and statement.text in ("<", "<=", ">", ">=")
+    return is_inequality and (all(side.names for side in statement.parts) or statement.size > _LARGEST_RANGE)
 
 
 def _claim(writer: ClaimWriter, claim: Node) -> str:
     if claim.kind == "order":
         left, right, bound, variable, point = (writer.scalar(part).within(SUM) for part in claim.parts)
         return f"{left} == {right} + {claim.text}({bound}, ({variable}, {point}))"
-    return writer.statement(claim) if claim.kind in ("relation", "forall", "list") else writer.value(claim).text
+    return (
+        writer.statement(claim)
+        if claim.kind in ("relation", "forall", "list", "property")
+        else writer.value(claim).text
+    )
+
+
+def _roots(condition: Node) -> Iterator[str]:
+    return (root(part).text for part in items(condition) if stem(part))
 
 
 def _wholes(node: Node) -> Iterator[Node]:

@@ -9,12 +9,14 @@ from copy import copy
 from dataclasses import dataclass
 from itertools import count
 
+from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.jobs import Lexicon
-from mfproofs.documents.lowering.atoms import BoundVariable, Names, refilled, skeleton
+from mfproofs.documents.lowering.atoms import CONTINUOUS, BoundVariable, Names, refilled, skeleton
 from mfproofs.documents.lowering.values import SUM, TIGHT, UNIT, Misfit, Reread, Sizes, Value, mark
 from mfproofs.documents.meaning.patterns import affine
 from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.values_at import STEP
 
 _INDEX_LETTERS = frozenset("ijklmnrstKMNT") | {r"\ell"}
 
@@ -33,6 +35,12 @@ class Sheet:
 
     def __init__(self, lexicon: Lexicon, ranks: dict[str, int], constants: frozenset[str]) -> None:
         self.lexicon, self.ranks, self.constants = lexicon, ranks, constants
+        self.exactly = False
+        """Whether integrals, means and the like are written as such, and not as finite models."""
+        self.functions: frozenset[str] = frozenset()
+        """The stems of the calls that are written as calls."""
+        self.averaged: frozenset[str] = frozenset()
+        """The names that are written as random."""
         self.names, self.sizes = Names(), Sizes()
         self.slots: dict[tuple[Node, int], str] = {}
         """The holes that some bound variable fills, each with the range of that variable if it is known."""
@@ -49,7 +57,7 @@ class Sheet:
         other = copy(self)
         other.ranks, other.slots, other.integers = dict(self.ranks), dict(self.slots), set(self.integers)
         other.shifted, other.limits = set(self.shifted), set(self.limits)
-        other.sizes = Sizes(dict(self.sizes.keys), dict(self.sizes.parent), dict(self.sizes.fixed))
+        other.sizes = Sizes(*map(copy, vars(self.sizes).values()))
         return other
 
     def clear(self) -> None:
@@ -63,10 +71,25 @@ class Sheet:
         """For each number or array of numbers, the statement that it is positive."""
         self.stand_ins: set[str] = set()
         """The kinds of form for which a finite model or an opaque name stands."""
+        self.random: dict[str, str] = {}
+        self.random_terms: dict[str, Node] = {}
+        self.subscripts: dict[str, Node] = {}
+        """The subscript of the first mean that was written exactly."""
 
     def require(self, condition: str) -> None:
         """Assume a condition at all values of the variables that are bound here."""
-        self.conditions[self.quantified(condition)] = None
+        if self._is_finite(condition):
+            self.conditions[self.quantified(condition)] = None
+
+    def _is_finite(self, condition: str) -> bool:
+        """Whether it is about no random variable, and none that runs over infinitely many values."""
+        if not self.exactly:
+            return True
+        endless = {loop.split()[1] for loop in self.loops if re.fullmatch(r"for \w+ in (reals.*|range.*oo\))", loop)}
+        return (endless | {key.partition("[")[0] for key in self.random}).isdisjoint(re.findall(r"\w+", condition))
+
+    def is_random(self, node: Node) -> bool:
+        return not self.averaged.isdisjoint(node.free - self.integers - self.bound.keys())
 
     def quantified(self, condition: str) -> str:
         for loop in reversed(self.loops):
@@ -140,6 +163,10 @@ class Sheet:
 
     def atom(self, node: Node, rank: int | None = None) -> Value:
         """A variable, or an entry of an array, that stands for a term."""
+        if any(self.bound[text].domain == CONTINUOUS for text in node.free & self.bound.keys()):
+            raise Misfit(f"`{latex(node)}` is not known along a real variable")
+        if (self.exactly and "unread" in node.kinds) or any(text.startswith(STEP) for text in node.free - {node.text}):
+            raise Misfit("it may depend on any variable")
         frame, fillers = skeleton(node, self.bound)
         kept, indices = [], []
         for position, filler in enumerate(fillers):
@@ -153,7 +180,21 @@ class Sheet:
         term = refilled(frame, kept)
         domains = tuple(self.bound.values()) if "unread" in node.kinds else ()
         variable = self.names.of((term, (*(outcomes.key for outcomes in moving), *domains)), term)
-        return self._declared(variable, indices, node, self.ranks.get(stem(node), 0) if rank is None else rank)
+        rank = self.ranks.get(stem(node), 0) if rank is None else rank
+        if self.is_random(node):
+            return self._random(variable, indices, node, rank)
+        if any(self.bound[text].loop.endswith("oo)") for text in node.free & self.bound.keys()):
+            if rank or len(indices) != 1:
+                raise Misfit("a series runs over arrays, or over one of several indices")
+            self.declarations[f"{variable} in reals(oo)"] = None
+        return self._declared(variable, indices, node, rank)
+
+    def _random(self, variable: str, indices: list[str], node: Node, rank: int) -> Value:
+        axes = [self.sizes.of((stem(node) or node, axis)) for axis in range(rank)]
+        key = f"{variable}[{', '.join(f'i{k}_' for k in range(len(indices)))}]" if indices else variable
+        self.random.setdefault(key, f"any({', '.join(map(mark, axes))})" if rank else "any")
+        self.random_terms.setdefault(key, node)
+        return Value(f"{variable}[{', '.join(indices)}]" if indices else variable, TIGHT, *axes)
 
     def _moves(self, node: Node, outcomes: Outcomes) -> bool:
         return "unread" in node.kinds or not node.free <= outcomes.constants | self.integers | self.bound.keys()
@@ -179,7 +220,8 @@ class Sheet:
     def _declared(self, variable: str, indices: list[str], node: Node, rank: int) -> Value:
         if not rank:
             text = f"{variable}[{', '.join(indices)}]" if indices else variable
-            self.scalars.setdefault(self.quantified(f"{text} > 0"), node)
+            if self._is_finite(text):
+                self.scalars.setdefault(self.quantified(f"{text} > 0"), node)
             return Value(text)
         key = stem(node) or node
         axes = [self.sizes.of((key, axis)) for axis in range(rank)]
@@ -212,6 +254,8 @@ class Sheet:
         binding = self.bound[text]
         if binding.domain is None:
             return self.integer(name(text))
+        if binding.domain == CONTINUOUS:
+            return Value(binding.variable, TIGHT, binding.size)
         rank = self.ranks.get(text, 0)
         if rank:
             point = make("sub", name(text), name(text))

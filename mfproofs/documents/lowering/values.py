@@ -48,9 +48,22 @@ class Sizes:
     keys: dict[object, int] = field(default_factory=dict)
     parent: dict[int, int] = field(default_factory=dict)
     fixed: dict[int, str] = field(default_factory=dict)
+    made_of: dict[int, tuple[str, list[int]]] = field(default_factory=dict)
 
     def of(self, key: object) -> int:
         return self.keys.setdefault(key, len(self.keys) + 1)
+
+    def counted(self, count: int) -> int:
+        size = self.of(("count", count))
+        self.fix(size, str(count))
+        return size
+
+    def total(self, parts: list[int], sign: str = " + ") -> int:
+        """The sum or the product of some sizes."""
+        size = self.of((sign, *parts)) if len(parts) > 1 else parts[0]
+        if len(parts) > 1:
+            self.made_of.setdefault(self.find(size), (sign, parts))
+        return size
 
     def find(self, size: int) -> int:
         while size in self.parent:
@@ -65,7 +78,20 @@ class Sizes:
             raise Misfit("an array stands where a number or another shape is due")
         if second in self.fixed:
             self.fix(first, self.fixed[second])
+        if self._holds(first, second) or self._holds(second, first):
+            raise Misfit("a block is as large as its matrix")
         self.parent[second] = first
+        if second in self.made_of:
+            sign, parts = self.made_of[second]
+            other_sign, others = self.made_of.setdefault(first, (sign, parts))
+            if (sign, len(parts)) != (other_sign, len(others)):
+                raise Misfit("two matrices are cut into blocks differently")
+            for part, other in zip(parts, others, strict=True):
+                self.join(part, other)
+
+    def _holds(self, whole: int, size: int) -> bool:
+        parts = [self.find(part) for part in self.made_of.get(whole, ("", []))[1]]
+        return any(part == size or self._holds(part, size) for part in parts)
 
     def fix(self, size: int, text: str) -> None:
         if self.fixed.setdefault(self.find(size), text) != text:
@@ -76,6 +102,9 @@ class Sizes:
 
         def named(found: re.Match[str]) -> str:
             size = self.find(int(found[2]))
+            if size in self.made_of and not found[1]:
+                sign, parts = self.made_of[size]
+                return f"({self.filled(sign.join(map(mark, parts)))})"
             return f"{found[1]}{size}" if found[1] else self.fixed.get(size, f"size{size}")
 
         return re.sub(r"(\w*)«(\d+)»", named, text) if "«" in text else text

@@ -9,22 +9,25 @@ from collections.abc import Callable
 from functools import reduce
 
 from mfproofs.documents.formulas.nodes import ONE, Node, items, make, name
-from mfproofs.documents.formulas.symbols import BOLD
-from mfproofs.documents.lowering import binders, derivatives
+from mfproofs.documents.formulas.symbols import BOLD, SEMIDEFINITE
+from mfproofs.documents.lowering import analysis, arrays, binders, chance, derivatives, functions
+from mfproofs.documents.lowering.atoms import CONTINUOUS
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import CHOICE, POWER, PRODUCT, SUM, TIGHT, UNIT, Misfit, Reread, Value, mark
-from mfproofs.documents.meaning.patterns import affine
+from mfproofs.documents.meaning.patterns import BINDERS, affine
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.meaning.usage import root
 
 SIGNS = {"=": "==", "<": "<", ">": ">", "<=": "<=", ">=": ">=", "!=": "!="}
 _DOMAINS = {
     "log": "{} > 0", "sqrt": "{} >= 0", "gamma": "{} > 0", "factorial": "{} >= 0", "logit": "0 < {} < 1",
-    "asin": "-1 <= {} <= 1", "acos": "-1 <= {} <= 1", "tan": "cos({}) != 0",
+    "asin": "-1 <= {} <= 1", "acos": "-1 <= {} <= 1", "tan": "cos({}) != 0", "atanh": "-1 < {} < 1",
+    "acosh": "{} >= 1", "digamma": "{} > 0",
 }  # fmt: skip
 _RECIPROCALS = {"cot": "tan", "coth": "tanh", "sec": "cos", "csc": "sin"}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
 _ONES = (r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\vec{1}")
+_INDICATORS = (*_ONES, r"\mathbb{I}")
 _USUALLY_MATRICES = (r"\Sigma", r"\Omega", r"\Lambda", "H", "K")
 _LARGEST_POWER = 4
 
@@ -41,11 +44,16 @@ class ClaimWriter:
         if node.kind in ("list", "or"):
             joint = " and " if node.kind == "list" else " or "
             return "(" + joint.join(map(self.statement, node.parts)) + ")"
-        if node.kind == "relation" and node.text == "integer":
-            return f"{self.scalar(node.parts[0]).text} in integers"
+        if node.kind == "property":
+            return functions.said(self, node)
+        if node.kind == "relation" and node.text in SEMIDEFINITE:
+            return arrays.semidefinite(self, node)
         if node.kind != "relation" or node.text not in SIGNS or not all(node.parts):
             raise Misfit("the language has no such statement")
-        left, right = (self._compared(side, node) for side in node.parts)
+        if any(side.text == "lim" for side in node.parts) and any(map(analysis.is_infinite, node.parts)):
+            left, right = (Value(analysis.end(self, side)) for side in node.parts)
+        else:
+            left, right = (self._compared(side, node) for side in node.parts)
         if node.text != "=" and (left.rank or right.rank):
             raise Misfit("arrays are compared by size")
         if "0" not in (left.text, right.text):
@@ -55,7 +63,12 @@ class ClaimWriter:
     def _compared(self, side: Node, comparison: Node) -> Value:
         """Members of a set are told apart by their places in it."""
         found = [self.sheet.bound.get(part.text) if part.kind == "name" else None for part in comparison.parts]
-        if comparison.text in ("=", "!=") and found[0] and found[1] and None not in (found[0].domain, found[1].domain):
+        if (
+            comparison.text in ("=", "!=")
+            and found[0]
+            and found[1]
+            and {None, CONTINUOUS}.isdisjoint((found[0].domain, found[1].domain))
+        ):
             self.sheet.sizes.join(found[0].size, found[1].size)
             return Value(self.sheet.bound[side.text].variable)
         return self.value(side)
@@ -65,7 +78,8 @@ class ClaimWriter:
         try:
             return write(node) if write else self.opaque(node)
         except Misfit:
-            if node.kind in ("add", "neg", "mul", "div", "transpose", "partial", "slope"):
+            is_binder = self.sheet.exactly and node.kind in BINDERS
+            if is_binder or node.kind in ("add", "neg", "mul", "div", "transpose", "partial", "slope"):
                 raise
             return self.opaque(node)
 
@@ -126,7 +140,8 @@ class ClaimWriter:
 
     def _sub(self, node: Node) -> Value:
         base, *indices = node.parts
-        if base.text == r"\delta" and len(indices) == 2 and all(i.text in self.sheet.bound for i in indices[1:]):
+        is_pair = len(indices) == 2 and (indices[1].text in self.sheet.bound or {i.text for i in indices} < set("ijkl"))
+        if base.text == r"\delta" and is_pair:
             return Value(f"delta({', '.join(self.sheet.index(index) for index in indices)})")
         whole = self._whole(base) if not self.sheet.ranks.get(stem(node)) else None
         if whole is None or whole.rank != len(indices) or any(affine(index) is None for index in indices):
@@ -159,10 +174,19 @@ class ClaimWriter:
         if not stem(base):
             return self.value(base)
         forms = [base, *(name(f"{font}{{{base.text}}}") for font in BOLD if base.kind == "name")]
-        arrays = [form for form in forms if form in self.wholes and self.sheet.ranks.get(stem(form))]
-        return self.value(arrays[0]) if arrays else None
+        wholes = [form for form in forms if form in self.wholes and self.sheet.ranks.get(stem(form))]
+        return self.value(wholes[0]) if wholes else None
 
     def _call(self, node: Node) -> Value:
+        head, first = node.parts[0], node.parts[-1]
+        if head.text in _INDICATORS and len(node.parts) == 2 and first.kind == "relation" and first.text in SIGNS:
+            return Value(f"indicator({self.statement(first)})")
+        if stem(node) in self.sheet.functions and not analysis.is_probability(node):
+            return functions.call(self, node)
+        if self.sheet.exactly and analysis.is_probability(node):
+            return chance.probability(self, node)
+        if self.sheet.exactly and arrays.eigenvalue(node):
+            return self._of_matrix(arrays.eigenvalue(node), self.value(first))
         value = self.opaque(node)
         if node.parts[0].text == r"\mathbb{P}" or (node.parts[0].text in _ONES and not value.rank):
             self.sheet.require(f"{value.text} >= 0")
@@ -170,13 +194,13 @@ class ClaimWriter:
 
     def _add(self, node: Node) -> Value:
         found = [self.value(part) for part in node.parts]
-        arrays = [value for value in found if value.text != "0"] or found
-        for other in arrays[1:]:
-            self._same_shape(arrays[0], other)
+        wholes = [value for value in found if value.text != "0"] or found
+        for other in wholes[1:]:
+            self._same_shape(wholes[0], other)
         pieces = [found[0].within(SUM)]
         for part, value in zip(node.parts[1:], found[1:], strict=True):
             pieces.append(f"- {value.text[1:]}" if part.kind == "neg" else f"+ {value.within(PRODUCT)}")
-        return Value(" ".join(pieces), SUM).shaped_like(arrays[0])
+        return Value(" ".join(pieces), SUM).shaped_like(wholes[0])
 
     def _neg(self, node: Node) -> Value:
         value = self.value(node.parts[0])
@@ -249,6 +273,10 @@ class ClaimWriter:
             return Value(f"abs({inside.text})")
         if inside.rank == 1 and node.text in ("1", r"\infty"):
             return Value(f"{'sum' if node.text == '1' else 'max'}(abs({inside.text}))")
+        if self.sheet.exactly and inside.rank == 2 and node.text in arrays.OPERATOR_NORMS:
+            return Value(f"norm({inside.text}, 2)")
+        if inside.rank == 1 and node.text.isdigit() and self.sheet.exactly:
+            return Value(f"norm({inside.text}, {node.text})")
         value = self.opaque(node, 0)
         self.sheet.require(f"{value.text} >= 0")
         return value
@@ -271,7 +299,7 @@ class ClaimWriter:
         return Value(f"floor({self.scalar(node.parts[0]).text})")
 
     def _ceil(self, node: Node) -> Value:
-        return Value(f"-floor(-{self.scalar(node.parts[0]).within(PRODUCT)})", SUM)
+        return Value(f"ceil({self.scalar(node.parts[0]).text})")
 
     def _function(self, node: Node) -> Value:
         if node.text in _RECIPROCALS:
@@ -296,6 +324,8 @@ class ClaimWriter:
         if matrix.rank != 2:
             raise Misfit(f"`{function}` takes a matrix")
         self.sheet.sizes.join(matrix.rows, matrix.columns)
+        if function.startswith("eig"):
+            self.sheet.require(f"{matrix.within(TIGHT)}.T == {matrix.within(SUM)}")
         if function == "logdet":
             self.sheet.require(f"det({matrix.text}) > 0")
             return Value(f"log(det({matrix.text}))")
@@ -315,16 +345,30 @@ class ClaimWriter:
             other = self._cases(node.having(*rest))
         return Value(f"{first.within(SUM)} if {test} else {other.text}", CHOICE)
 
+    def _matrix(self, node: Node) -> Value:
+        return arrays.matrix(self, node)
+
+    def _infix(self, node: Node) -> Value:
+        return arrays.infix(self, node)
+
     def _fold(self, node: Node) -> Value:
-        return binders.fold(self, node)
+        if not self.sheet.exactly or not node.binds:
+            return binders.fold(self, node)
+        if analysis.is_series(node):
+            return analysis.series(self, node)
+        if node.text in analysis.EXTREMES and node.parts[0].kind == "member":
+            return analysis.extreme(self, node)
+        return analysis.limit(self, node) if node.text == "lim" else binders.fold(self, node)
 
     def _integral(self, node: Node) -> Value:
-        return binders.fold(self, node)
+        return analysis.integral(self, node) if self.sheet.exactly else binders.fold(self, node)
 
     def _moment(self, node: Node) -> Value:
-        return binders.moment(self, node)
+        return chance.moment(self, node) if self.sheet.exactly else binders.moment(self, node)
 
     def _derivative(self, node: Node) -> Value:
+        if node.kind == "gradient" and stem(node.parts[0]) in self.sheet.functions:
+            return functions.gradient(self, node)
         return derivatives.write(self, node)
 
     _gradient = _partial = _slope = _derivative

@@ -21,6 +21,8 @@ from mfproofs.documents.formulas.nodes import (
 from mfproofs.documents.meaning.usage import Usage, root
 
 _INDEX_LETTERS = "ijklmnst"
+_BINDING = ("sum", "prod", "max", "min", "sup", "inf", "argmax", "argmin", "union", "intersection")
+_APPROACHES = {"to": "", "down": "+", "up": "-"}
 
 
 def integer_range(domain: Node) -> tuple[Node, Node] | None:
@@ -30,22 +32,25 @@ def integer_range(domain: Node) -> tuple[Node, Node] | None:
         return ONE, listed[0]
     if len(listed) > 2 and listed[-2].kind == "dots" and domain.kind != "group":
         is_consecutive = len(listed) == 3 or [item.text for item in listed[:2]] in (["0", "1"], ["1", "2"])
-        return (listed[0], listed[-1]) if is_consecutive else None
+        are_numbers = not any(end.kind in ("sub", "sup", "label") for end in listed[:1])
+        return (listed[0], listed[-1]) if is_consecutive and are_numbers else None
     return None
 
 
 def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[Node], Node], usage: Usage) -> Node:
     """Nested folds, the first index outermost. `below` and `above` are as written, and `body` is as meant."""
+    if operator == "lim" and below.text in _APPROACHES and below.parts[0].kind == "name":
+        return make("fold", _approach(below, meant), NOTHING, body, text=operator)
     domains, conditions = _domains(below, meant(above), meant)
     if not domains:
         domains = [make("member", _only_index(body), NOTHING)] if not below else []
-    if not domains or operator not in ("sum", "prod", "max", "min", "sup", "inf"):
+    if not domains or operator not in _BINDING or (operator.startswith("arg") and len(domains) > 1):
         return make("fold", meant(below), meant(above), body, text=operator)
     condition = joined("list", conditions) if conditions else NOTHING
     for domain in reversed(domains):
         index = domain.parts[0]
-        if domain.kind == "member" and not domain.parts[1] and len(seen := usage.ranges.get(index.text, ())) == 1:
-            domain = make("range", index, *(without_spans(meant(end)) for end in next(iter(seen))))
+        if domain.kind == "member" and not domain.parts[1]:
+            domain = _as_elsewhere(domain, meant, usage)
         if index.kind == "group" and index.parts[0].kind == "list":
             return make("fold", meant(below), meant(above), body, text=operator)
         if index.kind != "name":
@@ -53,6 +58,25 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
             domain, body, condition = (replace(part, index, plain) for part in (domain, body, condition))
         body, condition = make("fold", domain, condition, body, text=operator), NOTHING
     return body
+
+
+def _as_elsewhere(domain: Node, meant: Callable[[Node], Node], usage: Usage) -> Node:
+    """An index with no domain has the one that it has elsewhere, if that is always the same."""
+    index = domain.parts[0]
+    ranges, sets = usage.ranges.get(index.text, set()), usage.sets.get(index.text, set())
+    if len(ranges) == 1:
+        return make("range", index, *(without_spans(meant(end)) for end in next(iter(ranges))))
+    wholes = [members for members in sets if members.text.startswith(r"\mathcal")]
+    return make("member", index, wholes[0].at(None)) if len(wholes) == len(sets) == 1 else domain
+
+
+def _approach(below: Node, meant: Callable[[Node], Node]) -> Node:
+    """The variable of a limit as a member of its point. The text is the side that it comes from."""
+    variable, point = below.parts
+    side = _APPROACHES[below.text]
+    if point.kind in ("sub", "sup") and point.parts[1].text in ("+", "-"):
+        point, side = point.parts[0], point.parts[1].text
+    return make("member", variable, meant(point), text=side)
 
 
 def _as_name(variable: Node, body: Node) -> Node:

@@ -103,4 +103,4 @@ def outside_moments(node: Node) -> frozenset[str]:
         return frozenset()
     if node.kind == "integral" and node.parts[0].text not in node.parts[-1].free:
         return frozenset()
-    return node.names if node.kind == "name" else frozenset[str]().union(*map(outside_moments, node.parts))
+    return node.names if node.kind == "name" else frozenset[str]().union(*map(outside_moments, node.parts)) - node.binds

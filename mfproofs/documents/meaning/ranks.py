@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from mfproofs.documents.formulas.nodes import Node, factors, terms
-from mfproofs.documents.formulas.symbols import BOLD
+from mfproofs.documents.formulas.symbols import BOLD, SEMIDEFINITE
 from mfproofs.documents.meaning.usage import root
 
 _OF_MATRICES = ("trace", "det", "logdet")
-_SIGNS_OF_ARRAYS = frozenset({"transpose", "norm", "inner", "gradient"})
+_SIGNS_OF_ARRAYS = frozenset({"transpose", "norm", "inner", "gradient", "matrix"})
 _USUALLY_NUMBERS = ("L", "N", "C", "T", "K", r"\Delta")
 _SMALL_NUMBERS = ("epsilon", "varepsilon", "eta", "t", "n")
 SCALAR, COLUMN, ROW, MATRIX = "scalar", "column", "row", "matrix"
@@ -43,19 +43,30 @@ def letter(text: str) -> str:
     return text.rstrip("_()'").rstrip("}").rpartition("{")[2].lstrip("\\")
 
 
+def is_eigenvalue(head: Node) -> bool:
+    r"""Whether it is `\lambda_{\max}` or `\lambda_{\min}`."""
+    return head.kind == "sub" and head.parts[0].text == r"\lambda" and letter(head.parts[1].text) in ("max", "min")
+
+
 def infer(trees: Iterable[Node], known: Mapping[str, int]) -> dict[str, int]:
     """The known ranks, with those that the trees call for. A rank of 0 is kept."""
     inference = _Inference(dict(known))
     nodes = [node for tree in trees for node in tree.walk() if node.parts or node.text.startswith(BOLD)]
     for node in nodes:
         inference.note_fonts_and_numbers(node)
-    if any(inference.ranks.values()) or any(n.kind in _SIGNS_OF_ARRAYS or n.text in _OF_MATRICES for n in nodes):
+    if any(inference.ranks.values()) or any(map(_shows_array, nodes)):
         before = -1
         while before != len(inference.ranks):
             before = len(inference.ranks)
             for node in reversed(nodes):
                 inference.note(node)
     return inference.ranks
+
+
+def _shows_array(node: Node) -> bool:
+    return (
+        node.kind in _SIGNS_OF_ARRAYS or node.text in (*_OF_MATRICES, *SEMIDEFINITE, r"\otimes") or is_eigenvalue(node)
+    )
 
 
 class _Inference:
@@ -102,6 +113,8 @@ class _Inference:
                 return self.form(node.parts[-1])
             case "fold" if node.text == "column":
                 return COLUMN
+            case "matrix" if node.parts:
+                return COLUMN if len(node.parts[0].parts) == 1 else ROW if len(node.parts) == 1 else MATRIX
             case "mul":
                 return self._product(node.parts)
         return SCALAR
@@ -122,9 +135,21 @@ class _Inference:
             for part in node.parts:
                 self.demand(part, None)
         elif node.kind == "norm":
-            self.demand(node.parts[0], 1)
+            inside = node.parts[0]
+            self.demand(
+                inside, 2 if inside.kind == "mul" and all(letter(stem(f)).isupper() for f in inside.parts) else 1
+            )
         elif node.kind == "function" and node.text in _OF_MATRICES:
             self.demand(node.parts[0], 2)
+        elif node.kind == "call" and is_eigenvalue(node.parts[0]):
+            self.demand(node.parts[-1], 2)
+        elif node.kind == "row":
+            for factor in (factor for cell in node.parts for term in terms(cell) for factor in factors(term)):
+                if letter(stem(factor))[:1].isupper() and factor.kind != "call" and len(node.parts) > 1:
+                    self.demand(factor, 2)
+        elif node.text in SEMIDEFINITE or node.text == r"\otimes":
+            for part in node.parts:
+                self.demand(part, 2 if node.kind == "relation" else None)
         elif node.kind == "gradient" and node.parts[1]:
             self.demand(node.parts[1], None)
         elif node.kind == "add" or (node.kind == "relation" and node.text == "="):

@@ -11,30 +11,49 @@ The reading follows from the use of names in the text, and never from whether a 
 ['call', 'mul']
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from mfproofs.documents.formulas import symbols as signs
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Unread, factors, items, joined, make, terms
+from mfproofs.documents.formulas.nodes import (
+    NOTHING,
+    ONE,
+    TWO,
+    Node,
+    Unread,
+    factors,
+    items,
+    joined,
+    make,
+    name,
+    terms,
+    without_spans,
+)
 from mfproofs.documents.meaning import folds
 from mfproofs.documents.meaning.dots import without_dots
-from mfproofs.documents.meaning.ranks import letter
+from mfproofs.documents.meaning.ranks import is_eigenvalue, letter
 from mfproofs.documents.meaning.usage import ROUND, Usage, head_key, is_simple, root
+from mfproofs.documents.meaning.values_at import primed, primes, value_at
 from mfproofs.documents.model import TexToken
 
 _TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
 _ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde{O}": "Õ", r"\tilde{\mathcal{O}}": "Õ"}
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\boldsymbol{1}")
+_EULER = ("e", r"\mathrm{e}")
 _NABLA = Node("sign", r"\nabla")
 
 
 @dataclass
 class Meaning:
-    """Reads the trees of one chain. `base` is that of a plain `\\log`, or `NOTHING` for e."""
+    """Reads the trees of one chain. `base` is that of a plain `\\log`, or `NOTHING` for e.
+
+    `labelled` has the last side of each earlier equation that has a label.
+    """
 
     usage: Usage
     tokens: Sequence[TexToken] = ()
     base: Node = NOTHING
+    labelled: Mapping[str, Node] = field(default_factory=dict)
 
     def of(self, node: Node) -> Node:
         try:
@@ -54,11 +73,38 @@ class Meaning:
     def _name(self, node: Node) -> Node:
         if node.text == r"\pi" and not self._is_variable(node.text):
             return Node("constant", "pi")
-        if node.text == "e" and self.usage.raised["e"]:
+        if node.text == r"\mathrm{e}" or (node.text == "e" and self.usage.raised["e"]):
             return Node("function", "exp", (ONE,))
         if node.text in (r"\mathbf{0}", r"\boldsymbol{0}", r"\vec{0}"):
             return Node("number", "0")
         return Node("remainder", r"\mathrm{const}") if node.text in signs.CONSTANT_WORDS else node
+
+    def _reference(self, node: Node) -> Node:
+        if node.text not in self.labelled:
+            raise Unread("it refers to no earlier equation")
+        return self.labelled[node.text]
+
+    def _infix(self, node: Node) -> Node:
+        return self._evaluated(node) or self._parts(node)
+
+    def _evaluated(self, node: Node) -> Node | None:
+        """`F|_{x = a}`, or `F|_a^b` or `[F]_a^b` in the one variable of `F` that is integrated over nearby."""
+        scripts: list[Node] = []
+        while node.kind in ("sub", "sup"):
+            node, scripts = node.parts[0], [node.parts[1], *scripts]
+        if node.text == "|" and node.kind == "infix":
+            scripts += node.parts[1:]
+        elif node.text != "[]" or len(scripts) != 2:
+            return None
+        body = self.of(node.parts[0])
+        named = {self.of(script.parts[0]) for script in scripts if script.text == "="}
+        points = [self.of(script.parts[1] if script.text == "=" else script) for script in scripts]
+        variables = named or {name(text) for text in self.usage.integrated_among(body.free) if len(points) == 2}
+        values = [value_at(body, variable, point) for variable in variables for point in points]
+        found = [without_spans(value) for value in values if value]
+        if len(variables) != 1 or not 0 < len(found) == len(points):
+            return None
+        return found[0] if len(found) == 1 else make("add", found[1], make("neg", found[0]))
 
     def _is_variable(self, key: str) -> bool:
         usage = self.usage.wider or self.usage
@@ -88,6 +134,8 @@ class Meaning:
 
     def _sub(self, node: Node) -> Node:
         base, script = node.parts
+        if value := self._evaluated(node):
+            return value
         if base.kind == "norm":
             which = "".join(leaf.text for leaf in script.walk() if not leaf.parts)
             which = which.removeprefix(r"\ell").removeprefix(r"\mathrm").strip("{}")
@@ -107,7 +155,9 @@ class Meaning:
 
     def _sup(self, node: Node) -> Node:
         base, script = node.parts
-        if base.kind == "name" and base.text in ("e", r"\mathrm{e}") and not self._is_label(base, script):
+        if value := self._evaluated(node):
+            return value
+        if base.kind == "name" and base.text in _EULER and not self._is_label(base, script):
             return make("function", self.of(script), text="exp")
         named = base if base.kind == "name" and base.text != r"\pi" else self.of(base)
         if script.kind == "neg" and script.parts[0].text in _TRANSPOSES[:-1]:
@@ -137,9 +187,9 @@ class Meaning:
         if script.kind == "number":
             return self.usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
         if script.kind == "group":
-            return script.parts[0].kind not in ("div", "neg") and root(base).text != "e"
+            return script.parts[0].kind not in ("div", "neg") and root(base).text not in _EULER
         is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
-        return is_count and root(base).text != "e" and self.usage.counts_in_superscript(head_key(base))
+        return is_count and root(base).text not in _EULER and self.usage.counts_in_superscript(head_key(base))
 
     def _function(self, node: Node) -> Node:
         operand, *base = node.parts
@@ -182,6 +232,10 @@ class Meaning:
         return meant
 
     def _mul(self, node: Node) -> Node:
+        *first, last = node.parts
+        if last.kind == "infix" and last.text == "|" and len(last.parts) > 1:
+            # The bar of `x e^x |_0^1` is for the whole product.
+            return self.of(last.having(make("mul", *first, last.parts[0]), *last.parts[1:]))
         found: list[Node] = []
         rest = list(reversed(node.parts))
         while rest:
@@ -248,7 +302,11 @@ class Meaning:
             return False
         if head.kind == "sup" and head.parts[1].text == r"\prime" and self.usage.primes_transpose():
             return is_simple(inside)
-        if has_arguments or root(head).text in (*_ORDERS, *_INDICATORS, *signs.PROBABILITIES):
+        if (
+            has_arguments
+            or (is_eigenvalue(head) and _has_capital(inside))
+            or root(head).text in (*_ORDERS, *_INDICATORS, *signs.PROBABILITIES)
+        ):
             return True
         if bracket.text not in ROUND:
             is_word = key.startswith(r"\mathrm{") or key in ("E", "E_", "P", "P_")
@@ -283,11 +341,15 @@ class Meaning:
             for _ in range(head.parts[1].text.count("prime")):
                 derivative = make("derivative", derivative, inside)
             return derivative
+        if head.text == "P" and any(argument.text in ("<", "<=", ">", ">=") for argument in arguments):
+            head = Node("name", r"\mathbb{P}", (), head.span)
         return make("call", self._head(head), *arguments)
 
     def _head(self, head: Node) -> Node:
         if head.kind == "sup":
-            return Node("label", "", (self._head(head.parts[0]), self.of(head.parts[1])), head.span)
+            label = Node("label", "", (self._head(head.parts[0]), self.of(head.parts[1])), head.span)
+            inner = label.parts[0]
+            return primed(inner.parts[0], primes(inner) + primes(label)) if primes(inner) and primes(label) else label
         if head.text in signs.PROBABILITIES:
             return Node("name", r"\mathbb{P}", (), head.span)
         return head if head.kind == "name" else self.of(head)
@@ -298,7 +360,7 @@ def _across(first: Node, last: Node) -> tuple[int, int] | None:
 
 
 def _has_capital(node: Node) -> bool:
-    return any(len(name) == 1 and name.isupper() and name not in "NTVS" for name in node.names)
+    return any(len(text) == 1 and text.isupper() and text not in "NTVS" for text in node.names)
 
 
 def _may_be_dot(found: list[Node]) -> bool:

@@ -43,6 +43,9 @@ class Usage:
     level: Counter[str] = field(default_factory=Counter)
     declared: dict[str, bool] = field(default_factory=dict)
     ranges: dict[str, set[tuple[Node, Node]]] = field(default_factory=dict)
+    sets: dict[str, set[Node]] = field(default_factory=dict)
+    """What each index is summed over, where that is a set."""
+    integrated: set[str] = field(default_factory=set)
 
     numbered: set[str] = field(default_factory=set)
     """The names with a superscript 0 or 1, which nobody writes as a power."""
@@ -63,6 +66,9 @@ class Usage:
             usage.transposing += own.transposing
             for index, limits in own.ranges.items():
                 usage.ranges.setdefault(index, set()).update(limits)
+            for index, sets in own.sets.items():
+                usage.sets.setdefault(index, set()).update(sets)
+            usage.integrated |= own.integrated
             usage = usage.wider
 
     def count(self, node: Node, following: Node | None = None) -> None:
@@ -79,6 +85,11 @@ class Usage:
             if node.kind == "fold" and node.parts[1] and node.parts[0].text == "=":
                 index, first = node.parts[0].parts
                 self.ranges.setdefault(index.text, set()).add((first, node.parts[1]))
+            elif node.text == "sum" and node.parts[0].text == "in" and node.parts[0].parts[1].kind == "name":
+                index, members = node.parts[0].parts
+                self.sets.setdefault(index.text, set()).add(members)
+            elif node.kind == "integral":
+                self.integrated |= node.binds
             for part in node.parts:
                 self.count(part)
 
@@ -88,7 +99,7 @@ class Usage:
             self.alone[key] += 1
         elif bracket.text in ROUND and is_simple(bracket.parts[0]):
             self.called[key] += 1
-        if node.kind == "sup" and node.parts[1].text in ("0", "1") and key != "e":
+        if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
             self.numbered.add(key)
         if node.kind == "sup" and node.parts[1].names:
             self.raised[key] += 1
@@ -109,6 +120,10 @@ class Usage:
         """Whether the name always has a superscript, which then counts, as in `x^{k+1} = x^k - g^k`."""
         usage = self.wider or self
         return usage.raised[key] >= 3 and usage.raised[key] > 4 * usage.level[key]
+
+    def integrated_among(self, names: frozenset[str]) -> frozenset[str]:
+        """By the narrowest stretch that integrates over one of them."""
+        return names & self.integrated or (self.wider.integrated_among(names) if self.wider else frozenset())
 
     def is_numbered(self, key: str) -> bool:
         return key in (self.wider or self).numbered

@@ -1,0 +1,81 @@
+r"""What a paper says of its random variables: their named laws, as in `X \sim N(0, 1)`, and which are independent."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.sentences import around
+from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, make, without_spans
+from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.ranks import letter, stem
+
+_LAWS = {
+    ("Normal", 2): "n normal norm gaussian gauss", ("Uniform", 2): "u unif uniform",
+    ("Bernoulli", 1): "ber bern bernoulli", ("Binomial", 2): "bin binom binomial",
+    ("Poisson", 1): "po poi pois poiss poisson", ("Exponential", 1): "exp expo exponential",
+    ("Beta", 2): "beta", ("Gamma", 2): "ga gam gamma",
+}  # fmt: skip
+_BY_WORD = {(word, count): law for (law, count), words in _LAWS.items() for word in words.split()}
+_RATES = ("beta", "lambda", "b")
+_INDEPENDENT = r"(?<!linearly )(?<!not )(?<!conditionally )(?<!pairwise )(independent|i\.?i\.?d)\b"
+_SAID_AFTER = re.compile(
+    rf"((?:,? (?:and )?§\d+)*) (?:are|be) (?:\w+ ){{0,2}}{_INDEPENDENT}(?! of| given| conditional)"
+)
+_SAID_OF = re.compile(r" (?:is|are) independent of (§\d+)(?! given| conditional)")
+_SAID_BEFORE = re.compile(rf"{_INDEPENDENT}\.? (?:\w+ ){{0,3}}$")
+
+
+def named_law(written: Node) -> Node | None:
+    """As a `law` with its parameters. One whose parameters are written in two ways, such as `N(0, \\sigma)`, is not."""
+    if written.kind != "call":
+        return None
+    head, *parameters = written.parts
+    law = _BY_WORD.get((letter(head.text).lower(), len(parameters)))
+    if not law or any(each.kinds & {"unread", "list", "given", "matrix"} for each in parameters):
+        return None
+    last = letter(stem(parameters[-1]))
+    if (law == "Normal" and last in ("sigma", "tau", "s")) or (law == "Gamma" and last not in _RATES):
+        return None
+    return (
+        None
+        if law == "Exponential" and last in ("theta", "mu", "beta")
+        else without_spans(make("law", *parameters, text=law))
+    )
+
+
+def ranges(law: Node) -> Iterator[Node]:
+    """Those of its parameters that are names. A variance `s^2` is the square of a positive `s`."""
+    if law.text in ("Bernoulli", "Binomial"):
+        yield from (
+            relation(*pair) for pair in ((ZERO, "<=", law.parts[-1]), (law.parts[-1], "<=", ONE)) if law.parts[-1].names
+        )
+    elif law.text == "Uniform":
+        yield from [relation(law.parts[0], "<", law.parts[1])] * bool(law.names)
+    else:
+        for parameter in law.parts[law.text == "Normal" :]:
+            parameter = parameter.parts[0] if parameter.parts[1:] == (TWO,) and parameter.kind == "power" else parameter
+            if letter(stem(parameter))[:1].islower():
+                yield relation(parameter, ">", ZERO)
+
+
+def independence(passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]) -> Node | None:
+    """The variables from this formula on that its sentence calls independent, as a `property`."""
+    before, after = around(passages, position)
+    if passages[position].cue is Cue.AIMS or not re.search(r"independent|i\.?i\.?d", before + after):
+        return None
+    said, of, leading = _SAID_AFTER.match(after), _SAID_OF.match(after), _SAID_BEFORE.search(before)
+    if not (said or of or leading) or re.search(r"condition|given", before + after):
+        return None
+    others = [passages[int(number)] for number in re.findall(r"\d+", said[1] if said else of[1] if of else "")]
+    mentioned = [item for each in (passages[position], *others) for item in items(meant(each)) if item.kind != "dots"]
+    if not all(item.kind in ("name", "sub") and stem(item) for item in mentioned):
+        return None
+    members = list({stem(item): without_spans(item) for item in mentioned}.values())
+    is_family = len(members) == 1 and members[0].kind == "sub" and not of
+    is_family &= any(part.text in tuple("ijkmnt") for item in mentioned for part in item.parts[1:])
+    if is_family:
+        is_iid = re.search(r"i\.?i\.?d|identically", before + after)
+        return make("property", *members, text="iid" if is_iid else "independent")
+    variables = [without_spans(item) for item in mentioned]
+    return make("property", *variables, text="independent") if len(variables) > 1 else None

@@ -1,0 +1,184 @@
+r"""Functions that the prose calls convex, smooth or Lipschitz, and the inequalities that those words stand for.
+
+Each inequality is offered to a step at the points where the step takes the function or its gradient.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.sentences import around
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, ZERO, Node, make, without_spans
+from mfproofs.documents.meaning.patterns import everywhere, relation
+from mfproofs.documents.meaning.ranks import stem
+
+_WORD = re.compile(r"conve[xk]|concav|smooth|Lipschitz", re.IGNORECASE)
+_ADJECTIVE = re.compile(
+    r"(?:§(?P<before>\d+)[- ]*|(?<![-\w]))(?P<name>strongly[- ]convex|convex|concave|(?:strongly[- ])?smooth|lipschitz)"
+    r"(?:ity|ness)?(?:[- ]continuous)?(?P<gradient> gradients?)?"
+    r"(?: with (?:\w+ )?(?:parameter|constant|modulus) §(?P<after>\d+))?",
+    re.IGNORECASE,
+)
+_PREDICATE = re.compile(
+    r"\s*(?:is|be|are|has)\b((?:(?!\b(?:then|let|if|when|where|so|we|is|be|are|that)\b)[^.;:])*)(\w*)"
+)
+_ATTRIBUTE = re.compile(
+    r"\b(?:an?|any|the|every|each|for|of)\b((?:(?!\b(?:an?|the|of|is)\b)[^.;:])*)(?:function|loss)\w* *$"
+)
+_NOUN = re.compile(r"((?:§\d+[- ]*)?(?:convexity|smoothness|concavity)) of (?:the function )?$")
+_OTHER_SENSE = re.compile(
+    r"\b(?:not|non|quasi|geodesic\w*|relative|respect|locally|w\.r\.t|set|in §\d+|norm|neither)\b"
+)
+_MOST_POINTS = 4
+
+
+@dataclass(frozen=True)
+class FunctionProperty:
+    """`name` is that of the claim language. It is a `reason` if it is given as one, which may be after its step."""
+
+    function: Node
+    name: str
+    constant: Node = NOTHING
+    is_reason: bool = False
+
+    @property
+    def statement(self) -> Node:
+        return make("property", self.function, *filter(None, [self.constant]), text=self.name)
+
+
+def properties(
+    passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]
+) -> Iterator[FunctionProperty]:
+    """What the sentence around a formula says of it, if it names a function."""
+    passage = passages[position]
+    before, after = around(passages, position)
+    is_conclusion = passage.scopes[-1].kind == "theorem" and passage.cue is Cue.DERIVES
+    if not _WORD.search(before + after) or is_conclusion or passage.cue is Cue.AIMS:
+        return
+    predicate, noun = _PREDICATE.match(after), _NOUN.search(before)
+    if predicate and predicate[2] in ("if", "when"):
+        # The word is being defined.
+        return
+    said = " ".join(match[1] for match in (predicate, noun, _ATTRIBUTE.search(before)) if match)
+    function, is_gradient = _function(meant(passage))
+    for found in _ADJECTIVE.finditer(said) if function and not _OTHER_SENSE.search(said) else ():
+        word, number = re.sub("[- ]", "_", found["name"].lower()), found["before"] or found["after"]
+        constant = without_spans(meant(passages[int(number)])) if number else NOTHING
+        if word == "strongly_smooth" or (word == "lipschitz" and (is_gradient or found["gradient"])):
+            word = "smooth"
+        elif word.endswith("convex"):
+            word = "strongly_convex" if constant and word != "convex" else "convex"
+        if bool(constant) != (word in ("convex", "concave")) and (word == "smooth" or not is_gradient):
+            yield FunctionProperty(without_spans(function), word, constant, is_reason=bool(noun))
+
+
+def _function(mention: Node) -> tuple[Node, bool]:
+    """The `f` of `f`, `f(x)` or `f : A \\to B`, and whether its gradient is meant."""
+    is_gradient = mention.kind == "gradient" and not mention.text
+    mention = mention.parts[0] if is_gradient or mention.kind == "given" else mention
+    mention = mention.parts[0] if mention.kind == "call" and len(mention.parts) == 2 else mention
+    return mention if mention.kind in ("name", "sub", "label") and stem(mention) else NOTHING, is_gradient
+
+
+def inequalities(known: Sequence[FunctionProperty], trees: Sequence[Node]) -> Iterator[tuple[int, Node, list[Node]]]:
+    """A property's number, an inequality that it gives, and what must be shown first. `trees` start with a step."""
+    for number, each in enumerate(known):
+        calls = [node for node in _in(trees[:1]) if _is_call_of(each, node)]
+        gradients = [node for node in _in(trees) if node.kind == "gradient" and _is_gradient_of(each, node)]
+        for gradient in gradients[:_MOST_POINTS]:
+            others = [
+                call for call in calls if call != gradient.parts[0] and call.parts[0] == gradient.parts[0].parts[0]
+            ]
+            yield from ((number, bound, []) for bound in _at_gradient(each, gradient, others[:_MOST_POINTS]))
+        pairs = gradients if each.name == "smooth" else calls if each.name == "lipschitz" else []
+        yield from ((number, _lipschitz(each, *pair), []) for pair in combinations(pairs[:_MOST_POINTS], 2))
+        for call in calls if each.name in ("convex", "strongly_convex", "concave") else ():
+            yield from ((number, *found) for found in _jensen(call, ">=" if each.name == "concave" else "<="))
+
+
+def _in(trees: Sequence[Node]) -> list[Node]:
+    return list(dict.fromkeys(without_spans(node) for tree in trees for node in tree.walk() if node.parts))
+
+
+def _is_call_of(known: FunctionProperty, node: Node) -> bool:
+    if node.kind != "call" or len(node.parts) != 2 or node.parts[1].kind in ("given", "relation"):
+        return False
+    head, function = node.parts[0], known.function
+    is_family = function.kind == head.kind == "sub" and function.parts[1].text in tuple("ijkmnst")
+    return head == function or (is_family and head.parts[0] == function.parts[0])
+
+
+def _is_gradient_of(known: FunctionProperty, node: Node) -> bool:
+    return not node.text and _is_call_of(known, node.parts[0]) and node.parts[1] in (NOTHING, node.parts[0].parts[1])
+
+
+def _minus(first: Node, second: Node) -> Node:
+    return make("add", first, make("neg", second))
+
+
+def _squared_norm(node: Node) -> Node:
+    return make("power", make("norm", node), TWO)
+
+
+def _at_gradient(known: FunctionProperty, gradient: Node, others: Sequence[Node]) -> Iterator[Node]:
+    here = gradient.parts[0]
+    if known.name == "lipschitz":
+        yield relation(_squared_norm(gradient), "<=", make("power", known.constant, TWO))
+        return
+    for there in others:
+        step = _minus(there.parts[1], here.parts[1])
+        curvature = [make("mul", make("div", known.constant, TWO), _squared_norm(step))] if known.constant else []
+        sign = "<=" if known.name in ("smooth", "concave") else ">="
+        yield relation(there, sign, make("add", here, make("inner", gradient, step), *curvature))
+
+
+def _lipschitz(known: FunctionProperty, first: Node, second: Node) -> Node:
+    points = [(each.parts[0] if each.kind == "gradient" else each).parts for each in (first, second)]
+    if points[0][0] != points[1][0]:
+        return NOTHING
+    change = make("norm" if known.name == "smooth" else "abs", _minus(first, second))
+    return relation(change, "<=", make("mul", known.constant, make("norm", _minus(points[0][1], points[1][1]))))
+
+
+def _jensen(call: Node, sign: str) -> Iterator[tuple[Node, list[Node]]]:
+    function, mean = call.parts
+    total = _with_points(mean, lambda _: ONE)
+    if total and mean.kinds & {"add", "fold", "moment"} and not stem(mean):
+        signs = [everywhere(relation(weight, ">=", ZERO), binders) for weight, binders in _weights(mean)]
+        bound = _with_points(mean, lambda point: make("call", function, point))
+        if "neg" not in (part.kind for part in mean.parts):
+            yield relation(call, sign, bound), [relation(total, "=", ONE), *signs]
+
+
+def _position(node: Node) -> int:
+    """That of the part in which a mean is linear."""
+    return 0 if node.kind == "div" else len(node.parts) - 1
+
+
+def _with_points(mean: Node, value: Callable[[Node], Node]) -> Node:
+    """A weighted mean of points with a value in the place of each, or `NOTHING` if it is no such mean."""
+    if stem(mean):
+        return value(mean)
+    if mean.kind == "moment" and mean.text == "E":
+        return mean.having(*mean.parts[:2], value(mean.parts[2]))
+    if mean.kind not in ("add", "mul", "div") and mean.text != "sum":
+        return NOTHING
+    moved = range(len(mean.parts)) if mean.kind == "add" else [_position(mean)]
+    parts = [_with_points(part, value) if k in moved else part for k, part in enumerate(mean.parts)]
+    return mean.having(*parts) if all(parts[k] for k in moved) else NOTHING
+
+
+def _weights(mean: Node, binders: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    if mean.kind == "add":
+        yield from (found for part in mean.parts for found in _weights(part, binders))
+    elif mean.kind == "fold":
+        yield from _weights(mean.parts[-1], (*binders, mean))
+    elif mean.kind in ("mul", "div"):
+        k = _position(mean)
+        for weight, inner in _weights(mean.parts[k], binders):
+            yield mean.having(*mean.parts[:k], weight, *mean.parts[k + 1 :]), inner
+    else:
+        yield ONE, binders
