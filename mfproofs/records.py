@@ -45,6 +45,18 @@ MARKS: dict[Status, str] = {
 """Every status, from the strongest to the weakest, with the sign that tells it apart where colour does not."""
 
 
+MEANINGS: dict[Status, str] = {
+    Verdict.PROVED: "It has a proof for all values and sizes, which a small kernel has checked.",
+    Verdict.SUPPORTED: "An experiment agrees with it, and rejects a wrong neighbour. That is evidence, and no proof.",
+    NoVerdict.CITED: "A theorem from elsewhere, taken on trust.",
+    NoVerdict.UNCHECKED: "An argument that is left to the reader.",
+    Verdict.UNDECIDED: "Neither a proof nor a counterexample was found.",
+    Verdict.CONTRADICTED: "An experiment disagrees with it.",
+    Verdict.REFUTED: "It is false: there is an exact counterexample.",
+    NoVerdict.BROKEN: "The check has a mistake in it, and was not run.",
+}
+
+
 class Kind(StrEnum):
     """The kinds of finding. Only the first is an error of the authors'."""
 
@@ -181,7 +193,8 @@ class CheckRecord:
 class StepRecord:
     """A step is a `finding` only once the run has borne it out.
 
-    `rests_on` has the steps that it needs directly, and `touches` the results that need it at any remove.
+    `rests_on` has the steps that it needs directly, and `touches` the results that need it at any remove. It was
+    declared to use those that its proof `did_without`, and is about the paper's `equation` of that number.
     """
 
     id: str
@@ -193,6 +206,8 @@ class StepRecord:
     printed: CheckRecord | None
     rests_on: tuple[str, ...]
     touches: tuple[str, ...]
+    did_without: tuple[str, ...] = ()
+    equation: str = ""
 
     @property
     def checks(self) -> tuple[CheckRecord, ...]:
@@ -223,10 +238,24 @@ class ResultRecord:
 
 
 @dataclass(frozen=True)
+class Symbol:
+    """What a name means. It is shown as `latex`, if that is not empty."""
+
+    name: str
+    latex: str
+    meaning: str
+
+
+@dataclass(frozen=True)
 class PaperRecord:
     title: str
     about: str
     results: tuple[ResultRecord, ...]
+    symbols: tuple[Symbol, ...] = ()
+
+    def needing(self, step: StepRecord) -> list[str]:
+        """The steps that rest on one directly, or were given it as a lemma."""
+        return [other.id for other in self.steps if step.id in (*other.rests_on, *other.did_without)]
 
     @property
     def steps(self) -> list[StepRecord]:

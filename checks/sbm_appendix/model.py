@@ -30,12 +30,31 @@ LIKELIHOOD = {
     "loglik(e, r)": "e*log(r) + (1 - e)*log(1 - r)",
 }
 
+SYMBOLS = {
+    "n": "the number of nodes, half of them in each of two blocks",
+    "sigma": "the true blocks: $\\sigma_i$ is $+1$ or $-1$",
+    "p": "the probability of an edge within a block",
+    "q": "the probability of an edge across the blocks",
+    "A": "the adjacency matrix of the graph that is observed",
+    "P": "the mean of $A$. With it in place of $A$, one speaks of the population",
+    "psi": "the beliefs: $\\psi_i$ is the probability that mean field gives to node $i$ being in the first block",
+    "ell": "the objective, a lower bound on the log-likelihood",
+    "t": "how much an edge tells: half the log of the odds ratio of $p$ to $q$",
+    "lam": "the density of edges that tells nothing, between $q$ and $p$",
+    "alpha_plus": "how strongly the update pulls all nodes the same way",
+    "alpha_minus": "how strongly it pulls the two blocks apart",
+    "zeta1": "the mean belief",
+    "zeta2": "the overlap of the beliefs with the true blocks",
+}
+
 paper = mf.Paper(
     "Mean Field for the Stochastic Blockmodel: the appendix",
     about="The supplement to Mukherjee, Sarkar, Wang and Yan, “Mean Field for the Stochastic Blockmodel: Optimization "
     "Landscape and Convergence Issues” (NeurIPS 2018). It was audited from text extracted from the PDF, without the "
     "main paper. So the objective and the statements of the results are reconstructed from how the appendix uses them, "
     "and the kind of each finding is model-labelled.",
+    symbols=SYMBOLS,
+    equations={f"A{number}": f"(A.{number})" for number in range(1, 22)},
     assume=[
         ORDERED,
         "A in graphs(n)",

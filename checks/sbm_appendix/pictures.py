@@ -40,7 +40,7 @@ def basins() -> Figure:
     layout = {
         "xaxis": _axis("ζ₁", range=[-0.03, 1.03], constrain="domain"),
         "yaxis": _axis("ζ₂", range=[-0.53, 0.53], scaleanchor="x", constrain="domain"),
-        "sliders": [{"steps": steps, "currentvalue": {"prefix": "α₊ = "}, "pad": {"t": 45}}],
+        "sliders": [{"steps": steps, "currentvalue": {"prefix": "α₊ = "}}],
         "height": 600,
     }
     return {"data": frames[0]["data"], "layout": layout, "frames": frames}

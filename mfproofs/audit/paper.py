@@ -19,6 +19,7 @@ from enum import StrEnum
 from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 
 from mfproofs.audit.model import Argument, Check, Citation, Claim, Code, Declarations, Experiment, Form, Step, Texts
+from mfproofs.audit.symbols import Meanings, symbols_of
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
 from mfproofs.records import Figure, Kind, NoVerdict, SourceLine, Status
@@ -74,15 +75,30 @@ class StepOptions(ScopeOptions, total=False):
 
 
 class Paper:
-    """The results of one paper, with the definitions and assumptions that they share."""
+    """The results of one paper, with the definitions and assumptions that they share.
 
-    def __init__(self, title: str, *, about: str = "", **shared: Unpack[ScopeOptions]) -> None:
-        _refuse_unknown("a paper", shared, ("about", *ScopeOptions.__annotations__))
+    For the report, `symbols` says what names mean, and `equations` gives a number to the steps whose ids begin so.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        *,
+        about: str = "",
+        symbols: Meanings | None = None,
+        equations: Mapping[str, str] | None = None,
+        **shared: Unpack[ScopeOptions],
+    ) -> None:
+        _refuse_unknown("a paper", shared, ("about", "symbols", "equations", *ScopeOptions.__annotations__))
         self.title, self.about = title, about
+        self.symbols, self.equations = symbols_of(symbols or {}), dict(equations or {})
         self.scope = Declarations(**shared).within(Declarations())
         self.results: list[PaperResult] = []
         self.source = _caller()
         _made.get([]).append(self)
+
+    def equation_of(self, step: Step) -> str:
+        return next((number for stem, number in self.equations.items() if f"{step.id}-".startswith(f"{stem}-")), "")
 
     def result(
         self,

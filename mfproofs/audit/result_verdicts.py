@@ -31,7 +31,7 @@ def paper_record(runner: CheckRunner, shown: Collection[Step], faults: Iterable[
     """The record of the steps `shown`, which have been run, and of the results that they belong to."""
     dependencies, paper = _Dependencies(runner, {fault.source.file for fault in faults}), runner.graph.paper
     results = (dependencies.result(result, shown) for result in paper.results)
-    return PaperRecord(paper.title, paper.about, tuple(result for result in results if result.steps))
+    return PaperRecord(paper.title, paper.about, tuple(result for result in results if result.steps), paper.symbols)
 
 
 class _Dependencies:
@@ -85,6 +85,8 @@ class _Dependencies:
             printed=self.records.get(step.printed) if step.printed else None,
             rests_on=tuple(other.id for other in self.direct[step]),
             touches=tuple(result.name for result, needed in self.needs.items() if step in needed),
+            did_without=tuple(id for id in step.using if id not in (other.id for other in self.direct[step])),
+            equation=self.graph.paper.equation_of(step),
         )
 
     def _found(self, step: Step) -> bool:

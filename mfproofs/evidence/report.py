@@ -9,9 +9,12 @@ from mfproofs.verdict import Verdict
 
 @dataclass(frozen=True)
 class Curve:
-    """One curve, as base-10 logarithms so that exp(-1e5) has a place on it. `None` stands for a value of 0."""
+    """One curve, as base-10 logarithms so that exp(-1e5) has a place on it. `None` stands for a value of 0.
 
-    role: Literal["measured", "claimed", "rejected"]
+    A `ceiling` is the rate of a claim with a little o, which the measurements should leave ever further above them.
+    """
+
+    role: Literal["measured", "claimed", "rejected", "ceiling", "ratio"]
     label: str
     log10: tuple[float | None, ...]
 

@@ -1,7 +1,10 @@
 """The LaTeX of names, numbers and signs. A name yields only letters, digits and macros from these tables."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import accumulate
 
 from mfproofs.language.tokenizer import GREEK
 
@@ -56,8 +59,29 @@ _LETTERS = {name: f"\\{name}" for letter, name in GREEK.items() if letter not in
     "eps": r"\varepsilon",
     "ell": r"\ell",
 }
+_DECORATIONS = re.findall(r"\S+", r"\hat \bar \tilde \dot \star \ast \pm \varphi \mathcal \mathbf \mathbb \mathrm")
+_SIGNS = {"plus": "+", "minus": "-", "star": "*"}
+_OWN_SYMBOLS: ContextVar[Mapping[str, str]] = ContextVar("symbols")
 _ACCENTS = ("hat", "bar", "tilde")
 _PARTS = re.compile(r"(?P<stem>[^\W\d_]*)_?(?P<subscript>.*)", re.DOTALL)
+
+
+@contextmanager
+def spelt_as(symbols: Mapping[str, str]) -> Iterator[None]:
+    """Inside the block, some names have symbols of their own. Each must be `is_symbol`."""
+    token = _OWN_SYMBOLS.set(symbols)
+    try:
+        yield
+    finally:
+        _OWN_SYMBOLS.reset(token)
+
+
+def is_symbol(latex: str) -> bool:
+    """Whether some LaTeX is made only of letters, scripts, accents and fonts, in braces that match."""
+    depths = list(accumulate((sign == "{") - (sign == "}") for sign in latex))
+    commands = set(re.findall(r"\\[A-Za-z]+", latex))
+    is_plain = re.fullmatch(r"(\\[A-Za-z]|[A-Za-z0-9_^{}+*' -])+", latex) is not None
+    return is_plain and commands <= {*_LETTERS.values(), *_DECORATIONS} and min(depths) >= 0 == depths[-1]
 
 
 def function(name: str) -> str:
@@ -70,12 +94,15 @@ def symbol(name: str, indices: str = "") -> str:
     >>> print(symbol("mu1"), symbol("phat"), symbol("x_max", "i"), symbol("fit"))
     \mu_{1} \hat{p} x_{\mathrm{max}, i} \mathrm{fit}
     """
+    if own := _OWN_SYMBOLS.get({}).get(name):
+        whole = f"{{{own}}}" if "_" in own or "^" in own else own
+        return f"{whole}_{{{indices}}}" if indices else whole
     stem, subscript = _PARTS.findall(name)[0]
     if subscript in _ACCENTS:
         latex, subscript = rf"\{subscript}{{{_word(stem)}}}", ""
     else:
         latex = _word(stem)
-    below = ", ".join(part for part in (subscript and _word(subscript), indices) if part)
+    below = ", ".join(part for part in (subscript and (_SIGNS.get(subscript) or _word(subscript)), indices) if part)
     return latex + f"_{{{below}}}" * bool(below) + r"\_" * (name == f"{stem}_")
 
 

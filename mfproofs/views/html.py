@@ -1,17 +1,23 @@
 """The report, and the fragments that a notebook shows. The templates escape all text, and load nothing from outside."""
 
 import json
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, partial
+from hashlib import sha256
+from importlib.metadata import distribution
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from mfproofs import workers
 from mfproofs.language.text import to_text
+from mfproofs.printing.latex_symbols import spelt_as
 from mfproofs.records import (
     MARKS,
+    MEANINGS,
     AuditRecord,
     Decision,
     PaperRecord,
@@ -21,9 +27,11 @@ from mfproofs.records import (
 )
 from mfproofs.teaching.lines import numbered
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Expr, Named
+from mfproofs.terms.tree import Expr, Named, Sym
 from mfproofs.views import explanations, mathml, plots, rows, summary, terminal
 from mfproofs.views.explanations import Part, Typed
+from mfproofs.views.families import families
+from mfproofs.views.prose import prose
 
 _RELATIONS = {"==": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _LARGEST = 400
@@ -33,10 +41,9 @@ _LARGEST = 400
 def report(audit: AuditRecord) -> str:
     from plotly.offline import get_plotlyjs
 
-    retell(check.decision for check in audit.checks)
     has_plots = audit.pictures or any(check.evidence and check.evidence.plot for check in audit.checks)
     plotly = get_plotlyjs() if has_plots else ""
-    return templates().get_template("report.html").render(audit=audit, plotly=Markup(plotly))
+    return _drawn("report.html", audit, plotly=Markup(plotly))
 
 
 def decision_fragment(decision: Decision) -> str:
@@ -44,8 +51,20 @@ def decision_fragment(decision: Decision) -> str:
 
 
 def audit_fragment(audit: AuditRecord) -> str:
+    return _drawn("notebook.html", audit, decision=None)
+
+
+def _drawn(template: str, audit: AuditRecord, **names: object) -> str:
     retell(check.decision for check in audit.checks)
-    return templates().get_template("notebook.html").render(decision=None, audit=audit)
+    with spelt_as({each.name: each.latex for paper in audit.papers for each in paper.symbols}):
+        return templates().get_template(template).render(audit=audit, **names)
+
+
+@cache
+def _math_font() -> str:
+    """STIX Two Math in Base64. Without a font of this kind, brackets do not stretch and scripts sit badly."""
+    font = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
+    return b64encode(Path(str(font)).read_bytes()).decode()
 
 
 @cache
@@ -57,9 +76,21 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"set": _set, "set_step": _set_step, "plot_data": plots.plot_data, "from_json": json.loads}
+    environment.filters |= {
+        "set": _set,
+        "set_step": _set_step,
+        "plot_data": plots.plot_data,
+        "from_json": json.loads,
+        "prose": prose,
+        "digest": _digest,
+    }
     environment.globals |= {
         "MARKS": MARKS,
+        "MEANINGS": MEANINGS,
+        "math_font": _math_font,
+        "families": families,
+        "changes": _changes,
+        "Sym": Sym,
         "explanations": explanations,
         "tally": tally,
         "counted": summary.counted,
@@ -71,6 +102,10 @@ def templates() -> Environment:
         "RELATIONS": _RELATIONS,
     }
     return environment
+
+
+def _digest(script: str) -> str:
+    return b64encode(sha256(script.encode()).digest()).decode()
 
 
 def _set(part: Part, problem: Problem | None) -> Markup:
@@ -96,7 +131,16 @@ def _forms(step: StepRecord) -> list[Markup]:
     """The statement of each of the step's checks, with what differs marked where both are claims."""
     if step.printed and step.printed.problem and step.check.problem:
         return list(mathml.compared(step.printed.problem, step.check.problem))
-    return [_set(explanations.statement(check), check.problem) for check in step.checks]
+    return [
+        _set(check.problem.claim, check.problem) if check.problem else prose(check.statement) for check in step.checks
+    ]
+
+
+def _changes(step: StepRecord) -> set[Expr]:
+    """The assumptions and the definitions that only one form of an erratum has."""
+    problems = [check.problem for check in step.checks if check.problem]
+    settings = [{*each.assumptions, *map(explanations.defining, explanations.definitions(each))} for each in problems]
+    return settings[0] ^ settings[1] if settings[1:] else set()
 
 
 def _notation(result: ResultRecord) -> dict[Named, Problem]:

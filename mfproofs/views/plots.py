@@ -7,9 +7,11 @@ from typing import Any
 from mfproofs.evidence.report import Plot
 
 _LINES = {
-    "measured": {"color": "#1b2430", "width": 1.5},
-    "claimed": {"color": "#0b7285", "width": 2.5},
-    "rejected": {"color": "#c2410c", "width": 2, "dash": "dash"},
+    "measured": {"color": "#7a8594", "width": 1.5},
+    "ratio": {"color": "#1c93a8", "width": 1},
+    "ceiling": {"color": "#7a8594", "width": 1.5, "dash": "dot"},
+    "claimed": {"color": "#1c93a8", "width": 2.5},
+    "rejected": {"color": "#dc5a1e", "width": 2, "dash": "dash"},
 }
 _WIDEST = 100
 """Values within this many powers of ten of 1 are drawn as they are, and others by their logarithms."""
@@ -22,8 +24,8 @@ def plot_data(plot: Plot) -> dict[str, Any]:
         {
             "x": plot.x,
             "y": [10**y if tame and y is not None else y for y in series.log10],
-            "name": series.role,
-            "mode": "markers" if series.role == "measured" else "lines",
+            "name": html.escape(series.label) if series.role == "ratio" else series.role,
+            "mode": {"measured": "markers", "ratio": "lines+markers"}.get(series.role, "lines"),
             "line": _LINES[series.role],
             "marker": {"color": _LINES[series.role]["color"], "size": 7},
         }

@@ -226,7 +226,10 @@ def _evidence(
         # An order leaves its constant open, so each rate is drawn through the first measurement.
         constant = 0 if WIDE.isinf(data.typical[0]) else data.typical[0] - rate.logs[0]
         curve = log10_for_plot(log + constant for log in rate.logs)
-        series.append(Curve("rejected" if rate is rejected else "claimed", f"C·({rate.text})", curve))
+        if rate.kind == "o" and rate is not rejected:
+            series.append(Curve("ceiling", f"C·({rate.text}): the points should fall ever further below it", curve))
+        else:
+            series.append(Curve("rejected" if rate is rejected else "claimed", f"C·({rate.text})", curve))
     return Evidence(
         verdict,
         data.method,

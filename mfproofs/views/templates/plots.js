@@ -1,0 +1,54 @@
+// Only drawing happens here. Every number on the page was computed in Python.
+const style = getComputedStyle(document.body);
+const axis = {
+  gridcolor: "#8883", linecolor: "#8888", zerolinecolor: "#8888", showline: true,
+  automargin: true, exponentformat: "power", title: { standoff: 6 },
+};
+const theme = {
+  layout: {
+    font: { family: style.getPropertyValue("--sans"), size: 12, color: style.color },
+    colorway: ["#0b7285", "#c2410c", "#6b46b3", "#1a7443", "#a35f00", "#56657d"],
+    paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
+    margin: { l: 10, r: 10, t: 20, b: 10 },
+    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
+    xaxis: axis, yaxis: axis, dragmode: false,
+  },
+};
+
+// Plotly's own slider takes no keyboard, so a browser's stands in for it.
+function slider(plot, { steps, active = 0, currentvalue }) {
+  const label = Object.assign(document.createElement("label"), { className: "slider" });
+  const range = Object.assign(document.createElement("input"), { type: "range", max: steps.length - 1, value: active });
+  const shown = document.createElement("span");
+  const name = () => (shown.textContent = range.ariaValueText = `${currentvalue?.prefix ?? ""}${steps[range.value].label}`);
+  range.addEventListener("input", () => {
+    const { method = "restyle", args = [] } = steps[range.value];
+    name();
+    if (["animate", "relayout", "restyle", "update"].includes(method)) Plotly[method](plot, ...args);
+  });
+  name();
+  label.append(shown, range);
+  return label;
+}
+
+function draw(plot) {
+  const figure = JSON.parse(plot.nextElementSibling.textContent);
+  const layout = { height: 400, ...figure.layout, width: undefined, sliders: [], template: theme };
+  plot.style.height = `${layout.height}px`; // A redraw takes its height from here.
+  plot.nextElementSibling.after(...(figure.layout?.sliders ?? []).map((each) => slider(plot, each)));
+  return Plotly.newPlot(plot, { ...figure, layout, config: { responsive: true, displayModeBar: false } });
+}
+
+// An audit may have a hundred experiments, so each is drawn only as the reader comes to it.
+const approaching = new IntersectionObserver(
+  (entries) => entries.forEach((entry) => entry.isIntersecting && drawWithin(entry.target)),
+  { rootMargin: "400px" },
+);
+
+function drawWithin(element) {
+  element.querySelectorAll(".plot:empty").forEach(draw);
+}
+
+document.querySelectorAll(".picture").forEach(drawWithin);
+document.querySelectorAll(".experiment").forEach((figure) => approaching.observe(figure));
+addEventListener("beforeprint", () => drawWithin(document));
