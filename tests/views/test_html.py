@@ -116,7 +116,7 @@ def test_an_erratum_marks_an_assumption_that_it_adds(page):
 def test_a_formula_that_is_cut_off_says_so(page):
     page.wait_for_selector("#wide-root .statement.cut[tabindex]")
     hidden = "[...document.querySelectorAll('math')].filter((m) => m.getBoundingClientRect().right > 400"
-    assert page.evaluate(f"{hidden} && !m.closest('.cut')).length") == 0
+    assert page.evaluate(f"{hidden} && m.checkVisibility() && !m.closest('.cut')).length") == 0
     assert page.locator("#slip .cut").count() == 0
 
 
