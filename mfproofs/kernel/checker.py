@@ -32,8 +32,10 @@ from mfproofs.kernel.rules import (
     monotonicity,
     opening,
     polynomials,
+    probability,
     properties,
     quantifiers,
+    replacement,
     series,
     theorems,
 )
@@ -65,6 +67,8 @@ FAMILIES = (
     means,
     measures,
     series,
+    probability,
+    replacement,
 )
 """The modules of rules. Importing one enters its rules."""
 

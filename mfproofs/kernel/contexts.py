@@ -20,6 +20,7 @@ from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.algebra.rewriting import rewrites_of, universals
 from mfproofs.kernel.goals import Dependency, is_pointwise
 from mfproofs.kernel.signs import ANY, Signs, is_whole, signs
+from mfproofs.terms.analysis import Exists
 from mfproofs.terms.tree import (
     FLIPPED,
     SIGNS,
@@ -208,11 +209,13 @@ class SilentContext(LocalContext):
 
 @lru_cache(maxsize=1 << 12)
 def _in_order(facts: tuple[Expr, ...]) -> list[Expr]:
-    """The pointwise parts of the facts. Equations go last, so that the other facts help to solve them."""
+    """The pointwise parts of the facts. Equations go late, so that others help to solve them, and existence last."""
     return sorted((part for fact in facts for part in conjuncts(fact) if is_pointwise(part)), key=_lateness)
 
 
 @lru_cache(maxsize=1 << 12)
 def _lateness(fact: Expr) -> int:
+    if Exists in fact.kinds:
+        return 3
     equations = [part for _, part in universals(fact, fact.free) if isinstance(part, Rel) and part.op == "=="]
     return 0 if not equations else 2 if any(Fold in equation.kinds for equation in equations) else 1

@@ -10,6 +10,7 @@ from mfproofs.provers.context import assumed_bounds, congruence, instantiation, 
 from mfproofs.provers.extremes import bounds, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import values as integrals
+from mfproofs.provers.measures import prover as measures
 from mfproofs.provers.optimisation import optimality, summing, unrolling
 from mfproofs.provers.optimisation import prover as optimisation
 from mfproofs.provers.search import Method
@@ -35,6 +36,8 @@ _WITH_HYPOTHESES = (
     Method(induction.UNROLLING, unrolling.by_unrolling, share=0.8),
 )
 
+_MEANS = Method(measures.NAME, measures.by_means, share=0.9)
+
 _EXTREMES = (
     Method("a name for what is assumed to exist", witnesses.by_choice, decisive=True),
     Method("a member of a set", witnesses.by_member, decisive=True),
@@ -48,12 +51,15 @@ _EXTREMES = (
 
 METHODS = (
     _CLOSED_FORMS,
+    _MEANS,
     *_WITH_HYPOTHESES,
+    Method(measures.EVENTS, measures.by_events, share=0.6),
     Method("the value of a series", series.by_value, share=0.8),
     Method(series.TESTS, series.by_tests, share=0.8),
     Method(peeling.ALIGNING, peeling.by_aligning, share=0.5),
     Method("the value of a series in a bound", series.by_value_in_a_bound, share=0.3),
     *series_bounds.COMPARISONS,
+    Method("linearity and monotonicity", measures.by_integrals, share=0.5),
     Method("partial sums", series_bounds.by_partial_sums, share=0.6),
     Method(series_bounds.PEELING, series_bounds.by_peeling, share=0.7),
     *_EXTREMES,
@@ -100,6 +106,7 @@ AT_A_GLANCE = (Method("the assumed comparisons alone", naming.by_facts_alone, sh
 IN_CONTEXT = (
     *AT_A_GLANCE,
     *_EXTREMES,
+    _MEANS,
     *_WITH_HYPOTHESES,
     Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),
     Method("plain indices", assumed_bounds.by_plain_indices, share=0.9),

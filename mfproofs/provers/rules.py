@@ -17,6 +17,7 @@ from mfproofs.kernel.rules import (
     logic,
     measures,
     polynomials,
+    probability,
     quantifiers,
     series,
     theorems,
@@ -24,6 +25,7 @@ from mfproofs.kernel.rules import (
 from mfproofs.kernel.rules import induction as inductions
 from mfproofs.kernel.rules import monotonicity as mean_values
 from mfproofs.kernel.rules import opening as openings
+from mfproofs.kernel.rules import replacement as replacements
 from mfproofs.kernel.rules.registry import Premises
 from mfproofs.provers.reductions import Inference, Reduction, by_name, chained
 from mfproofs.side_conditions.scopes import opening_instances, plural_sizes, scope_of
@@ -86,6 +88,11 @@ partial_sums = _tactic(series.partial_sums)
 definedness = _tactic(logic.definedness)
 integration = _tactic(measures.integration)
 convergence = _tactic(measures.convergence)
+replacement = _tactic(replacements.replacement)
+iteration = _tactic(probability.iteration)
+same_condition = _tactic(probability.same_condition)
+same_distribution = _tactic(probability.same_distribution)
+factoring = _tactic(probability.factoring)
 
 
 def opening(problem: Problem) -> Reduction:

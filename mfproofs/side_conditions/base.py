@@ -9,16 +9,21 @@ from functools import cached_property
 from typing import Self
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.consequences import Consequence
 from mfproofs.kernel.contexts import LocalContext
 from mfproofs.kernel.goals import Dependency, require
 from mfproofs.kernel.signs import Signs, signs, signs_granted
 from mfproofs.side_conditions.instances import Fact, parts_of
 from mfproofs.side_conditions.plans import Reason
+from mfproofs.terms.analysis import Integral
+from mfproofs.terms.probability import RandomSymbol
 from mfproofs.terms.tree import TRUE, Evaluates, Expr, ForAll, FunctionSymbol, Simplifies
 
 GLANCE = 8_000
 """The work that z3 gets for a question in passing."""
+
+_DEAR = frozenset((Integral, RandomSymbol))
 
 
 class Scope(LocalContext):
@@ -30,13 +35,13 @@ class Scope(LocalContext):
         self.descriptions: dict[tuple[Expr, bool], tuple[tuple[Consequence, Expr], ...]] = {}
         self.is_hopeless: Callable[[Expr], bool] = lambda _: False
         """A prover that has points in this scope may say which relations to give up on."""
-        self._is_describing = False
+        self._is_describing = self._is_normalising = False
         self._denied: set[tuple[Expr, bool]] = set()
         self._suggested: dict[tuple[type, Expr], Expr | None] = {}
         self._signs: dict[Expr, Signs] = {}
 
     def grants(self, statement: Expr) -> bool:
-        key = statement, self.is_describing
+        key = statement, self.is_describing or (self.is_normalising and bool(statement.kinds & _DEAR))
         if statement not in self.reasons and key not in self._denied:
             self._denied.add(key)  # a statement is no help towards itself
             try:
@@ -47,6 +52,20 @@ class Scope(LocalContext):
                 self._denied.discard(key)
                 raise
         return statement in self.reasons
+
+    def normal(self, expr: Expr) -> Poly:
+        if expr.kinds.isdisjoint(_DEAR) or self.root._is_normalising:
+            return super().normal(expr)
+        self.root._is_normalising = True
+        try:
+            return super().normal(expr)
+        finally:
+            self.root._is_normalising = False
+
+    @property
+    def is_normalising(self) -> bool:
+        """The normal form asks in passing whether integrals exist and events happen, which is not worth a search."""
+        return self.root._is_normalising
 
     def recalls(self, statement: Expr) -> bool:
         """As `holds`, but a statement that was ever denied is not tried again."""

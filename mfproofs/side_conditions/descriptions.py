@@ -27,6 +27,7 @@ from mfproofs.side_conditions.instances import parts_of, witnesses
 from mfproofs.side_conditions.lengths import is_sum_of_squares
 from mfproofs.side_conditions.matrices.definiteness import leading_minors
 from mfproofs.side_conditions.relations import signs_by_definiteness
+from mfproofs.terms.analysis import Integral
 from mfproofs.terms.tree import (
     TRUE,
     ZERO,
@@ -143,7 +144,7 @@ def _of_rational_power(base: Expr, exponent: Fraction) -> Iterator[Instance]:
 
 
 def _link(atom: Expr, scope: Scope) -> Iterator[Consequence]:
-    if isinstance(atom, (Call, Const, Index, Pow, MatrixOp, Fold)) and not is_universal(atom):
+    if isinstance(atom, (Call, Const, Index, Pow, MatrixOp, Fold, Integral)) and not is_universal(atom):
         with suppress(Unsupported):
             if scope.normal(atom).tree is not atom:
                 yield NormalForm(atom)

@@ -22,6 +22,8 @@ from mfproofs.side_conditions.descriptions import comparisons, description, tell
 from mfproofs.side_conditions.farkas import by_multipliers
 from mfproofs.side_conditions.instances import Fact, instances, triggered, unbounded_parts_of
 from mfproofs.side_conditions.plans import Plan, Reason
+from mfproofs.terms.analysis import Exists
+from mfproofs.terms.probability import OUTCOME, RandomSymbol
 from mfproofs.terms.tree import TRUE, And, Expr, Fold, Not, Or, Sym, conjuncts, is_universal, negate
 from mfproofs.terms.work import spend
 
@@ -40,6 +42,13 @@ def entailment(statement: Expr, scope: Scope, facts: list[Fact], linked: bool, u
     if scope.is_describing or Fold not in statement.kinds:
         # To describe the sums in an instance would bring in further instances, and those further sums.
         unbounded = [fact for fact in unbounded if Fold not in fact.statement.kinds]
+
+    # What holds almost surely is among the facts already, wherever they name an outcome.
+    has_outcome = any(name.startswith(OUTCOME.name) for name in scope.names)
+    unbounded = [part for part in unbounded if not (has_outcome and part.bindings[0].index is OUTCOME)]
+    unbounded = [
+        part for part in unbounded if RandomSymbol not in part.statement.kinds or Exists not in part.statement.kinds
+    ]
     for _ in range(_ROUNDS):
         case.state([instance for fact in unbounded for instance in triggered(fact, case.read_at, scope)])
         case.state([instance for fact in facts if fact.loops for instance in instances(fact, case.read_at)])

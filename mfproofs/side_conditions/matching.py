@@ -17,12 +17,21 @@ from typing import TypeAlias, cast
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.sums import solved_for
+from mfproofs.terms.analysis import Outcome
 from mfproofs.terms.entries import at
+from mfproofs.terms.probability import Conditioned
 from mfproofs.terms.substitution import rebind, substitute
-from mfproofs.terms.tree import TRUE, Add, Binder, Call, Expr, Index, Lambda, Mul, Num, Pow, Sym, Variable
+from mfproofs.terms.tree import TRUE, Add, Binder, Call, Expr, Index, Lambda, Loop, Mul, Num, Pow, Sym, Variable
 from mfproofs.terms.work import spend
 
+_BINDINGS = (Loop, Outcome, Conditioned)
+
 Values: TypeAlias = dict[str, Expr]
+
+
+def are_alike(one: Expr, other: Expr, context: Context) -> bool:
+    """Whether two trees differ at most in the names that they bind."""
+    return one is other or (one.size == other.size and matched(one, other, frozenset(), {}, context) is not None)
 
 
 def matched(pattern: Expr, target: Expr, variables: frozenset[str], values: Values, context: Context) -> Values | None:
@@ -41,7 +50,11 @@ class _Match:
     def of(self, pattern: Expr, target: Expr, values: Values) -> Values | None:
         spend(3)
         match pattern:
-            case _ if pattern.free.isdisjoint(self.variables) and not isinstance(pattern, Binder):
+            case _ if (
+                pattern.free.isdisjoint(self.variables)
+                and (pattern is target or pattern.kinds.isdisjoint(_BINDINGS))
+                and not isinstance(pattern, Binder)
+            ):
                 return values if pattern is target else None
             case Sym(name):
                 return self._giving(name, target, values)

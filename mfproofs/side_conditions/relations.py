@@ -23,6 +23,8 @@ from mfproofs.side_conditions.lengths import as_squared_length, is_sum_of_square
 from mfproofs.side_conditions.matrices.definiteness import sign_of_atom
 from mfproofs.side_conditions.matrices.squares import Grade
 from mfproofs.side_conditions.plans import Plan, Reason, by
+from mfproofs.terms.analysis import Integral
+from mfproofs.terms.probability import RandomSymbol
 from mfproofs.terms.tree import (
     FLIPPED,
     SIGNS,
@@ -52,6 +54,14 @@ def reason_for(relation: Rel, scope: Scope) -> Reason | None:
         return by(arithmetic.constant) if truth else None
     if relation.op == ">=" and is_sum_of_squares(difference):
         return by(folds.sign_of_terms, [">="])
+
+    if (
+        scope.is_normalising
+        and RandomSymbol in difference.kinds
+        and isinstance(difference, Add)
+        and signs(difference, lambda part: scope.stated(part, ZERO)) == ANY
+    ):
+        return None
     if _is_plain(difference):
         return _of_plain(relation, scope)
     square = as_squared_length(difference, scope) if relation.op in (">=", "<=") else None
@@ -140,7 +150,7 @@ def _by_signs(relation: Rel, known: Callable[[Expr], Signs], scope: Scope) -> Pl
 
 def _of_plain(relation: Rel, scope: Scope) -> Reason | None:
     """For a small rational function. The facts about sums and functions are expensive to state, so they come last."""
-    hidden = [fact for fact in relevant(scope.parts, relation.free) if {Fold, Call} & fact.statement.kinds]
+    hidden = [fact for fact in relevant(scope.parts, relation.free) if {Fold, Call, Integral} & fact.statement.kinds]
     if hidden and (reason := scope.entailment(relation, linked=False, among=_is_plain_fact)):
         return reason
     if hidden and scope.entailment(negate(relation), linked=False, among=_is_plain_fact):
@@ -214,7 +224,7 @@ def _by_multiples(relation: Rel, multiples: dict[Rel, Fraction]) -> Plan:
 
 def _is_plain(expr: Expr) -> bool:
     """Whether a tree is a small rational function, which z3 takes as it stands."""
-    return not {Call, Fold, Pow, MatrixOp} & expr.kinds and expr.size < _MOST_PLAIN
+    return not {Call, Fold, Pow, MatrixOp, Integral} & expr.kinds and expr.size < _MOST_PLAIN
 
 
 def _is_plain_fact(fact: Fact) -> bool:

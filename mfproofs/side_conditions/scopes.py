@@ -31,7 +31,9 @@ from mfproofs.side_conditions.instances import Fact, relevant
 from mfproofs.side_conditions.matrices.theory import matrix_instance
 from mfproofs.side_conditions.plans import Reason
 from mfproofs.side_conditions.suggestions import Suggestion
+from mfproofs.terms.analysis import Exists, Integral
 from mfproofs.terms.entries import shape_of
+from mfproofs.terms.probability import JointLaw, RandomSymbol
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
@@ -69,6 +71,8 @@ class _Prover(Scope):
         facts = [fact for fact in self.parts if among(fact) and not (describing and Fold in fact.statement.kinds)]
         if self.has_unknowns and units <= GLANCE and statement.free and Fold not in statement.kinds:
             facts = [fact for fact in facts if Fold not in fact.statement.kinds or _bounds(fact.statement, statement)]
+
+        facts = [fact for fact in facts if not _is_idle(fact.statement, statement, describing)]
         facts = facts if statement is FALSE else relevant(facts, statement.free)
         with suppress(Unsupported):
             return entailment(statement, self, facts, linked and not describing, units)
@@ -78,6 +82,15 @@ class _Prover(Scope):
 def _bounds(fact: Expr, statement: Expr) -> bool:
     """Whether one side of a fact is made of a statement's names alone, as `G` is in `norm(g) <= G`."""
     return isinstance(fact, Rel) and any(side.free and side.free <= statement.free for side in fact.children)
+
+
+def _is_idle(fact: Expr, statement: Expr, describing: bool) -> bool:
+    """Whether a fact about random variables is one that z3 could not use for a statement."""
+    if RandomSymbol not in fact.kinds:
+        return False
+    return any(kind in fact.kinds - statement.kinds for kind in (Exists, JointLaw)) or (
+        describing and Integral in fact.kinds
+    )
 
 
 @lru_cache(maxsize=1 << 12)

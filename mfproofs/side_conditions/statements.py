@@ -10,7 +10,10 @@ from mfproofs.kernel.signs import is_whole, relations_for
 from mfproofs.side_conditions import properties, relations
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.matrices import definiteness
+from mfproofs.side_conditions.measures import existence, independence
 from mfproofs.side_conditions.plans import Reason, by
+from mfproofs.terms.analysis import Exists, Integral, Outcome
+from mfproofs.terms.probability import JointLaw
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
     SIGNS,
@@ -61,6 +64,12 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             return definiteness.reason_for(statement, matrix, scope)
         case _ if properties.is_about_a_function(statement):
             return properties.reason_for(statement, scope)
+        case Exists(Integral() as integral) if reason := existence.reason_for(integral, scope):
+            return reason
+        case Exists(Integral((Outcome(),))):
+            return None
+        case JointLaw():
+            return independence.reason_for(statement, scope)
         case Rel():
             return None if scope.is_hopeless(statement) else relations.reason_for(statement, scope)
     if not statement.free and constant_truth(statement):

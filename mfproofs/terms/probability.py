@@ -67,6 +67,7 @@ class Conditioned(Outcome):
     """The conditional law of the outcome, given that the variables `known` have the values that they have `at` one.
 
     One regular version is fixed for each σ-algebra, and so mended on a null set that all its mass lies where it says.
+    An integral over it exists only if what is known is defined at every outcome.
     """
 
     at: Expr

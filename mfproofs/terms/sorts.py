@@ -137,7 +137,7 @@ def _parts(term: Expr) -> tuple[tuple[Expr, ...], tuple[Sort, ...], Sort]:
         case Exists(Integral() | Extreme() as inner):
             return (inner,), (NUMBER,), STATEMENT
         case JointLaw("independent" | "same_law", (Outcome() as outcome,), members) if type(outcome) is Outcome:
-            numbers = (outcome.index, *_numbers_in(members))
+            numbers = (outcome.index, *_numbers_in(members, outcome.index))
             return numbers, (NUMBER,) * len(numbers), STATEMENT
         case Const(name):
             return _applied(term, name, ())
@@ -169,7 +169,7 @@ def _applied(term: Expr, name: str, arguments: tuple[Expr, ...]) -> tuple[tuple[
 def is_binding(binding: Expr) -> bool:
     """Whether a loop, a variable or a measure is well formed."""
     if isinstance(binding, Conditioned):
-        parts = (binding.at, *_numbers_in(binding.known))
+        parts = (binding.at, *_numbers_in(binding.known, binding.index))
         return type(binding.index) is Sym and all(sort_of(part) is NUMBER for part in parts)
     if not isinstance(binding, Binding) or type(binding) not in (Loop, Variable, Interval, Space, Tail, Outcome):
         return False
@@ -183,14 +183,15 @@ def is_binding(binding: Expr) -> bool:
     )
 
 
-def _numbers_in(joint: Expr) -> list[Expr]:
-    """What must be numbers for a `Joint` to be well formed."""
-    if not isinstance(joint, Joint):
+def _numbers_in(joint: Expr, outcome: Sym) -> list[Expr]:
+    """What must be numbers for a `Joint` to be well formed. No range in it may vary with the outcome."""
+    loops = (loop for part in joint.children if isinstance(part, Each) for loop in part.loops)
+    if not isinstance(joint, Joint) or any(outcome.name in loop.free for loop in loops):
         raise Unsupported("these are no variables taken together")
     numbers = []
     for part in joint.parts:
         body = part.body if isinstance(part, Each) else part
-        inner = _numbers_in(body) if isinstance(body, Joint) else [body]
+        inner = _numbers_in(body, outcome) if isinstance(body, Joint) else [body]
         numbers += [Fold("sum", part.loops, number) if isinstance(part, Each) else number for number in inner]
     return numbers
 

@@ -11,6 +11,7 @@ from typing import TypeAlias, cast
 from mfproofs.kernel.algebra.context import Context, Rewrite
 from mfproofs.kernel.algebra.factoring import cancel, power, together
 from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.terms.analysis import Integral, Outcome
 from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import (
     TRUE,
@@ -35,6 +36,7 @@ from mfproofs.terms.tree import (
 from mfproofs.terms.work import spend
 from mfproofs.theories.functions import function_named
 
+_SOLVED = (Sym, Index, Fold, MatrixOp)
 Values = dict[str, Expr]
 Slot: TypeAlias = tuple[Expr, int]
 """An array, and a position among its indices."""
@@ -140,7 +142,8 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
     by_preference = sorted(difference.atoms, key=lambda atom: (not loops and isinstance(atom, Fold), atom in left))
     for atom in reversed(by_preference):
         nested = any(other is not atom and _reads(other, atom) for other in difference.atoms)
-        if nested or not indices <= atom.free or not atom.free or not isinstance(atom, (Sym, Index, Fold, MatrixOp)):
+        is_mean = isinstance(atom, Integral) and isinstance(atom.measure, Outcome)
+        if nested or not indices <= atom.free or not atom.free or not (is_mean or isinstance(atom, _SOLVED)):
             continue
         parts = difference.by_powers(atom)
         degree = int(max(parts))

@@ -34,7 +34,7 @@ def integration(goal: Goal, context: Context, measure: Measure, relation: Rel) -
     return (
         *defined(goal, context, relation),
         *doubtful(known, context, well_formed(measure), _keeps(relation, measure)),
-        known.asking(pointwise, *_known_at(measure, context)),
+        known.asking(pointwise, *known_at(measure, context)),
         known.asking(goal.claim, relation),
     )
 
@@ -57,7 +57,7 @@ def convergence(
     bound = call("abs", other) if isinstance(measure, Outcome) else other
     comparison = eq(body, other) if by == "equality" else call("abs", body) <= bound
     known = goal.asking(goal.claim, conditions(form))
-    inside = known.asking(TRUE, *_known_at(measure, context), *(ne(measure.index, point) for point in but_at))
+    inside = known.asking(TRUE, *known_at(measure, context), *(ne(measure.index, point) for point in but_at))
     return (
         *defined(goal, context, form, *but_at),
         *doubtful(goal, context, well_formed(measure)),
@@ -88,7 +88,7 @@ def integrand(form: Expr, measure: Measure) -> Expr:
     return form
 
 
-def _known_at(measure: Measure, context: Context) -> tuple[Expr, ...]:
+def known_at(measure: Measure, context: Context) -> tuple[Expr, ...]:
     sure = at_outcome(context.facts, measure.index) if isinstance(measure, Outcome) else ()
     return *known_within(measure, context), *sure
 

@@ -1,0 +1,1 @@
+"""Methods for integrals, series and means alike, and for conditioning, independence and tails."""

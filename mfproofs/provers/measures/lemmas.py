@@ -1,0 +1,76 @@
+"""Statements about means that are brought into a proof, and the theorems that give some of them."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from mfproofs.kernel.goals import Goal, require
+from mfproofs.kernel.rules.theorems import Instance
+from mfproofs.provers import rules
+from mfproofs.provers.measures.simplifying import pointwise
+from mfproofs.provers.measures.steps import Tactic, attempted, in_turn, settled
+from mfproofs.provers.reductions import Reduction, chained
+from mfproofs.side_conditions.measures.integrands import Integrand
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Outcome
+from mfproofs.terms.tree import TRUE, Expr, Lambda, Loop, Variable, conjuncts, for_all
+from mfproofs.theories import library
+
+
+class Lemma(NamedTuple):
+    """A statement, and the tactic that proves it. With none, that is left to the search."""
+
+    statement: Expr
+    tactic: Tactic | None = None
+
+    def over(self, loops: tuple[Loop, ...]) -> "Lemma":
+        """The lemma at every index. The names of the indices must be new to the goal."""
+        if not (loops and (tactic := self.tactic)):
+            return Lemma(for_all(loops, self.statement), self.tactic)
+        return Lemma(for_all(loops, self.statement), lambda goal: in_turn(goal, rules.generalisation, tactic))
+
+
+def with_lemmas(goal: Goal, lemmas: Sequence[Lemma]) -> Reduction:
+    """The goal with those lemmas that are defined and whose tactics work. Those with no tactic stay as premises."""
+    usable = {}
+    for statement, tactic in lemmas:
+        step = attempted(partial(rules.cut, goal, statement)) if statement not in goal.facts else None
+        if step and len(step.premises) == 2 and (not tactic or (proof := attempted(partial(tactic, step.premises[0])))):
+            usable[statement] = proof if tactic else None
+    require(usable)
+    step = rules.cut(goal, *usable)
+    for proof in filter(None, usable.values()):
+        step = chained(step, proof)
+    return step
+
+
+def plainly(goal: Goal) -> Reduction:
+    return attempted(partial(rules.side_condition, goal)) or pointwise(goal)
+
+
+def random_value(integrand: Integrand, term: Expr, *members: Variable) -> Lambda:
+    """A term at an integrand's outcome, as the value of a theorem's random variable."""
+    require(type(integrand.measure) is Outcome, "the theorems are about means that are not conditional")
+    return Lambda((*members, Variable(integrand.point, TRUE)), term)
+
+
+def instance_of(name: str, goal: Goal, values: Mapping[str, Expr | None]) -> tuple[Instance, Expr]:
+    """A statement of `concentration.toml` at some values, and the relation that it concludes."""
+    given = tuple((key, value) for key, value in values.items() if value is not None)
+    instance = Instance(library.statement(f"concentration.{name}"), given)
+    return instance, conclusion_of(instance, goal)
+
+
+def conclusion_of(instance: Instance, goal: Goal) -> Expr:
+    return conjuncts(instance.parts(scope_of(goal.facts))[1])[-1]
+
+
+def by_theorem(goal: Goal, instance: Instance) -> Reduction:
+    """The goal with the conclusion of a theorem, whose hypotheses are plain."""
+    return settled(rules.theorem(goal, instance), pointwise)
+
+
+def cited(instance: Instance, goal: Goal) -> Lemma:
+    return Lemma(
+        conclusion_of(instance, goal), lambda each: in_turn(each, partial(by_theorem, instance=instance), plainly)
+    )

@@ -1,0 +1,184 @@
+"""What is known of the means in a claim, whatever the law: their ranges, and how they compare with each other."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.goals import Goal
+from mfproofs.provers.measures.comparing import Linear, by_integrands, occurrences
+from mfproofs.provers.measures.lemmas import Lemma, cited, instance_of, plainly, random_value
+from mfproofs.provers.measures.simplifying import pointwise, site_of
+from mfproofs.provers.measures.steps import attempted, in_turn, settled
+from mfproofs.provers.measures.tails import exponent_of
+from mfproofs.provers.reductions import Reduction
+from mfproofs.side_conditions.convexity import properties_of, theorem
+from mfproofs.side_conditions.measures.bounds import bounds
+from mfproofs.side_conditions.measures.integrands import Integrand
+from mfproofs.side_conditions.measures.stated import outermost
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Exists, Integral, Outcome
+from mfproofs.terms.entries import at, size_of, tabulated
+from mfproofs.terms.functionals import Derivative, Projection, Property
+from mfproofs.terms.functions import exp
+from mfproofs.terms.substitution import replace
+from mfproofs.terms.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    Array,
+    Call,
+    Expr,
+    Fold,
+    FunctionSymbol,
+    Index,
+    Lambda,
+    Mul,
+    Pow,
+    Rel,
+    Variable,
+    call,
+    is_call,
+    mul,
+)
+
+
+def ranges(goal: Goal) -> list[Lemma]:
+    """A mean has the sign of its integrand, and lies between its bounds."""
+    scope, lemmas = scope_of(goal.facts), list[Lemma]()
+    for loops, mean in dict.fromkeys(each[:2] for each in occurrences(goal.claim, goal.free)):
+        if isinstance(mean.measure, Outcome):
+            integrand = Integrand(mean, scope.under(loops))
+            low, high = bounds(integrand.body, integrand.point, integrand.inside)
+            signs = integrand.inside.signs_by_form(integrand.body)
+            statements = [mean > 0] if signs == {1} else [mean >= 0] if -1 not in signs and low is not ZERO else []
+            statements += [*([mean >= low] if low else []), *([mean <= high] if high else [])]
+            lemmas += [Lemma(statement, _by_integrands).over(loops) for statement in statements]
+    return lemmas
+
+
+def relations(goal: Goal) -> list[Lemma]:
+    """Cauchy-Schwarz, Jensen and Hoeffding's lemma, for those means of the claim to which they apply."""
+    scope, lemmas = scope_of(goal.facts), list[Lemma]()
+    trees = (goal.claim, *(fact for fact in goal.facts if isinstance(fact, Rel)))
+    written = dict.fromkeys(mean for tree in trees for mean in outermost(tree) if mean.free <= goal.free)
+    integrands = [Integrand(mean, scope) for mean in written if isinstance(mean.measure, Outcome)]
+    squares = {each.poly for each in integrands}
+    for integrand in integrands:
+        for find in (_of_products, _of_bounded_squares, _of_exponentials):
+            lemmas += attempted(lambda: list(find(integrand, squares, goal))) or ()  # noqa: B023
+    return [*lemmas, *(attempted(lambda: list(_by_convexity(goal))) or ())]
+
+
+def function_bounds(goal: Goal) -> list[Lemma]:
+    """Bounds on a smooth function after a step, and on a distance after a projection, by what is simpler to average."""
+    scope, lemmas = scope_of(goal.facts), list[Lemma]()
+    is_worthwhile = any(Property in fact.kinds for fact in goal.facts)
+    for loops, mean, sign in occurrences(goal.claim, goal.free) if is_worthwhile else ():
+        if sign < 0 and isinstance(mean.measure, Outcome):
+            place = goal.asking(TRUE, *(fact for loop in loops for fact in loop.facts))
+            integrand = site_of(mean, place)
+            body, there = integrand.at_the_point(integrand.body)
+            stepped = scope_of(there.facts).normal(body).tree
+            for bound in (_unprojected(stepped), *_descents(stepped, integrand, there)):
+                if bound is not stepped and scope.under(loops).holds(Exists(integrand.of(bound))):
+                    lemmas.append(Lemma(mean <= integrand.of(bound)).over(loops))
+                    break
+    return lemmas
+
+
+def _by_integrands(goal: Goal) -> Reduction:
+    return in_turn(
+        goal, lambda each: settled(by_integrands(each, Linear(next(outermost(goal.claim)).measure))), pointwise
+    )
+
+
+def _of_products(integrand: Integrand, written: set[Poly], goal: Goal) -> Iterator[Lemma]:
+    def is_written(half: Expr) -> bool:
+        return integrand.inside.normal(half**2) in written
+
+    def citing(name: str, **values: Expr) -> Lemma:
+        return cited(instance_of(name, goal, values)[0], goal)
+
+    value = partial(random_value, integrand)
+    if is_written(body := integrand.body) and integrand.inside.normal(body**2) != integrand.poly:
+        yield Lemma(integrand.integral**2 <= integrand.of(body**2))
+    match body:
+        case Fold("sum", (loop,), Mul((one, other))) if loop.start is ZERO and loop.where is TRUE and one is not other:
+            index = Variable(loop.index, TRUE)
+            yield citing("cauchy_schwarz_of_vectors", X=value(one, index), Y=value(other, index), d=loop.stop)
+        case Call("abs", (Mul(parts),)):
+            body = mul(call("abs", part) for part in parts)
+    factors = body.factors if isinstance(body, Mul) else ()
+    for one, other in ((mul(factors[:cut]), mul(factors[cut:])) for cut in range(1, len(factors))):
+        if one is not other and is_written(one) and is_written(other):
+            yield citing("cauchy_schwarz", X=value(one), Y=value(other))
+            if all(integrand.inside.normal(half) in written for half in (one, other)):
+                yield citing("covariance", X=value(one), Y=value(other))
+
+
+def _of_bounded_squares(integrand: Integrand, written: set[Poly], goal: Goal) -> Iterator[Lemma]:
+    """Between two bounds, a square lies below its chord."""
+    if isinstance(integrand.body, Pow) and integrand.body is (base := integrand.body.base) ** 2:
+        low, high = bounds(base, integrand.point, integrand.inside)
+        if low and high:
+            yield Lemma(integrand.integral <= (low + high) * integrand.of(base) - low * high, _by_integrands)
+
+
+def _of_exponentials(integrand: Integrand, written: set[Poly], goal: Goal) -> Iterator[Lemma]:
+    if is_call(integrand.body, "exp") and integrand.integral in goal.claim.walk():
+        known = exponent_of(integrand, integrand.body.children[0], goal)
+        yield Lemma(integrand.integral <= exp(known.bound), lambda each: in_turn(each, known.tactic, plainly))
+
+
+def _by_convexity(goal: Goal) -> Iterator[Lemma]:
+    """Jensen's inequality, for an unknown function of a mean."""
+    scope = scope_of(goal.facts)
+    for node in goal.claim.walk():
+        match node:
+            case Index(
+                FunctionSymbol() as symbol, (Integral((measure,), body) | Array((_,), Integral((measure,), body)),)
+            ):
+                entries = tuple(Variable(loop.index, TRUE) for loop in getattr(node.indices[0], "loops", ()))
+                variable = Lambda((*entries, Variable(measure.index, TRUE)), body)
+                for each in (fact for fact in scope.facts if isinstance(fact, Property) and symbol.name in fact.free):
+                    key = {"convex": "jensen_of_a_mean", "concave": "concave_jensen_of_a_mean"}.get(each.name)
+                    if key and type(measure) is Outcome and (instance := theorem(key, each, X=variable)):
+                        yield cited(instance, goal)
+
+
+def _unprojected(term: Expr) -> Expr:
+    match term:
+        case Index(Projection(_, Array() as point), indices):
+            return at(point, *indices)
+    return term.map(_unprojected) if Projection in term.kinds and not isinstance(term, Array) else term
+
+
+def _descents(term: Expr, integrand: Integrand, there: Goal) -> Iterator[Expr]:
+    """The term with a smooth function's value bounded from a point at which the facts speak of its gradient."""
+    scope = scope_of(there.facts)
+    gradients = (node for fact in there.facts for node in fact.walk() if isinstance(node, Derivative))
+    for gradient in dict.fromkeys(each for each in gradients if each.times is ONE and integrand.varies(each)):
+        constants = [each.args[0] for each in properties_of(gradient.function, scope) if each.name == "smooth"]
+        for value in term.walk() if constants and gradient.free <= there.free else ():
+            if (
+                isinstance(value, Index)
+                and value.base is gradient.function.children[-1].children[0]
+                and value.free <= there.free
+            ):
+                new, old = value.indices[-1], gradient.point
+                if scope.normal(new) != scope.normal(old):
+                    start = Index(value.base, (*value.indices[:-1], old))
+                    yield replace(term, {value: start + _quadratic(gradient, new, constants[0])})
+
+
+def _quadratic(gradient: Derivative, new: Expr, constant: Expr) -> Expr:
+    old = gradient.point
+    if not (isinstance(new, Array) and isinstance(old, Array)):
+        return gradient * (new - old) + constant / 2 * (new - old) ** 2
+
+    def entry(k: Expr) -> Expr:
+        step = at(new, k) - at(old, k)
+        return Index(gradient, (k,)) * step + constant / 2 * step**2
+
+    array = tabulated((size_of(old),), entry, (gradient, new, constant))
+    return Fold("sum", array.loops, array.body)

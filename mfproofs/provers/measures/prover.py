@@ -1,0 +1,193 @@
+"""The method for goals about integrals, series and means. The cheap ways go first, and those that expand nothing."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from mfproofs.budgets import attempt, remaining
+from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.provers import rules
+from mfproofs.provers.measures import moments
+from mfproofs.provers.measures.comparing import Linear, by_integrands, inner_integrals, measures_in
+from mfproofs.provers.measures.instances import with_instances
+from mfproofs.provers.measures.lemmas import Lemma, with_lemmas
+from mfproofs.provers.measures.linearity import by_values
+from mfproofs.provers.measures.multipliers import with_multiples
+from mfproofs.provers.measures.naming import as_events, as_numbers
+from mfproofs.provers.measures.simplifying import STEPS, conditioned, simplified
+from mfproofs.provers.measures.steps import Tactic, at_any_outcome, attempted, in_turn, then
+from mfproofs.provers.measures.summands import by_summands
+from mfproofs.provers.measures.tails import tail_bounds
+from mfproofs.provers.reductions import Reduction, chained
+from mfproofs.provers.search import Search
+from mfproofs.side_conditions.measures.stated import is_outcome, outermost
+from mfproofs.terms.analysis import Exists, Integral
+from mfproofs.terms.probability import Conditioned, JointLaw, RandomSymbol
+from mfproofs.terms.tree import And, Chain, Expr, Fold, ForAll, If, Member, Rel, is_universal
+
+NAME = "linearity, independence and conditioning"
+EVENTS = "an event at every index, or not at some"
+_MOST_NESTED = 3
+_FOR_A_PLAIN_WAY = 0.4
+
+
+def by_means(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """A goal about random variables."""
+    claim = goal.claim
+    if not (_is_random(goal) and is_pointwise(claim)):
+        return
+    attack = _Attack(goal, search)
+    match claim:
+        case ForAll((variable,)) if is_outcome(variable.index):
+            yield at_any_outcome(goal)
+        case Exists() | JointLaw() | And() | Chain() | Fold() | ForAll():
+            return
+        case Rel(op) if op != "!=" and Integral in claim.kinds:
+            yield from attack.reductions()
+        case _:
+            if termwise := attempted(partial(by_summands, goal)):
+                yield from attack.solved(termwise, 0.4)
+            yield from attack.named(simplified(goal), 0.9)
+
+
+def by_integrals(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """A relation between integrals or series, by linearity and monotonicity."""
+    claim = goal.claim
+    if (
+        isinstance(claim, Rel)
+        and claim.op != "!="
+        and Integral in claim.kinds
+        and is_pointwise(claim)
+        and not _is_random(goal)
+    ):
+        yield from _Attack(goal, search).reductions()
+
+
+def _is_random(goal: Goal) -> bool:
+    return any(RandomSymbol in tree.kinds for tree in (goal.claim, *goal.facts))
+
+
+def by_events(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Where a claim chooses by a statement about every index, that holds or else it fails at one."""
+    if not (isinstance(goal.claim, Rel) and {If, Fold} <= goal.claim.kinds and Integral not in goal.claim.kinds):
+        return
+    for choice in (node for node in goal.claim.walk() if isinstance(node, If) and node.free <= goal.claim.free):
+        for test in (node for node in choice.test.walk() if is_universal(node) and node.free <= goal.claim.free):
+            if isinstance(test, Fold) and not search.depth_in(EVENTS):
+                yield rules.every_or_some(goal, test.loops, test.body)
+
+
+class _Attack:
+    """The ways to a relation between integrals. A *stage* is a reduction whose last premise is still to be proved."""
+
+    def __init__(self, goal: Goal, search: Search) -> None:
+        self.goal, self.search, self.is_random = goal, search, _is_random(goal)
+        self._tried: set[Goal] = set()
+
+    def reductions(self) -> Iterator[Reduction]:
+        start = in_turn(self.goal)
+        if self.is_random and (termwise := self._after(start, by_summands)):
+            yield from self.solved(termwise, 0.7)
+        yield from self._plainly(start)
+        yield from self.named(start, 0.25)
+        yield from self._by_integrands(start, 0.25)
+        simple = simplified(self.goal)
+        stages = [start, simple] if simple.inferences else [start]
+        yield from self._plainly(simple) if simple.inferences else ()
+        for stage in stages[::-1]:
+            yield from self._in_full(stage, 0.35)
+        if self.is_random and self.search.depth_in(NAME) < _MOST_NESTED:
+            yield from self._with_lemmas(start, [moments.function_bounds(self.goal)])
+            yield from self._by_conditioning(simple)
+            for stage in stages:
+                yield from self._with_lemmas(stage, [moments.relations(stage.premises[-1])])
+            yield from self._with_lemmas(start, tail_bounds(self.goal))
+            yield from self._by_values(simple)
+
+    def named(self, stage: Reduction, share: float, about_means: bool = True) -> Iterator[Reduction]:
+        """The stage, if its premise is proved once all that is random in it has a name."""
+        if self.is_random and (step := self._after(stage, partial(as_numbers, about_means=about_means))):
+            general = step.premises[-1]
+            is_new = general not in self._tried
+            self._tried.add(general)
+            if is_new and self.search.plausible(general) and self.search.solve(general, share):
+                yield step
+
+    def _after(self, stage: Reduction, *tactics: Tactic) -> Reduction | None:
+        return attempted(partial(then, stage, self.goal, *tactics))
+
+    def _plainly(self, stage: Reduction) -> Iterator[Reduction]:
+        """By algebra alone, on the means or on the integrands. Each try is short, since a failure is dear."""
+        ways = [(each, (as_events, rules.normal_form)) for each in (stage, *self._gathered(stage))]
+        means: tuple[Tactic, ...] = (as_numbers, rules.side_condition)
+        for first, tactics in [*ways, (stage, means), (stage, means[1:])] if stage.inferences else ways:
+            self.search.interruptions += 1
+            done = None
+            with attempt(remaining() * _FOR_A_PLAIN_WAY):
+                done = self._after(first, *tactics)
+                self.search.interruptions -= 1
+            yield from filter(None, [done])
+
+    def _in_full(self, stage: Reduction, share: float) -> Iterator[Reduction]:
+        """By arithmetic on the means, by the integrands, or by those once multiples of the facts are taken away."""
+        goal = stage.premises[-1]
+        is_equation = isinstance(goal.claim, Rel) and goal.claim.op == "=="
+        ranged = None if is_equation else self._after(stage, lambda last: with_lemmas(last, moments.ranges(last)))
+        yield from self.named(ranged or stage, share)
+        for each in self._lessened(stage):
+            yield from self._by_integrands(each, share)
+        yield from self._by_integrands(ranged or stage, share)
+
+    def _lessened(self, stage: Reduction) -> Iterator[Reduction]:
+        goal = stage.premises[-1]
+        if any(Integral in fact.kinds and Exists not in fact.kinds for fact in goal.facts):
+            yield from (chained(stage, step) for step in with_multiples(goal))
+
+    def _by_integrands(self, stage: Reduction, share: float) -> Iterator[Reduction]:
+        if (
+            len({Conditioned in side.kinds for side in stage.premises[-1].claim.children}) > 1
+            and stage.premises[-1].claim.fields[0] == "=="
+        ):
+            return
+        for step in self._gathered(stage):
+            if Conditioned in step.premises[-1].claim.kinds or not self.is_random:
+                yield from self.solved(step, share)
+                continue
+            for each in filter(None, (self._after(step, by_summands), step)):
+                if instantiated := self._after(each, with_instances):
+                    yield from self.named(instantiated, share, about_means=False)
+
+    def solved(self, stage: Reduction, share: float) -> Iterator[Reduction]:
+        if self.search.solve(stage.premises[-1], share):
+            yield stage
+
+    def _with_lemmas(self, stage: Reduction, sets: Iterable[list[Lemma]]) -> Iterator[Reduction]:
+        for lemmas in filter(None, sets):
+            if told := self._after(stage, partial(with_lemmas, lemmas=lemmas)):
+                yield from self.named(told, 0.4)
+                if (simple := self._after(told, simplified)) and simple.premises != told.premises:
+                    yield from self._in_full(simple, 0.5)
+                    yield from self._by_conditioning(simple)
+
+    def _by_conditioning(self, stage: Reduction) -> Iterator[Reduction]:
+        """Each mean as that of its conditional mean, under a condition that the facts speak of."""
+        goal = stage.premises[-1]
+        if any(Conditioned in fact.kinds and Exists not in fact.kinds for fact in goal.facts):
+            for each in (stage, *self._lessened(stage)):
+                towered = self._after(each, conditioned) or each
+                for step in self._gathered(towered) if Conditioned in towered.premises[-1].claim.kinds else ():
+                    yield from self.solved(step, 0.7)
+
+    def _by_values(self, stage: Reduction) -> Iterator[Reduction]:
+        if any(Member in fact.kinds and RandomSymbol in fact.kinds for fact in self.goal.facts):
+            summed = self._after(stage, partial(simplified, steps=(by_values, *STEPS)))
+            if summed and summed.premises != stage.premises:
+                yield from self._plainly(summed)
+                yield from self.named(summed, 0.6)
+
+    def _gathered(self, stage: Reduction) -> Iterator[Reduction]:
+        """The stage with a claim about integrands. The means that stand inside others are first taken for constants."""
+        claim = stage.premises[-1].claim
+        inner = inner_integrals(claim) & set[Expr](outermost(claim))
+        for measure in measures_in(claim):
+            for fixed in dict.fromkeys((frozenset(inner), frozenset[Expr]())):
+                yield from filter(None, [self._after(stage, partial(by_integrands, linear=Linear(measure, fixed)))])
