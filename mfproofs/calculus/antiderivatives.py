@@ -155,10 +155,13 @@ class Antiderivatives:
                     denominators[base] = -k
         return numerator, denominators
 
+    def is_rational(self, term: Product) -> bool:
+        """Whether it is a polynomial over factors of degree 1 and 2."""
+        degrees = (len(coefficients(read(base), self.x) or []) - 1 for base in term.powers)
+        return all(map(_is_whole, term.powers.values())) and all(degree in (1, 2) for degree in degrees)
+
     def _of_rational(self, term: Product) -> Poly | None:
-        if not all(_is_whole(k) and coefficients(read(base), self.x) for base, k in term.powers.items()):
-            return None
-        if (rational := self._rational(term)) is None:
+        if not self.is_rational(term) or (rational := self._rational(term)) is None:
             return None
         return term.coefficient * Poly.sum(
             part for each in apart(*rational, self.x) for part in self._of_fraction(each)
@@ -240,7 +243,11 @@ class Antiderivatives:
             return None
         kept = Poly.product(chosen.items())
         found = self.whole(quotient(term.poly, kept))
-        if found is None or any(is_call(atom, *_BY_PARTS) and self.x.name in atom.free for atom in found.atoms):
+        # Only `log(x)` may come in for another such function, so that no later step undoes this one.
+        allowed = () if log(self.x) in chosen else (log(self.x),)
+        if found is None or any(
+            is_call(atom, *_BY_PARTS) and self.x.name in atom.free and atom not in allowed for atom in found.atoms
+        ):
             return None
         return self._vanishing_with(found, chosen) * kept
 

@@ -5,18 +5,21 @@ from contextlib import suppress
 from enum import Enum
 from typing import Literal, NamedTuple
 
-from mfproofs.calculus import breakpoints
+from mfproofs.calculus import breakpoints, gaussians
 from mfproofs.calculus.integrator import closed_form
+from mfproofs.calculus.products import linear
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.factoring import cancel
 from mfproofs.kernel.expansion.approaches import INFINITIES, limit_of
 from mfproofs.kernel.expansion.constants import Constants, Question
 from mfproofs.kernel.goals import Goal, Inapplicable
 from mfproofs.kernel.rules.integrals import between, is_below
+from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Integral, Interval
 from mfproofs.terms.functions import log
 from mfproofs.terms.substitution import fresh, substitute
-from mfproofs.terms.tree import FALSE, TRUE, Expr, Limit, Sym, call
+from mfproofs.terms.tree import FALSE, TRUE, Expr, Limit, Sym, call, is_call
 
 _MOST_QUESTIONS = 5
 
@@ -57,8 +60,8 @@ def _value(integral: Integral, facts: tuple[Expr, ...], with_sympy: bool, is_sus
         if is_suspect and diverges(integral, facts):
             return Lack.DIVERGES
     try:
-        if not (found := closed_form(integral, facts, with_sympy)).premises:
-            return found.value
+        if not (found := closed_form(integral, facts, with_sympy=with_sympy)).premises:
+            return min(found.value, cancel(scope_of(facts).normal(found.value)).tree, key=lambda tree: tree.size)
     except Question:
         raise
     except Unsupported:
@@ -73,7 +76,7 @@ def diverges(integral: Integral, facts: tuple[Expr, ...]) -> bool:
     `1/(t*log(t))`, where `t` is the distance to that point, or at infinity the variable.
     """
     if not isinstance(integral.measure, Interval):
-        return False
+        return gaussians.diverges(integral, facts)
     known, scope = Goal(TRUE, facts), scope_of(facts)
     x, question = fresh(integral.measure.index.name, known.free | integral.free), None
     integrand = substitute(integral.body, {integral.measure.index.name: x})
@@ -83,9 +86,10 @@ def diverges(integral: Integral, facts: tuple[Expr, ...]) -> bool:
         raise
     except (Unsupported, Inapplicable):
         return False
-    for limit in (Limit(_weight(x, point) * integrand, x, point, side) for point, side in places):
+    for point, side in places:
         try:
-            value = limit_of(limit, scope)
+            size = _amplitude(integrand, x, point, scope) or _weight(x, point) * integrand
+            value = limit_of(Limit(size, x, point, side), scope)
             if value in INFINITIES or Constants(scope).is_nonzero(scope.normal(value)):
                 return True
         except Question as doubt:
@@ -95,6 +99,17 @@ def diverges(integral: Integral, facts: tuple[Expr, ...]) -> bool:
     if question:
         raise question
     return False
+
+
+def _amplitude(integrand: Expr, x: Sym, point: Expr, scope: Scope) -> Expr | None:
+    """What multiplies one wave, towards an infinite end. Unless it tends to 0, the integrals over half turns do not."""
+    if point not in INFINITIES or not any(is_call(node, "sin", "cos") for node in integrand.walk()):
+        return None
+    form = scope.assuming(x * INFINITIES[point] > 0).normal(integrand)
+    match [atom for atom in form.atoms if is_call(atom, "sin", "cos") and x.name in atom.free]:
+        case [wave] if form.by_powers(wave).keys() == {1} and (line := linear(wave.children[0], x)):
+            return form.by_powers(wave)[1].tree if Constants(scope).is_nonzero(line[1]) else None
+    return None
 
 
 def _weight(x: Sym, point: Expr) -> Expr:

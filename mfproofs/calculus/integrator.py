@@ -17,12 +17,12 @@ from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 from operator import sub
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
-from mfproofs.calculus import breakpoints, by_sympy, table
+from mfproofs.calculus import breakpoints, by_sympy, gaussians, table
 from mfproofs.calculus.antiderivatives import Antiderivatives
-from mfproofs.calculus.products import NOUGHT, Product, products
-from mfproofs.calculus.steps import Argument, by_rule, granted, insist
+from mfproofs.calculus.products import NOUGHT, UNITY, Product, products, quotient
+from mfproofs.calculus.steps import Argument, about, by_rule, granted, insist
 from mfproofs.calculus.substitutions import Substitution, centre, reversal, substitutions
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import well_formed
@@ -36,9 +36,9 @@ from mfproofs.kernel.rules.registry import Premises
 from mfproofs.language.text import to_text
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Converges, Exists, Integral, Interval
-from mfproofs.terms.substitution import fresh, replace, substitute
-from mfproofs.terms.tree import ONE, TRUE, ZERO, Binder, Expr, Sym, add, conjuncts, negate
+from mfproofs.terms.analysis import Converges, Exists, Integral, Interval, Space
+from mfproofs.terms.substitution import fresh, rebind, replace, substitute
+from mfproofs.terms.tree import ONE, TRUE, ZERO, Binder, Expr, Fold, Index, Sym, add, conjuncts, negate
 
 _MOST_SUBSTITUTIONS = 3
 _MOST_ROUNDS = 40
@@ -56,17 +56,25 @@ def closed_form(integral: Integral, facts: tuple[Expr, ...], with_sympy: bool = 
 def _remembered(integral: Integral, facts: tuple[Expr, ...], scope: Scope, with_sympy: bool) -> Argument | Unsupported:
     """With the scope in its key, the answer is forgotten when that is."""
     try:
+        if isinstance(integral.measure, Space):
+            return gaussians.closed_form(integral, facts)
+        if any(isinstance(node, Index) and integral.measure.index.name in node.free for node in integral.body.walk()):
+            raise Unsupported("the integrand holds an unknown function")
         return _Integrator(integral, facts, (), with_sympy).argument()
     except Unsupported as obstacle:
         return obstacle
 
 
+def has_integrals(*trees: Expr) -> bool:
+    return any(Interval in tree.kinds or Space in tree.kinds for tree in trees)
+
+
 def explicit_integrals(expr: Expr, free: frozenset[str] | None = None) -> Iterator[Integral]:
-    """The outermost integrals over intervals whose names mean what they do outside the tree."""
+    """The outermost integrals over intervals and spaces whose names mean what they do outside the tree."""
     free = expr.free if free is None else free
-    if isinstance(expr, Integral) and isinstance(expr.measure, Interval) and expr.free <= free:
+    if isinstance(expr, Integral) and isinstance(expr.measure, (Interval, Space)) and expr.free <= free:
         yield expr
-    elif Interval in expr.kinds:
+    elif has_integrals(expr):
         bound = {binding.index.name for binding in expr.bindings} if isinstance(expr, Binder) else set()
         for child in expr.children:
             yield from explicit_integrals(child, free - bound)
@@ -74,14 +82,30 @@ def explicit_integrals(expr: Expr, free: frozenset[str] | None = None) -> Iterat
 
 def evaluated(goal: Goal, integral: Integral, with_sympy: bool = False) -> Argument:
     """The goal, reduced to one with an integral's closed form in its place. That is the first premise."""
-    given = tuple(fact for fact in goal.facts if not _is_about_integrals(fact, integral))
+    given = facts_about(integral, goal.facts)
     found = closed_form(integral, given, with_sympy)
     return by_rule(goal, rules.evaluation, integral=integral, value=found.value, given=given).continued([found])
 
 
-def _is_about_integrals(fact: Expr, integral: Integral) -> bool:
-    """Without such facts, all the goals of a claim ask for one integral under the same facts."""
-    return isinstance(fact, Exists) or integral in fact.walk()
+def facts_about(integral: Integral, facts: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    """Those that bear on its parameters and hold no integral. So most goals of a claim ask for it under the same."""
+    plain, names, count = [fact for fact in facts if Integral not in fact.kinds], integral.free, -1
+    while count < len(names):
+        count, names = len(names), names.union(*(fact.free for fact in plain if fact.free & names))
+    return tuple(fact for fact in plain if fact.free & names)
+
+
+class _Gain(NamedTuple):
+    """A term is the derivative of `function`, plus multiples of integrands whose integrals are known, plus `rest`."""
+
+    function: Poly
+    parts: tuple[tuple[Expr, Argument], ...]
+    rest: Poly
+
+    @staticmethod
+    def total(gains: Sequence[_Gain]) -> _Gain:
+        parts = tuple(part for gain in gains for part in gain.parts)
+        return _Gain(Poly.sum(gain.function for gain in gains), parts, Poly.sum(gain.rest for gain in gains))
 
 
 class _Integrator:
@@ -222,41 +246,74 @@ class _Integrator:
 
     def _by_terms(self) -> Argument:
         """Round by round, each term is looked up, or gives way to simpler ones."""
-        steps = Antiderivatives(self.x, self.inside, self.scope)
-        function, parts, terms = NOUGHT, list[tuple[Expr, Argument]](), self.terms
+        gains, terms = list[_Gain](), self.terms
         for _ in range(_MOST_ROUNDS):
-            rests, stuck = [], []
-            for term in terms:
-                if found := self._looked_up(term):
-                    parts.append(found[:2])
-                    rests.append(found[2])
-                elif (step := steps.step(term)) is not None:
-                    function += step
-                    rests.append(term.poly - slope(step, self.x, self.inside))
-                elif (other := steps.rewritten(term)) is not None:
-                    rests.append(other)
-                elif pieces := [self._looked_up(piece) or piece for piece in steps.fractions(term)]:
-                    parts += (piece[:2] for piece in pieces if not isinstance(piece, Product))
-                    rests += (piece[2] for piece in pieces)
-                else:
-                    stuck.append(term.poly)
-            if not rests:
+            found = dict(self._round(terms))
+            if not found:
                 break
-            terms = products(Poly.sum(rests + stuck), self.x, self.inside)
+            gains += found.values()
+            rests = (found[k].rest if k in found else term.poly for k, term in enumerate(terms))
+            terms = products(Poly.sum(rests), self.x, self.inside)
+        else:
+            raise Inapplicable("the terms do not get simpler")
+        function, parts, _ = _Gain.total(gains)
         if terms:
-            require((function or parts) and not rests)
-            parts.append((ONE, self._of(Integral((self.interval,), Poly.sum(stuck).tree), "rest")))
+            require(function or parts)
+            rest = Integral((self.interval,), Poly.sum(term.poly for term in terms).tree)
+            parts += ((ONE, self._of(rest, "rest")),)
         return self._by_theorem(function.tree, parts)
 
-    def _looked_up(self, term: Product) -> tuple[Expr, Argument, Poly] | None:
+    def _round(self, terms: Sequence[Product]) -> Iterator[tuple[int, _Gain]]:
+        """The gains, by the places of their terms. An entry with several terms may have taken up later ones."""
+        for k, term in enumerate(terms):
+            if gain := self._gain(term) or self._by_fractions(term):
+                yield k, gain
+                if gain.parts and gain.rest:
+                    return
+
+    def _gain(self, term: Product) -> _Gain | None:
+        if sums := [
+            base for base, k in term.powers.items() if isinstance(base, Fold) and base.kind == "sum" and k == UNITY
+        ]:
+            return self._by_terms_of(sums[0], term)
+        steps = Antiderivatives(self.x, self.inside, self.scope)
+        # The table would give a rational function's integral through digamma.
+        if not (self.interval.is_bounded and steps.is_rational(term)) and (found := self._looked_up(term)):
+            return found
+        if (step := steps.step(term)) is not None:
+            return _Gain(step, (), term.poly - slope(step, self.x, self.inside))
+        if found := self._looked_up(term, complete=False):
+            return found
+        return None if (other := steps.rewritten(term)) is None else _Gain(NOUGHT, (), other)
+
+    def _by_terms_of(self, fold: Fold, term: Product) -> _Gain:
+        """The other factors go into a finite sum, whose general term is then integrated."""
+        loops, body = rebind(fold.loops, fold.body, self.known.free | term.poly.free | self.interval.free)
+        general = Integral((self.interval,), quotient(term.poly, Poly.atom(fold)).tree * body)
+        facts = self.known.asking(TRUE, *(fact for loop in loops for fact in loop.facts)).facts
+        try:
+            part = _Integrator(general, facts, self.history, self.with_sympy).argument()
+        except Question as question:
+            require(question.cases[0].free.isdisjoint(loop.index.name for loop in loops))
+            raise
+        claim = Converges(Integral((self.interval,), Fold("sum", loops, general.body)), Fold("sum", loops, part.value))
+        return _Gain(NOUGHT, ((ONE, by_rule(Goal(claim, self.facts), rules.finite_sum).continued([part])),), NOUGHT)
+
+    def _by_fractions(self, term: Product) -> _Gain | None:
+        pieces = Antiderivatives(self.x, self.inside, self.scope).fractions(term)
+        found = [self._looked_up(piece) for piece in pieces]
+        left = (_Gain(NOUGHT, (), piece.poly) for piece, gain in zip(pieces, found, strict=True) if not gain)
+        return _Gain.total([*filter(None, found), *left]) if any(found) else None
+
+    def _looked_up(self, term: Product, complete: bool = True) -> _Gain | None:
         """A multiple of an integral from the table, and what it leaves of the term."""
         question = None
-        for factor, instance, is_partial in table.fits(term, self.interval, self.scope):
+        for factor, instance, is_partial in table.fits(term, self.interval, self.scope, complete):
             needs, equation = instance.parts(self.scope)
             doubts = [part for part in conjuncts(needs) if not self.scope.holds(part)]
             if doubts:
                 if not any(self.scope.holds(negate(part)) for part in doubts if not part.free or part is doubts[0]):
-                    question = question or Question(doubts[0], negate(doubts[0]))
+                    question = question or about(doubts[0], self.scope)
                 continue
             integral, value = cast(tuple[Integral, Expr], equation.children)
             rest = NOUGHT
@@ -266,7 +323,7 @@ class _Integrator:
                     continue
                 rest = term.poly - factor * whole
             goal = Goal(Converges(integral, value), self.facts)
-            return factor.tree, by_rule(goal, rules.tabulation, instance=instance), rest
+            return _Gain(NOUGHT, ((factor.tree, by_rule(goal, rules.tabulation, instance=instance)),), rest)
         if question:
             raise question
         return None

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from mfproofs.kernel.expansion.constants import Constants
+from mfproofs.kernel.algebra.factoring import factor
+from mfproofs.kernel.expansion.constants import Constants, Question
 from mfproofs.kernel.goals import Goal, require
 from mfproofs.kernel.rules.registry import Premises
+from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Converges, Integral
-from mfproofs.terms.tree import Expr
+from mfproofs.terms.tree import Expr, Rel, negate
 
 
 class Step(NamedTuple):
@@ -55,6 +57,18 @@ def by_rule(goal: Goal, rule: Callable[..., Premises], **arguments: Any) -> Argu
 
 def granted(goal: Goal) -> Argument | None:
     return Argument((Step(goal, None, {}),), ()) if scope_of(goal.facts).holds(goal.claim) else None
+
+
+def about(statement: Expr, scope: Scope) -> Question:
+    """The cases that settle a statement. A product is asked about by its factors: for `t**2 > 0`, whether `t != 0`."""
+    if isinstance(statement, Rel):
+        difference = scope.normal(statement.left - statement.right)
+        if [k for _, k in factor(difference).powers] != [1]:
+            try:
+                Constants(scope).sign(difference)
+            except Question as question:
+                return question
+    return Question(statement, negate(statement))
 
 
 def insist(statements: Iterable[Expr], facts: tuple[Expr, ...]) -> None:

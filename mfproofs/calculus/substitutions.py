@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from mfproofs.calculus.products import Product, coefficients, linear, natural, powers_of, quotient, varying
+from mfproofs.calculus.products import Product, coefficients, linear, merged, natural, powers_of, quotient, varying
 from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel.expansion.approaches import INFINITIES
 from mfproofs.kernel.expansion.constants import Constants
-from mfproofs.kernel.rules.integrals import at_ends
+from mfproofs.kernel.rules.integrals import at_ends, is_below
 from mfproofs.side_conditions.base import Scope
 from mfproofs.terms.analysis import MINUS_OO, Interval
 from mfproofs.terms.functions import exp, log, sqrt
-from mfproofs.terms.tree import ONE, OO, PI, ZERO, Add, Call, Expr, Sym, call, is_call
+from mfproofs.terms.tree import ONE, OO, PI, ZERO, Add, Call, Expr, Sym, all_of, call, is_call
 
 _QUARTER_TURNS = range(-4, 5)
 
@@ -41,6 +41,7 @@ def substitutions(terms: Sequence[Product], interval: Interval, u: Sym, scope: S
     """The most promising first."""
     x = interval.index
     bases = {base: exponent for term in terms for base, exponent in term.powers.items()}
+    yield from _of_angles(bases, x, u, scope)
     if quadrants := _quadrants(bases, interval, scope):
         yield from _of_waves(quadrants, x, u)
         return
@@ -48,6 +49,18 @@ def substitutions(terms: Sequence[Product], interval: Interval, u: Sym, scope: S
     yield from _of_logarithms(bases, x, u)
     yield from _to_standard(interval, u, scope)
     yield from _of_roots(bases, x, u, scope)
+    if _is_in_squares(terms, x) and scope.holds(is_below(ZERO, interval.start, "<=")):
+        yield Substitution("square", sqrt(u), x**2)
+    yield from _of_quadratic_roots(bases, interval, u, scope)
+
+
+def _of_angles(bases: Iterable[Expr], x: Sym, u: Sym, scope: Scope) -> Iterator[Substitution]:
+    """The angle of a wave that stands inside another function."""
+    nested = (node for base in bases for child in base.children for node in child.walk() if is_call(node, "sin", "cos"))
+    for angle in (node.children[0] for node in nested if x.name in node.free):
+        if angle is not x and (line := linear(angle, x)) and scope.holds(line[1].tree > 0):
+            yield Substitution("angle", (u - line[0].tree) / line[1].tree, angle)
+            return
 
 
 def _of_exponentials(bases: dict[Expr, Poly], x: Sym, u: Sym, scope: Scope) -> Iterator[Substitution]:
@@ -110,6 +123,27 @@ def _of_roots(bases: dict[Expr, Poly], x: Sym, u: Sym, scope: Scope) -> Iterator
             powers = powers_of(next(iter(inside)), x)
             if powers.keys() == {x} and powers[x].number != 1 and scope.holds((k := powers[x].tree) > 0):
                 yield Substitution("root", u ** (1 / k), x**k)
+
+
+def _is_in_squares(terms: Sequence[Product], x: Sym) -> bool:
+    """Whether each term is an odd power of `x` times powers of even polynomials."""
+    polynomials = [coefficients(read(base), x) for term in terms for base in merged(term.powers) if base is not x]
+    is_odd = all((k := term.exponent(x).number) is not None and k % 2 == 1 for term in terms)
+    return is_odd and bool(polynomials) and all(parts and not any(parts[1::2]) for parts in polynomials)
+
+
+def _of_quadratic_roots(bases: dict[Expr, Poly], interval: Interval, u: Sym, scope: Scope) -> Iterator[Substitution]:
+    """Those that make `sqrt(1 - x**2)` or `sqrt(p + q*x**2)` rational."""
+    x = interval.index
+    roots = {base for base, k in bases.items() if k.number is not None and k.number.denominator == 2}
+    roots |= {node.children[0] for base in bases for node in base.walk() if is_call(node, "sqrt")}
+    if interval.outer == (ZERO, ONE) and {scope.normal(1 - x).tree, scope.normal(1 + x).tree} <= roots:
+        yield Substitution("root", u / sqrt(1 + u**2), x / sqrt(1 - x**2), (ZERO, OO))
+    for root in sorted(roots, key=lambda root: root.order):
+        match coefficients(read(root), x):
+            case [p, middle, q] if not middle and scope.holds(all_of((p.tree > 0, q.tree > 0))):
+                width = sqrt(p.tree / q.tree)
+                yield Substitution("root", width * (u - 1 / u) / 2, (x + sqrt(root / q.tree)) / width)
 
 
 def _of_waves(quadrants: tuple[int, int], x: Sym, u: Sym) -> Iterator[Substitution]:

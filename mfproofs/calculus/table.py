@@ -18,7 +18,7 @@ from mfproofs.side_conditions.citing import instance
 from mfproofs.side_conditions.scopes import lowered_facts, scope_of
 from mfproofs.terms.analysis import Integral, Interval, Measure
 from mfproofs.terms.substitution import replace, substitute
-from mfproofs.terms.tree import ONE, Add, Call, Expr, Pow, Sym
+from mfproofs.terms.tree import ONE, Add, Call, Expr, Mul, Num, Pow, Sym, mul
 from mfproofs.terms.work import spend
 from mfproofs.theories import library
 
@@ -28,7 +28,7 @@ Equations: TypeAlias = tuple[tuple[Poly, Poly], ...]
 Parts: TypeAlias = Mapping[Expr, Poly]
 
 _X, _PREFIX = Sym("x"), "_slot_"
-_SPELLED_OTHERWISE = frozenset(("exp", "sqrt"))
+_SPELLED_OTHERWISE = frozenset(("exp", "sqrt", "sinh", "cosh", "tanh"))
 
 
 class Fit(NamedTuple):
@@ -44,19 +44,28 @@ class _Pattern(NamedTuple):
     is_partial: bool
 
 
-def fits(term: Product, interval: Interval, scope: Scope) -> Iterator[Fit]:
-    """The instances, in the table's order. Their hypotheses are yet to be shown."""
+def fits(term: Product, interval: Interval, scope: Scope, complete: bool) -> Iterator[Fit]:
+    """The instances, in the table's order. Their hypotheses are yet to be shown.
+
+    An entry is `complete` unless one of its ends is a name.
+    """
     matcher, joined = _Matcher(interval.index), merged(term.powers)
     readings = (term.powers, joined) if len(joined) < len(term.powers) else (term.powers,)
     for name in _with_functions(_functions(*term.powers, x=interval.index)):
-        if (at_ends := _ends(_integral(name).measure, interval, scope)) is None:
+        if (at_ends := _ends(_integral(name).measure, interval, scope)) is None or complete == bool(at_ends):
             continue
         pattern, names = _pattern(name), library.statement(name).problem.claim.free
         for equations in (each for powers in readings for each in matcher.products(pattern.leading.powers, powers)):
             if (values := _solved(equations + at_ends, scope)) is not None and len(values) == len(names):
-                scale = scope.normal(substitute(pattern.leading.coefficient.tree, values))
+                signs = (Pow(-ONE, k.tree) for base, k in pattern.leading.powers.items() if _is_turned(base, term))
+                scale = scope.normal(substitute(mul((pattern.leading.coefficient.tree, *signs)), values))
                 named = {each: values[_slot(each).name] for each in sorted(names)}
                 yield Fit(quotient(term.coefficient, scale), instance(name, **named), pattern.is_partial)
+
+
+def _is_turned(base: Expr, term: Product) -> bool:
+    """Whether a pattern has a power of `-log(x)` where the term has a whole one of `log(x)`."""
+    return isinstance(base, Mul) and not any(isinstance(other, Mul) for other in term.powers)
 
 
 def _ends(pattern: Measure, interval: Interval, scope: Scope) -> Equations | None:
@@ -79,7 +88,8 @@ def _with_functions(functions: frozenset[str]) -> list[str]:
     """The entries that may have these functions of the variable. One in an exponent can drop out, as `log(x)**0`."""
     integrands = {key: entry["claim"].partition(", x, ")[0] for key, entry in library.entries("integrals").items()}
     names = (f"integrals.{key}" for key, text in integrands.items() if all(f"{name}(" in text for name in functions))
-    return [name for name in names if _is_within(_integral(name).body, functions)]
+    over_intervals = (name for name in names if isinstance(_integral(name).measure, Interval))
+    return [name for name in over_intervals if _is_within(_integral(name).body, functions)]
 
 
 def _is_within(integrand: Expr, functions: frozenset[str]) -> bool:
@@ -98,7 +108,8 @@ def _pattern(name: str) -> _Pattern:
     renaming = {each: _slot(each) for each in problem.claim.free}
     assert isinstance(integral.measure, Interval)
     with unmetered():
-        scope = scope_of(tuple(substitute(f, renaming) for f in (*lowered_facts(problem), *integral.measure.ascending)))
+        conditions = (fact for fact in lowered_facts(problem) if fact.fields[0] != "==")
+        scope = scope_of(tuple(substitute(f, renaming) for f in (*conditions, *integral.measure.ascending)))
         terms = products(scope.normal(substitute(integral.body, renaming)), _X, scope)
     leading = max(terms, key=lambda term: (len(term.poly.free), len(term.powers)))
     return _Pattern(leading._replace(powers=merged(leading.powers)), len(terms) > 1)
@@ -131,12 +142,15 @@ class _Matcher:
         match pattern, base:
             case Sym(), Sym():
                 yield ()
+            case Mul((_, own)), Call("log") | Mul((Num(-1), Call("log"))):
+                yield from self._bases(own, base if isinstance(base, Call) else base.children[1])
             case Add(), Add():
                 yield from self._sums(pattern, base)
             case Call("exp", (own,)), Call("exp", (argument,)):
                 yield from self._monomials(own, argument)
-            case Call(name, (own,)), Call(same, (argument,)) if name == same:
-                yield from self._sums(own, argument)
+            case Call(name, (*orders, own)), Call(same, (*others, argument)) if name == same:
+                of_orders = tuple(zip(map(read, orders), map(read, others), strict=True))
+                yield from (of_orders + equations for equations in self._sums(own, argument))
 
     def _sums(self, pattern: Expr, tree: Expr) -> Iterator[Equations]:
         sides = (varying(read(each), x) for each, x in ((pattern, _X), (tree, self._x)))

@@ -19,10 +19,11 @@ from mfproofs.evidence.expressions import centre, certain_values
 from mfproofs.evidence.precision import checked_digits
 from mfproofs.evidence.specification import Derived, Specification, as_derived
 from mfproofs.refutation.sampling.sizes_and_indices import Layouts
+from mfproofs.terms.analysis import Integral
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import TRUE, Expr, Member, Named, Sym, conjuncts
 
-_SPARE_BITS = 10_000
+_SPARE_BITS, _DOUBLE = 10_000, 50
 
 
 def to_function(
@@ -82,9 +83,11 @@ class _Compiled:
         outer = _broadcast({name: point[name].shape for name in spread})
         columns = {name: np.broadcast_to(point[name], outer).ravel() for name in spread}
         try:
+            rows = ({name: column[k] for name, column in columns.items()} for k in range(math.prod(outer)))
             if self._digits:
-                rows = ({name: column[k] for name, column in columns.items()} for k in range(math.prod(outer)))
                 values = np.array([self._to_digits(point | sizes | row, self._digits) for row in rows], object)
+            elif Integral in self._tree.kinds:
+                values = np.array([self._rounded(point | sizes | row) for row in rows])
             elif spread:
                 batch = {name: value[None] for name, value in point.items()} | sizes | columns
                 values = np.array(evaluate(self._tree, batch, FLOATS, self._problem, batch=True))
@@ -117,6 +120,14 @@ class _Compiled:
                 if (earlier := sizes.setdefault(size, point.get(size, found))) != found:
                     raise ClaimError(f"{size} is {earlier}, but `{name}` has the shape {point[name].shape}.")
         return {size: int(value) for size, value in sizes.items()}
+
+    def _rounded(self, point: Point) -> Any:
+        """Floats only guess an integral or a series, so it is enclosed. Where it does not exist, it is `nan`."""
+        if all(np.isfinite(value).all() for value in point.values()):
+            balls = certain_values(self._tree, point, self._problem, _DOUBLE, _DOUBLE + _SPARE_BITS)
+            if balls is not None:
+                return np.asarray(np.frompyfunc(float, 1, 1)(balls), float)
+        return np.nan * evaluate_in_floats(self._tree, point, self._problem)
 
     def _to_digits(self, point: Point, digits: int) -> Any:
         bits = mpmath.libmp.dps_to_prec(digits)

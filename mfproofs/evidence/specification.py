@@ -10,6 +10,7 @@ from mfproofs.errors import ClaimError
 from mfproofs.evidence.extents import implied_shapes
 from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
+from mfproofs.terms.analysis import Integral
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     ONE,
@@ -20,6 +21,7 @@ from mfproofs.terms.tree import (
     If,
     Loop,
     Member,
+    Named,
     Sym,
     all_of,
     conjuncts,
@@ -112,11 +114,23 @@ def as_derived(formula: object, assume: object, let: object, random: object) -> 
 
 
 def _without_moments(problem: Problem) -> Problem:
-    if not problem.random:
+    """With closed forms for its moments and integrals. A function may be called where the assumptions fail."""
+    if not (problem.random or _has_own_integrals(problem.claim)):
         return problem
     from mfproofs.refutation.closed_forms import evaluable
 
+    if not problem.random:
+        return replace(problem, claim=evaluable(replace(problem, assumptions=())).claim)
     return replace(evaluable(problem), lets=tuple(use for use in problem.lets if use.free.isdisjoint(problem.random)))
+
+
+def _has_own_integrals(tree: Expr) -> bool:
+    """A closed form would write out a name from `let`, which may be one of a function's parameters."""
+    integrals = [node for node in tree.walk() if isinstance(node, Integral)]
+    parts = (part for integral in integrals for part in integral.walk())
+    return bool(integrals) and not any(
+        isinstance(part, Named) and part.name.isidentifier() and not part.args for part in parts
+    )
 
 
 def _narrowed(problem: Problem, assume: object) -> Problem:

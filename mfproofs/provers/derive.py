@@ -18,6 +18,7 @@ from mfproofs.printing.matrix_form import MatrixWriter
 from mfproofs.printing.tidy import Tidier, unnamed
 from mfproofs.provers.constant_sizes import with_named_sizes
 from mfproofs.provers.derivation.domain import Domain, domain_of
+from mfproofs.provers.derivation.integral_values import without_integrals
 from mfproofs.provers.derivation.limit_values import without_limits
 from mfproofs.provers.derivation.obligations import is_immediate, is_proved
 from mfproofs.provers.extremes.deriving import solved
@@ -54,7 +55,7 @@ def derive(problem: Problem, seconds: float = 10) -> Expr:
     with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND), np.errstate(all="ignore"):
         if is_spectrum(problem.claim):
             return eigenvalues(problem).map(lambda part: _formula(problem, part))
-        problem = solved(problem)
+        problem = solved(without_integrals(problem))
         general, sizes = with_named_sizes(problem) if Diff in problem.claim.kinds else (problem, {})
         if sizes:
             # What fails for all sizes may still hold at the given ones.

@@ -9,7 +9,7 @@ from mfproofs.provers.algebraic import prover as algebraic
 from mfproofs.provers.context import assumed_bounds, congruence, instantiation, naming, ranges, recurrences
 from mfproofs.provers.extremes import bounds, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
-from mfproofs.provers.integrals import values as integrals
+from mfproofs.provers.integrals import methods as integrals
 from mfproofs.provers.measures import prover as measures
 from mfproofs.provers.optimisation import optimality, summing, unrolling
 from mfproofs.provers.optimisation import prover as optimisation
@@ -25,7 +25,6 @@ IMMEDIATE = (
 )
 
 _DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
-_CLOSED_FORMS = Method(integrals.CLOSED_FORMS, integrals.by_closed_form, share=0.95)
 _WITH_HYPOTHESES = (
     Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.9),
     Method(optimisation.COMBINATION, optimisation.with_unknowns, share=0.9),
@@ -50,7 +49,8 @@ _EXTREMES = (
 )
 
 METHODS = (
-    _CLOSED_FORMS,
+    *integrals.BY_VALUE,
+    *integrals.BY_COMPARISON,
     _MEANS,
     *_WITH_HYPOTHESES,
     Method(measures.EVENTS, measures.by_events, share=0.6),

@@ -9,20 +9,24 @@
 (1/2, 'UNDEFINED')
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from mfproofs.budgets import attempt, unmetered
 from mfproofs.calculus.cases import Lack, cases
+from mfproofs.calculus.integrator import explicit_integrals, facts_about, has_integrals
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.goals import Goal
-from mfproofs.side_conditions.scopes import lowered_facts, scope_of
-from mfproofs.terms.analysis import Integral, Interval
+from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
+from mfproofs.terms.analysis import Integral, Interval, Space
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
     FALSE,
+    FLIPPED,
     ZERO,
     Binding,
     Call,
@@ -36,6 +40,7 @@ from mfproofs.terms.tree import (
     Limit,
     Order,
     Pow,
+    Rel,
     add,
     all_of,
     any_of,
@@ -74,10 +79,10 @@ def by_cases(node: Expr, indices: tuple[Expr, ...], lowering: Lowering, facts: t
     with unmetered(), attempt(_MOST_WORK), suppress(Unsupported):
         if not scope_of(facts).holds(asked):
             return as_typed
-        for case in cases(integral, facts):
+        for case in cases(integral, facts_about(integral, facts)):
             found.append(case)
         is_complete = all(value is not Lack.UNKNOWN for _, value in found)
-    form: Expr = UNKNOWN if is_complete else _from_its_ends(integral, facts)
+    form: Expr = UNKNOWN if is_complete or isinstance(integral.measure, Space) else _from_its_ends(integral, facts)
     for statements, value in reversed(found):
         if isinstance(value, Expr):
             form = (
@@ -86,6 +91,34 @@ def by_cases(node: Expr, indices: tuple[Expr, ...], lowering: Lowering, facts: t
                 else Given(conditions(value), value)
             )
     return If(any_of(_test(statements) for statements, value in found if value is Lack.DIVERGES), UNDEFINED, form)
+
+
+def convergence_conditions(problem: Problem) -> Iterator[Expr]:
+    """For each case in which an integral of the claim has a closed form, what sets it apart, as one would type it."""
+    if has_integrals(problem.claim) and not problem.has_unknowns:
+        with suppress(Unsupported), attempt(_MOST_WORK):
+            facts = steady_facts(problem)
+            integrals = explicit_integrals(bare(lowered(problem.claim, problem)))
+            found = [case for each in dict.fromkeys(integrals) for case in cases(each, facts_about(each, facts))]
+            needed = [_needed(statements, facts) for statements, value in found if isinstance(value, Expr)]
+            for statements in dict.fromkeys(filter(None, needed)):
+                yield all_of(map(_balanced, statements))
+
+
+def _needed(statements: tuple[Expr, ...], facts: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    """Without those that later ones imply."""
+    later = (scope_of(facts).assuming(all_of(statements[k + 1 :])) for k in range(len(statements)))
+    return tuple(each for each, scope in zip(statements, later, strict=True) if not scope.holds(each))
+
+
+def _balanced(statement: Expr) -> Expr:
+    """A comparison with the positive terms on one side, and the negative ones on the other."""
+    if not isinstance(statement, Rel):
+        return statement
+    difference = scope_of(()).normal(statement.left - statement.right)
+    positive = Poly({monomial: c for monomial, c in difference if c > 0})
+    left, right = positive.tree, (positive - difference).tree
+    return Rel(statement.op, left, right) if left.free else Rel(FLIPPED[statement.op], right, left)
 
 
 def _from_its_ends(integral: Integral, facts: tuple[Expr, ...]) -> Expr:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from mfproofs.terms.analysis import Extreme, Optimiser, Outcome, Space
+from mfproofs.terms.analysis import Extreme, Optimiser, Outcome
 from mfproofs.terms.laws import Drawn
 from mfproofs.terms.probability import ANY_LAW, Conditional, Dependence, Joint
 from mfproofs.terms.tree import OO, Expr, ForAll, FunctionSymbol, Moment, Named, Sym, all_of
@@ -100,7 +100,7 @@ class Problem:
         """Whether it has an unknown function, or speaks of infinitely many values, so that no point settles it."""
         laws = (law.valid for law in self.random.values())
         return bool(self.sequences or self.has_outcomes) or not all(
-            tree.kinds.isdisjoint((FunctionSymbol, ForAll, Space, Outcome, Extreme, Optimiser))
+            tree.kinds.isdisjoint((FunctionSymbol, ForAll, Outcome, Extreme, Optimiser))
             for tree in (self.claim, *self.assumptions, *laws)
         )
 

@@ -1,5 +1,6 @@
 """The value of an integral over an interval, in each number system.
 
+>>> from mfproofs.evaluation.numbers.balls import Balls
 >>> from mfproofs.evaluation.points import evaluate
 >>> from mfproofs.language.reader import read
 >>> from fractions import Fraction
@@ -23,12 +24,13 @@ from mfproofs.evaluation.quadrature.enclosures import Diverges, Enclosing
 from mfproofs.evaluation.series import Place, Rounding, in_system
 from mfproofs.evaluation.tensors import Tensor, widen
 from mfproofs.terms.analysis import MINUS_OO, Integral, Interval
-from mfproofs.terms.tree import OO, Expr
+from mfproofs.terms.tree import OO, Expr, If, is_call
 
 _STEP = 1 / 16
 _GRID = (np.arange(-72, 73) + 0.3) * _STEP
 """It misses the midpoint, where an integrand often has a removable singularity."""
 _INNER, _RATE = np.pi / 2 * np.sinh(_GRID), np.pi / 2 * np.cosh(_GRID) * _STEP
+_MOST_BITS = 3500
 _ROUGHEST = 0.02
 """If the nodes next to those without a value weigh more than this share, floats leave it to balls whether it exists."""
 
@@ -37,8 +39,10 @@ def value_of(here: Place, node: Integral, interval: Interval) -> Tensor:
     numbers = here.numbers
     if isinstance(numbers, Floats):
         return _guessed(here, numbers, node.body, interval)
-    if not isinstance(numbers, Objects):
-        raise Unsupported("a derivative passes into an integral only by a theorem")
+    if not (isinstance(numbers, Objects) and numbers.takes_balls):
+        raise Unsupported("an integral has no value in these numbers, and is not differentiated under its sign")
+    if numbers.bits > _MOST_BITS:
+        raise Unsupported("an integral with no closed form was not enclosed to so many digits")
     balls = Rounding(numbers.bits)
     with balls.active():
         lead, places = here.separately(node, balls)
@@ -105,7 +109,11 @@ def _guessed(here: Place, numbers: Floats, body: Expr, interval: Interval) -> Te
     terms, beside = np.where(is_known, terms, 0), np.pad(is_known, [(1, 1)] + [(0, 0)] * (terms.ndim - 1))
     total, size = terms.sum(0), np.abs(terms).sum(0)
     cut_off = np.where(beside[2:] & beside[:-2], 0, np.abs(terms)).sum(0) / _STEP
-    error = np.abs(total - 2 * terms[::2].sum(0)) + cut_off
-    return Tensor(
-        numbers.roughly(np.where(is_known.any(0) & (cut_off <= _ROUGHEST * size), total, np.nan), error), shape
-    )
+    error = np.abs(total - 2 * terms[::2].sum(0)) + cut_off + _ROUGHEST * size * _has_kinks(body)
+    is_resolved = (np.abs(terms).max(0) <= size / 3) & ((size > 0) | (interval.is_bounded & is_known.any(0)))
+    return Tensor(numbers.roughly(np.where(is_resolved & (cut_off <= _ROUGHEST * size), total, np.nan), error), shape)
+
+
+def _has_kinks(body: Expr) -> bool:
+    """Across one, two rules may agree by chance."""
+    return If in body.kinds or any(is_call(node, "abs", "min", "max", "sign", "floor") for node in body.walk())

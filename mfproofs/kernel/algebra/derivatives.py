@@ -11,6 +11,7 @@ from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import raised
 from mfproofs.kernel.algebra.pieces import by_cases
 from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.terms.analysis import Integral, Interval
 from mfproofs.terms.functions import log
 from mfproofs.terms.substitution import fresh, rebind, substitute
 from mfproofs.terms.tree import (
@@ -90,6 +91,12 @@ def partial(expr: Expr, variable: Expr) -> Expr:
             return Fold("sum", loops, partial(by_cases(body, name_of(variable)), variable))
         case Fold("prod", loops, body):
             return _of_product(*rebind(loops, by_cases(body, name_of(variable)), variable.free), variable)
+        case Integral((Interval(),) as measures, body):
+            (interval,), body = rebind(measures, body, variable.free)
+            start, stop = (
+                _times(substitute(body, {interval.index.name: e}), partial(e, variable)) for e in interval.outer
+            )
+            return (ZERO if (rate := partial(body, variable)) is ZERO else Integral((interval,), rate)) + stop - start
         case MatrixOp("det", (Array() as matrix,)):
             loops, (row, column), rate = _of_entries(matrix, variable.free, variable)
             return expr * Fold("sum", loops, Index(MatrixOp("inv", (matrix,)), (column, row)) * rate)

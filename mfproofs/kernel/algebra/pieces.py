@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from mfproofs.kernel.algebra.indicators import simple_tests
-from mfproofs.terms.tree import ONE, TRUE, ZERO, Array, Call, Expr, Fold, Given, If, Loop, Rel
+from mfproofs.terms.tree import ONE, TRUE, ZERO, Binder, Call, Expr, Fold, Given, If, Loop, Rel
 from mfproofs.terms.work import spend
 from mfproofs.theories.functions import function_named
 
@@ -14,7 +14,7 @@ _PIECEWISE = ("abs", "min", "max", "sign", "delta")
 def by_cases(expr: Expr, name: str) -> Expr:
     """The same tree, with each choice that depends on the variable made before any arithmetic on its result.
 
-    The body of a fold is left for whoever opens it.
+    The body of a binder is left for whoever opens it.
     """
     if name not in expr.free:
         return expr
@@ -27,7 +27,7 @@ def by_cases(expr: Expr, name: str) -> Expr:
         case Fold("sum" | "prod" as kind, (*outer, loop), body) if name in loop.where.free:
             every = Loop(loop.index, loop.start, loop.stop, TRUE)
             return by_cases(Fold(kind, (*outer, every), If(loop.where, body, ZERO if kind == "sum" else ONE)), name)
-        case Fold() | Array():
+        case Binder():
             return expr
         case If(test) if name in test.free and (simpler := simple_tests(expr)) is not expr:
             return by_cases(simpler, name)

@@ -13,30 +13,38 @@ from operator import or_
 from mfproofs.kernel.algebra.definedness import bare, conditions, requirements
 from mfproofs.kernel.algebra.derivatives import name_of, partial
 from mfproofs.kernel.algebra.pieces import by_cases
-from mfproofs.terms.analysis import Exists, Extreme, Integral, Optimiser
+from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property
-from mfproofs.terms.substitution import rebind
+from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
+    Add,
     And,
     Array,
     Call,
     Chain,
+    Const,
+    Div,
     Expr,
     Fold,
+    ForAll,
     Given,
     If,
     Index,
     MatrixOp,
     Member,
+    Mul,
+    Neg,
     Not,
     Num,
     Or,
     Pow,
     Rel,
     Relation,
+    Sym,
+    Variable,
     all_of,
     any_of,
     eq,
@@ -48,6 +56,7 @@ from mfproofs.terms.tree import (
 from mfproofs.terms.work import spend
 from mfproofs.theories.functions import function_named
 
+_ANALYTIC = frozenset((Num, Const, Sym, Index, Add, Neg, Mul, Div, Pow, Call))
 _STRICT: dict[Relation, Relation] = {"<": "<", "<=": "<", ">": ">", ">=": ">", "!=": "!="}
 
 
@@ -83,6 +92,8 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             return inner(Fold(kind, *rebind(loops, body, variable.free)))
         case Array(loops, body) if {loop.index.name for loop in loops} & variable.free:
             return inner(Array(*rebind(loops, body, variable.free)))
+        case Integral((Interval() as interval,), body) if body.kinds <= _ANALYTIC:
+            return _for_leibniz(*rebind((interval,), body, expr.free | variable.free), variable, Exists(bare(expr)))
         case Integral() | Extreme() | Optimiser() | Exists():
             return FALSE  # a derivative passes into these only by a theorem
         case Derivative() | Differentiable() | Projection() | Property():
@@ -103,6 +114,19 @@ def smooth(expr: Expr, variable: Expr) -> Expr:
             fixed_whole = FALSE if name in k.free else all_of((whole(k), any_of((k >= 0, ne(b, 0)))))
             return all_of((inner(base), inner(exponent), any_of((b > 0, fixed_whole))))
     return requirements(expr, inner)
+
+
+def _for_leibniz(measures: tuple[Interval, ...], body: Expr, variable: Expr, exists: Expr) -> Expr:
+    """The integrand is analytic at each end that moves. If it moves itself, it is so on the whole closed interval."""
+    [interval], name = measures, name_of(variable)
+    x, (a, b) = interval.index, map(bare, interval.outer)
+    needs = [substitute(smooth(body, x), {x.name: end}) for end in (a, b) if name in end.free]
+    if name in body.free:
+        closed = Variable(x, any_of((all_of((x >= a, x <= b)), all_of((x >= b, x <= a)))))
+        needs.append(
+            ForAll((closed,), all_of((smooth(body, x), smooth(body, variable)))) if interval.is_bounded else FALSE
+        )
+    return all_of((*(smooth(end, variable) for end in interval.outer), exists, *needs))
 
 
 def _lasting(statement: Expr, variable: Expr, total: bool = True) -> Expr:

@@ -14,11 +14,13 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.enclosures import Enclosures, Unbounded, finite
-from mfproofs.kernel.goals import Goal, require
+from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.registry import Premises, rule
+from mfproofs.terms.analysis import Integral, Interval
 from mfproofs.terms.ball_series import series_length
 from mfproofs.terms.balls import enclose_power
+from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import Expr, Rel, Sym, all_of
 
 Box: TypeAlias = dict[str, tuple[Any, Any]]
@@ -26,7 +28,7 @@ Box: TypeAlias = dict[str, tuple[Any, Any]]
 
 _BITS = 128
 _TERMS_ALONE, _TERMS_TOGETHER = 9, 3
-_MOST_HALVINGS = 44
+_MOST_HALVINGS, _MOST_INTERVALS = 44, 20_000
 
 
 @rule
@@ -86,3 +88,48 @@ def _by_taylor(function: Expr, balls: dict[str, Any]) -> Any:
         total += sum((near if k < last else far)[k] * enclose_power(step, fmpq(k)) for k in range(1, last + 1))
         point[name] = balls[name]
     return finite(total)
+
+
+@rule
+def quadrature(goal: Goal, context: Context, bits: int) -> Premises:
+    """⊢ a comparison between an integral over a bounded interval and a constant, which Taylor's theorem shows.
+
+    The interval is halved until each piece's enclosure is narrower than `2**-bits`.
+    """
+    match goal.claim:
+        case Rel(op, Integral((Interval(x, start, stop),), body), bound) if not goal.claim.free and bits in range(
+            _BITS
+        ):
+            function = substitute(body, {x.name: start + (stop - start) * x}) * (stop - start) - bound
+            side = -1 if op in ("<", "<=") else 1
+            require(
+                op not in ("==", "!=")
+                and context.consults("Arb", lambda: _over_unit_interval(function, x, bits) * side > 0)
+            )
+            return ()
+    raise Inapplicable("the claim is no bound on an integral of constants")
+
+
+def _over_unit_interval(function: Expr, x: Sym, bits: int) -> Any:
+    total, pending = arb(0), [(arb(0.5), arb(0.5))]
+    with series_length(_TERMS_ALONE, _BITS):
+        for _ in range(_MOST_INTERVALS):
+            if not (pending and total.is_finite()):
+                return total
+            middle, radius = pending.pop()
+            if (mean := _mean(function, x, middle, radius)).rad() < 2.0**-bits or radius < 2.0**-_MOST_HALVINGS:
+                total += 2 * radius * mean
+            else:
+                pending += [(middle + side * radius / 2, radius / 2) for side in (-1, 1)]
+    return arb.nan()
+
+
+def _mean(function: Expr, x: Sym, middle: Any, radius: Any) -> Any:
+    """A ball for the mean within `radius` of `middle`. The odd powers drop out, and the last power is even."""
+    with suppress(Unsupported):
+        near, far = (Enclosures({x.name: arb_series([at, 1])}).of(function) for at in (middle, arb(middle, radius)))
+        if isinstance(near, arb_series) and min(near.prec, far.prec) > (last := ctx.cap - 1):
+            return sum((near if k < last else far)[k] * radius**k / (k + 1) for k in range(0, last + 1, 2))
+    with suppress(Unsupported):
+        return Enclosures({x.name: arb(middle, radius)}, only_where_defined=True).of(function)
+    return arb(0, arb.pos_inf())

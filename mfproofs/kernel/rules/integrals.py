@@ -6,7 +6,7 @@ runs between the ends. An integrand may differ from what a rule compares it with
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from mfproofs.kernel.algebra.binders import known_within
 from mfproofs.kernel.algebra.context import Context
@@ -15,28 +15,31 @@ from mfproofs.kernel.algebra.derivatives import partial
 from mfproofs.kernel.algebra.smoothness import smooth
 from mfproofs.kernel.expansion.approaches import INFINITIES, limit_of
 from mfproofs.kernel.goals import Goal, Inapplicable, Statement, is_pointwise, require
-from mfproofs.kernel.rules.logic import doubtful
+from mfproofs.kernel.rules.logic import at_any_value, doubtful
 from mfproofs.kernel.rules.monotonicity import is_continuous
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.rules.theorems import Instance, cite_functions
-from mfproofs.terms.analysis import Converges, Exists, Integral, Interval
+from mfproofs.terms.analysis import Converges, Exists, Integral, Interval, Measure, Space
 from mfproofs.terms.sorts import have_one_rank
 from mfproofs.terms.substitution import replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
+    ZERO,
     Add,
     And,
     Call,
     Chain,
     Div,
     Expr,
+    Fold,
     If,
     Limit,
     Mul,
     Neg,
     Not,
     Or,
+    Order,
     Pow,
     Rel,
     Relation,
@@ -47,6 +50,8 @@ from mfproofs.terms.tree import (
     eq,
     ne,
 )
+
+M = TypeVar("M", bound=Measure)
 
 _TAME = ("exp", "log", "sqrt", "abs", "sign", "min", "max")
 
@@ -66,7 +71,7 @@ def is_below(start: Expr, stop: Expr, op: Relation = "<") -> Expr:
     return Rel(op, start, stop)
 
 
-def between(interval: Interval, context: Context) -> Expr:
+def between(interval: Measure, context: Context) -> Expr:
     """The statement that the variable lies strictly between the ends, which must be defined."""
     require(context.holds(well_formed(interval)))
     return all_of(known_within(interval, context))
@@ -101,15 +106,15 @@ def claimed(goal: Goal) -> Converges:
     return goal.claim
 
 
-def _opened(integral: Expr, x: Sym, goal: Goal) -> tuple[Interval, Expr]:
-    """The interval and the integrand, in the new name `x`."""
+def _opened(integral: Expr, x: Sym, goal: Goal, *kinds: type[M]) -> tuple[M, Expr]:
+    """The measure, which is of one of these kinds, and the integrand, in the new name `x`."""
     match integral:
-        case Integral((Interval(index, start, stop),), body) if x.name not in goal.free | integral.free:
-            return Interval(x, start, stop), substitute(body, {index.name: x})
-    raise Inapplicable("not an integral over an interval, or the name is not new")
+        case Integral((measure,), body) if isinstance(measure, kinds) and x.name not in goal.free | integral.free:
+            return type(measure)(x, *measure.outer), substitute(body, {measure.index.name: x})
+    raise Inapplicable("not an integral of this kind, or the name is not new")
 
 
-def _between(goal: Goal, context: Context, interval: Interval, *statements: Expr) -> Premises:
+def _between(goal: Goal, context: Context, interval: Measure, *statements: Expr) -> Premises:
     """The premises that some statements hold everywhere between the ends."""
     inside = goal.asking(TRUE, between(interval, context))
     return doubtful(inside, context.of(inside.facts), *statements)
@@ -123,10 +128,14 @@ def having(goal: Goal, context: Context, found: Expr) -> Premises:
 
 @rule
 def evaluation(goal: Goal, context: Context, integral: Integral, value: Expr, given: Sequence[Statement]) -> Premises:
-    """Some `given` facts show that an integral has a value, the goal with that value in its place ⊢ the goal."""
-    require(is_pointwise(goal.claim) and set(given) <= set(goal.facts))
+    """Some `given` facts show that an integral has a value, the goal with that value in its place ⊢ the goal.
+
+    A limit is taken along points that meet the facts, so those then stay as they are.
+    """
+    require((is_pointwise(goal.claim) or isinstance(goal.claim, (Rel, Order))) and set(given) <= set(goal.facts))
     changes = {Exists(integral): TRUE, integral: value}
-    claim, *facts = (replace(statement, changes) for statement in (goal.claim, *filter(is_pointwise, goal.facts)))
+    claim = replace(goal.claim, changes)
+    facts = (replace(fact, changes) if is_pointwise(fact) and is_pointwise(claim) else fact for fact in goal.facts)
     return Goal(Converges(integral, value), tuple(given)), Goal(claim).asking(claim, *facts)
 
 
@@ -150,16 +159,17 @@ def tabulation(goal: Goal, context: Context, instance: Instance) -> Premises:
 def fundamental_theorem(goal: Goal, context: Context, x: Sym, function: Expr, rest: Sequence[Multiple]) -> Premises:
     """f == F' + c*g + ... between the ends, F is analytic there ⊢ f has the integral F(b-) - F(a+) + c*∫g + ...
 
-    With a product for F, this is integration by parts.
+    With a product for F, this is integration by parts. Over a whole space, F must be 0.
     """
-    interval, integrand = _opened(claimed(goal).integral, x, goal)
+    kinds = (Interval, Space) if function is ZERO else (Interval,)
+    interval, integrand = _opened(claimed(goal).integral, x, goal, *kinds)
     terms = [partial(function, x)]
     for factor, integral, value in rest:
-        same, other = _opened(integral, x, goal)
+        same, other = _opened(integral, x, goal, *kinds)
         require(same is interval and x.name not in factor.free | value.free)
         terms.append(factor * other)
     require(is_continuous(function, x))
-    first, last = at_ends(function, interval, context)
+    first, last = at_ends(function, interval, context) if isinstance(interval, Interval) else (ZERO, ZERO)
     require(first not in INFINITIES and last not in INFINITIES)
     return (
         *(goal.asking(Converges(integral, value)) for _, integral, value in rest),
@@ -174,13 +184,26 @@ def total(first: Expr, last: Expr, rest: Sequence[Multiple]) -> Expr:
 
 
 @rule
+def finite_sum(goal: Goal, context: Context) -> Premises:
+    """The integral of each term has a value ⊢ that of their sum has the sum of those values."""
+    match goal.claim:
+        case Converges(Integral((measure,), Fold("sum", loops, term)), Fold("sum", same, value)) if loops == same:
+            bound = {loop.index.name for loop in loops}
+            require(isinstance(measure, (Interval, Space)) and bound.isdisjoint(measure.free))
+            require(all(measure.index.name not in loop.free for loop in loops))
+            ranges = doubtful(goal, context, well_formed(measure), conditions(Fold("all", loops, FALSE)))
+            return *ranges, at_any_value(goal, loops, Converges(Integral((measure,), term), value))
+    raise Inapplicable("the integrand and the value are not sums over the same loops")
+
+
+@rule
 def change_of_variable(goal: Goal, context: Context, new: Interval, position: Expr, way: Literal[1, -1]) -> Premises:
     """p is analytic and p' != 0 on a new interval, over which p goes from a to b ⊢ ∫f from a to b is ∫f(p)*p'.
 
     If the `way` is -1, it goes from b to a, and the sign changes.
     """
     claim, (x, start, stop) = claimed(goal), new.fields
-    old, _ = _opened(claim.integral, x, goal)
+    old, _ = _opened(claim.integral, x, goal, Interval)
     require(
         is_continuous(position, x) and x.name not in start.free | stop.free and context.holds(is_below(start, stop))
     )
@@ -205,7 +228,7 @@ def splitting(goal: Goal, context: Context, x: Sym, point: Expr, values: tuple[E
     Each part may be improper at c, but the whole may not: so it must be known to exist, or have one sign on each side.
     """
     integral = claimed(goal).integral
-    interval, integrand = _opened(integral, x, goal)
+    interval, integrand = _opened(integral, x, goal, Interval)
     require(x.name not in point.free and point not in INFINITIES)
     order = is_below(interval.start, point, "<="), is_below(point, interval.stop, "<=")
     is_proper = TRUE if Exists(integral) in goal.facts else substitute(_tameness(integrand, x), {x.name: point})
@@ -244,7 +267,7 @@ def comparison_with_powers(goal: Goal, context: Context, x: Sym, powers: tuple[E
     """
     if not isinstance(goal.claim, Exists):
         raise Inapplicable("the claim is not that an integral exists")
-    interval, integrand = _opened(goal.claim.term, x, goal)
+    interval, integrand = _opened(goal.claim.term, x, goal, Interval)
     form = context.assuming(between(interval, context)).normal(integrand).tree
     require(is_continuous(form, x) and x.name not in add(powers).free)
     ends = interval.start, interval.stop

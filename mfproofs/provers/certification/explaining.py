@@ -293,7 +293,9 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
         "integration",
         f"Substitute {to_text(position)} for {to_text(goal.claim.integral.measure.index)}.",
     ),
+    "finite_sum": ("integration", "Take the integral into the sum."),
     "splitting": lambda _, point, **__: ("integration", f"Cut the interval at {to_text(point)}."),
+    "quadrature": ("enclosure", "Taylor's theorem, in interval arithmetic, encloses the integral piece by piece."),
     "comparison_with_powers": (
         "limit comparison",
         "The integrand is continuous, and at each end no larger than a power that has an integral.",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mfproofs.budgets import remaining
-from mfproofs.calculus.integrator import evaluated, explicit_integrals
+from mfproofs.calculus.integrator import evaluated, explicit_integrals, has_integrals
 from mfproofs.calculus.steps import Argument
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.expansion.constants import Question
@@ -11,9 +11,12 @@ from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.provers import rules
 from mfproofs.provers.reductions import Inference, Reduction
 from mfproofs.provers.search import Search
-from mfproofs.terms.analysis import Exists, Integral, Interval
+from mfproofs.terms.analysis import Exists, Integral
+from mfproofs.terms.tree import Expr, Rel
 
 CLOSED_FORMS = "the closed forms of the integrals"
+IN_A_BOUND = "the closed forms of the integrals in a bound"
+ENCLOSING = "an enclosure of the integral"
 
 _MOST_CASES = 12
 _FOR_SYMPY = 300_000
@@ -21,16 +24,29 @@ _FOR_SYMPY = 300_000
 
 
 def by_closed_form(goal: Goal, search: Search) -> Iterator[Reduction]:
+    return iter(()) if _is_bound(goal.claim) else _reductions(goal, search)
+
+
+def by_closed_form_in_a_bound(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """This has a smaller share, since an inequality may be easier between the integrands."""
+    return _reductions(goal, search) if _is_bound(goal.claim) else iter(())
+
+
+def _is_bound(claim: Expr) -> bool:
+    return isinstance(claim, Rel) and claim.op != "==" and is_pointwise(claim)
+
+
+def _reductions(goal: Goal, search: Search) -> Iterator[Reduction]:
     """The first integral that has a closed form, in the claim or else in a fact, or the cases on which that depends."""
-    if not (is_pointwise(goal.claim) and any(Interval in part.kinds for part in (goal.claim, *goal.facts))):
+    if not (has_integrals(goal.claim, *goal.facts) if is_pointwise(goal.claim) else has_integrals(goal.claim)):
         return
-    for integral in _integrals(goal):
+    for integral in () if search.is_inside(ENCLOSING) else _integrals(goal):
         try:
             yield reduction(_evaluated(goal, integral, search))
             return
         except Question as question:
-            if search.depth_in(CLOSED_FORMS) < _MOST_CASES:
-                yield rules.cases(goal, question.cases)
+            if search.depth_in(CLOSED_FORMS) + search.depth_in(IN_A_BOUND) < _MOST_CASES:
+                yield (rules.cases if is_pointwise(goal.claim) else rules.parameter_cases)(goal, question.cases)
                 return
         except Unsupported:
             continue
