@@ -28,11 +28,12 @@ _DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
 _WITH_HYPOTHESES = (
     Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.9),
     Method(optimisation.COMBINATION, optimisation.with_unknowns, share=0.9),
-    Method(optimisation.CONSTANTS, optimisation.by_constants, share=0.9),
     Method(optimality.OPTIMALITY, optimality.by_optimality, share=0.9),
     Method(summing.AVERAGING, summing.by_averaging, share=0.9),
     Method(summing.SUMMING, summing.by_summing, share=0.8),
     Method(induction.UNROLLING, unrolling.by_unrolling, share=0.8),
+    Method(optimisation.CONSTANTS, optimisation.by_constants, share=0.9),
+    Method("the parameters alone", optimisation.by_parameters_alone, share=0.7),
 )
 
 _MEANS = Method(measures.NAME, measures.by_means, share=0.9)
@@ -88,7 +89,7 @@ METHODS = (
     Method("termwise, with inner sums", termwise.with_inner_folds, share=0.6),
     Method("undoing a function of sums", outer.by_inverse, share=0.5),
     Method(series_bounds.WHOLE_SERIES, series_bounds.by_the_whole_series, share=0.5),
-    Method("inner products and squares", optimisation.by_combination, share=0.5),
+    Method("inner products and squares", optimisation.with_inner_products, share=0.5),
     Method("two inequalities", optimisation.by_both_inequalities, share=0.5),
     Method("the sums in parts", splitting.by_parts, share=0.5),
     Method("case split", structure.by_cases, share=0.7),

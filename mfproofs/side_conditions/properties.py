@@ -17,7 +17,7 @@ from mfproofs.side_conditions.plans import Reason, by
 from mfproofs.side_conditions.triggers import Hypothesis, Known, matches
 from mfproofs.terms.analysis import Exists
 from mfproofs.terms.functionals import FUNCTIONALS, Derivative, Differentiable, Property
-from mfproofs.terms.tree import Expr, conjuncts
+from mfproofs.terms.tree import Expr, Or, conjuncts
 
 _MOST_MATCHES = 4
 
@@ -32,7 +32,8 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
         with suppress(Inapplicable, Unsupported):
             if any(normal_statement(part, scope) is wanted for part in conjuncts(source.statement(scope))):
                 return by(congruence, source)
-    return scope.entailment(statement)
+    is_guarded = any(Or in fact.kinds and not fact.kinds.isdisjoint(FUNCTIONALS) for fact in scope.facts)
+    return scope.entailment(statement) if is_guarded else None
 
 
 def _sources(statement: Expr, scope: Scope) -> Iterator[Consequence]:

@@ -41,6 +41,8 @@ from mfproofs.terms.tree import (
     Evaluates,
     Expr,
     Fold,
+    FunctionSymbol,
+    Index,
     MatrixOp,
     Rel,
     Simplifies,
@@ -69,9 +71,10 @@ class _Prover(Scope):
     ) -> Reason | None:
         describing = self.is_describing
         facts = [fact for fact in self.parts if among(fact) and not (describing and Fold in fact.statement.kinds)]
-        if self.has_unknowns and units <= GLANCE and statement.free and Fold not in statement.kinds:
-            facts = [fact for fact in facts if Fold not in fact.statement.kinds or _bounds(fact.statement, statement)]
-
+        if self.has_unknowns and units <= GLANCE and statement.free:
+            # Among unknowns, a fact about a kind of term that the statement lacks costs much, and seldom helps.
+            foreign = {Fold, FunctionSymbol, Index} - statement.kinds
+            facts = [f for f in facts if foreign.isdisjoint(f.statement.kinds) or _bounds(f.statement, statement)]
         facts = [fact for fact in facts if not _is_idle(fact.statement, statement, describing)]
         facts = facts if statement is FALSE else relevant(facts, statement.free)
         with suppress(Unsupported):

@@ -66,14 +66,14 @@ def instances_for(
     goal: Goal, most_new: int, further: Sequence[Expr] = (), under_sums: bool = False, finite_too: bool = False
 ) -> list[Statement]:
     """The instances of the hypotheses that read at most so many terms which the goal and `further` trees do not."""
-    hypotheses = [each for fact in goal.facts for each in hypotheses_in(fact)] if finite_too else None
+    stated = (each for fact in goal.facts for each in hypotheses_in(fact)) if finite_too else unbounded_hypotheses(goal)
+    hypotheses = list(filter(_says_something, stated))
     found: dict[Expr, Statement] = {}
-    for trees, loops, scope in _sites(goal, further, under_sums):
-        known = Known(trees, scope)
-        for each in unbounded_hypotheses(goal) if hypotheses is None else hypotheses:
-            if not isinstance(each.statement, (Exists, Differentiable, Property)) and _says_something(each):
-                near = (m for m in matches(each, known) if len(m.new) <= most_new and (m.known or not m.new))
-                found |= {new.statement: new for new in _stated(each, near, loops, goal)}
+    for trees, loops, scope in _sites(goal, further, under_sums) if hypotheses else ():
+        known = Known([*trees, *(() if loops else (each.fact for each in hypotheses))], scope)
+        for each in hypotheses:
+            near = (m for m in matches(each, known) if len(m.new) <= most_new and (m.known or not m.new))
+            found |= {new.statement: new for new in _stated(each, near, loops, goal)}
     return list(found.values())
 
 
@@ -131,8 +131,10 @@ def _stated(each: Hypothesis, chosen: Iterable[Match], loops: tuple[Loop, ...], 
 
 
 def _says_something(hypothesis: Hypothesis) -> bool:
-    """Whether it is more than a condition, such as that a size is an integer, which holds at every index alike."""
-    return not hypothesis.statement.free.isdisjoint(hypothesis.names) and Exists not in hypothesis.statement.kinds
+    """Whether it is more than a property or a condition, which the scope finds by itself."""
+    statement = hypothesis.statement
+    is_side_condition = isinstance(statement, (Differentiable, Property)) or Exists in hypothesis.fact.kinds
+    return not (is_side_condition or statement.free.isdisjoint(hypothesis.names))
 
 
 def _is_equation(statement: Expr) -> bool:

@@ -26,8 +26,10 @@ from mfproofs.terms.tree import (
     Index,
     Mul,
     Num,
+    Pow,
     Rel,
     conjuncts,
+    eq,
     is_universal,
     negate,
 )
@@ -78,6 +80,9 @@ def reduction(goal: Goal, combination: Combination, helpers: Sequence[Bound] = (
     is_strict = difference_of(goal.claim)[1] == ">"
     signs = [k > 0 if is_strict and scope.holds(k > 0) else k >= 0 for k in dict.fromkeys(multipliers)]
     asked = [sign for sign in signs if not scope.holds(sign)]
+    if asked and (base := _vanishing_base(goal.claim, scope)) is not None:
+        helping = rules.consequence(goal, [reason for bound in helpers for reason in bound.reasons])
+        return chained(helping, rules.cases(helping.premises[0], (base > 0, eq(base, 0))))
     granted = [relation for _, bound in combination.bounds for relation in bound.relations]
     granted += [square >= 0 for _, square in combination.squares if isinstance(square, Fold)]
     terms = [*((k, bound.term) for k, bound in combination.bounds), *combination.squares]
@@ -95,6 +100,13 @@ def using(goal: Goal, instance: Instance) -> Reduction:
         return rules.theorem(goal, instance)
     step = rules.cut(goal, *hard)
     return chained(step, rules.theorem(step.premises[-1], instance))
+
+
+def _vanishing_base(claim: Expr, scope: Scope) -> Expr | None:
+    """The base of a variable power that may be 0. The normal form is much plainer once that case is apart."""
+    bases = (node.base for node in claim.walk() if isinstance(node, Pow) and node.exponent.free)
+    unsettled = (base for base in bases if not (scope.holds(base > 0) or scope.holds(eq(base, 0))))
+    return next((base for base in unsettled if scope.holds(base >= 0)), None)
 
 
 def _completed_squares(system: System, values: dict[Unknown, Ratio]) -> list[tuple[Expr, Expr]] | None:

@@ -1,8 +1,8 @@
 """From a solution in floats at one sample to exact multipliers, which are rational functions of the parameters.
 
 The floats say which bounds and squares take part. The equations for those are solved exactly. Any freedom that is left
-is spent on making an unknown 0, or a minor of the matrix of squares largest, as a proof by hand would. The result is
-tested at all samples, and one at which it fails gives the next solution in floats.
+is spent as a proof by hand would spend it: on making an unknown 0, or a minor of the matrix of squares 0 or largest.
+The result is tested at all samples, and one at which it fails gives the next solution in floats.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,7 +23,7 @@ Form: TypeAlias = dict[Unknown | None, Ratio]
 """An affine function of some unknowns. Its constant term is under None."""
 
 _MOST_SAMPLES, _MOST_CHOICES, _MOST_OFFERED = 3, 2500, 3
-_TOLERANCE = 1e-8
+_MOST_FREE, _TOLERANCE = 6, 1e-8
 
 
 class Family(NamedTuple):
@@ -64,7 +64,7 @@ def solutions(system: System) -> Iterator[dict[Unknown, Ratio]]:
         for unknowns in dict.fromkeys(
             (frozenset(guess.values), frozenset(_closed(system, support | set(guess.values))))
         ):
-            for family in _families(system, unknowns, sample):
+            for family in _families(system, unknowns, guess, sample):
                 found, failures = _members(system, family, sample)
                 if found:
                     found.sort(key=partial(_cost, system=system, sample=sample))
@@ -98,9 +98,11 @@ def _closed(system: System, unknowns: set[Unknown]) -> set[Unknown]:
     return unknowns | {(i, j) for i, j in entries if {(i, i), (j, j)} <= unknowns}
 
 
-def _families(system: System, unknowns: frozenset[Unknown], sample: int) -> Iterator[Family]:
-    """The solutions in some unknowns, and then those that look like the one in the middle at a sample."""
-    parameters, ordered = system.parameters, [each for each in system.columns if each in unknowns or each == 0]
+def _families(system: System, unknowns: frozenset[Unknown], guess: Guess, sample: int) -> Iterator[Family]:
+    """The solutions in some unknowns, those as symmetric as a guess, and those like the one in the middle."""
+    has_constant = any(isinstance(each, int) and system.bounds[each].poly.number for each in unknowns)
+    parameters = system.parameters
+    ordered = [each for each in system.columns if each in unknowns or (each == 0 and not has_constant)]
     family: Family | None = Family({unknown: {unknown: parameters.constant(1)} for unknown in ordered})
     for row in system.rows:
         equation: Form = {
@@ -112,6 +114,12 @@ def _families(system: System, unknowns: frozenset[Unknown], sample: int) -> Iter
             return
     assert family
     yield family
+    symmetric, multipliers = family, [each for each in guess.values if isinstance(each, int)]
+    for one, other in combinations(multipliers if family.free else (), 2):
+        if np.isclose(guess.values[one], guess.values[other], rtol=1e-3):
+            symmetric = symmetric.where({one: parameters.constant(1), other: parameters.constant(-1)}) or symmetric
+    if symmetric.free != family.free:
+        yield symmetric
     if family.free and (middle := system.guess(sample, ordered)):
         for equation in _pattern(system, family, middle):
             family = family.where(equation) or family
@@ -150,6 +158,8 @@ def _echelon(rows: Floats) -> Floats:
 def _members(system: System, family: Family, sample: int) -> tuple[list[dict[Unknown, Ratio]], Floats]:
     """Some members that are valid at all samples. Also, by how much the most promising one fails at each."""
     free, count = family.free, system.parameters.count
+    if len(free) > _MOST_FREE:
+        return [], np.arange(count, 0, -1.0)
     equations = _candidates(family, free, sample)
     while len(equations) > len(free) and comb(len(equations), len(free)) > _MOST_CHOICES:
         equations.pop()
@@ -175,12 +185,15 @@ def _members(system: System, family: Family, sample: int) -> tuple[list[dict[Unk
 
 
 def _candidates(family: Family, free: list[Unknown], sample: int) -> list[Form]:
-    """Equations that may fix the free unknowns, without repeats: an unknown is 0, or a minor of order 2 is largest."""
+    """Equations that may fix the free unknowns: an unknown is 0, or a minor of order 2 is 0 or largest."""
     forms = family.forms
     found = [form for form in forms.values() if form.keys() - {None}]
-    for entry, b in forms.items() if len(free) <= 2 else ():
+    for entry, b in forms.items() if len(free) <= 3 else ():
         if isinstance(entry, tuple) and entry[0] != entry[1]:
             a, c = forms[entry[0], entry[0]], forms[entry[1], entry[1]]
+            for moving, fixed in ((a, c), (c, a)):
+                if fixed.keys() == b.keys() == {None}:
+                    found.append(_combined([(moving, fixed[None]), (b, -b[None])]))
             for x in free:
                 slopes = ((c, a.get(x)), (a, c.get(x)), (b, -(b[x] + b[x]) if x in b else None))
                 found.append(_combined((form, slope) for form, slope in slopes if slope))

@@ -12,7 +12,7 @@ from mfproofs.provers.optimisation.systems import is_plain
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.convexity import at_values, components
 from mfproofs.terms.entries import at, shape_of, tabulated
-from mfproofs.terms.tree import TRUE, ZERO, Array, Call, Expr, Fold, Num, Pow, add, is_call
+from mfproofs.terms.tree import TRUE, ZERO, Add, Array, Call, Expr, Fold, Num, Pow, add, is_call
 
 _MOST_NORMS, _MOST_TRIANGLES, _LONGEST_PATH = 7, 12, 3
 
@@ -57,6 +57,16 @@ def products(bounds: Sequence[Bound], target: Poly) -> Iterator[Bound]:
         rows = bound.poly.collect(lambda atom: is_norm(atom) or not is_plain(atom))
         if any(rows) and all(len(row) <= 1 and all(atom in norms for atom, _ in row) for row in rows):
             yield from (bound.times(Bound(norm, Poly.atom(norm))) for norm in norms[:_MOST_NORMS])
+
+
+def squared(bounds: Iterable[Bound]) -> Iterator[Bound]:
+    """`a**2 - n**2`, for each bound `a - n` in which `n` is a multiple of a norm, and `a` has no negative one."""
+    for bound in bounds:
+        rows = bound.poly.collect(lambda atom: is_norm(atom) or not is_plain(atom))
+        negative = [Poly({row: -k.number}) for row, k in rows.items() if row and k.number is not None and k.number < 0]
+        if len(negative) == 1 and len(rows) <= 2 and all(is_norm(atom) for row in rows for atom, _ in row):
+            twice = negative[0] * 2
+            yield bound.times(Bound(Add((bound.term, twice.tree)), bound.poly + twice, cost=0))
 
 
 def is_norm(atom: Expr) -> bool:

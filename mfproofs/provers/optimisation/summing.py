@@ -17,7 +17,8 @@ from mfproofs.provers.context.instantiation import equations_for, ground_facts
 from mfproofs.provers.optimisation import classes
 from mfproofs.provers.optimisation.bounds import Bound
 from mfproofs.provers.optimisation.combinations import using
-from mfproofs.provers.optimisation.prover import Pool, is_comparison
+from mfproofs.provers.optimisation.pools import Pool
+from mfproofs.provers.optimisation.prover import is_comparison
 from mfproofs.provers.optimisation.terms import Term, at_step, is_written_fold, linear_terms, reads, step_of, total
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
@@ -88,8 +89,8 @@ def by_averaging(goal: Goal, search: Search) -> Iterator[Reduction]:
         return
     for term in linear_terms(difference_of(goal.claim)[0]):
         for instance, average in _averages(term.part, goal):
-            step = using(goal, instance)
-            yield chained(step, rules.cut(step.premises[-1], replace(goal.claim, {term.part: average})))
+            step = rules.cut(goal, replace(goal.claim, {term.part: average}))
+            yield chained(step, using(step.premises[-1], instance))
 
 
 def has_hypotheses(goal: Goal) -> bool:
@@ -207,7 +208,9 @@ def _likely_potentials(goal: Goal, summed: Summed) -> list[Expr]:
         ):
             distance = over("sum", shape_of(row), lambda k, a=row, b=other: (at(a, k) - at(b, k)) ** 2, (row, other))
             found.append(at_step(distance, sequences, index))
-    distinct = {known.form(each): each for each in reversed(found) if each.free <= goal.free}
+    distinct = {
+        known.form(each): each for each in reversed(found) if each.free <= goal.free | total(summed.outside).free
+    }
     return list(distinct.values())[::-1][:_MOST_POTENTIALS]
 
 
