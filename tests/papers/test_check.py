@@ -60,7 +60,7 @@ def test_a_picked_step_has_the_verdict_of_a_full_run(paper, run):
 
 def test_a_picked_step_prints_its_proof_and_a_command_that_proves_it_again(paper, run):
     output = run("check", paper, "-k", "paper.tex:28").stdout
-    assert "\n  by " in output
+    assert "\n\n  " in output.partition("rerun")[2]
     assert run("explain", "paper.tex:28", paper).stdout == output
     assert run(*shlex.split(re.search("rerun +mfproofs (.*)", output)[1])).exit_code == 0
 
@@ -151,9 +151,10 @@ def test_the_report_has_each_verdict_and_the_author_s_text_stays_text(paper, run
     tags = Tags(page).seen
     links = [attributes for _, attributes in tags if attributes.get("class", "").startswith("link ")]
     assert [link["id"] for link in links if "open" in link] == [SLIP]
-    assert (len(links), page.count("Proof, in ")) == (7, 4)
+    assert (len(links), page.count("<summary>Proof<")) == (7, 4)
     assert "&lt;script&gt;" in page
-    assert not {"script", "img"} & {tag for tag, _ in tags}
+    assert [tag for tag, _ in tags if tag in ("script", "img")] == ["script"]
+    assert "script-src 'sha256-" in page
     assert all(attributes.get("href", "#").startswith(("#", "data:")) for _, attributes in tags)
 
 
