@@ -7,7 +7,7 @@
 'all(all(f(x) <= f(y) for y in reals if x <= y) for x in reals)'
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple, cast
 
 from mfproofs.terms.analysis import MINUS_OO, Integral, Interval, Space
@@ -18,13 +18,24 @@ from mfproofs.terms.tree import (
     ONE,
     OO,
     TRUE,
+    Add,
     And,
+    Call,
+    Chain,
+    Diff,
+    Div,
     Expr,
     ForAll,
+    FunctionSymbol,
     Index,
     MatrixOp,
     Member,
+    Mul,
+    Named,
+    Neg,
     Not,
+    Pow,
+    Rel,
     Sym,
     Variable,
     all_of,
@@ -59,6 +70,33 @@ def applied(function: Reference, kind: FunctionType, args: tuple[Expr, ...]) -> 
 
 def membership(point: Expr, region: Expr, sizes: Shape) -> Property:
     return Property("member", (region,), sizes, (point,))
+
+
+def is_plain_derivative(node: Expr, problem: Problem) -> bool:
+    """Whether a `diff` is that of an unknown function by one of its own arguments, a number, once or several times."""
+    match node:
+        case Diff(Diff(_, earlier) as first, variable):
+            return earlier is variable and is_plain_derivative(first, problem)
+        case Diff(Index(FunctionSymbol(name), arguments), Sym() as variable) if name in problem.functions:
+            moving = [place for place, argument in enumerate(arguments) if variable.name in argument.free]
+            domains = problem.functions[name].domains
+            return len(moving) == 1 and arguments[moving[0]] is variable and not domains[moving[0]]
+    return False
+
+
+def unguarded_derivatives(problem: Problem) -> list[Expr]:
+    """The derivatives of unknown functions that a claim with a `diff` writes where nothing can keep it from them."""
+
+    def within(node: Expr) -> Iterator[Expr]:
+        symbol = cast(Reference, node.function).symbol if isinstance(node, Derivative) else None
+        if (symbol and not problem.functions[symbol.name].value) or is_plain_derivative(node, problem):
+            yield node
+        elif isinstance(node, (Rel, Chain, Add, Neg, Mul, Div, Pow, Call, MatrixOp, Index, Named, And)):
+            reached = (node.body,) if isinstance(node, Named) else node.children[: 1 if isinstance(node, And) else None]
+            yield from (found for child in reached for found in within(child))
+
+    is_relevant = Diff in problem.claim.kinds and not problem.has_outcomes
+    return list(dict.fromkeys(within(problem.claim))) if is_relevant else []
 
 
 def is_stated_by_meaning(statement: Property, problem: Problem) -> bool:

@@ -23,7 +23,7 @@ def _formula(term: Expr, scope: Scope) -> Suggestion:
         case Named(body=body):
             return body, by(opening.definition)
         case Diff(body, variable):
-            return derivative(body, variable), by(opening.differentiation)
+            return derivative(body, variable, of_unknowns=True), by(opening.differentiation)
         case UnderLaws():
             return formula_for(term, scope)
     return None

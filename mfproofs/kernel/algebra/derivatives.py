@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.chain_rule import outer
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.factoring import raised
 from mfproofs.kernel.algebra.pieces import by_cases
@@ -103,6 +104,8 @@ def partial(expr: Expr, variable: Expr) -> Expr:
         case Index(MatrixOp("inv", (Array() as matrix,)) as inverse, (i, j)):
             loops, (row, column), rate = _of_entries(matrix, variable.free | expr.free, variable)
             return -Fold("sum", loops, Index(inverse, (i, row)) * rate * Index(inverse, (column, j)))
+    if through := outer(expr, name_of(variable)):
+        return through.times(lambda entry: partial(entry, variable), variable.free)
     raise Unsupported(f"no rule differentiates this {type(expr).__name__}")
 
 
@@ -111,8 +114,8 @@ def slope(poly: Poly, variable: Expr, context: Context) -> Poly:
     terms = []
     for atom in poly.atoms:
         if name_of(variable) in atom.free:
-            outer = Poly.sum(part * raised([(atom, k - 1)]) * k for k, part in poly.by_powers(atom).items() if k)
-            terms.append(outer * context.normal(partial(atom, variable)))
+            rate = Poly.sum(part * raised([(atom, k - 1)]) * k for k, part in poly.by_powers(atom).items() if k)
+            terms.append(rate * context.normal(partial(atom, variable)))
     return Poly.sum(terms)
 
 

@@ -20,13 +20,15 @@ from typing import Literal, cast
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra import outcomes
 from mfproofs.kernel.algebra.array_lowering import ArrayLowering, Indices
+from mfproofs.kernel.algebra.chain_rule import Outer
+from mfproofs.kernel.algebra.chain_rule import outer as outer_derivative
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.kernel.algebra.densities import bayes, exactly
 from mfproofs.kernel.algebra.existence import is_taken_to_exist, still_to_show
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
-from mfproofs.language.properties import is_stated_by_meaning, meaning
+from mfproofs.language.properties import is_plain_derivative, is_stated_by_meaning, meaning
 from mfproofs.language.random_variables import law_shown
 from mfproofs.language.reader import read
 from mfproofs.language.relations import is_statement
@@ -179,6 +181,7 @@ class Lowering(ArrayLowering):
     def _lower(self, node: Expr, indices: Indices) -> Expr:
         if isinstance(node, (Index, MatrixOp, Diff, At, Moment, Conditional, Dependence, Integral, Extreme, Optimiser)):
             _refuse_limits(node)
+        is_explicit = FunctionSymbol not in node.kinds
         match node:
             case Named(name, body=body):
                 return self.entry(self._context.evaluated(node) if name.isidentifier() else body, *indices)
@@ -218,7 +221,9 @@ class Lowering(ArrayLowering):
                 return self._squared_norm(operand) ** (power / 2)
             case MatrixOp():
                 return self._operation(node, indices)
-            case Diff(Diff(_, earlier) as first, variable) if earlier is variable and not self.shape(variable):
+            case Diff(body, Sym(name)) if is_plain_derivative(node, self.problem):
+                return cast(Outer, outer_derivative(self.entry(body), name)).derivative
+            case Diff(Diff(_, x) as first, variable) if x is variable and not self.shape(x) and is_explicit:
                 # Along one line, analytic pieces meet only at isolated points: so the first derivative holds nearby.
                 formula = self.entry(first, *indices)
                 return Given(conditions(formula), self._derivative(bare(formula), self.entry(variable)))

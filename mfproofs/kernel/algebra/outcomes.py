@@ -11,6 +11,7 @@ from typing import cast
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions, given, requirements
 from mfproofs.kernel.algebra.existence import is_taken_to_exist
+from mfproofs.language.properties import is_plain_derivative
 from mfproofs.terms.analysis import Exists, Integral, Outcome, Product, Tail
 from mfproofs.terms.probability import (
     OUTCOME,
@@ -68,7 +69,10 @@ Lower = Callable[[Expr], Expr]
 def is_exact(tree: Expr, problem: Problem) -> bool:
     """Whether a typed tree is defined only where its lowered form is. A formula may ask for more than that."""
     has_formulas = not (problem.has_outcomes and tree.free.isdisjoint(problem.random.keys() - problem.unknowns))
-    return tree.kinds.isdisjoint((Diff, Product, Moment) if has_formulas else (Diff, Product))
+    is_plain = Diff not in tree.kinds or all(
+        is_plain_derivative(d, problem) for d in tree.walk() if isinstance(d, Diff)
+    )
+    return is_plain and tree.kinds.isdisjoint((Product, Moment) if has_formulas else (Product,))
 
 
 def moment(node: Moment | Conditional, first: Expr, last: Expr, lower: Lower, problem: Problem) -> Expr:

@@ -5,11 +5,13 @@ branches it is enough that both are differentiable there, with one value and one
 other at each point nearby. So `x*abs(x)` and Huber's loss are differentiable everywhere.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from functools import partial as fixing
 from itertools import accumulate
 from operator import or_
 
+from mfproofs.kernel.algebra.chain_rule import outer
 from mfproofs.kernel.algebra.definedness import bare, conditions, requirements
 from mfproofs.kernel.algebra.derivatives import name_of, partial
 from mfproofs.kernel.algebra.pieces import by_cases
@@ -60,23 +62,29 @@ _ANALYTIC = frozenset((Num, Const, Sym, Index, Add, Neg, Mul, Div, Pow, Call))
 _STRICT: dict[Relation, Relation] = {"<": "<", "<=": "<", ">": ">", ">=": ">", "!=": "!="}
 
 
-def derivative(expr: Expr, variable: Expr) -> Expr:
+def derivative(expr: Expr, variable: Expr, of_unknowns: bool = False) -> Expr:
     """The partial derivative, with the condition under which it exists."""
     expr = by_cases(expr, name_of(variable))
-    return Given(smooth(expr, variable), partial(bare(expr), variable))
+    return Given(smooth(expr, variable, of_unknowns), partial(bare(expr), variable))
 
 
 @lru_cache(maxsize=1 << 13)
-def smooth(expr: Expr, variable: Expr) -> Expr:
-    """A statement, defined everywhere, under which the tree is defined near the point, and `partial` is its slope."""
+def smooth(expr: Expr, variable: Expr, of_unknowns: bool = False) -> Expr:
+    """A statement, defined everywhere, under which the tree is defined near the point, and `partial` is its slope.
+
+    That slope need not be continuous if it is `of_unknowns`, so only then may the variable reach an unknown function.
+    """
     name = name_of(variable)
     if name not in expr.free:
         return conditions(expr)
     spend(20)
-    inner = fixing(smooth, variable=variable)
+    inner = fixing(smooth, variable=variable, of_unknowns=of_unknowns)
+    if of_unknowns and (through := outer(expr, name)):
+        exists = Differentiable(through.derivative)
+        return all_of((inner(exists.term.point), *map(conditions, (*through.indices, exists)), bare(exists)))
     match expr:
         case Given(condition, body):
-            return all_of((_lasting(condition, variable), inner(body)))
+            return all_of((_lasting(condition, variable, inner), inner(body)))
         case If(Rel(_, left, right) as test, then, otherwise) if name in test.free:
             sides = [bare(then), bare(otherwise)]
             joined = (inner(then), inner(otherwise), eq(*sides), eq(*(partial(side, variable) for side in sides)))
@@ -129,7 +137,7 @@ def _for_leibniz(measures: tuple[Interval, ...], body: Expr, variable: Expr, exi
     return all_of((*(smooth(end, variable) for end in interval.outer), exists, *needs))
 
 
-def _lasting(statement: Expr, variable: Expr, total: bool = True) -> Expr:
+def _lasting(statement: Expr, variable: Expr, inner: Callable[[Expr], Expr], total: bool = True) -> Expr:
     """A statement under which this one holds at the point and near it.
 
     It is defined wherever this one is, and everywhere if this one is not known to be `total` in its place.
@@ -139,18 +147,20 @@ def _lasting(statement: Expr, variable: Expr, total: bool = True) -> Expr:
         return statement if total else all_of((conditions(statement), statement))
     match statement:
         case Rel(op, left, right) if op != "==":
-            return all_of((smooth(left, variable), smooth(right, variable), Rel(_STRICT[op], left, right)))
+            return all_of((inner(left), inner(right), Rel(_STRICT[op], left, right)))
         case Not(Member(element, "integers")) | Member(element, "positive_definite"):
             # Definiteness is open among symmetric matrices, and lowering states the symmetry beside it.
-            return all_of((smooth(element, variable), statement))
+            return all_of((inner(element), statement))
+        case Differentiable(term) | Exists(Derivative() as term):
+            return inner(term)  # a derivative that has one of its own exists nearby
         case And(parts) | Chain(parts):
-            return all_of(_lasting(part, variable, total) for part in parts)
+            return all_of(_lasting(part, variable, inner, total) for part in parts)
         case Or(parts):
             # An alternative that is made strict fails more often, and so no longer guards those after it.
             moved = accumulate((name in part.free for part in parts), or_, initial=not total)
-            return any_of(_lasting(part, variable, not late) for part, late in zip(parts, moved, strict=False))
+            return any_of(_lasting(part, variable, inner, not late) for part, late in zip(parts, moved, strict=False))
         case Fold("all", loops, body) if not any(name in loop.free for loop in loops):
             loops, body = rebind(loops, body, variable.free)
             ranges = TRUE if total else conditions(Fold("all", loops, TRUE))
-            return all_of((ranges, Fold("all", loops, _lasting(body, variable, total))))
+            return all_of((ranges, Fold("all", loops, _lasting(body, variable, inner, total))))
     return FALSE

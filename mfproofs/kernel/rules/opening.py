@@ -11,7 +11,9 @@ from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.rules.theorems import cite_functions
+from mfproofs.language.properties import unguarded_derivatives
 from mfproofs.terms.analysis import Exists
+from mfproofs.terms.functionals import Derivative, Differentiable
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
@@ -27,6 +29,7 @@ from mfproofs.terms.tree import (
     Sym,
     conjuncts,
     eq,
+    implies,
     negate,
     whole,
 )
@@ -68,7 +71,7 @@ def definition(goal: Goal, context: Context) -> Premises:
 def differentiation(goal: Goal, context: Context) -> Premises:
     """⊢ the derivative of a lowered tree is what the rules of calculus give, where the tree is smooth."""
     match goal.claim:
-        case Evaluates(Diff(body, variable), formula) if formula is derivative(body, variable):
+        case Evaluates(Diff(body, variable), formula) if formula is derivative(body, variable, of_unknowns=True):
             cite_functions(body, context)
             return ()
     raise Inapplicable
@@ -86,7 +89,10 @@ def facts_of(problem: Problem, context: Context, plural: Sequence[str] = ()) -> 
             return fact.parts[-1]
         return fact
 
-    facts = Goal(TRUE).asking(TRUE, *map(sharpened, stated)).facts
+    # A derivative that the claim writes is taken to exist, which the chain rule may need before the claim reaches it.
+    written = (lowered(node, problem, general).walk() for node in unguarded_derivatives(problem))
+    exist = [Differentiable(next(node for node in nodes if isinstance(node, Derivative))) for nodes in written]
+    facts = Goal(TRUE).asking(TRUE, *map(sharpened, (*stated, *(implies(conditions(s), bare(s)) for s in exist)))).facts
     for size in map(Sym, plural):
         require((size >= 1) in facts and whole(size) in facts and context.of(facts).assuming(eq(size, 1)).holds(FALSE))
     return (*facts, *(Sym(size) >= 2 for size in plural))
