@@ -19,6 +19,7 @@ from mfproofs.language.grammar import Syntax
 from mfproofs.language.laws import LAWS, guard_of, integral_over
 from mfproofs.language.random_variables import TypedLaw, typed_law
 from mfproofs.language.shapes import Shapes, describe, same_shape
+from mfproofs.language.source import TreeError
 from mfproofs.language.subterms import SubtermBuilder
 from mfproofs.terms.analysis import MINUS_OO, Integral, Interval, Space
 from mfproofs.terms.functionals import Applied
@@ -65,7 +66,7 @@ def pdf(builder: SubtermBuilder, syntax: Syntax, scope: Environment) -> Expr:
         raise syntax.place.error("write `pdf(LAW, x)`, as in `pdf(Normal(m, var=v), x)`.")
     law, x = _Law(builder, syntax.parts[0], scope), builder.value(syntax.parts[1], scope)
     if law.shape is not None and not same_shape(shape := Shapes(builder.declared).of(x), law.shape):
-        raise syntax.parts[1].place.error(f"a value of this law is {describe(law.shape)}, not {describe(shape)}.")
+        raise TreeError(f"a value of this law is {describe(law.shape)}, not {describe(shape)}.", x)
     return law.density(x)
 
 

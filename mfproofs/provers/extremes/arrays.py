@@ -14,7 +14,7 @@ from mfproofs.provers.extremes.scalars import Candidate, T
 from mfproofs.provers.extremes.terms import function_of
 from mfproofs.provers.extremes.zeros import tidied, zeros
 from mfproofs.side_conditions.base import Scope
-from mfproofs.terms.entries import indices_of
+from mfproofs.terms.entries import free_in, indices_of
 from mfproofs.terms.substitution import fresh, replace, substitute
 from mfproofs.terms.tree import (
     TRUE,
@@ -71,23 +71,27 @@ class ArrayProblem:
         self.each = all_of(each)
         self._inside = scope.assuming(all_of(filter(_is_sign, conjuncts(where)))).under(loops)
 
-    def summand(self, function: Expr) -> Expr | None:
-        """What one entry adds to a function, as a tree in `u`, if no term of the function has two entries."""
+    def summands(self, function: Expr) -> dict[tuple[Loop, ...], Expr]:
+        """The range and the term in `u` of each sum in a function, if no term has two entries."""
+        found: dict[tuple[Loop, ...], Expr] = {}
         with suppress(Unsupported):
-            parts = self._inside.normal(function).collect(lambda atom: self.x.name in atom.free)
-            terms = [weight.tree * self._term_of(term_tree(part)) for part, weight in parts.items() if part]
-            if self.x.name not in (term := replace(add(terms), {self.entry: self.u})).free:
-                return term
-        return None
+            for part, weight in self._inside.normal(function).collect(lambda atom: self.x.name in atom.free).items():
+                match term_tree(part):
+                    case Fold("sum", own, body) if len(own) == len(self.loops):
+                        names = {a.index.name: b.index for a, b in zip(own, self.loops, strict=True)}
+                        loops = tuple(Loop(names[each.index.name], *each.fields[1:]) for each in own)
+                        term = replace(substitute(body, names), {self.entry: self.u})
+                        found[loops] = found.get(loops, ZERO) + weight.tree * term
+                    case _ if part:
+                        return {}
+            return {} if self.x.name in free_in(*found.values()) else found
+        return {}
 
-    def _term_of(self, total: Expr) -> Expr:
-        match total:
-            case Fold("sum", own, body) if len(own) == len(self.loops):
-                at = {a.index.name: b.index for a, b in zip(own, self.loops, strict=True)}
-                reached = all_of(substitute(fact, at) for loop in own for fact in loop.facts)
-                summand = substitute(body, at)
-                return summand if self.scope.holds(reached) else If(reached, summand, ZERO)
-        return total
+    def summand(self, function: Expr) -> Expr | None:
+        """What one entry adds to such a function."""
+        parts = ((all_of(loop.facts[0] for loop in loops), term) for loops, term in self.summands(function).items())
+        terms = [term if self.scope.holds(reached) else If(reached, term, ZERO) for reached, term in parts]
+        return add(terms) if terms else None
 
     def candidates(self) -> Iterator[Candidate]:
         """Each value is an entry of the array."""

@@ -147,6 +147,9 @@ def _guess(term: Term, scope: Scope, facts: tuple[Expr, ...]) -> Guess:
     if loops is None or (isinstance(term, Optimiser) and len(loops) != len(term.axes)):
         return None
     if not loops:
+        tests = (node.test for node in body.walk() if isinstance(node, If) and node.test.free <= scope.names - x.free)
+        if test := next((test for test in tests if not scope.holds(test) and not scope.holds(negate(test))), None):
+            return Split(test)
         return choosing.among(scalars.candidates(x, variable.where, body, scope))
     if all(isinstance(loop.stop, Num) for loop in loops):
         return _entry_by_entry(Extreme("sup" if sense(term) > 0 else "inf", (variable,), body), loops, facts)

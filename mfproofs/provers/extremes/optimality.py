@@ -29,7 +29,7 @@ from mfproofs.provers.sums.scalars import generalisations
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.matrices.theory import conclusion
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.entries import at, indices_of, tabulated
+from mfproofs.terms.entries import at, free_in, indices_of, tabulated
 from mfproofs.terms.substitution import fresh, replace, substitute
 from mfproofs.terms.tree import (
     ONE,
@@ -165,16 +165,20 @@ class _Gap:
     def by_terms(self) -> Reduction:
         problem = self.problem
         slack, asked = self._slack()
-        summand = problem.summand(problem.body - slack)
-        require(summand is not None)
-        u, loops = problem.u, problem.loops
-        best = fresh("q", self.goal.free | u.free | cast(Expr, summand).free)
-        for term in self._terms(cast(Expr, summand), best):
-            entries = {u.name: problem.entry, best.name: self.best}
-            total = Fold("sum", loops, substitute(term, entries))
+        summands = problem.summands(problem.body - slack)
+        require(len(summands) == 1 or (summands and self.op != ">"))
+        best = fresh("q", self.goal.free | free_in(problem.u, *summands.values()))
+        entries = {problem.u.name: problem.entry, best.name: self.best}
+        for terms in zip(*(self._terms(summand, best) for summand in summands.values()), strict=False):
+            totals = [
+                Fold("sum", loops, substitute(term, entries)) for loops, term in zip(summands, terms, strict=True)
+            ]
             with suppress(Inapplicable):
-                step = rules.sign_rules(self.goal, Add((total, slack)), [*asked, Rel(self.op, total, ZERO)])
-                return at_premise(step, self._termwise(step.premises[-1], term, best))
+                signs = [Rel(self.op, total, ZERO) for total in totals]
+                step = rules.sign_rules(self.goal, Add((*totals, slack)), [*asked, *signs])
+                for sign, term in zip(signs, terms, strict=True):
+                    step = at_premise(step, self._termwise(self.goal.asking(sign), term, best))
+                return step
         raise Inapplicable("the gap is no sum of such terms")
 
     def _terms(self, summand: Expr, best: Sym) -> Iterator[Expr]:
