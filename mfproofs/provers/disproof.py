@@ -6,6 +6,7 @@ from dataclasses import replace
 from mfproofs.budgets import attempt
 from mfproofs.errors import InvalidCertificate, Unsupported
 from mfproofs.kernel.goals import Inapplicable
+from mfproofs.language.source import TreeError
 from mfproofs.provers import rules
 from mfproofs.provers.certification.certifying import certified
 from mfproofs.provers.methods import AT_A_GLANCE, METHODS
@@ -18,7 +19,7 @@ from mfproofs.terms.tree import FALSE, negate
 def is_shown(problem: Problem, units: float) -> bool:
     """Whether a proof is found within so much work, and the kernel replays it."""
     search = Search((*AT_A_GLANCE, *METHODS), plausible)
-    with attempt(units), suppress(Unsupported, Inapplicable, InvalidCertificate, RecursionError):
+    with attempt(units), suppress(Unsupported, Inapplicable, InvalidCertificate, TreeError, RecursionError):
         derivation = search.close(rules.opening(problem))
         return bool(derivation and certified(replace(problem), derivation, search.solve))
     return False

@@ -7,7 +7,7 @@ those come the methods that lose nothing, then the cheap, then the expensive.
 from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.algebraic import prover as algebraic
 from mfproofs.provers.context import assumed_bounds, congruence, instantiation, naming, ranges, recurrences
-from mfproofs.provers.extremes import bounds, values, witnesses
+from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
 from mfproofs.provers.measures import prover as measures
@@ -17,7 +17,7 @@ from mfproofs.provers.search import Method
 from mfproofs.provers.series import bounds as series_bounds
 from mfproofs.provers.series import peeling
 from mfproofs.provers.series import prover as series
-from mfproofs.provers.sums import outer, scalars, side_facts, splitting, termwise
+from mfproofs.provers.sums import choices, outer, scalars, side_facts, splitting, termwise
 
 IMMEDIATE = (
     Method("normal form and sign rules", structure.at_once, share=0.9),
@@ -45,6 +45,7 @@ _EXTREMES = (
     Method("a given optimiser", values.by_given_point, share=0.7),
     Method("a contradiction in an extreme", values.by_nonexistence, share=0.9),
     Method(bounds.NAME, bounds.by_bounds, share=0.9),
+    Method(tuning.NAME, tuning.by_best_instance, share=0.7),
     Method(witnesses.WITNESS, witnesses.by_witness, share=0.8),
     Method("a contradiction far out", witnesses.by_escape, share=0.7),
 )
@@ -64,6 +65,7 @@ METHODS = (
     Method("partial sums", series_bounds.by_partial_sums, share=0.6),
     Method(series_bounds.PEELING, series_bounds.by_peeling, share=0.7),
     *_EXTREMES,
+    Method("a choice before its function", choices.by_outer_choice, share=0.6),
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.9),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.8),

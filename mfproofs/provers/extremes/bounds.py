@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from operator import is_
 
 from mfproofs.errors import Unsupported
@@ -163,11 +163,31 @@ def _against(goal: Goal, terms: list[Term], search: Search) -> Iterator[Reductio
                 yield rules.cases(goal, (ne(slope, 0), eq(slope, 0)))
             continue
         for level in margin.levels(term):
-            step = rules.least_bound(goal, Exists(term), level, True)
-            last = _named(step.premises[-1])
-            if search.close(last):
-                yield step
-                return
+            if slope is not None:
+                room = level - term if sense(term) > 0 else term - level
+                step = rules.least_bound(goal, Exists(term), level, True)
+                yield then(
+                    step, rules.sign_rules, -sense(term) * slope * room, [], [-sense(term) * slope > 0, room >= 0]
+                )
+            else:
+                # A value of each other extreme may give it the sign that the level needs to be defined.
+                step = reduce(_with_a_value, (other for other in terms if other is not term), start(goal))
+                step = then(step, rules.least_bound, Exists(term), level, True)
+                if search.close(_named(step.premises[-1])):
+                    yield step
+
+
+def _with_a_value(step: Reduction, term: Term) -> Reduction:
+    before = step.premises[-1]
+    if term.kind not in ("sup", "inf") or any(
+        isinstance(fact, ForAll) and term in fact.walk() for fact in before.facts
+    ):
+        return step
+    step = then(step, rules.extremum, Exists(term))
+    universal = newest_universal(step, before)
+    for point in _admitted(universal, step.premises[-1])[:1]:
+        step = then(step, rules.specialisation, universal, point)
+    return then(step, without, partial(is_, universal))
 
 
 def _named(goal: Goal) -> Reduction:

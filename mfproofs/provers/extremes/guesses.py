@@ -232,9 +232,11 @@ def _without_extremes(body: Expr, facts: tuple[Expr, ...]) -> Expr:
 
 def _is_explicit(tree: Expr, x: Sym) -> bool:
     """Whether all that depends on the variable can be evaluated."""
-    if x.name not in tree.free or is_numeric(tree):
+    if x.name not in tree.free:
         return True
-    is_known = is_numeric(tree.base) if isinstance(tree, Index) else is_numeric(tree.map(lambda _: ZERO))
+    is_known = is_numeric(tree.map(lambda _: ZERO))
+    if isinstance(tree, Index):
+        is_known = is_numeric(tree.base) and x.name not in free_in(*tree.indices)
     return is_known and all(_is_explicit(child, x) for child in tree.children)
 
 

@@ -10,9 +10,11 @@ from itertools import islice
 from typing import cast
 
 from mfproofs.errors import Unsupported
+from mfproofs.heuristics.equations import coefficients
 from mfproofs.kernel.algebra.derivatives import partial, slope
 from mfproofs.kernel.algebra.factoring import cancel, power
 from mfproofs.kernel.algebra.matrices import normal_matrix
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.monotonicity import End, Side
@@ -27,6 +29,7 @@ from mfproofs.provers.search import Search
 from mfproofs.provers.sums.parts import parts_in
 from mfproofs.provers.sums.scalars import generalisations
 from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matrices.definiteness import is_definite
 from mfproofs.side_conditions.matrices.theory import conclusion
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import at, free_in, indices_of, tabulated
@@ -46,8 +49,11 @@ from mfproofs.terms.tree import (
     Index,
     Lambda,
     Loop,
+    MatrixOp,
     Mul,
+    Num,
     Or,
+    Pow,
     Rel,
     Sym,
     all_of,
@@ -81,7 +87,7 @@ def proofs(goal: Goal, point: Expr, search: Search) -> Iterator[Reduction]:
     elif loops := axes_of(x, And((where, last.claim)), last.free):
         problem = ArrayProblem(x, loops, where, difference_of(last.claim)[0], scope)
         gap = _Gap(last, problem, at(point, *indices_of(loops)), search)
-        for way in (gap.by_duality_of_norms, gap.by_terms, gap.by_definite_form):
+        for way in (gap.by_duality_of_norms, gap.by_terms, gap.by_definite_form, gap.by_log_determinant):
             with suppress(Inapplicable, Unsupported):
                 yield at_premise(step, way())
 
@@ -104,7 +110,7 @@ def _without_outer_functions(step: Reduction, x: Sym) -> Reduction:
 def _by_tangent(goal: Goal, x: Sym, where: Expr, point: Expr, search: Search) -> Reduction:
     """With a name for the point, the parameters that stand only in linear terms drop out."""
     gap, op = difference_of(goal.claim)
-    require(any(isinstance(node, Call) and x.name in node.free for node in gap.walk()) and point.children)
+    require(point.children and (Call in gap.kinds or coefficients(gap, x) is None))
     best = fresh("q", goal.free)
     inside = all_of(fact for fact in conjuncts(where) if fact is not ne(x, point))
     facts = [*(fact for fact in goal.facts if fact is not ne(x, point)), substitute(inside, {x.name: best})]
@@ -126,7 +132,8 @@ def _about_numbers(goal: Goal, x: Sym, best: Sym, search: Search) -> Reduction:
     for names, numbers in islice(generalisations(goal, search), 1 if parts_in(goal.claim) else 0):
         step = names.reduction(goal, numbers)
     last = step.premises[-1]
-    if ne(x, best) not in last.facts or Call not in last.claim.kinds:
+    is_rational = not any(isinstance(node, (Call, Pow)) and _is_transcendental(node, x) for node in last.claim.walk())
+    if ne(x, best) not in last.facts or is_rational:
         return step
     step = then(step, rules.cases, (x > best, x < best))
     for side, case in ((-1, x > best), (1, x < best)):
@@ -134,6 +141,10 @@ def _about_numbers(goal: Goal, x: Sym, best: Sym, search: Search) -> Reduction:
         way = rules.monotonicity(last.asking(last.claim, case), x, End(cast(Side, side), best), region, True)
         step = at_premise(step, way)
     return step
+
+
+def _is_transcendental(node: Call | Pow, x: Sym) -> bool:
+    return x.name in node.free and not (isinstance(node, Pow) and isinstance(node.exponent, Num))
 
 
 class _Gap:
@@ -275,3 +286,19 @@ class _Gap:
         slack, asked = self._slack()
         form = Add((Mul((scale / 2, cast(Rel, positive).left)), slack))
         return rules.sign_rules(self.goal, form, [*asked, scale / 2 > 0], [cast(Rel, positive)])
+
+    def by_log_determinant(self) -> Reduction:
+        """The gap is a multiple of how far `logdet` lies below its tangent at the best matrix."""
+        problem, scope = self.problem, scope_of(self.goal.facts)
+        form = scope.normal(problem.body)
+        logarithms = [a for a in form.atoms if is_call(a, "log") and MatrixOp in a.kinds and problem.x.name in a.free]
+        require(len(logarithms) == 1 and len(problem.loops) == 2)
+        weight = form.by_powers(logarithms[0]).get(1, Poly({})).tree
+        ours, best = (normal_matrix(Array(problem.loops, entry), scope) for entry in (problem.entry, self.best))
+        require(scope.holds(weight < 0) and is_definite(ours, scope) and is_definite(best, scope))
+        if self.op == ">":
+            i, j = self._difference().left.children[1:]
+            below = conclusion(scope, "strict_tangent_of_logdet", A=best, B=ours, i=i, j=j)
+        else:
+            below = conclusion(scope, "tangent_of_logdet", A=best, B=ours)
+        return rules.sign_rules(self.goal, -weight * difference_of(below)[0], [], [-weight > 0, cast(Rel, below)])

@@ -94,7 +94,7 @@ def newest_universal(step: Reduction, before: Goal) -> Binder:
 def along(step: Reduction, universal: Binder, path: Point, short: Expr, sense: int) -> Reduction:
     """The last premise, given what a universal bound says in the limit along a path, on which its body is `short`."""
     (reached, instance), scope = read(universal, path), scope_of(step.premises[-1].facts)
-    value, level = instance.children
+    value, level = instance.children if T.name in instance.children[0].free else instance.children[::-1]
     first = next((each for each in _starts(reached) if scope.assuming(beyond(each)).holds(reached)), lift(2))
     step = then(step, rules.bound_in_the_limit, T, first, True, sense * short, sense * level)
     far = then(start(step.premises[-2]), rules.specialisation, universal, path)

@@ -38,6 +38,7 @@ from mfproofs.terms.tree import (
     Expr,
     Fold,
     ForAll,
+    Index,
     Loop,
     Member,
     Not,
@@ -134,7 +135,7 @@ def _seems_to_hold(goal: Goal, statement: Expr) -> bool:
 def _instances(facts: Iterable[Expr], goal: Goal) -> Iterator[Expr]:
     """What the facts about unknowns say at the most likely point, for samples to take into account."""
     for fact in facts:
-        if isinstance(fact, ForAll) and not is_numeric(goal.claim):
+        if isinstance(fact, ForAll) and Index in goal.claim.kinds:
             for reached, instance in (read(fact, point) for point in points_for(fact, goal)[:1]):
                 yield from (
                     _instances([instance], goal) if isinstance(instance, ForAll) else [implies(reached, instance)]
@@ -198,7 +199,7 @@ def _uniform(x: Sym, own: tuple[Loop | Variable, ...], comparison: Rel, goal: Go
     scope, names = scope_of(facts), {binding.index.name for binding in own}
     variables = tuple(Variable(binding.index, all_of(binding.facts)) for binding in own)
     if any(x.name in variable.where.free for variable in variables):
-        yield from (lift(k) for k in _MAGNITUDES)
+        yield from _thresholds(variables, comparison, scope)
         return
     for level in zeros(scope.normal(comparison.left - comparison.right), x, scope)[:1]:
         if level.free.isdisjoint(names):
@@ -215,6 +216,23 @@ def _uniform(x: Sym, own: tuple[Loop | Variable, ...], comparison: Rel, goal: Go
             if best and best.value not in INFINITIES:
                 yield from (best.value, best.value + 1, best.value - 1)
         yield from (tidied((size + 1) * k, scope) for k in _MAGNITUDES)
+
+
+def _thresholds(variables: tuple[Variable, ...], comparison: Rel, scope: Scope) -> Iterator[Expr]:
+    """How far out, or how near, a variable must be: beyond where the sides meet, or a small part of a free number."""
+    x = variables[-1].index
+    for border in zeros(scope.normal(comparison.left - comparison.right), x, scope):
+        if border.free.isdisjoint(variable.index.name for variable in variables):
+            size = call("abs", border)
+            yield from (border + 1, size + 1, call("floor", size) + 2, size, size / 2)
+    names = [Sym(name) for name in sorted(comparison.free - {variable.index.name for variable in variables})]
+    small = [name for name in names if scope.holds(name > 0) and rank_in(name, comparison) == 0]
+    scale = 1 + add(call("abs", name) for name in names if name not in small and rank_in(name, comparison) == 0)
+    for k in _MAGNITUDES[:4]:
+        yield from (
+            value for name in small for value in (name / k, call("min", 1, name / (k * scale)), k * scale / name + 1)
+        )
+    yield from map(lift, _MAGNITUDES)
 
 
 def _size(weight: Expr, scope: Scope) -> Expr:

@@ -6,9 +6,10 @@ from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.goals import Goal
 from mfproofs.refutation.admissible_points import plausible
 from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Extreme
 from mfproofs.terms.tree import Expr, Fold, Index, MatrixOp, Sym, conjuncts
 
-_PARTS = (Index, Fold, MatrixOp)
+_PARTS = (Index, Fold, MatrixOp, Extreme)
 
 
 def outermost(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
