@@ -30,6 +30,7 @@ from mfproofs.refutation.admissible_points import admissible, plausible
 from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import refute
 from mfproofs.refutation.constants import of_constant
+from mfproofs.refutation.models.plausibility import Plausibility
 from mfproofs.refutation.models.search import Models
 from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
@@ -45,21 +46,24 @@ class Round(NamedTuple):
     """A search for a counterexample with some `effort`, or else for a proof, which is `in_context` if the
     claim itself is given only to the methods that expand nothing.
 
-    It may take at most `most` units of work, and at most that `share` of the work that is left.
+    It may take at most `most` units of work, and at most that `share` of the work that is left. Most models are
+    found at once and a few take long, so `with_unknowns` there may be another limit.
     """
 
     most: float
     share: float
     effort: int | None = None
     in_context: bool = False
+    with_unknowns: float | None = None
 
 
 SCHEDULE = (
     Round(75_000, 0.3, effort=0),
     Round(150_000, 0.5),
-    Round(375_000, 0.3, effort=1),
+    Round(375_000, 0.3, effort=1, with_unknowns=120_000),
     Round(1_000_000, 0.4, in_context=True),
     Round(750_000, 0.5),
+    Round(0, 0.3, effort=1, with_unknowns=1_000_000),
     Round(2_000_000, 0.4, in_context=True),
     Round(2_000_000, 0.4),
     Round(math.inf, 0.35, effort=2),
@@ -94,7 +98,7 @@ class Trial:
     def __init__(self, problem: Problem, lemmas: Sequence[Theorem], search: Search | None = None) -> None:
         self.stated, self.problem = problem, at_two_points(problem)
         self.sampled = without_quantifiers(self.problem)
-        self.search = search or Search(METHODS, plausible)
+        self.search = search or Search(METHODS, self._is_plausible)
         self.outcome: Outcome | None = None
         self.effort = 0
         self.obstacle = ""
@@ -112,6 +116,14 @@ class Trial:
     def explicit(self) -> Refuter | None:
         return Refuter(self.problem) if self.sampled.has_unknowns and is_explicit(self.problem) else None
 
+    @cached_property
+    def _in_models(self) -> Plausibility:
+        return Plausibility(self.models)
+
+    def _is_plausible(self, goal: Goal) -> bool:
+        is_about_unknowns = self.problem.unknowns and Problem(goal.claim, goal.facts).has_unknowns
+        return self._in_models.of(goal) if is_about_unknowns else plausible(goal)
+
     def run(self, units: float) -> Outcome:
         for turn in SCHEDULE:
             self.play(turn, units - spent())
@@ -122,11 +134,12 @@ class Trial:
 
     def play(self, turn: Round, units: float) -> None:
         """One round, out of so much work, unless there is an outcome already."""
-        if self.outcome:
+        most = (self.problem.unknowns and turn.with_unknowns) or turn.most
+        if self.outcome or not most:
             return
         # The proof that a point is best has several parts, and is not worth breaking off if samples bear it out.
         is_solved = turn.effort is None and self.explicit and self.explicit.formulas
-        allowance = min(turn.most * (_FOR_OPTIMALITY if is_solved else 1), turn.share * units)
+        allowance = min(most * (_FOR_OPTIMALITY if is_solved else 1), turn.share * units)
         if turn.effort is None:
             first = IN_CONTEXT if turn.in_context else AT_A_GLANCE
             self.search.methods = (*self._with_lemmas, *first, *METHODS)

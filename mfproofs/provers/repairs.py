@@ -75,7 +75,7 @@ def _proposals(problem: Problem, refutation: Refutation) -> tuple[SampleFilter |
 def _edits_with_unknowns(problem: Problem, refutation: Refutation) -> Iterator[Edit]:
     integers = Integers(problem).names
     for site in sites(problem)[:_MOST_SITES]:
-        edits = (*typos.at_site(site, problem, frozenset(integers)), *typos.rescaled(site))
+        edits = (*typos.at_site(site, problem, frozenset(integers)), *typos.rescaled(site), *typos.off_by_one(site))
         yield from (edit for edit in edits if _fits(problem, edit))
     yield from typos.of_relations(problem.claim)
     sizes = [name for name in integers if (Sym(name) >= 1) in problem.inferred]

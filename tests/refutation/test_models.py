@@ -9,10 +9,16 @@ import mfproofs as mf
 from mfproofs.budgets import attempt, metered
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.points import evaluate
+from mfproofs.kernel.algebra.definedness import bare
+from mfproofs.kernel.goals import Goal
 from mfproofs.language.reader import read
+from mfproofs.provers.decide import decide
+from mfproofs.provers.repairs import repairs
 from mfproofs.provers.settlement import Settlement
 from mfproofs.refutation.models.functions import PROFILES
+from mfproofs.refutation.models.plausibility import Plausibility
 from mfproofs.refutation.models.search import Models
+from mfproofs.side_conditions.scopes import lowered, lowered_facts
 from mfproofs.terms.tree import Sym, lift
 
 F, LINE = "f in functions(reals(d))", "f in functions(reals)"
@@ -129,19 +135,22 @@ def test_a_claim_may_be_undefined_outside_what_is_taken_to_exist():
 
 @pytest.mark.parametrize("name", PROFILES)
 def test_a_profile_has_the_derivatives_and_the_ranges_that_it_states(name):
-    profile, z, step = PROFILES[name], np.linspace(-40, 40, 160_000), 1e-6
+    profile, z, step = PROFILES[name], np.arange(-40 * 2**11, 40 * 2**11) / 2**11, 1e-6
 
     def at(formula, points):
         return evaluate(formula(Sym("z")), {"z": points}, FLOATS, batch=True)
 
-    values = at(profile.value, z)
+    values, between = at(profile.value, z), z + 2**-12
     quotients = np.diff(values) / (z[1] - z[0]), np.diff(values, 2) / (z[1] - z[0]) ** 2
     pairs = (profile.value, profile.first), (profile.first, profile.second)
     for (function, derivative), ends, quotient in zip(
         pairs, (profile.slopes, profile.curvatures), quotients, strict=True
     ):
         assert np.allclose(
-            (at(function, z + step) - at(function, z - step)) / (2 * step), at(derivative, z), 1e-5, 1e-5
+            (at(function, between + step) - at(function, between - step)) / (2 * step),
+            at(derivative, between),
+            1e-5,
+            1e-5,
         )
         for end, reached in zip(ends, (quotient.min(), quotient.max()), strict=True):
             assert abs(reached) > 30 if end is None else abs(reached - evaluate(lift(end), {}, FLOATS)) < 1e-2
@@ -176,3 +185,36 @@ def test_every_view_shows_the_model_and_what_is_taken_to_exist():
 def test_an_assumption_on_one_value_is_pointed_out():
     assert "all(f(x) >= 0 for x in reals)" in str(mf.prove("f(0) >= 0", [LINE, "f(x) >= 0"]))
     assert "is about one" not in str(mf.prove("f(x) >= 1", [LINE, "f(x) >= 0"]))
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "random", "expected"),
+    [
+        ("E(X*Y) == E(X)*E(Y)", [], XY, "it needs `X` and `Y` to be independent"),
+        ("P(X >= a) <= E(X)/a", ["a > 0"], XY, "it needs the assumption `X >= 0`"),
+        ("f(x - eta*grad(f, x)) <= f(x)", [F, "x in reals(d)", "smooth(f, L)", "L > 0", "eta > 0"], None, "eta <= 2/L"),
+        ("f(y) >= f(x) + grad(f, x) @ (y - x)", [F, "x in reals(d)", "y in reals(d)"], None, "`f` to be convex"),
+        ("E(2*X + Y) == E(X) + E(Y)", [], XY, "`E(X)` on the right side needs a factor of 2"),
+        ("f(0) + f(1) >= 0", [LINE, "f(x) >= 0"], None, "it needs `all(f(x) >= 0 for x in reals)`"),
+    ],
+)
+def test_the_first_repair_is_the_likely_one_and_its_text_is_proved(claim, assume, random, expected):
+    problem = read(claim, assume, random=random)
+    first, *_ = repairs(problem, counterexample(claim, assume, random), 20)
+    assert expected in first.description
+    assert decide(read(first.claim, first.assume, random=random)).verdict == "proved"
+
+
+def test_only_the_goals_that_fail_in_a_model_are_implausible():
+    problem = read("E(f(X)) >= f(E(X))", [LINE, "convex(f)"], random=XY)
+    models = Models(problem, Settlement())
+    models.refutation(1)
+
+    def is_plausible(claim, *facts):
+        changed = read(claim, [LINE, "convex(f)", *facts], random=XY)
+        return Plausibility(models).of(Goal(bare(lowered(changed.claim, changed)), lowered_facts(changed)))
+
+    assert is_plausible("f(X) + f(-X) >= 2*f(0)")
+    assert not is_plausible("E(f(X)) <= f(E(X))")
+    assert is_plausible("f(u) >= f(0)", "grad(f, 0) == 0")
+    assert not is_plausible("f(u) >= f(0)")

@@ -39,6 +39,8 @@ Batch: TypeAlias = dict[str, NDArray[Any]]
 
 _POSITIONS = "#"
 _MOST_TARGETS = 3
+_FURTHEST = 250
+"""A bound beyond this is not followed, as it likely comes from a far probe of what has no bound."""
 _ROUND = 720
 """A bound that is no multiple of one over this gives way to a round number just beyond it."""
 
@@ -86,6 +88,7 @@ class Adjustment:
         is_amiss, new, places = np.broadcast_arrays(is_amiss & (widen(taken, len(shape)) == HOLDS), new, places)
         if not is_amiss.any():
             return None
+        is_amiss = is_amiss if self.is_equation else is_amiss & (np.abs(new) < _FURTHEST)
         changed, new, places = old.flatten(), new[is_amiss], places[is_amiss]
         if self.is_equation:
             changed[places] = new

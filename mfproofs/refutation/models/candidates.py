@@ -19,16 +19,16 @@ from mfproofs.refutation.models.adjustments import Adjustment, Batch, adjustment
 from mfproofs.refutation.models.draws import Draws, Floats, Sizes
 from mfproofs.refutation.models.integers import Choices
 from mfproofs.refutation.models.interpretation import Interpretation
-from mfproofs.refutation.models.probing import ROUGH, Probing
+from mfproofs.refutation.models.probing import Probing, roughness
 from mfproofs.refutation.sampling.float_error import plain_slack
 from mfproofs.terms.functionals import Derivative, Reference
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.tree import ONE, Expr, ForAll, FunctionSymbol, Index, Rel, Relation, eq
 from mfproofs.terms.work import spend
 
-_CANCELLED, _TIE, _ROUGH_TIE = 1e-12, 1e-11, 1e-3
+_CANCELLED, _TIE = 1e-12, 1e-11
 _PASSES = 2
-_PROBES, _CLOSE_PROBES = 40, 400
+_PROBES, _CLOSE_PROBES = 44, 400
 
 
 class _Snapped(FloatSystem):
@@ -66,12 +66,12 @@ class Marks(NamedTuple):
         return np.asarray(self.misses + np.where(self.claim == FAILS, 0, 0.8 + 0.4 * room))
 
 
-def judged(here: Evaluator, statement: Expr, is_rough: bool) -> tuple[Truths, Floats]:
-    """The truth and the slack of a statement for each candidate. One that fails only by rounding holds."""
+def judged(here: Evaluator, statement: Expr, rough: float) -> tuple[Truths, Floats]:
+    """The truth and the slack of a statement for each candidate. A failure within rounding, or `rough`, is none."""
     truths, slacks = (
         np.broadcast_to(each, here.cells) for each in (here.truth(statement), plain_slack(here, statement))
     )
-    is_rounding = (truths == FAILS) & (slacks != 0) & (np.abs(slacks) < (_ROUGH_TIE if is_rough else _TIE))
+    is_rounding = (truths == FAILS) & (slacks != 0) & (np.abs(slacks) < _TIE + rough)
     return np.where(is_rounding, HOLDS, truths), slacks
 
 
@@ -113,8 +113,8 @@ class Candidates:
         tables = {name: model.forms.families[name].length for name in model.forms.rules}
         self.probing = Probing(probes, tables, model.forms.horizon, self.sizes)
         self.hypotheses = [self.finite(hypothesis) for hypothesis in model.hypotheses]
-        self.claim, self.is_rough = self.finite(model.claim), not model.claim.kinds.isdisjoint(ROUGH)
-        self._rough = {self.finite(each) for each in model.hypotheses if not each.kinds.isdisjoint(ROUGH)}
+        self.claim, self.roughness = self.finite(model.claim), roughness(model.claim)
+        self._rough = {self.finite(each): rough for each in model.hypotheses if (rough := roughness(each))}
         movable = [name for name, each in self.parameters.items() if each.kind != "law"]
         about_integers = {*choices.dimensions, *choices.columns}
         open_ones = (each for each in self.hypotheses if not each.free <= about_integers)
@@ -191,10 +191,18 @@ class Candidates:
         tensors |= {name: Tensor(values, values.shape[1:]) for name, values in batch.items()}
         return Evaluator(numbers, tensors, frozenset(self.model.at_a_point.shapes), 1, count_of(batch))
 
+    def with_probes(self, here: Evaluator) -> Evaluator:
+        """An evaluator in floats, which has been given the probes of the trees that were made finite since."""
+        here.bound |= {name: Tensor(values, values.shape) for name, values in self.probing.values.items()}
+        return here
+
     def marks(self, batch: Batch) -> Marks:
         here, count = self.evaluator(batch), count_of(batch)
-        truths = (judged(here, each, True)[0] if each in self._rough else here.truth(each) for each in self.hypotheses)
+        truths = (
+            judged(here, each, self._rough[each])[0] if each in self._rough else here.truth(each)
+            for each in self.hypotheses
+        )
         misses = sum((truth != HOLDS for truth in truths), np.zeros(count, int))
         for values in batch.values():
             misses = misses + 2 * ~np.isfinite(values).reshape(count, -1).all(1)
-        return Marks(misses, *judged(here, self.claim, self.is_rough))
+        return Marks(misses, *judged(here, self.claim, self.roughness))

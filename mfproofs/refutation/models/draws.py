@@ -16,6 +16,7 @@ Sizes: TypeAlias = tuple[int, ...]
 _SIZES = np.array([1, 1, 1, 1, 1, 1, 2, 2, 2, 1 / 2, 1 / 2, 1 / 2, 3, 1 / 4, 4, 3 / 2, 1 / 3, 3 / 4, 1 / 10, 10])
 _BIASES = np.array([1 / 2] * 8 + [1 / 4, 3 / 4, 1 / 3, 2 / 3, 1 / 5, 4 / 5, 1 / 10, 9 / 10, 1 / 100])
 _PAIRS = np.array([(0, 1), (-1, 1), (0, 1), (-1, 1), (1, 2), (1, 0), (0, 2), (0, -1)])
+_UNITS = np.array([1.0, 1.0, -1.0])
 _FACTORS = np.array([2, 1 / 2, -1, 3 / 2, 2 / 3, 4, 1 / 4])
 
 
@@ -26,11 +27,16 @@ class Draws:
         self.rng, self.count = rng, count
         self._faces = (np.arange(2**coins) >> np.arange(coins)[:, None]) & 1
         self._sparsity = rng.choice([0.1, 0.3, 0.3, 0.6], count)
+        self._is_pure = rng.random(count) < 0.4
 
     def of(self, parameter: Parameter, sizes: Sizes) -> Floats:
         match parameter.kind:
             case "positive":
                 return self._pick(_SIZES, sizes)
+            case "unit":
+                return np.where(self._chance(0.6, (1,) * len(sizes)), self._pick(_UNITS, sizes), self.numbers(sizes))
+            case "minor":
+                return np.where(self._lead(self._is_pure, len(sizes)), 0, self.numbers(sizes))
             case "law":
                 return self._law()
             case "random":
@@ -60,7 +66,7 @@ class Draws:
     def changed(self, parameter: Parameter, values: Floats, fresh: Floats) -> Floats:
         """Values near these: the `fresh` ones, rescaled, or with a member or a few entries changed."""
         sizes = values.shape[1:]
-        if parameter.kind not in ("reals", "positive", "random"):
+        if parameter.kind not in ("reals", "positive", "random", "unit", "minor"):
             return fresh
         whole = (1,) * len(sizes)
         scaled = values * self._pick(_FACTORS[_FACTORS > 0] if parameter.kind == "positive" else _FACTORS, whole)

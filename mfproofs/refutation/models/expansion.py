@@ -12,14 +12,17 @@ from typing import TypeAlias
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
+from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.refutation.models.folding import is_total, joined, looked_up, simplified
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Extreme, Integral, Space, Tail
+from mfproofs.terms.analysis import MINUS_OO, Extreme, Integral, Interval, Space, Tail
 from mfproofs.terms.substitution import replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
+    ONE,
     OO,
     TRUE,
+    ZERO,
     Add,
     And,
     Binder,
@@ -28,6 +31,7 @@ from mfproofs.terms.tree import (
     Fold,
     FoldKind,
     ForAll,
+    Given,
     If,
     Index,
     Limit,
@@ -108,7 +112,14 @@ class Expansion:
                 return self._approaching(node, values)
             case Binder():
                 return self._bound(node, values)
-        return self.decided(simplified(node.map(lambda child: self.of(child, values))))
+        node = simplified(node.map(lambda child: self.of(child, values)))
+        is_zero = isinstance(node, Mul) and ZERO in node.factors and self._is_defined(node)
+        return ZERO if is_zero else self.decided(node)
+
+    def _is_defined(self, tree: Expr) -> bool:
+        """Whether a tree that is written out is plainly defined at all values of its bound integers."""
+        needs = conjuncts(conditions(tree)) if tree.kinds.isdisjoint((Limit, Order)) else (FALSE,)
+        return all(self.decided(need) is TRUE for need in needs)
 
     def _entry(self, name: str, indices: list[Expr]) -> Expr:
         first = indices[0]
@@ -232,9 +243,24 @@ def _adds_nothing(kind: FoldKind, rest: Expr) -> bool:
     return isinstance(rest, Binder) and rest.scope is joined(kind, []) and is_total(rest.bindings[0].inner[0])
 
 
+def _on_the_line(point: Sym, body: Expr) -> Expr:
+    """An integral over the vectors of one entry, which must converge absolutely.
+
+    By Cauchy-Schwarz it does if that of `f**2*(1 + x**2)` converges, which unlike `abs(f)` has no kinks.
+    """
+    x = Sym(f"{point.name}_0")
+    line, integrand = (Interval(x, MINUS_OO, OO),), replace(body, {Index(point, (ZERO,)): x})
+    if point.name in integrand.free:
+        raise Unsupported("a bound array cannot be written out")
+    return Given(Integral(line, integrand**2 * (1 + x**2)) > -1, Integral(line, integrand))
+
+
 def _by_entries(node: Binder) -> Expr:
     """The binder, with a variable for each entry of an array that it binds."""
-    arrays = {binding.index for binding in node.bindings if not isinstance(binding, Space)}
+    match node:
+        case Integral((Space(point, dimension),), body):
+            return _on_the_line(point, body) if dimension is ONE else node
+    arrays = {binding.index for binding in node.bindings}
     entries = [part for part in node.walk() if isinstance(part, Index) and part.base in arrays]
     if not entries:
         return node

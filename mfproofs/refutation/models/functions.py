@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from string import digits
 from typing import TypeAlias
 
 from mfproofs.errors import Unsupported
@@ -68,6 +69,14 @@ def _inside(z: Expr) -> Expr:
     return If(_size(z) < 1, ONE, _flat_off(_size(z) - 1))
 
 
+def _dipole(z: Expr) -> Expr:
+    return call("delta", z, 0) - call("delta", z, 1)
+
+
+def _flat_off_dipole(z: Expr) -> Expr:
+    return _flat_off(z * (z - 1))
+
+
 _STEEPEST_BUMP = 3 * sqrt(lift(3)) / 8
 
 STEPS, BELL = "steps", "bell"
@@ -96,12 +105,14 @@ PROFILES = {
         (0, Fraction(1, 4)),
     ),
     "step": Profile(lambda z: If(z > 0, ONE, ZERO), _flat_off, _flat_off, (0, None), (None, None), False, False),
+    "dipole": Profile(_dipole, _flat_off_dipole, _flat_off_dipole, (None, None), (None, None), False, False),
 }
 
 
 def dot(x: Expr, y: Expr, shape: Shape) -> Expr:
     """The inner product of two arrays of a shape, which may be that of a number."""
-    return MatrixOp("sum", (Mul((x, y)),)) if shape else x * y
+    products = x**2 if x is y else Mul((x, y))
+    return MatrixOp("sum", (products,)) if shape else products
 
 
 def length(x: Expr, shape: Shape) -> Expr:
@@ -136,8 +147,10 @@ class Function(ABC):
     def parameters(self, lead: Shape, members: int) -> Iterator[Parameter]:
         """Those of all the functions that differ in `own`, which runs over the axes `lead`."""
         for part, shape in self.parts().items():
-            kind = "positive" if part.startswith("variance") else "reals"
-            yield Parameter(f"{self.name}.{part}", lead + shape, kind, members)
+            yield Parameter(f"{self.name}.{part}", lead + shape, self._kind(part.rstrip(digits)), members)
+
+    def _kind(self, part: str) -> str:
+        return "positive" if part == "variance" else "reals"
 
     def _part(self, part: str) -> Expr:
         return Parameter(f"{self.name}.{part}").at(*self.own)
@@ -160,6 +173,12 @@ class Ridge(Function):
         for place, shape in enumerate(self.domains):
             shapes |= {f"slope{place}": shape, f"direction{place}": shape, f"curvature{place}": ()}
         return shapes
+
+    def _kind(self, part: str) -> str:
+        """Any other profile than a square is often tried by itself."""
+        if self.profile is PROFILES["square"]:
+            return "reals"
+        return "unit" if part in ("weight", "direction") else "minor"
 
     def _along(self, args: Sequence[Expr]) -> Expr:
         pairs = enumerate(zip(args, self.domains, strict=True))

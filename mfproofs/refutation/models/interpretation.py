@@ -12,12 +12,13 @@ from typing import cast
 
 from mfproofs.errors import Unsupported
 from mfproofs.language.properties import meaning
+from mfproofs.language.shapes import shape_of
 from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.models.families import clipped
 from mfproofs.refutation.models.forms import FUNCTION_MEMBERS, Forms
 from mfproofs.refutation.models.functions import Function
 from mfproofs.refutation.models.recurrences import Recurrence, offset_of
-from mfproofs.terms.entries import tabulated
+from mfproofs.terms.entries import over, tabulated
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
 from mfproofs.terms.laws import Drawn
 from mfproofs.terms.probability import Conditional, Dependence, Joint
@@ -39,12 +40,15 @@ from mfproofs.terms.tree import (
     FunctionSymbol,
     Given,
     Index,
+    Limit,
     Loop,
     Member,
     Moment,
     Mul,
     Named,
     Or,
+    Rel,
+    Relation,
     Sym,
     Variable,
     conjuncts,
@@ -53,6 +57,7 @@ from mfproofs.terms.tree import (
     lift,
 )
 
+_KEPT = "<interpreted>"
 _EXACT = ("convex", "concave", "strongly_convex", "smooth", "differentiable", "continuous")
 """The properties whose condition is necessary too, if they are stated on the whole space."""
 
@@ -86,6 +91,11 @@ class Interpretation:
 
     def statement(self, typed: Expr) -> Expr:
         return self.forms.outcomes.almost_surely(self._averaged(self.of(typed)))
+
+    @staticmethod
+    def kept(tree: Expr) -> Expr:
+        """An interpreted tree, marked so that it may stand in one that is yet to be interpreted."""
+        return Named(_KEPT, "", (), tree)
 
     def pointwise(self, tree: Expr) -> Expr:
         """An interpreted tree, with closed forms for the means of named laws."""
@@ -170,6 +180,8 @@ class Interpretation:
     def _translated(self, node: Expr) -> Expr:
         forms, families = self.forms, self.forms.families
         match node:
+            case Named(name, body=body) if name == _KEPT:
+                return body
             case Index(FunctionSymbol(name), args):
                 return forms.function(name).value(tuple(map(self.of, args)))
             case Applied(symbol, members, args):
@@ -195,11 +207,24 @@ class Interpretation:
                 return self._moment(node)
             case Dependence():
                 return self._dependence(node)
+            case Rel(op, Limit() as limit, other) if node is self.problem.claim and Limit not in other.kinds:
+                return self._by_entries(op, limit, other)
             case Named(body=body) if not node.free.isdisjoint((*families, *self.problem.unknowns)):
                 return self.of(body)
             case Binder() if any(binding.index.name in families for binding in node.bindings):
                 node = node.rebuilt(*rebind(node.bindings, node.scope, families.keys()))
         return node.map(self.of)
+
+    def _by_entries(self, op: Relation, limit: Limit, other: Expr) -> Expr:
+        """A claim about a limit, which the algebra takes of an array only entry by entry."""
+        body, point, shape = self.of(limit.body), self.of(limit.point), shape_of(limit, self.problem)
+        right, is_array = self.of(other), bool(shape_of(other, self.problem))
+
+        def entry(*indices: Expr) -> Expr:
+            value = Limit(Index(body, indices) if shape else body, limit.variable, point, limit.side)
+            return Rel(op, value, Index(right, indices) if is_array and shape else right)
+
+        return over("all", shape, entry, (body, right))
 
     def _derivative(self, body: Expr, variable: Expr) -> Expr:
         """By a member of a table, which must not be the last one, as that stands for many."""

@@ -4,15 +4,18 @@ A quantifier or an extreme runs over some probes, a series is a partial sum, an 
 value far out. An inner quantifier reaches further than an outer one, so that it can answer it.
 """
 
+import itertools
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from functools import cache
-from itertools import count
 
 import numpy as np
 
 from mfproofs.errors import Unsupported
+from mfproofs.heuristics.trees import only_where
 from mfproofs.language.shapes import SPACES, space_shape
 from mfproofs.refutation.models.draws import Draws, Floats, Sizes
+from mfproofs.refutation.models.functions import length
 from mfproofs.refutation.models.outcomes import MEAN
 from mfproofs.refutation.models.recurrences import offset_of
 from mfproofs.refutation.models.structures import Parameter
@@ -20,6 +23,7 @@ from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interva
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
+    HALF,
     ONE,
     OO,
     TRUE,
@@ -28,8 +32,10 @@ from mfproofs.terms.tree import (
     Diff,
     Expr,
     Fold,
+    FoldKind,
     ForAll,
     Given,
+    If,
     Index,
     Limit,
     Loop,
@@ -38,28 +44,37 @@ from mfproofs.terms.tree import (
     Named,
     Num,
     Order,
+    Pow,
     Rel,
     Sym,
     Variable,
     all_of,
     call,
     eq,
+    is_call,
     lift,
 )
 
-ROUGH = (Integral, Limit)
-"""The nodes whose stand-ins are off by far more than rounding."""
-
-_INFINITE = (ForAll, Extreme, Optimiser, Exists, Order, *ROUGH)
+INFINITE = (ForAll, Extreme, Optimiser, Exists, Order, Integral, Limit)
 _FIRST = np.array([0, 1, -1, 2, -2, 0.5, -0.5, 4, -4, 3, -3, 0.25, -0.25, 1.5, -1.5, 30, -30, 2**-6, -(2**-6)])
-_OUTER = 11
-"""So many probes has a variable with another quantifier inside. For a number they are the first of `_FIRST`."""
+_OUTER_REACH = 4
+"""A variable with another quantifier inside has a quarter of the probes, and none beyond this."""
+_GRID = np.arange(-_OUTER_REACH, _OUTER_REACH, 1 / 8)
 _NUDGES = np.array([0, 0, 0, 0, 1 / 64, -1 / 64, 1 / 8, -1 / 8])
 _TERMS, _NEAR, _FAR = 48, 12, 100
-_GRAIN = 2**30
-"""An extreme is rounded to a multiple of one over this, so that one which is only approached counts as reached."""
+_GRAIN = 16
+"""An extreme that only far probes reach is rounded to a multiple of one over this, as if it were their limit."""
+_NEGLIGIBLE = Fraction(1, 100)
+_HUGE = 1e4
 _LINE = np.linspace(-3, 3, 49)
 _HALF_LINE = np.linspace(-9, 4, 53)
+
+
+def roughness(statement: Expr) -> float:
+    """About how much of a statement's slack may be due to its stand-in, beyond rounding."""
+    if any(isinstance(node, (Extreme, Optimiser)) and _is_outer(node.body) for node in statement.walk()):
+        return 0.3
+    return 0 if statement.kinds.isdisjoint((Integral, Limit)) else 1e-3
 
 
 class Probing:
@@ -67,13 +82,13 @@ class Probing:
 
     def __init__(self, probes: int, tables: Mapping[str, int], horizon: int, sizes: Callable[[Shape], Sizes]) -> None:
         self._probes, self._tables, self._horizon, self._sizes = probes, tables, horizon, sizes
-        self._rng, self._numbers = np.random.default_rng(probes), count()
+        self._rng, self._numbers = np.random.default_rng(probes), itertools.count()
         self.values: dict[str, Floats] = {}
         """The probes that the trees so far read."""
         self.of = cache(self._finite)
 
     def _finite(self, node: Expr) -> Expr:
-        if node.kinds.isdisjoint(_INFINITE):
+        if node.kinds.isdisjoint(INFINITE):
             return node
         match node:
             case ForAll(variables, body):
@@ -81,12 +96,11 @@ class Probing:
                     variables, body = variables + body.variables, body.body
                 return Fold("all", *self._looped(variables, body))
             case Extreme(kind, variables, body):
-                extreme = Fold("max" if kind in ("sup", "max") else "min", *self._looped(variables, body))
-                return call("floor", _GRAIN * extreme + lift(1) / 2) / _GRAIN if kind in ("sup", "inf") else extreme
+                return self._extreme("max" if kind in ("sup", "max") else "min", variables, body)
             case Optimiser(kind, (variable, *_), body):
                 return self._best(kind == "argmax", *self._looped((variable,), And((variable.index, body))))
             case Integral((Tail() as tail,), body):
-                return self._partial_sum(tail, self.of(body))
+                return self._partial_sum(tail, self.of(body), _NEAR if Tail in body.kinds else _TERMS)
             case Integral((Interval() | Space() as measure,), body):
                 return self._quadrature(measure, self.of(body))
             case Limit(body):
@@ -97,10 +111,22 @@ class Probing:
                 return eq(Mul((ZERO, self.of(term))), 0)
         return node.map(self.of)
 
+    def _extreme(self, kind: FoldKind, variables: tuple[Variable, ...], body: Expr) -> Expr:
+        """It is unknown, as likely infinite, where the far probes give much more than the near ones."""
+        reach = _OUTER_REACH / 2 if _is_outer(body) else _NEAR + 2
+        loops, together = self._looped(
+            variables, And((body, *(_size(variable) <= lift(Fraction(reach)) for variable in variables)))
+        )
+        value, *is_near = together.children
+        near_loops = (*loops[:-1], only_where(loops[-1], all_of((loops[-1].where, *is_near))))
+        extreme, near = Fold(kind, loops, value), Fold(kind, near_loops, value)
+        limit = call("floor", _GRAIN * extreme + HALF) / _GRAIN
+        return If(eq(extreme, near), near, Given(call("abs", extreme - near) < HALF / 4, limit))
+
     def _looped(self, variables: tuple[Variable, ...], body: Expr) -> tuple[tuple[Loop, ...], Expr]:
         """An integer has a loop of its own, and the real variables share the last, in which they are drawn together."""
-        is_outer = not body.kinds.isdisjoint((ForAll, Extreme, Optimiser))
-        shared = self._loop(_OUTER if is_outer else self._probes)
+        is_outer = _is_outer(body)
+        shared = self._loop(self._probes // 4 if is_outer else self._probes)
         loops, tests, values = list[Loop](), list[Expr](), dict[str, Expr]()
         for variable in variables:
             space, shape = _domain(variable)
@@ -108,11 +134,11 @@ class Probing:
                 probes = self._integers(variable, body, is_outer)
                 loops.append(loop := self._loop(len(probes)))
             else:
-                loop, probes = shared, self._reals(space, self._sizes(shape), is_outer, len(variables) == 1)
+                loop, probes = shared, self._reals(space, self._sizes(shape), body, len(variables) == 1)
             values[variable.index.name] = self._read(probes, loop)
             tests.append(substitute(self.of(all_of(variable.facts[bool(shape) or space == "integers" :])), values))
         *outer, last = loops if len(loops) == len(variables) else (*loops, shared)
-        return (*outer, Loop(last.index, ZERO, last.stop, all_of(tests))), substitute(self.of(body), values)
+        return (*outer, only_where(last, all_of(tests))), substitute(self.of(body), values)
 
     def _integers(self, variable: Variable, body: Expr, is_outer: bool) -> Floats:
         lower = (fact for fact in variable.facts if isinstance(fact, Rel) and fact.fields[:2] == (">=", variable.index))
@@ -128,17 +154,25 @@ class Probing:
         far = [] if is_outer else [_NEAR] if has_means else [_NEAR, _FAR]
         return np.array([*range(start, max(self._horizon, start + 2) + 1), *(start + each for each in far)], float)
 
-    def _reals(self, space: str, sizes: Sizes, is_outer: bool, is_alone: bool) -> Floats:
-        rng, length = self._rng, _OUTER if is_outer else self._probes
-        values = Draws(rng, length, 1).of(Parameter("", kind=space), sizes)
+    def _reals(self, space: str, sizes: Sizes, body: Expr, is_alone: bool) -> Floats:
+        rng, count = self._rng, self._probes // 4 if _is_outer(body) else self._probes
+        values = Draws(rng, count, 1).of(Parameter("", kind=space), sizes)
         if space != "reals":
             return values
-        each = (length, *(1 for _ in sizes))
+        each = (count, *(1 for _ in sizes))
         nudges = rng.choice(_NUDGES, each) * rng.choice([0, 1, 1], values.shape)
         is_binary = rng.random(each) < 0.15 * (np.prod(sizes) > 1)
         values = np.where(is_binary, rng.integers(0, 2, values.shape), values * rng.choice([1, -1], each) + nudges)
         if is_alone and np.prod(sizes) == 1:
-            values[: len(_FIRST)] = _FIRST[:length].reshape(-1, *sizes)
+            first = np.array([*_FIRST, *_GRID])[:count] if _is_outer(body) else _FIRST
+            values[: len(first)] = first.reshape(-1, *sizes)
+        if _is_outer(body):
+            return np.asarray(values.clip(-_OUTER_REACH, _OUTER_REACH))
+        if not any(
+            is_call(node, "exp", "cosh", "sinh", "softplus") or (isinstance(node, Pow) and node.exponent.free)
+            for node in body.walk()
+        ):
+            values[-2:] = np.multiply.outer([_HUGE, -_HUGE], np.where(values[-1] < 0, -1, 1))
         return np.asarray(values)
 
     @staticmethod
@@ -146,20 +180,19 @@ class Probing:
         """The mean of the probes at which the value is best. `pair` has the probe and the value."""
         [loop], (point, value) = loops, pair.children
         is_best = eq(value, Fold("max" if is_largest else "min", loops, value))
-        best = (Loop(loop.index, loop.start, loop.stop, all_of((loop.where, is_best))),)
+        best = (only_where(loop, all_of((loop.where, is_best))),)
         return Fold("sum", best, point) / Fold("sum", best, ONE)
 
-    def _partial_sum(self, tail: Tail, body: Expr) -> Expr:
+    def _partial_sum(self, tail: Tail, body: Expr, terms: int) -> Expr:
         """It is unknown unless its terms have become small."""
         lengths = [self._tables[name] for name in body.free & self._tables.keys()]
         start = self.of(tail.start)
-        stop = lift(min(lengths) - 1) if lengths else start + _TERMS
+        stop = lift(min(lengths) - 1) if lengths else start + terms
         total = Fold("sum", (Loop(tail.index, start, stop, self.of(tail.where)),), body)
-        return (
-            total if lengths else Given(call("abs", substitute(body, {tail.index.name: stop})) < lift(1) / 100, total)
-        )
+        return total if lengths else Given(call("abs", substitute(body, {tail.index.name: stop})) < _NEGLIGIBLE, total)
 
     def _quadrature(self, measure: Interval | Space, body: Expr) -> Expr:
+        """An improper one is unknown unless its terms are small at the ends."""
         origin: Expr = ZERO
         scale: Expr = ONE
         nodes, weights = 1.5 * np.sinh(_LINE), 1.5 * np.cosh(_LINE) * (_LINE[1] - _LINE[0])
@@ -178,7 +211,12 @@ class Probing:
             raise Unsupported("no model integrates a derivative")
         loop = self._loop(len(weights))
         term = substitute(body, {measure.index.name: origin + scale * self._read(nodes, loop)})
-        return scale * Fold("sum", (loop,), Mul((self._read(weights, loop), term)))
+        term = Mul((self._read(weights, loop), term))
+        total = scale * Fold("sum", (loop,), term)
+        if isinstance(measure, Interval) and measure.is_bounded:
+            return total
+        ends = (substitute(term, {loop.index.name: lift(end)}) for end in (0, len(weights) - 1))
+        return Given(all_of(call("abs", end) < _NEGLIGIBLE for end in ends), total)
 
     def _towards(self, node: Limit | Order, tree: Expr, distance: int) -> Expr:
         """The tree, with the variable so far out or one over its square away."""
@@ -193,13 +231,21 @@ class Probing:
         above, below = late <= early * 3 / 2, late > early * 2 / 3
         return {"O": above, "o": late <= early * 2 / 3, "Omega": below, "Theta": And((above, below))}[node.kind]
 
-    def _loop(self, length: int) -> Loop:
-        return Loop(Sym(f"_probe{next(self._numbers)}"), ZERO, lift(length), TRUE)
+    def _loop(self, count: int) -> Loop:
+        return Loop(Sym(f"_probe{next(self._numbers)}"), ZERO, lift(count), TRUE)
 
     def _read(self, values: Floats, loop: Loop) -> Expr:
         name = f"_probes{next(self._numbers)}"
         self.values[name] = values
         return Index(Sym(name), (loop.index,))
+
+
+def _is_outer(body: Expr) -> bool:
+    return not body.kinds.isdisjoint((ForAll, Extreme, Optimiser))
+
+
+def _size(variable: Variable) -> Expr:
+    return length(variable.index, _domain(variable)[1])
 
 
 def _domain(variable: Variable) -> tuple[str, Shape]:

@@ -10,7 +10,7 @@ from mfproofs.refutation.models.finite_laws import tabulable
 from mfproofs.refutation.models.functions import BELL, PROFILES, STEPS
 from mfproofs.refutation.models.regions import REGIONS
 from mfproofs.refutation.models.structures import Structure
-from mfproofs.terms.analysis import ANALYTIC, Extreme, Integral, Product
+from mfproofs.terms.analysis import ANALYTIC, Extreme, Interval, Product, Space, Tail
 from mfproofs.terms.functionals import Derivative, Property
 from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import Problem
@@ -80,5 +80,5 @@ def _profiles(problem: Problem) -> list[str]:
         return ["square"]
     kinds = all_of((problem.claim, *problem.assumptions)).kinds
     is_bounded = not kinds.isdisjoint((ForAll, Extreme)) and kinds.isdisjoint((Property, Derivative, Diff))
-    early = [STEPS, "ramp", "bump"] if is_bounded else []
-    return list(dict.fromkeys(("square", *([BELL] if Integral in kinds else ()), *early, *PROFILES)))
+    early = [STEPS, "ramp", "bump"] if is_bounded else ["dipole"] if Tail in kinds else []
+    return list(dict.fromkeys(("square", *([] if kinds.isdisjoint((Interval, Space)) else [BELL]), *early, *PROFILES)))

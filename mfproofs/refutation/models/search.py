@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
+from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.system import UNDEFINED
 from mfproofs.language.properties import meaning
 from mfproofs.refutation.models import schedule
@@ -27,6 +28,7 @@ from mfproofs.refutation.models.finite_laws import tabulated
 from mfproofs.refutation.models.forms import Forms
 from mfproofs.refutation.models.integers import Integers
 from mfproofs.refutation.models.interpretation import Interpretation
+from mfproofs.refutation.models.probing import INFINITE
 from mfproofs.refutation.models.settling import Prover, Settling
 from mfproofs.refutation.models.shrinking import complexity, shrunk
 from mfproofs.refutation.models.structures import Structure
@@ -38,8 +40,8 @@ from mfproofs.terms.tree import ForAll
 
 _CANDIDATES = 128
 _SUSPECTS = 12
-_POOLED = 256
-_MOST_DOUBTS = 3
+_POOLED, _SAMPLED = 256, 32
+_MOST_DOUBTS = 2
 """A structure is given up once so many of its suspects could not be confirmed."""
 _FAINT = 1e-8
 """A smaller slack may be rounding."""
@@ -102,6 +104,14 @@ class Models:
             batch = {name: np.concatenate([each[name] for each in batches])[:_POOLED] for name in batches[0]}
             yield candidates, batch
 
+    def sample(self) -> tuple[Candidates, Evaluator] | None:
+        """Some of the examples so far that still meet the assumptions under more probes."""
+        for candidates, batch in self.pooled():
+            some = rows_of(batch, slice(_SAMPLED))
+            if (is_example := candidates.closely.marks(some).misses == 0).any():
+                return candidates, candidates.evaluator(rows_of(some, is_example))
+        return None
+
     def describe(self) -> str:
         """What has been tried, for a reader."""
         tried = [structure for structure, population in self.populations.items() if population]
@@ -135,7 +145,8 @@ class Models:
             self._suspects.extend(self._vetted(candidates, batch, is_clear if is_clear.any() else marks.refute))
             if self._suspects:
                 return
-        if generations > 2 and (is_undefined := (marks.misses == 0) & (marks.claim == UNDEFINED)).any():
+        is_finite = candidates.model.claim.kinds.isdisjoint(INFINITE)
+        if is_finite and generations > 2 and (is_undefined := (marks.misses == 0) & (marks.claim == UNDEFINED)).any():
             self._suspects.append((candidates, rows_of(_plainest(candidates, rows_of(batch, is_undefined)), [0])))
 
     def _generation(self, population: Population) -> tuple[Batch, Marks]:

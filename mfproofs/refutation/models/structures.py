@@ -30,8 +30,11 @@ class Structure(NamedTuple):
 class Parameter:
     """An array of numbers to be chosen. The first `members` axes count the members of a family.
 
-    `kind` is a space of the language, such as `"reals"` or `"simplex"`, or else `"law"` for the probabilities of the
-    outcomes, or `"random"` for a table whose next axis runs over the outcomes.
+    `kind` is a space of the language, such as `"reals"` or `"simplex"`, or else one of these:
+
+    - `"law"`, the probabilities of the outcomes, and `"random"`, a table whose next axis runs over the outcomes;
+    - `"positive"`, and `"unit"`, which is often 1 or -1;
+    - `"minor"`, which is 0 in many candidates, together with all others of that kind.
     """
 
     name: str

@@ -10,7 +10,6 @@ from mfproofs.budgets import attempt
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS, Truths
-from mfproofs.evaluation.tensors import Tensor
 from mfproofs.kernel.two_points import at_two_points
 from mfproofs.refutation.models.candidates import SNAPPED, Candidates, judged
 from mfproofs.refutation.models.draws import Floats
@@ -34,17 +33,14 @@ class _Sample(NamedTuple):
     here: Evaluator
 
     def truths(self, typed: Expr) -> Truths:
-        return judged(self.here, self._finite(typed), self.candidates.is_rough)[0]
+        return self._judged(typed)[0]
 
     def slacks(self, typed: Expr) -> Floats:
-        return judged(self.here, self._finite(typed), self.candidates.is_rough)[1]
+        return self._judged(typed)[1]
 
-    def _finite(self, typed: Expr) -> Expr:
+    def _judged(self, typed: Expr) -> tuple[Truths, Floats]:
         tree = self.candidates.finite(self.candidates.model.statement(typed))
-        self.here.bound |= {
-            name: Tensor(values, values.shape) for name, values in self.candidates.probing.values.items()
-        }
-        return tree
+        return judged(self.candidates.with_probes(self.here), tree, self.candidates.roughness)
 
 
 class ModelFilter:
@@ -77,7 +73,7 @@ class ModelFilter:
             if edit.assumptions:
                 return not self._samples or any(np.any(sample.truths(assumed) == HOLDS) for sample in self._samples)
             is_inequality = any(isinstance(link, Rel) and link.op != "==" for link in changed)
-            return not (is_inequality and self._samples) or edit.keeps_sides or self._is_sharp(claim)
+            return not (is_inequality and self._samples) or edit.keeps_sides or self._is_sharp(claim, edit.is_blind)
         return False
 
     def _breaks(self, sample: _Sample, claim: Expr, assumed: Expr) -> Truths:
@@ -86,7 +82,13 @@ class ModelFilter:
         is_wrong = (truths == FAILS) | ((truths != HOLDS) & (sample.truths(self._claim) <= FAILS))
         return is_wrong & (sample.truths(assumed) == HOLDS)
 
-    def _is_sharp(self, claim: Expr) -> bool:
-        """Whether it is nearly tight somewhere, leaving out the trivial ties that the refuted claim has too."""
-        slacks = [each.slacks(claim)[np.abs(each.slacks(self._claim)) > _TIE] for each in self._samples]
-        return bool(np.any(np.concatenate(slacks) < _LOOSE))
+    def _is_sharp(self, claim: Expr, is_blind: bool) -> bool:
+        """Whether it is nearly tight somewhere, leaving out the trivial ties that the refuted claim has too.
+
+        Many typos happen to make an inequality true, so one of those must be tight where the claim fails.
+        """
+        for sample in self._samples:
+            before = sample.slacks(self._claim)
+            if np.any(sample.slacks(claim)[(before if is_blind else -np.abs(before)) < -_TIE] < _LOOSE):
+                return True
+        return False

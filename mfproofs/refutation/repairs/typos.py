@@ -127,7 +127,18 @@ def rescaled(site: Site) -> Iterator[Edit]:
         for cost, ratio in _RATIOS:
             new = scaled(node, ratio)
             words = f"should be {quote(new)}" if isinstance(new, Num) else f"needs a factor of {ratio}"
-            yield Edit(cost + oddness, f"{site.name} {words}", site.put(new))
+            yield Edit(cost + oddness - 0.1 * _has_coefficient(node), f"{site.name} {words}", site.put(new))
+
+
+def _has_coefficient(term: Expr) -> bool:
+    return isinstance(term, Num) or (isinstance(term, (Mul, Div, Neg)) and any(map(_has_coefficient, term.children)))
+
+
+def off_by_one(site: Site) -> Iterator[Edit]:
+    """An exponent that counts one step too many or too few."""
+    if isinstance(site.parent, Pow) and site.node is site.parent.exponent and site.node.free:
+        for new in (site.node + 1, site.node - 1):
+            yield Edit(1.4, f"the exponent {site.name} should be {quote(new)}", site.put(new))
 
 
 def _description(site: Site, new: Expr) -> str:

@@ -205,7 +205,7 @@ def _on_points(problem: Problem) -> Iterator[Proposal]:
                 yield 1.3, membership(point, Reference(FunctionSymbol(name), ()), (size,))
         for name, kind in problem.functions.items():
             if not (kind.members or kind.value) and len(kind.domains) == 1 and same_shape(shape, kind.domains[0]):
-                yield 2.1, eq(Derivative(ONE, Reference(FunctionSymbol(name), ()), point), 0)
+                yield 3, eq(Derivative(ONE, Reference(FunctionSymbol(name), ()), point), 0)
 
 
 def _on_sequences(problem: Problem) -> Iterator[Proposal]:
