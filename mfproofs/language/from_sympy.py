@@ -144,6 +144,8 @@ class _Translator:
             )
 
     def _binder(self, expr: Any, bound: dict[Any, str]) -> str | None:
+        if isinstance(expr, sympy.Integral):
+            return self._integral(expr, bound)
         if not isinstance(expr, (sympy.Sum, sympy.Product)):
             return None
         loops, symbols = "", expr.atoms(sympy.Symbol, sympy.MatrixSymbol)

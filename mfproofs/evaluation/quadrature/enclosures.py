@@ -102,7 +102,7 @@ class Enclosing:
                 if (rest := self._rest(function, Beyond(start, terms))).rad() < best:
                     best = rest.rad()
                     yield self._cut(end, start), rest
-        has_waves = any(is_call(node, "sin", "cos") and y.name in node.free for node in function.walk())
+        has_waves = end.is_infinite and any(is_call(node, "sin", "cos") and y.name in node.free for node in function.walk())
         while (start := start * (4 if start < _LAST_IN_WAVES else 64)) < _LAST_START:
             with suppress(TooEarly):
                 rest = self._rest(function, Beyond(start, 2 + self._accuracy // 4))
