@@ -40,8 +40,10 @@ class Antiderivatives:
 
     def step(self, term: Product) -> Poly | None:
         """A function whose derivative differs from the term by simpler terms, if one is known."""
-        methods = (self._of_power, self._of_exponential, self._of_rational, self._by_chain_rule, self._of_root)
-        for method in (*methods, self._by_parts):
+        return found if (found := self._direct_step(term)) is not None else self._by_parts(term)
+
+    def _direct_step(self, term: Product) -> Poly | None:
+        for method in (self._of_power, self._of_exponential, self._of_rational, self._by_chain_rule, self._of_root):
             if (found := method(term)) is not None:
                 return found
         return None
@@ -66,13 +68,13 @@ class Antiderivatives:
         found = [product for part in parts for product in products(part, self.x, self.scope)]
         return found if len(found) > 1 else []
 
-    def whole(self, poly: Poly) -> Poly | None:
-        """An antiderivative, if the steps leave nothing."""
+    def _whole(self, poly: Poly) -> Poly | None:
+        """An antiderivative, if the direct steps leave nothing."""
         total = NOUGHT
         for _ in range(_MOST_ROUNDS):
             if not (terms := products(poly, self.x, self.scope)):
                 return total
-            steps = [self.step(term) for term in terms]
+            steps = [self._direct_step(term) for term in terms]
             if any(step is None for step in steps):
                 return None
             found = Poly.sum(step for step in steps if step)
@@ -242,7 +244,7 @@ class Antiderivatives:
         if not chosen:
             return None
         kept = Poly.product(chosen.items())
-        found = self.whole(quotient(term.poly, kept))
+        found = self._whole(quotient(term.poly, kept))
         # Only `log(x)` may come in for another such function, so that no later step undoes this one.
         allowed = () if log(self.x) in chosen else (log(self.x),)
         if found is None or any(

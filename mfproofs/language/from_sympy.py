@@ -148,15 +148,29 @@ class _Translator:
             return self._integral(expr, bound)
         if not isinstance(expr, (sympy.Sum, sympy.Product)):
             return None
-        loops, symbols = "", expr.atoms(sympy.Symbol, sympy.MatrixSymbol)
+        loops = ""
         for index, first, last in reversed(expr.limits):
-            own = index.label if isinstance(index, sympy.Idx) else index
-            name, taken = self._name(index.name), {self._name(other.name) for other in symbols - {own}}
-            while name in taken or name in bound.values() or name in _CONSTANTS.values():
-                name += "1"
+            name = self._new_name(index, expr, bound)
             loops += f" for {name} in range({self.text(first, bound)}, {self.text(last + 1, bound)})"
             bound = {**bound, index: name}
         return f"{'sum' if isinstance(expr, sympy.Sum) else 'prod'}({self.text(expr.function, bound)}{loops})"
+
+    def _integral(self, expr: Any, bound: dict[Any, str]) -> str:
+        if any(len(limit) != 3 for limit in expr.limits):
+            raise self._error("an `Integral` needs both of its ends.")
+        *inner, (x, start, stop) = expr.limits
+        name = self._new_name(x, expr, bound)
+        integrand = self.text(sympy.Integral(expr.function, *inner) if inner else expr.function, {**bound, x: name})
+        return f"integral({integrand}, {name}, {self.text(start, bound)}, {self.text(stop, bound)})"
+
+    def _new_name(self, index: Any, expr: Any, bound: dict[Any, str]) -> str:
+        """The name of a bound symbol, which no other symbol of the expression has."""
+        own = index.label if isinstance(index, sympy.Idx) else index
+        taken = {self._name(other.name) for other in expr.atoms(sympy.Symbol, sympy.MatrixSymbol) - {own}}
+        name = self._name(index.name)
+        while name in taken or name in bound.values() or name in _CONSTANTS.values():
+            name += "1"
+        return name
 
     def _compound(self, expr: Any, bound: dict[Any, str]) -> str:
         self._refuse_other_meanings(expr)
@@ -235,7 +249,7 @@ def _parts(expr: Any) -> list[Any]:
             return [expr.expr, *expr.variables, *expr.point]
         case sympy.Add():
             return sorted(expr.args, key=lambda term: term.is_Number)
-        case sympy.Integral() | sympy.Subs() | sympy.Lambda():
+        case sympy.Subs() | sympy.Lambda():
             return []
         case sympy.Limit():
             return list(expr.args[:3])

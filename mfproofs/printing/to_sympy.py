@@ -15,6 +15,7 @@ from mfproofs.language.from_sympy import CONSTANTS, FUNCTIONS
 from mfproofs.language.shapes import Shapes
 from mfproofs.language.source import shortened
 from mfproofs.language.text import to_text
+from mfproofs.terms.analysis import Integral, Interval
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     TRUE,
@@ -171,6 +172,8 @@ class _Converter:
                 return sympy.Derivative(self.convert(body), self.convert(variable))
             case At((Assignment(variable, value),), body):
                 return sympy.Subs(*self._each((body, variable, value)))
+            case Integral((Interval() as interval,), body):
+                return sympy.Integral(self.convert(body), tuple(self._each(interval.children)))
             case Limit(side=side):
                 return sympy.Limit(*self._each(node.children), "+-" if side == "both" else side)
             case Multiset(values, counts):

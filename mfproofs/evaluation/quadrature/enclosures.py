@@ -6,6 +6,8 @@ one, a variable `y` tends to infinity, and an expansion in `y` encloses the rest
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
+from math import lcm
 from typing import Any, NamedTuple
 
 from flint import acb, arb, fmpq
@@ -19,11 +21,11 @@ from mfproofs.evaluation.asymptotics.taylor_models import TooEarly, is_zero
 from mfproofs.evaluation.quadrature.analytic import Integrand
 from mfproofs.terms.analysis import MINUS_OO, Interval
 from mfproofs.terms.substitution import fresh, substitute
-from mfproofs.terms.tree import OO, ZERO, Expr, is_call
+from mfproofs.terms.tree import HALF, OO, ZERO, Add, Call, Expr, Pow, is_call
 from mfproofs.terms.work import spend
 
 _FIRST_START, _LAST_START, _LAST_IN_WAVES = 16, 2**60, 2**10
-_FEW_TERMS = 3
+_FEW_TERMS, _MOST_ROOT_DEGREE = 3, 8
 
 
 class Diverges(Exception):
@@ -95,14 +97,17 @@ class Enclosing:
         if not end.is_infinite and self._integrand(acb(self._constant(point)), False).is_finite():
             yield self._constant(point), fmpq(0)
             return
-        position, rate = (direction * y, 1) if end.is_infinite else (point - direction / y, y**2)
+        q = self._root_degree
+        position, rate = (direction * y, 1) if end.is_infinite else (point - direction / y**q, y ** (q + 1) / q)
         function, best = substitute(self._body, {self._interval.index.name: position}) / rate, arb.pos_inf()
         for terms in (_FEW_TERMS, 2 + self._accuracy // 4):
             with suppress(Unsupported):
                 if (rest := self._rest(function, Beyond(start, terms))).rad() < best:
                     best = rest.rad()
                     yield self._cut(end, start), rest
-        has_waves = end.is_infinite and any(is_call(node, "sin", "cos") and y.name in node.free for node in function.walk())
+        has_waves = end.is_infinite and any(
+            is_call(node, "sin", "cos") and y.name in node.free for node in function.walk()
+        )
         while (start := start * (4 if start < _LAST_IN_WAVES else 64)) < _LAST_START:
             with suppress(TooEarly):
                 rest = self._rest(function, Beyond(start, 2 + self._accuracy // 4))
@@ -111,8 +116,22 @@ class Enclosing:
                 best = rest.rad()
                 yield self._cut(end, start), rest
 
+    @cached_property
+    def _root_degree(self) -> int:
+        """At a finite end, the distance is this power of `1/y`, which makes the powers inside functions whole."""
+        x, nested = self._interval.index.name, (node for node in self._body.walk() if isinstance(node, (Add, Call)))
+        parts = (part for node in nested for child in node.children for part in child.walk() if x in part.free)
+        exponents = (
+            HALF if is_call(part, "sqrt") else part.exponent if isinstance(part, Pow) else ZERO for part in parts
+        )
+        values = (self._constant(exponent) for exponent in exponents if x not in exponent.free)
+        degree = lcm(*(int(value.q) for value in values if type(value) is fmpq))
+        return degree if degree <= _MOST_ROOT_DEGREE else 1
+
     def _cut(self, end: _End, start: int) -> Any:
-        return end.direction * start if end.is_infinite else self._constant(end.point) - fmpq(end.direction, start)
+        if end.is_infinite:
+            return end.direction * start
+        return self._constant(end.point) - fmpq(end.direction, start**self._root_degree)
 
     def _rest(self, function: Expr, beyond: Beyond) -> Any:
         spend(200)

@@ -13,6 +13,7 @@ from flint import arb, arb_series, ctx, fmpq
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.pieces import by_cases
 from mfproofs.kernel.enclosures import Enclosures, Unbounded, finite
 from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.kernel.rules.arithmetic import difference_of
@@ -127,8 +128,13 @@ def _over_unit_interval(function: Expr, x: Sym, bits: int) -> Any:
 def _mean(function: Expr, x: Sym, middle: Any, radius: Any) -> Any:
     """A ball for the mean within `radius` of `middle`. The odd powers drop out, and the last power is even."""
     with suppress(Unsupported):
-        near, far = (Enclosures({x.name: arb_series([at, 1])}).of(function) for at in (middle, arb(middle, radius)))
-        if isinstance(near, arb_series) and min(near.prec, far.prec) > (last := ctx.cap - 1):
+        pieces = by_cases(function, x.name)
+        near, far = (Enclosures({x.name: arb_series([at, 1])}).of(pieces) for at in (middle, arb(middle, radius)))
+        if (
+            isinstance(near, arb_series)
+            and isinstance(far, arb_series)
+            and min(near.prec, far.prec) > (last := ctx.cap - 1)
+        ):
             return sum((near if k < last else far)[k] * radius**k / (k + 1) for k in range(0, last + 1, 2))
     with suppress(Unsupported):
         return Enclosures({x.name: arb(middle, radius)}, only_where_defined=True).of(function)

@@ -5,7 +5,7 @@ import pytest
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.goals import Goal, Inapplicable
-from mfproofs.kernel.rules import integrals
+from mfproofs.kernel.rules import enclosure, integrals
 from mfproofs.kernel.rules.integrals import Multiple
 from mfproofs.language.reader import read
 from mfproofs.side_conditions.citing import instance
@@ -147,3 +147,32 @@ def test_existence_is_asked_for_before_an_integral_is_its_own_value():
 def test_comparison_with_powers_needs_continuity_and_an_integrable_power(integral, powers, is_right):
     left = left_by(integrals.comparison_with_powers, Goal(Exists(term(integral))), X, tuple(map(term, powers)))
     assert (left == []) is is_right
+
+
+def test_finite_sum_needs_the_same_loops_and_ends_that_do_not_run_with_them():
+    def left(integral, value):
+        return left_by(integrals.finite_sum, goal_of(integral, value))
+
+    [premise] = left("integral(sum(k*x for k in range(3)), x, 0, 1)", "sum(k/2 for k in range(3))")
+    assert isinstance(premise, Converges)
+    assert left("integral(sum(k*x for k in range(3)), x, 0, 1)", "sum(k/2 for k in range(2))") is None
+    assert left("integral(sum(x for k in range(3)), x, 0, k)", "sum(k**2/2 for k in range(3))") is None
+    assert left("integral(sum(1 for k in range(3) if k < x), x, 0, 1)", "sum(1 for k in range(3) if k < x)") is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_right"),
+    [
+        ("integral(exp(x**2), x, 0, 1) < 1.46266", True),
+        ("integral(exp(x**2), x, 0, 1) < 1.46265", False),
+        ("integral(exp(x**2), x, 1, 0) > 0", False),
+        ("integral(abs(x - 1/3), x, 0, 1) > 0.2777", True),
+        ("integral(abs(x - 1/3), x, 0, 1) > 5/18", False),
+        ("integral(exp(-10**8*(x - 1/3)**2), x, 0, 1) < 1/10**4", False),
+        ("integral(exp(-x), x, 0, oo) < 2", False),
+        ("integral(x, x, 0, 1) != 1/2", False),
+        ("integral(a*x, x, 0, 1) < 1", False),
+    ],
+)
+def test_quadrature_shows_only_what_an_enclosure_does(claim, is_right):
+    assert (left_by(enclosure.quadrature, Goal(term(claim, True)), 24) == []) is is_right
