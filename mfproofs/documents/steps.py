@@ -17,6 +17,7 @@ from functools import cache
 
 from mfproofs.documents.context.lexicons import Lexicons
 from mfproofs.documents.context.links import Link, RelationChain
+from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.premises import Library
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import PlacedPremise
@@ -46,6 +47,7 @@ def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> l
     """In the order of reading, those whose relation signs stand at places that are wanted."""
     read = contents(document)
     library, lexicons = Library(read), Lexicons(read)
+    place_of = cache(_place_of)
 
     @cache
     def posed(link: Link) -> tuple[Job, list[PlacedPremise]]:
@@ -74,7 +76,7 @@ def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> l
         support = tuple(
             tuple(posed(each)[0] for each in source.links if each.role is not Role.GIVEN) for source in sources
         )
-        formula, places = link.passage.formula, tuple(map(_place_of, sources))
+        formula, places = link.passage.formula, tuple(place_of(each.passage, each.links) for each in sources)
         return PaperStep(
             _sign(link), formula, link.relation.text, _left(link), _right(link), replace(job, support=support), places
         )
@@ -108,10 +110,10 @@ def _left(link: Link) -> FileSpan:
     return _place(link.passage.formula, link.relation.parts[0].span, link.sign)
 
 
-def _place_of(source: PlacedPremise) -> FileSpan:
-    if not source.links:
-        return span(source.passage.formula.tokens)
-    first, last = _left(source.links[0]), _right(source.links[-1])
+def _place_of(passage: Passage, links: tuple[Link, ...]) -> FileSpan:
+    if not links:
+        return span(passage.formula.tokens)
+    first, last = _left(links[0]), _right(links[-1])
     return first._replace(end=last.end) if first.file == last.file and first.start <= last.end else last
 
 

@@ -70,7 +70,7 @@ def check_paper(
         raise ClaimError("name the main file of the paper")
     workers.refuse_bad_timeout(timeout)
     start, names = time.perf_counter(), tuple(os.fspath(path) for path in paths)
-    with workers.warming_up(_DECIDE):
+    with workers.warming_up(_DECIDE), workers.warming_up(_RECHECK):
         steps, notices = select(names, [only] if isinstance(only, str) else list(only))
     checker, checks, turn = StepChecker(timeout, use_cache, explained), dict[str, CheckedStep](), Lock()
 

@@ -291,12 +291,33 @@ UNSAID = {
     "smoothness": ("Let $f$ be an $L$-@ function" + DESCENT, "smooth", "Lipschitz"),
     "weights": (r"Let $f$ be convex. Then \[ f(x/2 + y/@) \le f(x)/2 + f(y)/@ \]", "2", "3"),
     "a law sums to 1": (r"So \[ y = \sum_@ q(z) \log(c q(z)) = \log c + \sum_@ q(z) \log q(z) \]", "z", r"{z \in A}"),
+    "an average": (r"So \[ S = \sum_{i=1}^n (x_i - \bar{@})^2 = \sum_{i=1}^n x_i^2 - n \bar{@}^2 \]", "x", "y"),
+    "an optimiser": (r"So \[ t = \arg\max_w (c - 2 f(w)) = \arg\@_w f(w) \]", "min", "max"),
+    "a standard deviation": (r"So \[ y = \sqrt{@^2 / n} = \frac{@}{\sqrt{n}} \]", r"\sigma", "a"),
+    "a bound on a random term": (
+        r"Assume $\|g\| \le G$. So \[ y = \mathbb{E}[2 \|g\|^2] = 2 @ \]",
+        r"\mathbb{E}[\|g\|^2]",
+        r"\mathbb{E}[\|g\|]^2",
+    ),
+    "every member of a list": (
+        r"Let $x_1, @ > 0$. Then \[ y = \sum_{j=1}^n |x_j| = \sum_{j=1}^n x_j \]",
+        r"\dots, x_n",
+        "x_2",
+    ),
+    "a supremum": (r"So \[ y = \sup_{x \in \mathbb{R}} (ax - x^2/2) = \frac{a^2}{@} \]", "2", "4"),
+    "a union bound": (r"So \[ \mathbb{P}(A \cup B) @ \mathbb{P}(A) + \mathbb{P}(B) \]", r"\le", "="),
     "a marginal": (r"So \[ p(x) = \sum_z p(x | z) p(@) \]", "z", "x"),
     "a reason in brackets": (
         r"\begin{align} y &= \mathbb{E}[a + Z] \\ &= a & (\mathbb{E}[Z] = @) \end{align}",
         "0",
         "1",
     ),
+    "a law in another section": (
+        r"\section{A} Let $X \sim N(0, 1)$. @ So \[ y = \mathbb{E}[X^2] = 1 \]",
+        "",
+        r"\section{B}",
+    ),
+    "a normaliser is no antiderivative": (r"So \[ y = f(x) + \int 2 f(x) dx = f(x) + 2 \int f(x) dx @ \]", "", "+ 1"),
     "two laws": (
         r"Let $X \sim N(0, 1)$ and $Y \sim N(0, 1)$. @ Then \[ \mathbb{E}[XY] = 0 \]",
         "Assume that $X$ and $Y$ are independent.",

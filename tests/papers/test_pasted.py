@@ -30,6 +30,7 @@ ALIGN = r"""
         (r"\sum_{k=0}^\infty 2^{-k} = 2", "=0", "=1", {}),
         (r"\lim_{n \to \infty} \frac{n + 1}{n} = 1", "n + 1", "2n", {}),
         (r"\sup_{x \in \R} (2x - x^2) = 1", "2x", "4x", {}),
+        (r"\E[(X - c)^2] = \E[X^2] - 2c \E[X] + c^2", "2c", "c", {}),
         (r"Let $X \sim \mathcal{N}(0, 1)$. Then $\E[X^4] = 3$", "3", "1", {}),
         (r"Let $f$ be convex. Then \[ f(y) \ge f(x) + \nabla f(x)^\top (y - x) \]", "convex", "concave", {}),
         ("eta*L <= 1", "<=", "<", {"assume": r"L > 0, \eta \le 1/L"}),

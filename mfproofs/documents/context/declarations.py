@@ -2,7 +2,7 @@ r"""What memberships such as `x \in \mathbb{R}^n` or `p \in (0, 1)`, hints, and 
 
 from dataclasses import dataclass, field
 
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, items, make
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, items, make, name
 from mfproofs.documents.meaning.folds import integer_range
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -29,6 +29,17 @@ class Declaration:
     is_law: bool = False
     law: Node = NOTHING
     facts: list[Node] = field(default_factory=list)
+
+
+def members(listed: Node) -> list[Node]:
+    r"""The named terms of a list or a tuple. `x_1, \dots, x_n` stands for every `x_i`."""
+    found = items(listed.parts[0] if listed.kind == "group" else listed)
+    named = [term for term in found if stem(term)]
+    if any(term.kind == "dots" for term in found) and all(
+        term.kind == "sub" and len(term.parts) == 2 for term in named
+    ):
+        return list(dict.fromkeys(make("sub", term.parts[0], name("i")) for term in named))
+    return [] if listed.kind == "group" else named
 
 
 def from_words(term: Node, properties: set[str]) -> Declaration:
@@ -89,8 +100,9 @@ def _from_number_system(term: Node, domain: Node) -> Declaration | None:
         )
     else:
         return None
-    if not dimensions and (marks in (">", "++") or ("+" in marks and "*" in marks)):
-        declaration.facts.append(relation(term, ">", ZERO))
-    elif not dimensions and marks in ("+", ">="):
-        declaration.facts.append(relation(term, ">=", ZERO))
+    entry = make("sub", term, name("i")) if dimensions else term
+    if len(dimensions) < 2 and (marks in (">", "++") or ("+" in marks and ("*" in marks or r"\ast" in marks))):
+        declaration.facts.append(relation(entry, ">", ZERO))
+    elif len(dimensions) < 2 and marks in ("+", ">="):
+        declaration.facts.append(relation(entry, ">=", ZERO))
     return declaration

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mfproofs.documents.context.links import Link
+from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.premises import is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents
@@ -56,12 +57,12 @@ class Lexicons:
                 random |= {base} if declared.is_random else set()
                 integers |= {key} if declared.is_integer and declared.term.kind == "name" else set()
                 densities |= {base} if declared.is_law else set()
-                if declared.law and link.chain.number - number <= _NEIGHBOURS:
+                if declared.law and _is_at_hand(number, passage, link):
                     laws[without_spans(declared.term)] = declared.law
         independent = [
             said
             for number, passage, said in self.contents.independent
-            if -2 <= link.chain.number - number <= _NEIGHBOURS and is_in_reach(passage, link.passage)
+            if _is_at_hand(number, passage, link) and is_in_reach(passage, link.passage)
             if any(root(part).text in names for part in said.parts)
         ]
         around = self._around(link)
@@ -98,6 +99,12 @@ class Lexicons:
         sides = [link.chain.links[0].relation.parts[0], *(each.relation.parts[1] for each in link.chain.links)]
         counts.update(text for side in sides for text in side.free)
         return tuple(sorted(text for text in link.relation.free if counts[text] == 1))
+
+
+def _is_at_hand(number: int, said: Passage, link: Link) -> bool:
+    """What is said of a law in another section may be about another variable of the same name."""
+    is_around = all(scope in link.passage.scopes for scope in said.scopes if scope.kind == "section")
+    return is_around and -2 <= link.chain.number - number <= _NEIGHBOURS
 
 
 def _averaged(tree: Node) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from mfproofs.documents.context import prose
-from mfproofs.documents.context.declarations import Declaration, from_membership, from_words
+from mfproofs.documents.context.declarations import Declaration, from_membership, from_words, members
 from mfproofs.documents.context.laws import independence, named_law, ranges
 from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link, RelationChain, role
 from mfproofs.documents.context.passages import Passage, passages
@@ -155,15 +155,18 @@ class _Reader:
         said = {passage.hint} if passage.hint else prose.properties(passage.before, passage.after)
         if "variance" in said and side.kind == "power" and side.parts[1] == TWO:
             side, said = side.parts[0], {"positive"}
-        for term in filter(stem, items(side)) if said else ():
+        for term in members(side) if said else ():
             self._add(passage, from_words(term, said))
         if prose.constrains(passage.before, passage.after) and side.size <= LARGEST_CONDITION:
             self._constrain(side)
 
     def _declare(self, passage: Passage, clause: Clause, sides: list[Node], main: RelationChain | None) -> None:
         sign = clause.signs[0][0]
-        for term in filter(stem, items(sides[0])):
-            declaration = from_membership(term, sides[1]) if sign in ("in", "=") else None
+        # The entries of a tuple in `A^n` are in `A`.
+        is_tuple = sides[0].kind == "group"
+        domain = sides[1].parts[0] if is_tuple and sides[1].kind in ("power", "label") else sides[1]
+        for term in members(sides[0]) if sign == "in" or not is_tuple else ():
+            declaration = from_membership(term, domain) if sign in ("in", "=") else None
             if declaration:
                 self._add(passage, declaration, main if clause.aside else None)
                 self._mention(passage, term)
@@ -182,7 +185,7 @@ class _Reader:
             chain.is_condition = _is_condition(clause, sides, cue)
             self.contents.chains.append(chain)
         if sides[0].kind == "list" and len(sides) == 2 and clause.signs[0][0] in ("<", ">", "<=", ">="):
-            for term in filter(stem, sides[0].parts):
+            for term in members(sides[0]):
                 self._add(passage, Declaration(term, facts=[relation(term, clause.signs[0][0], sides[1])]))
         for (sign, span), left, right in zip(clause.signs, sides, sides[1:], strict=False):
             if sign not in COMPARISONS.values():

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from mfproofs.documents.deciding.posing import Posed, Rule
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, make, name
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, ZERO, Node, factors, make, name
 from mfproofs.documents.jobs import Job, Premise
-from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
@@ -17,7 +17,7 @@ _WHOLES = (r"\mathcal", r"\mathbb{R}", r"\Omega", r"\Theta")
 
 def starts(job: Job) -> Iterator[Posed]:
     """The step under each convention that applies to it."""
-    for convention in (_divergences_and_means, _means_as_sums, _estimates):
+    for convention in (_divergences_and_means, _means_as_sums, _averages, _estimates):
         if pairs := dict(convention(job)):
             rules = tuple(
                 Rule(pattern, value, Premise(relation(pattern, "=", value))) for pattern, value in pairs.items()
@@ -112,6 +112,11 @@ def _is_density(job: Job, law: Node) -> bool:
     )
 
 
+def is_deviation(step: Node, term: Node) -> bool:
+    r"""Whether it is a `\sigma` whose square the step has, which is positive without saying."""
+    return letter(stem(term)) == "sigma" and term.kind != "call" and make("power", term, TWO) in step.walk()
+
+
 def goes_unsaid(job: Job, hypothesis: Node) -> bool:
     """Whether it is that a law sums to 1 over its whole domain."""
     total, value = hypothesis.parts
@@ -134,6 +139,22 @@ def _at(body: Node, variable: str, point: Node) -> Node:
     if body.kind == "call":
         return body.having(body.parts[0], *(_at(part, variable, point) for part in body.parts[1:]))
     return point if body == name(variable) else body.map(lambda part: _at(part, variable, point))
+
+
+def _averages(job: Job) -> Iterator[tuple[Node, Node]]:
+    r"""`\bar{x}` is the average of the `x_i` that the step sums, unless the text defines it."""
+    defined = {premise.relation.parts[0] for premise in job.premises if premise.relation.text == "="}
+    sums = [node for node in job.goal.walk() if node.text == "sum" and node.parts[0].kind == "range"]
+    for node in dict.fromkeys(node for node, _ in occurrences(job.goal)):
+        barred = re.fullmatch(r"\\(?:bar|overline)\{(.*)\}", root(node).text)
+        if not barred or node in defined:
+            continue
+        for total in sums:
+            index, first, last = total.parts[0].parts
+            member = make("sub", name(barred[1]), index)
+            if first == ONE and node.parts[1:] in ((), (last,)) and not total.parts[1] and member in total.walk():
+                yield node, make("div", total.having(total.parts[0], NOTHING, member), last)
+                break
 
 
 def _estimates(job: Job) -> Iterator[tuple[Node, Node]]:

@@ -101,7 +101,7 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> StepDecisio
                 stuck.append((attempt, outcome))
             if len(stuck) == _MOST_PROOFS:
                 break
-    for attempt in _unsampled([each for each, _ in stuck], failed):
+    for attempt in _restatements(stuck[0][0]) if stuck else _unsampled(failed):
         if (outcome := provers(attempt.problem)).proof:
             return attempt.decision(StepVerdict.PROVED, outcome)
     for attempt, outcome in stuck:
@@ -120,20 +120,26 @@ def _adds_nothing(attempt: Attempt, stuck: Attempt) -> bool:
     return attempt.job.goal.text == "=" and is_same_form and set(stuck.posed.used) < set(attempt.posed.used)
 
 
-def _unsampled(stuck: list[Attempt], failed: list[Attempt]) -> Iterator[Attempt]:
+def _restatements(stuck: Attempt) -> Iterator[Attempt]:
+    """The same step without facts that only stand in the provers' way, and with means as such."""
+    with suppress(Misfit):
+        bare = replace(stuck, facts=())
+        stuck = bare if len(bare.problem.assume) < len(stuck.problem.assume) and bare.looks_true else stuck
+        if stuck is bare and stuck.posed.used:
+            yield bare
+        if "expectation" in stuck.written.stand_ins and (exact := replace(stuck, exactly=True)).problem.random:
+            yield exact
+
+
+def _unsampled(failed: list[Attempt]) -> Iterator[Attempt]:
     """The few problems that go to the provers though floats cannot tell whether they hold.
 
     Their premises must have been met by some point of a finite model, since anything follows from a contradiction.
     """
-    for attempt in stuck[:1]:
-        if "expectation" in attempt.written.stand_ins:
-            with suppress(Misfit):
-                exact = replace(attempt, exactly=True)
-                yield from [exact] if exact.problem.random else []
     met = {(each.posed.used, each.facts) for each in failed if each.share_true is not None}
-    untold = [each for each in failed if each.share_true is None and not each.claims and not stuck]
+    untold = [each for each in failed if each.share_true is None and not each.claims]
     alone = [each for each in untold if not each.posed.used and (not each.facts or ((), each.facts) in met)]
-    yield from [each for each in alone if not each.exactly or search.is_closed(each)][-1:]
+    yield from [each for each in alone if search.is_closed(each)][-1:]
     wider = [each for each in untold if each.exactly and each.posed.used and (each.posed.used, each.facts) in met]
     yield from sorted(filter(search.is_closed, wider), key=lambda each: search.cost(each.job, each.posed))[:1]
 
@@ -148,10 +154,10 @@ def _obstacle(job: Job) -> str:
 def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecision | None:
     """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
     sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
-    exact = {attempt.posed for attempt in sampled if attempt.exactly}
-    sampled = [attempt for attempt in sampled if attempt.exactly or attempt.posed not in exact]
     ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]
-    alone = [attempt for attempt in sampled if attempt.posed.goal is job.goal and not attempt.posed.used][-1:]
+    alone = list(
+        {each.exactly: each for each in sampled if each.posed.goal is job.goal and not each.posed.used}.values()
+    )
     suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used or attempt.posed.rules)]
     for attempt in suspects:
         is_open_ended = attempt.posed.used and job.goal.text != "="

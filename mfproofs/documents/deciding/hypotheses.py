@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mfproofs.documents.deciding.attempts import Attempt, Provers
-from mfproofs.documents.deciding.conventions import goes_unsaid
+from mfproofs.documents.deciding.conventions import goes_unsaid, is_deviation
 from mfproofs.documents.deciding.reductions import crux
 from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
@@ -29,7 +29,11 @@ def with_signs(attempt: Attempt) -> tuple[Attempt, tuple[str, ...]] | None:
         fewer = [other for other in needed if other != sign]
         if fewer and attempt.assuming(fewer).share_true == 1 and attempt.assuming(fewer).looks_true:
             needed = fewer
-    return attempt.assuming(needed), tuple(dict.fromkeys(f"{latex(signs[sign])} > 0" for sign in needed))
+    wider, terms = attempt.assuming(needed), dict.fromkeys(signs[sign] for sign in needed)
+    if all(is_deviation(attempt.posed.goal, signs[sign]) and "[" not in sign for sign in needed):
+        wider.posed = replace(wider.posed, unsaid=tuple(relation(term, ">", ZERO) for term in terms))
+        return wider, ()
+    return wider, tuple(f"{latex(term)} > 0" for term in terms)
 
 
 def guesses(attempt: Attempt) -> Iterator[tuple[Attempt, tuple[str, ...]]]:

@@ -17,7 +17,16 @@ from itertools import islice
 from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.formulas.nodes import replace as swapped
 from mfproofs.documents.jobs import Premise
-from mfproofs.documents.meaning.patterns import BINDERS, affine, everywhere, instance, match, occurrences, relation
+from mfproofs.documents.meaning.patterns import (
+    BINDERS,
+    affine,
+    everywhere,
+    instance,
+    match,
+    occurrences,
+    outside_moments,
+    relation,
+)
 from mfproofs.documents.meaning.ranks import letter, stem, stems
 from mfproofs.documents.meaning.usage import root
 from mfproofs.documents.meaning.values_at import STEP
@@ -169,6 +178,9 @@ class Posed:
         generic = frozenset(premise.generic)
         patterns = [node for node, _ in occurrences(statement) if stem(node) and node.parts and node.free & generic]
         patterns += [side for side in statement.parts if premise.fact and side.kind == "name"]
+        if "moment" not in statement.kinds:
+            # What is said of a random term holds at every outcome.
+            patterns += [atom for atom in atoms(statement).values() if atom.free & self.averaged]
         seen = []
         for pattern in dict.fromkeys(patterns):
             for node, around in self.operands.get(stem(pattern), ()):
@@ -190,6 +202,11 @@ class Posed:
             for node, around in occurrences(tree):
                 found.setdefault(stem(node), []).append((node, around))
         return found
+
+    @cached_property
+    def averaged(self) -> frozenset[str]:
+        """The names that the step has only within means."""
+        return self.goal.free - outside_moments(self.goal)
 
     @property
     def defined(self) -> set[str]:

@@ -23,6 +23,7 @@ from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import BINDERS, everywhere, instance, occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
+from mfproofs.documents.meaning.values_at import is_explicit
 
 _SMALL = ("epsilon", "varepsilon", "h", "delta", "eta")
 _LARGE = ("n", "N")
@@ -47,15 +48,15 @@ def claims(goal: Node, head: Node) -> list[Node]:
 
 def antiderivative(goal: Node) -> Node | None:
     r"""An equation such as `\int x \, dx = x^2/2 + C`, with both sides differentiated."""
-    indefinite = {
-        node.parts[0] for node in goal.walk() if node.kind == "integral" and node.binds and not any(node.parts[1:3])
-    }
-    if goal.text != "=" or len(indefinite) != 1 or (variable := indefinite.pop()).text not in goal.free:
+    integrals = [node for node in goal.walk() if node.kind == "integral"]
+    variable = integrals[0].parts[0] if integrals else NOTHING
+    is_indefinite = all(node.parts[:3] == (variable, NOTHING, NOTHING) for node in integrals)
+    if goal.text != "=" or variable.text not in goal.free or not is_indefinite:
         return None
 
     def slope(node: Node) -> Node:
         moving = [part for part in node.parts if variable.text in part.names]
-        if node.kind == "integral" and not any(node.parts[1:3]):
+        if node.kind == "integral" and is_explicit(node.parts[-1], variable.text):
             return node.parts[-1]
         if node.kind in ("add", "neg"):
             return node.map(slope)
@@ -63,7 +64,8 @@ def antiderivative(goal: Node) -> Node | None:
             return node.map(lambda part: slope(part) if part is moving[0] else part)
         return make("derivative", node, variable) if variable.text in node.names else ZERO
 
-    return goal.map(slope)
+    differentiated = goal.map(slope)
+    return None if "integral" in differentiated.kinds else differentiated
 
 
 def variables(head: Node) -> frozenset[str]:
@@ -174,6 +176,47 @@ def _differences(first: Node, second: Node) -> Iterator[tuple[Node, Node]]:
             yield a, b
 
 
+def same_optimisers(goal: Node) -> Iterator[list[Node]]:
+    """Claims by which two objectives differ only in a constant, a positive factor and perhaps a logarithm."""
+    left, right = goal.parts
+    if (
+        goal.text != "="
+        or not {left.text, right.text} <= {"argmax", "argmin"}
+        or left.parts[:2] != right.parts[:2]
+        or not left.binds
+    ):
+        return
+    if not all(side.parts[-1].free & side.binds for side in goal.parts):
+        return
+    (first, scale), (second, other_scale) = (_without_constants(side.parts[-1], side.binds) for side in goal.parts)
+    scale = make("mul", scale, other_scale, ONE if left.text == right.text else number(-1))
+    elsewhere = {text: name(text + "'") for text in left.binds}
+    for ours, theirs in (
+        (first, second),
+        (make("function", first, text="log"), second),
+        (first, make("function", second, text="log")),
+    ):
+        gap = make("add", ours, make("neg", theirs))
+        yield [relation(gap, "=", substitute(gap, elsewhere)), relation(scale, ">", ZERO)]
+        gap = make("add", ours, theirs)
+        yield [relation(gap, "=", substitute(gap, elsewhere)), relation(scale, "<", ZERO)]
+
+
+def _without_constants(objective: Node, variables: frozenset[str]) -> tuple[Node, Node]:
+    """An objective without its constant terms and factors, and the product of those factors."""
+    moving = [part for part in objective.parts if part.free & variables]
+    if (
+        objective.kind not in ("add", "neg", "mul", "div")
+        or len(moving) != 1
+        or (objective.kind == "div" and moving[0] is not objective.parts[0])
+    ):
+        return objective, ONE
+    rest, factor = _without_constants(moving[0], variables)
+    return rest, factor if objective.kind == "add" else objective.map(
+        lambda part: factor if part is moving[0] else part
+    )
+
+
 def with_series_aligned(goal: Node) -> list[Node]:
     """If its series start at different numbers: the step with their first terms set apart, and with all from 0."""
     firsts = {int(node.parts[0].parts[1].text) for node in goal.walk() if _is_series(node)}
@@ -214,7 +257,9 @@ def by_joint_laws(node: Node) -> Node:
         return node
     density, *arguments = node.parts
     is_conditional = arguments[0].kind == "given" and arguments[0].text == "|" and len(arguments[0].parts) == 2
-    events, given = (_events(part) for part in arguments[0].parts) if is_conditional else (arguments, [])
+    events, given = (
+        (_events(part) for part in arguments[0].parts) if is_conditional else (_events(make("list", *arguments)), [])
+    )
     if not all(stem(event) or event.kind == "relation" for event in (*events, *given)):
         return node
     if any(event.kind == "relation" and event.text != "=" for event in (*events, *given)) and density.text == "p":
@@ -239,7 +284,9 @@ def marginals(node: Node) -> Iterator[Node]:
 
 
 def _events(node: Node) -> list[Node]:
-    return list(items(node.parts[0] if node.kind == "set" else node))
+    if node.kind in ("set", "list") or (node.kind == "infix" and node.text in (r"\cap", r"\wedge")):
+        return [event for part in node.parts for event in _events(part)]
+    return [node]
 
 
 def crux(goal: Node, around: tuple[Node, ...] = ()) -> tuple[Node, tuple[Node, ...]]:

@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 
 from mfproofs.documents.deciding import reductions, slips
 from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt, Provers
-from mfproofs.documents.deciding.posing import atoms
+from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.deciding.readings import other_readings
 from mfproofs.documents.deciding.slips import Slip
 from mfproofs.documents.findings import StepDecision, StepVerdict
@@ -24,7 +24,7 @@ from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import stem
 from mfproofs.documents.meaning.usage import root
 
-_MOST_PLAIN, _MOST_OTHERS, _MOST_PROOFS = 500, 400, 3
+_MOST_PROOFS = 3
 _BY_CHANCE = 0.1
 """The share of points at which a false equation may seem true, where both sides are tiny."""
 
@@ -32,7 +32,7 @@ _TIES = 0.3
 """The share of points at which the sides of a reversed inequality may be equal."""
 
 _MOST_LOOSE = 2
-_MOST_WORK = 250_000
+_MOST_WORK, _MOST_NODES = 250_000, 30_000
 _SMALLEST_IDENTITY = 10
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
 _MAYBE_CONSTANTS = ("i", "e", r"\mathrm{i}", r"\mathrm{e}", r"\imath")
@@ -71,7 +71,9 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
     if any(_looks_true(attempt, reading) for reading in other_readings(attempt.job)):
         return None
     candidates = _slips_of_equation(attempt) if is_equation else _slips_of_inequality(attempt)
-    affordable = takewhile(lambda _: attempt.sample.work < _MOST_WORK, candidates)
+    affordable = takewhile(
+        lambda _: attempt.sample.work < _MOST_WORK, islice(candidates, _MOST_NODES // attempt.posed.goal.size)
+    )
     likely = (slip for slip in affordable if _looks_true(attempt, slip.step) and _is_credible(attempt, slip))
     for slip in islice(likely, _MOST_PROOFS):
         with suppress(Misfit):
@@ -96,7 +98,8 @@ def _is_fair(attempt: Attempt) -> bool:
         or any(premise.stale for premise in used)
     ):
         return False
-    if "unread" in attempt.written.stand_ins or reductions.drops_remainders(posed.goal, attempt.head):
+    is_opaque = "opaque" in attempt.written.stand_ins and posed.goal.kinds & {"cases", "matrix", "infix"}
+    if is_opaque or "unread" in attempt.written.stand_ins or reductions.drops_remainders(posed.goal, attempt.head):
         return False
     if job.goal.text not in ("=", "∝") and any(each.relation.text == "=" and not each.given for each in used):
         # An equation that was derived may belong to another case.
@@ -132,12 +135,17 @@ def _slips_of_equation(attempt: Attempt) -> Iterator[Slip]:
     goal = attempt.job.goal
     # No sign or factor gets rid of an unknown that is written just once.
     if not _has_lone_unknown(attempt):
-        yield from islice(slips.plain(goal), _MOST_PLAIN)
+        yield from slips.plain(goal)
     if reductions.knows_variables(goal, attempt.head):
         # Otherwise what is missing may be part of the constant.
         others = slips.others(goal, _pieces(attempt))
-        has_neighbour = any(attempt.job.neighbours)
-        yield from islice((slip for slip in others if has_neighbour or _is_unexplained(attempt, slip)), _MOST_OTHERS)
+        has_neighbour = any(_may_share_slip(attempt, neighbour) for neighbour in attempt.job.neighbours)
+        yield from (slip for slip in others if has_neighbour or _is_unexplained(attempt, slip))
+
+
+def _may_share_slip(attempt: Attempt, neighbour: Node) -> bool:
+    is_alike = neighbour.text == "=" and len(Posed(attempt.posed.rewritten(neighbour)).loose) <= 1
+    return is_alike and not _looks_true(attempt, neighbour)
 
 
 def _has_lone_unknown(attempt: Attempt) -> bool:
@@ -162,8 +170,8 @@ def _slips_of_inequality(attempt: Attempt) -> Iterator[Slip]:
     if share < _TIES and at_edge:
         yield from slips.reversal(goal)
     if not share or fails_at_edge:
-        edits = [*islice(slips.plain(goal), _MOST_PLAIN), *islice(slips.others(goal, _pieces(attempt)), _MOST_OTHERS)]
-        edits = [slip for slip in edits if not slip.piece or _is_unexplained(attempt, slip)]
+        others = (slip for slip in slips.others(goal, _pieces(attempt)) if _is_unexplained(attempt, slip))
+        edits = list(islice(chain(slips.plain(goal), others), _MOST_NODES // 2 // attempt.posed.goal.size))
         yield from (slip for slip in edits if _is_attained(attempt, slip.step))
         if not share and attempt.posed.assumptions:
             yield from (slip for slip in edits if slip.kind == "sign" and _is_within_a_side(slip))

@@ -108,12 +108,13 @@ def contradicts_definitions(attempt: Attempt) -> bool:
 
 
 def is_closed(attempt: Attempt) -> bool:
-    """Whether each name that may be random has a named law, or stands in more than one place."""
+    """Whether each name has a named law or stands in more than one place, or else a side has no names at all."""
     posed, laws = attempt.with_facts, attempt.job.lexicon.laws
     places = Counter(
         text for tree in (*posed.goal.parts, *posed.assumptions, *laws, *laws.values()) for text in tree.free
     )
-    return all(places[text] > 1 for text in posed.goal.free - {r"\mathbb{P}"})
+    is_a_value = not attempt.problem.random and not all(side.free for side in posed.goal.parts)
+    return is_a_value or all(places[text] > 1 for text in posed.goal.free if not text.startswith(r"\mathbb"))
 
 
 def cost(job: Job, posed: Posed) -> float:
@@ -136,8 +137,9 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple
             step, *assumptions = map(reductions.with_norms_named, (posed.goal, *posed.assumptions))
             found.insert(0, replace(plain, posed=replace(posed, assumptions=tuple(assumptions)), claims=[step]))
         found += [replace(plain, claims=[step]) for step in reductions.with_series_aligned(posed.goal)]
-        if claims := reductions.congruent(posed.goal):
-            found.append(replace(plain, claims=claims))
+        found += [replace(plain, claims=claims) for claims in reductions.same_optimisers(posed.goal)]
+        if congruent := reductions.congruent(posed.goal):
+            found.append(replace(plain, claims=congruent))
         joint = reductions.by_joint_laws(posed.goal)
         marginals = tuple(reductions.marginals(joint))
         if (marginals or (joint != posed.goal and "given" in posed.goal.kinds)) and not posed.assumptions:

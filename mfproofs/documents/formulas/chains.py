@@ -55,6 +55,9 @@ def clauses(formula: TexFormula, acronyms: frozenset[str] = frozenset()) -> list
         cutter.take_row(row)
     found = [clause for clause in cutter.found if not clause.is_empty]
     for clause in found:
+        if len(clause.signs) > 1 and not clause.stretches[-1]:
+            # The sign leads on to the next display.
+            del clause.signs[-1], clause.stretches[-1]
         clause.sides = [_side(stretch) for stretch in clause.stretches]
     return found
 

@@ -22,6 +22,7 @@ _ENCLOSURES = {"|": "abs", r"\|": "norm", r"\langle": "inner", r"\lfloor": "floo
 _MOST_LOOKS = 40
 """How often an item may be read on average, in looking ahead for the end of a sum or an integral."""
 
+_OF_ANGLES = ("sin", "cos", "tan")
 _STOPS = {"+", "-", r"\pm", r"\mp", *signs.INFIXES}
 _SEPARATORS = (
     ("given", (":", r"\colon")),
@@ -29,6 +30,7 @@ _SEPARATORS = (
     ("given", (";",)),
     ("list", (",", "\\\\")),
 )
+_CUTS = {*signs.RELATIONS, *(mark for _, marks in _SEPARATORS for mark in marks)}
 
 
 def expression(found: Sequence[Item]) -> Node:
@@ -47,6 +49,8 @@ def expression(found: Sequence[Item]) -> Node:
 def _separated(found: list[Item]) -> Node:
     if len(found) == 1 and found[0].kind == "symbol" and found[0].text in signs.SIGNS:
         return Node("sign", found[0].text, (), found[0].span)
+    if _CUTS.isdisjoint(item.text for item in found):
+        return FormulaParser(found).whole()
     for kind, marks in _SEPARATORS:
         pieces, cuts = split(found, marks)
         if cuts:
@@ -238,7 +242,7 @@ class FormulaParser:
         known = item.text in signs.SIGNS or not item.text.startswith("\\")
         raise Unread(f"`{item.text}` stands where an operand is due" if known else f"`{item.text}` is not known")
 
-    def _operand(self) -> Node:
+    def _operand(self, function: str) -> Node:
         r"""What a function acts on: a bracket, or else the factors up to the next function, as in `\log 2x \sin y`."""
         if self.peek().is_group("(", "[", r"\{") or (self.peek().is_group("{") and self.peek(1).text not in "^_"):
             return self._primary()
@@ -249,7 +253,12 @@ class FormulaParser:
             if self.peek().is_symbol("/"):
                 return self.peek(1).kind == "function"
             after_a_name = self.items[self.position - 1].kind == "name" or self.items[self.position - 2].text in "^_"
-            is_apart = self.peek().is_group("(", "[") and not after_a_name
+            is_angle = function in _OF_ANGLES and self.items[self.position - 1].text in signs.GREEK - {
+                r"\pi",
+                r"\omega",
+            }
+            is_apart = self.peek().is_group("(", "[") and (is_angle or not after_a_name)
+            is_apart |= self.peek().is_group(r"\|") and function in _OF_ANGLES
             is_differential = self.peek().text in calculus.DIFFERENTIALS and self.peek(1).kind == "name"
             return self._at_operator() or self.peek().is_symbol(*signs.TIMES) or is_apart or is_differential
 
@@ -258,7 +267,7 @@ class FormulaParser:
     def _function(self) -> Node:
         start, function = self.position, self.take().text
         base, power = self.scripts()
-        node = self.node(start, "function", self._operand(), *filter(None, [base]), text=function)
+        node = self.node(start, "function", self._operand(function), *filter(None, [base]), text=function)
         if power.kind == "neg":
             raise Unread(f"`{function}` with a negative power may be an inverse or a reciprocal")
         return self._postfixed(start, self.node(start, "sup", node, power) if power else node)

@@ -19,6 +19,7 @@ from mfproofs.documents.meaning.usage import root
 EXTREMES = ("sup", "inf", "max", "min", "argmax", "argmin")
 _REALS = r"\mathbb{R}"
 _COUNTING = tuple("ijklmnNTK")
+_OF_EVENTS = ("<", "<=", ">", ">=", r"\cup", r"\vee", "union", "intersection", "c")
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "unread", "infix"})
 
 
@@ -35,7 +36,8 @@ def has_exact_form(step: Node, lexicon: Lexicon) -> bool:
             known = {
                 root(term).text for term in (*lexicon.laws, *(p for each in lexicon.independent for p in each.parts))
             }
-            if known & node.free or node.kind == "call" or node.parts[1]:
+            is_event = node.kind == "call" and any(part.text in _OF_EVENTS for part in node.walk())
+            if known & node.free or is_event or (node.kind == "moment" and node.parts[1]):
                 return True
         elif arrays.is_spectral(node, lexicon.ranks):
             return True
@@ -43,7 +45,7 @@ def has_exact_form(step: Node, lexicon: Lexicon) -> bool:
 
 
 def is_probability(node: Node) -> bool:
-    return node.kind == "call" and node.parts[0].text == r"\mathbb{P}" and not all(map(stem, node.parts[1:]))
+    return node.kind == "call" and node.parts[0].text == r"\mathbb{P}"
 
 
 def is_series(node: Node) -> bool:

@@ -27,6 +27,8 @@ def probability(writer: Writes, node: Node) -> Value:
     first, *others = node.parts[1:]
     is_conditional = first.kind == "given" and first.text == "|" and len(first.parts) == 2
     events = items(first.parts[0]) if is_conditional else (first, *others)
+    if is_conditional and not all(part.kind == "relation" for part in items(first.parts[1])):
+        raise Misfit("it may be conditioned on an event or on a variable")
     joint = " and ".join(_event(writer, event) for event in events)
     return Value(f"P({joint}{_given(writer, first.parts[1]) if is_conditional else ''})")
 

@@ -208,8 +208,8 @@ class ClaimWriter:
 
     def _mul(self, node: Node) -> Value:
         found = [self.value(part) for part in node.parts]
-        if node.text == "dot" and all(value.rank == 1 and value.rows for value in found):
-            found[0] = _turned(found[0])
+        if node.text == "dot" and all(value.rank == 1 and value.rows for value in found[-2:]):
+            found[-2] = _turned(found[-2])
         if sum("unread" in part.kinds for part in node.parts) > 1:
             raise Misfit("parts that are unread may not commute")
         return reduce(self.times, found)

@@ -41,7 +41,7 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
     """Nested folds, the first index outermost. `below` and `above` are as written, and `body` is as meant."""
     if operator == "lim" and below.text in _APPROACHES and below.parts[0].kind == "name":
         return make("fold", _approach(below, meant), NOTHING, body, text=operator)
-    domains, conditions = _domains(below, meant(above), meant)
+    domains, conditions = _domains(below, meant(above), meant, is_sum=operator in ("sum", "prod"))
     if not domains:
         domains = [make("member", _only_index(body), NOTHING)] if not below else []
     if not domains or operator not in _BINDING or (operator.startswith("arg") and len(domains) > 1):
@@ -99,15 +99,16 @@ def _only_index(body: Node) -> Node:
     return found[0].at(None)
 
 
-def _domains(below: Node, above: Node, meant: Callable[[Node], Node]) -> tuple[list[Node], list[Node]]:
+def _domains(below: Node, above: Node, meant: Callable[[Node], Node], is_sum: bool) -> tuple[list[Node], list[Node]]:
     conditions: list[Node] = []
     if below.kind == "given":
         below, conditions = below.parts[0], [meant(item) for part in below.parts[1:] for item in items(part)]
     listed = [leaf for item in items(below) for leaf in items(item)]
     if listed and listed[0].text == "=" and (ends := integer_range(make("list", listed[0].parts[1], *listed[1:]))):
         return [make("range", meant(listed[0].parts[0]), *map(meant, ends))], conditions
-    if (chained := _chained(listed, meant)) is not None:
-        return chained, conditions
+    for count in range(len(listed), 1, -1):
+        if (chained := _chained(listed[:count], meant, is_sum)) and all(item.kind == "relation" for item in listed):
+            return chained, conditions + [meant(item) for item in listed[count:]]
     domains: list[Node] = []
     pending: list[Node] = []
     for item in listed:
@@ -126,7 +127,8 @@ def _domains(below: Node, above: Node, meant: Callable[[Node], Node]) -> tuple[l
         elif item.text == ">=" and value.kind == "number" and not known and subject.text in _INDEX_LETTERS:
             domains.append(make("range", subject, value, above or Node("sign", r"\infty")))
         else:
-            fresh = [] if subject.names & known else [name(text) for text in sorted(subject.names)[:1]]
+            is_known = subject.names & known or (domains and item.names & known and item.text == "!=")
+            fresh = [] if is_known else [name(text) for text in sorted(subject.names)[:1]]
             domains += [_unnamed(index, above) for index in (*pending, *fresh)]
             conditions.append(meant(item))
         pending = []
@@ -137,14 +139,14 @@ def _unnamed(index: Node, above: Node) -> Node:
     return make("range", index, ONE, above) if above else make("member", index, NOTHING)
 
 
-def _chained(listed: list[Node], meant: Callable[[Node], Node]) -> list[Node] | None:
+def _chained(listed: list[Node], meant: Callable[[Node], Node], is_sum: bool) -> list[Node] | None:
     r"""The ranges of `1 \le i < j \le n`."""
     if len(listed) < 2 or any(link.text not in ("<", "<=") for link in listed):
         return None
     indices = [link.parts[0] for link in listed[1:]]
     if indices != [link.parts[1] for link in listed[:-1]] or any(index.kind != "name" for index in indices):
         return None
-    if any(index.text not in _INDEX_LETTERS for index in indices):
+    if any(index.text not in _INDEX_LETTERS for index in indices) and not is_sum:
         return None
     last = meant(listed[-1].parts[1])
     last = make("add", last, make("neg", ONE)) if listed[-1].text == "<" else last

@@ -39,6 +39,7 @@ from mfproofs.documents.model import TexToken
 _TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
 _ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde{O}": "Õ", r"\tilde{\mathcal{O}}": "Õ"}
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\boldsymbol{1}")
+_USUALLY_FUNCTIONS = ("f", "g")
 _EULER = ("e", r"\mathrm{e}")
 _NABLA = Node("sign", r"\nabla")
 
@@ -220,7 +221,9 @@ class Meaning:
         return folds.fold(node.text, below, above, self.of(body), self.of, self.usage)
 
     def _integral(self, node: Node) -> Node:
-        return folds.integral(*map(self.of, node.parts))
+        variable, *limits, body = node.parts
+        limits = [limit.parts[1] if limit.text == "=" and limit.parts[0] == variable else limit for limit in limits]
+        return folds.integral(*map(self.of, (variable, *limits, body)))
 
     def _derivative(self, node: Node) -> Node:
         body, *variables = node.parts
@@ -243,9 +246,10 @@ class Meaning:
                 rest.pop()
             else:
                 found.append(self._next_factor(rest))
-        has_dot = any(factor.text == r"\cdot" for factor in node.parts) and len(found) == 2
         product = joined("mul", found)
-        return without_dots(Node("mul", "dot", product.parts, node.span) if has_dot and _may_be_dot(found) else product)
+        has_dot = sum(factor.text in (r"\cdot", ".") for factor in node.parts) == 1 and len(found) > 1
+        is_dot = has_dot and _may_be_dot(found[-2:])
+        return without_dots(Node("mul", "dot", product.parts, node.span) if is_dot else product)
 
     def _next_factor(self, rest: list[Node]) -> Node:
         """The next factor, with the brackets after it if it is called."""
@@ -313,6 +317,13 @@ class Meaning:
             return is_word and not (self.usage.alone[key] and not is_simple(inside))
         if key in self.usage.declared:
             return self.usage.declared[key]
+        if (
+            key in _USUALLY_FUNCTIONS
+            and self.usage.wider
+            and self.usage.wider.called[key] > 1
+            and key not in inside.names
+        ):
+            return True
         if self.usage.alone[key] and not self.usage.called[key]:
             return inside.kind == "name" and root(head) != inside
         known = self.usage.is_function(key)
@@ -365,4 +376,4 @@ def _has_capital(node: Node) -> bool:
 
 def _may_be_dot(found: list[Node]) -> bool:
     r"""Whether `a \cdot b` may be an inner product."""
-    return all(factors(factor)[0].kind in ("name", "sub", "label", "add", "gradient") for factor in found)
+    return all(factors(factor)[0].kind in ("name", "sub", "label", "add", "neg", "gradient") for factor in found)

@@ -3,7 +3,7 @@ r"""Terms that are taken at a point: `F|_{x = a}`, `[F]_a^b`, and derivatives su
 The derivative of `F` at `a` is the `slope` of `F(a + h)` at `h = 0`, which has no variable that `a` could be put for.
 """
 
-from mfproofs.documents.formulas.nodes import Node, make, name, substitute
+from mfproofs.documents.formulas.nodes import NOTHING, Node, make, name, substitute
 
 PRIME = r"\prime"
 STEP = "h_{"
@@ -53,5 +53,8 @@ def value_at(node: Node, variable: Node, point: Node) -> Node | None:
         return make("call", primed(body.parts[0], times), point)
     if times:
         return slope(body, variable.text, point, times) if is_explicit(body, variable.text) else None
-    is_shown = body.kinds <= _EXPLICIT | {"call", "abs", "sign"} and "sign" not in point.kinds
-    return substitute(body, {variable.text: point}) if is_shown else None
+    if not body.kinds <= _EXPLICIT | {"call", "abs", "sign"}:
+        return None
+    if any(part.text == r"\infty" for part in point.walk()):
+        return make("fold", make("member", variable, point), NOTHING, body, text="lim")
+    return substitute(body, {variable.text: point})
