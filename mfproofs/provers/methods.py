@@ -11,7 +11,7 @@ from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
 from mfproofs.provers.measures import prover as measures
-from mfproofs.provers.optimisation import optimality, summing, unrolling
+from mfproofs.provers.optimisation import optimality, stochastic, summing, unrolling
 from mfproofs.provers.optimisation import prover as optimisation
 from mfproofs.provers.search import Method
 from mfproofs.provers.series import bounds as series_bounds
@@ -36,6 +36,10 @@ _WITH_HYPOTHESES = (
     Method("the parameters alone", optimisation.by_parameters_alone, share=0.7),
 )
 
+_IN_THE_MEAN = (
+    Method(unrolling.IN_THE_MEAN, unrolling.by_steps_in_the_mean, share=0.8),
+    Method(stochastic.STOCHASTIC, stochastic.by_combination_in_the_mean, share=0.8),
+)
 _MEANS = Method(measures.NAME, measures.by_means, share=0.9)
 
 _EXTREMES = (
@@ -53,6 +57,7 @@ _EXTREMES = (
 METHODS = (
     *integrals.BY_VALUE,
     *integrals.BY_COMPARISON,
+    *_IN_THE_MEAN,
     _MEANS,
     *_WITH_HYPOTHESES,
     Method(measures.EVENTS, measures.by_events, share=0.6),
@@ -109,6 +114,7 @@ AT_A_GLANCE = (Method("the assumed comparisons alone", naming.by_facts_alone, sh
 IN_CONTEXT = (
     *AT_A_GLANCE,
     *_EXTREMES,
+    *_IN_THE_MEAN,
     _MEANS,
     *_WITH_HYPOTHESES,
     Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),

@@ -28,6 +28,7 @@ from mfproofs.kernel.goals import Inapplicable
 from mfproofs.side_conditions.matching import matched
 from mfproofs.terms.entries import free_in, indices_of, written_out
 from mfproofs.terms.functionals import Derivative, Projection
+from mfproofs.terms.probability import RandomSymbol
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
     TRUE,
@@ -152,7 +153,7 @@ def vectors_in(tree: Expr) -> tuple[Array, ...]:
         found.insert(0, tree)
     match tree:
         case Fold(_, (loop,), body) | Array((loop,), body) if loop.start is ZERO and loop.where is TRUE:
-            rows = (node for node in body.walk() if isinstance(node, Index) and node.indices[-1] is loop.index)
+            rows = (node for node in body.walk() if isinstance(node, Index) and _last_axis(node) is loop.index)
             found += [row for entry in rows if (row := Array((loop,), entry)).free <= tree.free]
     return tuple(dict.fromkeys(found))
 
@@ -185,13 +186,18 @@ def as_function(array: Array) -> Lambda:
     return Lambda(tuple(Variable(loop.index, TRUE) for loop in array.loops), body)
 
 
+def _last_axis(entry: Index) -> Expr:
+    """The last index of a random variable is the outcome."""
+    return entry.indices[-2 if isinstance(entry.base, RandomSymbol) and entry.indices[1:] else -1]
+
+
 def _is_axis(binding: Loop | Variable, statement: Expr) -> bool:
     """Whether a loop runs over the entries of the arrays in an equation, as their last index and nowhere else."""
     if not (isinstance(binding, Loop) and isinstance(statement, Rel) and statement.op == "=="):
         return False
     index = binding.index
     reads = [node for node in statement.walk() if isinstance(node, Index) and index.name in node.free]
-    return bool(reads) and all(node.indices[-1] is index and index.name not in node.base.free for node in reads)
+    return bool(reads) and all(_last_axis(node) is index and index.name not in node.base.free for node in reads)
 
 
 @lru_cache(maxsize=1 << 13)

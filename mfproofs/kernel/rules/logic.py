@@ -132,8 +132,8 @@ def cut(goal: Goal, context: Context, statements: Sequence[Statement]) -> Premis
 
 @rule
 def definedness(goal: Goal, context: Context, fact: Statement) -> Premises:
-    """The claim given the conditions of a fact ⊢ the claim. A goal speaks only of where its facts are defined."""
-    require(fact in goal.facts and is_pointwise(fact) and is_pointwise(goal.claim))
+    """The claim given the conditions of a fact, or its own ⊢ the claim. A goal speaks only of where they hold."""
+    require(fact in (*goal.facts, goal.claim) and is_pointwise(fact) and is_pointwise(goal.claim))
     return (goal.asking(goal.claim, conditions(fact)),)
 
 

@@ -1,6 +1,7 @@
 """A claim as a combination of bounds and squares, and the steps by which the kernel checks one."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from mfproofs.kernel.algebra.definedness import conditions
@@ -15,7 +16,7 @@ from mfproofs.provers.optimisation.systems import System, Unknown
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Exists
+from mfproofs.terms.analysis import Exists, Integral
 from mfproofs.terms.tree import (
     ONE,
     ZERO,
@@ -84,11 +85,25 @@ def reduction(goal: Goal, combination: Combination, helpers: Sequence[Bound] = (
         helping = rules.consequence(goal, [reason for bound in helpers for reason in bound.reasons])
         return chained(helping, rules.cases(helping.premises[0], (base > 0, eq(base, 0))))
     granted = [relation for _, bound in combination.bounds for relation in bound.relations]
+    asked += [relation for relation in granted if not scope.holds(relation)]
+    granted = [relation for relation in granted if relation not in asked]
     granted += [square >= 0 for _, square in combination.squares if isinstance(square, Fold)]
     terms = [*((k, bound.term) for k, bound in combination.bounds), *combination.squares]
     form = Add(tuple(term if k is ONE else k if term is ONE else Mul((k, term)) for k, term in terms) or (ZERO,))
     adding = rules.sign_rules(rest, form, asked, [*granted, *(sign for sign in signs if sign not in asked)])
+    for premise in adding.premises:
+        if isinstance(claim := premise.claim, Rel) and isinstance(claim.left, Integral) and claim.right is ZERO:
+            adding = chained(adding, _at_each_outcome(premise, claim.left, claim))
     return chained(stating, adding) if stating else adding
+
+
+def _at_each_outcome(goal: Goal, mean: Integral, sign: Rel) -> Reduction:
+    """The sign of a mean, whose integrand has it by its form."""
+    step = rules.integration(goal, mean.measure, sign)
+    for premise in step.premises[-2:]:
+        with suppress(Inapplicable):
+            step = chained(step, rules.side_condition(premise))
+    return step
 
 
 def using(goal: Goal, instance: Instance) -> Reduction:

@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, product
 
+from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.theorems import Instance
+from mfproofs.kernel.signs import ANY, NONNEGATIVE, signs
 from mfproofs.provers.context.instantiation import ground_facts, instances_for, peeled, unbounded_hypotheses
 from mfproofs.provers.optimisation import classes, norms
 from mfproofs.provers.optimisation.bounds import Bound, bounds_in, concluded_by
@@ -14,8 +17,9 @@ from mfproofs.provers.optimisation.terms import is_written_fold, linear_terms
 from mfproofs.side_conditions.convexity import theorem
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.side_conditions.triggers import Known
+from mfproofs.terms.analysis import Integral, Outcome
 from mfproofs.terms.functionals import Derivative, Projection, Property
-from mfproofs.terms.tree import Array, Expr, Fold, FunctionSymbol, Index, Rel
+from mfproofs.terms.tree import Array, Expr, Fold, FunctionSymbol, Index, Rel, conjuncts
 
 
 class Pool:
@@ -54,7 +58,13 @@ class Pool:
     def _stated(self) -> list[Bound]:
         """The facts, and the instances of the hypotheses that bring in nothing new."""
         facts = [bound for fact in self.goal.facts for bound in bounds_in(fact, self.scope, cost=0.5)]
-        return [*facts, *self._instances(0)]
+        parts = (term.part for term in linear_terms(difference_of(self.goal.claim)[0]))
+        known = [
+            part >= 0
+            for part in parts
+            if _is_total_of_squares(part) and (Integral in part.kinds or is_written_fold(part, "sum"))
+        ]
+        return [*facts, *self._instances(0), *(bound for sign in known for bound in bounds_in(sign, self.scope))]
 
     def _instances(self, most_new: int) -> Iterator[Bound]:
         for reason, statement in instances_for(self.goal, most_new, self._further, finite_too=True):
@@ -131,6 +141,14 @@ def constants_of(goal: Goal, further: Sequence[classes.Function] = ()) -> list[B
     return [bound for bound in concluded_by(instances, scope) if not scope.holds(bound.relations[0])]
 
 
+def _is_total_of_squares(tree: Expr) -> bool:
+    """Whether a tree is a sum or a mean of terms that are not negative by their form."""
+    is_mean = isinstance(tree, Integral) and isinstance(tree.measure, Outcome)
+    if not (is_mean or (isinstance(tree, Fold) and tree.kind == "sum")):
+        return False
+    return -1 not in signs(tree.children[-1], lambda part: NONNEGATIVE if _is_total_of_squares(part) else ANY)
+
+
 def _calls(tree: Expr) -> list[Expr]:
     """The values of unknown functions in a tree, and the points of their derivatives."""
     return [
@@ -138,3 +156,11 @@ def _calls(tree: Expr) -> list[Expr]:
         for node in tree.walk()
         if isinstance(node, Derivative) or (isinstance(node, Index) and isinstance(node.base, FunctionSymbol))
     ]
+
+
+def with_conditions(goal: Goal) -> Goal:
+    """The goal with the fact that the derivatives in its claim exist, unless that is known."""
+    scope = scope_of(goal.facts)
+    needs = conjuncts(conditions(goal.claim)) if Derivative in goal.claim.kinds else ()
+    is_known = all(scope.holds(need) for need in needs if Derivative in need.kinds and Integral not in need.kinds)
+    return goal if is_known else goal.asking(goal.claim, *needs)

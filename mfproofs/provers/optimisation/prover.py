@@ -10,7 +10,7 @@ from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.provers import rules
 from mfproofs.provers.optimisation.combinations import reduction
 from mfproofs.provers.optimisation.optimality import OPTIMALITY, minimisers
-from mfproofs.provers.optimisation.pools import Pool, constants_of
+from mfproofs.provers.optimisation.pools import Pool, constants_of, with_conditions
 from mfproofs.provers.optimisation.terms import is_written_fold
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
@@ -34,6 +34,9 @@ def by_combination(goal: Goal, search: Search, stages: int | None = None) -> Ite
     target, _ = difference_of(goal.claim)
     if not scope_of(goal.facts).normal(target):
         yield rules.normal_form(goal)
+    if with_conditions(goal) != goal:
+        yield rules.definedness(goal, goal.claim)
+        return
     pool = Pool(goal)
     for combination in pool.combinations(target, stages=stages):
         with suppress(Inapplicable):

@@ -10,6 +10,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from mfproofs.terms.probability import RandomSymbol
 from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import ONE, Add, Binder, Div, Expr, Fold, FunctionSymbol, Index, Mul, Neg, Sym, add, mul
 
@@ -52,7 +53,7 @@ def is_written_fold(tree: Expr, *kinds: str) -> bool:
 
 def reads(tree: Expr) -> list[Index]:
     """The terms of plain arrays and sequences in a tree, at first indices that it does not bind."""
-    entries = (node for node in tree.walk() if isinstance(node, Index) and type(node.base) is Sym)
+    entries = (node for node in tree.walk() if isinstance(node, Index) and type(node.base) in (Sym, RandomSymbol))
     return [entry for entry in entries if entry.indices[0].free <= tree.free]
 
 

@@ -11,15 +11,17 @@ from mfproofs.provers import rules
 from mfproofs.provers.cases import lower_bound
 from mfproofs.provers.context.instantiation import ground_facts
 from mfproofs.provers.induction import UNROLLING
-from mfproofs.provers.optimisation.prover import is_comparison
-from mfproofs.provers.optimisation.summing import Summed, as_summed, has_hypotheses, moving, recurrences_in
+from mfproofs.provers.optimisation.prover import by_combination, is_comparison
+from mfproofs.provers.optimisation.summing import Summed, as_summed, by_summing, has_hypotheses, moving, recurrences_in
 from mfproofs.provers.optimisation.terms import at_step, linear_terms, reads, step_of
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Integral
 from mfproofs.terms.substitution import replace, substitute
 from mfproofs.terms.tree import ZERO, Expr, Index, Pow, Rel, Sym, is_call
 
+IN_THE_MEAN = "a recurrence between means"
 _STARTS = range(4)
 
 
@@ -27,7 +29,12 @@ def by_unrolling(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if not (isinstance(claim, Rel) and claim.op != "!=" and Index in claim.kinds and is_pointwise(claim)):
         return
-    if search.is_inside(UNROLLING) or search.is_inside("induction") or not has_hypotheses(goal):
+    if (
+        search.is_inside(UNROLLING)
+        or search.is_inside("induction")
+        or search.is_inside(IN_THE_MEAN)
+        or not has_hypotheses(goal)
+    ):
         return
     sequences = {base for index, statement in recurrences_in(goal) for base in moving(statement, index)}
     summed, scope = as_summed(goal), scope_of(goal.facts)
@@ -72,7 +79,8 @@ def _stronger(goal: Goal, count: Sym, sequences: set[Expr], summed: Summed | Non
     for form in (claim, *_without_radii(goal, sequences)) if steps else ():
         terms = (term.part for term in linear_terms(difference_of(form)[0]))
         starts = [part for part in terms if (step := step_of(part, sequences)) and not step.free]
-        if starts:
+        ends = {term.part for term in linear_terms(difference_of(form)[0]) if step_of(term.part, sequences) is steps[0]}
+        if not all(at_step(part, sequences, steps[0]) in ends for part in starts):
             yield replace(form, {part: part - at_step(part, sequences, steps[0]) for part in starts})
 
 
@@ -101,3 +109,11 @@ def _without_radii(goal: Goal, sequences: set[Expr]) -> Iterator[Expr]:
             changes = {large**2: small.children[0]} if is_call(small, "sqrt") else {large: small}
             if (form := replace(goal.claim, changes)) is not goal.claim:
                 yield form
+
+
+def by_steps_in_the_mean(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """A recurrence between means is summed or unrolled as it stands, while the signs of those can still be seen."""
+    if Integral in goal.claim.kinds and any(Integral in statement.kinds for _, statement in recurrences_in(goal)):
+        yield from by_combination(goal, search, stages=1)
+        yield from by_summing(goal, search)
+        yield from by_unrolling(goal, search)
