@@ -69,6 +69,18 @@ PAIRS = {
     "one law": ("E(X**2) == E(Y*{})", ("Y", "X"), ["same_law(X, Y)"], XY),
     "conditioning": ("E(X*Y, given=Y) == Y*E(X{})", (", given=Y", ""), [], XY),
     "measurability": ("E(X, given=Y) == {}", ("X", "Y"), ["measurable(X, given=Y)"], XY),
+    "a martingale": (
+        "E(X[2]**2) {} E(X[0]**2)",
+        (">=", "=="),
+        ["all(E(X[t + 1], given=[X[s] for s in range(t + 1)]) == X[t] for t in range(oo))"],
+        FAMILY,
+    ),
+    "independent noise": (
+        "E(x[2]) == {}*E(x[0]) + 2*E(e[0])",
+        (1, 2),
+        ["iid(e[t] for t in range(oo))", "all(x[t + 1] == x[t] + e[t] for t in range(oo))"],
+        {"x[t]": "any", "e[t]": "any"},
+    ),
     "an event": ("E(X, given=X > 0) {} E(X)", (">=", "<="), [], XY),
     "a bound on all moments": (
         "Var(X) <= s**2/{}",
@@ -116,6 +128,20 @@ TRAPS = {
     ),
     "copies beyond the table": ("Cov(X[8], X[9]) == 0", ["iid(X[i] for i in range(oo))"], FAMILY),
     "a copy and the last member": ("Cov(X[1], X[2]) == 0", ["independent(X[i] for i in range(oo))"], FAMILY),
+    "a recurrence with more outcomes than the table": (
+        "Var(e[0]) == 0 or P(e[0] == 1) != 1/2 or E(e[0]**2) != 1/2 or E(e[0]**4) != 1/2",
+        [
+            "iid(e[t] for t in range(oo))",
+            "all(x[t + 1] == x[t]*e[t] and x[t]**2 <= 4*E(x[t]**2) for t in range(oo))",
+            "x[0] == 1",
+        ],
+        {"x[t]": "any", "e[t]": "any"},
+    ),
+    "a mean that is not given what it reads": (
+        "Var(X[0]) == 0",
+        ["all(E(X[t + 1], given=X[t]*indicator(t < 9)) == X[t] for t in range(oo))"],
+        FAMILY,
+    ),
     "a mean that is taken to exist": ("E(1/X) > 0", ["X >= 0"], XY),
     "a mean that exists for every value": ("all(X != 1 or E(1/(X - u)) == 7 for u in reals)", [], XY),
     "a gradient that is taken to exist": ("grad(f, 0)**2 >= 0", [LINE]),

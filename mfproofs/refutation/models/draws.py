@@ -3,6 +3,7 @@
 They are round and often 0, so that ties and equations are met by chance, and a float stands for a short fraction.
 """
 
+import itertools
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,7 +28,8 @@ class Draws:
         self.rng, self.count = rng, count
         self._faces = (np.arange(2**coins) >> np.arange(coins)[:, None]) & 1
         self._sparsity = rng.choice([0.1, 0.3, 0.3, 0.6], count)
-        self._is_pure = rng.random(count) < 0.4
+        self._is_pure, self._is_orderly = rng.random(count) < 0.4, rng.random(count) < 0.2
+        self._pair, self._turns = self._pick(_PAIRS, ()), itertools.count()
 
     def of(self, parameter: Parameter, sizes: Sizes) -> Floats:
         match parameter.kind:
@@ -98,21 +100,27 @@ class Draws:
         return np.asarray(np.where(self._faces, biases, 1 - biases).prod(1))
 
     def _random(self, sizes: Sizes, members: int) -> Floats:
-        """Mostly, each member takes two values, by a coin of its own or by one that it shares, or by two coins."""
+        """Mostly, each member takes two values, by a coin of its own or by one that it shares, or by two coins.
+
+        In the orderly candidates, all variables take the same two values, and each takes the next coin.
+        """
         rng, faces, whole = self.rng, self._faces, (1,) * len(sizes)
-        each = (*sizes[:members], 1, *sizes[members + 1 :])
+        each, is_orderly = (*sizes[:members], 1, *sizes[members + 1 :]), self._lead(self._is_orderly, len(sizes))
         events = np.vstack([faces, faces ^ np.roll(faces, 1, 0), faces & np.roll(faces, 1, 0), 0 * faces[:1]])
         strides = (rng.choice([0, 1, 1, 1], (self.count, *whole)) * axis for axis in np.indices(each, sparse=True))
-        in_turn = (rng.integers(0, len(faces), (self.count, *whole)) + sum(strides)) % len(faces)
-        chosen = np.where(self._chance(0.6, whole), in_turn, rng.integers(0, len(events), (self.count, *each)))
+        first = np.where(is_orderly, next(self._turns), rng.integers(0, len(faces), (self.count, *whole)))
+        in_turn, at_random = (first + sum(strides)) % len(faces), rng.integers(0, len(events), (self.count, *each))
+        chosen = np.where(is_orderly | self._chance(0.5, whole), in_turn, at_random)
         happens = events[chosen, self._lead(np.arange(faces.shape[1]), len(sizes) - members - 1)]
-        usual = self._pick(_PAIRS, whole)
+        own, style = self._pick(_PAIRS, whole), np.where(is_orderly, 0, rng.integers(1, 4, (self.count, *whole)))
         low, high = (
-            np.choose(style, [usual[..., end], usual[..., end], self.numbers(whole), self.numbers(each)])
-            for style in [rng.integers(0, 4, (self.count, *whole))]
+            np.choose(
+                style,
+                [self._lead(self._pair[:, end], len(sizes)), own[..., end], self.numbers(whole), self.numbers(each)],
+            )
             for end in (0, 1)
         )
-        return np.where(self._chance(0.2, whole), self.numbers(sizes), np.where(happens, high, low))
+        return np.where(self._chance(0.2, whole) & ~is_orderly, self.numbers(sizes), np.where(happens, high, low))
 
     def _settled(self, values: Floats, members: int) -> Floats:
         """The families, of which some repeat one member, or are 0, from some place on."""

@@ -60,6 +60,11 @@ class Forms:
     def is_random(self) -> bool:
         return any(family.outcomes for family in self.families.values())
 
+    @property
+    def is_noisy(self) -> bool:
+        """Whether a recurrence reads copies. Its members beyond the table are then no functions of the outcomes."""
+        return any(not rule.value.free.isdisjoint(self.copies.names) for rule in self.rules.values())
+
     def function(self, name: str, own: Sequence[Expr] = ()) -> Function:
         """The number-valued function that `own` picks among the members and entries of an unknown."""
         place, profile = (name, self.problem.functions[name].domains, tuple(own)), self.structure.profile

@@ -175,9 +175,9 @@ class Ridge(Function):
         return shapes
 
     def _kind(self, part: str) -> str:
-        """Any other profile than a square is often tried by itself."""
+        """Families and arrays of quadratics are often linear, and any other profile is often tried by itself."""
         if self.profile is PROFILES["square"]:
-            return "reals"
+            return "minor" if part in ("weight", "curvature") and self.own else "reals"
         return "unit" if part in ("weight", "direction") else "minor"
 
     def _along(self, args: Sequence[Expr]) -> Expr:

@@ -17,14 +17,12 @@ from mfproofs.refutation.closed_forms import evaluable
 from mfproofs.refutation.models.families import clipped
 from mfproofs.refutation.models.forms import FUNCTION_MEMBERS, Forms
 from mfproofs.refutation.models.functions import Function
-from mfproofs.refutation.models.recurrences import Recurrence, offset_of
 from mfproofs.terms.entries import over, tabulated
 from mfproofs.terms.functionals import Applied, Derivative, Differentiable, Projection, Property, Reference
 from mfproofs.terms.laws import Drawn
 from mfproofs.terms.probability import Conditional, Dependence, Joint
 from mfproofs.terms.problem import Problem, RandomVariable
 from mfproofs.terms.substitution import rebind
-from mfproofs.terms.substitution import replace as replace_in
 from mfproofs.terms.tree import (
     ONE,
     OO,
@@ -50,7 +48,6 @@ from mfproofs.terms.tree import (
     Rel,
     Relation,
     Sym,
-    Variable,
     conjuncts,
     eq,
     is_universal,
@@ -115,36 +112,15 @@ class Interpretation:
 
     def _hypothesis(self, typed: Expr) -> Expr:
         for rule in self.forms.rules.values():
-            if rule.statement is typed and not rule.is_mean:
+            if rule.statement is typed and rule.holds_beyond(self.problem):
+                value, variables = rule.for_any_values(self.problem) if self.forms.is_noisy else (rule.value, ())
                 self.obligations.append(
-                    self.statement(rule.statement.rebuilt(rule.statement.bindings, self._goes_on(rule)))
+                    self.statement(ForAll((*rule.statement.variables, *variables), is_defined(value)))
                 )
                 stop = self.forms.families[rule.name].length - rule.offset
                 table = Loop(rule.time, lift(rule.start), lift(stop), TRUE)
                 return self.statement(Fold("all", (table,), rule.statement.body))
         return self.forms.outcomes.almost_surely(self._averaged(self._sufficient(typed)))
-
-    def _goes_on(self, rule: Recurrence) -> Expr:
-        """That the next member is defined. If it reads copies, it must be so whatever values the variables have."""
-        if rule.value.free.isdisjoint(self.forms.copies.names):
-            return is_defined(rule.value)
-        variables, names = list[Variable](), dict[Expr, Expr]()
-        for node in rule.value.walk():
-            match node:
-                case Moment() | Conditional():
-                    raise Unsupported("no model has a recurrence with both means and independent noise")
-                case Index(Sym(name), (position,)) if name in self.problem.random:
-                    if (
-                        rule.start + (offset := offset_of(position, rule.time) or 0) >= 0
-                        and position is rule.time + offset
-                    ):
-                        names[node] = value = Sym(f"_value{len(names)}")
-                        shape = self.forms.families[name].shape
-                        variables.append(Variable(value, Member(value, "reals", shape) if shape else TRUE))
-        statement = is_defined(replace_in(rule.value, names))
-        if not statement.free.isdisjoint(self.forms.copies.names):
-            raise Unsupported("no model has a recurrence that reads independent noise in this way")
-        return ForAll(tuple(variables), statement)
 
     def _sufficient(self, typed: Expr) -> Expr:
         """A condition under which an assumption holds."""

@@ -8,10 +8,29 @@ from collections.abc import Collection, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.lowering import folded
-from mfproofs.terms.probability import Conditional
+from mfproofs.language.shapes import shape_of
+from mfproofs.terms.probability import Conditional, Each, Joint
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Add, Binding, Expr, ForAll, Index, Loop, Moment, Num, Rel, Sym, Variable, whole
+from mfproofs.terms.substitution import replace
+from mfproofs.terms.tree import (
+    TRUE,
+    ZERO,
+    Add,
+    Binding,
+    Expr,
+    ForAll,
+    Index,
+    Loop,
+    Member,
+    Moment,
+    Num,
+    Rel,
+    Sym,
+    Variable,
+    whole,
+)
 
 MOST_OFFSET = 2
 
@@ -19,7 +38,8 @@ MOST_OFFSET = 2
 class Recurrence(NamedTuple):
     """`name[time + offset] == value`, for every integer `time` from `start` on.
 
-    One that `is_mean` says only that this is the member's mean. Beyond its table, the member is then that mean.
+    One that has a `mean` on its left says only that this is the member's mean. Beyond its table, the member
+    is then that mean.
     """
 
     name: str
@@ -27,8 +47,56 @@ class Recurrence(NamedTuple):
     offset: int
     start: int
     value: Expr
-    is_mean: bool
+    mean: Moment | Conditional | None
     statement: ForAll
+
+    def holds_beyond(self, problem: Problem) -> bool:
+        """Whether its statement is true of the members that it defines: a mean is, if it is given all that it reads."""
+        if not self.mean:
+            return True
+        given = self.mean.given if isinstance(self.mean, Conditional) else Joint(())
+        if not isinstance(given, Joint) or not all(map(self._is_variable, given.parts)):
+            return False
+        known = (read for read in self._reads(problem) if any(self._covers(part, read) for part in given.parts))
+        return replace(self.value, dict.fromkeys(known, ZERO)).free.isdisjoint(problem.random)
+
+    def for_any_values(self, problem: Problem) -> tuple[Expr, tuple[Variable, ...]]:
+        """The right side with a variable in place of each random one, and the bindings of those."""
+        names = {read: Sym(f"_value{place}") for place, read in enumerate(self._reads(problem))}
+        value = replace(self.value, dict[Expr, Expr](names.items()))
+        if not (value.free.isdisjoint(problem.random) and value.kinds.isdisjoint((Moment, Conditional))):
+            raise Unsupported("no model has a recurrence that reads independent noise in this way")
+        shapes = ((name, shape_of(read, problem)) for read, name in names.items())
+        return value, tuple(Variable(name, Member(name, "reals", shape) if shape else TRUE) for name, shape in shapes)
+
+    def _reads(self, problem: Problem) -> list[Expr]:
+        """The random variables on the right side that have no index, or one that is a step or two from the time."""
+        reads: list[Expr] = [Sym(name) for name, variable in problem.random.items() if not variable.indices]
+        entries = (node for node in self.value.walk() if isinstance(node, Index) and self._is_variable(node))
+        families = {name for name, variable in problem.random.items() if len(variable.indices) == 1}
+        return [
+            read
+            for read in (*reads, *(each for each in entries if each.base.free <= families))
+            if read.free <= self.value.free
+        ]
+
+    def _is_variable(self, part: Expr) -> bool:
+        """Whether it is a variable, a member near the time, or a list of all members so far. Those are defined."""
+        match part:
+            case Index(Sym(), (position,)):
+                return (offset := offset_of(position, self.time)) is not None and self.start + offset >= 0
+            case Each((Loop(index, Num(first), stop, where),), Index(Sym(), (position,))):
+                return (
+                    position is index and where is TRUE and first in (0, 1) and offset_of(stop, self.time) is not None
+                )
+        return isinstance(part, Sym)
+
+    def _covers(self, part: Expr, read: Expr) -> bool:
+        match part, read:
+            case Each((Loop(_, Num(first), stop),), Index(family)), Index(base, (position,)) if base is family:
+                step = offset_of(position, self.time) or 0
+                return first <= self.start + step and step < (offset_of(stop, self.time) or 0)
+        return part is read
 
 
 def offset_of(index: Expr, variable: Sym) -> int | None:
@@ -44,8 +112,8 @@ def offset_of(index: Expr, variable: Sym) -> int | None:
 def recurrences(assumptions: Iterable[Expr], sequences: Collection[str], problem: Problem) -> dict[str, Recurrence]:
     """At most one for each of these names, each of which has one index."""
     found: dict[str, Recurrence] = {}
-    for candidate in sorted((each for part in assumptions for each in _read(part)), key=lambda each: each.is_mean):
-        is_needed = not candidate.is_mean or not candidate.value.free.isdisjoint(found)
+    for candidate in sorted((each for part in assumptions for each in _read(part)), key=lambda each: bool(each.mean)):
+        is_needed = not candidate.mean or not candidate.value.free.isdisjoint((*found, candidate.name))
         fits = candidate.name in problem.random or not problem.is_random(candidate.value)
         if candidate.name in sequences and candidate.name not in found and is_needed and fits:
             is_taken = any(candidate.statement is other.statement for other in found.values())
@@ -60,11 +128,11 @@ def _read(statement: Expr) -> Iterator[Recurrence]:
             match variable.facts:
                 case (integer, Rel(">=", bounded, Num(start))) if integer is whole(index) and bounded is index:
                     for side, value in ((left, right), (right, left)):
-                        is_mean = isinstance(side, (Moment, Conditional)) and side.kind == "E"
-                        match side.children[0] if is_mean else side:
+                        mean = side if isinstance(side, (Moment, Conditional)) and side.kind == "E" else None
+                        match mean.args[0] if mean else side:
                             case Index(Sym(name), (position,)) if (offset := offset_of(position, index)) is not None:
                                 if start.denominator == 1 and 0 <= start + offset <= MOST_OFFSET + 1:
-                                    yield Recurrence(name, index, offset, int(start), value, is_mean, statement)
+                                    yield Recurrence(name, index, offset, int(start), value, mean, statement)
 
 
 def _is_well_founded(rules: dict[str, Recurrence]) -> bool:

@@ -30,7 +30,9 @@ def turns(problem: Problem, most_promising: Callable[[], Structure]) -> Iterator
     for place in range(1, max(map(len, options.values()))):
         for field, values in options.items():
             if place < len(values):
-                changed = (second if values[place] == STEPS else usual)._replace(**{field: values[place]})
+                changed = (second if values[place] == STEPS or field == "tabulates" else usual)._replace(
+                    **{field: values[place]}
+                )
                 yield changed._replace(reach=max(changed.reach, changed.coins)), 2
         yield most_promising(), 4
     rng = np.random.default_rng(0)
@@ -64,11 +66,11 @@ def _options(problem: Problem) -> dict[str, Sequence[Any]]:
     has_arrays = any((*problem.shapes.values(), *problem.sets, *(law.shape for law in laws), *domains))
     finite = tabulable(problem)
     return {
-        "tabulates": [True, False] if finite and problem.has_outcomes else [False],
+        "tabulates": [problem.has_outcomes, not problem.has_outcomes] if finite else [False],
         "tail": ["recurrent", *TRENDS, "constant"] if has_tails else ["recurrent"],
         "profile": _profiles(problem),
         "reach": [2, 3, 4],
-        "coins": [1, 2, 3] if laws or finite else [1],
+        "coins": [1, 2, 3, 4][: 3 + (len(laws) + len(finite) > 3)] if laws or finite else [1],
         "region": list(REGIONS) if problem.sets else ["box"],
         "dimension": [1, 2, 3] if has_arrays else [1],
     }

@@ -116,6 +116,8 @@ class Settling:
     def _beyond(self, name: str, indices: Sequence[Expr]) -> Expr:
         """A member past its table. At an index that is no number, one of a true recurrence is left as an unknown."""
         rule, family = self.model.forms.rules[name], self.model.forms.families[name]
+        if family.outcomes and self.model.forms.is_noisy:
+            raise Unsupported("beyond its table, this sequence depends on further outcomes")
         position, *rest = indices
         is_past = not position.free or self._expansion.decided(position >= family.length) is TRUE
         if not is_past or (position.free and name in rule.value.free):
