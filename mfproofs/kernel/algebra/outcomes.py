@@ -103,12 +103,12 @@ def moment(node: Moment | Conditional, first: Expr, last: Expr, lower: Lower, pr
 
 
 def dependence(node: Dependence, lower: Lower) -> Expr:
-    match node.members:
-        case (Each(loops, body),) if any(loop.stop is OO for loop in loops):
-            # An infinite family is independent if each finite part of it is.
-            stop = fresh("_n", node.free | Fold("all", (), node).free | {loop.index.name for loop in loops})
-            cut = tuple(Loop(x.index, x.start, stop if x.stop is OO else x.stop, x.where) for x in loops)
-            return ForAll((Variable(stop, whole(stop)),), dependence(Dependence(node.kind, (Each(cut, body),)), lower))
+    stop, loops = fresh("_n", node.free), (x for each in node.members for x in each.children if isinstance(x, Loop))
+    cut: dict[Expr, Expr] = {x: Loop(x.index, x.start, stop, x.where) for x in loops if x.stop is OO}
+    if cut:
+        # An infinite family is independent if each finite part of it is.
+        finite = Dependence(node.kind, tuple(each.map(lambda part: cut.get(part, part)) for each in node.members))
+        return ForAll((Variable(stop, whole(stop)),), dependence(finite, lower))
     members = tuple(_joint(member, lower) for member in node.members)
     if node.kind == "measurable":
         other = fresh(OUTCOME.name, {OUTCOME.name})
@@ -118,9 +118,9 @@ def dependence(node: Dependence, lower: Lower) -> Expr:
     match node.kind, members:
         case "independent", _:
             return independent
-        case "iid", (Each(loops, body),):
-            twins, twin = rebind(loops, body, independent.free | {loop.index.name for loop in loops})
-            return And((independent, for_all(loops + twins, _same_law(body, twin))))
+        case "iid", (Each(own, body),):
+            twins, twin = rebind(own, body, independent.free | {loop.index.name for loop in own})
+            return And((independent, for_all(own + twins, _same_law(body, twin))))
     alike = all_of(_same_law(*pair) for pair in combinations(members, 2))
     return alike if node.kind == "same_law" else And((independent, alike))
 

@@ -1,6 +1,8 @@
 """From a problem as typed to goals about lowered trees, by way of its definitions and derivatives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
@@ -8,12 +10,15 @@ from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.existence import still_to_show
 from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.algebra.smoothness import derivative
+from mfproofs.kernel.consequences import with_definedness
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.rules.theorems import cite_functions
+from mfproofs.language.implied import implied
 from mfproofs.language.properties import unguarded_derivatives
 from mfproofs.terms.analysis import Exists
 from mfproofs.terms.functionals import Derivative, Differentiable
+from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
@@ -80,9 +85,8 @@ def differentiation(goal: Goal, context: Context) -> Premises:
 def facts_of(problem: Problem, context: Context, plural: Sequence[str] = ()) -> tuple[Expr, ...]:
     """Lowered facts that hold at every point that meets the problem's assumptions."""
     general = context.of(problem.inferred)
-    stated = (
-        Goal(TRUE).asking(TRUE, *(assumed(hypothesis, problem, general) for hypothesis in problem.hypotheses)).facts
-    )
+    known = (assumed(hypothesis, problem, general) for hypothesis in problem.hypotheses)
+    stated = Goal(TRUE).asking(TRUE, *known, *_of_named_laws(problem, general)).facts
 
     def sharpened(fact: Expr) -> Expr:
         if isinstance(fact, Or) and len(fact.parts) > 1 and context.of(stated).holds(negate(Or(fact.parts[:-1]))):
@@ -96,3 +100,12 @@ def facts_of(problem: Problem, context: Context, plural: Sequence[str] = ()) -> 
     for size in map(Sym, plural):
         require((size >= 1) in facts and whole(size) in facts and context.of(facts).assuming(eq(size, 1)).holds(FALSE))
     return (*facts, *(Sym(size) >= 2 for size in plural))
+
+
+def _of_named_laws(problem: Problem, context: Context) -> Iterator[Expr]:
+    """What the laws imply, where they are valid. A mean over the outcomes then exists, as its formula does."""
+    averaged = Problem(TRUE, random={name: replace(each, law=ANY_LAW) for name, each in problem.random.items()})
+    for statement in implied(problem):
+        with suppress(Unsupported):
+            lower = lowered(statement, problem, context)
+            yield implies(still_to_show(conditions(lower), averaged), with_definedness(bare(lower)))

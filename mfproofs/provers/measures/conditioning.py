@@ -13,7 +13,7 @@ from mfproofs.side_conditions.measures.integrands import as_power, with_usual_na
 from mfproofs.side_conditions.measures.stated import Stated, is_outcome, outermost, random_names, stated
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Integral, Outcome
-from mfproofs.terms.probability import OUTCOME, Conditioned, Each
+from mfproofs.terms.probability import Conditioned, Each
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import ZERO, Expr, Rel, Sym, mul
 
@@ -75,13 +75,15 @@ def _by_tower(goal: Goal, site: Site, mean: Integral, finer: Conditioned, other:
 
 def _conditions(site: Site, only_equations: bool) -> list[Conditioned]:
     """The conditions under which the facts say something of the variables that an unconditional mean reads."""
-    is_told = any(Conditioned in fact.kinds and Exists not in fact.kinds for fact in site.place.facts)
-    if not is_told or type(site.measure) is not Outcome or Conditioned in site.body.kinds:
+    facts = (fact for fact in site.place.facts if not (only_equations and Exists in fact.kinds))
+    if type(site.measure) is not Outcome or not any(Conditioned in fact.kinds for fact in facts):
+        return []
+    if only_equations and Conditioned in site.body.kinds:
         return []
     found: list[Conditioned] = []
-    for part in stated(site.inside, Conditioned):
-        is_apt = isinstance(part.statement, Rel) and (part.statement.op == "==" or not only_equations)
-        if is_apt and not any(binding.index is OUTCOME for binding in part.bindings):
+    for part in sorted(stated(site.inside, Conditioned), key=lambda part: isinstance(part.statement, Exists)):
+        is_apt = not only_equations or (isinstance(part.statement, Rel) and part.statement.op == "==")
+        if is_apt and not any(is_outcome(binding.index) for binding in part.bindings):
             found += (measure for mean in outermost(part.statement) for measure in _measures(part, mean, site))
     return list(dict.fromkeys(found))
 

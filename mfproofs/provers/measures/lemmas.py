@@ -12,8 +12,9 @@ from mfproofs.provers.measures.steps import Tactic, attempted, in_turn, settled
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.side_conditions.measures.integrands import Integrand
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Outcome
-from mfproofs.terms.tree import TRUE, Expr, Lambda, Loop, Variable, conjuncts, for_all
+from mfproofs.terms.analysis import Exists, Integral, Outcome
+from mfproofs.terms.probability import OUTCOME, at_outcome
+from mfproofs.terms.tree import TRUE, Expr, ForAll, Lambda, Loop, Variable, conjuncts, for_all
 from mfproofs.theories import library
 
 
@@ -23,25 +24,42 @@ class Lemma(NamedTuple):
     statement: Expr
     tactic: Tactic | None = None
 
-    def over(self, loops: tuple[Loop, ...]) -> "Lemma":
+    def over(self, loops: tuple[Loop | Variable, ...]) -> "Lemma":
         """The lemma at every index. The names of the indices must be new to the goal."""
-        if not (loops and (tactic := self.tactic)):
-            return Lemma(for_all(loops, self.statement), self.tactic)
-        return Lemma(for_all(loops, self.statement), lambda goal: in_turn(goal, rules.generalisation, tactic))
+        statement, tactic = self
+        for loop in reversed(loops):
+            statement = for_all((loop,), statement) if isinstance(loop, Loop) else ForAll((loop,), statement)
+        steps = [rules.generalisation] * len(loops)
+        return Lemma(statement, tactic and (lambda goal: in_turn(goal, *steps, tactic)))
 
 
 def with_lemmas(goal: Goal, lemmas: Sequence[Lemma]) -> Reduction:
     """The goal with those lemmas that are defined and whose tactics work. Those with no tactic stay as premises."""
+    if proof := next(
+        (attempted(partial(each.tactic, goal)) for each in lemmas if each.statement is goal.claim and each.tactic), None
+    ):
+        return proof
     usable = {}
     for statement, tactic in lemmas:
-        step = attempted(partial(rules.cut, goal, statement)) if statement not in goal.facts else None
+        step = attempted(partial(rules.cut, goal, statement)) if statement not in (goal.claim, *goal.facts) else None
         if step and len(step.premises) == 2 and (not tactic or (proof := attempted(partial(tactic, step.premises[0])))):
             usable[statement] = proof if tactic else None
     require(usable)
     step = rules.cut(goal, *usable)
-    for proof in filter(None, usable.values()):
-        step = chained(step, proof)
-    return step
+    last, kept = (
+        step.premises[-1],
+        [fact for fact in goal.facts if not is_about_means(fact) or at_outcome((fact,), OUTCOME)],
+    )
+    for statement, proof in usable.items():
+        premise = goal.asking(statement)
+        if proof or len(kept) < len(goal.facts):
+            step = chained(step, proof or rules.weakening(premise, kept))
+    return Reduction(goal, (*(premise for premise in step.premises if premise != last), last), step.inferences)
+
+
+def is_about_means(fact: Expr) -> bool:
+    """Whether a fact says more of some integrals than that they exist."""
+    return Integral in fact.kinds and Exists not in fact.kinds
 
 
 def plainly(goal: Goal) -> Reduction:

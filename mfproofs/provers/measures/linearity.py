@@ -38,7 +38,7 @@ def _remainder(integrand: Integrand, apart: list[Term]) -> Expr:
     """The integral of what is left of an integrand without some terms, which exists since theirs do."""
     rest = integrand.body - add(term.of(term.monomial) for term in apart)
     if not rest.kinds.isdisjoint((If, Fold)):
-        require(apart)
+        require(any(term.factors for term in apart))
         return integrand.of(rest)
     scale, poly = integrand.inside.normal(rest).primitive()
     return integrand.of(poly.tree) if scale == 1 else Mul((lift(scale), integrand.of(poly.tree)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from mfproofs.kernel.algebra.polynomial import Poly
+from mfproofs.kernel.algebra.rewriting import universals
 from mfproofs.kernel.goals import Goal
 from mfproofs.provers.measures.comparing import Linear, by_integrands, occurrences
 from mfproofs.provers.measures.lemmas import Lemma, cited, instance_of, plainly, random_value
@@ -11,10 +12,11 @@ from mfproofs.provers.measures.simplifying import pointwise, site_of
 from mfproofs.provers.measures.steps import attempted, in_turn, settled
 from mfproofs.provers.measures.tails import exponent_of
 from mfproofs.provers.reductions import Reduction
+from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.convexity import properties_of, theorem
 from mfproofs.side_conditions.measures.bounds import bounds
 from mfproofs.side_conditions.measures.integrands import Integrand
-from mfproofs.side_conditions.measures.stated import outermost
+from mfproofs.side_conditions.measures.stated import is_outcome, outermost
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Integral, Outcome
 from mfproofs.terms.entries import at, size_of, tabulated
@@ -32,28 +34,61 @@ from mfproofs.terms.tree import (
     FunctionSymbol,
     Index,
     Lambda,
+    Loop,
     Mul,
     Pow,
     Rel,
     Variable,
     call,
     is_call,
+    is_universal,
     mul,
 )
 
 
 def ranges(goal: Goal) -> list[Lemma]:
-    """A mean has the sign of its integrand, and lies between its bounds."""
-    scope, lemmas = scope_of(goal.facts), list[Lemma]()
-    for loops, mean in dict.fromkeys(each[:2] for each in occurrences(goal.claim, goal.free)):
-        if isinstance(mean.measure, Outcome):
-            integrand = Integrand(mean, scope.under(loops))
-            low, high = bounds(integrand.body, integrand.point, integrand.inside)
-            signs = integrand.inside.signs_by_form(integrand.body)
-            statements = [mean > 0] if signs == {1} else [mean >= 0] if -1 not in signs and low is not ZERO else []
-            statements += [*([mean >= low] if low else []), *([mean <= high] if high else [])]
-            lemmas += [Lemma(statement, _by_integrands).over(loops) for statement in statements]
+    """A mean of the claim lies between the bounds of its integrand, and one of a recurrence has its sign."""
+    lemmas = [
+        Lemma(statement, _by_integrands).over(loops)
+        for loops, mean in dict.fromkeys(each[:2] for each in occurrences(goal.claim, goal.free))
+        for statement in _range(mean, scope_of(goal.facts).under(loops), with_bounds=True)
+    ]
+    for fact in (
+        fact for fact in goal.facts if is_universal(fact) and Exists not in fact.kinds and Integral in fact.kinds
+    ):
+        for bindings, part in universals(fact, goal.free):
+            if not any(is_outcome(binding.index) for binding in bindings):
+                scope = scope_of(goal.asking(TRUE, *(each for binding in bindings for each in binding.facts)).facts)
+                signs = (
+                    sign
+                    for _, mean, _ in occurrences(part, scope.names)
+                    for sign in _range(mean, scope, with_bounds=False)
+                    if mean.free <= part.free
+                )
+                lemmas += [_shifted(sign, bindings) for sign in signs]
     return lemmas
+
+
+def _shifted(sign: Expr, bindings: tuple[Loop | Variable, ...]) -> Lemma:
+    """A sign at every index. If it is about `x[t + 1]`, it is said of `x[t]` over the next range."""
+    match bindings:
+        case (Loop(index, start, stop, where),) if where is TRUE:
+            if index.name not in replace(sign, {index + 1: ZERO}).free:
+                return Lemma(replace(sign, {index + 1: index}), _by_integrands).over(
+                    (Loop(index, start + 1, stop + 1, TRUE),)
+                )
+    return Lemma(sign, _by_integrands).over(bindings)
+
+
+def _range(mean: Integral, scope: Scope, with_bounds: bool) -> list[Expr]:
+    if not isinstance(mean.measure, Outcome):
+        return []
+    integrand = Integrand(mean, scope)
+    low, high = bounds(integrand.body, integrand.point, integrand.inside) if with_bounds else (None, None)
+    low, high = (end and scope.normal(end).tree for end in (low, high))
+    signs = scope_of(()).signs_by_form(integrand.body)
+    by_sign: list[Expr] = [mean > 0] if signs == {1} else [mean >= 0] if -1 not in signs and low is not ZERO else []
+    return [*by_sign, *([mean >= low] if low else []), *([mean <= high] if high else [])]
 
 
 def relations(goal: Goal) -> list[Lemma]:

@@ -1,6 +1,7 @@
 """Takes means and the values of variables for plain numbers and sequences, which all the other methods can sample."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from mfproofs.kernel.goals import Goal, is_pointwise, require
 from mfproofs.language.probability_text import is_indicator
@@ -8,12 +9,12 @@ from mfproofs.provers.context.naming import Naming
 from mfproofs.provers.measures.steps import settled
 from mfproofs.provers.reductions import Reduction
 from mfproofs.side_conditions.matching import matched
-from mfproofs.side_conditions.measures.stated import outermost, random_names
+from mfproofs.side_conditions.measures.stated import is_outcome, outermost, random_names
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Integral, Outcome
 from mfproofs.terms.probability import JointLaw, RandomSymbol
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import TRUE, Binder, Expr, ForAll, Index, Lambda, Sym, Variable
+from mfproofs.terms.tree import TRUE, And, Binder, Binding, Expr, ForAll, FunctionSymbol, Index, Lambda, Sym, Variable
 
 
 def as_numbers(goal: Goal, about_means: bool = True) -> Reduction:
@@ -46,12 +47,28 @@ def as_events(goal: Goal, *kept: Expr) -> Reduction:
     return settled(names.reduction(goal, claim, (*facts, *named)))
 
 
+@lru_cache(maxsize=1 << 10)
+def outline(tree: Expr) -> Expr:
+    """A tree without its indices, ranges and outcomes."""
+    match tree:
+        case Index(Sym() as array) if not isinstance(array, FunctionSymbol):
+            return array
+        case Binding():
+            return TRUE
+    return And(tuple(map(outline, tree.children))) if isinstance(tree, Binder) else tree.map(outline)
+
+
 def _is_mean_or_event(term: Expr) -> bool:
     return _is_mean(term) or (is_indicator(term) and RandomSymbol in term.kinds)
 
 
 def _is_dropped(fact: Expr) -> bool:
-    return JointLaw in fact.kinds or any(isinstance(node, Exists) and _is_mean(node.term) for node in fact.walk())
+    is_sure = any(isinstance(node, Variable) and is_outcome(node.index) for node in fact.walk())
+    return (
+        is_sure
+        or JointLaw in fact.kinds
+        or any(isinstance(node, Exists) and _is_mean(node.term) for node in fact.walk())
+    )
 
 
 def _is_mean(term: Expr) -> bool:

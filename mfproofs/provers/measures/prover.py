@@ -9,24 +9,25 @@ from mfproofs.provers import rules
 from mfproofs.provers.measures import moments
 from mfproofs.provers.measures.comparing import Linear, by_integrands, inner_integrals, measures_in
 from mfproofs.provers.measures.instances import with_instances
-from mfproofs.provers.measures.lemmas import Lemma, with_lemmas
+from mfproofs.provers.measures.lemmas import Lemma, is_about_means, with_lemmas
 from mfproofs.provers.measures.linearity import by_values
 from mfproofs.provers.measures.multipliers import with_multiples
-from mfproofs.provers.measures.naming import as_events, as_numbers
+from mfproofs.provers.measures.naming import as_events, as_numbers, outline
 from mfproofs.provers.measures.simplifying import STEPS, conditioned, simplified
-from mfproofs.provers.measures.steps import Tactic, at_any_outcome, attempted, in_turn, then
-from mfproofs.provers.measures.summands import by_summands
+from mfproofs.provers.measures.steps import Tactic, at_any_outcome, attempted, in_turn, then, without_outcomes
+from mfproofs.provers.measures.summands import by_summands, with_facts_summed
 from mfproofs.provers.measures.tails import tail_bounds
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.base import GLANCE
 from mfproofs.side_conditions.measures.stated import is_outcome, outermost
 from mfproofs.terms.analysis import Exists, Integral
 from mfproofs.terms.probability import Conditioned, JointLaw, RandomSymbol
-from mfproofs.terms.tree import And, Chain, Expr, Fold, ForAll, If, Member, Rel, is_universal
+from mfproofs.terms.tree import And, Chain, Expr, Fold, ForAll, If, Member, Rel, Sym, is_universal
 
 NAME = "linearity, independence and conditioning"
 EVENTS = "an event at every index, or not at some"
-_MOST_NESTED = 3
+_MOST_NESTED = 2
 _FOR_A_PLAIN_WAY = 0.4
 
 
@@ -34,6 +35,9 @@ def by_means(goal: Goal, search: Search) -> Iterator[Reduction]:
     """A goal about random variables."""
     claim = goal.claim
     if not (_is_random(goal) and is_pointwise(claim)):
+        return
+    if (step := without_outcomes(goal)).inferences:
+        yield step
         return
     attack = _Attack(goal, search)
     match claim:
@@ -62,6 +66,10 @@ def by_integrals(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from _Attack(goal, search).reductions()
 
 
+def _by_z3(goal: Goal) -> Reduction:
+    return rules.by_z3(goal, GLANCE)
+
+
 def _is_random(goal: Goal) -> bool:
     return any(RandomSymbol in tree.kinds for tree in (goal.claim, *goal.facts))
 
@@ -73,7 +81,8 @@ def by_events(goal: Goal, search: Search) -> Iterator[Reduction]:
     for choice in (node for node in goal.claim.walk() if isinstance(node, If) and node.free <= goal.claim.free):
         for test in (node for node in choice.test.walk() if is_universal(node) and node.free <= goal.claim.free):
             if isinstance(test, Fold) and not search.depth_in(EVENTS):
-                yield rules.every_or_some(goal, test.loops, test.body)
+                step = rules.every_or_some(goal, test.loops, test.body)
+                yield attempted(partial(then, step, goal, _by_z3, _by_z3)) or step
 
 
 class _Attack:
@@ -88,29 +97,50 @@ class _Attack:
         if self.is_random and (termwise := self._after(start, by_summands)):
             yield from self.solved(termwise, 0.7)
         yield from self._plainly(start)
-        yield from self.named(start, 0.25)
-        yield from self._by_integrands(start, 0.25)
+        is_told = any(map(is_about_means, self.goal.facts))
+        if self._is_arithmetic():
+            yield from self.named(self._with_ranges(start) if is_told else start, 0.6)
+        if not (is_told or any(JointLaw in fact.kinds for fact in self.goal.facts)):
+            yield from self._by_integrands(start, 0.5)
+        yield from self._with_lemmas(start, [moments.function_bounds(self.goal)])
         simple = simplified(self.goal)
-        stages = [start, simple] if simple.inferences else [start]
+        stages = [simple, start] if simple.inferences else [start]
         yield from self._plainly(simple) if simple.inferences else ()
-        for stage in stages[::-1]:
-            yield from self._in_full(stage, 0.35)
+        yield from self._by_conditioning(simple) if is_told else ()
+        for stage in stages:
+            yield from self._in_full(stage, 0.3)
         if self.is_random and self.search.depth_in(NAME) < _MOST_NESTED:
-            yield from self._with_lemmas(start, [moments.function_bounds(self.goal)])
-            yield from self._by_conditioning(simple)
-            for stage in stages:
-                yield from self._with_lemmas(stage, [moments.relations(stage.premises[-1])])
-            yield from self._with_lemmas(start, tail_bounds(self.goal))
             yield from self._by_values(simple)
+            yield from self._with_lemmas(start, tail_bounds(self.goal))
+            for stage in stages[::-1]:
+                yield from self._with_lemmas(stage, [moments.relations(stage.premises[-1])])
+            yield from () if is_told else self._by_conditioning(start)
+
+    def _is_arithmetic(self) -> bool:
+        """Whether each mean of the claim is like another, in a fact or on the other side, but for its indices."""
+        sides = (*self.goal.claim.children, *filter(is_about_means, self.goal.facts))
+        outlines = [set(map(outline, outermost(side))) for side in sides]
+        return all(
+            any(each in other for other in outlines[:k] + outlines[k + 1 :]) for k in (0, 1) for each in outlines[k]
+        )
+
+    def _with_ranges(self, stage: Reduction) -> Reduction:
+        claim = stage.premises[-1].claim
+        is_equation = isinstance(claim, Rel) and claim.op == "=="
+        return (not is_equation and self._after(stage, lambda last: with_lemmas(last, moments.ranges(last)))) or stage
 
     def named(self, stage: Reduction, share: float, about_means: bool = True) -> Iterator[Reduction]:
         """The stage, if its premise is proved once all that is random in it has a name."""
-        if self.is_random and (step := self._after(stage, partial(as_numbers, about_means=about_means))):
-            general = step.premises[-1]
-            is_new = general not in self._tried
+        if not stage.premises:
+            yield stage
+        elif self.is_random and (step := self._after(stage, partial(as_numbers, about_means=about_means))):
+            if (general := step.premises[-1]) in self._tried or not self.search.plausible(general):
+                return
             self._tried.add(general)
-            if is_new and self.search.plausible(general) and self.search.solve(general, share):
-                yield step
+            if about_means and (summed := then(step, self.goal, with_facts_summed)) is not step:
+                yield from filter(None, [self._after(summed, rules.side_condition)])
+                yield from self.solved(summed, share / 2)
+            yield from self.solved(step, share)
 
     def _after(self, stage: Reduction, *tactics: Tactic) -> Reduction | None:
         return attempted(partial(then, stage, self.goal, *tactics))
@@ -129,27 +159,24 @@ class _Attack:
 
     def _in_full(self, stage: Reduction, share: float) -> Iterator[Reduction]:
         """By arithmetic on the means, by the integrands, or by those once multiples of the facts are taken away."""
-        goal = stage.premises[-1]
-        is_equation = isinstance(goal.claim, Rel) and goal.claim.op == "=="
-        ranged = None if is_equation else self._after(stage, lambda last: with_lemmas(last, moments.ranges(last)))
-        yield from self.named(ranged or stage, share)
         for each in self._lessened(stage):
+            yield from filter(None, [self._after(each, rules.normal_form)])
             yield from self._by_integrands(each, share)
-        yield from self._by_integrands(ranged or stage, share)
+        if (ranged := self._with_ranges(stage)).premises:
+            yield from self.named(ranged, share)
+            yield from self._by_integrands(ranged, share)
+        else:
+            yield ranged
 
     def _lessened(self, stage: Reduction) -> Iterator[Reduction]:
         goal = stage.premises[-1]
-        if any(Integral in fact.kinds and Exists not in fact.kinds for fact in goal.facts):
+        if any(map(is_about_means, goal.facts)):
             yield from (chained(stage, step) for step in with_multiples(goal))
 
     def _by_integrands(self, stage: Reduction, share: float) -> Iterator[Reduction]:
-        if (
-            len({Conditioned in side.kinds for side in stage.premises[-1].claim.children}) > 1
-            and stage.premises[-1].claim.fields[0] == "=="
-        ):
-            return
+        is_inside = any(is_outcome(Sym(name)) for name in stage.premises[-1].claim.free)
         for step in self._gathered(stage):
-            if Conditioned in step.premises[-1].claim.kinds or not self.is_random:
+            if not self.is_random or (Conditioned in step.premises[-1].claim.kinds and not is_inside):
                 yield from self.solved(step, share)
                 continue
             for each in filter(None, (self._after(step, by_summands), step)):
@@ -162,20 +189,26 @@ class _Attack:
 
     def _with_lemmas(self, stage: Reduction, sets: Iterable[list[Lemma]]) -> Iterator[Reduction]:
         for lemmas in filter(None, sets):
-            if told := self._after(stage, partial(with_lemmas, lemmas=lemmas)):
-                yield from self.named(told, 0.4)
+            told = self._after(stage, partial(with_lemmas, lemmas=lemmas))
+            if told and not told.premises:
+                yield told
+            elif told:
+                yield from self.named(told, 0.3)
                 if (simple := self._after(told, simplified)) and simple.premises != told.premises:
-                    yield from self._in_full(simple, 0.5)
+                    yield from self._plainly(simple)
                     yield from self._by_conditioning(simple)
+                    yield from self._in_full(simple, 0.5)
 
     def _by_conditioning(self, stage: Reduction) -> Iterator[Reduction]:
-        """Each mean as that of its conditional mean, under a condition that the facts speak of."""
+        """Each mean as that of its conditional mean, under a condition that the goal speaks of."""
         goal = stage.premises[-1]
-        if any(Conditioned in fact.kinds and Exists not in fact.kinds for fact in goal.facts):
-            for each in (stage, *self._lessened(stage)):
+        if any(Conditioned in fact.kinds for fact in goal.facts) and not any(
+            map(is_outcome, map(Sym, goal.claim.free))
+        ):
+            for each in (*self._lessened(stage), stage):
                 towered = self._after(each, conditioned) or each
                 for step in self._gathered(towered) if Conditioned in towered.premises[-1].claim.kinds else ():
-                    yield from self.solved(step, 0.7)
+                    yield from self.solved(step, 0.6)
 
     def _by_values(self, stage: Reduction) -> Iterator[Reduction]:
         if any(Member in fact.kinds and RandomSymbol in fact.kinds for fact in self.goal.facts):

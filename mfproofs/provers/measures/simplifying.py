@@ -112,11 +112,16 @@ class _Passes:
         replaced(goal.claim, start, partial(change, steps=(linearity.known_value, *self._steps)))
         for fact in filter(_is_worth_simplifying, goal.facts if self._in_facts else ()):
             count = len(forms)
-            if replaced(fact, start, partial(change, steps=self._steps)) is fact:
+            steps = self._steps if ForAll in fact.kinds or _is_value(fact) else (linearity.known_value, *self._steps)
+            if replaced(fact, start, partial(change, steps=steps)) is fact:
                 del forms[count:]
             else:
                 changed.append(fact)
         return settled(rules.replacement(goal, forms, changed), proofs.__getitem__) if proofs else None
+
+
+def _is_value(fact: Expr) -> bool:
+    return isinstance(fact, Rel) and fact.op == "==" and isinstance(fact.left, Integral)
 
 
 def _is_worth_simplifying(fact: Expr) -> bool:

@@ -12,8 +12,9 @@ from mfproofs.provers import rules
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.side_conditions.measures.stated import is_outcome, parts_in
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.probability import at_outcome
-from mfproofs.terms.tree import Sym, conjuncts
+from mfproofs.terms.analysis import Exists
+from mfproofs.terms.probability import OUTCOME, at_outcome
+from mfproofs.terms.tree import ZERO, Sym, conjuncts
 
 T = TypeVar("T")
 Tactic: TypeAlias = Callable[[Goal], Reduction]
@@ -69,4 +70,20 @@ def at_any_outcome(goal: Goal) -> Reduction:
     sure = ((fact, outcome) for outcome in outcomes for fact in goal.facts if at_outcome((fact,), outcome))
     return then(
         step, goal, partial(knowing, consequences=[part.at([x]) for fact, x in sure for part in parts_in(fact)])
+    )
+
+
+def without_outcomes(goal: Goal) -> Reduction:
+    """The goal with those parts of its almost sure facts that are not random."""
+    sure = (part for fact in goal.facts if at_outcome((fact,), ZERO) for part in parts_in(fact))
+    fixed = (
+        part for part in sure if not any(OUTCOME.name in each.free for each in (*part.bindings[1:], part.statement))
+    )
+    return knowing(
+        goal,
+        [
+            part.at([ZERO])
+            for part in fixed
+            if Exists not in part.statement.kinds and not scope_of(goal.facts).evident(part.statement)
+        ],
     )

@@ -1,13 +1,17 @@
 """Compares two sums over the same ranges by their terms, before any mean in those is opened."""
 
+from functools import partial
+
 from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.provers import rules
 from mfproofs.provers.context.naming import Naming, arithmetic_facts
-from mfproofs.provers.measures.steps import proving_first, settled, then
+from mfproofs.provers.measures.steps import attempted, in_turn, proving_first, settled, then
 from mfproofs.provers.reductions import Reduction
-from mfproofs.terms.entries import indices_of
+from mfproofs.side_conditions.measures.stated import parts_in
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.entries import free_in, indices_of
 from mfproofs.terms.substitution import rebind, replace
-from mfproofs.terms.tree import TRUE, Add, Expr, Fold, Index, Lambda, Loop, Rel, Relation, Variable
+from mfproofs.terms.tree import TRUE, ZERO, Add, Expr, Fold, Index, Lambda, Loop, Rel, Relation, Variable
 
 
 def by_summands(goal: Goal) -> Reduction:
@@ -19,7 +23,10 @@ def by_summands(goal: Goal) -> Reduction:
     sums = [[term for term in ours if term not in theirs] for ours, theirs in (sides, sides[::-1])]
     match sums:
         case [[Fold("sum") as left], [Fold("sum") as right]] if len(sides[0]) == len(sides[1]):
-            each = _termwise(claim.op, left, right, goal.free)
+            taken = goal.free
+            if (each := _termwise(claim.op, left, right, taken)) in goal.facts:
+                # A cut needs a statement that is no fact yet, which other names for its indices make it.
+                each = _termwise(claim.op, left, right, taken := taken | free_in(*indices_of(each.loops)))
         case _:
             raise Inapplicable("the sides do not differ by two sums")
 
@@ -27,7 +34,7 @@ def by_summands(goal: Goal) -> Reduction:
         names = Naming(last)
         one, other = (_of_a_sequence(total, names) for total in (left, right))
         plain: dict[Expr, Expr] = {term: names.of(term) for term in sides[0] if term is not left and term.free}
-        general = _termwise(claim.op, one, other, goal.free)
+        general = _termwise(claim.op, one, other, taken)
         step = settled(
             names.reduction(last, replace(claim, plain | {left: one, right: other}), (*arithmetic_facts(last), general))
         )
@@ -40,6 +47,39 @@ def by_summands(goal: Goal) -> Reduction:
     step = rules.cut(goal, each)
     require(len(step.premises) == 2)
     return then(proving_first(step, goal.asking(each), from_each), goal, rules.generalisation)
+
+
+def with_facts_summed(goal: Goal) -> Reduction:
+    """The goal with the sum of each bound that is assumed at every index of one of its sums."""
+    scope, step = scope_of(goal.facts), in_turn(goal)
+    trees = (goal.claim, *(fact for fact in goal.facts if isinstance(fact, Rel)))
+    totals = (node for tree in trees for node in tree.walk() if isinstance(node, Fold) and node.kind == "sum")
+    bounds = [part for fact in goal.facts for part in parts_in(fact) if part.bindings and _is_bound(part.statement)]
+    found: dict[Expr, None] = {}
+    for total in dict.fromkeys(total for total in totals if bounds and total.free <= goal.free):
+        loops, body = rebind(total.loops, total.body, goal.free)
+        for part in (part for part in bounds if _arrays(part.statement.children[0]) & _arrays(body)):
+            for values in part.instances(part.statement, body, scope.under(loops)):
+                used = tuple(loop for loop in loops if loop.index.name in free_in(*values))
+                bound = part.reading(values)
+                if used and Fold("all", used, bound).free <= goal.free:
+                    found[bound.map(partial(Fold, "sum", used))] = None
+    for statement in (each for each in found if each not in (goal.claim, *goal.facts)):
+        summed = partial(_with_sum, statement=statement)
+        step = attempted(partial(then, step, goal, summed)) or step
+    return step
+
+
+def _with_sum(goal: Goal, statement: Expr) -> Reduction:
+    return settled(rules.cut(goal, statement), lambda premise: in_turn(premise, by_summands, rules.side_condition))
+
+
+def _is_bound(statement: Expr) -> bool:
+    return isinstance(statement, Rel) and statement.op in ("<=", ">=") and statement.right is not ZERO
+
+
+def _arrays(tree: Expr) -> set[Expr]:
+    return {node.base for node in tree.walk() if isinstance(node, Index)}
 
 
 def _termwise(op: Relation, left: Fold, right: Fold, taken: frozenset[str]) -> Fold:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.derivatives import partial as slope
 from mfproofs.kernel.algebra.factoring import cancel, power
 from mfproofs.kernel.goals import Goal, require
 from mfproofs.provers import rules
@@ -71,9 +72,15 @@ def tail_bounds(goal: Goal) -> Iterator[list[Lemma]]:
             chances.append((loops, Integrand(mean, scope.under(loops)), sign))
     is_exponential = any(is_call(node, "exp", "log") for tree in (goal.claim, *goal.facts) for node in tree.walk())
     rates = (partial(_chernoff, rate=rate) for rate in (None, *_free_rates(goal)) if is_exponential)
-    kinds: list[Bound | None] = [None, *rates, _chebyshev, _markov]
+    kinds: list[tuple[Bound | None, bool]] = [
+        (None, False),
+        (None, True),
+        *((rate, True) for rate in rates),
+        (_chebyshev, False),
+        (_markov, False),
+    ]
     for kind in kinds if chances else ():
-        found = (attempted(partial(_lemmas, goal, *chance, kind)) for chance in chances)
+        found = (attempted(partial(_lemmas, goal, *chance, *kind)) for chance in chances)
         if lemmas := [lemma for each in found for lemma in each or ()]:
             yield lemmas
 
@@ -158,10 +165,11 @@ def _of_a_sum(whole: Integrand, term: Term, goal: Goal) -> Exponent:
     return _shifted(whole, Fold("sum", (loop,), each), summed)
 
 
-def _lemmas(goal: Goal, loops: tuple[Loop, ...], chance: Integrand, sign: int, kind: Bound | None) -> list[Lemma]:
+def _lemmas(
+    goal: Goal, loops: tuple[Loop, ...], chance: Integrand, sign: int, kind: Bound | None, is_two_sided: bool
+) -> list[Lemma]:
     """The union bound on an event, or on its complement if that is what the claim needs, and a bound on each part."""
     test = chance.body.children[0]
-    is_two_sided = kind is None or isinstance(kind, partial)
     events = list(_covering(test if sign < 0 else negate(test), chance, is_two_sided))
     total = add(Fold("sum", e.loops, _chance(chance, e.test)) if e.loops else _chance(chance, e.test) for e in events)
     union = chance.integral <= total if sign < 0 else chance.integral >= 1 - total
@@ -233,6 +241,8 @@ def _chernoff(chance: Integrand, deviation: Expr, level: Expr, place: Goal, rate
         parts = scope.normal(bound - s * level).by_powers(s)
         require(parts.keys() - {0} == {1, 2} and not any(s.name in part.free for part in parts.values()))
         rate = cancel(-parts[1] * power(parts[2] * 2, -1)).tree
+        if not scope.holds(rate >= 0):
+            rate = (-parts[1]).tree / slope(slope(bound, s), s)  # this keeps a sum of squares as it is
     known = exponent_of(chance, rate * deviation, place)
     values = {"X": random_value(chance, deviation), "a": level, "s": rate, "c": known.bound}
     instance, conclusion = instance_of("chernoff", place, values)

@@ -17,6 +17,8 @@ from mfproofs.provers.sums.forms import piece_of
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Outcome
+from mfproofs.terms.probability import Conditioned
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
     SIGNS,
@@ -79,6 +81,8 @@ class ScalarNames:
 
 def as_numbers(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
+    if Outcome in claim.kinds or Conditioned in claim.kinds:
+        return
     if isinstance(claim, Rel) and parts_in(claim) and is_pointwise(claim) and not folds_in(claim, "all"):
         for names, general in generalisations(goal, search):
             if _is_proved(general, search):

@@ -180,7 +180,7 @@ def _by_squares(integrand: Integrand) -> Iterator[Reason | None]:
     units = [base for factor in factors for base, count in [as_power(factor)] for _ in range(count)]
     for cut in sorted(range(len(units)), key=lambda cut: abs(2 * cut - len(units))):
         squares = [integrand.inside.normal(mul(half) ** 2).tree for half in (units[:cut], units[cut:])]
-        ways = (*_PLAINLY, _from_shifted_square)
+        ways = (*_PLAINLY, _from_shifted_square, _by_law)
         if integrand.body not in squares and all(_shown(integrand, square, ways) for square in squares):
             yield _under(integrand, Add(tuple(map(integrand.of, squares))))
 
@@ -201,7 +201,9 @@ def _by_factors(integrand: Integrand) -> Iterator[Reason | None]:
 
 def _by_law(integrand: Integrand) -> Iterator[Reason | None]:
     for other, law, swapped, _ in same_laws(integrand):
-        if _shown(integrand, other.body, (*_PLAINLY, _by_squares)):
+        if _shown(
+            integrand, other.body, (*_PLAINLY, _from_shifted_square if as_power(other.body)[1] == 2 else _by_squares)
+        ):
             claim = Exists(integrand.integral)
             yield by_rule(
                 integrand.scope, claim, probability.same_distribution, other, integrand.integral, law, not swapped

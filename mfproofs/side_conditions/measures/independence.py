@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, product
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
@@ -34,6 +34,7 @@ from mfproofs.terms.tree import (
     eq,
     lift,
     mul,
+    ne,
     whole,
 )
 
@@ -145,9 +146,7 @@ def _laws(kind: str, target: Expr, scope: Scope) -> Iterator[JointLaw]:
 
 def _instances(part: Stated, law: JointLaw, target: Expr, scope: Scope) -> Iterator[tuple[Expr, ...]]:
     match law.kind, law.members.parts, part.bindings:
-        case "independent", (Each(loops, member),), (*outer, Variable(stop)) if any(
-            loop.stop is stop for loop in loops
-        ):
+        case "independent", (first, *_), (*outer, Variable(stop)) if stop.name.startswith("_n"):
             # Of an infinite family, enough members to hold all that are read.
             ends = (node.stop for node in target.walk() if isinstance(node, Loop))
             indices = (index for node in target.walk() if isinstance(node, Index) for index in node.indices)
@@ -155,7 +154,7 @@ def _instances(part: Stated, law: JointLaw, target: Expr, scope: Scope) -> Itera
                 end for end in dict.fromkeys((*ends, *indices)) if end.free <= target.free and scope.holds(whole(end))
             ]
             enough = sum((call("abs", size) for size in sizes), ONE)
-            for values in part._replace(bindings=tuple(outer)).instances(member, target, scope):
+            for values in part._replace(bindings=tuple(outer)).instances(first.children[-1], target, scope):
                 yield *values, enough
         case "same_law", (one, other), _:
             yield from dict.fromkeys(
@@ -183,6 +182,10 @@ def _owners_of(member: Expr, read: list[tuple[Read, ...]], outcome: Sym, scope: 
         loops, body = rebind(
             member.loops, member.body, free_in(*(r.entry for some in read for r in some)) | scope.names
         )
+        if any(
+            _may_meet(one, other, scope) for some, others in combinations(read, 2) for one in some for other in others
+        ):
+            return []
         owner: Expr = lift(len(read) - 1)
         for label in reversed(range(len(read) - 1)):
             tests = (_is_read(own.entry, loops, each) for own in reads(body, outcome) for each in read[label])
@@ -193,6 +196,15 @@ def _owners_of(member: Expr, read: list[tuple[Read, ...]], outcome: Sym, scope: 
     labels = [k for k, some in enumerate(read) if any(each.entry in own for each in some)]
     labels = labels or [k for k, some in enumerate(read) if any(e.entry.base is o.base for e in some for o in own)]
     return [lift(label) for label in labels or [-1]]
+
+
+def _may_meet(one: Read, other: Read, scope: Scope) -> bool:
+    """Whether two reads of single entries may be of one variable."""
+    if one.loops or other.loops or one.entry.base is not other.entry.base:
+        return False
+    return not any(
+        a is not b and scope.holds(ne(a, b)) for a, b in zip(one.entry.indices, other.entry.indices, strict=True)
+    )
 
 
 def _is_read(entry: Index, loops: tuple[Loop, ...], read: Read) -> Expr | None:

@@ -16,7 +16,8 @@ from mfproofs.side_conditions.measures.stated import reads
 from mfproofs.side_conditions.plans import Reason, by
 from mfproofs.terms.analysis import Integral, Measure, Outcome
 from mfproofs.terms.entries import free_in
-from mfproofs.terms.probability import OUTCOME
+from mfproofs.terms.functionals import Property
+from mfproofs.terms.probability import OUTCOME, JointLaw, RandomSymbol
 from mfproofs.terms.substitution import fresh, rebind, replace
 from mfproofs.terms.tree import (
     ONE,
@@ -26,6 +27,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    ForAll,
     If,
     Loop,
     Mul,
@@ -42,6 +44,8 @@ from mfproofs.terms.tree import (
 from mfproofs.terms.work import spend
 
 T = TypeVar("T", bound=Expr)
+
+_DEAR = (Integral, ForAll, JointLaw, Property)
 
 
 class Term(NamedTuple):
@@ -232,7 +236,17 @@ def total(forms: Sequence[Expr]) -> Expr:
 
 def by_rule(scope: Scope, claim: Expr, rule: Callable[..., Premises], *arguments: Any) -> Reason | None:
     """A rule as the reason for a claim, if each premise that it leaves is granted."""
-    premises = rule(Goal(claim, scope.facts), scope, *arguments)
-    places = tuple(scope.of(premise.facts) for premise in premises)
-    is_shown = all(place.holds(premise.claim) for place, premise in zip(places, premises, strict=True))
-    return by(rule, *arguments, then=places) if is_shown else None
+    places = []
+    for premise in rule(Goal(claim, scope.facts), scope, *arguments):
+        if not (place := next((each for each in _places(premise, scope) if each.holds(premise.claim)), None)):
+            return None
+        places.append(place)
+    return by(rule, *arguments, then=tuple(places))
+
+
+def _places(premise: Goal, scope: Scope) -> Iterator[Scope]:
+    """The scopes in which to ask for a premise. Most comparisons are algebra, and quicker with few facts."""
+    if isinstance(premise.claim, Rel) and Integral not in premise.claim.kinds:
+        for dropped in ((RandomSymbol, *_DEAR), _DEAR):
+            yield scope.of(tuple(fact for fact in premise.facts if fact.kinds.isdisjoint(dropped)))
+    yield scope.of(premise.facts)
