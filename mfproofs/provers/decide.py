@@ -71,7 +71,6 @@ SCHEDULE = (
 )
 NO_LUCK = "no method found a proof, and no search found a counterexample"
 
-_FOR_OPTIMALITY = 8
 _CROSS_EXAMINED = 3
 _FIRST_TURNS = _TURNS_ON_A_PROOF = 1
 _GLANCE_AT_UNKNOWNS = _TO_SAY_WHERE = 50_000
@@ -137,9 +136,9 @@ class Trial:
         most = (self.problem.unknowns and turn.with_unknowns) or turn.most
         if self.outcome or not most:
             return
-        # The proof that a point is best has several parts, and is not worth breaking off if samples bear it out.
-        is_solved = turn.effort is None and self.explicit and self.explicit.formulas
-        allowance = min(most * (_FOR_OPTIMALITY if is_solved else 1), turn.share * units)
+        # The proof that a point is best has several parts, and is not worth breaking off once there is a guess.
+        is_solved = self.explicit and self.explicit.formulas
+        allowance = min(math.inf if is_solved else most, turn.share * units)
         if turn.effort is None:
             first = IN_CONTEXT if turn.in_context else AT_A_GLANCE
             self.search.methods = (*self._with_lemmas, *first, *METHODS)

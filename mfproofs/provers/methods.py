@@ -47,6 +47,7 @@ _EXTREMES = (
     Method("a member of a set", witnesses.by_member, decisive=True),
     Method("the value of an extreme", values.by_solving, share=0.9),
     Method("a given optimiser", values.by_given_point, share=0.7),
+    Method("objectives in one order", values.by_same_order, share=0.7),
     Method("a contradiction in an extreme", values.by_nonexistence, share=0.9),
     Method(bounds.NAME, bounds.by_bounds, share=0.9),
     Method(tuning.NAME, tuning.by_best_instance, share=0.7),

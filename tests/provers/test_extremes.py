@@ -13,7 +13,7 @@ UNKNOWN = "f in functions(reals), g in functions(reals), h in functions(reals, r
 
 
 def outcome(*problem):
-    return decide(read(*problem), seconds=30)
+    return decide(read(*problem), seconds=20)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,8 @@ def test_an_explicit_claim_is_proved_and_its_neighbour_refuted(claim, true, fals
         ("argmax(f(x) for x in reals) == {}(log(f(x)) for x in reals)", "argmax", "argmin", ""),
         ("sup(f(x) for x in reals) {} 1", "<=", "<", "all(f(x) < 1 for x in reals)"),
         ("any(f(x) {} for x in reals)", "> sup(f(z) for z in reals) - 1", ">= sup(f(z) for z in reals)", ""),
+        ("argmin(f(x)**2 for x in reals) == argmin({} for x in reals)", "abs(f(x))", "f(x)", ""),
+        ("p <= exp(-t**2/{})", "2", "1", "t > 0, all(p <= exp(-s*t + s**2/2) for s in reals if s > 0)"),
         ("f(y) {} f(0)", "<=", "<", "y in argmin(f(x) for x in reals)"),
         (
             "any(all({}f(x) <= C for x in reals) for C in reals)",

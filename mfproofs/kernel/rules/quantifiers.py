@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias, cast
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
+from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.consequences import instantiated
 from mfproofs.kernel.goals import Goal, Inapplicable, Statement, is_pointwise, require
 from mfproofs.kernel.rules.logic import at_any_value, defined, doubtful
@@ -13,7 +14,7 @@ from mfproofs.terms.analysis import Exists
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.sorts import have_one_rank
 from mfproofs.terms.substitution import rebind
-from mfproofs.terms.tree import TRUE, And, Binder, Expr, Lambda, Loop, Not, Variable, all_of, is_universal, negate
+from mfproofs.terms.tree import TRUE, Binder, Expr, Lambda, Loop, Not, Variable, is_universal, negate
 
 Values: TypeAlias = Sequence[Expr | Lambda]
 """One for each binding. An array takes a function, which counts as 0 where its body is undefined."""
@@ -29,12 +30,11 @@ class Reading(NamedTuple):
 def read_at(goal: Goal, context: Context, binder: Binder, values: Values) -> Reading:
     bindings, scope = rebind(cast(tuple[Loop | Variable, ...], binder.bindings), binder.scope, free_in(*values))
     at = {binding.index.name: value for binding, value in zip(bindings, values, strict=True)}
-    both = instantiated(And((all_of(fact for binding in bindings for fact in binding.facts), scope)), at)
-    require(have_one_rank((both, goal.claim, *goal.facts)), "a name has another sort here")
-    reached, scope = both.children
+    reached, scope = instantiated(in_range(bindings, {}), at), instantiated(scope, at)
+    require(have_one_rank((reached, scope, goal.claim, *goal.facts)), "a name has another sort here")
     # A binder that is defined is so at every value, so only a partial function can make its parts undefined.
     is_partial = any(isinstance(value, Lambda) and conditions(value.body) is not TRUE for value in values)
-    require(not (is_partial and Exists in both.kinds), "a term may exist for a function, and not for its formula")
+    require(not (is_partial and Exists in binder.kinds), "a term may exist for a function, and not for its formula")
     terms = (*(value for value in values if not isinstance(value, Lambda)), *((reached, scope) if is_partial else ()))
     return Reading(scope, (*defined(goal, context, *terms), *doubtful(goal, context, reached)))
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial, reduce
 from operator import is_
 
+from mfproofs.budgets import attempt, remaining
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.equations import roots
 from mfproofs.kernel.algebra.definedness import conditions
@@ -15,8 +16,8 @@ from mfproofs.printing.compact import compact
 from mfproofs.provers import rules
 from mfproofs.provers.context.congruence import through
 from mfproofs.provers.extremes.guesses import Best, guess
-from mfproofs.provers.extremes.points import points_for
-from mfproofs.provers.extremes.steps import newest_universal, showing, start, then, without
+from mfproofs.provers.extremes.points import points_for, seems_to_hold
+from mfproofs.provers.extremes.steps import by_facts, lightened, newest_universal, showing, start, then, without
 from mfproofs.provers.extremes.terms import (
     KINDS,
     Point,
@@ -24,22 +25,29 @@ from mfproofs.provers.extremes.terms import (
     closed_terms,
     has_extremes,
     is_known_to_exist,
+    is_numeric,
+    rank_in,
     read,
+    seems_true,
     sense,
     terms_of,
+    whole_array,
 )
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Exists, Extreme, Optimiser
-from mfproofs.terms.substitution import fresh, replace
+from mfproofs.terms.analysis import ANALYTIC, Exists, Extreme, Optimiser
+from mfproofs.terms.entries import free_in
+from mfproofs.terms.substitution import fresh, rebind, replace
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
     ZERO,
     Binder,
     Expr,
+    Fold,
     ForAll,
+    Index,
     Loop,
     Rel,
     Sym,
@@ -52,6 +60,7 @@ from mfproofs.terms.tree import (
 
 NAME = "bounds through an extreme"
 _MOST_DEPTH = 10
+_FOR_A_GUESS, _FOR_THE_SOLVER = 0.3, 20_000
 _MOST_INSTANCES, _MOST_TRIED_ALONE = 8, 3
 
 
@@ -65,23 +74,42 @@ def by_bounds(goal: Goal, search: Search) -> Iterator[Reduction]:
         terms = [term for term in terms_of(goal) if is_known_to_exist(term, goal)]
         for method in (_through_facts, _by_sides, _against, _by_assumed_bounds, _in_favour, _opened) if terms else ():
             with suppress(Inapplicable, Unsupported):
-                yield from method(goal, terms, search)
+                for reduction in method(goal, terms, search):
+                    # With unknowns no sample shows that a way is hopeless, so none may take all the work.
+                    with attempt(remaining() * (_FOR_A_GUESS if method is _in_favour else 1)):
+                        search.close(reduction)
+                    if search.has_proved(goal):
+                        yield reduction
 
 
 def _existence(goal: Goal, term: Term) -> Iterator[Reduction]:
-    """An extreme exists by way of another: it is bounded by that, or is attained where that is."""
+    """An extreme exists as one that a fact names does, or because an assumed bound holds it."""
     for fact in (fact for fact in goal.facts if goal.claim in conditions(fact).walk()):
         yield rules.definedness(goal, fact)
-    for fact in (fact for fact in goal.facts if is_universal(fact) and goal.claim in fact.walk()):
-        first = tuple(binding.start if isinstance(binding, Loop) else ZERO for binding in fact.bindings)
-        for point in (*_admitted(fact, goal)[:1], first):
-            yield then(rules.specialisation(goal, fact, point), without, partial(is_, fact))
-    others = [fact.term for fact in goal.facts if isinstance(fact, Exists) and isinstance(fact.term, KINDS)]
-    for other in (other for other in others if len(other.objective.variables) == len(term.objective.variables)):
-        if term.kind in ("sup", "inf") and isinstance(other, Extreme):
-            yield rules.least_bound(goal, Exists(term), sense(term) * sense(other) * other, False)
+    for fact in (fact for fact in goal.facts if is_universal(fact) and Exists in fact.kinds):
+        if any(_is_like(node.term, term) for node in fact.walk() if isinstance(node, Exists)):
+            first = tuple(binding.start if isinstance(binding, Loop) else ZERO for binding in fact.bindings)
+            for point in dict.fromkeys((*_admitted(fact, goal)[:2], first)):
+                yield then(rules.specialisation(goal, fact, point), without, partial(is_, fact))
+    for other in (fact.term for fact in goal.facts if isinstance(fact, Exists) and _is_like(fact.term, term)):
+        if term.kind in ("sup", "inf"):
+            yield rules.least_bound(goal, Exists(term), other, False)
+        elif isinstance(other, Extreme):
+            step = rules.extremum(goal, Exists(other))
+            place, _ = rebind(other.variables, other.body, goal.free | other.free)
+            named = [whole_array(each.index, rank_in(each.index, step.premises[-1].facts[-1])) for each in place]
+            yield then(step, rules.attainment, Exists(term), named, False)
     if term.kind in ("sup", "inf"):
         yield from (rules.least_bound(goal, Exists(term), bound, False) for bound in _assumed_levels(goal))
+
+
+def _is_like(other: Expr, term: Term) -> bool:
+    """Whether two extremes may be one, but for the names of indices and the order of terms."""
+    if not isinstance(other, KINDS) or other.kind != term.kind:
+        return False
+    heads = ({node.base for node in each.walk() if isinstance(node, Index)} for each in (other, term))
+    unknowns = [{head for head in each if head.free <= term.free & other.free} for each in heads]
+    return unknowns[0] == unknowns[1] and (Fold in other.kinds) == (Fold in term.kinds)
 
 
 def _through_facts(goal: Goal, terms: list[Term], search: Search) -> Iterator[Reduction]:
@@ -108,7 +136,8 @@ def _by_sides(goal: Goal, terms: list[Term], search: Search) -> Iterator[Reducti
     if not isinstance(claim, Rel) or Extreme not in claim.kinds:
         return
     if claim.op == "==":
-        yield then(rules.cut(goal, claim.left <= claim.right, claim.left >= claim.right), rules.side_condition)
+        halves = claim.left <= claim.right, claim.left >= claim.right
+        yield then(rules.cut(goal, *halves), by_facts, *halves)
     elif claim.op != "!=":
         lesser = claim.left if claim.op in ("<", "<=") else claim.right
         if is_call(lesser, "abs", "max") and any(closed_terms(lesser)):
@@ -124,6 +153,18 @@ class _Margin:
             self.names.setdefault(term, fresh("_s", goal.free | {name.name for name in self.names.values()}))
         self.tree = replace(difference_of(goal.claim)[0], dict[Expr, Expr](self.names))
         self.scope = scope_of(goal.facts)
+        self._others: dict[Expr, Sym] = {}
+        self.tree = self._kept_as_typed(self.tree)
+
+    def _kept_as_typed(self, tree: Expr) -> Expr:
+        """A name for each other term of analysis, since only that form of it is known to exist."""
+        if (
+            isinstance(tree, Binder)
+            and not tree.kinds.isdisjoint(ANALYTIC)
+            and tree.free.isdisjoint(free_in(*self.names.values()))
+        ):
+            return self._others.setdefault(tree, Sym(f"_other{len(self._others)}"))
+        return tree if isinstance(tree, Binder) else tree.map(self._kept_as_typed)
 
     def slope(self, term: Term) -> Expr | None:
         """The coefficient of an extreme, if the margin is linear in it."""
@@ -143,7 +184,7 @@ class _Margin:
         return [self._typed(compact(cancel(-parts[0] * power(parts[1], -1))) if 0 in parts else parts[1].tree * 0)]
 
     def _typed(self, tree: Expr) -> Expr:
-        return replace(tree, {name: term for term, name in self.names.items()})
+        return replace(tree, {name: term for term, name in (self.names | self._others).items()})
 
 
 def _comparable(goal: Goal, terms: list[Term]) -> list[Term]:
@@ -236,9 +277,13 @@ def _in_favour(goal: Goal, terms: list[Term], search: Search) -> Iterator[Reduct
         for point in _admitted(term.objective, goal, term)[:_MOST_TRIED_ALONE]:
             _, value = read(term.objective, point)
             bound, claim = value <= term if sense(term) > 0 else value >= term, replace(goal.claim, {term: value})
-            step = showing(start(goal), claim)
+            if not seems_to_hold(goal, claim):
+                continue
+            tie = eq(*claim.children)
+            is_tie = is_numeric(tie) and difference_of(claim)[1] == ">=" and seems_true(goal.asking(tie))
+            step = lightened(showing(start(goal), tie if is_tie else claim))
             step = showing(step, bound, partial(_value_is_bounded, term=term, point=point))
-            yield then(step, rules.side_condition)
+            yield then(step, by_facts, tie if is_tie else claim, bound, sense(term) * slope >= 0)
 
 
 def _value_is_bounded(goal: Goal, term: Term, point: Point) -> Reduction:
@@ -271,4 +316,7 @@ def _opened(goal: Goal, terms: list[Term], search: Search) -> Iterator[Reduction
     for universal in universals:
         for point in _admitted(universal, step.premises[-1])[:_MOST_INSTANCES]:
             step = then(step, rules.specialisation, universal, point)
-    yield then(step, _named)
+    step = then(step, _named)
+    with suppress(Inapplicable):
+        yield then(step, rules.by_z3, _FOR_THE_SOLVER)
+    yield step

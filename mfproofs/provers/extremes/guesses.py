@@ -55,6 +55,7 @@ from mfproofs.terms.tree import (
     all_of,
     conjuncts,
     eq,
+    for_all,
     implies,
     lift,
     negate,
@@ -259,7 +260,7 @@ class _Choosing:
         self._questions: list[Expr] = []
 
     def among(self, candidates: Sequence[Candidate]) -> Guess:
-        options = [option for each in candidates for option in self._option(each) if self._may_be(option.allowed)]
+        options = [option for each in candidates for option in self._option(each)]
         for option in options:
             if INFINITIES.get(option.value) == self._sense:
                 unbounded = Best((option.point,), option.value, (), option.on_the_way)
@@ -272,7 +273,8 @@ class _Choosing:
             return self._best(winners)
         tests = [test for option in options for test in (*conjuncts(option.allowed), *option.tests)]
         tests += [node.test for node in self._objective.walk() if isinstance(node, If)]
-        tests += [a.value >= b.value for k, a in enumerate(options) for b in options[:k]]
+        values = [tidied(option.value, self._scope) for option in options]
+        tests += [a >= b for k, a in enumerate(values) for b in values[:k]]
         return next((Split(test) for test in dict.fromkeys(tests) if self._is_open(test)), None)
 
     def _best(self, winners: list[_Option]) -> Best | None:
@@ -280,7 +282,8 @@ class _Choosing:
         [variable], body = self._objective.variables, self._objective.body
         if not seems_true(self._known.asking(self._no_better(body, first.value), *variable.facts)):
             return None
-        point, ties = first.point, tuple((other.point,) for other in others if T.name not in other.point.free)
+        point, attained = first.point, (other.point for other in others if T.name not in other.point.free)
+        ties = tuple((other,) for other in attained if not self._seems(self._are_one(point, other)))
         entry = point.body if isinstance(point, Lambda) else point
         # A direction such as y/norm(y) may be any other where it is undefined.
         for need in conjuncts(conditions(entry)) if isinstance(point, Lambda) else ():
@@ -289,10 +292,18 @@ class _Choosing:
                 entry = If(need, entry, ZERO) if self._scope.holds(conditions(need)) else entry
         return Best(
             (Lambda(point.variables, entry) if isinstance(point, Lambda) else point,),
-            first.value,
+            tidied(first.value, self._scope),
             ties,
             first.on_the_way,
         )
+
+    def _are_one(self, point: Expr, other: Expr) -> Expr:
+        if not (isinstance(point, Lambda) and isinstance(other, Lambda)):
+            return eq(point, other)
+        loops = (
+            axes_of(self._objective.variables[0].index, And(self._objective.children), point.free | other.free) or ()
+        )
+        return for_all(loops, eq(*(at(each, *indices_of(loops)) for each in (point, other))))
 
     def _option(self, candidate: Candidate) -> Iterator[_Option]:
         point = candidate.value
@@ -302,9 +313,10 @@ class _Choosing:
                 allowed = all_of((conditions(reached), reached, conditions(value)))
                 if not isinstance(point, Lambda):
                     allowed = all_of((conditions(point), allowed))
-                doubts = [part for part in conjuncts(allowed) if not self._scope.holds(part)]
-                if not any(isinstance(part, Rel) and self._scope.holds(negate(part)) for part in doubts):
-                    yield _Option(point, all_of(doubts), tidied(value, self._scope), conjuncts(candidate.test))
+                if self._may_be(allowed):
+                    parts = () if self._seems(allowed) else conjuncts(allowed)
+                    doubts = all_of(part for part in parts if not self._seems(part))
+                    yield _Option(point, doubts, value, conjuncts(candidate.test))
             elif self._may_be(allowed := substitute(reached, {T.name: lift(_FAR**2)})):
                 far = self._scope.assuming(all_of((T > _FAR, whole(T))))
                 try:
@@ -328,8 +340,9 @@ class _Choosing:
         return seems_true(self._known.asking(_minding_ties(statement)))
 
     def _may_be(self, statement: Expr) -> bool:
-        """Whether a statement holds at some sample. A tie shows neither it nor its opposite to fail."""
-        return not self._seems(negate(statement)) or self._seems(statement)
+        """Whether each part of a statement holds at some sample."""
+        parts = () if self._seems(statement) else conjuncts(statement)
+        return all(self._seems(part) or not self._seems(negate(part)) for part in parts)
 
     def _is_open(self, test: Expr) -> bool:
         is_outside = test.free <= self._known.free | self._objective.free
@@ -339,7 +352,8 @@ class _Choosing:
 def _minding_ties(statement: Expr) -> Expr:
     """The same statement, in which a strict comparison clearly fails at a tie."""
     if isinstance(statement, Rel):
-        return If(statement, ONE, ZERO) >= 1 if statement.op in ("<", ">") else statement
+        is_nonzero = statement.op == "!=" and statement.right is ZERO
+        return If(statement, ONE, ZERO) >= 1 if statement.op in ("<", ">") or is_nonzero else statement
     if isinstance(statement, Fold):
         return Fold("all", statement.loops, _minding_ties(statement.body))
     return statement.map(_minding_ties) if isinstance(statement, And) else statement

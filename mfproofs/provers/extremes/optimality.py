@@ -187,6 +187,8 @@ class _Gap:
             with suppress(Inapplicable):
                 signs = [Rel(self.op, total, ZERO) for total in totals]
                 step = rules.sign_rules(self.goal, Add((*totals, slack)), [*asked, *signs])
+                for sign in asked:
+                    step = at_premise(step, _about_numbers(self.goal.asking(sign), best, best, self._search))
                 for sign, term in zip(signs, terms, strict=True):
                     step = at_premise(step, self._termwise(self.goal.asking(sign), term, best))
                 return step

@@ -1,23 +1,28 @@
 """The values at which a universal statement is worth using, and those that may be the witness of a "there is"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
+from typing import cast
 
+from mfproofs.kernel.algebra.rewriting import universals
 from mfproofs.kernel.goals import Goal
-from mfproofs.provers.extremes.terms import Point, rank_in, whole_array
+from mfproofs.provers.extremes.terms import Point, rank_in, read, seems_true, whole_array
 from mfproofs.side_conditions.matching import matched
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
+    ZERO,
     And,
     Array,
     Binder,
     Expr,
+    ForAll,
     FunctionSymbol,
     Index,
     Lambda,
     Sym,
+    conjuncts,
 )
 
 _MOST_POINTS = 24
@@ -32,7 +37,8 @@ def points_for(binder: Binder, goal: Goal) -> list[Point]:
     choices = []
     for x in (binding.index for binding in bindings):
         rank = rank_in(x, whole)
-        found = [*_by_matching(x, names, scope, trees, goal), *_names(rank, binder, goal)]
+        origin = Lambda(cast(Lambda, whole_array(x, rank)).variables, ZERO) if rank else ZERO
+        found = [*_by_matching(x, names, scope, trees, goal), *islice(_names(rank, binder, goal), 4), origin]
         choices.append(list(dict.fromkeys(value for value in found if _rank(value) == rank)))
     by_places = sorted(product(*(range(min(len(each), 6)) for each in choices)), key=sum)
     return [tuple(each[k] for each, k in zip(choices, places, strict=True)) for places in by_places[:_MOST_POINTS]]
@@ -68,3 +74,21 @@ def _names(rank: int, binder: Binder, goal: Goal) -> Iterator[Expr]:
     for name in sorted(in_order, key=binder.free.__contains__):
         if name not in functions | sizes and rank_in(Sym(name), everything) == rank:
             yield whole_array(Sym(name), rank)
+
+
+def seems_to_hold(goal: Goal, statement: Expr) -> bool:
+    """Whether no sample that meets the facts, and their instances at the likely points, speaks against a statement."""
+    for bindings, part in universals(statement, goal.free):
+        inside = goal.asking(part, *(fact for binding in bindings for fact in binding.facts))
+        if not seems_true(inside.asking(part, *_instances(inside.facts, inside))):
+            return False
+    return True
+
+
+def _instances(facts: Iterable[Expr], goal: Goal) -> Iterator[Expr]:
+    """What the facts about unknowns say at the most likely point, for samples to take into account."""
+    for fact in facts:
+        if isinstance(fact, ForAll) and Index in goal.claim.kinds:
+            for reached, instance in (read(fact, point) for point in points_for(fact, goal)[:2]):
+                if scope_of(goal.facts).holds(reached):
+                    yield from _instances([instance], goal) if isinstance(instance, ForAll) else conjuncts(instance)

@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from mfproofs.budgets import remaining
+from mfproofs.budgets import attempt, remaining
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.points import Point, evaluate
 from mfproofs.language.text import to_text
 from mfproofs.provers.disproof import fails, is_shown
-from mfproofs.provers.extremes.closed_forms import finding, is_value, outermost, without_extremes
+from mfproofs.provers.extremes.closed_forms import Finding, finding, is_value, outermost, without_extremes
 from mfproofs.provers.extremes.terms import KINDS, Term
 from mfproofs.refutation import counterexamples
 from mfproofs.refutation.admissible_points import admissible
@@ -58,8 +58,8 @@ from mfproofs.terms.tree import (
 )
 
 _ROUND = tuple(map(Fraction, ("1", "0", "2", "1/2", "-1")))
-_MOST_POINTS, _MOST_WITH_QUANTIFIERS = 16, 5
-_FOR_A_POINT = 300_000
+_FIRST_POINTS, _MOST_POINTS, _MOST_WITH_QUANTIFIERS = 2, 16, 5
+_FOR_A_POINT, _FOR_THE_GUESSES = 300_000, 600_000
 
 
 def is_explicit(problem: Problem) -> bool:
@@ -80,17 +80,26 @@ class Refuter:
         """Where a formula has no value it is seldom right, so the points at which a guess finds a fault go first."""
         found = counterexamples.find(evaluable(self.sampled), effort) if self.sampled else None
         if found and found.values:
-            return self._confirmed(found) or self._at_points(effort)
-        at_a_point = self._at_points(effort) if effort or found or not self.sampled else None
-        return at_a_point or (found and self._confirmed(found))
+            return self._confirmed(found) or self._at_points(_MOST_POINTS)
+        is_suspect = bool(found) or any(each.fault for each in self._findings.values())
+        if is_suspect or effort > bool(self.sampled):
+            count = _MOST_POINTS
+        else:
+            count = _FIRST_POINTS if not effort and (Optimiser in self._whole.kinds or not self.sampled) else 0
+        return self._at_points(count, blindly=bool(effort) and not self.sampled) or (found and self._confirmed(found))
 
     @cached_property
+    def _findings(self) -> dict[Term, Finding]:
+        with attempt(_FOR_THE_GUESSES):
+            return {term: finding(term, self._problem) for term in outermost(self._whole)}
+        return dict.fromkeys(outermost(self._whole), Finding())
+
+    @property
     def formulas(self) -> dict[Expr, Expr] | None:
         """The guess for each extreme, if all have one."""
-        found = {term: finding(term, self._problem) for term in outermost(self._whole)}
-        if any(each.fault or not each.formula for each in found.values()):
+        if any(each.fault or not each.formula for each in self._findings.values()):
             return None
-        return {term: each.formula for term, each in found.items() if each.formula}
+        return {term: each.formula for term, each in self._findings.items() if each.formula}
 
     @cached_property
     def sampled(self) -> Problem | None:
@@ -116,26 +125,18 @@ class Refuter:
         typed = {node: terms[node.name] for node in link.walk() if isinstance(node, Named) and node.name in terms}
         return replace(refutation, link=substitution.replace(link, dict[Expr, Expr](typed.items())))
 
-    def _at_points(self, effort: int) -> Refutation | None:
-        """Where a guess finds a fault. With more effort, at the first points whatever the guesses say."""
+    def _at_points(self, count: int, blindly: bool = False) -> Refutation | None:
+        """Among so many points, where a guess finds a fault. If `blindly`, the first are tried in any case."""
         problem = self._problem
         can_be_pinned = At not in self._whole.kinds and problem.ranks.keys() <= problem.shapes.keys()
-        if problem.random or not can_be_pinned:
-            return None
-        for count, point in enumerate(islice(_points(problem), _MOST_POINTS)):
+        for place, point in enumerate(islice(_points(problem), count if can_be_pinned and not problem.random else 0)):
             pinned = _pinned(problem, point)
-            faults = (f"{to_text(typed)} is undefined, as {fault}" for typed, fault in self._faults(point, pinned))
+            faults = (f": {to_text(typed)} is undefined, as {fault}" for typed, fault in self._faults(point, pinned))
             fault = next(faults, "")
-            if fault or (effort and not self.sampled and count < _MOST_WITH_QUANTIFIERS):
-                met = (
-                    is_shown(replace(pinned, claim=each, assumptions=()), _FOR_A_POINT) for each in pinned.assumptions
-                )
-                if all(met) and fails(replace(pinned, assumptions=()), _FOR_A_POINT):
-                    why = f"the claim is proved not to hold{f': {fault}' if fault else ''}"
-                    note = (
-                        f"The assumptions hold at this point, where {why}." if point else f"{why[0].upper()}{why[1:]}."
-                    )
-                    return Refutation({x: shown(value) for x, value in point.items()}, problem.claim, (), "proof", note)
+            if (fault or (blindly and place < _MOST_WITH_QUANTIFIERS)) and _is_counterexample(pinned):
+                opening = "The assumptions hold at this point, where the" if point else "The"
+                note = f"{opening} claim is proved not to hold{fault}."
+                return Refutation({x: shown(value) for x, value in point.items()}, problem.claim, (), "proof", note)
         return None
 
     def _faults(self, point: Point, pinned: Problem) -> Iterator[tuple[Term, str]]:
@@ -143,6 +144,11 @@ class Refuter:
             here = _pinned(replace(self._problem, claim=term), point).claim
             if isinstance(here, KINDS) and (fault := finding(here, replace(pinned, assumptions=())).fault):
                 yield term, fault
+
+
+def _is_counterexample(pinned: Problem) -> bool:
+    are_met = all(is_shown(Problem(each), _FOR_A_POINT) for each in pinned.assumptions)
+    return are_met and fails(Problem(pinned.claim), _FOR_A_POINT)
 
 
 def _by_counting(tree: Expr) -> Expr:

@@ -106,8 +106,7 @@ def read(binder: Binder, point: Sequence[Expr]) -> tuple[Expr, Expr]:
     bindings, scope = rebind(binder.bindings, binder.scope, free_in(*point))
     domain = all_of(fact for each in bindings if isinstance(each, (Loop, Variable)) for fact in each.facts)
     values = {binding.index.name: value for binding, value in zip(bindings, point, strict=True)}
-    reached, scope = instantiated(And((domain, scope)), values).children
-    return reached, scope
+    return instantiated(domain, values), instantiated(scope, values)
 
 
 def rank_in(name: Sym, tree: Expr) -> int:

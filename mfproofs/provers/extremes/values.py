@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from operator import is_
 
 from mfproofs.budgets import attempt, remaining
 from mfproofs.kernel.expansion.approaches import INFINITIES
@@ -25,18 +26,23 @@ from mfproofs.provers.extremes.terms import (
     Point,
     Term,
     axes_of,
+    closed_terms,
     has_extremes,
     is_known_to_exist,
+    is_numeric,
+    rank_in,
     read,
+    seems_true,
     sense,
     terms_of,
+    whole_array,
 )
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Extreme, Optimiser
 from mfproofs.terms.entries import at, indices_of
-from mfproofs.terms.substitution import replace
+from mfproofs.terms.substitution import rebind, replace
 from mfproofs.terms.tree import (
     FALSE,
     TRUE,
@@ -69,6 +75,8 @@ def by_solving(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if isinstance(claim, Exists) and claim in goal.facts:
         return
+    if _have_one_body(goal, search):
+        return
     wanted = [claim.term] if isinstance(claim, Exists) and isinstance(claim.term, KINDS) else []
     for term in wanted or [term for term in terms_of(goal) if is_known_to_exist(term, goal)]:
         with suppress(Inapplicable):
@@ -88,6 +96,18 @@ def by_solving(goal: Goal, search: Search) -> Iterator[Reduction]:
         return
 
 
+def _have_one_body(goal: Goal, search: Search) -> bool:
+    """Whether a claim above this one equates extremes of what seems to be one function, which need no solving."""
+    for claim in (above.claim for above in search.path):
+        match claim:
+            case Rel("==", Extreme(kind, (variable,), body), Extreme() as other) if kind == other.kind:
+                point = [whole_array(variable.index, rank_in(variable.index, body))]
+                if len(other.variables) == 1 and variable.index.name not in other.free:
+                    tie = eq(body, read(other, point)[1])
+                    return is_numeric(tie) and seems_true(goal.asking(tie, *variable.facts))
+    return False
+
+
 def by_given_point(goal: Goal, search: Search) -> Iterator[Reduction]:
     """An optimiser is what the claim says that it is."""
     claim = goal.claim
@@ -98,6 +118,31 @@ def by_given_point(goal: Goal, search: Search) -> Iterator[Reduction]:
             if isinstance(term, Optimiser) and len(set(variables)) == len(indices) and other.kinds.isdisjoint(KINDS):
                 best = Best((Lambda(variables, other) if indices else other,), ZERO)
                 yield _with_optimality(lightened(rules.attainment(goal, Exists(term), best.point, True)), best, search)
+
+
+def by_same_order(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Two optimisers are one if what is no worse for the first objective is no worse for the second."""
+    claim = goal.claim
+    terms = list(closed_terms(claim)) if isinstance(claim, Rel) and claim.op == "==" else []
+    optimisers = [term for term in terms if isinstance(term, Optimiser) and is_known_to_exist(term, goal)]
+    if len(optimisers) != 2 or len(optimisers[0].axes) != len(optimisers[1].axes):
+        return
+    for first, second in (optimisers, optimisers[::-1]):
+        step = rules.extremum(goal, Exists(first))
+        [place], _ = rebind(first.objective.variables, first.body, goal.free | first.free)
+        universal = next(fact for fact in step.premises[-1].facts[::-1] if isinstance(fact, ForAll) and _is_bound(fact))
+        step = then(step, without, partial(is_, step.premises[-1].facts[-1]))
+        step = then(step, rules.attainment, Exists(second), [whole_array(place.index, len(first.axes))], True)
+        for bound in (each for each in step.premises if isinstance(each.claim, ForAll) and _is_bound(each.claim)):
+            other = rules.generalisation(bound)
+            name = min(other.premises[-1].free - bound.free, default=place.index.name)
+            other = then(other, rules.specialisation, universal, [whole_array(Sym(name), len(first.axes))])
+            step = at_premise(step, then(other, without, lambda fact: not fact.kinds.isdisjoint((ForAll, *KINDS))))
+        yield step
+
+
+def _is_bound(statement: ForAll) -> bool:
+    return isinstance(statement.body, Rel) and statement.body.op in ("<=", ">=")
 
 
 def by_nonexistence(goal: Goal, search: Search) -> Iterator[Reduction]:

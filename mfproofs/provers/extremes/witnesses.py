@@ -1,6 +1,6 @@
 """Claims that there is a value, and assumptions that there is one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from functools import partial
 from itertools import combinations, islice
@@ -16,17 +16,18 @@ from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.provers import rules
 from mfproofs.provers.extremes import scalars
 from mfproofs.provers.extremes.guesses import limit_along, solution
-from mfproofs.provers.extremes.points import points_for
+from mfproofs.provers.extremes.points import points_for, seems_to_hold
 from mfproofs.provers.extremes.scalars import T
 from mfproofs.provers.extremes.steps import at_premise, by_facts, start, then, without
-from mfproofs.provers.extremes.terms import axes_of, function_of, is_numeric, rank_in, read, seems_true
+from mfproofs.provers.extremes.terms import axes_of, function_of, is_numeric, rank_in, read
 from mfproofs.provers.extremes.zeros import tidied, zeros
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Extreme
-from mfproofs.terms.substitution import rebind, substitute
+from mfproofs.terms.entries import free_in, indices_of
+from mfproofs.terms.substitution import rebind, replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
     HALF,
@@ -51,10 +52,9 @@ from mfproofs.terms.tree import (
     call,
     conjuncts,
     eq,
-    implies,
     is_universal,
     lift,
-    ne,
+    mul,
     negate,
     whole,
 )
@@ -80,15 +80,12 @@ def by_choice(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def by_member(goal: Goal, search: Search) -> Iterator[Reduction]:
     """A count that is assumed not to be 0 counts something, which gets a name."""
-    for fact in goal.facts:
+    for fact in goal.facts if is_pointwise(goal.claim) else ():
         match fact:
-            case Rel(">" | ">=" | "!=" | "==", Fold("sum", (Loop(where=where) as loop,), Num(1)) as count) if (
-                where is not TRUE
-            ):
-                scope = scope_of(goal.facts)
-                members = (loop.index, *(each.element for each in goal.facts if isinstance(each, Member)))
-                is_named = any(substitute(where, {loop.index.name: each}) in goal.facts for each in members)
-                if not is_named and is_pointwise(goal.claim) and scope.holds(ne(count, 0)):
+            case Rel(op, Fold("sum", (loop,), Num(1)) as count, least) if loop.where is not TRUE:
+                members = (each.element for each in goal.facts if isinstance(each, Member))
+                is_named = any(substitute(loop.where, {loop.index.name: each}) in goal.facts for each in members)
+                if not is_named and scope_of(goal.facts).evident(negate(Rel(op, ZERO, least))):
                     yield _with_member(goal, fact, count)
                     return
 
@@ -97,10 +94,11 @@ def _with_member(goal: Goal, fact: Expr, count: Fold) -> Reduction:
     step = rules.every_or_some(goal, count.loops, FALSE)
     empty = step.premises[-2]
     nothing = rules.cut(empty, eq(count, 0))
-    each = then(start(nothing.premises[-2]), rules.termwise, count.loops, ONE)
-    [index] = each.premises[-1].free - nothing.premises[-2].free
-    each = then(then(each, rules.specialisation, empty.facts[-1], [Sym(index)]), rules.contradiction)
-    nothing = then(at_premise(nothing, each), by_facts, fact, eq(count, 0))
+    each = without(nothing.premises[-2], lambda other: Index in other.kinds and other is not empty.facts[-1])
+    each = then(each, rules.termwise, count.loops, ONE)
+    index = next(known.element for known in each.premises[-1].facts[::-1] if isinstance(known, Member))
+    each = then(then(each, rules.specialisation, empty.facts[-1], [index]), rules.contradiction)
+    nothing = then(at_premise(nothing, each), by_facts, fact, eq(count, 0), negate(replace(fact, {count: ZERO})))
     return at_premise(step, nothing)
 
 
@@ -111,7 +109,7 @@ def by_witness(goal: Goal, search: Search) -> Iterator[Reduction]:
     for point in islice(dict.fromkeys(_candidates(universal, goal)), _MOST_CANDIDATES):
         with suppress(Inapplicable, Unsupported):
             reached, statement = read(universal, point)
-            if _seems_to_hold(goal, all_of((*map(conditions, _numbers(point)), reached, negate(statement)))):
+            if seems_to_hold(goal, all_of((*map(conditions, _numbers(point)), reached, negate(statement)))):
                 step = rules.witness(goal, point)
                 if all(search.solve(premise, 1 / 3) for premise in step.premises):
                     yield step
@@ -122,24 +120,6 @@ def by_witness(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def _numbers(point: tuple[Expr, ...]) -> list[Expr]:
     return [value for value in point if not isinstance(value, Binder) or isinstance(value, (Fold, Extreme))]
-
-
-def _seems_to_hold(goal: Goal, statement: Expr) -> bool:
-    for bindings, part in universals(statement, goal.free):
-        inside = goal.asking(part, *(fact for binding in bindings for fact in binding.facts))
-        if not seems_true(inside.asking(part, *_instances(inside.facts, inside))):
-            return False
-    return True
-
-
-def _instances(facts: Iterable[Expr], goal: Goal) -> Iterator[Expr]:
-    """What the facts about unknowns say at the most likely point, for samples to take into account."""
-    for fact in facts:
-        if isinstance(fact, ForAll) and Index in goal.claim.kinds:
-            for reached, instance in (read(fact, point) for point in points_for(fact, goal)[:1]):
-                yield from (
-                    _instances([instance], goal) if isinstance(instance, ForAll) else [implies(reached, instance)]
-                )
 
 
 def _by_contradiction(goal: Goal, universal: Binder) -> Reduction:
@@ -168,7 +148,9 @@ def _candidates(universal: Binder, goal: Goal) -> Iterator[tuple[Expr, ...]]:
 def _numbers_for(x: Sym, where: Expr, statement: Expr, goal: Goal) -> Iterator[Expr]:
     scope = scope_of(goal.facts)
     parts = [
-        (own, part) for own, part in universals(And((where, statement)), goal.free | x.free) if x.name in part.free
+        (own, part)
+        for own, part in universals(And((where, statement)), goal.free | x.free)
+        if x.name in free_in(part, *own)
     ]
     comparisons = [(own, part) for own, part in parts if isinstance(part, Rel)]
     yield from (ZERO, ONE)
@@ -183,6 +165,7 @@ def _numbers_for(x: Sym, where: Expr, statement: Expr, goal: Goal) -> Iterator[E
     is_integer = whole(x) in conjuncts(where)
     for border in borders:
         yield from (call("floor", border) + 1, call("floor", border) - 1) if is_integer else (border + 1, border - 1)
+    yield from _from_assumed_bounds(goal, statement)
     for own, part in comparisons:
         yield from _uniform(x, own, part, goal) if own else ()
     names = [value for (value,) in points_for(ForAll((Variable(x, TRUE),), statement), goal)[:4]]
@@ -191,6 +174,21 @@ def _numbers_for(x: Sym, where: Expr, statement: Expr, goal: Goal) -> Iterator[E
     yield from (call("abs", a) + call("abs", b) + 1 for a, b in combinations(names, 2))
     yield from (lift(value) for k in _MAGNITUDES for value in (k, -k, HALF.value / k))
     yield from (call("floor", call("abs", border)) + 2 for border in borders)
+
+
+def _from_assumed_bounds(goal: Goal, statement: Expr) -> Iterator[Expr]:
+    """Sums and products of the constants in what is assumed, for all values, of the unknowns in a statement."""
+    unknowns = free_in(*(node.base for node in statement.walk() if isinstance(node, Index)))
+    constants = list[Expr]()
+    for fact in (fact for fact in goal.facts if isinstance(fact, ForAll) and fact.free & unknowns):
+        for bindings, part in universals(fact, goal.free):
+            if isinstance(part, Rel) and part.op not in ("==", "!="):
+                larger = part.right if part.op in ("<", "<=") else part.left
+                names = free_in(*indices_of(bindings)) | unknowns
+                constants += _weights(larger, names, scope_of(())) if larger.free.isdisjoint(unknowns) else ()
+    for each in (constants, [call("abs", constant) for constant in constants]) if constants else ():
+        yield from (tidied(k * joined(each), scope_of(goal.facts)) for k in (1, 2) for joined in (add, mul))
+        yield mul(each) ** 2
 
 
 def _uniform(x: Sym, own: tuple[Loop | Variable, ...], comparison: Rel, goal: Goal) -> Iterator[Expr]:
@@ -205,8 +203,7 @@ def _uniform(x: Sym, own: tuple[Loop | Variable, ...], comparison: Rel, goal: Go
         if level.free.isdisjoint(names):
             yield level
             continue
-        weights = scope.normal(level).collect(lambda atom: not atom.free.isdisjoint(names)).values()
-        size = add(dict.fromkeys(_size(weight.tree, scope) for weight in weights))
+        size = add(dict.fromkeys(_size(weight, scope) for weight in _weights(level, names, scope)))
         if comparison.op == "==":
             yield from (substitute(level, dict.fromkeys(names, value)) for value in (ZERO, ONE))
             continue
@@ -233,6 +230,11 @@ def _thresholds(variables: tuple[Variable, ...], comparison: Rel, scope: Scope) 
             value for name in small for value in (name / k, call("min", 1, name / (k * scale)), k * scale / name + 1)
         )
     yield from map(lift, _MAGNITUDES)
+
+
+def _weights(tree: Expr, names: Set[str], scope: Scope) -> list[Expr]:
+    """The coefficients of a tree, as a sum of terms in some names."""
+    return [each.tree for each in scope.normal(tree).collect(lambda atom: not atom.free.isdisjoint(names)).values()]
 
 
 def _size(weight: Expr, scope: Scope) -> Expr:

@@ -17,7 +17,7 @@ from mfproofs.provers.sums.forms import piece_of
 from mfproofs.provers.sums.parts import entries_in, folds_in, is_defined, numbers_in, outermost, parts_in, shows
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Outcome
+from mfproofs.terms.analysis import Exists, Outcome
 from mfproofs.terms.probability import Conditioned
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
@@ -106,7 +106,7 @@ def known(goal: Goal, generous: bool = True, expanded: bool = True) -> list[Expr
     scope = scope_of(goal.facts)
     names = ScalarNames(goal, expanded)
     parts = parts_in(names.written(goal.claim))
-    plain = (part for fact in scope.facts if not folds_in(fact, "all") for part in _without_range(fact))
+    plain = (part for fact in scope.facts if _is_plain(fact) for part in _without_range(fact))
     stated = [fact for fact in map(names.written, plain) if not parts_in(fact) or {*parts_in(fact)} & {*parts}]
     entries = entries_in(*parts, *stated)
     folds = [part for part in parts if isinstance(part, Fold)]
@@ -125,6 +125,10 @@ def instances(entries: list[Index], scope: Scope) -> Iterator[Expr]:
     for loops, statement, *_ in scope.parts:
         if loops and Fold not in statement.kinds:
             yield from _at_entries(loops, statement, entries, scope)
+
+
+def _is_plain(fact: Expr) -> bool:
+    return Exists not in fact.kinds and not folds_in(fact, "all")
 
 
 def _is_proved(general: Goal, search: Search) -> bool:
