@@ -1,7 +1,6 @@
 """An integral in all cases of its parameters: its closed form in each, or that it diverges there."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from enum import Enum
 from typing import Literal, NamedTuple
 
@@ -21,7 +20,7 @@ from mfproofs.terms.functions import log
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import FALSE, TRUE, Expr, Limit, Sym, call, is_call
 
-_MOST_QUESTIONS = 5
+_MOST_QUESTIONS, _MOST_QUESTIONS_OF_A_SUSPECT = 5, 2
 
 
 class Lack(Enum):
@@ -56,9 +55,8 @@ def cases(
 
 def _value(integral: Integral, facts: tuple[Expr, ...], with_sympy: bool, is_suspect: bool) -> Expr | Lack:
     """Divergence is quicker to see than that no way leads to a closed form, so for a suspect it is looked for first."""
-    with suppress(Question):
-        if is_suspect and diverges(integral, facts):
-            return Lack.DIVERGES
+    if is_suspect and _always_diverges(integral, facts, _MOST_QUESTIONS_OF_A_SUSPECT):
+        return Lack.DIVERGES
     try:
         if not (found := closed_form(integral, facts, with_sympy=with_sympy)).premises:
             return min(found.value, cancel(scope_of(facts).normal(found.value)).tree, key=lambda tree: tree.size)
@@ -67,6 +65,14 @@ def _value(integral: Integral, facts: tuple[Expr, ...], with_sympy: bool, is_sus
     except Unsupported:
         pass
     return Lack.DIVERGES if diverges(integral, facts) else Lack.UNKNOWN
+
+
+def _always_diverges(integral: Integral, facts: tuple[Expr, ...], questions: int) -> bool:
+    try:
+        return diverges(integral, facts)
+    except Question as question:
+        narrowed = (Goal(TRUE, facts).asking(TRUE, case).facts for case in question.cases)
+        return questions > 0 and all(_always_diverges(integral, each, questions - 1) for each in narrowed)
 
 
 def diverges(integral: Integral, facts: tuple[Expr, ...]) -> bool:

@@ -31,6 +31,7 @@ from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion.constants import Constants, Question
 from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.kernel.rules import integrals as rules
+from mfproofs.kernel.rules import logic
 from mfproofs.kernel.rules.integrals import Multiple
 from mfproofs.kernel.rules.registry import Premises
 from mfproofs.language.text import to_text
@@ -223,13 +224,19 @@ class _Integrator:
         return self._concluded(add(values), rules.splitting, parts, x=self.x, point=point, values=values)
 
     def _by_branch(self, switch: Expr) -> Argument:
-        """The sign of a switch with no zero inside is guessed. That the branch is right is left to be proved."""
+        """The sign of a switch with no zero inside is guessed. That sign is left to be proved."""
         if self.interval.is_bounded and not Constants(self.scope).decide(self.interval.start <= self.interval.stop):
             return self._by_substitution(reversal(self.interval, self.x), self.x)
         side = breakpoints.side_of(switch, self.interval, self.scope, self.inside)
         branch = self.inside.assuming(side).normal(self.poly.tree)
         require(len(breakpoints.switches(branch, self.x)) < len(breakpoints.switches(self.poly, self.x)))
-        return self._as_integral_of(branch.tree)
+        argument = self._as_integral_of(branch.tree)
+        cuts = [
+            by_rule(goal, logic.cut, statements=(side,))
+            for goal in argument.premises
+            if goal.facts == self.inside_facts
+        ]
+        return argument.continued(cuts).continued(filter(None, (granted(cut.premises[-1]) for cut in cuts)))
 
     def _by_substitution(self, change: Substitution, u: Sym) -> Argument:
         self._require_length()

@@ -22,7 +22,7 @@ from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.goals import Goal
 from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 from mfproofs.terms.analysis import Integral, Interval, Space
-from mfproofs.terms.problem import Problem
+from mfproofs.terms.problem import Problem, Shape
 from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import (
     FALSE,
@@ -38,6 +38,7 @@ from mfproofs.terms.tree import (
     If,
     Index,
     Limit,
+    Member,
     Order,
     Pow,
     Rel,
@@ -63,6 +64,11 @@ def steady_facts(problem: Problem) -> tuple[Expr, ...]:
     return tuple(fact for fact in facts if Integral not in fact.kinds and fact.free.isdisjoint(moving))
 
 
+def in_range(indices: tuple[Expr, ...], shape: Shape) -> list[Expr]:
+    """The facts about the indices of an entry."""
+    return [Member(index, "range", (ZERO, bare(size))) for index, size in zip(indices, shape, strict=True)]
+
+
 def by_cases(node: Expr, indices: tuple[Expr, ...], lowering: Lowering, facts: tuple[Expr, ...]) -> Expr:
     """A tree that has a value, or is undefined, only where an entry of the typed integral is the same."""
     as_typed = Index(node, indices) if indices else node
@@ -75,7 +81,7 @@ def by_cases(node: Expr, indices: tuple[Expr, ...], lowering: Lowering, facts: t
         return as_typed
     # What lowering asked for, at each point between the ends, cannot be evaluated.
     asked = all_of(part for part in conjuncts(conditions(lower)) if part not in conjuncts(conditions(integral)))
-    found, is_complete = [], False
+    facts, found, is_complete = (*facts, *in_range(indices, lowering.shape(node))), [], False
     with unmetered(), attempt(_MOST_WORK), suppress(Unsupported):
         if not scope_of(facts).holds(asked):
             return as_typed
