@@ -166,6 +166,7 @@ def test_what_stands_in_for_a_term_proves_nothing_false(name):
         r"So \[ p = \frac{1}{3} + \frac{1}{3} = 0.67 \]",
         r"So \[ y = \sum_{i=1}^n x_i - m = \sum_{i=1}^n x_i - nm \]",
         r"So \[ y = (a + b) c + d = (a + e) c + d \]",
+        r"If $n (1 - s) > C p$, then \[ \mathbb{P}(B(n, 1 - s) \ge p + 1) \ge 1 - \delta \]",
         r"So \[ y = 3 x^2 + \unknown{x} = 2 x^2 + \unknown{x} \]",
     ],
 )
@@ -306,6 +307,12 @@ UNSAID = {
     ),
     "a supremum": (r"So \[ y = \sup_{x \in \mathbb{R}} (ax - x^2/2) = \frac{a^2}{@} \]", "2", "4"),
     "a union bound": (r"So \[ \mathbb{P}(A \cup B) @ \mathbb{P}(A) + \mathbb{P}(B) \]", r"\le", "="),
+    "a scaled objective": (
+        r"Let $n > 0$. So \[ t = \arg\min_w (\frac{1}{n} f(w) + g(w)) = \arg\min_w (f(w) + @ g(w)) \]",
+        "n",
+        "",
+    ),
+    "a wedge": (r"So \[ y = (a \wedge b) + (a @ b) = a + b \]", r"\vee", r"\wedge"),
     "a marginal": (r"So \[ p(x) = \sum_z p(x | z) p(@) \]", "z", "x"),
     "a reason in brackets": (
         r"\begin{align} y &= \mathbb{E}[a + Z] \\ &= a & (\mathbb{E}[Z] = @) \end{align}",

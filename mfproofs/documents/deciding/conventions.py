@@ -146,7 +146,7 @@ def _averages(job: Job) -> Iterator[tuple[Node, Node]]:
     defined = {premise.relation.parts[0] for premise in job.premises if premise.relation.text == "="}
     sums = [node for node in job.goal.walk() if node.text == "sum" and node.parts[0].kind == "range"]
     for node in dict.fromkeys(node for node, _ in occurrences(job.goal)):
-        barred = re.fullmatch(r"\\(?:bar|overline)\{(.*)\}", root(node).text)
+        barred = re.fullmatch(r"\\bar\{(.*)\}", root(node).text)
         if not barred or node in defined:
             continue
         for total in sums:

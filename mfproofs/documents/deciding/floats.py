@@ -7,7 +7,7 @@ runs over the points, and what is undefined is not a number.
 import ast
 import operator
 from collections.abc import Callable, Iterator
-from functools import cache, reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -63,7 +63,7 @@ class NoValue(Exception):
     """The text has no value in floats, at any of the points."""
 
 
-@cache
+@lru_cache(maxsize=256)
 def parsed(text: str) -> ast.expr:
     try:
         return ast.parse(text, mode="eval").body

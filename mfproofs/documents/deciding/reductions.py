@@ -205,6 +205,9 @@ def same_optimisers(goal: Node) -> Iterator[list[Node]]:
 def _without_constants(objective: Node, variables: frozenset[str]) -> tuple[Node, Node]:
     """An objective without its constant terms and factors, and the product of those factors."""
     moving = [part for part in objective.parts if part.free & variables]
+    if objective.kind == "add" and len(moving) > 1:
+        factor = _without_constants(moving[0], variables)[1]
+        return make("div", objective, factor), factor
     if (
         objective.kind not in ("add", "neg", "mul", "div")
         or len(moving) != 1

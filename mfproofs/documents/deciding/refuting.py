@@ -31,7 +31,7 @@ _BY_CHANCE = 0.1
 _TIES = 0.3
 """The share of points at which the sides of a reversed inequality may be equal."""
 
-_MOST_LOOSE = 2
+_MOST_LOOSE, _FEWEST_POINTS = 2, 10
 _MOST_WORK, _MOST_NODES = 250_000, 30_000
 _SMALLEST_IDENTITY = 10
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
@@ -68,13 +68,12 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
     attempt = positive if positive.share_true is not None else attempt
     if attempt.share_true is None or (is_equation and attempt.share_true > _BY_CHANCE):
         return None
+    if not is_equation and len(attempt.sample) < _FEWEST_POINTS:
+        return None
     if any(_looks_true(attempt, reading) for reading in other_readings(attempt.job)):
         return None
-    candidates = _slips_of_equation(attempt) if is_equation else _slips_of_inequality(attempt)
-    affordable = takewhile(
-        lambda _: attempt.sample.work < _MOST_WORK, islice(candidates, _MOST_NODES // attempt.posed.goal.size)
-    )
-    likely = (slip for slip in affordable if _looks_true(attempt, slip.step) and _is_credible(attempt, slip))
+    candidates = _affordable(attempt, _slips_of_equation(attempt)) if is_equation else _slips_of_inequality(attempt)
+    likely = (slip for slip in candidates if _looks_true(attempt, slip.step) and _is_credible(attempt, slip))
     for slip in islice(likely, _MOST_PROOFS):
         with suppress(Misfit):
             repaired = attempt.problem_for(slip.step)
@@ -131,6 +130,11 @@ def _looks_true(attempt: Attempt, step: Node) -> bool:
         return False
 
 
+def _affordable(attempt: Attempt, edits: Iterator[Slip]) -> Iterator[Slip]:
+    few = islice(edits, _MOST_NODES // attempt.posed.goal.size)
+    return takewhile(lambda _: attempt.sample.work + attempt.edge.work < _MOST_WORK, few)
+
+
 def _slips_of_equation(attempt: Attempt) -> Iterator[Slip]:
     goal = attempt.job.goal
     # No sign or factor gets rid of an unknown that is written just once.
@@ -169,12 +173,13 @@ def _slips_of_inequality(attempt: Attempt) -> Iterator[Slip]:
     fails_at_edge = at_edge is not None and at_edge <= _BY_CHANCE and not attempt.posed.loose and attempt.posed.used
     if share < _TIES and at_edge:
         yield from slips.reversal(goal)
-    if not share or fails_at_edge:
+    if (not share or fails_at_edge) and not _has_lone_unknown(attempt):
         others = (slip for slip in slips.others(goal, _pieces(attempt)) if _is_unexplained(attempt, slip))
-        edits = list(islice(chain(slips.plain(goal), others), _MOST_NODES // 2 // attempt.posed.goal.size))
-        yield from (slip for slip in edits if _is_attained(attempt, slip.step))
-        if not share and attempt.posed.assumptions:
-            yield from (slip for slip in edits if slip.kind == "sign" and _is_within_a_side(slip))
+        edits = _affordable(attempt, chain(slips.plain(goal), others))
+        yield from islice((slip for slip in edits if _is_attained(attempt, slip.step)), 1)
+        if not share and attempt.posed.used:
+            signs = (slip for slip in slips.plain(goal) if slip.kind == "sign" and _is_within_a_side(slip))
+            yield from islice((slip for slip in _affordable(attempt, signs) if _looks_true(attempt, slip.step)), 1)
     if share < _TIES and not at_edge:
         yield from slips.reversal(goal)
 
@@ -183,7 +188,7 @@ def _is_attained(attempt: Attempt, step: Node) -> bool:
     sample = attempt.edge or attempt.sample
     with suppress(Misfit):
         claim = attempt.claim_for(relation(step.parts[0], "=", step.parts[1]))
-        return sample.work < _MOST_WORK and (sample.share_true(claim, hurry=True, roughly=True) or 0) >= NEARLY_ALL
+        return (sample.share_true(claim, hurry=True, roughly=True) or 0) >= NEARLY_ALL
     return False
 
 

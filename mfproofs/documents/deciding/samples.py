@@ -10,7 +10,7 @@ import re
 import zlib
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ _DECLARATION = re.compile(r"(\w+) in (reals|symmetric|positive_definite|positive
 _ORDER = re.compile(r"(.*) == (.*) \+ O\((.*), \((\w+), (0|oo)\)\)")
 
 
-@cache
+@lru_cache(maxsize=8192)
 def _drawn(cell: Cell) -> Any:
     """By turns in (0, 1), near 1, of any size, and of either sign."""
     uniform = np.random.default_rng(zlib.crc32(repr(cell).encode())).random((_POINTS // 6, 6))

@@ -22,6 +22,7 @@ _ENCLOSURES = {"|": "abs", r"\|": "norm", r"\langle": "inner", r"\lfloor": "floo
 _MOST_LOOKS = 40
 """How often an item may be read on average, in looking ahead for the end of a sum or an integral."""
 
+_SAME_ACCENTS = {r"\overline": r"\bar", r"\widetilde": r"\tilde"}
 _OF_ANGLES = ("sin", "cos", "tan")
 _STOPS = {"+", "-", r"\pm", r"\mp", *signs.INFIXES}
 _SEPARATORS = (
@@ -331,6 +332,7 @@ class FormulaParser:
 
 def _accented(accent: str, base: Node) -> Node:
     r"""`\hat{q_j}` is the entry `j` of `\hat{q}`."""
+    accent = _SAME_ACCENTS.get(accent, accent)
     if base.kind in ("name", "number"):
         return Node("name", f"{accent}{{{base.text}}}")
     if base.kind in ("sub", "sup"):

@@ -24,6 +24,7 @@ _DOMAINS = {
     "asin": "-1 <= {} <= 1", "acos": "-1 <= {} <= 1", "tan": "cos({}) != 0", "atanh": "-1 < {} < 1",
     "acosh": "{} >= 1", "digamma": "{} > 0",
 }  # fmt: skip
+_LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _RECIPROCALS = {"cot": "tan", "coth": "tanh", "sec": "cos", "csc": "sin"}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
 _ONES = (r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\vec{1}")
@@ -349,6 +350,8 @@ class ClaimWriter:
         return arrays.matrix(self, node)
 
     def _infix(self, node: Node) -> Value:
+        if node.text in _LATTICE and not any(part.kind in ("add", "mul", "neg", "infix") for part in node.parts):
+            return self.value(make("function", *node.parts, text=_LATTICE[node.text]))
         return arrays.infix(self, node)
 
     def _fold(self, node: Node) -> Value:

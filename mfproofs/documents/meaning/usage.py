@@ -98,7 +98,8 @@ class Usage:
         if bracket is None or bracket.kind != "group":
             self.alone[key] += 1
         elif bracket.text in ROUND and is_simple(bracket.parts[0]):
-            self.called[key] += 1
+            # The brackets of `c (x^k)^2` are there for the square.
+            self.called[key] += not (following and following.kind == bracket.parts[0].kind == "sup")
         if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
             self.numbered.add(key)
         if node.kind == "sup" and node.parts[1].names:
