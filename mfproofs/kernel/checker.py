@@ -38,6 +38,7 @@ from mfproofs.kernel.rules import (
     replacement,
     series,
     theorems,
+    whole_matrices,
 )
 from mfproofs.kernel.rules.registry import RULES, Premises
 from mfproofs.kernel.two_points import at_two_points
@@ -64,6 +65,7 @@ FAMILIES = (
     enclosure,
     limits,
     matrices,
+    whole_matrices,
     means,
     measures,
     series,

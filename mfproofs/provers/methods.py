@@ -10,6 +10,7 @@ from mfproofs.provers.context import assumed_bounds, congruence, instantiation, 
 from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
+from mfproofs.provers.linear_algebra import methods as linear_algebra
 from mfproofs.provers.measures import prover as measures
 from mfproofs.provers.optimisation import optimality, stochastic, summing, unrolling
 from mfproofs.provers.optimisation import prover as optimisation
@@ -72,6 +73,7 @@ METHODS = (
     Method(series_bounds.PEELING, series_bounds.by_peeling, share=0.7),
     *_EXTREMES,
     Method("a choice before its function", choices.by_outer_choice, share=0.6),
+    *linear_algebra.METHODS,
     Method("definite matrices", definite.by_slack, share=0.6),
     Method("both values of a choice between sums", outer.by_both_values, share=0.9),
     Method("clearing a sum from a denominator", outer.by_denominator, share=0.8),
@@ -85,6 +87,7 @@ METHODS = (
     Method("expansion", limits.by_expansion, decisive=True),
     Method(instantiation.INSTANCES, instantiation.by_instances, share=0.6),
     Method("substitution", structure.elimination, share=0.8),
+    *linear_algebra.LATER,
     Method("entry by entry", matrices.by_entries, share=0.7),
     Method("matrix identities", matrices.by_identities, share=0.7),
     Method("a trace in two halves", definite.by_cutting_traces, share=0.4),
@@ -118,6 +121,7 @@ IN_CONTEXT = (
     *_IN_THE_MEAN,
     _MEANS,
     *_WITH_HYPOTHESES,
+    *linear_algebra.METHODS,
     Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),
     Method("plain indices", assumed_bounds.by_plain_indices, share=0.9),
     Method("a short claim at once", structure.small_at_once, share=0.2),

@@ -21,6 +21,7 @@ from mfproofs.kernel.rules import (
     quantifiers,
     series,
     theorems,
+    whole_matrices,
 )
 from mfproofs.kernel.rules import induction as inductions
 from mfproofs.kernel.rules import monotonicity as mean_values
@@ -78,6 +79,8 @@ quadrature = _tactic(enclosure.quadrature)
 expansion = _tactic(limits.expansion)
 parameter_cases = _tactic(limits.parameter_cases)
 equations = _tactic(theorems.equations)
+blockwise = _tactic(whole_matrices.blockwise)
+matrix_algebra = _tactic(whole_matrices.matrix_algebra)
 comparison_with_powers = _tactic(integrals.comparison_with_powers)
 evaluation = _tactic(integrals.evaluation)
 existence = _tactic(integrals.existence)

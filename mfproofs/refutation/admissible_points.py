@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from mfproofs.kernel.goals import Goal
 from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.sampling import draws, local_search
 from mfproofs.refutation.sampling.float_error import FloatBatch
+from mfproofs.refutation.sampling.matrix_points import matrix_points, ties_matrices
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sampler import Sampler, sampler_of
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
@@ -32,6 +34,10 @@ def admissible(problem: Problem, count: int) -> list[Point]:
 
     Where the claim's arrays would be too large to write out, the points have only the names in the hypotheses.
     """
+    if ties_matrices(problem):
+        tied = (point for point in matrix_points(problem, sampler_of(problem).layouts()) if meets(problem, point))
+        if points := list(islice(tied, count)):
+            return points
     return _points(problem, count) or _points(replace(problem, claim=TRUE), count)
 
 

@@ -20,6 +20,7 @@ from mfproofs.refutation.probes import Failure, examine, probe
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.sampling import local_search
 from mfproofs.refutation.sampling.draws import EXTREME, GENERIC, ROUND, VARIED, WILD, Mix, Rows
+from mfproofs.refutation.sampling.matrix_points import matrix_points, ties_matrices
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sampler import Sampler, sampler_of
 from mfproofs.refutation.sampling.sizes_and_indices import Layout
@@ -70,6 +71,9 @@ def find(problem: Problem, effort: int) -> Refutation | None:
     sampler, plan, rng = sampler_of(problem), _EFFORTS[effort], np.random.default_rng(effort)
     if not sampler.layouts().names:
         return refute(problem, {})
+    tied = matrix_points(problem, sampler.layouts(), problem.claim) if effort == 1 and ties_matrices(problem) else ()
+    if refutation := next(filter(None, map(partial(refute, problem), tied)), None):
+        return refutation
     search = _Round(sampler, plan, rng)
     if failure := search.run():
         quick = _Round(sampler, replace(_QUICK, terms=plan.terms, bits=plan.bits), rng)

@@ -28,6 +28,7 @@ from mfproofs.terms.tree import TRUE, And, Expr, Fold, Not, Or, Sym, conjuncts, 
 from mfproofs.terms.work import spend
 
 _ROUNDS = 2
+_FEW_FACTS = 8
 _MOST_UNKNOWNS = 80
 _STEPS_A_UNIT = 2
 _BACKSTOP_MILLISECONDS = 3000
@@ -101,7 +102,7 @@ class _Case:
         ]
         if witness := by_multipliers(claim, facts, self._scope):
             return witness
-        if len(facts) < len(consequences):
+        if len(facts) < len(consequences) or len(facts) > _FEW_FACTS:
             core = [consequences[k] for k in _core(self.question, method, steps)]
             # On a nonlinear question, the general solver may be lost without what it did not need.
             if method == "nlsat" or self.question.is_linear or self._is_refuted_by(core, method, steps):

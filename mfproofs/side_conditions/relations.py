@@ -155,7 +155,7 @@ def _of_plain(relation: Rel, scope: Scope) -> Reason | None:
         return reason
     if hidden and scope.entailment(negate(relation), linked=False, among=_is_plain_fact):
         return None
-    idle = [fact for fact in hidden if _says_nothing_of_its_parts(fact, scope)]
+    idle = [fact for fact in hidden if _says_nothing_of_its_parts(fact, relation, scope)]
     if reason := scope.entailment(relation, linked=False, among=lambda fact: fact not in idle):
         return reason
     poly = scope.normal(relation.left - relation.right)
@@ -164,11 +164,15 @@ def _of_plain(relation: Rel, scope: Scope) -> Reason | None:
     return _by_factors(poly, relation, scope) if hidden != idle else None
 
 
-def _says_nothing_of_its_parts(fact: Fact, scope: Scope) -> bool:
+def _says_nothing_of_its_parts(fact: Fact, relation: Rel, scope: Scope) -> bool:
     """Whether a fact only keeps a sum from being 0, gives it the sign of its terms, or gives a product of matrices."""
     match fact.statement:
         case Rel("==", Fold("sum")) if len(fact.loops) > 1:
             return True
+        case Rel("==", left, right) if Fold in right.kinds and (
+            fact.loops[1:] or (fact.loops and MatrixOp in right.kinds)
+        ):
+            return not (isinstance(left, Index) and isinstance(left.base, Sym) and left.base.name in relation.free)
         case Rel(op, Fold() as fold, right) if right is ZERO and not fact.loops and not scope.is_describing:
             with scope.describing():
                 return op == "!=" or _signs_of_fold(fold, scope) <= SIGNS[op]

@@ -19,6 +19,7 @@ from functools import cache, lru_cache
 from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra import lowering
+from mfproofs.kernel.algebra.axes import marks
 from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.goals import Inapplicable
 from mfproofs.kernel.rules.opening import facts_of
@@ -28,22 +29,29 @@ from mfproofs.side_conditions import relations, statements, suggestions
 from mfproofs.side_conditions.base import GLANCE, Scope
 from mfproofs.side_conditions.entailment import entailment
 from mfproofs.side_conditions.instances import Fact, relevant
+from mfproofs.side_conditions.matrices.assumptions import consequences_of
 from mfproofs.side_conditions.matrices.theory import matrix_instance
 from mfproofs.side_conditions.plans import Reason
 from mfproofs.side_conditions.suggestions import Suggestion
 from mfproofs.terms.analysis import Exists, Integral
-from mfproofs.terms.entries import shape_of
 from mfproofs.terms.probability import JointLaw, RandomSymbol
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
+    Add,
     Array,
+    Call,
+    Div,
     Evaluates,
     Expr,
     Fold,
     FunctionSymbol,
     Index,
-    MatrixOp,
+    Member,
+    Mul,
+    Neg,
+    Num,
+    Pow,
     Rel,
     Simplifies,
     Sym,
@@ -54,6 +62,7 @@ from mfproofs.terms.tree import (
 )
 
 _FOR_A_SIZE = 60_000
+_COUNTING = frozenset((Sym, Num, Add, Neg, Mul, Div, Pow, Call, Rel, Member))
 
 
 class _Prover(Scope):
@@ -76,6 +85,10 @@ class _Prover(Scope):
             foreign = {Fold, FunctionSymbol, Index} - statement.kinds
             facts = [f for f in facts if foreign.isdisjoint(f.statement.kinds) or _bounds(f.statement, statement)]
         facts = [fact for fact in facts if not _is_idle(fact.statement, statement, describing)]
+        facts = [fact for fact in facts if not (fact.loops and _is_assembled_inverse(fact.statement))]
+        if statement.free and statement.kinds <= _COUNTING and all(self.is_whole(Sym(name)) for name in statement.free):
+            # What is known of whole matrices is slow to describe, and says nothing of sizes and indices.
+            facts = [fact for fact in facts if Array not in fact.statement.kinds and not _is_product(fact)]
         facts = facts if statement is FALSE else relevant(facts, statement.free)
         with suppress(Unsupported):
             return entailment(statement, self, facts, linked and not describing, units)
@@ -94,6 +107,15 @@ def _is_idle(fact: Expr, statement: Expr, describing: bool) -> bool:
     return any(kind in fact.kinds - statement.kinds for kind in (Exists, JointLaw)) or (
         describing and Integral in fact.kinds
     )
+
+
+def _is_assembled_inverse(statement: Expr) -> bool:
+    """Whether a fact reads the inverse of a Kronecker product or of blocks, which only matrix algebra can use."""
+    return Array in statement.kinds and isinstance(statement, Rel) and statement.op == "==" and bool(marks(statement))
+
+
+def _is_product(fact: Fact) -> bool:
+    return Fold in fact.statement.kinds and bool(fact.loops[1:] or marks(fact.statement))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -115,15 +137,12 @@ def lowered_facts(problem: Problem) -> tuple[Expr, ...]:
 
 
 def opening_instances(problem: Problem) -> list[Instance]:
-    """What is worth knowing from the start: that square matrices whose product is the identity are inverses."""
-    instances = []
-    for part in conjuncts(all_of(problem.assumptions)):
-        match part:
-            case Rel("==", MatrixOp("matmul", factors), MatrixOp("eye")):
-                left, right = (bare(lowered(factor, problem)) for factor in factors)
-                if isinstance(left, Array) and isinstance(right, Array) and shape_of(left) == shape_of(right):
-                    with suppress(Inapplicable):
-                        instances.append(matrix_instance("one_sided_inverse", A=left, B=right))
+    """What is worth knowing from the start. The hypotheses of each are still to be asked."""
+    instances, general = [], scope_of(problem.inferred)
+    for part in (assumptions := conjuncts(all_of(problem.assumptions))):
+        with suppress(Inapplicable, Unsupported):
+            for name, values in consequences_of(part, assumptions, lambda tree: bare(lowered(tree, problem)), general):
+                instances.append(matrix_instance(name, **values))
     return instances
 
 
@@ -134,7 +153,8 @@ def plural_sizes(problem: Problem) -> list[str]:
 
 @lru_cache(maxsize=16)
 def _plural_sizes(facts: tuple[Expr, ...], root: Scope) -> list[str]:
-    folds = (node for fact in facts for node in fact.walk() if isinstance(node, Fold) and node.kind != "all")
+    about_sums = (fact for fact in facts if Array not in fact.kinds and not (isinstance(fact, Fold) and fact.loops[1:]))
+    folds = (node for fact in about_sums for node in fact.walk() if isinstance(node, Fold) and node.kind != "all")
     plural = []
     for size in dict.fromkeys(loop.stop for fold in folds for loop in fold.loops):
         if isinstance(size, Sym) and (size >= 1) in facts and whole(size) in facts:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.consequences import Granted
 from mfproofs.kernel.enclosures import constant_truth
@@ -12,7 +14,10 @@ from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.matrices import definiteness
 from mfproofs.side_conditions.measures import existence, independence
 from mfproofs.side_conditions.plans import Reason, by
+from mfproofs.side_conditions.words import equations
+from mfproofs.side_conditions.words.determinants import invertibility
 from mfproofs.terms.analysis import Exists, Integral, Outcome
+from mfproofs.terms.functions import power_domain
 from mfproofs.terms.probability import JointLaw
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import (
@@ -26,7 +31,9 @@ from mfproofs.terms.tree import (
     Fold,
     ForAll,
     Index,
+    MatrixOp,
     Member,
+    Num,
     Or,
     Pow,
     Rel,
@@ -49,7 +56,9 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             is_inside = all(map(scope.holds, (whole(element), element >= start, element < stop)))
             return by(logic.conjunction) if is_inside else None
         case Or((_, *_)):
-            return _of_disjunction(statement, scope)
+            return _of_power(statement, scope) or _of_disjunction(statement, scope)
+        case Fold("all", _, Rel("==")) if reason := equations.reason_for(statement, scope):
+            return reason
         case Fold("all", loops, body):
             loops, body = opened(loops, body, scope)
             inside, stems = scope.under(loops), [loop.index.name for loop in loops]
@@ -70,11 +79,26 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             return None
         case JointLaw():
             return independence.reason_for(statement, scope)
+        case Rel("==") if reason := equations.reason_for(statement, scope):
+            return reason
+        case Rel("!=", MatrixOp("det", (Array() as matrix,)), Num(0)) if not scope.is_hopeless(statement):
+            ways = partial(relations.reason_for, statement, scope), partial(invertibility, statement, matrix, scope)
+            return next(filter(None, (way() for way in ways[:: -1 if And in matrix.kinds else 1])), None)
         case Rel():
             return None if scope.is_hopeless(statement) else relations.reason_for(statement, scope)
     if not statement.free and constant_truth(statement):
         return by(arithmetic.constant)
     return scope.entailment(statement)
+
+
+def _of_power(statement: Or, scope: Scope) -> Reason | None:
+    """A power of a sum or of a function, as in a p-norm, is defined if neither it nor the exponent is negative."""
+    match statement.parts:
+        case Rel(">", base, _), And((_, Rel(">=", exponent, _))), *_ if statement is power_domain(base, exponent):
+            signs = base >= 0, exponent >= 0
+            if {Fold, Call} & base.kinds and all(map(scope.holds, signs)):
+                return by(arithmetic.polynomial_arithmetic, list(map(Granted, signs)), "smt")
+    return None
 
 
 def _of_disjunction(statement: Or, scope: Scope) -> Reason | None:
@@ -91,6 +115,7 @@ def _of_disjunction(statement: Or, scope: Scope) -> Reason | None:
     is_idle_guard = bool(rest) and others.kinds.isdisjoint((Index, Call, Pow, Div))
     is_plain = (
         not is_idle_guard
+        and not (rest[1:] and all(map(scope.is_whole, first.children)))
         and isinstance(first, Rel)
         and scope.signs_by_form(first.left - first.right) <= SIGNS[first.op]
     )

@@ -23,7 +23,7 @@ FIRST = ("arithmetic", "elementary", "trigonometric", "special", "sums")
 SUBJECTS = sorted(library.subjects(), key=lambda subject: (*FIRST, subject).index(subject))
 ENTRIES = {f"{subject}.{key}": entry for subject in SUBJECTS for key, entry in library.entries(subject).items()}
 NAMES = list(ENTRIES)
-APART = ("matrices.", "integrals.", "convexity.", "series.")
+APART = ("matrices.", "integrals.", "convexity.", "series.", "blocks.", "linear_algebra.")
 ATTACKED_APART = [name for name in NAMES if "random" in ENTRIES[name] or name.startswith(APART)]
 """This search would take means and integrals from the axioms themselves, and seldom meet a matrix's hypotheses."""
 

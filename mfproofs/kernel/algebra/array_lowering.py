@@ -9,12 +9,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.axes import beyond, divided
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.language.array_shapes import ends_of, is_slice, padded
 from mfproofs.terms.entries import over, within
 from mfproofs.terms.functions import log, sqrt
 from mfproofs.terms.problem import Shape
-from mfproofs.terms.tree import ONE, OO, TRUE, ZERO, Array, Expr, Given, If, Index, MatrixOp, all_of, call, lift
+from mfproofs.terms.tree import ONE, OO, TRUE, ZERO, Array, Expr, Given, If, Index, MatrixOp, Named, all_of, call, lift
 
 Indices = tuple[Expr, ...]
 
@@ -61,6 +62,8 @@ class ArrayLowering(ABC):
                 return call("delta", *indices) * entry(first, indices[0])
             case "eye" | "ones":
                 return call("delta", *indices) if node.name == "eye" else ONE
+            case "inv" if factors := self._square_factors(first):
+                return entry(MatrixOp("kron", tuple(MatrixOp("inv", (factor,)) for factor in factors)), *indices)
             case "inv" | "pinv":
                 return Index(MatrixOp(node.name, (self.array(first),)), indices)
             case "eigmin" | "eigmax" | "rank" | "operator_norm":
@@ -78,12 +81,12 @@ class ArrayLowering(ABC):
         entry, parts, shape = self._padded_entry, node.args, self.shape(node.args[0])
         match node.name, indices:
             case "kron", _:
-                outer, inner = zip(*map(_divided, indices, padded(self.shape(parts[1]), len(indices))), strict=True)
+                outer, inner = zip(*map(divided, indices, padded(self.shape(parts[1]), len(indices))), strict=True)
                 return entry(parts[0], *outer) * entry(parts[1], *inner)
             case "vec", (k,):
-                return entry(parts[0], *_divided(k, shape[0])[::-1])
+                return entry(parts[0], *divided(k, shape[0])[::-1])
             case "concatenate", (k, *rest) if len(parts) == 1:
-                return entry(parts[0], *_divided(k, shape[1]), *rest)
+                return entry(parts[0], *divided(k, shape[1]), *rest)
             case "concatenate" | "block", (k, *rest):
                 return _chosen(k, [self.shape(part)[0] for part in parts], lambda n, i: entry(parts[n], i, *rest))
             case "stack", (k, *rest):
@@ -94,7 +97,7 @@ class ArrayLowering(ABC):
                 lengths = [ONE if columns[n] else padded(self.shape(part))[1] for n, part in enumerate(parts)]
                 return _chosen(k, lengths, lambda n, j: entry(parts[n], i) if columns[n] else entry(parts[n], i, j))
             case "block_diag", _ if len(parts) == 1:
-                outer, inner = zip(*map(_divided, indices, padded(shape[1:])), strict=True)
+                outer, inner = zip(*map(divided, indices, padded(shape[1:])), strict=True)
                 return call("delta", *outer) * entry(parts[0], outer[0], *inner[3 - len(shape) :])
             case "block_diag", (row, column):
                 heights, widths = zip(*(padded(self.shape(part)) for part in parts), strict=True)
@@ -125,6 +128,13 @@ class ArrayLowering(ABC):
                 return self._determinant(left) * self._determinant(right)
         return MatrixOp("det", (self.array(matrix),))
 
+    def _square_factors(self, matrix: Expr) -> tuple[Expr, ...]:
+        """Those of a Kronecker product, which has an inverse if it has entries and they both have one."""
+        if isinstance(matrix, Named):
+            return self._square_factors(matrix.body)
+        factors = matrix.args if isinstance(matrix, MatrixOp) and matrix.name == "kron" else ()
+        return factors if all(self.shape(each) == self.shape(each)[:1] * 2 for each in factors) else ()
+
     def _squared_norm(self, array: Expr) -> Expr:
         return over("sum", self.shape(array), lambda *indices: self.entry(array, *indices) ** 2, [array])
 
@@ -145,15 +155,7 @@ class ArrayLowering(ABC):
         return given(power >= 1, over("sum", shape, lambda i: size(i) ** power, beside) ** (1 / power))
 
 
-def _divided(index: Expr, length: Expr) -> tuple[Expr, Expr]:
-    """The quotient and the remainder."""
-    quotient = index if length is ONE else call("floor", index / bare(length))
-    return quotient, ZERO if length is ONE else index - bare(length) * quotient
-
-
 def _chosen(index: Expr, lengths: Sequence[Expr], entry: Callable[[int, Expr], Expr], first: int = 0) -> Expr:
     """The entry of whichever part the index falls in, from the `first` on, at its place in that part."""
-    value, length = entry(first, index), bare(lengths[first])
-    if first + 1 == len(lengths):
-        return value
-    return If(index < length, value, _chosen(index - length, lengths, entry, first + 1))
+    value, (test, place) = entry(first, index), beyond(index, bare(lengths[first]))
+    return If(test, value, _chosen(place, lengths, entry, first + 1)) if lengths[first + 1 :] else value

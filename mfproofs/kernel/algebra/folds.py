@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import reduce
 from math import floor
 
+from mfproofs.kernel.algebra.axes import parts_of
 from mfproofs.kernel.algebra.canonical_indices import opaque, opened
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import conditions
@@ -28,6 +29,7 @@ from mfproofs.terms.tree import (
     If,
     Index,
     Loop,
+    MatrixOp,
     Member,
     Num,
     Pow,
@@ -62,6 +64,8 @@ def _on_a_plainer_range(expr: Fold, context: Context) -> Expr | None:
 
     if (length := (stop - start).number) is not None:
         return unrolled(expr, int(length)) if length <= MOST_WRITTEN_OUT else None
+    if expr.kind == "sum" and (parts := parts_of(expr, context)):
+        return joined("sum", [*parts])
     if expr.kind == "sum" and (closed := context.simplified(expr)):
         return closed
     if _runs_backwards(loop, expr.body, context):
@@ -110,6 +114,8 @@ def _enclosing_range(loop: Loop, context: Context) -> tuple[Expr, Expr] | None:
 def _sum(loop: Loop, body: Expr, context: Context) -> Poly:
     whole_range = Loop(loop.index, loop.start, loop.stop, TRUE)
     summand = context.under([whole_range]).normal(body if loop.where is TRUE else If(loop.where, body, ZERO))
+    if MatrixOp in body.kinds and (parts := parts_of(Fold("sum", (whole_range,), summand.tree), context)):
+        return Poly.sum(map(context.normal, parts))
     nonempty = loop.stop > loop.start
     terms = []
     for monomial, coefficient in summand.collect(lambda atom: loop.index.name in atom.free).items():

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import TypeAlias, cast
 
+from mfproofs.kernel.algebra.axes import marks
 from mfproofs.kernel.algebra.context import Context, Rewrite
 from mfproofs.kernel.algebra.factoring import cancel, power, together
 from mfproofs.kernel.algebra.polynomial import Poly
@@ -63,7 +64,8 @@ def over_ranges(fact: Expr, taken: frozenset[str]) -> Iterator[tuple[tuple[Loop,
 def rewrites_of(fact: Expr, context: Context) -> Iterator[Rewrite]:
     """The rules that a fact gives, where `context` has the facts before it."""
     for loops, part in over_ranges(fact, context.names | fact.free):
-        if isinstance(part, Rel) and part.op == "==":
+        # A product along an axis of several parts is slow to normalise, and a rule about it would match nothing.
+        if isinstance(part, Rel) and part.op == "==" and not (loops and marks(part.left) and Fold in part.kinds):
             for running, instance in ((loops, part), *_on_the_diagonal(loops, part)):
                 rules = (_solved(running, equation, context.under(running)) for equation in _readings(instance))
                 yield from islice(filter(None, rules), 1)

@@ -267,6 +267,8 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
         f"It holds at {variable.name} = {start}, and passes from {variable.name} to {variable.name} + 1.",
     ),
     "theorem": _theorem,
+    "blockwise": ("blocks", "Take the sums and the entries block by block."),
+    "matrix_algebra": ("matrix algebra", "Multiply out, and cancel by the inverses and the assumed equations."),
     "consequence": ("intermediate step", "Use what follows from the facts."),
     "monotonicity": _monotonicity,
     "unimodality": _unimodality,

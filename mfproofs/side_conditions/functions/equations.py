@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import floor
 
+from mfproofs.kernel.algebra.factoring import cancel
 from mfproofs.kernel.algebra.folds import MOST_WRITTEN_OUT
 from mfproofs.kernel.algebra.polynomial import Poly, common_measure, read, term_tree
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.citing import about, is_stated
 from mfproofs.side_conditions.functions import higher
-from mfproofs.terms.tree import PI, Call, Expr, Num, is_call
+from mfproofs.terms.tree import PI, Call, Expr, Member, Num, Sym, is_call
 
 _MOST_STEPS = 200
 _MOST_PARTS = 4
@@ -41,6 +42,7 @@ def equations_for(term: Call, scope: Scope) -> Iterator[Instance]:
         case Call("floor"):
             if shift := floor(x.offset):
                 yield about("floor", "shift", x=(x - shift).tree, m=shift)
+            yield from _quotient(x, scope)
             yield about("floor", "of_integer" if x.number is None else "of_fraction", x=x.tree)
         case Call("erfc", (Call("erfinv", (inner,)),)):
             yield about("erfinv", "undone", x=inner)
@@ -54,6 +56,16 @@ def equations_for(term: Call, scope: Scope) -> Iterator[Instance]:
     turning = Poly({monomial: coefficient for monomial, coefficient in x if monomial != _TURN}) or x
     if is_stated(term.name, "symmetry") and turning.primitive()[0] < 0:
         yield about(term.name, "symmetry", x=x.tree)
+
+
+def _quotient(x: Poly, scope: Scope) -> Iterator[Instance]:
+    """For `floor(i + j/q)`, where `j` runs over `range(q)`."""
+    for fact in scope.facts:
+        match fact:
+            case Member(Sym() as j, "range", (Num(0), q)) if j in x.atoms:
+                rest = cancel(x - scope.root.normal(j / q)).tree
+                if j.name not in rest.free and scope.is_whole(rest):
+                    yield about("floor", "of_pair", i=rest, j=j, q=q)
 
 
 def _gamma(x: Poly, scope: Scope) -> Iterator[Instance]:

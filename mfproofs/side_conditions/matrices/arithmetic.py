@@ -58,6 +58,11 @@ def capacitance(base: Array, left: Array, right: Array) -> Array:
     return plus(identity(size_of(right)), product(right, inverse(base), left))
 
 
+def complement(pivot: Array, beside: Array, below: Array, corner: Array) -> Array:
+    """The Schur complement of one block on the diagonal."""
+    return plus(corner, product(product(below, inverse(pivot)), beside), -1)
+
+
 def det(matrix: Array) -> Expr:
     return MatrixOp("det", (matrix,))
 

@@ -26,6 +26,7 @@ from mfproofs.kernel.rules.logic import inspection
 from mfproofs.kernel.rules.matrices import Square, sum_of_squares
 from mfproofs.kernel.rules.theorems import Instance, concluded
 from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matrices import structured_grades
 from mfproofs.side_conditions.matrices.arithmetic import (
     are_equal,
     capacitance,
@@ -92,7 +93,10 @@ def is_definite(matrix: Array, scope: Scope) -> bool:
 def grade_of(matrix: Array, scope: Scope) -> Grade:
     if outer := scope.outside(matrix):
         return grade_of(matrix, outer)
-    return _directly(matrix, scope, scope.is_describing) or _as_update(matrix, scope, scope.is_describing)
+    if membership(matrix, Grade.DEFINITE) in scope.facts:
+        return _granted(matrix, Grade.DEFINITE, by(inspection), scope)
+    by_parts = _first_met(matrix, structured_grades.by_parts(matrix, scope, grade_of), scope)
+    return by_parts or _directly(matrix, scope, scope.is_describing) or _as_update(matrix, scope, scope.is_describing)
 
 
 def sign_of_atom(atom: Expr, scope: Scope) -> tuple[Grade, Reason] | None:
@@ -103,6 +107,12 @@ def sign_of_atom(atom: Expr, scope: Scope) -> tuple[Grade, Reason] | None:
             if grade := grade_of(matrix, scope):
                 return grade, by_statement(f"det_of_{_WORDS[grade]}", M=matrix)
             return _without_a_factor(matrix, scope)
+        case MatrixOp("eigmin" | "eigmax" as name, (Array() as matrix,)) if grade := grade_of(matrix, scope):
+            return grade, by_statement(f"{name}_of_{_WORDS[grade]}", M=matrix)
+        case MatrixOp("operator_norm", (Array() as matrix,)):
+            if shape_of(matrix)[0] is shape_of(matrix)[1] and scope.holds(ne(det(matrix), 0)):
+                return Grade.DEFINITE, by_statement("norm_of_invertible", M=matrix)
+            return Grade.SEMIDEFINITE, by_statement("sign_of_operator_norm", M=matrix)
         case Index(base, (*outer, i, j)) if i is j and (is_assumed or inverted(atom)):
             for size in itertools.islice(_sizes_of(i, atom, scope), 1):
                 matrix = tabulated((size, size), lambda *ks: Index(base, (*outer, *ks)), [atom])
@@ -133,6 +143,14 @@ def _granted(matrix: Array, grade: Grade, reason: Reason, scope: Scope) -> Grade
 def _by(name: str, grade: Grade, matrix: Array, scope: Scope, **values: Expr) -> Grade:
     """The grade, if there is one, by the statement whose name has its word in the gap."""
     return grade and _granted(matrix, grade, by_statement(name.format(_WORDS[grade]), M=matrix, **values), scope)
+
+
+def _first_met(matrix: Array, candidates: Iterable[structured_grades.Candidate], scope: Scope) -> Grade:
+    for name, grade, values in candidates:
+        with suppress(Inapplicable):
+            if grade and concluded(matrix_instance(name.format(_WORDS[grade]), M=matrix, **values), scope):
+                return _by(name, grade, matrix, scope, **values)
+    return Grade.UNKNOWN
 
 
 @lru_cache(maxsize=1 << 10)
@@ -185,7 +203,7 @@ def _are_accepted(squares: list[Square], claim: Expr, scope: Scope) -> bool:
 def _of_entry(entry: Expr, axes: Loops, scope: Scope) -> list[Square]:
     spend(30)
     matrix = Array(axes, entry)
-    if known := _assumed(matrix, scope) or _diagonal_or_inverse(matrix, scope):
+    if known := _assumed(matrix, scope) or _of_known_form(matrix, scope):
         return [Square((), (), ONE, ONE, ((0, known[0]),), known[1] is Grade.DEFINITE)]
     if isinstance(entry, Add) and (squares := _joined(_of_entry(term, axes, scope) for term in entry.terms)):
         return squares
@@ -209,7 +227,7 @@ def _assumed(matrix: Array, scope: Scope) -> tuple[Array, Grade] | None:
     return None
 
 
-def _diagonal_or_inverse(matrix: Array, scope: Scope) -> tuple[Array, Grade] | None:
+def _of_known_form(matrix: Array, scope: Scope) -> tuple[Array, Grade] | None:
     (i, j), grade = indices_of(matrix.loops), Grade.UNKNOWN
     if any(is_delta(factor, i, j) for factor in _factors(matrix.body)):
         entries = Array(matrix.loops[:1], substitute(matrix.body, {j.name: i}))
@@ -217,6 +235,8 @@ def _diagonal_or_inverse(matrix: Array, scope: Scope) -> tuple[Array, Grade] | N
         grade = _by("{}_diagonal", sign, matrix, scope, d=entries)
     elif (inner := inverse_of(matrix)) and grade_of(inner, scope):
         grade = _by("{}_inverse", Grade.DEFINITE, matrix, scope, A=inner)
+    else:
+        grade = _first_met(matrix, structured_grades.by_factors(matrix, scope, grade_of), scope)
     return (matrix, grade) if grade else None
 
 

@@ -6,7 +6,6 @@ written out. Any other determinant is taken of the lesser of its matrix and the 
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import TypeAlias
 
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.factoring import factor, raised
@@ -16,26 +15,24 @@ from mfproofs.kernel.rules.theorems import rewriting, rewritten_by
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.matrices.arithmetic import diagonal, inverse_of, transpose
 from mfproofs.side_conditions.matrices.cancellation import shortened
+from mfproofs.side_conditions.matrices.spectral_forms import SPECTRAL, spectral_readings
 from mfproofs.side_conditions.matrices.splitting import factorisations, low_rank_part, summands
+from mfproofs.side_conditions.matrices.structure import Reading, as_kronecker
 from mfproofs.side_conditions.matrices.theory import matrix_instance
 from mfproofs.side_conditions.plans import Reason, by
 from mfproofs.terms.entries import free_in, indices_of, shape_of, size_of
 from mfproofs.terms.tree import ONE, Add, Array, Div, Expr, Fold, MatrixOp
 
-Reading: TypeAlias = tuple[str, dict[str, Expr]]
-"""The kind of matrix, as the theory's statements name it, and its parts."""
-
 
 def simpler_matrix(term: Expr, scope: Scope) -> tuple[Expr, Reason] | None:
-    """A form for a determinant, an inverse or a sum with an inverse, in normal form."""
+    """A form for a function of a whole matrix, or a sum with an inverse, in normal form."""
     if MatrixOp not in term.kinds:
         return None
     # The answer is kept for good, so it should not depend on what the scope was doing when it was first asked.
     with scope.describing(False):
         match term:
-            case MatrixOp("det" | "inv" as name, (Array() as matrix,)):
-                readings = _readings(matrix, scope)
-                for kind, parts in chain(readings, _for_determinant(matrix, scope)) if name == "det" else readings:
+            case MatrixOp(name, (Array() as matrix,)):
+                for kind, parts in _readings_for(name, matrix, scope):
                     equation = matrix_instance(f"{name}_of_{kind}", M=matrix, **parts)
                     if form := rewritten_by(term, equation, scope):
                         return form, by(rewriting, equation)
@@ -44,12 +41,22 @@ def simpler_matrix(term: Expr, scope: Scope) -> tuple[Expr, Reason] | None:
     return None
 
 
+def _readings_for(name: str, matrix: Array, scope: Scope) -> Iterator[Reading]:
+    if name in SPECTRAL:
+        yield from spectral_readings(name, matrix, scope)
+        scale, rest = _scale_of(matrix)
+        yield from [("multiple", {"c": scale, "A": rest})] if name == "operator_norm" and scale is not ONE else ()
+    else:
+        yield from chain(_readings(matrix, scope), _for_determinant(matrix, scope) if name == "det" else ())
+
+
 def _readings(matrix: Array, scope: Scope) -> Iterator[Reading]:
     """The ways to write a matrix in normal form through simpler ones."""
     size, terms = size_of(matrix), summands(matrix)
     if all(term.is_diagonal for term in terms):
         yield "diagonal", {"d": diagonal(matrix)}
         return
+    yield from as_kronecker(matrix, scope)
     scale, rest = _scale_of(matrix)
     # A low-rank update gets a formula of its own, which a common denominator would only clutter.
     if scale is not ONE and not (isinstance(scale, (Add, Div)) and len(terms) > 1 and low_rank_part(matrix)):

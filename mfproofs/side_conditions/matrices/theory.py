@@ -4,19 +4,25 @@ from typing import cast
 
 from mfproofs.kernel.goals import require
 from mfproofs.kernel.rules.theorems import Instance, concluded, instantiation
+from mfproofs.language.shapes import same_shape
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.plans import Plan, Reason
 from mfproofs.terms.entries import shape_of
 from mfproofs.terms.tree import Array, Expr, Sym
 from mfproofs.theories import library
 
+SUBJECTS = ("matrices", "blocks", "linear_algebra")
+
 
 def matrix_instance(name: str, **values: Expr) -> Instance:
     """A statement at some values. Its sizes are read off the arrays, whose shapes must fit."""
-    theorem = library.statement(f"matrices.{name}")
+    subject = next((subject for subject in SUBJECTS if name in library.entries(subject)), None)
+    require(subject)
+    theorem = library.statement(f"{subject}.{name}")
     for array, shape in theorem.problem.shapes.items():
         for size, length in zip(shape, shape_of(cast(Array, values[array])), strict=True):
-            require(length is (values.setdefault(size.name, length) if isinstance(size, Sym) else size))
+            wanted = values.setdefault(size.name, length) if isinstance(size, Sym) else size
+            require(length is wanted or same_shape((length,), (wanted,)))
     return Instance(theorem, tuple(values.items()))
 
 
