@@ -13,6 +13,7 @@ from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
 from mfproofs.provers.decompositions import by_decomposition
 from mfproofs.provers.methods import AT_A_GLANCE, IMMEDIATE
+from mfproofs.provers.optimisation.prover import from_the_facts, is_comparison
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Method, Search
 from mfproofs.side_conditions.matching import Values, matched
@@ -23,6 +24,7 @@ from mfproofs.terms.tree import TRUE, Call, Expr, Fold, Index, Lambda, Loop, Mem
 from mfproofs.theories.library import Theorem
 
 _AT_ONCE = (*AT_A_GLANCE, *IMMEDIATE)
+_AMONG_UNKNOWNS = (*AT_A_GLANCE, Method("a combination of the facts", from_the_facts, share=0.9))
 _FOR_A_COMBINATION = 200_000
 _MOST_INSTANCES = 6
 
@@ -55,11 +57,16 @@ def using(lemmas: Sequence[Theorem]) -> Method:
             for values in islice(_instances(proved.problem, goal), _MOST_INSTANCES)
         ]
         uses = _uses(goal, instances, search)
-        if uses and search.solve(uses[-1].premises[-1], 0.5, _AT_ONCE):
+        at_once = (
+            _AMONG_UNKNOWNS
+            if any(lemma.problem.unknowns for lemma in lemmas) and is_comparison(goal.claim)
+            else _AT_ONCE
+        )
+        if uses and search.solve(uses[-1].premises[-1], 0.5, at_once):
             for instance in instances[::-1]:
                 others = [other for other in instances if other is not instance]
                 fewer = _uses(goal, others, search)
-                if fewer and search.solve(fewer[-1].premises[-1], 0.2, _AT_ONCE):
+                if fewer and search.solve(fewer[-1].premises[-1], 0.2, at_once):
                     instances, uses = others, fewer
         elif goal not in met:
             met.add(goal)
@@ -78,7 +85,9 @@ def _uses(goal: Goal, instances: Sequence[tuple[Theorem, Values]], search: Searc
         with suppress(Inapplicable, Unsupported):
             use = _use(uses[-1].premises[-1] if uses else goal, proved, values)
             *hypotheses, rest = use.premises
-            if rest != use.goal and all(search.plausible(h) and search.solve(h, 0.2) for h in hypotheses):
+            # With unknowns no sample shows that a hypothesis is false, so the search would go on and on.
+            methods = _AT_ONCE if proved.problem.unknowns else None
+            if rest != use.goal and all(search.plausible(h) and search.solve(h, 0.2, methods) for h in hypotheses):
                 uses.append(use)
     return uses
 
@@ -98,13 +107,15 @@ def _use(goal: Goal, lemma: Theorem, values: Values) -> Reduction:
 def _instances(proved: Problem, goal: Goal) -> Iterator[Values]:
     """The lemma as it stands, and at the values that make one of its parts, or more, a part of the claim."""
     statement = bare(lowered(proved.claim, proved))
-    variables, scope = statement.free, scope_of(())
-    found: list[Values] = [{}] if variables <= goal.free or proved.ranks else []
+    shared = proved.unknowns and proved.unknowns <= goal.free
+    # A lemma about the goal's own unknowns is about those, and only its numbers and vectors take other values.
+    variables, scope = statement.free - proved.unknowns if shared else statement.free, scope_of(())
+    found: list[Values] = [{}] if variables <= goal.free or (proved.ranks and not shared) else []
     yield from found
     patterns = [
         node
         for node in statement.walk()
-        if isinstance(node, _DISTINCTIVE) and node.free & variables and node.free <= variables
+        if isinstance(node, _DISTINCTIVE) and node.free & variables and node.free <= statement.free
     ]
     targets = [node for node in goal.claim.walk() if node.free <= goal.free]
     for pattern, target in product(patterns, targets):

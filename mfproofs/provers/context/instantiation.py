@@ -100,7 +100,7 @@ def peeled(goal: Goal) -> list[Expr]:
 
 
 def _takes_instances(goal: Goal) -> bool:
-    is_atomic = isinstance(goal.claim, (Rel, Property))
+    is_atomic = isinstance(goal.claim, (Rel, Property)) and bool(goal.claim.free)
     return is_atomic and is_pointwise(goal.claim) and any(ForAll in fact.kinds for fact in goal.facts)
 
 

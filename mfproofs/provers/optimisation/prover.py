@@ -43,6 +43,11 @@ def by_combination(goal: Goal, search: Search, stages: int | None = None) -> Ite
             yield reduction(goal, combination, pool.constants)
 
 
+def from_the_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """With the first stage alone, which is quick."""
+    yield from by_combination(goal, search, stages=1)
+
+
 def with_inner_products(goal: Goal, search: Search) -> Iterator[Reduction]:
     """For any other claim about sums."""
     if Fold in goal.claim.kinds and not _is_of_its_kind(goal):
