@@ -29,6 +29,8 @@ _DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
 _WITH_HYPOTHESES = (
     Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.9),
     Method(optimisation.COMBINATION, optimisation.with_unknowns, share=0.9),
+    Method("a distance of 0", optimisation.by_zero_length, share=0.6),
+    Method("the definition of a property", optimisation.by_definition, share=0.9),
     Method(optimality.OPTIMALITY, optimality.by_optimality, share=0.9),
     Method(summing.AVERAGING, summing.by_averaging, share=0.9),
     Method(summing.SUMMING, summing.by_summing, share=0.8),

@@ -36,6 +36,7 @@ from mfproofs.terms.tree import (
 from mfproofs.theories import library
 
 CONSTANTS = {"strongly_convex": "mu", "smooth": "L", "lipschitz": "G"}
+_FORMS = {0: "_on_the_line", 1: "", 2: "_of_matrices"}
 _MOST_ENDS = 5
 
 
@@ -59,11 +60,11 @@ def theorem(key: str, *properties: Property, **values: Expr) -> Instance | None:
     """The form of a theorem that fits some properties of one function, at its constants and at further values."""
     regions = [region for each in properties for region in each.functions[1:]]
     sizes = properties[0].sizes
-    name = f"{key}_on_a_set" if regions else key if sizes else f"{key}_on_the_line"
-    if len(sizes) > 1 or name not in library.entries("convexity"):
+    name = key + ("_on_a_set" if regions else _FORMS.get(len(sizes), "_of_arrays"))
+    if name not in library.entries("convexity"):
         return None
     known = {CONSTANTS[each.name]: each.args[0] for each in properties if each.name in CONSTANTS}
-    known.update(zip("fCd", (properties[0].functions[0], (regions or [ZERO])[0], *sizes), strict=False))
+    known.update(zip("fCde", (properties[0].functions[0], (regions or [ZERO])[0], *sizes), strict=False))
     return at_values(name, **(known | values))
 
 
@@ -119,6 +120,8 @@ def components(point: Expr, context: Context) -> dict[Monomial, Poly]:
     """A vector as a combination of the rows in it, whose entries are at one fixed index. A number is its own row."""
     if not isinstance(point, Array):
         return {frozenset(): context.normal(point)}
+    if len(point.loops) > 1:
+        return {}
     axis = Loop(fresh("_j1", context.names | point.free), *point.loops[0].fields[1:])
     entry = context.under([axis]).normal(at(point, axis.index))
     return entry.collect(lambda atom: axis.index.name in atom.free)

@@ -25,6 +25,10 @@ class Bound(NamedTuple):
     reasons: tuple[Consequence, ...] = ()
     cost: float = 1
 
+    @property
+    def is_strict(self) -> bool:
+        return any(relation.op in ("<", ">") for relation in self.relations)
+
     def times(self, other: "Bound") -> "Bound":
         relations, reasons = self.relations + other.relations, self.reasons + other.reasons
         return Bound(Mul((self.term, other.term)), self.poly * other.poly, relations, reasons, self.cost + other.cost)
@@ -39,7 +43,8 @@ def bounds_in(statement: Expr, scope: Scope, *reasons: Consequence, cost: float 
                 poly = scope.normal(signed)
                 for side, term in ((1, signed), (-1, Neg(signed))):
                     if poly and -side not in SIGNS[part.op]:
-                        yield Bound(term, poly * side, (part,), reasons, cost)
+                        # A strict bound goes before a square, as a strict claim needs one.
+                        yield Bound(term, poly * side, (part,), reasons, cost if 0 in SIGNS[part.op] else cost / 20)
 
 
 def concluded_by(instances: Iterable[Instance | None], scope: Scope, cost: float = 1) -> Iterator[Bound]:

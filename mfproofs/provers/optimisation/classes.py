@@ -31,6 +31,11 @@ class Function(NamedTuple):
     gradients: list[Expr]
     hessians: list[Expr]
 
+    @property
+    def is_quadratic(self) -> bool:
+        """Whether its inequalities multiply its points. If not, points that are numbers may be parameters."""
+        return bool(self.gradients or self.having("strongly_convex", "smooth", "lipschitz"))
+
     def having(self, *names: str) -> list[Property]:
         return [each for each in self.properties if each.name in names]
 
@@ -70,7 +75,7 @@ def first_order(function: Function, scope: Scope, vectors: Sequence[Array]) -> I
                 directions = vectors if isinstance(x, Array) else [ONE]
                 yield from (theorem(f"curvature_of_{each.name}", each, x=x, v=v) for v in directions)
         if each.name in _CHORDS:
-            yield from (theorem(_CHORDS[each.name], each, **values) for values in _segments(points, scope))
+            yield from (theorem(_CHORDS[each.name], each, **values) for values in _segments(function, scope))
         if each.name == "lipschitz":
             yield from (theorem("bounded_gradient_squared", each, x=x) for x in function.gradients)
     yield from jensen(function)
@@ -99,7 +104,7 @@ def interpolation(function: Function) -> Iterator[Instance | None]:
 def in_norms(function: Function) -> Iterator[Instance | None]:
     """The inequalities between norms that are not squared."""
     for each in function.having("lipschitz"):
-        yield from (theorem("lipschitz", each, x=x, y=y) for x, y in permutations(function.points, 2))
+        yield from (theorem("lipschitz", each, x=x, y=y) for x, y in combinations(function.points, 2))
         yield from (theorem("bounded_gradient", each, x=x) for x in function.gradients)
     for each in function.having("smooth"):
         yield from (theorem("lipschitz_gradient", each, x=x, y=y) for x, y in combinations(function.gradients, 2))
@@ -141,10 +146,13 @@ def _smooth_and(name: str, function: Function) -> list[tuple[Property, Property]
     return [(each, smooth) for each in function.having(name) for smooth in function.having("smooth")]
 
 
-def _segments(points: Sequence[Expr], scope: Scope) -> Iterator[dict[str, Expr]]:
+def _segments(function: Function, scope: Scope) -> Iterator[dict[str, Expr]]:
     """Each point that lies on the line through two others."""
-    for point in (point for point in points if sum(map(len, components(point, scope).values())) > 1):
+    points, is_free = function.points, not function.is_quadratic
+    for point in (
+        p for p in points if sum(map(len, components(p, scope).values())) > (isinstance(p, Array) or not is_free)
+    ):
         for x, y in combinations([other for other in points if other is not point], 2):
             t = share(point, x, y, scope)
-            if t is not None and (isinstance(point, Array) or t.free.isdisjoint(x.free ^ y.free)):
+            if t is not None and (isinstance(point, Array) or is_free or t.free.isdisjoint(x.free ^ y.free)):
                 yield {"x": x, "y": y, "t": t}

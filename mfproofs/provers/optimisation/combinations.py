@@ -109,12 +109,16 @@ def _at_each_outcome(goal: Goal, mean: Integral, sign: Rel) -> Reduction:
 def using(goal: Goal, instance: Instance) -> Reduction:
     """The step that cites a theorem. Its hypotheses about all values are left to the search alone."""
     needs = conjuncts(instance.parts(scope_of(goal.facts))[0])
-    hard = [need for need in needs if is_universal(need) and isinstance(need.scope, Rel) and Exists not in need.kinds]
+    hard = [need for need in needs if is_universal(need) and _is_relation(need) and Exists not in need.kinds]
     hard = [need for need in hard if not need.kinds.isdisjoint((FunctionSymbol, Index)) and need not in goal.facts]
     if not hard:
         return rules.theorem(goal, instance)
     step = rules.cut(goal, *hard)
     return chained(step, rules.theorem(step.premises[-1], instance))
+
+
+def _is_relation(statement: Expr) -> bool:
+    return _is_relation(statement.scope) if is_universal(statement) else isinstance(statement, Rel)
 
 
 def _vanishing_base(claim: Expr, scope: Scope) -> Expr | None:

@@ -69,6 +69,12 @@ def squared(bounds: Iterable[Bound]) -> Iterator[Bound]:
             yield bound.times(Bound(Add((bound.term, twice.tree)), bound.poly + twice, cost=0))
 
 
+def positive_squares(bounds: Iterable[Bound]) -> Iterator[Bound]:
+    """The square of each norm that is assumed positive."""
+    norms = (bound for bound in bounds if len(bound.poly) == 1 and all(map(is_norm, bound.poly.atoms)))
+    return (bound.times(bound)._replace(cost=bound.cost) for bound in norms if bound.is_strict)
+
+
 def is_norm(atom: Expr) -> bool:
     return is_call(atom, "abs") or (is_call(atom, "sqrt") and Fold in atom.kinds)
 

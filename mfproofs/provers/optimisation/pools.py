@@ -42,7 +42,13 @@ class Pool:
         self, target: Expr, extra: Sequence[Bound] = (), stages: int | None = None
     ) -> Iterator[Combination]:
         """The combinations, stage by stage. Later ones say nothing of a sum that the user wrote."""
-        numbers = (point for function in self.functions for point in function.points if not isinstance(point, Array))
+        numbers = (
+            point
+            for each in self.functions
+            if each.is_quadratic
+            for point in each.points
+            if not isinstance(point, Array)
+        )
         squared = [atom for point in numbers for atom in self._own_terms(point)]
         written = self._over_steps(target)
         bounds, tried = [*extra, *self.constants], -1
@@ -83,7 +89,7 @@ class Pool:
             yield bounds
             yield [*norms.products(bounds, scope.normal(target))]
         else:
-            yield [*bounds, *norms.squared(bounds)]
+            yield [*bounds, *norms.squared(bounds), *norms.positive_squares(bounds)]
         later = [*self._instances(1)]
         functions = self._functions_in(later) if later else functions
         instances = [each for function in functions for each in classes.interpolation(function)]

@@ -8,15 +8,16 @@ from contextlib import suppress
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.provers import rules
-from mfproofs.provers.optimisation.combinations import reduction
+from mfproofs.provers.optimisation.combinations import reduction, using
 from mfproofs.provers.optimisation.optimality import OPTIMALITY, minimisers
 from mfproofs.provers.optimisation.pools import Pool, constants_of, with_conditions
 from mfproofs.provers.optimisation.terms import is_written_fold
-from mfproofs.provers.reductions import Reduction
+from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.convexity import at_values, theorem
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.functionals import Property
-from mfproofs.terms.tree import Binder, Expr, Fold, FunctionSymbol, Index, Rel, is_call
+from mfproofs.terms.tree import TRUE, ZERO, Array, Binder, Expr, Fold, FunctionSymbol, Index, Rel, is_call
 
 COMBINATION, CONSTANTS = "a combination of inequalities", "the constants of the properties"
 
@@ -61,6 +62,23 @@ def by_both_inequalities(goal: Goal, search: Search) -> Iterator[Reduction]:
         sides = claim.left <= claim.right, claim.left >= claim.right
         if all(any(Pool(goal.asking(side)).combinations(difference_of(side)[0])) for side in sides):
             yield rules.cut(goal, *sides)
+
+
+def by_zero_length(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Two vectors are equal, as two minimisers may be, since the square of their distance is at most 0."""
+    match goal.claim:
+        case Fold("all", (loop,), Rel("==", left, right)) if loop.start is ZERO and loop.where is TRUE:
+            if any(isinstance(fact, Property) for fact in goal.facts) and is_pointwise(goal.claim):
+                step = rules.cut(goal, Fold("sum", (loop,), (left - right) ** 2) <= 0)
+                instance = at_values("zero_length", u=Array((loop,), left), v=Array((loop,), right))
+                yield chained(step, rules.theorem(step.premises[-1], instance))
+
+
+def by_definition(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """A property of an unknown function, by what it means."""
+    claim = goal.claim
+    if isinstance(claim, Property) and not scope_of(goal.facts).holds(claim):
+        yield from (using(goal, each) for each in filter(None, [theorem(f"{claim.name}_by_definition", claim)]))
 
 
 def by_constants(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -23,7 +23,7 @@ from mfproofs.provers.optimisation.terms import Term, at_step, is_written_fold, 
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.base import Scope
-from mfproofs.side_conditions.convexity import at_values
+from mfproofs.side_conditions.convexity import Average, as_average, at_values
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.side_conditions.triggers import Known, hypotheses_in
 from mfproofs.terms.entries import at, over, shape_of
@@ -34,6 +34,7 @@ from mfproofs.terms.tree import (
     TRUE,
     ZERO,
     Add,
+    Array,
     Div,
     Expr,
     Fold,
@@ -42,6 +43,8 @@ from mfproofs.terms.tree import (
     Index,
     Lambda,
     Loop,
+    Num,
+    Pow,
     Rel,
     Sym,
     Variable,
@@ -84,11 +87,12 @@ def by_summing(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def by_averaging(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """A convex function at an average, or the least of some terms, gives way to the average of the terms."""
-    if not (is_comparison(goal.claim) and Fold in goal.claim.kinds and has_hypotheses(goal)):
+    """A convex function or a norm at an average, or the least of some terms, gives way to the average of the terms."""
+    if not (is_comparison(goal.claim) and Fold in goal.claim.kinds):
         return
     for term in linear_terms(difference_of(goal.claim)[0]):
-        for instance, average in _averages(term.part, goal):
+        is_apt = has_hypotheses(goal) or is_call(term.part, "sqrt")
+        for instance, average in _averages(term.part, goal) if is_apt else ():
             step = rules.cut(goal, replace(goal.claim, {term.part: average}))
             yield chained(step, using(step.premises[-1], instance))
 
@@ -225,6 +229,16 @@ def _telescoped(goal: Goal, summed: Summed, potential: Expr, remainder: Expr) ->
     return chained(step, rules.sign_rules(step.premises[-1], Add((signed, left)), [Rel(op, left, ZERO)], [lemma]))
 
 
+def _normed_average(part: Expr) -> Average | None:
+    """The sum of vectors of which a term is the norm, or the squared norm."""
+    match part.children[0] if is_call(part, "sqrt") else part:
+        case Fold("sum", (loop,), Pow(entry, Num(2))) if loop.start is ZERO and loop.where is TRUE:
+            average = as_average(Array((loop,), entry))
+            is_written = any(is_written_fold(node, "sum") for node in entry.walk())
+            return average if is_written else None
+    return None
+
+
 def _averages(part: Expr, goal: Goal) -> Iterator[tuple[Instance, Expr]]:
     scope = scope_of(goal.facts)
     if is_written_fold(part, "min") and len((fold := cast(Fold, part)).loops) == 1:
@@ -235,8 +249,12 @@ def _averages(part: Expr, goal: Goal) -> Iterator[tuple[Instance, Expr]]:
         ]
         weight = term_at(cast(Fold, sums[0]), loop.index) if sums else ONE
         u, w = (Lambda((Variable(loop.index, TRUE),), body) for body in (fold.body, weight))
-        average = Fold("sum", (loop,), weight * fold.body) / (sums[0] if sums else loop.stop - loop.start)
-        yield at_values("least_below_average", u=u, w=w, a=loop.start, b=loop.stop), average
+        mean = Fold("sum", (loop,), weight * fold.body) / (sums[0] if sums else loop.stop - loop.start)
+        yield at_values("least_below_average", u=u, w=w, a=loop.start, b=loop.stop), mean
+    elif average := _normed_average(part):
+        key = "triangle_for_sums" if is_call(part, "sqrt") else "square_of_sum"
+        instance = at_values(key, d=cast(Array, average.term).loops[0].stop, **average.values)
+        yield instance, instance.parts(scope)[1].children[1]
     elif isinstance(part, Index) and isinstance(part.base, FunctionSymbol) and Fold in part.kinds:
         for function in classes.functions_in([part], scope)[:1]:
             for instance in islice(filter(None, classes.jensen(function._replace(points=function.points[:1]))), 1):

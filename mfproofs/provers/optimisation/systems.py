@@ -116,6 +116,9 @@ def _variables(target: Poly, polys: Sequence[Poly], squared: Collection[Expr]) -
     monomials = [monomial for poly in (target, *polys) for monomial in poly.terms]
     atoms = {atom for monomial in monomials for atom, _ in monomial}
     divisors = {atom for monomial in monomials for atom, k in monomial if k < 0 or isinstance(atom, Add)}
+    # A function's value that multiplies an inner product is part of a step size, as in Polyak's.
+    products = (row for row in target.terms if any(isinstance(a, Fold) and k > 0 for a, k in row))
+    divisors |= {atom for row in products for atom, _ in row if isinstance(atom, Index) and not is_plain(atom)}
     found = {atom for atom in atoms if atom in squared or not is_plain(atom)} - divisors
     nested = {leaf for atom in atoms - found if not isinstance(atom, (Sym, Index)) for leaf in leaves_of(atom)}
     alone = {atom for poly in polys if found.isdisjoint(poly.atoms) for atom in poly.atoms if isinstance(atom, Sym)}
