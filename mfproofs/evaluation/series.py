@@ -32,13 +32,14 @@ from mfproofs.evaluation.numbers.traced import Traced, ball_of
 from mfproofs.evaluation.tensors import Tensor, widen
 from mfproofs.terms.analysis import Integral, Product, Tail
 from mfproofs.terms.balls import enclose, enclose_power
-from mfproofs.terms.tree import ONE, TRUE, ZERO, Expr, If, call
+from mfproofs.terms.tree import ONE, TRUE, ZERO, Div, Expr, If, Mul, call, is_call, mul
 from mfproofs.terms.work import spend
 
 _GUESSED_FROM = 64
 _SLOWEST_GUESSED = 0.72
 """The ratio of the sums over two successive octaves. Above it, floats leave it to balls whether a series converges."""
 _FEW_TERMS = 3
+_MOST_TERMS = 40_000
 _FIRST_START, _FAR_AWAY = 24, 2**60
 _MOST_EXACT_FACTORS = 40
 
@@ -134,7 +135,7 @@ class _Enclosing:
 
     def __init__(self, here: Place, numbers: Balls, node: Integral | Product) -> None:
         self._here, self._numbers, self._node = here, numbers, node
-        self._is_product, self._accuracy = isinstance(node, Product), 40 + numbers.bits // 6
+        self._is_product, self._accuracy = isinstance(node, Product), max(32, numbers.bits // 6)
         self._index = node.measures[0].index
 
     def entries(self) -> Any:
@@ -173,7 +174,7 @@ class _Enclosing:
     def _rest(self, following: int, position: tuple[int, ...], tolerance: Any) -> tuple[int, Any]:
         """An index, and the value of the tail from there on."""
         best, start = None, max(following, _FIRST_START)
-        while start - following <= 8 * self._numbers.bits:
+        while start - following <= min(self._numbers.bits**2 // 512, _MOST_TERMS):
             with suppress(TooEarly):
                 rest = self._narrow_tail(start, position, tolerance)
                 if _is_final(rest, tolerance):
@@ -209,13 +210,37 @@ class _Enclosing:
 
         spend(200)
         term = call("log", _term(self._node)) if self._is_product else _term(self._node)
-        function = Expansion(self._index, beyond, constant, integers=True).of(term)
+        expansion = Expansion(self._index, beyond, constant, integers=True)
+        function = expansion.of(term)
+        if not self._is_product and _keeps_waving(term, expansion, beyond):
+            return Gap.UNDEFINED
         if diverges(beyond, function):
             return _limit_of_product(beyond, function) if self._is_product else Gap.UNDEFINED
         value = tail(beyond, function, tolerance)
         if not arb(value).is_finite():
             raise TooEarly("a tail has no finite enclosure")
         return arb(value).exp() if self._is_product else value
+
+
+def _keeps_waving(term: Expr, expansion: Expansion, beyond: Beyond) -> bool:
+    """Whether the term is a sine or a cosine that turns by no multiple of pi, times what does not tend to 0."""
+    factors = _factors(term)
+    for place, wave in enumerate(factors):
+        if is_call(wave, "sin", "cos") and (line := beyond.line(expansion.of(wave.children[0]))):
+            with suppress(Unsupported):
+                amplitude = beyond.absolute(expansion.of(mul((*factors[:place], *factors[place + 1 :]))))
+                is_steady = beyond.sign(amplitude) > 0 and beyond.leading(amplitude).scale.trend >= 0
+                return is_steady and not arb(line[0]).sin().contains(0)
+    return False
+
+
+def _factors(tree: Expr) -> list[Expr]:
+    match tree:
+        case Mul(parts):
+            return [factor for part in parts for factor in _factors(part)]
+        case Div(above, below):
+            return [*_factors(above), 1 / below]
+    return [tree]
 
 
 def _is_final(rest: Any, tolerance: Any) -> bool:

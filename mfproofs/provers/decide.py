@@ -18,6 +18,7 @@ from mfproofs.kernel.two_points import at_two_points
 from mfproofs.language.text import to_text
 from mfproofs.provers import limits, rules
 from mfproofs.provers.certification.certifying import certified
+from mfproofs.provers.derivation import series_refutation
 from mfproofs.provers.extremes.refuting import Refuter, is_explicit
 from mfproofs.provers.lemmas import using
 from mfproofs.provers.methods import AT_A_GLANCE, IN_CONTEXT, METHODS
@@ -36,6 +37,7 @@ from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.second_opinion.objections import objection, place
 from mfproofs.side_conditions.scopes import forget, lowered_facts
+from mfproofs.terms.analysis import Tail
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import FALSE
 from mfproofs.terms.work import OutOfTime
@@ -171,8 +173,15 @@ class Trial:
                 return found
             if self.sampled.has_unknowns:
                 return self.models.refutation(None if effort else _FIRST_TURNS)
+            if effort == 1 and Tail in self.problem.claim.kinds and (found := self._by_closed_forms(units / 2)):
+                return found
             find = counterexamples.find if is_pointwise(self.problem.claim) else limits.find
             return find(self.evaluable, self.effort)
+        return None
+
+    def _by_closed_forms(self, units: float) -> Refutation | None:
+        with attempt(units), suppress(Unsupported):
+            return series_refutation.by_closed_forms(self.sampled, self.effort)
         return None
 
     def _proof(self, units: float) -> Proof | None:

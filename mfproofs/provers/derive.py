@@ -21,6 +21,7 @@ from mfproofs.provers.derivation.domain import Domain, domain_of
 from mfproofs.provers.derivation.integral_values import without_integrals
 from mfproofs.provers.derivation.limit_values import without_limits
 from mfproofs.provers.derivation.obligations import is_immediate, is_proved
+from mfproofs.provers.derivation.series_values import without_series
 from mfproofs.provers.derivation.whole_arrays import whole_form
 from mfproofs.provers.extremes.deriving import solved
 from mfproofs.provers.matrices import without_low_rank
@@ -56,7 +57,7 @@ def derive(problem: Problem, seconds: float = 10) -> Expr:
     with metered(seconds), suppress(OutOfTime), attempt(seconds * UNITS_A_SECOND), np.errstate(all="ignore"):
         if is_spectrum(problem.claim):
             return eigenvalues(problem).map(lambda part: _formula(problem, part))
-        problem = solved(without_integrals(problem))
+        problem = solved(without_integrals(without_series(problem)))
         if form := whole_form(problem):
             return form
         general, sizes = with_named_sizes(problem) if Diff in problem.claim.kinds else (problem, {})

@@ -14,6 +14,7 @@ from mfproofs.language.sizes import infer_sizes
 from mfproofs.language.source import TreeError
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
+from mfproofs.provers.derivation.series_values import convergence_conditions
 from mfproofs.provers.outcome import Repair
 from mfproofs.provers.settlement import Settlement
 from mfproofs.refutation.models.integers import Integers
@@ -95,6 +96,8 @@ def _edits(problem: Problem, refutation: Refutation, samples: SampleFilter) -> I
     yield from typos.of_relations(problem.claim)
     scalars = [Sym(name) for name in layouts.names if name not in (*problem.ranks, *integers)]
     yield from hypotheses.missing(problem, scalars, layouts.sizes, layouts.indices, refutation.point)
+    for needs in convergence_conditions(problem):
+        yield Edit(hypotheses.FOR_CONVERGENCE, f"it needs the assumption `{to_text(needs)}`", problem.claim, (needs,))
     if not samples.generic:
         yield from (edit for site in places if not site.parent for edit in from_values(site, refutation))
         return

@@ -25,6 +25,7 @@ from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sampler import Sampler, sampler_of
 from mfproofs.refutation.sampling.sizes_and_indices import Layout
 from mfproofs.refutation.shrinking import shrink
+from mfproofs.terms.analysis import Tail
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Limit, Moment, Order, Rel, conjuncts
 
@@ -146,6 +147,8 @@ class _Round:
     def _probes(self, layout: Layout) -> int:
         """Balls are expensive on sums, and what only they can see is mostly there at the smallest sizes."""
         terms = layout.largest**self.depth
+        if Tail in self.problem.claim.kinds and not self.effort.steps:
+            return 0
         if not layout.values:
             return self.effort.probes
         if not self.effort.steps:

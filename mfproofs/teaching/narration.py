@@ -31,7 +31,7 @@ from mfproofs.teaching.lines import Line, Link, Reason, citing, numbered, stated
 from mfproofs.teaching.notation import Notation
 from mfproofs.teaching.settings import Setting
 from mfproofs.teaching.steps import Step, last_step
-from mfproofs.terms.analysis import Exists
+from mfproofs.terms.analysis import Converges, Exists
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
@@ -111,6 +111,7 @@ class _Narrator:
         return joined_bounds([self._notation.statement(fact, scope_of(())) for fact in setting.given])
 
     def _stated(self, claim: Expr, scope: Context, setting: Setting, reason: Reason) -> Line:
+        claim = Rel("==", claim.integral, claim.value) if isinstance(claim, Converges) else claim
         return stated(self._notation.statement(claim, scope), self._given(setting), reason)
 
     def _concluded(self, step: Step, setting: Setting, words: Reason, lines: Sequence[Line]) -> Line:
@@ -309,7 +310,7 @@ _TELLERS: dict[str, Callable[..., Line | None]] = {
     "cases": _Narrator.cases,
     "cut": _Narrator.cut,
     "theorem": _Narrator.theorem,
-    "instantiation": _Narrator.instantiation,
+    **dict.fromkeys(("instantiation", "tabulation"), _Narrator.instantiation),
     "substitution": _Narrator.substitution,
     "special_case": _Narrator.special_case,
     "increasing_function": _Narrator.increasing_function,

@@ -6,6 +6,7 @@ Run it as `python tests/benchmarks/run.py`.
 import blockmodel
 import integrals
 import scaling
+import series
 import symbolic
 
 
@@ -15,7 +16,7 @@ def ratio(ours, theirs):
 
 if __name__ == "__main__":
     print("| job | beside | ours | theirs | ratio | target |\n| --- | --- | --- | --- | --- | --- |")
-    for module in (symbolic, integrals, blockmodel):
+    for module in (symbolic, integrals, series, blockmodel):
         for job, beside, target, ours, theirs in module.rows():
             print(
                 f"| {job} | {beside} | {ours:.3g} s | {theirs:.3g} s | {ratio(ours, theirs)} | {target} |", flush=True

@@ -50,7 +50,7 @@ LIMITS = [
 
 def rows():
     """(job, beside, target, our seconds, their seconds) for each benchmark."""
-    ours, theirs = _medians(_proving, 3)
+    ours, theirs = medians(_proving, 3)
     yield (
         "`prove`, warm, on claims that SymPy decides too",
         "SymPy's `simplify`, `equals`, `limit`",
@@ -58,7 +58,7 @@ def rows():
         ours,
         theirs,
     )
-    yield "`derive`: gradient and Hessian", "SymPy's `diff(...).doit()`", "5 times as fast", *_medians(_deriving, 1)
+    yield "`derive`: gradient and Hessian", "SymPy's `diff(...).doit()`", "5 times as fast", *medians(_deriving, 1)
     program, beside = str(Path(sys.executable).with_name("mfproofs")), "`import sympy`"
     theirs = _command(sys.executable, "-c", "import sympy")
     yield (
@@ -78,7 +78,7 @@ def timed(job):
     return job(), time.perf_counter() - start
 
 
-def _medians(measure, repeats):
+def medians(measure, repeats):
     """Our seconds and theirs, after a first run that warms both sides."""
     _, *runs = (measure(repeat) for repeat in range(repeats + 1))
     return map(statistics.median, zip(*runs, strict=True))

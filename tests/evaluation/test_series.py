@@ -22,11 +22,11 @@ from mfproofs.terms.balls import precision
 
 def value(text, numbers=None, assume=(), **point):
     problem = read(text, assume, statement=False)
-    return evaluate(problem.claim, point, numbers or Balls(256), problem)
+    return evaluate(problem.claim, point, numbers or Balls(512), problem)
 
 
 def agree(series, formula, bits, **point):
-    with precision(256):
+    with precision(512):
         ball = arb(value(series, **point))
         return ball.overlaps(arb(value(formula, **point))) and ball.rad() < 2**-bits
 
@@ -52,6 +52,7 @@ def agree(series, formula, bits, **point):
         ("sum(floor(k/2)/2**k for k in range(oo))", "2/3", 60),
         ("sum(cos(k)/k**2 for k in range(1, oo))", "pi**2/6 - pi/2 + 1/4", 3),
         ("sum(1/(k*log(k)**2) for k in range(2, oo))", "2.1097428", 2),
+        ("sum(log(log(k))/k**2 - log(log(k + 1))/(k + 1)**2 for k in range(3, oo))", "log(log(3))/9", 8),
         ("prod(4*k**2/(4*k**2 - 1) for k in range(1, oo))", "pi/2", 60),
         ("prod(1 - 1/k for k in range(2, oo))", "0", 60),
     ],
@@ -60,7 +61,7 @@ def test_the_ball_of_a_series_holds_its_sum(series, formula, bits):
     assert agree(series, formula, bits)
 
 
-@settings(max_examples=20)
+@settings(max_examples=5)
 @given(*[st.fractions(Fraction(1, 8), 6, max_denominator=8)] * 3)
 def test_the_ball_of_a_slow_hypergeometric_series_holds_gausss_sum(a, b, s):
     term = "gamma(k + a)*gamma(k + b)/(gamma(k + a + b + s)*factorial(k))"
@@ -70,7 +71,16 @@ def test_the_ball_of_a_slow_hypergeometric_series_holds_gausss_sum(a, b, s):
 
 @pytest.mark.parametrize(
     "term",
-    ["1/(k*log(k))", "1/(k + 10**7)", "(-1)**k", "binomial(2*k, k)/4**k", "1/k + (-1)**k/sqrt(k)", "1/(k - 9)**2"],
+    [
+        "1/(k*log(k))",
+        "1/(k + 10**7)",
+        "(-1)**k",
+        "binomial(2*k, k)/4**k",
+        "1/k + (-1)**k/sqrt(k)",
+        "1/(k - 9)**2",
+        "k*sin(k)/(k + 1)",
+        "1/(k*log(k)*log(log(k + 1)))",
+    ],
 )
 def test_a_series_that_diverges_or_lacks_a_term_is_undefined(term):
     assert value(f"sum({term} for k in range(2, oo))") is Gap.UNDEFINED

@@ -2,8 +2,14 @@
 
 import pytest
 
+from mfproofs.errors import Unsupported
 from mfproofs.language.reader import read
+from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
+from mfproofs.provers.derive import derive
+from mfproofs.provers.repairs import repairs
+from mfproofs.teaching.lines import numbered
+from mfproofs.teaching.narration import calculation
 
 REWARDS = ["r in reals(oo)", "0 < g < 1", "all(0 <= r[t] <= 1 for t in range(oo))"]
 
@@ -87,3 +93,35 @@ def test_convergence_is_part_of_the_claim(claim, enough, too_little):
 )
 def test_nothing_is_taken_to_exist_but_what_is_written(proof_of, claim, assume):
     assert proof_of(read(claim, assume), 150_000) is None
+
+
+def test_a_missing_condition_of_convergence_is_the_repair():
+    problem = read("sum((2*x)**k for k in range(oo)) == 1/(1 - 2*x)", "x > 0")
+    assert repairs(problem, decide(problem).refutation, 20)[0].assume == ("x > 0", "2*x < 1")
+
+
+def test_a_closed_form_is_derived_only_where_the_series_converges():
+    text = "sum(k*x**k for k in range(oo))"
+    assert to_text(derive(read(text, ["x in reals(n)", "0 < x < 1"], statement=False))) == "x/(1 - x)**2"
+    with pytest.raises(Unsupported, match="unless `x < 1`"):
+        derive(read(text, "x > 0", statement=False), 2)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("sum(sin(k*t)/k for k in range(1, oo)) == pi/2 - t", "0 < t < 2*pi"),
+        (
+            "limit(sum(q**k*(1 - q) for k in range(oo)), q, 1) == sum(limit(q**k*(1 - q), q, 1) for k in range(oo))",
+            "0 < q < 1",
+        ),
+    ],
+)
+def test_a_closed_form_refutes_where_the_terms_cannot(claim, assume):
+    assert verdict(claim, assume) == "refuted"
+
+
+def test_a_proof_is_told_with_the_standard_series_that_it_uses():
+    problem = read("sum(2*x**k/k for k in range(1, oo)) == -2*log(1 - x)", "0 < x < 1")
+    lines = numbered(calculation(problem, decide(problem).proof.certificate))
+    assert any("Mercator's series" in line.reason for line in lines)

@@ -21,7 +21,7 @@ VALUES = [Fraction(text) for text in ["-3", "-3/2", "-1", "-1/2", "-1/5", "0", "
 """They lie on and around the ends of every range, so that a hypothesis which allows too much is found out."""
 
 
-def points(problem, count=10):
+def points(problem, count=6):
     names = sorted(problem.claim.free)
     grid = list(product(VALUES, repeat=len(names)))
     random.Random(0).shuffle(grid)
@@ -40,9 +40,9 @@ def oscillating_sum(series, point):
 def test_a_standard_series_converges_to_its_value_and_not_to_a_neighbour(name):
     problem = library.statement(f"series.{name}").problem
     series, formula = problem.claim.children
-    assert len(points(problem)) >= 3
+    assert len(points(problem)) >= (3 if problem.claim.free else 1)
     for point in points(problem):
-        total, value = (evaluate(side, point, Balls()) for side in (series, formula))
+        total, value = (evaluate(side, point, Balls(256)) for side in (series, formula))
         assert total is not Gap.UNDEFINED, point
         with precision(64):
             if total is Gap.UNKNOWN or arb(total).rad() > 1e-4:

@@ -150,9 +150,10 @@ class Beyond:
         if self.sign(function) <= 0:
             raise Unsupported("a logarithm of a number that is not positive")
         scale, first, rest = self._factored(function)
-        if not is_zero(scale.logs):
-            raise Unsupported("an iterated logarithm")
+        if not is_zero(scale.loglogs):
+            raise Unsupported("a logarithm is iterated more than twice")
         return self.add(
+            self.constant(scale.logs, Scale(loglogs=_ONE)),
             self.constant(scale.power, Scale(logs=_ONE)),
             self.constant(arb(scale.base).log(), Scale(*LINEAR)),
             *(self.constant(coefficient, Scale(*degree)) for degree, coefficient in scale.exponents),

@@ -24,6 +24,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    Given,
     If,
     Mul,
     Named,
@@ -107,6 +108,8 @@ class Expansion:
                 return self._call(name, args)
             case If(test, then, otherwise):
                 return self.of(then if self.holds(test) else otherwise)
+            case Given(condition, body) if self.holds(condition):
+                return self.of(body)
             case Named(body=body):
                 return self.of(body)
             case Fold("sum" | "prod", (loop,)) if not self._varies(loop.stop - loop.start):
@@ -136,6 +139,10 @@ class Expansion:
             return {"exp": beyond.exp, "log": beyond.log, "abs": beyond.absolute}[name](self.of(*args))
         if function.definition:
             return self.of(function.definition(*args))
+        if name == "zeta" and self.holds(args[0] >= 3):
+            # The terms after the second add up to less than the second.
+            rest = beyond.multiply(self._between(1, 2), self.of(lift(2) ** -args[0]))
+            return beyond.add(self.of(ONE), rest)
         if name == "floor":
             return self.of(*args) if self._is_whole(*args) else beyond.add(self.of(*args), self._between(-1, 0))
         if name not in _SMOOTH:

@@ -1,4 +1,4 @@
-"""Scales of growth: `x**power * log(x)**logs * base**x`, times exponentials such as `exp(c*x*log(x))`.
+"""Scales of growth: `x**power * log(x)**logs * log(log(x))**loglogs * base**x`, times some `exp(c*x**a*log(x)**b)`.
 
 Their parameters are rationals or balls. A comparison that those leave open raises `Unsupported`.
 
@@ -10,7 +10,10 @@ Their parameters are rationals or balls. A comparison that those leave open rais
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import groupby
 from math import prod
+from operator import add, itemgetter
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
@@ -49,17 +52,19 @@ class Scale:
     logs: Any = _ZERO
     base: Any = _ONE
     exponents: tuple[tuple[Degree, Any], ...] = ()
+    loglogs: Any = _ZERO
 
     def __mul__(self, other: Scale) -> Scale:
-        merged = dict(self.exponents)
-        for degree, coefficient in other.exponents:
-            merged[degree] = merged.get(degree, _ZERO) + coefficient
-        exponents = tuple((degree, merged[degree]) for degree in sorted(merged) if not is_zero(merged[degree]))
-        return Scale(self.power + other.power, self.logs + other.logs, self.base * other.base, exponents)
+        alike = groupby(sorted(self.exponents + other.exponents, key=itemgetter(0)), itemgetter(0))
+        merged = ((degree, reduce(add, map(itemgetter(1), group))) for degree, group in alike)
+        exponents = tuple(each for each in merged if not is_zero(each[1]))
+        logs, loglogs = self.logs + other.logs, self.loglogs + other.loglogs
+        return Scale(self.power + other.power, logs, self.base * other.base, exponents, loglogs)
 
     def __pow__(self, exponent: Any) -> Scale:
         exponents = tuple((degree, coefficient * exponent) for degree, coefficient in self.exponents)
-        return Scale(self.power * exponent, self.logs * exponent, power_of(self.base, exponent), exponents)
+        power, logs, loglogs = (each * exponent for each in (self.power, self.logs, self.loglogs))
+        return Scale(power, logs, power_of(self.base, exponent), exponents, loglogs)
 
     def __abs__(self) -> Scale:
         return replace(self, base=abs(self.base))
@@ -73,7 +78,7 @@ class Scale:
         steps = self.power - other.power
         is_whole = type(steps) is fmpq and steps.q == 1
         is_alike = self.logs == other.logs and self.base == other.base and self.exponents == other.exponents
-        return int(steps) if is_whole and is_alike else None
+        return int(steps) if is_whole and is_alike and self.loglogs == other.loglogs else None
 
     @property
     def alternates(self) -> bool:
@@ -82,18 +87,20 @@ class Scale:
     @property
     def trend(self) -> int:
         """1 if its size tends to infinity, -1 if it tends to 0, and 0 if it is 1."""
-        return next((sign_of(coefficient) for _, coefficient in self._rates()), 0)
+        return next((sign_of(coefficient) for _, coefficient in self._rates), sign_of(self.loglogs))
 
     @property
     def is_summable(self) -> bool:
         """Whether its sum converges, perhaps only because its signs alternate."""
-        return (self if self.alternates else self * Scale(_ONE, _ONE)).trend < 0
+        return (self if self.alternates else self * Scale(_ONE, _ONE, loglogs=_ONE)).trend < 0
 
     def at(self, x: int) -> Any:
         """Its size at a point."""
         point, log = arb(x), arb(x).log()
         exponent = sum((c * point**a * log**b for (a, b), c in self.exponents), arb(0))
-        return prod((point**self.power, log**self.logs, abs(arb(self.base)) ** x, exponent.exp()))
+        return prod(
+            (point**self.power, log**self.logs, log.log() ** self.loglogs, abs(arb(self.base)) ** x, exponent.exp())
+        )
 
     def range(self, start: int) -> Any:
         """A ball that holds its values from `start` on. Raises `TooEarly` unless its size does not grow there."""
@@ -103,7 +110,10 @@ class Scale:
 
     def decay(self, start: int) -> Any:
         """A number `s >= 0` such that its size times `x**s` does not grow from `start` on."""
-        rates, log = self._rates(), arb(start).log()
+        rates, log = self._rates, arb(start).log()
+        if not self.loglogs <= 0:
+            # From 3 on, log(log(x)) grows more slowly than this power of log(x) does.
+            return replace(self, logs=self.logs + (self.loglogs / log.log()).upper(), loglogs=_ZERO).decay(start)
         if not rates:
             return arb(0)
         # Times x, the derivative of the logarithm is a sum of powers, which is compared with the first of them.
@@ -127,9 +137,11 @@ class Scale:
             return first * (1 + start * arb(start).log() / (-1 - self.logs))
         raise TooEarly("a scale does not fall fast enough yet")
 
+    @cached_property
     def _rates(self) -> list[tuple[Degree, Any]]:
         """The degrees in `x` times the derivative of its logarithm, from the highest, each with a coefficient."""
-        rates = {(_ZERO, _ZERO): self.power, (_ZERO, -_ONE): self.logs, **dict(self.exponents)}
-        if not abs(self.base) == 1:  # noqa: SIM201, as a ball may be neither equal nor unequal
-            rates[LINEAR] = rates.get(LINEAR, _ZERO) + abs(arb(self.base)).log()
-        return [(degree, rates[degree]) for degree in sorted(rates, reverse=True) if not is_zero(rates[degree])]
+        linear = next((coefficient for degree, coefficient in self.exponents if degree == LINEAR), _ZERO)
+        linear += _ZERO if abs(self.base) == 1 else abs(arb(self.base)).log()
+        rates = [(LINEAR, linear), ((_ZERO, _ZERO), self.power), ((_ZERO, -_ONE), self.logs)]
+        rates += (rate for rate in self.exponents if rate[0] != LINEAR)
+        return sorted((rate for rate in rates if not is_zero(rate[1])), key=itemgetter(0), reverse=True)

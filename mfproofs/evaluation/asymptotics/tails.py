@@ -68,9 +68,10 @@ def _of_scale(scale: Scale, start: int, tolerance: Any) -> Any:
         base = scale.base * arb(exponents.pop(LINEAR, 0)).exp()
         scale = scale if exponents else replace(scale, base=base, exponents=())
     spend(_FOR_LERCH)
-    if not scale.exponents and is_zero(scale.logs):
+    is_plain = not scale.exponents and is_zero(scale.loglogs)
+    if is_plain and is_zero(scale.logs):
         return acb(scale.base).lerch_phi(acb(-scale.power), acb(start)).real * arb(scale.base) ** start
-    if not scale.exponents and scale.base == 1 and any(scale.logs == k for k in range(_MOST_LOGS)):
+    if is_plain and scale.base == 1 and any(scale.logs == k for k in range(_MOST_LOGS)):
         order = int(scale.logs)
         with series_length(order + 1, ctx.prec):
             return arb_series([arb(-scale.power), -1]).zeta(arb(start))[order] * arb.fac_ui(order)

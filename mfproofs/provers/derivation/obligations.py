@@ -20,7 +20,7 @@ _SHARE = 0.03
 def is_immediate(goal: Goal) -> bool:
     """Whether the normal form and the sign rules prove a goal."""
     is_evident = is_pointwise(goal.claim) and scope_of(goal.facts).evident(goal.claim)
-    return is_evident or _is_certified(goal, Search(IMMEDIATE, lambda _: True))
+    return is_evident or is_certified(goal, Search(IMMEDIATE, lambda _: True))
 
 
 def is_proved(goal: Goal) -> bool:
@@ -28,11 +28,12 @@ def is_proved(goal: Goal) -> bool:
     if is_immediate(goal):
         return True
     with attempt(min(_SHARE * remaining(), _MOST_WORK)):
-        return plausible(goal) and _is_certified(goal, Search(METHODS, plausible))
+        return plausible(goal) and is_certified(goal, Search(METHODS, plausible))
     return False
 
 
-def _is_certified(goal: Goal, search: Search) -> bool:
+def is_certified(goal: Goal, search: Search) -> bool:
+    """Whether the search proves a goal, and the kernel replays that."""
     derivation = search.solve(goal)
     return derivation is not None and is_replayed(derivation, search.solve)
 

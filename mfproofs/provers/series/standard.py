@@ -58,6 +58,11 @@ def _hypergeometric(family: Family) -> Iterator[Standard]:
         case (), [_] if has_factorial:
             yield from _power_series("exponential", degree, shifts, x=x)
             yield from _odd_poles(family, "error_function", -x)
+        case (), [b]:
+            yield from (_standard("incomplete_gamma", x=x, a=b + j) for j in range(-1, family.steps_beyond(b) + 1))
+        case (a,), [b] if (a.number, b.number) == (1, _HALF) and (root := square_root(x, family.scope)):
+            for name in ("_differentiated_twice", "_differentiated", ""):
+                yield from (_standard(f"arcsine_squared{name}", skipped, x=root) for skipped in range(2))
         case (), [_, b] if has_factorial and b.number == _HALF:
             yield from _even_and_odd(family)
         case (), [_, b] if has_factorial and (root := square_root(x, family.scope)):
@@ -73,7 +78,10 @@ def _hypergeometric(family: Family) -> Iterator[Standard]:
 def _geometric(family: Family) -> Iterator[Standard]:
     x = family.ratio
     yield from _power_series("geometric", family.degree, x=x)
-    yield from (_standard("logarithm", steps, x=x) for a, _ in family.poles if (steps := natural(a - 1)) is not None)
+    for a, _ in family.poles:
+        if (steps := natural(a - 1)) is not None:
+            yield _standard("logarithm", steps, x=x)
+            yield from [_standard("dilogarithm_at_a_half", steps)] if x.number == _HALF else ()
     yield from _odd_poles(family, "area_tangent", x)
     yield from _odd_poles(family, "arctangent", -x)
 
@@ -138,8 +146,12 @@ def _with_other_factors(family: Family) -> Iterator[Standard]:
     match family.others:
         case ((Call("sin" | "cos" as name, (angle,)), 1),) if len(parts := coefficients(read(angle), family.k)) == 2:
             yield from _waves(family, parts[1], parts[0] - (read(PI) * _HALF if name == "sin" else 0))
+        case ((Call("binomial", (top, m)), 1),) if family.k.name not in m.free and top is family.k:
+            yield _standard(f"{'exponential' if family.lower else 'geometric'}_differentiated", x=family.ratio, m=m)
         case _ if family.lower:
             return
+        case ((Call("zeta", (s,)), 1),) if (steps := natural(read(s) - read(family.k) - 2)) is not None:
+            yield from (_standard(name, steps, x=family.ratio) for name in ("zeta_values", "zeta_values_integrated"))
         case ((Call("binomial", (top, bottom)), 1),) if family.k.name not in top.free:
             yield from _binomial(family, top, coefficients(read(bottom), family.k))
         case others if all(isinstance(atom, Call) and atom.name == "binomial" for atom, _ in others):
@@ -166,6 +178,8 @@ def _binomial(family: Family, a: Expr, bottom: list[Poly]) -> Iterator[Standard]
     x, degrees = family.ratio, range(max(family.degree, 0) + 1)
     if rest is None or not step:
         return
+    if family.poles:
+        yield _standard("binomial_integrated", rest, a=a, x=x)
     if step > 1:
         yield _standard("multisection", rest // step, n=a, m=step, r=rest % step)
     elif family.scope.is_whole(a) and family.scope.holds(a >= 0):

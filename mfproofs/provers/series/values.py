@@ -201,7 +201,7 @@ class Summing:
             parts = self._by_others(form, list(stay)) if len(stay) > 1 else None
             return parts and (parts if len({each.series.body for _, each in parts.multiples}) < len(stay) else None)
         is_small = all(len(family.factors) <= _MOST_FACTORS for family in left)
-        may_telescope = is_small and (len(left) > 1 or not left[0].others)
+        may_telescope = is_small and (len(left) > 1 or len(left[0].others) != 1)
         if may_telescope and (parts := self._telescoping(form, chain(*map(self._primitives, left)))):
             return parts
         return Parts(tuple((factor, self.own(series)) for series, factor in stay.items())) if may_stay else None
@@ -236,6 +236,7 @@ class Summing:
         below = [part for part, exponent in family.factors if exponent < 0]
         kernel = Poly({family.kernel: 1}).tree
         yield from (self.k**j * family.term.tree for j in range(1 if family.others else 3))
+        yield from (1 / atom for atom, _ in family.others if is_call(atom, "sqrt"))
         for part in below:
             yield from (self.k**j * kernel / part.tree for j in range(len(coefficients(part, self.k)) - 1))
 

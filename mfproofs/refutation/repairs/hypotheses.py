@@ -32,8 +32,8 @@ from mfproofs.terms.tree import (
 )
 from mfproofs.theories.functions import function_named
 
-_FOR_CONVERGENCE = 0.9
-"""The cost of the very condition under which an integral has its closed form, which is below that of any guess."""
+FOR_CONVERGENCE = 0.9
+"""The cost of the very condition under which an integral or a series has its closed form: less than any guess."""
 _SHORT = 12
 """The most nodes in a part of the claim that an assumption may speak of."""
 _SMALLEST_CEILING = 3
@@ -53,7 +53,7 @@ def missing(
         *_on_scalars(scalars),
         *_on_sizes(sizes, indices, counterexample),
         *_on_parts(problem),
-        *((_FOR_CONVERGENCE, each) for each in convergence_conditions(problem)),
+        *((FOR_CONVERGENCE, each) for each in convergence_conditions(problem)),
         *(pair for name in problem.ranks if name not in problem.unknowns for pair in _on_array(problem, name)),
     )
     for cost, assumption in proposals:

@@ -18,9 +18,9 @@ from mfproofs.refutation.sampling import draws
 from mfproofs.refutation.sampling.float_error import NOISE, FloatBatch
 from mfproofs.refutation.sampling.regions import Region
 from mfproofs.refutation.sampling.sampler import Sampler
-from mfproofs.terms.analysis import Integral
+from mfproofs.terms.analysis import Integral, Tail
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
+from mfproofs.terms.tree import TRUE, At, Expr, Limit, Moment, Order, Rel, all_of, conjuncts
 
 _SIZES = ((2, 2, 2), (3, 2, 4), (4, 3, 2))
 _LOOSE = 0.75
@@ -118,8 +118,10 @@ class SampleFilter:
 
 def _fails(floats: FloatBatch, claim: Expr, assumed: Expr) -> bool:
     """An assumption that is undefined at some points fails too, since it would hide a second one."""
-    truths = floats.truths(assumed)
-    return bool(np.any((truths > FAILS) | ((truths == HOLDS) & ~(floats.slack(claim) >= -NOISE))))
+    truths, slacks = floats.truths(assumed), floats.slack(claim)
+    # Floats cannot tell a series that diverges from one that converges slowly, so that is left to the proof.
+    is_wrong = slacks < -NOISE if Tail in claim.kinds and assumed is not TRUE else ~(slacks >= -NOISE)
+    return bool(np.any((truths > FAILS) | ((truths == HOLDS) & is_wrong)))
 
 
 def _pins_down(region: Region, rows: draws.Rows, assumed: Expr) -> bool:

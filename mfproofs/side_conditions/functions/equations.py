@@ -40,6 +40,9 @@ def equations_for(term: Call, scope: Scope) -> Iterator[Instance]:
         case Call("sin" | "cos" as name):
             yield from _circular(name, x)
         case Call("floor"):
+            whole_part = Poly({m: c for m, c in x if m and scope.is_whole(term_tree(m, c))})
+            if whole_part and whole_part != x:
+                yield about("floor", "shift", x=(x - whole_part).tree, m=whole_part.tree)
             if shift := floor(x.offset):
                 yield about("floor", "shift", x=(x - shift).tree, m=shift)
             yield from _quotient(x, scope)
@@ -90,6 +93,8 @@ def _log_derivative(name: str, x: Poly, **order: Fraction) -> Iterator[Instance]
             yield about(name, "shift_down", x=(x - down).tree, m=down, **order)
     if order and x.number == Fraction(1, 2):
         yield about(name, "at_a_half", **order)
+    if order and x.number is not None and x.number.denominator in (3, 4, 6):
+        yield about(name, "at_fractions")
     variable = x - x.offset
     parts = common_measure(variable.terms.values())
     if parts in range(2, _MOST_PARTS + 1):
