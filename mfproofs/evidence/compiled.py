@@ -19,7 +19,7 @@ from mfproofs.evidence.expressions import centre, certain_values
 from mfproofs.evidence.precision import checked_digits
 from mfproofs.evidence.specification import Derived, Specification, as_derived
 from mfproofs.refutation.sampling.sizes_and_indices import Layouts
-from mfproofs.terms.analysis import Integral
+from mfproofs.terms.analysis import Integral, Product
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import TRUE, Expr, Member, Named, Sym, conjuncts
 
@@ -86,7 +86,7 @@ class _Compiled:
             rows = ({name: column[k] for name, column in columns.items()} for k in range(math.prod(outer)))
             if self._digits:
                 values = np.array([self._to_digits(point | sizes | row, self._digits) for row in rows], object)
-            elif Integral in self._tree.kinds:
+            elif not self._tree.kinds.isdisjoint((Integral, Product)):
                 values = np.array([self._rounded(point | sizes | row) for row in rows])
             elif spread:
                 batch = {name: value[None] for name, value in point.items()} | sizes | columns

@@ -21,6 +21,7 @@ from mfproofs.terms.tree import (
     If,
     Loop,
     Member,
+    Moment,
     Named,
     Sym,
     all_of,
@@ -115,7 +116,7 @@ def as_derived(formula: object, assume: object, let: object, random: object) -> 
 
 def _without_moments(problem: Problem) -> Problem:
     """With closed forms for its moments and integrals. A function may be called where the assumptions fail."""
-    if not (problem.random or _has_own_integrals(problem.claim)):
+    if not (problem.random or Moment in problem.claim.kinds or _has_own_integrals(problem.claim)):
         return problem
     from mfproofs.refutation.closed_forms import evaluable
 

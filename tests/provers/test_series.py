@@ -124,4 +124,4 @@ def test_a_closed_form_refutes_where_the_terms_cannot(claim, assume):
 def test_a_proof_is_told_with_the_standard_series_that_it_uses():
     problem = read("sum(2*x**k/k for k in range(1, oo)) == -2*log(1 - x)", "0 < x < 1")
     lines = numbered(calculation(problem, decide(problem).proof.certificate))
-    assert any("Mercator's series" in line.reason for line in lines)
+    assert any("Mercator's series" in link.reason for line in lines for link in line.links)

@@ -94,7 +94,7 @@ class ClosedForms:
             raise Unsupported(f"`{to_text(node)}` has no closed form that is known here")
         claims, search = (conditions(lower), conditions(form), eq(bare(lower), form)), Search(METHODS, plausible)
         with attempt(remaining() / 2):
-            if all(plausible(goal) and is_certified(goal, search) for goal in map(known.asking, claims)):
+            if all(is_certified(known.asking(claim), search) for claim in claims):
                 return Array(loops, form) if loops else form
         needs = all_of(_needs(series, known.facts) for series in series_in(bare(lower)))
         advice = "" if needs is TRUE else f" unless `{to_text(needs)}`. Add that to the assumptions"
