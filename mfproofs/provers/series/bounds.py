@@ -69,10 +69,17 @@ def by_terms(goal: Goal, search: Search) -> Iterator[Reduction]:
     if claim.constant is ZERO or claim.op == "==":
         return
     for factor, found in _majorants(claim, goal) if measure.inner == (TRUE,) else ():
-        if search.plausible(_each_term(goal, claim.form + Mul((factor, found.series)), measure)):
+        form = claim.form + Mul((factor, found.series))
+        if search.plausible(_each_term(goal, form, measure)) and not (claim.op == ">" and _starts_at_0(form, measure)):
             yield _against(goal, claim, factor, found)
     step = rules.cut(goal, Rel(claim.op, claim.constant, ZERO))
     yield concluded(chained(step, rules.integration(step.premises[-1], measure, claim.form >= 0)))
+
+
+def _starts_at_0(form: Expr, tail: Measure) -> bool:
+    """Floats cannot tell a first term of 0 from a positive one."""
+    first = substitute(integrand(form, tail), {tail.index.name: tail.outer[0]})
+    return not first.free and evaluate(first, {}, Balls()) == 0
 
 
 def _each_term(goal: Goal, form: Expr, tail: Measure) -> Goal:
@@ -141,7 +148,8 @@ def by_integral_test(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not scope.holds(factor <= 0):
         yield rules.theorem(goal, instance("series.above_an_integral", f=f, g=g, n=start))
         return
-    if stated[0].measure.outer[0] is not start if stated else scope.holds(conditions(term(series, start - 1))):
+    has_room = start is not ZERO and scope.holds(conditions(term(series, start - 1)))
+    if stated[0].measure.outer[0] is not start if stated else has_room:
         yield rules.theorem(goal, instance("series.below_an_integral", f=f, g=g, n=start))
     step = peeled(goal, {series: start + 1}, start + 1)
     yield chained(step, rules.theorem(step.premises[-1], instance("series.below_an_integral", f=f, g=g, n=start + 1)))
