@@ -142,7 +142,8 @@ def by_integral_test(goal: Goal, search: Search) -> Iterator[Reduction]:
     stated = [node for node in goal.claim.walk() if isinstance(node, Integral) and _is_half_line(node)]
     summand = term(series, x)
     integrand = substitute(stated[0].body, {stated[0].measure.index.name: x}) if stated else summand
-    if not (stated or _has_a_primitive(series)):
+    # Against a number, a majorant of the later terms is far cheaper, and goes first.
+    if not (stated or (_has_a_primitive(series) and (goal.claim.free or search.is_inside(PEELING)))):
         return
     f, g = (Lambda((Variable(x, TRUE),), body) for body in (summand, integrand))
     if not scope.holds(factor <= 0):
