@@ -313,6 +313,11 @@ UNSAID = {
         "",
     ),
     "a wedge": (r"So \[ y = (a \wedge b) + (a @ b) = a + b \]", r"\vee", r"\wedge"),
+    "an algorithm": (
+        r"\begin{algorithm} \State $x_{t@} \gets x_t - g_t$ \end{algorithm} So \[ y = x_{t@} + g_t = x_t \]",
+        "+1",
+        "",
+    ),
     "a marginal": (r"So \[ p(x) = \sum_z p(x | z) p(@) \]", "z", "x"),
     "a reason in brackets": (
         r"\begin{align} y &= \mathbb{E}[a + Z] \\ &= a & (\mathbb{E}[Z] = @) \end{align}",

@@ -60,6 +60,8 @@ def role(link: Link, sign: str, related: set[str]) -> tuple[Role, str]:
         return Role.GIVEN, "a hint takes it as given"
     if sign in (":=", "=:"):
         return Role.GIVEN, Cue.DEFINES.value
+    if link.passage.is_in_algorithm and sign == "=" and not link.position:
+        return Role.GIVEN, "a line of an algorithm"
     if laid_down := _laid_down(link, sign):
         return laid_down
     why = _why_stated(link, sign, related)

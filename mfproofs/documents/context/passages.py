@@ -36,6 +36,10 @@ class Passage:
     hint: str = ""
     waived: str = ""
 
+    @property
+    def is_in_algorithm(self) -> bool:
+        return any(scope.kind == "aside" and scope.name.startswith("algo") for scope in self.scopes)
+
 
 def passages(document: Document) -> list[Passage]:
     walk = _Walk(acronyms(formula.tokens for formula in document.formulas()))

@@ -153,6 +153,8 @@ class Library:
                 return
             for source in self.sources[chain]:
                 yield source.marked(near=True) if is_near or is_cited else source
+        elif said.is_in_algorithm:
+            yield from (source for source in self.sources[chain] if _is_recurrence(source))
         elif is_cited and theorem and is_conclusion:
             hypotheses = self._hypotheses(theorem)
             for source in self.sources[chain]:
@@ -189,6 +191,12 @@ def _defines_part_of(chain: RelationChain, link: Link) -> bool:
     if not chain.links or chain.links[0].role is Role.CLAIMED:
         return False
     return stem(chain.links[0].relation.parts[0]) in stems(link.relation) - stems(link.chain.links[0].relation.parts[0])
+
+
+def _is_recurrence(source: PlacedPremise) -> bool:
+    """Of an algorithm, only what defines the terms of a sequence holds outside it."""
+    left, right = source.premise.relation.parts
+    return bool(source.subject and left.parts and source.premise.generic and right.names) and left not in right.walk()
 
 
 def _is_close(said: Passage, here: Passage) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.declarations import Declaration, from_membership, from_words, members
@@ -129,6 +129,8 @@ class _Reader:
                 local.count(side)
             meaning = Meaning(local, passage.formula.tokens, self.base, self.labelled)
             sides = [meaning.of(side) for side in clause.sides]
+            if _is_update(clause, sides):
+                clause = replace(clause, signs=[(":=", clause.signs[0][1]), *clause.signs[1:]])
             if not clause.signs:
                 self._mention(passage, sides[0])
             elif clause.signs[0][0] not in COMPARISONS.values() or integer_range(sides[-1]):
@@ -218,6 +220,12 @@ class _Reader:
         if link.relation.text in ("≻", "≽") and right == ZERO and stem(left) and link.role is Role.GIVEN:
             space = "positive_definite" if link.relation.text == "≻" else "positive_semidefinite"
             self._add(link.passage, Declaration(left, 2, space=space))
+
+
+def _is_update(clause: Clause, sides: list[Node]) -> bool:
+    r"""Whether it is an assignment that is an equation too: `x_{t+1} \gets x_t - g`, but not `x \gets x - g`."""
+    is_assigned = bool(clause.signs) and clause.signs[0][0] == "gets" and sides[0].kind in ("sub", "label")
+    return is_assigned and sides[0] not in sides[1].walk() and sides[1].kind != "name"
 
 
 def _is_condition(clause: Clause, sides: list[Node], cue: Cue) -> bool:
