@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,11 +17,14 @@ from mfproofs.documents.formulas.nodes import ZERO, Node
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.problems import ProblemBuilder, Written
 from mfproofs.documents.lowering.values import Misfit
-from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.patterns import everywhere, relation
 from mfproofs.errors import ClaimError, Unsupported
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
 from mfproofs.provers.outcome import Outcome
+
+LARGE = 40
+"""Of a step with more nodes than this, the crux is tried first."""
 
 NEARLY_ALL = 0.9
 """Rounding may make an equation fail at a few points, while a false one fails at nearly all."""
@@ -144,7 +147,23 @@ class Attempt:
         """The text of another step under the same premises."""
         return self.lowering.claim(self._claims_for(self.posed.rewritten(step)))
 
+    def simplified(self, step: Node) -> Iterator[Attempt]:
+        """Smaller claims that imply a step: with each norm in a sum as an unknown number, and a large step's crux."""
+        if step.text == "∝" or "remainder" in step.kinds or self.exactly:
+            return
+        has_products = self.posed.assumptions and step.kinds & {"inner", "transpose"}
+        if "norm" in step.kinds and step.kinds & {"fold", "moment"} and not has_products:
+            named, *assumptions = map(reductions.with_norms_named, (step, *self.posed.assumptions))
+            yield Attempt(self.job, replace(self.posed, assumptions=tuple(assumptions)), self.facts, [named])
+        crux, around = reductions.crux(step)
+        if step.size > LARGE and crux.size < step.size - LARGE / 4:
+            yield Attempt(self.job, self.posed, self.facts, [everywhere(crux, around)])
+
     def problem_for(self, step: Node) -> ProblemText:
+        for simpler in self.simplified(self.posed.rewritten(step)):
+            with suppress(Misfit):
+                if simpler.looks_true:
+                    return simpler.problem
         problem = self.lowering.written(self._claims_for(self.posed.rewritten(step))).problem
         return replace(problem, assume=(*problem.assume, *self.extra))
 

@@ -9,7 +9,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from mfproofs.documents.deciding import hypotheses, refuting, search
 from mfproofs.documents.deciding.attempts import Ask, Attempt, Provers, ask_provers
@@ -154,12 +154,12 @@ def _obstacle(job: Job) -> str:
 def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecision | None:
     """What a step lacks or has wrong, judged under the few sets of premises that fit it best."""
     sampled = [attempt for attempt in failed if attempt.share_true is not None and not attempt.claims]
-    ranked = sorted(sampled, key=lambda attempt: search.cost(job, attempt.posed))[:_MOST_SUSPECTS]
+    wider_sets = [attempt for attempt in sampled if attempt.posed.used or attempt.posed.rules]
+    ranked = sorted(wider_sets, key=lambda attempt: search.cost(job, attempt.posed))
     alone = list(
         {each.exactly: each for each in sampled if each.posed.goal is job.goal and not each.posed.used}.values()
     )
-    suspects = [*alone, *(attempt for attempt in ranked if attempt.posed.used or attempt.posed.rules)]
-    for attempt in suspects:
+    for attempt in (*alone, *ranked[:_MOST_SUSPECTS]):
         is_open_ended = attempt.posed.used and job.goal.text != "="
         for wider, needs in hypotheses.guesses(attempt):
             if decision := hypotheses.conditional(wider, needs, provers):
@@ -168,7 +168,10 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecisio
                 break
             condition = f" if {', '.join(needs)}" if needs else ", but no proof was found"
             return wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points{condition}")
-    for attempt in chain(suspects, *map(hypotheses.normalised, suspects[:1])) if refuting.may_refute(job) else ():
+    # A set that leaves more loose than the best one is not what was meant.
+    tightest = [attempt for attempt in ranked if len(attempt.posed.loose) <= len(ranked[0].posed.loose) + 1]
+    fair = islice(filter(refuting.is_fair, tightest[: 2 * _MOST_SUSPECTS]), _MOST_SUSPECTS)
+    for attempt in chain(alone, fair, *map(hypotheses.normalised, alone[:1])) if refuting.may_refute(job) else ():
         with suppress(Misfit):
             if decision := refuting.refuted(attempt, provers):
                 return decision

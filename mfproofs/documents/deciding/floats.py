@@ -196,7 +196,7 @@ class FormulaEvaluator:
         if isinstance(gap, int):
             is_close: Any = gap == 0
         else:
-            is_close = np.abs(gap) <= self.tolerance * (np.abs(left) + np.abs(right) + 1e-2)
+            is_close = np.abs(gap) / (np.abs(left) + np.abs(right) + 1e-2) <= self.tolerance
         if self.residuals is not None and np.ndim(gap) and not isinstance(sign, ast.NotEq):
             self.residuals.append(gap.reshape(-1, gap.shape[-1]) + _SLACK.get(type(sign), 0))
         if isinstance(sign, ast.Eq):

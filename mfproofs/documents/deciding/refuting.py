@@ -58,7 +58,7 @@ def may_refute(job: Job) -> bool:
 
 
 def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
-    if not _is_fair(attempt):
+    if not is_fair(attempt):
         return None
     is_equation = attempt.job.goal.text in ("=", "∝")
     if is_equation and (attempt.share_true or 0) > _BY_CHANCE:
@@ -87,7 +87,7 @@ def _is_plain_name(term: Node) -> bool:
     return bool(stem(term)) and term.kind != "call"
 
 
-def _is_fair(attempt: Attempt) -> bool:
+def is_fair(attempt: Attempt) -> bool:
     """Whether the step was plainly meant to follow from just these premises."""
     job, posed = attempt.job, attempt.posed
     used = [job.premises[number] for number in posed.used]

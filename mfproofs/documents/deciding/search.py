@@ -13,18 +13,15 @@ from functools import lru_cache
 from itertools import count
 
 from mfproofs.documents.deciding import conventions, reductions
-from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.deciding.attempts import LARGE, Attempt
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Job, Lexicon
 from mfproofs.documents.lowering.analysis import has_exact_form
 from mfproofs.documents.lowering.values import Misfit
-from mfproofs.documents.meaning.patterns import everywhere
 from mfproofs.documents.meaning.ranks import stem, stems
 
 _MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 20, 8, 5
-_LARGE = 40
-"""Of a step with more nodes than this, the crux is tried first."""
 _MOST_NODES = 2500
 """The size of all the problems of one step together."""
 
@@ -49,7 +46,7 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
                 yield attempt
                 nodes += attempt.sample.work // 40
         for number, premise in usable if taken < _MOST_WIDENED and len(posed.used) < _MOST_PREMISES else ():
-            is_spent = posed.used.count(number) > (bool(premise.generic) and posed.goal.size < _LARGE)
+            is_spent = posed.used.count(number) > (bool(premise.generic) and posed.goal.size < LARGE)
             wider = None if is_spent else posed.using(number, premise)
             if wider and (key := (wider.goal, frozenset(wider.assumptions))) not in seen:
                 seen.add(key)
@@ -126,16 +123,8 @@ def cost(job: Job, posed: Posed) -> float:
 def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple[str, ...]]) -> Iterator[Attempt]:
     """Those whose problems are not among the `written` ones, to which they are added."""
     plain = Attempt(job, posed, facts)
-    found = [plain]
+    found = [*plain.simplified(posed.goal), plain]
     if "remainder" not in posed.goal.kinds and posed.goal.text != "∝" and not reductions.antiderivative(posed.goal):
-        crux, around = reductions.crux(posed.goal)
-        if posed.goal.size > _LARGE and crux.size < posed.goal.size - _LARGE / 4:
-            found.insert(0, replace(plain, claims=[everywhere(crux, around)]))
-        if {"norm", "fold"} <= posed.goal.kinds and not (
-            posed.assumptions and posed.goal.kinds & {"inner", "transpose"}
-        ):
-            step, *assumptions = map(reductions.with_norms_named, (posed.goal, *posed.assumptions))
-            found.insert(0, replace(plain, posed=replace(posed, assumptions=tuple(assumptions)), claims=[step]))
         found += [replace(plain, claims=[step]) for step in reductions.with_series_aligned(posed.goal)]
         found += [replace(plain, claims=claims) for claims in reductions.same_optimisers(posed.goal)]
         if congruent := reductions.congruent(posed.goal):

@@ -25,6 +25,10 @@ _UNKNOWNS = frozenset({"call", "moment", "gradient", "unread", "infix"})
 
 def has_exact_form(step: Node, lexicon: Lexicon) -> bool:
     """Whether writing it exactly may settle what its finite model cannot."""
+    extremes = [node for node in step.walk() if node.binds and node.text in EXTREMES]
+    if len(extremes) > 1 and not all(node.parts[0].parts[1] or node.parts[1] for node in extremes):
+        # It rearranges them, and should hold over any set.
+        return False
     for node in step.walk():
         if node.kind == "integral" and all(node.parts[1:3]) and "sign" not in node.kinds:
             return True
