@@ -18,20 +18,18 @@ def without_quantifiers(problem: Problem) -> Problem:
         return problem
     declarations = [each for each in problem.assumptions if isinstance(each, Member) and each.space == "functions"]
     claim, assumptions = problem.claim, tuple(each for each in problem.assumptions if each not in declarations)
+    tests = list[Expr]()
     while isinstance(claim, ForAll):
-        taken = all_of((claim, *assumptions, *problem.inferred)).free | problem.random.keys()
-        variables, body = rebind(claim.variables, claim.body, taken)
+        taken = all_of((claim, *tests, *assumptions, *problem.inferred)).free | problem.random.keys()
+        variables, claim = rebind(claim.variables, claim.body, taken)
         facts = [fact for variable in variables for fact in variable.facts]
         # An assumption that is undefined only excludes a point, while a loop's test that is undefined fails the claim.
         assumptions += tuple(
             fact for variable in variables for fact in variable.facts[:1] if _is_domain(fact, variable)
         )
         problem = reduce(scoped, variables, problem)
-        claim = (
-            implies(all_of(fact for fact in facts if fact not in assumptions), body)
-            if set(facts) - set(assumptions)
-            else body
-        )
+        tests += (fact for fact in facts if fact not in assumptions)
+    claim = implies(all_of(tests), claim) if tests else claim
     ranks = {**problem.ranks, **{name: len(shape) for name, shape in problem.shapes.items()}}
     return replace(problem, claim=claim, assumptions=assumptions, ranks=ranks)
 

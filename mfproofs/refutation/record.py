@@ -9,6 +9,11 @@ PROBABILITIES = "P(outcome)"
 """The key of a counterexample that has the probabilities of its outcomes. No user's name is this one."""
 
 
+def listed(value: object) -> str:
+    """A value of a counterexample as text, with brackets around its lists."""
+    return f"[{', '.join(map(listed, value))}]" if isinstance(value, list) else str(value)
+
+
 @dataclass(frozen=True)
 class Definition:
     """`head = value`, under a `condition` on its indices, which gives the unknown `name` some of its values.

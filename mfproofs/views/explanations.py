@@ -12,11 +12,11 @@ from mfproofs.language.laws import LAWS
 from mfproofs.language.text import to_text
 from mfproofs.records import CheckRecord, Decision
 from mfproofs.refutation.one_value import about_one_value
-from mfproofs.refutation.record import Model, Refutation
+from mfproofs.refutation.record import Definition, Model, Refutation, listed
 from mfproofs.terms.laws import NamedLaw
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Index, Named, Sym, eq
-from mfproofs.views.models import listed, outcome_table
+from mfproofs.views.models import outcome_table
 
 ONLY_STEPS = "Only the steps and a formal claim are checked, with errata as corrected. A result's prose is not."
 
@@ -162,14 +162,21 @@ def failure(refutation: Refutation, claim: Expr) -> Iterator[Fact]:
 
 
 def _model_lines(model: Model) -> Iterator[tuple[Part, ...]]:
-    """A line for each unknown that is not random, and then the table of those that are."""
-    for _, group in groupby((each for each in model.definitions if not each.is_random), lambda each: each.name):
+    """A line for each unknown that is not random, the table of those that are, and how their families go on."""
+    random = {each.name for each in model.definitions if each.is_random}
+    formulas = [each for each in model.definitions if not each.is_random]
+    yield from _formula_lines(each for each in formulas if each.name not in random)
+    yield from ((Typed(line),) for line in outcome_table(model))
+    yield from _formula_lines(each for each in formulas if each.name in random)
+
+
+def _formula_lines(definitions: Iterable[Definition]) -> Iterator[tuple[Part, ...]]:
+    for _, group in groupby(definitions, lambda each: each.name):
         parts: list[Part] = []
         for each in group:
             value = each.value if isinstance(each.value, Expr) else Typed(listed(each.value))
             parts += ", ", Typed(f"{each.head} = "), value, f" {each.condition}".rstrip()
         yield tuple(parts[1:])
-    yield from ((Typed(line),) for line in outcome_table(model))
 
 
 def _one_value(problem: Problem) -> Iterator[Fact]:

@@ -1,10 +1,6 @@
 """The model of a counterexample as lines of text: a formula for each unknown, and a table of the outcomes."""
 
-from mfproofs.refutation.record import Definition, Model
-
-
-def listed(value: object) -> str:
-    return f"[{', '.join(map(listed, value))}]" if isinstance(value, list) else str(value)
+from mfproofs.refutation.record import Definition, Model, listed
 
 
 def outcome_table(model: Model) -> list[str]:

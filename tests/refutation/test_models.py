@@ -15,8 +15,8 @@ from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
 from mfproofs.provers.repairs import repairs
 from mfproofs.provers.settlement import Settlement
-from mfproofs.refutation.models.functions import PROFILES
 from mfproofs.refutation.models.plausibility import Plausibility
+from mfproofs.refutation.models.profiles import PROFILES
 from mfproofs.refutation.models.search import Models
 from mfproofs.side_conditions.scopes import lowered, lowered_facts
 from mfproofs.terms.tree import Sym, lift
@@ -81,6 +81,12 @@ PAIRS = {
         ["iid(e[t] for t in range(oo))", "all(x[t + 1] == x[t] + e[t] for t in range(oo))"],
         {"x[t]": "any", "e[t]": "any"},
     ),
+    "a minimiser on a set": (
+        "argmin(f(u) for u in C) {}",
+        ("in C", "== 0"),
+        [F, "C in convex_sets(d)", "strongly_convex(f, 1)"],
+    ),
+    "a sure statement on a named law": ("Z**{} + X**2 >= 0", (2, 1), [], {"Z": "Normal(0, var=1)", "X": "any"}),
     "an event": ("E(X, given=X > 0) {} E(X)", (">=", "<="), [], XY),
     "a bound on all moments": (
         "Var(X) <= s**2/{}",
@@ -141,6 +147,10 @@ TRAPS = {
         "Var(X[0]) == 0",
         ["all(E(X[t + 1], given=X[t]*indicator(t < 9)) == X[t] for t in range(oo))"],
         FAMILY,
+    ),
+    "a kink that is not used": (
+        "smooth(f, 0, on=C)",
+        [F, "C in convex_sets(d)", "all(norm(u) == 0 for u in C)", "differentiable(f)"],
     ),
     "a mean that is taken to exist": ("E(1/X) > 0", ["X >= 0"], XY),
     "a mean that exists for every value": ("all(X != 1 or E(1/(X - u)) == 7 for u in reals)", [], XY),

@@ -4,75 +4,29 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.evaluator import Evaluator
-from mfproofs.evaluation.numbers.floats import Floats as FloatSystem
-from mfproofs.evaluation.numbers.system import FAILS, HOLDS, Numbers, Truths, Values
+from mfproofs.evaluation.numbers.system import HOLDS, Numbers
 from mfproofs.evaluation.points import evaluator_at
 from mfproofs.evaluation.tensors import Tensor
 from mfproofs.refutation.models.adjustments import Adjustment, Batch, adjustments
 from mfproofs.refutation.models.draws import Draws, Floats, Sizes
 from mfproofs.refutation.models.integers import Choices
 from mfproofs.refutation.models.interpretation import Interpretation
+from mfproofs.refutation.models.judging import SNAPPED, Marks, judged
 from mfproofs.refutation.models.probing import Probing, roughness
-from mfproofs.refutation.sampling.float_error import plain_slack
 from mfproofs.terms.functionals import Derivative, Reference
 from mfproofs.terms.problem import Shape
-from mfproofs.terms.tree import ONE, Expr, ForAll, FunctionSymbol, Index, Rel, Relation, eq
+from mfproofs.terms.tree import ONE, Expr, ForAll, FunctionSymbol, Index, Rel, eq
 from mfproofs.terms.work import spend
 
-_CANCELLED, _TIE = 1e-12, 1e-11
 _PASSES = 2
 _PROBES, _CLOSE_PROBES = 44, 400
-
-
-class _Snapped(FloatSystem):
-    """Floats in which what cancels up to rounding is 0, and a weak relation holds up to rounding."""
-
-    def add(self, x: Values, y: Values) -> Values:
-        total = x + y
-        return np.where(np.abs(total) < _CANCELLED * np.abs(x), 0.0, total)
-
-    def subtract(self, x: Values, y: Values) -> Values:
-        return self.add(x, -y)
-
-    def compare(self, op: Relation, x: Values) -> Truths:
-        return super().compare(op, np.where(np.abs(x) < _CANCELLED, 0, x) if op in ("==", "<=", ">=") else x)
-
-
-SNAPPED = _Snapped()
-
-
-class Marks(NamedTuple):
-    """For each candidate: how many hypotheses it misses, the truth of the claim, and its slack, from -1 to 1."""
-
-    misses: NDArray[np.int64]
-    claim: Truths
-    slack: Floats
-
-    @property
-    def refute(self) -> NDArray[np.bool_]:
-        return np.asarray((self.misses == 0) & (self.claim == FAILS))
-
-    @property
-    def distance(self) -> Floats:
-        """How far each is from a counterexample. A tie is mostly trivial, and leads nowhere."""
-        room = np.where(np.abs(self.slack) < _TIE, 0.5, np.nan_to_num(self.slack, nan=1))
-        return np.asarray(self.misses + np.where(self.claim == FAILS, 0, 0.8 + 0.4 * room))
-
-
-def judged(here: Evaluator, statement: Expr, rough: float) -> tuple[Truths, Floats]:
-    """The truth and the slack of a statement for each candidate. A failure within rounding, or `rough`, is none."""
-    truths, slacks = (
-        np.broadcast_to(each, here.cells) for each in (here.truth(statement), plain_slack(here, statement))
-    )
-    is_rounding = (truths == FAILS) & (slacks != 0) & (np.abs(slacks) < _TIE + rough)
-    return np.where(is_rounding, HOLDS, truths), slacks
 
 
 def rows_of(batch: Batch, rows: Any) -> Batch:
@@ -93,10 +47,8 @@ def _stationary(model: Interpretation) -> Iterator[Expr]:
     for assumption in model.forms.assumptions:
         match assumption:
             case ForAll((variable,), Rel(_, Index(FunctionSymbol() as f, (x,)), Index(other, (y,)))) if other is f:
-                if (
-                    variable.index in (x, y)
-                    and variable.index.name not in (point := y if x is variable.index else x).free
-                ):
+                point = y if x is variable.index else x
+                if variable.index in (x, y) and variable.index.name not in point.free:
                     with suppress(Unsupported):
                         yield model.statement(eq(Derivative(ONE, Reference(f, ()), point), 0))
 
@@ -175,11 +127,8 @@ class Candidates:
                     waiting.discard(move)
                     spend(150)
                     if name := move.apply(self.evaluator(batch, numbers), batch, rng, 0 if number else tight):
-                        waiting.update(
-                            other
-                            for other in moves
-                            if name in other.relation.free and (other is not move or name in self.model.forms.rules)
-                        )
+                        readers = {other for other in moves if name in other.relation.free}
+                        waiting |= readers if name in self.model.forms.rules else readers - {move}
                         if name in self.choices.columns and numbers is SNAPPED:
                             # An integer may end a loop.
                             batch[name] = np.where(np.abs(batch[name]) > self.model.forms.horizon, np.nan, batch[name])

@@ -14,7 +14,26 @@ from mfproofs.refutation.models.outcomes import OUTCOME
 from mfproofs.refutation.models.settling import Settling
 from mfproofs.refutation.record import Refutation
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import And, Binding, Chain, Expr, Fold, Index, Loop, Not, Num, Or, Rel, for_all, lift
+from mfproofs.terms.tree import (
+    ONE,
+    ZERO,
+    And,
+    Binding,
+    Chain,
+    Expr,
+    Fold,
+    If,
+    Index,
+    Loop,
+    Moment,
+    Not,
+    Num,
+    Or,
+    Rel,
+    eq,
+    for_all,
+    lift,
+)
 
 
 def refutation_in(settling: Settling, stated: Expr) -> Refutation | None:
@@ -57,6 +76,8 @@ def _failure(settling: Settling) -> tuple[Expr, tuple[str, ...], int | None]:
     """The smallest part of the typed claim that is seen to fail, its sides, and the outcome if it is random."""
     model = settling.model
     link = _smallest(model.problem.claim, settling)
+    if model.explicit.is_random(model.of(link)):
+        link = eq(Moment("E", (If(link, ONE, ZERO),)), 1)
     tree = model.of(link)
     for outcome in range(model.forms.outcomes.count) if OUTCOME.name in tree.free else (None,):
         with suppress(Unsupported):

@@ -17,7 +17,7 @@ from mfproofs.refutation.models.families import TRENDS, Family
 from mfproofs.refutation.models.forms import FUNCTION_MEMBERS
 from mfproofs.refutation.models.regions import Ball, Box, ConvexSet
 from mfproofs.refutation.models.settling import Settling
-from mfproofs.refutation.record import Definition, Model
+from mfproofs.refutation.record import Definition, Model, listed
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import Expr, Index, Sym, lift
 
@@ -70,12 +70,12 @@ class Description:
             entries = np.empty(sizes, object)
             for entry in np.ndindex(entries.shape):
                 entries[entry] = _tidied(self._settling.function(name, member, entry, letters))
-            members[member] = entries.item() if not sizes else _listed(np.vectorize(to_text)(entries).tolist())
+            members[member] = entries.item() if not sizes else listed(np.vectorize(to_text)(entries).tolist())
         for head, condition, value in _members(name, members, kind.members):
             yield Definition(name, f"{head}({', '.join(letters)})", value, condition)
 
     def _region(self, region: ConvexSet) -> str:
-        first, second = (_listed(shown(self._point[part.name])) for part in region.parameters)
+        first, second = (listed(shown(self._point[part.name])) for part in region.parameters)
         if isinstance(region, Box):
             return f"the point {first}" if first == second else f"the box from {first} to {second}"
         return (
@@ -106,7 +106,9 @@ class Description:
                 head = to_text(Index(Sym(name), (rule.time + rule.offset,)))
                 yield Definition(name, head, rule.value, f"for {rule.time.name} >= {family.length - rule.offset}")
             else:
-                copy = f"an independent copy of {name}[{family.length - 1}]"
+                others = [f"{other}[i]" for other in self._model.forms.copies.names if other != name]
+                together = f", drawn together with {', '.join(others)}" if others else ""
+                copy = f"an independent copy of {name}[{family.length - 1}]{together}"
                 yield Definition(name, f"{name}[i]", copy, f"for i >= {family.length}")
 
 
@@ -117,28 +119,24 @@ def _members(name: str, table: NDArray[Any], axes: int) -> Iterator[tuple[str, s
             table = table.take(range(table.shape[axis] - 1), axis)
     letters, lengths = "ijklmnop"[:axes], table.shape[:axes]
     is_sparse, usual = axes > 1, table[(-1,) * axes]
-    listed = 0
+    has_others = False
     for place in np.ndindex(lengths):
         if not (is_sparse and np.array_equal(table[place], usual)):
             indices = [letter if k == n - 1 else str(k) for letter, k, n in zip(letters, place, lengths, strict=True)]
             bounds = [
                 f"{letter} >= {k}" for letter, k, n in zip(letters, place, lengths, strict=True) if 0 < k == n - 1
             ]
-            listed += 1
+            has_others = True
             yield (
                 f"{name}[{', '.join(indices)}]" if axes else name,
                 f"for {', '.join(bounds)}" if bounds else "",
                 table[place],
             )
     if is_sparse:
-        yield f"{name}[{', '.join(letters)}]", "otherwise" if listed else "", usual
+        yield f"{name}[{', '.join(letters)}]", "otherwise" if has_others else "", usual
 
 
 def _tidied(formula: Expr) -> Expr:
     with suppress(Unsupported):
         return min(formula, compact(scope_of(()).normal(formula)), key=lambda tree: len(to_text(tree)))
     return formula
-
-
-def _listed(value: object) -> str:
-    return f"[{', '.join(map(_listed, value))}]" if isinstance(value, list) else str(value)

@@ -3,8 +3,9 @@
 import numpy as np
 
 from mfproofs.refutation.models.adjustments import Batch
-from mfproofs.refutation.models.candidates import Candidates, Marks, either, rows_of
+from mfproofs.refutation.models.candidates import Candidates, either, rows_of
 from mfproofs.refutation.models.draws import Draws
+from mfproofs.refutation.models.judging import Marks
 
 _NEWCOMERS = 0.2
 _TIGHT = 0.35

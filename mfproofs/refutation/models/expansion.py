@@ -8,14 +8,14 @@ Every bound name is made new, so none is captured.
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.refutation.models.folding import is_total, joined, looked_up, simplified
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import MINUS_OO, Extreme, Integral, Interval, Space, Tail
+from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Optimiser, Space, Tail
 from mfproofs.terms.substitution import replace, substitute
 from mfproofs.terms.tree import (
     FALSE,
@@ -108,6 +108,12 @@ class Expansion:
                 return self._quantified(variable, ForAll(tuple(inner), body) if inner else body, values)
             case Integral((Tail() as tail,), body):
                 return self._series(tail, body, values)
+            case Index(Optimiser(kind, (variable, *axes), body), indices):
+                if any(self.of(part, values) is not ZERO for part in (*indices, *(axis.stop - 1 for axis in axes))):
+                    raise Unsupported("a minimiser of more than one entry cannot be written out")
+                return self._bound(Optimiser(kind, (variable,), body), values)
+            case Exists(term) if self._is_defined(self.of(term, values)):
+                return TRUE
             case Limit() | Order():
                 return self._approaching(node, values)
             case Binder():
@@ -119,7 +125,7 @@ class Expansion:
     def _is_defined(self, tree: Expr) -> bool:
         """Whether a tree that is written out is plainly defined at all values of its bound integers."""
         needs = conjuncts(conditions(tree)) if tree.kinds.isdisjoint((Limit, Order)) else (FALSE,)
-        return all(self.decided(need) is TRUE for need in needs)
+        return all(self.decided(simplified(need)) is TRUE for need in needs)
 
     def _entry(self, name: str, indices: list[Expr]) -> Expr:
         first = indices[0]
@@ -176,9 +182,9 @@ class Expansion:
         return joined("all", [*self._terms("all", variable, body, range(start, stop), values), *rest])
 
     def _reads_table(self, tree: Expr) -> bool:
-        """Whether it may read a member at an index that is no number."""
+        """Whether it may read a member at an index that is no number, or choose which member to read."""
         reads = (node for node in tree.walk() if isinstance(node, Index) and node.indices[0].free)
-        return any(isinstance(read.base, Sym) and read.base.name in self._point for read in reads)
+        return If in tree.kinds or any(isinstance(read.base, Sym) and read.base.name in self._point for read in reads)
 
     def _terms(self, kind: FoldKind, binding: Binding, body: Expr, indices: range, values: Values) -> list[Expr]:
         if len(indices) > _LONGEST_LOOP:
@@ -264,12 +270,12 @@ def _by_entries(node: Binder) -> Expr:
     entries = [part for part in node.walk() if isinstance(part, Index) and part.base in arrays]
     if not entries:
         return node
-    if not isinstance(node, (ForAll, Extreme)) or any(
+    if not isinstance(node, (ForAll, Extreme, Optimiser)) or any(
         _integer(index) is None for each in entries for index in each.indices
     ):
         raise Unsupported("a bound array cannot be written out")
     variables, names = [], dict[Expr, Expr]()
-    for variable in node.variables:
+    for variable in cast(tuple[Variable, ...], node.bindings):
         own = [entry for entry in entries if entry.base is variable.index]
         scalars = [Sym(f"{variable.index.name}_{place}") for place in range(len(own))]
         names |= dict(zip(own, scalars, strict=True))

@@ -6,8 +6,9 @@ from dataclasses import replace
 from mfproofs.errors import Unsupported
 from mfproofs.refutation.models.copies import Copies, endless
 from mfproofs.refutation.models.families import TRENDS, Family
-from mfproofs.refutation.models.functions import BELL, PROFILES, STEPS, Bell, Function, Ridge, Steps
+from mfproofs.refutation.models.functions import BELL, STEPS, Bell, Function, Ridge, Steps
 from mfproofs.refutation.models.outcomes import Outcomes
+from mfproofs.refutation.models.profiles import PROFILES
 from mfproofs.refutation.models.recurrences import MOST_OFFSET, Recurrence, offset_of, recurrences
 from mfproofs.refutation.models.regions import REGIONS
 from mfproofs.refutation.models.structures import Parameter, Structure
@@ -96,7 +97,9 @@ class Forms:
     def _copied(self) -> Copies:
         """Each member from the first that must be independent can have a coin of its own."""
         starts = {
-            name: start for name, start in endless(self.assumptions, self.problem).items() if name in self.families
+            name: start
+            for name, start in endless((*self.assumptions, self.problem.claim), self.problem).items()
+            if name in self.families
         }
         length = max((0, *starts.values())) + self.structure.coins
         self.families |= {name: replace(self.families[name], form="copied", length=length) for name in starts}

@@ -3,18 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
 from string import digits
-from typing import TypeAlias
 
 from mfproofs.errors import Unsupported
+from mfproofs.refutation.models.folding import is_total
+from mfproofs.refutation.models.profiles import PROFILES, Formula, Profile, Range
 from mfproofs.refutation.models.structures import Parameter
 from mfproofs.terms.entries import over
 from mfproofs.terms.functions import exp, sqrt
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.tree import (
-    HALF,
     ONE,
     PI,
     TRUE,
@@ -25,6 +24,7 @@ from mfproofs.terms.tree import (
     MatrixOp,
     Mul,
     Operand,
+    Sym,
     add,
     all_of,
     any_of,
@@ -34,79 +34,8 @@ from mfproofs.terms.tree import (
     mul,
 )
 
-Formula: TypeAlias = Callable[[Expr], Expr]
-Range: TypeAlias = "tuple[Operand | None, Operand | None]"
-"""An infimum and a supremum. None is infinite, as the second derivative is at a kink and the first at a jump."""
-
-
-@dataclass(frozen=True)
-class Profile:
-    """A function of one number, with two derivatives that are undefined where it has none, and their ranges."""
-
-    value: Formula
-    first: Formula
-    second: Formula
-    slopes: Range
-    curvatures: Range
-    is_differentiable: bool = True
-    is_continuous: bool = True
-
-
-def _flat_off(zero: Expr) -> Expr:
-    """0, but undefined where the argument is 0."""
-    return ZERO / zero
-
-
-def _size(z: Expr) -> Expr:
-    return call("abs", z)
-
-
-def _clipped(z: Expr) -> Expr:
-    return call("max", -1, call("min", z, 1))
-
-
-def _inside(z: Expr) -> Expr:
-    return If(_size(z) < 1, ONE, _flat_off(_size(z) - 1))
-
-
-def _dipole(z: Expr) -> Expr:
-    return call("delta", z, 0) - call("delta", z, 1)
-
-
-def _flat_off_dipole(z: Expr) -> Expr:
-    return _flat_off(z * (z - 1))
-
-
-_STEEPEST_BUMP = 3 * sqrt(lift(3)) / 8
-
 STEPS, BELL = "steps", "bell"
 """In place of a profile, these name the forms that are no `Ridge`."""
-
-PROFILES = {
-    "square": Profile(lambda z: z**2 / 2, lambda z: z, lambda _: ONE, (None, None), (1, 1)),
-    "kink": Profile(_size, lambda z: z / _size(z), _flat_off, (-1, 1), (0, None), is_differentiable=False),
-    "huber": Profile(lambda z: If(_size(z) <= 1, z**2 / 2, _size(z) - HALF), _clipped, _inside, (-1, 1), (0, 1)),
-    "ramp": Profile(_clipped, _inside, lambda z: _flat_off(_size(z) - 1), (0, 1), (None, None), False),
-    "cube": Profile(lambda z: z**3, lambda z: 3 * z**2, lambda z: 6 * z, (0, None), (None, None)),
-    "exponential": Profile(exp, exp, exp, (0, None), (0, None)),
-    "sine": Profile(lambda z: call("sin", z), lambda z: call("cos", z), lambda z: -call("sin", z), (-1, 1), (-1, 1)),
-    "bump": Profile(
-        lambda z: 1 / (1 + z**2),
-        lambda z: -2 * z / (1 + z**2) ** 2,
-        lambda z: (6 * z**2 - 2) / (1 + z**2) ** 3,
-        (-_STEEPEST_BUMP, _STEEPEST_BUMP),
-        (-2, Fraction(1, 2)),
-    ),
-    "softplus": Profile(
-        lambda z: call("softplus", z),
-        lambda z: call("sigmoid", z),
-        lambda z: call("sigmoid", z) * call("sigmoid", -z),
-        (0, 1),
-        (0, Fraction(1, 4)),
-    ),
-    "step": Profile(lambda z: If(z > 0, ONE, ZERO), _flat_off, _flat_off, (0, None), (None, None), False, False),
-    "dipole": Profile(_dipole, _flat_off_dipole, _flat_off_dipole, (None, None), (None, None), False, False),
-}
 
 
 def dot(x: Expr, y: Expr, shape: Shape) -> Expr:
@@ -116,7 +45,7 @@ def dot(x: Expr, y: Expr, shape: Shape) -> Expr:
 
 
 def length(x: Expr, shape: Shape) -> Expr:
-    return MatrixOp("norm", (x,)) if shape else _size(x)
+    return MatrixOp("norm", (x,)) if shape else call("abs", x)
 
 
 @dataclass(frozen=True)
@@ -191,14 +120,21 @@ class Ridge(Function):
         return add((*terms, self._part("constant")))
 
     def gradient(self, x: Expr) -> Expr:
-        return self._gradient_at_slope(self.profile.first(self._along((x,)))) + self._part("curvature0") * x
+        return self._gradient_at_slope(self._derivative(self.profile.first, x)) + self._part("curvature0") * x
 
     def hessian(self, x: Expr) -> Expr:
         [shape], u = self.domains, self._part("direction0")
         if len(shape) > 1:
             raise Unsupported("no model has the Hessian of a function of a matrix")
         unit, square = (MatrixOp("eye", shape), MatrixOp("outer", (u, u))) if shape else (ONE, u * u)
-        return self._part("curvature0") * unit + self._part("weight") * self.profile.second(self._along((x,))) * square
+        return (
+            self._part("curvature0") * unit + self._part("weight") * self._derivative(self.profile.second, x) * square
+        )
+
+    def _derivative(self, formula: Formula, x: Expr) -> Expr:
+        """One of the profile's. It is undefined only where the function has none: not if the profile is unused."""
+        derivative = formula(self._along((x,)))
+        return derivative if is_total(formula(Sym("z"))) else If(eq(self._strength, 0), ZERO, derivative)
 
     def _gradient_at_slope(self, slope: Operand) -> Expr:
         return self._part("slope0") + self._part("weight") * slope * self._part("direction0")
@@ -251,7 +187,7 @@ class Ridge(Function):
         low, high = self.profile.curvatures
         if low is None or high is None:
             return self._is_lipschitz(bound)
-        bending = _size(self._part("curvature0")) + _size(self._strength) * call("max", -lift(low), high)
+        bending = call("abs", self._part("curvature0")) + call("abs", self._strength) * call("max", -lift(low), high)
         return length(self.gradient(centre), self.domains[0]) + bending * radius <= bound
 
 

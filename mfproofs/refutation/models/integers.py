@@ -12,7 +12,7 @@ from mfproofs.evaluation.points import evaluator_at
 from mfproofs.refutation.models.draws import Floats
 from mfproofs.refutation.models.structures import Structure
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Array, Expr, Index, MatrixOp, Member, Num, Sym, all_of, conjuncts
+from mfproofs.terms.tree import Array, Binder, Expr, Index, Limit, MatrixOp, Member, Num, Order, Sym, all_of, conjuncts
 from mfproofs.terms.work import spend
 
 _DRAWS = 1500
@@ -37,9 +37,7 @@ class Integers:
         declared = {each.name for each in members if isinstance(each, Sym)} - {*problem.ranks, *problem.random}
         self.names = sorted(declared)
         self.dimensions = sorted(declared & {name for size in _sizes(problem) for name in size.free})
-        self._facts = all_of(
-            fact for fact in facts if fact.free <= declared and Index not in fact.kinds and _is_plain(fact)
-        )
+        self._facts = all_of(fact for fact in facts if fact.free <= declared and _is_plain(fact))
 
     def near(self, structure: Structure, rng: np.random.Generator) -> Choices:
         for further in _FURTHER:
@@ -70,7 +68,7 @@ class Integers:
 
 
 def _is_plain(fact: Expr) -> bool:
-    return not any(hasattr(node, "bindings") for node in fact.walk())
+    return not any(isinstance(node, (Binder, Index, Limit, Order)) for node in fact.walk())
 
 
 def _sizes(problem: Problem) -> Iterator[Expr]:

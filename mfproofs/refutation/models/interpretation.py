@@ -37,6 +37,7 @@ from mfproofs.terms.tree import (
     ForAll,
     FunctionSymbol,
     Given,
+    If,
     Index,
     Limit,
     Loop,
@@ -82,12 +83,13 @@ class Interpretation:
         self.explicit = Problem(TRUE, (), self.problem.inferred, shapes, ranks, named)
         self.obligations = [forms.outcomes.is_valid] if forms.is_random else []
         self.hypotheses = [region.is_valid for region in forms.regions.values()]
+        self.hypotheses += [variable.valid for variable in named.values() if not variable.indices]
         self.obligations += [each.at() > 0 for each in forms.parameters.values() if each.kind == "positive"]
         self.hypotheses += [kept for part in forms.assumptions for kept in conjuncts(self._hypothesis(part))]
         self.claim = self.statement(self.problem.claim)
 
     def statement(self, typed: Expr) -> Expr:
-        return self.forms.outcomes.almost_surely(self._averaged(self.of(typed)))
+        return self._surely(self.of(typed))
 
     @staticmethod
     def kept(tree: Expr) -> Expr:
@@ -103,6 +105,12 @@ class Interpretation:
         return replace(
             variable, parameters=parameters, valid=self.of(variable.valid), support=self.of(variable.support)
         )
+
+    def _surely(self, statement: Expr) -> Expr:
+        """The named laws have no table, so a statement about them must have probability 1."""
+        if self.explicit.is_random(statement):
+            statement = eq(Moment("E", (If(statement, ONE, ZERO),)), 1)
+        return self.forms.outcomes.almost_surely(statement)
 
     def _averaged(self, tree: Expr) -> Expr:
         """The tree, if every variable with a named law stands inside a mean."""
@@ -120,7 +128,7 @@ class Interpretation:
                 stop = self.forms.families[rule.name].length - rule.offset
                 table = Loop(rule.time, lift(rule.start), lift(stop), TRUE)
                 return self.statement(Fold("all", (table,), rule.statement.body))
-        return self.forms.outcomes.almost_surely(self._averaged(self._sufficient(typed)))
+        return self._surely(self._sufficient(typed))
 
     def _sufficient(self, typed: Expr) -> Expr:
         """A condition under which an assumption holds."""

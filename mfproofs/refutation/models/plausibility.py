@@ -13,8 +13,9 @@ from mfproofs.errors import Unsupported
 from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.system import FAILS
 from mfproofs.kernel.goals import Goal
-from mfproofs.refutation.models.candidates import SNAPPED, Candidates, judged
+from mfproofs.refutation.models.candidates import Candidates
 from mfproofs.refutation.models.interpretation import Interpretation
+from mfproofs.refutation.models.judging import SNAPPED, judged
 from mfproofs.refutation.models.outcomes import OUTCOME
 from mfproofs.refutation.models.search import Models
 from mfproofs.side_conditions.scopes import lowered_facts

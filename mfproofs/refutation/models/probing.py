@@ -19,7 +19,8 @@ from mfproofs.refutation.models.functions import length
 from mfproofs.refutation.models.outcomes import MEAN
 from mfproofs.refutation.models.recurrences import offset_of
 from mfproofs.refutation.models.structures import Parameter
-from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Optimiser, Space, Tail
+from mfproofs.terms.analysis import MINUS_OO, Exists, Extreme, Integral, Interval, Optimiser, Product, Space, Tail
+from mfproofs.terms.functions import exp, log
 from mfproofs.terms.problem import Shape
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -55,7 +56,7 @@ from mfproofs.terms.tree import (
     lift,
 )
 
-INFINITE = (ForAll, Extreme, Optimiser, Exists, Order, Integral, Limit)
+INFINITE = (ForAll, Extreme, Optimiser, Exists, Order, Integral, Product, Limit)
 _FIRST = np.array([0, 1, -1, 2, -2, 0.5, -0.5, 4, -4, 3, -3, 0.25, -0.25, 1.5, -1.5, 30, -30, 2**-6, -(2**-6)])
 _OUTER_REACH = 4
 """A variable with another quantifier inside has a quarter of the probes, and none beyond this."""
@@ -74,7 +75,7 @@ def roughness(statement: Expr) -> float:
     """About how much of a statement's slack may be due to its stand-in, beyond rounding."""
     if any(isinstance(node, (Extreme, Optimiser)) and _is_outer(node.body) for node in statement.walk()):
         return 0.3
-    return 0 if statement.kinds.isdisjoint((Integral, Limit)) else 1e-3
+    return 0 if statement.kinds.isdisjoint((Integral, Product, Limit)) else 1e-3
 
 
 class Probing:
@@ -103,6 +104,8 @@ class Probing:
                 return self._partial_sum(tail, self.of(body), _NEAR if Tail in body.kinds else _TERMS)
             case Integral((Interval() | Space() as measure,), body):
                 return self._quadrature(measure, self.of(body))
+            case Product((tail,), body):
+                return exp(self.of(Integral((tail,), log(body))))
             case Limit(body):
                 return self._towards(node, self.of(body), _FAR)
             case Order():

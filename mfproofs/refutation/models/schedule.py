@@ -7,7 +7,8 @@ import numpy as np
 
 from mfproofs.refutation.models.families import TRENDS
 from mfproofs.refutation.models.finite_laws import tabulable
-from mfproofs.refutation.models.functions import BELL, PROFILES, STEPS
+from mfproofs.refutation.models.functions import BELL, STEPS
+from mfproofs.refutation.models.profiles import PROFILES
 from mfproofs.refutation.models.regions import REGIONS
 from mfproofs.refutation.models.structures import Structure
 from mfproofs.terms.analysis import ANALYTIC, Extreme, Interval, Product, Space, Tail

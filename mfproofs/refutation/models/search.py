@@ -20,7 +20,7 @@ from mfproofs.evaluation.numbers.system import UNDEFINED
 from mfproofs.language.properties import meaning
 from mfproofs.refutation.models import schedule
 from mfproofs.refutation.models.adjustments import Batch
-from mfproofs.refutation.models.candidates import SNAPPED, Candidates, Marks, rows_of
+from mfproofs.refutation.models.candidates import Candidates, rows_of
 from mfproofs.refutation.models.counterexamples import refutation_in
 from mfproofs.refutation.models.evolution import Population
 from mfproofs.refutation.models.exact import exact
@@ -28,6 +28,7 @@ from mfproofs.refutation.models.finite_laws import tabulated
 from mfproofs.refutation.models.forms import Forms
 from mfproofs.refutation.models.integers import Integers
 from mfproofs.refutation.models.interpretation import Interpretation
+from mfproofs.refutation.models.judging import SNAPPED, Marks
 from mfproofs.refutation.models.probing import INFINITE
 from mfproofs.refutation.models.settling import Prover, Settling
 from mfproofs.refutation.models.shrinking import complexity, shrunk

@@ -16,6 +16,7 @@ from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.refutation.confirmation import is_zero
 from mfproofs.refutation.models.expansion import Expansion, is_plain
+from mfproofs.refutation.models.folding import simplified
 from mfproofs.refutation.models.interpretation import Interpretation
 from mfproofs.refutation.models.outcomes import OUTCOME
 from mfproofs.side_conditions.scopes import scope_of
@@ -119,7 +120,7 @@ class Settling:
         if family.outcomes and self.model.forms.is_noisy:
             raise Unsupported("beyond its table, this sequence depends on further outcomes")
         position, *rest = indices
-        is_past = not position.free or self._expansion.decided(position >= family.length) is TRUE
+        is_past = self._expansion.decided(simplified(position >= family.length)) is TRUE
         if not is_past or (position.free and name in rule.value.free):
             return Index(Sym(f"_{name}"), tuple(indices))
         values = {rule.time.name: position - rule.offset} | ({OUTCOME.name: rest.pop(0)} if family.outcomes else {})

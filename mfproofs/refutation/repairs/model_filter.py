@@ -11,8 +11,9 @@ from mfproofs.errors import Unsupported
 from mfproofs.evaluation.evaluator import Evaluator
 from mfproofs.evaluation.numbers.system import FAILS, HOLDS, Truths
 from mfproofs.kernel.two_points import at_two_points
-from mfproofs.refutation.models.candidates import SNAPPED, Candidates, judged
+from mfproofs.refutation.models.candidates import Candidates
 from mfproofs.refutation.models.draws import Floats
+from mfproofs.refutation.models.judging import SNAPPED, judged
 from mfproofs.refutation.models.search import Models
 from mfproofs.refutation.models.settling import Prover
 from mfproofs.refutation.quantifiers import without_quantifiers
