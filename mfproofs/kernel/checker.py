@@ -16,7 +16,7 @@ from mfproofs.errors import InvalidCertificate, Unsupported
 from mfproofs.kernel.contexts import LocalContext
 from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, require
 from mfproofs.kernel.reading import Reader
-from mfproofs.kernel.rules import (
+from mfproofs.kernel.rules import (  # noqa: F401  (importing a module enters its rules)
     arithmetic,
     comparisons,
     enclosure,
@@ -48,31 +48,6 @@ from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Evaluates, Expr, Simplifies
 
 VERSION = 1
-FAMILIES = (
-    logic,
-    opening,
-    arithmetic,
-    polynomials,
-    comparisons,
-    quantifiers,
-    extremes,
-    folds,
-    induction,
-    integrals,
-    theorems,
-    properties,
-    monotonicity,
-    enclosure,
-    limits,
-    matrices,
-    whole_matrices,
-    means,
-    measures,
-    series,
-    probability,
-    replacement,
-)
-"""The modules of rules. Importing one enters its rules."""
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ from mfproofs.terms.tree import (
     Simplifies,
     Sym,
     conjuncts,
+    is_equation,
     remembered,
 )
 from mfproofs.terms.work import spend
@@ -217,5 +218,5 @@ def _in_order(facts: tuple[Expr, ...]) -> list[Expr]:
 def _lateness(fact: Expr) -> int:
     if Exists in fact.kinds:
         return 3
-    equations = [part for _, part in universals(fact, fact.free) if isinstance(part, Rel) and part.op == "=="]
+    equations = [part for _, part in universals(fact, fact.free) if is_equation(part)]
     return 0 if not equations else 2 if any(Fold in equation.kinds for equation in equations) else 1

@@ -78,11 +78,9 @@ class Reader:
         if origin in (Sequence, tuple):
             hints = parts[:1] * len(data) if origin is Sequence or parts[-1] is ... else parts
             return tuple(self._value(each, entry) for each, entry in zip(hints, data, strict=True))
-        return (
-            self._term(data, hint, _SORTS.get(hint, Sort.NUMBER))
-            if issubclass(hint, Expr)
-            else self._record(hint, data)
-        )
+        if issubclass(hint, Expr):
+            return self._term(data, hint, _SORTS.get(hint, Sort.NUMBER))
+        return self._record(hint, data)
 
     def _term(self, data: int, kind: type[Expr], sort: Sort) -> Expr:
         term = self._terms[data]

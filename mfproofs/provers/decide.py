@@ -36,6 +36,7 @@ from mfproofs.refutation.models.search import Models
 from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
 from mfproofs.refutation.second_opinion.objections import objection, place
+from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.side_conditions.scopes import forget, lowered_facts
 from mfproofs.terms.analysis import Tail
 from mfproofs.terms.problem import Problem
@@ -115,14 +116,14 @@ class Trial:
 
     @cached_property
     def explicit(self) -> Refuter | None:
-        return Refuter(self.problem) if self.sampled.has_unknowns and is_explicit(self.problem) else None
+        return Refuter(self.problem) if has_unknowns(self.sampled) and is_explicit(self.problem) else None
 
     @cached_property
     def _in_models(self) -> Plausibility:
         return Plausibility(self.models)
 
     def _is_plausible(self, goal: Goal) -> bool:
-        is_about_unknowns = self.problem.unknowns and Problem(goal.claim, goal.facts).has_unknowns
+        is_about_unknowns = self.problem.unknowns and has_unknowns(Problem(goal.claim, goal.facts))
         return self._in_models.of(goal) if is_about_unknowns else plausible(goal)
 
     def run(self, units: float) -> Outcome:
@@ -153,7 +154,7 @@ class Trial:
 
     def undecided(self, reason: str) -> Outcome:
         searched = "expansions at exact values of the parameters"
-        if self.sampled.has_unknowns:
+        if has_unknowns(self.sampled):
             searched = self.models.describe()
         elif is_pointwise(self.problem.claim):
             searched = counterexamples.describe(self.sampled, self.effort)
@@ -171,7 +172,7 @@ class Trial:
         with attempt(units), suppress(Unsupported):
             if self.explicit and ((found := self.explicit.refutation(effort)) or self.explicit.sampled):
                 return found
-            if self.sampled.has_unknowns:
+            if has_unknowns(self.sampled):
                 return self.models.refutation(None if effort else _FIRST_TURNS)
             if effort == 1 and Tail in self.problem.claim.kinds and (found := self._by_closed_forms(units / 2)):
                 return found
@@ -197,7 +198,7 @@ class Trial:
 
     def _cross_examined(self, proof: Proof) -> Outcome:
         """A proof stands only if some point meets the assumptions, and a second opinion at a few has no objection."""
-        if self.sampled.has_unknowns:
+        if has_unknowns(self.sampled):
             return self._examined_in_models(proof)
         points = admissible(self.evaluable, _CROSS_EXAMINED)
         if not points:
@@ -234,6 +235,6 @@ class Trial:
     def refuse_contradiction(self, units: float = UNITS_A_SECOND) -> None:
         with attempt(units), suppress(Unsupported):
             self.search.at_the_top = ()
-            has_example = not self.sampled.has_unknowns and admissible(self.evaluable, 1)
+            has_example = not has_unknowns(self.sampled) and admissible(self.evaluable, 1)
             if not has_example and self.search.solve(Goal(FALSE, lowered_facts(self.problem))):
                 raise ClaimError("No point meets the assumptions: they contradict each other. Check each of them.")

@@ -25,6 +25,7 @@ from mfproofs.refutation.repairs.fitting import Fitter, from_values
 from mfproofs.refutation.repairs.model_filter import ModelFilter
 from mfproofs.refutation.repairs.sample_filter import SampleFilter
 from mfproofs.refutation.repairs.sites import Edit, Site, sites
+from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, Rel, Sym, all_of, conjuncts
 from mfproofs.terms.work import OutOfTime, spend
@@ -67,7 +68,7 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
 
 
 def _proposals(problem: Problem, refutation: Refutation) -> tuple[SampleFilter | ModelFilter, Iterator[Edit]]:
-    if without_quantifiers(problem).has_unknowns:
+    if has_unknowns(without_quantifiers(problem)):
         return ModelFilter(problem, Settlement()), _edits_with_unknowns(problem, refutation)
     samples = SampleFilter(problem, refutation)
     return samples, _edits(problem, refutation, samples)

@@ -20,6 +20,7 @@ from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.goals import Goal
+from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 from mfproofs.terms.analysis import Integral, Interval, Space
 from mfproofs.terms.problem import Problem, Shape
@@ -101,7 +102,7 @@ def by_cases(node: Expr, indices: tuple[Expr, ...], lowering: Lowering, facts: t
 
 def convergence_conditions(problem: Problem) -> Iterator[Expr]:
     """For each case in which an integral of the claim has a closed form, what sets it apart, as one would type it."""
-    if has_integrals(problem.claim) and not problem.has_unknowns:
+    if has_integrals(problem.claim) and not has_unknowns(problem):
         with suppress(Unsupported), attempt(_MOST_WORK):
             facts = steady_facts(problem)
             integrals = explicit_integrals(bare(lowered(problem.claim, problem)))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import reduce
 
 from mfproofs.language.shapes import scoped
+from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import rebind
 from mfproofs.terms.tree import Expr, ForAll, Member, Variable, all_of, implies
@@ -14,7 +15,7 @@ def without_quantifiers(problem: Problem) -> Problem:
 
     A function that is declared and never called is left out.
     """
-    if not problem.has_unknowns:
+    if not has_unknowns(problem):
         return problem
     declarations = [each for each in problem.assumptions if isinstance(each, Member) and each.space == "functions"]
     claim, assumptions = problem.claim, tuple(each for each in problem.assumptions if each not in declarations)

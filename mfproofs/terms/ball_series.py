@@ -53,24 +53,9 @@ def _sigmoid(x: Any) -> Any:
     return arb_series(terms)(_without_constant(x))
 
 
-_BUILT_IN = (
-    "exp",
-    "log",
-    "sqrt",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "erf",
-    "erfc",
-    "gamma",
-    "lambertw",
-    "zeta",
-)
+_BUILT_IN = "exp log sqrt sin cos tan asin acos atan erf erfc gamma lambertw zeta"
 _SERIES: dict[str, Callable[[Any], Any]] = {
-    **{name: getattr(arb_series, name) for name in _BUILT_IN},
+    **{name: getattr(arb_series, name) for name in _BUILT_IN.split()},
     "sinh": lambda x: (x.exp() - (-x).exp()) / 2,
     "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
     "tanh": lambda x: 2 * _sigmoid(2 * x) - 1,

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from mfproofs.terms.analysis import Extreme, Optimiser, Outcome
 from mfproofs.terms.laws import Drawn
 from mfproofs.terms.probability import ANY_LAW, Conditional, Dependence, Joint
-from mfproofs.terms.tree import OO, Expr, ForAll, FunctionSymbol, Moment, Named, Sym, all_of
+from mfproofs.terms.tree import OO, Expr, Moment, Named, Sym, all_of
 
 Shape: TypeAlias = tuple[Expr, ...]
 
@@ -94,15 +93,6 @@ class Problem:
         trees = all_of((self.claim, *self.assumptions))
         is_general = not (self.unknowns.isdisjoint(self.random) and trees.kinds.isdisjoint((Conditional, Dependence)))
         return is_general or self.is_random(trees)
-
-    @property
-    def has_unknowns(self) -> bool:
-        """Whether it has an unknown function, or speaks of infinitely many values, so that no point settles it."""
-        laws = (law.valid for law in self.random.values())
-        return bool(self.sequences or self.has_outcomes) or not all(
-            tree.kinds.isdisjoint((FunctionSymbol, ForAll, Outcome, Extreme, Optimiser))
-            for tree in (self.claim, *self.assumptions, *laws)
-        )
 
     @property
     def hypotheses(self) -> tuple[Expr, ...]:

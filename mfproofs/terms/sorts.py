@@ -176,11 +176,8 @@ def is_binding(binding: Expr) -> bool:
     ends = binding.outer
     if isinstance(binding, Interval):
         ends = tuple(end for end, infinite in zip(ends, (MINUS_OO, OO), strict=True) if end is not infinite)
-    return (
-        type(binding.index) is Sym
-        and all(sort_of(part) is NUMBER and part not in (OO, MINUS_OO) for part in (binding.index, *ends))
-        and all(sort_of(part) is STATEMENT for part in binding.inner)
-    )
+    are_finite = all(sort_of(part) is NUMBER and part not in (OO, MINUS_OO) for part in (binding.index, *ends))
+    return type(binding.index) is Sym and are_finite and all(sort_of(part) is STATEMENT for part in binding.inner)
 
 
 def _numbers_in(joint: Expr, outcome: Sym) -> list[Expr]:

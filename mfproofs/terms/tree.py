@@ -113,12 +113,8 @@ class Expr:
     def map(self, change: Callable[[Expr], Expr]) -> Expr:
         """This node with `change` applied to each child. It takes no care of bound names."""
         fields = (
-            tuple(map(change, field))
-            if isinstance(field, tuple)
-            else change(field)
-            if isinstance(field, Expr)
-            else field
-            for field in self.fields
+            tuple(map(change, part)) if isinstance(part, tuple) else change(part) if isinstance(part, Expr) else part
+            for part in self.fields
         )
         return type(self)(*fields) if self.children else self
 
@@ -585,6 +581,10 @@ def negate(statement: Expr) -> Expr:
 def implies(premise: Expr, conclusion: Expr) -> Expr:
     """The implication, whose conclusion need be defined only where its premise holds."""
     return TRUE if conclusion is TRUE else any_of((negate(premise), conclusion))
+
+
+def is_equation(statement: Expr) -> TypeGuard[Rel]:
+    return isinstance(statement, Rel) and statement.op == "=="
 
 
 def is_universal(statement: Expr) -> TypeGuard[Fold | ForAll]:

@@ -11,13 +11,14 @@ from mfproofs.evaluation.numbers.floats import FLOATS
 from mfproofs.evaluation.numbers.system import Gap
 from mfproofs.evaluation.points import evaluate
 from mfproofs.refutation.confirmation import meets
+from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.terms.analysis import Integral, Interval
 from mfproofs.terms.functions import exp
 from mfproofs.terms.tree import PI, is_call, lift
 from mfproofs.theories import library
 
 PROBLEMS = {key: library.statement(f"integrals.{key}").problem for key in library.entries("integrals")}
-EXPLICIT = {key: problem for key, problem in PROBLEMS.items() if not problem.has_unknowns}
+EXPLICIT = {key: problem for key, problem in PROBLEMS.items() if not has_unknowns(problem)}
 ON_INTERVALS = [key for key, problem in EXPLICIT.items() if isinstance(problem.claim.left.measure, Interval)]
 VALUES = [Fraction(k, 4) for k in (-9, -5, -4, -3, -2, 0, 3, 4, 5, 6, 7, 8, 10, 12)]
 TOLERANCE = 1e-4

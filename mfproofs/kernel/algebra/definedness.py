@@ -185,13 +185,9 @@ def _own(expr: Expr) -> Expr:
 def _in_loops(loops: Iterable[Loop], statement: Expr, inner: Callable[[Expr], Expr]) -> Expr:
     for loop in reversed(list(loops)):
         start, stop = bare(loop.start), bare(loop.stop)
-        statement = all_of(
-            (
-                *(inner(loop.start), inner(loop.stop), whole(start), whole(stop)),
-                for_all([Loop(loop.index, start, stop, TRUE)], inner(loop.where)),
-                for_all([Loop(loop.index, start, stop, bare(loop.where))], statement),
-            )
-        )
+        tests = for_all([Loop(loop.index, start, stop, TRUE)], inner(loop.where))
+        terms = for_all([Loop(loop.index, start, stop, bare(loop.where))], statement)
+        statement = all_of((inner(loop.start), inner(loop.stop), whole(start), whole(stop), tests, terms))
     return statement
 
 

@@ -69,11 +69,8 @@ def _on_a_plainer_range(expr: Fold, context: Context) -> Expr | None:
     if expr.kind == "sum" and (closed := context.simplified(expr)):
         return closed
     if _runs_backwards(loop, expr.body, context):
-        return Fold(
-            expr.kind,
-            (Loop(loop.index, loop.start, loop.stop, TRUE),),
-            term_at(expr, loop.start + loop.stop - 1 - loop.index),
-        )
+        mirrored = term_at(expr, loop.start + loop.stop - 1 - loop.index)
+        return Fold(expr.kind, (Loop(loop.index, loop.start, loop.stop, TRUE),), mirrored)
     if expr.kind == "sum" and (wider := _enclosing_range(loop, context)):
         return over(*wider, all_of((loop.index >= loop.start, loop.index < loop.stop, loop.where)))
     if 1 <= stop.offset <= _MOST_END_TERMS and context.holds(loop.stop > loop.start):

@@ -12,21 +12,19 @@ under a condition, the condition stays with it in a `Given` node.
 'sum(x[k]*x[k] for k in range(n)) >= 0'
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Literal, cast
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra import outcomes
 from mfproofs.kernel.algebra.array_lowering import ArrayLowering, Indices
+from mfproofs.kernel.algebra.array_statements import PROPERTIES, has_spectrum
 from mfproofs.kernel.algebra.chain_rule import Outer
 from mfproofs.kernel.algebra.chain_rule import outer as outer_derivative
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
 from mfproofs.kernel.algebra.densities import bayes, exactly
 from mfproofs.kernel.algebra.existence import is_taken_to_exist, still_to_show
-from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.kernel.algebra.matrices import by_cofactors
 from mfproofs.language.properties import is_plain_derivative, is_stated_by_meaning, meaning
 from mfproofs.language.random_variables import law_shown
@@ -40,9 +38,7 @@ from mfproofs.terms.entries import (
     free_in,
     indices_of,
     over,
-    shape_of,
     size_of,
-    symmetry,
     tabulated,
     within,
     written_out,
@@ -57,7 +53,6 @@ from mfproofs.terms.tree import (
     OO,
     TRUE,
     UNDEFINED,
-    ZERO,
     Add,
     And,
     Array,
@@ -88,11 +83,11 @@ from mfproofs.terms.tree import (
     Sym,
     add,
     all_of,
-    call,
     conjuncts,
     eq,
     for_all,
     implies,
+    is_equation,
     mul,
     whole,
 )
@@ -365,7 +360,7 @@ class Lowering(ArrayLowering):
         sizes = (bare(size_of(array)) >= 1 for array in parameters if isinstance(array, Array))
         parts = conjuncts(all_of((*map(conditions, (*parameters, typed)), bare(typed), *sizes)))
         about_sizes = (part for part in parts if Fold in part.kinds and part.free <= self._context.names)
-        granted = set(filter(self._context.holds, (*about_sizes, *filter(_is_equation, parts))))
+        granted = set(filter(self._context.holds, (*about_sizes, *filter(_equates, parts))))
         valid = all_of(part for part in parts if part not in granted)
         shape, support = tuple(map(self.entry, variable.shape)), self.entry(variable.support)
         law = Distribution(name, variable.law, variable.indices, parameters, shape, valid, support)
@@ -376,11 +371,8 @@ class Lowering(ArrayLowering):
         [assignment] = node.assignments
         value, shape = self.whole(assignment.value), self.shape(assignment.value)
         name = fresh("_u", free_in(node.body, *indices))
-        inner = (
-            Lowering(replace(self.problem, shapes={**self.problem.shapes, name.name: shape}), self._context)
-            if shape
-            else self
-        )
+        shapes = {**self.problem.shapes, name.name: shape}
+        inner = Lowering(replace(self.problem, shapes=shapes), self._context) if shape else self
         body = inner.entry(substitute(node.body, {assignment.index.name: name}), *indices)
         return Given(conditions(value), written_out(substitute(body, {name.name: bare(value)})))
 
@@ -389,20 +381,20 @@ class Lowering(ArrayLowering):
         if node.space not in SPACES:
             return Fold("all", array.loops, Member(array.body, node.space, sizes))
         bounds = (size.condition for size in self.shape(node.element) if isinstance(size, Given))
-        properties = all_of((*bounds, _PROPERTIES[node.space](Array(array.loops, bare(array.body)))))
+        properties = all_of((*bounds, PROPERTIES[node.space](Array(array.loops, bare(array.body)))))
         return properties if conditions(array.body) is TRUE else Given(conditions(array), properties)
 
     def _spectrum(self, node: Expr) -> Expr:
         match node:
-            case Rel("==", MatrixOp(_, (operand,)), Multiset() as multiset) | Rel(
-                "==", Multiset() as multiset, MatrixOp(_, (operand,))
-            ):
+            case Rel("==", Multiset() as multiset, other):
+                return self._spectrum(eq(other, multiset)) if isinstance(other, MatrixOp) else self.entry(node)
+            case Rel("==", MatrixOp(_, (operand,)), Multiset() as multiset):
                 matrix = self.array(operand)
             case _:
                 return self.entry(node)
         values, counts = ([folded(self.entry(part)) for part in side] for side in (multiset.values, multiset.counts))
         x = fresh("x", free_in(self.problem.claim, *self.problem.hypotheses, matrix, *values, *counts))
-        return _has_spectrum(matrix, list(zip(values, counts, strict=True)), x)
+        return has_spectrum(matrix, list(zip(values, counts, strict=True)), x)
 
 
 def folded(expr: Expr) -> Expr:
@@ -429,22 +421,6 @@ def _refuse_limits(*forms: Expr) -> None:
         raise Unsupported("a limit may not stand inside a derivative, an integral, a mean, a law or an array")
 
 
-def _has_spectrum(matrix: Array, spectrum: list[tuple[Expr, Expr]], x: Sym) -> Expr:
-    """The multiplicities are natural, and give the characteristic polynomial for all large `x`, and so for all.
-
-    The variable is measured from a value whose multiplicity is symbolic, which leaves a plain power of it.
-    """
-    origin = next((value for value, count in spectrum if not is_natural(count)), ZERO)
-    factors = [(x if value is origin else x + origin - value, count) for value, count in spectrum]
-    natural = (fact for _, count in spectrum if not is_natural(count) for fact in (whole(count), count >= 0))
-    large = all_of((x > 0, *(base > 0 for base, count in factors if not is_natural(count))))
-    shifted = tabulated(
-        shape_of(matrix), lambda *ks: (x + origin) * call("delta", *ks) - at(matrix, *ks), (matrix, x + origin)
-    )
-    same = eq(MatrixOp("det", (shifted,)), mul(base**count for base, count in factors))
-    return Given(conditions(matrix), all_of((*natural, implies(large, same))))
-
-
 def _small_determinants_opened(expr: Expr) -> Expr:
     """A determinant that is written out can be differentiated where it is 0 too."""
     if MatrixOp not in expr.kinds:
@@ -454,36 +430,5 @@ def _small_determinants_opened(expr: Expr) -> Expr:
     return expr.map(_small_determinants_opened)
 
 
-def _is_equation(statement: Expr) -> bool:
-    return (
-        _is_equation(statement.body)
-        if isinstance(statement, Fold)
-        else isinstance(statement, Rel) and statement.op == "=="
-    )
-
-
-def _definite(space: str, matrix: Array) -> Expr:
-    """The membership says all. The symmetry stands beside it as an equation, by which the normal form can rewrite."""
-    return all_of((symmetry(matrix), Member(matrix, space, (size_of(matrix),))))
-
-
-def _graph(matrix: Array) -> Expr:
-    row = matrix.loops[0]
-    no_loops = Fold("all", (row,), eq(at(matrix, row.index, row.index), 0))
-    return all_of((symmetry(matrix), Fold("all", matrix.loops, eq(matrix.body**2, matrix.body)), no_loops))
-
-
-def _simplex(array: Array) -> Expr:
-    *rows, columns = array.loops
-    total = eq(Fold("sum", (columns,), array.body), 1)
-    return all_of((Fold("all", array.loops, array.body > 0), for_all(rows, total)))
-
-
-_PROPERTIES: dict[str, Callable[[Array], Expr]] = {
-    "reals": lambda _: TRUE,
-    "symmetric": symmetry,
-    **{space: partial(_definite, space) for space in ("positive_definite", "positive_semidefinite")},
-    "graphs": _graph,
-    "simplex": _simplex,
-    "subsets": lambda array: Fold("all", array.loops, eq(array.body**2, array.body)),
-}
+def _equates(statement: Expr) -> bool:
+    return _equates(statement.body) if isinstance(statement, Fold) else is_equation(statement)

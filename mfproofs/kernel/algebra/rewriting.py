@@ -164,13 +164,8 @@ def _reads(term: Expr, atom: Expr) -> bool:
 
 
 def _permutes(atom: Expr, other: Expr) -> bool:
-    return (
-        isinstance(atom, Index)
-        and isinstance(other, Index)
-        and atom.base is other.base
-        and atom is not other
-        and set(atom.indices) == set(other.indices)
-    )
+    is_one_array = isinstance(atom, Index) and isinstance(other, Index) and atom.base is other.base
+    return is_one_array and atom is not other and set(atom.children) == set(other.children)
 
 
 def _applied(rule: Rewrite, atom: Expr, context: Context, relabel: Callable[[Expr], Poly]) -> Poly | None:

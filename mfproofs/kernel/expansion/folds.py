@@ -76,10 +76,8 @@ def to_first_order(expander: Expander, determinant: Expr, matrix: Expr) -> Expr 
     entries = expander.scope.normal(substitute(matrix, {T.name: 1 / Y})).tree
     if not _is_analytic(expander, entries):
         return None
-    return (
-        MatrixOp("det", (at(entries, ZERO),))
-        + expander.constants.bounded_term(("det", determinant), lambda _: TRUE) / T
-    )
+    error = expander.constants.bounded_term(("det", determinant), lambda _: TRUE) / T
+    return MatrixOp("det", (at(entries, ZERO),)) + error
 
 
 def _is_analytic(expander: Expander, function: Expr) -> bool:

@@ -259,13 +259,9 @@ class Germs:
             for monomial, coefficient in germ.ordered:
                 fast = frozenset(power for power in monomial if self.scale.top_of(power[0]) is level)
                 groups.setdefault(fast, {})[monomial - fast] = coefficient
-            rows = (
-                scaled(
-                    self._of_product(frozenset(power for power in fast if not level.is_power(power[0]))),
-                    Term(level.exponent_in(fast), Poly(slow)),
-                )
-                for fast, slow in groups.items()
-            )
+            others = {fast: frozenset(power for power in fast if not level.is_power(power[0])) for fast in groups}
+            terms = {fast: Term(level.exponent_in(fast), Poly(slow)) for fast, slow in groups.items()}
+            rows = (scaled(self._of_product(others[fast]), terms[fast]) for fast in groups)
             self._series[germ] = Series(total(rows, self.constants.sign))
         return self._series[germ]
 

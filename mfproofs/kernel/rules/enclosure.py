@@ -98,15 +98,11 @@ def quadrature(goal: Goal, context: Context, bits: int) -> Premises:
     The interval is halved until each piece's enclosure is narrower than `2**-bits`.
     """
     match goal.claim:
-        case Rel(op, Integral((Interval(x, start, stop),), body), bound) if not goal.claim.free and bits in range(
-            _BITS
-        ):
+        case Rel("<" | "<=" | ">" | ">=" as op, Integral((Interval(x, start, stop),), body), bound):
+            require(not goal.claim.free and bits in range(_BITS))
             function = substitute(body, {x.name: start + (stop - start) * x}) * (stop - start) - bound
             side = -1 if op in ("<", "<=") else 1
-            require(
-                op not in ("==", "!=")
-                and context.consults("Arb", lambda: _over_unit_interval(function, x, bits) * side > 0)
-            )
+            require(context.consults("Arb", lambda: _over_unit_interval(function, x, bits) * side > 0))
             return ()
     raise Inapplicable("the claim is no bound on an integral of constants")
 
@@ -130,11 +126,8 @@ def _mean(function: Expr, x: Sym, middle: Any, radius: Any) -> Any:
     with suppress(Unsupported):
         pieces = by_cases(function, x.name)
         near, far = (Enclosures({x.name: arb_series([at, 1])}).of(pieces) for at in (middle, arb(middle, radius)))
-        if (
-            isinstance(near, arb_series)
-            and isinstance(far, arb_series)
-            and min(near.prec, far.prec) > (last := ctx.cap - 1)
-        ):
+        last = ctx.cap - 1
+        if isinstance(near, arb_series) and isinstance(far, arb_series) and min(near.prec, far.prec) > last:
             return sum((near if k < last else far)[k] * radius**k / (k + 1) for k in range(0, last + 1, 2))
     with suppress(Unsupported):
         return Enclosures({x.name: arb(middle, radius)}, only_where_defined=True).of(function)

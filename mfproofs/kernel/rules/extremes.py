@@ -67,12 +67,9 @@ def attainment(goal: Goal, context: Context, existence: Statement, point: Values
     require(isinstance(term, Extreme) or isinstance(point[0], Lambda) == bool(term.axes))
     bound = _bounded_by(term, value)
     only = [_alone_at(term, point[0], value)] if isinstance(term, Optimiser) else []
-    return (
-        *defined(goal, context, *([term] if exists else [bound]), *only),
-        *premises,
-        *map(goal.asking, (bound, *([] if exists else only))),
-        _with(goal, term, point[0] if only else value),
-    )
+    needed = defined(goal, context, term if exists else bound, *only)
+    shown = map(goal.asking, (bound,) if exists else (bound, *only))
+    return *needed, *premises, *shown, _with(goal, term, point[0] if only else value)
 
 
 @rule
@@ -101,10 +98,8 @@ def finite_domain(goal: Goal, context: Context, axes: Array, low: Expr, high: Ex
     [variable], body = rebind(term.objective.variables, term.body, goal.free | free_in(axes, low, high))
     loops, _ = rebind(axes.loops, ZERO, variable.index.free)
     entry = Index(variable.index, indices_of(loops))
-    partial = Lambda(
-        tuple(Variable(loop.index, TRUE) for loop in loops),
-        If(within(entry.indices, shape_of(axes)), entry, ONE / ZERO),
-    )
+    on_axes = If(within(entry.indices, shape_of(axes)), entry, ONE / ZERO)
+    partial = Lambda(tuple(Variable(loop.index, TRUE) for loop in loops), on_axes)
     where, value = (instantiated(part, {variable.index.name: partial}) for part in (variable.where, body))
     return (
         *defined(goal, context, for_all(loops, Member(ZERO, "range", (low, high)))),

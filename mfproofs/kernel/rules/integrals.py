@@ -204,16 +204,13 @@ def change_of_variable(goal: Goal, context: Context, new: Interval, position: Ex
     """
     claim, (x, start, stop) = claimed(goal), new.fields
     old, _ = _opened(claim.integral, x, goal, Interval)
-    require(
-        is_continuous(position, x) and x.name not in start.free | stop.free and context.holds(is_below(start, stop))
-    )
+    require(is_continuous(position, x) and x.name not in start.free | stop.free)
+    require(context.holds(is_below(start, stop)))
     between(old, context)
     for reached, end in zip(at_ends(position, new, context)[::way], (old.start, old.stop), strict=True):
         require(reached is end or (INFINITIES.keys().isdisjoint((reached, end)) and context.holds(eq(reached, end))))
-    return (
-        goal.asking(Converges(changed(claim.integral, new, position, way), claim.value)),
-        *_between(goal, context, new, smooth(position, x), ne(partial(position, x), 0)),
-    )
+    converges = goal.asking(Converges(changed(claim.integral, new, position, way), claim.value))
+    return converges, *_between(goal, context, new, smooth(position, x), ne(partial(position, x), 0))
 
 
 def changed(integral: Integral, interval: Interval, position: Expr, way: int) -> Integral:
@@ -232,12 +229,8 @@ def splitting(goal: Goal, context: Context, x: Sym, point: Expr, values: tuple[E
     require(x.name not in point.free and point not in INFINITIES)
     order = is_below(interval.start, point, "<="), is_below(point, interval.stop, "<=")
     is_proper = TRUE if Exists(integral) in goal.facts else substitute(_tameness(integrand, x), {x.name: point})
-    parts = halves(interval, integrand, point)
-    return (
-        *(goal.asking(Converges(part, value)) for part, value in zip(parts, values, strict=True)),
-        *doubtful(goal, context, *order, is_proper),
-        *having(goal, context, add(values)),
-    )
+    parts = (goal.asking(Converges(*pair)) for pair in zip(halves(interval, integrand, point), values, strict=True))
+    return *parts, *doubtful(goal, context, *order, is_proper), *having(goal, context, add(values))
 
 
 def halves(interval: Interval, integrand: Expr, point: Expr) -> list[Integral]:

@@ -18,7 +18,6 @@ from mfproofs.terms.tree import (
     Loop,
     Member,
     Or,
-    Rel,
     Simplifies,
     Sym,
     Variable,
@@ -26,6 +25,7 @@ from mfproofs.terms.tree import (
     any_of,
     conjuncts,
     eq,
+    is_equation,
     is_universal,
     negate,
     whole,
@@ -166,8 +166,4 @@ def simplification(goal: Goal, context: Context) -> Premises:
 
 
 def _is_identity(fact: Expr, context: Context) -> bool:
-    return (
-        isinstance(fact, Rel)
-        and fact.op == "=="
-        and (fact.left is fact.right or context.of(()).is_zero(fact.left - fact.right))
-    )
+    return is_equation(fact) and (fact.left is fact.right or context.of(()).is_zero(fact.left - fact.right))

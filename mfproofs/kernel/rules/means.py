@@ -1,7 +1,7 @@
 """The rules that take a mean: linearity and independence, rewriting almost surely, and the axioms of the laws."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeAlias, cast
 
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.kernel.algebra.definedness import bare, conditions, given
@@ -34,6 +34,9 @@ from mfproofs.terms.tree import (
     eq,
 )
 from mfproofs.theories import library
+
+Values: TypeAlias = Mapping[str, Expr | Array | Lambda]
+Slopes: TypeAlias = Sequence[str]
 
 
 class Formula(NamedTuple):
@@ -84,13 +87,7 @@ def almost_surely(goal: Goal, context: Context, formula: Formula) -> Premises:
 
 @rule
 def law(
-    goal: Goal,
-    context: Context,
-    formula: Formula,
-    axiom: str,
-    values: Mapping[str, Expr | Array | Lambda],
-    slopes: Sequence[str] = (),
-    scale: Expr = ONE,
+    goal: Goal, context: Context, formula: Formula, axiom: str, values: Values, slopes: Slopes = (), scale: Expr = ONE
 ) -> Premises:
     """`scale` times an axiom's integrand is the body on the support, and times its value is the formula ⊢ a moment.
 
@@ -106,9 +103,7 @@ def law(
     return *of_bodies, *_agreement(scale * value, formula.form, facts[0])
 
 
-def instance(
-    read: Read, axiom: str, values: Mapping[str, Expr], slopes: Sequence[str], context: Context
-) -> tuple[str, Expr, Expr]:
+def instance(read: Read, axiom: str, values: Values, slopes: Slopes, context: Context) -> tuple[str, Expr, Expr]:
     """The kind of an axiom's moment, its integrand and its value, for the variable that is read.
 
     A slope in an array is by one entry, whose index is the value of `_slope0` for the first slope, and so on.

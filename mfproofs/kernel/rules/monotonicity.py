@@ -43,7 +43,6 @@ from mfproofs.theories.functions import function_named
 Side = Literal[-1, 1]
 """Where an end lies from the point: below it, or above it."""
 
-SIDES: tuple[Side, Side] = (-1, 1)
 INFINITIES: dict[Side, Expr] = {-1: -OO, 1: OO}
 
 _INWARD: dict[tuple[Side, bool], Relation] = {(-1, True): ">", (-1, False): ">=", (1, True): "<", (1, False): "<="}
@@ -80,11 +79,8 @@ def monotonicity(
     within = context.of(inside.facts)
     rate = slope(function, x, within) * -end.side
     at_end, on_way = _shared(op, strictly)
-    return (
-        *_at_end(goal, context, function.tree, x, end, within, at_end, strictly),
-        *doubtful(inside, within, smooth(function.tree, x)),
-        inside.asking(Rel(on_way, rate.tree, ZERO)),
-    )
+    starts = _at_end(goal, context, function.tree, x, end, within, at_end, strictly)
+    return *starts, *doubtful(inside, within, smooth(function.tree, x)), inside.asking(Rel(on_way, rate.tree, ZERO))
 
 
 @rule
@@ -110,15 +106,9 @@ def unimodality(
     falling = within.normal(shape)
     at_end, on_way = _shared(op, strictly)
     regular = (smooth(function.tree, x), conditions(weight * shape), weight > 0, smooth(falling.tree, x))
-    return (
-        *(
-            premise
-            for end in ends
-            for premise in _at_end(goal, context, function.tree, x, end, within, at_end, strictly)
-        ),
-        *doubtful(inside, within, *regular),
-        inside.asking(Rel(on_way, (-slope(falling, x, within)).tree, ZERO)),
-    )
+    low, high = (_at_end(goal, context, function.tree, x, end, within, at_end, strictly) for end in ends)
+    falls = inside.asking(Rel(on_way, (-slope(falling, x, within)).tree, ZERO))
+    return *low, *high, *doubtful(inside, within, *regular), falls
 
 
 @rule
@@ -129,11 +119,8 @@ def descending_steps(goal: Goal, context: Context, x: Sym, region: Sequence[Stat
     beyond = _along(goal, context, x, lambda t: [t >= x], region)
     within = context.of(beyond.facts)
     step = function.tree - substitute(function.tree, {x.name: x + 1})
-    return (
-        *_at_end(goal, context, function.tree, x, End(1, OO, is_open=True), within, ">=", apart=True),
-        *doubtful(beyond, within, conditions(function.tree)),
-        beyond.asking(Rel(op, step, ZERO)),
-    )
+    ends = _at_end(goal, context, function.tree, x, End(1, OO, is_open=True), within, ">=", apart=True)
+    return *ends, *doubtful(beyond, within, conditions(function.tree)), beyond.asking(Rel(op, step, ZERO))
 
 
 def _function(goal: Goal, context: Context, x: Sym) -> tuple[Poly, Relation]:
@@ -183,9 +170,5 @@ def _at_end(
     require(x.name not in end.point.free and (position is TRUE or OO not in end.point.walk()))
     value = limit_of(end.limit(function, x), within) if end.is_open else substitute(function, {x.name: end.point})
     require(OO not in value.walk() and x.name not in value.free and (end.is_open or position is not TRUE))
-    shown = ZERO if not context.normal(value) else value
-    return (
-        *defined(goal, context, position, value),
-        *doubtful(goal, context, position),
-        goal.asking(Rel(op, shown, ZERO)),
-    )
+    sign = Rel(op, value if context.normal(value) else ZERO, ZERO)
+    return *defined(goal, context, position, value), *doubtful(goal, context, position), goal.asking(sign)

@@ -49,10 +49,8 @@ def replaced(tree: Expr, goal: Goal, change: Callable[[Integral, Goal], Expr]) -
             new = replaced(body, goal.asking(TRUE, *(fact for each in bindings for fact in each.facts)), change)
             return tree if new is body else tree.rebuilt(bindings, new)
         case If(test, then, otherwise):
-            branches = (
-                replaced(part, goal.asking(TRUE, fact), change)
-                for part, fact in ((then, test), (otherwise, negate(test)))
-            )
+            cases = goal.asking(TRUE, test), goal.asking(TRUE, negate(test))
+            branches = (replaced(part, case, change) for part, case in zip((then, otherwise), cases, strict=True))
             return If(replaced(test, goal, change), *branches)
         case Add() | Neg() | Mul() | Div() | Pow() | Call() | Rel() | Chain() | And() | Or() | Not():
             return tree.map(lambda part: replaced(part, goal, change))

@@ -45,11 +45,8 @@ def residue_classes(goal: Goal, context: Context, k: Sym, values: Sequence[Expr]
     """Every m-th term, from each of the first m, makes a series with a value ⊢ the whole series has their sum."""
     series = claimed(goal).integral
     require(values and k.name not in goal.free)
-    return (
-        *(goal.asking(Converges(*pair)) for pair in zip(residues(series, k, len(values)), values, strict=True)),
-        *doubtful(goal, context, _is_index(start_of(series))),
-        *having(goal, context, add(values)),
-    )
+    parts = (goal.asking(Converges(*pair)) for pair in zip(residues(series, k, len(values)), values, strict=True))
+    return *parts, *doubtful(goal, context, _is_index(start_of(series))), *having(goal, context, add(values))
 
 
 @rule

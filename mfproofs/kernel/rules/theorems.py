@@ -140,10 +140,8 @@ def cite_functions(term: Expr, context: Context) -> None:
 def theorem(goal: Goal, context: Context, instance: Instance, loops: tuple[Loop, ...] = ()) -> Premises:
     """The hypotheses of an instance, the claim given its conclusion ⊢ the claim. The values may run over `loops`."""
     needs, conclusion = (for_all(loops, part) for part in instance.parts(context))
-    require(
-        is_pointwise(goal.claim) and have_one_rank((needs, conclusion, goal.claim, *goal.facts)),
-        "a name has another sort here",
-    )
+    require(is_pointwise(goal.claim))
+    require(have_one_rank((needs, conclusion, goal.claim, *goal.facts)), "a name has another sort here")
     parts = conjuncts(all_of((conditions(for_all(loops, FALSE)), needs)))
     known = conjuncts(conditions(goal.claim))
     unsettled = all_of(part for part in parts if part not in known and not context.holds(part))

@@ -29,6 +29,7 @@ from mfproofs.refutation.closed_forms import as_typed, evaluable
 from mfproofs.refutation.confirmation import meets, shown
 from mfproofs.refutation.quantifiers import without_quantifiers
 from mfproofs.refutation.record import Refutation
+from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.terms import substitution
 from mfproofs.terms.analysis import Optimiser
 from mfproofs.terms.entries import tabulated
@@ -114,7 +115,7 @@ class Refuter:
         }
         claim, *assumptions = substitution.replace(self._whole, dict[Expr, Expr](names)).children
         problem = without_quantifiers(replace(self._problem, claim=claim, assumptions=tuple(assumptions)))
-        return None if problem.has_unknowns else problem
+        return None if has_unknowns(problem) else problem
 
     def _confirmed(self, refutation: Refutation) -> Refutation | None:
         formulas = self.formulas or {}

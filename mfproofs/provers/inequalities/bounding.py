@@ -7,12 +7,12 @@ import numpy as np
 
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.goals import Goal
-from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, Side
+from mfproofs.kernel.rules.monotonicity import INFINITIES, Side
 from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, complexity, functions_in, weight
 from mfproofs.provers.inequalities.factorings import Factoring, divided
 from mfproofs.provers.inequalities.float_signs import Floats
-from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.provers.inequalities.inequality import SIDES, Inequality, Move
 from mfproofs.provers.inequalities.split_points import roundest, steady_until
 from mfproofs.provers.reductions import Reduction
 from mfproofs.terms.tree import ZERO, Add, Expr, Neg, Rel, Sym, add

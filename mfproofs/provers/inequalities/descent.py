@@ -18,11 +18,11 @@ from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.polynomial import Poly, read, term_tree
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.goals import Inapplicable
-from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, End, Side
+from mfproofs.kernel.rules.monotonicity import INFINITIES, End, Side
 from mfproofs.provers import rules
 from mfproofs.provers.inequalities.complexity import GAIN, bulk, complexity, functions_in
 from mfproofs.provers.inequalities.factorings import Factoring, core, every_form, isolations, plain_forms
-from mfproofs.provers.inequalities.inequality import Inequality, Move
+from mfproofs.provers.inequalities.inequality import SIDES, Inequality, Move
 from mfproofs.provers.inequalities.numeric_hints import uniform
 from mfproofs.provers.inequalities.split_points import crossings, simple_values, steady_until
 from mfproofs.provers.reductions import Reduction

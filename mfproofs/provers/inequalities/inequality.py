@@ -14,7 +14,7 @@ from mfproofs.kernel.algebra.polynomial import Poly, Rational, read, term_tree
 from mfproofs.kernel.expansion.approaches import defined_approaches
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of
-from mfproofs.kernel.rules.monotonicity import INFINITIES, SIDES, End, Side
+from mfproofs.kernel.rules.monotonicity import INFINITIES, End, Side
 from mfproofs.provers import rules
 from mfproofs.provers.cases import possible
 from mfproofs.provers.inequalities.complexity import functions_in, is_analytic
@@ -25,6 +25,8 @@ from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in
 from mfproofs.terms.tree import ZERO, Add, Expr, Rel, Sym, eq, is_call, ne
+
+SIDES: tuple[Side, Side] = (-1, 1)
 
 
 class Move(NamedTuple):
