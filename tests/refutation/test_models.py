@@ -19,7 +19,7 @@ from mfproofs.refutation.models.plausibility import Plausibility
 from mfproofs.refutation.models.profiles import PROFILES
 from mfproofs.refutation.models.search import Models
 from mfproofs.side_conditions.scopes import lowered, lowered_facts
-from mfproofs.terms.tree import Sym, lift
+from mfproofs.terms.tree import Sym, lift, negate
 
 F, LINE = "f in functions(reals(d))", "f in functions(reals)"
 XY = {"X": "any", "Y": "any"}
@@ -254,3 +254,13 @@ def test_only_the_goals_that_fail_in_a_model_are_implausible():
     assert not is_plausible("E(f(X)) <= f(E(X))")
     assert is_plausible("f(u) >= f(0)", "grad(f, 0) == 0")
     assert not is_plausible("f(u) >= f(0)")
+    assert is_plausible("g(u) >= 0", "g in functions(reals)")
+
+
+def test_a_goal_may_have_the_declaration_of_a_set_among_its_own_facts():
+    problem = read("project(x, C) in C", ["C in convex_sets(d)", "x in reals(d)"])
+    models = Models(problem, Settlement())
+    models.refutation(1)
+    for fact in lowered_facts(problem):
+        assert Plausibility(models).of(Goal(fact))
+    assert not Plausibility(models).of(Goal(negate(bare(lowered(problem.claim, problem)))))

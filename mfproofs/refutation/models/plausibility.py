@@ -20,7 +20,7 @@ from mfproofs.refutation.models.outcomes import OUTCOME
 from mfproofs.refutation.models.search import Models
 from mfproofs.side_conditions.scopes import lowered_facts
 from mfproofs.terms.analysis import Exists, Extreme, Integral, Interval, Optimiser, Outcome, Space, Tail
-from mfproofs.terms.functionals import Applied, Reference
+from mfproofs.terms.functionals import Applied, Property, Reference
 from mfproofs.terms.probability import JointLaw, RandomSymbol
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
@@ -129,7 +129,9 @@ class _Lowered:
                 end = kind.members + len(kind.domains)
                 call = Applied(symbol, parts[: kind.members], parts[kind.members : end])
                 return Index(call, parts[end:]) if kind.value else call
-            case Lambda((variable,), Index(FunctionSymbol() as symbol, (*members, last))) if last is variable.index:
+            case Lambda((variable,), Index(FunctionSymbol() as symbol, (*members, last))) if (
+                last is variable.index and symbol.name in forms.problem.unknowns
+            ):
                 return Reference(symbol, tuple(map(self._typed, members)))
             case Integral((Outcome(outcome) as measure,), body):
                 loops, mass = (_each_outcome(outcome, self._model),), forms.outcomes.law.at(outcome)
@@ -139,6 +141,8 @@ class _Lowered:
                 return Fold("sum", loops, Mul((mass, self._typed(body)))) / Fold("sum", loops, mass)
             case ForAll((Variable(name, where),), body) if name in self._outcomes:
                 return Fold("all", (_each_outcome(name, self._model),), self._typed(implies(where, body)))
-            case Lambda():
+            case Property("convex_set"):
+                return TRUE
+            case Lambda() | FunctionSymbol():
                 raise Unsupported("no model has this function")
         return node.map(self._typed)
