@@ -346,6 +346,13 @@ def test_what_is_not_said_is_not_assumed(name):
     assert verdict(text.replace("@", wrong)) != "proved"
 
 
+def test_a_slip_that_was_copied_is_refuted():
+    text = r"So \[ y = (x + 1)^3 - (x - 1)^3 + (x + 2)^2 = 6 @ + @ + 4x + 6 \]"
+    assert verdict(text.replace("@", "x^2")) == "proved"
+    decision = last(text.replace("@", r"\sqrt{x^2}")).decision
+    assert (decision.verdict, decision.edit.target) == ("refuted", None)
+
+
 def test_a_change_of_variable_is_no_slip():
     assert verdict(r"So \[ y = 3 + \int_0^\infty e^{-x^2} dx = 3 + \int_0^\infty 2 e^{-4x^2} dx \]") != "refuted"
 

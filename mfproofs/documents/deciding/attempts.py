@@ -148,7 +148,9 @@ class Attempt:
         return self.lowering.claim(self._claims_for(self.posed.rewritten(step)))
 
     def simplified(self, step: Node) -> Iterator[Attempt]:
-        """Smaller claims that imply a step: with each norm in a sum as an unknown number, and a large step's crux."""
+        """Smaller claims that imply a step: without its order terms, with its norms as unknowns, or its crux."""
+        if bare := reductions.without_shared_remainder(step):
+            yield Attempt(self.job, self.posed, self.facts, [bare])
         if step.text == "∝" or "remainder" in step.kinds or self.exactly:
             return
         has_products = self.posed.assumptions and step.kinds & {"inner", "transpose"}

@@ -124,6 +124,15 @@ def _stripped(node: Node, found: list[Node]) -> Node:
     return joined("add", [term for term in terms(stripped) if term != ZERO] or [ZERO])
 
 
+def without_shared_remainder(goal: Node) -> Node | None:
+    """An equation without the one order term that both its sides add."""
+    left, right = ([term for term in terms(side) if term.kind == "remainder" and term.parts] for side in goal.parts)
+    if goal.text != "=" or not left or left != right or any(len(terms(side)) == len(left) for side in goal.parts):
+        return None
+    bare = goal.map(lambda side: joined("add", [term for term in terms(side) if term not in left]))
+    return None if "remainder" in bare.kinds else bare
+
+
 def drops_remainders(goal: Node, head: Node) -> bool:
     """Whether `claims` leaves out an order term, so that a counterexample to those is none to the step."""
     has_order = any(node.kind == "remainder" and node.parts for node in goal.walk())

@@ -24,7 +24,7 @@ from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import stem
 from mfproofs.documents.meaning.usage import root
 
-_MOST_PROOFS = 3
+_MOST_PROOFS, _MOST_COPIED = 3, 40
 _BY_CHANCE = 0.1
 """The share of points at which a false equation may seem true, where both sides are tiny."""
 
@@ -73,6 +73,7 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
     if any(_looks_true(attempt, reading) for reading in other_readings(attempt.job)):
         return None
     candidates = _affordable(attempt, _slips_of_equation(attempt)) if is_equation else _slips_of_inequality(attempt)
+    candidates = chain(candidates, _copied_slips(attempt))
     likely = (slip for slip in candidates if _looks_true(attempt, slip.step) and _is_credible(attempt, slip))
     for slip in islice(likely, _MOST_PROOFS):
         with suppress(Misfit):
@@ -147,6 +148,12 @@ def _slips_of_equation(attempt: Attempt) -> Iterator[Slip]:
         yield from (slip for slip in others if has_neighbour or _is_unexplained(attempt, slip))
 
 
+def _copied_slips(attempt: Attempt) -> Iterator[Slip]:
+    if attempt.job.goal.text == "=" and not attempt.posed.loose:
+        edits = islice(slips.repeated(attempt.job.goal), _MOST_COPIED)
+        yield from (slip for slip in edits if _ordered(slip.step.parts[0]) != _ordered(slip.step.parts[1]))
+
+
 def _may_share_slip(attempt: Attempt, neighbour: Node) -> bool:
     is_alike = neighbour.text == "=" and len(Posed(attempt.posed.rewritten(neighbour)).loose) <= 1
     return is_alike and not _looks_true(attempt, neighbour)
@@ -173,15 +180,15 @@ def _slips_of_inequality(attempt: Attempt) -> Iterator[Slip]:
     fails_at_edge = at_edge is not None and at_edge <= _BY_CHANCE and not attempt.posed.loose and attempt.posed.used
     if share < _TIES and at_edge:
         yield from slips.reversal(goal)
-    if (not share or fails_at_edge) and not _has_lone_unknown(attempt):
+    may_edit = not _has_lone_unknown(attempt)
+    if may_edit and (not share or fails_at_edge):
         others = (slip for slip in slips.others(goal, _pieces(attempt)) if _is_unexplained(attempt, slip))
         edits = _affordable(attempt, chain(slips.plain(goal), others))
         yield from islice((slip for slip in edits if _is_attained(attempt, slip.step)), 1)
-        if not share and attempt.posed.used:
-            signs = (slip for slip in slips.plain(goal) if slip.kind == "sign" and _is_within_a_side(slip))
-            yield from islice((slip for slip in _affordable(attempt, signs) if _looks_true(attempt, slip.step)), 1)
-    if share < _TIES and not at_edge:
-        yield from slips.reversal(goal)
+    signs = (slip for slip in slips.plain(goal) if slip.kind == "sign" and _is_within_a_side(slip))
+    likely = islice((slip for slip in signs if _looks_true(attempt, slip.step)), int(may_edit and not share))
+    reversal = slips.reversal(goal) if share < _TIES and not at_edge else ()
+    yield from chain(likely, reversal) if attempt.posed.used else chain(reversal, likely)
 
 
 def _is_attained(attempt: Attempt, step: Node) -> bool:

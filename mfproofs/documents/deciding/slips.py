@@ -8,8 +8,10 @@ that is just what a fact that was not read would do.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from mfproofs.documents.findings import FormulaEdit
+from mfproofs.documents.formulas import nodes
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number
 from mfproofs.documents.meaning.patterns import BINDERS, tidied
@@ -90,6 +92,10 @@ def _put(put: Callable[[Node], Node], parent: Node, position: int, new: Node) ->
     return put(parent.having(*parent.parts[:position], new, *parent.parts[position + 1 :]))
 
 
+def _put_everywhere(step: Node, first: int, old: Node, new: Node) -> Node:
+    return step.having(*step.parts[:first], *(nodes.replace(side, old, new) for side in step.parts[first:]))
+
+
 def _all_sites(step: Node) -> list[_Site]:
     """Those on the right first, since a slip is mostly in what was written last."""
     shared = set(step.parts[0].walk()) & set(step.parts[1].walk())
@@ -112,6 +118,17 @@ def plain(step: Node) -> Iterator[Slip]:
     for kind in (_signs, _numbers, _limits, _indices, _powers, _factors_of_two):
         for site in sites:
             yield from kind(site)
+
+
+def repeated(step: Node) -> Iterator[Slip]:
+    """A slip that was copied: the same edit of a term at each place where it stands, in the step or on its right."""
+    for site in {site.node: site for site in _all_sites(step) if site.node.parts}.values():
+        counts = [sum(node == site.node for node in side.walk()) for side in step.parts]
+        for first, is_repeated in ((0, all(counts)), (1, counts[1] > 1)):
+            put = partial(_put_everywhere, step, first, site.node)
+            for slip in chain(_signs(replace(site, put=put)), _powers(replace(site, put=put))) if is_repeated else ():
+                description = f"{slip.edit.description} in each {latex(site.node)}"
+                yield replace(slip, edit=FormulaEdit(description, None, ()))
 
 
 def _signs(site: _Site) -> Iterator[Slip]:
