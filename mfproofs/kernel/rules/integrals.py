@@ -88,7 +88,8 @@ def at_end(function: Expr, x: Sym, end: Expr, other: Expr, context: Context) -> 
     if x.name not in function.free:
         require(context.holds(conditions(function)))
         return function
-    if end not in INFINITIES and is_continuous(function, x) and context.holds(conditions(value)):
+    regular = conditions(value) if is_continuous(function, x) else substitute(smooth(function, x), {x.name: end})
+    if end not in INFINITIES and context.holds(regular):
         return value
     is_lower = context.holds(is_below(end, other))
     require(is_lower or context.holds(is_below(other, end)))
@@ -159,7 +160,8 @@ def tabulation(goal: Goal, context: Context, instance: Instance) -> Premises:
 def fundamental_theorem(goal: Goal, context: Context, x: Sym, function: Expr, rest: Sequence[Multiple]) -> Premises:
     """f == F' + c*g + ... between the ends, F is analytic there ⊢ f has the integral F(b-) - F(a+) + c*∫g + ...
 
-    With a product for F, this is integration by parts. Over a whole space, F must be 0.
+    With a product for F, this is integration by parts. Over a whole space, F must be 0. If the integral is known to
+    exist, F need only be differentiable (Rudin, Real and Complex Analysis, 7.21).
     """
     kinds = (Interval, Space) if function is ZERO else (Interval,)
     interval, integrand = _opened(claimed(goal).integral, x, goal, *kinds)
@@ -168,7 +170,7 @@ def fundamental_theorem(goal: Goal, context: Context, x: Sym, function: Expr, re
         same, other = _opened(integral, x, goal, *kinds)
         require(same is interval and x.name not in factor.free | value.free)
         terms.append(factor * other)
-    require(is_continuous(function, x))
+    require(is_continuous(function, x) or Exists(claimed(goal).integral) in goal.facts)
     first, last = at_ends(function, interval, context) if isinstance(interval, Interval) else (ZERO, ZERO)
     require(first not in INFINITIES and last not in INFINITIES)
     return (
@@ -194,6 +196,19 @@ def finite_sum(goal: Goal, context: Context) -> Premises:
             ranges = doubtful(goal, context, well_formed(measure), conditions(Fold("all", loops, FALSE)))
             return *ranges, at_any_value(goal, loops, Converges(Integral((measure,), term), value))
     raise Inapplicable("the integrand and the value are not sums over the same loops")
+
+
+@rule
+def tonelli(goal: Goal, context: Context, x: Sym, y: Sym) -> Premises:
+    """Both iterated integrals exist, and their integrand is never negative ⊢ they are equal."""
+    outer, inner = _opened(claimed(goal).integral, x, goal, Interval, Space)
+    second, integrand = _opened(inner, y, goal, Interval, Space)
+    other, rest = _opened(claimed(goal).value, y, goal, Interval, Space)
+    last, same = _opened(rest, x, goal, Interval, Space)
+    require(x is not y and (outer, second) == (last, other))
+    inside = goal.asking(TRUE, between(outer, context), between(second, context))
+    pointwise = doubtful(inside, context.of(inside.facts), integrand >= 0, eq(integrand, same))
+    return *doubtful(goal, context, *map(Exists, claimed(goal).children)), *pointwise
 
 
 @rule

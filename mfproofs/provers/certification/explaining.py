@@ -296,6 +296,7 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
         f"Substitute {to_text(position)} for {to_text(goal.claim.integral.measure.index)}.",
     ),
     "finite_sum": ("integration", "Take the integral into the sum."),
+    "tonelli": ("Tonelli's theorem", "The integrand is never negative, so the integrals may be exchanged."),
     "splitting": lambda _, point, **__: ("integration", f"Cut the interval at {to_text(point)}."),
     "quadrature": ("enclosure", "Taylor's theorem, in interval arithmetic, encloses the integral piece by piece."),
     "comparison_with_powers": (

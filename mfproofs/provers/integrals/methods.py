@@ -11,7 +11,7 @@ BY_VALUE = (
 
 BY_COMPARISON = (
     Method(existence.COMPARISON, existence.by_powers, share=0.6),
-    Method("one integral through others", rearranging.by_rearranging, share=0.5),
+    Method(rearranging.REARRANGING, rearranging.by_rearranging, share=0.5),
     Method(convexity.JENSEN, convexity.by_tangents, share=0.6),
     Method(values.ENCLOSING, numeric_bounds.by_enclosure, share=0.7),
     Method(bounds.BOUNDING, bounds.by_integrand, share=0.6),

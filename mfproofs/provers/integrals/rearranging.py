@@ -1,13 +1,15 @@
-"""Relates the integrals of an unknown function to each other, by a change of variable or by cutting an interval."""
+"""Relates the integrals of an unknown function to each other, by substituting, cutting, parts or exchanging."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
 
-from mfproofs.calculus.integrator import explicit_integrals
+from mfproofs.calculus.integrator import explicit_integrals, has_integrals
 from mfproofs.calculus.products import linear, quotient
 from mfproofs.calculus.steps import Argument, by_rule
 from mfproofs.errors import Unsupported
+from mfproofs.kernel.algebra.derivatives import partial
+from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
 from mfproofs.kernel.rules import integrals as rules
 from mfproofs.kernel.rules.integrals import Multiple
@@ -16,26 +18,64 @@ from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Converges, Integral, Interval
-from mfproofs.terms.substitution import fresh, substitute
-from mfproofs.terms.tree import ZERO, Expr, FunctionSymbol, Index, Rel, Sym, add
+from mfproofs.terms.functionals import Derivative
+from mfproofs.terms.substitution import fresh, replace, substitute
+from mfproofs.terms.tree import ONE, ZERO, Expr, FunctionSymbol, Index, Rel, Sym, add
+
+REARRANGING = "one integral through others"
 
 _MOST_INTEGRALS = 5
 
 
 def by_rearranging(goal: Goal, search: Search) -> Iterator[Reduction]:
-    if not (
-        isinstance(goal.claim, Rel) and {FunctionSymbol, Interval} <= goal.claim.kinds and is_pointwise(goal.claim)
-    ):
+    claim = goal.claim
+    if not (isinstance(claim, Rel) and FunctionSymbol in claim.kinds and has_integrals(claim) and is_pointwise(claim)):
         return
-    claimed = [each for each in dict.fromkeys(explicit_integrals(goal.claim)) if isinstance(each.measure, Interval)]
+    claimed = list(dict.fromkeys(explicit_integrals(claim)))
     stated = (each for fact in goal.facts if isinstance(fact, Rel) for each in explicit_integrals(fact))
     known = list(dict.fromkeys((*claimed, *stated)))[:_MOST_INTEGRALS]
     u = fresh("u", goal.free)
-    for integral in claimed:
-        others = [each for each in known if each is not integral and isinstance(each.measure, Interval)]
-        for found in (*_substituted(integral, others, u, goal), *_cut(integral, others, u, goal)):
+    for integral in claimed if search.depth_in(REARRANGING) < len(known) else ():
+        others = [each for each in known if each is not integral and type(each.measure) is type(integral.measure)]
+        ways = (_exchanged, _by_parts, _substituted, _cut) if isinstance(integral.measure, Interval) else (_exchanged,)
+        for found in (found for way in ways for found in way(integral, others, u, goal)):
             step = by_rule(goal, rules.evaluation, integral=integral, value=found.value, given=goal.facts)
             yield reduction(step.continued([found]))
+
+
+def _exchanged(integral: Integral, others: list[Integral], u: Sym, goal: Goal) -> Iterator[Argument]:
+    for other in others if isinstance(integral.body, Integral) else ():
+        with suppress(Inapplicable):
+            yield by_rule(Goal(Converges(integral, other), goal.facts), rules.tonelli, x=u, y=fresh("v", goal.free))
+
+
+def _by_parts(integral: Integral, others: list[Integral], u: Sym, goal: Goal) -> Iterator[Argument]:
+    """An antiderivative is read off a term of the claim at the upper end. What it leaves may be another integral."""
+    interval, scope = Interval(u, *integral.measure.outer), scope_of(goal.facts)
+    if not interval.is_bounded or Derivative not in integral.kinds:
+        return
+    inside = scope.assuming(rules.between(interval, scope))
+    alike = [each for each in others if each.measure.outer == interval.outer]
+    difference = replace(goal.claim.children[0] - goal.claim.children[1], dict.fromkeys((integral, *others), ZERO))
+    at_stop = {
+        node: replace(node, {interval.stop: u})
+        for node in difference.walk()
+        if isinstance(node, Index) and isinstance(node.base, FunctionSymbol) and interval.stop in node.indices
+    }
+    moved = replace(difference, at_stop | ({interval.stop: u} if isinstance(interval.stop, Sym) else {}))
+    terms = Poly(
+        {monomial: c for monomial, c in scope.normal(moved) if any(u.name in atom.free for atom, _ in monomial)}
+    )
+    for function in (terms.tree, (-terms).tree) if terms else ():
+        left = inside.normal(substitute(integral.body, {integral.measure.index.name: u}) - partial(function, u))
+        for other in alike if left else (None,):
+            with suppress(Inapplicable, Unsupported):
+                parts = [_multiple(Integral((interval,), left.tree), other, goal)] if other else []
+                rest = tuple(Multiple(ONE, part.integral, part.value) for part in parts)
+                whole = Goal(
+                    Converges(integral, rules.total(*rules.at_ends(function, interval, scope), rest)), goal.facts
+                )
+                yield by_rule(whole, rules.fundamental_theorem, x=u, function=function, rest=rest).continued(parts)
 
 
 def _substituted(integral: Integral, others: list[Integral], u: Sym, goal: Goal) -> Iterator[Argument]:

@@ -176,3 +176,21 @@ def test_finite_sum_needs_the_same_loops_and_ends_that_do_not_run_with_them():
 )
 def test_quadrature_shows_only_what_an_enclosure_does(claim, is_right):
     assert (left_by(enclosure.quadrature, Goal(term(claim, True)), 24) == []) is is_right
+
+
+@pytest.mark.parametrize(
+    ("integrand", "ends", "is_right"),
+    [("x*y**2", "0, 1", True), ("(x**2 - y**2)/(x**2 + y**2)**2", "0, 1", False), ("x*y**2", "0, x", False)],
+)
+def test_tonelli_needs_one_sign_and_a_rectangle(integrand, ends, is_right):
+    first = f"integral(integral({integrand}, y, {ends}), x, 0, 1)"
+    claim = goal_of(first, f"integral(integral({integrand}, x, 0, 1), y, {ends})").claim
+    existing = tuple(map(Exists, claim.children))
+    assert (left_by(integrals.tonelli, Goal(claim, existing), U, Sym("v")) == []) is is_right
+    assert left_by(integrals.tonelli, Goal(claim), U, Sym("v")) != []
+
+
+@pytest.mark.parametrize(("function", "value"), [("sign(x)", "2"), ("1 if x > 0 else 0", "1"), ("floor(x/2)", "1")])
+def test_fundamental_theorem_allows_no_jump_even_if_the_integral_exists(function, value):
+    claim = goal_of("integral(0, x, -1, 1)", value).claim
+    assert left_by(integrals.fundamental_theorem, Goal(claim, (Exists(claim.integral),)), X, term(function), ()) != []
