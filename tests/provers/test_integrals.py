@@ -103,6 +103,11 @@ def test_an_integral_with_no_closed_form_is_bounded(true, false, assumptions):
             UNKNOWN,
         ),
         (
+            "integral(x*diff(f(x), x), x, 0, b) == b*f(b) - integral(f(x), x, 0, b)",
+            "integral(x*diff(f(x), x), x, 0, b) == b*f(b) + integral(f(x), x, 0, b)",
+            [*UNKNOWN, "differentiable(f)"],
+        ),
+        (
             "integral(f(a*x), x, 0, oo) == integral(f(x), x, 0, oo)/a",
             "integral(f(a*x), x, 0, oo) == integral(f(x), x, 0, oo)*a",
             [*UNKNOWN, "a > 0"],

@@ -1,5 +1,6 @@
 """Derivatives of unknown functions, projections and properties, with their parts in normal form."""
 
+from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.context import Context
 from mfproofs.terms.analysis import Exists
 from mfproofs.terms.functionals import Derivative, Differentiable, Projection, Property
@@ -23,6 +24,7 @@ def normal_statement(statement: Expr, context: Context) -> Expr | None:
 def _section(function: Lambda, context: Context) -> Lambda:
     """The call itself is left alone, since its variable may stand for an array."""
     (variable,), call = rebind(function.variables, function.body, context.names, stems=("_z",))
-    assert isinstance(call, Index)
+    if not isinstance(call, Index):
+        raise Unsupported("the function of an operator is not an unknown one")
     arguments = tuple(part if part is variable.index else context.normal(part).tree for part in call.indices)
     return Lambda((variable,), Index(call.base, arguments))

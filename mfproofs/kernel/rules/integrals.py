@@ -88,7 +88,11 @@ def at_end(function: Expr, x: Sym, end: Expr, other: Expr, context: Context) -> 
     if x.name not in function.free:
         require(context.holds(conditions(function)))
         return function
-    regular = conditions(value) if is_continuous(function, x) else substitute(smooth(function, x), {x.name: end})
+    regular = (
+        conditions(value)
+        if is_continuous(function, x)
+        else substitute(smooth(function, x, of_unknowns=True), {x.name: end})
+    )
     if end not in INFINITIES and context.holds(regular):
         return value
     is_lower = context.holds(is_below(end, other))
@@ -176,7 +180,14 @@ def fundamental_theorem(goal: Goal, context: Context, x: Sym, function: Expr, re
     return (
         *(goal.asking(Converges(integral, value)) for _, integral, value in rest),
         *doubtful(goal, context, *(conditions(factor) for factor, _, _ in rest)),
-        *_between(goal, context, interval, conditions(integrand), smooth(function, x), eq(integrand, add(terms))),
+        *_between(
+            goal,
+            context,
+            interval,
+            conditions(integrand),
+            smooth(function, x, of_unknowns=True),
+            eq(integrand, add(terms)),
+        ),
         *having(goal, context, total(first, last, rest)),
     )
 

@@ -62,7 +62,7 @@ def _by_parts(integral: Integral, others: list[Integral], u: Sym, goal: Goal) ->
         for node in difference.walk()
         if isinstance(node, Index) and isinstance(node.base, FunctionSymbol) and interval.stop in node.indices
     }
-    moved = replace(difference, at_stop | ({interval.stop: u} if isinstance(interval.stop, Sym) else {}))
+    moved = replace(difference, {interval.stop: u} if isinstance(interval.stop, Sym) else at_stop)
     terms = Poly(
         {monomial: c for monomial, c in scope.normal(moved) if any(u.name in atom.free for atom, _ in monomial)}
     )
