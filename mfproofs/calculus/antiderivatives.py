@@ -25,7 +25,7 @@ from mfproofs.kernel.algebra.polynomial import Poly, read
 from mfproofs.kernel.expansion.constants import Constants
 from mfproofs.side_conditions.base import Scope
 from mfproofs.terms.functions import exp, log, sqrt
-from mfproofs.terms.tree import PI, Add, Call, Expr, Sym, call, is_call, mul
+from mfproofs.terms.tree import PI, Add, Call, Expr, Pow, Sym, call, is_call, mul
 
 _BY_PARTS = ("log", "atan", "asin", "erfc")
 """The functions whose derivatives are simpler than they are."""
@@ -93,6 +93,8 @@ class Antiderivatives:
     def _of_power(self, term: Product) -> Poly | None:
         """A power of `x`, or a natural one times any power of one linear base."""
         x, others = self.x, [base for base in term.powers if base is not self.x]
+        if any(isinstance(atom, Pow) and x.name in atom.free for atom in term.poly.atoms):
+            return None  # the base may be negative, and the table has that case
         if not others:
             return self._raised(x, term.exponent(x), term.poly)
         line, degree = linear(others[0], x), natural(term.exponent(x))

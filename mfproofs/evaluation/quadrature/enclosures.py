@@ -24,7 +24,7 @@ from mfproofs.terms.substitution import fresh, substitute
 from mfproofs.terms.tree import HALF, OO, ZERO, Add, Call, Expr, Pow, is_call
 from mfproofs.terms.work import spend
 
-_FIRST_START, _LAST_START, _LAST_IN_WAVES = 16, 2**60, 2**10
+_FIRST_START, _LAST_START, _LAST_IN_WAVES = 16, 2**60, 2**8
 _FEW_TERMS, _MOST_ROOT_DEGREE = 3, 8
 
 
@@ -76,7 +76,9 @@ class Enclosing:
             far, rest = cut, value
             while not arb(rest).rad() <= tolerance and (better := next(later, None)):
                 far, rest = better
-            total += rest + (self._core(cut, far, tolerance) * end.direction if far is not cut else 0)
+            if far is not cut:
+                total += end.direction * self._core(cut, far, max(tolerance, arb(rest).rad() / 16))
+            total += rest
         return total
 
     def _first_start(self, lower: _End, upper: _End) -> int:

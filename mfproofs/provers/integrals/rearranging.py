@@ -57,12 +57,16 @@ def _by_parts(integral: Integral, others: list[Integral], u: Sym, goal: Goal) ->
     inside = scope.assuming(rules.between(interval, scope))
     alike = [each for each in others if each.measure.outer == interval.outer]
     difference = replace(goal.claim.children[0] - goal.claim.children[1], dict.fromkeys((integral, *others), ZERO))
-    at_stop = {
+    at_stop: dict[Expr, Expr] = {
         node: replace(node, {interval.stop: u})
         for node in difference.walk()
         if isinstance(node, Index) and isinstance(node.base, FunctionSymbol) and interval.stop in node.indices
     }
-    moved = replace(difference, {interval.stop: u} if isinstance(interval.stop, Sym) else at_stop)
+    moved = (
+        substitute(difference, {stop.name: u})
+        if isinstance(stop := interval.stop, Sym)
+        else replace(difference, at_stop)
+    )
     terms = Poly(
         {monomial: c for monomial, c in scope.normal(moved) if any(u.name in atom.free for atom, _ in monomial)}
     )
