@@ -22,6 +22,7 @@ from mfproofs.refutation.sampling.sampler import Sampler, sampler_of
 from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 from mfproofs.refutation.sampling.z3_points import model
 from mfproofs.refutation.unknowns import has_unknowns
+from mfproofs.terms.analysis import Interval
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import TRUE, ZERO, And, Expr, Index, Loop, Member, Sym
 
@@ -86,7 +87,8 @@ def _in_narrow(region: Region, count: int, rng: np.random.Generator) -> list[Poi
 
 def plausible(goal: Goal) -> bool:
     """False only if floats show the claim to be clearly false at a point that meets the facts. It decides nothing."""
-    if has_unknowns(Problem(goal.claim, goal.facts)):
+    # Quadrature in floats may miss a narrow peak, and not know it.
+    if Interval in goal.claim.kinds or has_unknowns(Problem(goal.claim, goal.facts)):
         return True
     with attempt(_WORK_TO_PRUNE), suppress(Unsupported):
         batches = _samples(goal.facts, _uses(goal))
