@@ -27,6 +27,7 @@ IMMEDIATE = (
 
 _DIFFERENCES = Method(algebraic.NAME, algebraic.in_several_variables, share=1)
 _WITH_HYPOTHESES = (
+    Method(unrolling.DISTANT, unrolling.between_distant_steps, share=0.6),
     Method(instantiation.RECURRENCES, instantiation.by_recurrences, share=0.9),
     Method(optimisation.COMBINATION, optimisation.with_unknowns, share=0.9),
     Method("a distance of 0", optimisation.by_zero_length, share=0.6),

@@ -228,6 +228,8 @@ def _choices(hypothesis: Hypothesis, patterns: list[tuple[Place, Expr]], known: 
                 note(matched(pattern, target, names, {}, known.context))
         if not choices[name] and isinstance(binding, Loop):
             note({name: binding.start})
+        elif not choices[name] and name not in hypothesis.statement.free:
+            note({name: ZERO})
     return [list(values.values())[:_MOST_VALUES] for values in choices.values()]
 
 

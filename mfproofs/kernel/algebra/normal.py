@@ -29,6 +29,7 @@ from mfproofs.terms.tree import (
     Div,
     Expr,
     Fold,
+    FunctionSymbol,
     If,
     Index,
     MatrixOp,
@@ -77,6 +78,8 @@ def _unreduced(expr: Expr, context: Context) -> Poly:
         case Index(MatrixOp("pinv", (Array() as matrix,)), indices):
             whole = MatrixOp("pinv", (matrices.normal_matrix(matrix, context),))
             return rewritten(Index(whole, tuple(normal(index).tree for index in indices)), context)
+        case Index(FunctionSymbol() as base, arguments):
+            return rewritten(Index(base, tuple(cancel(normal(each)).tree for each in arguments)), context)
         case Index(Sym() as base, indices):
             return rewritten(Index(base, tuple(normal(index).tree for index in indices)), context)
         case Derivative():

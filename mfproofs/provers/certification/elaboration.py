@@ -16,7 +16,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.contexts import LocalContext
 from mfproofs.kernel.goals import Dependency, Goal, Inapplicable, require
 from mfproofs.kernel.rules.registry import Premises
-from mfproofs.provers.reductions import Derivation, by_name
+from mfproofs.provers.reductions import Derivation, Inference, by_name
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.plans import Plan
 from mfproofs.side_conditions.scopes import scope_of
@@ -49,18 +49,22 @@ class Elaborator:
 
     def of_derivation(self, derivation: Derivation) -> KernelStep:
         """Raises `Inapplicable` or `Unsupported` if the kernel will not follow it."""
-        waiting = {inference.goal: inference for inference in derivation.step.inferences[::-1]}
+        # One goal may have several inferences, as when a cut states the claim itself.
+        waiting: dict[Goal, list[Inference]] = {}
+        for inference in derivation.step.inferences[::-1]:
+            waiting.setdefault(inference.goal, []).append(inference)
         proved = {premise.goal: premise for premise in derivation.premises}
 
         def close(goal: Goal, _: int = 0) -> KernelStep:
             scope = scope_of(goal.facts)
             if goal in self.steps:
                 return self.steps[goal]
-            if inference := waiting.pop(goal, None):
+            if waiting.get(goal):
+                inference = waiting[goal].pop()
                 if inference.rule is None:
                     return self._of_granted(goal, scope)
                 return self._applied(goal, inference.rule, inference.arguments, scope, close)
-            if found := proved.get(goal) or self._solve(goal):
+            if (found := proved.get(goal) or self._solve(goal)) and found is not derivation:
                 return self.of_derivation(found)
             raise Inapplicable("a premise came out otherwise than in the search")
 

@@ -28,7 +28,10 @@ class Pool:
     def __init__(self, goal: Goal, further: Sequence[Expr] = ()) -> None:
         self.goal, self.scope, self._further = goal, scope_of(goal.facts), further
         facts = (fact for fact in ground_facts(goal) if not isinstance(fact, Property))
-        self._trees = [goal.claim, *further, *facts, *peeled(goal)]
+        # An equation on a finite range is a rule of the normal form, which may bring in terms of its own.
+        sides = [*goal.claim.children, *further] if any(rule.loops[1:] for rule in self.scope.rewrites) else []
+        brought = (atom for side in sides if Rel not in side.kinds for atom in self.scope.normal(side).atoms)
+        self._trees = [goal.claim, *further, *facts, *peeled(goal), *brought]
 
     @cached_property
     def functions(self) -> list[classes.Function]:

@@ -39,9 +39,16 @@ def by_combination(goal: Goal, search: Search, stages: int | None = None) -> Ite
         yield rules.definedness(goal, goal.claim)
         return
     pool = Pool(goal)
+    splits = []
     for combination in pool.combinations(target, stages=stages):
         with suppress(Inapplicable):
-            yield reduction(goal, combination, pool.constants)
+            step = reduction(goal, combination, pool.constants)
+            # A later stage may do without dividing by a parameter, and so without a case where that is 0.
+            if any(premise.claim is goal.claim for premise in step.premises):
+                splits.append(step)
+            else:
+                yield step
+    yield from splits
 
 
 def from_the_facts(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -54,11 +54,11 @@ class Assumed(NamedTuple):
 
 
 class InTheMean(NamedTuple):
-    """A linear form that is not negative, by some relations."""
+    """A linear form that is 0 by the normal form, or else equals a `bound`."""
 
     form: Expr
     source: Assumed
-    relations: tuple[Rel, ...]
+    bound: Bound | None = None
 
 
 def by_combination_in_the_mean(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -118,9 +118,9 @@ class _Step:
         step = knowing(self.goal, [known.source.reason for _, known in own if known.source.reason])
         step = _then(step, rules.cut(step.premises[-1], form >= 0))
         *_, rest, last = step.premises
-        inequalities = [(k, known) for k, known in own if known.relations]
-        granted = [form >= 0, *(relation for _, known in inequalities for relation in known.relations)]
-        total = Add((form, *(Mul((k, known.form)) for k, known in inequalities)))
+        inequalities = [(k, known.bound) for k, known in own if known.bound]
+        granted = [form >= 0, *(relation for _, bound in inequalities for relation in bound.relations)]
+        total = Add((form, *(Mul((k, bound.term)) for k, bound in inequalities)))
         step = chained(step, rules.sign_rules(last, total, (), [*granted, *(k >= 0 for k, _ in inequalities)]))
         inner, pointwise = (
             self._conditioned(rest, form, cast(Conditioned, finer[0])) if finer else self._integrated(rest)
@@ -161,7 +161,7 @@ class _Step:
         match assumed.statement:
             case Rel():
                 bounds = bounds_in(assumed.statement, self.scope.of(()))
-                yield from (InTheMean(Linear(assumed.measure).form(b.term), assumed, b.relations) for b in bounds)
+                yield from (InTheMean(Linear(assumed.measure).form(b.term), assumed, b) for b in bounds)
             case Fold(_, (loop,), Rel(_, left, right)):
                 noise = random_names(next(outermost(assumed.statement)).body)
                 centred = Linear(assumed.measure).form(left - right)
@@ -172,7 +172,7 @@ class _Step:
                     if is_known and [each.stop for each in element.loops] == [loop.stop]:
                         entry = substitute(centred, {loop.index.name: element.loops[0].index})
                         product = Fold("sum", element.loops, Mul((element.entry, entry)))
-                        yield from (InTheMean(form, assumed, ()) for form in (product, Neg(product)))
+                        yield from (InTheMean(form, assumed) for form in (product, Neg(product)))
 
 
 def _then(step: Reduction, following: Reduction) -> Reduction:

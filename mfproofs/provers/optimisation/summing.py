@@ -9,11 +9,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, cast
 
+from mfproofs.kernel.consequences import instantiated
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
 from mfproofs.provers.context.instantiation import equations_for, ground_facts
+from mfproofs.provers.context.naming import Naming, arithmetic_facts
 from mfproofs.provers.optimisation import classes
 from mfproofs.provers.optimisation.bounds import Bound
 from mfproofs.provers.optimisation.combinations import using
@@ -58,11 +60,15 @@ _MOST_POTENTIALS = 5
 
 
 class Summed(NamedTuple):
-    """The difference of a claim's sides, as `outside` plus the sum of `summand` over a loop."""
+    """The difference of a claim's sides, as `outside` plus the sum of some `terms` over a loop."""
 
     loop: Loop
-    summand: Expr
+    terms: list[Term]
     outside: list[Term]
+
+    @property
+    def summand(self) -> Expr:
+        return total(self.terms)
 
     def shifted(self, tree: Expr, by: int) -> Expr:
         return substitute(tree, {self.loop.index.name: self.loop.index + by})
@@ -114,13 +120,13 @@ def as_summed(goal: Goal) -> Summed | None:
         return None
     first = max(folds.values(), key=lambda fold: fold.size).loops[0]
     loop = Loop(fresh(first.index.name, goal.free), first.start, first.stop, TRUE)
-    inside: dict[Term, Expr] = {}
+    inside: dict[Term, Term] = {}
     for term, fold in folds.items():
         shift = scope.normal(fold.loops[0].start - loop.start)
         if not scope.normal(fold.loops[0].stop - loop.stop) - shift:
-            inside[term] = term.weight * term_at(fold, loop.index + shift.tree)
-    summand = add(inside[term] for term in terms if term in inside)
-    summed = Summed(loop, summand, [term for term in terms if term not in inside])
+            inside[term] = Term(term.weight, term_at(fold, loop.index + shift.tree))
+    summands = [inside[term] for term in terms if term in inside]
+    summed = Summed(loop, summands, [term for term in terms if term not in inside])
     return summed if has_hypotheses(goal) or _is_linked(goal, summed) else None
 
 
@@ -219,14 +225,34 @@ def _likely_potentials(goal: Goal, summed: Summed) -> list[Expr]:
 
 
 def _telescoped(goal: Goal, summed: Summed, potential: Expr, remainder: Expr) -> Reduction:
-    """The theorem on telescoping, and what it leaves of the claim."""
-    loop, op = summed.loop, difference_of(goal.claim)[1]
-    u, s = (Lambda((Variable(loop.index, TRUE),), body) for body in (summed.summand + remainder, potential))
-    instance = at_values("telescoping" if op == "==" else "telescoping_bound", u=u, s=s, a=loop.start, b=loop.stop)
-    step, lemma = using(goal, instance), cast(Rel, instance.parts(scope_of(goal.facts))[1])
-    left = total(summed.outside) + lemma.right - (ZERO if remainder is ZERO else Fold("sum", (loop,), remainder))
-    signed = lemma.left if lemma.right is ZERO else lemma.left - lemma.right
-    return chained(step, rules.sign_rules(step.premises[-1], Add((signed, left)), [Rel(op, left, ZERO)], [lemma]))
+    """The theorem on telescoping, and what it leaves of the claim.
+
+    The sums are added up with names for their terms. Otherwise the normal form might move their ranges in different
+    ways, as a term is defined before its range or not.
+    """
+    loop, op, naming = summed.loop, difference_of(goal.claim)[1], Naming(goal)
+
+    def function(body: Expr) -> Lambda:
+        return Lambda((Variable(loop.index, TRUE),), body)
+
+    def named(body: Expr) -> Expr:
+        return Index(naming.of(function(body)), (loop.index,))
+
+    def theorem(summand: Expr, potential: Expr) -> Instance:
+        key = "telescoping" if op == "==" else "telescoping_bound"
+        return at_values(key, u=function(summand), s=function(potential), a=loop.start, b=loop.stop)
+
+    terms = [Term(naming.of(weight), named(body)) for weight, body in summed.terms]
+    extra, outside = named(remainder), naming.of(total(summed.outside))
+    lemma = cast(Rel, theorem(total(terms) + extra, named(potential)).parts(scope_of(()))[1])
+    rest = Rel(op, outside + lemma.right - Fold("sum", (loop,), extra), ZERO)
+    claim = Rel(op, outside + add(weight * Fold("sum", (loop,), part) for weight, part in terms), ZERO)
+    step = using(goal, theorem(instantiated(total(terms) + extra, naming.values), potential))
+    step = chained(step, rules.cut(step.premises[-1], instantiated(rest, naming.values)))
+    ranges = (fact for fact in arithmetic_facts(goal) if fact.free <= loop.start.free | loop.stop.free)
+    step = chained(step, naming.reduction(step.premises[-1], claim, (*ranges, lemma, rest)))
+    form = Add((lemma.left - lemma.right, rest.left))
+    return chained(step, rules.sign_rules(step.premises[-1], form, (), [lemma, rest]))
 
 
 def _normed_average(part: Expr) -> Average | None:

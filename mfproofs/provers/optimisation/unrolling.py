@@ -9,19 +9,19 @@ from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.kernel.rules.arithmetic import difference_of
 from mfproofs.provers import rules
 from mfproofs.provers.cases import lower_bound
-from mfproofs.provers.context.instantiation import ground_facts
+from mfproofs.provers.context.instantiation import RECURRENCES, ground_facts
 from mfproofs.provers.induction import UNROLLING
 from mfproofs.provers.optimisation.prover import by_combination, is_comparison
 from mfproofs.provers.optimisation.summing import Summed, as_summed, by_summing, has_hypotheses, moving, recurrences_in
-from mfproofs.provers.optimisation.terms import at_step, linear_terms, reads, step_of
+from mfproofs.provers.optimisation.terms import Term, at_step, linear_terms, reads, step_of
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Integral
 from mfproofs.terms.substitution import replace, substitute
-from mfproofs.terms.tree import ZERO, Expr, Index, Pow, Rel, Sym, is_call
+from mfproofs.terms.tree import ONE, ZERO, Expr, Index, Pow, Rel, Sym, is_call, ne
 
-IN_THE_MEAN = "a recurrence between means"
+IN_THE_MEAN, DISTANT = "a recurrence between means", "from the first step to any"
 _STARTS = range(4)
 
 
@@ -29,11 +29,9 @@ def by_unrolling(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if not (isinstance(claim, Rel) and claim.op != "!=" and Index in claim.kinds and is_pointwise(claim)):
         return
-    if (
-        search.is_inside(UNROLLING)
-        or search.is_inside("induction")
-        or search.is_inside(IN_THE_MEAN)
-        or not has_hypotheses(goal)
+    # The instances of a recurrence at the last step would only be in the way of an induction.
+    if any(map(search.is_inside, (UNROLLING, "induction", IN_THE_MEAN, DISTANT, RECURRENCES))) or not has_hypotheses(
+        goal
     ):
         return
     sequences = {base for index, statement in recurrences_in(goal) for base in moving(statement, index)}
@@ -93,10 +91,10 @@ def _leading(goal: Goal, summed: Summed) -> Iterator[Expr]:
     terms, inside = list(linear_terms(summed.summand)), scope.under([summed.loop])
     for name, statement in (each for each in recurrences_in(goal) if is_comparison(each[1])):
         gap = substitute(difference_of(statement)[0], {name.name: index})
-        leading = Summed(summed.loop, gap, []).leading(scope)
+        leading = Summed(summed.loop, [Term(ONE, gap)], []).leading(scope)
         pairs = ((mine, theirs) for mine in terms for theirs in linear_terms(gap) if moving(mine.part, index))
         for mine, theirs in pairs if leading else ():
-            if leading and not inside.normal(mine.part - theirs.part):
+            if leading and not inside.normal(mine.part - theirs.part) and inside.holds(ne(theirs.weight, 0)):
                 yield -(mine.weight / theirs.weight * leading)
                 break
 
@@ -117,3 +115,12 @@ def by_steps_in_the_mean(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from by_combination(goal, search, stages=1)
         yield from by_summing(goal, search)
         yield from by_unrolling(goal, search)
+
+
+def between_distant_steps(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """A claim about a first step and any other goes to induction before a recurrence is written out at both."""
+    if is_comparison(goal.claim) and Index in goal.claim.kinds:
+        sequences = {base for index, statement in recurrences_in(goal) for base in moving(statement, index)}
+        steps = {entry.indices[0] for entry in reads(goal.claim) if entry.base in sequences}
+        if len(steps) > 2 and any(step.free for step in steps) and not all(step.free for step in steps):
+            yield from by_unrolling(goal, search)
