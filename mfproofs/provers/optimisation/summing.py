@@ -30,7 +30,7 @@ from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.side_conditions.triggers import Known, hypotheses_in
 from mfproofs.terms.entries import at, over, shape_of
 from mfproofs.terms.functionals import Derivative, Property
-from mfproofs.terms.substitution import fresh, replace, substitute
+from mfproofs.terms.substitution import fresh, replace
 from mfproofs.terms.tree import (
     ONE,
     TRUE,
@@ -71,7 +71,8 @@ class Summed(NamedTuple):
         return total(self.terms)
 
     def shifted(self, tree: Expr, by: int) -> Expr:
-        return substitute(tree, {self.loop.index.name: self.loop.index + by})
+        index = self.loop.index
+        return replace(tree, {index: index + by, index + 1: index + (1 + by)})
 
     def leading(self, scope: Scope) -> Expr | None:
         """The terms of the summand that read one step ahead of another term."""
