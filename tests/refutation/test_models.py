@@ -87,6 +87,11 @@ PAIRS = {
         [F, "C in convex_sets(d)", "strongly_convex(f, 1)"],
     ),
     "a sure statement on a named law": ("Z**{} + X**2 >= 0", (2, 1), [], {"Z": "Normal(0, var=1)", "X": "any"}),
+    "a bound on a whole recurrence": (
+        "a[0]**2 + a[1]**2 <= {}*b**2",
+        (2, 1),
+        ["a in reals(oo)", "all(a[t + 1] == a[t]/2 and abs(a[t]) <= b for t in range(oo))"],
+    ),
     "an event": ("E(X, given=X > 0) {} E(X)", (">=", "<="), [], XY),
     "a bound on all moments": (
         "Var(X) <= s**2/{}",

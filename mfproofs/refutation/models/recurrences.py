@@ -29,6 +29,8 @@ from mfproofs.terms.tree import (
     Rel,
     Sym,
     Variable,
+    all_of,
+    eq,
     whole,
 )
 
@@ -49,6 +51,11 @@ class Recurrence(NamedTuple):
     value: Expr
     mean: Moment | Conditional | None
     statement: ForAll
+
+    def beyond(self, length: int) -> Expr:
+        """The statement that it gives the members after a table of that length."""
+        later = Variable(self.time, all_of((whole(self.time), self.time >= length - self.offset)))
+        return ForAll((later,), eq(Index(Sym(self.name), (self.time + self.offset,)), self.value))
 
     def holds_beyond(self, problem: Problem) -> bool:
         """Whether its statement is true of the members that it defines: a mean is, if it is given all that it reads."""

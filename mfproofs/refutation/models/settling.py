@@ -3,11 +3,13 @@
 What is finite is evaluated with rationals and balls. The rest is written out in numbers, and proved by the kernel.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
-from typing import Protocol
+from typing import Any, Protocol
+
+import numpy as np
 
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.numbers.system import Truth
@@ -16,9 +18,10 @@ from mfproofs.kernel.algebra.definedness import bare, conditions
 from mfproofs.kernel.algebra.lowering import Lowering
 from mfproofs.refutation.confirmation import is_zero
 from mfproofs.refutation.models.expansion import Expansion, is_plain
-from mfproofs.refutation.models.folding import simplified
+from mfproofs.refutation.models.folding import looked_up, simplified
 from mfproofs.refutation.models.interpretation import Interpretation
 from mfproofs.refutation.models.outcomes import OUTCOME
+from mfproofs.refutation.models.tails import SEEN, fitted
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import ANALYTIC
 from mfproofs.terms.problem import Problem
@@ -40,6 +43,8 @@ from mfproofs.terms.tree import (
     negate,
 )
 
+_STEPS = Sym("_steps")
+
 
 class Prover(Protocol):
     def proves(self, problem: Problem) -> bool:
@@ -50,10 +55,15 @@ class Prover(Protocol):
 
 
 class Settling:
-    """`point` has every parameter of the interpretation. Statements are interpreted ones."""
+    """`point` has every parameter of the interpretation. Statements are interpreted ones.
 
-    def __init__(self, model: Interpretation, point: Point, prover: Prover) -> None:
-        self.model, self.point, self._prover = model, point, prover
+    With `tails`, each recurrent sequence goes on by formulas in `_STEPS`, which must be shown to obey its recurrence.
+    """
+
+    def __init__(
+        self, model: Interpretation, point: Point, prover: Prover, tails: Mapping[str, Any] | None = None
+    ) -> None:
+        self.model, self.point, self._prover, self._tails = model, point, prover, tails
         self._lowering = Lowering(model.explicit, scope_of(model.explicit.inferred))
         beyond = {name: partial(self._beyond, name) for name in model.forms.rules}
         self._expansion = Expansion(point, model.forms.horizon, beyond, self._approach)
@@ -68,7 +78,28 @@ class Settling:
                 open_ones.append(statement)
             elif truth is not Truth.HOLDS:
                 return False
-        return all(map(self.is_proved, open_ones))
+        for place, statement in enumerate(open_ones):
+            if not self.is_proved(statement):
+                return not statement.free.isdisjoint(model.forms.rules) and self._hold_in_closed_form(open_ones[place:])
+        return True
+
+    def _hold_in_closed_form(self, statements: Sequence[Expr]) -> bool:
+        """Only one sequence obeys a recurrence from a table on, so formulas that obey it give the same members."""
+        model, rules = self.model, self.model.forms.rules
+        with suppress(Unsupported):
+            closed = Settling(model, self.point, self._prover, {name: self._tail(name) for name in rules})
+            obeyed = (model.statement(rule.beyond(model.forms.families[name].length)) for name, rule in rules.items())
+            return all(map(closed.is_proved, (*statements, *obeyed)))
+        return False
+
+    def _tail(self, name: str) -> Any:
+        """For each entry of a sequence's members, a guess of its formula."""
+        length, *sizes = np.shape(np.array(self.point[name], object))
+        formulas = np.empty(sizes, object)
+        for entry in np.ndindex(formulas.shape):
+            members = [self._beyond(name, tuple(map(lift, (length + step, *entry)))) for step in range(SEEN)]
+            formulas[entry] = fitted(members, _STEPS)
+        return formulas.tolist()
 
     def evaluated(self, statement: Expr) -> Truth:
         if ForAll in statement.kinds and not isinstance(statement, And):
@@ -121,6 +152,9 @@ class Settling:
             raise Unsupported("beyond its table, this sequence depends on further outcomes")
         position, *rest = indices
         is_past = self._expansion.decided(simplified(position >= family.length)) is TRUE
+        if is_past and self._tails:
+            steps = simplified(position - family.length)
+            return self._expansion.of(looked_up(self._tails[name], rest), {_STEPS.name: steps})
         if not is_past or (position.free and name in rule.value.free):
             return Index(Sym(f"_{name}"), tuple(indices))
         values = {rule.time.name: position - rule.offset} | ({OUTCOME.name: rest.pop(0)} if family.outcomes else {})
