@@ -18,7 +18,7 @@ from mfproofs.side_conditions.scopes import lowered
 from mfproofs.teaching.forms import clumsiness, fraction, plain_forms, polished
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.substitution import rebind
-from mfproofs.terms.tree import ZERO, Add, Binding, Div, Expr, Fold, Mul, Named, Neg, Pow, Rel
+from mfproofs.terms.tree import TRUE, ZERO, Add, Binding, Div, Expr, Fold, Mul, Named, Neg, Pow, Rel
 
 _FOR_A_FORM = 200_000
 
@@ -40,7 +40,8 @@ class Notation:
     def _learn(self, node: Expr, lower: Expr) -> None:
         if isinstance(node, Named) and node.name.isidentifier() and lower.size > 3:
             self._names.setdefault(lower, Named(node.name, node.brackets, node.args, lower))
-        if lower.size > 3 or lower is node or is_statement(node):
+        # A declaration is lowered to `True`, which every loop has for its test.
+        if lower.size > 3 or lower is node or (is_statement(node) and lower is not TRUE):
             self._typed.setdefault(lower, node)
             self._meanings[node] = lower
 
