@@ -11,6 +11,7 @@ from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
 from mfproofs.provers.linear_algebra import methods as linear_algebra
+from mfproofs.provers.measures import events
 from mfproofs.provers.measures import prover as measures
 from mfproofs.provers.optimisation import optimality, stochastic, summing, unrolling
 from mfproofs.provers.optimisation import prover as optimisation
@@ -44,6 +45,7 @@ _IN_THE_MEAN = (
     Method(unrolling.IN_THE_MEAN, unrolling.by_steps_in_the_mean, share=0.8),
     Method(stochastic.STOCHASTIC, stochastic.by_combination_in_the_mean, share=0.8),
 )
+_EVENTS = Method(events.NAME, events.by_events, share=0.6)
 _MEANS = Method(measures.NAME, measures.by_means, share=0.9)
 
 _EXTREMES = (
@@ -69,8 +71,8 @@ METHODS = (
     *series_bounds.COMPARISONS,
     *_IN_THE_MEAN,
     _MEANS,
+    _EVENTS,
     *_WITH_HYPOTHESES,
-    Method(measures.EVENTS, measures.by_events, share=0.6),
     Method("linearity and monotonicity", measures.by_integrals, share=0.5),
     Method("partial sums", series_bounds.by_partial_sums, share=0.6),
     Method(series_bounds.PEELING, series_bounds.by_peeling, share=0.7),
@@ -123,6 +125,7 @@ IN_CONTEXT = (
     *_EXTREMES,
     *_IN_THE_MEAN,
     _MEANS,
+    _EVENTS,
     *_WITH_HYPOTHESES,
     *linear_algebra.METHODS,
     Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),

@@ -2,7 +2,12 @@
 
 import pytest
 
-RANDOM = {"X": "any", "Y": "any", "Z": "any", "V[i]": "any", "g": "any(d)"}
+from mfproofs.language.reader import read
+from mfproofs.provers import rules
+from mfproofs.side_conditions.scopes import scope_of
+from mfproofs.terms.analysis import Exists
+
+RANDOM = {"X": "any", "Y": "any", "Z": "any", "V[i]": "any", "N": "Normal(0, var=1)"}
 INDEPENDENT = "independent(V[i] for i in range(n))"
 
 
@@ -10,7 +15,10 @@ INDEPENDENT = "independent(V[i] for i in range(n))"
     ("true", "false", "assume"),
     [
         ("E(a*X + Y) == a*E(X) + E(Y)", "E(X*Y) == E(X)*E(Y)", ()),
-        ("E(norm(g - E(g))**2) == E(norm(g)**2) - norm(E(g))**2", "E(norm(g)**2) <= norm(E(g))**2", ()),
+        ("P(abs(X - E(X)) >= a) <= Var(X)/a**2", "P(abs(X - E(X)) >= a) <= Var(X)/a**3", "a > 0"),
+        ("P(X >= 10) <= 1/5", "P(X >= 10) <= 1/6", "X >= 0, E(X) <= 2"),
+        ("Var(X) <= (b - a)**2/4", "Var(X) <= (b - a)**2/5", "a <= X <= b"),
+        ("E((X + N)**2) == E(X**2) + 1", "E((Y + N)**2) == E(Y**2) + 1", "independent(X, N)"),
         ("P(X >= a) <= E(abs(X))/a", "P(X >= a) <= E(X)/a", "a > 0"),
         ("exp(E(X)) <= E(exp(X))", "exp(E(X)) >= E(exp(X))", ()),
         ("Var(X + Y) == Var(X) + Var(Y)", "Var(X + Z) == Var(X) + Var(Z)", "independent(X, Y)"),
@@ -25,4 +33,36 @@ INDEPENDENT = "independent(V[i] for i in range(n))"
     ],
 )
 def test_a_step_is_proved_and_its_neighbour_is_not(proves_only, true, false, assume):
-    proves_only(true, false, assume, None, RANDOM)
+    proves_only(true, false, assume, None, {name: law for name, law in RANDOM.items() if name[0] in true + false})
+
+
+def test_a_tail_is_bounded_by_chernoffs_method(proves_only):
+    assume = "t > 0, all(E(exp(u*X)) <= exp(u**2/2) for u in reals)"
+    proves_only("P(X <= -t) <= exp(-t**2/2)", "P(X <= -t) <= exp(-t**2)", assume, None, {"X": "any"})
+
+
+def test_a_stochastic_gradient_step_needs_an_unbiased_gradient(proves_only):
+    step = "E((x - eta*{})**2, given=x) == x**2 - 2*eta*x*m + eta**2*E({}**2, given=x)"
+    random = dict.fromkeys("xgh", "any")
+    proves_only(step.format("g", "g"), step.format("h", "h"), "E(g, given=x) == m", None, random)
+
+
+@pytest.mark.parametrize(
+    ("mean", "enough", "too_little"),
+    [
+        ("E(X*Y)", "Var(X) == Var(Y)", "Var(X) == E(Y)"),
+        ("E(X*Y)", "0 <= X <= 1, E(Y) == 0", "0 <= X, E(Y) == 0"),
+        ("E(X*Y)", "independent(X, Y), E(X) == E(Y)", "independent(X, Y), E(X) == 0"),
+        ("E(X)", "E(X + Y) == E(Y)", "E(X + Y) == 0"),
+        ("E(X**2)", "E((X - 1)**2 + Y**2) == 1", "E((X - 1)**2 - Y**2) == 1"),
+        ("E(X)", "same_law(X, Y), E(Y) == 0", "E(Y) == 0"),
+    ],
+)
+def test_a_mean_that_is_not_written_exists_only_for_a_reason(mean, enough, too_little):
+    def exists(assume):
+        random = {"X": "any", "Y": "any"}
+        term = rules.opening(read(f"{mean} == 0", random=random)).premises[-1].claim.left
+        return scope_of(rules.opening(read("0 == 0", assume, random=random)).premises[-1].facts).holds(Exists(term))
+
+    assert exists(enough)
+    assert not exists(too_little)

@@ -46,6 +46,13 @@ def without_condition(site: Site) -> Iterator[Equation]:
                 yield Equation(form, partial(_by_tower, site=site, mean=form, finer=finer, other=site.integral))
 
 
+def whole_tower(site: Site) -> Iterator[Equation]:
+    """The mean of a conditional mean is the mean."""
+    if isinstance(inner := site.body, Integral) and isinstance(finer := inner.measure, Conditioned):
+        form = with_usual_names(site.of(site.body_of(inner)))
+        yield Equation(form, partial(_by_tower, site=site, mean=form, finer=finer, other=site.integral))
+
+
 def under_condition(site: Site) -> Iterator[Equation]:
     """A monomial has the mean of its conditional mean, where the facts say what that is."""
     for finer in _conditions(site, only_equations=True):

@@ -16,7 +16,7 @@ from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.convexity import properties_of, theorem
 from mfproofs.side_conditions.measures.bounds import bounds
 from mfproofs.side_conditions.measures.integrands import Integrand
-from mfproofs.side_conditions.measures.stated import is_outcome, outermost
+from mfproofs.side_conditions.measures.stated import outermost
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Integral, Outcome
 from mfproofs.terms.entries import at, size_of, tabulated
@@ -43,6 +43,7 @@ from mfproofs.terms.tree import (
     is_call,
     is_universal,
     mul,
+    whole,
 )
 
 
@@ -57,7 +58,7 @@ def ranges(goal: Goal) -> list[Lemma]:
         fact for fact in goal.facts if is_universal(fact) and Exists not in fact.kinds and Integral in fact.kinds
     ):
         for bindings, part in universals(fact, goal.free):
-            if not any(is_outcome(binding.index) for binding in bindings):
+            if all(isinstance(each, Loop) or whole(each.index) in each.facts for each in bindings):
                 scope = scope_of(goal.asking(TRUE, *(each for binding in bindings for each in binding.facts)).facts)
                 signs = (
                     sign
@@ -92,14 +93,14 @@ def _range(mean: Integral, scope: Scope, with_bounds: bool) -> list[Expr]:
 
 
 def relations(goal: Goal) -> list[Lemma]:
-    """Cauchy-Schwarz, Jensen and Hoeffding's lemma, for those means of the claim to which they apply."""
+    """Cauchy-Schwarz and Jensen, for those means of the claim to which they apply."""
     scope, lemmas = scope_of(goal.facts), list[Lemma]()
     trees = (goal.claim, *(fact for fact in goal.facts if isinstance(fact, Rel)))
     written = dict.fromkeys(mean for tree in trees for mean in outermost(tree) if mean.free <= goal.free)
     integrands = [Integrand(mean, scope) for mean in written if isinstance(mean.measure, Outcome)]
     squares = {each.poly for each in integrands}
     for integrand in integrands:
-        for find in (_of_products, _of_bounded_squares, _of_exponentials):
+        for find in (_of_products, _of_bounded_squares):
             lemmas += attempted(lambda: list(find(integrand, squares, goal))) or ()  # noqa: B023
     return [*lemmas, *(attempted(lambda: list(_by_convexity(goal))) or ())]
 
@@ -159,10 +160,17 @@ def _of_bounded_squares(integrand: Integrand, written: set[Poly], goal: Goal) ->
             yield Lemma(integrand.integral <= (low + high) * integrand.of(base) - low * high, _by_integrands)
 
 
-def _of_exponentials(integrand: Integrand, written: set[Poly], goal: Goal) -> Iterator[Lemma]:
-    if is_call(integrand.body, "exp") and integrand.integral in goal.claim.walk():
-        known = exponent_of(integrand, integrand.body.children[0], goal)
-        yield Lemma(integrand.integral <= exp(known.bound), lambda each: in_turn(each, known.tactic, plainly))
+def exponential_bounds(goal: Goal) -> list[Lemma]:
+    """Bounds on the means of exponentials, by the assumed ones or by Hoeffding's lemma."""
+
+    def bounded(loops: tuple[Loop, ...], mean: Integral) -> Lemma:
+        place = goal.asking(TRUE, *(fact for loop in loops for fact in loop.facts))
+        integrand = Integrand(mean, scope_of(place.facts))
+        known = exponent_of(integrand, integrand.body.children[0], place)
+        return Lemma(mean <= exp(known.bound), lambda each: in_turn(each, known.tactic, plainly)).over(loops)
+
+    means = (each[:2] for each in occurrences(goal.claim, goal.free) if each[2] < 0 and is_call(each[1].body, "exp"))
+    return list(filter(None, (attempted(partial(bounded, *each)) for each in means)))
 
 
 def _by_convexity(goal: Goal) -> Iterator[Lemma]:

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from mfproofs.kernel.goals import Goal, is_pointwise, require
 from mfproofs.language.probability_text import is_indicator
-from mfproofs.provers.context.naming import Naming
-from mfproofs.provers.measures.steps import settled
+from mfproofs.provers.context.naming import Naming, arithmetic_facts
+from mfproofs.provers.measures.steps import in_turn, settled
 from mfproofs.provers.reductions import Reduction
 from mfproofs.side_conditions.matching import matched
 from mfproofs.side_conditions.measures.stated import is_outcome, outermost, random_names
@@ -14,7 +14,22 @@ from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Integral, Outcome
 from mfproofs.terms.probability import JointLaw, RandomSymbol
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import TRUE, And, Binder, Binding, Expr, ForAll, FunctionSymbol, Index, Lambda, Sym, Variable
+from mfproofs.terms.tree import (
+    TRUE,
+    And,
+    Binder,
+    Binding,
+    Call,
+    Expr,
+    Fold,
+    ForAll,
+    FunctionSymbol,
+    If,
+    Index,
+    Lambda,
+    Sym,
+    Variable,
+)
 
 
 def as_numbers(goal: Goal, about_means: bool = True) -> Reduction:
@@ -45,6 +60,18 @@ def as_events(goal: Goal, *kept: Expr) -> Reduction:
     )
     claim, *named = (names.within(tree, frozenset()) for tree in (goal.claim, *kept))
     return settled(names.reduction(goal, claim, (*facts, *named)))
+
+
+def with_plain_tests(goal: Goal) -> Reduction:
+    """The claim with a name for each sum and each value of a function that has no choice in it, and few facts."""
+
+    def is_named(term: Expr) -> bool:
+        is_plain = If not in term.kinds and all(node.kind == "sum" for node in term.walk() if isinstance(node, Fold))
+        return isinstance(term, (Call, Fold)) and Index in term.kinds and is_plain
+
+    names = _Names(goal, [goal.claim], is_named)
+    claim = names.within(goal.claim, frozenset())
+    return settled(names.reduction(goal, claim, arithmetic_facts(goal))) if names.values else in_turn(goal)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -93,7 +120,7 @@ class _Names(Naming):
 
     def within(self, tree: Expr, bound: frozenset[str]) -> Expr:
         match tree:
-            case _ if tree.kinds.isdisjoint((RandomSymbol, Integral)):
+            case _ if tree.kinds.isdisjoint((Index, Integral)):
                 return tree
             case _ if self._is_named(tree):
                 return self._entry(tree) or tree
@@ -123,5 +150,5 @@ def _named(tree: Expr, bound: frozenset[str], is_named: Callable[[Expr], bool]) 
         return [(tree, bound & tree.free)]
     if isinstance(tree, Binder):
         bound |= {binding.index.name for binding in tree.bindings}
-    children = () if tree.kinds.isdisjoint((Integral, RandomSymbol)) else tree.children
+    children = () if tree.kinds.isdisjoint((Integral, Index)) else tree.children
     return [pair for child in children for pair in _named(child, bound, is_named)]

@@ -5,9 +5,11 @@ from functools import partial
 
 from mfproofs.budgets import attempt, remaining
 from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.language.probability_text import is_indicator
 from mfproofs.provers import rules
 from mfproofs.provers.measures import moments
 from mfproofs.provers.measures.comparing import Linear, by_integrands, inner_integrals, measures_in
+from mfproofs.provers.measures.conditioning import whole_tower
 from mfproofs.provers.measures.instances import with_instances
 from mfproofs.provers.measures.lemmas import Lemma, is_about_means, with_lemmas
 from mfproofs.provers.measures.linearity import by_values
@@ -19,14 +21,12 @@ from mfproofs.provers.measures.summands import by_summands, with_facts_summed
 from mfproofs.provers.measures.tails import tail_bounds
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
-from mfproofs.side_conditions.base import GLANCE
 from mfproofs.side_conditions.measures.stated import is_outcome, outermost
 from mfproofs.terms.analysis import Exists, Integral
 from mfproofs.terms.probability import Conditioned, JointLaw, RandomSymbol
-from mfproofs.terms.tree import And, Chain, Expr, Fold, ForAll, If, Member, Rel, Sym, is_universal
+from mfproofs.terms.tree import And, Chain, Expr, Fold, ForAll, Rel, Sym
 
 NAME = "linearity, independence and conditioning"
-EVENTS = "an event at every index, or not at some"
 _MOST_NESTED = 2
 _FOR_A_PLAIN_WAY = 0.4
 
@@ -47,6 +47,8 @@ def by_means(goal: Goal, search: Search) -> Iterator[Reduction]:
             return
         case Rel(op) if op != "!=" and Integral in claim.kinds:
             yield from attack.reductions()
+        case Rel("!=", left, right) if Integral in claim.kinds:
+            yield rules.cut(goal, left > right)
         case _:
             if termwise := attempted(partial(by_summands, goal)):
                 yield from attack.solved(termwise, 0.4)
@@ -66,23 +68,13 @@ def by_integrals(goal: Goal, search: Search) -> Iterator[Reduction]:
         yield from _Attack(goal, search).reductions()
 
 
-def _by_z3(goal: Goal) -> Reduction:
-    return rules.by_z3(goal, GLANCE)
-
-
 def _is_random(goal: Goal) -> bool:
     return any(RandomSymbol in tree.kinds for tree in (goal.claim, *goal.facts))
 
 
-def by_events(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """Where a claim chooses by a statement about every index, that holds or else it fails at one."""
-    if not (isinstance(goal.claim, Rel) and {If, Fold} <= goal.claim.kinds and Integral not in goal.claim.kinds):
-        return
-    for choice in (node for node in goal.claim.walk() if isinstance(node, If) and node.free <= goal.claim.free):
-        for test in (node for node in choice.test.walk() if is_universal(node) and node.free <= goal.claim.free):
-            if isinstance(test, Fold) and not search.depth_in(EVENTS):
-                step = rules.every_or_some(goal, test.loops, test.body)
-                yield attempted(partial(then, step, goal, _by_z3, _by_z3)) or step
+def _is_mass(mean: Integral) -> bool:
+    """Whether it is the probability that a variable has a value."""
+    return is_indicator(mean.body) and isinstance(test := mean.body.test, Rel) and test.op == "=="
 
 
 class _Attack:
@@ -97,24 +89,49 @@ class _Attack:
         if self.is_random and (termwise := self._after(start, by_summands)):
             yield from self.solved(termwise, 0.7)
         yield from self._plainly(start)
-        is_told = any(map(is_about_means, self.goal.facts))
-        if self._is_arithmetic():
-            yield from self.named(self._with_ranges(start) if is_told else start, 0.6)
-        if not (is_told or any(JointLaw in fact.kinds for fact in self.goal.facts)):
-            yield from self._by_integrands(start, 0.5)
-        yield from self._with_lemmas(start, [moments.function_bounds(self.goal)])
+        yield from self._unexpanded(start)
         simple = simplified(self.goal)
         stages = [simple, start] if simple.inferences else [start]
         yield from self._plainly(simple) if simple.inferences else ()
-        yield from self._by_conditioning(simple) if is_told else ()
+        yield from self._by_values(simple)
+        yield from self._by_conditioning(simple) if self._is_told else ()
         for stage in stages:
             yield from self._in_full(stage, 0.3)
         if self.is_random and self.search.depth_in(NAME) < _MOST_NESTED:
-            yield from self._by_values(simple)
-            yield from self._with_lemmas(start, tail_bounds(self.goal))
             for stage in stages[::-1]:
                 yield from self._with_lemmas(stage, [moments.relations(stage.premises[-1])])
-            yield from () if is_told else self._by_conditioning(start)
+            yield from () if self._is_about_tails else self._with_lemmas(start, tail_bounds(self.goal))
+            yield from () if self._is_told else self._by_conditioning(start)
+
+    @property
+    def _is_told(self) -> bool:
+        return any(map(is_about_means, self.goal.facts))
+
+    @property
+    def _is_about_tails(self) -> bool:
+        """Whether the claim bounds probabilities by numbers, so that the facts must give what it takes."""
+        claim = self.goal.claim
+        is_bound = claim.fields[0] != "==" and any(Integral not in side.kinds for side in claim.children)
+        return is_bound and all(is_indicator(mean.body) for mean in outermost(claim))
+
+    def _unexpanded(self, start: Reduction) -> Iterator[Reduction]:
+        """The ways that take the means as they are written, each where it is likely to serve."""
+        means = list(outermost(self.goal.claim))
+        if any(isinstance(mean.body, Integral) for mean in means):
+            yield from self._plainly(simplified(self.goal, (whole_tower,)))
+        if self._is_arithmetic():
+            yield from self.named(self._with_ranges(start) if self._is_told else start, 0.6)
+        is_nested = any(Conditioned in mean.body.kinds for mean in means)
+        is_alone = not (self._is_told or any(JointLaw in fact.kinds for fact in self.goal.facts))
+        if is_nested or is_alone or all(is_indicator(mean.body) for mean in means) != self._is_about_tails:
+            yield from self._by_integrands(start, 0.25 if self.goal.claim.fields[0] == "==" else 0.5)
+        if self.is_random and self.search.depth_in(NAME) < _MOST_NESTED:
+            for lemmas in (moments.function_bounds, moments.exponential_bounds):
+                yield from self._with_lemmas(start, [lemmas(self.goal)])
+            if self._is_about_tails:
+                for each in self._lessened(start):
+                    yield from self._by_integrands(each, 0.2)
+                yield from self._with_lemmas(start, tail_bounds(self.goal))
 
     def _is_arithmetic(self) -> bool:
         """Whether each mean of the claim is like another, in a fact or on the other side, but for its indices."""
@@ -176,12 +193,11 @@ class _Attack:
     def _by_integrands(self, stage: Reduction, share: float) -> Iterator[Reduction]:
         is_inside = any(is_outcome(Sym(name)) for name in stage.premises[-1].claim.free)
         for step in self._gathered(stage):
-            if not self.is_random or (Conditioned in step.premises[-1].claim.kinds and not is_inside):
-                yield from self.solved(step, share)
-                continue
-            for each in filter(None, (self._after(step, by_summands), step)):
+            for each in filter(None, (self._after(step, by_summands), step) if self.is_random else ()):
                 if instantiated := self._after(each, with_instances):
                     yield from self.named(instantiated, share, about_means=False)
+            if not self.is_random or (Conditioned in step.premises[-1].claim.kinds and not is_inside):
+                yield from self.solved(step, share)
 
     def solved(self, stage: Reduction, share: float) -> Iterator[Reduction]:
         if self.search.solve(stage.premises[-1], share):
@@ -193,7 +209,7 @@ class _Attack:
             if told and not told.premises:
                 yield told
             elif told:
-                yield from self.named(told, 0.3)
+                yield from self.named(self._with_ranges(told) if Fold in self.goal.claim.kinds else told, 0.4)
                 if (simple := self._after(told, simplified)) and simple.premises != told.premises:
                     yield from self._plainly(simple)
                     yield from self._by_conditioning(simple)
@@ -211,11 +227,12 @@ class _Attack:
                     yield from self.solved(step, 0.6)
 
     def _by_values(self, stage: Reduction) -> Iterator[Reduction]:
-        if any(Member in fact.kinds and RandomSymbol in fact.kinds for fact in self.goal.facts):
+        trees = (self.goal.claim, *self.goal.facts)
+        if any(_is_mass(node) for tree in trees for node in outermost(tree)):
             summed = self._after(stage, partial(simplified, steps=(by_values, *STEPS)))
             if summed and summed.premises != stage.premises:
                 yield from self._plainly(summed)
-                yield from self.named(summed, 0.6)
+                yield from self.named(self._with_ranges(summed), 0.5)
 
     def _gathered(self, stage: Reduction) -> Iterator[Reduction]:
         """The stage with a claim about integrands. The means that stand inside others are first taken for constants."""

@@ -11,7 +11,7 @@ from mfproofs.side_conditions.measures.stated import parts_in
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in, indices_of
 from mfproofs.terms.substitution import rebind, replace
-from mfproofs.terms.tree import TRUE, ZERO, Add, Expr, Fold, Index, Lambda, Loop, Rel, Relation, Variable
+from mfproofs.terms.tree import ONE, TRUE, ZERO, Add, Expr, Fold, Index, Lambda, Loop, Rel, Relation, Variable
 
 
 def by_summands(goal: Goal) -> Reduction:
@@ -75,7 +75,7 @@ def _with_sum(goal: Goal, statement: Expr) -> Reduction:
 
 
 def _is_bound(statement: Expr) -> bool:
-    return isinstance(statement, Rel) and statement.op in ("<=", ">=") and statement.right is not ZERO
+    return isinstance(statement, Rel) and statement.op in ("<=", ">=") and statement.right not in (ZERO, ONE)
 
 
 def _arrays(tree: Expr) -> set[Expr]:

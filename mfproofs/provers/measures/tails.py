@@ -7,19 +7,21 @@ from typing import NamedTuple, cast
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.derivatives import partial as slope
 from mfproofs.kernel.algebra.factoring import cancel, power
-from mfproofs.kernel.goals import Goal, require
+from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.provers import rules
 from mfproofs.provers.measures.comparing import occurrences
 from mfproofs.provers.measures.lemmas import Lemma, by_theorem, instance_of, plainly, random_value
+from mfproofs.provers.measures.naming import with_plain_tests
 from mfproofs.provers.measures.steps import Tactic, attempted, in_turn, knowing, settled
 from mfproofs.provers.reductions import Reduction
+from mfproofs.side_conditions.base import GLANCE
 from mfproofs.side_conditions.measures.bounds import bounds
 from mfproofs.side_conditions.measures.integrands import Integrand, Term
-from mfproofs.side_conditions.measures.stated import stated
+from mfproofs.side_conditions.measures.stated import candidates, stated
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Integral, Outcome
 from mfproofs.terms.functions import exp, log
-from mfproofs.terms.substitution import fresh, rebind
+from mfproofs.terms.substitution import fresh, rebind, replace
 from mfproofs.terms.tree import (
     FLIPPED,
     ONE,
@@ -74,7 +76,7 @@ def tail_bounds(goal: Goal) -> Iterator[list[Lemma]]:
     rates = (partial(_chernoff, rate=rate) for rate in (None, *_free_rates(goal)) if is_exponential)
     kinds: list[tuple[Bound | None, bool]] = [
         (None, False),
-        (None, True),
+        (_assumed, True),
         *((rate, True) for rate in rates),
         (_chebyshev, False),
         (_markov, False),
@@ -173,7 +175,8 @@ def _lemmas(
     events = list(_covering(test if sign < 0 else negate(test), chance, is_two_sided))
     total = add(Fold("sum", e.loops, _chance(chance, e.test)) if e.loops else _chance(chance, e.test) for e in events)
     union = chance.integral <= total if sign < 0 else chance.integral >= 1 - total
-    lemmas = [] if [event.test for event in events] == [test] else [Lemma(for_all(loops, union))]
+    is_idle = kind is None and len(events) == 1 and not events[0].loops and sign < 0
+    lemmas = [] if is_idle or [event.test for event in events] == [test] else [Lemma(for_all(loops, union))]
     for event in events if kind else ():
         match event.test:
             case Rel(">" | ">=", deviation, level) if kind and not chance.varies(level):
@@ -190,30 +193,70 @@ def _chance(integrand: Integrand, test: Expr) -> Integral:
 
 def _covering(test: Expr, chance: Integrand, is_two_sided: bool, loops: tuple[Loop, ...] = ()) -> Iterator[Event]:
     """Events of which one happens if a test holds. A comparison comes with its random side first, as the larger."""
-    further = partial(_covering, chance=chance, is_two_sided=is_two_sided)
-    match test:
-        case Or(parts):
+    further, taken = partial(_covering, chance=chance, is_two_sided=is_two_sided), chance.inside.names | test.free
+    choices = (node for node in test.walk() if node.free <= test.free and chance.varies(node))
+    choice = next((node for node in choices if is_call(node, "abs") or _is_extreme(node)), None)
+    match test, choice:
+        case Or(parts), _:
             yield from (event for part in parts for event in further(part, loops=loops))
-        case Not(And(parts) | Chain(parts)):
+        case Not(And(parts) | Chain(parts)), _:
             yield from further(Or(tuple(map(negate, parts))), loops=loops)
-        case Not(Fold("all", inner, body)):
-            inner, body = rebind(inner, body, chance.inside.names | {loop.index.name for loop in loops})
+        case Not(Fold("all", inner, body)), _:
+            inner, body = rebind(inner, body, taken)
             yield from further(negate(body), loops=loops + inner)
-        case Rel("<" | "<=" | ">" | ">=" as op, left, right) if chance.varies(right):
-            yield from further(
-                Rel(op, left - right, ZERO) if chance.varies(left) else Rel(FLIPPED[op], right, left), loops=loops
-            )
-        case Rel(">" | ">=" as op, Fold("max", inner, body), level) | Rel(
-            "<" | "<=" as op, Fold("min", inner, body), level
-        ):
-            inner, body = rebind(inner, body, chance.inside.names | level.free)
-            yield from further(Rel(op, body, level), loops=loops + inner)
-        case Rel(">" | ">=" as op, Call("abs", (deviation,)), level) if is_two_sided:
-            yield from (Event(loops, Rel(op, side, level)) for side in (deviation, -deviation))
-        case Rel("<" | "<=" as op, left, right):
+        case Rel(), Fold(_, inner, body) as extreme:
+            inner, body = rebind(inner, body, taken)
+            yield from further(replace(test, {extreme: body}), loops=loops + inner)
+        case Rel(), Call(_, (inside,)) as size if is_two_sided:
+            yield from further(Or(tuple(replace(test, {size: side}) for side in (inside, -inside))), loops=loops)
+        case Rel("<" | "<=" | ">" | ">=" as op, left, right), _ if chance.varies(right):
+            turned = Rel(op, left - right, ZERO) if chance.varies(left) else Rel(FLIPPED[op], right, left)
+            yield from further(turned, loops=loops)
+        case Rel("<" | "<=" as op, left, right), _:
             yield Event(loops, Rel(FLIPPED[op], -left, -right))
         case _:
             yield Event(loops, test)
+
+
+def _is_extreme(term: Expr) -> bool:
+    return isinstance(term, Fold) and term.kind in ("max", "min")
+
+
+def _assumed(chance: Integrand, deviation: Expr, level: Expr, place: Goal) -> Lemma:
+    """The bound that is assumed on the same tail, at this level or at every one."""
+    for part in stated(chance.scope, Integral):
+        match part.statement:
+            case Rel("<=", Integral(measures, If(Rel(">" | ">=" | "<" | "<=" as op, side, height))), _):
+                free = [k for k, each in enumerate(part.bindings) if each.index in (height, -height)]
+                value = level if (op[0] == ">") == isinstance(height, Sym) else -level
+                for values in candidates(part.bindings, Integral(measures, side), chance.of(deviation), chance.scope):
+                    at_level = tuple(value if k in free else each for k, each in enumerate(values))
+                    wider, bound = part.reading(at_level).children
+                    if not (isinstance(wider, Integral) and _is_same_tail(chance, deviation, wider)):
+                        continue
+                    lemma = _by_a_wider_event(chance, wider, bound, partial(knowing, consequences=[part.at(at_level)]))
+                    if lemma.tactic and attempted(partial(lemma.tactic, place.asking(lemma.statement))):
+                        return lemma
+    raise Inapplicable("nothing is assumed of this tail")
+
+
+def _is_same_tail(chance: Integrand, deviation: Expr, other: Integral) -> bool:
+    test = chance.body_of(other).children[0]
+    side = test.children[0] if test.fields[0] in (">", ">=") else -test.children[0]
+    return not chance.varies(chance.inside.normal(side - deviation).tree)
+
+
+def _by_a_wider_event(chance: Integrand, wider: Expr, bound: Expr, bounding: Tactic) -> Lemma:
+    def widened(goal: Goal) -> Reduction:
+        return settled(rules.integration(goal, chance.measure, chance.integral <= wider), _of_indicators)
+
+    return Lemma(chance.integral <= bound, lambda goal: in_turn(goal, bounding, widened, plainly))
+
+
+def _of_indicators(goal: Goal) -> Reduction:
+    return attempted(
+        partial(in_turn, goal, with_plain_tests, partial(rules.by_z3, units=GLANCE))
+    ) or rules.side_condition(goal)
 
 
 def _markov(chance: Integrand, deviation: Expr, level: Expr, place: Goal) -> Lemma:
@@ -248,11 +291,9 @@ def _chernoff(chance: Integrand, deviation: Expr, level: Expr, place: Goal, rate
     instance, conclusion = instance_of("chernoff", place, values)
     weak, bound = conclusion.children
 
-    def tactic(goal: Goal) -> Reduction:
-        widened = lambda each: settled(rules.integration(each, chance.measure, chance.integral <= weak), plainly)  # noqa: E731
-        return in_turn(goal, known.tactic, partial(by_theorem, instance=instance), widened, plainly)
-
-    return Lemma(chance.integral <= bound, tactic)
+    return _by_a_wider_event(
+        chance, weak, bound, lambda goal: in_turn(goal, known.tactic, partial(by_theorem, instance=instance))
+    )
 
 
 def _free_rates(goal: Goal) -> list[Sym]:

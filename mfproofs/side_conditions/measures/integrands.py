@@ -173,6 +173,8 @@ class Integrand:
 
     def _chosen(self, test: Expr, factors: list[Expr], term: Term, inside: Scope) -> Iterator[Term]:
         for part in conjuncts(test):
+            if inside.evident(part):
+                continue
             known = self._as_known(part, inside)
             if not self.varies(known):
                 term, inside = term._replace(guard=all_of((term.guard, known))), inside.assuming(known)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mfproofs.kernel.algebra.rewriting import in_range
-from mfproofs.kernel.consequences import Granted
+from mfproofs.kernel.consequences import Granted, with_definedness
 from mfproofs.kernel.rules import arithmetic, theorems
 from mfproofs.side_conditions.measures.integrands import Integrand, by_rule
 from mfproofs.side_conditions.measures.stated import Stated, candidates, random_names, stated
@@ -56,10 +56,10 @@ def instances(integrand: Integrand, part: Stated, other: Integral) -> Iterator[I
         instance, said = substitute(other, dict(zip(names, values, strict=True))), part.reading(values)
         statement = Exists(instance)
         if statement not in scope.facts and statement not in scope.reasons:
-            if isinstance(said, Or) and scope.holds(guard := negate(Or(said.parts[:-1]))):
-                scope.reasons[statement] = by(
-                    arithmetic.polynomial_arithmetic, [part.at(values), Granted(guard)], "smt"
-                )
+            guards = conjuncts(with_definedness(negate(Or(said.parts[:-1])))) if isinstance(said, Or) else ()
+            if guards and all(map(scope.holds, guards)):
+                told = [part.at(values), *map(Granted, guards)]
+                scope.reasons[statement] = by(arithmetic.polynomial_arithmetic, told, "smt")
             elif said is statement and (reason := by_rule(scope, statement, theorems.consequence, [part.at(values)])):
                 scope.reasons[statement] = reason
         if isinstance(instance, Integral) and (statement in scope.facts or statement in scope.reasons):
