@@ -6,7 +6,7 @@ those come the methods that lose nothing, then the cheap, then the expensive.
 
 from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.algebraic import prover as algebraic
-from mfproofs.provers.context import assumed_bounds, congruence, instantiation, naming, ranges, recurrences
+from mfproofs.provers.context import assumed_bounds, congruence, instantiation, naming, outer_terms, ranges, recurrences
 from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
@@ -132,6 +132,7 @@ IN_CONTEXT = (
     Method("plain indices", assumed_bounds.by_plain_indices, share=0.9),
     Method("a short claim at once", structure.small_at_once, share=0.2),
     Method("one of the assumed alternatives", assumed_bounds.by_assumed_alternatives, share=0.7),
+    Method(outer_terms.NAME, outer_terms.by_outer_terms, share=0.7),
     Method("what the sides share", congruence.by_congruence, share=0.8),
     _DIFFERENCES,
     Method(naming.NAMING, naming.by_names, share=0.5),

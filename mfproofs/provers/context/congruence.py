@@ -60,7 +60,7 @@ def by_congruence(goal: Goal, search: Search) -> Iterator[Reduction]:
     for pairs, parts in _differences(left, right):
         with suppress(Inapplicable):
             yield _by_parts(goal, claim, pairs, parts, search)
-    if (ours := _one_fold(left)) and (theirs := _one_fold(right)):
+    if (ours := one_fold(left)) and (theirs := one_fold(right)):
         yield _under_folds(goal, claim, ours, theirs, search)
 
 
@@ -92,7 +92,7 @@ def _with_general_goal_proved(cut: Reduction, naming: Reduction, search: Search)
 
 def _differences(left: Expr, right: Expr) -> Iterator[tuple[Pairs, list[Expr]]]:
     """Ways to pair what differs in two sides that are otherwise the same, each with all the parts of both."""
-    for parts_in, joined in ((_terms, add), (_factors, mul)):
+    for parts_in, joined in ((terms_in, add), (_factors, mul)):
         ours, theirs = Counter(parts_in(left)), Counter(parts_in(right))
         shared = ours & theirs
         rest, others = list((ours - shared).elements()), list((theirs - shared).elements())
@@ -106,12 +106,12 @@ def _differences(left: Expr, right: Expr) -> Iterator[tuple[Pairs, list[Expr]]]:
         yield pairs, [*left.children, *right.children]
 
 
-def _terms(side: Expr) -> list[Expr]:
+def terms_in(side: Expr) -> list[Expr]:
     match side:
         case Add(terms):
-            return [part for term in terms for part in _terms(term)]
+            return [part for term in terms for part in terms_in(term)]
         case Neg(Add() as inner):
-            return [-part for part in _terms(inner)]
+            return [-part for part in terms_in(inner)]
     return [side]
 
 
@@ -168,7 +168,7 @@ def _likely(goal: Goal, op: Relation, one: Expr, other: Expr, search: Search) ->
     raise Inapplicable("the parts do not compare")
 
 
-def _one_fold(side: Expr) -> Fold | None:
+def one_fold(side: Expr) -> Fold | None:
     """The fold that a side is, or the sum of which it is a multiple."""
     match [factor for factor in _factors(side) if Fold in factor.kinds]:
         case [Fold(kind) as fold] if side is fold or kind == "sum":

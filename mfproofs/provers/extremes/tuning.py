@@ -12,7 +12,8 @@ from mfproofs.provers.extremes.terms import read, sense
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.search import Search
 from mfproofs.terms.analysis import Extreme
-from mfproofs.terms.tree import Expr, ForAll, Rel, eq, negate
+from mfproofs.terms.substitution import substitute
+from mfproofs.terms.tree import Expr, Fold, ForAll, Rel, Sym, eq, negate
 
 NAME = "the best value of a parameter"
 _MOST_CASES = 3
@@ -22,6 +23,8 @@ def by_best_instance(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not (isinstance(goal.claim, Rel) and is_pointwise(goal.claim)) or search.depth_in(NAME) >= _MOST_CASES:
         return
     for fact in goal.facts:
+        for name in _names_for(fact, goal.claim):
+            yield then(rules.specialisation(goal, fact, [name]), without, partial(is_, fact))
         if (bound := _tunable(fact, goal.claim)) is None:
             continue
         match guess(bound, goal.facts):
@@ -33,6 +36,16 @@ def by_best_instance(goal: Goal, search: Search) -> Iterator[Reduction]:
             case Best() as best if isinstance(fact, ForAll) and best.on_the_way:
                 step = along(start(goal), fact, best.point, best.on_the_way, sense(bound))
                 yield then(step, without, partial(is_, fact))
+
+
+def _names_for(fact: Expr, claim: Expr) -> Iterator[Sym]:
+    """The names at which a sum that varies with a fact's one variable is a sum of the claim."""
+    if isinstance(fact, ForAll) and len(fact.variables) == 1 and Fold in fact.kinds and Fold in claim.kinds:
+        name = fact.variables[0].index.name
+        for pattern in (node for node in fact.body.walk() if isinstance(node, Fold) and name in node.free):
+            for total in (node for node in claim.walk() if isinstance(node, Fold) and node.size == pattern.size):
+                others = map(Sym, sorted(total.free - pattern.free))
+                yield from (other for other in others if substitute(pattern, {name: other}) is total)
 
 
 def _tunable(fact: Expr, claim: Expr) -> Extreme | None:

@@ -1,0 +1,94 @@
+"""Compares sums by the terms of their outermost loops, which may be large and are not looked into.
+
+Several sums may stand on a side. Those on the larger side may have a longer range, if their terms are not negative.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mfproofs.kernel.consequences import instantiated
+from mfproofs.kernel.goals import Goal, is_pointwise, require
+from mfproofs.kernel.rules.theorems import Instance
+from mfproofs.provers import rules
+from mfproofs.provers.context.congruence import one_fold, terms_in
+from mfproofs.provers.context.naming import Naming, arithmetic_facts, as_sequence
+from mfproofs.provers.reductions import Reduction, chained
+from mfproofs.provers.search import Search
+from mfproofs.terms.substitution import fresh, replace, substitute
+from mfproofs.terms.tree import TRUE, Expr, Fold, Lambda, Loop, Rel, Sym, Variable, for_all, negate
+from mfproofs.terms.unrolling import term_at
+from mfproofs.theories import library
+
+NAME = "the outermost terms"
+_LEAST_SIZE = 40
+"""A smaller claim is quicker to expand."""
+
+
+class _Side(NamedTuple):
+    """A side of a comparison, all of whose terms are multiples of sums over one range."""
+
+    tree: Expr
+    sums: list[Fold]
+
+    @property
+    def ends(self) -> tuple[Expr, ...]:
+        return self.sums[0].loops[0].outer
+
+    def term(self, index: Sym, named: dict[Expr, Fold]) -> Expr:
+        return replace(self.tree, {total: term_at(named[total], index) for total in self.sums})
+
+
+def by_outer_terms(goal: Goal, search: Search) -> Iterator[Reduction]:
+    claim = goal.claim
+    if not (isinstance(claim, Rel) and claim.op in ("==", "<=", ">=") and claim.size >= _LEAST_SIZE):
+        return
+    for fact in goal.facts if Fold in claim.kinds else ():
+        match fact:
+            case Rel("==", Sym() as name, value) if name in claim.children and name.name not in value.free:
+                if _side(value):
+                    yield rules.substitution(goal, name, value)
+                    return
+    smaller, larger = (_side(side) for side in (claim.children[::-1] if claim.op == ">=" else claim.children))
+    if smaller and larger and is_pointwise(claim) and (smaller.ends == larger.ends or claim.op != "=="):
+        yield _compared(goal, smaller, larger, claim.op == "==", search)
+
+
+def _side(tree: Expr) -> _Side | None:
+    sums = [one_fold(term) for term in terms_in(tree)]
+    kept = [total for total in sums if total and total.kind == "sum"]
+    is_even = len(kept) == len(sums) and len({total.loops[0].outer for total in kept}) == 1
+    return _Side(tree, kept) if is_even else None
+
+
+def _compared(goal: Goal, smaller: _Side, larger: _Side, is_equation: bool, search: Search) -> Reduction:
+    naming, first = Naming(goal), smaller.sums[0].loops[0]
+    named: dict[Expr, Fold] = {total: as_sequence(total, naming) for total in (*smaller.sums, *larger.sums)}
+    index = fresh(first.index.name, goal.free)
+    low, high = smaller.term(index, named), larger.term(index, named)
+    stated = [for_all([Loop(index, *smaller.ends, TRUE)], Rel("==" if is_equation else "<=", low, high))]
+    if smaller.ends != larger.ends:
+        within = (larger.ends[0] <= smaller.ends[0], smaller.ends[1] <= larger.ends[1])
+        stated = [*within, for_all([Loop(index, *larger.ends, TRUE)], high >= 0), *stated]
+        require(all(search.solve(goal.asking(each), 0.2) for each in within))
+    step = rules.cut(goal, *(instantiated(each, naming.values) for each in stated))
+    general = replace(goal.claim, dict[Expr, Expr](named.items()))
+    special = naming.reduction(step.premises[-1], general, (*arithmetic_facts(goal), *stated))
+    if smaller.ends != larger.ends:
+        terms = (Lambda((Variable(index, TRUE),), term) for term in (low, high))
+        values = tuple(zip("abcdxy", (*smaller.ends, *larger.ends, *terms), strict=True))
+        instance = Instance(library.statement("ranges.sum_over_a_part"), values)
+        special = chained(special, rules.theorem(special.premises[-1], instance))
+    require(search.solve(special.premises[-1], 0.5, search.general_methods))
+    return _by_guards(chained(step, special), step.premises[-2], [*smaller.sums, *larger.sums])
+
+
+def _by_guards(step: Reduction, each: Goal, sums: list[Fold]) -> Reduction:
+    """Where the sums skip some terms, those are a case of their own."""
+    loop = next((total.loops[0] for total in sums if total.loops[0].where is not TRUE), None)
+    if not loop or each not in step.premises:
+        return step
+    opened = rules.generalisation(each)
+    [term] = opened.premises
+    index = min(term.free - each.free)
+    test = substitute(loop.where, {loop.index.name: Sym(index)})
+    return chained(step, chained(opened, rules.cases(term, (test, negate(test)))))
