@@ -123,6 +123,7 @@ AT_A_GLANCE = (Method("the assumed comparisons alone", naming.by_facts_alone, sh
 IN_CONTEXT = (
     *AT_A_GLANCE,
     *_EXTREMES,
+    Method(outer_terms.NAME, outer_terms.by_outer_terms, share=0.6),
     *_IN_THE_MEAN,
     _MEANS,
     _EVENTS,
@@ -132,7 +133,6 @@ IN_CONTEXT = (
     Method("plain indices", assumed_bounds.by_plain_indices, share=0.9),
     Method("a short claim at once", structure.small_at_once, share=0.2),
     Method("one of the assumed alternatives", assumed_bounds.by_assumed_alternatives, share=0.7),
-    Method(outer_terms.NAME, outer_terms.by_outer_terms, share=0.7),
     Method("what the sides share", congruence.by_congruence, share=0.8),
     _DIFFERENCES,
     Method(naming.NAMING, naming.by_names, share=0.5),

@@ -1,4 +1,4 @@
-"""Compares sums by the terms of their outermost loops, which may be large and are not looked into.
+"""Compares nested or guarded sums by the terms of their outermost loops, which are not looked into.
 
 Several sums may stand on a side. Those on the larger side may have a longer range, if their terms are not negative.
 """
@@ -11,11 +11,11 @@ from mfproofs.kernel.goals import Goal, is_pointwise, require
 from mfproofs.kernel.rules.theorems import Instance
 from mfproofs.provers import rules
 from mfproofs.provers.context.congruence import one_fold, terms_in
-from mfproofs.provers.context.naming import Naming, arithmetic_facts, as_sequence
+from mfproofs.provers.context.naming import Naming, arithmetic_facts
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
 from mfproofs.terms.substitution import fresh, replace, substitute
-from mfproofs.terms.tree import TRUE, Expr, Fold, Lambda, Loop, Rel, Sym, Variable, for_all, negate
+from mfproofs.terms.tree import TRUE, Expr, Fold, Index, Lambda, Loop, Rel, Sym, Variable, for_all, negate
 from mfproofs.terms.unrolling import term_at
 from mfproofs.theories import library
 
@@ -50,7 +50,9 @@ def by_outer_terms(goal: Goal, search: Search) -> Iterator[Reduction]:
                     return
     smaller, larger = (_side(side) for side in (claim.children[::-1] if claim.op == ">=" else claim.children))
     if smaller and larger and is_pointwise(claim) and (smaller.ends == larger.ends or claim.op != "=="):
-        yield _compared(goal, smaller, larger, claim.op == "==", search)
+        loops = (total.loops for total in (*smaller.sums, *larger.sums))
+        if any(others or loop.where is not TRUE for loop, *others in loops):
+            yield _compared(goal, smaller, larger, claim.op == "==", search)
 
 
 def _side(tree: Expr) -> _Side | None:
@@ -62,7 +64,7 @@ def _side(tree: Expr) -> _Side | None:
 
 def _compared(goal: Goal, smaller: _Side, larger: _Side, is_equation: bool, search: Search) -> Reduction:
     naming, first = Naming(goal), smaller.sums[0].loops[0]
-    named: dict[Expr, Fold] = {total: as_sequence(total, naming) for total in (*smaller.sums, *larger.sums)}
+    named: dict[Expr, Fold] = {total: _of_sequences(total, naming) for total in (*smaller.sums, *larger.sums)}
     index = fresh(first.index.name, goal.free)
     low, high = smaller.term(index, named), larger.term(index, named)
     stated = [for_all([Loop(index, *smaller.ends, TRUE)], Rel("==" if is_equation else "<=", low, high))]
@@ -70,8 +72,11 @@ def _compared(goal: Goal, smaller: _Side, larger: _Side, is_equation: bool, sear
         within = (larger.ends[0] <= smaller.ends[0], smaller.ends[1] <= larger.ends[1])
         stated = [*within, for_all([Loop(index, *larger.ends, TRUE)], high >= 0), *stated]
         require(all(search.solve(goal.asking(each), 0.2) for each in within))
-    step = rules.cut(goal, *(instantiated(each, naming.values) for each in stated))
+    *others, termwise = (instantiated(each, naming.values) for each in stated)
+    step = rules.cut(goal, *others, termwise)
     general = replace(goal.claim, dict[Expr, Expr](named.items()))
+    kept = [fact for fact in step.premises[-1].facts if fact not in goal.facts or fact in arithmetic_facts(goal)]
+    step = chained(step, rules.weakening(step.premises[-1], kept))
     special = naming.reduction(step.premises[-1], general, (*arithmetic_facts(goal), *stated))
     if smaller.ends != larger.ends:
         terms = (Lambda((Variable(index, TRUE),), term) for term in (low, high))
@@ -79,7 +84,25 @@ def _compared(goal: Goal, smaller: _Side, larger: _Side, is_equation: bool, sear
         instance = Instance(library.statement("ranges.sum_over_a_part"), values)
         special = chained(special, rules.theorem(special.premises[-1], instance))
     require(search.solve(special.premises[-1], 0.5, search.general_methods))
-    return _by_guards(chained(step, special), step.premises[-2], [*smaller.sums, *larger.sums])
+    return _by_guards(chained(step, special), goal.asking(termwise), [*smaller.sums, *larger.sums])
+
+
+def _of_sequences(total: Fold, naming: Naming) -> Fold:
+    """The same loops, with entries of new arrays for the term and for the sides of each test."""
+
+    def named(tree: Expr) -> Expr:
+        indices = tuple(loop.index for loop in total.loops if loop.index.name in tree.free)
+        if not tree.children:
+            return tree
+        if not indices:
+            return naming.of(tree)
+        return Index(naming.of(Lambda(tuple(Variable(index, TRUE) for index in indices), tree)), indices)
+
+    def tests(statement: Expr) -> Expr:
+        return statement.map(named if isinstance(statement, Rel) else tests) if Rel in statement.kinds else statement
+
+    loops = tuple(Loop(loop.index, loop.start, loop.stop, tests(loop.where)) for loop in total.loops)
+    return Fold(total.kind, loops, named(total.body))
 
 
 def _by_guards(step: Reduction, each: Goal, sums: list[Fold]) -> Reduction:
