@@ -1,13 +1,15 @@
 """Repairs of a refuted claim: small edits that survive a test at sample points, and are then proved."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from mfproofs.budgets import metered
 from mfproofs.errors import ClaimError, Unsupported
+from mfproofs.kernel.two_points import at_two_points
 from mfproofs.language.relations import is_statement
 from mfproofs.language.shapes import Shapes
 from mfproofs.language.sizes import infer_sizes
@@ -15,6 +17,8 @@ from mfproofs.language.source import TreeError
 from mfproofs.language.text import to_text
 from mfproofs.provers.decide import decide
 from mfproofs.provers.derivation.series_values import convergence_conditions
+from mfproofs.provers.extremes.refuting import Refuter, is_explicit
+from mfproofs.provers.extremes.repairing import Filter, Translated, of_forms
 from mfproofs.provers.outcome import Repair
 from mfproofs.provers.settlement import Settlement
 from mfproofs.refutation.models.integers import Integers
@@ -67,7 +71,28 @@ def repairs(problem: Problem, refutation: Refutation, seconds: float) -> list[Re
     return [_repair(problem, edit) for edit in proved.values()]
 
 
-def _proposals(problem: Problem, refutation: Refutation) -> tuple[SampleFilter | ModelFilter, Iterator[Edit]]:
+def _proposals(problem: Problem, refutation: Refutation) -> tuple[Filter, Iterable[Edit]]:
+    """A claim with `const` is sampled at two points, and one with explicit extremes by their formulas."""
+    forms, explicit = list(of_forms(problem)), Refuter(problem)
+    if (doubled := at_two_points(problem)) is not problem:
+        samples, _ = _plain_proposals(doubled, refutation)
+        edits = _edits_with_unknowns(problem, refutation)
+        return Translated(samples, partial(_at_two_points, problem, doubled), forms), [*forms, *edits]
+    if is_explicit(problem) and explicit.formulas and explicit.sampled:
+        samples, edits = _plain_proposals(explicit.sampled, refutation)
+        typed = {replace(edit, claim=explicit.restored(edit.claim)): edit for edit in edits}
+        return Translated(samples, typed.__getitem__, []), typed
+    samples, edits = _plain_proposals(problem, refutation)
+    return Translated(samples, lambda edit: edit, forms), chain(forms, edits)
+
+
+def _at_two_points(problem: Problem, doubled: Problem, edit: Edit) -> Edit:
+    edited = at_two_points(replace(problem, claim=edit.claim, assumptions=(*problem.assumptions, *edit.assumptions)))
+    added = tuple(each for each in edited.assumptions if each not in doubled.assumptions)
+    return replace(edit, claim=edited.claim, assumptions=added)
+
+
+def _plain_proposals(problem: Problem, refutation: Refutation) -> tuple[Filter, Iterator[Edit]]:
     if has_unknowns(without_quantifiers(problem)):
         return ModelFilter(problem, Settlement()), _edits_with_unknowns(problem, refutation)
     samples = SampleFilter(problem, refutation)
@@ -123,7 +148,7 @@ def _fits(problem: Problem, edit: Edit) -> bool:
 def _kind(old: Expr, new: Expr) -> object:
     """What an edit changes: the assumptions, a relation, or which sides."""
     pairs = zip(conjuncts(old), conjuncts(new), strict=True)
-    kept = tuple(x is y for before, after in pairs for x, y in zip(before.children, after.children, strict=True))
+    kept = tuple(x is y for before, after in pairs for x, y in zip(before.children, after.children, strict=False))
     return old is new, kept
 
 

@@ -8,6 +8,7 @@ from mfproofs.language.reader import read
 from mfproofs.language.text import to_text
 from mfproofs.printing.latex import to_latex
 from mfproofs.provers.decide import decide
+from mfproofs.provers.repairs import repairs
 
 QUADRATIC = "sum(x[i]*x[k]*A[i, k] for i in range(n) for k in range(n))"
 OTHERS = "x[j]*sum(A[j, k]*x[k] for k in range(n) if k != j)"
@@ -98,3 +99,26 @@ def test_a_slip_gets_its_mend(claim, assume, mend):
     with pytest.raises(ClaimError) as refusal:
         read(claim, assume)
     assert mend in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "mended"),
+    [
+        ("(x - m)**2 == x**2 - 2*m*x + C", (), "(x - m)**2 == x**2 - 2*m*x + const(x)"),
+        ("(x - m)**2 == x**2 + 2*m*x + const(x)", (), "(x - m)**2 == x**2 - 2*m*x + const(x)"),
+        ("log(a*x) == log(x) + const(x, a)", "a > 0, x > 0", "log(a*x) == log(x) + const(x)"),
+        ("max(-exp(x) for x in reals) == 0", (), "sup(-exp(x) for x in reals) == 0"),
+        ("sup(a*x - x**2 for x in reals) == a**2/2", (), "sup(a*x - x**2 for x in reals) == a**2/4"),
+    ],
+)
+def test_a_slip_is_repaired(claim, assume, mended):
+    problem = read(claim, assume)
+    assert mended in [repair.claim for repair in repairs(problem, decide(problem).refutation, 30)]
+
+
+def test_guarded_sums_are_compared_by_their_terms():
+    gap = "max(m[a] for a in range(K)) - m[k]"
+    claim = "R == sum(({0})*w[k] for k in range(K) if {0} {1} 0)"
+    assume = f"R == sum(({gap})*w[k] for k in range(K))"
+    assert verdict(claim.format(gap, ">"), assume) == "proved"
+    assert verdict(claim.format(gap, "<"), assume) == "refuted"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from mfproofs.terms.tree import ONE
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.terms.entries import (
@@ -71,5 +72,5 @@ PROPERTIES: dict[str, Callable[[Array], Expr]] = {
     **{space: partial(_definite, space) for space in ("positive_definite", "positive_semidefinite")},
     "graphs": _graph,
     "simplex": _simplex,
-    "subsets": lambda array: Fold("all", array.loops, eq(array.body**2, array.body)),
+    "subsets": lambda array: Fold("all", array.loops, Member(array.body, "range", (ZERO, ONE + 1))),
 }

@@ -171,6 +171,8 @@ def _likely(goal: Goal, op: Relation, one: Expr, other: Expr, search: Search) ->
 def one_fold(side: Expr) -> Fold | None:
     """The fold that a side is, or the sum of which it is a multiple."""
     match [factor for factor in _factors(side) if Fold in factor.kinds]:
+        case [Fold("max" | "min", (loop, *_))] if loop.where is not TRUE:
+            return None  # it has no term to stand for those that it skips
         case [Fold(kind) as fold] if side is fold or kind == "sum":
             return fold
     return None

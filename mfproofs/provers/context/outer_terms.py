@@ -31,8 +31,8 @@ class _Side(NamedTuple):
     sums: list[Fold]
 
     @property
-    def ends(self) -> tuple[Expr, ...]:
-        return self.sums[0].loops[0].outer
+    def ends(self) -> tuple[Expr, Expr]:
+        return self.sums[0].loops[0].start, self.sums[0].loops[0].stop
 
     def term(self, index: Sym, named: dict[Expr, Fold]) -> Expr:
         return replace(self.tree, {total: term_at(named[total], index) for total in self.sums})

@@ -121,10 +121,13 @@ class Refuter:
         formulas = self.formulas or {}
         if not all(is_value(term, formula, self._problem, remaining()) for term, formula in formulas.items()):
             return None
-        terms = {to_text(term): term for term in formulas}
-        link = as_typed(refutation.link, self.sampled or self._problem)
-        typed = {node: terms[node.name] for node in link.walk() if isinstance(node, Named) and node.name in terms}
-        return replace(refutation, link=substitution.replace(link, dict[Expr, Expr](typed.items())))
+        return replace(refutation, link=self.restored(as_typed(refutation.link, self.sampled or self._problem)))
+
+    def restored(self, tree: Expr) -> Expr:
+        """A part of `sampled`, with the extremes back in place of their formulas."""
+        terms = {to_text(term): term for term in self._findings}
+        typed = {node: terms[node.name] for node in tree.walk() if isinstance(node, Named) and node.name in terms}
+        return substitution.replace(tree, dict[Expr, Expr](typed.items()))
 
     def _at_points(self, count: int, blindly: bool = False) -> Refutation | None:
         """Among so many points, where a guess finds a fault. If `blindly`, the first are tried in any case."""

@@ -56,6 +56,7 @@ from mfproofs.terms.tree import (
     If,
     Index,
     Lambda,
+    Member,
     Rel,
     Sym,
     Variable,
@@ -229,7 +230,7 @@ def _over_finite_domain(goal: Goal, term: Term) -> Reduction:
         raise Inapplicable("the variable is no array")
     entry, scope = Index(variable.index, indices_of(loops)), scope_of(goal.facts)
     inside = scope.assuming(variable.where).under(loops)
-    if variable.index.name in scope.names or not inside.holds(Rel("==", entry**3, entry)):
+    if variable.index.name in scope.names or not inside.holds(Member(entry, "range", (lift(-1), lift(2)))):
         raise Inapplicable("the entries are not confined to signs and zeros")
     return rules.finite_domain(goal, Array(loops, ZERO), lift(-1), lift(2))
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from mfproofs.language.text import to_text
+from mfproofs.terms.constancy import UpToConstant
 from mfproofs.terms.functionals import Derivative, Reference
 from mfproofs.terms.probability import Joint
 from mfproofs.terms.problem import Problem
@@ -94,7 +95,7 @@ def relations(claim: Expr, put: Rebuild = lambda claim: claim) -> Iterator[tuple
             yield from relations(body, partial(_replacing, put, claim, len(loops)))
         case ForAll(variables, body):
             yield from relations(body, partial(_replacing, put, claim, len(variables)))
-        case Rel() | Chain() | Order():
+        case Rel() | Chain() | Order() | UpToConstant():
             yield claim, put
 
 
@@ -121,6 +122,10 @@ def sites(problem: Problem) -> list[Site]:
 def _sides(relation: Expr, put: Rebuild) -> Iterator[Site]:
     if isinstance(relation, Order):
         yield Site(relation.main, partial(_replacing, put, relation, 1), "the main term")
+        return
+    if isinstance(relation, UpToConstant):
+        yield Site(relation.right, partial(_replacing, put, relation, 1), "the right side")
+        yield Site(relation.left, partial(_replacing, put, relation, 0), "the left side", is_mirror=True)
         return
     links = links_of(relation)
     sides = [links[0].left, *(link.right for link in links)]
