@@ -77,6 +77,7 @@ METHODS = (
     Method("partial sums", series_bounds.by_partial_sums, share=0.6),
     Method(series_bounds.PEELING, series_bounds.by_peeling, share=0.7),
     *_EXTREMES,
+    Method("member by member", choices.by_shared_test, share=0.6),
     Method("a choice before its function", choices.by_outer_choice, share=0.6),
     *linear_algebra.METHODS,
     Method("definite matrices", definite.by_slack, share=0.6),

@@ -122,3 +122,10 @@ def test_guarded_sums_are_compared_by_their_terms():
     assume = f"R == sum(({gap})*w[k] for k in range(K))"
     assert verdict(claim.format(gap, ">"), assume) == "proved"
     assert verdict(claim.format(gap, "<"), assume) == "refuted"
+
+
+def test_nested_sums_are_compared_over_the_shorter_range():
+    claim = "sum(x[t, s]**2*w[t] for t in range(n, N) for s in range(t)) <= "
+    claim += "sum(sum(x[t, s]**2 for s in range(t)) for t in range({}, N))"
+    assume = "n in integers, n >= 1, all(0 <= w[t] <= 1 for t in range(N))"
+    assert (verdict(claim.format(0), assume), verdict(claim.format("n + 1"), assume)) == ("proved", "refuted")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from mfproofs.terms.tree import ONE
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.expectation import is_natural
 from mfproofs.terms.entries import (
@@ -14,6 +13,7 @@ from mfproofs.terms.entries import (
     tabulated,
 )
 from mfproofs.terms.tree import (
+    ONE,
     TRUE,
     ZERO,
     Array,
