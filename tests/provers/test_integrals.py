@@ -9,7 +9,7 @@ from mfproofs.provers.decide import decide
 from mfproofs.provers.derive import derive
 from mfproofs.provers.repairs import repairs
 
-DENSITIES = ["p in functions(reals(d))", "q in functions(reals(d))", "density(p)", "density(q)"]
+DENSITIES = ["p in functions(reals)", "q in functions(reals)", "density(p)", "density(q)"]
 UNKNOWN = ["f in functions(reals)", "g in functions(reals)"]
 
 
@@ -128,10 +128,10 @@ def test_integrals_are_related_without_their_values(true, false, assumptions, pr
     proves_only(true, false, assumptions)
 
 
-def test_a_divergence_is_not_negative_but_may_be_zero(proof_of):
-    divergence = "integral(p(x)*log(p(x)/q(x)), x, reals(d))"
-    assert proof_of(read(f"{divergence} >= 0", DENSITIES), 3_000_000, guided=True)
-    assert not proof_of(read(f"{divergence} > 0", DENSITIES), 500_000, guided=True)
+def test_a_divergence_between_unknown_densities_is_not_negative():
+    divergence = "integral(p(x)*log(p(x)/q(x)), x, -oo, oo)"
+    assert verdict(f"{divergence} >= 0", *DENSITIES) == "proved"
+    assert verdict(f"{divergence} <= 0", *DENSITIES) == "refuted"
 
 
 @pytest.mark.parametrize(

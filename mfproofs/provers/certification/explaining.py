@@ -284,20 +284,20 @@ _WORDS: dict[str, Words | Callable[..., Words]] = {
     "equations": _equations,
     "evaluation": lambda _, integral, **__: ("integration", f"Evaluate {to_text(integral)}."),
     "existence": ("integration", "That integral exists."),
-    "tabulation": lambda _, instance: ("integration", f"Use {_listed([instance])}."),
+    "tabulation": lambda _, instance: ("a standard integral", f"Use {_listed([instance])}."),
     "fundamental_theorem": lambda _, function, rest, **__: (
-        "integration",
+        "linearity" if function is ZERO else "the fundamental theorem",
         "Take the terms one by one."
         if function is ZERO
         else f"The integrand is the derivative of {to_text(function)}{', plus simpler terms' if rest else ''}.",
     ),
     "change_of_variable": lambda goal, position, **_: (
-        "integration",
+        "change of variable",
         f"Substitute {to_text(position)} for {to_text(goal.claim.integral.measure.index)}.",
     ),
-    "finite_sum": ("integration", "Take the integral into the sum."),
+    "finite_sum": ("linearity", "Take the integral into the sum."),
     "tonelli": ("Tonelli's theorem", "The integrand is never negative, so the integrals may be exchanged."),
-    "splitting": lambda _, point, **__: ("integration", f"Cut the interval at {to_text(point)}."),
+    "splitting": lambda _, point, **__: ("additivity", f"Cut the interval at {to_text(point)}."),
     "quadrature": ("enclosure", "Taylor's theorem, in interval arithmetic, encloses the integral piece by piece."),
     "comparison_with_powers": (
         "limit comparison",
