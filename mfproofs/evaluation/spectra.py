@@ -1,6 +1,6 @@
 """Extreme eigenvalues, the operator norm, the rank and the pseudoinverse, over any number system.
 
-In balls they are rigorous. An eigenvalue is an isolated root of the exact characteristic polynomial, and a rank is
+In balls they are rigorous. An eigenvalue is enclosed as a root of the exact characteristic polynomial, and a rank is
 certain only if the entries are exact or it is full. Floats and mpmath take a singular value for 0 below rounding.
 """
 
@@ -9,7 +9,7 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly
 from numpy.typing import NDArray
 
 from mfproofs.errors import Unsupported
@@ -34,6 +34,7 @@ _ASYMMETRY = 1e-9
 """In floats, a product such as `X.T @ S @ X` is symmetric only to within rounding."""
 
 _SPARE_BITS = 20
+_SHORT_RATIONAL, _MOST_STEPS, _FLOAT_ERROR = 200, 60, 1e-13
 
 
 def eigmax(numbers: Numbers, x: Tensor) -> Tensor:
@@ -138,13 +139,35 @@ def _largest_in_balls(matrix: NDArray[Any], is_exact: bool) -> Any:
         if not isinstance(middle, fmpq):
             return Gap.UNKNOWN
         centre[i, j] = centre[j, i] = middle
-    roots: list[Any] = []
-    for factor, _ in centre.charpoly().factor()[1]:
-        roots += [-factor[0] / factor[1]] if factor.degree() == 1 else [z.real for z, _ in factor.complex_roots()]
-    largest = next((root for root in roots if all(root is other or root > other for other in roots)), None)
+    largest = _largest_root(centre)
     if isinstance(largest, fmpq) and error == 0:
         return largest
-    return Gap.UNKNOWN if is_exact else settle(reduce(arb.max, map(arb, roots)) + arb(0, error.upper()))
+    return Gap.UNKNOWN if is_exact else settle(largest + arb(0, error.upper()))
+
+
+def _largest_root(matrix: Any) -> Any:
+    """Of the characteristic polynomial, by Newton's method from above. All its roots are real, so the largest lies
+    between one step and `degree` steps below each iterate."""
+    whole, bound = matrix.charpoly(), sum(map(abs, matrix.entries()))
+    spend(whole.degree() ** 2 * (20 + bound.height_bits() / 20))
+    polynomial = whole // whole.gcd(whole.derivative())
+
+    def is_above(x: Any) -> bool:
+        return all(coefficient >= 0 for coefficient in polynomial(fmpq_poly([x, 1])).coeffs())
+
+    for root, _ in polynomial.roots() if bound.height_bits() <= _SHORT_RATIONAL or not bound else ():
+        if is_above(root):
+            return root
+    guess = np.linalg.eigvalsh(np.array((matrix / bound).tolist(), float))[-1] + _FLOAT_ERROR
+    x, slope = bound * fmpq(*guess.as_integer_ratio()), polynomial.derivative()
+    x, share = x if is_above(x) else bound, fmpq(2) ** -ctx.prec
+    for _ in range(_MOST_STEPS):
+        spend(whole.degree() * (5 + x.height_bits() / 50))
+        step = polynomial(x) / slope(x)
+        enclosure = arb(x - step).union(arb(x - polynomial.degree() * step))
+        if step <= 4 * share * max(abs(x), bound * share) or not isinstance(x := settle(enclosure.upper()), fmpq):
+            break
+    return enclosure
 
 
 def _in_mpmath(matrix: NDArray[Any]) -> tuple[Any, Any]:

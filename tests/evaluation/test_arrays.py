@@ -70,6 +70,8 @@ def test_an_eigenvalue_is_enclosed_tightly_and_is_exact_if_rational():
     assert value_of("eigmax(S) - (1 + sqrt(13))/2", Balls(200)).contains(0)
     assert value_of("eigmax(S)", Balls(200)).rad() < 1e-50
     assert value_of("eigmax([[2, 1], [1, 2]])", Balls()) == 3
+    assert value_of("eigmin([[10**200, 1], [1, 1]]) - 1", Balls(1024)) < 0
+    assert value_of("eigmax(kron(S, S)/10**200)*10**200 - (7 + sqrt(13))/2", Balls()).contains(0)
 
 
 def test_a_rank_that_rounding_hides_is_unknown_in_balls():

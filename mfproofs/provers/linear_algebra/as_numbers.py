@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
+from typing import cast
 
 from mfproofs.budgets import remaining
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.consequences import Granted
 from mfproofs.kernel.goals import Goal, Inapplicable, require
+from mfproofs.kernel.rules.folds import sign_of_terms
 from mfproofs.kernel.rules.theorems import concluded, instantiation
+from mfproofs.kernel.signs import ANY, NONNEGATIVE, signs
 from mfproofs.provers import rules
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.side_conditions.base import Scope
@@ -26,6 +29,7 @@ from mfproofs.terms.tree import (
     Const,
     Div,
     Expr,
+    Fold,
     If,
     MatrixOp,
     Member,
@@ -89,34 +93,48 @@ def simplest_forms(sums: Mapping[Expr, Poly], algebra: Algebra) -> Lemmas:
     return lemmas
 
 
-def named(goal: Goal, statements: Iterable[Expr]) -> tuple[Goal, dict[Expr, Expr]]:
-    """The claim given the statements, with a name for each opaque part, and what each of those statements became."""
-    statements = list(dict.fromkeys(statements))
-    parts = dict.fromkeys(part for tree in (goal.claim, *statements) for part in opaque_parts(tree))
-    names = dict(zip(parts, (Sym(f"t{k}") for k in count(1) if f"t{k}" not in goal.free), strict=False))
-    facts = {replace(statement, names): statement for statement in statements}
-    return Goal(replace(goal.claim, names), tuple(facts)), facts | {name: part for part, name in names.items()}
+def _names(goal: Goal, lemmas: Lemmas) -> dict[Expr, Expr]:
+    trees = (goal.claim, *about_numbers(goal.facts), *lemmas)
+    parts = dict.fromkeys(part for tree in trees for part in opaque_parts(tree))
+    return dict(zip(parts, (Sym(f"t{k}") for k in count(1) if f"t{k}" not in goal.free), strict=False))
+
+
+def _named(goal: Goal, lemmas: Lemmas, names: Mapping[Expr, Expr]) -> Goal:
+    """The claim given the lemmas, with a name for each opaque part."""
+    facts = dict.fromkeys(replace(fact, names) for fact in (*about_numbers(goal.facts), *lemmas))
+    return Goal(replace(goal.claim, names), tuple(facts))
 
 
 def by_solver(goal: Goal, lemmas: Lemmas) -> Reduction | None:
     """If z3 derives the claim, from those lemmas alone that it needed."""
-    general, originals = named(goal, (*about_numbers(goal.facts), *lemmas))
-    scope = scope_of(general.facts)
-    reason = scope.entailment(general.claim, min(_MOST_WORK, remaining() / 3), linked=False)
+    lemmas = plain_signs(goal) | lemmas
+    general = _named(goal, lemmas, names := _names(goal, lemmas))
+    reason = scope_of(general.facts).entailment(general.claim, min(_MOST_WORK, remaining() / 4), linked=False)
     if not reason:
         return None
-    told = (each for argument in reason().arguments if isinstance(argument, (list, tuple)) for each in argument)
-    needed = {originals.get(each.condition if isinstance(each, Granted) else each) for each in told}
-    step = given(goal, {statement: why for statement, why in lemmas.items() if statement in needed})
-    return chained(step, rules.by_z3(step.premises[-1], 4 * _MOST_WORK))
+    plan = reason()
+    told = (each for argument in plan.arguments if isinstance(argument, (list, tuple)) for each in argument)
+    needed = {each.condition if isinstance(each, Granted) else each for each in told}
+    step = given(goal, {lemma: why for lemma, why in lemmas.items() if replace(lemma, names) in needed}, names)
+    scope_of(step.premises[-1].facts).reasons.setdefault(general.claim, lambda: plan)
+    return chained(step, rules.side_condition(step.premises[-1]))
 
 
-def given(goal: Goal, lemmas: Mapping[Expr, Reason]) -> Reduction:
+def plain_signs(goal: Goal) -> Lemmas:
+    """That the sums and maxima of squares and absolute values are not negative."""
+    parts = (part for tree in (goal.claim, *about_numbers(goal.facts)) for part in opaque_parts(tree))
+    folds = (part for part in parts if isinstance(part, Fold) and part.kind in ("sum", "max"))
+    plain = (fold for fold in folds if signs(fold.body, lambda _: ANY) <= NONNEGATIVE)
+    return {part >= 0: by(sign_of_terms, [">="]) for part in plain}
+
+
+def given(goal: Goal, lemmas: Lemmas, names: Mapping[Expr, Expr] | None = None) -> Reduction:
     """The claim as one about numbers, of which the lemmas are facts."""
-    scope = scope_of(goal.facts)
+    scope, names = scope_of(goal.facts), names or _names(goal, lemmas)
     for statement, reason in lemmas.items():
         plan = reason()
         require(not plan.rule(goal.asking(statement), scope, *plan.arguments))
         scope.reasons.setdefault(statement, reason)
-    general, originals = named(goal, (*about_numbers(goal.facts), *lemmas))
-    return rules.special_case(goal, general, {name.name: part for name, part in originals.items() if type(name) is Sym})
+    general = _named(goal, lemmas, names)
+    values = {cast(Sym, name).name: part for part, name in names.items() if name.free <= general.free}
+    return rules.special_case(goal, general, values)

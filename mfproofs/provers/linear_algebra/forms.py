@@ -126,7 +126,8 @@ class Forms:
                     ends += [algebra.matrix(turn[len(turn) - (not closed.is_trace) :], size)]
         sums = [side for matrix in self._whole for side in (matrix, algebra.transposed(matrix)) if side.rows]
         found += [side for side in sums if not side.columns]
-        found += [times(side, end) for side in sums for end in ends if side.columns is end.rows]
+        ends = list({(*end.terms, end.rows): end for end in ends}.values())
+        found += [times(side, end) for side in sums for end in ends if side.columns is end.rows and len(side.terms) > 1]
         forms = (algebra.simplified(matrix)[0] for matrix in found if matrix.rows)
         distinct = {(frozenset(form.terms.items()), form.rows): form for form in forms if form.terms}
         return sorted(distinct.values(), key=lambda form: max(map(len, form.terms)))[:_MOST_FACTORS]
@@ -158,6 +159,9 @@ class Forms:
             gap = plus(matrix._replace(terms={(): value}), matrix, -UNIT)
             name, scale = ("below_eigmax", UNIT) if term.name == "eigmax" else ("above_eigmin", -UNIT)
             yield from self._bound(name, gap._replace(terms=scaled(gap.terms, scale)), M=array)
+            if grade_of(array, self._scope):
+                gap = plus(matrix._replace(terms={(): value * value}), times(matrix, matrix), -UNIT)
+                yield from self._bound(f"square_{name}", gap._replace(terms=scaled(gap.terms, scale)), M=array)
 
     def _of_inverses(self) -> Iterator[Kernel]:
         """An inverse of a definite matrix is definite, and below the inverse of any smaller one."""

@@ -4,13 +4,18 @@ from collections.abc import Iterator
 
 from mfproofs.kernel.algebra.axes import apart
 from mfproofs.kernel.goals import Goal, is_pointwise
+from mfproofs.kernel.rules.whole_matrices import gap_of
 from mfproofs.provers import rules
-from mfproofs.provers.reductions import Reduction
+from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
+from mfproofs.side_conditions.matrices.arithmetic import inverted
+from mfproofs.side_conditions.matrices.structure import has_quotients
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.side_conditions.words import equations
+from mfproofs.side_conditions.words.alphabet import Matrix
+from mfproofs.side_conditions.words.reading import Reader
 from mfproofs.side_conditions.words.relations import is_array_equation
-from mfproofs.terms.tree import Fold, Rel
+from mfproofs.terms.tree import Fold, MatrixOp, Rel, eq
 
 
 def by_words(goal: Goal, search: Search) -> Iterator[Reduction]:
@@ -18,6 +23,21 @@ def by_words(goal: Goal, search: Search) -> Iterator[Reduction]:
     if not is_an_entry and is_pointwise(goal.claim) and equations.has_products(goal.claim, goal.facts):
         reason = equations.by_words(goal.claim, scope_of(goal.facts))
         yield from [rules.matrix_algebra(goal, *reason().arguments)] if reason else ()
+
+
+def by_common_factor(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """Where an inverse of a Kronecker product stands first on both sides, what follows it is equal."""
+    claim = goal.claim
+    if MatrixOp in claim.kinds and is_array_equation(claim) and is_pointwise(claim) and has_quotients(claim):
+        reader = Reader(scope_of(goal.facts), [claim])
+        gap = reader.read(gap_of(claim))
+        first, *others = {word[:1] for word in gap.terms} or {()}
+        letter = reader.letters[first[0]] if first and not others else None
+        if letter and letter.columns and inverted(letter.entry):
+            rest = reader.array(Matrix({word[1:]: c for word, c in gap.terms.items()}, letter.columns, gap.columns))
+            step = rules.cut(goal, Fold("all", rest.loops, eq(rest.body, 0)))
+            if reason := equations.by_words(claim, scope_of(step.premises[-1].facts)):
+                yield chained(step, rules.matrix_algebra(step.premises[-1], *reason().arguments))
 
 
 def by_blocks(goal: Goal, search: Search) -> Iterator[Reduction]:

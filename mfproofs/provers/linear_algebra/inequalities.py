@@ -17,10 +17,12 @@ from mfproofs.provers.linear_algebra.as_numbers import (
     by_solver,
     conclusions,
     given,
+    plain_signs,
     simplest_forms,
     sums_in,
 )
 from mfproofs.provers.linear_algebra.forms import Forms
+from mfproofs.provers.linear_algebra.operator_norms import between_norms
 from mfproofs.provers.linear_algebra.rewriting import matrix_of, whole_matrix_terms
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
@@ -46,11 +48,12 @@ from mfproofs.terms.tree import (
     Num,
     Pow,
     Rel,
+    all_of,
 )
 
 _SPECTRAL = ("eigmax", "eigmin", "operator_norm")
 _MOST_ATTAINED = 4
-_MOST_SEARCHED = 10
+_MOST_SEARCHED, _MOST_LEMMAS = 10, 50
 _STEPS = (
     Forms.add_squares,
     Forms.add_squares,
@@ -83,8 +86,14 @@ def by_forms(goal: Goal, search: Search) -> Iterator[Reduction]:
     """For any other inequality between products of matrices."""
     claim = goal.claim
     if _is_comparison(claim) and claim.fields[0] != "==" and Fold in claim.kinds and not _spectra(goal):
-        entries = (node for node in claim.walk() if isinstance(node, Index))
-        yield from _reductions(goal) if any(len(entry.indices) == 2 for entry in entries) else ()
+        yield from _reductions(goal) if _has_matrix_entries(claim) else ()
+
+
+def _has_matrix_entries(tree: Expr) -> bool:
+    """Whether a sum inside a sum reads a matrix, as a product of matrices does."""
+    inner = (node for outer in tree.walk() if isinstance(outer, Fold) for node in outer.body.walk())
+    entries = (entry for node in inner if isinstance(node, Fold) for entry in node.body.children)
+    return any(isinstance(entry, Index) and len(entry.indices) == 2 for entry in entries)
 
 
 def _is_comparison(claim: Expr) -> bool:
@@ -126,6 +135,23 @@ def _reductions(goal: Goal) -> Iterator[Reduction]:
         steps = list(_attaining(goal, own, is_eigenvector))
         for last in _by_lemmas(steps[-1].premises[-1] if steps else goal):
             yield reduce(chained, (*steps, last))
+
+
+def by_facts(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """From the facts in their simplest forms, and from how the matrices of the norms are made of each other."""
+    if not _is_comparison(goal.claim):
+        return
+    scope, trees, spectra = scope_of(goal.facts), [goal.claim, *about_numbers(goal.facts)], _spectra(goal)
+    bounds = [fact for fact in trees[1:] if not fact.kinds.isdisjoint((Fold, MatrixOp)) and fact.fields[0] != "!="]
+    if spectra[2:] or (bounds and (spectra or all(map(_has_matrix_entries, (goal.claim, all_of(bounds)))))):
+        algebra = Algebra(scope, trees)
+        sums = sums_in(trees, algebra)
+        algebra.complete(*sums.values(), *(algebra.read(matrix_of(term)) for term in spectra))
+        lemmas = conclusions((*_bounds(spectra, scope), *between_norms(spectra, algebra)), scope)
+        lemmas |= simplest_forms(sums, algebra)
+        yield from filter(None, [by_solver(goal, lemmas)])
+        if bounds and not spectra and len(lemmas) <= _MOST_SEARCHED:
+            yield given(goal, plain_signs(goal) | lemmas)
 
 
 def _halves(claim: Rel) -> tuple[Expr, ...]:
@@ -182,6 +208,8 @@ def _by_lemmas(goal: Goal) -> Iterator[Reduction]:
     known = -1
     for step in _STEPS:
         step(forms)
+        if len(forms.lemmas) > _MOST_LEMMAS:
+            return
         if known < (known := len(forms.lemmas)) and (reduction := by_solver(goal, lemmas | forms.lemmas)):
             yield reduction
             return

@@ -4,9 +4,11 @@ from mfproofs.provers.linear_algebra import identities, inequalities, norms, ran
 from mfproofs.provers.search import Method
 
 METHODS = (
+    Method("a common inverse", identities.by_common_factor, share=0.7),
     Method("matrix algebra", identities.by_words, share=0.7),
     Method("block by block", identities.by_blocks, share=0.8),
     Method("a formula for a function of a matrix", rewriting.by_formula, share=0.6),
+    Method("the assumed bounds on products of matrices", inequalities.by_facts, share=0.5),
     Method("eigenvalues and the semidefinite order", inequalities.by_spectra, share=0.7),
     Method("ranks", ranks.by_ranks, share=0.6),
     Method("p-norms", norms.by_norms, share=0.5),

@@ -20,7 +20,7 @@ from mfproofs.refutation.sampling.sizes_and_indices import Layout, Layouts
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import Expr, MatrixOp, Member, Rel, Sym, all_of, conjuncts
 
-_DRAWS, _MOST_LAYOUTS, _KEPT = 400, 10, 2
+_DRAWS, _MOST_LAYOUTS, _KEPT = 1000, 10, 2
 _ENTRIES = np.array([1, 1, 1, 2, -1, 3, 0.5])
 _ROTATION = np.array([[3, -4], [4, 3]]) / 5
 _LARGEST_DENOMINATOR = 100_000
@@ -41,7 +41,10 @@ def matrix_points(problem: Problem, layouts: Layouts, against: Expr | None = Non
             if layout := layouts.near(sizes, [0] * len(layouts.indices), rng):
                 batch = _drawn(problem, layout, rng)
                 floats = FloatBatch({**layout.values, **batch}, problem)
-                is_kept = floats.slack(all_of(problem.hypotheses)) >= -NOISE
+                is_kept = np.ones(_DRAWS, bool)
+                for part in conjuncts(all_of(problem.hypotheses)):
+                    is_strict = isinstance(part, Rel) and part.op in ("!=", "<", ">")
+                    is_kept &= floats.slack(part) >= (NOISE if is_strict else -NOISE)
                 is_kept &= ~(floats.slack(against) >= -NOISE) if against else True
                 for row in np.flatnonzero(is_kept)[:_KEPT]:
                     yield {**layout.values, **{name: _exact(values[row]) for name, values in batch.items()}}

@@ -11,7 +11,7 @@ from mfproofs.kernel.algebra.zero import numerator
 from mfproofs.kernel.rules.matrices import sum_over
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.plans import Reason
-from mfproofs.side_conditions.words.alphabet import COLUMN, ROW, UNIT, Matrix, Terms, Word, gather
+from mfproofs.side_conditions.words.alphabet import COLUMN, ROW, UNIT, Axis, Matrix, Terms, Word, gather
 from mfproofs.side_conditions.words.certificates import plan_for
 from mfproofs.side_conditions.words.completion import Completion, Use
 from mfproofs.side_conditions.words.reading import Closed, Reader
@@ -34,6 +34,8 @@ class Algebra(Reader):
         self._weights: dict[int, int] = {}
         self.completion = Completion(self, self._weights, self.reciprocal)
         self._heaviest = self._found = 0
+        self._values: dict[tuple[Word, Axis], Poly] = {}
+        self._forms: dict[Closed, tuple[Poly, list[Use]]] = {}
 
     def advance(self, words: Iterable[Word]) -> bool:
         """Finds one more rule that may bear on such words. Whether there was one."""
@@ -45,6 +47,7 @@ class Algebra(Reader):
         present = (*words, *(word for zero in zeros for word in zero.matrix.terms))
         self._heaviest = max(self._heaviest, *map(self.completion.weight, present), 0)
         self._found += 1
+        self._forms.clear()
         return self._found <= _MOST_RULES and self.completion.advance(self._heaviest + _SPARE_WEIGHT)
 
     def complete(self, *values: Poly | Matrix) -> None:
@@ -99,8 +102,11 @@ class Algebra(Reader):
     def number_for(self, matrix: Matrix) -> Poly:
         """The number that a matrix with no axes is, or else the trace."""
         loops = [Loop(ROW, ZERO, matrix.rows, TRUE)] if matrix.rows else []
-        entries = ((self.entry(word, *[matrix.rows and ROW] * 2), scale) for word, scale in matrix.terms.items())
-        return Poly.sum(self.number_of(sum_over(loops, entry)) * scale for entry, scale in entries)
+        for word in matrix.terms:
+            if (word, matrix.rows) not in self._values:
+                entry = self.entry(word, matrix.rows and ROW, matrix.rows and ROW)
+                self._values[word, matrix.rows] = self.number_of(sum_over(loops, entry))
+        return Poly.sum(self._values[word, matrix.rows] * scale for word, scale in matrix.terms.items())
 
     def _without_numbers(self, word: Word, scale: Poly) -> tuple[Word, Poly]:
         """The same term, with each part of its word that is a number moved to the coefficient."""
@@ -123,10 +129,13 @@ class Algebra(Reader):
         return Poly.sum(terms), uses
 
     def _form(self, closed: Closed, depth: int) -> tuple[Poly, list[Use]]:
+        if closed not in self._forms:
+            self._forms[closed] = (self._form_of_trace if closed.is_trace else self._form_of_word)(closed.word, depth)
+        return self._forms[closed]
+
+    def _form_of_word(self, closed: Word, depth: int) -> tuple[Poly, list[Use]]:
         """A word is read from its lesser end. If both are alike it is read both ways, which equal numbers agree on."""
-        if closed.is_trace:
-            return self._form_of_trace(closed.word, depth)
-        sides = closed.word, self.flipped(closed.word)
+        sides = closed, self.flipped(closed)
         readings = {side for side in sides if side[0] == min(sides)[0]}
         terms, uses = self.completion.reduced(dict.fromkeys(sorted(readings), UNIT * Fraction(1, len(readings))))
         if not uses:
