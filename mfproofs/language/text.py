@@ -66,6 +66,7 @@ from mfproofs.terms.tree import (
     Rel,
     Sym,
     Variable,
+    all_of,
 )
 
 
@@ -254,6 +255,10 @@ class _Writer:
                 return f"{name}({self._wholes(*arguments)})"
             case Reference() | Applied() | Derivative() | Differentiable() | Projection() | Property():
                 return self._functional(node)
+            case Variable(index, And((Member(one, "integers"), Rel(">=", other, start), *tests))) if (
+                one is other is index and index.name not in start.free
+            ):
+                return self._loop(index, self._range(start, OO), all_of(tests))
             case Variable(index):
                 domain, where = domain_of(node)
                 return self._loop(index, self._space(domain) if domain else "reals", where)

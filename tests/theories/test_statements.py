@@ -24,7 +24,10 @@ SUBJECTS = sorted(library.subjects(), key=lambda subject: (*FIRST, subject).inde
 ENTRIES = {f"{subject}.{key}": entry for subject in SUBJECTS for key, entry in library.entries(subject).items()}
 NAMES = list(ENTRIES)
 APART = ("matrices.", "integrals.", "convexity.", "series.", "blocks.", "linear_algebra.")
-ATTACKED_APART = [name for name in NAMES if "random" in ENTRIES[name] or name.startswith(APART)]
+ABOUT_NORMS = ("convexity.cauchy_schwarz", "convexity.triangle", "convexity.zero_length")
+ATTACKED_APART = [
+    name for name in NAMES if "random" in ENTRIES[name] or (name.startswith(APART) and name not in ABOUT_NORMS)
+]
 """This search would take means and integrals from the axioms themselves, and seldom meet a matrix's hypotheses."""
 
 AXIOMS = [name for name in NAMES if "source" in ENTRIES[name] and name not in ATTACKED_APART]
