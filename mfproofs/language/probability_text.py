@@ -14,6 +14,7 @@ from mfproofs.terms.probability import (
     JointLaw,
     RandomSymbol,
 )
+from mfproofs.terms.substitution import replace
 from mfproofs.terms.tree import ONE, TRUE, ZERO, Expr, ForAll, If, Index, Moment, Sym, Variable
 
 
@@ -29,12 +30,19 @@ def as_typed(node: Expr) -> Expr:
         case Integral((Conditioned(known=known),), body):
             return Conditional("E", (body,), known)
         case Integral((Outcome(),), body):
-            return Moment("E", (body,))
+            return Moment("E", (_with_values_held(body, node.free),))
         case JointLaw(kind, _, members):
             return Dependence(kind, members.parts)
         case ForAll((variable,), body) if variable is Variable(OUTCOME, TRUE):
             return as_typed(body)
     return node
+
+
+def _with_values_held(body: Expr, outside: frozenset[str]) -> Expr:
+    """The body of a mean, with a mark on each variable that is read at another outcome, and so is not averaged."""
+    reads = (node for node in body.walk() if isinstance(node, Index) and isinstance(node.base, RandomSymbol))
+    held = (read for read in reads if read.indices[-1].free <= outside and read.free <= body.free)
+    return replace(body, {read: Index(RandomSymbol(f"{min(read.base.free)}_held"), read.indices) for read in held})
 
 
 def probability_text(node: Expr, text: Callable[[Expr], str]) -> str:

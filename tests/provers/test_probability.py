@@ -16,6 +16,8 @@ INDEPENDENT = "independent(V[i] for i in range(n))"
     [
         ("E(a*X + Y) == a*E(X) + E(Y)", "E(X*Y) == E(X)*E(Y)", ()),
         ("P(abs(X - E(X)) >= a) <= Var(X)/a**2", "P(abs(X - E(X)) >= a) <= Var(X)/a**3", "a > 0"),
+        ("E(exp(X)) >= exp(m)", "E(exp(X)) >= exp(2*m)", "E(X) == m"),
+        ("m <= 1", "m <= 1/2", "X <= 1, E(X) == m"),
         ("P(X >= 10) <= 1/5", "P(X >= 10) <= 1/6", "X >= 0, E(X) <= 2"),
         ("Var(X) <= (b - a)**2/4", "Var(X) <= (b - a)**2/5", "a <= X <= b"),
         ("E((X + N)**2) == E(X**2) + 1", "E((Y + N)**2) == E(Y**2) + 1", "independent(X, N)"),
@@ -33,7 +35,9 @@ INDEPENDENT = "independent(V[i] for i in range(n))"
     ],
 )
 def test_a_step_is_proved_and_its_neighbour_is_not(proves_only, true, false, assume):
-    proves_only(true, false, assume, None, {name: law for name, law in RANDOM.items() if name[0] in true + false})
+    proves_only(
+        true, false, assume, None, {name: law for name, law in RANDOM.items() if name[0] in f"{true}{false}{assume}"}
+    )
 
 
 def test_a_tail_is_bounded_by_chernoffs_method(proves_only):

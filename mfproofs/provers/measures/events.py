@@ -28,7 +28,7 @@ def _by_cases(goal: Goal, done: frozenset[Expr] = frozenset()) -> Reduction:
     """A proof by z3, once each extreme is attained and each universal statement holds or has failed."""
     fold = next((fold for fold in _in_tests(goal.claim) if fold not in done), None)
     if fold is None:
-        return rules.by_z3(goal, 4 * GLANCE)
+        return attempted(partial(rules.by_z3, goal, 4 * GLANCE)) or rules.side_condition(goal)
     further = partial(_by_cases, done=done | {fold})
     step = rules.every_or_some(goal, fold.loops, fold.body) if fold.kind == "all" else rules.attained(goal, fold)
     return then(settled(step, further), goal, further)

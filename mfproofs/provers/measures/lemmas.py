@@ -80,7 +80,9 @@ def instance_of(name: str, goal: Goal, values: Mapping[str, Expr | None]) -> tup
 
 
 def conclusion_of(instance: Instance, goal: Goal) -> Expr:
-    return conjuncts(instance.parts(scope_of(goal.facts))[1])[-1]
+    parts = conjuncts(instance.parts(scope_of(goal.facts))[1])
+    require(parts, "the statement concludes nothing")
+    return parts[-1]
 
 
 def by_theorem(goal: Goal, instance: Instance) -> Reduction:

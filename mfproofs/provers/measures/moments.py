@@ -49,9 +49,10 @@ from mfproofs.terms.tree import (
 
 def ranges(goal: Goal) -> list[Lemma]:
     """A mean of the claim lies between the bounds of its integrand, and one of a recurrence has its sign."""
+    trees = (goal.claim,) if Integral in goal.claim.kinds else goal.facts
     lemmas = [
         Lemma(statement, _by_integrands).over(loops)
-        for loops, mean in dict.fromkeys(each[:2] for each in occurrences(goal.claim, goal.free))
+        for loops, mean in dict.fromkeys(each[:2] for tree in trees for each in occurrences(tree, goal.free))
         for statement in _range(mean, scope_of(goal.facts).under(loops), with_bounds=True)
     ]
     for fact in (

@@ -1,21 +1,26 @@
 """Takes multiples of the assumed relations between means away from a claim, so that its integrands compare."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple, cast
 
+from mfproofs.kernel.algebra import derivatives
 from mfproofs.kernel.algebra.definedness import conditions
 from mfproofs.kernel.algebra.factoring import cancel, power
 from mfproofs.kernel.algebra.polynomial import UNIT, Monomial, Poly
 from mfproofs.kernel.consequences import Particular
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.rules.arithmetic import difference_of
+from mfproofs.kernel.rules.measures import integrand
 from mfproofs.provers import rules
+from mfproofs.provers.measures.comparing import Linear
 from mfproofs.provers.measures.steps import attempted, in_turn, knowing, proving_first
 from mfproofs.provers.reductions import Reduction
 from mfproofs.side_conditions.measures.stated import is_outcome, outermost, random_names, stated
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.analysis import Integral
-from mfproofs.terms.tree import ZERO, Add, Expr, Mul, Rel, add
+from mfproofs.terms.analysis import Integral, Outcome
+from mfproofs.terms.substitution import fresh, replace
+from mfproofs.terms.tree import ZERO, Add, Expr, Index, Mul, Rel, add
 
 _MOST_FACTS = 12
 
@@ -49,8 +54,10 @@ def with_multiples(goal: Goal) -> Iterator[Reduction]:
     if constant := terms_of(difference).get(UNIT):
         singles = ((fact, _multiplier(goal, op, fact, constant, UNIT)) for fact in facts if UNIT in fact.terms)
         ways += [[(fact, ratio)] for fact, ratio in singles if ratio]
+    tangents = ((fact, attempted(partial(_slope_at_the_mean, goal, fact.relation))) for fact in facts if not chosen)
+    ways += [[(fact, slope)] for fact, slope in tangents if slope]
     for way in ways:
-        if step := attempted(lambda: _less(goal, way)):  # noqa: B023
+        if step := attempted(partial(_less, goal, way)):
             yield step
 
 
@@ -79,6 +86,18 @@ def _multiplier(goal: Goal, op: str, fact: Known, coefficient: Poly, key: Monomi
     if fact.relation.op == "==":
         return ratio
     return ratio if op != "==" and scope.holds(_sign(fact, ratio)) else None
+
+
+def _slope_at_the_mean(goal: Goal, fact: Rel) -> Expr | None:
+    """For an assumed `E(X) == m`, the slope at `m` of the claim's integrand, which then lies above its tangent."""
+    match fact:
+        case Rel("==", Integral((Outcome() as measure,), Index() as variable), value) if Integral not in value.kinds:
+            x, scope = fresh("_x", goal.free), scope_of(goal.facts)
+            body = replace(integrand(Linear(measure).form(difference_of(goal.claim)[0]), measure), {variable: x})
+            if measure.index.name not in body.free | goal.free:
+                slope = scope.normal(replace(derivatives.partial(body, x), {x: value})).tree
+                return slope if slope is not ZERO and scope.holds(conditions(slope)) else None
+    return None
 
 
 def _sign(fact: Known, ratio: Expr) -> Rel:

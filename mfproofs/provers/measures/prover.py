@@ -49,6 +49,9 @@ def by_means(goal: Goal, search: Search) -> Iterator[Reduction]:
             yield from attack.reductions()
         case Rel("!=", left, right) if Integral in claim.kinds:
             yield rules.cut(goal, left > right)
+        case _ if RandomSymbol not in claim.kinds:
+            # A side goal about plain numbers is for the other methods. The claim itself may need a mean's range.
+            yield from attack.named(attack.with_ranges(in_turn(goal)), 0.5) if len(search.path) == 1 else ()
         case _:
             if termwise := attempted(partial(by_summands, goal)):
                 yield from attack.solved(termwise, 0.4)
@@ -101,7 +104,8 @@ class _Attack:
             for stage in stages[::-1]:
                 yield from self._with_lemmas(stage, [moments.relations(stage.premises[-1])])
             yield from () if self._is_about_tails else self._with_lemmas(start, tail_bounds(self.goal))
-            yield from () if self._is_told else self._by_conditioning(start)
+            for stage in () if self._is_told else stages[::-1]:
+                yield from self._by_conditioning(stage)
 
     @property
     def _is_told(self) -> bool:
@@ -120,7 +124,7 @@ class _Attack:
         if any(isinstance(mean.body, Integral) for mean in means):
             yield from self._plainly(simplified(self.goal, (whole_tower,)))
         if self._is_arithmetic():
-            yield from self.named(self._with_ranges(start) if self._is_told else start, 0.6)
+            yield from self.named(self.with_ranges(start) if self._is_told else start, 0.6)
         is_nested = any(Conditioned in mean.body.kinds for mean in means)
         is_alone = not (self._is_told or any(JointLaw in fact.kinds for fact in self.goal.facts))
         if is_nested or is_alone or all(is_indicator(mean.body) for mean in means) != self._is_about_tails:
@@ -141,7 +145,7 @@ class _Attack:
             any(each in other for other in outlines[:k] + outlines[k + 1 :]) for k in (0, 1) for each in outlines[k]
         )
 
-    def _with_ranges(self, stage: Reduction) -> Reduction:
+    def with_ranges(self, stage: Reduction) -> Reduction:
         claim = stage.premises[-1].claim
         is_equation = isinstance(claim, Rel) and claim.op == "=="
         return (not is_equation and self._after(stage, lambda last: with_lemmas(last, moments.ranges(last)))) or stage
@@ -179,7 +183,7 @@ class _Attack:
         for each in self._lessened(stage):
             yield from filter(None, [self._after(each, rules.normal_form)])
             yield from self._by_integrands(each, share)
-        if (ranged := self._with_ranges(stage)).premises:
+        if (ranged := self.with_ranges(stage)).premises:
             yield from self.named(ranged, share)
             yield from self._by_integrands(ranged, share)
         else:
@@ -209,7 +213,7 @@ class _Attack:
             if told and not told.premises:
                 yield told
             elif told:
-                yield from self.named(self._with_ranges(told) if Fold in self.goal.claim.kinds else told, 0.4)
+                yield from self.named(self.with_ranges(told) if Fold in self.goal.claim.kinds else told, 0.4)
                 if (simple := self._after(told, simplified)) and simple.premises != told.premises:
                     yield from self._plainly(simple)
                     yield from self._by_conditioning(simple)
@@ -232,7 +236,7 @@ class _Attack:
             summed = self._after(stage, partial(simplified, steps=(by_values, *STEPS)))
             if summed and summed.premises != stage.premises:
                 yield from self._plainly(summed)
-                yield from self.named(self._with_ranges(summed), 0.5)
+                yield from self.named(self.with_ranges(summed), 0.5)
 
     def _gathered(self, stage: Reduction) -> Iterator[Reduction]:
         """The stage with a claim about integrands. The means that stand inside others are first taken for constants."""
