@@ -11,7 +11,7 @@ from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
 from mfproofs.provers.linear_algebra import methods as linear_algebra
-from mfproofs.provers.measures import events
+from mfproofs.provers.measures import events, supports
 from mfproofs.provers.measures import prover as measures
 from mfproofs.provers.optimisation import optimality, stochastic, summing, unrolling
 from mfproofs.provers.optimisation import prover as optimisation
@@ -69,6 +69,7 @@ METHODS = (
     Method(peeling.ALIGNING, peeling.by_aligning, share=0.5),
     Method("the value of a series in a bound", series.by_value_in_a_bound, share=0.3),
     *series_bounds.COMPARISONS,
+    Method(supports.NAME, supports.by_supports, share=0.9),
     *_IN_THE_MEAN,
     _MEANS,
     _EVENTS,

@@ -103,3 +103,10 @@ def test_a_mean_of_a_law_is_printed_as_typed():
 def test_a_mistyped_form_is_refused_with_its_mend(claim, random, mend):
     with pytest.raises(ClaimError, match=mend):
         read(claim, "f in functions(reals)", random=random)
+
+
+def test_a_conjugate_posterior_mean_given_a_count():
+    model = {"r": "Gamma(a, rate=b)", "y": "Poisson(r)"}
+    true, false = (read(f"E(r, given=y) == (a + y)/({c})", "a > 0, b > 0", random=model) for c in ("b + 1", "b"))
+    assert decide(true, seconds=60).verdict == "proved"
+    assert decide(false, seconds=2).verdict != "proved"

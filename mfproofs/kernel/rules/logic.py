@@ -17,6 +17,7 @@ from mfproofs.terms.tree import (
     Expr,
     Loop,
     Member,
+    Not,
     Or,
     Simplifies,
     Sym,
@@ -61,7 +62,7 @@ def inspection(goal: Goal, context: Context) -> Premises:
 @rule
 def contradiction(goal: Goal, context: Context) -> Premises:
     """The facts cannot all hold ⊢ anything."""
-    require(context.holds(FALSE))
+    require(any(Not(fact) in goal.facts for fact in goal.facts) or context.holds(FALSE))
     return ()
 
 

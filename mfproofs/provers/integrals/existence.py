@@ -16,23 +16,31 @@ from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.analysis import Exists, Integral, Interval
 from mfproofs.terms.substitution import fresh, substitute
-from mfproofs.terms.tree import HALF, ZERO, Expr, Mul, Sym, call, is_call, lift
+from mfproofs.terms.tree import HALF, ZERO, Div, Expr, Mul, Pow, Sym, call, is_call, lift
 
 COMPARISON = "comparison with powers"
+ACTIVATIONS = ("tanh", "sigmoid", "softplus")
 
 _MOST_CASES = 3
 _CLOSE = Fraction(1, 64)
 
 
 def by_powers_first(goal: Goal, search: Search) -> Iterator[Reduction]:
-    """For the integral of an absolute value, which seldom has a closed form and seldom needs one."""
-    if isinstance(goal.claim, Exists) and any(is_call(part, "abs") for part in _top_factors(goal.claim.term)):
+    """For an integral with a factor that seldom leaves it a closed form, which it seldom needs."""
+    if isinstance(goal.claim, Exists) and has_factor(goal.claim.term, "abs", *ACTIVATIONS):
         yield from by_powers(goal, search)
 
 
-def _top_factors(integral: Expr) -> tuple[Expr, ...]:
-    body = integral.children[-1]
-    return body.factors if isinstance(body, Mul) else (body,)
+def has_factor(integral: Expr, *functions: str) -> bool:
+    return any(is_call(part, *functions) for part in _factors(integral.children[-1]))
+
+
+def _factors(tree: Expr) -> Iterator[Expr]:
+    if isinstance(tree, (Mul, Div, Pow)):
+        for part in tree.children:
+            yield from _factors(part)
+    else:
+        yield tree
 
 
 def by_powers(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -9,6 +9,7 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.expansion.constants import Question
 from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.provers import rules
+from mfproofs.provers.integrals.existence import ACTIVATIONS, has_factor
 from mfproofs.provers.reductions import Inference, Reduction
 from mfproofs.provers.search import Search
 from mfproofs.terms.analysis import Exists, Integral
@@ -63,6 +64,8 @@ def _evaluated(goal: Goal, integral: Integral, search: Search) -> Argument:
     except Question:
         raise
     except Unsupported:
+        if has_factor(integral, *ACTIVATIONS) and has_factor(integral, "exp"):
+            raise  # Such as a Gaussian mean of one, over which SymPy would spend seconds in vain.
         if remaining() < _FOR_SYMPY:
             search.interruptions += 1
             raise
