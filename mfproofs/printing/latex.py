@@ -367,13 +367,9 @@ class _Setter:
         return rf"{sign} {self._unsigned(body, _PRODUCT)} \, \mathrm{{d}}{x}", _OPEN
 
     def _big(self, kind: str, loop: Loop) -> str:
-        """A big operator. A condition that begins with the index, such as `j != i`, stands for the index."""
-        where = loop.where
-        is_led_by_index = loop.start is ZERO and isinstance(where, Rel) and where.left is loop.index
-        if kind in ("max", "min") or not (where is TRUE or is_led_by_index):
+        if kind in ("max", "min") or loop.where is not TRUE:
             return f"{FOLDS[kind]}_{{{self.set(loop)}}}"
-        below = self.set(where) if is_led_by_index else f"{self.set(loop.index)} = {self.set(loop.start)}"
-        return f"{FOLDS[kind]}_{{{below}}}^{{{self.set(loop.stop - 1)}}}"
+        return f"{FOLDS[kind]}_{{{self.set(loop.index)} = {self.set(loop.start)}}}^{{{self.set(loop.stop - 1)}}}"
 
     def _rows(self, node: If) -> str:
         row, rest = rf"{self.set(node.then)} & \text{{if}}\; {self.set(node.test)}", node.otherwise

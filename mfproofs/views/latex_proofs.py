@@ -8,7 +8,8 @@ from mfproofs.printing.latex_symbols import RELATIONS
 from mfproofs.records import Decision
 from mfproofs.teaching.lines import Line, Reason, numbered
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import Expr
+from mfproofs.terms.substitution import rebind
+from mfproofs.terms.tree import Expr, Fold, is_call
 from mfproofs.views import explanations
 
 _PREAMBLE = r"""\documentclass{article}
@@ -18,6 +19,7 @@ _PREAMBLE = r"""\documentclass{article}
 \allowdisplaybreaks
 \begin{document}"""
 _SPECIAL = {ord(sign): f"\\{sign}" for sign in "&%$#_{}"} | {ord(sign): " " for sign in "\\^~"}
+_POLYGAMMA = r"Here $\psi^{(k)}$ is the polygamma function."
 _LONGEST_ROW = 170
 """In characters of source, which are about three to each one that is printed."""
 
@@ -30,7 +32,15 @@ def document(decision: Decision) -> str:
     writer = _Writer(problem, numbered(decision.calculation))
     claim = [r"\begin{claim}", *writer.setting(), "Then", rf"\[ {writer.set(problem.claim)} . \]", r"\end{claim}"]
     proof = [r"\begin{proof}", *map(writer.display, writer.numbers), r"\end{proof}"]
-    return "\n\n".join((_PREAMBLE, "\n".join(claim), "\n".join(proof), "\\end{document}\n"))
+    return "\n\n".join((_PREAMBLE, "\n".join(claim), "\n\n".join(proof), "\\end{document}\n"))
+
+
+def _with_plain_indices(tree: Expr) -> Expr:
+    """The tree with a single letter for each bound index that had a longer name."""
+    if isinstance(tree, Fold) and any(len(loop.index.name) > 1 for loop in tree.loops):
+        spoken = {name for node in tree.walk() for name in node.free}
+        tree = tree.rebuilt(*rebind(tree.loops, tree.body, spoken, "ijklmrsuv"))
+    return tree.map(_with_plain_indices) if Fold in tree.kinds else tree
 
 
 class _Writer:
@@ -38,14 +48,19 @@ class _Writer:
         self._problem, self.numbers = problem, numbers
 
     def set(self, tree: Expr) -> str:
-        return to_latex(tree, self._problem)
+        return to_latex(_with_plain_indices(tree), self._problem)
 
     def setting(self) -> list[str]:
         problem = self._problem
         hypotheses = [f"Assume {self._listed(problem.hypotheses)}."] if problem.hypotheses else []
         laws = (f"Let ${self.set(variable)} \\sim {self.set(law)}$." for variable, law in explanations.laws(problem))
         lets = (f"Let ${self.set(let)} := {self.set(let.body)}$." for let in explanations.definitions(problem))
-        return [*hypotheses, *laws, *lets]
+        return [*hypotheses, *laws, *lets, *([_POLYGAMMA] if self._has_polygamma() else [])]
+
+    def _has_polygamma(self) -> bool:
+        terms = (term for line in self.numbers for term in (line.first, *(link.term for link in line.links)))
+        trees = (self._problem.claim, *self._problem.hypotheses, *terms)
+        return any(is_call(node, "digamma", "polygamma") for tree in trees for node in tree.walk())
 
     def display(self, line: Line) -> str:
         first = self.set(line.first)

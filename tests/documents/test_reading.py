@@ -57,6 +57,8 @@ SLIPS = {
     "an integral": (r"\[ \int p(x) (x - m)^2 \, dx = \int x^2 p(x) dx @ \int (m^2 - 2mx) p(x) dx \]", "+", "-"),
     "a series": (r"\[ \sum_{k=0}^\infty (a_k + 2 b_k) = \sum_{k=0}^\infty a_k + @ \sum_{k=0}^\infty b_k \]", "2", "3"),
     "an order": (r"\[ (x + \epsilon)^3 = x^3 + @ x^2 \epsilon + O(\epsilon^2) \]", "3", "2"),
+    "a derivative by d": (r"\[ \frac{\partial}{\partial d} \left( d^3 + d \right) = @ d^2 + 1 \]", "3", "2"),
+    "a trigamma": (r"With the digamma function, \[ \psi^{(1)}(x + 1) = \psi'(x) @ \frac{1}{x^2} \]", "-", "+"),
     "a definition": (r"Let $q = 1 - p$. Then \[ p^2 + pq + q^2 = 1 @ pq \]", "-", "+"),
     "a later definition": (r"We get \[ (1 - p)^2 + 2p - 1 + r = r + s^@ \] where $s = p$.", "2", "3"),
     "a function": (r"Define $g(u) = u^2 + u$. Then \[ g(x + 1) - g(x) = 2x + @ \]", "2", "1"),

@@ -128,7 +128,7 @@ def test_text_reads_back_to_the_same_value(tree):
         ("2*3*x**(1/2)", r"2 \cdot 3 \, x^{1/2}"),
         ("2*(1/2)", r"2 \cdot \frac{1}{2}"),
         ("x*(-y) + (x**2)**3", r"x \, (-y) + (x^{2})^{3}"),
-        ("sum(A[i, k] for k in range(n) if k != i)", r"\sum\limits_{k \ne i}^{n - 1} A_{ik}"),
+        ("sum(A[i, k] for k in range(n) if k != i)", r"\sum\limits_{0 \le k < n,\; k \ne i} A_{ik}"),
         ("sum(k for k in range(n + 1))*x", r"\left( \sum\limits_{k = 0}^{n} k \right) \, x"),
         ("diff(g(x), u[i], x, x)", r"\frac{\partial^{3} g(x)}{\partial u_{i} \, \partial x^{2}}"),
         ("u @ A @ v", r"u^{\top} \, A \, v"),

@@ -7,6 +7,7 @@ from mfproofs.documents.meaning.folds import integer_range
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem
 
+_CONES = {"": "symmetric", "+": "positive_semidefinite", "++": "positive_definite"}
 _REALS = (r"\mathbb{R}", r"\mathbf{R}", r"\mathrm{Re}", r"\mathcal{R}")
 _INTEGERS = {r"\mathbb{N}": ZERO, r"\mathbb{Z}": None}
 _SPACES = ("positive definite", "positive semidefinite", "symmetric")
@@ -51,6 +52,7 @@ def from_words(term: Node, properties: set[str]) -> Declaration:
     if declaration.rank == 2:
         spaces = [word.replace(" ", "_") for word in _SPACES if word in properties]
         declaration.space = spaces[0] if spaces else ""
+        declaration.facts += _symmetry(term) if "symmetric" in properties else []
     elif not declaration.rank and properties & {"positive", "nonnegative"} and "function" not in properties:
         declaration.facts.append(relation(term, ">=" if "nonnegative" in properties else ">", ZERO))
     return declaration
@@ -74,6 +76,12 @@ def from_membership(term: Node, domain: Node) -> Declaration | None:
     return _from_number_system(term, domain)
 
 
+def _symmetry(matrix: Node) -> list[Node]:
+    """For a step that has only the entries of a matrix."""
+    i, j = name("i"), name("j")
+    return [relation(make("sub", matrix, i, j), "=", make("sub", matrix, j, i))] if matrix.kind == "name" else []
+
+
 def _interval(term: Node, brackets: str, low: Node, high: Node) -> list[Node]:
     facts = [relation(low, "<=" if brackets[:1] == "[" else "<", term)]
     facts.append(relation(term, "<=" if brackets[1:] == "]" else "<", high))
@@ -90,6 +98,9 @@ def _from_number_system(term: Node, domain: Node) -> Declaration | None:
         else:
             marks += script.text
         domain = domain.parts[0]
+    is_square = [length.kind for length in dimensions] == ["name"] and letter(stem(term))[:1].isupper()
+    if domain.text == r"\mathbb{S}" and is_square and marks in _CONES:
+        return Declaration(term, 2, dimensions * 2, _CONES[marks], facts=_symmetry(term))
     if domain.text in _REALS and len(dimensions) <= 2:
         rank = len([length for length in dimensions if length != ONE])
         declaration = Declaration(term, rank, tuple(length for length in dimensions if length != ONE))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.premises import is_in_reach
+from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node, without_spans
@@ -146,6 +147,7 @@ def _varying(
         if variables
         else []
     )
+    equations = [source for source in equations if source.passage.cue is not Cue.SUPPOSES]
     for _ in range(3):
         for source in equations:
             right = source.premise.relation.parts[1]

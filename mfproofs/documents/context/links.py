@@ -33,13 +33,17 @@ class Link:
 
 @dataclass(eq=False)
 class RelationChain:
-    """`number` counts chains through the document. `conditions` are the comparisons that stand beside it."""
+    """`number` counts chains through the document. `conditions` are the comparisons that stand beside it.
+
+    `quantified` has the names that a "for all" beside it lets run between two bounds.
+    """
 
     number: int
     passage: Passage
     cue: Cue
     links: list[Link] = field(default_factory=list)
     conditions: list[Node] = field(default_factory=list)
+    quantified: set[str] = field(default_factory=set)
     is_condition: bool = False
     is_implied: bool = False
 

@@ -68,6 +68,8 @@ _BINARY = re.compile(r"binary\s+logarithm|logarithms?\b[^.]{0,50}\bbase[- ]*(?:2
 _OTHER_CASE = re.compile(r"\b(?:otherwise|else|conversely|instead|other case|second case|sinon)\b", re.IGNORECASE)
 _LIMITING = re.compile(r"[\s,(]*(?:for(?: all| any| each| every)?|if|when(?:ever)?|provided(?: that)?|pour|si)\s*")
 _REASON = re.compile(r"\(|\b(?:since|because|as|using|by|car)\b", re.IGNORECASE)
+_POLYGAMMA = re.compile(r"\b(?:di|tri|poly)-?gamma\b", re.IGNORECASE)
+_UNIVERSAL = re.compile(r"\bfor (?:all|any|each|every)\b", re.IGNORECASE)
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -142,6 +144,14 @@ def turns_to_another_case(text: str) -> bool:
 
 def says_binary_logarithm(text: str) -> bool:
     return bool(_BINARY.search(text))
+
+
+def names_polygamma(text: str) -> bool:
+    return bool(_POLYGAMMA.search(text))
+
+
+def is_universal(words: str) -> bool:
+    return bool(_UNIVERSAL.search(words))
 
 
 def may_change_base(text: str) -> bool:

@@ -52,7 +52,7 @@ def sources(chain: RelationChain, count: int, limits: set[str]) -> Iterator[Plac
         if whole and all(side and side.kind not in ("unread", "list") for side in whole.parts):
             is_given = all(link.role is Role.GIVEN for link in stretch)
             conditions = tuple(each for each in chain.conditions if not _is_of_bound_index(each, whole))
-            generic = generic_names(whole, conditions, limits)
+            generic = tuple(sorted({*generic_names(whole, conditions, limits), *(chain.quantified & whole.free)}))
             premise = Premise(whole, generic, conditions, given=is_given, fact=is_given and _is_fact(whole))
             yield PlacedPremise(premise, stretch[-1].passage, tuple(stretch))
 

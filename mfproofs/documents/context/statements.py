@@ -45,7 +45,7 @@ def contents(document: Document) -> Contents:
     for passage in found:
         _note_usage(passage)
     text = " ".join(part.text for part in document.root.walk() if isinstance(part, Prose))
-    reader = _Reader(TWO if prose.says_binary_logarithm(text) else NOTHING)
+    reader = _Reader(TWO if prose.says_binary_logarithm(text) else NOTHING, prose.names_polygamma(text))
     for position, passage in enumerate(found):
         reader.read_words(found, position)
         reader.read(passage)
@@ -70,8 +70,8 @@ def _note_usage(passage: Passage) -> None:
 
 
 class _Reader:
-    def __init__(self, base: Node) -> None:
-        self.base, self.contents = base, Contents()
+    def __init__(self, base: Node, has_polygamma: bool) -> None:
+        self.base, self.has_polygamma, self.contents = base, has_polygamma, Contents()
         self.related: set[str] = set()
         """The stems that have stood in some relation so far."""
         self.open: RelationChain | None = None
@@ -120,14 +120,15 @@ class _Reader:
             self.supposed += [each for each in said if each.size <= LARGEST_CONDITION and each.text != "="]
 
     def _read_clauses(self, passage: Passage) -> None:
-        cue, main = passage.cue, None
+        cue, main, is_universal = passage.cue, None, False
         for clause in passage.clauses:
+            is_universal = clause.aside and (is_universal or prose.is_universal(clause.lead))
             cue = prose.cue(clause.lead, cue if not clause.aside or passage.cue in HYPOTHESES else Cue.NONE)
             cue = Cue.EXPLAINS if clause.aside and main and prose.gives_reason(clause.lead) else cue
             local = Usage(wider=passage.usage, declared=passage.usage.declared)
             for side in clause.sides:
                 local.count(side)
-            meaning = Meaning(local, passage.formula.tokens, self.base, self.labelled)
+            meaning = Meaning(local, passage.formula.tokens, self.base, self.labelled, self.has_polygamma)
             sides = [meaning.of(side) for side in clause.sides]
             if _is_update(clause, sides):
                 clause = replace(clause, signs=[(":=", clause.signs[0][1]), *clause.signs[1:]])
@@ -139,6 +140,7 @@ class _Reader:
                 chain = self._chain(passage, clause, sides, cue)
                 if chain.is_condition and main:
                     main.conditions += [link.relation for link in chain.links]
+                    main.quantified |= {side.text for side in sides[1:-1] if is_universal and side.kind == "name"}
                 elif not chain.is_condition:
                     main = chain
             cue = passage.cue if clause.aside else cue

@@ -23,7 +23,7 @@ _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{key: getattr(np, key) for key in ("exp", "log", "sqrt", "abs", "sign", "floor", "ceil", "sin", "cos", "tan")},
     **{key: getattr(np, key) for key in ("sinh", "cosh", "tanh")},
-    **{key: getattr(special, key) for key in ("erf", "erfc", "gamma", "digamma", "logit")},
+    **{key: getattr(special, key) for key in ("erf", "erfc", "gamma", "digamma", "polygamma", "logit")},
     "asinh": np.arcsinh, "acosh": np.arccosh, "atanh": np.arctanh, "softplus": lambda x: np.logaddexp(0, x),
     "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "sigmoid": special.expit, "binomial": special.binom,
     "factorial": lambda x: special.gamma(x + 1),

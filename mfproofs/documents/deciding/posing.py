@@ -145,6 +145,9 @@ class Posed:
             return None
         if any(node == rule.pattern for node, _ in occurrences(rule.value)):
             return None
+        if rule.pattern.kind == rule.value.kind == "sub" and set(rule.pattern.parts) == set(rule.value.parts):
+            # A symmetry would only swap the indices everywhere.
+            return None
         if stem(rule.pattern) in stems(rule.value):
             # A recurrence takes one step back, from the latest term.
             shifts = [_shift(values) for values, _ in self._instances(rule.pattern, rule.premise)]

@@ -26,7 +26,7 @@ def quotient(above: Node, below: Node) -> Node:
         return make("div", above, below)
     runs: list[list[Node]] = []
     for factor in under:
-        if _is_d(factor):
+        if _is_d(factor) and (factor.text == r"\partial" or under[0].text != r"\partial"):
             runs.append([])
         else:
             runs[-1].append(factor)

@@ -310,6 +310,8 @@ class ClaimWriter:
         arguments = [self.scalar(part) for part in node.parts]
         if node.text in _DOMAINS and node.names:
             self.sheet.require(_DOMAINS[node.text].format(arguments[0].within(SUM)))
+        if node.text == "polygamma" and node.names:
+            self.sheet.require(f"{arguments[1].within(SUM)} > 0")
         if node.text == "binomial" and node.names:
             self.sheet.require(f"0 <= {arguments[1].within(SUM)} <= {arguments[0].within(SUM)}")
         return Value(f"{node.text}({', '.join(argument.text for argument in arguments)})")

@@ -26,6 +26,7 @@ from mfproofs.documents.formulas.nodes import (
     joined,
     make,
     name,
+    number,
     terms,
     without_spans,
 )
@@ -41,6 +42,7 @@ _ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\boldsymbol{1}")
 _USUALLY_FUNCTIONS = ("f", "g")
 _EULER = ("e", r"\mathrm{e}")
+_PSI = (r"\psi", r"\Psi")
 _NABLA = Node("sign", r"\nabla")
 
 
@@ -48,13 +50,15 @@ _NABLA = Node("sign", r"\nabla")
 class Meaning:
     """Reads the trees of one chain. `base` is that of a plain `\\log`, or `NOTHING` for e.
 
-    `labelled` has the last side of each earlier equation that has a label.
+    `labelled` has the last side of each earlier equation that has a label. With `has_polygamma` the text names that
+    family of functions, and so `\\psi(x)` is the digamma function and `\\psi^{(k)}(x)` its derivative.
     """
 
     usage: Usage
     tokens: Sequence[TexToken] = ()
     base: Node = NOTHING
     labelled: Mapping[str, Node] = field(default_factory=dict)
+    has_polygamma: bool = False
 
     def of(self, node: Node) -> Node:
         try:
@@ -343,6 +347,8 @@ class Meaning:
             return self._moment(make("moment", law, NOTHING, bracket, text="E"))
         if head.text == r"\Gamma" and len(arguments) == 1:
             return make("function", inside, text="gamma")
+        if self.has_polygamma and len(arguments) == 1 and (order := _polygamma_order(head)) is not None:
+            return make("function", number(order), inside, text="polygamma")
         if head.kind == "derivative":
             return make("call", self.of(head), *arguments)
         if head.kind == "sup" and head.parts[1].kind == "number" and not self._is_label(*head.parts):
@@ -368,6 +374,16 @@ class Meaning:
 
 def _across(first: Node, last: Node) -> tuple[int, int] | None:
     return (first.span[0], last.span[1]) if first.span and last.span else None
+
+
+def _polygamma_order(head: Node) -> int | None:
+    r"""0 for `\psi`, 1 for `\psi'`, and `k` for `\psi^{(k)}`."""
+    if head.kind != "sup":
+        return 0 if head.text in _PSI else None
+    base, script = head.parts
+    if base.text in _PSI and script.kind == "group" and script.parts[0].text.isdigit():
+        return int(script.parts[0].text)
+    return script.text.count("prime") or None if base.text in _PSI else None
 
 
 def _has_capital(node: Node) -> bool:
