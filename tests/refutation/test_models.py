@@ -13,12 +13,14 @@ from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.goals import Goal
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
+from mfproofs.provers.integrals.existence import by_powers_first
 from mfproofs.provers.repairs import repairs
 from mfproofs.provers.settlement import Settlement
 from mfproofs.refutation.models.plausibility import Plausibility
 from mfproofs.refutation.models.profiles import PROFILES
 from mfproofs.refutation.models.search import Models
 from mfproofs.side_conditions.scopes import lowered, lowered_facts
+from mfproofs.terms.analysis import Exists
 from mfproofs.terms.tree import Sym, lift, negate
 
 F, LINE = "f in functions(reals(d))", "f in functions(reals)"
@@ -269,3 +271,7 @@ def test_a_goal_may_have_the_declaration_of_a_set_among_its_own_facts():
     for fact in lowered_facts(problem):
         assert Plausibility(models).of(Goal(fact))
     assert not Plausibility(models).of(Goal(negate(bare(lowered(problem.claim, problem)))))
+
+
+def test_the_existence_of_a_number_is_no_integral():
+    assert list(by_powers_first(Goal(Exists(lift(1))), None)) == []

@@ -32,7 +32,7 @@ def by_powers_first(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 
 def has_factor(integral: Expr, *functions: str) -> bool:
-    return any(is_call(part, *functions) for part in _factors(integral.children[-1]))
+    return any(is_call(part, *functions) for body in integral.children[-1:] for part in _factors(body))
 
 
 def _factors(tree: Expr) -> Iterator[Expr]:
