@@ -148,7 +148,7 @@ def _largest_in_balls(matrix: NDArray[Any], is_exact: bool) -> Any:
 def _largest_root(matrix: Any) -> Any:
     """Of the characteristic polynomial, by Newton's method from above. All its roots are real, so the largest lies
     between one step and `degree` steps below each iterate."""
-    whole, bound = matrix.charpoly(), sum(map(abs, matrix.entries()))
+    whole, bound = matrix.charpoly(), sum(map(abs, matrix.entries()), fmpq(0))
     spend(whole.degree() ** 2 * (20 + bound.height_bits() / 20))
     polynomial = whole // whole.gcd(whole.derivative())
 

@@ -97,6 +97,7 @@ def _concatenate(node: MatrixOp, shapes: Operands) -> Shape:
 def _block(node: MatrixOp, shapes: Operands) -> Shape:
     first = node.args[0]
     for row in node.args:
+        _require(isinstance(row, MatrixOp) and row.name == "block_row", "`block` takes lists", node, shapes, row)
         is_as_wide = shapes.agree(shapes.of(first)[1:], shapes.of(row)[1:])
         _require(is_as_wide, "the rows of blocks have one width", node, shapes, first, row)
     return add(shapes.of(row)[0] for row in node.args), shapes.of(first)[1]
@@ -134,10 +135,6 @@ def _subarray(node: MatrixOp, shapes: Operands) -> Shape:
     return *(stop - start for start, stop in ends), *shape[len(indices) :]
 
 
-def _slice(node: MatrixOp, _: Operands) -> Shape:
-    raise TreeError("a slice stands only among the indices of an array.", node)
-
-
 SHAPES: dict[str, Callable[[MatrixOp, Operands], Shape]] = {
     **dict.fromkeys(("vec", "pinv", "rank", "operator_norm"), _of_matrix),
     **dict.fromkeys(("eigmin", "eigmax"), _extreme_eigenvalue),
@@ -149,5 +146,5 @@ SHAPES: dict[str, Callable[[MatrixOp, Operands], Shape]] = {
     "block_row": _block_row,
     "block_diag": _block_diag,
     "subarray": _subarray,
-    "slice": _slice,
+    "slice": lambda *_: (),
 }

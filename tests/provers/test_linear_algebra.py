@@ -8,6 +8,7 @@ import pytest
 from mfproofs import assert_matches
 from mfproofs.language.reader import read
 from mfproofs.provers.decide import decide
+from mfproofs.provers.repairs import repairs
 
 SHAPES = {
     **dict.fromkeys("AB", "reals(n, n)"),
@@ -47,6 +48,20 @@ def test_a_claim_is_proved_and_its_neighbour_refuted(claim, choices, assume):
     assume = [*(f"{name} in {space}" for name, space in SHAPES.items() if name in names), *assume]
     verdicts = [decide(read(claim.format(choice), assume), seconds=30).verdict for choice in choices]
     assert verdicts == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "mended"),
+    [
+        ("x @ S @ x <= eigmin(S)*norm(x)**2", "x @ S @ x <= eigmax(S)*norm(x)**2"),
+        ("H[:, 0] == -H.T[0]", "H[:, 0] == H.T[0]"),
+        ("vec(H @ S) == kron(eye(m), S) @ vec(H)", "vec(H @ S) == kron(S, eye(m)) @ vec(H)"),
+    ],
+)
+def test_a_slip_is_repaired(claim, mended):
+    problem = read(claim, [f"{name} in {SHAPES[name]}" for name in "HSx"])
+    found = repairs(problem, decide(problem, seconds=30).refutation, 30)
+    assert mended in [repair.claim for repair in found]
 
 
 def test_code_is_compared_with_a_spectral_formula():

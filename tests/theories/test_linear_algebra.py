@@ -52,7 +52,7 @@ def drawn(problem, rng):
         if any(isinstance(entry, Gap) for entry in value.flat):
             raise Unsupported("undefined here")
         point[ready[0]] = value.tolist()
-    if "C" in point and "B" in point and len(point.get("M", ())) > len(point["B"]) and rng.random() < 0.6:
+    if "D" in point and rng.random() < 0.6:
         point["C"] = np.transpose(point["B"]).tolist()
         point["M"] = np.block([[np.array(point[name], object) for name in row] for row in ("AB", "CD")]).tolist()
     return point

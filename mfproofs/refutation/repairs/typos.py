@@ -208,6 +208,13 @@ def _reshaped(site: Site, problem: Problem, integers: frozenset[str]) -> Iterato
             yield 2.3, numerator
         case Pow(base, _) | Call(_, (base,)) | MatrixOp("transpose" | "inv", (base,)) if parent:
             yield 2.4, base
+        case MatrixOp("slice"):
+            return
+        case MatrixOp("eigmin" | "eigmax" as name, args):
+            yield 1.8, MatrixOp("eigmin" if name == "eigmax" else "eigmax", args)
+        case MatrixOp("norm" | "pnorm", (array, *_)):
+            yield from ((2, MatrixOp("pnorm", (array, order))) for order in (ONE, ONE + 1, OO))
+            yield 1.9, MatrixOp("norm", (array,))
         case MatrixOp(name, (first, second)):
             yield 2, MatrixOp(name, (second, first))
     if site.is_index:
