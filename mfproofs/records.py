@@ -66,22 +66,34 @@ class Kind(StrEnum):
     RECONSTRUCTED = "reconstructed"
 
     @property
-    def heading(self) -> str:
-        return _KINDS[self][0]
-
-    @property
     def meaning(self) -> str:
-        return _KINDS[self][1]
+        return _KINDS[self]
 
 
 _KINDS = {
-    Kind.ERROR: ("Errors", "False as printed."),
-    Kind.GAP: ("Gaps", "The argument needs another hypothesis or another step."),
-    Kind.EXTRACTION: ("Possible slips of extraction", "The fault may lie in our copy of the text, not in the paper."),
-    Kind.RECONSTRUCTED: (
-        "Resting on a reconstructed hypothesis",
-        "The paper may state the hypothesis more narrowly, so this is not put down as the authors' error.",
-    ),
+    Kind.ERROR: "False as printed.",
+    Kind.GAP: "The argument needs another hypothesis or another step.",
+    Kind.EXTRACTION: "The fault may lie in our copy of the text, not in the paper.",
+    Kind.RECONSTRUCTED: "The paper may state the hypothesis more narrowly, so this may be no error of the authors'.",
+}
+
+
+class Impact(StrEnum):
+    """What a finding changes, the gravest first. That is the auditor's judgement, and is not checked."""
+
+    STATEMENT = "statement"
+    PROOF = "proof"
+    HARMLESS = "harmless"
+
+    @property
+    def heading(self) -> str:
+        return _IMPACTS[self]
+
+
+_IMPACTS = {
+    Impact.STATEMENT: "Findings that alter a statement",
+    Impact.PROOF: "Findings that break a proof",
+    Impact.HARMLESS: "Harmless slips",
 }
 
 
@@ -208,6 +220,7 @@ class StepRecord:
     touches: tuple[str, ...]
     did_without: tuple[str, ...] = ()
     equation: str = ""
+    impact: Impact = Impact.PROOF
 
     @property
     def checks(self) -> tuple[CheckRecord, ...]:
@@ -266,9 +279,11 @@ class PaperRecord:
         return [check for step in self.steps for check in step.checks]
 
     @property
-    def findings(self) -> dict[Kind, list[StepRecord]]:
-        groups = {kind: [step for step in self.steps if step.finding is kind] for kind in Kind}
-        return {kind: steps for kind, steps in groups.items() if steps}
+    def findings(self) -> dict[Impact, list[StepRecord]]:
+        """The gravest first, and among equals the authors' errors."""
+        found = [step for kind in Kind for step in self.steps if step.finding is kind]
+        groups = {impact: [step for step in found if step.impact is impact] for impact in Impact}
+        return {impact: steps for impact, steps in groups.items() if steps}
 
 
 @dataclass(frozen=True)

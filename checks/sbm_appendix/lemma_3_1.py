@@ -34,6 +34,7 @@ x_range = lemma.erratum(
     "L31-x",
     printed="x >= n**2/4",
     corrected="n/2 <= x < n and x + y == n",
+    harmless=True,
     about="The sum of squares x is said to be at least n²/4, but it has n terms, each between ½ and 1. The proof "
     "never uses that bound.",
 )
@@ -47,6 +48,7 @@ variance = lemma.erratum(
     corrected=f"Var(noise) == 4*sum(psi[k]**2*psi[l]**2*Var(G[k, l]) {PAIRS})",
     random=RANDOM_GRAPH,
     let=NOISE,
+    harmless=True,
     about="The variance of the noise has the weights ψ[k]ψ[l], which must be squared. The printed sum is larger, so "
     "the bound after it stands.",
 )
@@ -77,6 +79,7 @@ enough_cross_pairs = lemma.erratum(
     printed="pairs_across >= n**2/2 - 2*n",
     corrected="pairs_across >= 2*n*(n - 1)*zeta1*(1 - zeta1)",
     kind="reconstructed",
+    in_statement=True,
     about="The case of q is said to be analogous, but its denominator is small when nearly all nodes lean one way. "
     "The main text may exclude that.",
 )

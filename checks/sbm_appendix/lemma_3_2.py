@@ -83,6 +83,7 @@ lam_bounds = [
         printed=mf.Claim(bound, assume=f"gap {side}= 0"),
         corrected=mf.Claim(bound, assume=f"gap {side} 0"),
         kind="gap",
+        harmless=True,
         about="Where the two estimates meet, λ is 0/0. The sign must be strict, or λ defined there by continuity.",
         **ESTIMATED,
     )

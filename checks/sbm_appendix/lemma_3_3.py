@@ -60,6 +60,7 @@ size = recovery.erratum(
     ),
     corrected=mf.Claim("-alpha_minus <= shift_p <= alpha_minus and 0 <= shift_q <= alpha_minus", **SUMMARISED),
     rests_on=summaries,
+    harmless=True,
     about="The larger of |ε₁| and |ε₂| is said to equal (p − q)/2. That is only an upper bound, attained by a start "
     "that is already exact.",
 )
@@ -75,6 +76,7 @@ recovery.erratum(
     printed="threshold**2 == Omega(1, (n, oo))",
     corrected="threshold**2 == Theta((log(n)/n)**(2/3), (n, oo))",
     kind="reconstructed",
+    harmless=True,
     about="The hypothesis is said to keep ζ₂² and t away from 0, but at its threshold both vanish. That is harmless, "
     "since t multiplies the signal and the noise alike. The main text may assume more.",
 )
@@ -99,6 +101,7 @@ recovery.erratum(
     printed=mf.Claim(f"{PRODUCT} <= k1**2 - k2**2 + C*cross", assume="C >= 4"),
     corrected=f"{PRODUCT} <= k1**2 - k2**2 + 4*cross + r1*r2",
     let={"cross": "max(abs(r1), abs(r2))*max(abs(k1), abs(k2))"},
+    harmless=True,
     about="The expansion of the product of two logits omits the product of their noises, and no constant C covers "
     "that term. It is small under the hypothesis.",
 )
@@ -108,6 +111,7 @@ recovery.erratum(
     corrected="kappa1**2 - kappa2**2 <= T**2*(p - q)**2*(bias**2 - lean**2)",
     assume="q <= L <= p",
     rests_on=[near, size],
+    harmless=True,
     about="κ₁² − κ₂² is given by an equality, but |(p + q)/2 − λ| is only bounded by (p − q)/2. The inequality goes "
     "the way that the proof needs.",
 )
@@ -137,6 +141,7 @@ diverges = recovery.erratum(
     printed="limit(k1 + k2 + log(n)/sqrt(n), n, oo) == oo",
     corrected="limit(abs(n*(k1 + k2 + log(n)/sqrt(n))), n, oo) == oo",
     assume="abs(k2) > abs(k1)",
+    harmless=True,
     about="κ₁ + σκ₂ + r is said to grow without bound, but it is bounded. What grows is n times it, in absolute value.",
 )
 recovery.experiment(

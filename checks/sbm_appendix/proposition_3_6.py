@@ -63,6 +63,7 @@ trap.erratum(
     assume=["h in reals(n)", "h @ h + c**2 > 0"],
     kind="gap",
     rests_on=prior_row,
+    in_statement=True,
     about="The stated point lists the prior, but the displayed Hessian leaves it out. With it, the quadratic form, "
     "along h in ψ and c in the prior, is only semidefinite.",
 )

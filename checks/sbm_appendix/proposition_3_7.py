@@ -52,6 +52,7 @@ lam_order = stationary.erratum(
     printed="p < lam < q",
     corrected="q < lam < p",
     using=lam_bounds,
+    harmless=True,
     about="The order of λ and the two estimates, here p and q, is printed backwards.",
 )
 own_vote = stationary.claim(

@@ -37,6 +37,7 @@ by_psi_anywhere = derivatives.erratum(
     f" == sum((psi[k] - 1/2)*(4*t*A[i, k] - 2*log((1 - q)/(1 - p))) {OTHERS}) - logit(psi[i])",
     kind="gap",
     rests_on=derived,
+    harmless=True,
     about="Proposition 3.6 uses the derivative in ψ at p = q, where λ is 0/0. Written through the product 4tλ, the "
     "formula holds there too.",
 )
@@ -52,6 +53,7 @@ by_psi_p = derivatives.erratum(
     "A5-psi-p",
     printed=f"diff(ell, psi[i], p) == sum((1/2 - psi[k])*slope(A[i, k], p) {OTHERS})/2",
     corrected=f"diff(ell, psi[i], p) == 2*sum((psi[k] - 1/2)*slope(A[i, k], p) {OTHERS})",
+    harmless=True,
     about="The mixed derivative in ψ and p lacks a factor of −4. Each pair is counted twice in the objective, and "
     "same(u, v) has the slope 2(v − ½) in u.",
 )
@@ -59,6 +61,7 @@ by_psi_q = derivatives.erratum(
     "A5-psi-q",
     printed=f"diff(ell, psi[i], q) == sum((psi[i] - 1/2)*slope(A[i, k], q) {OTHERS})/2",
     corrected=f"diff(ell, psi[i], q) == 2*sum((1/2 - psi[k])*slope(A[i, k], q) {OTHERS})",
+    harmless=True,
     about="The mixed derivative in ψ and q lacks a factor of −4. It also has ψ[i] in place of the summed entry, which "
     "alone may be a slip of the extraction.",
 )

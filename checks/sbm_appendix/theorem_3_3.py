@@ -166,6 +166,7 @@ sign_kept = dynamics.erratum(
         ],
     ),
     kind="reconstructed",
+    in_statement=True,
     about="An error e = o(1) is said to keep the next signs. It must be small beside α₊/α₋, which tends to 0 when "
     "p and q approach each other. The main text may exclude that.",
 )

@@ -85,6 +85,7 @@ delta_hat = sample.erratum(
     ),
     using=delta,
     rests_on=dominates,
+    in_statement=True,
     about="The sample's error is given the population's rate, exp(−n·|a|). But the noise, here b, is unbounded, "
     "though small beside u = n·a, so it takes a share c of the exponent.",
 )

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.records import Kind, SourceLine, Status
+from mfproofs.records import Impact, Kind, SourceLine, Status
 from mfproofs.verdict import Verdict
 
 Texts: TypeAlias = str | Sequence[str]
@@ -114,7 +114,7 @@ class Step:
     rests_on: tuple[str, ...]
     about: str
     kind: Kind | None
-    in_statement: bool
+    impact: Impact
 
     @property
     def checks(self) -> tuple[Check, ...]:

@@ -22,7 +22,7 @@ from mfproofs.audit.model import Argument, Check, Citation, Claim, Code, Declara
 from mfproofs.audit.symbols import Meanings, symbols_of
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.report import Evidence
-from mfproofs.records import Figure, Kind, NoVerdict, SourceLine, Status
+from mfproofs.records import Figure, Impact, Kind, NoVerdict, SourceLine, Status
 from mfproofs.verdict import Verdict
 
 DEFAULT_TIMEOUT = 60.0
@@ -63,6 +63,7 @@ class StepOptions(ScopeOptions, total=False):
     rests_on:     steps or whole results that the paper's argument needs here.
     kind:         makes the step a finding: "error", "gap", "extraction" or "reconstructed".
     in_statement: the finding is in the result's own statement, and not only in its proof.
+    harmless:     the finding is a slip that the proof survives as it stands, as one of extraction always is.
     timeout:      in seconds.
     """
 
@@ -71,6 +72,7 @@ class StepOptions(ScopeOptions, total=False):
     rests_on: References
     kind: str
     in_statement: bool
+    harmless: bool
     timeout: float
 
 
@@ -216,10 +218,16 @@ class PaperResult:
             rests_on=_names(options.get("rests_on", ())),
             about=options.get("about", ""),
             kind=_one_of(Kind, "kind", options["kind"]) if "kind" in options else None,
-            in_statement=options.get("in_statement", False),
+            impact=_impact(options),
         )
         self.steps.insert(len(self.steps) - (self.final_step is not None), step)
         return step
+
+
+def _impact(options: StepOptions) -> Impact:
+    if options.get("in_statement"):
+        return Impact.STATEMENT
+    return Impact.HARMLESS if options.get("harmless") or options.get("kind") == Kind.EXTRACTION else Impact.PROOF
 
 
 def _names(references: References) -> tuple[str, ...]:

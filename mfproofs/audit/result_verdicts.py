@@ -10,7 +10,7 @@ from graphlib import TopologicalSorter
 from mfproofs.audit.check_runner import CheckRunner
 from mfproofs.audit.model import Citation, Step
 from mfproofs.audit.paper import PaperResult
-from mfproofs.records import MARKS, Fault, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
+from mfproofs.records import MARKS, Fault, Impact, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
 from mfproofs.verdict import Verdict
 
 _HOW_CHECKED: dict[Status, str] = {
@@ -50,7 +50,7 @@ class _Dependencies:
         findings = [step for step in self.graph.result_of if step in self.needs[result] and self._found(step)]
         others = (self.graph.result_of[other].name for step in result.steps for other in self.direct[step])
         weakest = self._weakest(self.needs[result])
-        in_statement = any(step.in_statement for step in findings if step in result.steps)
+        in_statement = any(step.impact is Impact.STATEMENT for step in findings if step in result.steps)
         final = result.final_step
         verdict = self._verdict(final) if final else weakest and NoVerdict.UNCHECKED
         grounds = self.closure[final] if final and verdict is Verdict.PROVED else self.needs[result]
@@ -87,6 +87,7 @@ class _Dependencies:
             touches=tuple(result.name for result, needed in self.needs.items() if step in needed),
             did_without=tuple(id for id in step.using if id not in (other.id for other in self.direct[step])),
             equation=self.graph.paper.equation_of(step),
+            impact=step.impact,
         )
 
     def _found(self, step: Step) -> bool:

@@ -61,17 +61,18 @@ def audit_data(audit: AuditRecord) -> dict[str, Any]:
     return {
         "ok": audit.ok,
         "checks": [_check_data(check, step) for step in steps for check in step.checks],
-        "findings": [
-            {"id": step.id, "kind": str(step.finding), "about": step.about, "touches": list(step.touches)}
-            for step in steps
-            if step.finding
-        ],
+        "findings": [_finding_data(step) for step in steps if step.finding],
         "results": [_result_data(result, paper.title) for paper in audit.papers for result in paper.results],
         "faults": [
             {"file": fault.source.file, "line": fault.source.line, "message": fault.message} for fault in audit.faults
         ],
         "seconds": round(audit.seconds, 2),
     }
+
+
+def _finding_data(step: StepRecord) -> dict[str, Any]:
+    kind, impact = str(step.finding), str(step.impact)
+    return {"id": step.id, "kind": kind, "impact": impact, "about": step.about, "touches": list(step.touches)}
 
 
 def _repair_data(decision: Decision) -> list[dict[str, Any]] | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mfproofs.language.text import to_text
-from mfproofs.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, StepRecord
+from mfproofs.records import AuditRecord, CheckRecord, Kind, NoVerdict, PaperRecord, StepRecord
 from mfproofs.terms.tree import Expr
 from mfproofs.views import explanations
 from mfproofs.views.explanations import Fact, Part, Typed
@@ -36,9 +36,10 @@ def _paper(paper: PaperRecord) -> Iterator[str]:
     yield "## Results"
     yield explanations.ONLY_STEPS
     yield "\n".join(_table(paper))
-    for kind, steps in paper.findings.items():
-        yield f"## {kind.heading}"
-        yield kind.meaning
+    kinds = {step.finding for step in paper.steps}
+    yield "\n".join(f"- **{kind}**: {kind.meaning}" for kind in Kind if kind in kinds)
+    for impact, steps in paper.findings.items():
+        yield f"## {impact.heading}"
         yield from (block for step in steps for block in _finding(step))
     lists = {
         "Not as expected": [check for check in paper.checks if not check.ok],
@@ -61,7 +62,7 @@ def _table(paper: PaperRecord) -> Iterator[str]:
 
 
 def _finding(step: StepRecord) -> Iterator[str]:
-    yield f"### {_words(step.id)}"
+    yield f"### {_words(step.id)} ({step.finding})"
     yield _words(step.about)
     titles = ("Printed", "Corrected") if step.printed else ("Statement",)
     used = dict.fromkeys(

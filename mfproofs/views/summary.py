@@ -1,6 +1,6 @@
-"""An audit in the terminal: its summary, which leads with what is wrong, and the lesson of one step or result."""
+"""An audit in the terminal: its summary, with the gravest findings first, and the lesson of one step or result."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from mfproofs.records import AuditRecord, CheckRecord, NoVerdict, PaperRecord, ResultRecord, StepRecord, tally
 from mfproofs.terms.tree import Named
@@ -11,6 +11,7 @@ from mfproofs.views.rows import Row, Span, indented, row
 from mfproofs.views.terminal import badge, decision_rows, fact_rows, headline, lesson_of, table_rows
 
 _BADGE = len("≠ contradicted  ")
+_FEW_FINDINGS, _SHORT_CLAIM = 6, 160
 
 
 def audit_rows(audit: AuditRecord, *, every_check: bool = False) -> list[Row]:
@@ -116,22 +117,31 @@ def _paper(paper: PaperRecord, every_check: bool) -> list[list[Row]]:
     left = [check for check in paper.checks if check.ok and check.verdict in unsettled]
     return [
         [row(paper.title, "bold underline")],
-        *(
-            _titled(f"{kind.heading} ({len(steps)})", [line for step in steps for line in _finding(step, width)])
-            for kind, steps in paper.findings.items()
-        ),
+        _titled("Results", _results([result for result in paper.results if result.verdict], every_check)),
+        *_findings(paper, width, every_check),
         _titled("Checks", [_check(check, width) for check in paper.checks])
         if every_check
         else _titled("Not checked", [_check(check, width) for check in left]),
-        _titled("Results", _results([result for result in paper.results if result.verdict])),
     ]
+
+
+def _findings(paper: PaperRecord, width: int, in_full: bool) -> Iterator[list[Row]]:
+    """The gravest are always told, and lesser ones only named once there are more than a few."""
+    count = 0
+    for place, (impact, steps) in enumerate(paper.findings.items()):
+        count += len(steps)
+        if in_full or not place or count <= _FEW_FINDINGS:
+            lines = [line for step in steps for line in _finding(step, width)]
+        else:
+            lines = [row(f"{', '.join(step.id for step in steps)}. -v tells each.", "dim")]
+        yield _titled(f"{impact.heading} ({len(steps)})", lines)
 
 
 def _finding(step: StepRecord, width: int) -> list[Row]:
     said = step.about or step.checks[0].statement
     others = [name for name in step.touches if name != step.result]
-    reach = f" [{step.result}; also touches {', '.join(others)}]" if others else f" [{step.result}]"
-    return [Row(((step.id.ljust(width), "bold"),), ((said, ""), (reach, "dim")))]
+    reach = f"{step.result}; also touches {', '.join(others)}" if others else step.result
+    return [Row(((step.id.ljust(width), "bold"),), ((said, ""), (f" [{step.finding}, in {reach}]", "dim")))]
 
 
 def _check(check: CheckRecord, width: int) -> Row:
@@ -148,12 +158,12 @@ def _said(check: CheckRecord) -> tuple[Span, ...]:
     return ("the code computes " if is_code else "", ""), (check.statement, ""), (remark, "dim" if check.ok else "red")
 
 
-def _results(results: list[ResultRecord]) -> list[Row]:
+def _results(results: list[ResultRecord], with_claims: bool) -> list[Row]:
     width = max((len(result.name) for result in results), default=0) + 2
     lines = []
     for result in results:
         lines.append(Row(((result.name.ljust(width), "bold"),), ((result.conclusion, ""),)))
-        if result.claim is not None and result.verdict:
+        if result.claim is not None and result.verdict and (with_claims or len(result.claim) <= _SHORT_CLAIM):
             lines.append(Row(((" " * width, ""), badge(result.verdict, _BADGE)), ((result.claim, ""),)))
     return [*lines, row(explanations.ONLY_STEPS, "dim")] if lines else []
 

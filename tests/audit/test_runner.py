@@ -59,7 +59,9 @@ def test_an_erratum_counts_through_its_correction_and_touches_what_rests_on_it(p
         "its steps were checked; it has findings",
         "its steps were checked",
     ]
-    assert audit.to_dict()["findings"] == [{"id": "a", "kind": "gap", "about": "", "touches": ["Lemma 1", "Lemma 2"]}]
+    assert audit.to_dict()["findings"] == [
+        {"id": "a", "kind": "gap", "impact": "statement", "about": "", "touches": ["Lemma 1", "Lemma 2"]}
+    ]
 
 
 def test_an_erratum_whose_printed_form_is_true_is_no_finding(paper):

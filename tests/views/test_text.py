@@ -14,19 +14,28 @@ def audit():
     return mf.check(paper)
 
 
-def test_the_four_kinds_of_finding_are_kept_apart():
-    for page in (str(audit()), audit().to_markdown()):
-        order = [
-            "Errors",
-            "a-error",
-            "Gaps",
-            "a-gap",
-            "slips of extraction",
-            "a-extraction",
-            "a reconstructed",
-            "a-recon",
-        ]
+def test_findings_are_ranked_by_what_they_change():
+    paper = mf.Paper("Ranked")
+    result = paper.result("Lemma 1")
+    for number in range(7):
+        result.argument(f"slip{number}", "a", kind="error", harmless=True, about="a mere slip")
+    result.argument("misread", "a", kind="extraction")
+    result.argument("hole", "a", kind="gap", about="a missing case")
+    result.argument("thesis", "a", kind="reconstructed", in_statement=True)
+    record = mf.check(paper)
+    for page in (str(record), record.to_markdown()):
+        order = ["Results", "alter a statement", "thesis", "break a proof", "hole", "Harmless", "slip6", "misread"]
         assert sorted(order, key=page.index) == order
+    assert "a missing case" in str(record)
+    assert "a mere slip" not in str(record)
+    assert "a mere slip" in record.to_markdown()
+    impacts = {finding["id"]: finding["impact"] for finding in record.to_dict()["findings"]}
+    assert [impacts[id] for id in ("thesis", "hole", "slip0", "misread")] == [
+        "statement",
+        "proof",
+        "harmless",
+        "harmless",
+    ]
 
 
 def test_markup_stays_text_in_markdown():
