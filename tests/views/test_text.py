@@ -21,16 +21,16 @@ def test_findings_are_ranked_by_what_they_change():
         result.argument(f"slip{number}", "a", kind="error", harmless=True, about="a mere slip")
     result.argument("misread", "a", kind="extraction")
     result.argument("hole", "a", kind="gap", about="a missing case")
-    result.argument("thesis", "a", kind="reconstructed", in_statement=True)
+    result.argument("altered", "a", kind="reconstructed", in_statement=True)
     record = mf.check(paper)
     for page in (str(record), record.to_markdown()):
-        order = ["Results", "alter a statement", "thesis", "break a proof", "hole", "Harmless", "slip6", "misread"]
+        order = ["Results", "alter a statement", "altered", "break a proof", "hole", "Harmless", "slip6", "misread"]
         assert sorted(order, key=page.index) == order
     assert "a missing case" in str(record)
     assert "a mere slip" not in str(record)
     assert "a mere slip" in record.to_markdown()
     impacts = {finding["id"]: finding["impact"] for finding in record.to_dict()["findings"]}
-    assert [impacts[id] for id in ("thesis", "hole", "slip0", "misread")] == [
+    assert [impacts[id] for id in ("altered", "hole", "slip0", "misread")] == [
         "statement",
         "proof",
         "harmless",
