@@ -11,7 +11,21 @@ from mfproofs.side_conditions.measures.stated import parts_in
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in, indices_of
 from mfproofs.terms.substitution import rebind, replace
-from mfproofs.terms.tree import ONE, TRUE, ZERO, Add, Expr, Fold, Index, Lambda, Loop, Rel, Relation, Variable
+from mfproofs.terms.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    Add,
+    Expr,
+    Fold,
+    Index,
+    Lambda,
+    Loop,
+    Member,
+    Rel,
+    Relation,
+    Variable,
+)
 
 
 def by_summands(goal: Goal) -> Reduction:
@@ -34,10 +48,9 @@ def by_summands(goal: Goal) -> Reduction:
         names = Naming(last)
         one, other = (_of_a_sequence(total, names) for total in (left, right))
         plain: dict[Expr, Expr] = {term: names.of(term) for term in sides[0] if term is not left and term.free}
+        of_ranges = (fact for fact in arithmetic_facts(last) if isinstance(fact, Member))
         general = _termwise(claim.op, one, other, taken)
-        step = settled(
-            names.reduction(last, replace(claim, plain | {left: one, right: other}), (*arithmetic_facts(last), general))
-        )
+        step = settled(names.reduction(last, replace(claim, plain | {left: one, right: other}), (*of_ranges, general)))
         first, second = general.body.children
         difference = second - first if claim.op == "<=" else first - second
         return then(
