@@ -185,3 +185,8 @@ def test_a_determinant_may_have_a_kink_where_it_meets_another_branch(proves_only
 def test_an_expansion_does_not_blend_a_branch_that_may_be_undefined(proves_only, choice):
     order = " == Theta(1, (x, oo))"
     proves_only(choice.format("a**2") + " + 1" + order, choice.format("sqrt(a - 1)") + " + a" + order, "a >= 0")
+
+
+def test_a_square_kronecker_product_of_oblong_factors_need_not_be_invertible(proves_only):
+    shapes, claim = "A in reals(n, m), B in reals(m, n)", "inv({0}) @ {0} == eye(n*m)"
+    proves_only(claim.format("eye(n*m)"), claim.format("kron(A, B)"), shapes)

@@ -5,12 +5,14 @@ written out. Any other determinant is taken of the lesser of its matrix and the 
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 from mfproofs.kernel.algebra.canonical_indices import opened
 from mfproofs.kernel.algebra.factoring import factor, raised
 from mfproofs.kernel.algebra.matrices import normal_matrix
 from mfproofs.kernel.algebra.polynomial import read
+from mfproofs.kernel.goals import Inapplicable
 from mfproofs.kernel.rules.theorems import rewriting, rewritten_by
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.matrices.arithmetic import diagonal, inverse_of, transpose
@@ -33,9 +35,10 @@ def simpler_matrix(term: Expr, scope: Scope) -> tuple[Expr, Reason] | None:
         match term:
             case MatrixOp(name, (Array() as matrix,)):
                 for kind, parts in _readings_for(name, matrix, scope):
-                    equation = matrix_instance(f"{name}_of_{kind}", M=matrix, **parts)
-                    if form := rewritten_by(term, equation, scope):
-                        return form, by(rewriting, equation)
+                    with suppress(Inapplicable):  # a square Kronecker product need not have square factors
+                        equation = matrix_instance(f"{name}_of_{kind}", M=matrix, **parts)
+                        if form := rewritten_by(term, equation, scope):
+                            return form, by(rewriting, equation)
             case Fold("sum", _, body) if len(read(body)) == 1:
                 return shortened(term, scope)
     return None
