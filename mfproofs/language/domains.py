@@ -47,10 +47,25 @@ def opened(builder: SubtermBuilder, generator: Syntax, scope: Environment) -> It
     bindings: list[Loop | Variable] = []
     with shapes_restored(builder):
         for loop in generator.parts[1:]:
+            _refuse_parameter_of_law(builder, loop, names, scope)
             index = builder.index(loop.text, names | loop.parts[0].free, scope)
             binding, scope = _binding(builder, loop, index, scope)
             bindings.append(binding)
         yield Generator(tuple(bindings), scope)
+
+
+def _refuse_parameter_of_law(builder: SubtermBuilder, loop: Syntax, names: frozenset[str], scope: Environment) -> None:
+    """`sup(E(X) for m in reals)` seems to vary the `m` in the law of `X`, which no loop can."""
+    if not (builder.laws and is_unbounded(builder, loop)):
+        return
+    used = {*names, *builder.lets.brought_in(names, scope)}
+    for variable, in_law in reversed(builder.laws.items()):
+        if variable in used and loop.text in in_law:
+            raise loop.place.error(
+                f"a loop cannot change `{loop.text}` in the law of `{variable}`. "
+                "Rename the loop's variable, or write `E(f for z in LAW)`."
+            )
+        used |= in_law if variable in used else set()
 
 
 @contextmanager

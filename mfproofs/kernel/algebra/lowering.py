@@ -176,6 +176,8 @@ class Lowering(ArrayLowering):
     def _lower(self, node: Expr, indices: Indices) -> Expr:
         if isinstance(node, (Index, MatrixOp, Diff, At, Moment, Conditional, Dependence, Integral, Extreme, Optimiser)):
             _refuse_limits(node)
+        if isinstance(node, (Diff, Limit, Order)) and self.problem.has_outcomes:
+            outcomes.refuse_moving_law(node, self.whole, self.problem)
         is_explicit = FunctionSymbol not in node.kinds
         match node:
             case Named(name, body=body):

@@ -10,9 +10,11 @@ from typing import cast
 
 from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.definedness import bare, conditions, given, requirements
+from mfproofs.kernel.algebra.derivatives import name_of
 from mfproofs.kernel.algebra.existence import is_taken_to_exist
 from mfproofs.language.properties import is_plain_derivative
 from mfproofs.terms.analysis import Exists, Integral, Outcome, Product, Tail
+from mfproofs.terms.entries import free_in
 from mfproofs.terms.probability import (
     OUTCOME,
     Conditional,
@@ -45,6 +47,7 @@ from mfproofs.terms.tree import (
     Given,
     If,
     Index,
+    Limit,
     Loop,
     Moment,
     Mul,
@@ -52,6 +55,7 @@ from mfproofs.terms.tree import (
     Neg,
     Num,
     Or,
+    Order,
     Pow,
     Rel,
     Sym,
@@ -133,6 +137,15 @@ def without_outcome(tree: Expr, only: Container[str] | None = None) -> Expr:
         case Index(RandomSymbol(name), (*indices, _)) if only is None or name in only:
             return Index(Sym(name), tuple(indices)) if indices else Sym(name)
     return tree
+
+
+def refuse_moving_law(node: Diff | Limit | Order, lower: Lower, problem: Problem) -> None:
+    """Refuses a derivative or a limit by a parameter of a law, on which a mean over the outcomes depends unseen."""
+    name = name_of(node.variable)
+    moved = {x for x, law in problem.random.items() if name in free_in(*law.parameters)}
+    parts = (part for child in node.children if moved & problem.ancestors(child.free) for part in lower(child).walk())
+    if any(isinstance(part, (Integral, JointLaw, ForAll)) and moved & problem.ancestors(part.free) for part in parts):
+        raise Unsupported(f"`{name}` is a parameter of a law, and no formula says how this mean varies with it")
 
 
 def refuse_uncountable(node: Expr, is_assumed: bool, real: frozenset[str] = frozenset()) -> None:

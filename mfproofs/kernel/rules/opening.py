@@ -16,7 +16,7 @@ from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.rules.theorems import cite_functions
 from mfproofs.language.implied import implied
 from mfproofs.language.properties import unguarded_derivatives
-from mfproofs.terms.analysis import Exists
+from mfproofs.terms.analysis import Exists, Outcome
 from mfproofs.terms.functionals import Derivative, Differentiable
 from mfproofs.terms.probability import ANY_LAW
 from mfproofs.terms.problem import Problem
@@ -108,4 +108,6 @@ def _of_named_laws(problem: Problem, context: Context) -> Iterator[Expr]:
     for statement in implied(problem):
         with suppress(Unsupported):
             lower = lowered(statement, problem, context)
-            yield implies(still_to_show(conditions(lower), averaged), with_definedness(bare(lower)))
+            # With no formula, the right side is a mean over the outcomes too, and nothing shows that it exists.
+            if not any(isinstance(part, Rel) and Outcome in part.right.kinds for part in bare(lower).walk()):
+                yield implies(still_to_show(conditions(lower), averaged), with_definedness(bare(lower)))
