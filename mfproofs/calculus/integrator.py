@@ -25,7 +25,7 @@ from mfproofs.calculus.products import NOUGHT, UNITY, Product, products, quotien
 from mfproofs.calculus.steps import Argument, about, by_rule, granted, insist
 from mfproofs.calculus.substitutions import Substitution, centre, reversal, substitutions
 from mfproofs.errors import Unsupported
-from mfproofs.kernel.algebra.definedness import well_formed
+from mfproofs.kernel.algebra.definedness import conditions, well_formed
 from mfproofs.kernel.algebra.derivatives import slope
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.expansion.constants import Constants, Question
@@ -248,6 +248,8 @@ class _Integrator:
         )
 
     def _by_sympy(self) -> Argument:
+        needs = conjuncts(conditions(self.integrand))
+        require(not any(self.inside.holds(negate(need)) for need in needs), "the integrand is defined nowhere")
         function = by_sympy.antiderivative(self.poly.tree, self.x, self.inside)
         return self._by_theorem(self.inside.normal(function).tree, [])
 

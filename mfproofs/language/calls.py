@@ -214,7 +214,7 @@ def _unknown(builder: SubtermBuilder, syntax: Syntax) -> ClaimError:
     elif name == "range" or name in SPACES:
         message = f"`{name}(...)` can only follow `in`."
     else:
-        nearest = suggestion(name, [*_called(), *_FORMS, *functions])
+        nearest = suggestion(name, [*_called(), *_FORMS, *functions]) if len(name) > 1 else ""
         product = f"`{name}*({inside})` for a product, " if len(syntax.parts) == 1 else ""
         message = (
             f"`{name}` is not a function.{nearest} Write {product}`{name}[...]` for an entry, or define it in `let`."

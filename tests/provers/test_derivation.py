@@ -62,7 +62,11 @@ def test_a_formula_that_needs_more_is_declined_with_an_assumption_that_will_do(e
 
 def test_no_assumption_is_offered_where_none_would_do():
     with pytest.raises(Unsupported, match="apply nowhere"):
-        derived("E(sqrt(X**2))", random=STANDARD)
+        derived("diff(det(A), A)", ["A in reals(n, n)", "det(A) == 0"])
+
+
+def test_a_mean_that_no_moment_gives_is_an_integral():
+    assert derived("E(sqrt(X**2))**2", random=STANDARD) == "2/pi"
 
 
 @pytest.mark.parametrize(

@@ -90,8 +90,8 @@ def _is_analytic(expander: Expander, function: Expr) -> bool:
 def _has_pieces(node: Expr) -> bool:
     """Whether the node may be differentiable without being analytic."""
     match node:
-        case Call(name, args):
-            return isinstance(function_named(name).analytic_form(*args), If)
+        case Call(name, args) if form := function_named(name).formula or function_named(name).definition:
+            return isinstance(form(*args), If)
         case Fold(kind):
             return kind in ("max", "min")
     return isinstance(node, If)

@@ -198,7 +198,7 @@ class Randomness(SampleSpace):
             case Call("abs", (x,)) if (read := self.read(x)) and support_of(read).low is ZERO:
                 return self.polynomial(x)
             case If(test, then) if self.holds_on_support(test):
-                return self.polynomial(then)
+                return Given(self.surely(conditions(test)), self.polynomial(then))
             case If(Rel() as test, then, otherwise):
                 chosen = self._indicator(test)
                 return chosen * self.polynomial(then) + (1 - chosen) * self.polynomial(otherwise)
