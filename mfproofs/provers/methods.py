@@ -69,6 +69,7 @@ METHODS = (
     Method(peeling.ALIGNING, peeling.by_aligning, share=0.5),
     Method("the value of a series in a bound", series.by_value_in_a_bound, share=0.3),
     *series_bounds.COMPARISONS,
+    *linear_algebra.FIRST,
     Method(supports.NAME, supports.by_supports, share=0.9),
     *_IN_THE_MEAN,
     _MEANS,
@@ -119,11 +120,16 @@ METHODS = (
     Method("induction", induction.by_induction, share=0.5),
 )
 
-AT_A_GLANCE = (Method("the assumed comparisons alone", naming.by_facts_alone, share=0.3),)
+AT_A_GLANCE = (
+    Method("one condition at a time", structure.conditions_apart, decisive=True),
+    Method("a condition on the sizes", structure.about_sizes, share=0.5),
+    Method("the assumed comparisons alone", naming.by_facts_alone, share=0.3),
+)
 """What is so cheap that it goes before all other methods."""
 
 IN_CONTEXT = (
     *AT_A_GLANCE,
+    *linear_algebra.FIRST,
     *_EXTREMES,
     Method(outer_terms.NAME, outer_terms.by_outer_terms, share=0.6),
     *_IN_THE_MEAN,

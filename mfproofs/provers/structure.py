@@ -17,6 +17,8 @@ from mfproofs.provers.search import Method, Search
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.tree import (
+    TRUE,
+    ZERO,
     And,
     Call,
     Chain,
@@ -68,6 +70,37 @@ def connectives(goal: Goal, search: Search) -> Iterator[Reduction]:
             if isinstance(opposite, ForAll):
                 step = chained(step, rules.polynomial_arithmetic(step.premises[-1], [Granted(opposite)], "smt"))
             yield step
+
+
+def conditions_apart(goal: Goal, search: Search) -> Iterator[Reduction]:
+    """The conditions under which arrays are defined are many and mostly plain. No method gains by having them whole."""
+    if _is_idle(goal.claim, goal.facts):
+        # Without the range of its index, the goal is one that has come up before, or will again.
+        step = rules.generalisation(goal)
+        yield chained(step, rules.weakening(step.premises[-1], goal.facts))
+    elif isinstance(goal.claim, (And, Fold, ForAll)) and _is_condition(goal.claim, goal.facts):
+        yield from connectives(goal, search)
+
+
+def about_sizes(goal: Goal, search: Search) -> Iterator[Reduction]:
+    if isinstance(goal.claim, (Or, Member)) and _is_condition(goal.claim, goal.facts):
+        yield rules.side_condition(goal)
+
+
+def _is_idle(claim: Expr, facts: tuple[Expr, ...]) -> bool:
+    """Whether an `all` runs over whole axes that are not empty, and says nothing of their indices."""
+    if not (isinstance(claim, Fold) and is_pointwise(claim)):
+        return False
+    is_whole = all(loop.start is ZERO and loop.where is TRUE and (loop.stop >= 1) in facts for loop in claim.loops)
+    return is_whole and all(loop.index.name not in claim.body.free for loop in claim.loops)
+
+
+def _is_condition(claim: Expr, facts: tuple[Expr, ...]) -> bool:
+    """Whether a statement opens as only definedness does: with an idle loop, or with a size that is whole."""
+    match claim:
+        case And((first, *_)) | Or((first, *_)) | Not(first) | Fold(body=first) | ForAll(body=first):
+            return is_pointwise(claim) and (_is_idle(claim, facts) or _is_condition(first, facts))
+    return isinstance(claim, Member) and claim.space == "integers" and claim in facts
 
 
 def alternatives(goal: Goal, search: Search) -> Iterator[Reduction]:
