@@ -74,5 +74,7 @@ def matrix_algebra(
 
 
 def _total(multiple: Multiple, place: tuple[Expr, ...]) -> Expr:
+    """The indices are bound nowhere inside, since a factor whose own index is renamed counts as another."""
     zero, weight = multiple
-    return over("sum", shape_of(zero), lambda *ks: at(weight, *place, *ks) * at(zero, *ks), (*multiple, *place))
+    beside = (*zero.walk(), *weight.walk(), *place)
+    return over("sum", shape_of(zero), lambda *ks: at(weight, *place, *ks) * at(zero, *ks), beside)

@@ -13,7 +13,7 @@ from mfproofs.kernel.algebra.polynomial import Poly, ordered_powers, term_tree
 from mfproofs.kernel.rules.matrices import sum_over
 from mfproofs.terms.entries import axes
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import ONE, TRUE, ZERO, Add, Array, Expr, Fold, Loop, Sym, add, call, mul
+from mfproofs.terms.tree import ONE, TRUE, ZERO, Add, Array, Expr, Fold, Loop, Mul, Sym, add, call, mul
 
 Word: TypeAlias = tuple[int, ...]
 Terms: TypeAlias = dict[Word, Poly]
@@ -50,8 +50,9 @@ class Alphabet:
         self._numbers: dict[Letter, int] = {}
 
     def number(self, letter: Letter) -> int:
+        letter = letter._replace(entry=_with_sums_in_order(letter.entry))
         if letter not in self._numbers:
-            entry = substitute(letter.entry, {ROW.name: COLUMN, COLUMN.name: ROW})
+            entry = _with_sums_in_order(substitute(letter.entry, {ROW.name: COLUMN, COLUMN.name: ROW}))
             other = letter if letter.is_diagonal else Letter(entry, letter.columns, letter.rows)
             pair = sorted({letter, other}, key=lambda each: (each.entry.order, each.rows is None))
             places = range(len(self.letters), len(self.letters) + len(pair))
@@ -85,10 +86,23 @@ class Alphabet:
         return sum_over([loop for loop in inner if loop], mul(factors))
 
     def array(self, matrix: Matrix) -> Array:
-        """The matrix by its entries, with the axes that it has."""
-        loops = axes(tuple(size for size in matrix[1:] if size), ())
+        """The matrix by its entries, with the axes that it has.
+
+        No index is one that a letter binds, which would be renamed there, and make it another letter.
+        """
+        entries = (self.letters[letter].entry for word in matrix.terms for letter in word)
+        bound = {node for entry in entries for node in entry.walk() if isinstance(node, Sym)}
+        loops = axes(tuple(size for size in matrix[1:] if size), bound)
         row, column = loops[0].index if matrix.rows else None, loops[-1].index if matrix.columns else None
         return Array(loops, add(tree_of(c) * self.entry(word, row, column) for word, c in matrix.terms.items()))
+
+
+def _with_sums_in_order(entry: Expr) -> Expr:
+    """The factors under a sum in one order, whichever names its indices had before."""
+    match entry:
+        case Fold("sum", loops, Mul(factors)):
+            return Fold("sum", loops, Mul(tuple(sorted(factors, key=lambda factor: factor.order))))
+    return entry.map(_with_sums_in_order) if isinstance(entry, Mul) and Fold in entry.kinds else entry
 
 
 @lru_cache(maxsize=1 << 13)

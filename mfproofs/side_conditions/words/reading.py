@@ -140,7 +140,7 @@ class _Graph:
 
     def closed(self) -> Closed:
         for node in self._sizes:
-            if len(self._links(node)) < 2:
+            if self._is_end(node):
                 if not self._links(node) and not self._vectors(node):
                     return Closed(self._finished(self._diagonals(node)), True)
                 first = self._reader.flipped(self._vector(node))
@@ -150,6 +150,12 @@ class _Graph:
         [following] = self._nodes(link) - {start}
         first = self._edge([link], start, following)
         return Closed(self._finished(first + self._path(following, start)[0]), True)
+
+    def _is_end(self, node: Expr) -> bool:
+        """The factors of one Kronecker product are a single link."""
+        links = self._links(node)
+        pairs = {frozenset(self._nodes(link)) for link in links}
+        return len(links) < 2 or (len(pairs) == 1 and all(map(_has_quotient, links)))
 
     def _finished(self, word: Word) -> Word:
         if self._factors:

@@ -13,11 +13,11 @@ from mfproofs.kernel.rules.theorems import Instance, concluded
 from mfproofs.kernel.rules.whole_matrices import gap_of
 from mfproofs.side_conditions.matrices.structure import as_blocks, has_quotients
 from mfproofs.side_conditions.matrices.theory import matrix_instance
-from mfproofs.side_conditions.words.alphabet import ROW, UNIT, Letter, Matrix, Terms, plus
+from mfproofs.side_conditions.words.alphabet import ROW, UNIT, Letter, Matrix, Terms, Word, plus
 from mfproofs.side_conditions.words.certificates import plan_for
 from mfproofs.side_conditions.words.completion import Use, Zero
 from mfproofs.side_conditions.words.reading import Reader
-from mfproofs.terms.entries import over
+from mfproofs.terms.entries import free_in, over
 from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import Array, Call, Div, Expr, Fold, Index, MatrixOp, Num, Pow, Rel, call, conjuncts, eq, mul
 
@@ -107,14 +107,25 @@ class Relations:
 
     def _of_assembled(self, number: int) -> Iterator[Zero]:
         """A Kronecker product may be another letter, written otherwise."""
-        reader, letter = self._reader, self._reader.letters[number]
-        for earlier, other in enumerate(reader.letters[:number]):
-            if other[1:] == letter[1:] and other.entry.free == letter.entry.free and _is_assembled(other):
-                gap = reader.array(plus(reader.matrix((number,)), reader.matrix((earlier,)), -UNIT))
-                equation = Fold("all", gap.loops, eq(gap.body, 0))
-                if self._scope.holds(equation) and self._scope.holds(conditions(equation)):
-                    yield from self._of(equation, (equation,))
-                    return
+        reader = self._reader
+        for word in self._spellings(number):
+            gap = reader.array(plus(reader.matrix((number,)), reader.matrix(word), -UNIT))
+            equation = Fold("all", gap.loops, eq(gap.body, 0))
+            if self._scope.holds(equation) and self._scope.holds(conditions(equation)):
+                yield from self._of(equation, (equation,))
+                return
+
+    def _spellings(self, number: int) -> list[Word]:
+        """Words with the same names as a letter: an earlier one, or another after a diagonal matrix."""
+        letter = self._reader.letters[number]
+        sizes = free_in(*filter(None, (letter.rows, letter.columns)))
+        alike = {k: each for k, each in enumerate(self._reader.letters) if each[1:3] == letter[1:3]}
+        names = {k: each.entry.free | sizes for k, each in alike.items() if _is_assembled(each)}
+        diagonal = [k for k in names if alike[k].is_diagonal]
+        full = [k for k in names if k not in diagonal]
+        words: list[Word] = [(k,) for k in full if k < number]
+        words += [(first, k) for first in diagonal for k in full if names[k] < names[number]]
+        return [word for word in words if frozenset[str]().union(*(names[k] for k in word)) == names[number]]
 
     def _of_diagonal(self, number: int) -> Iterator[Zero]:
         """Diagonal matrices commute, and a reciprocal, a root or a power of one has its equation."""
