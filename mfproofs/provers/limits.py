@@ -29,6 +29,7 @@ from mfproofs.refutation.record import Refutation
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.scopes import lowered, lowered_facts, scope_of
 from mfproofs.terms.problem import Problem
+from mfproofs.terms.substitution import substitute
 from mfproofs.terms.tree import (
     FALSE,
     Call,
@@ -70,7 +71,7 @@ def find(problem: Problem, effort: int) -> Refutation | None:
     """A refutation of a claim with a limit or an order, if one is found. The efforts are those of `counterexamples`."""
     facts = lowered_facts(problem)
     for part in conjuncts(bare(lowered(problem.claim, problem))):
-        for point in _suspects(problem, Goal(part, facts), (), effort):
+        for point in _suspects(problem, Goal(_first_entry(part), facts), (), effort):
             if refutation := divergence.refute(problem, point, sequences(part, facts)):
                 return refutation
     return None
@@ -79,13 +80,20 @@ def find(problem: Problem, effort: int) -> Refutation | None:
 def obstacle(problem: Problem) -> str:
     """Why a limit or an order in a claim has no expansion, if that is so."""
     try:
-        with attempt(_GLANCE):
+        with attempt(_GLANCE), suppress(Inapplicable):
             for part in filterfalse(is_pointwise, conjuncts(problem.claim)):
                 facts = lowered_facts(problem)
-                _expanded(Goal(bare(lowered(part, problem)), facts), scope_of(facts))
+                _expanded(Goal(_first_entry(bare(lowered(part, problem))), facts), scope_of(facts))
     except Unsupported as reason:
         return str(reason)
     return ""
+
+
+def _first_entry(claim: Expr) -> Expr:
+    """A claim about the limit of an array mostly fails at its first entry, if it fails at any."""
+    if isinstance(claim, Fold) and not is_pointwise(claim):
+        return substitute(claim.body, {loop.index.name: loop.start for loop in claim.loops})
+    return claim
 
 
 @lru_cache(maxsize=256)

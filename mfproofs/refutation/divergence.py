@@ -7,6 +7,7 @@ it the expression is undefined, or has the wrong order, or a limit that makes th
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 from mfproofs.errors import Unsupported
@@ -25,24 +26,33 @@ from mfproofs.kernel.expansion.approaches import (
 )
 from mfproofs.kernel.expansion.scale import T
 from mfproofs.kernel.goals import is_pointwise
+from mfproofs.language.shapes import Shapes
 from mfproofs.language.text import to_text
 from mfproofs.printing.approaches import ORDER_MEANINGS, leading_term, motion
 from mfproofs.refutation import confirmation
 from mfproofs.refutation.record import Refutation
 from mfproofs.side_conditions.scopes import lowered, scope_of
 from mfproofs.terms import substitution
+from mfproofs.terms.entries import free_in
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import (
     FALSE,
     OO,
     ZERO,
+    Add,
+    Call,
     Diff,
+    Div,
     Expr,
     Given,
     Index,
     Limit,
     Moment,
+    Mul,
+    Neg,
     Order,
+    Pow,
+    Rel,
     Sym,
     all_of,
     conjuncts,
@@ -60,9 +70,33 @@ def refute(problem: Problem, point: Point, sequences: Sequence[Path] = ()) -> Re
         return None
     for link in conjuncts(problem.claim):
         with suppress(Unsupported):
-            if refutation := _Examination(problem, point, sequences, link).refutation():
-                return refutation
+            for place, part in by_entries(link, point, problem):
+                if refutation := _Examination(problem, point, sequences, part).refutation():
+                    return replace(refutation, link=link, note=place + refutation.note) if place else refutation
     return None
+
+
+def by_entries(link: Expr, point: Point, problem: Problem) -> Iterator[tuple[str, Expr]]:
+    """A link about numbers, or else each entry of one about arrays, after the words that say which it is."""
+    shapes = Shapes(problem)
+    shape = shapes.of(link.left) or shapes.of(link.right) if isinstance(link, Rel) and not is_pointwise(link) else ()
+    if not shape:
+        yield "", link
+        return
+    sizes = {name: lift(value) for name, value in point.items() if isinstance(value, int)}
+    lengths = [scope_of(()).normal(substitution.substitute(size, sizes)).number for size in shape]
+    if all(lengths) and variables_of(link).isdisjoint(free_in(*shape)):
+        for place in product(*(range(int(length or 0)) for length in lengths)):
+            yield f"At the entry {list(place)}: ", _entry(link, tuple(map(lift, place)), shapes)
+
+
+def _entry(tree: Expr, place: tuple[Expr, ...], shapes: Shapes) -> Expr:
+    """The same arithmetic on one entry of each array."""
+    if is_pointwise(tree):
+        return Index(tree, place) if shapes.of(tree) else tree
+    if not isinstance(tree, (Rel, Limit, Add, Neg, Mul, Div, Pow, Call)):
+        raise Unsupported("a limit may stand only in arithmetic, a function or a relation")
+    return tree.map(lambda child: _entry(child, place, shapes))
 
 
 @dataclass(frozen=True)

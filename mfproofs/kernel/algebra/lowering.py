@@ -239,8 +239,8 @@ class Lowering(ArrayLowering):
                 return self._moment(node, indices)
             case Dependence():
                 return outcomes.dependence(node, self.whole)
-            case Limit() if indices:
-                raise Unsupported("the limit of an array must be taken entry by entry")
+            case Limit(variable=variable) if indices and variable.name in free_in(*indices, *self.shape(node)):
+                raise Unsupported("the shape of an array may not vary on the way to its limit")
             case Rel(op, left, right):
                 shape = self.shape(left) or self.shape(right)
                 return over("all", shape, lambda *ks: Rel(op, self.entry(left, *ks), self.entry(right, *ks)), [node])
@@ -379,6 +379,7 @@ class Lowering(ArrayLowering):
         return Given(conditions(value), written_out(substitute(body, {name.name: bare(value)})))
 
     def _membership(self, node: Member) -> Expr:
+        _refuse_limits(node)
         array, sizes = self.array(node.element), tuple(map(self.entry, node.args))
         if node.space not in SPACES:
             return Fold("all", array.loops, Member(array.body, node.space, sizes))

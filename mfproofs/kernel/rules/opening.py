@@ -11,7 +11,9 @@ from mfproofs.kernel.algebra.existence import still_to_show
 from mfproofs.kernel.algebra.lowering import assumed, lowered
 from mfproofs.kernel.algebra.smoothness import derivative
 from mfproofs.kernel.consequences import with_definedness
+from mfproofs.kernel.expansion.approaches import variables_of
 from mfproofs.kernel.goals import Goal, Inapplicable, is_pointwise, require
+from mfproofs.kernel.rules.logic import at_any_value
 from mfproofs.kernel.rules.registry import Premises, rule
 from mfproofs.kernel.rules.theorems import cite_functions
 from mfproofs.language.implied import implied
@@ -45,12 +47,16 @@ def opening(goal: Goal, context: Context, problem: Problem, plural: Sequence[str
     """The lowered claim is defined, and holds ⊢ the claim as typed is defined and holds. Every proof starts here.
 
     Each size that is `plural` cannot be 1, and so is at least 2. What is taken to exist need not be shown to.
+    Limits under one `all`, as those of an array are, are taken at any one entry.
     """
     require(goal == Goal(problem.claim, problem.hypotheses))
     lower = lowered(problem.claim, problem, context.of(problem.inferred))
     claim = bare(lower)
-    if not all(is_pointwise(part) or isinstance(part, (Rel, Order)) for part in conjuncts(claim)):
+    loops, inside = (claim.loops, claim.body) if isinstance(claim, Fold) and not is_pointwise(claim) else ((), claim)
+    if not all(is_pointwise(part) or isinstance(part, (Rel, Order)) for part in conjuncts(inside)):
         raise Unsupported("a limit or an order may be joined to other claims only by `and`")
+    if not all(variables_of(claim).isdisjoint(fact.free) for loop in loops for fact in loop.facts):
+        raise Unsupported("a loop around a limit may not run over its variable, or depend on it")
     rest = Goal(claim, facts_of(problem, context, plural))
     premises = []
     for part in conjuncts(conditions(lower)):
@@ -60,7 +66,7 @@ def opening(goal: Goal, context: Context, problem: Problem, plural: Sequence[str
         elif not (Exists in part.kinds or (isinstance(part, Rel) and Fold in part.kinds)):
             continue
         rest = rest.asking(claim, part)
-    return *premises, rest
+    return *premises, at_any_value(rest, loops, inside) if loops else rest
 
 
 @rule

@@ -24,7 +24,8 @@ def without_limits(problem: Problem) -> Expr:
     values: dict[Expr, Expr] = {}
     for typed in limits_in(problem.claim):
         node, known = lowered(typed, problem), Goal(TRUE, lowered_facts(problem))
-        assert isinstance(node, Limit)
+        if not isinstance(node, Limit):
+            raise Unsupported("the limit of an array can be proved, but is derived only for one entry")
         values[typed] = _proposed(node, known, MOST_QUESTIONS)
         if typed is not problem.claim and OO in values[typed].walk():
             raise Unsupported("an infinite limit stands inside a larger expression")

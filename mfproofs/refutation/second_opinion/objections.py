@@ -17,6 +17,7 @@ from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
 from mfproofs.language.text import to_text
+from mfproofs.refutation.divergence import by_entries
 from mfproofs.refutation.second_opinion import integrals, means, paths
 from mfproofs.terms.analysis import Interval
 from mfproofs.terms.problem import Problem
@@ -48,7 +49,8 @@ def place(point: Point) -> str:
 
 def _against(link: Expr, point: Point, problem: Problem) -> str:
     if not link.kinds.isdisjoint((Limit, Order)):
-        return paths.objection(link, point, problem)
+        reasons = (paths.objection(part, point, problem) for _, part in by_entries(link, point, problem))
+        return next(filter(None, reasons), "")
     if Moment in link.kinds:
         return means.objection(link, point, problem)
     return integrals.objection(link, point, problem) if Interval in link.kinds else ""
