@@ -10,7 +10,7 @@ from graphlib import TopologicalSorter
 from mfproofs.audit.check_runner import CheckRunner
 from mfproofs.audit.model import Citation, Step
 from mfproofs.audit.paper import PaperResult
-from mfproofs.records import MARKS, Fault, Impact, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
+from mfproofs.records import MARKS, Fault, Impact, Kind, NoVerdict, PaperRecord, ResultRecord, Status, StepRecord
 from mfproofs.verdict import Verdict
 
 _HOW_CHECKED: dict[Status, str] = {
@@ -50,7 +50,7 @@ class _Dependencies:
         findings = [step for step in self.graph.result_of if step in self.needs[result] and self._found(step)]
         others = (self.graph.result_of[other].name for step in result.steps for other in self.direct[step])
         weakest = self._weakest(self.needs[result])
-        in_statement = any(step.impact is Impact.STATEMENT for step in findings if step in result.steps)
+        in_statement = {step.kind for step in findings if step in result.steps and step.impact is Impact.STATEMENT}
         final = result.final_step
         verdict = self._verdict(final) if final else weakest and NoVerdict.UNCHECKED
         grounds = self.closure[final] if final and verdict is Verdict.PROVED else self.needs[result]
@@ -112,7 +112,7 @@ class _Dependencies:
 
 
 def _conclusion(
-    verdict: Status | None, weakest: Status | None, cited: list[str], has_findings: bool, in_statement: bool
+    verdict: Status | None, weakest: Status | None, cited: list[str], has_findings: bool, in_statement: set[Kind | None]
 ) -> str:
     if verdict is None:
         return "not all of its steps were run"
@@ -123,6 +123,8 @@ def _conclusion(
         clauses.append(f"it takes {', '.join(cited)} on trust")
     if verdict is Verdict.PROVED and weakest and weakest not in _HOW_CHECKED:
         clauses.append("a step that its proof does without is not established")
-    if has_findings:
-        clauses.append("its statement needs a correction" if in_statement else "it has findings")
+    if in_statement:
+        clauses.append(f"its statement {'may need' if in_statement == {Kind.RECONSTRUCTED} else 'needs'} a correction")
+    elif has_findings:
+        clauses.append("it has findings")
     return "; ".join(clauses)

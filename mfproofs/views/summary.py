@@ -118,19 +118,20 @@ def _paper(paper: PaperRecord, every_check: bool) -> list[list[Row]]:
     return [
         [row(paper.title, "bold underline")],
         _titled("Results", _results([result for result in paper.results if result.verdict], every_check)),
-        *_findings(paper, width, every_check),
+        *_findings(paper, every_check),
         _titled("Checks", [_check(check, width) for check in paper.checks])
         if every_check
         else _titled("Not checked", [_check(check, width) for check in left]),
     ]
 
 
-def _findings(paper: PaperRecord, width: int, in_full: bool) -> Iterator[list[Row]]:
+def _findings(paper: PaperRecord, in_full: bool) -> Iterator[list[Row]]:
     """The gravest are always told, and lesser ones only named once there are more than a few."""
     count = 0
     for place, (impact, steps) in enumerate(paper.findings.items()):
         count += len(steps)
         if in_full or not place or count <= _FEW_FINDINGS:
+            width = max(len(step.id) for step in steps) + 2
             lines = [line for step in steps for line in _finding(step, width)]
         else:
             lines = [row(f"{', '.join(step.id for step in steps)}. -v tells each.", "dim")]

@@ -26,6 +26,7 @@ def test_findings_are_ranked_by_what_they_change():
     for page in (str(record), record.to_markdown()):
         order = ["Results", "alter a statement", "altered", "break a proof", "hole", "Harmless", "slip6", "misread"]
         assert sorted(order, key=page.index) == order
+    assert "its statement may need a correction" in str(record)
     assert "a missing case" in str(record)
     assert "a mere slip" not in str(record)
     assert "a mere slip" in record.to_markdown()
