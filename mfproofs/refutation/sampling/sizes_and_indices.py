@@ -137,12 +137,15 @@ class Layouts:
         centres = np.array([wanted, *values.values(), *self._marks, 0, 100, 1000])
         candidates = (centres[:, None] + _NEARBY).ravel()
         facts = [fact for fact in self._facts if name in fact.free and fact.free <= {name, *values}]
-        with FLOATS.active():
-            truths = evaluator_at({**values, name: candidates}, FLOATS, batch=True).truth(all_of(facts))
-        allowed = candidates[np.broadcast_to(truths, candidates.shape) == HOLDS]
-        if not len(allowed):
-            raise Unsupported(f"no value of {name} is near")
-        return int(allowed[np.abs(allowed - wanted - 0.25).argmin()])
+        candidates = candidates[np.abs(candidates - wanted - 0.25).argsort()]
+        # A nested sum is dear at a large size, which is seldom needed.
+        has_folds = any(Fold in fact.kinds for fact in facts)
+        for batch in np.split(candidates, [len(_NEARBY)] if has_folds else []):
+            with FLOATS.active():
+                truths = evaluator_at({**values, name: batch}, FLOATS, batch=True).truth(all_of(facts))
+            if len(allowed := batch[np.broadcast_to(truths, batch.shape) == HOLDS]):
+                return int(allowed[0])
+        raise Unsupported(f"no value of {name} is near")
 
     def _draw_tables(self, values: Mapping[str, Any], rng: np.random.Generator) -> dict[str, Any]:
         """Values for the arrays whose entries are used as indices."""
