@@ -6,12 +6,21 @@ those come the methods that lose nothing, then the cheap, then the expensive.
 
 from mfproofs.provers import definite, induction, limits, matrices, structure
 from mfproofs.provers.algebraic import prover as algebraic
-from mfproofs.provers.context import assumed_bounds, congruence, instantiation, naming, outer_terms, ranges, recurrences
+from mfproofs.provers.context import (
+    assumed_bounds,
+    congruence,
+    instantiation,
+    naming,
+    outer_terms,
+    range_ends,
+    ranges,
+    recurrences,
+)
 from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
 from mfproofs.provers.linear_algebra import methods as linear_algebra
-from mfproofs.provers.measures import events, supports
+from mfproofs.provers.measures import events, powers, supports
 from mfproofs.provers.measures import prover as measures
 from mfproofs.provers.optimisation import optimality, stochastic, summing, unrolling
 from mfproofs.provers.optimisation import prover as optimisation
@@ -45,8 +54,16 @@ _IN_THE_MEAN = (
     Method(unrolling.IN_THE_MEAN, unrolling.by_steps_in_the_mean, share=0.8),
     Method(stochastic.STOCHASTIC, stochastic.by_combination_in_the_mean, share=0.8),
 )
-_EVENTS = Method(events.NAME, events.by_events, share=0.6)
-_MEANS = Method(measures.NAME, measures.by_means, share=0.9)
+_EVENTS = (
+    Method(events.IMPLYING, events.by_implication, share=0.6),
+    Method(events.NAME, events.by_events, share=0.6),
+)
+_MEANS = (
+    Method("the sign of a mean", powers.by_signs_of_means, share=0.5),
+    Method(powers.NAME, powers.by_powers_of_means, share=0.7),
+    Method(events.EXTREMES, events.by_largest_mean, share=0.8),
+    Method(measures.NAME, measures.by_means, share=0.9),
+)
 
 _EXTREMES = (
     Method("a name for what is assumed to exist", witnesses.by_choice, decisive=True),
@@ -72,8 +89,8 @@ METHODS = (
     *linear_algebra.FIRST,
     Method(supports.NAME, supports.by_supports, share=0.9),
     *_IN_THE_MEAN,
-    _MEANS,
-    _EVENTS,
+    *_MEANS,
+    *_EVENTS,
     *_WITH_HYPOTHESES,
     Method("linearity and monotonicity", measures.by_integrals, share=0.5),
     Method("partial sums", series_bounds.by_partial_sums, share=0.6),
@@ -121,9 +138,11 @@ METHODS = (
 )
 
 AT_A_GLANCE = (
+    Method(range_ends.NAME, range_ends.by_rounded_values, decisive=True),
     Method("one condition at a time", structure.conditions_apart, decisive=True),
     Method("a condition on the sizes", structure.about_sizes, share=0.5),
     Method("the assumed comparisons alone", naming.by_facts_alone, share=0.3),
+    Method("the facts about plain numbers", range_ends.by_plain_facts, share=0.8),
 )
 """What is so cheap that it goes before all other methods."""
 
@@ -133,8 +152,8 @@ IN_CONTEXT = (
     *_EXTREMES,
     Method(outer_terms.NAME, outer_terms.by_outer_terms, share=0.6),
     *_IN_THE_MEAN,
-    _MEANS,
-    _EVENTS,
+    *_MEANS,
+    *_EVENTS,
     *_WITH_HYPOTHESES,
     *linear_algebra.METHODS,
     Method("an instance of an assumption", assumed_bounds.by_instance, share=0.3),

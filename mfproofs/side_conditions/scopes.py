@@ -46,6 +46,7 @@ from mfproofs.terms.tree import (
     Expr,
     Fold,
     FunctionSymbol,
+    If,
     Index,
     Member,
     Mul,
@@ -62,6 +63,7 @@ from mfproofs.terms.tree import (
 )
 
 _FOR_A_SIZE = 60_000
+_OF_EVENTS = frozenset((If, Integral))
 _COUNTING = frozenset((Sym, Num, Add, Neg, Mul, Div, Pow, Call, Rel, Member))
 
 
@@ -84,6 +86,9 @@ class _Prover(Scope):
             # Among unknowns, a fact about a kind of term that the statement lacks costs much, and seldom helps.
             foreign = {Fold, FunctionSymbol, Index} - statement.kinds
             facts = [f for f in facts if foreign.isdisjoint(f.statement.kinds) or _bounds(f.statement, statement)]
+        if statement is not FALSE and statement.kinds.isdisjoint(_OF_EVENTS):
+            # A fact about events at each index of nested loops has many instances, and none of use.
+            facts = [fact for fact in facts if not (fact.loops[1:] and fact.statement.kinds & _OF_EVENTS)]
         facts = [fact for fact in facts if not _is_idle(fact.statement, statement, describing)]
         facts = [fact for fact in facts if not (fact.loops and _is_assembled_inverse(fact.statement))]
         if statement.free and statement.kinds <= _COUNTING and all(self.is_whole(Sym(name)) for name in statement.free):

@@ -84,6 +84,17 @@ def as_sequence(fold: Fold, naming: Naming) -> Fold:
     return Fold(fold.kind, (Loop(index, start, stop, TRUE),), Index(sequence, (index,)))
 
 
+def with_named_ends(loops: Sequence[Loop], naming: Naming) -> tuple[Loop, ...]:
+    """Loops in which an end that moves with an outer index is an entry of a sequence, which is quick to expand."""
+
+    def named(end: Expr) -> Expr:
+        indices = tuple(loop.index for loop in loops if loop.index.name in end.free)
+        sequence = Lambda(tuple(Variable(index, TRUE) for index in indices), end)
+        return Index(naming.of(sequence), indices) if indices else end
+
+    return tuple(Loop(loop.index, named(loop.start), named(loop.stop), loop.where) for loop in loops)
+
+
 def arithmetic_facts(goal: Goal) -> list[Expr]:
     """The facts about plain numbers, which are all that a statement about ranges needs."""
     return [fact for fact in goal.facts if is_pointwise(fact) and fact.kinds.isdisjoint((Fold, Index, ForAll))]

@@ -71,6 +71,14 @@ def ranges(goal: Goal) -> list[Lemma]:
     return lemmas
 
 
+def signs(goal: Goal) -> list[Lemma]:
+    """The signs that the forms of their integrands give to the means of a claim, where those stand under no loop."""
+    means = dict.fromkeys(mean for mean in outermost(goal.claim) if mean.free <= goal.claim.free)
+    return [
+        Lemma(sign, _by_integrands) for mean in means for sign in _range(mean, scope_of(goal.facts), with_bounds=False)
+    ]
+
+
 def _shifted(sign: Expr, bindings: tuple[Loop | Variable, ...]) -> Lemma:
     """A sign at every index. If it is about `x[t + 1]`, it is said of `x[t]` over the next range."""
     match bindings:

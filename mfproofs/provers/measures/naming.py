@@ -1,12 +1,13 @@
 """Takes means and the values of variables for plain numbers and sequences, which all the other methods can sample."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from mfproofs.kernel.goals import Goal, is_pointwise, require
 from mfproofs.language.probability_text import is_indicator
+from mfproofs.provers import rules
 from mfproofs.provers.context.naming import Naming, arithmetic_facts
-from mfproofs.provers.measures.steps import in_turn, settled
+from mfproofs.provers.measures.steps import in_turn, settled, then
 from mfproofs.provers.reductions import Reduction
 from mfproofs.side_conditions.matching import matched
 from mfproofs.side_conditions.measures.stated import is_outcome, outermost, random_names
@@ -27,6 +28,10 @@ from mfproofs.terms.tree import (
     If,
     Index,
     Lambda,
+    Not,
+    Num,
+    Or,
+    Rel,
     Sym,
     Variable,
 )
@@ -72,6 +77,23 @@ def with_plain_tests(goal: Goal) -> Reduction:
     names = _Names(goal, [goal.claim], is_named)
     claim = names.within(goal.claim, frozenset())
     return settled(names.reduction(goal, claim, arithmetic_facts(goal))) if names.values else in_turn(goal)
+
+
+def of_any_event(goal: Goal) -> Reduction:
+    """A proof of a bound on an indicator that does not look at the folds in its test."""
+    match goal.claim:
+        case Rel(op, If(test, Num() as one, Num() as other), Num() as bound) if Fold in test.kinds:
+            names = Naming(goal)
+            step = names.reduction(goal, Rel(op, If(with_named_sides(test, names), one, other), bound), ())
+            return then(settled(step), goal, rules.side_condition)
+    return rules.side_condition(goal)
+
+
+def with_named_sides(test: Expr, names: Naming) -> Expr:
+    """A statement with a name for each side of a comparison that has a fold in it."""
+    if isinstance(test, Rel):
+        return test.map(lambda side: names.of(side) if Fold in side.kinds else side)
+    return test.map(partial(with_named_sides, names=names)) if isinstance(test, (And, Or, Not)) else test
 
 
 @lru_cache(maxsize=1 << 10)

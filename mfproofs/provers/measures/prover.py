@@ -10,6 +10,7 @@ from mfproofs.provers import rules
 from mfproofs.provers.measures import moments
 from mfproofs.provers.measures.comparing import Linear, by_integrands, inner_integrals, measures_in
 from mfproofs.provers.measures.conditioning import whole_tower
+from mfproofs.provers.measures.events import by_tests_alone
 from mfproofs.provers.measures.instances import with_instances
 from mfproofs.provers.measures.lemmas import Lemma, is_about_means, with_lemmas
 from mfproofs.provers.measures.linearity import by_values
@@ -17,7 +18,7 @@ from mfproofs.provers.measures.multipliers import with_multiples
 from mfproofs.provers.measures.naming import as_events, as_numbers, outline
 from mfproofs.provers.measures.simplifying import STEPS, conditioned, simplified
 from mfproofs.provers.measures.steps import Tactic, at_any_outcome, attempted, in_turn, then, without_outcomes
-from mfproofs.provers.measures.summands import by_summands, with_facts_summed
+from mfproofs.provers.measures.summands import at_own_indices, by_summands, with_facts_summed
 from mfproofs.provers.measures.tails import tail_bounds
 from mfproofs.provers.reductions import Reduction, chained
 from mfproofs.provers.search import Search
@@ -90,6 +91,8 @@ class _Attack:
     def reductions(self) -> Iterator[Reduction]:
         start = in_turn(self.goal)
         if self.is_random and (termwise := self._after(start, by_summands)):
+            if alone := self._after(termwise, at_own_indices):
+                yield from self.solved(alone, 0.7)
             yield from self.solved(termwise, 0.7)
         yield from self._plainly(start)
         yield from self._unexpanded(start)
@@ -197,6 +200,8 @@ class _Attack:
     def _by_integrands(self, stage: Reduction, share: float) -> Iterator[Reduction]:
         is_inside = any(is_outcome(Sym(name)) for name in stage.premises[-1].claim.free)
         for step in self._gathered(stage):
+            if self.is_random and (alone := self._after(step, at_own_indices)):
+                yield from filter(None, [self._after(alone, by_tests_alone)])
             for each in filter(None, (self._after(step, by_summands), step) if self.is_random else ()):
                 if instantiated := self._after(each, with_instances):
                     yield from self.named(instantiated, share, about_means=False)

@@ -12,7 +12,7 @@ from mfproofs.kernel.rules.replacement import replaced, replacing
 from mfproofs.provers import rules
 from mfproofs.provers.measures import conditioning, dependence, linearity
 from mfproofs.provers.measures.instances import with_instances
-from mfproofs.provers.measures.naming import as_events
+from mfproofs.provers.measures.naming import as_events, of_any_event
 from mfproofs.provers.measures.sites import Site, Step
 from mfproofs.provers.measures.steps import at_any_outcome, attempted, in_turn, settled, then
 from mfproofs.provers.measures.summands import by_summands
@@ -75,7 +75,7 @@ def _at_outcomes(goal: Goal, in_facts: bool = False) -> Reduction:
 
 def _plainly(goal: Goal) -> Reduction:
     is_equation = isinstance(goal.claim, Rel) and goal.claim.op == "==" and goal.claim.left is not goal.claim.right
-    return (is_equation and attempted(partial(rules.normal_form, goal))) or rules.side_condition(goal)
+    return (is_equation and attempted(partial(rules.normal_form, goal))) or of_any_event(goal)
 
 
 class _Passes:

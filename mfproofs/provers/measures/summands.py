@@ -4,10 +4,10 @@ from functools import partial
 
 from mfproofs.kernel.goals import Goal, Inapplicable, require
 from mfproofs.provers import rules
-from mfproofs.provers.context.naming import Naming, arithmetic_facts
-from mfproofs.provers.measures.steps import attempted, in_turn, proving_first, settled, then
+from mfproofs.provers.context.naming import Naming, arithmetic_facts, with_named_ends
+from mfproofs.provers.measures.steps import attempted, in_turn, knowing, proving_first, settled, then
 from mfproofs.provers.reductions import Reduction
-from mfproofs.side_conditions.measures.stated import parts_in
+from mfproofs.side_conditions.measures.stated import Stated, parts_in
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import free_in, indices_of
 from mfproofs.terms.substitution import rebind, replace
@@ -24,7 +24,9 @@ from mfproofs.terms.tree import (
     Member,
     Rel,
     Relation,
+    Sym,
     Variable,
+    is_equation,
 )
 
 
@@ -54,12 +56,34 @@ def by_summands(goal: Goal) -> Reduction:
         first, second = general.body.children
         difference = second - first if claim.op == "<=" else first - second
         return then(
-            step, last, lambda named: settled(rules.termwise(named, each.loops, difference)), rules.side_condition
+            step, last, lambda named: settled(rules.termwise(named, general.loops, difference)), rules.side_condition
         )
 
     step = rules.cut(goal, each)
     require(len(step.premises) == 2)
     return then(proving_first(step, goal.asking(each), from_each), goal, rules.generalisation)
+
+
+def at_own_indices(goal: Goal) -> Reduction:
+    """The goal with the facts about every index at its own indices alone, and with no value of a name that it lacks."""
+
+    def is_here(part: Stated) -> bool:
+        return all(isinstance(each, Loop) and set(each.facts) <= set(goal.facts) for each in part.bindings)
+
+    general = [fact for fact in goal.facts if isinstance(fact, Fold) and all(map(is_here, parts_in(fact)))]
+    require(general)
+    told = knowing(
+        goal, (part.at([each.index for each in part.bindings]) for fact in general for part in parts_in(fact))
+    )
+    there = told.premises[-1]
+    idle = [
+        fact
+        for fact in there.facts
+        if is_equation(fact) and isinstance(fact.left, Sym) and not fact.left.free <= goal.claim.free
+    ]
+    return then(
+        told, goal, partial(rules.weakening, kept=[fact for fact in there.facts if fact not in (*general, *idle)])
+    )
 
 
 def with_facts_summed(goal: Goal) -> Reduction:
@@ -115,4 +139,4 @@ def _of_a_sequence(total: Fold, names: Naming) -> Fold:
     """The sum with the entries of a new sequence as its terms."""
     indices = indices_of(total.loops)
     sequence = names.of(Lambda(tuple(Variable(index, TRUE) for index in indices), total.body))
-    return Fold("sum", total.loops, Index(sequence, indices))
+    return Fold("sum", with_named_ends(total.loops, names), Index(sequence, indices))

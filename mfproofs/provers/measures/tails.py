@@ -37,6 +37,7 @@ from mfproofs.terms.tree import (
     Loop,
     Not,
     Or,
+    Pow,
     Rel,
     Sym,
     Variable,
@@ -44,6 +45,7 @@ from mfproofs.terms.tree import (
     call,
     for_all,
     is_call,
+    lift,
     negate,
 )
 
@@ -77,6 +79,7 @@ def tail_bounds(goal: Goal) -> Iterator[list[Lemma]]:
     kinds: list[tuple[Bound | None, bool]] = [
         (None, False),
         (_assumed, True),
+        (_by_an_assumed_power, False),
         *((rate, True) for rate in rates),
         (_chebyshev, False),
         (_markov, False),
@@ -241,9 +244,11 @@ def _assumed(chance: Integrand, deviation: Expr, level: Expr, place: Goal) -> Le
 
 
 def _is_same_tail(chance: Integrand, deviation: Expr, other: Integral) -> bool:
+    """Whether another probability is that of the same deviation, or of its absolute value."""
     test = chance.body_of(other).children[0]
     side = test.children[0] if test.fields[0] in (">", ">=") else -test.children[0]
-    return not chance.varies(chance.inside.normal(side - deviation).tree)
+    sides = (side.children[0], -side.children[0], side) if is_call(side, "abs") else (side,)
+    return any(not chance.varies(chance.inside.normal(each - deviation).tree) for each in sides)
 
 
 def _by_a_wider_event(chance: Integrand, wider: Expr, bound: Expr, bounding: Tactic) -> Lemma:
@@ -262,6 +267,33 @@ def _of_indicators(goal: Goal) -> Reduction:
 def _markov(chance: Integrand, deviation: Expr, level: Expr, place: Goal) -> Lemma:
     size = deviation if chance.inside.holds(deviation >= 0) else call("abs", deviation)
     return _by_a_moment(chance, chance.of(size) / level, level)
+
+
+def _by_an_assumed_power(chance: Integrand, deviation: Expr, level: Expr, place: Goal) -> Lemma:
+    """Markov's inequality for a power of the deviation, or of a multiple of it, whose mean a fact bounds."""
+    inner = deviation.children[0] if is_call(deviation, "abs") else deviation
+    for part in stated(chance.scope, Integral):
+        match part.statement:
+            case Rel("<=" | "<" | "==", Integral(_, Pow(_, exponent)) as pattern, _) if exponent is not lift(2):
+                for values in part.instances(pattern, chance.integral, chance.scope):
+                    mean, most = part.reading(values).children
+                    if not (isinstance(mean, Integral) and chance.is_over(mean)):
+                        continue
+                    base, exponent = chance.body_of(mean).children
+                    least = chance.scope.normal(replace(base, {inner: level})).tree
+                    if not chance.varies(least) and chance.scope.holds(least > 0):
+                        told = partial(knowing, consequences=[part.at(values)])
+                        return _from_a_power(chance, base, exponent, least, most, told)
+    raise Inapplicable("no power of this deviation has a bounded mean")
+
+
+def _from_a_power(chance: Integrand, base: Expr, exponent: Expr, least: Expr, most: Expr, told: Tactic) -> Lemma:
+    values = {"X": random_value(chance, base), "a": least, "p": exponent, "m": most}
+    instance, conclusion = instance_of("markov_of_a_power", Goal(TRUE), values)
+    weak, bound = conclusion.children
+    return _by_a_wider_event(
+        chance, weak, bound, lambda goal: in_turn(goal, told, partial(by_theorem, instance=instance))
+    )
 
 
 def _chebyshev(chance: Integrand, deviation: Expr, level: Expr, place: Goal) -> Lemma:
