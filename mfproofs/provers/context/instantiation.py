@@ -17,7 +17,20 @@ from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.side_conditions.triggers import Hypothesis, Known, Match, hypotheses_in, matches, places, stated
 from mfproofs.terms.analysis import Exists
 from mfproofs.terms.functionals import Differentiable, Property
-from mfproofs.terms.tree import Add, Array, Expr, Fold, ForAll, Index, Loop, Rel, Sym, Variable, is_universal
+from mfproofs.terms.tree import (
+    Add,
+    Array,
+    Expr,
+    Fold,
+    ForAll,
+    Index,
+    Loop,
+    Rel,
+    Sym,
+    Variable,
+    is_equation,
+    is_universal,
+)
 
 RECURRENCES, INSTANCES = "the recurrences at these indices", "the hypotheses at these values"
 _MOST_EACH, _ROUNDS = 12, 2
@@ -48,7 +61,7 @@ def by_instances(goal: Goal, search: Search) -> Iterator[Reduction]:
 
 def equations_for(goal: Goal) -> list[Statement]:
     """The instances of the assumed equations that say what a term of the goal is."""
-    hypotheses = [each for each in unbounded_hypotheses(goal) if _is_equation(each.statement)]
+    hypotheses = [each for each in unbounded_hypotheses(goal) if is_equation(each.statement)]
     found: dict[Expr, Statement] = {}
     for _ in range(_ROUNDS if hypotheses else 0):
         before = len(found)
@@ -135,10 +148,6 @@ def _says_something(hypothesis: Hypothesis) -> bool:
     statement = hypothesis.statement
     is_side_condition = isinstance(statement, (Differentiable, Property)) or Exists in hypothesis.fact.kinds
     return not (is_side_condition or statement.free.isdisjoint(hypothesis.names))
-
-
-def _is_equation(statement: Expr) -> bool:
-    return isinstance(statement, Rel) and statement.op == "=="
 
 
 def _defines_a_known_term(hypothesis: Hypothesis, match: Match) -> bool:

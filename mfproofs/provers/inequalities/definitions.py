@@ -14,7 +14,7 @@ from mfproofs.provers.inequalities.complexity import degree, functions_in
 from mfproofs.provers.inequalities.roots import solutions
 from mfproofs.provers.reductions import Reduction
 from mfproofs.side_conditions.scopes import scope_of
-from mfproofs.terms.tree import Expr, Rel, Sym, all_of, eq
+from mfproofs.terms.tree import Expr, Sym, all_of, eq, is_equation
 
 _MANY_EQUATIONS = 3
 
@@ -51,7 +51,7 @@ def _solved(goal: Goal) -> Iterator[tuple[Sym, list[Expr]]]:
     equations = _equations(goal)
     if not equations or not (functions_in(goal.claim) or leave_one_variable(goal)):
         return
-    plain = scope_of(tuple(fact for fact in goal.facts if not _is_equation(fact)))
+    plain = scope_of(tuple(fact for fact in goal.facts if not is_equation(fact)))
     choices = [(name, equation) for equation in equations for name in sorted(equation.free & goal.claim.free)]
 
     def uses(choice: tuple[str, Expr]) -> list[int]:
@@ -63,9 +63,5 @@ def _solved(goal: Goal) -> Iterator[tuple[Sym, list[Expr]]]:
 
 def _equations(goal: Goal) -> list[Expr]:
     """Trees that the facts make 0."""
-    stated = filter(_is_equation, goal.facts)
+    stated = filter(is_equation, goal.facts)
     return [difference_of(equation)[0] for equation in (*stated, *from_opposite_bounds(goal.facts))]
-
-
-def _is_equation(fact: Expr) -> bool:
-    return isinstance(fact, Rel) and fact.op == "=="

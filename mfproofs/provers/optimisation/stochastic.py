@@ -20,6 +20,7 @@ from mfproofs.kernel.rules.probability import iterated
 from mfproofs.provers import rules
 from mfproofs.provers.context.instantiation import equations_for
 from mfproofs.provers.measures.comparing import Linear
+from mfproofs.provers.measures.lemmas import is_about_means
 from mfproofs.provers.measures.steps import in_turn, knowing, then
 from mfproofs.provers.optimisation.bounds import Bound, bounds_in
 from mfproofs.provers.optimisation.gram import vectors_of
@@ -99,7 +100,7 @@ class _Step:
     def combinations(self) -> Iterator[list[tuple[Expr, InTheMean]]]:
         """The multiples of what holds in the mean, less which the integrand is not negative."""
         assumed = [*self.own, *self.finer]
-        plain = Goal(self.there.claim, tuple(fact for fact in self.there.facts if not _is_about_means(fact)))
+        plain = Goal(self.there.claim, tuple(fact for fact in self.there.facts if not is_about_means(fact)))
         scope, further = scope_of(plain.facts), [self._at_the_outcome(each.statement) for each in assumed]
         extra: dict[Bound, InTheMean] = {}
         for each in assumed:
@@ -185,14 +186,10 @@ def _squares(goal: Goal) -> list[Expr]:
     return [Fold("sum", point.loops, point.body**2) for point in points]
 
 
-def _is_about_means(fact: Expr) -> bool:
-    return Integral in fact.kinds and Exists not in fact.kinds
-
-
 def _assumed(goal: Goal, known: Known) -> Iterator[Assumed]:
     """The facts about means, and their instances at the steps that are known."""
     scope = scope_of(goal.facts)
-    for fact in filter(_is_about_means, goal.facts):
+    for fact in filter(is_about_means, goal.facts):
         found = [] if hypotheses_in(fact) else [Assumed(fact, None)]
         for each in (each for each in hypotheses_in(fact) if not any(is_outcome(b.index) for b in each.bindings)):
             near = (m for m in matches(each, known) if m.known and all(isinstance(t, Array) for _, t in m.new))
@@ -218,7 +215,7 @@ def _is_of_its_kind(goal: Goal) -> bool:
     if not _is_linear(Assumed(claim, None)) or any(is_written_fold(node, "sum", "prod") for node in claim.walk()):
         return False
     has_properties = FunctionSymbol in claim.kinds and any(Property in fact.kinds for fact in goal.facts)
-    return has_properties or (Fold in claim.kinds and any(_is_about_means(f) and Fold in f.kinds for f in goal.facts))
+    return has_properties or (Fold in claim.kinds and any(is_about_means(f) and Fold in f.kinds for f in goal.facts))
 
 
 def _at_an_outcome(goal: Goal, search: Search) -> Iterator[Reduction]:

@@ -17,6 +17,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
+from mfproofs.calculus.products import natural
 from mfproofs.kernel.algebra.factoring import cancel, factor, power, raised
 from mfproofs.kernel.algebra.polynomial import UNIT, Monomial, Poly, Rational, ordered_powers, read
 from mfproofs.side_conditions.base import Scope
@@ -54,12 +55,6 @@ def quadratic_of(poly: Poly, k: Sym) -> Quadratic | None:
         return None
     centre = quotient(parts[1], parts[2] * 2)
     return Quadratic(centre, cancel(quotient(parts[0], parts[2]) - centre * centre))
-
-
-def natural(poly: Poly) -> int | None:
-    """The value of a polynomial that is a natural number."""
-    number = poly.number
-    return int(number) if number is not None and number >= 0 and number.denominator == 1 else None
 
 
 def square_root(poly: Poly, scope: Scope) -> Poly | None:
