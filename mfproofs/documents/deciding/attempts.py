@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
-from mfproofs.documents.deciding import reductions
+from mfproofs.documents.deciding import extremes, reductions, remainders
 from mfproofs.documents.deciding.cruxes import crux, layers
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.samples import NO_POINTS, StepSample
@@ -115,7 +115,7 @@ class Attempt:
 
     @cached_property
     def lowering(self) -> ProblemBuilder:
-        reductions.refuse_strict_extremes(self.posed.goal)
+        extremes.refuse_strict_extremes(self.posed.goal)
         claims = [*self.claims, *self.debts] if self.claims else self._claims_for(self.posed.goal)
         return ProblemBuilder(claims, self.with_facts.assumptions, self.job.lexicon, exactly=self.exactly)
 
@@ -185,7 +185,7 @@ class Attempt:
 
     def simplified(self, step: Node) -> Iterator[Attempt]:
         """Smaller claims that imply a step: without order terms, with norms as unknowns, its crux or its events."""
-        if bare := reductions.without_shared_remainder(step):
+        if bare := remainders.without_shared_remainder(step):
             yield Attempt(self.job, self.posed, self.facts, [bare])
         if step.text == "∝" or "remainder" in step.kinds or self.exactly:
             return

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice, takewhile
 
-from mfproofs.documents.deciding import reductions, search, slips
+from mfproofs.documents.deciding import remainders, search, slips
 from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt, Provers
 from mfproofs.documents.deciding.credibility import (
     are_unrelated,
@@ -174,7 +174,7 @@ def _slips_of_equation(attempt: Attempt) -> Iterator[Slip]:
         yield from slips.misplaced(goal)
         yield from slips.reordered(goal) if 2 in attempt.lowering.sheet.ranks.values() else ()
     yield from _bounds_for_equation(attempt)
-    if reductions.knows_variables(goal, attempt.head):
+    if remainders.knows_variables(goal, attempt.head):
         # Otherwise what is missing may be part of the constant.
         others = slips.others(goal, _pieces(attempt))
         has_neighbour = any(_may_share_slip(attempt, neighbour) for neighbour in attempt.job.neighbours)

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 
-from mfproofs.documents.deciding import conventions, reductions
+from mfproofs.documents.deciding import conventions, densities, extremes, reductions
 from mfproofs.documents.deciding.attempts import LARGE, Attempt
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.formulas.nodes import Node
@@ -141,11 +141,11 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple
     found = [*plain.simplified(posed.goal), plain]
     if "remainder" not in posed.goal.kinds and posed.goal.text != "∝" and not reductions.antiderivative(posed.goal):
         found += [replace(plain, claims=[step]) for step in reductions.with_series_aligned(posed.goal)]
-        found += [replace(plain, claims=claims) for claims in reductions.same_optimisers(posed.goal)]
+        found += [replace(plain, claims=claims) for claims in extremes.same_optimisers(posed.goal)]
         if congruent := reductions.congruent(posed.goal):
             found.append(replace(plain, claims=congruent))
-        joint = reductions.by_joint_laws(posed.goal)
-        marginals = tuple(reductions.marginals(joint))
+        joint = densities.by_joint_laws(posed.goal)
+        marginals = tuple(densities.marginals(joint))
         if (marginals or (joint != posed.goal and "given" in posed.goal.kinds)) and not posed.assumptions:
             found.append(replace(plain, posed=replace(posed, assumptions=marginals, unsaid=marginals), claims=[joint]))
         if has_exact_form(posed.goal, job.lexicon):
