@@ -43,7 +43,7 @@ NOT_PROVED = {
         r"f\{2a\} + f\{b - a\}",
     ),
     "a case within a proof": (
-        r"\begin{theorem} We have \[ r + r = 0 \] \end{theorem} \begin{proof} @ $r = 0$. \end{proof}",
+        r"\begin{theorem} We have \[ s + r + r = s \] \end{theorem} \begin{proof} @ $r = 0$. \end{proof}",
         "We find",
         "If $d = 1$, then",
     ),
@@ -73,7 +73,7 @@ NOT_PROVED = {
         "m > 1",
     ),
     "a value in a remark that ends a proof": (
-        r"\begin{lemma} We have \[ a + a = 2 \] \end{lemma} \begin{proof} @ $a = 1$. \end{proof}",
+        r"\begin{lemma} We have \[ a b + a = b + 1 \] \end{lemma} \begin{proof} @ $a = 1$. \end{proof}",
         "We find",
         "A special form arises with",
     ),

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from mfproofs.documents.context.declarations import members, orthogonality
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
-from mfproofs.documents.context.sentences import around
 from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, make, without_spans
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem, stems
@@ -20,7 +19,7 @@ _DECOMPOSITION = re.compile(r"\bSVD\b|(?:singular[- ]value|spectral|eigen(?:valu
 
 def moments_in_words(passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]) -> Iterator[Node]:
     """What a sentence such as "Let `X` have mean `m` and variance `v`" says of its first formula."""
-    before, after = around(passages, position)
+    before, after = passages[position].around
     said = _PREDICATE.match(after)
     if not said or passages[position].cue is Cue.AIMS or re.search(r"condition|given|\bof $", before + said[1]):
         return

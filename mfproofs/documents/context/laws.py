@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, affirmed
-from mfproofs.documents.context.sentences import around
 from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, make, without_spans
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -61,7 +60,7 @@ def ranges(law: Node) -> Iterator[Node]:
 
 def independence(passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]) -> Node | None:
     """The variables from this formula on that its sentence calls independent, as a `property`."""
-    before, after = around(passages, position)
+    before, after = passages[position].around
     if passages[position].cue is Cue.AIMS or not re.search(r"independent|i\.?i\.?d", before + after):
         return None
     said, of, leading = _SAID_AFTER.match(after), _SAID_OF.match(after), _SAID_BEFORE.search(before)

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from mfproofs.documents.context.domains import DeclaredDomain
 from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.context.premises import is_in_reach
 from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.scopes import is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node, without_spans

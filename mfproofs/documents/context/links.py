@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
@@ -60,11 +59,9 @@ class RelationChain:
         is_led = self.cue is Cue.SUPPOSES and self.passage.cue is not Cue.SUPPOSES
         return is_led and self.passage.formula.display and not self.is_condition
 
-    @cached_property
+    @property
     def theorem(self) -> Block | None:
-        """The theorem in whose statement it stands."""
-        inner = [scope for scope in self.passage.scopes if scope.kind in ("theorem", "proof")]
-        return inner[-1] if inner and inner[-1].kind == "theorem" else None
+        return self.passage.theorem
 
 
 def role(link: Link, sign: str, related: set[str]) -> tuple[Role, str]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from mfproofs.documents import hints
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.sentences import Sentence, of_whole_list
 from mfproofs.documents.formulas.acronyms import acronyms
 from mfproofs.documents.formulas.chains import Clause, braced, clauses
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread
@@ -20,19 +21,12 @@ _HINTED = {"assume": Cue.ASSUMES, "let": Cue.DEFINES}
 
 
 @dataclass(eq=False)
-class Sentence:
-    """Its words, without its formulas. It `supposes` if one of those is a condition."""
-
-    words: str = ""
-    supposes: bool = False
-
-
-@dataclass(eq=False)
 class Passage:
     """A formula in its setting. `cites` has the labels that its sentence and its own notes refer to.
 
     One that is inline `justifies` the display before it, if its sentence says why the steps of that hold.
-    `notes` are those under its braces.
+    `notes` are those under its braces, and `position` counts the formulas before it in its sentence. One that
+    `is_afterthought` stands in a theorem, in a sentence after that of a displayed conclusion.
     `hint` is the verb of the hint that it is, and `waived` that of a hint which takes it as given or skips it.
     """
 
@@ -51,14 +45,45 @@ class Passage:
     justifies: Passage | None = None
     notes: list[tuple[Node, Node, bool]] = field(default_factory=list)
     sentence: Sentence = field(default_factory=Sentence)
+    position: int = 0
+    is_afterthought: bool = False
+
+    @cached_property
+    def around(self) -> tuple[str, str]:
+        """The words of its sentence before it and after it. Another display ends them."""
+        if self.hint:
+            return "", ""
+        is_over = self.formula.display and self.ends_sentence
+        return self.sentence.before(self.position), "" if is_over else self.sentence.after(self.position)
+
+    @property
+    def describing(self) -> tuple[str, str]:
+        """The words next to it, or next to the list of which it is an item."""
+        noun, predicate = of_whole_list(*self.around)
+        return noun or self.before, predicate or self.after
 
     @cached_property
     def is_in_passing(self) -> bool:
         """Whether it is inline, in a sentence that gives an example or disposes of a case."""
-        if self.formula.display or self.hint or self.cue is Cue.DEFINES:
+        if self.formula.display or self.hint:
+            return False
+        if prose.follows_example(self.around[0]):
+            return True
+        if self.cue is Cue.DEFINES:
             return False
         is_disposed = self.sentence.supposes and self.cue is not Cue.ASSUMES and prose.disposes(self.sentence.words)
-        return is_disposed or prose.gives_example(self.sentence.words)
+        is_special = self.cue in (Cue.SUPPOSES, Cue.EXPLAINS) and prose.specialises(self.sentence.stretches[0])
+        return is_disposed or (is_special and bool(self.theorem)) or prose.gives_example(self.sentence.stretches[0])
+
+    @cached_property
+    def is_in_example(self) -> bool:
+        return prose.gives_example(self.sentence.stretches[0]) or any(scope.name == "example" for scope in self.scopes)
+
+    @cached_property
+    def theorem(self) -> Block | None:
+        """The theorem in whose statement it stands. A proof may stand within its theorem, and is no part of that."""
+        inner = [scope for scope in self.scopes if scope.kind in ("theorem", "proof")]
+        return inner[-1] if inner and inner[-1].kind == "theorem" else None
 
     @property
     def is_hedged(self) -> bool:
@@ -119,6 +144,8 @@ class _Walk:
     """The last display, while the text after it may still give its reasons."""
     since: str = ""
     """The words since that display."""
+    concluded: dict[Block, Sentence] = field(default_factory=dict)
+    """The sentence of the first displayed conclusion of each theorem."""
 
     def scope(self, scope: Block, outer: tuple[Block, ...], usage: Usage) -> None:
         if scope.kind == "document" or (scope.kind == "section" and not (usage.wider and usage.wider.wider)):
@@ -183,9 +210,9 @@ class _Walk:
         if self.last:
             self.last.after += text
         first, *later = prose.sentences(text)
-        self.sentence.words += first
+        self.sentence.add_words(first)
         if later:
-            self.cites, self.quotes, self.sentence = set(), False, Sentence(later[-1])
+            self.cites, self.quotes, self.sentence = set(), False, Sentence(later[-1:])
 
     def _end_case(self) -> None:
         """What was last supposed holds no longer."""
@@ -215,7 +242,12 @@ class _Walk:
         quotes = self.quotes or any(token.kind == "cite" for token in formula.tokens)
         self.last = Passage(formula, self._read(formula), scopes, usage, self.paragraph, self.cue, self.words)
         self.last.cites, self.last.quotes, self.words = cites, quotes, ""
-        self.last.sentence = self.sentence
+        self.last.sentence, self.last.position = self.sentence, len(self.sentence.formulas)
+        self.sentence.add_formula(len(self.found), formula.display)
+        if theorem := self.last.theorem:
+            self.last.is_afterthought = self.concluded.get(theorem, self.sentence) is not self.sentence
+            if formula.display and self.cue in (Cue.DERIVES, Cue.NONE):
+                self.concluded.setdefault(theorem, self.sentence)
         self.sentence.supposes |= self.cue is Cue.SUPPOSES and not prose.is_universal(self.last.before)
         self.found.append(self.last)
         if not formula.display:

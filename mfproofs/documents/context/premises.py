@@ -9,17 +9,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
 
-from mfproofs.documents.context import prose
 from mfproofs.documents.context.consequences import consequences
 from mfproofs.documents.context.declarations import Declaration
 from mfproofs.documents.context.links import LAYING_DOWN, Link, RelationChain
 from mfproofs.documents.context.norms import triangle_inequalities
-from mfproofs.documents.context.passages import Passage, Sentence
+from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.properties import inequalities
 from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.scopes import Extent, covers, extent_of_value, is_in_reach
+from mfproofs.documents.context.sentences import Sentence
 from mfproofs.documents.context.sources import IndexLetters, PlacedPremise, generic_names, sources
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import ZERO, Node, name
@@ -30,36 +30,8 @@ from mfproofs.documents.model import Block
 
 _MOST_PREMISES, _MOST_FACTS, _FARTHEST = 20, 10, 300
 _SUPPOSING = (Cue.SUPPOSES, Cue.ASSUMES)
+_STANDING = ("assumption", "condition", "hypothesis")
 _COUNTS = frozenset("dmnBDKMNT")
-
-
-def is_in_reach(said: Passage, here: Passage) -> bool:
-    """Whether what is laid down in one passage holds in another."""
-    if said.is_in_passing and said.sentence is not here.sentence:
-        return False
-    is_elsewhere = said.is_inline_equation and said.item not in (None, *here.scopes) and not _is_in_theorem(said)
-    if is_elsewhere and said.cue is Cue.ASSUMES and "suppos" in said.sentence.words.lower():
-        return False
-    if (
-        said.cue is Cue.SUPPOSES
-        and not said.formula.display
-        and here.paragraph - said.paragraph > 1
-        and not _is_in_theorem(said)
-    ):
-        return False
-    return _is_open(said.scopes, here.scopes)
-
-
-@lru_cache(maxsize=4096)
-def _is_open(said: tuple[Block, ...], here: tuple[Block, ...]) -> bool:
-    open_scopes = [*here, *(scope.proves for scope in here if scope.proves)]
-    closed = [scope for scope in said if scope not in open_scopes and scope.kind in ("theorem", "proof", "aside")]
-    return all(scope.kind == "theorem" and scope.name in LAYING_DOWN for scope in closed)
-
-
-def _is_in_theorem(passage: Passage) -> bool:
-    """A proof may stand within its theorem, and is no part of the statement."""
-    return [scope.kind for scope in passage.scopes[-3:] if scope.kind in ("theorem", "proof")][-1:] == ["theorem"]
 
 
 class Library:
@@ -85,8 +57,11 @@ class Library:
                 self.labelled[label].append(chain)
             if subject := _defined_by(chain):
                 self.defining[subject].append(chain)
+        self.stating: defaultdict[Block | None, list[RelationChain]] = defaultdict(list)
         self.in_proof_of: defaultdict[Block, list[RelationChain]] = defaultdict(list)
+        self.standing = [chain for chain in contents.chains if chain.theorem and chain.theorem.name in _STANDING]
         for chain in contents.chains:
+            self.stating[chain.theorem].append(chain)
             for theorem in {scope.proves for scope in chain.passage.scopes if scope.proves}:
                 self.in_proof_of[theorem].append(chain)
 
@@ -122,14 +97,24 @@ class Library:
         return [*chosen, *[source for source in _bearing_on(goal, found) if source not in chosen][:_MOST_PREMISES]]
 
     def _in_force(self, link: Link) -> Iterator[PlacedPremise]:
-        """Without what is superseded: a function that is defined anew, and bounds on what is now any real number."""
-        sentence, defined = link.passage.sentence, dict[Node, Passage]()
+        """Without what is superseded: a function that is defined anew, and what is withdrawn of a name."""
+        here, defined = link.passage, dict[Node, Passage]()
+        withdrawn = [
+            each
+            for number, each in self.contents.withdrawals
+            if number <= link.chain.number and each.name.names <= link.relation.names
+            if is_in_reach(each.passage, here)
+        ]
         for source in filter(None, (self._as_asserted(each, link) for each in self._visible(link))):
             premise, said = source.premise, source.passage
             left = premise.relation.parts[0]
-            is_freed = said.sentence is not sentence and not self.any_real[sentence].isdisjoint(premise.relation.parts)
+            if premise.given and said.sentence is not here.sentence:
+                if premise.fact and not self.any_real[here.sentence].isdisjoint(premise.relation.parts):
+                    continue
+                if any(each.ends(premise.relation) and _precedes(said, each.passage) for each in withdrawn):
+                    continue
             is_defining = left.kind == "call" and premise.given and said.cue is Cue.DEFINES and not premise.conditions
-            if not (premise.fact and is_freed) and not (is_defining and defined.setdefault(left, said) is not said):
+            if not (is_defining and defined.setdefault(left, said) is not said):
                 yield source
 
     def _as_asserted(self, source: PlacedPremise, link: Link) -> PlacedPremise | None:
@@ -187,7 +172,7 @@ class Library:
             is_explaining = later.cue is Cue.EXPLAINS and later.passage.paragraph - here.paragraph <= 1
             is_explaining &= not _goes_with_other_words(later.passage, here)
             is_explaining |= later.passage.justifies is here
-            if later.passage.is_inline_equation and _is_of_one_case(later, here):
+            if not covers(extent_of_value(later), later.passage, here):
                 continue
             if is_explaining or (later.passage is here and _defines_part_of(later, link)):
                 last = later.number
@@ -212,7 +197,7 @@ class Library:
                 yield source
 
     def _far(self, link: Link) -> list[RelationChain]:
-        """What is cited from far back, or from a later theorem, and the definitions far back of the step's names."""
+        """What is cited from far back or from a later theorem, and from far back the step's setting and definitions."""
         number, here = link.chain.number, link.passage
         cited = (chain for label in sorted(here.cites) for chain in self.labelled.get(label, ()))
         found = [
@@ -221,6 +206,9 @@ class Library:
             if chain.number < number - _FARTHEST
             or (chain.number > number and chain.theorem and chain.theorem not in here.scopes)
         ]
+        theorems = [scope.proves for scope in here.scopes if scope.proves]
+        setting = (*(chain for theorem in theorems for chain in self.stating[theorem]), *self.standing)
+        found += [chain for chain in setting if chain.number < number - _FARTHEST]
         for key in sorted(stems(link.relation)):
             found += [chain for chain in self.defining.get(key, ()) if chain.number < number - _FARTHEST][-1:]
         return found
@@ -231,25 +219,20 @@ class Library:
             chains = (each for each in reversed(self.in_proof_of[theorem][-_FARTHEST:]) if not each.is_condition)
             claimed = (each for each in chains if each.cue not in (*_SUPPOSING, Cue.AIMS) and not _settles_case(each))
             for count, later in enumerate(claimed):
-                yield from (source if count else source.marked(is_cited=True) for source in self.sources[later])
+                for source in self.sources[later]:
+                    yield source.marked(is_cited=not count, needs_proof=_may_restate(source, chain))
 
     def _from_earlier(self, chain: RelationChain, here: Passage, is_near: bool) -> Iterator[PlacedPremise]:
         said, theorem = chain.passage, chain.theorem
         if chain.cue is Cue.AIMS or not chain.links or chain.opens_branch or (chain.is_condition and said is not here):
             return
-        if said.is_inline_equation and _is_of_one_case(chain, here):
-            return
         is_cited = bool(here.cites) and not here.cites.isdisjoint(_labels(chain))
+        if not covers(extent_of_value(chain), said, here):
+            return
         is_conclusion = theorem and theorem.name not in LAYING_DOWN and not chain.is_hypothesis
         if is_conclusion and any(scope.proves is theorem for scope in here.scopes):
             return
         if is_in_reach(said, here):
-            value = chain.links[0].relation.parts[1]
-            is_alias = stem(value) and chain.links[0].role is Role.CLAIMED and not chain.conditions
-            is_instance = chain.links[0].relation.parts[0].kind == "call" and prose.instantiates(said.sentence.words)
-            is_passing = not said.formula.display and (is_alias or is_instance or not value.names)
-            if is_passing and chain.links[0].relation.text == "=" and not _is_close(said, here):
-                return
             for source in self.sources[chain]:
                 is_whole = len(source.links) == len(chain.links)
                 yield source.marked(near=True, is_cited=is_cited and is_whole) if is_near or is_cited else source
@@ -261,24 +244,20 @@ class Library:
                 yield replace(source, premise=replace(source.premise, hypotheses=hypotheses, near=True))
         elif is_cited and (not theorem or _defined_by(chain)):
             yield from (source.marked(near=True) for source in self.sources[chain])
-        elif theorem and _defined_by(chain):
+        elif theorem and _defined_by(chain) and (not said.is_in_example or covers(Extent.SECTION, said, here)):
             # A name that a theorem defines often outlives it.
             yield from (source.marked(stale=True) for source in self.sources[chain])
 
     def _hypotheses(self, theorem: Block) -> tuple[Node, ...]:
-        chains = [chain for chain in self.contents.chains if chain.theorem is theorem and not chain.is_condition]
+        chains = [chain for chain in self.stating[theorem] if not chain.is_condition]
         stated = [link.relation for chain in chains if chain.is_hypothesis for link in chain.links]
         declared = [source.premise.relation for _, source in self.declared if theorem in source.passage.scopes]
         return (*stated, *declared)
 
 
-def _is_of_one_case(chain: RelationChain, here: Passage) -> bool:
-    """Whether an inline equation holds in a case that only words describe, or names a point in another sentence."""
-    said = chain.passage
-    if prose.describes_case(said.before, said.after) and not chain.conditions:
-        return True
-    is_leading = said.sentence is here.sentence and said.formula.place.start < here.formula.place.start
-    return prose.names_point(said.before) and not (is_leading or (said.justifies is here and said.cue is Cue.SUPPOSES))
+def _precedes(first: Passage, second: Passage) -> bool:
+    """Whether one stands in an earlier sentence than the other."""
+    return not first.hint and first.sentence.formulas[0] < second.sentence.formulas[0]
 
 
 def _settles_case(chain: RelationChain) -> bool:
@@ -286,6 +265,12 @@ def _settles_case(chain: RelationChain) -> bool:
     said = chain.passage
     is_picked = _follows_with(said) and any(not link.relation.parts[1].names for link in chain.links)
     return not said.formula.display and (is_picked or (said.sentence.supposes and not chain.conditions))
+
+
+def _may_restate(source: PlacedPremise, conclusion: RelationChain) -> bool:
+    """Whether a line of a proof has just the terms of the theorem's conclusion, and may be that in other words."""
+    ends = stems(conclusion.links[0].relation.parts[0]) | stems(conclusion.links[-1].relation.parts[1])
+    return not source.premise.given and source.stems == ends
 
 
 def _follows_with(said: Passage) -> bool:
@@ -374,11 +359,6 @@ def _is_recurrence(source: PlacedPremise) -> bool:
     """Of an algorithm, only what defines the terms of a sequence holds outside it."""
     left, right = source.premise.relation.parts
     return bool(source.subject and left.parts and source.premise.generic and right.names) and left not in right.walk()
-
-
-def _is_close(said: Passage, here: Passage) -> bool:
-    """A value such as `x = 0` in the prose is mostly an example, and does not last."""
-    return bool(said.hint) or here.paragraph - said.paragraph <= 1 or _is_in_theorem(said)
 
 
 def _likeliest(candidates: list[PlacedPremise], wanted: frozenset[str]) -> list[PlacedPremise]:

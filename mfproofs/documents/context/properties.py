@@ -10,7 +10,6 @@ from itertools import combinations
 
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, affirmed
-from mfproofs.documents.context.sentences import around
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, ZERO, Node, make, without_spans
 from mfproofs.documents.meaning.patterns import everywhere, relation
 from mfproofs.documents.meaning.ranks import stem
@@ -52,7 +51,7 @@ def properties(
 ) -> Iterator[FunctionProperty]:
     """What the sentence around a formula says of it, if it names a function."""
     passage = passages[position]
-    before, after = around(passages, position)
+    before, after = passage.around
     is_conclusion = passage.scopes[-1].kind == "theorem" and passage.cue is Cue.DERIVES
     if not _WORD.search(before + after) or is_conclusion or passage.cue is Cue.AIMS:
         return

@@ -19,8 +19,8 @@ class Cue(Enum):
 
 
 _CUES = {
-    Cue.DEFINES: r"let|let's|define[sd]?|defining|denote[sd]?|denoting|notation|put|call(?:ed)?|soit|pos(?:e|ons|ant)"
-    r"|not(?:e|ons|ant)(?= *$)|(?:we|now|and) (?:set|write|introduce)|^ *set|abbreviat\w+",
+    Cue.DEFINES: r"let(?! us|'s)|define[sd]?|defining|denote[sd]?|denoting|notation|put|call(?:ed)?|soit"
+    r"|pos(?:e|ons|ant)|not(?:e|ons|ant)(?= *$)|(?:we|now|and|us|let's) (?:set|write|introduce)|^ *set|abbreviat\w+",
     Cue.ASSUMES: r"assum(?:e[sd]?|ing)|suppos(?:e|ing|ons)|such that|subject to|s\.t|tels? que|fix"
     r"|provided|consider|choos(?:e|ing)|pick|satisf(?:y|ying|ies)",
     Cue.SUPPOSES: r"if|when(?:ever)?|for(?: all| any| each| every| some)?(?= *$)|case|unless|at(?= *$)|si"
@@ -76,7 +76,8 @@ _CONSTRAINS = re.compile(
 _BINARY = re.compile(r"binary\s+logarithm|logarithms?\b[^.]{0,50}\bbase[- ]*(?:2|two)|base[- ]*(?:2|two)\s+log", re.I)
 _OTHER_CASE = re.compile(
     r"\b(?:otherwise|else|conversely|instead|other case|second case|sinon|(?:now|next),? (?:suppose|if)|suppose now"
-    r"|in general|case (?:[2-9]|ii+))\b",
+    r"|in general|case (?:[2-9]|ii+)"
+    r"|(?:drop|remov|relax|lift|without)\w* (?:this|that|the \w+) (?:assumption|restriction|hypothesis))\b",
     re.IGNORECASE,
 )
 _DISPOSING = re.compile(
@@ -85,7 +86,9 @@ _DISPOSING = re.compile(
     re.IGNORECASE,
 )
 _INSTANTIATING = re.compile(r"\b(?:using|appl\w+|invok\w+)\b.*\bwith\b|^\s*let\b.*\bin[\s~()]*\.?\s*$", re.I | re.S)
-_EXAMPLE = re.compile(r"^\s*for (?:example|instance)\b", re.IGNORECASE)
+_EXAMPLE = re.compile(r"^\s*(?:for (?:example|instance)|as an? (?:\w+ )?(?:example|illustration))\b", re.IGNORECASE)
+_AFTER_EXAMPLE = re.compile(r"[\w§(,]\s*(?:\be\.g\b|\bfor (?:example|instance)\b|\bsuch as\b)[^);]*$")
+_SPECIAL = re.compile(r"^\s*(?:in particular|(?:as a|in the) (?:special|particular) case)\b", re.IGNORECASE)
 _POINT = re.compile(r"\b(?:at|in|around|near|point|only (?:if|when|for)|and only if)\s*$", re.IGNORECASE)
 _CASE_AFTER = re.compile(r"[\s,]*(?:if|when(?:ever)?|unless|otherwise|else(?:where)?|with prob\w*(?! at least))\b")
 _CASE_BEFORE = re.compile(r"\b(?:otherwise|else)[\s,]*$", re.IGNORECASE)
@@ -222,6 +225,18 @@ def instantiates(sentence: str) -> bool:
 
 def gives_example(sentence: str) -> bool:
     return bool(_EXAMPLE.search(sentence))
+
+
+def follows_example(before: str) -> bool:
+    """
+    >>> follows_example("a small step (e.g., "), follows_example("a small step (e.g., a tenth) and ")
+    (True, False)
+    """
+    return bool(_AFTER_EXAMPLE.search(before))
+
+
+def specialises(sentence: str) -> bool:
+    return bool(_SPECIAL.search(sentence))
 
 
 def names_point(before: str) -> bool:

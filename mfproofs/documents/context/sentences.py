@@ -1,31 +1,59 @@
-"""The sentence around a formula, in which `§7` stands for the passage of that number."""
+"""A sentence with its formulas. In the words around one of them, `§7` stands for the passage of that number."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from mfproofs.documents.context import prose
-from mfproofs.documents.context.passages import Passage
+_MOST_FORMULAS = 4
+"""How many formulas on either side of one count as around it."""
 
-_MOST_FORMULAS = 5
 _OTHER_ITEMS = r"(?:\s*,\s*§\d+)*(?:\s*,?\s*and\s+§\d+)?"
 _PLURAL_BEFORE = re.compile(r"(.*\w\ws\s*)(?:§\d+\s*,\s*)*§\d+\s*(?:,|,?\s*and)\s*", re.DOTALL)
 _PLURAL_AFTER = re.compile(rf"{_OTHER_ITEMS}(\s*(?:be|are|denote)\b.*)", re.DOTALL)
 _OF_ANOTHER = re.compile(r"\b(?:of|in|on|to|by|with|at|over|from|than|between)\s*$")
 
 
-def around(passages: Sequence[Passage], position: int) -> tuple[str, str]:
-    """The words before it and after it. Another display ends them."""
-    before, after = _unmarked(passages[position].before), _unmarked(passages[position].after)
-    for other in range(position - 1, max(position - _MOST_FORMULAS, -1), -1):
-        if passages[other].formula.display or not _are_joined(passages[other], passages[other + 1]):
-            break
-        before = f"{_unmarked(passages[other].before)}§{other}{before}"
-    for other in range(position + 1, min(position + _MOST_FORMULAS, len(passages))):
-        if passages[other].formula.display or not _are_joined(passages[other - 1], passages[other]):
-            break
-        after = f"{after}§{other}{_unmarked(passages[other].after)}"
-    is_over = passages[position].formula.display and passages[position].ends_sentence
-    return prose.last_sentence(before)[0], "" if is_over else prose.first_sentence(after)
+@dataclass(eq=False)
+class Sentence:
+    """`formulas` has the numbers of its passages, and `stretches` the words before each and after the last.
+
+    `displays` are those of the numbers that are displayed. It `supposes` if one of its formulas is a condition.
+    """
+
+    stretches: list[str] = field(default_factory=lambda: [""])
+    formulas: list[int] = field(default_factory=list)
+    displays: set[int] = field(default_factory=set)
+    supposes: bool = False
+
+    def add_words(self, words: str) -> None:
+        self.stretches[-1] += words
+
+    def add_formula(self, number: int, is_display: bool) -> None:
+        self.formulas.append(number)
+        self.stretches.append("")
+        if is_display:
+            self.displays.add(number)
+
+    @property
+    def words(self) -> str:
+        return "".join(self.stretches)
+
+    def before(self, position: int) -> str:
+        """The words before the formula at a position in it, from the last display on."""
+        words = _unmarked(self.stretches[position])
+        for other in reversed(range(max(position - _MOST_FORMULAS, 0), position)):
+            if self.formulas[other] in self.displays:
+                break
+            words = f"{_unmarked(self.stretches[other])}§{self.formulas[other]}{words}"
+        return words
+
+    def after(self, position: int) -> str:
+        """The words after it, up to the next display."""
+        words = _unmarked(self.stretches[position + 1])
+        for other in range(position + 1, min(position + 1 + _MOST_FORMULAS, len(self.formulas))):
+            if self.formulas[other] in self.displays:
+                break
+            words += f"§{self.formulas[other]}{_unmarked(self.stretches[other + 1])}"
+        return words
 
 
 def _unmarked(words: str) -> str:
@@ -33,14 +61,8 @@ def _unmarked(words: str) -> str:
     return " " * words[:1].isdigit() + words.replace("§", "section ")
 
 
-def describing(passages: Sequence[Passage], position: int) -> tuple[str, str]:
-    """The words next to it, or next to the whole list in "matrices `A` and `B`" and "let `x` and `y` be positive"."""
-    before, after = around(passages, position)
+def of_whole_list(before: str, after: str) -> tuple[str | None, str | None]:
+    """The words next to the whole list in "matrices `A` and `B`" and "let `x` and `y` be positive", if there is one."""
     noun = _PLURAL_BEFORE.fullmatch(before)
     predicate = None if _OF_ANOTHER.search(before) else _PLURAL_AFTER.fullmatch(after)
-    return noun[1] if noun else passages[position].before, predicate[1] if predicate else passages[position].after
-
-
-def _are_joined(first: Passage, second: Passage) -> bool:
-    is_prose = not (first.hint or second.hint)
-    return is_prose and first.paragraph == second.paragraph and not prose.last_sentence(second.before)[1]
+    return noun and noun[1], predicate and predicate[1]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from mfproofs.documents.context.links import HYPOTHESES
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, gives_reason
-from mfproofs.documents.context.sentences import around
 from mfproofs.documents.formulas.chains import Clause
 from mfproofs.documents.meaning.usage import head_key
 
@@ -85,7 +84,7 @@ def stance(passages: Sequence[Passage], position: int) -> Stance:
     passage = passages[position]
     if passage.hint or not _is_statement(passage):
         return Stance()
-    before, after = around(passages, position)
+    before, after = passage.around
 
     def is_beside_statement(found: re.Match[str] | None) -> bool:
         return found is not None and _is_statement(passages[int(found[1])])

@@ -13,8 +13,8 @@ from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link
 from mfproofs.documents.context.passages import Passage, passages
 from mfproofs.documents.context.properties import FunctionProperty, properties
 from mfproofs.documents.context.prose import Cue
-from mfproofs.documents.context.sentences import describing
 from mfproofs.documents.context.stances import Stance, stance
+from mfproofs.documents.context.withdrawals import Withdrawal, withdraws
 from mfproofs.documents.formulas.calculus import with_operands
 from mfproofs.documents.formulas.chains import Clause
 from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, bounded, items, make, without_spans
@@ -48,6 +48,7 @@ class Contents:
     properties: list[tuple[int, Passage, FunctionProperty]] = field(default_factory=list)
     independent: list[tuple[int, Passage, Node]] = field(default_factory=list)
     domains: list[tuple[int, Passage, str, DeclaredDomain]] = field(default_factory=list)
+    withdrawals: list[tuple[int, Withdrawal]] = field(default_factory=list)
     stances: dict[Passage, Stance] = field(default_factory=dict)
     base_is_open: bool = False
     constants_change: bool = False
@@ -111,7 +112,11 @@ class _Reader:
         self.beside = passage.before, passage.after
         if passage.formula.display or not passage.clauses:
             return
-        self.beside = describing(found, position)
+        self.beside = passage.describing
+        if withdraws(passage):
+            listed = items(self._subject(passage))
+            subjects = (each.parts[0] if each.kind in ("given", "call") else each for each in listed)
+            self.contents.withdrawals += [(number, Withdrawal(each, passage)) for each in subjects if stem(each)]
         for text, domain in domains(passage, self._subject, *self.beside):
             self.contents.domains.append((number, passage, text, domain))
         for known in properties(found, position, self._subject):

@@ -5,7 +5,11 @@ from dataclasses import replace
 
 from mfproofs.documents.model import Block, CrossReference, Part, Prose, TexFormula
 
-_PROOF_OF = re.compile(r"\W*(?:\w+ ){0,3}?proofs? (?:of|for)\b|\W*of\b", re.IGNORECASE)
+_PROOF_OF = re.compile(
+    r"\W*(?:\w+\W+){0,3}?proofs? (?:sketch )?(?:of|for)\b|\W*of\b"
+    r"|\s*[(\[]\s*(?:theorem|lemma|proposition|corollary)\W*$",
+    re.IGNORECASE,
+)
 _TYPED_HEADING = re.compile(r"(?:\A|\n) ?Proof(?: ?[.:]| of\b| sketch\b| ?\Z)")
 _TOMBSTONES = {r"\square", r"\blacksquare", r"\Box"}
 _NOT_PROVED = {"definition", "assumption", "remark", "notation", "condition"}

@@ -1,0 +1,93 @@
+"""How far what is laid down reaches: to the end of its sentence, its item, its paragraph, its section or its block."""
+
+from enum import Enum, auto
+from functools import lru_cache
+
+from mfproofs.documents.context import prose
+from mfproofs.documents.context.links import LAYING_DOWN, RelationChain
+from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.jobs import Role
+from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.model import Block
+
+
+class Extent(Enum):
+    NOWHERE = auto()
+    """It holds in a case that only words describe."""
+    CLAUSE = auto()
+    """It names a point, for what follows in its sentence or for the display that it explains."""
+    SENTENCE = auto()
+    ITEM = auto()
+    PARAGRAPH = auto()
+    """And the next one."""
+    SECTION = auto()
+    BLOCK = auto()
+    """The theorem with its proof, the proof or the aside in which it stands, or else the whole document."""
+
+
+def is_in_reach(said: Passage, here: Passage) -> bool:
+    """Whether what is laid down in one passage holds in another."""
+    return covers(_extent(said), said, here) and _is_open(said.scopes, here.scopes)
+
+
+def covers(extent: Extent, said: Passage, here: Passage) -> bool:
+    """Whether that much of the text from one passage on takes in another, whatever blocks they stand in."""
+    match extent:
+        case Extent.BLOCK:
+            return True
+        case Extent.CLAUSE:
+            is_leading = said.sentence is here.sentence and said.position < here.position
+            return is_leading or (said.justifies is here and said.cue is Cue.SUPPOSES)
+        case Extent.SENTENCE:
+            return said.sentence is here.sentence
+        case Extent.ITEM:
+            return said.item in here.scopes
+        case Extent.PARAGRAPH:
+            return here.paragraph - said.paragraph <= 1
+        case Extent.SECTION:
+            return all(scope in here.scopes for scope in said.scopes if scope.kind == "section")
+    return False
+
+
+@lru_cache(maxsize=20_000)
+def _extent(said: Passage) -> Extent:
+    if said.hint:
+        return Extent.BLOCK
+    if said.is_in_passing:
+        return Extent.SENTENCE
+    if said.is_in_example:
+        return Extent.SECTION
+    if said.formula.display or said.theorem:
+        return Extent.BLOCK
+    if said.item and said.is_inline_equation and said.cue is Cue.ASSUMES and "suppos" in said.sentence.words.lower():
+        return Extent.ITEM
+    return Extent.PARAGRAPH if said.cue is Cue.SUPPOSES else Extent.BLOCK
+
+
+@lru_cache(maxsize=20_000)
+def extent_of_value(chain: RelationChain) -> Extent:
+    """An equation in the prose, such as `x = 0`, mostly picks a case or gives an example, and does not last."""
+    said = chain.passage
+    if not chain.links or not said.is_inline_equation or said.hint:
+        return Extent.BLOCK
+    if prose.describes_case(said.before, said.after) and not chain.conditions:
+        return Extent.NOWHERE
+    if prose.names_point(said.before):
+        return Extent.CLAUSE
+    first = chain.links[0]
+    left, value = first.relation.parts
+    is_alias = stem(value) and first.role is Role.CLAIMED and not chain.conditions
+    is_instance = left.kind == "call" and prose.instantiates(said.sentence.words)
+    if first.relation.text != "=" or not (is_alias or is_instance or not value.names):
+        return Extent.BLOCK
+    if said.theorem:
+        return Extent.SENTENCE if said.is_afterthought else Extent.BLOCK
+    return Extent.PARAGRAPH
+
+
+@lru_cache(maxsize=4096)
+def _is_open(said: tuple[Block, ...], here: tuple[Block, ...]) -> bool:
+    open_scopes = [*here, *(scope.proves for scope in here if scope.proves)]
+    closed = [scope for scope in said if scope not in open_scopes and scope.kind in ("theorem", "proof", "aside")]
+    return all(scope.kind == "theorem" and scope.name in LAYING_DOWN for scope in closed)
