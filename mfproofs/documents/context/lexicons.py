@@ -86,6 +86,7 @@ class Lexicons:
             tuple(sorted(densities)),
             laws,
             tuple(dict.fromkeys(independent)),
+            tuple(tree for tree in trees[1:] if any(n.kind == "moment" and any(n.parts[:2]) for n in tree.walk())),
         )
 
     def domains(self, link: Link, lexicon: Lexicon) -> dict[str, DeclaredDomain]:

@@ -8,10 +8,12 @@ where they converge absolutely. A supremum is likewise a maximum over finitely m
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import takewhile
 
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, items, make, name
 from mfproofs.documents.lowering.atoms import BoundVariable
+from mfproofs.documents.lowering.conditioning import CELLS, over_cells
 from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.sheet import Sheet, UnnamedMeasure
 from mfproofs.documents.lowering.values import POWER, PRODUCT, SUM, TIGHT, Misfit, Reread, Value, mark
@@ -75,6 +77,8 @@ def moment(writer: Writes, node: Node) -> Value:
         if writer.value(centred[0]).rank:
             return writer.value(mean(make("mul", centred[0], make("transpose", centred[-1]))))
         return writer.value(mean(make("mul", *centred) if len(centred) == 2 else make("power", centred[0], TWO)))
+    if law.kind == "tower":
+        return writer.value(over_cells(node))
     inner = arguments[0]
     if inner.kind == "moment" and inner.text == "E" and not (law or condition or inner.parts[0]):
         # The tower rule.
@@ -185,7 +189,9 @@ def _weight(sheet: Sheet, measure: Node, text: str) -> str:
 def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
     """A mean within a mean under the same law is a constant. Under another, it may depend on the outer outcome."""
     is_mean = node.kind == "moment"
-    key = make("list", *node.parts[: 2 if is_mean else 3], text=node.kind)
+    conditions = items(node.parts[1]) if is_mean else ()
+    written = [part for part in conditions if part.kind != "known"]
+    key = make("list", *((node.parts[0], *written) if is_mean else node.parts[:3]), text=node.kind)
     if key.parts[0].text == "~" and key.parts[0].parts[0].free <= key.parts[0].parts[1].free:
         # `z \sim q(z)` is `q(z)`.
         key = key.having(key.parts[0].parts[1], *key.parts[1:])
@@ -193,6 +199,8 @@ def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
     size, variable = sheet.sizes.of(("outcomes", key)), sheet.loop_variable(r"\omega")
     loop = f"for {variable} in range({mark(size)})"
     outer = [outcomes for outcomes in sheet.outcomes if outcomes.key != key]
+    if key.parts[0] == CELLS:
+        outer = list(takewhile(lambda outcomes: outcomes.key != key, sheet.outcomes))
     given = [sheet.bound[text].variable for text in sorted(key.free & sheet.bound.keys())]
     given += [outcomes.binding.variable for outcomes in outer]
     array = sheet.names.of(("chances", key, *(outcomes.key for outcomes in outer), len(given)), name("chance"))
@@ -203,9 +211,11 @@ def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
         sheet.require(f"all({weight} >= 0 {loop})")
         if is_mean:
             sheet.require(f"sum({weight} {loop}) == 1")
-    known = tuple(part for part in items(node.parts[1]) if stem(part)) if is_mean else ()
+    known = tuple(filter(stem, written))
+    implied = frozenset(term for part in conditions if part.kind == "known" for term in part.parts)
     before = sheet.outcomes
-    sheet.outcomes = [*outer, UnnamedMeasure(key, BoundVariable(variable, key, size, ""), sheet.constants, known)]
+    binding = BoundVariable(variable, key, size, "")
+    sheet.outcomes = [*outer, UnnamedMeasure(key, binding, sheet.constants, known, implied)]
     try:
         with sheet.within(loop):
             yield loop, weight

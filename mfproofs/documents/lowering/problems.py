@@ -18,6 +18,7 @@ from mfproofs.documents.formulas.nodes import Node, items
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering import chance, derivatives
 from mfproofs.documents.lowering.analysis import functions_in, is_probability
+from mfproofs.documents.lowering.conditioning import tower
 from mfproofs.documents.lowering.counts import counts, with_counts
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import SUM, Misfit, Reread
@@ -66,11 +67,12 @@ class ProblemBuilder:
         exactly: bool = False,
         functions: frozenset[str] = frozenset(),
     ) -> None:
+        self.tower, self.exactly = tower([*claims, *assumptions], lexicon), exactly
         self.counts = counts([*claims, *assumptions])
         claims, assumptions = self._counted(claims), self._counted(assumptions)
         assumptions += [relation(named, "=", count) for count, named in self.counts.items() if not stem(count)]
         trees = [*claims, *assumptions]
-        self.assumptions, self.exactly = assumptions, exactly
+        self.assumptions = assumptions
         self.functions = functions.union(*map(functions_in, trees)) if exactly else functions
         self.wholes = frozenset(node for tree in trees for node in _wholes(tree))
         self.counters = sorted(set(_counters(claims)), key=repr)
@@ -84,6 +86,7 @@ class ProblemBuilder:
             self.first = self._settled(self.sheet, claims, assumptions)
 
     def _counted(self, trees: Sequence[Node]) -> list[Node]:
+        trees = [self.tower.applied(tree, self.exactly) for tree in trees] if self.tower else trees
         return [with_counts(tree, self.counts) for tree in trees]
 
     def _start(self, trees: list[Node], lexicon: Lexicon) -> None:

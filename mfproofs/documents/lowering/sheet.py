@@ -10,17 +10,17 @@ from dataclasses import dataclass
 from itertools import count
 
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import ONE, Node, make, name, replace
+from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering.atoms import CONTINUOUS, BoundVariable, Names, refilled, skeleton
 from mfproofs.documents.lowering.values import SUM, TIGHT, UNIT, Misfit, Reread, Sizes, Value, mark
-from mfproofs.documents.meaning.patterns import affine
+from mfproofs.documents.meaning.patterns import affine, without_known
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 from mfproofs.documents.meaning.values_at import STEP
 
 _INDEX_LETTERS = frozenset("ijklmnrstKMNT") | {r"\ell"}
-_STARS = ("*", r"\star", r"\ast")
+STARS = ("*", r"\star", r"\ast")
 """The `x^*` beside a random `x_t` is the optimum, and is not random."""
 
 
@@ -28,13 +28,22 @@ _STARS = ("*", r"\star", r"\ast")
 class UnnamedMeasure:
     """An expectation or an integral whose variable is not named, so that any term but a constant may depend on it.
 
-    The `known` terms are those that it is conditioned on.
+    The `known` terms are those that it is conditioned on, and the `implied` ones are known with them.
     """
 
     key: Node
     binding: BoundVariable
     constants: frozenset[str]
     known: tuple[Node, ...] = ()
+    implied: frozenset[Node] = frozenset()
+
+    def revealed(self, term: Node) -> Iterator[Node]:
+        """Its parts that are known: `x` shows `x_i` and `x^*`, but not `x_{t + 1}` or `x^+`."""
+        for part in term.walk() if self.known else ():
+            is_entry = part.kind == "sub" and part.parts[0] in self.known and all(map(stem, part.parts[1:]))
+            is_optimum = part.kind == "label" and part.parts[1].text in STARS and root(part) in map(root, self.known)
+            if part in self.known or is_entry or is_optimum:
+                yield part
 
 
 class Sheet:
@@ -211,9 +220,7 @@ class Sheet:
         return Value(f"{variable}[{', '.join(indices)}]" if indices else variable, TIGHT, *axes)
 
     def _moves(self, node: Node, outcomes: UnnamedMeasure) -> bool:
-        optima = [part for part in node.walk() if part.kind == "label" and part.parts[1].text in _STARS]
-        for term in (*outcomes.known, *(each for each in optima if root(each) in map(root, outcomes.known))):
-            node = replace(node, term, ONE)
+        node = without_known(node, outcomes.implied.union(outcomes.revealed(node)))
         if "unread" in node.kinds or not self.later.isdisjoint(node.walk()):
             return True
         return not node.free <= outcomes.constants | self.integers | self.bound.keys()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mfproofs.documents.formulas.nodes import Node, joined, make, name, number, substitute, terms
+from mfproofs.documents.formulas.nodes import ONE, Node, joined, make, name, number, substitute, terms
 from mfproofs.documents.meaning.ranks import stem
 
 Affine = dict[str, int]
@@ -105,6 +105,13 @@ def outside_moments(node: Node) -> frozenset[str]:
     if node.kind == "integral" and node.parts[0].text not in node.parts[-1].free:
         return frozenset()
     return node.names if node.kind == "name" else frozenset[str]().union(*map(outside_moments, node.parts)) - node.binds
+
+
+def without_known(term: Node, known: frozenset[Node]) -> Node:
+    """With 1 for each part that is known. That `x` is known says nothing of `x_t`."""
+    if term in known:
+        return ONE
+    return term if term.kind in ("sub", "label") and stem(term) else term.map(lambda part: without_known(part, known))
 
 
 def later_terms(trees: Sequence[Node]) -> frozenset[Node]:
