@@ -99,9 +99,8 @@ def tower(statements: Sequence[Node], lexicon: Lexicon) -> Tower | None:
     """That of the first condition on a variable or on the past, if there are plain means too."""
     nodes = [node for each in statements if "moment" in each.kinds for node in each.walk()]
     events = {part for node in nodes if is_probability(node) for part in node.parts}
-    conditions = (
-        node.parts[:2] for node in nodes if _is_on_information(node) and events.isdisjoint(node.parts[1].walk())
-    )
+    informed = filter(_is_on_information, nodes)
+    conditions = (mean.parts[:2] for mean in informed if events.isdisjoint(mean.parts[1].walk()))
     if not any(map(_is_plain, nodes)) or not (given := next(conditions, None)):
         return None
     averaged = {argument for node in nodes if node.kind == "moment" for argument in node.parts[2:]}
@@ -120,7 +119,8 @@ def tower(statements: Sequence[Node], lexicon: Lexicon) -> Tower | None:
 
 def over_cells(mean: Node) -> Node:
     """A plain mean of a tower, as the mean of a conditional one."""
-    return _mean(CELLS, NOTHING, _mean(*mean.parts[0].parts, mean.parts[2]))
+    law, condition = mean.parts[0].parts
+    return _mean(CELLS, NOTHING, _mean(law, condition, mean.parts[2]))
 
 
 def _given_past(node: Node) -> Node:
@@ -179,7 +179,7 @@ def _without_means(node: Node) -> Node:
 
 
 def _known(statement: Node, given: Condition) -> Iterator[Node]:
-    r"""The terms that a statement sets against a conditional mean, unless it splits off noise as `g - E[g | x]` does."""
+    r"""The terms that it sets against a conditional mean, unless it splits off noise as `g - E[g | x]` does."""
     outside = [node for node, _ in occurrences(_without_means(_unquantified(statement)[1]))]
     averaged = {argument for node in statement.walk() if node.parts[:2] == given for argument in node.parts[2:]}
     if given in _conditions(statement) and averaged.isdisjoint(outside):
