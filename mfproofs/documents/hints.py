@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mfproofs.documents.formulas.chains import clauses
 from mfproofs.documents.formulas.nodes import Unread
 from mfproofs.documents.formulas.symbols import GREEK
+from mfproofs.documents.formulas.vocabulary import Vocabulary
 from mfproofs.documents.model import Document, Hint, Notice
 
 STATING = ("assume", "let")
@@ -39,7 +40,7 @@ def _fault(hint: Hint) -> str:
 
 def _why_unread(hint: Hint) -> str:
     try:
-        found = clauses(hint.formula)
+        found = clauses(hint.formula, Vocabulary())
     except Unread as reason:
         return str(reason)
     sides = [side for clause in found for side in clause.sides]

@@ -10,9 +10,9 @@ from mfproofs.documents import hints
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sentences import Sentence, of_whole_list
-from mfproofs.documents.formulas.acronyms import acronyms
 from mfproofs.documents.formulas.chains import Clause, braced, clauses
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread
+from mfproofs.documents.formulas.vocabulary import Vocabulary
 from mfproofs.documents.meaning.usage import Usage
 from mfproofs.documents.model import Block, CrossReference, Document, Hint, Part, Prose, TexFormula
 
@@ -111,12 +111,12 @@ class Passage:
 
 
 def passages(document: Document) -> list[Passage]:
-    walk = _Walk(acronyms(formula.tokens for formula in document.formulas()))
+    walk = _Walk(Vocabulary.of(document.formulas()))
     walk.scope(document.root, (), Usage())
     return walk.found
 
 
-def _clauses(formula: TexFormula, known: frozenset[str]) -> list[Clause]:
+def _clauses(formula: TexFormula, known: Vocabulary) -> list[Clause]:
     try:
         return clauses(formula, known)
     except (Unread, RecursionError) as reason:
@@ -129,7 +129,7 @@ def _clauses(formula: TexFormula, known: frozenset[str]) -> list[Clause]:
 
 @dataclass
 class _Walk:
-    acronyms: frozenset[str]
+    vocabulary: Vocabulary
     found: list[Passage] = field(default_factory=list)
     inline: dict[tuple[object, ...], list[Clause]] = field(default_factory=dict)
     paragraph: int = 0
@@ -160,10 +160,10 @@ class _Walk:
     def _read(self, formula: TexFormula) -> list[Clause]:
         """Inline formulas come again and again."""
         if formula.display:
-            return _clauses(formula, self.acronyms)
+            return _clauses(formula, self.vocabulary)
         key = tuple((token.text, token.kind, token.macro) for token in formula.tokens)
         if key not in self.inline:
-            self.inline[key] = _clauses(formula, self.acronyms)
+            self.inline[key] = _clauses(formula, self.vocabulary)
         return self.inline[key]
 
     def _end_sentence(self) -> None:
@@ -256,7 +256,7 @@ class _Walk:
         else:
             self.shown, self.since = self.last, ""
             with suppress(Unread, RecursionError):
-                self.last.notes = list(braced(formula, self.acronyms))
+                self.last.notes = list(braced(formula, self.vocabulary))
             self.last.waived, self.waived = self.waived, ""
             self.cites, self.quotes = set(), False
             if self.last.ends_sentence:

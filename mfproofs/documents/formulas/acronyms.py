@@ -49,15 +49,23 @@ def acronyms(formulas: Iterable[Sequence[TexToken]]) -> frozenset[str]:
     )
 
 
-def with_acronyms(tokens: Sequence[TexToken], known: frozenset[str]) -> list[TexToken]:
-    """As many tokens, with each such name as one word followed by spaces."""
+def with_acronyms(
+    tokens: Sequence[TexToken], known: frozenset[str], words: frozenset[tuple[str, str]]
+) -> list[TexToken]:
+    """As many tokens, with each such name as one word followed by spaces.
+
+    `words` are typed upright elsewhere, each as a script of some name or of none.
+    """
     found = list(tokens)
     for start, letters, is_called in _runs(tokens):
         end, first = start + len(letters), tokens[start]
         neighbours = (*tokens[max(start - 1, 0) : start], *tokens[end : end + 1])
         is_macro = first.macro and letters[0] != "d" and all(other.place != first.place for other in neighbours)
         is_word = _is_word(letters) and any(token.text == "_" for token in tokens[end : end + 1])
-        if len(letters) > 1 and (is_macro or is_word or (is_called and letters in known)):
+        around = [token.text for token in (*tokens[max(start - 3, 0) : start], *tokens[end : end + 1])]
+        is_script = around[1:] in (["_", "{", "}"], ["^", "{", "}"]) and (around[0], letters) in words
+        is_upright = ("", letters) in words and (is_called or len(letters) > 2)
+        if len(letters) > 1 and (is_macro or is_word or is_script or is_upright or (is_called and letters in known)):
             found[start:end] = [
                 first._replace(text=letters, kind="text"),
                 *[first._replace(text=r"\,")] * (end - start - 1),

@@ -49,11 +49,21 @@ def quotient(above: Node, below: Node) -> Node:
     return make("derivative", joined("mul", body) if body else NOTHING, *variables)
 
 
+def _subscripted(operator: Node) -> tuple[Node, ...]:
+    r"""The variables of `\partial_x`, `\partial_x^2` or `\partial_{xy}`."""
+    order = int(operator.parts[1].text) if operator.kind == "sup" and operator.parts[1].text in ("2", "3") else 0
+    below = operator.parts[0] if order else operator
+    if below.kind != "sub" or below.parts[0] != Node("sign", r"\partial"):
+        return ()
+    variables = factors(below.parts[1])
+    return variables * order if len(variables) == 1 and order else variables * (order in (0, len(variables)))
+
+
 def with_operators_applied(found: list[Node]) -> Node:
     r"""The product of some factors, in which `\frac{d}{dx}` and `\partial_x` act on all that follow."""
     for position, factor in reversed(list(enumerate(found[:-1]))):
-        if factor.kind == "sub" and factor.parts[0] == Node("sign", r"\partial"):
-            factor = Node("derivative", "", (NOTHING, factor.parts[1]), factor.span)
+        if variables := _subscripted(factor):
+            factor = Node("derivative", "", (NOTHING, *variables), factor.span)
         if factor.kind == "derivative" and not factor.parts[0]:
             whole = joined("mul", found[position:])
             body = joined("mul", found[position + 1 :])
@@ -83,6 +93,12 @@ def _differential_at(found: tuple[Node, ...]) -> int | None:
 
 def has_differential(node: Node) -> bool:
     return _differential_at(factors(node.parts[0] if node.kind == "neg" else node)) is not None
+
+
+def awaits_sign(node: Node) -> bool:
+    """Whether a differential follows straight after an integral."""
+    found = factors(node)
+    return found[0].kind == "integral" and _differential_at(found) == 1
 
 
 def integral(below: Node, above: Node, integrand: Node) -> Node:

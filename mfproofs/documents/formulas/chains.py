@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mfproofs.documents.formulas import symbols as signs
-from mfproofs.documents.formulas.acronyms import with_acronyms
 from mfproofs.documents.formulas.nesting import Item, nest
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Span, bounded, too_deep
 from mfproofs.documents.formulas.parser import expression
-from mfproofs.documents.formulas.words import BRACES, is_phrase, unwrapped
+from mfproofs.documents.formulas.sets import as_set
+from mfproofs.documents.formulas.vocabulary import Vocabulary
+from mfproofs.documents.formulas.words import BRACES, is_differential, is_phrase, unwrapped
 from mfproofs.documents.model import TexFormula, TexToken
 
 _LINKING_WORDS = re.compile(
@@ -25,6 +26,7 @@ _LINKING_WORDS = re.compile(
 _NAMING_SIGNS = ("=", ":", r"\coloneqq", r"\eqqcolon", r"\equiv")
 _OPERATORS = ("+", "-", "/", *signs.TIMES - {"."})
 _END_OF_PROOF = (r"\square", r"\blacksquare", r"\Box")
+_SPACES = (r"\,", r"\quad")
 _FARTHEST_LOOK = 100
 
 
@@ -47,30 +49,48 @@ class Clause:
         return not self.signs and not self.stretches[0]
 
 
-def clauses(formula: TexFormula, acronyms: frozenset[str] = frozenset()) -> list[Clause]:
+def clauses(formula: TexFormula, vocabulary: Vocabulary) -> list[Clause]:
     r"""
     >>> from mfproofs.documents.loading import parse
     >>> text = r"\begin{align} a &= b \quad \text{for } n > 0 \\ &\le c \end{align}"
-    >>> [(clause.lead, [sign for sign, _ in clause.signs]) for clause in clauses(next(parse(text).formulas()))]
+    >>> found = clauses(next(parse(text).formulas()), Vocabulary())
+    >>> [(clause.lead, [sign for sign, _ in clause.signs]) for clause in found]
     [('', ['=', '<=']), ('for', ['>'])]
     """
     cutter = _Cutter()
-    for row in _rows(formula, acronyms):
+    for row in _rows(formula, vocabulary):
         cutter.take_row(row)
     found = [clause for clause in cutter.found if not clause.is_empty]
     for clause in found:
         if len(clause.signs) > 1 and not clause.stretches[-1]:
             # The sign leads on to the next display.
             del clause.signs[-1], clause.stretches[-1]
+        _bridge_gaps(clause)
         clause.sides = [_side(stretch) for stretch in clause.stretches]
+        clause.sides[1:] = [
+            as_set(side) if sign == "in" else side
+            for (sign, _), side in zip(clause.signs, clause.sides[1:], strict=True)
+        ]
     return found
 
 
-def braced(formula: TexFormula, acronyms: frozenset[str] = frozenset()) -> Iterator[tuple[Node, Node, bool]]:
+def _bridge_gaps(clause: Clause) -> None:
+    r"""`a \le \dots \le b` is one link."""
+    for position in reversed(range(1, len(clause.signs))):
+        (before, _), (after, _) = clause.signs[position - 1 : position + 1]
+        if _is_dots(clause.stretches[position]) and before in ("=", after):
+            del clause.signs[position - 1], clause.stretches[position]
+
+
+def _is_dots(found: Sequence[Item]) -> bool:
+    return [item.text in signs.DOTS for item in found if item.kind != "break" and item.text not in _SPACES] == [True]
+
+
+def braced(formula: TexFormula, vocabulary: Vocabulary) -> Iterator[tuple[Node, Node, bool]]:
     r"""Each note under or over a brace, the part that it is on, and whether a sign such as `=:` comes with it."""
     if any(token.text in BRACES for token in formula.tokens):
         cells = (cell for row in formula.rows for cell in row.cells)
-        yield from _braced(nest([token for cell in cells for token in with_acronyms(cell, acronyms)]))
+        yield from _braced(nest([token for cell in cells for token in vocabulary.respelt(cell)]))
 
 
 def _braced(found: Sequence[Item]) -> Iterator[tuple[Node, Node, bool]]:
@@ -92,14 +112,14 @@ def _side(stretch: list[Item]) -> Node:
         return too_deep((stretch[0].span[0], stretch[-1].span[1]))
 
 
-def _rows(formula: TexFormula, acronyms: frozenset[str]) -> Iterator[list[Item]]:
+def _rows(formula: TexFormula, vocabulary: Vocabulary) -> Iterator[list[Item]]:
     """Brackets may span rows, so the whole formula is nested before it is cut."""
     tokens: list[TexToken | None] = []
     starts, position = set(), 0
     for row in formula.rows:
         starts.add(position)
         for cell in row.cells:
-            tokens += [*with_acronyms(cell, acronyms), None]
+            tokens += [*vocabulary.respelt(cell), None]
             position += len(cell)
     current: list[Item] = []
     for item in _released(unwrapped(nest(tokens))):
@@ -142,8 +162,8 @@ class _Cutter:
             self.main = self.current
 
     def take_row(self, row: list[Item]) -> None:
-        content = [item for item in row if item.kind != "break" and not item.is_symbol(r"\,", r"\quad")]
-        if not content:
+        content = [item for item in row if item.kind != "break" and not item.is_symbol(*_SPACES)]
+        if not content or (_is_dots(content) and self.main.stretches[-1]):
             return
         has_relation = any(item.is_symbol(*signs.RELATIONS) for item in content)
         last = self.main.stretches[-1]
@@ -152,6 +172,7 @@ class _Cutter:
         is_factor = not has_relation and content[0].kind != "text" and self.current is self.main
         if content[0].is_symbol(*signs.RELATIONS) or is_due or starts_with_operator or is_factor:
             self.current = self.main
+            content = content[_rejoin(last, content) :] or content
         else:
             # A reason on a row of its own does not break the chain.
             self._start(aside=self._has_begun() and not has_relation and content[0].text.lstrip().startswith("("))
@@ -219,6 +240,22 @@ class _Cutter:
         return not (is_aligned or following[0].is_symbol(*_OPERATORS))
 
 
+def _rejoin(above: list[Item], below: list[Item]) -> int:
+    """Take from the end of a row what only says that it goes on, and count the same at the start of the next."""
+    while above and above[-1].is_symbol(*_SPACES):
+        above.pop()
+    if len(above) < 2 or len(below) < 2:
+        return 0
+    has_operator = above[-2].is_symbol(*_OPERATORS)
+    if above[-1].is_symbol(r"\dots") and below[0].is_symbol(r"\dots"):
+        del above[-2 if has_operator and below[1].is_symbol(*_OPERATORS) else -1 :]
+        return 1
+    is_repeated = above[-1].is_symbol("-") and below[0].is_symbol("-") and not above[-2].is_symbol("^", "_")
+    if is_repeated or (above[-1].is_symbol(r"\dots") and not has_operator and below[0].is_symbol("+", "-")):
+        above.pop()
+    return 0
+
+
 def _ahead(row: list[Item], position: int) -> list[Item]:
     return row[position + 1 : position + _FARTHEST_LOOK]
 
@@ -231,7 +268,7 @@ def _is_plain_term(rest: list[Item]) -> bool:
 
 
 def _after(row: list[Item], position: int) -> list[Item]:
-    return [item for item in _ahead(row, position) if item.kind != "break" and not item.is_symbol(r"\,", r"\quad")]
+    return [item for item in _ahead(row, position) if item.kind != "break" and not item.is_symbol(*_SPACES)]
 
 
 def _is_operand_reference(row: list[Item], position: int, clause: Clause) -> bool:
@@ -267,7 +304,7 @@ def _lists_values(following: list[Item]) -> bool:
 def _is_prose(row: list[Item], position: int, stretch: list[Item]) -> bool:
     r"""Whether words link or explain, and are not a name such as `\text{Var}` or `\text{const}`."""
     text = row[position].text
-    if not text.strip():
+    if not text.strip() or is_differential(text):
         return False
     is_compared = not stretch and any(each.is_symbol(*signs.COMPARISONS) for each in _after(row, position)[:1])
     is_due = text.endswith(")") or (bool(stretch) and stretch[-1].is_symbol(*_OPERATORS))

@@ -20,6 +20,8 @@ EVALUATED = r"\evaluated"
 
 _SIZES = {r"\left": "open", r"\bigl": "open", r"\right": "close", r"\bigr": "close", r"\middle": "middle", r"\big": ""}
 _ANGLES = {"<": r"\langle", ">": r"\rangle"}
+_DOUBLED = {"|": r"\|", r"\mid": r"\parallel"}
+_AT_LINE_BREAKS = ("+", "-", ",", r"\,", r"\quad", r"\cdot", r"\times")
 _CLOSERS = frozenset(BRACKETS.values())
 _OPERAND_DUE = {*RELATIONS, *TIMES, *"+-/,;^_&", r"\quad", "\\\\", r"\sum", r"\nabla", *("\\" + f for f in FUNCTIONS)}
 
@@ -66,7 +68,9 @@ def nest(tokens: Sequence[TexToken | None]) -> list[Item]:
     ['p', '(', '|']
     """
     nester = _Nester()
-    for item, size in _sized(tokens):
+    found = _sized(tokens)
+    for position, (item, size) in enumerate(found):
+        nester.is_scripted = any(each.is_symbol("_", "^") for each, _ in found[position + 1 : position + 2])
         nester.take(item, size)
     while len(nester.stack) > 1:
         nester.abandon()
@@ -86,11 +90,24 @@ def _sized(tokens: Sequence[TexToken | None]) -> list[tuple[Item, str]]:
             size, start = token.text, position - 1
             continue
         item = Item(token.text, (position - 1 if start is None else start, position), token.kind)
-        if item.is_symbol("|") and found and found[-1][0].is_symbol("|") and found[-1][1] == size:
-            item = Item(r"\|", (found.pop()[0].span[0], position))
-        found.append((item, size))
+        if item.is_symbol(*_DOUBLED) and found and found[-1][0].is_symbol(item.text) and found[-1][1] == size:
+            item = Item(_DOUBLED[item.text], (found.pop()[0].span[0], position))
+        if (item.text, size) == (".", r"\left") and (carried := _carried(found)):
+            del found[carried]
+        else:
+            found.append((item, size))
         size, start = "", None
     return _with_angles(found)
+
+
+def _carried(found: list[tuple[Item, str]]) -> int:
+    r"""The position of the `\right.` that ended the row above, and that a `\left.` here takes up again; or 0."""
+    position = len(found) - 1
+    while position > 0 and (found[position][0].kind == "break" or found[position][0].is_symbol(*_AT_LINE_BREAKS)):
+        position -= 1
+    is_broken = any(item.kind == "break" for item, _ in found[position + 1 :])
+    is_open = position > 0 and (found[position][0].text, found[position][1]) == (".", r"\right")
+    return position if is_open and is_broken and not found[position - 1][0].text.startswith(r"\end") else 0
 
 
 def _with_angles(found: list[tuple[Item, str]]) -> list[tuple[Item, str]]:
@@ -112,6 +129,8 @@ def _with_angles(found: list[tuple[Item, str]]) -> list[tuple[Item, str]]:
 class _Nester:
     def __init__(self) -> None:
         self.stack = [_Open("{", (0, 0))]
+        self.is_scripted = False
+        """Whether a script follows the item at hand."""
 
     def take(self, item: Item, size: str) -> None:
         text, side = item.text, _SIZES.get(size, "")
@@ -174,9 +193,12 @@ class _Nester:
             # A bracket that is carried over a line break: `\left( a \right. \\ \left. b \right)`.
             top.sized = False
         elif self._is_sized_bar(item):
-            # The bar of a condition, sized as `\left. \right|` or as `\left| y \right.`.
+            # The bar of a condition, sized as `\left. x \right|` or as `\left| y \right.`.
             self.stack.pop()
-            self.stack[-1].items += [Item("|", top.span), *top.items]
+            is_first = top.text == "|"
+            self.stack[-1].items += (
+                [Item("|", top.span), *top.items] if is_first else [*top.items, Item("|", item.span)]
+            )
         elif top.text == "." and item.text in (")", "]", r"\}", "."):
             carried = self.stack.pop()
             self.stack[-1].items += carried.items
@@ -187,8 +209,10 @@ class _Nester:
 
     def _is_sized_bar(self, closer: Item) -> bool:
         top, outer = self.stack[-1], self.stack[-2]
-        is_bar = (top.text, closer.text) == ("|", ".") or ((top.text, closer.text) == (".", "|") and not top.items)
-        return is_bar and outer.text in ("(", "[", r"\{") and bool(outer.items)
+        is_bar = (top.text, closer.text) == ("|", ".") or (
+            (top.text, closer.text) == (".", "|") and not self.is_scripted
+        )
+        return is_bar and outer.text in ("(", "[", r"\{") and bool(outer.items or top.text == ".")
 
     def _close(self, item: Item) -> None:
         if item.text in BARS and self.stack[-1].text == BARS[item.text]:

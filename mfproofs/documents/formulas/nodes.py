@@ -162,6 +162,12 @@ def factors(node: Node) -> tuple[Node, ...]:
     return node.parts if node.kind == "mul" else (node,)
 
 
+def is_proper_fraction(node: Node) -> bool:
+    """Whether it may be the end of a mixed number."""
+    digits = [part.text for part in node.parts if part.kind == "number"]
+    return node.kind == "div" and not node.text and len(digits) == 2 and len(digits[1]) == 1 and digits[0] < digits[1]
+
+
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     """Put values for free names. A bound name that would capture one is renamed."""
     values = {key: value for key, value in values.items() if key in node.free}

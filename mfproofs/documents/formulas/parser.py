@@ -15,8 +15,10 @@ from dataclasses import replace
 from mfproofs.documents.formulas import calculus
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nesting import EVALUATED, Item
-from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread, items, joined, make
-from mfproofs.documents.formulas.words import spelt_out, split
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, Unread, is_proper_fraction, items, joined, make
+from mfproofs.documents.formulas.sets import as_set, limits, over_set
+from mfproofs.documents.formulas.tables import table
+from mfproofs.documents.formulas.words import OR, spelt_out, split
 from mfproofs.language.input_limits import LITERAL
 
 _ENCLOSURES = {"|": "abs", r"\|": "norm", r"\langle": "inner", r"\lfloor": "floor", r"\lceil": "ceil", r"\{": "set"}
@@ -33,6 +35,11 @@ _SEPARATORS = (
     ("given", (";",)),
     ("list", (",", "\\\\")),
 )
+_CONNECTIVES = (("or", (OR, r"\vee", r"\cup")), ("list", (r"\wedge", r"\cap")))
+_INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "tanh": "atanh", "logit": "sigmoid"}
+_LOGARITHMS = ("log", "ln", "lg")
+_COUNTS = frozenset("dkmnptKMNT")
+_MARKS = ("*", r"\star", r"\prime", r"\dagger", "'")
 _CUTS = {*signs.RELATIONS, *(mark for _, marks in _SEPARATORS for mark in marks)}
 
 
@@ -64,11 +71,26 @@ def _separated(found: list[Item]) -> Node:
             text = "|" if cuts[0].text == r"\mid" else cuts[0].text if kind == "given" else ""
             return joined(kind, [expression(piece) for piece in pieces if piece] or [NOTHING], text)
     pieces, cuts = split(found, signs.RELATIONS)
+    if len(cuts) > 1 and (compound := _connected(found)):
+        return compound
     if cuts:
         sides = [expression(piece) for piece in pieces]
+        sides[1:] = [as_set(side) if cut.text == r"\in" else side for cut, side in zip(cuts, sides[1:], strict=True)]
         links = [make("relation", *sides[k : k + 2], text=signs.RELATIONS[cut.text]) for k, cut in enumerate(cuts)]
         return joined("list", links).at((found[0].span[0], found[-1].span[1]))
     return FormulaParser(found).whole()
+
+
+def _connected(found: list[Item]) -> Node | None:
+    r"""Relations that "or", `\vee`, `\wedge` or the like joins."""
+    for kind, marks in _CONNECTIVES:
+        pieces, cuts = split(found, marks)
+        if cuts and all(split(piece, signs.RELATIONS)[1] for piece in pieces):
+            parts = list(map(expression, pieces))
+            # The middle of `0 \le a \wedge b \le 1` is a minimum.
+            is_chain = len({part.text[:1] for part in parts}) == 1 and all(side.names for side in parts[0].parts[1:])
+            return None if is_chain and cuts[0].text != OR else joined(kind, parts)
+    return None
 
 
 class FormulaParser:
@@ -76,6 +98,8 @@ class FormulaParser:
 
     def __init__(self, found: list[Item]) -> None:
         self.items, self.position, self.taken = found, 0, 0
+        self.integrals = 0
+        """How many integral signs are open."""
 
     def peek(self, ahead: int = 0) -> Item:
         position = self.position + ahead
@@ -142,6 +166,8 @@ class FormulaParser:
                 found.append(self.signed() if self.peek().is_symbol("-") else self.factor())
             else:
                 found.append(self.factor())
+                if len(found) == 2 and found[0] == ONE and is_proper_fraction(found[1]):
+                    found = [self.node(start, "add", *found)]
         return calculus.with_operators_applied(found)
 
     def _ends_product(self) -> bool:
@@ -167,11 +193,7 @@ class FormulaParser:
         if item.kind == "fold":
             return self._fold()
         if item.is_symbol(*signs.INTEGRALS):
-            times = self.take().text.count("i")
-            (below, above), integral = self.scripts(), self._integrand()
-            for _ in range(times if not (below or above) and calculus.has_differential(integral) else 1):
-                integral = calculus.integral(below, above, integral)
-            return integral.at(self.node(start, "").span)
+            return self._integral()
         if item.kind == "name" and self._at_operator() and self.peek(1).kind != "end" and self.peek(1).text != "+":
             return self._moment()
         if item.text in signs.ACCENTS and self._at_operator():
@@ -201,7 +223,7 @@ class FormulaParser:
             mark = self.take()
             if mark.text == "_":
                 below = self.argument()
-            elif mark.text == "^" and (pair := _before_transpose(self.peek())):
+            elif mark.text == "^" and (pair := _two_scripts(self.peek())):
                 self.take()
                 above += pair
             else:
@@ -238,7 +260,7 @@ class FormulaParser:
             return self._primary()
         inside = spelt_out(item.inside) if item.is_group("{") else [item]
         if len(inside) == 1 and inside[0].kind in ("function", "fold"):
-            return Node("words", rf"\mathrm{{{inside[0].text}}}", (), item.span)
+            return Node("name", rf"\mathrm{{{inside[0].text}}}", (), item.span)
         if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
             return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
         return expression(inside)
@@ -266,7 +288,12 @@ class FormulaParser:
                 return self.node(start, "sup", radicand, make("div", Node("number", "1"), degree))
             return self.node(start, "function", radicand, text="sqrt")
         if item.text in signs.ACCENTS or item.text in signs.FONTS:
-            return _accented(item.text, self.argument()).at(self.node(start, "").span)
+            is_stacked = self.peek().is_symbol(*signs.ACCENTS, *signs.FONTS)
+            return _accented(item.text, self._primary() if is_stacked else self.argument()).at(
+                self.node(start, "").span
+            )
+        if item.text == r"\#" and self.peek().kind in ("name", "group"):
+            return self.node(start, "abs", self.factor())
         if item.text in signs.DOTS:
             return self.node(start, "dots")
         if item.text in (r"\infty", r"\nabla", r"\partial", r"\emptyset", r"\varnothing", r"\#"):
@@ -284,19 +311,28 @@ class FormulaParser:
         if self._at_operator() and self.peek().text != "prod":
             return self.factor()
 
+        start = self.position
+
         def ends() -> bool:
-            if self.peek().is_symbol("/"):
-                return self.peek(1).kind == "function"
-            after_a_name = self.items[self.position - 1].kind == "name" or self.items[self.position - 2].text in "^_"
-            is_angle = function in _OF_ANGLES and self.items[self.position - 1].text in signs.GREEK - {
-                r"\pi",
-                r"\omega",
-            }
-            is_apart = self.peek().is_group("(", "[") and (is_angle or not after_a_name)
-            is_apart |= self.peek().is_group(r"\|") and function in _OF_ANGLES
-            is_apart |= is_score and self.items[self.position - 1].is_group("(")
-            is_differential = self.peek().text in calculus.DIFFERENTIALS and self.peek(1).kind == "name"
-            return self._at_operator() or self.peek().is_symbol(*signs.TIMES) or is_apart or is_differential
+            item, taken = self.peek(), self.items[start : self.position]
+            if is_score and taken[-1].is_group("(") and not item.is_symbol("/"):
+                return True
+            is_count = function in _LOGARITHMS and len(taken) == 1 and taken[0].text in _COUNTS
+            if item.is_symbol("/"):
+                below = self.peek(1)
+                is_ratio = below.kind == "number" or below.text in signs.GREEK
+                return below.kind == "function" or (is_count and not is_ratio)
+            is_differential = item.text in calculus.DIFFERENTIALS and self.peek(1).kind == "name"
+            if self._at_operator() or item.is_symbol(*signs.TIMES) or is_differential:
+                return True
+            if not item.is_group("(", "["):
+                is_norm = item.is_group(r"\|")
+                return (is_count and (is_norm or item.is_symbol(r"\sqrt", r"\frac"))) or (
+                    is_norm and function in _OF_ANGLES
+                )
+            after_a_name = taken[-1].kind == "name" or self.items[self.position - 2].text in "^_"
+            is_angle = function in _OF_ANGLES and taken[-1].text in signs.GREEK - {r"\pi", r"\omega"}
+            return not after_a_name or (is_angle and len(item.inside) > 1)
 
         return self.signed() if self.peek().is_symbol("-") else self.product(ends)
 
@@ -307,7 +343,9 @@ class FormulaParser:
         node = self.node(start, "function", self._operand(function, is_score), *filter(None, [base]), text=function)
         if power.kind == "group" and power.parts[0].kind in ("name", "number", "add"):
             raise Unread(f"`{function}` with a bracket above it may be iterated or differentiated")
-        if power.kind == "neg":
+        if power == make("neg", ONE) and function in _INVERSES:
+            return self._postfixed(start, Node("function", _INVERSES[function], node.parts, node.span))
+        if power.kind == "neg" and function not in _LOGARITHMS:
             raise Unread(f"`{function}` with a negative power may be an inverse or a reciprocal")
         return self._postfixed(start, self.node(start, "sup", node, power) if power else node)
 
@@ -321,18 +359,21 @@ class FormulaParser:
             operand = self._primary()
         else:
             operand = self.product(self._at_operator) if not self._at_operator() else self.factor()
+        power, above = (above, NOTHING) if above.kind == "div" or above.text == "2" else (NOTHING, above)
         law = make("list", below, above) if above else below
         law = make("list", *items(law), Node("words", rf"\text{{{mark}}}")) if mark else law
-        return self._postfixed(start, self.node(start, "moment", law, NOTHING, operand, text=moment))
+        node = self.node(start, "moment", law, NOTHING, operand, text=moment)
+        return self._postfixed(start, self.node(start, "sup", make("group", node, text="[]"), power) if power else node)
 
     def _fold(self) -> Node:
         start, fold = self.position, self.take().text
-        below, above = self.scripts()
-        if fold in ("max", "min") and not below and self.peek().is_group():
-            return self._postfixed(start, self.node(start, "function", self._primary(), text=fold))
+        below, above = limits(*self.scripts())
+        is_of_set = fold in ("sup", "inf") and self.peek().is_group(r"\{")
+        if not below and (is_of_set or (fold in ("max", "min") and self.peek().is_group())):
+            return self._postfixed(start, over_set(fold, self._primary()).at(self.node(start, "").span))
         indices = calculus.indices(below)
         body = [self._summand(indices, fold)]
-        while indices and (more := self._terms_that_need(indices)):
+        while indices and (more := self._terms_that_need(indices, fold)):
             body += more
         return self.node(start, "fold", below, above, joined("add", body), text=fold)
 
@@ -360,15 +401,31 @@ class FormulaParser:
     def _has_used(self, indices: frozenset[str], start: int) -> bool:
         return not indices.isdisjoint(expression(self.items[start : self.position]).names)
 
-    def _terms_that_need(self, indices: frozenset[str]) -> list[Node]:
-        r"""In `\sum_i a_i - b_i` the sum runs past the minus, or else `i` would be free."""
+    def _terms_that_need(self, indices: frozenset[str], fold: str) -> list[Node]:
+        r"""In `\sum_i a_i - b_i` the sum runs past the minus, or else `i` would be free.
+
+        It stops at another sum, which may have lost its index, while an extreme runs on.
+        """
         position, found = self.position, []
-        while self.peek().is_symbol("+", "-") and self.peek(1).kind != "fold":
+        while self.peek().is_symbol("+", "-") and (self.peek(1).kind != "fold" or fold not in ("sum", "prod")):
             found.append(self.signed())
             if indices & calculus.unbound(found[-1]):
                 return found
         self.position = position
         return []
+
+    def _integral(self) -> Node:
+        """One sign may serve for several differentials, if no other sign waits for them."""
+        start, _ = self.position, self.take()
+        self.integrals += 1
+        try:
+            (below, above), integrand = self.scripts(), self._integrand()
+        finally:
+            self.integrals -= 1
+        integral = calculus.integral(below, above, integrand)
+        while not (self.integrals or above) and calculus.awaits_sign(integral):
+            integral = calculus.integral(below, above, integral)
+        return integral.at(self.node(start, "").span)
 
     def _integrand(self) -> Node:
         """The product after the sign, or the whole sum up to a differential that comes later."""
@@ -381,36 +438,49 @@ class FormulaParser:
         return self.signed()
 
 
-def _before_transpose(script: Item) -> tuple[Node, ...]:
-    r"""The two scripts of `x^{k \top}` or `x^{(i)T}`."""
+def _two_scripts(script: Item) -> tuple[Node, ...]:
+    r"""Those of `x^{k \top}`, `x^{(i)T}` or `x^{*2}`, where a mark or a label comes before a transpose or a power."""
     inside = spelt_out(script.inside) if script.is_group("{") else []
-    if len(inside) < 2 or inside[-2].is_symbol("-", "^", "_"):
+    if len(inside) < 2:
         return ()
-    is_letter = inside[-1].text == "T" and len(inside) == 2 and (inside[0].is_group("(") or inside[0].text == "*")
-    if not (is_letter or inside[-1].is_symbol(r"\top", r"\intercal")):
+    first, *rest = inside
+    is_label = first.is_group("(") or first.is_symbol(*_MARKS)
+    label = Node("sign", r"\prime", (), first.span) if first.text == "'" else None
+    after = "".join(item.inside[0].text if len(item.inside) == 1 else item.text for item in rest).lstrip("^")
+    if is_label and (after == "2" or (after == "-1" and not first.is_group())):
+        return label or expression([first]), expression(rest[1:] if rest[0].is_symbol("^") else rest)
+    is_transposed = (is_label and after == "T") or inside[-1].is_symbol(r"\top", r"\intercal")
+    if not is_transposed or inside[-2].is_symbol("-", "^", "_"):
         return ()
     return expression(inside[:-1]), Node("sign", r"\top", (), inside[-1].span)
 
 
 def _accented(accent: str, base: Node) -> Node:
-    r"""`\hat{q_j}` is the entry `j` of `\hat{q}`."""
+    r"""`\hat{q_j}` is the entry `j` of `\hat{q}`. A font reaches each name under it, and goes within an accent."""
     accent = _SAME_ACCENTS.get(accent, accent)
+    outer, _, inner = base.text.partition("{")
+    if base.kind == "name" and accent in signs.FONTS and outer in signs.ACCENTS:
+        return _accented(outer, _accented(accent, Node("name", inner[:-1]))).at(base.span)
+    if base.kind == "name" and accent in signs.BOLD_FONTS and outer in signs.BOLD_FONTS:
+        return base
     if base.kind in ("name", "number"):
-        return Node("name", f"{accent}{{{base.text}}}")
+        return Node("name", f"{accent}{{{base.text}}}", (), base.span)
     if base.text == r"\nabla" and accent not in (*signs.FONTS, r"\vec"):
         return Node("sign", f"{accent}{{{base.text}}}")
     if base.kind in ("sub", "sup"):
         return base.having(_accented(accent, base.parts[0]), base.parts[1])
+    if accent in signs.BOLD_FONTS and base.kind in ("add", "neg", "mul", "group"):
+        return base.map(lambda part: _accented(accent, part) if part.names else part)
     return base if accent in signs.FONTS or base.text == r"\nabla" else make("infix", base, text=accent)
 
 
 def _group(item: Item) -> Node:
     if item.text.startswith(r"\begin"):
-        return _table(item)
+        return table(item, expression)
     inside = expression(item.inside)
     if inside.kind in ("matrix", "cases") and item.text != "|":
         is_cases = item.text == r"\{" and item.closer == "." and inside.kind == "matrix"
-        return _table(replace(spelt_out(item.inside)[0], text="cases")) if is_cases else inside.at(item.span)
+        return table(replace(spelt_out(item.inside)[0], text="cases"), expression) if is_cases else inside.at(item.span)
     if item.text == "{" or (item.text == "." and item.closer in "|."):
         return inside if item.closer != "|" else Node("infix", "|", (inside,), item.span)
     if not inside:
@@ -419,27 +489,3 @@ def _group(item: Item) -> Node:
         return Node("norm", "", inside.parts, item.span)
     kind = _ENCLOSURES.get(item.text, "group")
     return Node(kind, item.text + item.closer if kind == "group" else "", (inside,), item.span)
-
-
-def _table(item: Item) -> Node:
-    rows = [split(row, ("&",))[0] for row in split(item.inside, ("\\\\",))[0] if spelt_out(row)]
-    if not rows:
-        raise Unread("a matrix or a list of cases is empty")
-    if "cases" in item.text:
-        cells = [cell for row in rows for cell in (_value(row[0]), _condition([i for cell in row[1:] for i in cell]))]
-        return Node("cases", "", tuple(cells), item.span)
-    matrix = Node("matrix", "", tuple(make("row", *map(expression, row)) for row in rows), item.span)
-    return Node("function", "det", (matrix,), item.span) if "vmatrix" in item.text else matrix
-
-
-def _value(cell: list[Item]) -> Node:
-    return next(iter(items(expression(cell))), NOTHING)
-
-
-def _condition(cell: list[Item]) -> Node:
-    """The condition of a case. That of the last may be only a word, such as "otherwise"."""
-    words = {word for item in cell if item.kind == "text" for word in item.text.lower().strip(" ,.").split()}
-    formula = [item for item in cell if item.kind != "text" and not item.is_symbol(".")]
-    if words - {"if", "for", "when", "si", "otherwise", "else", "elsewhere", "sinon", "o.w", "o/w"}:
-        return Node("unread", "a case is described in words")
-    return expression(formula)

@@ -13,10 +13,16 @@ GREEK = _commands(
 )
 FONTS = _commands("mathbf boldsymbol mathcal mathscr mathbb mathfrak mathsf mathtt")
 UPRIGHT = _commands("mathrm operatorname mathit gls")
+INCREMENTS = {sign: r"\mathop" + sign for sign in (r"\Delta", r"\delta")}
+"""Each as a letter, and as the mark of an increment, which makes a new name as an accent does."""
+
 ACCENTS = _commands(
     "hat bar overline underline tilde widetilde vec dot ddot check breve acute grave mathring overrightarrow"
-)
-BOLD = (r"\mathbf", r"\boldsymbol", r"\vec")
+).union(INCREMENTS.values())
+BOLD_FONTS = _commands("mathbf boldsymbol")
+BOLD = (*sorted(BOLD_FONTS), r"\vec")
+VARIANTS = ((r"\epsilon", r"\varepsilon"), (r"\phi", r"\varphi"), (r"\theta", r"\vartheta"), ("*", r"\star"))
+"""Spellings that some authors mix up, and others keep for different things."""
 
 COMPARISONS = {
     "=": "=", r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\equiv": "≡", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=",
@@ -33,13 +39,14 @@ RELATIONS = COMPARISONS | {
     r"\nequiv": "denied", r"\nsubseteq": "denied",
 }  # fmt: skip
 SEMIDEFINITE = ("≼", "≽", "≺", "≻")
-CONNECTIVES = _commands("implies iff impliedby therefore Leftarrow")
+CONNECTIVES = _commands("implies iff impliedby therefore Leftarrow leftrightarrow longleftrightarrow")
 QUANTIFIERS = _commands("forall exists")
 TIMES = _commands("cdot times ast") | {"*", "."}
 INFIXES = _commands("circ otimes odot oplus cup cap setminus backslash wedge vee land lor star bmod mod bullet")
 INFIXES |= _commands("sharp veebar barwedge diamond sqcup sqcap uplus ominus oslash boxplus boxtimes ltimes rtimes")
 SIGNS = _commands("top intercal dagger star ast prime circ perp bot sharp uparrow downarrow cdot bullet emptyset")
 SIGNS |= _commands("varnothing pm") | {"*", "+", "-"}
+TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
 DOTS = _commands("dots vdots ddots")
 
 FOLDS = {
@@ -55,7 +62,7 @@ FUNCTIONS = {
     "trace": "trace", "Trace": "trace", "sgn": "sign", "sign": "sign", "expit": "sigmoid", "sigmoid": "sigmoid",
     "Det": "det", "Diag": "diag", "logdet": "logdet", "arsinh": "asinh", "arcsinh": "asinh", "asinh": "asinh",
     "artanh": "atanh", "arctanh": "atanh", "atanh": "atanh", "arcosh": "acosh", "arccosh": "acosh", "acosh": "acosh",
-    "softplus": "softplus", "digamma": "digamma",
+    "softplus": "softplus", "digamma": "digamma", "ReLU": "relu", "relu": "relu", "abs": "abs",
 }  # fmt: skip
 MOMENTS = {
     r"\mathbb{E}": "E", r"\mathrm{E}": "E", r"\mathsf{E}": "E", r"\mathbf{E}": "E", r"\mathrm{Var}": "Var",
@@ -63,6 +70,18 @@ MOMENTS = {
     r"\mathrm{Cov}": "Cov", r"\mathrm{cov}": "Cov",
 }  # fmt: skip
 PLAIN_OPERATORS = _commands("Pr dim ker deg gcd arg Re Im hom angle")
+PREFIXES = frozenset(
+    rf"\mathrm{{{word}}}"
+    for word in "d dim ker deg arg Re Im rank rk vol Vol vec diam supp span dom conv card nnz div curl grad".split()  # noqa: SIM905
+)
+"""Operators that act on the next factor with no bracket."""
+
+CUSTOMARY = {
+    r"\E": r"\mathbb{E}", r"\P": r"\mathbb{P}", r"\R": r"\mathbb{R}", r"\eps": r"\epsilon", r"\Var": r"\mathrm{Var}",
+    r"\Cov": r"\mathrm{Cov}", r"\KL": r"\mathrm{KL}", r"\rank": r"\mathrm{rank}",
+}  # fmt: skip
+"""What nearly everyone means by these macros, for when their definitions are not at hand."""
+
 PROBABILITIES = frozenset({r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", r"\mathsf{P}", r"\mathrm{Prob}"})
 CONSTANT_WORDS = frozenset(rf"\mathrm{{{word}}}" for word in ("const", "constant", "Const", "cst", "cte", "constants"))
 

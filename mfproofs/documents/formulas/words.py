@@ -3,6 +3,7 @@ r"""Numbers, names and the names of functions, put together from their tokens. L
 import re
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nesting import Item
@@ -12,6 +13,7 @@ _IN_LAW = ("d", "D", "L", "law", "dist", "c", "C")
 
 _WORDS = ("name", "function", "fold")
 _LAYOUT = (r"\,", r"\quad", "&", r"\limits", r"\nolimits")
+OR = r"\text{ or }"
 BRACES = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
 _WRAPPERS = (r"\boxed", r"\substack", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\smash", r"\cancel")
 _SPLIT_WORDS = {(r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}", (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}"}
@@ -19,6 +21,12 @@ _SMALL_FOLDS = {r"\cup": "union", r"\cap": "intersection"}
 _LARGE_INFIXES = {r"\bigcup": r"\cup", r"\bigcap": r"\cap"}
 _PHRASE = re.compile(r"\w+\([A-Za-z]\w+\)|[A-Za-z][\w-]{2,}(?: [\w-]{3,}){1,2}")
 _SMALL_WORDS = re.compile(r"\b(?:and|are|not|the|for|all|that|then|where|with|have|get|gives|note|thus|hence)\b", re.I)
+_BRACED = "brace"
+"""The closer of a group that has a brace under or over it."""
+
+_CUSTOMARY_FENCES = {r"\norm": r"\|", r"\abs": "|"}
+_CAPITAL_FOLDS = {r"\Sigma": "sum", r"\Pi": "prod"}
+_DIFFERENTIAL = re.compile(r"d([r-z]|theta|mu|tau|omega|lambda|xi)?")
 _STACKS = {r"\overset": "^", r"\underset": "_"}
 _BARE_WORDS = (
     "argmax", "argmin", "logit", "trace", "diag", "sqrt", "exp", "log", "det", "max", "min", "Var", "var", "Cov", "cov",
@@ -54,7 +62,17 @@ def unwrapped(found: Sequence[Item]) -> list[Item]:
             inside = rest.pop()
             while len(rest) > 1 and rest[-1].is_symbol("_", "^"):
                 del rest[-2:]
-            done.append(replace(inside, span=(item.span[0], rest[-1].span[0] if rest else found[-1].span[1])))
+            if len(inside.inside) == 1 and inside.inside[0].is_symbol(*signs.RELATIONS):
+                done.append(inside.inside[0])
+            else:
+                end = rest[-1].span[0] if rest else found[-1].span[1]
+                done.append(replace(inside, span=(item.span[0], end), closer=inside.closer and _BRACED))
+        elif item.is_symbol(*_CUSTOMARY_FENCES) and rest and rest[-1].is_group("{"):
+            bar = _CUSTOMARY_FENCES[item.text]
+            done.append(Item(bar, (item.span[0], rest[-1].span[1]), "group", rest.pop().inside, bar))
+        elif item.is_symbol(*signs.COMPARISONS) and len(rest) > 2 and _is_reason(*rest[-2:]):
+            del rest[-2:]
+            done.append(item)
         elif item.is_symbol(*_STACKS) and len(rest) > 1:
             note, base = rest.pop(), rest.pop()
             inside_base = unwrapped(base.inside if base.is_group("{") else [base])
@@ -72,11 +90,29 @@ def unwrapped(found: Sequence[Item]) -> list[Item]:
             # The script names the mode of convergence.
             del rest[-3 if rest[-2].is_symbol(*signs.FONTS, *signs.UPRIGHT) else -2 :]
             done.append(item)
-        elif item.is_group("{") and _is_wrapped_operator(item, done):
+        elif item.is_group("{") and (_is_wrapped_operator(item, done) or _is_unseen(item, done, rest)):
             rest += reversed(item.inside)
         elif not item.is_symbol(*_WRAPPERS):
             done.append(item)
     return done
+
+
+def is_differential(word: str) -> bool:
+    return bool(_DIFFERENTIAL.fullmatch(word.strip()))
+
+
+def _is_reason(script: Item, mark: Item) -> bool:
+    r"""Whether the script of a comparison only says why it holds, as in `\le_{(a)}`."""
+    first = script.inside[0] if script.is_group("{") and script.inside else script
+    return mark.is_symbol("_", "^") and (first.is_group("(") or first.kind == "ref" or first.text.startswith("("))
+
+
+def _is_unseen(group: Item, before: list[Item], after: list[Item]) -> bool:
+    """Whether braces stand where brackets would matter, as in `c - {a + b}`. They are not printed."""
+    is_operand = bool(before) and (before[-1].is_symbol("-") or before[-1].text.isdigit())
+    is_argument = any(each.is_symbol("^", "_", r"\frac", r"\binom") for each in (*before[-2:], *after[-1:]))
+    has_terms = any(each.is_symbol("+", "-") for each in group.inside[1:])
+    return is_operand and has_terms and not is_argument and group.closer != _BRACED
 
 
 def _takes_limits(item: Item) -> bool:
@@ -102,6 +138,9 @@ def spelt_out(found: Sequence[Item]) -> list[Item]:
             item = Item("arg" + item.text, (done.pop().span[0], item.span[1]), "fold")
         if done and (moment := _SPLIT_WORDS.get((done[-1].text, item.text))):
             item = Item(moment, (done.pop().span[0], item.span[1]), "name")
+        if item.text.startswith(r"\mathrm{d") and (found_d := _DIFFERENTIAL.fullmatch(item.text[8:-1])) and found_d[1]:
+            done.append(replace(item, text=r"\mathrm{d}"))
+            item = replace(item, text="\\" * (len(found_d[1]) > 1) + found_d[1])
         is_due = any(each.is_symbol("^", "_", r"\frac") for each in (*done[-1:], *rest[-1:]))
         is_blank = item.is_group("{") and not item.inside and not is_due
         if not is_blank and (item.kind != "text" or item.text.strip()):
@@ -114,8 +153,8 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
     text = item.text
     if item.kind == "text":
         word = text.strip().rstrip(".")
-        if word == "and":
-            return Item(",", item.span)
+        if word in ("and", "or"):
+            return Item("," if word == "and" else OR, item.span)
         return _word(word, item) if word.replace("-", "").isalnum() or is_phrase(word) else item
     if item.is_group("{") and not is_script and len(inside := spelt_out(item.inside)) == 1 and inside[0].kind in _WORDS:
         return inside[0]
@@ -125,6 +164,10 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
         return replace(item, kind="number") if is_script else _number(item, rest)
     if (text in signs.FONTS or text in signs.UPRIGHT) and rest:
         return _with_plain_ending(_in_font(item, rest), rest)
+    if text in signs.CUSTOMARY or (text.partition("{")[0] in signs.BOLD_FONTS and text.endswith("}")):
+        return replace(item, text=signs.CUSTOMARY.get(text, text), kind="name")
+    if text in _CAPITAL_FOLDS and _has_running_index(rest):
+        return Item(_CAPITAL_FOLDS[text], item.span, "fold")
     if text in _LARGE_INFIXES and not (rest and rest[-1].is_symbol("_", "^", r"\limits")):
         return replace(item, text=_LARGE_INFIXES[text])
     if text in _SMALL_FOLDS and rest and rest[-1].is_symbol("_"):
@@ -141,6 +184,14 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
     return replace(item, kind="name") if text.isalpha() or text in signs.GREEK else item
 
 
+def _has_running_index(rest: list[Item]) -> bool:
+    r"""Whether the scripts that come next are those of a sum, as in `\Sigma_{i = 1}^n`."""
+    marks = "".join(item.text for item in rest[:-5:-2] if item.is_symbol("_", "^"))
+    is_script = len(rest) > 2 * len(marks) and marks in ("_", "_^", "^_") and rest[-1].is_symbol("_", "^")
+    below = rest[-2 - 2 * marks.index("_")].inside if is_script else ()
+    return len(below) > 2 and (below[1].is_symbol(r"\in") or (below[1].is_symbol("=") and len(marks) == 2))
+
+
 def _number(first: Item, rest: list[Item]) -> Item:
     text, end = first.text, first.span[1]
     while rest and rest[-1].kind == "symbol":
@@ -148,6 +199,8 @@ def _number(first: Item, rest: list[Item]) -> Item:
         if not (rest[-1].text.isdigit() or is_point):
             break
         text, end = text + rest[-1].text, rest.pop().span[1]
+    if rest and rest[-1].is_symbol(r"\%") and text.isascii():
+        text, end = format(Decimal(text + "e-2"), "f"), rest.pop().span[1]
     return Item(text, (first.span[0], end), "number")
 
 

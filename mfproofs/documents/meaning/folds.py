@@ -10,6 +10,7 @@ from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ONE,
+    ZERO,
     Node,
     Unread,
     items,
@@ -18,10 +19,12 @@ from mfproofs.documents.formulas.nodes import (
     name,
     number,
     replace,
+    substitute,
     without_spans,
 )
 from mfproofs.documents.meaning.named import INDICATORS
-from mfproofs.documents.meaning.ranks import letter
+from mfproofs.documents.meaning.patterns import occurrences, script_names
+from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import Usage, root
 
 _INDEX_LETTERS = "ijklmnst"
@@ -29,6 +32,7 @@ _COUNTS = tuple("dmnKMNT")
 _BINDING = ("sum", "prod", "max", "min", "sup", "inf", "argmax", "argmin", "union", "intersection")
 _TIMES = ("s", "t", "u", "r", r"\tau")
 _PROCESSES = tuple("BLMNWXYZ")
+_INFINITY = Node("sign", r"\infty")
 _APPROACHES = {"to": "", "down": "+", "up": "-"}
 
 
@@ -48,10 +52,10 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
     """Nested folds, the first index outermost. `below` and `above` are as written, and `body` is as meant."""
     if operator == "lim" and below.text in _APPROACHES and below.parts[0].kind == "name":
         return make("fold", _approach(below, meant), NOTHING, body, text=operator)
-    if below.kind == "set" and below.parts[0].kind == "given":
-        below = below.parts[0]
-    elif below.kind == "number" and above and operator in ("sum", "prod"):
+    if below.kind == "number" and above and operator in ("sum", "prod"):
         below = make("relation", _only_index(body), below, text="=")
+    if operator == "sum" and (spread := _over_signs(below, body)):
+        return spread
     domains, conditions = _domains(below, meant(above), meant, is_sum=operator in ("sum", "prod"))
     if operator == "sum" and len(domains) == 1 and not conditions and (spread := _over_tuples(domains[0], body)):
         return spread
@@ -59,9 +63,12 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         domains = [make("member", _only_index(body), NOTHING)] if not below else []
     if not domains or operator not in _BINDING or (operator.startswith("arg") and len(domains) > 1):
         return make("fold", meant(below), meant(above), body, text=operator)
-    condition = joined("list", conditions) if conditions else NOTHING
-    for domain in reversed(domains):
+    for count, domain in reversed(list(enumerate(domains))):
         index = domain.parts[0]
+        # The condition of `\min_{x \ge 0, y}` is one on `x`.
+        is_for_all = operator in ("sum", "prod") or not count
+        own = [each for each in conditions if is_for_all or each.names & index.names]
+        condition, conditions = joined("list", own) if own else NOTHING, [c for c in conditions if c not in own]
         if domain.kind == "member" and not domain.parts[1]:
             domain = _as_elsewhere(domain, meant, usage)
         if index.kind == "group" and index.parts[0].kind == "list":
@@ -69,8 +76,19 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         if index.kind != "name":
             plain = _as_name(index, body)
             domain, body, condition = (replace(part, index, plain) for part in (domain, body, condition))
-        body, condition = make("fold", domain, condition, body, text=operator), NOTHING
+        body = make("fold", domain, condition, body, text=operator)
     return body
+
+
+def _over_signs(below: Node, body: Node) -> Node | None:
+    r"""`\sum_{s \in \{-1, 1\}}` as its two terms."""
+    if below.text != "in" or below.parts[0].kind != "name" or below.parts[1].kind != "set" or "unread" in body.kinds:
+        return None
+    index, values = below.parts[0].text, items(below.parts[1].parts[0])
+    is_spelt_out = index in body.free and index not in script_names(body) and "call" not in body.kinds
+    if not is_spelt_out or len(values) != 2 or set(values) != {ONE, number(-1)}:
+        return None
+    return without_spans(make("add", *(substitute(body, {index: value}) for value in values)))
 
 
 def _over_tuples(domain: Node, body: Node) -> Node | None:
@@ -174,21 +192,31 @@ def _domains(below: Node, above: Node, meant: Callable[[Node], Node], is_sum: bo
         elif item.text in ("<", "<=") and not known and subject.text in tuple("ijkst") and value.text in _COUNTS:
             last = meant(value) if item.text == "<=" else make("add", meant(value), make("neg", ONE))
             domains += [make("range", index, ONE, last) for index in (*pending, subject)]
-        elif item.text == ">=" and value.kind == "number" and not known and subject.text in _INDEX_LETTERS:
-            domains.append(make("range", subject, value, above or Node("sign", r"\infty")))
+        elif item.text in (">=", ">") and value.text.isdigit() and not known and _is_counter(subject, item, is_sum):
+            first = value if item.text == ">=" else number(int(value.text) + 1)
+            domains.append(make("range", subject, first, above or _INFINITY))
         else:
             is_known = subject.names & known or (domains and item.names & known and item.text == "!=")
-            fresh = [] if is_known else [name(text) for text in _bound_by(subject, is_sum)]
+            fresh = [] if is_known else _bound_by(subject, is_sum)
             domains += [_unnamed(index, above) for index in (*pending, *fresh)]
             conditions.append(meant(item))
         pending = []
     return domains + [_unnamed(index, above) for index in pending], conditions
 
 
-def _bound_by(subject: Node, is_sum: bool) -> list[str]:
-    r"""The indices that a condition brings in. `\sum_{y_i > 0}` is over `i`."""
+def _is_counter(subject: Node, bound: Node, is_sum: bool) -> bool:
+    r"""The `t` of `\sup_{t > 0}` is real."""
+    return subject.text in tuple(_INDEX_LETTERS) and (is_sum or (bound.text == ">=" and subject.text not in "st"))
+
+
+def _bound_by(subject: Node, is_sum: bool) -> list[Node]:
+    r"""The variables that a condition brings in. `\sum_{y_i > 0}` is over `i`, and `\sup_{|Ax - b| < 1}` over `x`."""
     scripts = {text for script in subject.parts[1:] for text in script.names} if subject.kind == "sub" else set()
-    return sorted(scripts) if is_sum and scripts else sorted(subject.names)[:1]
+    if is_sum and scripts:
+        return list(map(name, sorted(scripts)))
+    operands = [node for node, _ in occurrences(subject) if stem(node) and node.kind != "call"]
+    likeliest = sorted(operands, key=lambda node: (node.kind != "name", letter(stem(node))[:1].isupper()))
+    return [without_spans(node) for node in likeliest[:1]]
 
 
 def _run(script: Node) -> tuple[Node, ...]:
@@ -224,6 +252,16 @@ def is_along_path(variable: Node, below: Node) -> bool:
         return letter(variable.parts[0].text) in _PROCESSES
     integrator = root(below.parts[-1]).text if below.kind == "list" else ""
     return letter(integrator) in (*_PROCESSES, "f", "g", "h")
+
+
+def interval(variable: Node, below: Node, above: Node) -> list[Node]:
+    r"""The limits of an integral over `[a, b]`, `\mathbb{R}_+` or `x \ge a`, all as written."""
+    ends = items(below.parts[0]) if below.kind == "group" else ()
+    if below.kind in ("sub", "sup") and [part.text for part in below.parts] == [r"\mathbb{R}", "+"]:
+        ends = ZERO, _INFINITY
+    elif below.text in (">", ">=") and below.parts[0] == variable and below.parts[1].kind == "number":
+        ends = below.parts[1], _INFINITY
+    return list(ends) if len(ends) == 2 and variable.kind == "name" and not above else [below, above]
 
 
 def integral(variable: Node, below: Node, above: Node, body: Node) -> Node:

@@ -4,10 +4,13 @@ names them."""
 from collections.abc import Container
 
 from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, items, make, name, number
+from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.meaning.ranks import letter
+from mfproofs.documents.meaning.usage import root
 
 ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde{O}": "Õ", r"\tilde{\mathcal{O}}": "Õ"}
 INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\boldsymbol{1}")
+BARE_MEANS = ("E", r"\mathbf{E}")
 _MAYBE_INDICATORS = (*INDICATORS, "I", "1", r"\mathbf{I}", r"\mathrm{I}", r"\mathcal{I}", r"\chi")
 _TESTS = ("=", "!=", "<", "<=", ">", ">=", "in", "not in")
 _PSI = (r"\psi", r"\Psi")
@@ -28,7 +31,7 @@ def called(head: Node, inside: Node, words: frozenset[str]) -> Node | None:
         return make("remainder", inside, text=ORDERS[head.parts[0].text] + "p")
     if head.text in (r"\Omega", r"\Theta") and inside.kind != "name":
         return make("remainder", inside, text=head.text)
-    if head.text == r"\Gamma":
+    if head.text == r"\Gamma" and not _is_array(inside):
         return make("function", inside, text="gamma")
     if head.text == r"\sigma" and "sigmoid" in words:
         return make("function", inside, text="sigmoid")
@@ -37,9 +40,16 @@ def called(head: Node, inside: Node, words: frozenset[str]) -> Node | None:
     return indicator(head, inside)
 
 
+def _is_array(argument: Node) -> bool:
+    """The gamma function takes no matrix, set or bold vector."""
+    text = root(argument).text if root(argument).kind == "name" else ""
+    return text in tuple("AGSXYZ") or text.startswith((*BOLD, r"\mathcal"))
+
+
 def is_indicator(head: Node, event: Node) -> bool:
     event = _unbracketed(event)
-    return head.text in _MAYBE_INDICATORS and event.kind == "relation" and event.text in _TESTS
+    tests = event.parts if event.kind in ("list", "or") else (event,)
+    return head.text in _MAYBE_INDICATORS and all(test.kind == "relation" and test.text in _TESTS for test in tests)
 
 
 def indicator(head: Node, event: Node) -> Node | None:
@@ -49,7 +59,7 @@ def indicator(head: Node, event: Node) -> Node | None:
     test, one = _unbracketed(event), name(INDICATORS[0])
     if test.text == "not in":
         return make("add", ONE, make("neg", make("call", one, make("relation", *test.parts, text="in"))))
-    return make("call", one, test)
+    return make("call", one, *items(test))
 
 
 def _unbracketed(node: Node) -> Node:
@@ -58,7 +68,7 @@ def _unbracketed(node: Node) -> Node:
 
 def is_positive_part(base: Node, script: Node) -> bool:
     r"""Whether it is `(x)_+` or `[x]^+`, as written. With a capital, `(A^\top A)^+` is a pseudo-inverse."""
-    if script != Node("sign", "+") or base.kind != "group" or base.parts[0].kind == "list":
+    if script != Node("sign", "+") or base.kind not in ("group", "set") or base.parts[0].kind in ("list", "given"):
         return False
     return base.parts[0].kind in ("add", "neg") or not any(text.isupper() for text in base.names)
 
@@ -82,7 +92,7 @@ def norm_name(script: Node) -> str:
     leaves = (each.text if not each.parts else "-" * (each.kind == "neg") for each in script.walk())
     which = "".join(leaves).removeprefix(r"\ell")
     which = which.removeprefix(r"\mathrm{").removesuffix("}") if which.startswith(r"\mathrm") else which
-    return "" if which == "2" else which
+    return {"2": "", "Fro": "F", "fro": "F", "Frob": "F"}.get(which, which)
 
 
 def _polygamma_order(head: Node) -> int | None:

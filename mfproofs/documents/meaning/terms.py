@@ -3,8 +3,9 @@ r"""From what is written to what is meant: calls and products, powers and labels
 The reading follows from the use of names in the text, and never from whether a step then holds.
 
 >>> from mfproofs.documents.formulas.chains import clauses
+>>> from mfproofs.documents.formulas.vocabulary import Vocabulary
 >>> from mfproofs.documents.loading import parse
->>> [clause] = clauses(next(parse("$f(x) + t(t + 1)$").formulas()))
+>>> [clause] = clauses(next(parse("$f(x) + t(t + 1)$").formulas()), Vocabulary())
 >>> usage = Usage()
 >>> usage.note(clause.sides[0])
 >>> [term.kind for term in Meaning(usage).of(clause.sides[0]).parts]
@@ -33,19 +34,16 @@ from mfproofs.documents.formulas.nodes import (
     too_deep,
     without_spans,
 )
-from mfproofs.documents.meaning import folds, named
+from mfproofs.documents.meaning import calls, folds, named
 from mfproofs.documents.meaning.dots import without_dots
-from mfproofs.documents.meaning.ranks import is_eigenvalue, letter, stem
-from mfproofs.documents.meaning.usage import ROUND, Usage, head_key, is_simple, root
+from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.usage import LISTS, Usage, head_key, is_simple, root
 from mfproofs.documents.meaning.values_at import primed, primes, value_at
 from mfproofs.documents.model import TexToken
 
-_TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
-_USUALLY_FUNCTIONS = ("f", "g")
 _EULER = ("e", r"\mathrm{e}")
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "K", "k", "L", "p", "q", "u", "V", "ell", "phi", "varphi", "psi", "rho")
 _REALS = signs.GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
-_BARE_MEANS = ("E", r"\mathbf{E}")
+_LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _NABLA = Node("sign", r"\nabla")
 _ORDERED = Node("sign", r"(\cdot)")
 """It tells the order statistic `x_{(i)}` from `x_i`."""
@@ -103,7 +101,14 @@ class Meaning:
         return self.labelled[node.text]
 
     def _infix(self, node: Node) -> Node:
-        return self._evaluated(node) or self._parts(node)
+        meant = self._evaluated(node) or self._parts(node)
+        if meant.text in _LATTICE and all(part.kind not in ("add", "neg") for part in node.parts):
+            # Once its operands have lost their brackets, it could not be told how far the sign reaches.
+            is_plain = all(part.kind != "infix" or part.text == node.text for part in node.parts)
+            is_bracketed = any(part.kind in ("add", "neg", "infix", "function") for part in meant.parts)
+            if is_plain and is_bracketed and not meant.kinds & set(LISTS):
+                return make("function", *meant.parts, text=_LATTICE[node.text])
+        return meant
 
     def _evaluated(self, node: Node) -> Node | None:
         """`F|_{x = a}`, or `F|_a^b` or `[F]_a^b` in the one variable of `F` that is integrated over nearby."""
@@ -130,7 +135,9 @@ class Meaning:
 
     def _group(self, node: Node) -> Node:
         inside = self.of(node.parts[0])
-        if inside.kind in ("list", "given", "relation"):
+        if node.text.startswith(r"\llbracket") and (event := named.indicator(name(named.INDICATORS[0]), inside)):
+            return event
+        if inside.kind in LISTS:
             return node.having(inside)
         return inside.at(node.span)
 
@@ -157,6 +164,8 @@ class Meaning:
         if base.text == r"\delta" and not self.usage.knows_kronecker():
             # It prints the same, and is a name like any other.
             base = Node("name", r"{\delta}", (), base.span)
+        if base == _NABLA:
+            base = Node("name", base.text, (), base.span)
         if base.kind == "norm":
             return Node("norm", named.norm_name(script), (self.of(base.parts[0]),))
         if base.kind == "inner" and named.norm_name(script) in ("", "F"):
@@ -174,7 +183,7 @@ class Meaning:
         if script.kind == "group" and script.parts[0].kind == "list" and root(base).kind != "name":
             script = script.parts[0]
         if script.kind in ("list", "given"):
-            return [self.of(item) for item in items(script)]
+            return [_in_order(self.of(item)) for item in items(script)]
         is_capital = root(base).kind == "group" or letter(root(base).text)[:1].isupper()
         if script.kind == "number" and len(script.text) == 2 and is_capital:
             return [Node("number", digit) for digit in script.text]
@@ -182,7 +191,7 @@ class Meaning:
             return [word]
         if script.kind == "mul" and (is_capital or script.parts[0].kind != "number"):
             return [self.of(factor) for factor in script.parts]
-        return [self.of(script)]
+        return [_in_order(self.of(script))]
 
     def _sup(self, node: Node) -> Node:
         base, script = node.parts
@@ -195,9 +204,9 @@ class Meaning:
         if base.kind == "moment" and base.text == "E" and _is_power_of_sum(power := node.having(base.parts[2], script)):
             return self._moment(base.having(*base.parts[:2], power.at(_across(base.parts[2], script))))
         meant = base if base.kind == "name" and base.text != r"\pi" else self.of(base)
-        if script.kind == "neg" and script.parts[0].text in _TRANSPOSES[:-1]:
+        if script.kind == "neg" and self._is_inverse_transpose(base, script.parts[0]):
             return make("transpose", make("power", meant, make("neg", ONE)))
-        if script.text in _TRANSPOSES and (script.text != "T" or not self._is_number(base, "T")):
+        if script.text in signs.TRANSPOSES and (script.text != "T" or not self._is_number(base, "T")):
             return make("transpose", meant)
         if script.text == r"\prime" and self.usage.primes_transpose():
             return make("transpose", meant)
@@ -206,6 +215,11 @@ class Meaning:
         if self._is_label(base, script):
             return make("label", base if base.kind == "name" else meant, self.of(script).at(script.span))
         return make("power", meant, self.of(script))
+
+    def _is_inverse_transpose(self, base: Node, script: Node) -> bool:
+        if script.text != "T":
+            return script.text in signs.TRANSPOSES
+        return letter(head_key(base))[:1].isupper() or (calls.has_capital(base) and not self._is_number(base, "T"))
 
     def _is_number(self, base: Node, exponent: str) -> bool:
         r"""Whether `(1 - \gamma)^T` is a power, as `T` is in use as a number and the base looks like one."""
@@ -243,7 +257,9 @@ class Meaning:
             return logarithm
         if base or (len(arguments) > 1) != (node.text in ("max", "min")) or inside.kind in ("given", "relation"):
             return make("call", Node("name", rf"\mathrm{{{node.text}}}"), *map(self.of, base), *arguments)
-        return node.having(*arguments)
+        if node.text == "relu":
+            return named.positive_part(*arguments)
+        return make("abs", *arguments) if node.text == "abs" else without_dots(node.having(*arguments))
 
     def _moment(self, node: Node) -> Node:
         law, _, operand = node.parts
@@ -270,6 +286,7 @@ class Meaning:
         if folds.is_along_path(variable, limits[0]):
             raise Unread("it is a stochastic or a Stieltjes integral")
         limits = [limit.parts[1] if limit.text == "=" and limit.parts[0] == variable else limit for limit in limits]
+        limits = folds.interval(variable, *limits)
         return folds.integral(*map(self.of, (variable, *limits, body)))
 
     def _derivative(self, node: Node) -> Node:
@@ -291,6 +308,8 @@ class Meaning:
         while rest:
             if rest[-1].kind == "times":
                 rest.pop()
+            elif len(rest) > 2 and calls.is_quadratic_form(*rest[:-4:-1]):
+                found += [self.of(rest.pop()), self.of(rest.pop())]
             else:
                 found.append(self._next_factor(rest))
         product = joined("mul", found)
@@ -303,7 +322,7 @@ class Meaning:
         first = rest.pop()
         if len(rest) > 1 and _is_marked_nabla(first) and head_key(rest[-1]) and root(rest[-2]).kind == "group":
             return self._other_gradient(first, rest.pop(), rest.pop())
-        if root(first) == _NABLA and rest:
+        if root(first) == _NABLA and rest and not _is_named_gradient(first, rest[-1]):
             return self._gradient(first, rest)
         if rest and _is_bare_mean(first) and "expectation" in self.words and _is_plainly_random(rest[-1]):
             operand = [rest.pop()]
@@ -312,11 +331,14 @@ class Meaning:
             law = self.of(first.parts[1]) if first.parts else NOTHING
             mean = make("moment", law, NOTHING, self.of(joined("mul", operand)), text="E")
             return mean.at(_across(first, operand[-1]))
-        if rest and self._is_subscripted(first, bracket := root(rest[-1])):
+        if rest and calls.is_entry(first, bracket := root(rest[-1])):
             entry = make("sub", self._head(first), *map(self.of, items(bracket.parts[0]))).at(_across(first, bracket))
             written = rest.pop()
             return self._scripts_again(written, entry).at(_across(first, written))
-        if not rest or not self._is_call(first, rest[-1]):
+        if rest and first.text in signs.PREFIXES and root(rest[-1]).kind not in ("group", "set", "times"):
+            argument = self._next_factor(rest)
+            return make("call", first, argument).at(_across(first, argument))
+        if not rest or not calls.is_call(first, rest[-1], self.usage, self.words):
             return self.of(first)
         written = rest.pop()
         bracket = root(written)
@@ -339,12 +361,12 @@ class Meaning:
         if (nabla.kind == "sup" and not twice) or rest[-1].kind == "times":
             raise Unread("this use of `\\nabla` is not known")
         first, last = rest[-1], rest[-1]
-        if head_key(first) and len(rest) > 1 and self._is_argument_of(first, rest[-2]):
+        if head_key(first) and len(rest) > 1 and calls.is_argument_of(first, rest[-2], self.usage):
             last = rest[-2]
             bracket = root(last)
             body = self._call(rest.pop(), bracket)
             rest.pop()
-        elif root(first).kind == "name" and first.kind == "sup" and first.parts[1].text in _TRANSPOSES:
+        elif root(first).kind == "name" and first.kind == "sup" and first.parts[1].text in signs.TRANSPOSES:
             body = self.of(rest.pop().parts[0])
         else:
             body, last = self.of(rest.pop()), NOTHING
@@ -367,73 +389,13 @@ class Meaning:
         call = make("call", head, *items(self.of(root(written).parts[0]))).at(_across(nabla, root(written)))
         return self._scripts_again(written, call).at(_across(nabla, written))
 
-    def _is_subscripted(self, head: Node, bracket: Node) -> bool:
-        """Whether it is as `v[i]` or `v[t + 1]` is."""
-        indices = items(bracket.parts[0]) if bracket.text == "[]" and head_key(head) else ()
-        is_operator = root(head).text in (*_BARE_MEANS, *signs.PROBABILITIES, "P", *named.INDICATORS)
-        is_shift = all(len(terms(each)) <= 2 and not any(t.names for t in terms(each)[1:]) for each in indices)
-        is_index = all(_is_index(terms(each)[0]) for each in indices)
-        return bool(indices) and is_shift and is_index and not is_operator and not head.text.startswith(r"\mathrm")
-
-    def _is_argument_of(self, function: Node, bracket: Node) -> bool:
-        r"""The bracket of `\nabla f_i (A^\top)^k` is there for its power."""
-        is_raised = bracket.kind == "sup" and bracket.parts[1].text not in (*_TRANSPOSES, "2", r"\prime")
-        return root(bracket).kind == "group" and not (is_raised and not self.usage.is_function(head_key(function)))
-
-    def _is_call(self, head: Node, following: Node) -> bool:
-        bracket = root(following)
-        if bracket.kind not in ("group", "set"):
-            return False
-        inside, key = bracket.parts[0], head_key(head)
-        has_arguments = inside.kind in ("list", "given", "relation")
-        if not key:
-            is_applied = root(head).kind in ("group", "derivative") and (has_arguments or inside.kind == "name")
-            return is_applied or named.is_indicator(head, inside)
-        if head.kind == "sup" and head.parts[1].text in _TRANSPOSES:
-            return False
-        if head.kind == "sup" and head.parts[1].text == r"\prime" and self.usage.primes_transpose():
-            return is_simple(inside)
-        if (
-            has_arguments
-            or (is_eigenvalue(head) and _has_capital(inside))
-            or root(head).text in (*named.ORDERS, *named.INDICATORS, *signs.PROBABILITIES)
-        ):
-            return True
-        if key in ("E", "E_") and "expectation" in self.words and key not in self.usage.declared:
-            return True
-        is_often_called = bool(self.usage.wider and self.usage.wider.called[key] > 1)
-        if bracket.kind == "set" and is_often_called and (key in _USUALLY_FUNCTIONS or self.usage.is_function(key)):
-            return True
-        if bracket.text not in ROUND:
-            is_word = key.startswith(r"\mathrm{") or key in ("E", "E_", "P", "P_")
-            is_functional = bracket.text == "[]" and root(inside).kind == "name" and letter(key)[:1].isupper()
-            return is_functional or (is_word and not (self.usage.alone[key] and not is_simple(inside)))
-        if key in self.usage.declared:
-            return self.usage.declared[key]
-        if key in _USUALLY_FUNCTIONS and is_often_called and key not in inside.names:
-            return True
-        if _is_word(inside) and is_often_called:
-            return True
-        if self.usage.alone[key] and not self.usage.called[key]:
-            return inside.kind == "name" and root(head) != inside
-        known = self.usage.is_function(key)
-        if root(head).text in inside.names and not is_simple(inside) and not self.usage.called[key]:
-            return bool(known) and not self.usage.alone[key]
-        if known is not None:
-            return known
-        is_weight = following.kind == "sup" or (head.kind == "sub" and head.parts[1].kind in ("mul", "list"))
-        if is_weight and inside.kind == "add" and letter(key) not in _FUNCTION_LETTERS:
-            # As in `w_{ij} (x_i - x_j)^2`.
-            return key.startswith(r"\mathrm")
-        return root(head).text not in signs.GREEK or key[1].isupper()
-
     def _call(self, head: Node, bracket: Node) -> Node:
         inside = self.of(bracket.parts[0])
         arguments = items(inside)
         if known := named.called(head, inside, self.words):
             return known
-        is_mean = bracket.text == "[]" or _has_capital(inside) or "expectation" in self.words
-        if head_key(head) in ("E", "E_") and is_mean and head.kind != "sup" and not _is_index(inside):
+        is_mean = bracket.text == "[]" or calls.has_capital(inside) or "expectation" in self.words
+        if head_key(head) in ("E", "E_") and is_mean and head.kind != "sup" and not calls.is_index(inside):
             law = head.parts[1] if head.kind == "sub" else NOTHING
             return self._moment(make("moment", law, NOTHING, bracket, text="E"))
         if head.kind == "derivative":
@@ -445,7 +407,7 @@ class Meaning:
             for _ in range(head.parts[1].text.count("prime")):
                 derivative = make("derivative", derivative, inside)
             return derivative
-        if head.text == "P" and any(argument.text in ("<", "<=", ">", ">=") for argument in arguments):
+        if head.text in ("P", r"\mathbf{P}") and any(argument.text in ("<", "<=", ">", ">=") for argument in arguments):
             head = Node("name", r"\mathbb{P}", (), head.span)
         return make("call", self._head(head), *arguments)
 
@@ -463,9 +425,23 @@ def _across(first: Node, last: Node) -> tuple[int, int] | None:
     return (first.span[0], last.span[1]) if first.span and last.span else None
 
 
+def _in_order(index: Node) -> Node:
+    """`1 + t` as `t + 1`."""
+    is_turned = index.kind == "add" and [part.kind for part in index.parts] == ["number", "name"]
+    return index.having(*index.parts[::-1]) if is_turned else index
+
+
 def _is_marked_nabla(node: Node) -> bool:
     is_labelled = node.kind == "sup" and node.parts[1].kind in ("group", "name") and node.parts[1].text != "T"
     return root(node).kind == "sign" and r"\nabla" in root(node).text and (is_labelled or root(node) != _NABLA)
+
+
+def _is_named_gradient(nabla: Node, following: Node) -> bool:
+    r"""Whether it acts on nothing, as in `\nabla_t^\top x` or `\nabla_t \cdot x`."""
+    is_turned = nabla.kind == "sup" and nabla.parts[1].text in signs.TRANSPOSES
+    below = nabla.parts[0] if is_turned else nabla
+    is_counted = below.kind == "sub" and calls.is_index(terms(below.parts[1])[0])
+    return is_counted and (is_turned or following.kind == "times")
 
 
 def _derivative_by(body: Node, variable: Node) -> Node:
@@ -481,24 +457,11 @@ def _is_power_of_sum(node: Node) -> bool:
 
 
 def _is_bare_mean(node: Node) -> bool:
-    return (node.parts[0] if node.kind == "sub" else node).text in _BARE_MEANS
+    return (node.parts[0] if node.kind == "sub" else node).text in named.BARE_MEANS
 
 
 def _is_plainly_random(node: Node) -> bool:
     return root(node).kind in ("norm", "abs", "function", "inner") or letter(root(node).text) in ("X", "Y", "Z", "xi")
-
-
-def _is_word(node: Node) -> bool:
-    """Whether it is small letters side by side, which need no brackets to be multiplied."""
-    return node.kind == "mul" and all(part.kind == "name" and part.text.islower() for part in node.parts)
-
-
-def _is_index(node: Node) -> bool:
-    return node.kind == "number" or node.text in tuple("ijklmnt")
-
-
-def _has_capital(node: Node) -> bool:
-    return any(len(text) == 1 and text.isupper() and text not in "NTVS" for text in node.names)
 
 
 def _may_be_dot(found: list[Node]) -> bool:

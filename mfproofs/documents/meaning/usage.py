@@ -9,6 +9,8 @@ from mfproofs.documents.formulas.nodes import Node, items
 from mfproofs.documents.formulas.symbols import BOLD
 
 ROUND = ("()", "(", "(]")
+LISTS = ("list", "given", "relation", "or")
+"""The kinds of what can only be the arguments of a call."""
 
 
 def root(node: Node) -> Node:
@@ -29,7 +31,7 @@ def head_key(node: Node) -> str:
 
 def is_simple(argument: Node) -> bool:
     """Whether nobody would put it in brackets to multiply by it."""
-    return root(argument).kind in ("name", "number", "sign") or argument.kind in ("list", "given", "relation", "set")
+    return root(argument).kind in ("name", "number", "sign") or argument.kind in (*LISTS, "set")
 
 
 def _sums_delta_off_diagonal(fold: Node) -> bool:
@@ -119,8 +121,8 @@ class Usage:
         if bracket is None or bracket.kind != "group":
             self.alone[key] += 1
         elif bracket.text in ROUND and is_simple(bracket.parts[0]):
-            # The brackets of `c (x^k)^2` are there for the square.
-            self.called[key] += not (following and following.kind == bracket.parts[0].kind == "sup")
+            # The brackets of `c (x^k)^2` are there for the square, and those of `c (x_n)_i` for the entry.
+            self.called[key] += not (following and following.kind == bracket.parts[0].kind != "group")
         if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
             self.numbered.add(key)
         self.turning += node.kind == "sup" and node.parts[1].text == r"\top"
@@ -138,6 +140,9 @@ class Usage:
         if self.called[key] or self.alone[key]:
             return 3 * self.called[key] >= self.alone[key]
         return self.wider.is_function(key) if self.wider else None
+
+    def is_often_called(self, key: str) -> bool:
+        return bool(self.wider and self.wider.called[key] > 1)
 
     def counts_in_superscript(self, key: str) -> bool:
         """Whether the name always has a superscript, which then counts, as in `x^{k+1} = x^k - g^k`."""

@@ -107,6 +107,9 @@ def _collect(tex: MacroExpander, closer: str) -> tuple[list[TexToken], TexToken 
             )
         elif text in (r"\label", r"\tag"):
             tokens += _mark(tex, token)
+        elif text == r"\footnote":
+            tex.optional()
+            tex.argument()
         elif name := environment_of(token):
             tokens += _inner_environment(tex, token, name)
         elif text not in (SPACE, PARAGRAPH, "$", r"\qed"):
@@ -229,6 +232,6 @@ def cut_into_rows(tokens: list[TexToken], one_number: bool) -> tuple[FormulaRow,
 
 
 def _is_one_array(tokens: list[TexToken]) -> bool:
-    """Whether the formula is an `array` with no brackets around it, which serves as an alignment."""
+    """Whether the whole formula is an `array`, or a system in `cases`, which serves as an alignment."""
     texts = [t.text for t in tokens if not t.text.startswith((_LABEL, _TAG)) and t.text not in (".", ",", r"\,")]
-    return texts[:1] == [r"\begin{array}"] and texts[-1] == r"\end{array}"
+    return any(texts[:1] + texts[-1:] == [rf"\begin{{{name}}}", rf"\end{{{name}}}"] for name in ("array", "cases"))

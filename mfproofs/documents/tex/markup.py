@@ -17,9 +17,9 @@ def _braced(tex: MacroExpander, use: TexToken) -> list[TexToken]:
     if group and group[0].text == "{":
         return group
     meaning = tex.meanings.get(spell(group))
-    if callable(meaning) and spell(group) in _ONE_ARGUMENT.split():
-        # TeX lets `\hat\mathbf{x}` pass.
-        group += tex.group()
+    if callable(meaning) and spell(group) in (*_ONE_ARGUMENT.split(), r"\frac"):
+        # TeX lets `\hat\mathbf{x}` and `\sqrt\frac{a}{b}` pass.
+        group += tex.group() + tex.group() if spell(group) == r"\frac" else tex.group()
     elif isinstance(meaning, Macro) and meaning.parameters:
         tex.expand(group[0])
         return _braced(tex, use)

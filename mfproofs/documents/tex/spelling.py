@@ -1,5 +1,6 @@
 r"""One spelling for what takes several tokens to type: `:=`, `\not=`, `{a \over b}`, `{\bf x}`, Unicode."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
@@ -25,6 +26,8 @@ _RUNS: dict[tuple[str, ...], str] = {
     (r"\quad", r"\,"): r"\quad",
 }
 _AS_IN_CODE = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "==": "=", "=>": r"\implies", r"\le>": r"\iff", "->": r"\to"}
+_THOUSANDS = re.compile(r"(?<![\d.^_])[1-9]\d{0,2}(?:\{,\}\d{3}|,000)+(?!\d)")
+_DECIMAL_COMMA = re.compile(r"(?<=\d)\{,\}(?=\d)")
 _LONGEST_BRACKET = 100
 _FONTS = {
     r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\it": r"\mathit", r"\sf": r"\mathsf",
@@ -46,7 +49,7 @@ _UNICODE = {
 def respelt(tokens: Sequence[TexToken]) -> list[TexToken]:
     """The tokens of a formula in the core vocabulary. Braces that do not match stay as they are."""
     groups: list[list[TexToken]] = [[]]
-    for token in tokens:
+    for token in _with_whole_numbers(tokens):
         if token.kind != "symbol":
             groups[-1].append(token)
         elif token.text in ("{", r"\left"):
@@ -62,6 +65,17 @@ def respelt(tokens: Sequence[TexToken]) -> list[TexToken]:
         else:
             _add(groups[-1], token if token.text.isascii() else token._replace(text=_from_unicode(token.text)))
     return _with_switches_applied([token for group in groups for token in group])
+
+
+def _with_whole_numbers(tokens: Sequence[TexToken]) -> list[TexToken]:
+    """`10{,}000` without its comma, and `0{,}5` with a point."""
+    typed = "".join(token.text if len(token.text) == 1 else " " for token in tokens)
+    texts = {k: "" for found in _THOUSANDS.finditer(typed) for k in range(*found.span()) if not typed[k].isdigit()}
+    for found in _DECIMAL_COMMA.finditer(typed):
+        texts = dict(enumerate(("", ".", ""), found.start())) | texts
+    return [
+        token._replace(text=texts[k]) if k in texts else token for k, token in enumerate(tokens) if texts.get(k) != ""
+    ]
 
 
 def _script(token: TexToken) -> str:

@@ -1,0 +1,141 @@
+"""The ways in which authors spell one thing, and the look-alikes that mean another."""
+
+import pytest
+from verdicts import verdict
+
+from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.loading import parse
+from mfproofs.documents.steps import steps
+
+
+def shown(text):
+    return text if r"\[" in text else rf"\begin{{align}} {text} \end{{align}}"
+
+
+def read(text):
+    return steps(parse(shown(text)))[-1].job.goal
+
+
+# Each has a form, and after it one that is read as the same, and one that is not.
+SPELLINGS = [
+    ("10{,}000 + 0{,}5", "10000 + 0.5", "10.000 + 05"),
+    ("3,000 x", "3000 x", "3 x"),
+    (r"5\% x", "0.05 x", "5 x"),
+    (r"1\frac12 x", r"(1 + \frac12) x", r"1 \cdot \frac12 x"),
+    (r"\log^{-1} n", r"(\log n)^{-1}", "e^n"),
+    (r"\tan^{-1} x", r"\arctan x", r"(\tan x)^{-1}"),
+    (r"\sqrt{\log d / n}", r"\sqrt{\log(d) / n}", r"\sqrt{\log(d / n)}"),
+    (r"\log n / \delta", r"\log(n / \delta)", r"\log(n) / \delta"),
+    (r"\log T \sqrt{T}", r"\log(T) \sqrt{T}", r"\log(T \sqrt{T})"),
+    (r"\cos^2 \phi(v)", r"(\cos(\phi(v)))^2", r"\cos^2(\phi) v"),
+    (r"x_i^{\star 2} + y^{\prime 2}", r"(x_i^\star)^2 + (y')^2", r"x_i^2 + y^2"),
+    (r"A^{-T}", r"(A^{-1})^\top", "A^{-1}"),
+    (r"\mathbf{\hat{x}} + \mathbf{u - v}", r"\hat{\mathbf{x}} + (\mathbf{u} - \mathbf{v})", r"\hat{x} + (u - v)"),
+    (r"\lambda_{min} + x_{1 + t}", r"\lambda_{\min} + x_{t + 1}", r"\lambda_{\max} + x_{t + 1}"),
+    ("c - {a + b}", "c - a + b", "c - (a + b)"),
+    (r"\sqrt\frac{a}{b}", r"\sqrt{\frac{a}{b}}", r"\frac{\sqrt{a}}{b}"),
+    (r"\Sigma_{i=1}^n a_i", r"\sum_{i=1}^n a_i", r"\Sigma_i a_i"),
+    (r"\sum_{i \in [1:n]} \sum_{j=1..m} a_{ij}", r"\sum_{i=1}^n \sum_{j=1}^m a_{ij}", r"\sum_i \sum_j a_{ij}"),
+    (r"\sum_{(i,j) \in [n] \times [m]} a_{ij}", r"\sum_{i=1}^n \sum_{j=1}^m a_{ij}", r"\sum_{i,j=1}^n a_{ij}"),
+    (r"\sum_{1 \le i, j \le n} a_{ij}", r"\sum_{i,j=1}^n a_{ij}", r"\sum_{1 \le i \le j \le n} a_{ij}"),
+    (r"\sum_{i \in [n] \setminus \{j\}} a_i", r"\sum_{i=1, i \ne j}^n a_i", r"\sum_{i=1}^n a_i"),
+    (r"\sum_{y \in \{0, 1\}} a_y", r"\sum_{y=0}^1 a_y", r"\sum_{y \in \{0, 2\}} a_y"),
+    (r"\sum_{s \in \{-1, 1\}} e^s", "e^{-1} + e^1", "e^{-1} + e^0 + e^1"),
+    (r"\sup \{f(x) : x \in K\}", r"\sup_{x \in K} f(x)", r"\sup \{f(x) : y \in K\}"),
+    (r"\min_{x \ge 0, y} f(x, y)", r"\min_{x \ge 0} \min_y f(x, y)", r"\min_x \min_{y \ge 0} f(x, y)"),
+    (r"\min_x x + \sum_i a_i x", r"\min_x (x + \sum_i a_i x)", r"(\min_x x) + \sum_i a_i x"),
+    (r"\int_{[0, 1]} x \,\text{dx}", r"\int_0^1 x \, dx", r"\int x \, dx"),
+    (r"\int x y \, dx \, dy", r"\int \int x y \, dx \, dy", r"(\int x y \, dx) \, dy"),
+    (r"\partial_{xx} u", r"\frac{\partial^2 u}{\partial x^2}", r"\partial_x u"),
+    (r"\mathbb{E}[\left. X \right| Y]", r"\mathbb{E}[X \mid Y]", r"\mathbb{E}[X Y]"),
+    (r"\mathbb{E}^2[X]", r"\mathbb{E}[X]^2", r"\mathbb{E}[X^2]"),
+    (r"\E[\norm{X}]", r"\mathbb{E}[\|X\|]", r"\mathbb{E}[X]"),
+    (r"\mathbb{1}\{x > 0 \wedge y < 1\}", r"\mathbb{1}\{x > 0, y < 1\}", r"\mathbb{1}\{x > 0 \vee y < 1\}"),
+    (r"(a + 1) \wedge b", r"\min(a + 1, b)", r"a + 1 \wedge b"),
+    (r"\operatorname{ReLU}(x)", "(x)_+", "x"),
+    (r"\left\| a \right. \\ & \left. + b \right\|", r"\|a + b\|", r"\|a\| + b"),
+    (r"a - \\ & - b", "a - b", "a - (-b)"),
+    (r"a + \dots \\ & \dots + b", "a + b", r"a + \dots + b"),
+    (r"a \footnote{or $b$}", "a", "a b"),
+    (
+        r"\begin{cases} 1 \quad \text{if } x > 0 \\ 2 \quad \text{else} \end{cases}",
+        r"\begin{cases} 1 & x > 0 \\ 2 & \end{cases}",
+        r"\begin{cases} 1 & x > 0 \end{cases}",
+    ),
+    (r"1 + x + \dots + x^{n-1}", r"\sum_{j=1}^n x^{j-1}", r"\sum_{j=1}^n x^j"),
+    (r"1 + 3 + \dots + (2n - 1)", r"\sum_{j=1}^n (2j - 1)", r"\sum_{j=1}^{2n-1} j"),
+    (r"a_n + a_{n-1} + \dots + a_1", r"\sum_{j=1}^n a_j", r"\sum_{j=n}^1 a_j"),
+    (r"r_t + c r_{t+1} + c^2 r_{t+2} + \dots", r"\sum_{j=0}^\infty c^j r_{t+j}", r"\sum_{j=1}^\infty c^j r_{t+j}"),
+    (r"(a_1 - a_0) + \dots + (a_n - a_{n-1})", r"\sum_{j=1}^n (a_j - a_{j-1})", r"\sum_{j=1}^n (a_j - a_0)"),
+    (r"\max(a_1, \dots, a_n)", r"\max_{j \in [n]} a_j", r"\max(a_1, a_n)"),
+]
+
+
+@pytest.mark.parametrize(("form", "same", "other"), SPELLINGS)
+def test_a_form_is_read_as_its_plain_spelling(form, same, other):
+    assert read(f"z = {form}") == read(f"z = {same}") != read(f"z = {other}")
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        r"a_1 + a_3 + \dots + a_n",
+        r"a_n + \dots + a_m",
+        r"1 + \dots + n^2",
+        r"1 + x + x^2/2 + \dots",
+        r"a_1 - a_2 + \dots + a_n",
+        r"A_n \cdots A_1",
+        r"a + \dots + z",
+    ],
+)
+def test_dots_with_no_plain_pattern_stay_dots(terms):
+    assert "dots" in read(f"z = {terms}").kinds
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        (r"\frac{\Delta x}{\Delta t} \Delta t = \Delta x", r"\frac{\Delta x}{\Delta t} = \frac{x}{t}"),
+        (r"With $\Delta > 0$, \[ y \Delta x = x \Delta y \]", r"y \Delta x = x \Delta y"),
+        (r"\frac{\delta F}{\delta u} \delta u = \delta F", r"\frac{\delta F}{\delta u} = \frac{F}{u}"),
+        (r"\dim V + \dim V = 2 \dim(V)", r"\dim V + \dim W = \dim(V + W)"),
+        (r"y \, \mathrm{d} x = \mathrm{d} x \cdot y", r"y \, \mathrm{d} x = x \, \mathrm{d} y"),
+        (r"\Gamma(x + 1) = x \Gamma(x)", r"\Gamma(X + 1) = X \Gamma(X)"),
+        (r"\sup_{|x - a| < 1} 2 f(x) = 2 \sup_{|x - a| < 1} f(x)", r"\sup_{|x - a| < 1} f(x) = f(x)"),
+        (r"\langle \nabla_t, x + x \rangle = 2 \nabla_t^\top x", r"\nabla_t (x + y) = x \nabla_t + y \nabla_t"),
+        (r"a \le \dots \le a + 1", r"a + 1 \le \dots \le a"),
+        (r"a \le_{(i)} a + 1", r"a \le_{st} a + 1"),
+        (r"$\mathbf{A}$ and $\mathbf{x}$: \[ \mathbf{Ax} = \mathbf{A} \mathbf{x} \]", r"\mathbf{Ax} = \mathbf{xA}"),
+        (r"C_{op} + C_{\mathrm{op}} = 2 C_{\text{op}}", r"d_{\text{in}} \sum_{i=1}^n x_{in} = d_{\text{in}} n x_{in}"),
+    ],
+)
+def test_a_look_alike_is_not_proved(true, false):
+    assert verdict(shown(true)) == "proved"
+    assert verdict(shown(false)) != "proved"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"2\frac12 x + x = \frac72 x",
+        r"x^* + x^\star = 2 x^*",
+        r"(x)_+ - (x)_- = x",
+        r"c - \underbrace{a + b}_{} = c - a + b",
+        r"\Delta x + x \Delta y = (1 + y) \Delta x",
+    ],
+)
+def test_what_holds_in_another_reading_is_no_alarm(step):
+    assert verdict(shown(step)) != "refuted"
+
+
+def test_a_rare_spelling_is_a_slip_unless_the_text_brings_it_in():
+    usual = r"Take $\epsilon$, so that $\epsilon < 2 \epsilon < 3 \epsilon$. "
+    step = r"\[ 2 \varepsilon = \epsilon + \epsilon \]"
+    assert read(usual + step).names == {r"\epsilon"}
+    assert len(read(usual + r"The noise is $\varepsilon$. " + usual + step).names) == 2
+    assert len(read(usual + r"\[ 2 \epsilon = \epsilon + \varepsilon \]").names) == 2
+
+
+def test_each_row_of_a_system_is_a_step():
+    system = steps(parse(r"\[ \begin{cases} a + b = 1 \\ a - b = 2 \end{cases} \]"))
+    assert [latex(step.job.goal) for step in system] == ["a + b = 1", "a - b = 2"]
