@@ -8,12 +8,14 @@ from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.scopes import is_in_reach
+from mfproofs.documents.context.shapes import ranks_at
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node, without_spans
 from mfproofs.documents.jobs import Lexicon, Role
 from mfproofs.documents.meaning.patterns import outside_moments
-from mfproofs.documents.meaning.ranks import infer, letter, stem
+from mfproofs.documents.meaning.ranks import letter, stem, stems
+from mfproofs.documents.meaning.shapes import Witness
 from mfproofs.documents.meaning.usage import root
 
 _CONSTANT_LETTERS = frozenset("abcnN")
@@ -28,7 +30,7 @@ class Lexicons:
         self.contents = contents
         trees = [[link.relation for link in chain.links] for chain in contents.chains]
         self.declared = [(_base(each[2].term), each) for each in contents.declarations]
-        self.ranks = [infer(relations, {}) for relations in trees]
+        self.witnesses = [Witness(relations) for relations in trees]
         self.names = [frozenset[str]().union(*(tree.free for tree in relations)) for relations in trees]
         self.random = [{text for tree in relations for text in _averaged(tree)} for relations in trees]
         self.constants = [{text for tree in relations for text in _constants(tree)} for relations in trees]
@@ -37,7 +39,7 @@ class Lexicons:
     def _around(self, link: Link) -> list[int]:
         """The numbers of the chains near a link, the nearest first."""
         number = link.chain.number
-        nearby = range(max(number - _NEIGHBOURS, 0), min(number + _NEIGHBOURS, len(self.ranks)))
+        nearby = range(max(number - _NEIGHBOURS, 0), min(number + _NEIGHBOURS, len(self.witnesses)))
         return sorted(nearby, key=lambda other: (abs(other - number), other))
 
     def of(self, link: Link, sources: Sequence[PlacedPremise]) -> Lexicon:
@@ -68,9 +70,8 @@ class Lexicons:
         around = self._around(link)
         for number in around:
             random |= self.random[number] & names
-            for key, rank in self.ranks[number].items():
-                if key.rstrip("_()") in names:
-                    ranks.setdefault(key, rank)
+        witnesses = [(abs(number - link.chain.number), self.witnesses[number]) for number in around]
+        ranks = ranks_at(link.relation, frozenset[str]().union(*map(stems, trees)), ranks, witnesses)
         dimensions = {key: lengths for key, lengths in dimensions.items() if len(lengths) == ranks.get(key)}
         spaces = dict.fromkeys(_covariances(link.relation), "symmetric") | spaces
         constants = {text for number in around for text in self.constants[number] & names} - random

@@ -15,7 +15,8 @@ from mfproofs.documents.formulas import nodes
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number, terms
 from mfproofs.documents.meaning.patterns import BINDERS, tidied
-from mfproofs.documents.meaning.ranks import infer, letter, stem
+from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.shapes import infer
 
 Piece = str | Span
 _REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}

@@ -11,7 +11,8 @@ from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.named import norm_name
 from mfproofs.documents.meaning.patterns import affine, occurrences
-from mfproofs.documents.meaning.ranks import infer, is_root, letter, stem, stems
+from mfproofs.documents.meaning.ranks import is_root, letter, stem, stems
+from mfproofs.documents.meaning.shapes import infer
 
 _NORMALS = (r"\mathcal{N}", r"\mathrm{N}", "N", r"\mathrm{Normal}", r"\mathsf{N}", r"\mathscr{N}")
 _TWO_PI = make("mul", TWO, Node("constant", "pi"))

@@ -36,17 +36,7 @@ def write(writer: Writes, node: Node) -> Value:
         expanded = _expanded(node, sheet)
         if expanded is not node:
             return writer.value(expanded)
-        if node.kind == "derivative":
-            ranks = [
-                sheet.ranks.get(stem(part.parts[0] if part.kind == "transpose" else part), 0) for part in node.parts
-            ]
-            value = writer.opaque(node, min(sum(ranks), 2))
-            return (
-                value._replace(rows=0, columns=value.rows)
-                if node.parts[1].kind == "transpose" and ranks == [0, 1]
-                else value
-            )
-        return writer.opaque(node, 2 if node.text else sheet.ranks.get(stem(node.parts[1])) or 1)
+        return writer.opaque(node, _rank(node, sheet)) if node.kind == "gradient" else _unknown(writer, node)
     before = set(sheet.conditions)
     body, variable = writer.value(node.parts[0]), writer.value(node.parts[1])
     for condition in [condition for condition in sheet.conditions if condition not in before]:
@@ -60,6 +50,19 @@ def write(writer: Writes, node: Node) -> Value:
     if (body.rank and variable.rank) or variable.level != TIGHT or "(" in variable.text:
         raise Misfit("the layout of this derivative is a matter of convention")
     return Value(f"diff({body.text}, {variable.text})").shaped_like(body if body.rank else variable)
+
+
+def _rank(derivative: Node, sheet: Sheet) -> int:
+    """That of its body and its variable together. A gradient is at least a vector."""
+    body, variable = (sheet.shapes.form(part).rank for part in derivative.parts)
+    if derivative.kind == "gradient":
+        variable = 2 if derivative.text else variable or 1
+    return min(body + variable, 2)
+
+
+def _unknown(writer: Writes, derivative: Node) -> Value:
+    value = writer.opaque(derivative, _rank(derivative, writer.sheet))
+    return value.turned if derivative.parts[1].kind == "transpose" and value.rank == 1 else value
 
 
 def _expanded(node: Node, sheet: Sheet) -> Node:

@@ -24,7 +24,8 @@ from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import SUM, Misfit, Reread
 from mfproofs.documents.lowering.writer import ClaimWriter
 from mfproofs.documents.meaning.patterns import later_terms, occurrences, outside_moments, relation
-from mfproofs.documents.meaning.ranks import infer, stem
+from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.shapes import shapes_of
 from mfproofs.documents.meaning.usage import root
 
 _MOST_READINGS, _LARGEST_RANGE = 200, 9
@@ -76,30 +77,32 @@ class ProblemBuilder:
         self.functions = functions.union(*map(functions_in, trees)) if exactly else functions
         self.wholes = frozenset(node for tree in trees for node in _wholes(tree))
         self.counters = sorted(set(_counters(claims)), key=repr)
-        self._start(trees, lexicon)
         try:
-            self.first = self._settled(self.sheet, claims, assumptions)
+            self.first = self._started(claims, lexicon)
+            fits = "misfit" not in self.first.stand_ins
         except Misfit:
-            # The formulas around a step may use its letters for other things.
-            firm = {key: rank for key, rank in lexicon.ranks.items() if key in lexicon.dimensions or rank == 2}
-            self._start(trees, replace(lexicon, ranks=firm, dimensions={}))
-            self.first = self._settled(self.sheet, claims, assumptions)
+            if not lexicon.dimensions:
+                raise
+            fits = False
+        if lexicon.dimensions and not fits:
+            # The sizes may have been declared for other things with the same letters.
+            self.first = self._started(claims, replace(lexicon, dimensions={}))
 
     def _counted(self, trees: Sequence[Node]) -> list[Node]:
         trees = [self.tower.applied(tree, self.exactly) for tree in trees] if self.tower else trees
         return [with_counts(tree, self.counts) for tree in trees]
 
-    def _start(self, trees: list[Node], lexicon: Lexicon) -> None:
-        ranks = infer(trees, lexicon.ranks)
-        used = {stem(node) for node in self.wholes}
-        ranks = {key: rank for key, rank in ranks.items() if key in used}
+    def _started(self, claims: Sequence[Node], lexicon: Lexicon) -> Written:
+        trees = [*claims, *self.assumptions]
+        shapes = shapes_of(claims, self.assumptions, lexicon.ranks, lexicon.dimensions)
+        ranks = shapes.ranks
         constants = frozenset(lexicon.constants).union(*map(outside_moments, trees)) - set(lexicon.random)
         later = {term: root(term).text for term in later_terms(trees)}
         # What holds of a real variable holds of an integer, and only the first has a derivative.
         real = {node.parts[1].text for tree in trees for node in tree.walk() if node.kind == "derivative"}
         integers = tuple(text for text in lexicon.integers if text not in real)
         varying = (*lexicon.varying, *derivatives.implicit(trees, lexicon.varying))
-        self.sheet = Sheet(replace(lexicon, ranks=ranks, integers=integers, varying=varying), ranks, constants)
+        self.sheet = Sheet(replace(lexicon, ranks=ranks, integers=integers, varying=varying), shapes, constants)
         self.sheet.later = frozenset(later)
         if self.exactly:
             self.sheet.exactly, self.sheet.functions = True, self.functions
@@ -109,6 +112,7 @@ class ProblemBuilder:
             inside = {text for mean in means for part in mean.parts[1:] for text in part.free}
             heads = {key.rstrip("_()") for key in self.functions}
             self.sheet.averaged = frozenset((inside - constants - parameters - heads) | given | {*later.values()})
+        return self._settled(self.sheet, claims, self.assumptions)
 
     def written(self, claims: Sequence[Node]) -> Written:
         """Raises `Misfit` if a claim cannot be written. An assumption that cannot is left out."""

@@ -14,8 +14,10 @@ from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering.atoms import CONTINUOUS, BoundVariable, Names, refilled, skeleton
 from mfproofs.documents.lowering.values import SUM, TIGHT, UNIT, Misfit, Reread, Sizes, Value, mark
-from mfproofs.documents.meaning.patterns import affine, without_known
+from mfproofs.documents.meaning.forms import ROW, Form
+from mfproofs.documents.meaning.patterns import affine, script_names, without_known
 from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.shapes import ChosenForms
 from mfproofs.documents.meaning.usage import root
 from mfproofs.documents.meaning.values_at import STEP
 
@@ -49,8 +51,8 @@ class UnnamedMeasure:
 class Sheet:
     """Lasts while a step is written again and again, so that names are stable under its edits."""
 
-    def __init__(self, lexicon: Lexicon, ranks: dict[str, int], constants: frozenset[str]) -> None:
-        self.lexicon, self.ranks, self.constants = lexicon, ranks, constants
+    def __init__(self, lexicon: Lexicon, shapes: ChosenForms, constants: frozenset[str]) -> None:
+        self.lexicon, self.shapes, self.ranks, self.constants = lexicon, shapes, shapes.ranks, constants
         self.later: frozenset[Node] = frozenset()
         """The terms of sequences that are random though earlier terms are constants."""
         self.exactly = False
@@ -73,7 +75,7 @@ class Sheet:
     def copy(self) -> Sheet:
         """One in which an edit can be written with the same names, and leave no trace here."""
         other = copy(self)
-        other.ranks, other.slots, other.integers = dict(self.ranks), dict(self.slots), set(self.integers)
+        other.slots, other.integers = dict(self.slots), set(self.integers)
         other.shifted, other.limits = set(self.shifted), set(self.limits)
         other.sizes = Sizes(*map(copy, vars(self.sizes).values()))
         return other
@@ -186,6 +188,11 @@ class Sheet:
 
     def atom(self, node: Node, rank: int | None = None) -> Value:
         """A variable, or an entry of an array, that stands for a term."""
+        form = self.shapes.form(node)
+        value = self._atom(node, form.rank if rank is None else rank)
+        return value.turned if form is ROW and rank is None else value
+
+    def _atom(self, node: Node, rank: int) -> Value:
         if any(self.bound[text].domain == CONTINUOUS for text in node.free & self.bound.keys()):
             raise Misfit(f"`{latex(node)}` is not known along a real variable")
         if (self.exactly and "unread" in node.kinds) or any(text.startswith(STEP) for text in node.free - {node.text}):
@@ -203,7 +210,6 @@ class Sheet:
         term = refilled(frame, kept)
         domains = tuple(self.bound.values()) if "unread" in node.kinds else ()
         variable = self.names.of((term, (*(outcomes.key for outcomes in moving), *domains)), term)
-        rank = self.ranks.get(stem(node), 0) if rank is None else rank
         if self.is_random(node):
             return self._random(variable, indices, node, rank)
         if any(self.bound[text].loop.endswith("oo)") for text in node.free & self.bound.keys()):
@@ -212,8 +218,14 @@ class Sheet:
             self.declarations[f"{variable} in reals(oo)"] = None
         return self._declared(variable, indices, node, rank)
 
+    def _sized_as(self, node: Node) -> object:
+        """The terms of a sequence have one shape, while the matrices `W_1` and `W_2` need not."""
+        form = self.shapes.named.get(stem(node))
+        is_numbered = form is Form.MATRIX and node.kind == "sub" and not script_names(node)
+        return node if form in (None, Form.ENTRYWISE) or is_numbered else stem(node)
+
     def _random(self, variable: str, indices: list[str], node: Node, rank: int) -> Value:
-        axes = [self.sizes.of((stem(node) or node, axis)) for axis in range(rank)]
+        axes = [self.sizes.of((self._sized_as(node), axis)) for axis in range(rank)]
         key = f"{variable}[{', '.join(f'i{k}_' for k in range(len(indices)))}]" if indices else variable
         self.random.setdefault(key, f"any({', '.join(map(mark, axes))})" if rank else "any")
         self.random_terms.setdefault(key, node)
@@ -248,7 +260,7 @@ class Sheet:
             text = f"{variable}[{', '.join(indices)}]" if indices else variable
             self.offer_sign(text, node)
             return Value(text)
-        key = stem(node) or node
+        key = self._sized_as(node)
         axes = [self.sizes.of((key, axis)) for axis in range(rank)]
         space = self.lexicon.spaces.get(stem(node), "reals") if rank == 2 else "reals"
         if space != "reals":

@@ -29,6 +29,12 @@ class Value(NamedTuple):
     def rank(self) -> int:
         return (self.rows != UNIT) + (self.columns != UNIT)
 
+    @property
+    def turned(self) -> "Value":
+        """Its transpose."""
+        text, level = (f"{self.within(TIGHT)}.T", TIGHT) if self.rank == 2 else (self.text, self.level)
+        return Value(text, level, self.columns, self.rows)
+
     def within(self, level: int) -> str:
         return self.text if self.level >= level else f"({self.text})"
 

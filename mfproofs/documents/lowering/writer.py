@@ -16,6 +16,7 @@ from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import CHOICE, POWER, PRODUCT, SUM, TIGHT, UNIT, Misfit, Reread, Value, mark
 from mfproofs.documents.meaning.patterns import BINDERS, affine
 from mfproofs.documents.meaning.ranks import stem, stems
+from mfproofs.documents.meaning.shapes import IDENTITIES
 from mfproofs.documents.meaning.usage import root
 
 SIGNS = {"=": "==", "<": "<", ">": ">", "<=": "<=", ">=": ">=", "!=": "!="}
@@ -26,7 +27,6 @@ _DOMAINS = {
 }  # fmt: skip
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _RECIPROCALS = {"cot": "tan", "coth": "tanh", "sec": "cos", "csc": "sin"}
-_IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
 _ONES = (r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\vec{1}")
 INDICATORS = (*_ONES, r"\mathbb{I}")
 _USUALLY_MATRICES = (r"\Sigma", r"\Omega", r"\Lambda", "H", "K")
@@ -55,7 +55,7 @@ class ClaimWriter:
             left, right = (Value(analysis.end(self, side)) for side in node.parts)
         else:
             left, right = (self._compared(side, node) for side in node.parts)
-        if node.text != "=" and (left.rank or right.rank):
+        if node.text != "=" and max(left.rank, right.rank) > (node.text != "!="):
             raise Misfit("arrays are compared by size")
         if "0" not in (left.text, right.text):
             self._same_shape(left, right)
@@ -82,7 +82,7 @@ class ClaimWriter:
             is_binder = self.sheet.exactly and node.kind in BINDERS
             if is_binder or node.kind in ("add", "neg", "mul", "div", "transpose", "partial", "slope"):
                 raise
-            if node.kind in ("norm", "inner", "function", "abs", "power"):
+            if node.kind in ("norm", "inner", "function", "abs", "power", "matrix"):
                 self.sheet.stand_ins.add("misfit")
             return self.opaque(node)
 
@@ -99,23 +99,14 @@ class ClaimWriter:
             raise Misfit("its dots follow no plain pattern")
         if node.kind != "call" and not stem(node):
             self.sheet.stand_ins.add("unread" if "unread" in node.kinds else "opaque")
-            if rank is None and node.kind in ("matrix", "infix", "group", "unread") and any(self.sheet.ranks.values()):
+            is_open = rank is None and node not in self.sheet.shapes.others
+            if is_open and node.kind in ("matrix", "infix", "group", "unread") and self.sheet.ranks:
                 raise Misfit("it may be an array of any shape")
         return self.sheet.atom(node, rank)
 
     def _same_shape(self, first: Value, second: Value) -> None:
         for sizes in ((first.rows, second.rows), (first.columns, second.columns)):
-            self._join(*sizes)
-
-    def _join(self, first: int, second: int) -> None:
-        """A capital letter is taken for a matrix, until its columns have to be one."""
-        if (first == UNIT) != (second == UNIT):
-            for key, size in self.sheet.sizes.keys.items():
-                is_guess = isinstance(key, tuple) and key[1] == 1 and key[0] not in self.sheet.lexicon.dimensions
-                if size == first + second and is_guess and isinstance(key, tuple) and self.sheet.ranks.get(key[0]) == 2:
-                    self.sheet.ranks[key[0]] = 1
-                    raise Reread
-        self.sheet.sizes.join(first, second)
+            self.sheet.sizes.join(*sizes)
 
     def _number(self, node: Node) -> Value:
         return Value(node.text.lstrip("0") if node.text.isdigit() and int(node.text) else node.text)
@@ -133,7 +124,7 @@ class ClaimWriter:
 
     def _special(self, node: Node) -> Value | None:
         text, rank = root(node).text, self.sheet.ranks.get(stem(node), 0)
-        if not ((text in _IDENTITIES and rank == 2) or (text in _ONES and rank == 1)):
+        if not ((text in IDENTITIES and rank == 2) or (text in _ONES and rank == 1)):
             return None
         self.identities += 1
         is_sized = node.kind == "sub" and len(node.parts) == 2 and node.parts[1].text in tuple("dmnpDN")
@@ -147,7 +138,7 @@ class ClaimWriter:
         is_pair = len(indices) == 2 and (indices[1].text in self.sheet.bound or {i.text for i in indices} < set("ijkl"))
         if base.text == r"\delta" and is_pair:
             return Value(f"delta({', '.join(self.sheet.index(index) for index in indices)})")
-        whole = self._whole(base) if not self.sheet.ranks.get(stem(node)) else None
+        whole = self._whole(base) if not self.sheet.shapes.form(node) else None
         if whole is None or whole.rank != len(indices) or any(affine(index) is None for index in indices):
             return self._special(node) or self.opaque(node)
         if not self.sheet.counts_from_one:
@@ -216,7 +207,7 @@ class ClaimWriter:
     def _mul(self, node: Node) -> Value:
         found = [self.value(part) for part in node.parts]
         if node.text == "dot" and all(value.rank == 1 and value.rows for value in found[-2:]):
-            found[-2] = _turned(found[-2])
+            found[-2] = found[-2].turned
         if sum("unread" in part.kinds for part in node.parts) > 1:
             raise Misfit("parts that are unread may not commute")
         return reduce(self.times, found)
@@ -225,7 +216,9 @@ class ClaimWriter:
         if not left.rank or not right.rank:
             product = Value(f"{left.within(PRODUCT)}*{right.within(POWER)}", PRODUCT)
             return product.shaped_like(left if left.rank else right)
-        self._join(left.columns, right.rows)
+        if self.sheet.shapes.unmarked and left.columns == UNIT and right.rows:
+            left = left.turned
+        self.sheet.sizes.join(left.columns, right.rows)
         if left.columns == UNIT:
             return Value(f"outer({left.text}, {right.text})", TIGHT, left.rows, right.columns)
         return Value(f"{left.within(PRODUCT)} @ {right.within(POWER)}", PRODUCT, left.rows, right.columns)
@@ -267,12 +260,12 @@ class ClaimWriter:
         return reduce(self.times, [base] * abs(exponent))
 
     def _transpose(self, node: Node) -> Value:
-        return _turned(self.value(node.parts[0]))
+        return self.value(node.parts[0]).turned
 
     def _inner(self, node: Node) -> Value:
         left, right = map(self.value, node.parts)
         self._same_shape(left, right)
-        product = self.times(_turned(left), right)
+        product = self.times(left.turned, right)
         return Value(f"trace({product.text})") if product.rank else product
 
     def _norm(self, node: Node) -> Value:
@@ -405,8 +398,3 @@ def _is_rest_of_one(total: Node) -> bool:
 def _is_plain_index(binding: BoundVariable) -> bool:
     """Whether it is an `i` or a `j` whose range is not said."""
     return binding.domain == "" and binding.variable in tuple("ijkl")
-
-
-def _turned(value: Value) -> Value:
-    text, level = (f"{value.within(TIGHT)}.T", TIGHT) if value.rank == 2 else (value.text, value.level)
-    return Value(text, level, value.columns, value.rows)
