@@ -1,4 +1,4 @@
-r"""Markdown, R Markdown, Quarto and notebooks, as the tokens that the same text would have in LaTeX.
+r"""Markdown, R Markdown, Quarto, MyST and notebooks, as the tokens that the same text would have in LaTeX.
 
 Mathematics and definitions of macros are TeX already. A heading becomes `\section`, and a fenced `div` or a paragraph
 that starts with **Theorem** or **Proof** becomes an environment. Code and front matter are passed over.
@@ -25,9 +25,10 @@ _PIECE = re.compile(
     | ^:::+ [ \t]* (?P<div>.*)
     | ^(?:\*\*|__|\*|_) (?P<lead>(?i:theorem|lemma|proposition|corollary|claim|proof)) \b [^*_\n]{{0,80}} [*_]+
     | ^[ \t]* (?P<bullet>[-*+]|\d{{1,3}}[.)]) [ \t]
+    | \{{(?:eq|ref|prf:ref)\}}`(?P<role>[^`\n]+)`
     | \$` (?P<quoted>[^`\n]+) `\$
     | (?P<ticks>`++) {_IN_PARAGRAPH}{{1,2000}}? (?P=ticks)
-    | (?P<display> \$\$ (?s:.{{1,20000}}?) \$\$ ) (?:[ \t]*\{{\#(?P<label>[-\w:.]+)\}})?
+    | (?P<display> \$\$ (?s:.{{1,20000}}?) \$\$ ) (?:[ \t]*(?:\{{\#|\()(?P<label>[-\w:.]+)(?:\}}|\)[ \t]*$))?
     | (?P<tex>
           \$ (?:\\.|(?!\$){_IN_PARAGRAPH}){{1,1000}}+ \$(?!\d)
         | \\\[ (?:[^\\]|\\[^][]){{1,20000}}+ \\\] | \\\( {_IN_PARAGRAPH}{{1,1000}}? \\\)
@@ -41,6 +42,12 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_DIRECTIVE = re.compile(
+    r"\{(prf:\w+|admonition|note|tip|hint|important|warning|caution|attention|dropdown|toggle|exercise|solution)\}"
+)
+"""Those of MyST that hold prose."""
+
+_OPTION = re.compile(r"[ \t]*:([-\w]+):(.*)\n")
 _QUOTATION = re.compile(r"[ \t>]*>")
 _ESCAPED = {"$": r"\$", "&": r"\&", "{": r"\{", "}": r"\}", "\\": SPACE, "~": SPACE}
 
@@ -84,13 +91,16 @@ class _Translator:
             yield from self._tex(*match.span("quoted"))
             yield r"\)"
         elif match["fence"] and match["language"].strip(" {}") == "math":
-            yield from self._display(*match.span("code"), None)
+            start, label = self._options(*match.span("code"))
+            yield from self._display(start, match.end("code"), label)
+        elif match["fence"] and (directive := _DIRECTIVE.match(match["language"].strip())):
+            yield from self._directive(directive[1], *match.span("code"))
         elif match["front"]:
             for definition in re.finditer(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator|usepackage).*", match[0]):
                 yield from self._tex(*definition.span())
         elif match["hint"] or match["tex_hint"]:
             self.hints.append(self.source.place(*match.span("hint" if match["hint"] else "tex_hint")))
-        elif key := match["bookdown"] or match["quarto"]:
+        elif key := match["bookdown"] or match["quarto"] or match["role"]:
             yield from _command(r"\ref", key)
         elif match["level"]:
             yield from self._end_lead()
@@ -110,6 +120,19 @@ class _Translator:
         if label:
             yield from _command(r"\label", label)
         yield from _command(r"\end", "displaymath")
+
+    def _options(self, start: int, end: int) -> tuple[int, str]:
+        """Where the body of a MyST directive starts, and its label."""
+        label = ""
+        while option := _OPTION.match(self.source.text, start, end):
+            start, label = option.end(), option[2].strip() if option[1] in ("label", "name") else label
+        return start, label
+
+    def _directive(self, name: str, start: int, end: int) -> Iterator[TexToken | str]:
+        start, label = self._options(start, end)
+        yield from self._div(f"{name} #{label}")
+        yield from self.tokens(start, end)
+        yield from self._div("")
 
     def _end_lead(self) -> Iterator[str]:
         if self.lead:

@@ -7,6 +7,8 @@ from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.loading import parse
 from mfproofs.documents.steps import steps
 
+CALLED = "Take $f(x)$, $f(y)$, $g(x)$ and $g(y)$. "
+
 
 def shown(text):
     return text if r"\[" in text else rf"\begin{{align}} {text} \end{{align}}"
@@ -62,6 +64,13 @@ SPELLINGS = [
         r"\begin{cases} 1 & x > 0 \\ 2 & \end{cases}",
         r"\begin{cases} 1 & x > 0 \end{cases}",
     ),
+    (r"\underline{a + b} + \{f(x)\}^2", "(a + b) + f(x)^2", "a + b"),
+    (r"\int \frac{d}{dt} [t x] \, dx", r"\int (\frac{d}{dt} (t x)) \, dx", r"\int t x \, dx"),
+    (r"\partial_x u \, \partial_y u", r"(\partial_x u) (\partial_y u)", r"\partial_x (u \partial_y u)"),
+    (r"\frac{d}{dx} (u) \cdot v", r"(\frac{d}{dx} u) v", r"\frac{d}{dx} (u v)"),
+    (r"\min_{x_i} \sum_i x_i", r"\min_x \sum_i x_i", r"\min_i \sum_i x_i"),
+    (r"a \;\;\;\; [\text{Lemma \ref{b}}]", "a", "a b"),
+    (r"a \\ & \vdotswithin{=}", "a", r"a \dots"),
     (r"1 + x + \dots + x^{n-1}", r"\sum_{j=1}^n x^{j-1}", r"\sum_{j=1}^n x^j"),
     (r"1 + 3 + \dots + (2n - 1)", r"\sum_{j=1}^n (2j - 1)", r"\sum_{j=1}^{2n-1} j"),
     (r"a_n + a_{n-1} + \dots + a_1", r"\sum_{j=1}^n a_j", r"\sum_{j=n}^1 a_j"),
@@ -103,6 +112,16 @@ def test_dots_with_no_plain_pattern_stay_dots(terms):
         (r"\Gamma(x + 1) = x \Gamma(x)", r"\Gamma(X + 1) = X \Gamma(X)"),
         (r"\sup_{|x - a| < 1} 2 f(x) = 2 \sup_{|x - a| < 1} f(x)", r"\sup_{|x - a| < 1} f(x) = f(x)"),
         (r"\langle \nabla_t, x + x \rangle = 2 \nabla_t^\top x", r"\nabla_t (x + y) = x \nabla_t + y \nabla_t"),
+        (r"A_{:k} + A_{:k} = 2 A_{:k}", "A_{:k} = A_{k:}"),
+        (
+            r"In expectation, \[ \mathbb{E}[X] |y| = |y| \mathbb{E}[X] \]",
+            r"In expectation, \[ \mathbb{E}[X] |y| = \mathbb{E}[Z] |y| \]",
+        ),
+        (CALLED + r"\[ (2 f - g)(x) = 2 f(x) - g(x) \]", CALLED + r"\[ (T f)(x) = T \cdot f(x) \]"),
+        (CALLED + r"\[ (f \circ g)(x) = f(g(x)) \]", CALLED + r"\[ f \circ g(x) = g(f(x)) \]"),
+        (r"\mathcal{F}\{x y\} + \mathcal{F}\{x y\} = 2 \mathcal{F}\{x y\}", r"\mathcal{F}\{x y\} = x \mathcal{F} y"),
+        (r"$X^t X$, $Y^t Y$: \[ (X Y)^t = Y^t X^t \]", r"$X^t X$, $Y^t Y$, $X^{t+1} = Y$: \[ \|X^t\|_F = \|X\|_F \]"),
+        (r"$dt$, $dx$, $dt$: \[ y \, dx = dx \cdot y \]", r"$dt$, $dx$, $dt$: \[ y \, dx = x \, dy \]"),
         (r"a \le \dots \le a + 1", r"a + 1 \le \dots \le a"),
         (r"a \le_{(i)} a + 1", r"a \le_{st} a + 1"),
         (r"$\mathbf{A}$ and $\mathbf{x}$: \[ \mathbf{Ax} = \mathbf{A} \mathbf{x} \]", r"\mathbf{Ax} = \mathbf{xA}"),
@@ -139,3 +158,23 @@ def test_a_rare_spelling_is_a_slip_unless_the_text_brings_it_in():
 def test_each_row_of_a_system_is_a_step():
     system = steps(parse(r"\[ \begin{cases} a + b = 1 \\ a - b = 2 \end{cases} \]"))
     assert [latex(step.job.goal) for step in system] == ["a + b = 1", "a - b = 2"]
+
+
+@pytest.mark.parametrize(
+    ("words", "role"),
+    [("The estimator satisfies", "stated"), ("Suppose that the estimator satisfies", "given"), ("Let", "given")],
+)
+def test_a_bound_that_something_satisfies_is_no_hypothesis(words, role):
+    [step] = steps(parse(rf"{words} \[ R(n) \le 2 a + \frac{{b}}{{n}} + c \]"))
+    assert step.job.role.value == role
+
+
+def test_the_directives_of_myst_hold_steps_and_labels():
+    text = (
+        "````{admonition} Why?\n:class: dropdown\n```{math}\n:label: sum\na + b = 1\n```\n````\n\n"
+        "```{code-cell}\n$$ x = 2 $$\n```\n\nBy {eq}`sum`,\n\n$$ 2a + 2b = 2 $$ (twice)\n"
+    )
+    first, second = steps(parse(text, markdown=True))
+    assert latex(first.job.goal) == "a + b = 1"
+    assert [premise.is_cited for premise in second.job.premises] == [True]
+    assert second.formula.rows[0].labels == ("twice",)

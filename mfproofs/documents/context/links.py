@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 from mfproofs.documents.context.passages import Passage
@@ -14,6 +15,10 @@ from mfproofs.documents.model import Block
 HYPOTHESES = (Cue.DEFINES, Cue.ASSUMES, Cue.SUPPOSES, Cue.EXPLAINS)
 LAYING_DOWN = ("definition", "assumption", "notation", "condition", "hypothesis", "axiom", "convention", "model")
 LARGEST_CONDITION = 9
+_FINDING = re.compile(r"\b(?:satisfies|such that)[\s:,]*$", re.IGNORECASE)
+_LAYING = re.compile(
+    r"\b(?:assum|suppos|let\b|if\b|choos|chosen|fix|pick|take|consider|given|say|call|defin|set\b)", re.I
+)
 _NEW_NAME = "it brings in a name"
 
 
@@ -82,9 +87,12 @@ def _laid_down(link: Link, sign: str) -> tuple[Role, str] | None:
     """A cue speaks of the first link, and of the further bounds in `0 < p < 1`."""
     chain, (left, right) = link.chain, link.relation.parts
     is_display = link.passage.formula.display
-    is_covered = not link.position or (sign != "=" and all(earlier.role is Role.GIVEN for earlier in chain.links))
+    is_bound = sign not in ("=", "∝")
+    is_covered = not link.position or (is_bound and all(earlier.role is Role.GIVEN for earlier in chain.links))
     if chain.is_condition:
         return Role.GIVEN, chain.cue.value if chain.cue in HYPOTHESES else Cue.SUPPOSES.value
+    if is_display and is_bound and link.relation.size > LARGEST_CONDITION and _is_concluded(link):
+        return Role.STATED, Cue.STATES.value
     if chain.cue in HYPOTHESES and is_covered:
         is_firm = not is_display or (chain.cue is not Cue.SUPPOSES and stem(left))
         return Role.GIVEN if is_firm else Role.STATED, chain.cue.value
@@ -94,6 +102,15 @@ def _laid_down(link: Link, sign: str) -> tuple[Role, str] | None:
     if chain.theorem and chain.theorem.name in LAYING_DOWN and is_covered:
         return Role.GIVEN, f"part of the {chain.theorem.name}"
     return None
+
+
+def _is_concluded(link: Link) -> bool:
+    """Whether an inequality is no hypothesis for all its cue: none defines, and a result "satisfies" one."""
+    cue, words = link.chain.cue, link.passage.sentence.words
+    is_found = cue is Cue.ASSUMES and _FINDING.search(link.passage.before) and not _LAYING.search(words)
+    is_laid_down = bool(link.chain.theorem and link.chain.theorem.name in LAYING_DOWN)
+    is_defining = cue is Cue.DEFINES and not re.search(r"\blet\b", words, re.IGNORECASE)
+    return bool(is_found or is_defining) and not (is_laid_down or link.position)
 
 
 def _why_stated(link: Link, sign: str, related: set[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from mfproofs.documents.formulas.symbols import FONTS, UPRIGHT
 from mfproofs.documents.model import TexToken
 
-_SHORTEST_WORD = 4
+_SHORTEST_WORD, _SURE_WORD = 4, 6
 
 
 def _runs(tokens: Sequence[TexToken]) -> Iterator[tuple[int, str, bool]]:
@@ -34,14 +34,21 @@ def _is_word(letters: str) -> bool:
     return len(letters) >= _SHORTEST_WORD and letters[1:].islower() and not set(letters[1:-1]).isdisjoint("aeiou")
 
 
+def _is_indices(letters: str) -> bool:
+    """Whether they may be indices or factors after all, as those of `hijk`, `bijk` or `xudu` are."""
+    return set(letters[1:-1]).isdisjoint("aeo")
+
+
 def _touch(first: TexToken, second: TexToken) -> bool:
     return first.place == second.place if first.macro or second.macro else first.place.end == second.place.start
 
 
 def acronyms(formulas: Iterable[Sequence[TexToken]]) -> frozenset[str]:
-    """The runs of letters that are called again and again, and whose last letter is never called alone."""
-    called = Counter(letters for tokens in formulas for _, letters, is_called in _runs(tokens) if is_called)
-    return frozenset(
+    """Words that recur, and the runs that are called again and again and whose last letter is never called alone."""
+    runs = [(letters, is_called) for tokens in formulas for _, letters, is_called in _runs(tokens)]
+    called = Counter(letters for letters, is_called in runs if is_called)
+    spoken = Counter(letters for letters, _ in runs if _is_word(letters) and not _is_indices(letters))
+    return frozenset(letters for letters, count in spoken.items() if count > 1 or len(letters) >= _SURE_WORD).union(
         letters
         for letters, count in called.items()
         if len(letters) >= _SHORTEST_WORD
@@ -61,7 +68,7 @@ def with_acronyms(
         end, first = start + len(letters), tokens[start]
         neighbours = (*tokens[max(start - 1, 0) : start], *tokens[end : end + 1])
         is_macro = first.macro and letters[0] != "d" and all(other.place != first.place for other in neighbours)
-        is_word = _is_word(letters) and any(token.text == "_" for token in tokens[end : end + 1])
+        is_word = _is_word(letters) and (letters in known or any(each.text == "_" for each in tokens[end : end + 1]))
         around = [token.text for token in (*tokens[max(start - 3, 0) : start], *tokens[end : end + 1])]
         is_script = around[1:] in (["_", "{", "}"], ["^", "{", "}"]) and (around[0], letters) in words
         is_upright = ("", letters) in words and (is_called or len(letters) > 2)

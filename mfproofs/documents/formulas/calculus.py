@@ -60,17 +60,27 @@ def _subscripted(operator: Node) -> tuple[Node, ...]:
 
 
 def with_operators_applied(found: list[Node]) -> Node:
-    r"""The product of some factors, in which `\frac{d}{dx}` and `\partial_x` act on all that follow."""
+    r"""The product of some factors, in which `\frac{d}{dx}` and `\partial_x` act on those that follow."""
     for position, factor in reversed(list(enumerate(found[:-1]))):
         if variables := _subscripted(factor):
             factor = Node("derivative", "", (NOTHING, *variables), factor.span)
         if factor.kind == "derivative" and not factor.parts[0]:
-            whole = joined("mul", found[position:])
-            body = joined("mul", found[position + 1 :])
-            found = [*found[:position], factor.having(body, *factor.parts[1:]).at(whole.span)]
+            end = position + 1 + _reach(found[position + 1 :])
+            whole, body = joined("mul", found[position:end]), joined("mul", found[position + 1 : end])
+            found = [*found[:position], factor.having(body, *factor.parts[1:]).at(whole.span), *found[end:]]
     if len(found) == 1 and found[0].kind == "div" and _order(factors(found[0].parts[0])[0]):
         return quotient(*found[0].parts).at(found[0].span)
     return joined("mul", found)
+
+
+def _reach(following: list[Node]) -> int:
+    r"""How many of them a derivative acts on: up to another derivative, or just `(u)` if a dot follows that."""
+    first, second = (*following, NOTHING)[:2]
+    if first.kind == "group" and second.kind == "times":
+        return 1
+    ends = (k for k, each in enumerate(following) if k and each.kind == "derivative" and first.kind != "derivative")
+    end = next(ends, len(following))
+    return end - (end > 1 and following[end - 1].kind == "times")
 
 
 def with_operands(sides: list[Node]) -> list[Node]:
@@ -128,14 +138,16 @@ def integral(below: Node, above: Node, integrand: Node) -> Node:
 
 
 def _flat(node: Node) -> tuple[Node, ...]:
-    """The factors, with the differential that a trailing sum or quotient has swallowed given back."""
+    """The factors, with the differential that a trailing sum, derivative or quotient has swallowed given back."""
     *before, last = factors(node)
     if last.kind == "mul":
         return (*before, *_flat(last))
-    if last.kind == "fold" or (last.kind == "div" and last.text == "/"):
-        inner = _flat(last.parts[-1])
+    if last.kind in ("fold", "derivative") or (last.kind == "div" and last.text == "/"):
+        parts, body = list(last.parts), 0 if last.kind == "derivative" else -1
+        inner = _flat(parts[body])
         if place := _differential_at(inner):
-            return (*before, last.having(*last.parts[:-1], joined("mul", list(inner[:place]))), *inner[place:])
+            parts[body] = joined("mul", list(inner[:place]))
+            return (*before, last.having(*parts), *inner[place:])
     return (*before, last)
 
 

@@ -290,7 +290,8 @@ def _is_reason(row: list[Item], position: int) -> bool:
 def _is_remark(item: Item) -> bool:
     """Whether it is words in brackets, such as "(by definition)"."""
     first = item.inside[0] if item.is_group("(", "[", "{") and item.inside else item
-    return first is not item and (first.kind in ("ref", "cite") or (first.kind == "text" and " " in first.text))
+    is_cited = first.kind in ("ref", "cite") or [each.kind for each in item.inside[:2]] == ["text", "ref"]
+    return first is not item and (is_cited or (first.kind == "text" and " " in first.text))
 
 
 def _lists_values(following: list[Item]) -> bool:

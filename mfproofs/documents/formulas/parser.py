@@ -263,7 +263,7 @@ class FormulaParser:
             return Node("name", rf"\mathrm{{{inside[0].text}}}", (), item.span)
         if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
             return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
-        return expression(inside)
+        return expression(_with_open_ends(inside))
 
     def _primary(self) -> Node:
         start, item = self.position, self.take()
@@ -438,6 +438,14 @@ class FormulaParser:
         return self.signed()
 
 
+def _with_open_ends(script: list[Item]) -> list[Item]:
+    """A slice such as `A_{:k}` or `A_{i,:}` has a dot where an end is left out."""
+    first, last = (
+        [replace(end, text=r"\cdot") for end in ends if end.is_symbol(":")] for ends in (script[:1], script[-1:])
+    )
+    return [*first, *script, *last]
+
+
 def _two_scripts(script: Item) -> tuple[Node, ...]:
     r"""Those of `x^{k \top}`, `x^{(i)T}` or `x^{*2}`, where a mark or a label comes before a transpose or a power."""
     inside = spelt_out(script.inside) if script.is_group("{") else []
@@ -471,7 +479,9 @@ def _accented(accent: str, base: Node) -> Node:
         return base.having(_accented(accent, base.parts[0]), base.parts[1])
     if accent in signs.BOLD_FONTS and base.kind in ("add", "neg", "mul", "group"):
         return base.map(lambda part: _accented(accent, part) if part.names else part)
-    return base if accent in signs.FONTS or base.text == r"\nabla" else make("infix", base, text=accent)
+    return (
+        base if accent in (*signs.FONTS, r"\underline") or base.text == r"\nabla" else make("infix", base, text=accent)
+    )
 
 
 def _group(item: Item) -> Node:

@@ -5,6 +5,10 @@ def _commands(words: str) -> frozenset[str]:
     return frozenset("\\" + word for word in words.split())
 
 
+def is_letter(text: str) -> bool:
+    return (len(text) == 1 and text.isalpha()) or text in GREEK
+
+
 GREEK = _commands(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi
     rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi

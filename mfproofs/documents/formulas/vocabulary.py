@@ -15,15 +15,14 @@ from itertools import groupby
 
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.acronyms import acronyms, with_acronyms
+from mfproofs.documents.formulas.increments import MARKS, increments, is_marking
 from mfproofs.documents.model import TexFormula, TexToken
 
 _RARE = 5
 """A spelling is rare if another is this many times as common."""
 
-_FEWEST_VARIATIONS = 3
 _LONGEST_ARGUMENT = 12
 _SPACE = r"\,"
-_STARTS_OF_OPERANDS = signs.GREEK | signs.FONTS | signs.ACCENTS | {"(", r"\left"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Vocabulary:
             acronyms(every),
             frozenset(word for tokens in every for word in _upright_words(tokens)),
             frozenset(letters[0] for letters in in_bold if len(letters) == 1),
-            frozenset(sign for sign in signs.INCREMENTS if _is_increment(sign, every)),
+            increments(every),
             tuple(slip for variants in signs.VARIANTS for slip in _slips(variants, found)),
         )
 
@@ -58,8 +57,8 @@ class Vocabulary:
         for position, token in enumerate(tokens):
             if token.text in usual and _is_name(tokens, position):
                 found[position] = token._replace(text=usual[token.text])
-            elif token.text in self.increments and _is_name_start(tokens, position + 1):
-                found[position] = token._replace(text=signs.INCREMENTS[token.text])
+            elif token.text in self.increments and token == found[position] and is_marking(tokens, position):
+                found[position] = token._replace(text=MARKS[token.text])
         for start, letters in _in_font(tokens, signs.BOLD_FONTS):
             is_argument = start and tokens[start - 1].text in ("^", "_", *signs.ACCENTS)
             if len(letters) > 1 and self.bold.issuperset(letters) and not (is_argument or _is_operator(letters)):
@@ -76,12 +75,8 @@ def _in_font(tokens: Sequence[TexToken], fonts: frozenset[str]) -> Iterator[tupl
         if token.text in fonts:
             texts = [each.text for each in tokens[start + 2 : start + 2 + _LONGEST_ARGUMENT]]
             letters = texts[: texts.index("}")] if "}" in texts else []
-            if letters and all(map(_is_letter, letters)):
+            if letters and all(map(signs.is_letter, letters)):
                 yield start, letters
-
-
-def _is_letter(text: str) -> bool:
-    return (len(text) == 1 and text.isalpha()) or text in signs.GREEK
 
 
 def _is_operator(letters: list[str]) -> bool:
@@ -95,36 +90,6 @@ def _upright_words(tokens: Sequence[TexToken]) -> Iterator[tuple[str, str]]:
         before = [token.text for token in tokens[max(start - 3, 0) : start] if token.text != "{"]
         if len(word) > 1 and word.isalpha():
             yield before[-2] if before[1:] and before[-1] in ("^", "_") else "", word
-
-
-def _is_name_start(tokens: Sequence[TexToken], position: int) -> bool:
-    text = tokens[position].text if position < len(tokens) and tokens[position].kind == "symbol" else ""
-    return _is_letter(text) or text in signs.FONTS | signs.ACCENTS
-
-
-def _is_increment(sign: str, formulas: Iterable[Sequence[TexToken]]) -> bool:
-    r"""Whether it stands before a name, as in `\Delta x`, and hardly ever as a number would."""
-    before = otherwise = 0
-    for tokens in formulas:
-        texts = [token.text for token in tokens if token.text != _SPACE]
-        for position in (k for k, text in enumerate(texts) if text == sign and len(texts) > 1):
-            following = texts[position + 1 : position + 2] or [""]
-            if texts[max(position - 2, 0) : position] == [r"\frac", "{"] and _is_below_too(texts, position):
-                return True
-            if _is_letter(following[0]) or following[0] in _STARTS_OF_OPERANDS:
-                before += following[0] not in ("(", r"\left")
-            else:
-                otherwise += following != ["_"]
-    if sign == r"\delta":
-        return before >= _FEWEST_VARIATIONS and not otherwise
-    return before > 2 * otherwise
-
-
-def _is_below_too(texts: list[str], position: int) -> bool:
-    r"""Nobody writes a common factor as `\frac{\delta F}{\delta u}` has it."""
-    rest, sign = "".join(texts[position : position + 2 * _LONGEST_ARGUMENT]), texts[position]
-    below = rest.partition("}{")[2]
-    return all(part.startswith(sign) and part[len(sign) :][:1] not in "_^+-}" for part in (rest, below))
 
 
 def _is_name(tokens: Sequence[TexToken], position: int) -> bool:

@@ -164,7 +164,7 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
         return replace(item, kind="number") if is_script else _number(item, rest)
     if (text in signs.FONTS or text in signs.UPRIGHT) and rest:
         return _with_plain_ending(_in_font(item, rest), rest)
-    if text in signs.CUSTOMARY or (text.partition("{")[0] in signs.BOLD_FONTS and text.endswith("}")):
+    if text in signs.CUSTOMARY or (text.partition("{")[0] in signs.BOLD_FONTS | signs.UPRIGHT and text.endswith("}")):
         return replace(item, text=signs.CUSTOMARY.get(text, text), kind="name")
     if text in _CAPITAL_FOLDS and _has_running_index(rest):
         return Item(_CAPITAL_FOLDS[text], item.span, "fold")

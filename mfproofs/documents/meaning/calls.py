@@ -1,12 +1,15 @@
 """Whether a name and the bracket after it are a call, an entry or a product. Both are as written."""
 
+from collections.abc import Sequence
+
 from mfproofs.documents.formulas import symbols as signs
-from mfproofs.documents.formulas.nodes import Node, items, terms
+from mfproofs.documents.formulas.nodes import Node, factors, items, joined, make, terms
 from mfproofs.documents.meaning import named
-from mfproofs.documents.meaning.ranks import is_eigenvalue, letter
+from mfproofs.documents.meaning.ranks import is_eigenvalue, letter, stem
 from mfproofs.documents.meaning.usage import LISTS, ROUND, Usage, head_key, is_simple, root
 
 _USUALLY_FUNCTIONS = ("f", "g")
+_WEIGHTS = ("a", "b", "c", "t", r"\alpha", r"\beta", r"\gamma", r"\lambda", r"\theta", r"\epsilon", r"\eta")
 _FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "K", "k", "L", "p", "q", "u", "V", "ell", "phi", "varphi", "psi", "rho")
 
 
@@ -21,7 +24,7 @@ def is_call(head: Node, following: Node, usage: Usage, words: frozenset[str]) ->
         return is_applied or named.is_indicator(head, inside)
     if head.kind == "sup" and head.parts[1].text in signs.TRANSPOSES:
         return False
-    if head.kind == "sup" and head.parts[1].text == r"\prime" and usage.primes_transpose():
+    if head.kind == "sup" and usage.transposes(head.parts[1].text):
         return is_simple(inside)
     if head.kind == "sub" and named.is_indicator(*head.parts):
         return inside.kind == "name"
@@ -32,6 +35,8 @@ def is_call(head: Node, following: Node, usage: Usage, words: frozenset[str]) ->
     if key in ("E", "E_") and "expectation" in words and key not in usage.declared:
         return True
     if bracket.kind == "set" and usage.is_often_called(key) and (key in _USUALLY_FUNCTIONS or usage.is_function(key)):
+        return True
+    if bracket.kind == "set" and key.startswith(r"\mathcal"):
         return True
     if bracket.text in ROUND:
         return _is_call_by_usage(head, following, usage)
@@ -49,7 +54,7 @@ def _is_call_by_usage(head: Node, following: Node, usage: Usage) -> bool:
     if following.kind == "sub" and is_simple(inside) and not usage.is_often_called(key):
         # The brackets of `w (a_n)_i` are there for the entry.
         return False
-    if usage.is_often_called(key) and following.kind == "group" and _is_one_call(inside):
+    if usage.is_often_called(key) and following.kind == "group" and (_is_one_call(inside) or head_key(inside)):
         return True
     if usage.alone[key] and not usage.called[key]:
         return inside.kind == "name" and root(head) != inside
@@ -70,6 +75,31 @@ def is_quadratic_form(first: Node, middle: Node, last: Node) -> bool:
     is_turned = first.kind == "sup" and first.parts[1].text in (*signs.TRANSPOSES, r"\prime")
     is_capital = letter(head_key(middle))[:1].isupper()
     return is_turned and is_capital and last.kind == "group" and last.parts[0].kind == "add" and last == first.parts[0]
+
+
+def pointwise(function: Node, arguments: Sequence[Node], usage: Usage) -> Node | None:
+    r"""The value of `(f + g)(x)`, `(\alpha f)(x)` or `(f \circ g)(x)`, all as meant. `(T f)(x)` has none."""
+    if function.kind in ("add", "neg"):
+        values = [pointwise(part, arguments, usage) for part in function.parts]
+        return function.having(*filter(None, values)) if all(values) else None
+    if function.text == r"\circ" and len(function.parts) == 2:
+        inner = pointwise(function.parts[1], arguments, usage)
+        return inner and pointwise(function.parts[0], [inner], usage)
+    *weights, last = factors(function)
+    are_numbers = all(text in _WEIGHTS and not usage.is_often_called(text) for each in weights for text in each.names)
+    is_called = last.kind in ("name", "sub", "label") and usage.is_often_called(stem(last).replace("__", "_"))
+    return joined("mul", [*weights, make("call", last, *arguments)]) if are_numbers and is_called else None
+
+
+def composed(infix: Node, usage: Usage) -> Node | None:
+    r"""`f \circ g(x)` as `f(g(x))`, both as meant."""
+    outer, inner = infix.parts[:2]
+    return pointwise(outer, [inner], usage) if inner.kind == "call" and outer.kind != "mul" else None
+
+
+def is_another(function: Node, argument: Node) -> bool:
+    r"""Whether a prime marks another law or policy, as in `\pi'(a)`, and not a derivative."""
+    return function.kind == "name" and (function.text in (r"\pi", r"\nu") or argument.text in tuple("ABS"))
 
 
 def is_entry(head: Node, bracket: Node) -> bool:

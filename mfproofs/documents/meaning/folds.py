@@ -73,7 +73,10 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
             domain = _as_elsewhere(domain, meant, usage)
         if index.kind == "group" and index.parts[0].kind == "list":
             return make("fold", meant(below), meant(above), body, text=operator)
-        if index.kind != "name":
+        if index.kind == "sub" and operator not in ("sum", "prod") and _is_rebound(index, body):
+            # `\min_{x_i} \sum_i` is over the whole of `x`.
+            domain = domain.having(root(index), *domain.parts[1:])
+        elif index.kind != "name":
             plain = _as_name(index, body)
             domain, body, condition = (replace(part, index, plain) for part in (domain, body, condition))
         body = make("fold", domain, condition, body, text=operator)
@@ -145,12 +148,18 @@ def _as_name(variable: Node, body: Node) -> Node:
     """A name to stand for a bound variable such as `x_i`, unless the body may depend on it through `x`."""
     if root(variable).kind != "name":
         raise Unread(f"`{latex(variable)}` is no variable to sum or integrate over")
+    if _is_rebound(variable, body):
+        raise Unread(f"the index of the bound `{latex(variable)}` is bound again")
     plain = name(latex(variable))
     rest = replace(body, variable, plain)
     scripted = sum(node.kind in ("sub", "label") and node.parts[0] == root(variable) for node in rest.walk())
     if sum(node == root(variable) for node in rest.walk()) > scripted:
         raise Unread(f"`{latex(root(variable))}` may depend on the bound `{latex(variable)}`")
     return plain
+
+
+def _is_rebound(variable: Node, body: Node) -> bool:
+    return any(node.binds & script_names(variable) and variable in node.walk() for node in body.walk())
 
 
 def _only_index(body: Node) -> Node:

@@ -43,7 +43,7 @@ def called(head: Node, inside: Node, words: frozenset[str]) -> Node | None:
 def _is_array(argument: Node) -> bool:
     """The gamma function takes no matrix, set or bold vector."""
     text = root(argument).text if root(argument).kind == "name" else ""
-    return text in tuple("AGSXYZ") or text.startswith((*BOLD, r"\mathcal"))
+    return letter(text) in tuple("AGSXYZ") or text.startswith((*BOLD, r"\mathcal"))
 
 
 def is_indicator(head: Node, event: Node) -> bool:

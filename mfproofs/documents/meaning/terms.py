@@ -43,6 +43,9 @@ from mfproofs.documents.model import TexToken
 
 _EULER = ("e", r"\mathrm{e}")
 _REALS = signs.GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
+_TERMS = ("add", "mul", "neg", "div", "power", "call", "function", "fold", "integral", "moment")
+"""The kinds around which curly brackets only group."""
+
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
 _NABLA = Node("sign", r"\nabla")
 _ORDERED = Node("sign", r"(\cdot)")
@@ -102,6 +105,8 @@ class Meaning:
 
     def _infix(self, node: Node) -> Node:
         meant = self._evaluated(node) or self._parts(node)
+        if meant.text == r"\circ" and (composed := calls.composed(meant, self.usage)):
+            return composed
         if meant.text in _LATTICE and all(part.kind not in ("add", "neg") for part in node.parts):
             # Once its operands have lost their brackets, it could not be told how far the sign reaches.
             is_plain = all(part.kind != "infix" or part.text == node.text for part in node.parts)
@@ -143,7 +148,7 @@ class Meaning:
 
     def _set(self, node: Node) -> Node:
         inside = self.of(node.parts[0])
-        return inside if inside.kind in ("add", "mul", "neg", "div", "fold", "function") else node.having(inside)
+        return inside.at(node.span) if inside.kind in _TERMS else node.having(inside)
 
     def _inner(self, node: Node) -> Node:
         inside = self.of(node.parts[0])
@@ -208,7 +213,7 @@ class Meaning:
             return make("transpose", make("power", meant, make("neg", ONE)))
         if script.text in signs.TRANSPOSES and (script.text != "T" or not self._is_number(base, "T")):
             return make("transpose", meant)
-        if script.text == r"\prime" and self.usage.primes_transpose():
+        if self.usage.transposes(script.text):
             return make("transpose", meant)
         if script.text == r"\prime" and base.kind == "name":
             return Node("name", base.text + "'")
@@ -400,6 +405,10 @@ class Meaning:
             return self._moment(make("moment", law, NOTHING, bracket, text="E"))
         if head.kind == "derivative":
             return make("call", self.of(head), *arguments)
+        if head.kind == "group" and (value := calls.pointwise(self.of(head), arguments, self.usage)):
+            return without_spans(value)
+        if head.kind == "sup" and head.parts[1].text == r"\prime" and calls.is_another(head.parts[0], inside):
+            return make("call", self.of(head), *arguments)
         if head.kind == "sup" and head.parts[1].kind == "number" and not self._is_label(*head.parts):
             return make("power", self._call(head.parts[0], bracket), head.parts[1])
         if head.kind == "sup" and head.parts[1].text.startswith(r"\prime") and inside.kind == "name":
@@ -457,7 +466,7 @@ def _is_power_of_sum(node: Node) -> bool:
 
 
 def _is_bare_mean(node: Node) -> bool:
-    return (node.parts[0] if node.kind == "sub" else node).text in named.BARE_MEANS
+    return (node.parts[0] if node.kind == "sub" else node) in map(name, named.BARE_MEANS)
 
 
 def _is_plainly_random(node: Node) -> bool:

@@ -61,8 +61,10 @@ class Usage:
     """The names that stand alone at the start of a chain."""
     has_own_delta: bool = False
     r"""Whether `\delta_{ij}` is summed over `i < j`, where Kronecker's would be 0."""
-    transposing: int = 0
-    """How often a prime stands as in `X'X`."""
+    transposing: Counter[str] = field(default_factory=Counter)
+    """How often a prime or a `t` stands as in `X'X`."""
+    is_time_raised: bool = False
+    """Whether `t + 1` or the like stands as a superscript."""
     turning: int = 0
     r"""How often `\top` stands as a superscript."""
 
@@ -78,7 +80,8 @@ class Usage:
             usage.level.update(own.level)
             usage.numbered |= own.numbered
             usage.has_own_delta |= own.has_own_delta
-            usage.transposing += own.transposing
+            usage.transposing.update(own.transposing)
+            usage.is_time_raised |= own.is_time_raised
             usage.turning += own.turning
             for index, limits in own.ranges.items():
                 usage.ranges.setdefault(index, set()).update(limits)
@@ -99,9 +102,9 @@ class Usage:
         elif node.kind == "mul":
             for factor, after in zip(node.parts, (*node.parts[1:], None), strict=True):
                 self.count(factor, after)
-                if after and factor.kind == "sup" and factor.parts[1].text == r"\prime":
+                if after and factor.kind == "sup" and factor.parts[1].text in (r"\prime", "t"):
                     is_array = root(factor).text.isupper() or root(factor).text.startswith(BOLD)
-                    self.transposing += is_array and factor.parts[0] in (after, node.parts[-1])
+                    self.transposing[factor.parts[1].text] += is_array and factor.parts[0] in (after, node.parts[-1])
         else:
             self.has_own_delta |= node.kind == "fold" and _sums_delta_off_diagonal(node)
             if node.kind == "fold" and node.parts[1] and node.parts[0].text == "=":
@@ -113,7 +116,9 @@ class Usage:
                     self.sets.setdefault(index.text, set()).add(members)
             elif node.kind == "integral":
                 self.integrated |= node.binds
-            for part in node.parts:
+            # The `f` under `\sup_{f \in F}` is only mentioned.
+            is_over_set = node.kind == "fold" and node.parts[0].text == "in"
+            for part in (*node.parts[0].parts[1:], *node.parts[1:]) if is_over_set else node.parts:
                 self.count(part)
 
     def _count_name(self, node: Node, key: str, following: Node | None) -> None:
@@ -128,6 +133,7 @@ class Usage:
         self.turning += node.kind == "sup" and node.parts[1].text == r"\top"
         if node.kind == "sup" and node.parts[1].names:
             self.raised[key] += 1
+            self.is_time_raised |= node.parts[1].kind == "add" and "t" in node.parts[1].names
             for item in items(node.parts[1]):
                 self.count(item)
         elif node.kind != "sup" or node.parts[1].kind != "sign":
@@ -159,8 +165,10 @@ class Usage:
     def knows_kronecker(self) -> bool:
         return self.wider.knows_kronecker() if self.wider else not self.has_own_delta
 
-    def primes_transpose(self) -> bool:
+    def transposes(self, script: str) -> bool:
+        """Whether the document transposes with a prime, or with a `t`."""
         if self.wider:
-            return self.wider.primes_transpose()
-        is_usual = self.transposing >= 2 or self.transposing > sum(self.called.values())
-        return is_usual and self.transposing > self.turning
+            return self.wider.transposes(script)
+        count = self.transposing[script]
+        is_usual = count >= 2 or count > sum(self.called.values())
+        return is_usual and count > self.turning and not (script == "t" and self.is_time_raised)

@@ -3,6 +3,7 @@ r"""One spelling for what takes several tokens to type: `:=`, `\not=`, `{a \over
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from mfproofs.documents.model import TexToken, span
 from mfproofs.documents.tex.lexer import spell
@@ -28,7 +29,7 @@ _RUNS: dict[tuple[str, ...], str] = {
 _AS_IN_CODE = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "==": "=", "=>": r"\implies", r"\le>": r"\iff", "->": r"\to"}
 _THOUSANDS = re.compile(r"(?<![\d.^_])[1-9]\d{0,2}(?:\{,\}\d{3}|,000)+(?!\d)")
 _DECIMAL_COMMA = re.compile(r"(?<=\d)\{,\}(?=\d)")
-_LONGEST_BRACKET = 100
+_LONGEST_BRACKET, _WIDE = 100, 4
 _FONTS = {
     r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\it": r"\mathit", r"\sf": r"\mathsf",
     r"\tt": r"\mathtt", r"\boldmath": r"\boldsymbol",
@@ -49,7 +50,7 @@ _UNICODE = {
 def respelt(tokens: Sequence[TexToken]) -> list[TexToken]:
     """The tokens of a formula in the core vocabulary. Braces that do not match stay as they are."""
     groups: list[list[TexToken]] = [[]]
-    for token in _with_whole_numbers(tokens):
+    for token in _with_wide_spaces(_with_whole_numbers(tokens)):
         if token.kind != "symbol":
             groups[-1].append(token)
         elif token.text in ("{", r"\left"):
@@ -76,6 +77,13 @@ def _with_whole_numbers(tokens: Sequence[TexToken]) -> list[TexToken]:
     return [
         token._replace(text=texts[k]) if k in texts else token for k, token in enumerate(tokens) if texts.get(k) != ""
     ]
+
+
+def _with_wide_spaces(tokens: list[TexToken]) -> Iterator[TexToken]:
+    """Several narrow spaces in a row set things apart, as one wide space does."""
+    for is_space, run in groupby(tokens, lambda token: token.text == r"\,"):
+        found = list(run)
+        yield from [found[0]._replace(text=r"\quad")] if is_space and len(found) >= _WIDE else found
 
 
 def _script(token: TexToken) -> str:
