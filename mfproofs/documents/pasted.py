@@ -14,8 +14,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mfproofs.documents.context.lexicons import Lexicons
+from mfproofs.documents.context.library import Library
 from mfproofs.documents.context.links import Link
-from mfproofs.documents.context.premises import Library
+from mfproofs.documents.context.premises import premises_for
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents, contents
 from mfproofs.documents.deciding.posing import Posed
@@ -49,14 +50,14 @@ def problem_in(document: Document, assume: Sequence[TexFormula] = (), *, stateme
     if not claims or not (statement or len(claims) == 1):
         raise ClaimError("This LaTeX states no equation or inequality." if statement else "This is no expression.")
     library = Library(read)
-    sources = [s for link in claims for s in library.for_link(link) if all(each in hypotheses for each in s.links)]
+    sources = [s for link in claims for s in premises_for(library, link) if all(each in hypotheses for each in s.links)]
     sources = [source for source in sources if not source.premise.is_implicit]
     premises = _premises(sources, hypotheses, library)
     goals = [antiderivative(link.relation) or link.relation if statement else link.relation.parts[0] for link in claims]
     posed = _assuming(Posed(Node("list", "", tuple(goals))), premises)
     wholes = [PlacedPremise(Premise(link.relation), link.passage) for link in claims]
     lexicon = Lexicons(read).of(claims[-1], [*sources, *wholes])
-    said = [known.statement for *_, known in read.properties]
+    said = [known.statement for *_, known in read.properties if known.statement]
     problem = _exactly([*posed.goal.parts, *posed.debts], [*posed.assumptions, *said], lexicon)
     return replace(problem, claim=_chained(problem.claim))
 

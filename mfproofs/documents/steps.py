@@ -18,9 +18,10 @@ from functools import cache
 from mfproofs.documents import MARKDOWN
 from mfproofs.documents.context.domains import why_not_real
 from mfproofs.documents.context.lexicons import Lexicons
+from mfproofs.documents.context.library import Library
 from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.context.premises import Library
+from mfproofs.documents.context.premises import premises_for
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import contents
@@ -56,7 +57,7 @@ def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> l
         chain = link.chain
         if link.role is Role.GIVEN:
             return Job(link.relation, link.role, link.why, lexicon=lexicons.of(link, [])), []
-        sources = library.for_link(link)
+        sources = premises_for(library, link)
         names = link.relation.names.union(*(source.premise.relation.names for source in sources))
         lexicon = lexicons.of(link, sources)
         domains = lexicons.domains(link, lexicon)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from mfproofs.documents import hints
 from mfproofs.documents.context import prose
@@ -17,6 +18,7 @@ from mfproofs.documents.meaning.usage import Usage
 from mfproofs.documents.model import Block, CrossReference, Document, Hint, Part, Prose, TexFormula
 
 _LONGEST_CASE, _LONGEST_REASON, _MOST_SENTENCES = 30, 1000, 4
+_LARGEST_BOUND = 3
 _HINTED = {"assume": Cue.ASSUMES, "let": Cue.DEFINES}
 
 
@@ -55,6 +57,14 @@ class Passage:
             return "", ""
         is_over = self.formula.display and self.ends_sentence
         return self.sentence.before(self.position), "" if is_over else self.sentence.after(self.position)
+
+    @property
+    def words_between(self) -> list[tuple[str, str]]:
+        """For each clause, the words of its sentence from the clause before it, and up to the one after it."""
+        before, after = ("", "") if self.hint else self.sentence.stretches[self.position : self.position + 2]
+        leads = [clause.lead for clause in self.clauses]
+        words = [f"{before} {' '.join(leads[:1])}", *leads[1:], "" if self.ends_sentence else after]
+        return list(pairwise(words))[: len(leads)]
 
     @property
     def describing(self) -> tuple[str, str]:
@@ -230,6 +240,22 @@ class _Walk:
             cue, read = _HINTED.get(hint.verb, Cue.NONE), self._read(hint.formula)
             self.found.append(Passage(hint.formula, read, scopes, usage, self.paragraph, cue, "", hint=hint.verb))
 
+    def _leave_quantifier(self, formula: TexFormula) -> None:
+        """What follows "for all `x`," is no part of that condition: it is assumed, defined or claimed."""
+        opening = next((each for each in reversed(self.sentence.stretches[-4:-1]) if not prose.is_joining(each)), "")
+        if not prose.is_universal(opening) or not prose.leaves_quantifier(self.words) or not self.last:
+            return
+        first = next(iter(self._read(formula)), Clause())
+        is_binder = (
+            not first.signs or first.signs[0][0] == "in" or all(side.size <= _LARGEST_BOUND for side in first.sides)
+        )
+        if self.last.cue is not Cue.SUPPOSES or self.last.formula.display or (is_binder and not formula.display):
+            return
+        if (outer := prose.cue_before_quantifier(opening)) is not Cue.NONE:
+            self.cue = outer
+        elif self.cue is Cue.SUPPOSES and (self.last.theorem or not first.signs or first.signs[0][0] != "="):
+            self.cue = Cue.DERIVES
+
     def _formula(self, formula: TexFormula, scopes: tuple[Block, ...], usage: Usage) -> None:
         is_over = (
             formula.display and self.cue in (Cue.SUPPOSES, Cue.EXPLAINS) and self.last and not self.last.formula.display
@@ -238,6 +264,7 @@ class _Walk:
         self.cue = prose.cue(self.words, Cue.NONE if is_over else self.cue)
         if formula.display and self.cue is Cue.SUPPOSES and prose.ends_clause(self.words):
             self.cue = Cue.DERIVES
+        self._leave_quantifier(formula)
         cites = frozenset(self.cites | {token.text for token in formula.tokens if token.kind == "ref"})
         quotes = self.quotes or any(token.kind == "cite" for token in formula.tokens)
         self.last = Passage(formula, self._read(formula), scopes, usage, self.paragraph, self.cue, self.words)

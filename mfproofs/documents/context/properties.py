@@ -1,4 +1,4 @@
-r"""Functions that the prose calls convex, smooth or Lipschitz, and the inequalities that those words stand for.
+r"""Functions that the prose calls convex, smooth, Lipschitz, monotone or bounded, and the inequalities that this means.
 
 Each inequality is offered to a step at the points where the step takes the function or its gradient.
 """
@@ -6,15 +6,18 @@ Each inequality is offered to a step at the points where the step takes the func
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 
+from mfproofs.documents.context.declarations import from_membership, members
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, affirmed
+from mfproofs.documents.context.sentences import of_whole_list
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, ZERO, Node, make, without_spans
 from mfproofs.documents.meaning.patterns import everywhere, relation
 from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.terms import Meaning
 
-_WORD = re.compile(r"conve[xk]|concav|smooth|Lipschitz", re.IGNORECASE)
+_WORD = re.compile(r"conve[xk]|concav|smooth|Lipschitz|creasing|positive|negative", re.IGNORECASE)
 _ADJECTIVE = re.compile(
     r"(?:§(?P<before>\d+)[- ]*|(?<![-\w]))(?P<name>strongly[- ]convex|convex|concave|(?:strongly[- ])?smooth|lipschitz)"
     r"(?:ity|ness)?(?:[- ]continuous)?(?P<gradient> gradients?)?"
@@ -29,12 +32,21 @@ _ATTRIBUTE = re.compile(
 )
 _NOUN = re.compile(r"((?:§\d+[- ]*)?(?:convexity|smoothness|concavity)) of (?:the function )?$")
 _OTHER_SENSE = re.compile(r"\b(?:geodesic\w*|relative|respect|w\.r\.t|set|in §\d+|norm)\b")
+_GRADIENT_OF = re.compile(r"\bgradients? of (?:each |the )?(?:function |loss )?$")
+_OF_ANOTHER = re.compile(r"\b(?<!each )(?<!all )(?:of|in|on|to|by|with|at|over|from) $")
+_WHERE = re.compile(r"\b(?:on|in|for|over|near|at|with|until|definite|semi\w*|eventually)\b")
+_SHAPES = {
+    "increasing": re.compile(r"(?<![-\w])(?:increasing|non-?decreasing)"),
+    "decreasing": re.compile(r"(?<![-\w])(?:decreasing|non-?increasing)"),
+    ">": re.compile(r"(?<![-\w])positive\b(?! (?:linear|homog))"),
+    ">=": re.compile(r"\bnon-?negative\b"),
+}
 _MOST_POINTS = 4
 
 
 @dataclass(frozen=True)
 class FunctionProperty:
-    """`name` is that of the claim language. It is a `reason` if it is given as one, which may be after its step."""
+    """It is a `reason` if it is given as one, which may be after its step."""
 
     function: Node
     name: str
@@ -43,7 +55,15 @@ class FunctionProperty:
 
     @property
     def statement(self) -> Node:
+        """As the claim language has it, or `NOTHING` if that has no such word."""
+        if self.is_range or self.name in _SHAPES:
+            return NOTHING
         return make("property", self.function, *filter(None, [self.constant]), text=self.name)
+
+    @property
+    def is_range(self) -> bool:
+        """Whether its name is the sign with which its constant bounds all the function's values."""
+        return self.name in ("<", "<=", ">", ">=")
 
 
 def properties(
@@ -53,14 +73,24 @@ def properties(
     passage = passages[position]
     before, after = passage.around
     is_conclusion = passage.scopes[-1].kind == "theorem" and passage.cue is Cue.DERIVES
-    if not _WORD.search(before + after) or is_conclusion or passage.cue is Cue.AIMS:
+    if is_conclusion or passage.cue is Cue.AIMS:
         return
-    predicate, noun = _PREDICATE.match(after), _NOUN.search(before)
+    yield from _codomain(passage, meant)
+    if not _WORD.search(before + after):
+        return
+    predicate, noun = _PREDICATE.match(of_whole_list(before, after)[1] or after), _NOUN.search(before)
     if predicate and predicate[2] in ("if", "when"):
         # The word is being defined.
         return
+    is_of_gradient = bool(_GRADIENT_OF.search(before))
+    predicate = None if _OF_ANOTHER.search(before) and not is_of_gradient else predicate
     said = affirmed(" ".join(match[1] for match in (predicate, noun, _ATTRIBUTE.search(before)) if match))
     function, is_gradient = _function(meant(passage))
+    is_gradient |= is_of_gradient
+    if function and not is_gradient and not _WHERE.search(said):
+        is_called = "function" in f"{before[-20:]} {said}"
+        words = (key for key, word in _SHAPES.items() if word.search(said) and (is_called or key.endswith("ing")))
+        yield from (FunctionProperty(without_spans(function), key, ZERO) for key in words)
     for found in _ADJECTIVE.finditer(said) if function and not _OTHER_SENSE.search(said) else ():
         word, number = re.sub("[- ]", "_", found["name"].lower()), found["before"] or found["after"]
         constant = without_spans(meant(passages[int(number)])) if number else NOTHING
@@ -72,10 +102,26 @@ def properties(
             yield FunctionProperty(without_spans(function), word, constant, is_reason=bool(noun))
 
 
+def _codomain(passage: Passage, meant: Callable[[Passage], Node]) -> Iterator[FunctionProperty]:
+    r"""The bounds that `f : A \to [0, 1]` puts on the values of `f`."""
+    clause = passage.clauses[0]
+    if [sign for sign, _ in clause.signs] == ["to"] and clause.sides[0].kind == "given":
+        function = without_spans(_function(meant(passage))[0])
+        values = Meaning(passage.usage, passage.formula.tokens, NOTHING).of_side(clause.sides[1])
+        declared = from_membership(function, values) if function else None
+        for fact in map(without_spans, declared.facts if declared else ()):
+            if fact.kind == "relation" and function in fact.parts:
+                is_first = fact.parts[0] == function
+                yield FunctionProperty(
+                    function, fact.text if is_first else fact.text.replace("<", ">"), fact.parts[is_first]
+                )
+
+
 def _function(mention: Node) -> tuple[Node, bool]:
     """The `f` of `f`, `f(x)` or `f : A \\to B`, and whether its gradient is meant."""
     is_gradient = mention.kind == "gradient" and not mention.text
     mention = mention.parts[0] if is_gradient or mention.kind == "given" else mention
+    mention = next(iter(members(mention)), NOTHING) if "dots" in mention.kinds and mention.kind == "list" else mention
     mention = mention.parts[0] if mention.kind == "call" and len(mention.parts) == 2 else mention
     return mention if mention.kind in ("name", "sub", "label") and stem(mention) else NOTHING, is_gradient
 
@@ -85,6 +131,13 @@ def inequalities(known: Sequence[FunctionProperty], trees: Sequence[Node]) -> It
     for number, each in enumerate(known):
         calls = [node for node in _in(trees[:1]) if _is_call_of(each, node)]
         gradients = [node for node in _in(trees) if node.kind == "gradient" and _is_gradient_of(each, node)]
+        if each.is_range:
+            values = [node for node in _in(trees[:1]) if node.kind == "call" and _is_named(each, node.parts[0])]
+            yield from ((number, relation(value, each.name, each.constant), []) for value in values[:_MOST_POINTS])
+            continue
+        if each.name in ("increasing", "decreasing"):
+            yield from ((number, *_in_order(each, *pair)) for pair in permutations(calls[: _MOST_POINTS // 2 + 1], 2))
+            continue
         for gradient in gradients[:_MOST_POINTS]:
             others = [
                 call for call in calls if call != gradient.parts[0] and call.parts[0] == gradient.parts[0].parts[0]
@@ -92,6 +145,10 @@ def inequalities(known: Sequence[FunctionProperty], trees: Sequence[Node]) -> It
             yield from ((number, bound, []) for bound in _at_gradient(each, gradient, others[:_MOST_POINTS]))
         pairs = gradients if each.name == "smooth" else calls if each.name == "lipschitz" else []
         yield from ((number, _lipschitz(each, *pair), []) for pair in combinations(pairs[:_MOST_POINTS], 2))
+        if each.name in ("convex", "strongly_convex") and trees[0].kinds & {"inner", "transpose"}:
+            smooth = [other.constant for other in known if other.function == each.function and other.name == "smooth"]
+            pairs_of_gradients = combinations(gradients[:_MOST_POINTS], 2)
+            yield from ((number, bound, []) for pair in pairs_of_gradients for bound in _monotone(each, smooth, *pair))
         for call in calls if each.name in ("convex", "strongly_convex", "concave") else ():
             yield from ((number, *found) for found in _jensen(call, ">=" if each.name == "concave" else "<="))
 
@@ -103,7 +160,11 @@ def _in(trees: Sequence[Node]) -> list[Node]:
 def _is_call_of(known: FunctionProperty, node: Node) -> bool:
     if node.kind != "call" or len(node.parts) != 2 or node.parts[1].kind in ("given", "relation"):
         return False
-    head, function = node.parts[0], known.function
+    return _is_named(known, node.parts[0])
+
+
+def _is_named(known: FunctionProperty, head: Node) -> bool:
+    function = known.function
     is_family = function.kind == head.kind == "sub" and function.parts[1].text in tuple("ijkmnst")
     return head == function or (is_family and head.parts[0] == function.parts[0])
 
@@ -138,6 +199,23 @@ def _lipschitz(known: FunctionProperty, first: Node, second: Node) -> Node:
         return NOTHING
     change = make("norm" if known.name == "smooth" else "abs", _minus(first, second))
     return relation(change, "<=", make("mul", known.constant, make("norm", _minus(points[0][1], points[1][1]))))
+
+
+def _in_order(known: FunctionProperty, first: Node, second: Node) -> tuple[Node, list[Node]]:
+    if first.parts[0] != second.parts[0]:
+        return NOTHING, []
+    values = relation(first, "<=" if known.name == "increasing" else ">=", second)
+    return values, [relation(first.parts[1], "<=", second.parts[1])]
+
+
+def _monotone(known: FunctionProperty, smoothness: Sequence[Node], first: Node, second: Node) -> Iterator[Node]:
+    """The gradient of a convex function is monotone, and co-coercive if the function is smooth too."""
+    (function, here), (other, there) = first.parts[0].parts, second.parts[0].parts
+    if function == other:
+        change, step = _minus(first, second), _minus(here, there)
+        least = [make("mul", known.constant, _squared_norm(step)) if known.constant else ZERO]
+        least += [make("div", _squared_norm(change), constant) for constant in smoothness]
+        yield from (relation(make("inner", change, step), ">=", each) for each in least)
 
 
 def _jensen(call: Node, sign: str) -> Iterator[tuple[Node, list[Node]]]:

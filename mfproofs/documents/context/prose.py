@@ -59,7 +59,9 @@ _PROPERTY_WORDS = {
     "function": r"\bfunctions?\b",
 }
 _PROPERTIES = {key: re.compile(words, re.IGNORECASE) for key, words in _PROPERTY_WORDS.items()}
-_NEGATED = re.compile(r"\b(?:(?:possibly )?non[- ]?(?![- ]?negative)|not necessarily )[\w-]+(?: definite)?", re.I)
+_NEGATED = re.compile(
+    r"\b(?:(?:possibly )?non[- ]?(?![- ]?(?:negative|(?:in|de)creasing))|not necessarily )[\w-]+(?: definite)?", re.I
+)
 _WEAKENING = re.compile(
     r"\b(?:not|neither|or|almost(?! surely)|nearly|approximately|asymptotically|weakly|locally|possibly|partially"
     r"|piecewise|quasi|pseudo|log|sub|un-?normali[sz]ed|signed"
@@ -120,6 +122,10 @@ _RIVALS = {
     "expectation": re.compile(r"\benergy\b|\berror function", re.IGNORECASE),
 }
 _UNIVERSAL = re.compile(r"\bfor (?:all|any|each|every)\b", re.IGNORECASE)
+_AFTER_QUANTIFIER = re.compile(r"\s*[,:]\s*|[\s,]*(?:we have|it holds|one has)(?: that)?[\s:,]*")
+_BEFORE_QUANTIFIER = re.compile(r"\b(?:(assum|suppos)\w*(?: that)?|defin\w+|let)[\s,]+for (?:all|any|each|every)", re.I)
+_IF = re.compile(r"\b(?:if|iff|when(?:ever)?|provided)\b")
+_CALLING = re.compile(r"\b(?:say|said|call|called|termed)\b|\bis [\w -]{1,40} (?:if|iff)\b")
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -295,6 +301,32 @@ def named_functions(text: str) -> frozenset[str]:
 
 def is_universal(words: str) -> bool:
     return bool(_UNIVERSAL.search(words))
+
+
+def is_joining(words: str) -> bool:
+    return words.strip(" ,") in ("", "and", "and all", "and any")
+
+
+def leaves_quantifier(words: str) -> bool:
+    """Whether these words alone may lead from "for all `x`" to what is said of it."""
+    return bool(_AFTER_QUANTIFIER.fullmatch(words))
+
+
+def cue_before_quantifier(words: str) -> Cue:
+    """
+    >>> cue_before_quantifier("Assume that, for all ").name, cue_before_quantifier("So for all ").name
+    ('ASSUMES', 'NONE')
+    """
+    found = _BEFORE_QUANTIFIER.search(words)
+    return Cue.NONE if not found else Cue.ASSUMES if found[1] else Cue.DEFINES
+
+
+def defines_word(sentence: str, is_definition: bool) -> bool:
+    """
+    >>> defines_word("We say so if ", False), defines_word("Smooth if ", True), defines_word("So if ", False)
+    (True, True, False)
+    """
+    return bool(_IF.search(sentence) and (is_definition or _CALLING.search(sentence)))
 
 
 def may_change_base(text: str) -> bool:

@@ -1,52 +1,43 @@
-"""The premises that a chain offers, and the names for all of whose values each holds."""
+"""The premises that a chain offers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TypeAlias
 
+from mfproofs.documents.context.extremes import is_constrained, optimality
 from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.quantifiers import Universal
+from mfproofs.documents.context.variables import INDEX_LETTERS, IndexLetters, Variables, free_indices, parameters
+from mfproofs.documents.formulas.nodes import Node, name
 from mfproofs.documents.jobs import Premise, Role
-from mfproofs.documents.meaning.patterns import occurrences, relation, script_names, scripts
-from mfproofs.documents.meaning.ranks import letter, stem, stems
+from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.ranks import stem, stems
 
 _LARGEST_FACT = 9
 _USABLE = ("=", "<", ">", "<=", ">=", "!=", "∝", "≼", "≽")
 _PLAIN = {"relation", "name", "number", "sub", "div", "neg", "add", "mul", "label", "power", "function", "abs"}
-_INDEX_LETTERS = frozenset("ijklmnst") | {r"\ell"}
 
-
-class IndexLetters(NamedTuple):
-    """The names in the upper limits of sums, and the small letters that sums run over."""
-
-    limits: frozenset[str]
-    summed: frozenset[str]
-
-    @classmethod
-    def of(cls, trees: Iterable[Node]) -> IndexLetters:
-        ranges = [node for tree in trees if "range" in tree.kinds for node in tree.walk() if node.kind == "range"]
-        summed = (node.parts[0].text for node in ranges)
-        return cls(
-            frozenset(text for node in ranges for text in node.parts[2].names),
-            frozenset(text for text in summed if len(text) == 1 and text.islower()),
-        )
+Quantified: TypeAlias = Callable[[RelationChain, Node], Universal]
+"""For what all a statement that a chain makes is said to hold."""
 
 
 @dataclass(frozen=True, eq=False)
 class PlacedPremise:
-    """A premise, where it stands, and the links that it sums up."""
+    """A premise, where it stands, and the links that it sums up. It holds for all values `within` some sets."""
 
     premise: Premise
     passage: Passage
     links: tuple[Link, ...] = ()
+    within: tuple[tuple[str, Node], ...] = ()
 
     @cached_property
     def stems(self) -> frozenset[str]:
-        return stems(self.premise.relation)
+        return stems(self.premise.relation).difference(self.premise.generic) or stems(self.premise.relation)
 
     @cached_property
     def subject(self) -> str:
@@ -59,7 +50,7 @@ class PlacedPremise:
         return replace(self, premise=replace(self.premise, **marks))  # type: ignore[arg-type]
 
 
-def sources(chain: RelationChain, count: int, letters: IndexLetters) -> Iterator[PlacedPremise]:
+def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified: Quantified) -> Iterator[PlacedPremise]:
     """From the first `count` links: the head against the last side, the second and some others, and the last links."""
     links = chain.links[:count]
     if not links:
@@ -70,11 +61,29 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters) -> Iterator
         if whole and all(side and side.kind not in ("unread", "list") for side in whole.parts):
             is_given = all(link.role is Role.GIVEN for link in stretch)
             conditions = tuple(each for each in chain.conditions if not _is_of_bound_index(each, whole))
-            generic = tuple(sorted({*generic_names(whole, conditions, letters), *(chain.quantified & whole.free)}))
-            generic = () if _hides_indices(whole) and not is_given else generic
-            premise = Premise(whole, generic, conditions, given=is_given, fact=is_given and _is_fact(whole))
-            premise = replace(premise, is_definition=True) if all(link.is_definition for link in stretch) else premise
-            yield PlacedPremise(premise, stretch[-1].passage, tuple(stretch))
+            premise = Premise(whole, tuple(chain.quantified), conditions, given=is_given)
+            is_definition = all(link.is_definition for link in stretch)
+            premise = replace(premise, fact=is_given and _is_fact(whole), is_definition=is_definition)
+            if _hides_indices(whole) and not is_given:
+                source = PlacedPremise(replace(premise, generic=()), stretch[-1].passage)
+            else:
+                source = placed(
+                    premise, stretch[-1].passage, Universal() if premise.fact else quantified(chain, whole), letters
+                )
+            yield (source := replace(source, links=tuple(stretch)))
+            yield from bounds(source, letters)
+
+
+def bounds(source: PlacedPremise, letters: IndexLetters) -> Iterator[PlacedPremise]:
+    """What an equation for an extreme says of all other values."""
+    premise = source.premise
+    for bound, said in optimality(premise.relation) if not (source.within or is_constrained(source.passage)) else ():
+        conditions = (*premise.conditions, *said.conditions)
+        implied = Premise(bound, premise.generic, conditions, given=premise.given, is_implicit=True)
+        found = placed(implied, source.passage, said, letters)
+        # An index that runs over a set is no free index.
+        if not any(domain and term.text in found.premise.generic for term, domain in said.variables.items()):
+            yield replace(found, links=source.links)
 
 
 def _hides_indices(statement: Node) -> bool:
@@ -85,47 +94,32 @@ def _hides_indices(statement: Node) -> bool:
 
 def _is_of_bound_index(condition: Node, statement: Node) -> bool:
     r"""Whether it only gives the range of an index that the statement sums over, as `1 \le i` beside `\sum_i` does."""
-    bound = (statement.names - statement.free) & _INDEX_LETTERS
+    bound = (statement.names - statement.free) & INDEX_LETTERS
     return condition.text == "<=" and any(side.text in bound for side in condition.parts)
 
 
-def generic_names(statement: Node, conditions: tuple[Node, ...], letters: IndexLetters) -> tuple[str, ...]:
-    """Its free indices, and the parameters of a function on its left.
-
-    The limit of a sum is a fixed number, unless it is the index of a sequence on the left or of a recurrence.
-    """
-    left = statement.parts[0]
-    operands = {node.text for node, _ in occurrences(statement)}
-    indices = script_names(statement) & statement.free
-    indices &= _INDEX_LETTERS | (letters.summed - operands)
-    fixed = (letters.limits - (letters.summed - set("mn"))) | IndexLetters.of([statement]).limits
-    fixed -= left.parts[-1].names if left.kind in ("sub", "label") else set()
-    fixed -= {text for script in scripts(statement) if script.kind == "add" for text in script.names} & set("kt")
-    if left.kind == "sub" and statement.text == "=":
-        # In `\pi_n = v^2` the letter may be short for a word.
-        fixed |= (
-            set("lmns")
-            - letters.summed
-            - statement.parts[1].names
-            - {text for each in conditions for text in each.names}
-        )
-    pinned = {part.text for each in conditions if each.text == "=" for part in each.parts}
-    return tuple(sorted(((indices - fixed) | _parameters(statement)) - pinned))
-
-
-def _parameters(statement: Node) -> frozenset[str]:
-    """The `x` of `f(x) = x^2`. A capital, an estimate or an entry is one thing in particular."""
-    left = statement.parts[0]
-    while left.kind in ("derivative", "gradient") or left.text == "log":
-        left = left.parts[0]
-    if left.kind != "call" or statement.kind != "relation":
-        return frozenset()
-    names = {text for part in left.parts[1:] for text in part.names}
-    if entries := [node for part in left.parts[1:] for node in part.walk() if node.kind in ("sub", "label")]:
-        # A density is one of its other arguments all the same.
-        is_density = left.parts[0].text in ("p", "q") and "given" in left.kinds
-        names = names.difference(*(entry.names for entry in entries)) if is_density else set()
-    return statement.parts[1].free & {text for text in names if letter(text)[:1].islower() and "hat" not in text}
+def placed(premise: Premise, passage: Passage, said: Universal, letters: IndexLetters) -> PlacedPremise:
+    """With the names for all of whose values it holds: its free indices, its parameters, and those that are said."""
+    statement, conditions = premise.relation, premise.conditions
+    pinned = {part for each in conditions if each.text == "=" for part in each.parts}
+    indices = free_indices(statement, conditions, letters) | set(premise.generic)
+    own = parameters(
+        statement, is_definition=premise.given and statement.text == "=" and passage.cue is not Cue.SUPPOSES
+    )
+    is_equation = statement.text == "="
+    own = own if is_equation else [term for term in own if term.text not in said.spoken_of]
+    # The set in which an index lies is seen to by the statement's stance. A formula for a function holds in its domain.
+    bound = {term: domain for term, domain in said.variables.items() if term.text not in indices and term not in own}
+    if bound:
+        conditions = tuple(dict.fromkeys((*conditions, *said.conditions)))
+    variables = Variables.apart([statement, *conditions], [each for each in (*own, *bound) if each not in pinned])
+    within = tuple((text, bound[term]) for term, text in variables.names.items() if bound.get(term))
+    generic = {*variables.names.values(), *(text for text in indices if name(text) not in pinned)} - dict(within).keys()
+    statement, conditions = variables.named(statement), tuple(map(variables.named, conditions))
+    premise = replace(
+        premise, relation=statement, generic=tuple(sorted(generic & statement.free)), conditions=conditions
+    )
+    return PlacedPremise(premise, passage, within=within)
 
 
 def _composed(links: list[Link]) -> Node | None:

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field, replace
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.declarations import Declaration, from_membership, from_words, members
 from mfproofs.documents.context.domains import DeclaredDomain, domains
+from mfproofs.documents.context.extremes import onto, optimiser_in_words
 from mfproofs.documents.context.implied import moments_in_words, normal_moments, orthogonal_factors
 from mfproofs.documents.context.laws import independence, named_law, ranges
 from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link, RelationChain, role
+from mfproofs.documents.context.namings import naming, range_in_words
 from mfproofs.documents.context.passages import Passage, passages
 from mfproofs.documents.context.properties import FunctionProperty, properties
 from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.quantifiers import Phrase
 from mfproofs.documents.context.stances import Stance, stance
 from mfproofs.documents.context.withdrawals import Withdrawal, withdraws
 from mfproofs.documents.formulas.calculus import with_operands
@@ -49,6 +52,10 @@ class Contents:
     independent: list[tuple[int, Passage, Node]] = field(default_factory=list)
     domains: list[tuple[int, Passage, str, DeclaredDomain]] = field(default_factory=list)
     withdrawals: list[tuple[int, Withdrawal]] = field(default_factory=list)
+    phrases: dict[Passage, list[Phrase]] = field(default_factory=dict)
+    optimisers: list[tuple[int, Passage, Node]] = field(default_factory=list)
+    memberships: list[tuple[int, Passage, Node, Node]] = field(default_factory=list)
+    convex: set[Node] = field(default_factory=set)
     stances: dict[Passage, Stance] = field(default_factory=dict)
     base_is_open: bool = False
     constants_change: bool = False
@@ -117,11 +124,19 @@ class _Reader:
             listed = items(self._subject(passage))
             subjects = (each.parts[0] if each.kind in ("given", "call") else each for each in listed)
             self.contents.withdrawals += [(number, Withdrawal(each, passage)) for each in subjects if stem(each)]
+        if optimiser := optimiser_in_words(found, position, self._subject):
+            self.contents.optimisers.append((number, passage, optimiser))
+        if equation := naming(found, position, self._subject):
+            self._add(passage, Declaration(equation.parts[0], equations=[equation]))
+        if facts := list(range_in_words(passage, self._subject)):
+            self._add(passage, Declaration(self._subject(passage), facts=facts))
+        if "convex" in prose.description(*self.beside) and self._subject(passage):
+            self.contents.convex.add(without_spans(self._subject(passage)))
         for text, domain in domains(passage, self._subject, *self.beside):
             self.contents.domains.append((number, passage, text, domain))
         for known in properties(found, position, self._subject):
             self.contents.properties.append((number, passage, known))
-            if stem(known.constant):
+            if stem(known.constant) and not known.is_range:
                 self._add(passage, from_words(known.constant, {"positive", "scalar"}))
         if equations := list(moments_in_words(found, position, self._subject)):
             self._add(passage, Declaration(equations[0].parts[0].parts[2], is_random=True, equations=equations))
@@ -190,7 +205,9 @@ class _Reader:
     def _read_clauses(self, passage: Passage) -> None:
         cue, main, is_universal, branch = passage.cue, None, False, list[Node]()
         fixed = frozenset[str]().union(*(fixed_names(side) for clause in passage.clauses for side in clause.sides))
-        for clause in passage.clauses:
+        phrases = self.contents.phrases[passage] = []
+        for clause, words in zip(passage.clauses, passage.words_between, strict=True):
+            chain = None
             is_universal = clause.aside and (is_universal or prose.is_universal(clause.lead))
             cue = prose.cue(clause.lead, cue if not clause.aside or passage.cue in HYPOTHESES else Cue.NONE)
             cue = Cue.EXPLAINS if clause.aside and main and prose.gives_reason(clause.lead) else cue
@@ -207,6 +224,7 @@ class _Reader:
                 self._declare(passage, clause, sides, main)
             else:
                 chain = self._chain(passage, clause, sides, cue)
+                chain.is_condition &= not (main and _is_next_hypothesis(chain, clause, main))
                 if chain.is_condition and main:
                     main.conditions += [link.relation for link in chain.links]
                     main.quantified |= {side.text for side in sides[1:-1] if is_universal and side.kind == "name"}
@@ -216,7 +234,10 @@ class _Reader:
                         branch = [link.relation for link in chain.links]
                     else:
                         chain.conditions += branch
-            cue = passage.cue if clause.aside else cue
+            phrases.append(Phrase(passage, *words, tuple(sign for sign, _ in clause.signs), tuple(sides), chain))
+            cue = passage.cue if clause.aside or prose.is_universal(clause.lead) else cue
+        if passage.cue in HYPOTHESES and (facts := _shared_bounds(phrases)):
+            self._add(passage, Declaration(NOTHING, facts=facts))
 
     def _add(self, passage: Passage, declaration: Declaration, main: RelationChain | None = None) -> None:
         self.contents.declarations.append((len(self.contents.chains), passage, declaration))
@@ -249,10 +270,19 @@ class _Reader:
                 self._mention(passage, term)
             else:
                 self._constrain(term)
+                if sign == "in":
+                    self._note_membership(passage, without_spans(term), without_spans(domain))
             if sign == "~":
                 law = named_law(sides[1]) or NOTHING
                 self._add(passage, Declaration(term, is_random=True, law=law, facts=list(ranges(law)) if law else []))
                 self._add(passage, Declaration(term, equations=list(normal_moments(term, sides[1]))))
+
+    def _note_membership(self, passage: Passage, term: Node, domain: Node) -> None:
+        number = len(self.contents.chains)
+        if domain.kind != "fold":
+            self.contents.memberships.append((number, passage, term, domain))
+        elif domain.text in ("argmin", "argmax"):
+            self.contents.optimisers.append((number, passage, relation(term, "=", domain)))
 
     def _chain(self, passage: Passage, clause: Clause, sides: list[Node], cue: Cue) -> RelationChain:
         is_display = passage.formula.display
@@ -298,11 +328,40 @@ class _Reader:
             self.labelled |= {
                 label: without_spans(bounded(right, _MOST_CITED)) for label in row.labels if link.sign[0] < end
             }
+        if link.relation.text == "=" and right.text in ("argmin", "argmax") and right.parts[0].kind == "member":
+            self._note_membership(link.passage, without_spans(left), without_spans(right.parts[0].parts[-1]))
+        if link.relation.text == "=" and onto(right):
+            self._note_membership(link.passage, without_spans(left), without_spans(onto(right)))
         if link.relation.text == "=" and (equations := list(orthogonal_factors(link.passage, link.relation))):
             self._add(link.passage, Declaration(left, equations=equations))
         if link.relation.text in ("≻", "≽") and right == ZERO and stem(left) and link.role is Role.GIVEN:
             space = "positive_definite" if link.relation.text == "≻" else "positive_semidefinite"
             self._add(link.passage, Declaration(left, 2, space=space))
+
+
+def _is_next_hypothesis(chain: RelationChain, clause: Clause, main: RelationChain) -> bool:
+    """Whether it is like the `b > 0` of "let `a > 0, b > 0`", which does not limit what stands before it."""
+    if (
+        clause.lead.strip() not in ("", "and")
+        or chain.passage.cue not in HYPOTHESES
+        or not (chain.links and main.links)
+    ):
+        return False
+    earlier = [link.relation for link in main.links]
+    limited = {text for each in earlier for node in each.walk() if stem(node) and node.parts for text in node.names}
+    is_small = all(each.size <= LARGEST_CONDITION for each in earlier)
+    return is_small and all(limited.isdisjoint(link.relation.names) for link in chain.links)
+
+
+def _shared_bounds(phrases: list[Phrase]) -> list[Node]:
+    """Those of `0 < a, b < 1`, where each number bounds both names."""
+    if [len(each.signs) for each in phrases] != [1, 1] or phrases[1].before.strip():
+        return []
+    (low, first), (last, high), signs = phrases[0].sides, phrases[1].sides, (*phrases[0].signs, *phrases[1].signs)
+    names = (first, *items(last))
+    if low.names or high.names or not all(map(stem, names)) or not set(signs) <= {"<", "<="}:
+        return []
+    return [fact for term in names for fact in (relation(low, signs[0], term), relation(term, signs[1], high))]
 
 
 def _is_small(condition: Node) -> bool:

@@ -211,6 +211,8 @@ class _Cutter:
             self._start(item.text if item.kind == "text" else " ", aside=self._has_begun())
         elif _is_remark(item):
             self._start(" ", aside=self._has_begun())
+        elif self._ends_quantifier(row, position):
+            self._start()
         elif self._ends_clause(row, position):
             self._start(aside=True)
             self.margin = self.current if item.kind == "break" else None
@@ -219,6 +221,17 @@ class _Cutter:
 
     def _has_begun(self) -> bool:
         return not self.main.is_empty
+
+    def _ends_quantifier(self, row: list[Item], position: int) -> bool:
+        r"""Whether a `\forall x` that opens a statement ends here."""
+        if self.current.aside or self.current.is_empty or not self.current.lead.endswith("for all"):
+            return False
+        item, following = row[position], _ahead(row, position)
+        is_spaced = item.is_symbol(",") and any(
+            each.is_symbol(r"\quad") or each.kind == "break" for each in following[:1]
+        )
+        is_over = item.is_symbol(":", r"\quad") or is_spaced or (item.is_symbol(",") and bool(self.current.signs))
+        return is_over and not (item.is_symbol(",") and _lists_values(following))
 
     def _ends_clause(self, row: list[Item], position: int) -> bool:
         item, stretch = row[position], self.current.stretches[-1]

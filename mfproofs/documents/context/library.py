@@ -1,0 +1,338 @@
+"""The statements that are in force at a step.
+
+A theorem's hypotheses hold in its statement and in its proof, wherever that stands. Its conclusion is a premise only
+where it is cited, or else if it is a general lemma that has been read whole, and never in its own proof. What is said
+in a proof stays there, but for that conclusion.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mfproofs.documents.context import prose
+from mfproofs.documents.context.declarations import Declaration
+from mfproofs.documents.context.links import LAYING_DOWN, Link, RelationChain
+from mfproofs.documents.context.members import goes_by_letter_of
+from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.quantifiers import Phrase, Universal, universal
+from mfproofs.documents.context.scopes import Extent, covers, extent_of_value, is_in_reach
+from mfproofs.documents.context.sentences import Sentence
+from mfproofs.documents.context.sources import PlacedPremise, bounds, placed, sources
+from mfproofs.documents.context.statements import Contents
+from mfproofs.documents.context.variables import IndexLetters
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.jobs import Premise, Role
+from mfproofs.documents.meaning.patterns import outside_moments, script_names
+from mfproofs.documents.meaning.ranks import stem, stems
+from mfproofs.documents.model import Block, Prose
+
+FARTHEST = 300
+"""How many chains before a step are searched."""
+
+_LONGEST_STATEMENT, _SHORTEST_TITLE = 60, 6
+_SUPPOSING = (Cue.SUPPOSES, Cue.ASSUMES)
+_STANDING = ("assumption", "condition", "hypothesis")
+
+
+class Library:
+    """The statements of a document as premises."""
+
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        self.letters = IndexLetters.of(link.relation for chain in contents.chains for link in chain.links)
+        self.declared = sorted(_declared(contents, self.letters), key=lambda each: each[0])
+        self.phrases: defaultdict[Sentence | Block | None, list[Phrase]] = defaultdict(list)
+        for passage, phrases in contents.phrases.items():
+            self.phrases[passage.sentence] += phrases
+            self.phrases[passage.theorem] += phrases
+        self.any_real: defaultdict[Sentence, set[Node]] = defaultdict(set)
+        for _, passage, declaration in contents.declarations:
+            if declaration == Declaration(declaration.term, rank=0):
+                self.any_real[passage.sentence].add(declaration.term)
+        self.labelled: defaultdict[str, list[RelationChain]] = defaultdict(list)
+        self.defining: defaultdict[str, list[RelationChain]] = defaultdict(list)
+        for chain in contents.chains:
+            for label in _labels(chain):
+                self.labelled[label].append(chain)
+            if subject := _defined_by(chain):
+                self.defining[subject].append(chain)
+        self.stating: defaultdict[Block | None, list[RelationChain]] = defaultdict(list)
+        self.in_proof_of: defaultdict[Block, list[RelationChain]] = defaultdict(list)
+        self.standing = [chain for chain in contents.chains if chain.theorem and chain.theorem.name in _STANDING]
+        for chain in contents.chains:
+            self.stating[chain.theorem].append(chain)
+            for theorem in {scope.proves for scope in chain.passage.scopes if scope.proves}:
+                self.in_proof_of[theorem].append(chain)
+        self.titled = {each: _title(each) for each in self.stating if each and len(_title(each)) >= _SHORTEST_TITLE}
+        self.sources = {chain: self._sources(chain, is_cited=False) for chain in contents.chains}
+
+    def _sources(self, chain: RelationChain, is_cited: bool) -> list[PlacedPremise]:
+        """What defines a word such as "convex" is not said of all points of any function, unless a step cites it."""
+        is_general = is_cited or not _defines_word(chain.passage)
+        return list(sources(chain, len(chain.links), self.letters, self._universal if is_general else _unquantified))
+
+    def _universal(self, chain: RelationChain, statement: Node) -> Universal:
+        sentence, is_conclusion = chain.passage.sentence, chain.theorem and not chain.is_hypothesis
+        context = self.phrases[chain.theorem if is_conclusion else sentence]
+        if len(context) > _LONGEST_STATEMENT or chain.is_condition:
+            return Universal()
+        position = next((n for n, each in enumerate(context) if each.chain is chain), None)
+        if position is None:
+            return Universal()
+        context = [each for n, each in enumerate(context) if n <= position or each.passage.sentence is sentence]
+        said = universal(context, position, statement)
+        if said.variables:
+            defined = (each for key in stems(statement) for each in self.defining.get(key, ()))
+            values = [each.links[0].relation.parts for each in defined if each.number < chain.number]
+            hidden = {text for left, value in values for text in value.free - left.names}
+            said.variables = {term: each for term, each in said.variables.items() if term.text not in hidden}
+        return said
+
+    def is_member(self, link: Link, term: Node, domain: Node) -> bool:
+        """Whether a term of a step is known to lie in a set that is not read."""
+        return goes_by_letter_of(term, domain) or any(
+            number <= link.chain.number + 2 and is_in_reach(passage, link.passage)
+            for number, passage, member, among in self.contents.memberships
+            if among == domain and (member == term or (script_names(member) and stem(member) == stem(term)))
+        )
+
+    def in_force(self, link: Link) -> Iterator[PlacedPremise]:
+        """Without what is superseded: a function that is defined anew, and what is withdrawn of a name."""
+        here, defined = link.passage, dict[Node, Passage]()
+        withdrawn = [
+            each
+            for number, each in self.contents.withdrawals
+            if number <= link.chain.number and each.name.names <= link.relation.names
+            if is_in_reach(each.passage, here)
+        ]
+        for source in filter(None, (self._as_asserted(each, link) for each in self._visible(link))):
+            premise, said = source.premise, source.passage
+            left = premise.relation.parts[0]
+            if premise.given and said.sentence is not here.sentence:
+                if premise.fact and not self.any_real[here.sentence].isdisjoint(premise.relation.parts):
+                    continue
+                if any(each.ends(premise.relation) and _precedes(said, each.passage) for each in withdrawn):
+                    continue
+            is_defining = left.kind == "call" and premise.given and said.cue is Cue.DEFINES and not premise.conditions
+            if not (is_defining and defined.setdefault(left, said) is not said):
+                yield source
+
+    def _as_asserted(self, source: PlacedPremise, link: Link) -> PlacedPremise | None:
+        """No more than its sentence says of it."""
+        stance, premise = self.contents.stances[source.passage], source.premise
+        if source.passage is link.passage:
+            return source
+        step = link.relation
+        if (source.links and not stance.is_asserted) or (stance.is_probable and _is_averaged(premise.relation, step)):
+            return None
+        confined = {text for text, domain in stance.within if "range" in step.kinds and domain not in step.names}
+        confined &= script_names(premise.relation) if confined and not premise.is_definition else set()
+        if (particular := stance.particular | confined).isdisjoint(premise.generic):
+            return source
+        generic = tuple(text for text in premise.generic if text not in particular)
+        return replace(source, premise=replace(premise, generic=generic))
+
+    def _visible(self, link: Link) -> Iterator[PlacedPremise]:
+        """The nearest first."""
+        chain, here, chains = link.chain, link.passage, self.contents.chains
+        for condition in chain.conditions:
+            yield PlacedPremise(Premise(condition, given=True, fact=True, is_setting=True), here)
+        for source in sources(chain, link.position, self.letters, _unquantified):
+            yield source.marked(needs_proof=True)
+        last = chain.number
+        for later in chains[chain.number + 1 : chain.number + 20]:
+            is_explaining = later.cue is Cue.EXPLAINS and later.passage.paragraph - here.paragraph <= 1
+            is_explaining &= not _goes_with_other_words(later.passage, here)
+            is_explaining |= later.passage.justifies is here
+            if not covers(extent_of_value(later), later.passage, here):
+                continue
+            if is_explaining or (later.passage is here and _defines_part_of(later, link)):
+                last = later.number
+                yield from (_explaining(source, here) for source in self.sources[later] if not later.is_condition)
+            elif later.passage is not here and later.passage.formula.display:
+                break
+        yield from self._from_proofs(chain)
+        displays, is_branched = 0, chain.opens_branch
+        for earlier in chains[max(chain.number - FARTHEST, 0) : chain.number][::-1]:
+            if earlier.passage is here and earlier.is_condition and earlier.cue is Cue.SUPPOSES and is_branched:
+                continue
+            is_branched |= earlier.opens_branch
+            is_near = not displays and not earlier.is_condition
+            displays += earlier.passage.formula.display and not earlier.is_condition and earlier.passage is not here
+            yield from self._from_earlier(earlier, here, is_near)
+        for far in self._far(link):
+            yield from self._from_earlier(far, here, is_near=False)
+        for number, source in reversed(self.declared):
+            is_due = number <= chain.number or (number <= last + 1 and source.passage.cue is Cue.EXPLAINS)
+            is_due |= source.passage.justifies is here
+            if is_due and source.passage is not here and is_in_reach(source.passage, here):
+                yield source
+
+    def _far(self, link: Link) -> list[RelationChain]:
+        """What is cited from far back or from a later theorem, and from far back the step's setting and definitions."""
+        number, here = link.chain.number, link.passage
+        cited = (chain for label in sorted(here.cites) for chain in self.labelled.get(label, ()))
+        found = [
+            chain
+            for chain in cited
+            if chain.number < number - FARTHEST
+            or (chain.number > number and chain.theorem and chain.theorem not in here.scopes)
+        ]
+        theorems = [scope.proves for scope in here.scopes if scope.proves]
+        setting = (*(chain for theorem in theorems for chain in self.stating[theorem]), *self.standing)
+        found += [chain for chain in setting if chain.number < number - FARTHEST]
+        for key in sorted(stems(link.relation)):
+            found += [chain for chain in self.defining.get(key, ()) if chain.number < number - FARTHEST][-1:]
+        return found
+
+    def _from_proofs(self, chain: RelationChain) -> Iterator[PlacedPremise]:
+        """A conclusion is checked last, from the end of its proof."""
+        if theorem := chain.theorem:
+            chains = (each for each in reversed(self.in_proof_of[theorem][-FARTHEST:]) if not each.is_condition)
+            claimed = (each for each in chains if each.cue not in (*_SUPPOSING, Cue.AIMS) and not _settles_case(each))
+            for count, later in enumerate(claimed):
+                for source in self.sources[later]:
+                    yield source.marked(is_cited=not count, needs_proof=_may_restate(source, chain))
+
+    def _from_earlier(self, chain: RelationChain, here: Passage, is_near: bool) -> Iterator[PlacedPremise]:
+        said, theorem = chain.passage, chain.theorem
+        if chain.cue is Cue.AIMS or not chain.links or chain.opens_branch or (chain.is_condition and said is not here):
+            return
+        is_cited = bool(here.cites) and not here.cites.isdisjoint(_labels(chain))
+        is_cited |= theorem in self.titled and self.titled[theorem] in here.sentence.words.lower()
+        if not covers(extent_of_value(chain), said, here):
+            return
+        is_conclusion = theorem and theorem.name not in LAYING_DOWN and not chain.is_hypothesis
+        if is_conclusion and any(scope.proves is theorem for scope in here.scopes):
+            return
+        if is_in_reach(said, here):
+            for source in self._sources(chain, is_cited) if is_cited and _defines_word(said) else self.sources[chain]:
+                is_whole = len(source.links) == len(chain.links)
+                yield source.marked(near=True, is_cited=is_cited and is_whole) if is_near or is_cited else source
+        elif said.is_in_algorithm:
+            yield from (source for source in self.sources[chain] if _is_recurrence(source))
+        elif is_cited and theorem and is_conclusion:
+            yield from (_concluded(source, self._hypotheses(theorem), near=True) for source in self.sources[chain])
+        elif is_cited and (not theorem or _defined_by(chain)):
+            yield from (source.marked(near=True) for source in self.sources[chain])
+        elif theorem and _defined_by(chain) and (not said.is_in_example or covers(Extent.SECTION, said, here)):
+            # A name that a theorem defines often outlives it.
+            yield from (source.marked(stale=True) for source in self.sources[chain])
+        elif theorem and is_conclusion and self._is_at_hand(theorem, here):
+            general = (each for each in self.sources[chain] if each.premise.generic)
+            yield from (_concluded(source, self._hypotheses(theorem), stale=True) for source in general)
+
+    def _is_at_hand(self, lemma: Block, here: Passage) -> bool:
+        """Whether its proof is over, and its statement asks nothing in words."""
+        proof = self.in_proof_of[lemma]
+        is_over = bool(proof) and proof[-1].passage.paragraph < here.paragraph
+        return is_over and all(each.signs or each.is_plain for each in self.phrases[lemma])
+
+    def _hypotheses(self, theorem: Block) -> tuple[Node, ...]:
+        chains = [chain for chain in self.stating[theorem] if not chain.is_condition]
+        stated = [link.relation for chain in chains if chain.is_hypothesis for link in chain.links]
+        declared = [source.premise.relation for _, source in self.declared if theorem in source.passage.scopes]
+        return (*stated, *declared)
+
+
+def _defines_word(said: Passage) -> bool:
+    return prose.defines_word(
+        said.sentence.words, is_definition=bool(said.theorem and said.theorem.name == "definition")
+    )
+
+
+def _precedes(first: Passage, second: Passage) -> bool:
+    """Whether one stands in an earlier sentence than the other."""
+    return not first.hint and first.sentence.formulas[0] < second.sentence.formulas[0]
+
+
+def _settles_case(chain: RelationChain) -> bool:
+    """Whether it is inline, and picks a case, or follows from a condition in its sentence that it does not carry."""
+    said = chain.passage
+    is_picked = _follows_with(said) and any(not link.relation.parts[1].names for link in chain.links)
+    return not said.formula.display and (is_picked or (said.sentence.supposes and not chain.conditions))
+
+
+def _may_restate(source: PlacedPremise, conclusion: RelationChain) -> bool:
+    """Whether a line of a proof has just the terms of the theorem's conclusion, and may be that in other words."""
+    ends = stems(conclusion.links[0].relation.parts[0]) | stems(conclusion.links[-1].relation.parts[1])
+    return not source.premise.given and source.stems == ends
+
+
+def _follows_with(said: Passage) -> bool:
+    return said.before.split()[-1:] == ["with"]
+
+
+def _goes_with_other_words(said: Passage, here: Passage) -> bool:
+    """Unlike "here" and "where", a "with" speaks only of its own sentence."""
+    return _follows_with(said) and (here.ends_sentence or said.sentence is not here.sentence)
+
+
+def _is_averaged(statement: Node, step: Node) -> bool:
+    """Whether a step has only under its means some name that a statement has outside them."""
+    operands = {key.rstrip("_()") for key in stems(statement)} & outside_moments(statement)
+    return not operands.isdisjoint(step.free - outside_moments(step))
+
+
+def _explaining(source: PlacedPremise, here: Passage) -> PlacedPremise:
+    """A value that is given to a name beside a step, as in "by (3) with `t = 1`", is part of the step's setting."""
+    is_value = source.premise.given and source.subject and source.premise.relation.parts[0].kind != "call"
+    if is_value and source.passage is here:
+        return source.marked(near=True, is_setting=True, is_definition=True)
+    return source.marked(near=True)
+
+
+def _declared(contents: Contents, letters: IndexLetters) -> Iterator[tuple[int, PlacedPremise]]:
+    """The premises that memberships and words stand for, in the order of the text."""
+    for number, passage, declaration in contents.declarations:
+        facts = (Premise(fact, given=True, fact=True) for fact in declaration.facts)
+        equations = (Premise(equation, given=True, is_implicit=True) for equation in declaration.equations)
+        yield from ((number, placed(premise, passage, Universal(), letters)) for premise in (*facts, *equations))
+    for number, passage, equation in contents.optimisers:
+        source = placed(Premise(equation, given=True), passage, Universal(), letters)
+        yield from ((number, bound) for bound in bounds(source, letters))
+
+
+def _unquantified(_chain: RelationChain, _statement: Node) -> Universal:
+    return Universal()
+
+
+def _concluded(source: PlacedPremise, hypotheses: tuple[Node, ...], **marks: bool) -> PlacedPremise:
+    """With those hypotheses of its theorem that are not among its conditions."""
+    rest = tuple(each for each in hypotheses if each not in source.premise.conditions)
+    return replace(source, premise=replace(source.premise, hypotheses=rest)).marked(**marks)
+
+
+def _title(theorem: Block) -> str:
+    return " ".join(part.text for part in theorem.title if isinstance(part, Prose)).strip().lower()
+
+
+def _labels(chain: RelationChain) -> set[str]:
+    own = {label for link in chain.links for row in link.passage.formula.rows for label in row.labels}
+    # To cite an item is not to take on what it supposes.
+    item = None if chain.is_hypothesis else chain.passage.item
+    return own.union(*(scope.labels for scope in (chain.theorem, item) if scope))
+
+
+def _defined_by(chain: RelationChain) -> str:
+    """The stem of the name that it brings in as a formula of others."""
+    first = chain.links[0] if chain.links and not chain.is_condition else None
+    if not first or first.role is Role.CLAIMED or first.relation.text != "=" or chain.cue in _SUPPOSING:
+        return ""
+    return stem(first.relation.parts[0]) if first.relation.parts[1].names else ""
+
+
+def _defines_part_of(chain: RelationChain, link: Link) -> bool:
+    """Whether a later chain of the same display defines a name that the link uses."""
+    if not chain.links or chain.links[0].role is Role.CLAIMED:
+        return False
+    return stem(chain.links[0].relation.parts[0]) in stems(link.relation) - stems(link.chain.links[0].relation.parts[0])
+
+
+def _is_recurrence(source: PlacedPremise) -> bool:
+    """Of an algorithm, only what defines the terms of a sequence holds outside it."""
+    left, right = source.premise.relation.parts
+    return bool(source.subject and left.parts and source.premise.generic and right.names) and left not in right.walk()

@@ -1,0 +1,128 @@
+"""The variables of a statement: the terms for all of whose values it holds, each as a name that stands for no other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mfproofs.documents.formulas.nodes import Node, fresh, name, terms
+from mfproofs.documents.meaning.patterns import occurrences, script_names, scripts
+from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.usage import root
+
+INDEX_LETTERS = frozenset("ijklmnst") | {r"\ell"}
+_TIMES = ("t", "T", "0")
+
+
+class IndexLetters(NamedTuple):
+    """The names in the upper limits of sums, and the small letters that sums run over."""
+
+    limits: frozenset[str]
+    summed: frozenset[str]
+
+    @classmethod
+    def of(cls, trees: Iterable[Node]) -> IndexLetters:
+        ranges = [node for tree in trees if "range" in tree.kinds for node in tree.walk() if node.kind == "range"]
+        summed = (node.parts[0].text for node in ranges)
+        return cls(
+            frozenset(text for node in ranges for text in node.parts[2].names),
+            frozenset(text for text in summed if len(text) == 1 and text.islower()),
+        )
+
+
+def free_indices(statement: Node, conditions: Sequence[Node], letters: IndexLetters) -> frozenset[str]:
+    """The limit of a sum is a fixed number, unless it is the index of a sequence on the left or of a recurrence."""
+    left = statement.parts[0]
+    operands = {node.text for node, _ in occurrences(statement)}
+    indices = script_names(statement) & statement.free
+    indices &= INDEX_LETTERS | (letters.summed - operands)
+    fixed = (letters.limits - (letters.summed - set("mn"))) | IndexLetters.of([statement]).limits
+    fixed -= _own_scripts(left)
+    fixed -= {text for script in scripts(statement) if script.kind == "add" for text in script.names} & set("kt")
+    if left.kind == "sub" and statement.text == "=":
+        # In `\pi_n = v^2` the letter may be short for a word.
+        elsewhere = statement.parts[1].names.union(letters.summed, *(each.names for each in conditions))
+        fixed |= set("lmns") - elsewhere
+    return indices - fixed
+
+
+def _own_scripts(term: Node) -> frozenset[str]:
+    return term.parts[-1].names | _own_scripts(term.parts[0]) if term.kind in ("sub", "label") else frozenset()
+
+
+def parameters(statement: Node, is_definition: bool) -> list[Node]:
+    r"""The `x` of `f(x) = x^2`.
+
+    A capital, an estimate or an entry is one thing in particular, unless the function is being defined. Then the
+    `\lambda` of `g_\lambda(x) = \lambda x` is a parameter too.
+    """
+    left, right = statement.parts[0], statement.parts[-1]
+    while left.kind in ("derivative", "gradient") or left.text == "log":
+        left = left.parts[0]
+    if left.kind != "call" or statement.kind != "relation":
+        return []
+    if is_definition and (own := _as_defined(left, right)):
+        return own
+    names = {text for part in left.parts[1:] for text in part.names}
+    if entries := [node for part in left.parts[1:] for node in part.walk() if node.kind in ("sub", "label")]:
+        # A density is one of its other arguments all the same.
+        is_density = left.parts[0].text in ("p", "q") and "given" in left.kinds
+        names = names.difference(*(entry.names for entry in entries)) if is_density else set()
+    return [name(text) for text in sorted(right.free & names) if letter(text)[:1].islower() and "hat" not in text]
+
+
+def _as_defined(call: Node, value: Node) -> list[Node]:
+    """The arguments and scripts of a call that its value uses, if the value has their indices nowhere else."""
+    head, *arguments = call.parts
+    arguments = [part for each in arguments for part in (each.parts if each.kind in ("given", "list") else [each])]
+    if letter(stem(head)) in ("p", "q", "P", "Pr") or not all(stem(each) and each.kind != "call" for each in arguments):
+        return []
+    operands = {node for node, _ in occurrences(value)}
+    marks = [each for each in scripts(head) if each.kind == "name" and each in operands]
+    used = [each for each in arguments if (each in operands if each.parts else each.text in value.free)]
+    variables = Variables.apart([head, value], [*used, *marks])
+    left_over = variables.named(head).free | variables.named(value).free
+    is_clean = all(script_names(each).isdisjoint(left_over) for each in used)
+    return [*used, *marks] if is_clean and not any(each.free - value.free for each in used) else []
+
+
+@dataclass(frozen=True)
+class Variables:
+    """A name for each of some terms. A name keeps its own, unless a particular thing, as `x^*`, is made from it."""
+
+    names: dict[Node, str]
+    particular: frozenset[Node]
+
+    @classmethod
+    def apart(cls, trees: Sequence[Node], variables: Iterable[Node]) -> Variables:
+        taken = set[str]().union(*(tree.names for tree in trees))
+        names, particular = {}, set[Node]()
+        for variable in variables:
+            own = {term for tree in trees for term in _made_from(variable, tree)}
+            names[variable] = fresh(root(variable).text, taken) if own or variable.parts else variable.text
+            taken.add(names[variable])
+            particular |= own
+        return cls(names, frozenset(particular - names.keys()))
+
+    def named(self, tree: Node) -> Node:
+        if tree in self.names:
+            return tree if tree.text == self.names[tree] else name(self.names[tree])
+        if tree in self.particular or any(name(text) in self.names for text in tree.binds):
+            return tree
+        return tree.map(self.named)
+
+
+def _made_from(variable: Node, tree: Node) -> Iterator[Node]:
+    """The terms with its letter that are not its entries: `x^*`, an iterate `x_t`, or the `x_i` of `x - x_i`."""
+    for node in tree.walk():
+        if node.kind in ("sub", "label") and node.parts[0] == variable:
+            index = node.parts[1]
+            is_plain = index.kind == "number" or (index.kind == "name" and index.text in INDEX_LETTERS | set("abd"))
+            if node.kind == "label" or index.text in _TIMES or not is_plain:
+                yield node
+        elif node.kind == "add":
+            added = [each.parts[0] if each.kind == "neg" else each for each in terms(node)]
+            yield from (
+                each for each in added if each.kind == "sub" and each.parts[0] == variable and variable in added
+            )

@@ -1,0 +1,95 @@
+"""Statements that hold at other values, and those that words stand for. One filling proves, and the other must not."""
+
+import pytest
+from verdicts import verdict
+
+BOUNDED = r" Then \[ g(a) g(b) \le 1 \]"
+AT_A = r" Then \[ 2 g(a) \le 2 \]"
+LEAST = r" Then \[ f(x^*) \le f(y) \]"
+DOUBLED = r" Then \[ z = 2a + 2b = 2m \]"
+TANGENT = r" Then \[ f(y) \ge f(x) + \nabla f(x)^\top (y - x) \]"
+LEMMA = r"\begin{lemma}[Growth bound]\label{l} @ $|h(x)| \le x^2$. \end{lemma} "
+GROWTH = r" \[ h(2a) \le 4a^2 \]"
+
+QUANTIFIED = {
+    "a bound on the variable": ("Assume that for all $x@$, $|g(x)| \\le 1$.\n\nA.\n\nB." + BOUNDED, "", " > 0"),
+    "an adjective": (r"Assume that $|g(x)| \le 1$ for all @ $x$." + BOUNDED, "real", "feasible"),
+    "words after it": (r"Assume that $|g(x)| \le 1$ for all $x$@." + BOUNDED, "", " near the origin"),
+    "a sign in front": (r"Assume \[ \forall x @: \quad |g(x)| \le 1. \]" + BOUNDED, r"\in \mathbb{R}", "> 0"),
+    "a member of its set": (r"Assume $g(x) \le 1$ for all $x \in S$. Let $a \in @$." + AT_A, "S", "T"),
+    "a condition": (r"Assume $g(x) \le 1$ for all $x$ with $h(x) = 0$. Let $h(@) = 0$." + AT_A, "a", "b"),
+    "the condition itself": (r"For all $x$ @ $g(x) \le 1$ here." + AT_A, "we have", "such that"),
+    "a bound that may vary": (r"For any $x$ @ $g(x) \le C$. So \[ 2g(a) \le 2C \]", "we get", "there is a $C$, so"),
+    "a name that depends on it": (r"Let $y = 2@$. For any $x$ we get $|g(x)| \le y$. So \[ g(a) \le y \]", "w", "x"),
+    "a word that is defined": (
+        r"\begin{definition}\label{d} Call $g$ tame if $g(x) \le 1$ for all $x$. \end{definition} @ \[ 2g(a) \le 2 \]",
+        r"By Definition \ref{d},",
+        "So",
+    ),
+    "a lemma's variable": (
+        LEMMA + r"By Lemma \ref{l}," + GROWTH,
+        r"Let $x \in \mathbb{R}$. Then",
+        "Let $x$ be a root. Then",
+    ),
+    "a lemma's condition": (
+        LEMMA + r"Let $a > 0$. By the growth bound," + GROWTH,
+        "For any $x > 0$,",
+        "For any $x > 1$,",
+    ),
+    "a lemma that is not cited": (
+        LEMMA + r"\begin{proof} $1 > 0$. \end{proof} So" + GROWTH,
+        "For all $x$,",
+        "Let $h$ be tame. For all $x$,",
+    ),
+    "a conclusion in its own proof": (
+        LEMMA + r"\begin{proof} \[ h(x) \le x^2 \] \end{proof}",
+        "Assume",
+        "For any $x > 0$,",
+    ),
+    "a particular argument": (r"@ $h(x) \le x^2$. So \[ 2h(a) \le 2a^2 \]", "We know", "Let $x$ be the root, so"),
+    "a fixed point beside the parameter": (r"Let $f(x) = (x - x^*)^2$. So \[ z = f(y) = (y - @^*)^2 \]", "x", "y"),
+    "capital and numbered parameters": (r"@ $d(X, y_1) = X - y_1$. So \[ z = d(a, b) = a - b \]", "Define", "We find"),
+    "a parameter below": (r"Define $g_\lambda(x) = @ x$. So \[ z = g_\mu(a) = \mu a \]", r"\lambda", r"\nu"),
+}
+EXTREMES = {
+    "a minimiser": (r"Let $x^* \in \arg\@_x f(x)$." + LEAST, "min", "max"),
+    "within a set": (r"Let $x^* = \arg\min_{x \in K} f(x)$ and $y \in @$." + LEAST, "K", "S"),
+    "under a constraint": (r"Let $x^* = \arg\min_x f(x)$@." + LEAST, "", " subject to the constraints"),
+    "in words": ("Let $x^*$ be a @ minimiser of $f$." + LEAST, "global", "local"),
+    "a maximum": (r"Let $M = \max_{1 \le i \le n} a_i$. So \[ \sum_{j=1}^{@} a_j \le M \sum_{j=1}^{@} 1 \]", "n", "m"),
+    "a projection": (
+        r"Let $K$ be a @ set, $u \in K$, and $p = \Pi_K(y)$. Then \[ \|p - u\|^2 \le \|y - u\|^2 \]",
+        "convex",
+        "non-convex",
+    ),
+}
+IN_WORDS = {
+    "a name for a formula": ("Let $m$ @ $a + b$." + DOUBLED, "denote", "exceed"),
+    "an abbreviation": ("We write $m$ for $a + b$@." + DOUBLED, "", " rounded down"),
+    "a mean": (r"Let $m$ be the @ of $X$. So \[ z = \mathbb{E}[2X] = 2m \]", "mean", "median"),
+    "a probability": (r"Let $p$ be the @ of success. So \[ p^2 \le p \]", "probability", "odds"),
+    "a count": (r"Let $m$ be the number @ it. So \[ a \le a + m \]", "of steps in", "that solves"),
+    "two bounds for two names": (r"Let $0 < a, b < @$. So \[ ab \le b \]", "1", "2"),
+    "the values of a function": (r"Let $r : S \times A \to [0, @]$. So \[ \sum_{t=1}^T r(s_t, a_t) \le T \]", "1", "2"),
+    "a monotone function": (r"Let $g$ be @ and $a \le b$. So \[ g(a) \le g(b) \]", "non-decreasing", "non-increasing"),
+    "monotone in places": (r"Let $g$ be increasing@. Let $a \le b$. So \[ g(a) \le g(b) \]", "", " on the right"),
+    "a Lipschitz gradient": (
+        r"Assume @ $f$ is $L$-Lipschitz. So \[ |f(u) - f(v)| \le L \|u - v\| \]",
+        "",
+        "the gradient of",
+    ),
+    "something of the function": ("Assume @ $f$ is convex." + TANGENT, "$g$ and", "the domain of"),
+    "a monotone gradient": (
+        r"Let $f$ be @. Then \[ \langle \nabla f(u) - \nabla f(v), u - v \rangle \ge 0 \]",
+        "convex",
+        "concave",
+    ),
+}
+NEIGHBOURS = QUANTIFIED | EXTREMES | IN_WORDS
+
+
+@pytest.mark.parametrize("name", NEIGHBOURS)
+def test_a_statement_holds_just_where_it_is_said_to(name):
+    text, right, wrong = NEIGHBOURS[name]
+    assert verdict(text.replace("@", right)) == "proved"
+    assert verdict(text.replace("@", wrong)) != "proved"
