@@ -12,7 +12,7 @@ from functools import cached_property
 from mfproofs.documents.context.declarations import from_membership
 from mfproofs.documents.context.links import LARGEST_CONDITION, RelationChain
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.context.prose import first_sentence, last_sentence
+from mfproofs.documents.context.prose import Cue, first_sentence, last_sentence
 from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, items, without_spans
 from mfproofs.documents.meaning.patterns import occurrences, relation, script_names
 from mfproofs.documents.meaning.ranks import stem
@@ -150,7 +150,7 @@ def _is_claim(phrase: Phrase) -> bool:
     """Whether it is another conclusion, which asks nothing. An equation for a name may define that by the variable."""
     chain = phrase.chain
     is_naming = phrase.signs[:1] in (("=",), (":=",)) and phrase.sides[0].kind != "call" and stem(phrase.sides[0])
-    is_call = phrase.sides[0].kind == "call" and phrase.signs[:1] == (":=",)
+    is_call = phrase.sides[0].kind == "call" and (phrase.signs[:1] == (":=",) or phrase.passage.cue is Cue.DEFINES)
     is_asked = chain and (chain.is_condition or (chain.theorem and chain.is_hypothesis and not is_call))
     is_parallel = bool(_FOR_ALL.search(first_sentence(phrase.after) + " "))
     return bool(chain) and not is_naming and (is_parallel or not is_asked)
@@ -159,7 +159,9 @@ def _is_claim(phrase: Phrase) -> bool:
 def _is_pinned(term: Node, statement: Node, is_explicit: bool) -> bool:
     r"""Whether the statement's subject shows the variable. The `R` of `R \le 1/\eta` may depend on `\eta` unseen."""
     calls = [node for node, _ in occurrences(statement) if node.kind == "call"]
-    if any(term == call.parts[0] for call in calls):
+    left = statement.parts[0]
+    is_naming = statement.text == "=" and stem(left) and term not in left.walk()
+    if is_naming or left == term or any(term == call.parts[0] for call in calls):
         return False
     shown = [part for call in calls for part in call.parts[1:]] + list(statement.parts[:is_explicit])
     shown = shown if calls or is_explicit else [statement.parts[0]]

@@ -13,6 +13,8 @@ from mfproofs.documents.meaning.usage import root
 
 INDEX_LETTERS = frozenset("ijklmnst") | {r"\ell"}
 _TIMES = ("t", "T", "0")
+_DERIVED = ("+", "-", r"\perp")
+"""The marks of what is made anew from each value of a variable."""
 
 
 class IndexLetters(NamedTuple):
@@ -119,7 +121,7 @@ def _made_from(variable: Node, tree: Node) -> Iterator[Node]:
         if node.kind in ("sub", "label") and node.parts[0] == variable:
             index = node.parts[1]
             is_plain = index.kind == "number" or (index.kind == "name" and index.text in INDEX_LETTERS | set("abd"))
-            if node.kind == "label" or index.text in _TIMES or not is_plain:
+            if index.text not in _DERIVED and (node.kind == "label" or index.text in _TIMES or not is_plain):
                 yield node
         elif node.kind == "add":
             added = [each.parts[0] if each.kind == "neg" else each for each in terms(node)]
