@@ -1,12 +1,13 @@
-"""What a reader takes from a statement at once: its derivative at a point, or all its instances in a sum."""
+"""What a reader takes from a statement at once: its derivative at a point, or its instances along a range."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
 from mfproofs.documents.context.sources import PlacedPremise
-from mfproofs.documents.formulas.nodes import Node, make, without_spans
-from mfproofs.documents.meaning.patterns import affine, everywhere, instance, occurrences, relation
+from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, fresh, make, name, number, without_spans
+from mfproofs.documents.meaning.patterns import affine, everywhere, instance, occurrences, relation, tidied
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.meaning.values_at import is_explicit, primes, slope, underived
 
@@ -14,7 +15,8 @@ _MOST_SUMMED = 4
 
 
 def consequences(goal: Node, chosen: list[PlacedPremise]) -> list[PlacedPremise]:
-    return [*_derivatives_at_points(goal, chosen), *_summed(goal, chosen[:_MOST_SUMMED])]
+    likeliest = chosen[:_MOST_SUMMED]
+    return [*_derivatives_at_points(goal, chosen), *(list(_unrolled(goal, likeliest)) or _summed(goal, likeliest))]
 
 
 def _derivatives_at_points(goal: Node, chosen: list[PlacedPremise]) -> Iterator[PlacedPremise]:
@@ -47,12 +49,44 @@ def _summed(goal: Node, chosen: list[PlacedPremise]) -> Iterator[PlacedPremise]:
         if len(shifts) != 1 or premise.relation.text not in ("=", "<=", ">=") or not source.stems & stems(total):
             continue
         if index.text not in premise.relation.free - shifts:
-            at_index = {min(shifts): index}
-            summed = everywhere(instance(premise.relation, at_index), (total,))
-            conditions = (everywhere(instance(each, at_index), (total,)) for each in premise.conditions)
-            hypotheses = (*premise.hypotheses, *conditions)
-            changed = replace(premise, relation=without_spans(summed), generic=(), conditions=(), hypotheses=hypotheses)
-            yield replace(source, premise=changed)
+            yield _along(source, min(shifts), total)
+
+
+def _unrolled(goal: Node, chosen: list[PlacedPremise]) -> Iterator[PlacedPremise]:
+    """A recurrence, all the way between the two terms of its sequence that a step has, such as `a_0` and `a_T`."""
+    for source in chosen:
+        premise = source.premise
+        for text in sorted(_shifted(premise.relation, set(stems(goal))) & set(premise.generic)):
+            if premise.relation.text in ("=", "<=", ">=") and (ends := _ends(goal, premise.relation, text)):
+                index = name(fresh("j", goal.names | premise.relation.names))
+                yield _along(source, text, make("fold", make("range", index, *ends), NOTHING, ZERO, text="sum"))
+
+
+def _ends(goal: Node, recurrence: Node, index: str) -> tuple[Node, Node] | None:
+    """The first and the last value of the index of a recurrence that lead from one term of a step to the other."""
+    shifts: defaultdict[str, set[int]] = defaultdict(set)
+    for node, _ in occurrences(recurrence):
+        if stem(node) and node.parts and (form := affine(node.parts[-1]) or {}).keys() - {""} == {index}:
+            shifts[stem(node)].add(form.get("", 0))
+    for key in sorted(key for key, found in shifts.items() if max(found) - min(found) == 1):
+        places = {node.parts[-1] for node, _ in occurrences(goal) if stem(node) == key and node.free <= goal.free}
+        starts = [place for place in places if place.text in ("0", "1")]
+        stops = [place for place in places if place.names and affine(place)]
+        if len(starts) == len(stops) == 1:
+            first = tidied(make("add", starts[0], number(-min(shifts[key]))))
+            return first, without_spans(tidied(make("add", stops[0], number(-max(shifts[key])))))
+    return None
+
+
+def _along(source: PlacedPremise, index: str, total: Node) -> PlacedPremise:
+    """A statement at each index of a sum. Its conditions must be shown at each."""
+    premise, values = source.premise, {index: total.parts[0].parts[0]}
+    statement, *conditions = (
+        everywhere(instance(each, values), (total,)) for each in (premise.relation, *premise.conditions)
+    )
+    hypotheses = (*premise.hypotheses, *conditions)
+    changed = replace(premise, relation=without_spans(statement), generic=(), conditions=(), hypotheses=hypotheses)
+    return replace(source, premise=changed)
 
 
 def _shifted(statement: Node, among: set[str]) -> set[str]:

@@ -16,6 +16,7 @@ from mfproofs.documents.context.norms import triangle_inequalities
 from mfproofs.documents.context.properties import inequalities
 from mfproofs.documents.context.scopes import is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
+from mfproofs.documents.context.stationary import stationarity
 from mfproofs.documents.formulas.nodes import ZERO, Node, fresh, name, without_spans
 from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import relation
@@ -57,6 +58,7 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
         *_from_projections(library, link, chosen),
         *(PlacedPremise(each, link.passage) for each in of_norms),
     ]
+    implied += stationarity(link, chosen, library.contents.passages)
     chosen = [*implied, *consequences(goal, chosen), *chosen]
     around = wanted.union(*(source.stems for source in chosen[:6])) | goal.free
     facts = [source for source in found if source.premise.fact and source.stems & around]

@@ -45,6 +45,7 @@ class Contents:
     `constrained` has the names of which something is said that is not read.
     """
 
+    passages: list[Passage] = field(default_factory=list)
     chains: list[RelationChain] = field(default_factory=list)
     declarations: list[tuple[int, Passage, Declaration]] = field(default_factory=list)
     constrained: list[tuple[int, frozenset[str]]] = field(default_factory=list)
@@ -72,6 +73,7 @@ def contents(document: Document) -> Contents:
         reader.read(passage, stance(found, position))
     reader.contents.base_is_open = prose.may_change_base(text) or bool(reader.base)
     reader.contents.constants_change = prose.lets_constants_change(text)
+    reader.contents.passages = found
     return reader.contents
 
 

@@ -190,7 +190,8 @@ class Attempt:
         if step.text == "∝" or "remainder" in step.kinds or self.exactly:
             return
         has_products = self.posed.assumptions and step.kinds & {"inner", "transpose"}
-        if "norm" in step.kinds and step.kinds & {"fold", "moment"} and not has_products:
+        kinds = step.kinds.union(*(each.kinds for each in self.posed.assumptions))
+        if "norm" in step.kinds and kinds & {"fold", "moment"} and not has_products:
             named, *assumptions = map(reductions.with_norms_named, (step, *self.posed.assumptions))
             yield Attempt(self.job, replace(self.posed, assumptions=tuple(assumptions)), self.facts, [named])
         if step.size > LARGE and (inner := crux(step)).step.size < step.size - LARGE / 4:

@@ -12,8 +12,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import islice
 
+from mfproofs.documents.deciding import instances
+from mfproofs.documents.deciding.instances import PremiseInstance, bound_by
 from mfproofs.documents.formulas.nodes import Node, make, name
 from mfproofs.documents.formulas.nodes import replace as swapped
 from mfproofs.documents.jobs import Premise
@@ -40,7 +41,7 @@ UNKNOWN_CONSTANT = r"\mathrm{constant}"
 _CONSTANT = Node("remainder", r"\mathrm{const}")
 _DENSITIES = ("p", "q", "P", "pi", "Pr")
 _COUNTERS = frozenset("ijkmn")
-_MOST_INSTANCES, _LARGEST = 3, 400
+_LARGEST = 400
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ class Rule:
         """The names that every instance of the pattern has."""
         return self.pattern.names - set(self.premise.generic)
 
+    @cached_property
+    def successors(self) -> list[Node]:
+        """The `V(s')` of a rule for `V(s)`. Its `s'` goes with `s`, so the rule does not hold at it."""
+        alike = (node for node, _ in occurrences(self.value) if stem(node) == stem(self.pattern))
+        return [node for node in alike if stem(node) and node.free - self.pattern.free & self.value.free]
+
     def applied(self, node: Node, debts: list[Node], around: tuple[Node, ...] = ()) -> Node:
         """The conditions of the instances that were used are added to `debts`."""
         if self.pattern.kind not in node.kinds or not self.landmarks <= node.names:
@@ -64,7 +71,7 @@ class Rule:
         values: dict[str, Node] = {}
         generic = frozenset(self.premise.generic)
         if match(self.pattern, node, generic, values) and self._is_in_place(values, around):
-            if any(name(key) != value or value.names & _bound(around) for key, value in values.items()):
+            if any(name(key) != value or value.names & bound_by(around) for key, value in values.items()):
                 debts += [everywhere(instance(each, values), around) for each in self.premise.conditions]
             return instance(self.value, values)
         if node.kind in ("derivative", "gradient"):
@@ -76,10 +83,12 @@ class Rule:
         return node if all(map(operator.is_, parts, node.parts)) else node.having(*parts)
 
     def _is_in_place(self, values: dict[str, Node], around: tuple[Node, ...]) -> bool:
-        if (self.pattern.free - values.keys()) & _bound(around) or _shift(values) < self.least:
+        if (self.pattern.free - values.keys()) & bound_by(around) or _shift(values) < self.least:
             return False
         variables = [n.parts[1] for n in self.value.walk() if n.kind in ("derivative", "gradient")]
         if any(variable.text in values and not stem(values[variable.text]) for variable in variables):
+            return False
+        if any(instance(self.pattern, values) == term for term in self.successors):
             return False
         if self.pattern.kind == "call" and letter(stem(self.pattern)) in _DENSITIES and not self.premise.is_definition:
             # `p(x)` and `p(y)` are as a rule two different densities.
@@ -105,10 +114,6 @@ def _solutions(equation: Node) -> Iterator[tuple[Node, ...]]:
 
 def _shift(values: dict[str, Node]) -> int:
     return sum((affine(value) or {}).get("", 0) for value in values.values())
-
-
-def _bound(around: tuple[Node, ...]) -> frozenset[str]:
-    return frozenset[str]().union(*(binder.binds for binder in around))
 
 
 @dataclass(frozen=True)
@@ -170,7 +175,7 @@ class Posed:
             return None
         if stem(rule.pattern) in stems(rule.value):
             # A recurrence takes one step back, from the latest term.
-            shifts = [_shift(values) for values, _ in self._instances(rule.pattern, rule.premise)]
+            shifts = [_shift(each.values) for each in self._instances(rule.pattern, rule.premise)]
             rule = replace(rule, least=max(shifts, default=0))
         debts = list(self.debts)
         goal = rule.applied(self.goal, debts)
@@ -189,48 +194,32 @@ class Posed:
         if known.isdisjoint(atoms(statement)) and not (statement.free <= self.goal.free or premise.near):
             return None
         assumptions, debts = list(self.assumptions), list(self.debts)
-        instances = list(islice(self._instances(statement, premise), _MOST_INSTANCES))
-        if not instances and "moment" not in statement.kinds and statement.free & self.averaged & self.counts.keys():
+        found = self._instances(statement, premise)
+        if not found and "moment" not in statement.kinds and statement.free & self.averaged & self.counts.keys():
             # Outside a mean, it would make a constant of what the step averages.
             return None
-        for values, around in instances or [({}, ())]:
-            assumptions.append(everywhere(instance(statement, values), around))
-            conditions = [everywhere(instance(each, values), around) for each in premise.conditions]
+        new = [each for each in found if each.of(statement) not in assumptions]
+        for each in instances.fittest(new) if found else [PremiseInstance({})]:
+            assumptions.append(each.of(statement))
+            conditions = list(map(each.of, premise.conditions))
             is_presumed = assumptions[-1] == statement and _is_under_same_conditions(premise)
             (assumptions if is_presumed else debts).extend(conditions)
         if set(assumptions) == set(self.assumptions):
             return None
         return replace(self, assumptions=tuple(dict.fromkeys(assumptions)), debts=tuple(dict.fromkeys(debts)))
 
-    def _instances(self, statement: Node, premise: Premise) -> Iterator[tuple[dict[str, Node], tuple[Node, ...]]]:
-        """Values of the generic names at which a term of the statement is one of the step, with the binders there."""
+    def _instances(self, statement: Node, premise: Premise) -> list[PremiseInstance]:
         generic = frozenset(premise.generic)
-        patterns = [node for node, _ in occurrences(statement) if stem(node) and node.parts and node.free & generic]
+        patterns = instances.triggers(statement, generic)
         patterns += [side for side in statement.parts if premise.fact and side.kind == "name"]
         if "moment" not in statement.kinds:
             # What is said of a random term holds at every outcome.
             patterns += [atom for atom in atoms(statement).values() if atom.free & self.averaged]
-        seen = []
-        for pattern in dict.fromkeys(patterns):
-            for node, around in self.operands.get(stem(pattern), ()):
-                values: dict[str, Node] = {}
-                if match(pattern, node, generic, values) and not (statement.free - values.keys()) & _bound(around):
-                    changed = {key: value for key, value in values.items() if value.text != key}
-                    key = (
-                        changed,
-                        [binder.parts[:2] for binder in around if not binder.binds or binder.binds & node.free],
-                    )
-                    if key not in seen:
-                        seen.append(key)
-                        yield values, around
+        return instances.best(statement, generic, patterns, self.operands)
 
     @cached_property
-    def operands(self) -> dict[str, list[tuple[Node, tuple[Node, ...]]]]:
-        found: dict[str, list[tuple[Node, tuple[Node, ...]]]] = {}
-        for tree in (self.goal, *self.assumptions):
-            for node, around in occurrences(tree):
-                found.setdefault(stem(node), []).append((node, around))
-        return found
+    def operands(self) -> instances.Operands:
+        return instances.operands((self.goal, *self.assumptions))
 
     @cached_property
     def averaged(self) -> frozenset[str]:

@@ -56,7 +56,9 @@ def match(pattern: Node, node: Node, variables: frozenset[str], found: dict[str,
         is_value = node.kind not in ("list", "given", "relation", "sign", "dots", "words", "set")
         return is_value and found.setdefault(pattern.text, node) == node
     if len(terms(pattern)) == 2 and pattern.parts[0].kind == "name" and not pattern.parts[1].names and affine(node):
-        return match(pattern.parts[0], tidied(make("add", node, make("neg", pattern.parts[1]))), variables, found)
+        value = tidied(make("add", node, make("neg", pattern.parts[1])))
+        # A recurrence for `x_{t + 1}` says nothing of `x_0`.
+        return (bool(value.names) or value.kind != "neg") and match(pattern.parts[0], value, variables, found)
     if (pattern.kind, pattern.text, len(pattern.parts)) != (node.kind, node.text, len(node.parts)):
         return False
     return all(match(a, b, variables, found) for a, b in zip(pattern.parts, node.parts, strict=True))
