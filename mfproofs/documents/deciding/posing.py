@@ -29,7 +29,7 @@ from mfproofs.documents.meaning.patterns import (
     relation,
     script_names,
 )
-from mfproofs.documents.meaning.ranks import letter, stem, stems
+from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 from mfproofs.documents.meaning.values_at import STEP
 
@@ -59,10 +59,14 @@ class Rule:
         return self.pattern.names - set(self.premise.generic)
 
     @cached_property
-    def successors(self) -> list[Node]:
-        """The `V(s')` of a rule for `V(s)`. Its `s'` goes with `s`, so the rule does not hold at it."""
-        alike = (node for node, _ in occurrences(self.value) if stem(node) == stem(self.pattern))
-        return [node for node in alike if stem(node) and node.free - self.pattern.free & self.value.free]
+    def kin(self) -> set[Node]:
+        """The terms of its value that have the stem of its pattern."""
+        return {node for node, _ in occurrences(self.value) if stem(node) and stem(node) == stem(self.pattern)}
+
+    @cached_property
+    def exceptions(self) -> set[Node]:
+        """The kin that it says nothing of: the `x_0` of `x_t = x_0 + t v`, or the `V(s')` that goes with a `V(s)`."""
+        return {node for node in self.kin if node.free != self.pattern.free}
 
     def applied(self, node: Node, debts: list[Node], around: tuple[Node, ...] = ()) -> Node:
         """The conditions of the instances that were used are added to `debts`."""
@@ -88,7 +92,7 @@ class Rule:
         variables = [n.parts[1] for n in self.value.walk() if n.kind in ("derivative", "gradient")]
         if any(variable.text in values and not stem(values[variable.text]) for variable in variables):
             return False
-        if any(instance(self.pattern, values) == term for term in self.successors):
+        if self.exceptions and instance(self.pattern, values) in self.exceptions:
             return False
         if self.pattern.kind == "call" and letter(stem(self.pattern)) in _DENSITIES and not self.premise.is_definition:
             # `p(x)` and `p(y)` are as a rule two different densities.
@@ -173,7 +177,7 @@ class Posed:
         if rule.pattern.kind == rule.value.kind == "sub" and set(rule.pattern.parts) == set(rule.value.parts):
             # A symmetry would only swap the indices everywhere.
             return None
-        if stem(rule.pattern) in stems(rule.value):
+        if rule.kin - rule.exceptions:
             # A recurrence takes one step back, from the latest term.
             shifts = [_shift(each.values) for each in self._instances(rule.pattern, rule.premise)]
             rule = replace(rule, least=max(shifts, default=0))
