@@ -83,6 +83,8 @@ def _note_usage(passage: Passage) -> None:
         first = clause.sides[0]
         if first.kind == "name" and clause.signs and clause.signs[0][0] in ("=", ":=", "!=", "in"):
             passage.usage.note_subject(first.text)
+        for (sign, _), left, right in zip(clause.signs, clause.sides, clause.sides[1:], strict=False):
+            passage.usage.note_comparison(left, sign, right)
         if passage.hint in ("function", "scalar", "vector", "matrix"):
             usage = passage.usage.wider or passage.usage
             for each in (usage, passage.usage):

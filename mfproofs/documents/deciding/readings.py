@@ -20,6 +20,7 @@ from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.usage import root
 
 _PLUS, _MINUS = Node("sign", "+"), Node("sign", "-")
+_LINEAR = ("", "trace")
 _USUAL = {other: usual for usual, other in VARIANTS}
 
 
@@ -39,7 +40,7 @@ def other_readings(job: Job) -> Iterator[Node]:
 
 def _regrouped(node: Node) -> Iterator[Node]:
     if node.kind == "add":
-        # A sum or a mean may reach past the next sign.
+        # A sum, a mean or a derivative may reach past the next sign.
         for position, term in enumerate(node.parts[:-1]):
             for end in range(position + 2, len(node.parts) + 1):
                 if wider := _reaching(term, list(node.parts[position + 1 : end])):
@@ -53,6 +54,8 @@ def _regrouped(node: Node) -> Iterator[Node]:
         yield make("mul", *node.parts)
     elif node.kind == "function" and len(node.parts) == 1:
         yield from _with_other_reach(node)
+    elif node.kind == "power" and node.parts[1].text == "T":
+        yield make("transpose", node.parts[0])
     elif node.kind == "power" and node.parts[0].kind in ("function", "moment", "call"):
         # `\log(x)^2` and `E[X]^2` may square the argument.
         inner = node.parts[0]
@@ -86,8 +89,10 @@ def _reaching(term: Node, later: list[Node]) -> Node | None:
     if term.kind in ("neg", "mul"):
         last = _reaching(term.parts[-1], later)
         return last and term.having(*term.parts[:-1], last)
-    if term.kind == "fold":
+    if term.kind in ("fold", "moment") and (term.kind == "fold" or _is_bare(term, -1)):
         return term.having(*term.parts[:-1], make("add", term.parts[-1], *later))
+    if term.kind in ("derivative", "gradient", "function") and term.parts[0].kind != "add" and _is_bare(term):
+        return term.having(make("add", term.parts[0], *later), *term.parts[1:]) if term.text in _LINEAR else None
     return None
 
 
@@ -110,9 +115,9 @@ def _with_longer_reach(node: Node) -> Iterator[Node]:
         yield joined("mul", [*found[:-1], found[-1].having(argument)])
 
 
-def _is_bare(function: Node) -> bool:
+def _is_bare(function: Node, place: int = 0) -> bool:
     """Whether its argument is typed with no bracket."""
-    argument = function.parts[0]
+    argument = function.parts[place]
     return bool(function.span and argument.span and function.span[1] == argument.span[1])
 
 

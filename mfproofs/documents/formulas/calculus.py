@@ -61,6 +61,12 @@ def _subscripted(operator: Node) -> tuple[Node, ...]:
 
 def with_operators_applied(found: list[Node]) -> Node:
     r"""The product of some factors, in which `\frac{d}{dx}` and `\partial_x` act on those that follow."""
+    *first, last = found
+    is_acted_on = any(_subscripted(each) or (each.kind == "derivative" and not each.parts[0]) for each in first)
+    if is_acted_on and last.kind == "infix" and last.text == "|" and len(last.parts) > 1:
+        # The point is put in after the derivative is taken.
+        value = last.having(with_operators_applied([*first, last.parts[0]]), *last.parts[1:])
+        return value.at(joined("mul", found).span)
     for position, factor in reversed(list(enumerate(found[:-1]))):
         if variables := _subscripted(factor):
             factor = Node("derivative", "", (NOTHING, *variables), factor.span)
@@ -76,7 +82,7 @@ def with_operators_applied(found: list[Node]) -> Node:
 def _reach(following: list[Node]) -> int:
     r"""How many of them a derivative acts on: up to another derivative, or just `(u)` if a dot follows that."""
     first, second = (*following, NOTHING)[:2]
-    if first.kind == "group" and second.kind == "times":
+    if first.kind == "group" and (second.kind == "times" or (first.text == "[]" and second.kind == "name")):
         return 1
     ends = (k for k, each in enumerate(following) if k and each.kind == "derivative" and first.kind != "derivative")
     end = next(ends, len(following))

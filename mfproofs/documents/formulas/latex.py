@@ -6,11 +6,12 @@ r"""A tree as LaTeX, for legends and hints. What an author typed is copied from 
 """
 
 from mfproofs.documents.formulas.nodes import Node
-from mfproofs.documents.formulas.symbols import FOLDS, RELATIONS
+from mfproofs.documents.formulas.symbols import ACCENTS, FOLDS, RELATIONS
 
 _SIGNS = {meaning: sign for sign, meaning in reversed(RELATIONS.items())}
 _FOLDS = {meaning: sign for sign, meaning in FOLDS.items()} | {"column": r"\operatorname{column}"}
 _CONSTANTS = {"pi": r"\pi", "oo": r"\infty"}
+_COMPOUND = ("mul", "div", "power", "label", "fold", "transpose", "derivative", "gradient")
 _FORMS = {
     "div": r"\frac{{{0}}}{{{1}}}", "abs": "|{0}|", "floor": r"\lfloor {0} \rfloor", "ceil": r"\lceil {0} \rceil",
     "set": r"\{{{0}\}}", "group": "({0})", "inner": r"\langle {all} \rangle", "list": "{all}", "row": "{all}",
@@ -36,13 +37,15 @@ def latex(node: Node) -> str:
         case "mul":
             return " ".join(map(_factor, node.parts))
         case "sub":
-            return f"{_base(node.parts[0])}_{{{','.join(parts[1:])}}}"
+            base = f"({parts[0]})" if node.parts[0].kind == "sub" else _base(node.parts[0])
+            return f"{base}_{{{','.join(parts[1:])}}}"
         case "power" | "sup" | "label":
             return f"{_base(node.parts[0])}^{{{parts[1]}}}"
         case "transpose":
             return rf"{_base(node.parts[0])}^\top"
         case "call":
-            return f"{parts[0]}({', '.join(parts[1:])})"
+            head = f"({parts[0]})" if node.parts[0].kind in ("add", "neg", "mul", "infix") else parts[0]
+            return f"{head}({', '.join(parts[1:])})"
         case "norm":
             return rf"\|{parts[0]}\|" + (f"_{{{node.text}}}" if node.text else "")
         case "function":
@@ -52,6 +55,8 @@ def latex(node: Node) -> str:
         case "infix" if (sign := node.text.rstrip("_^")) != node.text:
             scripts = "".join(f"{mark}{{{part}}}" for mark, part in zip(node.text[len(sign) :], parts[2:], strict=True))
             return f" {sign}{scripts} ".join(map(_factor, node.parts[:2]))
+        case "infix" if len(parts) == 1 and node.text in ACCENTS:
+            return f"{node.text}{{{parts[0]}}}"
         case "infix":
             return f" {node.text} ".join(map(_factor, node.parts))
         case "or":
@@ -72,6 +77,7 @@ def latex(node: Node) -> str:
         case "gradient":
             return (
                 r"\nabla"
+                + "^2" * bool(node.text)
                 + (f"_{{{parts[1]}}} " if parts[1] and node.parts[0].parts[1:] != node.parts[1:] else " ")
                 + _factor(node.parts[0])
             )
@@ -87,4 +93,4 @@ def _factor(node: Node) -> str:
 
 
 def _base(node: Node) -> str:
-    return f"({latex(node)})" if node.kind in ("mul", "div", "power", "fold", "transpose") else _factor(node)
+    return f"({latex(node)})" if node.kind in _COMPOUND else _factor(node)

@@ -70,7 +70,7 @@ def nest(tokens: Sequence[TexToken | None]) -> list[Item]:
     nester = _Nester()
     found = _sized(tokens)
     for position, (item, size) in enumerate(found):
-        nester.is_scripted = any(each.is_symbol("_", "^") for each, _ in found[position + 1 : position + 2])
+        nester.following = "".join(each.text for each, _ in found[position + 1 : position + 2])
         nester.take(item, size)
     while len(nester.stack) > 1:
         nester.abandon()
@@ -129,8 +129,8 @@ def _with_angles(found: list[tuple[Item, str]]) -> list[tuple[Item, str]]:
 class _Nester:
     def __init__(self) -> None:
         self.stack = [_Open("{", (0, 0))]
-        self.is_scripted = False
-        """Whether a script follows the item at hand."""
+        self.following = ""
+        """The text of the item after that at hand."""
 
     def take(self, item: Item, size: str) -> None:
         text, side = item.text, _SIZES.get(size, "")
@@ -210,7 +210,7 @@ class _Nester:
     def _is_sized_bar(self, closer: Item) -> bool:
         top, outer = self.stack[-1], self.stack[-2]
         is_bar = (top.text, closer.text) == ("|", ".") or (
-            (top.text, closer.text) == (".", "|") and not self.is_scripted
+            (top.text, closer.text) == (".", "|") and self.following not in ("_", "^")
         )
         return is_bar and outer.text in ("(", "[", r"\{") and bool(outer.items or top.text == ".")
 
@@ -233,6 +233,11 @@ class _Nester:
             operand_due = False
         if top.is_bar and not operand_due and top.text == item.text:
             self._finish(item.text, item.span[1])
+        elif top.is_bar and not operand_due and item.text == "|" and self.following in ("+", "-"):
+            # In `||a| - |b||` the first double bar is two single ones.
+            inner = (top.span[1] - 1, top.span[1])
+            self.stack[-1:] = [_Open("|", top.span), _Open("|", inner, items=top.items)]
+            self._finish("|", item.span[1])
         elif top.is_bar and not operand_due and top.text == "|":
             # In `|a||b|` the double bar is two single ones.
             self._finish("|", item.span[1] - 1)

@@ -12,8 +12,9 @@ A part that cannot be read becomes one `unread` node, as small as its brackets a
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from mfproofs.documents.formulas import calculus
+from mfproofs.documents.formulas import calculus, reach
 from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.marks import accented, two_scripts, with_open_ends
 from mfproofs.documents.formulas.nesting import EVALUATED, Item
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, Unread, is_proper_fraction, items, joined, make
 from mfproofs.documents.formulas.sets import as_set, limits, over_set
@@ -26,8 +27,7 @@ _END = Item("", (0, 0), "end")
 _MOST_LOOKS = 40
 """How often an item may be read on average, in looking ahead for the end of a sum or an integral."""
 
-_SAME_ACCENTS = {r"\overline": r"\bar", r"\widetilde": r"\tilde"}
-_OF_ANGLES = ("sin", "cos", "tan")
+
 _STOPS = {"+", "-", r"\pm", r"\mp", *signs.INFIXES}
 _SEPARATORS = (
     ("given", (":", r"\colon")),
@@ -37,9 +37,7 @@ _SEPARATORS = (
 )
 _CONNECTIVES = (("or", (OR, r"\vee", r"\cup")), ("list", (r"\wedge", r"\cap")))
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "sinh": "asinh", "tanh": "atanh", "logit": "sigmoid"}
-_LOGARITHMS = ("log", "ln", "lg")
-_COUNTS = frozenset("dkmnptKMNT")
-_MARKS = ("*", r"\star", r"\prime", r"\dagger", "'")
+
 _CUTS = {*signs.RELATIONS, *(mark for _, marks in _SEPARATORS for mark in marks)}
 
 
@@ -142,9 +140,9 @@ class FormulaParser:
         return self.node(start, "neg", term) if sign == "-" else term
 
     def _array_product(self, ends: Callable[[], bool] = lambda: False) -> Node:
-        r"""`\otimes` and `\odot` bind more tightly than a plus, and less than factors side by side."""
+        r"""`\otimes`, `\circ` and the like bind more tightly than a plus, and less than factors side by side."""
         start, node = self.position, self.product(ends)
-        while self.peek().is_symbol(r"\otimes", r"\odot"):
+        while self.peek().is_symbol(r"\otimes", r"\odot", r"\oslash", r"\bullet", r"\circ"):
             sign = self.take().text
             node = self.node(start, "infix", node, self.product(ends), text=sign)
         return node
@@ -155,7 +153,7 @@ class FormulaParser:
         while not self._ends_product() and not ends():
             if self.peek().is_symbol("/", r"\div"):
                 self.take()
-                below = self.product(lambda: self.peek().is_symbol("/", *signs.TIMES) or self._at_operator())
+                below = self.product(self._ends_denominator)
                 found = [self.node(start, "div", joined("mul", found), below, text="/")]
             elif self.peek().is_symbol(*signs.TIMES):
                 sign = self.take()
@@ -169,6 +167,13 @@ class FormulaParser:
                 if len(found) == 2 and found[0] == ONE and is_proper_fraction(found[1]):
                     found = [self.node(start, "add", *found)]
         return calculus.with_operators_applied(found)
+
+    def _ends_denominator(self) -> bool:
+        r"""`L/2 \|x\|^2` is a multiple of the square."""
+        before = self.items[self.position - 2 : self.position]
+        is_number = before[0].is_symbol("/") and before[1].kind == "number"
+        is_apart = is_number and self.peek().is_group(r"\|") and self.peek(1).is_symbol("^", "_")
+        return is_apart or self.peek().is_symbol("/", *signs.TIMES) or self._at_operator()
 
     def _ends_product(self) -> bool:
         item = self.peek()
@@ -223,7 +228,7 @@ class FormulaParser:
             mark = self.take()
             if mark.text == "_":
                 below = self.argument()
-            elif mark.text == "^" and (pair := _two_scripts(self.peek())):
+            elif mark.text == "^" and (pair := two_scripts(self.peek(), expression)):
                 self.take()
                 above += pair
             else:
@@ -263,7 +268,7 @@ class FormulaParser:
             return Node("name", rf"\mathrm{{{inside[0].text}}}", (), item.span)
         if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
             return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
-        return expression(_with_open_ends(inside))
+        return expression(with_open_ends(inside))
 
     def _primary(self) -> Node:
         start, item = self.position, self.take()
@@ -289,9 +294,7 @@ class FormulaParser:
             return self.node(start, "function", radicand, text="sqrt")
         if item.text in signs.ACCENTS or item.text in signs.FONTS:
             is_stacked = self.peek().is_symbol(*signs.ACCENTS, *signs.FONTS)
-            return _accented(item.text, self._primary() if is_stacked else self.argument()).at(
-                self.node(start, "").span
-            )
+            return accented(item.text, self._primary() if is_stacked else self.argument()).at(self.node(start, "").span)
         if item.text == r"\#" and self.peek().kind in ("name", "group"):
             return self.node(start, "abs", self.factor())
         if item.text in signs.DOTS:
@@ -307,45 +310,73 @@ class FormulaParser:
         In a score, `\nabla \log p(x) f(x)`, it is the first call.
         """
         if self.peek().is_group("(", "[", r"\{") or (self.peek().is_group("{") and self.peek(1).text not in "^_"):
-            return self._primary()
+            return self._bracketed(function)
         if self._at_operator() and self.peek().text != "prod":
             return self.factor()
-
         start = self.position
 
         def ends() -> bool:
             item, taken = self.peek(), self.items[start : self.position]
-            if is_score and taken[-1].is_group("(") and not item.is_symbol("/"):
-                return True
-            is_count = function in _LOGARITHMS and len(taken) == 1 and taken[0].text in _COUNTS
-            if item.is_symbol("/"):
-                below = self.peek(1)
-                is_ratio = below.kind == "number" or below.text in signs.GREEK
-                return below.kind == "function" or (is_count and not is_ratio)
+            if self._at_operator():
+                return not (function in reach.LOGARITHMS and reach.is_normalising(taken, item))
             is_differential = item.text in calculus.DIFFERENTIALS and self.peek(1).kind == "name"
-            if self._at_operator() or item.is_symbol(*signs.TIMES) or is_differential:
-                return True
-            if not item.is_group("(", "["):
-                is_norm = item.is_group(r"\|")
-                return (is_count and (is_norm or item.is_symbol(r"\sqrt", r"\frac"))) or (
-                    is_norm and function in _OF_ANGLES
-                )
-            after_a_name = taken[-1].kind == "name" or self.items[self.position - 2].text in "^_"
-            is_angle = function in _OF_ANGLES and taken[-1].text in signs.GREEK - {r"\pi", r"\omega"}
-            return not after_a_name or (is_angle and len(item.inside) > 1)
+            is_scored = is_score and any(each.is_group("(") for each in taken) and not item.is_symbol("/")
+            is_apart = is_differential or is_scored or item.is_symbol(*signs.TIMES)
+            return is_apart or reach.ends_argument(function, taken, item, self.peek(1))
 
         return self.signed() if self.peek().is_symbol("-") else self.product(ends)
+
+    def _bracketed(self, operator: str) -> Node:
+        """A bracket, with the script and the factors after it that the operator reaches."""
+        start, found = self.position, [self._primary()]
+        if self.peek().is_symbol("^", "_"):
+            scripted = self._ahead(lambda: self._postfixed(start, found[0]))
+            if reach.is_scripted_within(operator, scripted):
+                found = [self._postfixed(start, found[0])]
+        while not (self._ends_product() or self.peek().is_symbol("^", "_", "'", "/", *signs.TIMES)):
+            if operator not in ("E", "trace") or not reach.continues_operand(
+                operator, found[0], self._ahead(self.factor)
+            ):
+                break
+            found.append(self.factor())
+        return joined("mul", found)
+
+    def _ahead(self, read: Callable[[], Node]) -> Node:
+        """What would be read next."""
+        position, found = self.position, list(self.items)
+        try:
+            return read()
+        except Unread:
+            return NOTHING
+        finally:
+            self.position, self.items = position, found
+
+    def _averaged(self) -> Node:
+        r"""The factors of a mean with no bracket: past `\frac1n`, and past `X` to `\log X`, up to the next mean."""
+        start = self.position
+
+        def ends() -> bool:
+            if not self._at_operator():
+                return False
+            names, later = expression(self.items[start : self.position]).names, self._ahead(self.factor)
+            is_weight = names <= reach.COUNTS and later.kind == "fold"
+            return "moment" in later.kinds or (names.isdisjoint(later.names) and not is_weight)
+
+        return self.factor() if self._at_operator() else self.product(ends)
 
     def _function(self) -> Node:
         start, function = self.position, self.take().text
         base, power = self.scripts()
         is_score = any(item.is_symbol(r"\nabla") for item in self.items[max(start - 3, 0) : start])
-        node = self.node(start, "function", self._operand(function, is_score), *filter(None, [base]), text=function)
+        operand = self._operand(function, is_score)
+        if is_score and not power:
+            operand, power = reach.without_transpose(operand)
+        node = self.node(start, "function", operand, *filter(None, [base]), text=function)
         if power.kind == "group" and power.parts[0].kind in ("name", "number", "add"):
             raise Unread(f"`{function}` with a bracket above it may be iterated or differentiated")
         if power == make("neg", ONE) and function in _INVERSES:
             return self._postfixed(start, Node("function", _INVERSES[function], node.parts, node.span))
-        if power.kind == "neg" and function not in _LOGARITHMS:
+        if power.kind == "neg" and function not in reach.LOGARITHMS:
             raise Unread(f"`{function}` with a negative power may be an inverse or a reciprocal")
         return self._postfixed(start, self.node(start, "sup", node, power) if power else node)
 
@@ -355,10 +386,7 @@ class FormulaParser:
         while self.peek().is_symbol("'"):
             mark += self.take().text
         below, above = self.scripts()
-        if self.peek().is_group("(", "[", r"\{", "{"):
-            operand = self._primary()
-        else:
-            operand = self.product(self._at_operator) if not self._at_operator() else self.factor()
+        operand = self._bracketed(moment) if self.peek().is_group("(", "[", r"\{", "{") else self._averaged()
         power, above = (above, NOTHING) if above.kind == "div" or above.text == "2" else (NOTHING, above)
         law = make("list", below, above) if above else below
         law = make("list", *items(law), Node("words", rf"\text{{{mark}}}")) if mark else law
@@ -436,52 +464,6 @@ class FormulaParser:
             return joined("add", found)
         self.position = position
         return self.signed()
-
-
-def _with_open_ends(script: list[Item]) -> list[Item]:
-    """A slice such as `A_{:k}` or `A_{i,:}` has a dot where an end is left out."""
-    first, last = (
-        [replace(end, text=r"\cdot") for end in ends if end.is_symbol(":")] for ends in (script[:1], script[-1:])
-    )
-    return [*first, *script, *last]
-
-
-def _two_scripts(script: Item) -> tuple[Node, ...]:
-    r"""Those of `x^{k \top}`, `x^{(i)T}` or `x^{*2}`, where a mark or a label comes before a transpose or a power."""
-    inside = spelt_out(script.inside) if script.is_group("{") else []
-    if len(inside) < 2:
-        return ()
-    first, *rest = inside
-    is_label = first.is_group("(") or first.is_symbol(*_MARKS)
-    label = Node("sign", r"\prime", (), first.span) if first.text == "'" else None
-    after = "".join(item.inside[0].text if len(item.inside) == 1 else item.text for item in rest).lstrip("^")
-    if is_label and (after == "2" or (after == "-1" and not first.is_group())):
-        return label or expression([first]), expression(rest[1:] if rest[0].is_symbol("^") else rest)
-    is_transposed = (is_label and after == "T") or inside[-1].is_symbol(r"\top", r"\intercal")
-    if not is_transposed or inside[-2].is_symbol("-", "^", "_"):
-        return ()
-    return expression(inside[:-1]), Node("sign", r"\top", (), inside[-1].span)
-
-
-def _accented(accent: str, base: Node) -> Node:
-    r"""`\hat{q_j}` is the entry `j` of `\hat{q}`. A font reaches each name under it, and goes within an accent."""
-    accent = _SAME_ACCENTS.get(accent, accent)
-    outer, _, inner = base.text.partition("{")
-    if base.kind == "name" and accent in signs.FONTS and outer in signs.ACCENTS:
-        return _accented(outer, _accented(accent, Node("name", inner[:-1]))).at(base.span)
-    if base.kind == "name" and accent in signs.BOLD_FONTS and outer in signs.BOLD_FONTS:
-        return base
-    if base.kind in ("name", "number"):
-        return Node("name", f"{accent}{{{base.text}}}", (), base.span)
-    if base.text == r"\nabla" and accent not in (*signs.FONTS, r"\vec"):
-        return Node("sign", f"{accent}{{{base.text}}}")
-    if base.kind in ("sub", "sup"):
-        return base.having(_accented(accent, base.parts[0]), base.parts[1])
-    if accent in signs.BOLD_FONTS and base.kind in ("add", "neg", "mul", "group"):
-        return base.map(lambda part: _accented(accent, part) if part.names else part)
-    return (
-        base if accent in (*signs.FONTS, r"\underline") or base.text == r"\nabla" else make("infix", base, text=accent)
-    )
 
 
 def _group(item: Item) -> Node:

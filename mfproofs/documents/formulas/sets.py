@@ -48,10 +48,16 @@ def limits(below: Node, above: Node) -> tuple[Node, Node]:
         run = first.parts[1] if below is first else below.having(first.parts[1], *below.parts[1:])
         if ends := _ends_of_run(run):
             return first.having(first.parts[0], ends[0]), ends[1]
-    listed = [plain for item in _with_shared_ends(items(first)) for plain in _one_by_one(item)]
+    listed = [plain for item in _with_shared_ends(_with_comma(items(first))) for plain in _one_by_one(item)]
     if listed == list(items(first)):
         return below, above
     return joined("list", listed) if below is first else below.having(joined("list", listed), *below.parts[1:]), above
+
+
+def _with_comma(listed: tuple[Node, ...]) -> tuple[Node, ...]:
+    r"""`1, \dots n` as `1, \dots, n`."""
+    first, *rest = factors(listed[-1]) if listed else (NOTHING,)
+    return (*listed[:-1], first, joined("mul", rest)) if first == _DOTS and rest else listed
 
 
 def _with_shared_ends(listed: tuple[Node, ...]) -> tuple[Node, ...]:

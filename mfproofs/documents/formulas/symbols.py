@@ -40,7 +40,7 @@ RELATIONS = COMPARISONS | {
     r"\gets": "gets", r"\downarrow": "down", r"\uparrow": "up", r"\longrightarrow": "to", r"\xrightarrow": "to",
     r"\subsetneq": "subset", r"\supsetneq": "superset", r"\nleq": "denied", r"\ngeq": "denied", r"\nless": "denied",
     r"\ngtr": "denied", r"\npreceq": "denied", r"\nsucceq": "denied", r"\nprec": "denied", r"\nsucc": "denied",
-    r"\nequiv": "denied", r"\nsubseteq": "denied",
+    r"\nequiv": "denied", r"\nsubseteq": "denied", r"\searrow": "down", r"\nearrow": "up",
 }  # fmt: skip
 SEMIDEFINITE = ("≼", "≽", "≺", "≻")
 CONNECTIVES = _commands("implies iff impliedby therefore Leftarrow leftrightarrow longleftrightarrow")

@@ -64,7 +64,7 @@ def _is_call_by_usage(head: Node, following: Node, usage: Usage) -> bool:
     if known is not None:
         return known
     is_weight = following.kind == "sup" or (head.kind == "sub" and head.parts[1].kind in ("mul", "list"))
-    if is_weight and inside.kind == "add" and letter(key) not in _FUNCTION_LETTERS:
+    if is_weight and inside.kind == "add" and not has_letter_of_function(head):
         # As in `w_{ij} (x_i - x_j)^2`.
         return key.startswith(r"\mathrm")
     return root(head).text not in signs.GREEK or key[1].isupper()
@@ -115,6 +115,10 @@ def is_argument_of(function: Node, bracket: Node, usage: Usage) -> bool:
     r"""After a gradient sign. The bracket of `\nabla f_i (A^\top)^k` is there for its power."""
     is_raised = bracket.kind == "sup" and bracket.parts[1].text not in (*signs.TRANSPOSES, "2", r"\prime")
     return root(bracket).kind == "group" and not (is_raised and not usage.is_function(head_key(function)))
+
+
+def has_letter_of_function(head: Node) -> bool:
+    return letter(head_key(head)) in _FUNCTION_LETTERS
 
 
 def is_index(node: Node) -> bool:

@@ -50,13 +50,15 @@ def integer_range(domain: Node) -> tuple[Node, Node] | None:
 
 def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[Node], Node], usage: Usage) -> Node:
     """Nested folds, the first index outermost. `below` and `above` are as written, and `body` is as meant."""
+    if operator == "lim" and below.text in tuple("kmnNT"):
+        below = make("relation", below, _INFINITY, text="to")
     if operator == "lim" and below.text in _APPROACHES and below.parts[0].kind == "name":
         return make("fold", _approach(below, meant), NOTHING, body, text=operator)
     if below.kind == "number" and above and operator in ("sum", "prod"):
         below = make("relation", _only_index(body), below, text="=")
     if operator == "sum" and (spread := _over_signs(below, body)):
         return spread
-    domains, conditions = _domains(below, meant(above), meant, is_sum=operator in ("sum", "prod"))
+    domains, conditions = _domains(below, meant(above), meant, operator in ("sum", "prod"), _counters(operator, body))
     if operator == "sum" and len(domains) == 1 and not conditions and (spread := _over_tuples(domains[0], body)):
         return spread
     if not domains:
@@ -170,7 +172,9 @@ def _only_index(body: Node) -> Node:
     return found[0].at(None)
 
 
-def _domains(below: Node, above: Node, meant: Callable[[Node], Node], is_sum: bool) -> tuple[list[Node], list[Node]]:
+def _domains(
+    below: Node, above: Node, meant: Callable[[Node], Node], is_sum: bool, counters: frozenset[str]
+) -> tuple[list[Node], list[Node]]:
     conditions: list[Node] = []
     if below.kind == "given":
         below, conditions = below.parts[0], [meant(item) for part in below.parts[1:] for item in items(part)]
@@ -178,7 +182,9 @@ def _domains(below: Node, above: Node, meant: Callable[[Node], Node], is_sum: bo
     if listed and listed[0].text == "=" and (ends := integer_range(make("list", listed[0].parts[1], *listed[1:]))):
         return [make("range", meant(listed[0].parts[0]), *map(meant, ends))], conditions
     for count in range(len(listed), 1, -1):
-        if (chained := _chained(listed[:count], meant, is_sum)) and all(item.kind == "relation" for item in listed):
+        if (chained := _chained(listed[:count], meant, None if is_sum else counters)) and all(
+            item.kind == "relation" for item in listed
+        ):
             return chained, conditions + [meant(item) for item in listed[count:]]
     if any(item.text == "in" for item in listed):
         # In `i < j, i, j \in S` the set brings in the indices.
@@ -198,10 +204,10 @@ def _domains(below: Node, above: Node, meant: Callable[[Node], Node], is_sum: bo
             ends = integer_range(value)
             rest = tuple(map(meant, ends or [value]))
             domains += [make("range" if ends else "member", index, *rest) for index in (*pending, subject)]
-        elif item.text in ("<", "<=") and not known and subject.text in tuple("ijkst") and value.text in _COUNTS:
+        elif item.text in ("<", "<=") and not known and subject.text in counters - set("lmn") and value.text in _COUNTS:
             last = meant(value) if item.text == "<=" else make("add", meant(value), make("neg", ONE))
             domains += [make("range", index, ONE, last) for index in (*pending, subject)]
-        elif item.text in (">=", ">") and value.text.isdigit() and not known and _is_counter(subject, item, is_sum):
+        elif item.text in (">=", ">") and value.text.isdigit() and not known and subject.text in counters:
             first = value if item.text == ">=" else number(int(value.text) + 1)
             domains.append(make("range", subject, first, above or _INFINITY))
         else:
@@ -213,9 +219,13 @@ def _domains(below: Node, above: Node, meant: Callable[[Node], Node], is_sum: bo
     return domains + [_unnamed(index, above) for index in pending], conditions
 
 
-def _is_counter(subject: Node, bound: Node, is_sum: bool) -> bool:
-    r"""The `t` of `\sup_{t > 0}` is real."""
-    return subject.text in tuple(_INDEX_LETTERS) and (is_sum or (bound.text == ">=" and subject.text not in "st"))
+def _counters(operator: str, body: Node) -> frozenset[str]:
+    r"""The letters that count. The `t` of `\sup_{0 \le t \le 1} t (1 - t)` does not."""
+    if operator in ("sum", "prod"):
+        return frozenset(_INDEX_LETTERS)
+    arguments = (part for node in body.walk() if node.kind == "call" for part in node.parts[1:])
+    numbering = script_names(body).union(part.text for part in arguments if operator in ("max", "min"))
+    return frozenset(_INDEX_LETTERS).difference(_TIMES) | numbering.intersection(_TIMES)
 
 
 def _bound_by(subject: Node, is_sum: bool) -> list[Node]:
@@ -237,14 +247,14 @@ def _unnamed(index: Node, above: Node) -> Node:
     return make("range", index, ONE, above) if above else make("member", index, NOTHING)
 
 
-def _chained(listed: list[Node], meant: Callable[[Node], Node], is_sum: bool) -> list[Node] | None:
-    r"""The ranges of `1 \le i < j \le n`."""
+def _chained(listed: list[Node], meant: Callable[[Node], Node], counters: frozenset[str] | None) -> list[Node] | None:
+    r"""The ranges of `1 \le i < j \le n`, if those are among the letters that count, or if any does."""
     if len(listed) < 2 or any(link.text not in ("<", "<=") for link in listed):
         return None
     inner = [link.parts[0] for link in listed[1:]]
     if inner != [link.parts[1] for link in listed[:-1]] or any(index.kind != "name" for index in inner):
         return None
-    if any(index.text not in _INDEX_LETTERS for index in inner) and not is_sum:
+    if counters and any(index.text not in counters for index in inner):
         return None
     last = meant(listed[-1].parts[1])
     last = make("add", last, make("neg", ONE)) if listed[-1].text == "<" else last

@@ -24,30 +24,27 @@ from mfproofs.documents.formulas.nodes import (
     Node,
     Unread,
     bounded,
-    factors,
     items,
     joined,
     make,
     name,
     replace,
-    terms,
     too_deep,
     without_spans,
 )
-from mfproofs.documents.meaning import calls, folds, named
+from mfproofs.documents.meaning import calls, folds, named, superscripts
 from mfproofs.documents.meaning.dots import without_dots
+from mfproofs.documents.meaning.products import NABLA, Products
 from mfproofs.documents.meaning.ranks import letter, stem
-from mfproofs.documents.meaning.usage import LISTS, Usage, head_key, is_simple, root
-from mfproofs.documents.meaning.values_at import primed, primes, value_at
+from mfproofs.documents.meaning.usage import LISTS, Usage, is_simple, root
+from mfproofs.documents.meaning.values_at import value_at
 from mfproofs.documents.model import TexToken
 
-_EULER = ("e", r"\mathrm{e}")
-_REALS = signs.GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
 _TERMS = ("add", "mul", "neg", "div", "power", "call", "function", "fold", "integral", "moment")
 """The kinds around which curly brackets only group."""
 
+_ONE = name(named.INDICATORS[0])
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
-_NABLA = Node("sign", r"\nabla")
 _ORDERED = Node("sign", r"(\cdot)")
 """It tells the order statistic `x_{(i)}` from `x_i`."""
 
@@ -92,7 +89,7 @@ class Meaning:
     def _name(self, node: Node) -> Node:
         if node.text == r"\pi" and not self._is_variable(node.text):
             return Node("constant", "pi")
-        if node.text == r"\mathrm{e}" or (node.text == "e" and self.usage.raised["e"]):
+        if node.text == r"\mathrm{e}" or (node.text == "e" and self.usage.knows_euler()):
             return Node("function", "exp", (ONE,))
         if node.text in (r"\mathbf{0}", r"\boldsymbol{0}", r"\vec{0}"):
             return Node("number", "0")
@@ -140,7 +137,7 @@ class Meaning:
 
     def _group(self, node: Node) -> Node:
         inside = self.of(node.parts[0])
-        if node.text.startswith(r"\llbracket") and (event := named.indicator(name(named.INDICATORS[0]), inside)):
+        if node.text.startswith(r"\llbracket") and (event := named.indicator(_ONE, inside)):
             return event
         if inside.kind in LISTS:
             return node.having(inside)
@@ -166,10 +163,10 @@ class Meaning:
         base, script = node.parts
         if value := self._evaluated(node):
             return value
-        if base.text == r"\delta" and not self.usage.knows_kronecker():
+        if base.text == r"\delta" and self.usage.whole.has_own_delta:
             # It prints the same, and is a name like any other.
             base = Node("name", r"{\delta}", (), base.span)
-        if base == _NABLA:
+        if base == NABLA:
             base = Node("name", base.text, (), base.span)
         if base.kind == "norm":
             return Node("norm", named.norm_name(script), (self.of(base.parts[0]),))
@@ -202,49 +199,24 @@ class Meaning:
         base, script = node.parts
         if value := self._evaluated(node):
             return value
-        if base.kind == "name" and base.text in _EULER and not self._is_label(base, script):
+        if (
+            base.kind == "name"
+            and base.text in superscripts.EULER
+            and not superscripts.is_label(base, script, self.usage)
+        ):
             return make("function", self.of(script), text="exp")
         if named.is_positive_part(base, script):
             return named.positive_part(self.of(base))
-        if base.kind == "moment" and base.text == "E" and _is_power_of_sum(power := node.having(base.parts[2], script)):
-            return self._moment(base.having(*base.parts[:2], power.at(_across(base.parts[2], script))))
         meant = base if base.kind == "name" and base.text != r"\pi" else self.of(base)
-        if script.kind == "neg" and self._is_inverse_transpose(base, script.parts[0]):
+        if script.kind == "neg" and superscripts.is_inverse_transpose(base, script.parts[0], self.usage):
             return make("transpose", make("power", meant, make("neg", ONE)))
-        if script.text in signs.TRANSPOSES and (script.text != "T" or not self._is_number(base, "T")):
-            return make("transpose", meant)
-        if self.usage.transposes(script.text):
+        if superscripts.is_transpose(base, script, self.usage):
             return make("transpose", meant)
         if script.text == r"\prime" and base.kind == "name":
             return Node("name", base.text + "'")
-        if self._is_label(base, script):
+        if superscripts.is_label(base, script, self.usage):
             return make("label", base if base.kind == "name" else meant, self.of(script).at(script.span))
         return make("power", meant, self.of(script))
-
-    def _is_inverse_transpose(self, base: Node, script: Node) -> bool:
-        if script.text != "T":
-            return script.text in signs.TRANSPOSES
-        return letter(head_key(base))[:1].isupper() or (calls.has_capital(base) and not self._is_number(base, "T"))
-
-    def _is_number(self, base: Node, exponent: str) -> bool:
-        r"""Whether `(1 - \gamma)^T` is a power, as `T` is in use as a number and the base looks like one."""
-        usage = self.usage.wider or self.usage
-        has_number = any(term.kind == "number" for term in terms(base.parts[0] if base.kind == "group" else base))
-        is_rate = base.text in (r"\gamma", r"\rho", r"\lambda") and usage.alone[exponent] > usage.raised[base.text]
-        return has_number or is_rate
-
-    def _is_label(self, base: Node, script: Node) -> bool:
-        if script.kind in ("sign", "words", "list", "given") or script.text.startswith((r"\mathrm{", r"\mathcal{")):
-            return True
-        if root(base).kind != "name":
-            return False
-        if script.kind == "number":
-            return self.usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
-        if script.kind == "group":
-            is_real = script.parts[0].kind in ("div", "neg") or (script.parts[0].parts and script.names & _REALS)
-            return not is_real and root(base).text not in _EULER
-        is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
-        return is_count and root(base).text not in _EULER and self.usage.counts_in_superscript(head_key(base))
 
     def _function(self, node: Node) -> Node:
         operand, *base = node.parts
@@ -270,6 +242,9 @@ class Meaning:
         law, _, operand = node.parts
         inside = operand.parts[0] if operand.kind in ("group", "set") else operand
         condition = NOTHING
+        if inside.text == ";" and node.text == "E" and (event := named.indicator(_ONE, self.of(inside.parts[-1]))):
+            # `E[X; X > 0]` is no conditional mean.
+            return node.having(self.of(law), NOTHING, make("mul", self.of(inside.parts[0]), event))
         if inside.kind == "given":
             inside, condition = inside.parts[0], joined("list", [self.of(part) for part in inside.parts[1:]])
         law = self.of(law)
@@ -304,134 +279,7 @@ class Meaning:
         return meant
 
     def _mul(self, node: Node) -> Node:
-        *first, last = node.parts
-        if last.kind == "infix" and last.text == "|" and len(last.parts) > 1:
-            # The bar of `x e^x |_0^1` is for the whole product.
-            return self.of(last.having(make("mul", *first, last.parts[0]), *last.parts[1:]))
-        found: list[Node] = []
-        rest = list(reversed(node.parts))
-        while rest:
-            if rest[-1].kind == "times":
-                rest.pop()
-            elif len(rest) > 2 and calls.is_quadratic_form(*rest[:-4:-1]):
-                found += [self.of(rest.pop()), self.of(rest.pop())]
-            else:
-                found.append(self._next_factor(rest))
-        product = joined("mul", found)
-        has_dot = sum(factor.text in (r"\cdot", ".") for factor in node.parts) == 1 and len(found) > 1
-        is_dot = has_dot and _may_be_dot(found[-2:])
-        return without_dots(Node("mul", "dot", product.parts, node.span) if is_dot else product)
-
-    def _next_factor(self, rest: list[Node]) -> Node:
-        """The next factor, with the brackets after it if it is called."""
-        first = rest.pop()
-        if len(rest) > 1 and _is_marked_nabla(first) and head_key(rest[-1]) and root(rest[-2]).kind == "group":
-            return self._other_gradient(first, rest.pop(), rest.pop())
-        if root(first) == _NABLA and rest and not _is_named_gradient(first, rest[-1]):
-            return self._gradient(first, rest)
-        if rest and _is_bare_mean(first) and "expectation" in self.words and _is_plainly_random(rest[-1]):
-            operand = [rest.pop()]
-            while rest and not _is_bare_mean(rest[-1]) and rest[-1].kind != "times":
-                operand.append(rest.pop())
-            law = self.of(first.parts[1]) if first.parts else NOTHING
-            mean = make("moment", law, NOTHING, self.of(joined("mul", operand)), text="E")
-            return mean.at(_across(first, operand[-1]))
-        if rest and calls.is_entry(first, bracket := root(rest[-1])):
-            entry = make("sub", self._head(first), *map(self.of, items(bracket.parts[0]))).at(_across(first, bracket))
-            written = rest.pop()
-            return self._scripts_again(written, entry).at(_across(first, written))
-        if rest and first.text in signs.PREFIXES and root(rest[-1]).kind not in ("group", "set", "times"):
-            argument = self._next_factor(rest)
-            return make("call", first, argument).at(_across(first, argument))
-        if not rest or not calls.is_call(first, rest[-1], self.usage, self.words):
-            return self.of(first)
-        written = rest.pop()
-        bracket = root(written)
-        call = self._call(first, bracket).at(_across(first, bracket))
-        if call.kind == "moment" and _is_power_of_sum(written):
-            return call.having(*call.parts[:2], self.of(written)).at(_across(first, written))
-        return self._scripts_again(written, call).at(_across(first, written))
-
-    def _scripts_again(self, written: Node, core: Node) -> Node:
-        """The scripts of a bracket, put on the call that the bracket belongs to."""
-        if written.kind not in ("sub", "sup"):
-            return core
-        inner = self._scripts_again(written.parts[0], core)
-        scripted = self.of(written.having(make("group", Node("name", "")), written.parts[1]))
-        return scripted.having(inner, *scripted.parts[1:]) if scripted.parts[0].kind == "name" else written
-
-    def _gradient(self, nabla: Node, rest: list[Node]) -> Node:
-        twice = nabla.kind == "sup" and nabla.parts[1] == TWO
-        below = nabla.parts[0] if nabla.kind == "sup" else nabla
-        if (nabla.kind == "sup" and not twice) or rest[-1].kind == "times":
-            raise Unread("this use of `\\nabla` is not known")
-        first, last = rest[-1], rest[-1]
-        if head_key(first) and len(rest) > 1 and calls.is_argument_of(first, rest[-2], self.usage):
-            last = rest[-2]
-            bracket = root(last)
-            body = self._call(rest.pop(), bracket)
-            rest.pop()
-        elif root(first).kind == "name" and first.kind == "sup" and first.parts[1].text in signs.TRANSPOSES:
-            body = self.of(rest.pop().parts[0])
-        else:
-            body, last = self.of(rest.pop()), NOTHING
-        variable = self.of(below.parts[1]) if below.kind == "sub" else NOTHING
-        if not variable and body.kind == "call" and len(body.parts) == 2 and root(body.parts[1]).kind == "name":
-            variable = body.parts[1]
-        gradient = Node("gradient", "2" * twice, (body, variable), _across(nabla, root(last) or first))
-        if last is first:
-            return make("transpose", gradient).at(_across(nabla, first))
-        return self._scripts_again(last, gradient).at(_across(nabla, last or first))
-
-    def _other_gradient(self, nabla: Node, function: Node, written: Node) -> Node:
-        r"""`\tilde\nabla f(x)` and `\nabla^{(j)} f(x)` call other functions, of which nothing is known."""
-        head = self._head(function)
-        head = replace(head, root(head), name(f"{root(nabla).text} {root(head).text}"))
-        scripted = nabla
-        while scripted.parts:
-            script = make(scripted.kind, root(nabla), self.of(scripted.parts[1]))
-            head, scripted = make("label", head, script.parts[1] if script.kind == "sup" else script), scripted.parts[0]
-        call = make("call", head, *items(self.of(root(written).parts[0]))).at(_across(nabla, root(written)))
-        return self._scripts_again(written, call).at(_across(nabla, written))
-
-    def _call(self, head: Node, bracket: Node) -> Node:
-        inside = self.of(bracket.parts[0])
-        arguments = items(inside)
-        if known := named.called(head, inside, self.words):
-            return known
-        is_mean = bracket.text == "[]" or calls.has_capital(inside) or "expectation" in self.words
-        if head_key(head) in ("E", "E_") and is_mean and head.kind != "sup" and not calls.is_index(inside):
-            law = head.parts[1] if head.kind == "sub" else NOTHING
-            return self._moment(make("moment", law, NOTHING, bracket, text="E"))
-        if head.kind == "derivative":
-            return make("call", self.of(head), *arguments)
-        if head.kind == "group" and (value := calls.pointwise(self.of(head), arguments, self.usage)):
-            return without_spans(value)
-        if head.kind == "sup" and head.parts[1].text == r"\prime" and calls.is_another(head.parts[0], inside):
-            return make("call", self.of(head), *arguments)
-        if head.kind == "sup" and head.parts[1].kind == "number" and not self._is_label(*head.parts):
-            return make("power", self._call(head.parts[0], bracket), head.parts[1])
-        if head.kind == "sup" and head.parts[1].text.startswith(r"\prime") and inside.kind == "name":
-            derivative = self._call(head.parts[0], bracket)
-            for _ in range(head.parts[1].text.count("prime")):
-                derivative = make("derivative", derivative, inside)
-            return derivative
-        if head.text in ("P", r"\mathbf{P}") and any(argument.text in ("<", "<=", ">", ">=") for argument in arguments):
-            head = Node("name", r"\mathbb{P}", (), head.span)
-        return make("call", self._head(head), *arguments)
-
-    def _head(self, head: Node) -> Node:
-        if head.kind == "sup":
-            label = Node("label", "", (self._head(head.parts[0]), self.of(head.parts[1])), head.span)
-            inner = label.parts[0]
-            return primed(inner.parts[0], primes(inner) + primes(label)) if primes(inner) and primes(label) else label
-        if head.text in signs.PROBABILITIES:
-            return Node("name", r"\mathbb{P}", (), head.span)
-        return head if head.kind == "name" else self.of(head)
-
-
-def _across(first: Node, last: Node) -> tuple[int, int] | None:
-    return (first.span[0], last.span[1]) if first.span and last.span else None
+        return Products(self.of, self.usage, self.words).read(node)
 
 
 def _in_order(index: Node) -> Node:
@@ -440,39 +288,8 @@ def _in_order(index: Node) -> Node:
     return index.having(*index.parts[::-1]) if is_turned else index
 
 
-def _is_marked_nabla(node: Node) -> bool:
-    is_labelled = node.kind == "sup" and node.parts[1].kind in ("group", "name") and node.parts[1].text != "T"
-    return root(node).kind == "sign" and r"\nabla" in root(node).text and (is_labelled or root(node) != _NABLA)
-
-
-def _is_named_gradient(nabla: Node, following: Node) -> bool:
-    r"""Whether it acts on nothing, as in `\nabla_t^\top x` or `\nabla_t \cdot x`."""
-    is_turned = nabla.kind == "sup" and nabla.parts[1].text in signs.TRANSPOSES
-    below = nabla.parts[0] if is_turned else nabla
-    is_counted = below.kind == "sub" and calls.is_index(terms(below.parts[1])[0])
-    return is_counted and (is_turned or following.kind == "times")
-
-
 def _derivative_by(body: Node, variable: Node) -> Node:
     r"""One by `\sigma^2` is taken through `\sigma`."""
     if variable.kind == "power" and variable.parts[1] == TWO and stem(base := without_spans(variable.parts[0])):
         return make("div", make("derivative", body, base), make("mul", TWO, base))
     return make("derivative", body, variable)
-
-
-def _is_power_of_sum(node: Node) -> bool:
-    """`E(X - m)^2` is the mean of a square, while `E(X)^2` and `E[X - m]^2` are squares of means."""
-    return node.kind == "sup" and node.parts[0].text == "()" and node.parts[0].parts[0].kind == "add"
-
-
-def _is_bare_mean(node: Node) -> bool:
-    return (node.parts[0] if node.kind == "sub" else node) in map(name, named.BARE_MEANS)
-
-
-def _is_plainly_random(node: Node) -> bool:
-    return root(node).kind in ("norm", "abs", "function", "inner") or letter(root(node).text) in ("X", "Y", "Z", "xi")
-
-
-def _may_be_dot(found: list[Node]) -> bool:
-    r"""Whether `a \cdot b` may be an inner product."""
-    return all(factors(factor)[0].kind in ("name", "sub", "label", "add", "neg", "gradient") for factor in found)

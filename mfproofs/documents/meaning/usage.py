@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
-from mfproofs.documents.formulas.nodes import Node, items
-from mfproofs.documents.formulas.symbols import BOLD
+from mfproofs.documents.formulas.nodes import ONE, Node, items
+from mfproofs.documents.formulas.symbols import BOLD, TRANSPOSES
 
 ROUND = ("()", "(", "(]")
 LISTS = ("list", "given", "relation", "or")
@@ -58,7 +58,11 @@ class Usage:
     numbered: set[str] = field(default_factory=set)
     """The names with a superscript 0 or 1, which nobody writes as a power."""
     subjects: set[str] = field(default_factory=set)
-    """The names that stand alone at the start of a chain."""
+    """The names that stand alone at the start of a chain, or are transposed."""
+    bounded: set[str] = field(default_factory=set)
+    """The names that are compared with 1, or lie in an interval. It is kept for the whole document."""
+    has_horizon: bool = False
+    """Whether `T` is a subscript or the limit of a sum."""
     has_own_delta: bool = False
     r"""Whether `\delta_{ij}` is summed over `i < j`, where Kronecker's would be 0."""
     transposing: Counter[str] = field(default_factory=Counter)
@@ -79,6 +83,8 @@ class Usage:
             usage.raised.update(own.raised)
             usage.level.update(own.level)
             usage.numbered |= own.numbered
+            usage.subjects |= own.subjects
+            usage.has_horizon |= own.has_horizon
             usage.has_own_delta |= own.has_own_delta
             usage.transposing.update(own.transposing)
             usage.is_time_raised |= own.is_time_raised
@@ -90,6 +96,16 @@ class Usage:
             usage.integrated |= own.integrated
             usage = usage.wider
 
+    @property
+    def whole(self) -> Usage:
+        """That of the whole document."""
+        return self.wider.whole if self.wider else self
+
+    def note_comparison(self, left: Node, sign: str, right: Node) -> None:
+        is_interval = sign == "in" and right.kind == "group" and right.parts[0].kind == "list"
+        if is_interval or (sign in ("<", "<=", ">", ">=") and ONE in (left, right)):
+            self.whole.bounded |= {side.text for side in (left, right) if side.kind == "name"}
+
     def note_subject(self, key: str) -> None:
         self.subjects.add(key)
         if self.wider:
@@ -97,6 +113,7 @@ class Usage:
 
     def count(self, node: Node, following: Node | None = None) -> None:
         """Count a tree as written, here alone."""
+        self.has_horizon |= node.kind in ("sub", "fold") and "T" in node.parts[1].names
         if key := head_key(node):
             self._count_name(node, key, following)
         elif node.kind == "mul":
@@ -130,6 +147,8 @@ class Usage:
             self.called[key] += not (following and following.kind == bracket.parts[0].kind != "group")
         if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
             self.numbered.add(key)
+        if node.kind == "sup" and node.parts[1].text in TRANSPOSES:
+            self.subjects.add(key)
         self.turning += node.kind == "sup" and node.parts[1].text == r"\top"
         if node.kind == "sup" and node.parts[1].names:
             self.raised[key] += 1
@@ -162,13 +181,15 @@ class Usage:
     def is_numbered(self, key: str) -> bool:
         return key in (self.wider or self).numbered
 
-    def knows_kronecker(self) -> bool:
-        return self.wider.knows_kronecker() if self.wider else not self.has_own_delta
+    def knows_euler(self) -> bool:
+        """Whether `e` has an exponent here, or has one elsewhere and is never given a value or a range."""
+        whole = self.whole
+        return bool(self.raised["e"] or (whole.raised["e"] and "e" not in {*whole.subjects, *whole.sets}))
 
     def transposes(self, script: str) -> bool:
         """Whether the document transposes with a prime, or with a `t`."""
         if self.wider:
-            return self.wider.transposes(script)
+            return self.whole.transposes(script)
         count = self.transposing[script]
         is_usual = count >= 2 or count > sum(self.called.values())
         return is_usual and count > self.turning and not (script == "t" and self.is_time_raised)

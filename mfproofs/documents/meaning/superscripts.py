@@ -1,0 +1,55 @@
+"""Whether a superscript is a transpose, a label or a power. The base and the script are as written."""
+
+from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.nodes import Node, terms
+from mfproofs.documents.meaning.calls import has_capital
+from mfproofs.documents.meaning.ranks import letter
+from mfproofs.documents.meaning.usage import Usage, head_key, root
+
+EULER = ("e", r"\mathrm{e}")
+_REALS = signs.GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
+_POINTS = frozenset("psuvwxyz")
+"""These may be vectors even if they are bounded."""
+
+_RATES = (r"\gamma", r"\rho", r"\lambda")
+
+
+def is_transpose(base: Node, script: Node, usage: Usage) -> bool:
+    if script.text == "T":
+        return not _is_number(base, usage)
+    return script.text in signs.TRANSPOSES or usage.transposes(script.text)
+
+
+def is_inverse_transpose(base: Node, negated: Node, usage: Usage) -> bool:
+    if negated.text != "T":
+        return negated.text in signs.TRANSPOSES
+    return (letter(head_key(base))[:1].isupper() or has_capital(base)) and not _is_number(base, usage)
+
+
+def _is_number(base: Node, usage: Usage) -> bool:
+    r"""Whether `(1 - \gamma)^T` or `\rho^T` is a power, as the base looks like a number or is bounded as one is."""
+    inside = base.parts[0] if base.kind == "group" else base
+    if any(term.kind == "number" for term in terms(inside)):
+        return True
+    is_bounded = (
+        inside.kinds <= {"name", "number", "add", "neg", "mul", "div"} and inside.names <= usage.whole.bounded - _POINTS
+    )
+    usage = usage.wider or usage
+    is_rate = base.text in _RATES and usage.alone["T"] > usage.raised[base.text]
+    return is_rate or (is_bounded and usage.whole.has_horizon)
+
+
+def is_label(base: Node, script: Node, usage: Usage) -> bool:
+    if script.kind in ("sign", "words", "list", "given") or script.text.startswith((r"\mathrm{", r"\mathcal{")):
+        return True
+    if root(base).kind != "name":
+        return False
+    if script.kind == "group":
+        is_real = script.parts[0].kind in ("div", "neg") or (script.parts[0].parts and script.names & _REALS)
+        return not is_real and root(base).text not in EULER
+    if base.text in (*_RATES[:2], r"\beta") and base.text in usage.whole.bounded:
+        return False
+    if script.kind == "number":
+        return usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
+    is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
+    return is_count and root(base).text not in EULER and usage.counts_in_superscript(head_key(base))
