@@ -56,3 +56,99 @@ def test_a_condition_reveals_no_more_than_it_says(text):
 
 def test_a_slip_under_the_tower_rule_is_refuted():
     assert verdict(paper(r"Assume $E_t[g_t] = x_t$. E[(g_t - x_t)^2] = E[g_t^2] + E[x_t^2]")) == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (r"E_{x \sim p}[f(x)] = E_{x \sim q}[\frac{p(x)}{@(x)} f(x)]", "q", "p"),
+        (r"E_{s \sim d, a \sim \pi(\cdot | s)}[Q(s, a)] = E_{s \sim d}[\sum_a \pi(a | s) Q(@)]", "s, a", "a, s"),
+        (r"E_{i \sim p}[c_i] = \sum_{i=@}^K p_i c_i", "1", "2"),
+        (r"\nabla_w E_{x \sim p_w}[f(x)] = E_{x \sim p_w}[f(x) \nabla_w @ p_w(x)]", r"\log", ""),
+        (r"\nabla_w E_{@}[f(w, \xi)] = E_{@}[\nabla_w f(w, \xi)]", r"\xi", "q"),
+        (r"\mathrm{KL}(p, q) = \sum_{i=1}^n p_i \log \frac@", "{p_i}{q_i}", "{q_i}{p_i}"),
+        (r"\mathrm{Var}(X) = \sum_{x \in \mathrm{supp}(X)} P(@ = x) (x - E[X])^2", "X", "Y"),
+        (r"E[X | Y = y] = \sum_x x \, p(@)", "x | y", "x"),
+        (r"E_{@}[a + b] = E[a] + E[b]", "z | x", "t"),
+    ],
+)
+def test_a_mean_is_a_total_under_its_law(text, true, false):
+    assert separates(text, true, false)
+
+
+@pytest.mark.parametrize(
+    ("said", "law"),
+    [("", r"\tilde q"), (r"Let $Z = \sum_x q(x)$", "q"), ("Let $q$ be an unnormalised density", "q")],
+)
+def test_a_letter_does_not_make_a_law(said, law):
+    step = r"\sum_x @(x) (f(x) + c) = c + \sum_x @(x) f(x)"
+    assert separates(f"{said}. {step}", "p", law)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"E_{x \sim p}[f(x) + L] - E_{x \sim q}[f(x) + L] = E_{x \sim p}[f(x)] - E_{x \sim q}[f(x)]",
+        r"g(E[a + b]) = E[g(a + b)]",
+        r"p(x' | x) p(x) = p(x | x') p(x')",
+        r"Let $X_1, \dots, X_n$ be independent. \mathrm{Var}(\sum_{i=1}^n W X_i) = \sum_{i=1}^n \mathrm{Var}(W X_i)",
+    ],
+)
+def test_what_may_depend_on_a_variable_is_not_taken_apart_from_it(text):
+    assert not is_proved(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (r"E[X] = E[X | A] Pr(A) + E[X | \bar A] Pr(@)", r"\bar A", "A"),
+        (r"E[\sum_{t=1}^T \mathbb{1}\{a_t = i\}] = \sum_{t=1}^T Pr(a_t = @)", "i", "j"),
+        (r"P(A @ B) \le P(A)", r"\cap", r"\cup"),
+        (r"\mathbb{P}_w(a + b > 2) \le \mathbb{P}_w(a > 1) + \mathbb{P}_@(b > 1)", "w", "v"),
+        (r"p_w(x) = \int p_w(x | z) @(z) dz", "p", "q"),
+        (r"f_Y(y) = \int f_{Y | Z}(y | z) f_@(z) dz", "Z", "W"),
+        (r"p(x | y_{1:t}) p(y_t | y_{1:t-1}) = p(y_t | x, y_{1:t-1}) p(x | y_{1:@})", "t-1", "t"),
+        (r"\mathrm{Gamma}(x | 2, @) = @^2 x e^{-@ x}", r"\beta", r"\theta"),
+    ],
+)
+def test_events_and_densities(text, true, false):
+    assert separates(text, true, false)
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (
+            r"Let $X_1, \dots, X_m$ be @ variables. \mathrm{Var}(\sum_{i=1}^m X_i) = m \mathrm{Var}(X_1)",
+            "i.i.d.",
+            "real",
+        ),
+        (r"Let $X_i$ be i.i.d. variables. Pr(\@_{1 \le i \le n} X_i \le t) = Pr(X_1 \le t)^n", "max", "min"),
+        (r"Let $X$ and $Y$ be independent. E[f(X) g(@)] = E[f(X)] E[g(@)]", "Y", "X, Y"),
+    ],
+)
+def test_independence_splits_a_moment(text, true, false):
+    assert separates(text, true, false)
+
+
+def test_independence_may_be_given_as_a_reason():
+    text = r"By @, \[ u = \mathbb{E}[\exp(s \sum_{i=1}^n X_i)] = \prod_{i=1}^n \mathbb{E}[\exp(s X_i)] \]"
+    assert verdict(text.replace("@", "independence")) == "proved"
+    assert verdict(text.replace("@", "pairwise independence")) == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (r"\sum_{i \in S} a_i + \sum_{i \notin S} a_i = \sum_{i=@}^n a_i", "1", "2"),
+        (r"\sum_{i \in A \cup B} |a_i| @ \sum_{i \in A} |a_i| + \sum_{i \in B} |a_i|", r"\le", "="),
+        (r"\sum_{i \in S \setminus \{j\}} a_i = @ a_j + \sum_{i \in S} a_i", "-", ""),
+        (r"\int_{\mathcal{X}} f(x) dx = \int_A f(x) dx + \int_{@^c} f(x) dx", "A", "B"),
+        (r"\sup_{\|w\|_@ \le B} \langle w, v \rangle = B \|v\|", "2", "1"),
+        (r"Let $r > 0$. \arg\min_x \{g x + \frac{1}{2 r} (x - y)^2\} = \arg\min_x (x - y @ r g)^2", "+", "-"),
+        (r"\lim_{n \to \infty} \sum_{k=0}^n a_k = \sum_{k=@}^\infty a_k", "0", "1"),
+        (r"\sqrt{T} + @ \le O(\sqrt{T})", "1", r"\eta"),
+    ],
+)
+def test_sets_extremes_and_orders(text, true, false):
+    assert separates(text, true, false)

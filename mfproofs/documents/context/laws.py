@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, affirmed
 from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, make, without_spans
-from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 
 _LAWS = {
@@ -17,12 +17,20 @@ _LAWS = {
 }  # fmt: skip
 _BY_WORD = {(word, count): law for (law, count), words in _LAWS.items() for word in words.split()}
 _RATES = ("beta", "lambda", "b")
+_UNNORMALISED = re.compile(
+    r"(?:un|non|not (?:\w+ )?)-?normali[sz]ed|improper|not (?:\w+ )?(?:sum|integrate)|up to a (?:normali|constant)",
+    re.I,
+)
 _INDEPENDENT = r"(?<!linearly )(?<!conditionally )(?<!pairwise )(independent|i\.?i\.?d)\b"
 _SAID_AFTER = re.compile(
     rf"((?:,? (?:and )?§\d+)*) (?:are|be) (?:\w+ ){{0,2}}{_INDEPENDENT}(?! of| given| conditional)"
 )
 _SAID_OF = re.compile(r" (?:is|are) independent of (§\d+)(?! given| conditional)")
-_SAID_BEFORE = re.compile(rf"{_INDEPENDENT}\.? (?:\w+ ){{0,3}}$")
+_AS_REASON = re.compile(
+    r"\b(?:by|from|using|uses|to|of) (?:the |their |mutual )*independence(?! (?:of|from|between|on)\b)", re.I
+)
+_LISTED = re.compile(r"((?:, §\d+)*,? and §\d+)[,. ]")
+_SAID_BEFORE = re.compile(rf"(?:{_INDEPENDENT}\.? (?:\w+ ){{0,3}}|(?<!linear )independence of (?:the )?)$")
 
 
 def named_law(written: Node) -> Node | None:
@@ -58,23 +66,52 @@ def ranges(law: Node) -> Iterator[Node]:
                 yield relation(parameter, ">", ZERO)
 
 
+def unnormalised(passage: Passage) -> str:
+    """The name that a formula starts with, if the words beside it say that it need not sum to 1."""
+    beside = " ".join([*passage.before.rpartition(".")[2].split()[-6:], *passage.after.partition(".")[0].split()[:10]])
+    if not passage.clauses or not _UNNORMALISED.search(beside):
+        return ""
+    return next((node.text for node in passage.clauses[0].sides[0].walk() if node.kind == "name"), "")
+
+
+def independence_as_reason(passage: Passage, step: Node) -> Iterator[Node]:
+    """ "By independence" is said of the one family of capitals that a step averages, or else of its two capitals."""
+    words = " ".join(passage.around)
+    if not _AS_REASON.search(words) or re.search(r"condition|linear|pairwise", words):
+        return
+    means = (
+        node
+        for node in step.walk()
+        if node.kind == "moment" or (node.kind == "call" and node.parts[0].text == r"\mathbb{P}")
+    )
+    inside = (node for mean in means for node, _ in occurrences(mean) if node.kind in ("name", "sub"))
+    random = {stem(node): without_spans(node) for node in inside if letter(stem(node)) in ("X", "Y", "Z", "xi")}
+    indexed = [term for term in random.values() if term.kind == "sub"]
+    if (len(random), len(indexed)) in ((1, 1), (2, 0)):
+        yield make("property", *random.values(), text="independent")
+
+
 def independence(passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]) -> Node | None:
     """The variables from this formula on that its sentence calls independent, as a `property`."""
     before, after = passages[position].around
-    if passages[position].cue is Cue.AIMS or not re.search(r"independent|i\.?i\.?d", before + after):
+    if passages[position].cue is Cue.AIMS or not re.search(r"independen|i\.?i\.?d", before + after):
         return None
     said, of, leading = _SAID_AFTER.match(after), _SAID_OF.match(after), _SAID_BEFORE.search(before)
     if not (said or of or leading) or re.search(r"condition|given", before + after):
         return None
     if not of and not affirmed(said[0] if said else " ".join(before.split()[-6:])):
         return None
-    others = [passages[int(number)] for number in re.findall(r"\d+", said[1] if said else of[1] if of else "")]
+    listed = said or of or _LISTED.match(after)
+    others = [passages[int(number)] for number in re.findall(r"\d+", listed[1] if listed else "")]
     mentioned = [item for each in (passages[position], *others) for item in items(meant(each)) if item.kind != "dots"]
     if not all(item.kind in ("name", "sub") and stem(item) for item in mentioned):
         return None
     members = list({stem(item): without_spans(item) for item in mentioned}.values())
     is_family = len(members) == 1 and members[0].kind == "sub" and not of
-    is_family &= any(part.text in tuple("ijkmnt") for item in mentioned for part in item.parts[1:])
+    is_listed = "dots" in meant(passages[position]).kinds and any(
+        item.parts[-1].names for item in mentioned if item.parts
+    )
+    is_family &= is_listed or any(part.text in tuple("ijkmnt") for item in mentioned for part in item.parts[1:])
     if is_family:
         is_iid = re.search(r"i\.?i\.?d|identically", before + after)
         return make("property", *members, text="iid" if is_iid else "independent")

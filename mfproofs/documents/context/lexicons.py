@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mfproofs.documents.context.domains import DeclaredDomain
+from mfproofs.documents.context.laws import independence_as_reason, unnormalised
 from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
@@ -18,7 +19,7 @@ from mfproofs.documents.meaning.ranks import letter, stem, stems
 from mfproofs.documents.meaning.shapes import Witness
 from mfproofs.documents.meaning.usage import root
 
-_CONSTANT_LETTERS = frozenset("abcnN")
+_CONSTANT_LETTERS = frozenset({*"abcnstN", r"\lambda"})
 """Beside a random variable in capitals, these are not random."""
 
 _NEIGHBOURS = 25
@@ -29,6 +30,7 @@ class Lexicons:
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         trees = [[link.relation for link in chain.links] for chain in contents.chains]
+        self.unnormalised = frozenset(filter(None, map(unnormalised, contents.stances)))
         self.declared = [(_base(each[2].term), each) for each in contents.declarations]
         self.witnesses = [Witness(relations) for relations in trees]
         self.names = [frozenset[str]().union(*(tree.free for tree in relations)) for relations in trees]
@@ -67,6 +69,7 @@ class Lexicons:
             if _is_at_hand(number, passage, link) and is_in_reach(passage, link.passage)
             if any(root(part).text in names for part in said.parts)
         ]
+        independent = independent or list(independence_as_reason(link.passage, link.relation))
         around = self._around(link)
         for number in around:
             random |= self.random[number] & names
@@ -87,6 +90,7 @@ class Lexicons:
             tuple(sorted(densities)),
             laws,
             tuple(dict.fromkeys(independent)),
+            tuple(sorted(names & self.unnormalised)),
             tuple(tree for tree in trees[1:] if any(n.kind == "moment" and any(n.parts[:2]) for n in tree.walk())),
         )
 
@@ -145,10 +149,11 @@ def _averaged(tree: Node) -> Iterator[str]:
 
 def _constants(tree: Node) -> frozenset[str]:
     means = [node for node in tree.walk() if node.kind == "moment"]
-    if not means or any(part for mean in means for part in mean.parts[:2]):
+    if any(part for mean in means for part in mean.parts[:2]):
         return frozenset()
-    by_convention = [mean.free & _CONSTANT_LETTERS for mean in means if mean.free & {"X", "Y", "Z"}]
-    return outside_moments(tree).union(*by_convention)
+    events = [node for node in tree.walk() if node.kind == "call" and node.parts[0].text == r"\mathbb{P}"]
+    by_convention = [each.free & _CONSTANT_LETTERS for each in (*means, *events) if each.free & {"X", "Y", "Z"}]
+    return (outside_moments(tree) if means else frozenset()).union(*by_convention)
 
 
 def _differentiated(tree: Node) -> Iterator[tuple[str, str]]:

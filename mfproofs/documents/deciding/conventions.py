@@ -2,8 +2,10 @@ r"""What authors leave unsaid: that a bar is an average, a hat a solution, and a
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-from mfproofs.documents.deciding import events, laws, notation
+from mfproofs.documents.deciding import densities, events, extremes, independence, means, measures, notation, subsets
+from mfproofs.documents.deciding.interchanges import interchanges
 from mfproofs.documents.deciding.posing import Posed, Rule
 from mfproofs.documents.deciding.standard_forms import standard_forms
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, factors, make, name, terms
@@ -17,12 +19,30 @@ _SPELLINGS = (notation.without_arguments, notation.by_members, notation.at_parti
 
 def starts(job: Job) -> Iterator[Posed]:
     """The step under each convention that applies to it, and under those on its notation as well."""
+    if measured := dict(measures.spellings(job)):
+        first = _rewritten(job, measured)
+        premises = tuple(replace(each, relation=first.rewritten(each.relation)) for each in job.premises)
+        yield first
+        for posed in _starts(replace(job, goal=first.goal, premises=premises)):
+            yield replace(posed, rules=(*first.rules, *posed.rules))
+    if not any(node.kind == "call" for node in measured):
+        yield from _starts(job)
+
+
+def _starts(job: Job) -> Iterator[Posed]:
     spellings = dict(pair for convention in _SPELLINGS for pair in convention(job))
     conventions = (
-        laws.divergences_and_means,
-        laws.means_as_sums,
-        laws.sums_as_means,
-        events.complements,
+        means.divergences,
+        means.under_their_laws,
+        means.as_sums,
+        means.of_sums,
+        events.by_indicators,
+        independence.factorised,
+        subsets.one_member_apart,
+        subsets.over_the_whole,
+        interchanges,
+        densities.named_densities,
+        extremes.over_balls,
         _averages,
         _estimates,
         standard_forms,

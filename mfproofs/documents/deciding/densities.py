@@ -1,53 +1,169 @@
-r"""Conditional, joint and marginal laws that one letter stands for, as in `p(z | x) = p(x, z)/p(x)`."""
+r"""Conditional, joint and marginal laws that one letter stands for, as in `p(z | x) = p(x, z)/p(x)`, and named ones."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
-from mfproofs.documents.deciding.laws import is_whole
-from mfproofs.documents.formulas.nodes import (
-    ONE,
-    Node,
-    make,
-)
-from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
-from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.deciding import extremes, reductions
+from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.deciding.laws import is_unnormalised, is_whole
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, items, joined, make, name
+from mfproofs.documents.jobs import Job
+from mfproofs.documents.lowering.values import Misfit
+from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation, tidied
+from mfproofs.documents.meaning.ranks import letter, stem
 
-_DENSITIES = ("p", "P", r"\mathbb{P}")
+_JOINT = name("{f}")
+"""It prints as `f` does, and stands for all of `f_X` and `f_{Y | X}`."""
 
-
-def by_joint_laws(node: Node) -> Node:
-    """With each `p(a | b)` as `p(a, b)/p(b)`, and the arguments of each `p` in order."""
-    node = node.map(by_joint_laws)
-    if node.kind != "call" or node.parts[0].text not in _DENSITIES:
-        return node
-    density, *arguments = node.parts
-    is_conditional = arguments[0].kind == "given" and arguments[0].text == "|" and len(arguments[0].parts) == 2
-    events, given = (
-        (_events(part) for part in arguments[0].parts) if is_conditional else (_events(make("list", *arguments)), [])
-    )
-    if not all(stem(event) or event.kind == "relation" for event in (*events, *given)):
-        return node
-    if any(event.kind == "relation" and event.text != "=" for event in (*events, *given)) and density.text == "p":
-        return node
-
-    def joint(some: list[Node]) -> Node:
-        return make("call", density, *sorted(set(some), key=repr))
-
-    return make("div", joint([*events, *given]), joint(given)) if given else joint(events)
+_DENSITIES = ("p", "q", "P", r"\mathbb{P}", _JOINT.text)
+_RATES = ("beta", "lambda", "b")
 
 
-def marginals(node: Node) -> Iterator[Node]:
-    """That each joint law sums, over the whole domain of one of its variables, to the law of the others."""
-    for total, around in occurrences(node):
-        if total.binds and total.text in ("sum", "") and is_whole(total):
-            for law in dict.fromkeys(total.parts[-1].walk()):
-                others = [part for part in law.parts[1:] if part.text not in total.binds]
-                is_joint = law.kind == "call" and law.parts[0].text in _DENSITIES and len(others) == len(law.parts) - 2
-                if is_joint and not any(part.free & total.binds for part in others):
-                    rest = law.having(law.parts[0], *others) if others else ONE
-                    yield everywhere(relation(total.having(*total.parts[:-1], law), "=", rest), around)
+class _Law:
+    """A call of a density. Its `family` is its letter and its parameters, and is empty if the call is no density."""
+
+    def __init__(self, call: Node) -> None:
+        head, inside = call.parts[0], joined("list", list(call.parts[1:]))
+        inside, parameters = _without_parameters(inside)
+        is_conditional = (inside.kind, inside.text, len(inside.parts)) == ("given", "|", 2)
+        self.events, self.given = map(_events, inside.parts if is_conditional else (inside, NOTHING))
+        variables = {letter(stem(each)).upper() for each in (*self.events, *self.given)}
+        scripts = [node for script in head.parts[1:] for node in script.walk() if not node.parts]
+        is_of_variables = head.kind == "sub" and variables <= {letter(each.text) for each in scripts}
+        if is_of_variables:
+            parameters += tuple(each for each in scripts if letter(each.text) not in variables)
+        elif head.kind == "sub":
+            parameters += head.parts[1:]
+        base = head.parts[0] if head.kind == "sub" else head
+        base = _JOINT if base.text == "f" and is_of_variables else base
+        signs = ("=",) if base.text.islower() else ("=", "<", "<=", ">", ">=", "!=", "in")
+        are_events = all(stem(each) or each.text in signs for each in (*self.events, *self.given))
+        self.family = (base, *parameters) if base.text in _DENSITIES and are_events else ()
+
+
+def _without_parameters(inside: Node) -> tuple[Node, tuple[Node, ...]]:
+    """What stands before a semicolon, and what after."""
+    if inside.kind != "given" or len(inside.parts) != 2:
+        return inside, ()
+    if inside.text == ";":
+        return inside.parts[0], items(inside.parts[1])
+    given, parameters = _without_parameters(inside.parts[1])
+    return inside.having(inside.parts[0], given), parameters
 
 
 def _events(node: Node) -> list[Node]:
     if node.kind in ("set", "list") or (node.kind == "infix" and node.text in (r"\cap", r"\wedge")):
         return [event for part in node.parts for event in _events(part)]
-    return [node]
+    return [node] if node else []
+
+
+def _by_joint_laws(step: Node) -> Node:
+    r"""With each `p(a | b)` as `p(a, b)/p(b)`, and the arguments of each `p` in order.
+
+    `p` beside `p_\theta` is the same law, unless both are taken of the same variables.
+    """
+    laws = {node: law for node in step.walk() if node.kind == "call" and (law := _Law(node)).family}
+    if _has_kernel(list(laws.values())):
+        return step
+    arguments: defaultdict[tuple[Node, ...], set[object]] = defaultdict(set)
+    for law in laws.values():
+        arguments[law.family].add((frozenset(law.events), frozenset(law.given)))
+    variables = {each for law in laws.values() for each in (*law.events, *law.given)}
+
+    def joint(family: tuple[Node, ...], some: list[Node]) -> Node:
+        marked = [other for other in arguments if other[0] == family[0] and other[1:]]
+        if len(marked) == 1 and arguments[marked[0]].isdisjoint(arguments[family]):
+            family = marked[0]
+        members = {member for each in some for member in _members(each, variables)}
+        return make("call", make("sub", *family) if family[1:] else family[0], *sorted(members, key=repr))
+
+    def rewritten(node: Node) -> Node:
+        if not (law := laws.get(node)):
+            return node.map(rewritten)
+        whole = joint(law.family, [*law.events, *law.given])
+        return make("div", whole, joint(law.family, law.given)) if law.given else whole
+
+    return rewritten(step) if laws else step
+
+
+def _has_kernel(laws: list[_Law]) -> bool:
+    """Whether it has `p(x' | x)` and `p(x | x')`, which are one function at two points."""
+    moves = {(law.events[0], law.given[0]) for law in laws if len(law.events) == len(law.given) == 1}
+    alike = ((a, b) for a, b in moves if letter(stem(a)) == letter(stem(b)) and "sub" not in a.kinds & b.kinds)
+    return any((b, a) in moves for a, b in alike)
+
+
+def _members(variable: Node, variables: set[Node]) -> list[Node]:
+    """`x_{1:t}` is `x_{1:t-1}` and `x_t`, in a step that has either."""
+    span = variable.parts[-1] if variable.kind == "sub" and len(variable.parts) == 2 else NOTHING
+    if span.text != ":" or len(span.parts) != 2:
+        return [variable]
+    earlier = span.having(span.parts[0], tidied(make("add", span.parts[1], make("neg", ONE))))
+    parts = [variable.having(variable.parts[0], script) for script in (earlier, span.parts[1])]
+    return [*_members(parts[0], variables), parts[1]] if variables.intersection(parts) else [variable]
+
+
+def jointly(attempt: Attempt) -> Iterator[Attempt]:
+    """By joint laws and their marginals, if it has a conditional law or sums over a joint one."""
+    posed = attempt.posed
+    joint = _by_joint_laws(posed.goal)
+    sums = tuple(_marginals(joint, attempt.job))
+    if (sums or (joint != posed.goal and "given" in posed.goal.kinds)) and not posed.assumptions:
+        with suppress(Misfit):
+            for claims in list(extremes.same_optimisers(joint)) or [reductions.claims(joint, attempt.head)]:
+                yield replace(attempt, posed=replace(posed, assumptions=sums, unsaid=sums), claims=claims)
+
+
+def _marginals(node: Node, job: Job) -> Iterator[Node]:
+    """That each joint law sums, over the whole domain of one of its variables, to the law of the others."""
+    for total, around in occurrences(node):
+        if total.binds and total.text in ("sum", "") and is_whole(total):
+            for law in (
+                law for law in dict.fromkeys(total.parts[-1].walk()) if _is_joint(law) and not is_unnormalised(job, law)
+            ):
+                values = [part.parts[1] if part.text == "=" else part for part in law.parts[1:]]
+                others = [
+                    part for part, value in zip(law.parts[1:], values, strict=True) if value.text not in total.binds
+                ]
+                if len(others) == len(values) - 1 and total.binds.isdisjoint(make("list", law.parts[0], *others).free):
+                    rest = law.having(law.parts[0], *others) if others else ONE
+                    yield everywhere(relation(total.having(*total.parts[:-1], law), "=", rest), around)
+
+
+def _is_joint(node: Node) -> bool:
+    return node.kind == "call" and bool((law := _Law(node)).family) and not law.given
+
+
+def named_densities(job: Job) -> Iterator[tuple[Node, Node]]:
+    r"""`Gamma(x | a, \beta)` with a rate, `Beta(x | a, b)`, `Poisson(k | m)` and `Bernoulli(x | p)`."""
+    for call in (node for node in job.goal.walk() if node.kind == "call" and len(node.parts) == 2):
+        word, inside = letter(call.parts[0].text).lower(), call.parts[1]
+        if inside.kind != "given" or len(inside.parts) != 2 or not stem(point := inside.parts[0]):
+            continue
+        match word, items(inside.parts[1]):
+            case "gamma" | "gam" | "ga", (shape, rate) if any(letter(text) in _RATES for text in rate.names):
+                decay = make("function", make("neg", make("mul", rate, point)), text="exp")
+                above = make("mul", make("power", rate, shape), _lower_power(point, shape), decay)
+                yield call, make("div", above, _gamma(shape))
+            case "beta", (a, b) if call.parts[0] != name(r"\beta"):
+                above = make("mul", _gamma(make("add", a, b)), _lower_power(point, a), _lower_power(_rest(point), b))
+                yield call, make("div", above, make("mul", _gamma(a), _gamma(b)))
+            case "poisson" | "pois" | "poi", (mean,):
+                above = make("mul", make("power", mean, point), make("function", make("neg", mean), text="exp"))
+                yield call, make("div", above, make("function", point, text="factorial"))
+            case "bernoulli" | "bern" | "ber", (share,):
+                yield call, make("mul", make("power", share, point), make("power", _rest(share), _rest(point)))
+
+
+def _gamma(argument: Node) -> Node:
+    return make("function", argument, text="gamma")
+
+
+def _lower_power(base: Node, shape: Node) -> Node:
+    return make("power", base, make("add", shape, make("neg", ONE)))
+
+
+def _rest(share: Node) -> Node:
+    return make("add", ONE, make("neg", share))

@@ -7,16 +7,17 @@ than that no cell of their Venn diagram has a negative mass.
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, combinations
 
-from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, joined, make, name, number, replace
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, joined, make, name, number, replace
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.lowering.chance import is_ambiguous, is_complement
 from mfproofs.documents.lowering.writer import INDICATORS
-from mfproofs.documents.meaning.patterns import OPPOSITES, occurrences, relation
-from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.patterns import OPPOSITES, occurrences, outside_moments, relation
+from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
 _MOST_EVENTS = 3
+_EVENT_LETTERS = ("A", "B", "C", "D", "E", "F", "G", "Omega")
 _JOINTS = (r"\cap", r"\cup", r"\setminus")
 
 Cell = frozenset[Node]
@@ -47,12 +48,78 @@ def algebra(job: Job) -> tuple[dict[Node, Node], tuple[Node, ...]] | None:
     return {term: value for term, value in values.items() if term != value}, masses
 
 
-def complements(job: Job) -> Iterator[tuple[Node, Node]]:
-    """The indicator of a complement is 1 less that of the event."""
-    for node in job.goal.walk():
-        is_indicator = node.kind in ("sub", "call") and len(node.parts) == 2 and node.parts[0].text in INDICATORS
-        if is_indicator and is_complement(node.parts[1]):
-            yield node, make("add", ONE, make("neg", node.having(node.parts[0], node.parts[1].parts[0])))
+def by_indicators(job: Job) -> Iterator[tuple[Node, Node]]:
+    """Beside a mean or a sum, probabilities and means on events as means of products of indicators."""
+    nodes = list(job.goal.walk())
+    has_events = any(is_probability(node) or _indicated(node) for node in nodes)
+    if not has_events or not (job.goal.kinds & {"moment", "fold"} or _has_many_events(job.goal)):
+        return
+    fixed = outside_moments(job.goal).union(job.lexicon.constants, job.lexicon.integers, *(n.binds for n in nodes))
+    events = (leaf for node in filter(is_probability, nodes) for leaf in _leaves(_event(node, ())))
+    if any(leaf.free <= fixed - set(job.lexicon.random) for leaf in events):
+        # It would be taken to be sure or impossible.
+        return
+    nodes += [node for premise in job.premises for node in premise.relation.walk()]
+    arguments = [_event(node, ()) if is_probability(node) else _read(_indicated(node), ()) for node in nodes]
+    named = frozenset(leaf for event in arguments for leaf in _leaves(event)) - {NOTHING}
+    for node in dict.fromkeys(nodes):
+        if is_probability(node):
+            event = _event(node, named)
+            event, condition = event.parts if event.kind == "if" else (event, NOTHING)
+            if all(map(_is_event, _leaves(make("and", event, condition or event)))):
+                yield node, _mean_on(indicator_of(event), condition)
+        elif node.kind == "moment" and node.text == "E" and node.parts[1] and not node.parts[0]:
+            if set(_leaves(condition := _read(node.parts[1], named))) <= named:
+                yield node, _mean_on(node.parts[2], condition)
+        elif (event := _indicated(node)) and (value := indicator_of(_read(event, named))) != node:
+            yield node, value
+
+
+def _has_many_events(step: Node) -> bool:
+    return len({leaf for term in _probabilities(step) for leaf in _leaves(_event(term, ()))}) > _MOST_EVENTS
+
+
+def _indicated(node: Node) -> Node:
+    r"""The event of an indicator. The `n` of `\mathbf{1}_n` is a length."""
+    if node.kind not in ("sub", "call") or len(node.parts) != 2 or node.parts[0].text not in INDICATORS:
+        return NOTHING
+    return node.parts[1] if all(map(_is_event, _leaves(_read(node.parts[1], ())))) else NOTHING
+
+
+def _is_event(leaf: Node) -> bool:
+    r"""`\mathbb{P}(x)` and `\mathbb{P}(X)` may be densities."""
+    is_named = leaf.kind != "call" and letter(stem(leaf)) in _EVENT_LETTERS
+    return is_named or (leaf.kind == "relation" and all(leaf.parts)) or leaf.text in ("union", "intersection")
+
+
+def _mean_on(term: Node, event: Node) -> Node:
+    if not event:
+        return make("moment", NOTHING, NOTHING, term, text="E")
+    return make(
+        "div", _mean_on(make("mul", term, indicator_of(event)), NOTHING), _mean_on(indicator_of(event), NOTHING)
+    )
+
+
+def membership(member: Node, members: Node) -> Node:
+    """That it is in a set, as an event that is made of its being in the named sets."""
+
+    def within(event: Node) -> Node:
+        return event.map(within) if event.kind in ("and", "or", "not") else relation(member, "in", event)
+
+    return within(_read(members, ()))
+
+
+def indicator_of(event: Node) -> Node:
+    """An event that is no inequality is where an unknown of its own is positive."""
+    if event.kind == "not":
+        return make("add", ONE, make("neg", indicator_of(event.parts[0])))
+    if event.kind == "and":
+        return joined("mul", [*map(indicator_of, event.parts)])
+    if event.kind == "or":
+        return indicator_of(make("not", make("and", *(make("not", part) for part in event.parts))))
+    is_inequality = event.kind == "relation" and event.text in ("<", "<=")
+    test = event if is_inequality else relation(make("named", event), ">", ZERO)
+    return make("call", name(INDICATORS[0]), test)
 
 
 def _probabilities(statement: Node) -> list[Node]:

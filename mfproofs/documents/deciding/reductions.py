@@ -65,16 +65,22 @@ def congruent(goal: Node) -> list[Node] | None:
     """
     left, right = ([(node, around) for node, around in occurrences(side) if _is_opaque(node)] for side in goal.parts)
     only_left = [(node, around) for node, around in left if all(node != other for other, _ in right)]
-    only_right = list(dict.fromkeys(node for node, _ in right if all(node != other for other, _ in left)))
+    only_right = {node: around for node, around in right if all(node != other for other, _ in left)}
     side, equalities = goal.parts[0], []
     for node, around in dict(only_left).items():
-        partner = next((other for other in only_right if _is_alike(node, other)), None)
+        # A term that is moved out of a mean would be taken for a constant.
+        fellows = (other for other, theirs in only_right.items() if _depth_in_means(theirs) == _depth_in_means(around))
+        partner = next((other for other in fellows if _is_alike(node, other)), None)
         if partner and any(node == part for part in side.walk()):
-            only_right.remove(partner)
+            del only_right[partner]
             side = replace(side, node, partner)
             around = (*around, node) if node.binds else around
             equalities += [everywhere(relation(a, "=", b), around) for a, b in _differences(node, partner)]
     return [goal.having(side, goal.parts[1]), *equalities] if equalities else None
+
+
+def _depth_in_means(around: tuple[Node, ...]) -> int:
+    return sum(binder.kind == "moment" for binder in around)
 
 
 def _is_opaque(node: Node) -> bool:

@@ -17,7 +17,10 @@ from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
 _SMALL = ("epsilon", "varepsilon", "h", "delta", "eta")
-_LARGE = ("n", "N")
+_LARGE = ("n", "N", "T")
+_TUNED = (*_SMALL, "alpha", "beta", "gamma", "lambda")
+"""As a rule, these are chosen according to the horizon `T`."""
+
 _LINEAR = ("add", "neg", "mul", "transpose")
 _HIDING = ("call", "gradient", "infix", "norm", "sub", "moment", "derivative")
 
@@ -63,7 +66,14 @@ def without_remainders(goal: Node, head: Node) -> Node:
     bound = remainder.parts[0]
     text = min(bound.free) if len(bound.free) == 1 else ""
     is_hidden = any(text in node.free for node in bare.walk() if node.kind in _HIDING)
-    if goal.text != "=" or remainder.text != "O" or letter(text) not in (*_SMALL, *_LARGE) or is_hidden:
+    is_hidden |= text == "T" and not set(map(letter, bare.free)).isdisjoint(_TUNED)
+    is_bound = goal.text == "<=" and not found[0] and right == ZERO
+    if (
+        not (goal.text == "=" or is_bound)
+        or remainder.text != "O"
+        or letter(text) not in (*_SMALL, *_LARGE)
+        or is_hidden
+    ):
         return bare
     point = ZERO if letter(text) in _SMALL else Node("constant", "oo")
     return make("order", left, right, bound, name(text), point, text="O")

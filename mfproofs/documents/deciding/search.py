@@ -144,12 +144,9 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple
         found += [replace(plain, claims=claims) for claims in extremes.same_optimisers(posed.goal)]
         if congruent := reductions.congruent(posed.goal):
             found.append(replace(plain, claims=congruent))
-        joint = densities.by_joint_laws(posed.goal)
-        marginals = tuple(densities.marginals(joint))
-        if (marginals or (joint != posed.goal and "given" in posed.goal.kinds)) and not posed.assumptions:
-            found.append(replace(plain, posed=replace(posed, assumptions=marginals, unsaid=marginals), claims=[joint]))
         if has_exact_form(posed.goal, job.lexicon):
             found.append(replace(plain, exactly=True))
+    found += densities.jointly(plain)
     for attempt in found:
         with suppress(Misfit):
             if (key := (attempt.problem.claim, *sorted(attempt.problem.assume))) not in written:

@@ -99,7 +99,7 @@ def tower(statements: Sequence[Node], lexicon: Lexicon) -> Tower | None:
     """That of the first condition on a variable or on the past, if there are plain means too."""
     nodes = [node for each in statements if "moment" in each.kinds for node in each.walk()]
     events = {part for node in nodes if is_probability(node) for part in node.parts}
-    informed = filter(_is_on_information, nodes)
+    informed = filter(is_on_information, nodes)
     conditions = (mean.parts[:2] for mean in informed if events.isdisjoint(mean.parts[1].walk()))
     if not any(map(_is_plain, nodes)) or not (given := next(conditions, None)):
         return None
@@ -126,7 +126,7 @@ def over_cells(mean: Node) -> Node:
 def _given_past(node: Node) -> Node:
     """With each `E_t` as a mean that is conditioned on a variable."""
     node = node.map(_given_past)
-    if _is_on_information(node) and node.parts[0]:
+    if is_on_information(node) and node.parts[0]:
         return node.having(NOTHING, make("sub", name(r"\mathrm{past}"), node.parts[0]), *node.parts[2:])
     return node
 
@@ -139,7 +139,7 @@ def _is_plain(node: Node) -> bool:
     return node.kind == "moment" and not any(node.parts[:2])
 
 
-def _is_on_information(mean: Node) -> bool:
+def is_on_information(mean: Node) -> bool:
     r"""Whether it is as `E_t`, `E[. | \mathcal{F}_t]` and `E[. | X]` are, and not conditioned on an event."""
     if mean.kind != "moment":
         return False
@@ -166,7 +166,7 @@ def _unquantified(statement: Node) -> tuple[list[Node], Node]:
 def _conditions(statement: Node) -> Iterator[Condition]:
     """Those of its conditional means that are within no other mean."""
     for node, around in occurrences(_unquantified(statement)[1]):
-        if _is_on_information(node) and all(binder.kind != "moment" for binder in around):
+        if is_on_information(node) and all(binder.kind != "moment" for binder in around):
             yield node.parts[:2]
 
 
