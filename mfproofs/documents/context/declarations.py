@@ -1,15 +1,17 @@
 r"""What memberships such as `x \in \mathbb{R}^n` or `p \in (0, 1)`, hints, and words such as "symmetric" declare."""
 
+import re
 from dataclasses import dataclass, field
 
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, items, make, name
 from mfproofs.documents.meaning.folds import integer_range
 from mfproofs.documents.meaning.patterns import relation
-from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.ranks import BASIS, letter, stem
 
 _CONES = {"": "symmetric", "+": "positive_semidefinite", "++": "positive_definite"}
 _REALS = (r"\mathbb{R}", r"\mathbf{R}", r"\mathrm{Re}", r"\mathcal{R}")
 _INTEGERS = {r"\mathbb{N}": ZERO, r"\mathbb{Z}": None}
+_BASIS = re.compile(r"\b(?:standard|canonical|coordinate)(?: unit)? (?:basis|vectors?)\b")
 _SPACES = ("positive definite", "positive semidefinite", "symmetric")
 _RANKS = {"scalar": 0, "vector": 1, "matrix": 2} | dict.fromkeys(_SPACES, 2)
 
@@ -61,6 +63,14 @@ def from_words(term: Node, properties: set[str]) -> Declaration:
     elif not declaration.rank and properties & {"positive", "nonnegative"} and "function" not in properties:
         declaration.facts.append(relation(term, ">=" if "nonnegative" in properties else ">", ZERO))
     return declaration
+
+
+def basis_vectors(subject: Node, sentence: str) -> list[Declaration]:
+    """An `e_i` in a sentence that speaks of the standard basis."""
+    vectors = [term for term in members(subject) if term.kind == "sub" and len(term.parts) == 2]
+    return [
+        Declaration(each, 1, space=BASIS) for each in vectors if letter(stem(each)) == "e" and _BASIS.search(sentence)
+    ]
 
 
 def from_membership(term: Node, domain: Node) -> Declaration | None:

@@ -12,7 +12,6 @@ from mfproofs.documents.context.extremes import nearness, onto
 from mfproofs.documents.context.library import FARTHEST, Library
 from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.members import at_members
-from mfproofs.documents.context.norms import triangle_inequalities
 from mfproofs.documents.context.properties import inequalities
 from mfproofs.documents.context.scopes import is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
@@ -52,12 +51,7 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     chosen = []
     for source in _likeliest([source for source in found if not source.premise.fact], wanted):
         chosen += [*at_members(source, goal, partial(library.is_member, link)), source]
-    of_norms = (Premise(each, given=True, near=True, is_implicit=True) for each in triangle_inequalities(goal))
-    implied = [
-        *_from_properties(library, link, chosen),
-        *_from_projections(library, link, chosen),
-        *(PlacedPremise(each, link.passage) for each in of_norms),
-    ]
+    implied = [*_from_properties(library, link, chosen), *_from_projections(library, link, chosen)]
     implied += stationarity(link, chosen, library.contents.passages)
     chosen = [*implied, *consequences(goal, chosen), *chosen]
     around = wanted.union(*(source.stems for source in chosen[:6])) | goal.free

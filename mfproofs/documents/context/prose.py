@@ -42,8 +42,8 @@ _SENTENCE_END = re.compile(
 )
 
 _PROPERTY_WORDS = {
-    "positive definite": r"positive[- ]definite|covariance matri|precision matri",
-    "symmetric": r"(?<!-)\bsymmetric|semi-?definite",
+    "positive definite": r"positive[- ]definite|(?<!cross[- ])covariance matri|precision matri",
+    "symmetric": r"(?<!-)\bsymmetric|semi-?definite|\bHessian|(?<!cross[- ])(?:Gram|correlation|information) matri",
     "positive semidefinite": r"positive[- ]semi-?definite|\bPSD\b",
     "positive": r"\bpositive\b(?![- ](?:semi|definite))|standard deviation|step[- ]?size|learning rate"
     r"|temperature|Lipschitz constant|sample size|bandwidth",

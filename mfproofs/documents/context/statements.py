@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from mfproofs.documents.context import prose
-from mfproofs.documents.context.declarations import Declaration, from_membership, from_words, members
+from mfproofs.documents.context.declarations import Declaration, basis_vectors, from_membership, from_words, members
 from mfproofs.documents.context.domains import DeclaredDomain, domains
 from mfproofs.documents.context.extremes import onto, optimiser_in_words
 from mfproofs.documents.context.implied import moments_in_words, normal_moments, orthogonal_factors
@@ -259,6 +259,8 @@ class _Reader:
             side, said = side.parts[0], {"positive"}
         for term in members(side) if said else ():
             self._add(passage, from_words(term, said))
+        for declaration in basis_vectors(side, " ".join(passage.around)):
+            self._add(passage, declaration)
         if prose.constrains(passage.before, passage.after) and side.size <= LARGEST_CONDITION:
             self._constrain(side)
 

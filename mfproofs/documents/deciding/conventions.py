@@ -4,13 +4,23 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from mfproofs.documents.deciding import densities, events, extremes, independence, means, measures, notation, subsets
+from mfproofs.documents.deciding import (
+    densities,
+    events,
+    extremes,
+    independence,
+    means,
+    measures,
+    norms,
+    notation,
+    subsets,
+)
 from mfproofs.documents.deciding.interchanges import interchanges
 from mfproofs.documents.deciding.posing import Posed, Rule
 from mfproofs.documents.deciding.standard_forms import standard_forms
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, factors, make, name, terms
 from mfproofs.documents.jobs import Job, Premise
-from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
+from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
@@ -52,7 +62,9 @@ def _starts(job: Job) -> Iterator[Posed]:
         yield _rewritten(job, pairs)
     if algebra := events.algebra(job):
         yield _rewritten(job, *algebra)
-    if unsaid := tuple(dict.fromkeys([*_constraints(job), *_dual_norms(job.goal)])):
+    if (weighted := norms.weighted_norms(job))[0]:
+        yield _rewritten(job, *weighted)
+    if unsaid := tuple(dict.fromkeys([*_constraints(job), *norms.laws_of_norms(job)])):
         yield Posed(job.goal, unsaid, unsaid=unsaid)
 
 
@@ -88,15 +100,6 @@ def _constraints(job: Job) -> Iterator[Node]:
                 first, last = terms(rest[0])[0], terms(rest[0])[-1]
                 if len(terms(rest[0])) == 2 and last.kind == "neg" and {first.text, last.parts[0].text} == {"sum", "1"}:
                     yield relation(first if first.binds else last.parts[0], "=", ONE)
-
-
-def _dual_norms(step: Node) -> Iterator[Node]:
-    r"""The definition of `\|g\|_*`, at each inner product of `g` with something whose norm the step has."""
-    norms = {(node.text, node.parts[0]): node for node in step.walk() if node.kind == "norm"}
-    for node, around in occurrences(step):
-        for first, second in (node.parts, node.parts[::-1]) if node.kind == "inner" and step.text != "=" else ():
-            if (dual := norms.get(("*", first))) and (primal := norms.get(("", second))):
-                yield everywhere(relation(make("abs", node), "<=", make("mul", dual, primal)), around)
 
 
 def _averages(job: Job) -> Iterator[tuple[Node, Node]]:

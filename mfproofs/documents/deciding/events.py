@@ -11,7 +11,7 @@ from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, joined, 
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.lowering.chance import is_ambiguous, is_complement
-from mfproofs.documents.lowering.writer import INDICATORS
+from mfproofs.documents.meaning.named import INDICATORS
 from mfproofs.documents.meaning.patterns import OPPOSITES, occurrences, outside_moments, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root

@@ -34,11 +34,12 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "zeros": lambda rows, columns: np.zeros((rows, columns, 1)),
     "indicator": lambda truth: truth * 1.0,
     "kron": lambda a, b: np.concatenate(np.concatenate(a[:, :, None, None] * b, axis=1), axis=1),
-    "eigmin": lambda x: np.linalg.eigvalsh(np.moveaxis(x, -1, 0))[:, 0],
-    "eigmax": lambda x: np.linalg.eigvalsh(np.moveaxis(x, -1, 0))[:, -1],
+    "eigmin": lambda x: _eigenvalues(x)[:, 0],
+    "eigmax": lambda x: _eigenvalues(x)[:, -1],
     "trace": np.trace,
     "outer": lambda x, y: x[:, None] * y[None, :],
-    "diag": lambda x: np.eye(len(x))[..., None] * x[:, None],
+    "diag": lambda x: np.eye(len(x))[..., None] * x[:, None] if x.ndim == 2 else np.diagonal(x).T,
+    "vec": lambda x: np.concatenate(x.swapaxes(0, 1)),
     "norm": lambda x, order=None: np.linalg.norm(x, order, axis=tuple(range(x.ndim - 1))),
     "det": lambda x: np.linalg.det(np.moveaxis(x, -1, 0)),
     "inv": lambda x: np.moveaxis(np.linalg.inv(np.moveaxis(x, -1, 0)), 0, -1),
@@ -130,9 +131,12 @@ class FormulaEvaluator:
             return np.einsum("ik...,jk...->ij...", array, array) + np.eye(lengths[0])[..., None] / 4
         return (array + array.swapaxes(0, 1)) / 2 if space == "symmetric" else array
 
-    def _indices(self, node: ast.Subscript) -> tuple[int, ...]:
+    def _slice(self, _: ast.Slice) -> slice:
+        return slice(None)
+
+    def _indices(self, node: ast.Subscript) -> tuple[Any, ...]:
         found = tuple(map(self._of, node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]))
-        if not all(isinstance(index, int) and index >= 0 for index in found):
+        if not all(isinstance(index, slice) or (isinstance(index, int) and index >= 0) for index in found):
             raise IndexError
         return found
 
@@ -151,6 +155,9 @@ class FormulaEvaluator:
     def _binop(self, node: ast.BinOp) -> Any:
         left, right = self._of(node.left), self._of(node.right)
         if isinstance(node.op, ast.MatMult):
+            # An empty sum of arrays is a plain 0.
+            if not (np.ndim(left) and np.ndim(right)):
+                return 0.0
             return np.einsum(_PRODUCTS[left.ndim, right.ndim], left, right)
         if isinstance(node.op, ast.Div):
             return np.true_divide(left, right)
@@ -301,7 +308,14 @@ class FormulaEvaluator:
         if name not in self.shapes:
             return slope((name, ()))
         lengths = self.shapes[name][1]
-        return np.array([slope((name, index)) for index in np.ndindex(lengths)]).reshape(*lengths, -1)
+        slopes = np.array(np.broadcast_arrays(*(np.atleast_1d(slope((name, index))) for index in np.ndindex(lengths))))
+        return np.moveaxis(slopes, 0, -2).reshape(*slopes.shape[1:-1], *lengths, -1)
+
+
+def _eigenvalues(matrix: Any) -> Any:
+    """In rising order at each point. One that is 0 but for rounding is 0, so that it has a root."""
+    found = np.linalg.eigvalsh(np.moveaxis(matrix, -1, 0))
+    return found * (np.abs(found) > 1e-13 * np.abs(found).max(axis=1, keepdims=True))
 
 
 def _at_every_entry(truths: Any) -> Any:

@@ -1,4 +1,4 @@
-r"""Standard notation that a paper uses and does not define: normal densities, weighted norms, entropies, entries.
+r"""Standard notation that a paper uses and does not define: normal densities, singular values, entropies, entries.
 
 Each term is paired with what it stands for, and a verdict that rests on a pair says so.
 """
@@ -6,13 +6,15 @@ Each term is paired with what it stands for, and a verdict that rests on a pair 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
+from mfproofs.documents.deciding.rows import rows_and_columns
 from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, joined, make, name, number
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.named import norm_name
 from mfproofs.documents.meaning.patterns import affine, occurrences
-from mfproofs.documents.meaning.ranks import is_root, letter, stem, stems
+from mfproofs.documents.meaning.ranks import is_eigenvalue, is_root, is_spectral_value, letter, stem, stems
 from mfproofs.documents.meaning.shapes import infer
+from mfproofs.documents.meaning.usage import root
 
 _NORMALS = (r"\mathcal{N}", r"\mathrm{N}", "N", r"\mathrm{Normal}", r"\mathsf{N}", r"\mathscr{N}")
 _TWO_PI = make("mul", TWO, Node("constant", "pi"))
@@ -24,7 +26,8 @@ def standard_forms(job: Job) -> Iterator[tuple[Node, Node]]:
     ranks, operands = infer([goal], job.lexicon.ranks), {node for node, _ in occurrences(goal)}
     defined = {stem(premise.relation.parts[0]) for premise in job.premises if premise.given} - {""}
     for node in dict.fromkeys(goal.walk()):
-        value = _weighted_norm(node, goal) or _lower_power(node, goal, ranks) or _entry(node, operands, ranks)
+        value = _singular_value(node) or _lower_power(node, goal, ranks) or _entry(node, operands, ranks)
+        value = value or _entry_of_gradient(node, goal) or _with_arguments(node, job)
         if not value and node.kind == "call" and stem(node) not in defined:
             value = _normal_density(node, ranks) or _by_joint_entropies(node, goal)
             value = value or _rate_of_change(node, goal)
@@ -32,6 +35,7 @@ def standard_forms(job: Job) -> Iterator[tuple[Node, Node]]:
             yield node, value
     yield from _hilbert_forms(goal)
     yield from _by_roots(goal, ranks)
+    yield from rows_and_columns(job, ranks)
 
 
 def _minus(first: Node, second: Node) -> Node:
@@ -59,22 +63,39 @@ def _normal_density(call: Node, ranks: Mapping[str, int]) -> Node | None:
     return make("div", bell, make("function", volume, text="sqrt"))
 
 
-def _weighted_norm(node: Node, goal: Node) -> Node | None:
-    r"""`\|x\|_A^2`, where `A` is an operand of the step too."""
-    is_square = node.kind == "power" and node.parts[1] == TWO
-    norm = node.parts[0] if is_square else node
-    if norm.kind != "norm" or norm.text in ("", "F") or _scripted_products(goal):
+def _singular_value(node: Node) -> Node | None:
+    r"""`\sigma_{\max}(A)` and `\sigma_{\min}(A)`. The least is that of a matrix which is not wide."""
+    inside = node.parts[-1] if node.parts else node
+    if node.kind != "call" or not is_spectral_value(head := node.parts[0]) or is_eigenvalue(head):
         return None
-    matrices = (each for each, _ in occurrences(goal) if _is_named_by(each, norm.text))
-    if not (matrix := next(matrices, None)):
-        return None
-    form = make("mul", make("transpose", norm.parts[0]), matrix, norm.parts[0])
-    return form if is_square else make("function", form, text="sqrt")
+    if letter(head.parts[1].text) == "max":
+        return make("norm", inside, text="op")
+    least = make("call", head.having(name(r"\lambda"), head.parts[1]), make("mul", make("transpose", inside), inside))
+    return make("function", least, text="sqrt")
 
 
-def _is_named_by(matrix: Node, script: str) -> bool:
-    base = matrix.parts[0] if matrix.kind == "power" else matrix
-    return letter(stem(base))[:1].isupper() and base.kind != "call" and norm_name(matrix) == script
+def _entry_of_gradient(node: Node, goal: Node) -> Node | None:
+    r"""`\partial f(x) / \partial x_i` beside `\nabla f(x)`."""
+    if node.kind != "derivative" or node.parts[0].kind != "call" or node.parts[1].kind != "sub":
+        return None
+    call, (base, *indices) = node.parts[0], node.parts[1].parts
+    whole = make("gradient", call, call.parts[-1])
+    is_entry = base == call.parts[-1] and len(indices) == 1 and indices[0].text not in call.free
+    return make("sub", whole, *indices) if is_entry and whole in goal.walk() else None
+
+
+def _with_arguments(node: Node, job: Job) -> Node | None:
+    r"""`\partial L / \partial w`, where the text has defined `L(w)` and no plain `L`."""
+    if node.kind not in ("derivative", "gradient") or node.parts[0].kind not in ("name", "sub"):
+        return None
+    function, variable = node.parts
+    subjects = {each.relation.parts[0] for each in job.premises if each.relation.text == "=" and not each.stale}
+    calls = [each for each in subjects if each.kind == "call" and each.parts[0] == function]
+    if len(calls) != 1 or function in subjects or not all(map(stem, arguments := calls[0].parts[1:])):
+        return None
+    if not variable and len(arguments) == 1:
+        return node.having(calls[0], *arguments)
+    return node.having(calls[0], variable) if root(variable) in map(root, arguments) else None
 
 
 def _scripted_products(goal: Node) -> list[Node]:
@@ -109,13 +130,17 @@ def _lower_power(node: Node, goal: Node, ranks: Mapping[str, int]) -> Node | Non
 
 def _by_roots(goal: Node, ranks: Mapping[str, int]) -> Iterator[tuple[Node, Node]]:
     """`A^{1/2}` is a symmetric matrix whose square is `A`. As any such is `R + R^T`, nothing need be assumed."""
-    roots = [node for node in goal.walk() if is_root(node) and ranks.get(stem(node.parts[0])) == 2]
+    roots = [
+        node
+        for node in goal.walk()
+        if (is_root(node) or node.text == "sqrt") and node.parts and ranks.get(stem(node.parts[0])) == 2
+    ]
     for matrix in dict.fromkeys(node.parts[0] for node in roots):
         half = make("label", matrix, name(r"\mathrm{half}"))
         whole = make("add", half, make("transpose", half))
         inverse = make("power", whole, number(-1))
         for node in (node for node in roots if node.parts[0] == matrix):
-            yield node, inverse if node.parts[1].kind == "neg" else whole
+            yield node, inverse if is_root(node) and node.parts[1].kind == "neg" else whole
         yield make("power", matrix, number(-1)), make("mul", inverse, inverse)
         yield matrix, make("mul", whole, whole)
 

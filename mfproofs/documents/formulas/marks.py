@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nesting import Item
-from mfproofs.documents.formulas.nodes import Node, make
+from mfproofs.documents.formulas.nodes import WHOLE_AXIS, Node, make
 from mfproofs.documents.formulas.words import spelt_out
 
 _SAME_ACCENTS = {r"\overline": r"\bar", r"\widetilde": r"\tilde"}
@@ -13,11 +13,21 @@ _MARKS = ("*", r"\star", r"\prime", r"\dagger", "'")
 
 
 def with_open_ends(script: list[Item]) -> list[Item]:
-    """A slice such as `A_{:k}` or `A_{i,:}` has a dot where an end is left out."""
+    """A slice such as `A_{:k}` has a dot where an end is left out."""
     first, last = (
         [replace(end, text=r"\cdot") for end in ends if end.is_symbol(":")] for ends in (script[:1], script[-1:])
     )
     return [*first, *script, *last]
+
+
+def axes(script: Item, read: Callable[[Sequence[Item]], Node]) -> tuple[Node, ...]:
+    r"""The two subscripts of a row or a column, as in `A_{i,:}` and `A_{\cdot j}`."""
+    written = script.inside if script.is_group("{") else ()
+    found = [item for item in written if not item.is_symbol(",")]
+    marks = (r"\cdot", r"\bullet", ".", *[":"] * (len(found) < len(written)))
+    if len(found) != 2 or sum(item.is_symbol(*marks) for item in found) != 1:
+        return ()
+    return tuple(WHOLE_AXIS.at(item.span) if item.is_symbol(*marks) else read([item]) for item in found)
 
 
 def two_scripts(script: Item, read: Callable[[Sequence[Item]], Node]) -> tuple[Node, ...]:

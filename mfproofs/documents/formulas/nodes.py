@@ -124,6 +124,8 @@ class Node:
 
 
 NOTHING = Node("nothing")
+WHOLE_AXIS = Node("sign", r"\cdot")
+"""The colon of `A_{i,:}`."""
 
 
 def make(kind: str, *parts: Node, text: str = "") -> Node:

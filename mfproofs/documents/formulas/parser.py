@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from mfproofs.documents.formulas import calculus, reach
 from mfproofs.documents.formulas import symbols as signs
-from mfproofs.documents.formulas.marks import accented, two_scripts, with_open_ends
+from mfproofs.documents.formulas.marks import accented, axes, two_scripts, with_open_ends
 from mfproofs.documents.formulas.nesting import EVALUATED, Item
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, Unread, is_proper_fraction, items, joined, make
 from mfproofs.documents.formulas.sets import as_set, limits, over_set
@@ -227,7 +227,7 @@ class FormulaParser:
         while self.peek().is_symbol("_", "^", "'"):
             mark = self.take()
             if mark.text == "_":
-                below = self.argument()
+                below = self._subscript()
             elif mark.text == "^" and (pair := two_scripts(self.peek(), expression)):
                 self.take()
                 above += pair
@@ -242,6 +242,10 @@ class FormulaParser:
         for script in filter(None, above):
             node = self.node(start, "sup", node, script)
         return node
+
+    def _subscript(self) -> Node:
+        both = axes(self.peek(), expression)
+        return Node("list", ",", both, self.take().span) if both else self.argument()
 
     def _before_script(self, position: int) -> int:
         return max(item.span[0] for item in self.items if item.is_symbol("^", "'") and item.span[0] <= position)

@@ -1,13 +1,12 @@
 r"""Matrices that are written out or made of blocks, Kronecker products, spectra and the semidefinite order."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from mfproofs.documents.formulas.nodes import ZERO, Node, make
+from mfproofs.documents.lowering.matrices import OPERATOR_NORMS
 from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.values import SUM, TIGHT, UNIT, Misfit, Value, mark
-from mfproofs.documents.meaning.ranks import is_eigenvalue, letter, stems
-
-OPERATOR_NORMS = ("", "op")
+from mfproofs.documents.meaning.ranks import is_eigenvalue, letter, stem, stems
 
 
 def eigenvalue(call: Node) -> str:
@@ -74,8 +73,7 @@ def infix(writer: Writes, node: Node) -> Value:
         raise Misfit("the language has no such product")
     sizes, (left, right) = writer.sheet.sizes, map(writer.value, node.parts)
     if node.text == r"\odot" and left.rank:
-        sizes.join(left.rows, right.rows)
-        sizes.join(left.columns, right.columns)
+        sizes.match(left, right)
         return Value(f"({left.within(TIGHT)}*{right.within(TIGHT)})").shaped_like(left)
     if (left.rank, right.rank) == (1, 1) and left.rows and right.rows:
         return Value(f"outer({left.text}, {right.text})", TIGHT, left.rows, right.rows)
@@ -94,3 +92,10 @@ def semidefinite(writer: Writes, node: Node) -> str:
     return (
         f"{gap.within(SUM)} in positive_{'definite' if node.text in ('≺', '≻') else 'semidefinite'}({mark(gap.rows)})"
     )
+
+
+def cones(assumptions: Sequence[Node]) -> Iterator[tuple[Node, str]]:
+    r"""The named matrices that are said to be `\succeq 0` or `\succ 0`, each with its space, the narrower last."""
+    for sign, space in (("≽", "positive_semidefinite"), ("≻", "positive_definite")):
+        said = (each.parts[0] for each in assumptions if each.text == sign and each.parts[1] == ZERO)
+        yield from ((matrix, space) for matrix in said if stem(matrix))

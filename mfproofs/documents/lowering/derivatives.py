@@ -7,16 +7,17 @@ The language differentiates what is spelt out. For the rest, the chain rule give
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from mfproofs.documents.formulas.nodes import Node, joined, make, name
+from mfproofs.documents.formulas.nodes import NOTHING, Node, joined, make, name
 from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import TIGHT, Misfit, Value
+from mfproofs.documents.meaning.forms import is_coordinate_gradient
 from mfproofs.documents.meaning.ranks import letter, stem, stems
 from mfproofs.documents.meaning.usage import root
-from mfproofs.documents.meaning.values_at import STEP
+from mfproofs.documents.meaning.values_at import STEP, primed
 
 _DERIVATIVES = ("derivative", "gradient")
-_OF_ARRAYS = ("transpose", "gradient")
+_OF_NUMBERS = ("mul", "div", "power", "function")
 _SPELT_OUT = ("add", "neg", "mul", "div", "power", "function", "transpose", "inner", "abs", "partial", "slope")
 
 
@@ -32,9 +33,13 @@ def implicit(trees: Sequence[Node], known: Collection[tuple[str, str]]) -> Itera
 
 def write(writer: Writes, node: Node) -> Value:
     sheet = writer.sheet
+    if is_coordinate_gradient(node) and not sheet.shapes.form(node):
+        call, index = node.parts
+        point = call.parts[1] if root(call.parts[1]).kind == "name" else NOTHING
+        return writer.value(make("sub", node.having(call, point), index))
     if node.kind in _DERIVATIVES:
         expanded = _expanded(node, sheet)
-        if expanded is not node:
+        if expanded != node:
             return writer.value(expanded)
         return writer.opaque(node, _rank(node, sheet)) if node.kind == "gradient" else _unknown(writer, node)
     before = set(sheet.conditions)
@@ -47,9 +52,15 @@ def write(writer: Writes, node: Node) -> Value:
     if node.kind == "slope":
         sheet.scalars = {text: atom for text, atom in sheet.scalars.items() if atom != node.parts[1]}
         return Value(f"at(diff({body.text}, {variable.text}), {variable.text}, 0)").shaped_like(body)
-    if (body.rank and variable.rank) or variable.level != TIGHT or "(" in variable.text:
+    is_hessian = bool(node.text) and variable.rank == 1
+    if (body.rank and variable.rank and not is_hessian) or variable.level != TIGHT or "(" in variable.text:
         raise Misfit("the layout of this derivative is a matter of convention")
-    return Value(f"diff({body.text}, {variable.text})").shaped_like(body if body.rank else variable)
+    found, length = Value(f"diff({body.text}, {variable.text})"), variable.rows or variable.columns
+    return (
+        found._replace(rows=length, columns=length)
+        if is_hessian
+        else found.shaped_like(body if body.rank else variable)
+    )
 
 
 def _rank(derivative: Node, sheet: Sheet) -> int:
@@ -68,12 +79,17 @@ def _unknown(writer: Writes, derivative: Node) -> Value:
 def _expanded(node: Node, sheet: Sheet) -> Node:
     """A derivative in terms of `partial` and `slope`, or the node itself if nothing in it is spelt out."""
     body, variable = node.parts
-    if not stem(variable) or variable.kind == "call" or node.text:
+    if not variable and _is_spelt_out(body, sheet):
+        variable = _sole_argument(body)
+    if not stem(variable) or variable.kind == "call":
         return node
+    if node.text:
+        first = _expanded(make("gradient", body, variable), sheet)
+        return make("partial", first, variable, text="2") if first.kind == "partial" else node
     body = _within(body, sheet)
     if not _is_spelt_out(body, sheet) and stem(body) != stem(variable):
-        return node
-    step = name(f"{STEP}{body.size}}}")
+        return _through_argument(node, sheet)
+    step = _step(body)
 
     def moved(part: Node) -> Node:
         if _is_spelt_out(part, sheet):
@@ -94,14 +110,21 @@ def _expanded(node: Node, sheet: Sheet) -> Node:
     if shifted == body:
         return make("partial", body, variable) if is_explicit else node
     if node.kind == "gradient":
-        return _by_rules(node, sheet)
-    if sheet.lexicon.ranks.get(stem(variable)):
-        return node
+        return _by_rules(node.having(node.parts[0], variable), sheet)
+    if sheet.ranks.get(stem(variable)):
+        return node if sheet.shapes.form(node.parts[0]) else _by_rules(node, sheet)
     return make("add", make("partial", body, variable), make("slope", shifted, step))
 
 
+def _sole_argument(body: Node) -> Node:
+    """The variable of a gradient that names none, if all the functions under it are taken at one name."""
+    arguments = {node.parts[1:] for node in body.walk() if node.kind == "call"}
+    (first, *others) = arguments.pop() if len(arguments) == 1 else (NOTHING,)
+    return NOTHING if others else first
+
+
 def _by_rules(gradient: Node, sheet: Sheet) -> Node:
-    """The gradient of a sum, a product of numbers or a logarithm, in terms of the gradients of its parts."""
+    """The gradient of a sum, or of an operation on numbers, in terms of the gradients of its parts."""
     body, variable = gradient.parts
 
     def moves(part: Node) -> bool:
@@ -110,19 +133,43 @@ def _by_rules(gradient: Node, sheet: Sheet) -> Node:
     def of(part: Node) -> Node:
         return gradient.having(part, variable)
 
+    def by_part(position: int) -> Node:
+        before, part, after = body.parts[:position], body.parts[position], body.parts[position + 1 :]
+        if body.kind == "mul":
+            return make("mul", *before, *after, of(part))
+        step = _step(body)
+        return make("mul", make("slope", body.having(*before, make("add", part, step), *after), step), of(part))
+
     moving = [k for k, part in enumerate(body.parts) if moves(part)]
     if body.kind in ("add", "neg"):
         return body.having(*(of(body.parts[k]) for k in moving))
     if body.kind == "fold" and body.text == "sum":
         return body.having(*body.parts[:2], of(body.parts[2]))
-    if body.kind == "function" and body.text == "log":
-        return make("div", of(body.parts[0]), body.parts[0])
-    if body.kind == "div" and moving == [0]:
-        return body.having(of(body.parts[0]), body.parts[1])
-    is_of_numbers = not any(sheet.ranks.get(stem(part)) or part.kind in _OF_ARRAYS for part in body.parts)
-    if body.kind == "mul" and is_of_numbers:
-        return joined("add", [make("mul", *body.parts[:k], *body.parts[k + 1 :], of(body.parts[k])) for k in moving])
-    return gradient
+    is_of_numbers = not any(sheet.shapes.form(part) for part in body.parts)
+    return joined("add", list(map(by_part, moving))) if body.kind in _OF_NUMBERS and is_of_numbers else gradient
+
+
+def _through_argument(derivative: Node, sheet: Sheet) -> Node:
+    r"""That of `f(u)`, where the problem has `f'(u)` or `\nabla f(u)`. Only `u` may show the variable."""
+    call, variable = derivative.parts
+    if call.kind != "call" or len(call.parts) != 2 or sheet.shapes.form(call):
+        return derivative
+    head, argument = call.parts
+    if stem(argument) == stem(variable) or root(variable).text not in argument.free - head.free:
+        return derivative
+    if (outer := call.having(primed(head, 1), argument)) in sheet.operands and not sheet.shapes.form(argument):
+        return make("mul", outer, derivative.having(argument, variable))
+    if (outer := make("gradient", call, NOTHING)) not in sheet.operands:
+        return derivative
+    if not sheet.shapes.form(variable):
+        return make("inner", outer, make("derivative", argument, variable))
+    others = (each for each in _operands(argument, sheet) if _depends(each, variable, sheet))
+    # To `partial`, the gradient is a constant.
+    return derivative if any(others) else make("partial", make("inner", outer, argument), variable)
+
+
+def _step(body: Node) -> Node:
+    return name(f"{STEP}{body.size}}}")
 
 
 def _operands(node: Node, sheet: Sheet) -> list[Node]:

@@ -16,7 +16,7 @@ from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import Node, items
 from mfproofs.documents.jobs import Lexicon
-from mfproofs.documents.lowering import chance, derivatives
+from mfproofs.documents.lowering import arrays, chance, derivatives
 from mfproofs.documents.lowering.analysis import functions_in, is_probability
 from mfproofs.documents.lowering.conditioning import tower
 from mfproofs.documents.lowering.counts import counts, with_counts
@@ -75,7 +75,6 @@ class ProblemBuilder:
         trees = [*claims, *assumptions]
         self.assumptions = assumptions
         self.functions = functions.union(*map(functions_in, trees)) if exactly else functions
-        self.wholes = frozenset(node for tree in trees for node in _wholes(tree))
         self.counters = sorted(set(_counters(claims)), key=repr)
         try:
             self.first = self._started(claims, lexicon)
@@ -103,6 +102,11 @@ class ProblemBuilder:
         integers = tuple(text for text in lexicon.integers if text not in real)
         varying = (*lexicon.varying, *derivatives.implicit(trees, lexicon.varying))
         self.sheet = Sheet(replace(lexicon, ranks=ranks, integers=integers, varying=varying), shapes, constants)
+        self.sheet.moduli = frozenset[str]().union(
+            *(n.names for each in claims for n in each.walk() if n.kind == "abs")
+        )
+        self.sheet.operands = frozenset(node for tree in trees for node in _operands(tree))
+        self.sheet.cones = dict(arrays.cones(self.assumptions))
         self.sheet.later = frozenset(later)
         if self.exactly:
             self.sheet.exactly, self.sheet.functions = True, self.functions
@@ -129,7 +133,7 @@ class ProblemBuilder:
         raise Misfit("its indices have no settled reading")
 
     def _written(self, sheet: Sheet, claims: Sequence[Node], assumptions: Sequence[Node]) -> Written:
-        writer = ClaimWriter(sheet, self.wholes)
+        writer = ClaimWriter(sheet)
         sets = len(sheet.sizes.keys)
         claim = " and ".join(_claim(writer, claim) for claim in claims)
         assumed = {}
@@ -182,9 +186,9 @@ def _roots(condition: Node) -> Iterator[str]:
     return (root(part).text for part in items(condition) if stem(part))
 
 
-def _wholes(node: Node) -> Iterator[Node]:
-    """The named things that stand as operands, and not only under a subscript."""
-    if stem(node):
+def _operands(node: Node) -> Iterator[Node]:
+    """The named things and gradients that stand as operands, and not only under a subscript."""
+    if stem(node) or node.kind == "gradient":
         yield node
     for part in node.parts[1:] if stem(node) or node.kind == "moment" else node.parts:
-        yield from _wholes(part)
+        yield from _operands(part)

@@ -55,6 +55,12 @@ class Sheet:
         self.lexicon, self.shapes, self.ranks, self.constants = lexicon, shapes, shapes.ranks, constants
         self.later: frozenset[Node] = frozenset()
         """The terms of sequences that are random though earlier terms are constants."""
+        self.operands: frozenset[Node] = frozenset()
+        """The named things and the gradients that stand as operands, and not only under a subscript."""
+        self.moduli: frozenset[str] = frozenset()
+        """The names that stand between bars."""
+        self.cones: dict[Node, str] = {}
+        """The matrices that are assumed to be definite or semidefinite, each with its space."""
         self.exactly = False
         """Whether integrals, means and the like are written as such, and not as finite models."""
         self.functions: frozenset[str] = frozenset()
@@ -84,6 +90,7 @@ class Sheet:
         self.bound: dict[str, BoundVariable] = {}
         self.outcomes: list[UnnamedMeasure] = []
         self.loops: list[str] = []
+        self.fresh_sizes = 0
         self.declarations: dict[str, None] = {}
         self.conditions: dict[str, None] = {}
         self.let: dict[str, str] = {}
@@ -188,9 +195,17 @@ class Sheet:
 
     def atom(self, node: Node, rank: int | None = None) -> Value:
         """A variable, or an entry of an array, that stands for a term."""
-        form = self.shapes.form(node)
-        value = self._atom(node, form.rank if rank is None else rank)
-        return value.turned if form is ROW and rank is None else value
+        if rank is None:
+            return self.oriented(node, self._atom(node, self.shapes.form(node).rank))
+        return self._atom(node, rank)
+
+    def oriented(self, node: Node, column: Value) -> Value:
+        return column.turned if self.shapes.form(node) is ROW else column
+
+    def fresh_size(self) -> int:
+        """One for an identity or a vector of ones, which has whatever size its place asks for."""
+        self.fresh_sizes += 1
+        return self.sizes.of(("fresh", self.fresh_sizes))
 
     def _atom(self, node: Node, rank: int) -> Value:
         if any(self.bound[text].domain == CONTINUOUS for text in node.free & self.bound.keys()):
@@ -255,6 +270,12 @@ class Sheet:
                 self.sizes.join(bound[0].size, self.sizes.of((frame, position)))
         return True
 
+    def _space(self, matrix: Node) -> str:
+        """A Hessian is symmetric."""
+        is_symmetric = (matrix.kind, matrix.text) == ("gradient", "2")
+        declared = self.lexicon.spaces.get(stem(matrix), "symmetric" if is_symmetric else "reals")
+        return declared if declared == "positive_definite" else self.cones.get(matrix, declared)
+
     def _declared(self, variable: str, indices: list[str], node: Node, rank: int) -> Value:
         if not rank:
             text = f"{variable}[{', '.join(indices)}]" if indices else variable
@@ -262,7 +283,7 @@ class Sheet:
             return Value(text)
         key = self._sized_as(node)
         axes = [self.sizes.of((key, axis)) for axis in range(rank)]
-        space = self.lexicon.spaces.get(stem(node), "reals") if rank == 2 else "reals"
+        space = self._space(node) if rank == 2 else "reals"
         if space != "reals":
             self.sizes.join(*axes)
         for size, dimension in zip(axes, self.lexicon.dimensions.get(stem(node), ()), strict=False):

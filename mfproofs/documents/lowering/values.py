@@ -95,6 +95,11 @@ class Sizes:
             for part, other in zip(parts, others, strict=True):
                 self.join(part, other)
 
+    def match(self, first: Value, second: Value) -> None:
+        """Give two values one shape."""
+        self.join(first.rows, second.rows)
+        self.join(first.columns, second.columns)
+
     def _holds(self, whole: int, size: int) -> bool:
         parts = [self.find(part) for part in self.made_of.get(whole, ("", []))[1]]
         return any(part == size or self._holds(part, size) for part in parts)

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from mfproofs.documents.formulas.nodes import Node, terms
 from mfproofs.documents.formulas.symbols import SEMIDEFINITE
-from mfproofs.documents.meaning.ranks import is_capital, is_eigenvalue, is_root, letter, stem, stems
+from mfproofs.documents.meaning.ranks import is_capital, is_root, is_spectral_value, is_vec, letter, stem, stems
 
 MISFIT = 10.0
 OF_MATRICES = ("trace", "det", "logdet")
@@ -176,6 +176,13 @@ def is_entry(node: Node) -> bool:
     return len(node.parts) <= 3 and all(index.text in tuple("ijkl") for index in node.parts[1:])
 
 
+def is_coordinate_gradient(node: Node) -> bool:
+    r"""Whether it is as `\nabla_i f(x)` is: an entry of the gradient, or else a block of it."""
+    body, index = node.parts
+    is_index = index.text in tuple("ijk") and index.text not in body.free
+    return node.kind == "gradient" and not node.text and is_index and body.kind == "call" and len(body.parts) == 2
+
+
 def _looks_like_matrix(factor: Node) -> bool:
     if factor.kind == "power" and (is_root(factor) or factor.parts[1].kind == "neg"):
         return _looks_like_matrix(factor.parts[0])
@@ -195,9 +202,11 @@ def _product_rule(node: Node, position: int, unmarked: bool) -> Rule:
         late = (1.8 if stem(factor) or factor.kind == "add" else 0.5) + 2 * is_like_matrix + (not is_last)
         rule |= {(MATRIX, NUMBER): {MATRIX: late}, (ROW, NUMBER): {ROW: late + 1}}
     if is_like_matrix and not is_last:
-        rule |= {(COLUMN, NUMBER): {COLUMN: 3}, (ROW, COLUMN): {NUMBER: 4}}
+        rule |= {(COLUMN, NUMBER): {COLUMN: 3}}
+        rule |= {(ROW, COLUMN): {NUMBER: 4}} if node.parts[position + 1].kind != "transpose" else {}
     if _looks_like_matrix(node.parts[position - 1]):
         rule |= {(NUMBER, COLUMN): {COLUMN: 2.5}, (NUMBER, MATRIX): {MATRIX: 2.5}}
+        rule |= {(COLUMN, NUMBER): {COLUMN: 3 if is_like_matrix else 1.5}} if stem(factor) else {}
     return rule
 
 
@@ -225,8 +234,9 @@ class Grammar:
 
     def _as_stem(self, node: Node, key: str) -> Iterator[tuple[Form, Way]]:
         arguments = [self.of(part) for part in node.parts[1:]] if node.kind == "call" else []
-        if len(arguments) == 1 and is_eigenvalue(node.parts[0]):
-            yield NUMBER, _applied(_OF_MATRIX, *arguments)[NUMBER]
+        if len(arguments) == 1 and (is_vec(node) or is_spectral_value(node.parts[0])):
+            form = COLUMN if is_vec(node) else NUMBER
+            yield form, _applied(_OF_MATRIX, *arguments)[NUMBER].plus(Way(0, ((key, form),)))
             return
         inside = _whatever(arguments)
         for form, cost in self.named(key).items():
@@ -272,6 +282,8 @@ class Grammar:
 
     def _gradient(self, node: Node) -> Table:
         body, variable = node.parts
+        if is_coordinate_gradient(node):
+            return _applied({(NUMBER,): {NUMBER: 0, COLUMN: 1}}, self.of(body))
         by = self.of(variable) if variable else {COLUMN: FREE}
         return _applied(_HESSIAN if node.text else _GRADIENT, self.of(body), by)
 

@@ -89,10 +89,19 @@ def word(script: Node, indices: Container[str]) -> Node | None:
 
 def norm_name(script: Node) -> str:
     """The text of a norm that has this subscript, as written or as meant. That of the Euclidean norm is empty."""
-    leaves = (each.text if not each.parts else "-" * (each.kind == "neg") for each in script.walk())
-    which = "".join(leaves).removeprefix(r"\ell")
+    is_ell = script.kind in ("sub", "sup") and script.parts[0].text == r"\ell"
+    which = _spelt(script.parts[1] if is_ell else script)
     which = which.removeprefix(r"\mathrm{").removesuffix("}") if which.startswith(r"\mathrm") else which
     return {"2": "", "Fro": "F", "fro": "F", "Frob": "F"}.get(which, which)
+
+
+def _spelt(script: Node) -> str:
+    """It tells `V_t^{-1}` from `V_{t - 1}`."""
+    parts = [_spelt(part) for part in script.parts]
+    if script.kind in ("sub", "sup", "power", "label"):
+        return f"{parts[0]}{'_' if script.kind == 'sub' else '^'}{{{''.join(parts[1:])}}}"
+    joined = {"add": "+", "div": "/"}.get(script.kind, "").join(parts).replace("+-", "-")
+    return "-" * (script.kind == "neg") + joined if parts else script.text
 
 
 def _polygamma_order(head: Node) -> int | None:

@@ -1,23 +1,35 @@
 r"""Stems, by which named things are told apart. Each has one rank: 1 for a vector, and 2 for a matrix.
 
-`x`, `x_i` and `x(t)` have three stems, while `x_i` and `x_{j+1}^*` share one.
+`x`, `x_i` and `x(t)` have three stems, while `x_i` and `x_{j+1}^*` share one. A row and a column have
+their own.
 """
 
 from functools import lru_cache
 
-from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.nodes import WHOLE_AXIS, Node
+
+IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
+ONES = (r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\vec{1}")
+SLICES = ("_)", ")_")
+BASIS = "standard basis"
+"""In the place of a space, it says that `e_i` is a column of the identity."""
 
 
 def stem(node: Node) -> str:
-    """Empty for what is not a named thing."""
+    """Empty for what is not a named thing. Each index adds a `_`, and a whole axis a `)`."""
     match node.kind:
         case "name":
             return node.text
         case "label":
             return stem(node.parts[0])
-        case "sub" | "call":
+        case "call":
             base = stem(node.parts[0])
-            return base and base + ("()" if node.kind == "call" else "_" * (len(node.parts) - 1))
+            return base and base + "()"
+        case "sub":
+            base = stem(node.parts[0])
+            return base and base + (
+                SLICES[node.parts[1] == WHOLE_AXIS] if is_slice(node) else "_" * len(node.parts[1:])
+            )
     return ""
 
 
@@ -36,7 +48,24 @@ def letter(text: str) -> str:
 
 def is_eigenvalue(head: Node) -> bool:
     r"""Whether it is `\lambda_{\max}` or `\lambda_{\min}`."""
-    return head.kind == "sub" and head.parts[0].text == r"\lambda" and letter(head.parts[1].text) in ("max", "min")
+    return is_spectral_value(head) and head.parts[0].text == r"\lambda"
+
+
+def is_spectral_value(head: Node) -> bool:
+    """Whether it is the largest or the least eigenvalue or singular value."""
+    is_extreme = head.kind == "sub" and letter(head.parts[1].text) in ("max", "min")
+    return is_extreme and head.parts[0].text in (r"\lambda", r"\sigma")
+
+
+def is_slice(node: Node) -> bool:
+    r"""Whether it is as `A_{i \cdot}` and `A_{:, j}` are."""
+    return (
+        node.kind == "sub" and len(node.parts) == 3 and "sign" in node.kinds and node.parts[1:].count(WHOLE_AXIS) == 1
+    )
+
+
+def is_vec(node: Node) -> bool:
+    return node.kind == "call" and len(node.parts) == 2 and node.parts[0].text == r"\mathrm{vec}"
 
 
 def is_capital(key: str) -> bool:

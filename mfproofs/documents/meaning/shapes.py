@@ -34,10 +34,18 @@ from mfproofs.documents.meaning.forms import (
     cheapest,
     is_entry,
 )
-from mfproofs.documents.meaning.ranks import is_capital, is_eigenvalue, letter, stem, stems
+from mfproofs.documents.meaning.ranks import (
+    IDENTITIES,
+    SLICES,
+    is_capital,
+    is_eigenvalue,
+    is_vec,
+    letter,
+    stem,
+    stems,
+)
 
 RULED_OUT = 100 * MISFIT
-IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
 _SIGNS_OF_ARRAYS = frozenset({"transpose", "norm", "inner", "gradient", "matrix"})
 _OPERATORS_OF_ARRAYS = frozenset({*OF_MATRICES, *SEMIDEFINITE, "diag", r"\otimes", r"\odot"})
 _SMALL_NUMBERS = ("epsilon", "varepsilon", "eta", "alpha", "gamma", "lambda", "t", "n", "i", "j", "k")
@@ -70,7 +78,10 @@ class ChosenForms:
 def habit(key: str) -> Costs:
     """What the spelling of a stem suggests. A bold name with a subscript may be an entry."""
     is_call, indices = key.endswith("()"), key.count("_")
-    if any(font in key for font in BOLD) and indices < 2:
+    if key.endswith(SLICES) and is_capital(key):
+        # A row or a column, or else a total over one index.
+        costs = {NUMBER: 0, COLUMN: 1, MATRIX: 5, ROW: 1.5}
+    elif any(font in key for font in BOLD) and indices < 2:
         costs = {NUMBER: MISFIT - 1 if indices or is_call else RULED_OUT, COLUMN: 0, MATRIX: 5, ROW: 2.5}
         costs |= {COLUMN: 3, MATRIX: 0, ROW: 5} if is_capital(key) else {}
     elif is_capital(key):
@@ -95,7 +106,7 @@ def leaning(rank: int, is_sure: bool = False) -> Costs:
 def shows_array(tree: Node) -> bool:
     """Whether it has some notation of vectors and matrices."""
     is_operator = tree.kind in _SIGNS_OF_ARRAYS or tree.text in _OPERATORS_OF_ARRAYS
-    is_shown = is_operator or is_eigenvalue(tree) or is_entry(tree) or _has_identity(tree)
+    is_shown = is_operator or is_eigenvalue(tree) or is_vec(tree) or is_entry(tree) or _has_identity(tree)
     return is_shown or any(font in tree.text for font in BOLD) or any(map(shows_array, tree.parts))
 
 
