@@ -4,14 +4,13 @@ Each term is paired with what it stands for, and a verdict that rests on a pair 
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 from mfproofs.documents.deciding.rows import rows_and_columns
-from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, joined, make, name, number
+from mfproofs.documents.formulas.nodes import TWO, ZERO, Node, items, joined, make, name, number
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.named import norm_name
-from mfproofs.documents.meaning.patterns import affine, occurrences
+from mfproofs.documents.meaning.patterns import occurrences
 from mfproofs.documents.meaning.ranks import is_eigenvalue, is_root, is_spectral_value, letter, stem, stems
 from mfproofs.documents.meaning.shapes import infer
 from mfproofs.documents.meaning.usage import root
@@ -26,7 +25,7 @@ def standard_forms(job: Job) -> Iterator[tuple[Node, Node]]:
     ranks, operands = infer([goal], job.lexicon.ranks), {node for node, _ in occurrences(goal)}
     defined = {stem(premise.relation.parts[0]) for premise in job.premises if premise.given} - {""}
     for node in dict.fromkeys(goal.walk()):
-        value = _singular_value(node) or _lower_power(node, goal, ranks) or _entry(node, operands, ranks)
+        value = _singular_value(node) or _entry(node, operands, ranks)
         value = value or _entry_of_gradient(node, goal) or _with_arguments(node, job)
         if not value and node.kind == "call" and stem(node) not in defined:
             value = _normal_density(node, ranks) or _by_joint_entropies(node, goal)
@@ -114,18 +113,6 @@ def _hilbert_forms(goal: Node) -> Iterator[tuple[Node, Node]]:
     if products and is_alone and len(spaces) == 1:
         yield from ((node, node.parts[0]) for node in products)
         yield from ((node, make("norm", *node.parts)) for node in norms)
-
-
-def _lower_power(node: Node, goal: Node, ranks: Mapping[str, int]) -> Node | None:
-    """`A^{t + 1}` beside `A^t`, as `A A^t` or as `A^t A` if the step has that."""
-    if node.kind != "power" or not node.parts[1].names or not any(ranks.get(key) == 2 for key in stems(node.parts[0])):
-        return None
-    base, less = node.parts[0], affine(_minus(node.parts[1], ONE))
-    powers = (each for each in goal.walk() if each.kind == "power" and each.parts[0] == base)
-    if not (lower := next((each for each in powers if less and affine(each.parts[1]) == less), None)):
-        return None
-    is_after = any((lower, base) in pairwise(each.parts) for each in goal.walk() if each.kind == "mul")
-    return make("mul", lower, base) if is_after else make("mul", base, lower)
 
 
 def _by_roots(goal: Node, ranks: Mapping[str, int]) -> Iterator[tuple[Node, Node]]:

@@ -59,19 +59,34 @@ def inner(writer: Writes, node: Node) -> Value:
 
 
 def power(writer: Writes, node: Node, base: Value) -> Value:
+    """The language has no `A^t`. It is an unknown matrix, and `A^{t + 1}` beside it is `A A^t`."""
     sheet, form = writer.sheet, affine(node.parts[1])
     if base.rank == 1:
         raise Misfit("a vector is raised to a power")
     sheet.sizes.join(base.rows, base.columns)
-    if form is None or form.keys() - {""} or abs(exponent := form.get("", 0)) > _LARGEST_POWER:
-        value = writer.opaque(node.having(node.parts[0], tidied(node.parts[1])), 2)
-        sheet.sizes.match(value, base)
-        return value
+    if form is None or form.keys() - {""} or abs(form.get("", 0)) > _LARGEST_POWER:
+        lowest, exponent = _lowest_power(sheet, node)
+        found = [writer.opaque(lowest, 2)]
+        sheet.sizes.match(found[0], base)
+    else:
+        exponent = form.get("", 0)
+        found = [] if exponent else [Value(f"eye({mark(base.rows)})").shaped_like(base)]
     if exponent < 0:
         sheet.require(f"det({base.text}) != 0")
         base = Value(f"inv({base.text})").shaped_like(base)
-    copies = [base] * abs(exponent) or [Value(f"eye({mark(base.rows)})").shaped_like(base)]
-    return reduce(lambda left, right: times(sheet, left, right), copies)
+    return reduce(lambda left, right: times(sheet, left, right), [base] * abs(exponent) + found)
+
+
+def _lowest_power(sheet: Sheet, node: Node) -> tuple[Node, int]:
+    """Of the powers of the same base in the problem that are a few lower, the lowest, and by how many."""
+    base, exponent = node.parts
+    gaps = {tidied(exponent): 0}
+    for other in (each.parts[1] for each in sheet.operands if each.kind == "power" and each.parts[0] == base):
+        gap = affine(make("add", exponent, make("neg", other))) or {}
+        if gap.keys() == {""} and 0 < gap[""] <= _LARGEST_POWER and other.names:
+            gaps[tidied(other)] = gap[""]
+    lowest = max(gaps, key=lambda each: (gaps[each], repr(each)))
+    return node.having(base, lowest), gaps[lowest]
 
 
 def to_number(sheet: Sheet, function: str, matrix: Value) -> Value:

@@ -187,8 +187,8 @@ def _roots(condition: Node) -> Iterator[str]:
 
 
 def _operands(node: Node) -> Iterator[Node]:
-    """The named things and gradients that stand as operands, and not only under a subscript."""
-    if stem(node) or node.kind == "gradient":
+    """The named things, gradients and powers that stand as operands, and not only under a subscript."""
+    if stem(node) or node.kind in ("gradient", "power"):
         yield node
     for part in node.parts[1:] if stem(node) or node.kind == "moment" else node.parts:
         yield from _operands(part)

@@ -56,7 +56,7 @@ class Sheet:
         self.later: frozenset[Node] = frozenset()
         """The terms of sequences that are random though earlier terms are constants."""
         self.operands: frozenset[Node] = frozenset()
-        """The named things and the gradients that stand as operands, and not only under a subscript."""
+        """The named things, gradients and powers that stand as operands, and not only under a subscript."""
         self.moduli: frozenset[str] = frozenset()
         """The names that stand between bars."""
         self.cones: dict[Node, str] = {}
