@@ -96,7 +96,10 @@ class Rule:
             return False
         if self.pattern.kind == "call" and letter(stem(self.pattern)) in _DENSITIES and not self.premise.is_definition:
             # `p(x)` and `p(y)` are as a rule two different densities.
-            return all(root(value).text == key or (key in "ijkmn" and affine(value)) for key, value in values.items())
+            pairs = ((key.rstrip("'"), value) for key, value in values.items())
+            return all(
+                root(value).text.rstrip("'") == key or (key in "ijkmn" and affine(value)) for key, value in pairs
+            )
         return True
 
 
