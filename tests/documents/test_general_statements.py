@@ -50,8 +50,36 @@ QUANTIFIED = {
     "a fixed point beside the parameter": (r"Let $f(x) = (x - x^*)^2$. So \[ z = f(y) = (y - @^*)^2 \]", "x", "y"),
     "capital and numbered parameters": (r"@ $d(X, y_1) = X - y_1$. So \[ z = d(a, b) = a - b \]", "Define", "We find"),
     "a parameter below": (r"Define $g_\lambda(x) = @ x$. So \[ z = g_\mu(a) = \mu a \]", r"\lambda", r"\nu"),
+    "a letter below": (r"@ $\Delta_a = m - m_a$. So \[ z = m - m_b = \Delta_b \]", "Define", "We find"),
+    "the end of a run": (
+        r"Let $b_1 \ge \dots \ge b_@$. So \[ \sum_{i=1}^n b_i \le \sum_{i=1}^n b_1 \]",
+        "n",
+        "k",
+    ),
+    "smoothness as a formula": (
+        r"Assume $\|\nabla f(u) - \nabla f(v)\| \le L \|u - v\|$ for @."
+        r" So \[ f(y) \le f(x) + \nabla f(x)^\top (y - x) + \frac{L}{2} \|y - x\|^2 \]",
+        "all $u, v$",
+        "these points",
+    ),
 }
 EXTREMES = {
+    "an objective in the prose": (
+        r"Let $\hat b$ @ $|b - 1| + g(b)$. So \[ |\hat b - 1| + g(\hat b) \le |c - 1| + g(c) \]",
+        "minimise",
+        "maximise",
+    ),
+    "a gradient by the gap": (
+        r"@ Let $f$ be $L$-smooth with minimiser $x^*$. So \[ \|\nabla f(x)\|^2 \le 2L (f(x) - f(x^*)) \]",
+        "",
+        "All points are feasible.",
+    ),
+    "quadratic growth": (
+        r"Let $f$ be $\mu$-strongly convex with minimiser $x^*$."
+        r" So \[ f(x) - f(x^*) \ge \frac{\mu}{@} \|x - x^*\|^2 \]",
+        "2",
+        "1",
+    ),
     "a minimiser": (r"Let $x^* \in \arg\@_x f(x)$." + LEAST, "min", "max"),
     "within a set": (r"Let $x^* = \arg\min_{x \in K} f(x)$ and $y \in @$." + LEAST, "K", "S"),
     "under a constraint": (r"Let $x^* = \arg\min_x f(x)$@." + LEAST, "", " subject to the constraints"),
@@ -64,6 +92,15 @@ EXTREMES = {
     ),
 }
 IN_WORDS = {
+    "a property that is denied": ("We @ assume that $f$ is convex." + TANGENT, "", "do not"),
+    "a subgradient": (
+        r"Let $f$ be @ and $g \in \partial f(x)$. So \[ f(x) - f(u) \le \langle g, x - u \rangle \]",
+        "convex",
+        "continuous",
+    ),
+    "a bound": (r"Assume @ $g_t$ is bounded by $G$. So \[ \sum_{t=1}^T g_t \le T G \]", "", "the variance of"),
+    "a diameter": (r"Let $K$ have diameter $D$, $x \in K$ and $u \in @$. So \[ \|x - u\|^2 \le D^2 \]", "K", "S"),
+    "a monotone sequence": (r"Let $(a_t)_t$ be @ decreasing. So \[ a_{t} - a_{t-1} \le 0 \]", "", "eventually"),
     "a name for a formula": ("Let $m$ @ $a + b$." + DOUBLED, "denote", "exceed"),
     "an abbreviation": ("We write $m$ for $a + b$@." + DOUBLED, "", " rounded down"),
     "a mean": (r"Let $m$ be the @ of $X$. So \[ z = \mathbb{E}[2X] = 2m \]", "mean", "median"),

@@ -9,6 +9,42 @@ FILLER = " ".join(f"$u_{{{number}}} = w$." for number in range(310))
 THEOREM = r"\begin{theorem}\label{t} Let $x > 0$. Then all is well. \end{theorem} \begin{lemma} More. \end{lemma} "
 
 NEIGHBOURS = {
+    "hypotheses that are taken over": (
+        THEOREM
+        + r"\begin{lemma} @ Theorem \ref{t}, all is well. \end{lemma} \begin{proof}"
+        + ABSOLUTE
+        + r"\end{proof}",
+        "Under the assumptions of",
+        "Unlike in",
+    ),
+    "a conclusion is not taken over": (
+        r"\begin{theorem}\label{t} @ \[ a \le b \] \end{theorem} \begin{lemma} Under the assumptions of"
+        r" Theorem \ref{t}, all is well. \end{lemma} \begin{proof} \[ 2a \le 2b \] \end{proof}",
+        "Assume",
+        "We have",
+    ),
+    "a condition within a definition": (
+        r"\begin{@} Let it be called good if $x > 0$. \end{@}" + "\n\nOne.\n\nTwo." + ABSOLUTE,
+        "assumption",
+        "definition",
+    ),
+    "a function that a theorem presents": (
+        r"\begin{lemma} @ $f(x) = x^2$ here. \end{lemma} \begin{proof}" + EVEN + r"\end{proof}",
+        "Take the function",
+        "Surely",
+    ),
+    "a constant beside a conclusion": (
+        r"\begin{lemma} \[ y \le @, \qquad c = ab \] \end{lemma} \begin{proof} \[ z = 2ab = 2c \] \end{proof}",
+        "c",
+        "a",
+    ),
+    "a name that is defined just once": (
+        r"\begin{proof} Let $\bar y = a + b$. \end{proof} \begin{proof} Let $@ = a$. \end{proof}"
+        r" \[ z = 2a + 2b = 2 \bar y \]",
+        r"\hat y",
+        r"\bar y",
+    ),
+    "the input of an algorithm": (r"\begin{algorithm} @ $x > 0$. \end{algorithm}" + ABSOLUTE, "Input:", "Stop if"),
     "a sign that is withdrawn": ("Assume $x > 0$. We now allow negative $@$." + ABSOLUTE, "y", "x"),
     "either sign from now on": ("Assume $x > 0$. Now $x$ may be @." + ABSOLUTE, "large", "negative"),
     "no longer assumed": ("Assume $x > 0$. We no longer assume $@ > 0$." + ABSOLUTE, "y", "x"),

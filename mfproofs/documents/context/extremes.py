@@ -5,52 +5,69 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mfproofs.documents.context.declarations import from_membership
 from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.properties import difference
 from mfproofs.documents.context.quantifiers import Universal
 from mfproofs.documents.context.variables import Variables
 from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, fresh, make, name, substitute, without_spans
-from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
 _SIGNS = {"min": "<=", "inf": "<=", "argmin": "<=", "max": ">=", "sup": ">=", "argmax": ">="}
 _CONSTRAINED = re.compile(r"subject|\bs\.? ?t\b|such that|\bamong\b|\bover +[a-z]|constrain|\btaken\b|\bsatisf")
 _PROJECTIONS = ("pi", "p", "proj")
+_OBJECTIVE = r"(?: the (?:function|objective|loss))? §(?P<objective>\d+)(?: (?:over|on|in) §(?P<domain>\d+))?"
+_END = r"\s*(?:$|[,;)]|and\b|we\b)"
+_BE = r"\s*(?:be|is|denotes?) (?:an?|the|any) (?:(?:unique|global) )*"
 _OPTIMISES = re.compile(
-    r"\s*(?:(?:be|is|denotes?) (?:an?|the|any) (?:(?:unique|global) )*(?P<noun>m(?:in|ax))imi[sz]er of"
-    r"|(?P<verb>m(?:in|ax))imi[sz]es)(?: the (?:function|objective|loss))? §(?P<objective>\d+)"
-    r"(?: (?:over|on|in) §(?P<domain>\d+))?\s*(?:$|[,;)]|and\b|we\b)"
+    rf"(?:{_BE}(?P<noun>min|max)(?:imi[sz]er|(?P<value>im(?:um|al) value)) of"
+    rf"|\s*(?P<verb>min|max)imi[sz]es?){_OBJECTIVE}{_END}"
 )
+_WITH_MINIMISER = re.compile(r"§(\d+) (?:be|is) [^.;]{0,80}\b(?:with|has an?) (?:(?:unique|global) )*minimi[sz]er $")
 
 
 def optimiser_in_words(passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]) -> Node:
     r"""The equation `x^* = \arg\min_x f(x)` for "let `x^*` be a minimiser of `f`", or `NOTHING`."""
-    said = _OPTIMISES.match(passages[position].around[1])
-    if not said or any(
-        passages[int(number)].clauses[0].signs for number in said.group("objective", "domain") if number
+    before, after = passages[position].around
+    if said := _OPTIMISES.match(after):
+        numbers, kind = said.group("objective", "domain"), "arg" * (not said["value"]) + (said["noun"] or said["verb"])
+    elif (said := _WITH_MINIMISER.search(before)) and re.match(_END, after):
+        numbers, kind = (said[1], None), "argmin"
+    else:
+        return NOTHING
+    best, objective, domain = (
+        meant(passages[int(number)]) if number else NOTHING for number in (str(position), *numbers)
+    )
+    if (
+        not stem(best)
+        or best.kind == "call"
+        or any(passages[int(each)].clauses[0].signs for each in numbers[1:] if each)
     ):
         return NOTHING
-    point, objective = meant(passages[position]), meant(passages[int(said["objective"])])
-    if objective.kind == "call" and [part.kind for part in objective.parts[1:]] == ["name"]:
-        objective = objective.parts[0]
-    if not stem(point) or not stem(objective) or "call" in (point.kind, objective.kind):
+    objective = objective.parts[0] if objective.kind == "given" else objective
+    if stem(objective) and objective.kind != "call":
+        objective = make("call", objective, name(fresh("x", best.names | objective.names)))
+    # The variable is the argument, or else has the letter of the minimiser.
+    operands = {node for node, _ in occurrences(objective) if node.kind == "name"}
+    alike = {each for each in operands if letter(each.text) == letter(root(best).text)}
+    variables = operands if objective.kind == "call" and len(objective.parts) == 2 and len(operands) == 1 else alike
+    if len(variables) != 1 or (passages[int(numbers[0])].clauses[0].signs and objective.kind != "call"):
         return NOTHING
-    variable = name(fresh(root(point).text, point.names))
-    domain = make("member", variable, meant(passages[int(said["domain"])]) if said["domain"] else NOTHING)
-    extreme = make(
-        "fold", domain, NOTHING, make("call", objective, variable), text=f"arg{said['noun'] or said['verb']}"
-    )
-    return without_spans(relation(point, "=", extreme))
+    extreme = make("fold", make("member", *variables, domain), NOTHING, objective, text=kind)
+    return without_spans(relation(best, "=", extreme))
 
 
-def is_constrained(passage: Passage) -> bool:
+def _is_constrained(passage: Passage) -> bool:
     """Whether words after an extreme say over what it is taken."""
     return any(_CONSTRAINED.search(after) for _, after in passage.words_between)
 
 
-def optimality(equation: Node) -> Iterator[tuple[Node, Universal]]:
+def optimality(equation: Node, passage: Passage) -> Iterator[tuple[Node, Universal]]:
     """What it says of all the values or points that an extreme on its right is taken over."""
     best, extreme = equation.parts[0], equation.parts[-1]
     if equation.text != "=" or extreme.kind != "fold" or extreme.text not in _SIGNS or not stem(best):
+        return
+    if _is_constrained(passage):
         return
     domain, condition, body = extreme.parts
     if domain.kind not in ("member", "range") or domain.parts[0].kind != "name" or "unread" in extreme.kinds:
@@ -82,11 +99,7 @@ def onto(projection: Node) -> Node:
 
 def nearness(point: Node, projection: Node, other: Node) -> Iterator[Node]:
     """How a point that is a projection onto a convex set lies to any other point of that set."""
-
-    def minus(first: Node, second: Node) -> Node:
-        return make("add", first, make("neg", second))
-
     start = projection.parts[1]
-    after, before = (make("power", make("norm", minus(each, other)), TWO) for each in (point, start))
+    after, before = (make("power", make("norm", difference(each, other)), TWO) for each in (point, start))
     yield relation(after, "<=", before)
-    yield relation(make("inner", minus(start, point), minus(other, point)), "<=", ZERO)
+    yield relation(make("inner", difference(start, point), difference(other, point)), "<=", ZERO)

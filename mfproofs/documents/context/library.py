@@ -20,12 +20,12 @@ from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.quantifiers import Phrase, Universal, universal
 from mfproofs.documents.context.scopes import Extent, covers, extent_of_value, is_in_reach
 from mfproofs.documents.context.sentences import Sentence
-from mfproofs.documents.context.sources import PlacedPremise, bounds, placed, sources
+from mfproofs.documents.context.sources import PlacedPremise, general, placed, singly, sources
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.context.variables import IndexLetters
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Premise, Role
-from mfproofs.documents.meaning.patterns import outside_moments, script_names
+from mfproofs.documents.meaning.patterns import occurrences, outside_moments, script_names
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.model import Block, Prose
 
@@ -53,10 +53,13 @@ class Library:
             if declaration == Declaration(declaration.term, rank=0):
                 self.any_real[passage.sentence].add(declaration.term)
         self.labelled: defaultdict[str, list[RelationChain]] = defaultdict(list)
+        self.formulas_for: defaultdict[Node | str, list[RelationChain]] = defaultdict(list)
         self.defining: defaultdict[str, list[RelationChain]] = defaultdict(list)
         for chain in contents.chains:
             for label in _labels(chain):
                 self.labelled[label].append(chain)
+            if chain.links and chain.links[0].relation.text == "=" and stem(left := chain.links[0].relation.parts[0]):
+                self.formulas_for[stem(left) if script_names(left) else left].append(chain)
             if subject := _defined_by(chain):
                 self.defining[subject].append(chain)
         self.stating: defaultdict[Block | None, list[RelationChain]] = defaultdict(list)
@@ -67,6 +70,9 @@ class Library:
             for theorem in {scope.proves for scope in chain.passage.scopes if scope.proves}:
                 self.in_proof_of[theorem].append(chain)
         self.titled = {each: _title(each) for each in self.stating if each and len(_title(each)) >= _SHORTEST_TITLE}
+        self.read_whole = {
+            lemma for lemma in self.in_proof_of if all(each.signs or each.is_plain for each in self.phrases[lemma])
+        }
         self.sources = {chain: self._sources(chain, is_cited=False) for chain in contents.chains}
 
     def _sources(self, chain: RelationChain, is_cited: bool) -> list[PlacedPremise]:
@@ -139,7 +145,9 @@ class Library:
         """The nearest first."""
         chain, here, chains = link.chain, link.passage, self.contents.chains
         for condition in chain.conditions:
-            yield PlacedPremise(Premise(condition, given=True, fact=True, is_setting=True), here)
+            yield from (
+                PlacedPremise(Premise(each, given=True, fact=True, is_setting=True), here) for each in singly(condition)
+            )
         for source in sources(chain, link.position, self.letters, _unquantified):
             yield source.marked(needs_proof=True)
         last = chain.number
@@ -165,6 +173,7 @@ class Library:
             yield from self._from_earlier(earlier, here, is_near)
         for far in self._far(link):
             yield from self._from_earlier(far, here, is_near=False)
+        yield from self._sole_definitions(link)
         for number, source in reversed(self.declared):
             is_due = number <= chain.number or (number <= last + 1 and source.passage.cue is Cue.EXPLAINS)
             is_due |= source.passage.justifies is here
@@ -181,12 +190,26 @@ class Library:
             if chain.number < number - FARTHEST
             or (chain.number > number and chain.theorem and chain.theorem not in here.scopes)
         ]
-        theorems = [scope.proves for scope in here.scopes if scope.proves]
-        setting = (*(chain for theorem in theorems for chain in self.stating[theorem]), *self.standing)
+        setting = (*(chain for theorem in here.settings for chain in self.stating[theorem]), *self.standing)
         found += [chain for chain in setting if chain.number < number - FARTHEST]
         for key in sorted(stems(link.relation)):
+            # An algorithm floats, so it may stand after the text that speaks of it.
+            lines = [chain for chain in self.defining.get(key, ()) if chain.passage.is_in_algorithm]
+            found += [chain for chain in lines if len(lines) == 1 and not 0 <= number - chain.number <= FARTHEST]
             found += [chain for chain in self.defining.get(key, ()) if chain.number < number - FARTHEST][-1:]
         return found
+
+    def _sole_definitions(self, link: Link) -> Iterator[PlacedPremise]:
+        r"""A marked name, as `\bar y` or `C_1`, that is defined just once means that, wherever this stands."""
+        for term in dict.fromkeys(node for node, _ in occurrences(link.relation) if stem(node) in self.defining):
+            chains = self.formulas_for[stem(term) if script_names(term) else term]
+            chain = chains[0] if len(chains) == 1 else link.chain
+            is_marked = term.kind in ("sub", "label") or "{" in term.text.replace("mathbf{", "").replace("symbol{", "")
+            is_lasting = not (
+                chain.passage.is_in_passing or chain.passage.is_in_example or chain.passage.is_in_algorithm
+            )
+            if is_marked and is_lasting and chain is not link.chain and _defined_by(chain):
+                yield from (source.marked(stale=True) for source in self.sources[chain] if source.premise.given)
 
     def _from_proofs(self, chain: RelationChain) -> Iterator[PlacedPremise]:
         """A conclusion is checked last, from the end of its proof."""
@@ -208,7 +231,7 @@ class Library:
         is_conclusion = theorem and theorem.name not in LAYING_DOWN and not chain.is_hypothesis
         if is_conclusion and any(scope.proves is theorem for scope in here.scopes):
             return
-        if is_in_reach(said, here):
+        if is_in_reach(said, here) and not (is_conclusion and theorem in here.settings):
             for source in self._sources(chain, is_cited) if is_cited and _defines_word(said) else self.sources[chain]:
                 is_whole = len(source.links) == len(chain.links)
                 yield source.marked(near=True, is_cited=is_cited and is_whole) if is_near or is_cited else source
@@ -216,20 +239,18 @@ class Library:
             yield from (source for source in self.sources[chain] if _is_recurrence(source))
         elif is_cited and theorem and is_conclusion:
             yield from (_concluded(source, self._hypotheses(theorem), near=True) for source in self.sources[chain])
-        elif is_cited and (not theorem or _defined_by(chain)):
-            yield from (source.marked(near=True) for source in self.sources[chain])
+        elif is_cited and (not theorem or _defined_by(chain) or _defines_word(said)):
+            yield from (source.marked(near=True) for source in self._sources(chain, is_cited))
         elif theorem and _defined_by(chain) and (not said.is_in_example or covers(Extent.SECTION, said, here)):
             # A name that a theorem defines often outlives it.
             yield from (source.marked(stale=True) for source in self.sources[chain])
         elif theorem and is_conclusion and self._is_at_hand(theorem, here):
-            general = (each for each in self.sources[chain] if each.premise.generic)
-            yield from (_concluded(source, self._hypotheses(theorem), stale=True) for source in general)
+            free = (each for each in self.sources[chain] if each.premise.generic)
+            yield from (_concluded(source, self._hypotheses(theorem), stale=True) for source in free)
 
     def _is_at_hand(self, lemma: Block, here: Passage) -> bool:
         """Whether its proof is over, and its statement asks nothing in words."""
-        proof = self.in_proof_of[lemma]
-        is_over = bool(proof) and proof[-1].passage.paragraph < here.paragraph
-        return is_over and all(each.signs or each.is_plain for each in self.phrases[lemma])
+        return lemma in self.read_whole and self.in_proof_of[lemma][-1].passage.paragraph < here.paragraph
 
     def _hypotheses(self, theorem: Block) -> tuple[Node, ...]:
         chains = [chain for chain in self.stating[theorem] if not chain.is_condition]
@@ -291,9 +312,8 @@ def _declared(contents: Contents, letters: IndexLetters) -> Iterator[tuple[int, 
         facts = (Premise(fact, given=True, fact=True) for fact in declaration.facts)
         equations = (Premise(equation, given=True, is_implicit=True) for equation in declaration.equations)
         yield from ((number, placed(premise, passage, Universal(), letters)) for premise in (*facts, *equations))
-    for number, passage, equation in contents.optimisers:
-        source = placed(Premise(equation, given=True), passage, Universal(), letters)
-        yield from ((number, bound) for bound in bounds(source, letters))
+    for number, passage, statement, said in contents.general:
+        yield from ((number, each) for each in general(Premise(statement, given=True), passage, said, letters))
 
 
 def _unquantified(_chain: RelationChain, _statement: Node) -> Universal:

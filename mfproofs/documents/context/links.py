@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.context.prose import Cue
+from mfproofs.documents.context.prose import Cue, presents_function
 from mfproofs.documents.formulas.nodes import ZERO, Node, Span
 from mfproofs.documents.jobs import Role
 from mfproofs.documents.meaning.ranks import stem
@@ -73,7 +73,8 @@ def role(link: Link, sign: str, related: set[str]) -> tuple[Role, str]:
     """With its reason. `sign` is as typed, and `related` has the stems that have stood in some relation so far."""
     if link.passage.waived:
         return Role.GIVEN, "a hint takes it as given"
-    if sign in (":=", "=:"):
+    is_named = sign == "≡" and link.chain.theorem and not link.position and link.relation.parts[0].kind == "call"
+    if sign in (":=", "=:") or (is_named and link.relation.parts[1].names):
         return Role.GIVEN, Cue.DEFINES.value
     if link.passage.is_in_algorithm and sign == "=" and not link.position:
         return Role.GIVEN, "a line of an algorithm"
@@ -96,6 +97,13 @@ def _laid_down(link: Link, sign: str) -> tuple[Role, str] | None:
     if chain.cue in HYPOTHESES and is_covered:
         is_firm = not is_display or (chain.cue is not Cue.SUPPOSES and stem(left))
         return Role.GIVEN if is_firm else Role.STATED, chain.cue.value
+    if (
+        sign == "="
+        and not (is_display or link.position)
+        and left.kind == "call"
+        and presents_function(link.passage.before)
+    ):
+        return (Role.GIVEN, Cue.DEFINES.value) if chain.cue is Cue.NONE else None
     is_sign = sign != "=" and link.relation.size <= LARGEST_CONDITION and not (left.names and right.names)
     if is_sign and chain.cue is Cue.NONE and not is_display:
         return Role.GIVEN, Cue.ASSUMES.value

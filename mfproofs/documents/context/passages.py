@@ -28,7 +28,8 @@ class Passage:
 
     One that is inline `justifies` the display before it, if its sentence says why the steps of that hold.
     `notes` are those under its braces, and `position` counts the formulas before it in its sentence. One that
-    `is_afterthought` stands in a theorem, in a sentence after that of a displayed conclusion.
+    `is_afterthought` stands in a theorem, in a sentence after that of a displayed conclusion. `settings` are the
+    theorems whose hypotheses hold in it: those that it helps to prove, and those whose hypotheses these take over.
     `hint` is the verb of the hint that it is, and `waived` that of a hint which takes it as given or skips it.
     """
 
@@ -49,6 +50,7 @@ class Passage:
     sentence: Sentence = field(default_factory=Sentence)
     position: int = 0
     is_afterthought: bool = False
+    settings: tuple[Block, ...] = ()
 
     @cached_property
     def around(self) -> tuple[str, str]:
@@ -122,8 +124,13 @@ class Passage:
 
 def passages(document: Document) -> list[Passage]:
     walk = _Walk(Vocabulary.of(document.formulas()))
+    walk.theorems = {label: each for each in _blocks(document) if each.kind == "theorem" for label in each.labels}
     walk.scope(document.root, (), Usage())
     return walk.found
+
+
+def _blocks(document: Document) -> list[Block]:
+    return [part for part in document.root.walk() if isinstance(part, Block)]
 
 
 def _clauses(formula: TexFormula, known: Vocabulary) -> list[Clause]:
@@ -154,6 +161,9 @@ class _Walk:
     """The last display, while the text after it may still give its reasons."""
     since: str = ""
     """The words since that display."""
+    theorems: dict[str, Block] = field(default_factory=dict)
+    adopted: dict[Block, tuple[Block, ...]] = field(default_factory=dict)
+    """For a theorem, those whose hypotheses it takes over."""
     concluded: dict[Block, Sentence] = field(default_factory=dict)
     """The sentence of the first displayed conclusion of each theorem."""
 
@@ -175,6 +185,9 @@ class _Walk:
         if key not in self.inline:
             self.inline[key] = _clauses(formula, self.vocabulary)
         return self.inline[key]
+
+    def _with_adopted(self, theorems: list[Block]) -> list[Block]:
+        return list(dict.fromkeys(each for theorem in theorems for each in (theorem, *self.adopted.get(theorem, ()))))
 
     def _end_sentence(self) -> None:
         self.paragraph += 1
@@ -200,6 +213,9 @@ class _Walk:
         elif isinstance(part, CrossReference):
             self.cites |= set(part.keys) if part.kind == "ref" else set()
             self.quotes |= part.kind == "cite"
+            if scopes[-1].kind == "theorem" and prose.adopts_hypotheses(self.words):
+                others = [self.theorems[key] for key in part.keys if key in self.theorems]
+                self.adopted[scopes[-1]] = tuple(self._with_adopted(others))
             if part.kind == "ref" and (justified := self._justified()):
                 justified.cites |= set(part.keys)
         elif isinstance(part, Hint):
@@ -271,6 +287,8 @@ class _Walk:
         self.last.cites, self.last.quotes, self.words = cites, quotes, ""
         self.last.sentence, self.last.position = self.sentence, len(self.sentence.formulas)
         self.sentence.add_formula(len(self.found), formula.display)
+        proved = self._with_adopted([scope.proves for scope in scopes if scope.proves])
+        self.last.settings = (*proved, *(each for scope in scopes for each in self.adopted.get(scope, ())))
         if theorem := self.last.theorem:
             self.last.is_afterthought = self.concluded.get(theorem, self.sentence) is not self.sentence
             if formula.display and self.cue in (Cue.DERIVES, Cue.NONE):

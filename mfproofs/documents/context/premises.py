@@ -9,10 +9,11 @@ from itertools import islice
 
 from mfproofs.documents.context.consequences import consequences
 from mfproofs.documents.context.extremes import nearness, onto
+from mfproofs.documents.context.inequalities import inequalities
 from mfproofs.documents.context.library import FARTHEST, Library
 from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.members import at_members
-from mfproofs.documents.context.properties import inequalities
+from mfproofs.documents.context.properties import stated
 from mfproofs.documents.context.scopes import is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.stationary import stationarity
@@ -51,7 +52,7 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     chosen = []
     for source in _likeliest([source for source in found if not source.premise.fact], wanted):
         chosen += [*at_members(source, goal, partial(library.is_member, link)), source]
-    implied = [*_from_properties(library, link, chosen), *_from_projections(library, link, chosen)]
+    implied = [*_from_properties(library, link, found, chosen), *_from_projections(library, link, chosen)]
     implied += stationarity(link, chosen, library.contents.passages)
     chosen = [*implied, *consequences(goal, chosen), *chosen]
     around = wanted.union(*(source.stems for source in chosen[:6])) | goal.free
@@ -74,18 +75,27 @@ def _positive_counts(library: Library, link: Link, facts: list[PlacedPremise]) -
             yield PlacedPremise(Premise(sign, given=True, fact=True, is_implicit=True), link.passage)
 
 
-def _from_properties(library: Library, link: Link, chosen: list[PlacedPremise]) -> Iterator[PlacedPremise]:
-    """The last that is said of a function holds."""
-    latest = {
-        (known.function, known.name): (passage, known)
+def _from_properties(
+    library: Library, link: Link, found: list[PlacedPremise], chosen: list[PlacedPremise]
+) -> Iterator[PlacedPremise]:
+    """The last that is said of a function holds, in words or else in a formula for all its arguments."""
+    premises = (each for each in found[::-1] if each.premise.given and each.premise.generic)
+    in_formulas = [
+        (each.passage, known)
+        for each in premises
+        if not (each.premise.conditions or each.premise.hypotheses) and "call" in each.premise.relation.kinds
+        for known in stated(each.premise.relation, frozenset(each.premise.generic))
+    ]
+    in_words = [
+        (passage, known)
         for number, passage, known in library.contents.properties
         if known.function.names & link.relation.names and link.chain.number - number >= -2 * known.is_reason
         if (passage.theorem or link.chain.number - number <= FARTHEST) and is_in_reach(passage, link.passage)
-    }
-    said = list(latest.values())
+    ]
+    said = list({(known.function, known.name): (passage, known) for passage, known in in_formulas + in_words}.values())
     trees = [link.relation, *(source.premise.relation for source in chosen[:6] if source.subject)]
-    found = (each for each in inequalities([known for _, known in said], trees) if each[1])
-    for number, bound, hypotheses in islice(found, _MOST_FACTS):
+    implied = inequalities([known for _, known in said], trees, library.contents.is_unconstrained)
+    for number, bound, hypotheses in islice(implied, _MOST_FACTS):
         generic = () if hypotheses else tuple(sorted(bound.free & (link.relation.names - link.relation.free)))
         premise = Premise(bound, generic, hypotheses=tuple(hypotheses), given=True, near=True, is_implicit=True)
         yield PlacedPremise(replace(premise, fact=said[number][1].is_range), said[number][0])

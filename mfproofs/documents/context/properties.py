@@ -1,19 +1,14 @@
-r"""Functions that the prose calls convex, smooth, Lipschitz, monotone or bounded, and the inequalities that this means.
-
-Each inequality is offered to a step at the points where the step takes the function or its gradient.
-"""
+"""What the text says of a function: that it is convex, smooth, Lipschitz, monotone or bounded, and its subgradients."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations
 
 from mfproofs.documents.context.declarations import from_membership, members
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, affirmed
 from mfproofs.documents.context.sentences import of_whole_list
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, ZERO, Node, make, without_spans
-from mfproofs.documents.meaning.patterns import everywhere, relation
+from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, make, without_spans
 from mfproofs.documents.meaning.ranks import stem
 from mfproofs.documents.meaning.terms import Meaning
 
@@ -28,7 +23,8 @@ _PREDICATE = re.compile(
     r"\s*(?:is|be|are|has)\b((?:(?!\b(?:then|let|if|when|where|so|we|is|be|are|that)\b)[^.;:])*)(\w*)"
 )
 _ATTRIBUTE = re.compile(
-    r"\b(?:an?|any|the|every|each|for|of)\b((?:(?!\b(?:an?|the|of|is)\b)[^.;:])*)(?:function|loss)\w* *$"
+    r"(?:^|\b(?:an?|any|the|every|each|for|of)\b)((?:(?!\b(?:an?|the|of|is)\b)[^.;:])*)"
+    r"(?:function|loss|objective)\w* *$"
 )
 _NOUN = re.compile(r"((?:§\d+[- ]*)?(?:convexity|smoothness|concavity)) of (?:the function )?$")
 _OTHER_SENSE = re.compile(r"\b(?:geodesic\w*|relative|respect|w\.r\.t|set|in §\d+|norm)\b")
@@ -41,12 +37,16 @@ _SHAPES = {
     ">": re.compile(r"(?<![-\w])positive\b(?! (?:linear|homog))"),
     ">=": re.compile(r"\bnon-?negative\b"),
 }
-_MOST_POINTS = 4
+_SUBGRADIENT = re.compile(r"\s*(?:be|is|denotes?) (?:an?|any|the) subgradient of §(\d+) at §(\d+)")
+_IN_CLAIM_LANGUAGE = ("convex", "strongly_convex", "concave", "smooth", "lipschitz")
 
 
 @dataclass(frozen=True)
 class FunctionProperty:
-    """It is a `reason` if it is given as one, which may be after its step."""
+    """It is a `reason` if it is given as one, which may be after its step.
+
+    The `constant` of "least_at" is a minimiser, and that of "subgradient" lists the vector and its point.
+    """
 
     function: Node
     name: str
@@ -56,7 +56,7 @@ class FunctionProperty:
     @property
     def statement(self) -> Node:
         """As the claim language has it, or `NOTHING` if that has no such word."""
-        if self.is_range or self.name in _SHAPES:
+        if self.name not in _IN_CLAIM_LANGUAGE:
             return NOTHING
         return make("property", self.function, *filter(None, [self.constant]), text=self.name)
 
@@ -76,6 +76,7 @@ def properties(
     if is_conclusion or passage.cue is Cue.AIMS:
         return
     yield from _codomain(passage, meant)
+    yield from _subgradient(passages, position, meant)
     if not _WORD.search(before + after):
         return
     predicate, noun = _PREDICATE.match(of_whole_list(before, after)[1] or after), _NOUN.search(before)
@@ -107,7 +108,7 @@ def _codomain(passage: Passage, meant: Callable[[Passage], Node]) -> Iterator[Fu
     clause = passage.clauses[0]
     if [sign for sign, _ in clause.signs] == ["to"] and clause.sides[0].kind == "given":
         function = without_spans(_function(meant(passage))[0])
-        values = Meaning(passage.usage, passage.formula.tokens, NOTHING).of_side(clause.sides[1])
+        values = _second_side(passage)
         declared = from_membership(function, values) if function else None
         for fact in map(without_spans, declared.facts if declared else ()):
             if fact.kind == "relation" and function in fact.parts:
@@ -126,134 +127,48 @@ def _function(mention: Node) -> tuple[Node, bool]:
     return mention if mention.kind in ("name", "sub", "label") and stem(mention) else NOTHING, is_gradient
 
 
-def inequalities(known: Sequence[FunctionProperty], trees: Sequence[Node]) -> Iterator[tuple[int, Node, list[Node]]]:
-    """A property's number, an inequality that it gives, and what must be shown first. `trees` start with a step."""
-    for number, each in enumerate(known):
-        calls = [node for node in _in(trees[:1]) if _is_call_of(each, node)]
-        gradients = [node for node in _in(trees) if node.kind == "gradient" and _is_gradient_of(each, node)]
-        if each.is_range:
-            values = [node for node in _in(trees[:1]) if node.kind == "call" and _is_named(each, node.parts[0])]
-            yield from ((number, relation(value, each.name, each.constant), []) for value in values[:_MOST_POINTS])
-            continue
-        if each.name in ("increasing", "decreasing"):
-            yield from ((number, *_in_order(each, *pair)) for pair in permutations(calls[: _MOST_POINTS // 2 + 1], 2))
-            continue
-        for gradient in gradients[:_MOST_POINTS]:
-            others = [
-                call for call in calls if call != gradient.parts[0] and call.parts[0] == gradient.parts[0].parts[0]
-            ]
-            yield from ((number, bound, []) for bound in _at_gradient(each, gradient, others[:_MOST_POINTS]))
-        pairs = gradients if each.name == "smooth" else calls if each.name == "lipschitz" else []
-        yield from ((number, _lipschitz(each, *pair), []) for pair in combinations(pairs[:_MOST_POINTS], 2))
-        if each.name in ("convex", "strongly_convex") and trees[0].kinds & {"inner", "transpose"}:
-            smooth = [other.constant for other in known if other.function == each.function and other.name == "smooth"]
-            pairs_of_gradients = combinations(gradients[:_MOST_POINTS], 2)
-            yield from ((number, bound, []) for pair in pairs_of_gradients for bound in _monotone(each, smooth, *pair))
-        for call in calls if each.name in ("convex", "strongly_convex", "concave") else ():
-            yield from ((number, *found) for found in _jensen(call, ">=" if each.name == "concave" else "<="))
+def _subgradient(
+    passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]
+) -> Iterator[FunctionProperty]:
+    r"""From `g \in \partial f(x)`, or "`g` is a subgradient of `f` at `x`"."""
+    passage = passages[position]
+    clause, call = passage.clauses[0], NOTHING
+    if said := _SUBGRADIENT.match(passage.around[1]):
+        call = make("call", *(meant(passages[int(number)]) for number in said.groups()))
+    elif [sign for sign, _ in clause.signs] == ["in"]:
+        found = factors(_second_side(passage))
+        call = found[1] if len(found) == 2 and found[0].text == r"\partial" else NOTHING
+    if call.kind == "call" and len(call.parts) == 2 and stem(meant(passage)):
+        function, point = without_spans(call).parts
+        yield FunctionProperty(function, "subgradient", make("list", without_spans(meant(passage)), point))
 
 
-def _in(trees: Sequence[Node]) -> list[Node]:
-    return list(dict.fromkeys(without_spans(node) for tree in trees for node in tree.walk() if node.parts))
+def _second_side(passage: Passage) -> Node:
+    return Meaning(passage.usage, passage.formula.tokens, NOTHING).of_side(passage.clauses[0].sides[1])
 
 
-def _is_call_of(known: FunctionProperty, node: Node) -> bool:
-    if node.kind != "call" or len(node.parts) != 2 or node.parts[1].kind in ("given", "relation"):
-        return False
-    return _is_named(known, node.parts[0])
-
-
-def _is_named(known: FunctionProperty, head: Node) -> bool:
-    function = known.function
-    is_family = function.kind == head.kind == "sub" and function.parts[1].text in tuple("ijkmnst")
-    return head == function or (is_family and head.parts[0] == function.parts[0])
-
-
-def _is_gradient_of(known: FunctionProperty, node: Node) -> bool:
-    return not node.text and _is_call_of(known, node.parts[0]) and node.parts[1] in (NOTHING, node.parts[0].parts[1])
-
-
-def _minus(first: Node, second: Node) -> Node:
-    return make("add", first, make("neg", second))
-
-
-def _squared_norm(node: Node) -> Node:
-    return make("power", make("norm", node), TWO)
-
-
-def _at_gradient(known: FunctionProperty, gradient: Node, others: Sequence[Node]) -> Iterator[Node]:
-    here = gradient.parts[0]
-    if known.name == "lipschitz":
-        yield relation(_squared_norm(gradient), "<=", make("power", known.constant, TWO))
+def stated(statement: Node, variables: frozenset[str]) -> Iterator[FunctionProperty]:
+    """What a statement for all values of some variables says of a function: a least value, or a Lipschitz gradient."""
+    if statement.kind != "relation" or statement.text not in ("<=", ">="):
         return
-    for there in others:
-        step = _minus(there.parts[1], here.parts[1])
-        curvature = [make("mul", make("div", known.constant, TWO), _squared_norm(step))] if known.constant else []
-        sign = "<=" if known.name in ("smooth", "concave") else ">="
-        yield relation(there, sign, make("add", here, make("inner", gradient, step), *curvature))
+    less, more = without_spans(statement).parts[:: 1 if statement.text == "<=" else -1]
+    if more.kind == "call" and len(more.parts) == 2 and more.parts[1].text in variables - less.free:
+        function = more.parts[0]
+        is_value = less.kind == "call" and less.parts[0] == function
+        yield (
+            FunctionProperty(function, "least_at", less.parts[1])
+            if is_value
+            else FunctionProperty(function, "at_least", less)
+        )
+    slopes = [node.parts[0] for node in less.walk() if node.kind == "gradient" and node.parts[0].kind == "call"]
+    if len(slopes) == 2 and len(factors(more)) == 2 and slopes[0].parts[0] == slopes[1].parts[0]:
+        constant, points = more.parts[0], [each.parts[-1] for each in slopes]
+        gradients = [node for node in less.walk() if node.kind == "gradient" and not node.text]
+        distances = [make("norm", difference(*pair)) for pair in (gradients, points, points[::-1]) if len(pair) == 2]
+        is_general = len({each.text for each in points} & (variables - constant.free)) == 2
+        if is_general and less == distances[0] and more.parts[1] in distances[1:]:
+            yield FunctionProperty(slopes[0].parts[0], "smooth", constant)
 
 
-def _lipschitz(known: FunctionProperty, first: Node, second: Node) -> Node:
-    points = [(each.parts[0] if each.kind == "gradient" else each).parts for each in (first, second)]
-    if points[0][0] != points[1][0]:
-        return NOTHING
-    change = make("norm" if known.name == "smooth" else "abs", _minus(first, second))
-    return relation(change, "<=", make("mul", known.constant, make("norm", _minus(points[0][1], points[1][1]))))
-
-
-def _in_order(known: FunctionProperty, first: Node, second: Node) -> tuple[Node, list[Node]]:
-    if first.parts[0] != second.parts[0]:
-        return NOTHING, []
-    values = relation(first, "<=" if known.name == "increasing" else ">=", second)
-    return values, [relation(first.parts[1], "<=", second.parts[1])]
-
-
-def _monotone(known: FunctionProperty, smoothness: Sequence[Node], first: Node, second: Node) -> Iterator[Node]:
-    """The gradient of a convex function is monotone, and co-coercive if the function is smooth too."""
-    (function, here), (other, there) = first.parts[0].parts, second.parts[0].parts
-    if function == other:
-        change, step = _minus(first, second), _minus(here, there)
-        least = [make("mul", known.constant, _squared_norm(step)) if known.constant else ZERO]
-        least += [make("div", _squared_norm(change), constant) for constant in smoothness]
-        yield from (relation(make("inner", change, step), ">=", each) for each in least)
-
-
-def _jensen(call: Node, sign: str) -> Iterator[tuple[Node, list[Node]]]:
-    function, mean = call.parts
-    total = _with_points(mean, lambda _: ONE)
-    if total and mean.kinds & {"add", "fold", "moment"} and not stem(mean):
-        signs = [everywhere(relation(weight, ">=", ZERO), binders) for weight, binders in _weights(mean)]
-        bound = _with_points(mean, lambda point: make("call", function, point))
-        if "neg" not in (part.kind for part in mean.parts):
-            yield relation(call, sign, bound), [relation(total, "=", ONE), *signs]
-
-
-def _position(node: Node) -> int:
-    """That of the part in which a mean is linear."""
-    return 0 if node.kind == "div" else len(node.parts) - 1
-
-
-def _with_points(mean: Node, value: Callable[[Node], Node]) -> Node:
-    """A weighted mean of points with a value in the place of each, or `NOTHING` if it is no such mean."""
-    if stem(mean):
-        return value(mean)
-    if mean.kind == "moment" and mean.text == "E":
-        return mean.having(*mean.parts[:2], value(mean.parts[2]))
-    if mean.kind not in ("add", "mul", "div") and mean.text != "sum":
-        return NOTHING
-    moved = range(len(mean.parts)) if mean.kind == "add" else [_position(mean)]
-    parts = [_with_points(part, value) if k in moved else part for k, part in enumerate(mean.parts)]
-    return mean.having(*parts) if all(parts[k] for k in moved) else NOTHING
-
-
-def _weights(mean: Node, binders: tuple[Node, ...] = ()) -> Iterator[tuple[Node, tuple[Node, ...]]]:
-    if mean.kind == "add":
-        yield from (found for part in mean.parts for found in _weights(part, binders))
-    elif mean.kind == "fold":
-        yield from _weights(mean.parts[-1], (*binders, mean))
-    elif mean.kind in ("mul", "div"):
-        k = _position(mean)
-        for weight, inner in _weights(mean.parts[k], binders):
-            yield mean.having(*mean.parts[:k], weight, *mean.parts[k + 1 :]), inner
-    else:
-        yield ONE, binders
+def difference(first: Node, second: Node) -> Node:
+    return make("add", first, make("neg", second))

@@ -49,7 +49,7 @@ _PROPERTY_WORDS = {
     r"|temperature|Lipschitz constant|sample size|bandwidth",
     "variance": r"\bvariance\b",
     "law": r"\bp\.?[md]\.?f\b|probability (?:mass|density|distribution|vector)|\bdistributions?\b|probabilities",
-    "nonnegative": r"non-?negative",
+    "nonnegative": r"non-?negative|regulari[sz]ation (?:parameter|strength|coefficient|weight)",
     "orthogonal": r"\b(?:orthogonal|orthonormal|unitary|rotation) matri",
     "unit": r"\bunit(?:[- ]norm|[- ]length)? vector",
     "integer": r"\bintegers?\b",
@@ -126,6 +126,15 @@ _AFTER_QUANTIFIER = re.compile(r"\s*[,:]\s*|[\s,]*(?:we have|it holds|one has)(?
 _BEFORE_QUANTIFIER = re.compile(r"\b(?:(assum|suppos)\w*(?: that)?|defin\w+|let)[\s,]+for (?:all|any|each|every)", re.I)
 _IF = re.compile(r"\b(?:if|iff|when(?:ever)?|provided)\b")
 _CALLING = re.compile(r"\b(?:say|said|call|called|termed)\b|\bis [\w -]{1,40} (?:if|iff)\b")
+_PRESENTING = re.compile(r"\b(?:function|functional|map|mapping|loss|objective)\s*$")
+_CONSTRAINTS = re.compile(r"(?<!un)constrain|\bproject(?:ed|ion)|\bfeasible|\bproximal|\bsubject to", re.IGNORECASE)
+_ADOPTING = re.compile(
+    r"\b(?:under|with|in|assume|suppose)(?: that| all)? the (?:same )?(?:assumptions|conditions|hypotheses"
+    r"|setting|setup) (?:of|in|as in|as) (?:theorem|lemma|proposition|corollary)?\W*$",
+    re.IGNORECASE,
+)
+_INPUT = re.compile(r"^\W*(?:input|require|parameter)s?\b", re.IGNORECASE)
+_AFTER_CONSTANT = re.compile(r"-+ ?(?:smooth|Lipschitz|strong|bounded|sub-?gaussian)", re.IGNORECASE)
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -327,6 +336,27 @@ def defines_word(sentence: str, is_definition: bool) -> bool:
     (True, True, False)
     """
     return bool(_IF.search(sentence) and (is_definition or _CALLING.search(sentence)))
+
+
+def presents_function(before: str) -> bool:
+    return bool(_PRESENTING.search(before))
+
+
+def speaks_of_constraints(text: str) -> bool:
+    return bool(_CONSTRAINTS.search(text))
+
+
+def adopts_hypotheses(before: str) -> bool:
+    """Whether a reference after these words is to a theorem whose hypotheses are taken over."""
+    return bool(_ADOPTING.search(before))
+
+
+def gives_input(sentence: str) -> bool:
+    return bool(_INPUT.search(sentence))
+
+
+def follows_constant(after: str) -> bool:
+    return bool(_AFTER_CONSTANT.match(after))
 
 
 def may_change_base(text: str) -> bool:

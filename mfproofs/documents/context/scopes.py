@@ -28,7 +28,12 @@ class Extent(Enum):
 
 def is_in_reach(said: Passage, here: Passage) -> bool:
     """Whether what is laid down in one passage holds in another."""
-    return covers(_extent(said), said, here) and _is_open(said.scopes, here.scopes)
+    return covers(_extent(said), said, here) and (_is_open(said.scopes, here.scopes + here.settings) or _is_input(said))
+
+
+def _is_input(said: Passage) -> bool:
+    """Whether it is a range that an algorithm asks of its parameters."""
+    return said.is_in_algorithm and not said.is_inline_equation and prose.gives_input(said.sentence.stretches[0])
 
 
 def covers(extent: Extent, said: Passage, here: Passage) -> bool:
@@ -58,7 +63,7 @@ def _extent(said: Passage) -> Extent:
         return Extent.SENTENCE
     if said.is_in_example:
         return Extent.SECTION
-    if said.formula.display or said.theorem:
+    if said.formula.display or (said.theorem and said.theorem.name != "definition"):
         return Extent.BLOCK
     if said.item and said.is_inline_equation and said.cue is Cue.ASSUMES and "suppos" in said.sentence.words.lower():
         return Extent.ITEM
@@ -88,6 +93,5 @@ def extent_of_value(chain: RelationChain) -> Extent:
 
 @lru_cache(maxsize=4096)
 def _is_open(said: tuple[Block, ...], here: tuple[Block, ...]) -> bool:
-    open_scopes = [*here, *(scope.proves for scope in here if scope.proves)]
-    closed = [scope for scope in said if scope not in open_scopes and scope.kind in ("theorem", "proof", "aside")]
+    closed = [scope for scope in said if scope not in here and scope.kind in ("theorem", "proof", "aside")]
     return all(scope.kind == "theorem" and scope.name in LAYING_DOWN for scope in closed)

@@ -5,18 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import TypeAlias
 
-from mfproofs.documents.context.extremes import is_constrained, optimality
+from mfproofs.documents.context.extremes import optimality
 from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.quantifiers import Universal
-from mfproofs.documents.context.variables import INDEX_LETTERS, IndexLetters, Variables, free_indices, parameters
-from mfproofs.documents.formulas.nodes import Node, name
+from mfproofs.documents.context.variables import (
+    INDEX_LETTERS,
+    IndexLetters,
+    Variables,
+    free_indices,
+    is_density,
+    marks,
+    parameters,
+)
+from mfproofs.documents.formulas.nodes import Node, items, name
 from mfproofs.documents.jobs import Premise, Role
 from mfproofs.documents.meaning.patterns import relation
-from mfproofs.documents.meaning.ranks import stem, stems
+from mfproofs.documents.meaning.ranks import letter, stem, stems
 
 _LARGEST_FACT = 9
 _USABLE = ("=", "<", ">", "<=", ">=", "!=", "∝", "≼", "≽")
@@ -60,7 +69,8 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified:
         whole = _composed(stretch)
         if whole and all(side and side.kind not in ("unread", "list") for side in whole.parts):
             is_given = all(link.role is Role.GIVEN for link in stretch)
-            conditions = tuple(each for each in chain.conditions if not _is_of_bound_index(each, whole))
+            listed = (single for each in chain.conditions for single in singly(each))
+            conditions = tuple(each for each in listed if not _is_of_bound_index(each, whole))
             premise = Premise(whole, tuple(chain.quantified), conditions, given=is_given)
             is_definition = all(link.is_definition for link in stretch)
             premise = replace(premise, fact=is_given and _is_fact(whole), is_definition=is_definition)
@@ -71,19 +81,34 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified:
                     premise, stretch[-1].passage, Universal() if premise.fact else quantified(chain, whole), letters
                 )
             yield (source := replace(source, links=tuple(stretch)))
-            yield from bounds(source, letters)
+            yield from _bounds(source, letters)
 
 
-def bounds(source: PlacedPremise, letters: IndexLetters) -> Iterator[PlacedPremise]:
+def _bounds(source: PlacedPremise, letters: IndexLetters) -> Iterator[PlacedPremise]:
     """What an equation for an extreme says of all other values."""
     premise = source.premise
-    for bound, said in optimality(premise.relation) if not (source.within or is_constrained(source.passage)) else ():
-        conditions = (*premise.conditions, *said.conditions)
-        implied = Premise(bound, premise.generic, conditions, given=premise.given, is_implicit=True)
-        found = placed(implied, source.passage, said, letters)
-        # An index that runs over a set is no free index.
-        if not any(domain and term.text in found.premise.generic for term, domain in said.variables.items()):
-            yield replace(found, links=source.links)
+    for bound, said in optimality(premise.relation, source.passage) if not source.within else ():
+        implied = Premise(bound, premise.generic, premise.conditions, given=premise.given)
+        yield from (replace(each, links=source.links) for each in general(implied, source.passage, said, letters))
+
+
+def general(premise: Premise, passage: Passage, said: Universal, letters: IndexLetters) -> Iterator[PlacedPremise]:
+    """A statement that is not typed, unless it has an index that runs over an unread set."""
+    implied = replace(premise, conditions=(*premise.conditions, *said.conditions), is_implicit=True)
+    found = placed(implied, passage, said, letters)
+    if not any(domain and term.text in found.premise.generic for term, domain in said.variables.items()):
+        yield found
+
+
+def singly(condition: Node) -> list[Node]:
+    """The two comparisons of `a, b > 0`."""
+    if (
+        condition.kind != "relation"
+        or "list" not in (part.kind for part in condition.parts)
+        or "dots" in condition.kinds
+    ):
+        return [condition]
+    return [condition.having(*pair) for pair in product(*map(items, condition.parts))]
 
 
 def _hides_indices(statement: Node) -> bool:
@@ -107,12 +132,18 @@ def placed(premise: Premise, passage: Passage, said: Universal, letters: IndexLe
         statement, is_definition=premise.given and statement.text == "=" and passage.cue is not Cue.SUPPOSES
     )
     is_equation = statement.text == "="
-    own = own if is_equation else [term for term in own if term.text not in said.spoken_of]
+    own = [
+        term
+        for term in own
+        if term.text not in said.spoken_of or (is_equation and (premise.given or letter(term.text).islower()))
+    ]
+    indices |= marks(statement) if premise.given and passage.cue in (Cue.DEFINES, Cue.EXPLAINS) else set()
     # The set in which an index lies is seen to by the statement's stance. A formula for a function holds in its domain.
     bound = {term: domain for term, domain in said.variables.items() if term.text not in indices and term not in own}
     if bound:
         conditions = tuple(dict.fromkeys((*conditions, *said.conditions)))
-    variables = Variables.apart([statement, *conditions], [each for each in (*own, *bound) if each not in pinned])
+    trees = [] if is_density(statement.parts[0]) and not bound else [statement, *conditions]
+    variables = Variables.apart(trees, [each for each in (*own, *bound) if each not in pinned])
     within = tuple((text, bound[term]) for term, text in variables.names.items() if bound.get(term))
     generic = {*variables.names.values(), *(text for text in indices if name(text) not in pinned)} - dict(within).keys()
     statement, conditions = variables.named(statement), tuple(map(variables.named, conditions))

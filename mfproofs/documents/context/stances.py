@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mfproofs.documents.context.links import HYPOTHESES
 from mfproofs.documents.context.passages import Passage
@@ -99,6 +100,7 @@ def stance(passages: Sequence[Passage], position: int) -> Stance:
     particular = {text for clause, is_particular in qualifiers if is_particular for text in _plain_names(clause)}
     if _SELECTING.search(before):
         particular.update(*(side.names for clause in passage.clauses for side in clause.sides))
+    particular.update(_ends_of_dots(passage))
     return Stance(
         is_doubted=bool(is_doubted or is_averaged or is_equivalence or _asserts_no_part(passage)),
         follows_alternative=is_beside_statement(_OR_BEFORE.search(before)),
@@ -110,8 +112,21 @@ def stance(passages: Sequence[Passage], position: int) -> Stance:
     )
 
 
+def is_denied(passage: Passage) -> bool:
+    """Whether what follows a name, as in "we do not assume that `f` is convex", is not asserted of it."""
+    return bool(_DOUBTED_BEFORE.search(passage.around[0]))
+
+
 def _is_statement(passage: Passage) -> bool:
     return any(clause.signs for clause in passage.clauses)
+
+
+def _ends_of_dots(passage: Passage) -> Iterator[str]:
+    r"""The `k` of `a_1 \ge \dots \ge a_k` is where the run ends."""
+    tokens = passage.formula.tokens
+    if any(first.text in ("<", ">", r"\le", r"\ge") and second.text == r"\dots" for first, second in pairwise(tokens)):
+        sides = (side for clause in passage.clauses for side in clause.sides if side.kind == "sub")
+        yield from (text for side in sides for text in side.parts[1].names)
 
 
 def _is_inequality(passage: Passage) -> bool:

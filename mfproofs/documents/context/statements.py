@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from mfproofs.documents.context import prose
+from mfproofs.documents.context.bounds import bounds_in_words, in_order
 from mfproofs.documents.context.declarations import Declaration, basis_vectors, from_membership, from_words, members
 from mfproofs.documents.context.domains import DeclaredDomain, domains
-from mfproofs.documents.context.extremes import onto, optimiser_in_words
+from mfproofs.documents.context.extremes import onto, optimality, optimiser_in_words
 from mfproofs.documents.context.implied import moments_in_words, normal_moments, orthogonal_factors
 from mfproofs.documents.context.laws import independence, named_law, ranges
 from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link, RelationChain, role
@@ -15,8 +17,8 @@ from mfproofs.documents.context.namings import naming, range_in_words
 from mfproofs.documents.context.passages import Passage, passages
 from mfproofs.documents.context.properties import FunctionProperty, properties
 from mfproofs.documents.context.prose import Cue
-from mfproofs.documents.context.quantifiers import Phrase
-from mfproofs.documents.context.stances import Stance, stance
+from mfproofs.documents.context.quantifiers import Phrase, Universal
+from mfproofs.documents.context.stances import Stance, is_denied, stance
 from mfproofs.documents.context.withdrawals import Withdrawal, withdraws
 from mfproofs.documents.formulas.calculus import with_operands
 from mfproofs.documents.formulas.chains import Clause
@@ -42,7 +44,9 @@ _MOST_LINKS = 100
 class Contents:
     """What is not a chain is numbered like the chain that follows them.
 
-    `constrained` has the names of which something is said that is not read.
+    `constrained` has the names of which something is said that is not read. `general` has what words and dots say of
+    all values, `memberships` the terms that lie in unread sets, and `convex` what is called so. The text
+    `is_unconstrained` if it speaks of no constraint on what it minimises.
     """
 
     passages: list[Passage] = field(default_factory=list)
@@ -54,12 +58,13 @@ class Contents:
     domains: list[tuple[int, Passage, str, DeclaredDomain]] = field(default_factory=list)
     withdrawals: list[tuple[int, Withdrawal]] = field(default_factory=list)
     phrases: dict[Passage, list[Phrase]] = field(default_factory=dict)
-    optimisers: list[tuple[int, Passage, Node]] = field(default_factory=list)
+    general: list[tuple[int, Passage, Node, Universal]] = field(default_factory=list)
     memberships: list[tuple[int, Passage, Node, Node]] = field(default_factory=list)
     convex: set[Node] = field(default_factory=set)
     stances: dict[Passage, Stance] = field(default_factory=dict)
     base_is_open: bool = False
     constants_change: bool = False
+    is_unconstrained: bool = False
 
 
 def contents(document: Document) -> Contents:
@@ -73,12 +78,13 @@ def contents(document: Document) -> Contents:
         reader.read(passage, stance(found, position))
     reader.contents.base_is_open = prose.may_change_base(text) or bool(reader.base)
     reader.contents.constants_change = prose.lets_constants_change(text)
+    reader.contents.is_unconstrained = not prose.speaks_of_constraints(text)
     reader.contents.passages = found
     return reader.contents
 
 
 def _note_usage(passage: Passage) -> None:
-    """A name that stands alone in the prose is only mentioned."""
+    """A name that stands alone in the prose is only mentioned, unless it is the `L` of "`L`-smooth"."""
     for clause in passage.clauses:
         first = clause.sides[0]
         if first.kind == "name" and clause.signs and clause.signs[0][0] in ("=", ":=", "!=", "in"):
@@ -93,7 +99,7 @@ def _note_usage(passage: Passage) -> None:
             passage.usage.declared[head_key(first.parts[0])] = True
         elif not clause.signs or clause.signs[0][0] in COMPARISONS.values():
             for side in clause.sides:
-                if clause.signs or not all(map(head_key, items(side))):
+                if clause.signs or not all(map(head_key, items(side))) or prose.follows_constant(passage.after):
                     passage.usage.note(side)
 
 
@@ -128,8 +134,12 @@ class _Reader:
             listed = items(self._subject(passage))
             subjects = (each.parts[0] if each.kind in ("given", "call") else each for each in listed)
             self.contents.withdrawals += [(number, Withdrawal(each, passage)) for each in subjects if stem(each)]
+        if is_denied(passage):
+            self.beside = "", ""
+            return
         if optimiser := optimiser_in_words(found, position, self._subject):
-            self.contents.optimisers.append((number, passage, optimiser))
+            self._add_general(passage, optimality(optimiser, passage))
+        self._add_general(passage, bounds_in_words(found, position, self._subject))
         if equation := naming(found, position, self._subject):
             self._add(passage, Declaration(equation.parts[0], equations=[equation]))
         if facts := list(range_in_words(passage, self._subject)):
@@ -140,7 +150,7 @@ class _Reader:
             self.contents.domains.append((number, passage, text, domain))
         for known in properties(found, position, self._subject):
             self.contents.properties.append((number, passage, known))
-            if stem(known.constant) and not known.is_range:
+            if stem(known.constant) and known.statement:
                 self._add(passage, from_words(known.constant, {"positive", "scalar"}))
         if equations := list(moments_in_words(found, position, self._subject)):
             self._add(passage, Declaration(equations[0].parts[0].parts[2], is_random=True, equations=equations))
@@ -162,6 +172,9 @@ class _Reader:
         is_inline = not passage.formula.display and not passage.hint
         if is_inline and not stance.is_asserted:
             del self.contents.chains[chains:], self.contents.declarations[declared:]
+            for found in (self.contents.general, self.contents.memberships):
+                while found and found[-1][1] is passage:
+                    found.pop()
             new, said = [], self._unasserted(passage, stance, said)
         self.was_limiting = is_inline and prose.limits_the_last(passage.before, self.was_limiting)
         if prose.last_sentence(passage.before)[1]:
@@ -210,6 +223,7 @@ class _Reader:
         cue, main, is_universal, branch = passage.cue, None, False, list[Node]()
         fixed = frozenset[str]().union(*(fixed_names(side) for clause in passage.clauses for side in clause.sides))
         phrases = self.contents.phrases[passage] = []
+        known = frozenset(self.related) if len(passage.clauses) > 1 else frozenset[str]()
         for clause, words in zip(passage.clauses, passage.words_between, strict=True):
             chain = None
             is_universal = clause.aside and (is_universal or prose.is_universal(clause.lead))
@@ -222,6 +236,7 @@ class _Reader:
             sides = [meaning.of_side(side) for side in with_operands(clause.sides)]
             if _is_update(clause, sides):
                 clause = replace(clause, signs=[(":=", clause.signs[0][1]), *clause.signs[1:]])
+            cue = Cue.EXPLAINS if cue not in HYPOTHESES and _explains(clause, sides, phrases, known) else cue
             if not clause.signs:
                 self._mention(passage, sides[0])
             elif clause.signs[0][0] not in COMPARISONS.values() or integer_range(sides[-1]):
@@ -229,6 +244,12 @@ class _Reader:
             else:
                 chain = self._chain(passage, clause, sides, cue)
                 chain.is_condition &= not (main and _is_next_hypothesis(chain, clause, main))
+                if (
+                    chain.is_hypothesis
+                    and not chain.is_condition
+                    and any(token.text == r"\dots" for token in passage.formula.tokens)
+                ):
+                    self._add_general(passage, in_order([sign for sign, _ in clause.signs], sides))
                 if chain.is_condition and main:
                     main.conditions += [link.relation for link in chain.links]
                     main.quantified |= {side.text for side in sides[1:-1] if is_universal and side.kind == "name"}
@@ -247,6 +268,9 @@ class _Reader:
         self.contents.declarations.append((len(self.contents.chains), passage, declaration))
         if main:
             main.conditions += declaration.facts
+
+    def _add_general(self, passage: Passage, found: Iterable[tuple[Node, Universal]]) -> None:
+        self.contents.general += [(len(self.contents.chains), passage, *each) for each in found]
 
     def _constrain(self, node: Node) -> None:
         self.contents.constrained.append(
@@ -288,7 +312,7 @@ class _Reader:
         if domain.kind != "fold":
             self.contents.memberships.append((number, passage, term, domain))
         elif domain.text in ("argmin", "argmax"):
-            self.contents.optimisers.append((number, passage, relation(term, "=", domain)))
+            self._add_general(passage, optimality(relation(term, "=", domain), passage))
 
     def _chain(self, passage: Passage, clause: Clause, sides: list[Node], cue: Cue) -> RelationChain:
         is_display = passage.formula.display
@@ -343,6 +367,16 @@ class _Reader:
         if link.relation.text in ("≻", "≽") and right == ZERO and stem(left) and link.role is Role.GIVEN:
             space = "positive_definite" if link.relation.text == "≻" else "positive_semidefinite"
             self._add(link.passage, Declaration(left, 2, space=space))
+
+
+def _explains(clause: Clause, sides: list[Node], earlier: list[Phrase], known: frozenset[str]) -> bool:
+    """Whether it gives a formula for a name that its own display has just brought in, other than as a subject."""
+    key = stem(sides[0]) if [sign for sign, _ in clause.signs[:1]] == ["="] and "implies" not in clause.lead else ""
+    if not key or key in known or not sides[1].names or key in stems(sides[1]):
+        return False
+    heads = [each.sides[0] for each in earlier]
+    is_used = any(key in stems(side) for each in earlier for side in each.sides[1:])
+    return is_used and all(key not in stems(head) for head in heads)
 
 
 def _is_next_hypothesis(chain: RelationChain, clause: Clause, main: RelationChain) -> bool:

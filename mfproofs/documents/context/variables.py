@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mfproofs.documents.formulas.nodes import Node, fresh, name, terms
+from mfproofs.documents.formulas.nodes import ONE, Node, fresh, name, terms
 from mfproofs.documents.meaning.patterns import occurrences, script_names, scripts
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
@@ -18,15 +18,18 @@ _DERIVED = ("+", "-", r"\perp")
 
 
 class IndexLetters(NamedTuple):
-    """The names in the upper limits of sums, and the small letters that sums run over."""
+    """The names in the upper limits of sums, and the small letters that sums run over or that sequences step by."""
 
     limits: frozenset[str]
     summed: frozenset[str]
 
     @classmethod
     def of(cls, trees: Iterable[Node]) -> IndexLetters:
+        trees = list(trees)
         ranges = [node for tree in trees if "range" in tree.kinds for node in tree.walk() if node.kind == "range"]
-        summed = (node.parts[0].text for node in ranges)
+        shifts = (each for tree in trees for each in scripts(tree) if each.kind == "add" and each.parts[1:] == (ONE,))
+        stepped = {each.parts[0].text for each in shifts} - INDEX_LETTERS - set("dp")
+        summed = (*(node.parts[0].text for node in ranges), *stepped)
         return cls(
             frozenset(text for node in ranges for text in node.parts[2].names),
             frozenset(text for text in summed if len(text) == 1 and text.islower()),
@@ -49,6 +52,17 @@ def free_indices(statement: Node, conditions: Sequence[Node], letters: IndexLett
     return indices - fixed
 
 
+def marks(definition: Node) -> frozenset[str]:
+    r"""The `a` of `\Delta_a = m - m_a`: a small letter below the defined name, and only in scripts beside it."""
+    left, right = definition.parts[0], definition.parts[-1]
+    if definition.text != "=" or left.kind != "sub" or [part.kind for part in left.parts[1:]] != ["name"]:
+        return frozenset()
+    mark = left.parts[1]
+    is_operand = any(node == mark for node, _ in occurrences(right))
+    is_index = len(mark.text) == 1 and mark.text.islower() and mark.text in script_names(right) & right.free
+    return mark.names if is_index and not is_operand else frozenset()
+
+
 def _own_scripts(term: Node) -> frozenset[str]:
     return term.parts[-1].names | _own_scripts(term.parts[0]) if term.kind in ("sub", "label") else frozenset()
 
@@ -56,7 +70,8 @@ def _own_scripts(term: Node) -> frozenset[str]:
 def parameters(statement: Node, is_definition: bool) -> list[Node]:
     r"""The `x` of `f(x) = x^2`.
 
-    A capital, an estimate or an entry is one thing in particular, unless the function is being defined. Then the
+    A capital, an estimate or an entry is one thing in particular, unless the function is being defined, or has a small
+    letter and plain arguments. Then the
     `\lambda` of `g_\lambda(x) = \lambda x` is a parameter too.
     """
     left, right = statement.parts[0], statement.parts[-1]
@@ -64,21 +79,35 @@ def parameters(statement: Node, is_definition: bool) -> list[Node]:
         left = left.parts[0]
     if left.kind != "call" or statement.kind != "relation":
         return []
-    if is_definition and (own := _as_defined(left, right)):
+    is_small = letter(stem(left))[:1].islower() and all(each.kind == "name" for each in left.parts[1:])
+    if (is_definition or (is_small and statement.text == "=")) and (own := _as_defined(left, right)):
         return own
     names = {text for part in left.parts[1:] for text in part.names}
     if entries := [node for part in left.parts[1:] for node in part.walk() if node.kind in ("sub", "label")]:
         # A density is one of its other arguments all the same.
-        is_density = left.parts[0].text in ("p", "q") and "given" in left.kinds
-        names = names.difference(*(entry.names for entry in entries)) if is_density else set()
+        is_conditional = left.parts[0].text in ("p", "q") and "given" in left.kinds
+        names = names.difference(*(entry.names for entry in entries)) if is_conditional else set()
     return [name(text) for text in sorted(right.free & names) if letter(text)[:1].islower() and "hat" not in text]
+
+
+def is_density(term: Node) -> bool:
+    """Whether it is called like a density, which is another function at another letter."""
+    return term.kind == "call" and letter(stem(term)) in ("p", "q", "P", "Pr")
+
+
+def _separated(argument: Node) -> list[Node]:
+    return (
+        [each for part in argument.parts for each in _separated(part)]
+        if argument.kind in ("given", "list")
+        else [argument]
+    )
 
 
 def _as_defined(call: Node, value: Node) -> list[Node]:
     """The arguments and scripts of a call that its value uses, if the value has their indices nowhere else."""
     head, *arguments = call.parts
-    arguments = [part for each in arguments for part in (each.parts if each.kind in ("given", "list") else [each])]
-    if letter(stem(head)) in ("p", "q", "P", "Pr") or not all(stem(each) and each.kind != "call" for each in arguments):
+    arguments = [part for each in arguments for part in _separated(each)]
+    if is_density(call) or not all(stem(each) and each.kind != "call" for each in arguments):
         return []
     operands = {node for node, _ in occurrences(value)}
     marks = [each for each in scripts(head) if each.kind == "name" and each in operands]
