@@ -92,6 +92,18 @@ EXTREMES = {
     ),
 }
 IN_WORDS = {
+    "a property that is to be shown": (
+        r"\begin{lemma} @ $f$ is convex. \end{lemma} \begin{proof}" + TANGENT + r"\end{proof}",
+        "Suppose",
+        "The function",
+    ),
+    "a range that is to be shown": (
+        r"\begin{lemma} @ $p \in [0, 1]$. \end{lemma} \begin{proof} \[ p^2 \le p \] \end{proof}",
+        "Let",
+        "Then",
+    ),
+    "a property that is withdrawn": ("Let $f$ be convex. Let $@$ be any function." + TANGENT, "g", "f"),
+    "a composition": ("Assume $f(@)$ is convex." + TANGENT, r"\cdot", "e^x"),
     "a property that is denied": ("We @ assume that $f$ is convex." + TANGENT, "", "do not"),
     "a subgradient": (
         r"Let $f$ be @ and $g \in \partial f(x)$. So \[ f(x) - f(u) \le \langle g, x - u \rangle \]",

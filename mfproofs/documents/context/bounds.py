@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.properties import difference
-from mfproofs.documents.context.prose import affirmed
+from mfproofs.documents.context.prose import Cue, affirmed, gives_reason
 from mfproofs.documents.context.quantifiers import Universal
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, fresh, make, name, substitute, without_spans
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.usage import head_key
 
 _END = r"\s*(?:$|[,;)]|and\b|for all\b)"
 _BOUNDED = re.compile(
@@ -35,7 +36,8 @@ def bounds_in_words(
     before, after = passage.around
     bounded, diameter, monotone = (pattern.match(after) for pattern in (_BOUNDED, _DIAMETER, _MONOTONE))
     words = affirmed(monotone[1]) if monotone and "creasing" in monotone[1] else ""
-    if not (bounded or diameter or words) or _NOT_SUBJECT.search(before):
+    is_claimed = passage.cue is Cue.AIMS or (passage.cue is Cue.DERIVES and not gives_reason(before))
+    if not (bounded or diameter or words) or is_claimed or _NOT_SUBJECT.search(before):
         return
     subject = without_spans(meant(passage))
     if bounded and not passage.clauses[0].signs:
@@ -51,18 +53,18 @@ def bounds_in_words(
     elif (term := _general_term(subject)) and bool(_RISING.search(words)) != bool(_FALLING.search(words)):
         index = term.parts[1]
         later = substitute(term, {index.text: make("add", index, ONE)})
-        if "function" not in words:
+        if "function" not in words and not passage.usage.is_function(head_key(term)):
             yield relation(later, ">=" if _RISING.search(words) else "<=", term), Universal()
             yield from [(relation(term, ">", ZERO), Universal())] * ("sequence of positive" in words)
 
 
 def _general_term(sequence: Node) -> Node:
     r"""The `a_t` of `a_t`, `(a_t)_t` or `\{a_t\}`."""
-    terms = (node for node in sequence.walk() if node.kind == "sub" and stem(node))
-    term = next(terms, NOTHING)
-    is_alone = term and sequence.kind != "call" and {stem(term)} >= {stem(each) for each in terms}
-    is_plain = is_alone and not sequence.kinds & {"add", "mul", "div", "power", "norm", "abs", "function", "neg"}
-    return term if is_plain and [part.kind for part in term.parts[1:]] == ["name"] else NOTHING
+    wrappers = ("sub", "label", "transpose", "set", *["power"] * ("set" in sequence.kinds))
+    while sequence.kind in wrappers and sequence.parts[0].kind != "name":
+        sequence = sequence.parts[0]
+    is_term = sequence.kind == "sub" and [part.kind for part in sequence.parts] == ["name", "name"]
+    return sequence if is_term else NOTHING
 
 
 def in_order(signs: Sequence[str], sides: Sequence[Node]) -> Iterator[tuple[Node, Universal]]:

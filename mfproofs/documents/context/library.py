@@ -16,13 +16,15 @@ from mfproofs.documents.context.declarations import Declaration
 from mfproofs.documents.context.links import LAYING_DOWN, Link, RelationChain
 from mfproofs.documents.context.members import goes_by_letter_of
 from mfproofs.documents.context.passages import Passage
+from mfproofs.documents.context.properties import FunctionProperty
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.quantifiers import Phrase, Universal, universal
-from mfproofs.documents.context.scopes import Extent, covers, extent_of_value, is_in_reach
+from mfproofs.documents.context.scopes import Extent, covers, extent_of_value, is_in_reach, is_to_be_shown
 from mfproofs.documents.context.sentences import Sentence
 from mfproofs.documents.context.sources import PlacedPremise, general, placed, singly, sources
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.context.variables import IndexLetters
+from mfproofs.documents.context.withdrawals import Withdrawal
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Premise, Role
 from mfproofs.documents.meaning.patterns import occurrences, outside_moments, script_names
@@ -108,12 +110,7 @@ class Library:
     def in_force(self, link: Link) -> Iterator[PlacedPremise]:
         """Without what is superseded: a function that is defined anew, and what is withdrawn of a name."""
         here, defined = link.passage, dict[Node, Passage]()
-        withdrawn = [
-            each
-            for number, each in self.contents.withdrawals
-            if number <= link.chain.number and each.name.names <= link.relation.names
-            if is_in_reach(each.passage, here)
-        ]
+        withdrawn = self._withdrawn(link)
         for source in filter(None, (self._as_asserted(each, link) for each in self._visible(link))):
             premise, said = source.premise, source.passage
             left = premise.relation.parts[0]
@@ -125,6 +122,24 @@ class Library:
             is_defining = left.kind == "call" and premise.given and said.cue is Cue.DEFINES and not premise.conditions
             if not (is_defining and defined.setdefault(left, said) is not said):
                 yield source
+
+    def properties(self, link: Link) -> Iterator[tuple[Passage, FunctionProperty]]:
+        """What the prose has said of the functions of a step, in the order of the text."""
+        here, withdrawn = link.passage, self._withdrawn(link)
+        for number, said, known in self.contents.properties:
+            distance = link.chain.number - number
+            is_near = distance >= -2 * known.is_reason and (said.theorem or distance <= FARTHEST)
+            if is_near and known.function.names & link.relation.names and is_in_reach(said, here):
+                is_ended = any(each.name == known.function and _precedes(said, each.passage) for each in withdrawn)
+                yield from () if is_ended or is_to_be_shown(said, here) else [(said, known)]
+
+    def _withdrawn(self, link: Link) -> list[Withdrawal]:
+        return [
+            each
+            for number, each in self.contents.withdrawals
+            if number <= link.chain.number and each.name.names <= link.relation.names
+            if is_in_reach(each.passage, link.passage)
+        ]
 
     def _as_asserted(self, source: PlacedPremise, link: Link) -> PlacedPremise | None:
         """No more than its sentence says of it."""
@@ -178,7 +193,7 @@ class Library:
             is_due = number <= chain.number or (number <= last + 1 and source.passage.cue is Cue.EXPLAINS)
             is_due |= source.passage.justifies is here
             if is_due and source.passage is not here and is_in_reach(source.passage, here):
-                yield source
+                yield from () if is_to_be_shown(source.passage, here) else (source,)
 
     def _far(self, link: Link) -> list[RelationChain]:
         """What is cited from far back or from a later theorem, and from far back the step's setting and definitions."""

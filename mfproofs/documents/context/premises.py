@@ -10,11 +10,10 @@ from itertools import islice
 from mfproofs.documents.context.consequences import consequences
 from mfproofs.documents.context.extremes import nearness, onto
 from mfproofs.documents.context.inequalities import inequalities
-from mfproofs.documents.context.library import FARTHEST, Library
+from mfproofs.documents.context.library import Library
 from mfproofs.documents.context.links import Link, RelationChain
 from mfproofs.documents.context.members import at_members
 from mfproofs.documents.context.properties import stated
-from mfproofs.documents.context.scopes import is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.stationary import stationarity
 from mfproofs.documents.formulas.nodes import ZERO, Node, fresh, name, without_spans
@@ -86,12 +85,7 @@ def _from_properties(
         if not (each.premise.conditions or each.premise.hypotheses) and "call" in each.premise.relation.kinds
         for known in stated(each.premise.relation, frozenset(each.premise.generic))
     ]
-    in_words = [
-        (passage, known)
-        for number, passage, known in library.contents.properties
-        if known.function.names & link.relation.names and link.chain.number - number >= -2 * known.is_reason
-        if (passage.theorem or link.chain.number - number <= FARTHEST) and is_in_reach(passage, link.passage)
-    ]
+    in_words = list(library.properties(link))
     said = list({(known.function, known.name): (passage, known) for passage, known in in_formulas + in_words}.values())
     trees = [link.relation, *(source.premise.relation for source in chosen[:6] if source.subject)]
     implied = inequalities([known for _, known in said], trees, library.contents.is_unconstrained)

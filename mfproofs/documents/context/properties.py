@@ -8,7 +8,7 @@ from mfproofs.documents.context.declarations import from_membership, members
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, affirmed
 from mfproofs.documents.context.sentences import of_whole_list
-from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, make, without_spans
+from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, make, name, without_spans
 from mfproofs.documents.meaning.ranks import stem
 from mfproofs.documents.meaning.terms import Meaning
 
@@ -26,11 +26,13 @@ _ATTRIBUTE = re.compile(
     r"(?:^|\b(?:an?|any|the|every|each|for|of)\b)((?:(?!\b(?:an?|the|of|is)\b)[^.;:])*)"
     r"(?:function|loss|objective)\w* *$"
 )
-_NOUN = re.compile(r"((?:§\d+[- ]*)?(?:convexity|smoothness|concavity)) of (?:the function )?$")
-_OTHER_SENSE = re.compile(r"\b(?:geodesic\w*|relative|respect|w\.r\.t|set|in §\d+|norm)\b")
+_NOUN = re.compile(r"((?:§\d+[- ]*|(?<!-))(?:convexity|smoothness|concavity)) of (?:the function )?$")
+_OTHER_SENSE = re.compile(
+    r"\b(?:geodesic\w*|relative|respect|w\.r\.t|set|combinations?|hull|body|subset|in §\d+|norm)\b"
+)
 _GRADIENT_OF = re.compile(r"\bgradients? of (?:each |the )?(?:function |loss )?$")
 _OF_ANOTHER = re.compile(r"\b(?<!each )(?<!all )(?:of|in|on|to|by|with|at|over|from) $")
-_WHERE = re.compile(r"\b(?:on|in|for|over|near|at|with|until|definite|semi\w*|eventually)\b")
+_WHERE = re.compile(r"\b(?:on|in|for|over|near|at|with|until|definite|semi\w*|eventually|sequence)\b")
 _SHAPES = {
     "increasing": re.compile(r"(?<![-\w])(?:increasing|non-?decreasing)"),
     "decreasing": re.compile(r"(?<![-\w])(?:decreasing|non-?increasing)"),
@@ -38,6 +40,9 @@ _SHAPES = {
     ">=": re.compile(r"\bnon-?negative\b"),
 }
 _SUBGRADIENT = re.compile(r"\s*(?:be|is|denotes?) (?:an?|any|the) subgradient of §(\d+) at §(\d+)")
+_AT_ANY = (["name"], ["sign"], ["times"], ["unread"])
+"""The arguments with which a function is named as a whole, as in `f(x)` and `f(\\cdot)`."""
+
 _IN_CLAIM_LANGUAGE = ("convex", "strongly_convex", "concave", "smooth", "lipschitz")
 
 
@@ -123,7 +128,9 @@ def _function(mention: Node) -> tuple[Node, bool]:
     is_gradient = mention.kind == "gradient" and not mention.text
     mention = mention.parts[0] if is_gradient or mention.kind == "given" else mention
     mention = next(iter(members(mention)), NOTHING) if "dots" in mention.kinds and mention.kind == "list" else mention
-    mention = mention.parts[0] if mention.kind == "call" and len(mention.parts) == 2 else mention
+    mention = (
+        mention.parts[0] if mention.kind == "call" and [part.kind for part in mention.parts[1:]] in _AT_ANY else mention
+    )
     return mention if mention.kind in ("name", "sub", "label") and stem(mention) else NOTHING, is_gradient
 
 
@@ -136,11 +143,18 @@ def _subgradient(
     if said := _SUBGRADIENT.match(passage.around[1]):
         call = make("call", *(meant(passages[int(number)]) for number in said.groups()))
     elif [sign for sign, _ in clause.signs] == ["in"]:
-        found = factors(_second_side(passage))
-        call = found[1] if len(found) == 2 and found[0].text == r"\partial" else NOTHING
+        call = _differentiated(_second_side(passage))
     if call.kind == "call" and len(call.parts) == 2 and stem(meant(passage)):
         function, point = without_spans(call).parts
         yield FunctionProperty(function, "subgradient", make("list", without_spans(meant(passage)), point))
+
+
+def _differentiated(subdifferential: Node) -> Node:
+    r"""The `f(x)` of `\partial f(x)`, where the sign may have been read as part of the name."""
+    first, *rest = factors(subdifferential)
+    if first.kind == "call" and not rest and first.parts[0].text.startswith("\\partial "):
+        return first.having(name(first.parts[0].text.split(maxsplit=1)[1]), *first.parts[1:])
+    return rest[0] if len(rest) == 1 and first.text == r"\partial" else NOTHING
 
 
 def _second_side(passage: Passage) -> Node:

@@ -31,6 +31,13 @@ def is_in_reach(said: Passage, here: Passage) -> bool:
     return covers(_extent(said), said, here) and (_is_open(said.scopes, here.scopes + here.settings) or _is_input(said))
 
 
+def is_to_be_shown(said: Passage, here: Passage) -> bool:
+    """Whether the words around one formula conclude something in a theorem that the other helps to prove."""
+    if said.theorem not in here.settings or not said.theorem or said.theorem.name in LAYING_DOWN:
+        return False
+    return said.cue is Cue.DERIVES or (said.cue is Cue.NONE and said.after.split()[:1] in (["is"], ["are"]))
+
+
 def _is_input(said: Passage) -> bool:
     """Whether it is a range that an algorithm asks of its parameters."""
     return said.is_in_algorithm and not said.is_inline_equation and prose.gives_input(said.sentence.stretches[0])

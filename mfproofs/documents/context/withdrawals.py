@@ -17,7 +17,7 @@ _FREED_BEFORE = re.compile(
 _FREED_AFTER = re.compile(
     rf"\s*(?:(?:(?:may|can|might)(?: now| also)?|is (?:now )?allowed to) (?:be {_FREE}|take (?:any|negative))"
     rf"|(?:is|be) now {_FREE}|now be {_FREE}|be {_FREE}(?! but)|(?:is no longer|need not be|is not necessarily) "
-    r"(?:positive|non-?negative|bounded|zero|small))"
+    r"(?:positive|non-?negative|bounded|zero|small|convex|smooth))"
 )
 _ANEW_BEFORE = re.compile(
     r"\b(?:any|every|an arbitrary|a general|(?:consider|given) an?) (?:[\w-]+ ){0,2}function\s*$", re.IGNORECASE
