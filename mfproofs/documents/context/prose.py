@@ -114,6 +114,7 @@ _CHANGING = re.compile(r"from (?:line|place|one \w+) to (?:line|place|another)|g
 _NAMED = {
     "polygamma": re.compile(r"\b(?:di|tri|poly)-?gamma\b", re.IGNORECASE),
     "beta": re.compile(r"\bbeta function", re.IGNORECASE),
+    "convolution": re.compile(r"\bconvol(?:ution(?!al)|ve)", re.IGNORECASE),
     "sigmoid": re.compile(r"\bsigmoid\b|\blogistic function", re.IGNORECASE),
     "expectation": re.compile(r"\bexpectation|\bexpected value|\bunbiased", re.IGNORECASE),
 }

@@ -132,6 +132,9 @@ def integral(below: Node, above: Node, integrand: Node) -> Node:
     if place is None:
         return _against_measure(below, above, integrand)
     variable, before, after = found[place + 1], list(found[:place]), list(found[place + 2 :])
+    if found[place].kind == "sup":
+        # `d^3 x` is an element of volume.
+        below = make("list", *items(below), found[place].parts[1])
     if after and after[0].kind == "group" and after[0].parts[0].kind == "name" and before:
         # `d\mu(x)`
         below, variable, after = make("list", *items(below), variable), after[0].parts[0], after[1:]

@@ -14,6 +14,8 @@ _MARKS = ("*", r"\star", r"\prime", r"\dagger", "'")
 
 def with_open_ends(script: list[Item]) -> list[Item]:
     """A slice such as `A_{:k}` has a dot where an end is left out."""
+    if len(script) == 1 and script[0].is_group("[") and script[0].inside:
+        return [replace(script[0], inside=tuple(with_open_ends(list(script[0].inside))))]
     first, last = (
         [replace(end, text=r"\cdot") for end in ends if end.is_symbol(":")] for ends in (script[:1], script[-1:])
     )
@@ -48,7 +50,10 @@ def two_scripts(script: Item, read: Callable[[Sequence[Item]], Node]) -> tuple[N
 
 
 def accented(accent: str, base: Node) -> Node:
-    r"""`\hat{q_j}` is the entry `j` of `\hat{q}`. A font reaches each name under it, and goes within an accent."""
+    r"""`\hat{q_j}` is the entry `j` of `\hat{q}`, while `\overline{x^2}` is no square.
+
+    A font reaches each name under it, and goes within an accent.
+    """
     accent = _SAME_ACCENTS.get(accent, accent)
     outer, _, inner = base.text.partition("{")
     if base.kind == "name" and accent in signs.FONTS and outer in signs.ACCENTS:
@@ -59,7 +64,8 @@ def accented(accent: str, base: Node) -> Node:
         return Node("name", f"{accent}{{{base.text}}}", (), base.span)
     if base.text == r"\nabla" and accent not in (*signs.FONTS, r"\vec"):
         return Node("sign", f"{accent}{{{base.text}}}")
-    if base.kind in ("sub", "sup"):
+    is_mean_power = accent in (r"\bar", r"\dot") and base.kind == "sup" and base.parts[1].text in ("2", "3", "4")
+    if base.kind in ("sub", "sup") and not is_mean_power:
         return base.having(accented(accent, base.parts[0]), base.parts[1])
     if accent in signs.BOLD_FONTS and base.kind in ("add", "neg", "mul", "group"):
         return base.map(lambda part: accented(accent, part) if part.names else part)

@@ -18,7 +18,7 @@ from mfproofs.documents.formulas.marks import accented, axes, two_scripts, with_
 from mfproofs.documents.formulas.nesting import EVALUATED, Item
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, Unread, is_proper_fraction, items, joined, make
 from mfproofs.documents.formulas.sets import as_set, limits, over_set
-from mfproofs.documents.formulas.tables import table
+from mfproofs.documents.formulas.tables import row_of_blocks, table
 from mfproofs.documents.formulas.words import OR, spelt_out, split
 from mfproofs.language.input_limits import LITERAL
 
@@ -65,6 +65,8 @@ def _separated(found: list[Item]) -> Node:
         return FormulaParser(found).whole()
     for kind, marks in _SEPARATORS:
         pieces, cuts = split(found, marks)
+        if kind == "list" and cuts and any(item.is_symbol(OR) for item in found):
+            raise Unread('it cannot be told whether "or" reaches past a comma')
         if cuts:
             text = "|" if cuts[0].text == r"\mid" else cuts[0].text if kind == "given" else ""
             return joined(kind, [expression(piece) for piece in pieces if piece] or [NOTHING], text)
@@ -473,6 +475,8 @@ class FormulaParser:
 def _group(item: Item) -> Node:
     if item.text.startswith(r"\begin"):
         return table(item, expression)
+    if item.text == "[" and (blocks := row_of_blocks(item, expression)):
+        return blocks
     inside = expression(item.inside)
     if inside.kind in ("matrix", "cases") and item.text != "|":
         is_cases = item.text == r"\{" and item.closer == "." and inside.kind == "matrix"

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, factors, items, joined, make
 
 _DOTS = Node("dots")
-_WITHOUT = (r"\setminus", r"\backslash")
 
 
 def as_set(written: Node) -> Node:
     r"""What follows `\in`, with `[n]`, `[1 : n]`, `[1 .. n]` and `[[1, n]]` each as `\{1, \dots, n\}`."""
     if written.kind == "mul" and written.parts[1].text == r"\times":
         return written.map(as_set)
-    if written.kind == "sup" or written.text in _WITHOUT:
+    if written.kind == "sup" or written.text == r"\setminus":
         return written.having(as_set(written.parts[0]), *written.parts[1:])
     ends = _ends(written) if written.kind in ("group", "set") else None
     return _from_to(*ends).at(written.span) if ends else written
@@ -80,7 +79,7 @@ def _one_by_one(item: Node) -> Iterator[Node]:
         is_product = domain.kind == "mul" and {sign.text for sign in domain.parts[1::2]} == {r"\times"}
         domains = domain.parts[:1] * len(places) if is_power else domain.parts[::2] if is_product else ()
         yield from map(_member, places, domains) if len(domains) == len(places) else [item] if domain else places
-    elif domain.text in _WITHOUT and _is_less_some(*domain.parts[:2]) and subject.kind == "name":
+    elif domain.text == r"\setminus" and _is_less_some(*domain.parts[:2]) and subject.kind == "name":
         yield _member(subject, domain.parts[0])
         yield from (make("relation", subject, other, text="!=") for other in items(domain.parts[1].parts[0]))
     elif domain.kind == "set" and (ends := _consecutive(items(domain.parts[0]))):

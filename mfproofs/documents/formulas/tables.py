@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nesting import Item
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread, items, make
 from mfproofs.documents.formulas.words import spelt_out, split
 
+_JOINING = frozenset("+-/,;:|").union(signs.RELATIONS, signs.TIMES, signs.FOLDS, (r"\mid",))
 _CONDITIONAL = frozenset(
     {"if", "for", "when", "whenever", "si", "otherwise", "else", "elsewhere", "sinon", "o.w", "o/w", "ow", "and"}
 )
@@ -22,6 +24,13 @@ def table(item: Item, read: Callable[[Sequence[Item]], Node]) -> Node:
     cells = [row[min(used) : max(used) + 1] for row in rows]
     matrix = Node("matrix", "", tuple(make("row", *map(read, row)) for row in cells), item.span)
     return Node("function", "det", (matrix,), item.span) if "vmatrix" in item.text else matrix
+
+
+def row_of_blocks(bracket: Item, read: Callable[[Sequence[Item]], Node]) -> Node | None:
+    r"""`[A \quad B]`, in which only wide spaces part the entries."""
+    cells = [cell for cell in split(bracket.inside, (r"\quad",))[0] if spelt_out(cell)]
+    is_plain = all(item.kind in ("symbol", "group") and item.text not in _JOINING for item in bracket.inside)
+    return Node("matrix", "", (make("row", *map(read, cells)),), bracket.span) if is_plain and cells[1:] else None
 
 
 def _case(row: list[list[Item]], read: Callable[[Sequence[Item]], Node]) -> tuple[Node, Node]:

@@ -18,7 +18,7 @@ BRACES = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
 _WRAPPERS = (r"\boxed", r"\substack", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\smash", r"\cancel")
 _SPLIT_WORDS = {(r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}", (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}"}
 _SMALL_FOLDS = {r"\cup": "union", r"\cap": "intersection"}
-_LARGE_INFIXES = {r"\bigcup": r"\cup", r"\bigcap": r"\cap"}
+_SAME_INFIXES = {r"\bigcup": r"\cup", r"\bigcap": r"\cap", r"\backslash": r"\setminus"}
 _PHRASE = re.compile(r"\w+\([A-Za-z]\w+\)|[A-Za-z][\w-]{2,}(?: [\w-]{3,}){1,2}")
 _SMALL_WORDS = re.compile(r"\b(?:and|are|not|the|for|all|that|then|where|with|have|get|gives|note|thus|hence)\b", re.I)
 _BRACED = "brace"
@@ -168,8 +168,8 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
         return replace(item, text=signs.CUSTOMARY.get(text, text), kind="name")
     if text in _CAPITAL_FOLDS and _has_running_index(rest):
         return Item(_CAPITAL_FOLDS[text], item.span, "fold")
-    if text in _LARGE_INFIXES and not (rest and rest[-1].is_symbol("_", "^", r"\limits")):
-        return replace(item, text=_LARGE_INFIXES[text])
+    if text in _SAME_INFIXES and not (rest and rest[-1].is_symbol("_", "^", r"\limits")):
+        return replace(item, text=_SAME_INFIXES[text])
     if text in _SMALL_FOLDS and rest and rest[-1].is_symbol("_"):
         return Item(_SMALL_FOLDS[text], item.span, "fold")
     if text == "." and rest and rest[-1].is_symbol("."):

@@ -20,7 +20,10 @@ def is_call(head: Node, following: Node, usage: Usage, words: frozenset[str]) ->
         return False
     inside, key = bracket.parts[0], head_key(head)
     if not key:
-        is_applied = root(head).kind in ("group", "derivative") and inside.kind in (*LISTS, "name")
+        is_point = following is bracket and _is_point(inside)
+        if root(head).kind == "derivative" and following.text in ROUND:
+            is_point |= inside.kind == "number" or _is_one_call(inside)
+        is_applied = root(head).kind in ("group", "derivative") and (inside.kind in (*LISTS, "name") or is_point)
         return is_applied or named.is_indicator(head, inside)
     if head.kind == "sup" and head.parts[1].text in signs.TRANSPOSES:
         return False
@@ -28,7 +31,7 @@ def is_call(head: Node, following: Node, usage: Usage, words: frozenset[str]) ->
         return is_simple(inside)
     if head.kind == "sub" and named.is_indicator(*head.parts):
         return inside.kind == "name"
-    if inside.kind in LISTS or (is_eigenvalue(head) and has_capital(inside)):
+    if _is_measured(inside) or inside.kind in LISTS or (is_eigenvalue(head) and has_capital(inside)):
         return True
     if root(head).text in (*named.ORDERS, *named.INDICATORS, *signs.PROBABILITIES, *signs.PREFIXES):
         return True
@@ -42,6 +45,7 @@ def is_call(head: Node, following: Node, usage: Usage, words: frozenset[str]) ->
         return _is_call_by_usage(head, following, usage)
     is_word = key.startswith(r"\mathrm{") or key in ("E", "E_", "P", "P_")
     is_functional = bracket.text == "[]" and root(inside).kind == "name" and letter(key)[:1].isupper()
+    is_functional |= following.text == "[]" and _is_point(inside)
     return is_functional or (is_word and not (usage.alone[key] and not is_simple(inside)))
 
 
@@ -127,6 +131,17 @@ def is_index(node: Node) -> bool:
 
 def has_capital(node: Node) -> bool:
     return any(len(text) == 1 and text.isupper() and text not in "NTVS" for text in node.names)
+
+
+def _is_point(node: Node) -> bool:
+    """Whether it is a name with its scripts, of which none is a plain power."""
+    return bool(head_key(node)) and not (node.kind == "sup" and node.parts[1].kind in ("number", "neg", "div"))
+
+
+def _is_measured(node: Node) -> bool:
+    r"""Whether it is a set or `\mathrm{d}x`, which only a measure or a function takes."""
+    is_differential = len(factors(node)) == 2 and node.parts[0].text == r"\mathrm{d}"
+    return is_differential or node.text in ("union", "intersection", r"\cup", r"\cap", r"\setminus")
 
 
 def _is_word(node: Node) -> bool:

@@ -14,6 +14,7 @@ from mfproofs.documents.formulas.nodes import (
     make,
     name,
     number,
+    replace,
     substitute,
     without_spans,
 )
@@ -146,9 +147,7 @@ def _counted(term: Node, count: Node, index: Node) -> Node:
     """With the index in place of a number, wherever that stands in a script."""
     if term.kind not in ("sub", "label", "power"):
         return term.map(lambda part: _counted(part, count, index))
-    above = (
-        index if each == count else each.map(lambda part: index if part == count else part) for each in term.parts[1:]
-    )
+    above = (replace(script, count, index) for script in term.parts[1:])
     return term.having(_counted(term.parts[0], count, index), *above)
 
 

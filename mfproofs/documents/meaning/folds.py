@@ -20,10 +20,11 @@ from mfproofs.documents.formulas.nodes import (
     number,
     replace,
     substitute,
+    terms,
     without_spans,
 )
 from mfproofs.documents.meaning.named import INDICATORS
-from mfproofs.documents.meaning.patterns import occurrences, script_names
+from mfproofs.documents.meaning.patterns import affine, occurrences, script_names
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import Usage, root
 
@@ -56,6 +57,9 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         return make("fold", _approach(below, meant), NOTHING, body, text=operator)
     if below.kind == "number" and above and operator in ("sum", "prod"):
         below = make("relation", _only_index(body), below, text="=")
+    if operator == "sum" and below.text == "=" and above.kind == "number" and _is_count(below.parts[1]):
+        # It counts down.
+        below, above = below.having(below.parts[0], above), below.parts[1]
     if operator == "sum" and (spread := _over_signs(below, body)):
         return spread
     domains, conditions = _domains(below, meant(above), meant, operator in ("sum", "prod"), _counters(operator, body))
@@ -65,14 +69,23 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         domains = [make("member", _only_index(body), NOTHING)] if not below else []
     if not domains or operator not in _BINDING or (operator.startswith("arg") and len(domains) > 1):
         return make("fold", meant(below), meant(above), body, text=operator)
+    if operator == "sum":
+        # What the claim language cannot test still picks out some of the terms.
+        picks = [make("call", name(INDICATORS[0]), each) for each in conditions if not _is_test(each)]
+        body, conditions = joined("mul", [*map(without_spans, picks), body]), list(filter(_is_test, conditions))
+    domains = [
+        _as_elsewhere(each, meant, usage) if each.kind == "member" and not each.parts[1] else each for each in domains
+    ]
+    if any(_pair(condition) == {domain.parts[0].text for domain in domains} for condition in conditions):
+        # The two indices of a pair run over one set.
+        known = max(domains, key=lambda domain: bool(domain.parts[1]))
+        domains = [each if each.parts[1] else known.having(each.parts[0], *known.parts[1:]) for each in domains]
     for count, domain in reversed(list(enumerate(domains))):
         index = domain.parts[0]
         # The condition of `\min_{x \ge 0, y}` is one on `x`.
         is_for_all = operator in ("sum", "prod") or not count
         own = [each for each in conditions if is_for_all or each.names & index.names]
         condition, conditions = joined("list", own) if own else NOTHING, [c for c in conditions if c not in own]
-        if domain.kind == "member" and not domain.parts[1]:
-            domain = _as_elsewhere(domain, meant, usage)
         if index.kind == "group" and index.parts[0].kind == "list":
             return make("fold", meant(below), meant(above), body, text=operator)
         if index.kind == "sub" and operator not in ("sum", "prod") and _is_rebound(index, body):
@@ -81,8 +94,19 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         elif index.kind != "name":
             plain = _as_name(index, body)
             domain, body, condition = (replace(part, index, plain) for part in (domain, body, condition))
+        body = _with_entries(body, index, domain.parts[0])
         body = make("fold", domain, condition, body, text=operator)
     return body
+
+
+def _is_test(condition: Node) -> bool:
+    if condition.text in ("in", "not in"):
+        return condition.parts[0].kind == "name"
+    return condition.kind != "unread" and condition.text not in ("~", "subset", "superset")
+
+
+def _is_count(end: Node) -> bool:
+    return terms(end)[0].text in (*_COUNTS, "L", "H")
 
 
 def _over_signs(below: Node, body: Node) -> Node | None:
@@ -110,7 +134,7 @@ def _over_tuples(domain: Node, body: Node) -> Node | None:
 
 def _pair(below: Node) -> frozenset[str]:
     """The two indices of `i < j` or `i \\ne j`."""
-    is_pair = below.text in ("<", ">", "<=", "!=") and all(side.text in tuple("ijklrs") for side in below.parts)
+    is_pair = below.text in ("<", ">", "<=", "!=", "~") and all(side.text in tuple("ijklrs") for side in below.parts)
     return below.names if is_pair else frozenset()
 
 
@@ -122,9 +146,10 @@ def fixed_names(written: Node) -> frozenset[str]:
     return inside - (_pair(written.parts[0]) or indices(written.parts[0])) if written.kind == "fold" else inside
 
 
-def with_both_indices(below: Node, fixed: frozenset[str]) -> Node:
+def with_both_indices(below: Node, body: Node, fixed: frozenset[str]) -> Node:
     r"""`\sum_{i < j}` is over pairs, unless `j` has a value."""
-    return make("list", *below.parts, below) if _pair(below) and fixed.isdisjoint(below.names) else below
+    is_pair = _pair(below) and fixed.isdisjoint(below.names) and (below.text != "~" or below.names <= body.names)
+    return make("list", *below.parts, below) if is_pair else below
 
 
 def _as_elsewhere(domain: Node, meant: Callable[[Node], Node], usage: Usage) -> Node:
@@ -158,6 +183,26 @@ def _as_name(variable: Node, body: Node) -> Node:
     if sum(node == root(variable) for node in rest.walk()) > scripted:
         raise Unread(f"`{latex(root(variable))}` may depend on the bound `{latex(variable)}`")
     return plain
+
+
+def _with_entries(body: Node, stretch: Node, bound: Node) -> Node:
+    r"""The `z_t` under a sum over `z_{1:T}` or `z_{-i}` moves with the bound variable."""
+    if stretch.kind != "sub" or stretch.parts[-1].kind not in ("given", "neg"):
+        return body
+    for entry in dict.fromkeys(node for node in body.walk() if node.kind == "sub" and node.parts[0] == root(stretch)):
+        if not _is_outside(entry.parts[-1], stretch.parts[-1]):
+            body = replace(body, entry, make("label", entry, bound))
+    return body
+
+
+def _is_outside(index: Node, stretch: Node) -> bool:
+    """Whether it plainly is not among `-i` or `a : b`."""
+    if stretch.kind == "neg":
+        return index == stretch.parts[0]
+    ends = index.parts if index.kind == "given" else (index,)
+    pairs = ((ends[0], stretch.parts[-1]), (stretch.parts[0], ends[-1]))
+    gaps = (affine(make("add", later, make("neg", earlier))) or {} for later, earlier in pairs)
+    return any(gap.keys() == {""} and gap[""] > 0 for gap in gaps)
 
 
 def _is_rebound(variable: Node, body: Node) -> bool:
@@ -201,9 +246,9 @@ def _domains(
         if item.text == "=" and above:
             domains += [make("range", index, meant(value), above) for index in (*pending, subject)]
         elif item.text == "in":
-            ends = integer_range(value)
-            rest = tuple(map(meant, ends or [value]))
-            domains += [make("range" if ends else "member", index, *rest) for index in (*pending, subject)]
+            is_interval = is_sum and value.text == "[]" and len(items(value.parts[0])) == 2
+            rest = tuple(map(meant, items(value.parts[0]) if is_interval else integer_range(value) or [value]))
+            domains += [make("range" if rest[1:] else "member", index, *rest) for index in (*pending, subject)]
         elif item.text in ("<", "<=") and not known and subject.text in counters - set("lmn") and value.text in _COUNTS:
             last = meant(value) if item.text == "<=" else make("add", meant(value), make("neg", ONE))
             domains += [make("range", index, ONE, last) for index in (*pending, subject)]
@@ -231,6 +276,7 @@ def _counters(operator: str, body: Node) -> frozenset[str]:
 def _bound_by(subject: Node, is_sum: bool) -> list[Node]:
     r"""The variables that a condition brings in. `\sum_{y_i > 0}` is over `i`, and `\sup_{|Ax - b| < 1}` over `x`."""
     scripts = {text for script in subject.parts[1:] for text in script.names} if subject.kind == "sub" else set()
+    scripts |= subject.names & set("ijkl") if subject.kind == "add" and subject.kinds == {"add", "name"} else set()
     if is_sum and scripts:
         return list(map(name, sorted(scripts)))
     operands = [node for node, _ in occurrences(subject) if stem(node) and node.kind != "call"]
@@ -287,5 +333,5 @@ def integral(variable: Node, below: Node, above: Node, body: Node) -> Node:
     below = NOTHING if below == variable and not above else below
     if variable and variable.kind != "name":
         plain = _as_name(variable, body)
-        variable, body = plain, replace(body, variable, plain)
+        variable, body = plain, _with_entries(replace(body, variable, plain), variable, plain)
     return make("integral", variable, below, above, body)

@@ -46,6 +46,15 @@ def _is_array(argument: Node) -> bool:
     return letter(text) in tuple("AGSXYZ") or text.startswith((*BOLD, r"\mathcal"))
 
 
+def jointly(variables: Node) -> Node:
+    r"""The `XY | Z` of an entropy as `X, Y | Z`, and the `X \wedge Y` or `X : Y` of an information as `X; Y`."""
+    if variables.kind == "given" or variables.text == r"\wedge":
+        is_pair = variables.text in (":", r"\wedge") and variables.names <= set("UVWXYZ")
+        return Node("given", ";", variables.parts).map(jointly) if is_pair else variables.map(jointly)
+    is_run = variables.kind == "mul" and all(letter(root(part).text) in tuple("UVWXYZ") for part in variables.parts)
+    return make("list", *variables.parts) if is_run else variables
+
+
 def is_indicator(head: Node, event: Node) -> bool:
     event = _unbracketed(event)
     tests = event.parts if event.kind in ("list", "or") else (event,)

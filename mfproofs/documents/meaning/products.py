@@ -22,7 +22,7 @@ from mfproofs.documents.formulas.reach import is_scripted_within
 from mfproofs.documents.meaning import calls, named
 from mfproofs.documents.meaning.dots import without_dots
 from mfproofs.documents.meaning.ranks import letter
-from mfproofs.documents.meaning.superscripts import is_label
+from mfproofs.documents.meaning.superscripts import is_label, is_power_of_value
 from mfproofs.documents.meaning.usage import Usage, head_key, is_simple, root
 from mfproofs.documents.meaning.values_at import primed, primes
 
@@ -42,6 +42,8 @@ class Products:
         if last.kind == "infix" and last.text == "|" and len(last.parts) > 1:
             # The bar of `x e^x |_0^1` is for the whole product.
             return self.of(last.having(make("mul", *first, last.parts[0]), *last.parts[1:]))
+        if "convolution" in self.words and any(factor.text in ("*", r"\ast") for factor in node.parts):
+            raise Unread("`*` may be a convolution")
         found: list[Node] = []
         rest = list(reversed(node.parts))
         while rest:
@@ -134,6 +136,9 @@ class Products:
     def _call(self, head: Node, bracket: Node) -> Node:
         inside = self.of(bracket.parts[0])
         arguments = items(inside)
+        if head.text in ("H", "I") and head.text not in self.usage.whole.listing:
+            inside = named.jointly(inside)
+            arguments = items(inside)
         if known := named.called(head, inside, self.words):
             return known
         is_mean = bracket.text == "[]" or calls.has_capital(inside) or "expectation" in self.words
@@ -152,6 +157,8 @@ class Products:
             and not is_label(head.parts[0], head.parts[1], self.usage)
         ):
             return make("power", self._call(head.parts[0], bracket), head.parts[1])
+        if head.kind == "sup" and is_power_of_value(head, self.usage):
+            return make("power", self._call(head.parts[0], bracket), self.of(head.parts[1]))
         if head.kind == "sup" and head.parts[1].text.startswith(r"\prime") and inside.kind == "name":
             derivative = self._call(head.parts[0], bracket)
             for _ in range(head.parts[1].text.count("prime")):

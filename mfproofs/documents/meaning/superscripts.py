@@ -4,10 +4,9 @@ from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nodes import Node, terms
 from mfproofs.documents.meaning.calls import has_capital
 from mfproofs.documents.meaning.ranks import letter
-from mfproofs.documents.meaning.usage import Usage, head_key, root
+from mfproofs.documents.meaning.usage import COUNTERS, REALS, Usage, head_key, root
 
 EULER = ("e", r"\mathrm{e}")
-_REALS = signs.GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
 _POINTS = frozenset("psuvwxyz")
 """These may be vectors even if they are bounded."""
 
@@ -44,12 +43,23 @@ def is_label(base: Node, script: Node, usage: Usage) -> bool:
         return True
     if root(base).kind != "name":
         return False
+    if usage.is_exponent(head_key(base), script.names):
+        return False
     if script.kind == "group":
-        is_real = script.parts[0].kind in ("div", "neg") or (script.parts[0].parts and script.names & _REALS)
+        is_real = script.parts[0].kind in ("div", "neg") or (script.parts[0].parts and script.names & REALS)
         return not is_real and root(base).text not in EULER
     if base.text in (*_RATES[:2], r"\beta") and base.text in usage.whole.bounded:
         return False
     if script.kind == "number":
         return usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
     is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
-    return is_count and root(base).text not in EULER and usage.counts_in_superscript(head_key(base))
+    is_iterate = script.names <= COUNTERS and head_key(base) in usage.whole.iterated
+    return is_count and root(base).text not in EULER and (is_iterate or usage.counts_in_superscript(head_key(base)))
+
+
+def is_power_of_value(head: Node, usage: Usage) -> bool:
+    r"""Whether it is as in `p^{1/2}(x)` or `p^{1 - \alpha}(x)`. `f^{-1}(x)` is an inverse, and `f^n(x)` an iterate."""
+    script = head.parts[1]
+    size = script.parts[0] if script.kind == "neg" else script
+    is_fraction = size.kind == "div" and not size.names
+    return is_fraction or (script.kind == "neg" and size.text == "2") or usage.is_exponent(head_key(head), script.names)

@@ -36,7 +36,7 @@ from mfproofs.documents.meaning import calls, folds, named, superscripts
 from mfproofs.documents.meaning.dots import without_dots
 from mfproofs.documents.meaning.products import NABLA, Products
 from mfproofs.documents.meaning.ranks import letter, stem
-from mfproofs.documents.meaning.usage import LISTS, Usage, is_simple, root
+from mfproofs.documents.meaning.usage import LISTS, Usage, head_key, is_simple, root
 from mfproofs.documents.meaning.values_at import value_at
 from mfproofs.documents.model import TexToken
 
@@ -163,11 +163,14 @@ class Meaning:
         base, script = node.parts
         if value := self._evaluated(node):
             return value
-        if base.text == r"\delta" and self.usage.whole.has_own_delta:
+        if base.text == r"\delta" and (self.usage.whole.has_own_delta or _is_timed(script)):
             # It prints the same, and is a name like any other.
             base = Node("name", r"{\delta}", (), base.span)
         if base == NABLA:
             base = Node("name", base.text, (), base.span)
+        if base.kind == "norm" and script.kind == "list" and "t" in script.names:
+            # The name of a norm could not say that it changes with `t`.
+            return make("abs", make("sub", self.of(base), *self._indices(base, script)))
         if base.kind == "norm":
             return Node("norm", named.norm_name(script), (self.of(base.parts[0]),))
         if base.kind == "inner" and named.norm_name(script) in ("", "F"):
@@ -177,7 +180,7 @@ class Meaning:
         if event := named.is_indicator(base, script) and named.indicator(base, self.of(script)):
             return event
         entry = make("sub", base if base.kind == "name" else self.of(base), *self._indices(base, script))
-        is_ordered = base.kind == "name" and script.text == "()" and is_simple(script.parts[0])
+        is_ordered = base.kind == "name" and script.text in ("()", "[]") and is_simple(script.parts[0])
         return make("label", entry, _ORDERED) if is_ordered and script.parts[0].kind != "list" else entry
 
     def _indices(self, base: Node, script: Node) -> list[Node]:
@@ -191,6 +194,9 @@ class Meaning:
             return [Node("number", digit) for digit in script.text]
         if word := named.word(script, self.usage.ranges.keys()):
             return [word]
+        is_called = len(script.parts) == 2 and script.parts[1].kind == "group" and is_simple(script.parts[1].parts[0])
+        if script.kind == "mul" and is_called and head_key(script.parts[0]):
+            return [make("call", script.parts[0], *items(self.of(script.parts[1].parts[0]))).at(script.span)]
         if script.kind == "mul" and (is_capital or script.parts[0].kind != "number"):
             return [self.of(factor) for factor in script.parts]
         return [_in_order(self.of(script))]
@@ -254,7 +260,7 @@ class Meaning:
 
     def _fold(self, node: Node) -> Node:
         below, above, body = node.parts
-        below, outer = folds.with_both_indices(below, self.fixed), self.fixed
+        below, outer = folds.with_both_indices(below, body, self.fixed), self.fixed
         self.fixed |= calculus.indices(below)
         try:
             return folds.fold(node.text, below, above, self.of(body), self.of, self.usage)
@@ -280,6 +286,11 @@ class Meaning:
 
     def _mul(self, node: Node) -> Node:
         return Products(self.of, self.usage, self.words).read(node)
+
+
+def _is_timed(script: Node) -> bool:
+    r"""Whether it has a time and an index of another sort, as that of `\delta_{t,i}` has."""
+    return "t" in script.names and not script.names.isdisjoint("aijk")
 
 
 def _in_order(index: Node) -> Node:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
-from mfproofs.documents.formulas.nodes import ONE, Node, items
-from mfproofs.documents.formulas.symbols import BOLD, TRANSPOSES
+from mfproofs.documents.formulas.nodes import ONE, Node, items, terms
+from mfproofs.documents.formulas.symbols import BOLD, GREEK, TRANSPOSES
 
 ROUND = ("()", "(", "(]")
+REALS = GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
+COUNTERS = frozenset("ijklmnrst") | {r"\ell", r"\tau", "K", "N", "T"}
 LISTS = ("list", "given", "relation", "or")
 """The kinds of what can only be the arguments of a call."""
 
@@ -32,6 +34,17 @@ def head_key(node: Node) -> str:
 def is_simple(argument: Node) -> bool:
     """Whether nobody would put it in brackets to multiply by it."""
     return root(argument).kind in ("name", "number", "sign") or argument.kind in (*LISTS, "set")
+
+
+def _is_recurrence(left: Node, right: Node) -> bool:
+    """Whether it is as `x^{k+1} = x^k - g^k` is, with no plain `x` as a factor of which that might be a power."""
+    if left.kind != "sup" or not head_key(left) or not set() < left.parts[1].names <= COUNTERS - {"n", "m", "T"}:
+        return False
+    base = left.parts[0]
+    has_earlier = any(
+        node.kind == "sup" and node.parts[0] == base and node != left and node.parts[1].names for node in right.walk()
+    )
+    return has_earlier and not any(node.kind in ("mul", "div") and base in node.parts for node in right.walk())
 
 
 def _sums_delta_off_diagonal(fold: Node) -> bool:
@@ -61,10 +74,16 @@ class Usage:
     """The names that stand alone at the start of a chain, or are transposed."""
     bounded: set[str] = field(default_factory=set)
     """The names that are compared with 1, or lie in an interval. It is kept for the whole document."""
+    iterated: set[str] = field(default_factory=set)
+    """The names that have a recurrence in their superscripts. It is kept for the whole document."""
+    exponents: set[tuple[str, str]] = field(default_factory=set)
+    r"""Each name with a letter that is negated above it, as in `p^{1 - \alpha}`."""
+    listing: set[str] = field(default_factory=set)
+    """The names that are called with commas."""
     has_horizon: bool = False
     """Whether `T` is a subscript or the limit of a sum."""
     has_own_delta: bool = False
-    r"""Whether `\delta_{ij}` is summed over `i < j`, where Kronecker's would be 0."""
+    r"""Whether `\delta_{ij}` is given a value or a bound, or is summed over `i < j` where Kronecker's is 0."""
     transposing: Counter[str] = field(default_factory=Counter)
     """How often a prime or a `t` stands as in `X'X`."""
     is_time_raised: bool = False
@@ -84,6 +103,8 @@ class Usage:
             usage.level.update(own.level)
             usage.numbered |= own.numbered
             usage.subjects |= own.subjects
+            usage.exponents |= own.exponents
+            usage.listing |= own.listing
             usage.has_horizon |= own.has_horizon
             usage.has_own_delta |= own.has_own_delta
             usage.transposing.update(own.transposing)
@@ -102,9 +123,14 @@ class Usage:
         return self.wider.whole if self.wider else self
 
     def note_comparison(self, left: Node, sign: str, right: Node) -> None:
+        is_delta = left.kind == "sub" and left.parts[0].text == r"\delta" and len(left.parts[1].names) == 2
+        is_kronecker = sign in ("=", ":=") and (not right.names or bool(right.kinds & {"cases", "relation", "inner"}))
+        self.whole.has_own_delta |= is_delta and not is_kronecker
         is_interval = sign == "in" and right.kind == "group" and right.parts[0].kind == "list"
         if is_interval or (sign in ("<", "<=", ">", ">=") and ONE in (left, right)):
             self.whole.bounded |= {side.text for side in (left, right) if side.kind == "name"}
+        elif sign in ("=", ":=", "gets", "in") and _is_recurrence(left, right):
+            self.whole.iterated.add(head_key(left))
 
     def note_subject(self, key: str) -> None:
         self.subjects.add(key)
@@ -145,6 +171,8 @@ class Usage:
         elif bracket.text in ROUND and is_simple(bracket.parts[0]):
             # The brackets of `c (x^k)^2` are there for the square, and those of `c (x_n)_i` for the entry.
             self.called[key] += not (following and following.kind == bracket.parts[0].kind != "group")
+        if bracket is not None and bracket.kind == "group" and "list" in bracket.kinds:
+            self.listing.add(key)
         if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
             self.numbered.add(key)
         if node.kind == "sup" and node.parts[1].text in TRANSPOSES:
@@ -152,6 +180,8 @@ class Usage:
         self.turning += node.kind == "sup" and node.parts[1].text == r"\top"
         if node.kind == "sup" and node.parts[1].names:
             self.raised[key] += 1
+            negated = (term.parts[0] for term in terms(node.parts[1]) if term.kind == "neg")
+            self.exponents |= {(key, each.text) for each in negated if each.text in REALS and key != "e"}
             self.is_time_raised |= node.parts[1].kind == "add" and "t" in node.parts[1].names
             for item in items(node.parts[1]):
                 self.count(item)
@@ -165,6 +195,11 @@ class Usage:
         if self.called[key] or self.alone[key]:
             return 3 * self.called[key] >= self.alone[key]
         return self.wider.is_function(key) if self.wider else None
+
+    def is_exponent(self, key: str, letters: frozenset[str]) -> bool:
+        """Whether they are negated in some superscript here, or in one of this name anywhere."""
+        known = {text for _, text in self.exponents} | {text for base, text in self.whole.exponents if base == key}
+        return not known.isdisjoint(letters)
 
     def is_often_called(self, key: str) -> bool:
         return bool(self.wider and self.wider.called[key] > 1)
