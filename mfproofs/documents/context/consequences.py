@@ -69,7 +69,11 @@ def _ends(goal: Node, recurrence: Node, index: str) -> tuple[Node, Node] | None:
         if stem(node) and node.parts and (form := affine(node.parts[-1]) or {}).keys() - {""} == {index}:
             shifts[stem(node)].add(form.get("", 0))
     for key in sorted(key for key, found in shifts.items() if max(found) - min(found) == 1):
-        places = {node.parts[-1] for node, _ in occurrences(goal) if stem(node) == key and node.free <= goal.free}
+        places = {
+            node.parts[-1]
+            for node, _ in occurrences(goal)
+            if node.parts and stem(node) == key and node.free <= goal.free
+        }
         starts = [place for place in places if place.text in ("0", "1")]
         stops = [place for place in places if place.names and affine(place)]
         if len(starts) == len(stops) == 1:

@@ -406,6 +406,7 @@ class FormulaParser:
         if not below and (is_of_set or (fold in ("max", "min") and self.peek().is_group())):
             return self._postfixed(start, over_set(fold, self._primary()).at(self.node(start, "").span))
         indices = calculus.indices(below)
+        indices |= {signs.unbolded(text) for text in indices}
         body = [self._summand(indices, fold)]
         while indices and (more := self._terms_that_need(indices, fold)):
             body += more
@@ -438,12 +439,13 @@ class FormulaParser:
     def _terms_that_need(self, indices: frozenset[str], fold: str) -> list[Node]:
         r"""In `\sum_i a_i - b_i` the sum runs past the minus, or else `i` would be free.
 
-        It stops at another sum, which may have lost its index, while an extreme runs on.
+        It stops at another sum, which may have lost its index, while an extreme runs on. An optimiser takes every term.
         """
         position, found = self.position, []
         while self.peek().is_symbol("+", "-") and (self.peek(1).kind != "fold" or fold not in ("sum", "prod")):
             found.append(self.signed())
-            if indices & calculus.unbound(found[-1]):
+            is_objective = fold.startswith("arg") and all(node.text != fold for node in found[-1].walk())
+            if is_objective or indices & calculus.unbound(found[-1]):
                 return found
         self.position = position
         return []

@@ -9,6 +9,10 @@ def is_letter(text: str) -> bool:
     return (len(text) == 1 and text.isalpha()) or text in GREEK
 
 
+def unbolded(text: str) -> str:
+    return text.partition("{")[2][:-1] if text.startswith(BOLD) else text
+
+
 GREEK = _commands(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi
     rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi

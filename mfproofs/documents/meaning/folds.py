@@ -23,6 +23,7 @@ from mfproofs.documents.formulas.nodes import (
     terms,
     without_spans,
 )
+from mfproofs.documents.formulas.symbols import unbolded
 from mfproofs.documents.meaning.named import INDICATORS
 from mfproofs.documents.meaning.patterns import affine, occurrences, script_names
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -82,6 +83,7 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         domains = [each if each.parts[1] else known.having(each.parts[0], *known.parts[1:]) for each in domains]
     for count, domain in reversed(list(enumerate(domains))):
         index = domain.parts[0]
+        body = _in_font_of(index, body)
         # The condition of `\min_{x \ge 0, y}` is one on `x`.
         is_for_all = operator in ("sum", "prod") or not count
         own = [each for each in conditions if is_for_all or each.names & index.names]
@@ -183,6 +185,14 @@ def _as_name(variable: Node, body: Node) -> Node:
     if sum(node == root(variable) for node in rest.walk()) > scripted:
         raise Unread(f"`{latex(root(variable))}` may depend on the bound `{latex(variable)}`")
     return plain
+
+
+def _in_font_of(variable: Node, body: Node) -> Node:
+    r"""A bound `\theta` that is bold only under the sign, or only in the body, is one name."""
+    if variable.kind != "name" or variable.text in body.free:
+        return body
+    operands = {node.text for node, _ in occurrences(body) if node.kind == "name" and node.text in body.free}
+    return substitute(body, {text: variable.at(None) for text in operands if unbolded(text) == unbolded(variable.text)})
 
 
 def _with_entries(body: Node, stretch: Node, bound: Node) -> Node:
@@ -334,4 +344,4 @@ def integral(variable: Node, below: Node, above: Node, body: Node) -> Node:
     if variable and variable.kind != "name":
         plain = _as_name(variable, body)
         variable, body = plain, _with_entries(replace(body, variable, plain), variable, plain)
-    return make("integral", variable, below, above, body)
+    return make("integral", variable, below, above, _in_font_of(variable, body))
