@@ -25,7 +25,7 @@ class Lexicon:
 
     `ranks` and `spaces` go by stem; a space is one of the claim language, such as `symmetric`. `varying` has the pairs
     of a stem and a variable on which it may depend. `constants` are the names that a mean is equated to.
-    `densities` are called laws in the prose, unlike the `unnormalised` ones.
+    `densities` are called laws in the prose, and `kinds` pairs names with such words for them as "point mass".
     `laws` has each random term that has a named one, and `independent` the
     statements of independence. `conditionals` are the premises with a conditional mean, which show what is known.
     """
@@ -40,7 +40,7 @@ class Lexicon:
     densities: tuple[str, ...] = ()
     laws: Mapping[Node, Node] = field(default_factory=dict)
     independent: tuple[Node, ...] = ()
-    unnormalised: tuple[str, ...] = ()
+    kinds: tuple[tuple[str, str], ...] = ()
     conditionals: tuple[Node, ...] = ()
 
 

@@ -34,7 +34,7 @@ def separates(text, true, false):
         (r"Assume $E[v_{k+1} | \mathcal{F}_k] \le r v_k + c$. E[v_{k+1}] \le r E[v_k] @ c", "+", "-"),
         (r"Assume $E[\epsilon | @] = 0$. E[Y + \epsilon] = E[Y]", "X", "A"),
         (r"E[\sum_{t=1}^T r_t] = E[\sum_{t=1}^T E[r_@ | \mathcal{F}_{t-1}]]", "t", "1"),
-        (r"E[g(X) Y] = E[g(X) E[Y | @]]", "X", "Z"),
+        (r"E[g(X) Y] = @ E[g(X) E[Y | X]]", "", "-"),
         (r"\mathrm{Var}(f) = E[\mathrm{Var}(f | W)] @ \mathrm{Var}(E[f | W])", "+", "-"),
     ],
 )
@@ -89,6 +89,9 @@ def test_a_letter_does_not_make_a_law(said, law):
     "text",
     [
         r"E_{x \sim p}[f(x) + L] - E_{x \sim q}[f(x) + L] = E_{x \sim p}[f(x)] - E_{x \sim q}[f(x)]",
+        r"Let $X_1, \dots, X_n$ be i.i.d. variables. E[X_{(n)}] = E[X_{(1)}]",
+        r"Let $X_1, \dots, X_n$ be i.i.d. variables. E[\hat f(X_{n+1})] = E[\hat f(X_1)]",
+        r"\sum_k Pr(X_k = k) = 1",
         r"g(E[a + b]) = E[g(a + b)]",
         r"p(x' | x) p(x) = p(x | x') p(x')",
         r"Let $X_1, \dots, X_n$ be independent. \mathrm{Var}(\sum_{i=1}^n W X_i) = \sum_{i=1}^n \mathrm{Var}(W X_i)",
@@ -102,7 +105,7 @@ def test_what_may_depend_on_a_variable_is_not_taken_apart_from_it(text):
     ("text", "true", "false"),
     [
         (r"E[X] = E[X | A] Pr(A) + E[X | \bar A] Pr(@)", r"\bar A", "A"),
-        (r"E[\sum_{t=1}^T \mathbb{1}\{a_t = i\}] = \sum_{t=1}^T Pr(a_t = @)", "i", "j"),
+        (r"E[\sum_{t=1}^T \mathbb{1}\{a_t = i\}] = \sum_{t=@}^T Pr(a_t = i)", "1", "2"),
         (r"P(A @ B) \le P(A)", r"\cap", r"\cup"),
         (r"\mathbb{P}_w(a + b > 2) \le \mathbb{P}_w(a > 1) + \mathbb{P}_@(b > 1)", "w", "v"),
         (r"p_w(x) = \int p_w(x | z) @(z) dz", "p", "q"),
@@ -144,11 +147,28 @@ def test_independence_may_be_given_as_a_reason():
         (r"\sum_{i \in A \cup B} |a_i| @ \sum_{i \in A} |a_i| + \sum_{i \in B} |a_i|", r"\le", "="),
         (r"\sum_{i \in S \setminus \{j\}} a_i = @ a_j + \sum_{i \in S} a_i", "-", ""),
         (r"\int_{\mathcal{X}} f(x) dx = \int_A f(x) dx + \int_{@^c} f(x) dx", "A", "B"),
-        (r"\sup_{\|w\|_@ \le B} \langle w, v \rangle = B \|v\|", "2", "1"),
+        (r"\sup_{\|w\| \le B} \langle w, v \rangle = B \|@\|", "v", "y"),
         (r"Let $r > 0$. \arg\min_x \{g x + \frac{1}{2 r} (x - y)^2\} = \arg\min_x (x - y @ r g)^2", "+", "-"),
         (r"\lim_{n \to \infty} \sum_{k=0}^n a_k = \sum_{k=@}^\infty a_k", "0", "1"),
         (r"\sqrt{T} + @ \le O(\sqrt{T})", "1", r"\eta"),
     ],
 )
 def test_sets_extremes_and_orders(text, true, false):
+    assert separates(text, true, false)
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [
+        (r"Let $\Phi$ be the @ cdf. \Phi(-x) = 1 - \Phi(x)", "standard normal", "exponential"),
+        (r"Here $\delta$ is @. \int t^2 \delta(t - a) dt = a^2", "the Dirac mass", "small"),
+        (r"Draw $i$ @ at random. E[g_i] = \frac{1}{n} \sum_{j=1}^n g_j", "uniformly", "non-uniformly"),
+        (r"Let $X_i \@{\sim} N(m, v^2)$. \mathrm{Var}(\sum_{i=1}^n X_i) = n v^2", "overset{iid}", "!"),
+        (r"\sum_{i=@}^K c_i \mathbb{1}\{a_t = i\} = c_{a_t}", "1", "2"),
+        (r"I(X; Y) @ I(X; Y, Z)", r"\le", r"\ge"),
+        (r"\lim_{n \to \infty} (a_n + @) = \lim_{n \to \infty} a_n + \lim_{n \to \infty} b_n", "b_n", "b_{2n}"),
+        (r"E_x[E_{y | x}[f(x, y)]] = E_{x, @}[f(x, y)]", "y", "z"),
+    ],
+)
+def test_what_words_and_signs_say_of_a_law(text, true, false):
     assert separates(text, true, false)

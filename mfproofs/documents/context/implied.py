@@ -4,14 +4,19 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from mfproofs.documents.context.declarations import members, orthogonality
+from mfproofs.documents.context.laws import named_law
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
-from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, make, without_spans
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, ZERO, Node, factors, make, without_spans
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem, stems
+from mfproofs.documents.meaning.usage import root
 
-_PREDICATE = re.compile(r" (?:is|are|be|has|have)\b((?:(?!\b(?:is|are|be|then|let|if|where|so|we|not)\b)[^.;:])*)")
+_PREDICATE = re.compile(
+    r" (?:is|are|be|has|have)\b((?:(?!\b(?:is|are|be|then|let|if|where|so|we|not)\b)(?:i\.i\.d\.?|[^.;:]))*)"
+)
 _CENTRED = re.compile(r"zero[- ]mean|mean[- ]zero|\bcent(?:ere|re)d\b(?! at| around| on)")
+_SIGNS = re.compile(r"Rademacher (?:random )?(?:variable|sign)|Rademacher\W*$")
 _MEAN = re.compile(r"(?:\bmean|expectation|unbiased estimat\w+ (?:of|for)) §(\d+)")
 _VARIANCE = re.compile(r"\b(?:co)?variance(?: matrix)? §(\d+)")
 _DECOMPOSITION = re.compile(r"\bSVD\b|(?:singular[- ]value|spectral|eigen(?:value)?)[- ]?decomposition", re.IGNORECASE)
@@ -25,16 +30,32 @@ def moments_in_words(passages: Sequence[Passage], position: int, meant: Callable
         return
     mean, variance = (pattern.search(said[1]) for pattern in (_MEAN, _VARIANCE))
     values = [without_spans(meant(passages[int(found[1])])) if found else NOTHING for found in (mean, variance)]
+    if _SIGNS.search(said[1]):
+        for term in members(without_spans(meant(passages[position]))):
+            yield from (
+                relation(make("moment", law, NOTHING, term, text="E"), "=", ZERO) for law in (NOTHING, root(term))
+            )
+            yield relation(make("power", term, TWO), "=", ONE)
     centre = ZERO if _CENTRED.search(said[1]) else values[0]
     if centre or variance:
         for term in members(without_spans(meant(passages[position]))):
             yield from _moments(term, centre, values[1])
 
 
-def normal_moments(term: Node, law: Node) -> Iterator[Node]:
-    """Those of a normal vector. The law of a number is named instead."""
+def moments_of_law(term: Node, law: Node) -> Iterator[Node]:
+    """The mean and the variance under a law as it is written, which may be that of a normal vector."""
     if law.kind == "call" and letter(law.parts[0].text) == "N" and len(law.parts) == 3 and _is_matrix(law.parts[2]):
         yield from _moments(without_spans(term), *map(without_spans, law.parts[1:]))
+    elif named := named_law(law):
+        first, last = named.parts[0], named.parts[-1]
+        chance = make("mul", last, make("add", ONE, make("neg", last)))
+        moments = {
+            "Normal": (first, last),
+            "Poisson": (first, first),
+            "Bernoulli": (first, chance),
+            "Binomial": (make("mul", first, last), make("mul", first, chance)),
+        }
+        yield from _moments(without_spans(term), *moments.get(named.text, (NOTHING, NOTHING)))
 
 
 def _is_matrix(spread: Node) -> bool:

@@ -21,16 +21,27 @@ _UNNORMALISED = re.compile(
     r"(?:un|non|not (?:\w+ )?)-?normali[sz]ed|improper|not (?:\w+ )?(?:sum|integrate)|up to a (?:normali|constant)",
     re.I,
 )
+_KINDS = {
+    "normal cdf": ("Phi", r"standard (?:normal|Gaussian)", r"c\.?d\.?f|distribution function|cumulative"),
+    "normal density": ("phi varphi", r"standard (?:normal|Gaussian)", r"p\.?d\.?f|density"),
+    "point mass": ("delta", r"Dirac|delta[- ](?:function|distribution)|point mass"),
+    "uniform index": ("i j", r"uniform", r"uniform on|random|sampl|draw|chosen|choose|pick|select"),
+}
+"""For each, the letters that it goes by, and the words that its sentence must have."""
+
 _INDEPENDENT = r"(?<!linearly )(?<!conditionally )(?<!pairwise )(independent|i\.?i\.?d)\b"
 _SAID_AFTER = re.compile(
     rf"((?:,? (?:and )?§\d+)*) (?:are|be) (?:\w+ ){{0,2}}{_INDEPENDENT}(?! of| given| conditional)"
 )
-_SAID_OF = re.compile(r" (?:is|are) independent of (§\d+)(?! given| conditional)")
-_AS_REASON = re.compile(
-    r"\b(?:by|from|using|uses|to|of) (?:the |their |mutual )*independence(?! (?:of|from|between|on)\b)", re.I
+_SAID_OF = re.compile(
+    r" (?:is|are|be) (?:(?!not|almost|\w+ly |of |with |that |which )[\w-]+,? ){0,5}"
+    r"independent of (§\d+)(?! given| conditional)"
 )
+_REASON = r"\b(?:[Bb]y|from|[Uu]sing|uses?|to|[Bb]ecause of) (?:the |their |mutual )*independence"
+_AS_REASON = re.compile(rf"{_REASON}(?! (?:of|from|between|on)\b)")
+_ABOVE_SIGN = re.compile(r"\\overset\W*(?:\\\w+\W*)*?i\.?i\.?d\W*\\sim|\\sim[_^]\W*(?:\\\w+\W*)*?i\.?i\.?d")
 _LISTED = re.compile(r"((?:, §\d+)*,? and §\d+)[,. ]")
-_SAID_BEFORE = re.compile(rf"(?:{_INDEPENDENT}\.? (?:\w+ ){{0,3}}|(?<!linear )independence of (?:the )?)$")
+_SAID_BEFORE = re.compile(rf"(?:{_INDEPENDENT}\.? (?:\w+ ){{0,3}}|{_REASON} of (?:the )?)$")
 
 
 def named_law(written: Node) -> Node | None:
@@ -66,12 +77,17 @@ def ranges(law: Node) -> Iterator[Node]:
                 yield relation(parameter, ">", ZERO)
 
 
-def unnormalised(passage: Passage) -> str:
-    """The name that a formula starts with, if the words beside it say that it need not sum to 1."""
-    beside = " ".join([*passage.before.rpartition(".")[2].split()[-6:], *passage.after.partition(".")[0].split()[:10]])
-    if not passage.clauses or not _UNNORMALISED.search(beside):
-        return ""
-    return next((node.text for node in passage.clauses[0].sides[0].walk() if node.kind == "name"), "")
+def described(passage: Passage) -> Iterator[tuple[str, str]]:
+    """The name that a formula starts with, with each kind of law that its sentence calls it."""
+    first = next(
+        (node.text for clause in passage.clauses[:1] for node in clause.sides[0].walk() if node.kind == "name"), ""
+    )
+    sentence = " ".join(passage.around)
+    if _UNNORMALISED.search(" ".join([*passage.around[0].split()[-6:], *passage.around[1].split()[:10]])):
+        yield first, "unnormalised"
+    for kind, (letters, *patterns) in _KINDS.items():
+        if letter(first) in letters.split() and all(re.search(each, sentence, re.I) for each in patterns):
+            yield from [(first, kind)] * (not re.search(r"\b(?:not|non|complementary|multivariate|tail)\b", sentence))
 
 
 def independence_as_reason(passage: Passage, step: Node) -> Iterator[Node]:
@@ -94,6 +110,8 @@ def independence_as_reason(passage: Passage, step: Node) -> Iterator[Node]:
 def independence(passages: Sequence[Passage], position: int, meant: Callable[[Passage], Node]) -> Node | None:
     """The variables from this formula on that its sentence calls independent, as a `property`."""
     before, after = passages[position].around
+    if _ABOVE_SIGN.search("".join(token.text for token in passages[position].formula.tokens)):
+        after = f" are iid {after}"
     if passages[position].cue is Cue.AIMS or not re.search(r"independen|i\.?i\.?d", before + after):
         return None
     said, of, leading = _SAID_AFTER.match(after), _SAID_OF.match(after), _SAID_BEFORE.search(before)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mfproofs.documents.context.domains import DeclaredDomain
-from mfproofs.documents.context.laws import independence_as_reason, unnormalised
+from mfproofs.documents.context.laws import described, independence_as_reason
 from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue
@@ -30,7 +30,7 @@ class Lexicons:
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         trees = [[link.relation for link in chain.links] for chain in contents.chains]
-        self.unnormalised = frozenset(filter(None, map(unnormalised, contents.stances)))
+        self.kinds = sorted({pair for passage in contents.stances for pair in described(passage)})
         self.declared = [(_base(each[2].term), each) for each in contents.declarations]
         self.witnesses = [Witness(relations) for relations in trees]
         self.names = [frozenset[str]().union(*(tree.free for tree in relations)) for relations in trees]
@@ -90,7 +90,7 @@ class Lexicons:
             tuple(sorted(densities)),
             laws,
             tuple(dict.fromkeys(independent)),
-            tuple(sorted(names & self.unnormalised)),
+            tuple(pair for pair in self.kinds if pair[0] in names),
             tuple(tree for tree in trees[1:] if any(n.kind == "moment" and any(n.parts[:2]) for n in tree.walk())),
         )
 

@@ -10,7 +10,7 @@ from mfproofs.documents.context.bounds import bounds_in_words, in_order
 from mfproofs.documents.context.declarations import Declaration, basis_vectors, from_membership, from_words, members
 from mfproofs.documents.context.domains import DeclaredDomain, domains
 from mfproofs.documents.context.extremes import onto, optimality, optimiser_in_words
-from mfproofs.documents.context.implied import moments_in_words, normal_moments, orthogonal_factors
+from mfproofs.documents.context.implied import moments_in_words, moments_of_law, orthogonal_factors
 from mfproofs.documents.context.laws import independence, named_law, ranges
 from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link, RelationChain, role
 from mfproofs.documents.context.namings import naming, range_in_words
@@ -305,7 +305,7 @@ class _Reader:
             if sign == "~":
                 law = named_law(sides[1]) or NOTHING
                 self._add(passage, Declaration(term, is_random=True, law=law, facts=list(ranges(law)) if law else []))
-                self._add(passage, Declaration(term, equations=list(normal_moments(term, sides[1]))))
+                self._add(passage, Declaration(term, equations=list(moments_of_law(term, sides[1]))))
 
     def _note_membership(self, passage: Passage, term: Node, domain: Node) -> None:
         number = len(self.contents.chains)

@@ -1,20 +1,24 @@
 r"""What authors leave unsaid: that a bar is an average, a hat a solution, and a multiplier's bracket a constraint."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import TypeAlias
 
 from mfproofs.documents.deciding import (
     densities,
+    entropies,
     events,
     extremes,
     independence,
+    limits,
     means,
     measures,
     norms,
     notation,
     subsets,
 )
+from mfproofs.documents.deciding.attempts import Attempt
 from mfproofs.documents.deciding.interchanges import interchanges
 from mfproofs.documents.deciding.posing import Posed, Rule
 from mfproofs.documents.deciding.standard_forms import standard_forms
@@ -23,6 +27,9 @@ from mfproofs.documents.jobs import Job, Premise
 from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
+
+Convention: TypeAlias = Callable[[Job], Iterator[tuple[Node, Node]]]
+"""Gives terms of a step, each with what it is read as."""
 
 _SPELLINGS = (notation.without_arguments, notation.by_members, notation.at_particular_index)
 
@@ -45,27 +52,57 @@ def _starts(job: Job) -> Iterator[Posed]:
         means.divergences,
         means.under_their_laws,
         means.as_sums,
-        means.of_sums,
+        means.one_by_one,
+        means.over_uniform_index,
+        events.one_value_each,
         events.by_indicators,
         independence.factorised,
         subsets.one_member_apart,
         subsets.over_the_whole,
         interchanges,
         densities.named_densities,
+        densities.described_laws,
         extremes.over_balls,
+        limits.by_limit_laws,
         _averages,
         _estimates,
         standard_forms,
+        entropies.as_sums,
     )
-    found = [pairs | spellings for convention in conventions if (pairs := dict(convention(job)))]
-    for pairs in filter(None, [*found, spellings]):
+    found = {convention: pairs for convention in conventions if (pairs := dict(convention(job)))}
+    for pairs in filter(None, [*(pairs | spellings for pairs in found.values()), spellings]):
         yield _rewritten(job, pairs)
+    if found and len((together := _in_turn(job, conventions)).rules) > max(map(len, found.values())):
+        yield together
+    if pairs := dict(means.of_sums(job)):
+        yield _rewritten(job, pairs | spellings)
+    joint = _rewritten(job, found.get(standard_forms, {}))
+    if known := tuple(entropies.inequalities(job.goal, joint.goal)):
+        yield replace(joint, assumptions=known, unsaid=known)
     if algebra := events.algebra(job):
         yield _rewritten(job, *algebra)
     if (weighted := norms.weighted_norms(job))[0]:
         yield _rewritten(job, *weighted)
     if unsaid := tuple(dict.fromkeys([*_constraints(job), *norms.laws_of_norms(job)])):
         yield Posed(job.goal, unsaid, unsaid=unsaid)
+
+
+def with_moments_split(attempt: Attempt) -> Iterator[Attempt]:
+    """A moment may show its independent parts only once some definitions are written out."""
+    job, posed = replace(attempt.job, goal=attempt.posed.goal), attempt.posed
+    if posed.used and (pairs := dict(independence.factorised(job))):
+        split = _rewritten(job, pairs)
+        yield replace(attempt, posed=replace(posed, goal=split.goal, rules=(*posed.rules, *split.rules)))
+
+
+def _in_turn(job: Job, conventions: Iterable[Convention]) -> Posed:
+    """Under all the conventions, each on what those before it leave."""
+    rules: tuple[Rule, ...] = ()
+    for convention in conventions:
+        if pairs := dict(convention(job)):
+            posed = _rewritten(job, pairs)
+            job, rules = replace(job, goal=posed.goal), (*rules, *posed.rules)
+    return Posed(job.goal, rules=rules)
 
 
 def _rewritten(job: Job, pairs: Mapping[Node, Node], assumptions: tuple[Node, ...] = ()) -> Posed:

@@ -7,12 +7,27 @@ from dataclasses import replace
 
 from mfproofs.documents.deciding import extremes, reductions
 from mfproofs.documents.deciding.attempts import Attempt
-from mfproofs.documents.deciding.laws import is_unnormalised, is_whole
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, items, joined, make, name
+from mfproofs.documents.deciding.laws import has_values, is_unnormalised, is_whole
+from mfproofs.documents.formulas.nodes import (
+    NOTHING,
+    ONE,
+    TWO,
+    ZERO,
+    Node,
+    factors,
+    items,
+    joined,
+    make,
+    name,
+    substitute,
+    terms,
+)
 from mfproofs.documents.jobs import Job
+from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation, tidied
 from mfproofs.documents.meaning.ranks import letter, stem
+from mfproofs.documents.meaning.usage import root
 
 _JOINT = name("{f}")
 """It prints as `f` does, and stands for all of `f_X` and `f_{Y | X}`."""
@@ -120,14 +135,9 @@ def _marginals(node: Node, job: Job) -> Iterator[Node]:
     """That each joint law sums, over the whole domain of one of its variables, to the law of the others."""
     for total, around in occurrences(node):
         if total.binds and total.text in ("sum", "") and is_whole(total):
-            for law in (
-                law for law in dict.fromkeys(total.parts[-1].walk()) if _is_joint(law) and not is_unnormalised(job, law)
-            ):
-                values = [part.parts[1] if part.text == "=" else part for part in law.parts[1:]]
-                others = [
-                    part for part, value in zip(law.parts[1:], values, strict=True) if value.text not in total.binds
-                ]
-                if len(others) == len(values) - 1 and total.binds.isdisjoint(make("list", law.parts[0], *others).free):
+            for law in filter(_is_joint, dict.fromkeys(total.parts[-1].walk())):
+                if has_values(law, total.binds) and not is_unnormalised(job, law):
+                    others = [part for part in law.parts[1:] if total.binds.isdisjoint(part.free)]
                     rest = law.having(law.parts[0], *others) if others else ONE
                     yield everywhere(relation(total.having(*total.parts[:-1], law), "=", rest), around)
 
@@ -155,6 +165,45 @@ def named_densities(job: Job) -> Iterator[tuple[Node, Node]]:
                 yield call, make("div", above, make("function", point, text="factorial"))
             case "bernoulli" | "bern" | "ber", (share,):
                 yield call, make("mul", make("power", share, point), make("power", _rest(share), _rest(point)))
+
+
+def described_laws(job: Job) -> Iterator[tuple[Node, Node]]:
+    r"""`\Phi`, `\phi` and `\delta`, where they are called the standard normal law and a point mass, and `F_X`."""
+    kinds = set(job.lexicon.kinds)
+    for node in job.goal.walk():
+        if node.kind == "integral" and (r"\delta", "point mass") in kinds and is_whole(node) and node.binds:
+            yield from _at_point_mass(node)
+        elif node.kind == "call" and len(node.parts) == 2 and node.parts[1].kind not in ("given", "relation"):
+            head, point = node.parts
+            if (head.text, "normal cdf") in kinds:
+                error = make("function", make("div", point, make("function", TWO, text="sqrt")), text="erf")
+                yield node, make("div", make("add", ONE, error), TWO)
+            elif (head.text, "normal density") in kinds:
+                bell = make("function", make("neg", make("div", make("power", point, TWO), TWO)), text="exp")
+                yield node, make("div", bell, make("function", make("mul", TWO, Node("constant", "pi")), text="sqrt"))
+            elif stem(head) == "F_" and (event := relation(head.parts[1], "<=", point)).parts[0] in _compared(job.goal):
+                yield node, make("call", name(r"\mathbb{P}"), event)
+
+
+def _compared(step: Node) -> Iterator[Node]:
+    """The variables of which it has a probability."""
+    return (node.parts[1].parts[0] for node in step.walk() if is_probability(node) and node.parts[1].kind == "relation")
+
+
+def _at_point_mass(integral: Node) -> Iterator[tuple[Node, Node]]:
+    r"""Against `\delta(t - a)`, `\delta(t)` or `\delta_a(t)`, it is the rest of its integrand at that point."""
+    variable, found = integral.parts[0], list(factors(integral.parts[3]))
+    for place, mass in enumerate(found):
+        # It may have been read as a product.
+        parts = found[place : place + 2] if mass.text == r"\delta" else list(mass.parts) * (mass.kind == "call")
+        if len(parts) != 2 or root(parts[0]).text != r"\delta":
+            continue
+        others = [term for term in terms(parts[1]) if term != variable]
+        point = joined("add", [*parts[0].parts[1:], *(make("neg", term) for term in others)] or [ZERO])
+        rest = joined("mul", [ONE, *found[:place], *found[place + 1 + (mass.kind == "name") :]])
+        is_single = len(others) == len(terms(parts[1])) - 1 and r"\delta" not in rest.names
+        if is_single and variable.text not in point.free and parts[0].kind in ("name", "sub"):
+            yield integral, substitute(rest, {variable.text: point})
 
 
 def _gamma(argument: Node) -> Node:

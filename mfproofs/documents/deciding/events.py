@@ -7,7 +7,20 @@ than that no cell of their Venn diagram has a negative mass.
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, combinations
 
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, joined, make, name, number, replace
+from mfproofs.documents.deciding.laws import is_counted, is_whole
+from mfproofs.documents.formulas.nodes import (
+    NOTHING,
+    ONE,
+    ZERO,
+    Node,
+    factors,
+    joined,
+    make,
+    name,
+    number,
+    replace,
+    substitute,
+)
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.lowering.chance import is_ambiguous, is_complement
@@ -75,15 +88,31 @@ def by_indicators(job: Job) -> Iterator[tuple[Node, Node]]:
             yield node, value
 
 
+def one_value_each(job: Job) -> Iterator[tuple[Node, Node]]:
+    r"""In an equation, `\sum_{i=1}^K g_i \mathbb{1}\{A = i\}` is `g_A`: the sum is over all the values of `A`."""
+    for total in (node for node in job.goal.walk() if node.text == "sum" and node.binds and job.goal.text == "="):
+        index, body, inner = total.parts[0].parts[0], total.parts[2], NOTHING
+        if body.text == "sum" and body.kind == "fold" and index.text not in make("list", *body.parts[:2]).free:
+            inner, body = body, body.parts[2]
+        for test in (
+            each for each in factors(body) if _indicated(each).text == "=" and (is_whole(total) or is_counted(total))
+        ):
+            values = [side for side in _indicated(test).parts if index.text not in side.free]
+            if index in _indicated(test).parts and len(values) == 1 and values[0].kind in ("sub", "label", "call"):
+                rest = substitute(replace(body, test, ONE), {index.text: values[0]})
+                yield total, inner.having(*inner.parts[:2], rest) if inner else rest
+
+
 def _has_many_events(step: Node) -> bool:
     return len({leaf for term in _probabilities(step) for leaf in _leaves(_event(term, ()))}) > _MOST_EVENTS
 
 
 def _indicated(node: Node) -> Node:
     r"""The event of an indicator. The `n` of `\mathbf{1}_n` is a length."""
-    if node.kind not in ("sub", "call") or len(node.parts) != 2 or node.parts[0].text not in INDICATORS:
+    if node.kind not in ("sub", "call") or node.parts[0].text not in INDICATORS:
         return NOTHING
-    return node.parts[1] if all(map(_is_event, _leaves(_read(node.parts[1], ())))) else NOTHING
+    event = joined("list", list(node.parts[1:]))
+    return event if all(map(_is_event, _leaves(_read(event, ())))) else NOTHING
 
 
 def _is_event(leaf: Node) -> bool:

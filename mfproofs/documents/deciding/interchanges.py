@@ -1,4 +1,4 @@
-r"""Operations that authors exchange without a word: an integral with a derivative or a mean, a limit with a sum."""
+r"""Operations that authors exchange without a word: an integral with a derivative, or with a mean."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,6 @@ _FIXED_LAWS = ("N", "D", "I")
 
 def interchanges(job: Job) -> Iterator[tuple[Node, Node]]:
     yield from differentiated_within(job.goal)
-    yield from _series(job.goal)
     yield from _tails(job.goal)
 
 
@@ -43,15 +42,6 @@ def _within(derivative: Node) -> Node:
     if not stays or variable not in total.parts[-1].free or any(variable in part.names for part in total.parts[:-1]):
         return derivative
     return total.having(*total.parts[:-1], _within(derivative.having(total.parts[-1], derivative.parts[1])))
-
-
-def _series(step: Node) -> Iterator[tuple[Node, Node]]:
-    r"""`\lim_{n \to \infty} \sum_{k=a}^n g(k)` is the series of `g`."""
-    for limit in (node for node in step.walk() if node.text == "lim" and node.binds):
-        (count, point), total = limit.parts[0].parts, limit.parts[2]
-        if point.text == r"\infty" and total.text == "sum" and total.parts[0].parts[2:] == (count,):
-            series = total.having(total.parts[0].having(*total.parts[0].parts[:2], point), *total.parts[1:])
-            yield from [(limit, series)] * (count.text not in series.free)
 
 
 def _tails(step: Node) -> Iterator[tuple[Node, Node]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, items, joined, make
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, items, joined, make
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
@@ -37,12 +37,19 @@ def weighted_totals(node: Node, counted: bool = False) -> Iterator[Weighted]:
             bound = frozenset[str]().union(*(each.binds for each in totals))
             body = totals[-1].parts[-1]
             for law in (law for part in factors(body.parts[0] if body.kind == "neg" else body) for law in _above(part)):
-                is_over_all = all(is_whole(each) or (counted and _is_counted(each, law)) for each in totals)
-                if is_over_all and {each.text for each in values_of(law)} == bound:
+                is_over_all = all(is_whole(each) or (counted and is_counted(each, law)) for each in totals)
+                if is_over_all and has_values(law, bound) and len(values_of(law)) == len(bound):
                     yield Weighted(tuple(totals), law)
             if not _is_total(body):
                 break
             totals.append(body)
+
+
+def has_values(law: Node, variables: frozenset[str]) -> bool:
+    """Whether they are among its values, and stand nowhere else as in `P(X_k = k)`. The `A` of `P(A)` is an event."""
+    places = [node for node in law.walk() if node.kind == "name" and node.text in variables]
+    are_events = letter(stem(law)) == "P" and not variables.isdisjoint("ABE")
+    return {each.text for each in values_of(law)} >= variables and len(places) == len(variables) and not are_events
 
 
 def _is_total(node: Node) -> bool:
@@ -53,7 +60,7 @@ def _above(factor: Node) -> tuple[Node, ...]:
     return factors(factor.parts[0]) if factor.kind == "div" else (factor,)
 
 
-def _is_counted(total: Node, law: Node) -> bool:
+def is_counted(total: Node, law: Node = NOTHING) -> bool:
     """Whether it runs up to some `n`: from 1 for `p_i`, and from 0 or `-n` for `P(X = k)`."""
     if total.parts[0].kind != "range" or total.parts[1]:
         return False
@@ -131,7 +138,9 @@ def is_unnormalised(job: Job, law: Node) -> bool:
     r"""Whether it is marked as `\tilde p` and `p^*` are, or called so, or its total is named or divided by."""
     head = law.parts[0]
     is_starred = head.kind == "label" and head.parts[1].kind == "sign"
-    if root(head).text in job.lexicon.unnormalised or (_MARKED.match(root(head).text) and not is_density(job, law)):
+    if (root(head).text, "unnormalised") in job.lexicon.kinds or (
+        _MARKED.match(root(head).text) and not is_density(job, law)
+    ):
         return True
 
     def is_its_total(node: Node) -> bool:

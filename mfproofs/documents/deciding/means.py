@@ -19,6 +19,7 @@ from mfproofs.documents.deciding.laws import (
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, factors, items, joined, make, name, replace
 from mfproofs.documents.jobs import Job
+from mfproofs.documents.meaning import patterns
 from mfproofs.documents.meaning.patterns import BINDERS, occurrences, outside_moments, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
@@ -34,20 +35,28 @@ def divergences(job: Job) -> Iterator[tuple[Node, Node]]:
 
 
 def _divergences(job: Job) -> Iterator[tuple[Node, Node]]:
-    r"""`KL(q \| p)` is the mean of `\log(q/p)` under `q`."""
+    r"""`KL(q \| p)` is the mean of `\log(q/p)` under `q`, and `H(q)` that of `\log(1/q)`."""
     goal = job.goal
     defined = {stem(premise.relation.parts[0]) for premise in job.premises if premise.given}
     for call in (node for node in goal.walk() if node.kind == "call"):
-        head = re.sub(r"\\[a-z]+|\W", "", latex(call.parts[0])).upper()
         is_stroke = len(call.parts) == 2 and call.parts[1].text == r"\|"
         pair = call.parts[1].parts if is_stroke else call.parts[1:]
-        is_named = "KL" in head or (head == "D" and is_stroke and stem(call) not in defined)
-        if is_named and len(pair) == 2 and all(map(stem, pair)) and (first := _at_its_variable(pair[0], goal)):
-            second = _at_its_variable(pair[1], goal, first)
+        is_named = is_relative_entropy(call) or (call.parts[0].text == "D" and is_stroke and stem(call) not in defined)
+        is_entropy = letter(call.parts[0].text) == "H" and len(pair) == 1 and letter(stem(pair[0])) in ("p", "q", "pi")
+        if (is_named and len(pair) == 2) or (is_entropy and stem(call) not in defined):
+            if not all(map(stem, pair)) or not (first := _at_its_variable(pair[0], goal)):
+                continue
+            ratio = (
+                make("div", ONE, first) if is_entropy else make("div", first, _at_its_variable(pair[1], goal, first))
+            )
             spellings = (node.parts[0] for node in goal.walk() if node.kind == "moment")
             own = first if first.kind == "call" else relation(first.parts[1], "~", first.parts[0])
             subscript = next((each for each in spellings if _draws(each, goal) == [first]), own)
-            yield call, _mean(subscript, make("function", make("div", first, second), text="log"))
+            yield call, _mean(subscript, make("function", ratio, text="log"))
+
+
+def is_relative_entropy(node: Node) -> bool:
+    return node.kind == "call" and "KL" in re.sub(r"\\[a-z]+|\W", "", latex(node.parts[0])).upper()
 
 
 def _at_its_variable(law: Node, step: Node, like: Node = NOTHING) -> Node:
@@ -218,6 +227,42 @@ def _is_under(mean: Node, law: Node) -> bool:
         for conditions in (items(mean.parts[1]), conditions_of(law))
     )
     return ours == theirs and (bool(ours) or not mean.parts[1])
+
+
+def one_by_one(job: Job) -> Iterator[tuple[Node, Node]]:
+    r"""`E_{x, y}` is `E_x E_y`, in a step that has that or `E_x E_{y | x}`. The inner law may depend on `x`."""
+    means = [node for node in job.goal.walk() if node.kind == "moment" and node.text == "E"]
+    for outer, inner in ((outer, inner) for outer in means for inner in means if inner in outer.parts[2].walk()):
+        first, second = outer.parts[0], inner.parts[0]
+        pair = {first, second.parts[0] if second.text == "|" and second.parts[1] == first else second}
+        for joint in (each for each in means if each.parts[0].kind == "list" and set(each.parts[0].parts) == pair):
+            if all(map(stem, pair)) and not (joint.parts[1] or outer.parts[1] or inner.parts[1]):
+                yield joint, _mean(first, _mean(second, joint.parts[2]))
+
+
+def over_uniform_index(job: Job) -> Iterator[tuple[Node, Node]]:
+    """A mean over an index that is drawn uniformly is the step's average, if that has all else that it averages."""
+    goal = job.goal
+    sums = [node for node, around in occurrences(goal) if node.text == "sum" and not around and not node.parts[1]]
+    ranges = {node.parts[0].parts[1:]: node for node in sums if node.parts[0].kind == "range"}
+    if len(ranges) != 1 or (ends := min(ranges, key=repr))[0] != ONE or ends[1].kind != "name":
+        return
+    total, index = ranges[ends], ranges[ends].parts[0].parts[0]
+    outside = {node for node, around in occurrences(goal) if all(binder.kind != "moment" for binder in around)}
+    for mean in (node for node in goal.walk() if node.kind == "moment" and node.text == "E"):
+        scripts = {
+            each for each in patterns.scripts(mean.parts[2]) if (root(each).text, "uniform index") in job.lexicon.kinds
+        }
+        if mean.parts[0].text == "~" and letter(stem(mean.parts[0].parts[1])).lower() in ("u", "unif", "uniform"):
+            scripts = {mean.parts[0].parts[0]}
+        if (
+            len(scripts) == 1
+            and "fold" not in mean.kinds
+            and index.text not in replace(mean.parts[2], min(scripts, key=repr), ONE).free
+        ):
+            body = replace(mean.parts[2], scripts.pop(), index)
+            if all(node in outside for node, _ in occurrences(body) if stem(node)):
+                yield mean, make("div", total.having(*total.parts[:2], body), ends[1])
 
 
 def of_sums(job: Job) -> Iterator[tuple[Node, Node]]:

@@ -146,7 +146,7 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple
             found.append(replace(plain, claims=congruent))
         if has_exact_form(posed.goal, job.lexicon):
             found.append(replace(plain, exactly=True))
-    found += densities.jointly(plain)
+    found += [*densities.jointly(plain), *conventions.with_moments_split(plain)]
     for attempt in found:
         with suppress(Misfit):
             if (key := (attempt.problem.claim, *sorted(attempt.problem.assume))) not in written:

@@ -1,6 +1,6 @@
 """Statements that hold for all values of some names, and their instances within a step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from mfproofs.documents.formulas.nodes import ONE, Node, joined, make, name, number, substitute, terms
 from mfproofs.documents.meaning.ranks import stem
@@ -109,7 +109,7 @@ def outside_moments(node: Node) -> frozenset[str]:
     return node.names if node.kind == "name" else frozenset[str]().union(*map(outside_moments, node.parts)) - node.binds
 
 
-def without_known(term: Node, known: frozenset[Node]) -> Node:
+def without_known(term: Node, known: Container[Node]) -> Node:
     """With 1 for each part that is known. That `x` is known says nothing of `x_t`."""
     if term in known:
         return ONE
