@@ -1,105 +1,199 @@
-"""Whether a set of premises and an edit may be held against a step: what a fact that was not read could explain."""
+"""Whether an edit that makes a step true shows that it has a slip, or only that a fact was not read.
 
-from itertools import combinations, pairwise
+If the step held both as printed and as edited, then what the edit takes out would equal what it puts in. So the edit is
+credible if the text itself speaks against the printed form. Failing that, the edited step must keep its point, and no
+ordinary fact may excuse the printed one: that a term is 0, a factor 1, two names equal, or two matrices commute.
+"""
 
-from mfproofs.documents.deciding import events, reductions
+from itertools import combinations
+
 from mfproofs.documents.deciding.attempts import Attempt
-from mfproofs.documents.deciding.slips import Slip
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, items
+from mfproofs.documents.deciding.fairness import SMALLEST_IDENTITY, is_plain_name
+from mfproofs.documents.deciding.posing import atoms
+from mfproofs.documents.deciding.sites import Slip
+from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, make
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.meaning.usage import root
 
-_MOST_LOOSE = 2
-_SMALLEST_IDENTITY = 10
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
+_COEFFICIENTS = frozenset({"name", "number", "constant", "add", "neg", "mul", "div", "power", "function"})
 _DELTAS = (r"\delta", r"\mathbf{1}", r"\mathbb{1}")
-
-
-def is_fair(attempt: Attempt) -> bool:
-    """Whether the step was plainly meant to follow from just these premises."""
-    job, posed = attempt.job, attempt.posed
-    used = [job.premises[number] for number in posed.used]
-    if (
-        attempt.claims
-        or (len(posed.loose) > _MOST_LOOSE and not attempt.problem.random)
-        or any(premise.stale for premise in used)
-    ):
-        return False
-    is_opaque = "opaque" in attempt.written.stand_ins and posed.goal.kinds & {"cases", "matrix", "infix"}
-    if any(term.kind == "power" for term in attempt.written.terms.values()):
-        # A power of a matrix stands as an unknown one.
-        return False
-    if (
-        is_opaque
-        or attempt.written.stand_ins & {"unread", "misfit"}
-        or reductions.drops_remainders(posed.goal, attempt.head)
-    ):
-        return False
-    if "integral" in attempt.written.stand_ins and _changes_variable(job.goal):
-        return False
-    if job.goal.text not in ("=", "∝") and any(each.relation.text == "=" and not each.given for each in used):
-        # An equation that was derived may belong to another case.
-        return False
-    if job.goal.text != "=" and events.are_combined(job.goal):
-        # One of the events may imply another.
-        return False
-    if _may_be_call(job):
-        return False
-    if job.head:
-        return True
-    values = [
-        each.relation.parts[-1] for each in used if not each.given and each.relation.parts[0] == job.goal.parts[0]
-    ]
-    if any(not job.derived or (job.goal.parts[1].names and not value.names) for value in values):
-        # The same term may have another value in another case, and a plain number in a special one.
-        return False
-    subject = _valued(job.goal)
-    if is_plain_name(subject) and any(_valued(each.relation) == subject for each in used):
-        # They are two cases.
-        return False
-    if subject.kind == "matrix" and all(is_plain_name(cell) for row in subject.parts for cell in row.parts):
-        # It gives several names their values.
-        return False
-    if job.goal.text not in ("=", "∝"):
-        # It may name an event or a case, or be the contradiction that a proof is after.
-        is_argued = bool(job.neighbours[1]) or (job.derived and all(each.given for each in used))
-        if not all(side.names for side in job.goal.parts) or (posed.assumptions and not is_argued):
-            return False
-    if not used:
-        return job.goal.size >= _SMALLEST_IDENTITY or not job.goal.names
-    is_by_definition = (
-        all(each.given for each in used) and not posed.assumptions and posed.goal.size >= _SMALLEST_IDENTITY
-    )
-    return job.derived or is_by_definition or any(premise.near for premise in used)
-
-
-def _valued(statement: Node) -> Node:
-    """What an equation sets to a plain number, if it does."""
-    return statement.parts[0] if statement.text == "=" and not statement.parts[1].names else NOTHING
-
-
-def _changes_variable(step: Node) -> bool:
-    """Whether each side integrates over a letter that the other does not, so that the integrands need not agree."""
-    left, right = ({node.parts[0] for node in side.walk() if node.kind == "integral"} for side in step.parts)
-    return bool(left - right and right - left)
-
-
-def _may_be_call(job: Job) -> bool:
-    r"""Whether it reads `\mu (n + 1)` as a product, though a premise has `\mu(n)`."""
-    heads = {node.parts[0] for each in job.premises for node in each.relation.walk() if node.kind == "call"}
-    pairs = (pair for node in job.goal.walk() if node.kind == "mul" for pair in pairwise(node.parts))
-    return any(first in heads and second.kind == "add" for first, second in pairs)
 
 
 def is_credible(attempt: Attempt, slip: Slip) -> bool:
     if slip.kind == "order":
         return are_unrelated(attempt, slip.piece) and all(_is_surely_matrix(attempt, each) for each in slip.piece.parts)
-    if _mends_neighbour(attempt, slip):
+    if mends_nonsense(attempt.job.goal, slip) or _mends_neighbour(attempt, slip):
         return True
-    return _still_does_something(attempt, slip) and (not slip.piece or is_unexplained(attempt, slip))
+    return is_plausible(attempt, slip)
+
+
+def is_plausible(attempt: Attempt, slip: Slip) -> bool:
+    """Whether it would be credible by itself. That takes no sample, so it is asked before one."""
+    return not _is_excusable(attempt, slip) and _keeps_point(attempt, slip)
+
+
+def mends_nonsense(step: Node, slip: Slip) -> bool:
+    """Whether a name or an index is put right, where a bracket took a term from itself or a sum missed its index."""
+    return slip.kind == "binding" or (slip.kind in ("name", "index") and _zeros(slip.step) < _zeros(step))
+
+
+def _zeros(step: Node) -> int:
+    pairs = (node.parts for node in step.walk() if node.kind == "add" and len(node.parts) == 2)
+    return sum(second.kind == "neg" and second.parts[0] == first for first, second in pairs)
+
+
+def _mends_neighbour(attempt: Attempt, slip: Slip) -> bool:
+    """Whether the other link of the side that is edited fails too, and holds after the same edit."""
+    job = attempt.job
+    for position, neighbour in enumerate(job.neighbours):
+        side = slip.step.parts[position]
+        if neighbour and neighbour.text == "=" and side != job.goal.parts[position]:
+            mended = relation(side, "=", neighbour.parts[position])
+            is_new = ordered(neighbour.parts[position]) != ordered(job.goal.parts[1 - position])
+            return is_new and attempt.bears_out_step(mended) and not attempt.bears_out_step(neighbour)
+    return False
+
+
+def _keeps_point(attempt: Attempt, slip: Slip) -> bool:
+    """If a step says nothing once it is edited, then the change may have been the very point of the step."""
+    job, posed = attempt.job, attempt.posed
+    if _undoes_term(attempt, slip):
+        return False
+    left, right = map(ordered, posed.rewritten(slip.step).parts)
+    is_named = all(job.premises[number].is_implicit for number in posed.used)
+    is_restated = any({left, right} == set(map(ordered, each.parts)) for each in posed.assumptions)
+    if left != right and (is_named or not is_restated):
+        return True
+    if slip.kind in ("sign", "number") or (slip.kind == "power" and slip.old.kind == "norm" and slip.step.text != "="):
+        # No fact but a symmetry changes just a sign or a number, and none bounds a norm by its square.
+        is_large = max(left.size, right.size) >= SMALLEST_IDENTITY or bool(job.head and posed.used)
+        return is_large and (slip.step.text == "=" or is_restated) and not _may_be_symmetry(attempt, slip)
+    # To write a definition out is the point of many a step.
+    sides = set(map(ordered, slip.step.parts))
+    is_quoted = any(sides == set(map(ordered, job.premises[number].relation.parts)) for number in posed.used)
+    is_argued = bool(job.head and posed.used) or len(posed.used) > 1
+    return slip.step.text == "=" and is_argued and len(sides) > 1 and (not is_quoted or _stays_in_use(attempt, slip))
+
+
+def _undoes_term(attempt: Attempt, slip: Slip) -> bool:
+    r"""Whether it only gets rid of what is unaccounted for, by cancelling it or by making it 0.
+
+    As `1 = n/\eta` does, the step may be solving for that very term.
+    """
+    posed = attempt.posed
+    for printed, edited in ((attempt.job.goal, slip.step), (posed.goal, posed.rewritten(slip.step))):
+        if _units(edited) > _units(printed) or _zeros(edited) > _zeros(printed):
+            return True
+    piece, side = posed.rewritten(slip.piece), posed.goal.parts[slip.step.parts[0] == attempt.job.goal.parts[0]]
+    if slip.kind == "lost" and not posed.loose.isdisjoint(atoms(piece).keys() & atoms(side).keys()):
+        return True
+    return slip.kind in ("lost", "name") and not items(piece)[-1].names and piece != ONE
+
+
+def _units(step: Node) -> int:
+    return sum(node.kind == "div" and node.parts[0] == node.parts[1] for node in step.walk())
+
+
+def _may_be_symmetry(attempt: Attempt, slip: Slip) -> bool:
+    """A law or a domain may be symmetric, and an unknown function may be even."""
+    is_summed = slip.bound and attempt.written.stand_ins & {"expectation", "integral", "extreme"}
+    return slip.kind == "sign" and bool(is_summed or _negated(attempt.job.goal) != _negated(slip.step))
+
+
+def _negated(step: Node) -> int:
+    return sum(part.kind == "neg" for node in step.walk() if node.kind == "call" for part in node.parts[1:])
+
+
+def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
+    """Whether a fact that was left unread or unused could make the printed step say the same as the edited one."""
+    job, piece = attempt.job, slip.piece
+    if not piece:
+        # Variables may have the same law.
+        return slip.kind in ("index", "limit") and slip.is_averaged
+    if _comes_back(job, slip):
+        return False
+    # A term that stays in use may still have a mean or a sum of 0.
+    may_average_out = slip.is_term and piece.parts[1:] != (TWO,) and job.goal.kinds & {"moment", "fold", "integral"}
+    if _stays_in_use(attempt, slip) and not may_average_out:
+        return False
+    if slip.bound and attempt.posed.unsaid and slip.kind != "lost":
+        # If one thing is only guessed to sum to 1, so may another.
+        return True
+    if slip.kind == "name":
+        return _may_be_equal(attempt, *piece.parts)
+    if slip.kind == "lost" and not slip.is_term and _is_coefficient(attempt, piece):
+        return not stems(piece).isdisjoint(_defined_aside(attempt))
+    may_cancel = slip.kind == "dropped" and "fold" in piece.kinds
+    return may_cancel or _has_unknowns(attempt, piece) or _is_spoken_of(attempt, piece)
+
+
+def _comes_back(job: Job, slip: Slip) -> bool:
+    """Whether a piece that one side has lost stands in the sides before and after it."""
+    sides = (job.neighbours[0].parts[:1], job.goal.parts[:1], job.goal.parts[1:], job.neighbours[1].parts[1:])
+    has = [any(slip.piece in side.walk() for side in each) for each in sides]
+    place = 1 if slip.step.parts[0] != job.goal.parts[0] else 2
+    return slip.kind == "lost" and bool(slip.piece.names) and has[place - 1 : place + 2] == [True, False, True]
+
+
+def _stays_in_use(attempt: Attempt, slip: Slip) -> bool:
+    """An author who knew a name to be 0, or 1, or equal to another, would not go on writing it."""
+    names = items(slip.piece.parts[0] if slip.piece.kind == "power" else slip.piece)
+    if not names or not all(is_plain_name(each) and not root(each).text.startswith(_DELTAS) for each in names):
+        return False
+    for step in (attempt.job.goal, attempt.posed.goal):
+        earlier, later = ({node for node, _ in occurrences(side)} for side in step.parts)
+        # Under a sum, the same letter may be another index.
+        if all(each in earlier & later and each.free <= step.free for each in names):
+            return True
+    return False
+
+
+def _may_be_equal(attempt: Attempt, printed: Node, meant: Node) -> bool:
+    job, posed, both = attempt.job, attempt.posed, make("list", printed, meant)
+    if printed.kind == meant.kind == "name" and printed.text.swapcase() == meant.text and printed.text in posed.loose:
+        return False
+    is_renamed = not job.head and printed == job.goal.parts[0]
+    is_abridged = root(printed) == root(meant) and printed.kind != meant.kind
+    is_defined = not stems(both).isdisjoint(_defined_aside(attempt)) or posed.rewritten(both) != both
+    is_defined_in_words = printed.text in set(job.strays) - _limits(posed.goal)
+    if is_renamed or is_abridged or is_defined or is_defined_in_words:
+        return True
+    # One side would not tell apart two names that are known to be equal.
+    sides = ({node for node, _ in occurrences(side)} for side in job.goal.parts)
+    is_told_apart = job.goal.text == "=" and any({printed, meant} <= side for side in sides)
+    return _has_unknowns(attempt, both) or (_is_spoken_of(attempt, both) and not (is_told_apart and job.head))
+
+
+def _is_coefficient(attempt: Attempt, factor: Node) -> bool:
+    """Whether it is made of plain numbers. Unlike a weight, a norm or a matrix, that is seldom 1 unsaid."""
+    ranks, lexicon = attempt.lowering.sheet.ranks, attempt.job.lexicon
+    is_fixed = factor.names.isdisjoint(lexicon.random) and not any(map(ranks.get, factor.names))
+    return factor.kinds <= _COEFFICIENTS and is_fixed and not any(text.startswith(_DELTAS) for text in factor.names)
+
+
+def _has_unknowns(attempt: Attempt, piece: Node) -> bool:
+    """Whether it has an unknown function or a product of arrays, or may be random. Much is known of such unsaid."""
+    return bool(piece.kinds & _UNKNOWNS) or "expectation" in attempt.written.stand_ins
+
+
+def _is_spoken_of(attempt: Attempt, piece: Node) -> bool:
+    """Whether something that was not read is said of one of its names."""
+    names = {stem(node).rstrip("_") for node, _ in occurrences(piece)} - _limits(attempt.posed.goal)
+    return not names.isdisjoint(attempt.job.constrained)
+
+
+def _defined_aside(attempt: Attempt) -> set[str]:
+    """The stems that have an equation among the premises that are not used."""
+    unused = (each for number, each in enumerate(attempt.job.premises) if number not in attempt.posed.used)
+    return {stem(each.relation.parts[0]) for each in unused if each.relation.text == "="}
+
+
+def _limits(step: Node) -> set[str]:
+    return {text for node in step.walk() if node.kind == "range" for text in node.parts[2].names}
 
 
 def are_unrelated(attempt: Attempt, terms: Node) -> bool:
@@ -127,22 +221,6 @@ def _is_surely_matrix(attempt: Attempt, factor: Node) -> bool:
     return all(ranks.get(key) == 2 and (key in sure or key.startswith(BOLD)) for key in stems(factor))
 
 
-def _mends_neighbour(attempt: Attempt, slip: Slip) -> bool:
-    """Whether the other link of the side that is edited fails too, and holds after the same edit."""
-    job = attempt.job
-    for position, neighbour in enumerate(job.neighbours):
-        side = slip.step.parts[position]
-        if neighbour and neighbour.text == "=" and side != job.goal.parts[position]:
-            mended = relation(side, "=", neighbour.parts[position])
-            is_new = ordered(neighbour.parts[position]) != ordered(job.goal.parts[1 - position])
-            return is_new and attempt.bears_out_step(mended) and not attempt.bears_out_step(neighbour)
-    return False
-
-
-def is_plain_name(term: Node) -> bool:
-    return bool(stem(term)) and term.kind != "call"
-
-
 def ordered(node: Node) -> Node:
     node = node.map(ordered)
     if node.kind == "power" and node.parts[1] == ONE:
@@ -156,83 +234,3 @@ def ordered(node: Node) -> Node:
         if leaf != (ZERO if node.kind == "add" else ONE)
     ]
     return flat[0] if len(flat) == 1 else Node(node.kind, "", tuple(sorted(flat, key=repr)))
-
-
-def _still_does_something(attempt: Attempt, slip: Slip) -> bool:
-    """If a step says nothing once it is edited, then the change was the very point of the step."""
-    left, right = map(ordered, attempt.posed.rewritten(slip.step).parts)
-    is_restated = any({left, right} == set(map(ordered, each.parts)) for each in attempt.posed.assumptions)
-    if slip.kind in ("index", "limit") and "expectation" in attempt.written.stand_ins:
-        # Variables may have the same law.
-        return False
-    if _cancelling(slip.step) > _cancelling(attempt.job.goal):
-        # As `1 = n/\eta` does, it may be solving for the name that the edit writes away.
-        return False
-    is_named = slip.kind == "direction" and all(attempt.job.premises[n].is_implicit for n in attempt.posed.used)
-    if left != right and (is_named or not is_restated):
-        return True
-    if slip.kind == "sign" and slip.is_bound and attempt.written.stand_ins & {"expectation", "integral", "extreme"}:
-        # A law or a domain may be symmetric.
-        return False
-    if slip.kind == "sign" and _negated_arguments(attempt.job.goal) != _negated_arguments(slip.step):
-        # An unknown function may be even.
-        return False
-    is_large = left.size >= _SMALLEST_IDENTITY or bool(attempt.job.head and attempt.posed.used)
-    is_miscopied = bool(slip.piece and attempt.posed.used) and _stays_in_use(attempt.posed.goal, slip)
-    return (slip.kind in ("sign", "number") or is_miscopied) and slip.step.text == "=" and is_large
-
-
-def _cancelling(step: Node) -> int:
-    return sum(node.kind == "div" and node.parts[0] == node.parts[1] for node in step.walk())
-
-
-def _negated_arguments(step: Node) -> int:
-    return sum(part.kind == "neg" for node in step.walk() if node.kind == "call" for part in node.parts[1:])
-
-
-def is_unexplained(attempt: Attempt, slip: Slip) -> bool:
-    """Whether no fact that was left unread or unused could make a term vanish, or two names equal."""
-    job, piece = attempt.job, slip.piece
-    stays = _stays_in_use(job.goal, slip) or _stays_in_use(attempt.posed.goal, slip)
-    if stays and not (slip.is_term and job.goal.kinds & {"moment", "fold", "integral"}):
-        # A term may still have a mean or a sum of 0.
-        return True
-    if (
-        piece.kinds & _UNKNOWNS
-        or "expectation" in attempt.written.stand_ins
-        or (slip.kind == "dropped" and "fold" in piece.kinds)
-    ):
-        return False
-    if slip.kind == "name" and not job.head and piece.parts[0] == job.goal.parts[0]:
-        # A result may be stated under another name than it is derived.
-        return False
-    if slip.kind == "name" and _differ_in_case(*piece.parts) and piece.parts[0].text in attempt.posed.loose:
-        return True
-    defined = {
-        stem(p.relation.parts[0])
-        for n, p in enumerate(job.premises)
-        if n not in attempt.posed.used and p.relation.text == "="
-    }
-    operands = {stem(node) for node, _ in occurrences(piece)} - {""}
-    if slip.kind == "name" and (not operands.isdisjoint(defined) or attempt.posed.rewritten(piece) != piece):
-        return False
-    limits = {text for node in attempt.posed.goal.walk() if node.kind == "range" for text in node.parts[2].names}
-    if slip.kind == "name" and piece.parts[0].text in set(job.strays) - limits:
-        # It may be defined in words.
-        return False
-    return ({key.rstrip("_") for key in operands} - limits).isdisjoint(job.constrained)
-
-
-def _stays_in_use(step: Node, slip: Slip) -> bool:
-    """An author who knew a name to be 0, or 1, or equal to another, would not go on writing it."""
-    names = items(slip.piece)
-    if not all(each.names and is_plain_name(each) and not root(each).text.startswith(_DELTAS) for each in names):
-        return False
-    later = {node for node, _ in occurrences(step.parts[1])}
-    earlier = {node for node, _ in occurrences(step.parts[0])}
-    # Under a sum, the same letter may be another index.
-    return all(each in later and each in earlier and each.free <= step.free for each in names)
-
-
-def _differ_in_case(first: Node, second: Node) -> bool:
-    return first.kind == second.kind == "name" and first.text.swapcase() == second.text

@@ -8,12 +8,10 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import chain, filterfalse
 
 from mfproofs.documents.deciding import hypotheses, refuting, search, setting
 from mfproofs.documents.deciding.attempts import Ask, Attempt, Provers, ask_provers
-from mfproofs.documents.deciding.credibility import is_fair
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.restating import restatements
 from mfproofs.documents.deciding.vacuity import is_ruled_out, is_vacuous
@@ -180,13 +178,6 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecisio
                 break
             condition = f" if {', '.join(needs)}" if needs else ", but no proof was found"
             return wider.decision(StepVerdict.UNDECIDED, None, f"it holds at sample points{condition}")
-    # A set that leaves more loose than the best one is not what was meant.
-    tightest = [attempt for attempt in ranked if len(attempt.posed.loose) <= len(ranked[0].posed.loose) + 1]
-    fair = list(filter(is_fair, tightest[: 2 * _MOST_SUSPECTS]))[:_MOST_SUSPECTS]
-    for attempt in (
-        chain(alone, fair, *map(hypotheses.normalised, [*alone[:1], *fair])) if refuting.may_refute(job) else ()
-    ):
-        with suppress(Misfit):
-            if decision := provers.diagnose(attempt, partial(refuting.refuted, attempt, provers)):
-                return decision
+    if decision := refuting.by_slip(job, alone, ranked, provers):
+        return decision
     return refuting.by_value(failed, provers) or (hypotheses.by_crux(alone[0], provers) if alone else None)

@@ -5,104 +5,26 @@ would have to vanish, which an author would not write so. Adding, dropping or ex
 that is just what a fact that was not read would do.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise, product
+from itertools import chain, islice, pairwise, product
 
+from mfproofs.documents.deciding.sites import EditSite, Piece, Slip, sites_of
 from mfproofs.documents.findings import FormulaEdit
 from mfproofs.documents.formulas import nodes
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, Span, factors, joined, make, number, terms
-from mfproofs.documents.meaning.patterns import BINDERS, tidied
+from mfproofs.documents.formulas.nodes import ONE, TWO, Node, factors, joined, make, name, number, terms
+from mfproofs.documents.meaning.patterns import BINDERS, affine, script_names, tidied
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.shapes import infer
 
-Piece = str | Span
 _REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _TYPED = {"<": "<", ">": ">", "<=": r"\le", ">=": r"\ge"}
-_SQUARED = ("add", "norm", "abs", "inner", "div", "fold", "moment")
+_SQUARED = ("add", "norm", "abs", "inner", "div", "fold", "moment", "mul", "function", "integral")
+_OPEN = ("label", "div", "fold", "mul", "function", "integral")
+_TIMES, _COUNTERS = frozenset("tkn"), frozenset("ijklmnrst")
 _MOST_PIECES = 8
-
-
-@dataclass(frozen=True)
-class Slip:
-    """`piece` is what an edit that is not plain puts in or takes out, as a term of a sum or not.
-
-    It `is_bound` if it is within a sum, an integral or a mean.
-    """
-
-    kind: str
-    step: Node
-    edit: FormulaEdit
-    piece: Node = NOTHING
-    is_term: bool = False
-    is_bound: bool = False
-
-
-@dataclass(frozen=True)
-class _Site:
-    """A part of a step, with the way to put another in its place."""
-
-    node: Node
-    parent: Node
-    position: int
-    put: Callable[[Node], Node]
-    bound: tuple[str, ...]
-
-    @property
-    def typed(self) -> Piece:
-        return self.node.span or latex(self.node)
-
-    @property
-    def bracketed(self) -> tuple[Piece, ...]:
-        is_open = self.node.kind in ("add", "neg") and self.parent.kind not in ("mul", "power", "neg")
-        return ("(", self.typed, ")") if is_open else (self.typed,)
-
-    @property
-    def is_term(self) -> bool:
-        """Whether it is a whole product."""
-        return self.parent.kind not in ("mul", "sub", "label", "range", "transpose") and self.node.kind != "neg"
-
-    @property
-    def is_exponent(self) -> bool:
-        return self.parent.kind == "power" and self.position == 1
-
-    def slip(self, kind: str, description: str, new: Node, *pieces: Piece, piece: Node = NOTHING) -> Slip:
-        return Slip(
-            kind, self.put(new), FormulaEdit(description, self.node.span, pieces), piece, is_bound=bool(self.bound)
-        )
-
-
-def _sites(node: Node, put: Callable[[Node], Node], shared: set[Node], bound: tuple[str, ...]) -> Iterator[_Site]:
-    """A large part that both sides have is not where the slip is, though it may have the wrong sign or factor."""
-    skipped = {"sub": 1, "call": 1, "range": 1, "member": 2, "integral": 3, "moment": 2}.get(node.kind, 0)
-    inside = (*bound, *(node.binds or [""] * (node.kind in BINDERS)))
-    for position, part in list(enumerate(node.parts))[skipped : 1 if node.kind in ("derivative", "gradient") else None]:
-        if not part or part.kind in ("remainder", "unread", "sign", "words", "dots"):
-            continue
-        put_part = partial(_put, put, node, position)
-        is_base = node.kind == "label" and not position
-        if part.kind not in ("range", "member", "list", "given", "relation", "row") and not is_base:
-            yield _Site(part, node, position, put_part, inside)
-        if part not in shared or part.size < 6:
-            yield from _sites(part, put_part, shared, inside)
-
-
-def _put(put: Callable[[Node], Node], parent: Node, position: int, new: Node) -> Node:
-    return put(parent.having(*parent.parts[:position], new, *parent.parts[position + 1 :]))
-
-
-def _put_everywhere(step: Node, first: int, old: Node, new: Node) -> Node:
-    return step.having(*step.parts[:first], *(nodes.replace(side, old, new) for side in step.parts[first:]))
-
-
-def _all_sites(step: Node) -> list[_Site]:
-    """Those on the right first, since a slip is mostly in what was written last."""
-    shared = set(step.parts[0].walk()) & set(step.parts[1].walk())
-    found = list(_sites(step, lambda new: new, shared, ()))
-    split = next((k for k, site in enumerate(found) if site.parent is step and site.position == 1), 0)
-    return sorted(found[split:] + found[:split], key=lambda site: not site.node.span)
 
 
 def with_sign(step: Node, sign: str, description: str) -> Slip:
@@ -117,19 +39,32 @@ def reversal(step: Node) -> Iterator[Slip]:
 
 
 def plain(step: Node) -> Iterator[Slip]:
-    sites = _all_sites(step)
+    sites = sites_of(step)
     for kind in (_signs, _numbers, _limits, _indices, _powers, _factors_of_two, _exchanges, _diagonals):
         for site in sites:
             yield from kind(site)
 
 
+def rebound(step: Node) -> Iterator[Slip]:
+    r"""`\sum_i a_j` for `\sum_j a_j`: sums whose terms lack their index, and have one that is bound nowhere."""
+    idle = [node for node in step.walk() if node.kind == "fold" and node.binds and not node.binds & node.parts[-1].free]
+    for stray in sorted({text for node in idle for text in script_names(node.parts[-1]) & step.free & _COUNTERS}):
+        mended = step
+        for node in (each for each in idle if stray in each.parts[-1].free and each.parts[0].parts[0].kind == "name"):
+            index = node.parts[0].parts[0]
+            body = nodes.substitute(node.parts[-1], {stray: index})
+            mended = nodes.replace(mended, node, node.having(*node.parts[:-1], body))
+        if stray not in mended.free:
+            yield Slip("binding", mended, FormulaEdit(f"write the index of its sum for each free {stray}", None, ()))
+
+
 def misplaced(step: Node) -> Iterator[Slip]:
     """Something was moved into or out of a sum, an integral or a mean, though that is not allowed."""
-    for site in _all_sites(step):
+    for site in sites_of(step):
         yield from chain(_logarithm_taken_inside(site), _terms_taken_out(site))
 
 
-def _logarithm_taken_inside(site: _Site) -> Iterator[Slip]:
+def _logarithm_taken_inside(site: EditSite) -> Iterator[Slip]:
     node = site.node
     if _is_total(node) and any(part.text == "log" for part in node.parts[-1].walk()):
         body = node.parts[-1]
@@ -138,7 +73,7 @@ def _logarithm_taken_inside(site: _Site) -> Iterator[Slip]:
         yield site.slip("power", "take the logarithm outside", outside, latex(outside))
 
 
-def _terms_taken_out(site: _Site) -> Iterator[Slip]:
+def _terms_taken_out(site: EditSite) -> Iterator[Slip]:
     """A constant has a sum or an integral other than itself."""
     *constants, last = terms(site.node)
     scaled = last.parts[0] if last.kind == "neg" else last
@@ -157,7 +92,7 @@ def _is_total(node: Node) -> bool:
 
 def reordered(step: Node) -> Iterator[Slip]:
     """Two factors were taken to commute: they stand in each other's places, or `2AB` stands for `AB + BA`."""
-    for site in _all_sites(step):
+    for site in sites_of(step):
         found = factors(site.node)
         for place, pair in enumerate(pairwise(found)):
             if all(factor.names for factor in pair):
@@ -181,7 +116,7 @@ def _as_factor(node: Node) -> tuple[Piece, ...]:
 def constants(step: Node) -> Iterator[Slip]:
     """Edits of one number, and then of a coefficient in each term of a sum."""
     yield from (slip for slip in plain(step) if slip.kind == "number")
-    for site in (site for site in _all_sites(step) if site.node.kind == "add"):
+    for site in (site for site in sites_of(step) if site.node.kind == "add"):
         first, *others = (factors(term)[0] for term in site.node.parts)
         if first.text.isdigit() and all(other == first for other in others) and "mul" in site.node.kinds:
             count = number(len(site.node.parts))
@@ -191,15 +126,30 @@ def constants(step: Node) -> Iterator[Slip]:
             yield Slip("number", site.put(mended), edit)
 
 
+def squares(step: Node) -> Iterator[Slip]:
+    """A norm or a difference has lost its square, or a sign within one is wrong."""
+    for site in sites_of(step):
+        is_difference = [part.kind == "neg" for part in terms(site.node)] == [False, True]
+        if site.node.kind == "norm" or (is_difference and all(part.names for part in site.node.parts)):
+            yield from islice(_powers(site), 1)
+        if site.parent.kind in ("norm", "abs") and site.node.kind == "add":
+            inner = filter(None, map(site.inner, range(1, len(site.node.parts))))
+            yield from (slip for each in inner for slip in _signs(each))
+
+
 def repeated(step: Node) -> Iterator[Slip]:
     """A slip that was copied: the same edit of a term at each place where it stands, in the step or on its right."""
-    for site in {site.node: site for site in _all_sites(step) if site.node.parts}.values():
+    for site in {site.node: site for site in sites_of(step) if site.node.parts}.values():
         counts = [sum(node == site.node for node in side.walk()) for side in step.parts]
         for first, is_repeated in ((0, all(counts)), (1, counts[1] > 1)):
             put = partial(_put_everywhere, step, first, site.node)
             for slip in chain(_signs(replace(site, put=put)), _powers(replace(site, put=put))) if is_repeated else ():
                 description = f"{slip.edit.description} in each {latex(site.node)}"
                 yield replace(slip, edit=FormulaEdit(description, None, ()))
+
+
+def _put_everywhere(step: Node, first: int, old: Node, new: Node) -> Node:
+    return step.having(*step.parts[:first], *(nodes.replace(side, old, new) for side in step.parts[first:]))
 
 
 def stray_gradients(step: Node, said: list[Node]) -> Iterator[Slip]:
@@ -212,7 +162,7 @@ def stray_gradients(step: Node, said: list[Node]) -> Iterator[Slip]:
             yield Slip("power", nodes.replace(step, node, node.parts[0]), edit, node)
 
 
-def _signs(site: _Site) -> Iterator[Slip]:
+def _signs(site: EditSite) -> Iterator[Slip]:
     node = site.node
     if node.kind == "neg":
         inner = node.parts[0]
@@ -222,37 +172,36 @@ def _signs(site: _Site) -> Iterator[Slip]:
         yield site.slip("sign", "change a sign", make("neg", node), "-", *site.bracketed)
 
 
-def _numbers(site: _Site) -> Iterator[Slip]:
+def _numbers(site: EditSite) -> Iterator[Slip]:
     node = site.node
     if node.kind != "number" or not node.text.isdigit() or site.parent.kind == "range":
         return
     value, kind = int(node.text), "power" if site.is_exponent else "number"
-    for other in dict.fromkeys((value + 1, value - 1, 2 * value, value // 2 if value % 2 == 0 else 0)):
-        if other > 0 and site.parent.kind not in ("sub", "label"):
+    for other in dict.fromkeys((value + 1, value - 1, 2 * value, value // 2 if value % 2 == 0 else 0, value**2)):
+        if 0 < other != value and site.parent.kind not in ("sub", "label"):
             is_dropped = other == 1 and site.parent.kind == "mul"
             yield site.slip(kind, f"write {other} for {value}", number(other), "" if is_dropped else str(other))
 
 
-def _limits(site: _Site) -> Iterator[Slip]:
-    if site.parent.kind == "range" or (site.parent.kind in ("sub", "label") and site.node.kind in ("add", "name")):
+def _limits(site: EditSite) -> Iterator[Slip]:
+    is_time = site.parent.kind == "call" and site.node.free <= _TIMES and affine(site.node) is not None
+    if site.parent.kind == "range" or ((site.is_script or is_time) and site.node.kind in ("add", "name")):
         for shift in (1, -1):
             moved = tidied(make("add", site.node, number(shift)))
             kind = "limit" if site.parent.kind == "range" else "index"
-            yield site.slip(kind, f"write {latex(moved)} for {latex(site.node)}", moved, "{", latex(moved), "}")
+            yield site.written_as(kind, moved)
 
 
-def _indices(site: _Site) -> Iterator[Slip]:
+def _indices(site: EditSite) -> Iterator[Slip]:
     node = site.node
     if node.kind == "sub" and len(node.parts) == 3 and node.parts[1] != node.parts[2]:
         swapped = node.having(node.parts[0], node.parts[2], node.parts[1])
         yield site.slip("index", "exchange two indices", swapped, latex(swapped))
     if node.kind == "name" and site.parent.kind in ("sub", "label"):
-        for other in site.bound:
-            if other not in ("", node.text):
-                yield site.slip("index", f"write {other} for {node.text}", Node("name", other), other)
+        yield from (site.written_as("index", name(other)) for other in site.bound if other not in ("", node.text))
 
 
-def _exchanges(site: _Site) -> Iterator[Slip]:
+def _exchanges(site: EditSite) -> Iterator[Slip]:
     r"""Two entries of one array in each other's places, as in `a_1 x_1 - a_2 x_2` for `a_1 x_2 - a_2 x_1`."""
     node = site.node
     if node.kind != "add" or len(node.parts) != 2:
@@ -267,19 +216,19 @@ def _exchanges(site: _Site) -> Iterator[Slip]:
             yield site.slip("index", f"exchange {latex(first)} and {latex(second)}", mended, latex(mended))
 
 
-def _diagonals(site: _Site) -> Iterator[Slip]:
+def _diagonals(site: EditSite) -> Iterator[Slip]:
     """An inner sum may have lost its condition that the indices differ. If another has it, the diagonal may be 0."""
     node, outer = site.node, [text for text in site.bound if text]
     if node.kind != "fold" or node.text != "sum" or not node.binds or not outer:
         return
     if not any(part.text == "!=" for part in site.put(node).walk()) and not node.parts[1]:
         domain, _, body = node.parts
-        condition = make("relation", domain.parts[0], Node("name", outer[-1]), text="!=")
+        condition = make("relation", domain.parts[0], name(outer[-1]), text="!=")
         pieces = rf"\sum_{{{latex(condition)}}} ", body.span or latex(body)
         yield site.slip("term", f"sum only over {latex(condition)}", node.having(domain, condition, body), *pieces)
 
 
-def _powers(site: _Site) -> Iterator[Slip]:
+def _powers(site: EditSite) -> Iterator[Slip]:
     node = site.node
     if site.parent.kind in ("sub", "label", "range") or not node.names:
         return
@@ -288,7 +237,7 @@ def _powers(site: _Site) -> Iterator[Slip]:
         what = {"power": "power", "function": "root"}.get(node.kind, node.kind)
         yield site.slip("power", f"drop a {what}", inner, inner.span or latex(inner))
     elif (stem(node) or node.kind in _SQUARED) and (site.parent.kind != "power" or site.is_exponent):
-        is_bare = node.kind in ("label", "div", "fold") or (node.kind == "add" and site.parent.kind != "mul")
+        is_bare = node.kind in _OPEN or (node.kind == "add" and site.parent.kind != "mul")
         base = ("(", site.typed, ")") if is_bare else (site.typed,)
         yield site.slip("power", "square a factor", make("power", node, TWO), *base, "^2")
         if site.parent.kind == "mul" and letter(stem(node))[:1].isupper():
@@ -305,37 +254,39 @@ def _powers(site: _Site) -> Iterator[Slip]:
         )
 
 
-def _factors_of_two(site: _Site) -> Iterator[Slip]:
+def _factors_of_two(site: EditSite) -> Iterator[Slip]:
     node = site.node
-    has_number = any(factor.kind == "number" for factor in factors(node))
-    if site.is_term and not has_number and (node.names or node.kind in ("function", "constant")):
-        if site.parent.kind != "div":
+    numbers = [int(factor.text) for factor in factors(node) if factor.text.isdigit()]
+    if site.is_term:
+        if site.parent.kind != "div" and all(each % 2 for each in numbers):
             yield site.slip("number", "halve a term", make("div", node, TWO), r"\frac{1}{2} ", *site.bracketed)
-        if site.parent.kind != "power" or site.position:
+        if not numbers and node.kinds - {"number", "div"} and (site.parent.kind != "power" or site.position):
             yield site.slip("number", "double a term", make("mul", TWO, node), "2 ", *site.bracketed)
 
 
-def others(step: Node, pieces: list[Node]) -> Iterator[Slip]:
+def insertions(step: Node, pieces: list[Node]) -> Iterator[Slip]:
     """`pieces` are the terms that may have been lost or mistaken."""
-    sites = _all_sites(step)
-    for site in sites:
-        yield from _removals(site)
+    sites = sites_of(step)
     spans = {site.node: site.node.span for site in sites if site.parent.kind != "mul" or site.node.kind != "add"}
     for piece in pieces[:_MOST_PIECES]:
         for site in sites:
             yield from _insertions(site, piece, spans.get(piece) or latex(piece))
 
 
-def _removals(site: _Site) -> Iterator[Slip]:
+def removals(step: Node) -> Iterator[Slip]:
+    return (slip for site in sites_of(step) for slip in _removals(site))
+
+
+def _removals(site: EditSite) -> Iterator[Slip]:
     node = site.node
     if node.kind in ("add", "mul") and site.parent.kind not in ("sub", "range"):
         for position, part in enumerate(node.parts):
             rest = joined(node.kind, [*node.parts[:position], *node.parts[position + 1 :]])
             edit = FormulaEdit(f"drop {latex(part)}", part.span, ("0" if node.kind == "add" else "",))
-            yield Slip("dropped", site.put(rest), edit, part, is_term=node.kind == "add")
+            yield Slip("dropped", site.put(rest), edit, part, is_term=node.kind == "add", bound=site.bound)
 
 
-def _insertions(site: _Site, piece: Node, typed: Piece) -> Iterator[Slip]:
+def _insertions(site: EditSite, piece: Node, typed: Piece) -> Iterator[Slip]:
     node, shown = site.node, latex(piece)
     if (
         piece.free - set(site.bound)

@@ -1,0 +1,142 @@
+"""Whether a counterexample may be held against a step at all, whatever edit is found for it.
+
+The step must assert something exact, it must have been read and modelled as it was meant, and it must have been meant
+to follow from just the premises at hand.
+"""
+
+from itertools import pairwise
+
+from mfproofs.documents.deciding import events, reductions
+from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, items, terms
+from mfproofs.documents.formulas.symbols import SEMIDEFINITE
+from mfproofs.documents.jobs import Job, Role
+from mfproofs.documents.meaning.patterns import occurrences
+from mfproofs.documents.meaning.ranks import stem, stems
+
+SMALLEST_IDENTITY = 10
+"""A relation with fewer nodes may as well be a condition on its names."""
+
+_MOST_LOOSE = 2
+_MAYBE_CONSTANTS = ("i", "e", "E", r"\mathrm{i}", r"\mathrm{e}", r"\imath")
+_MAYBE_OPERATORS = frozenset({"d", "D", r"\mathrm{d}", r"\delta", r"\Delta", r"\partial"})
+
+
+def may_refute(job: Job) -> bool:
+    """Whether a step is claimed to hold exactly, and has no part that is unread or may have been misread."""
+    goal = job.goal
+    operands = [node for node, _ in occurrences(goal) if node.kind in ("name", "number")]
+    is_exact = not job.is_hedged and all("." not in node.text for node in operands)
+    may_be_constant = any(node.text in _MAYBE_CONSTANTS and node.text in goal.free for node in operands)
+    is_in_doubt = "unread" in goal.kinds or may_be_constant or _may_be_call(job) or _may_be_operator(goal)
+    return job.role is Role.CLAIMED and goal.text not in SEMIDEFINITE and is_exact and not is_in_doubt
+
+
+def _may_be_call(job: Job) -> bool:
+    r"""Whether it reads `\mu (n + 1)` as a product, though a premise has `\mu(n)`."""
+    heads = {node.parts[0] for each in job.premises for node in each.relation.walk() if node.kind == "call"}
+    return any(first in heads and second.kind == "add" for first, second in _adjacent_factors(job.goal))
+
+
+def _may_be_operator(step: Node) -> bool:
+    """Whether every term has a letter before different things, as in `d(uv) = u dv + v du`."""
+    summands = [term for side in step.parts for term in terms(side) if term.names]
+    everywhere = _MAYBE_OPERATORS.intersection(*({a.text for a, _ in _adjacent_factors(each)} for each in summands))
+    return any(len({b for a, b in _adjacent_factors(step) if a.text == text}) > 2 for text in everywhere)
+
+
+def _adjacent_factors(tree: Node) -> list[tuple[Node, Node]]:
+    return [pair for node in tree.walk() for pair in pairwise(factors(node))]
+
+
+def is_fair(attempt: Attempt) -> bool:
+    return _has_its_premises(attempt) and _is_asserted(attempt) and _is_faithful(attempt)
+
+
+def _is_faithful(attempt: Attempt) -> bool:
+    """Whether a counterexample to the problem is one to the step: what stands in for its parts may take any values."""
+    goal, written = attempt.job.goal, attempt.written
+    is_opaque = "opaque" in written.stand_ins and attempt.posed.goal.kinds & {"cases", "matrix", "infix"}
+    return not (
+        attempt.claims
+        or is_opaque
+        or written.stand_ins & {"unread", "misfit"}
+        or _has_related_powers(attempt)
+        or reductions.drops_remainders(attempt.posed.goal, attempt.head)
+        or ("integral" in written.stand_ins and _changes_variable(goal))
+        or (goal.text != "=" and events.are_combined(goal))
+    )
+
+
+def _has_related_powers(attempt: Attempt) -> bool:
+    """A power of a matrix stands as an unknown one, which knows nothing of its base or of another power."""
+    unknowns = list(attempt.written.terms.values())
+    bases = [stems(term.parts[0]) for term in unknowns if term.kind == "power"]
+    return any(sum(not base.isdisjoint(stems(term)) for term in unknowns) > 1 for base in bases)
+
+
+def _changes_variable(step: Node) -> bool:
+    """Whether each side integrates over a letter that the other does not, so that the integrands need not agree."""
+    left, right = ({node.parts[0] for node in side.walk() if node.kind == "integral"} for side in step.parts)
+    return bool(left - right and right - left)
+
+
+def _is_asserted(attempt: Attempt) -> bool:
+    """A link within a chain is. One that opens a chain may only name a case, an event, or the values of some names."""
+    job, posed = attempt.job, attempt.posed
+    used = [job.premises[number] for number in posed.used]
+    if job.head:
+        return True
+    if _names_case(attempt):
+        return False
+    if job.goal.text not in ("=", "∝"):
+        is_argued = bool(job.neighbours[1]) or (job.derived and all(each.given for each in used))
+        if not all(side.names for side in job.goal.parts) or (posed.assumptions and not is_argued):
+            return False
+    if not used:
+        return (job.goal.size >= SMALLEST_IDENTITY and ZERO not in job.goal.parts) or not job.goal.names
+    is_by_definition = all(each.given for each in used) and not posed.assumptions
+    return job.derived or any(each.near for each in used) or (is_by_definition and posed.goal.size >= SMALLEST_IDENTITY)
+
+
+def _names_case(attempt: Attempt) -> bool:
+    """Whether it gives a term another value than an earlier formula did, which may belong to another case."""
+    job = attempt.job
+    left, right = job.goal.parts
+    used = [job.premises[number] for number in attempt.posed.used]
+    claimed = [each.relation.parts[-1] for each in used if not each.given and each.relation.parts[0] == left]
+    if any(not job.derived or (right.names and not value.names) for value in claimed):
+        return True
+    subject = _valued(job.goal)
+    if subject.kind == "matrix":
+        return all(is_plain_name(cell) for row in subject.parts for cell in row.parts)
+    return is_plain_name(subject) and any(_valued(each.relation) == subject for each in used)
+
+
+def _valued(statement: Node) -> Node:
+    """What an equation sets to a plain number, if it does."""
+    return statement.parts[0] if statement.text == "=" and not statement.parts[1].names else NOTHING
+
+
+def _has_its_premises(attempt: Attempt) -> bool:
+    """Whether they leave few unknowns unaccounted for, and none of them is out of date, of another case or a guess."""
+    job, posed = attempt.job, attempt.posed
+    used = [job.premises[number] for number in posed.used]
+    is_bound = job.goal.text not in ("=", "∝")
+    return not (
+        (len(posed.loose) > _MOST_LOOSE and not attempt.problem.random)
+        or any(each.stale or (is_bound and each.relation.text == "=" and not each.given) for each in used)
+        or any(map(_sums_part_of_joint_law, posed.unsaid))
+    )
+
+
+def _sums_part_of_joint_law(guess: Node) -> bool:
+    total = guess.parts[0]
+    if not total.binds or (law := total.parts[-1]).kind != "call":
+        return False
+    outcomes = items(law.parts[1].parts[0]) if law.parts[1].kind == "given" else ()
+    return any(outcome.free.isdisjoint(total.binds) for outcome in outcomes)
+
+
+def is_plain_name(term: Node) -> bool:
+    return bool(stem(term)) and term.kind != "call"

@@ -1,0 +1,76 @@
+"""Slips that are caught, beside the steps that only lack a fact. A true step and a false one differ at `@`."""
+
+import pytest
+from verdicts import last, repaired, verdict
+
+from mfproofs.documents.deciding.attempts import ask_provers
+from mfproofs.provers.outcome import Outcome
+
+DESCENT = r"Let $x_{t+1} = x_t - \eta g_t$. Then \[ \|x_{t+1} - u\|^2 = \|x_t - u\|^2 - 2 @ \]"
+BOUNDED = r"Assume $\|g_t\| \le G$ for all $t$, and $\eta > 0$. So \[ z = c + \eta \sum_{t=1}^T \|g_t\|^2 \le @ \]"
+
+SLIPS = {
+    "the square of a number": (r"So \[ z = \mathrm{Var}(3X) = @ \mathrm{Var}(X) \]", "9", "3"),
+    "the square of a product": (r"So \[ z = c a^2 b^2 + 2c = c (2 + (a b)@) \]", "^2", ""),
+    "a term less itself": (
+        r"So \[ z = (e_i - e_j)^\top A (u + v) = (e_i - e_@)^\top A u + (e_i - e_j)^\top A v \]", "j", "i",
+    ),
+    "a free index": (r"So \[ z = a_{ij} (b + c) = a_{ij} b + a_{i@} c \]", "j", "i"),
+    "a name": (r"Let $y$ be the unique root. So \[ z = a (x + 2y) + x = (a + 1) x + 2 a @ \]", "y", "x"),
+    "a coefficient": (DESCENT.replace("@", r"@ g_t^\top (x_t - u) + \eta^2 \|g_t\|^2"), r"\eta", ""),
+    "the last square": (DESCENT.replace("@", r"\eta g_t^\top (x_t - u) @"), r"+ \eta^2 \|g_t\|^2", ""),
+    "a square under a mean": (
+        r"So \[ z = \mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - 2c \mathbb{E}[X] @ \]", "+ c^2", "",
+    ),
+    "a count in a bound": (BOUNDED, r"c + \eta T G^2", r"c + \eta G^2"),
+    "a copied constant in a bound": (
+        r"Let $c > 0$. So \[ z = \frac{c}{3} \langle g, x \rangle \le \frac{c}{@} \|g\| \|x\| \]", "3", "7",
+    ),
+    "a sign in a norm": (r"So \[ z = \|x - y\| \le \|x - u\| + \|u @ y\| \]", "-", "+"),
+    "the square of a norm": (r"So \[ z = \|a + b\|^2 \le 2 \|a\|^2 + 2 \|b\|@ \]", "^2", ""),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_slip_is_repaired(name):
+    text, right, wrong = SLIPS[name]
+    assert verdict(text.replace("@", right)) == "proved"
+    assert verdict(repaired(text.replace("@", wrong))) == "proved"
+
+
+def test_a_sum_may_have_the_wrong_index():
+    text = r"So \[ z = \sum_{j=1}^m (a_j + 2 b_j) = \sum_{@=1}^m a_j + 2 \sum_{@=1}^m b_j \]"
+    assert verdict(text.replace("@", "j")) == "proved"
+    assert last(text.replace("@", "i")).decision.edit.description == "write the index of its sum for each free j"
+
+
+def test_a_repair_that_is_not_proved_is_only_mentioned():
+    def only_refuting(problem, seconds):
+        outcome = ask_provers(problem, 8 * seconds)
+        return outcome if outcome.refutation else Outcome(reason="no luck")
+
+    found = last(r"So \[ z = (a + b)^2 = a^2 - 2ab + b^2 \]", only_refuting)
+    assert (found.decision.verdict, found.repair) == ("refuted", None)
+    assert "(change a sign) it holds at sample points, though that is not proved" in found.decision.reason
+    assert verdict(r"So \[ z = a^2 + b^2 \le 2ab \]", only_refuting) == "undecided"
+
+
+EXCUSED = {
+    "a small step size": r"Let $\eta > 0$. So \[ z = \eta \langle g, x \rangle \le \|g\| \|x\| \]",
+    "a smaller square": r"Let $\eta > 0$. So \[ z = a + \eta^2 (b^2 + c^2) \le a + \eta b^2 + \eta c^2 \]",
+    "no correlation": r"So \[ z = \mathbb{E}\|a + b\|^2 \le \mathbb{E}\|a\|^2 + \mathbb{E}\|b\|^2 \]",
+    "a mean of 0": r"So \[ z = \mathbb{E}[(c + X)^2] = c^2 + \mathbb{E}[X^2] \]",
+    "a stationary point": r"So \[ z = \|g - \nabla f(u)\|^2 + 2 \|g\|^2 = 3 \|g\|^2 \]",
+    "a decreasing sequence": r"So \[ z = a_{t+1} (b^2 + c^2) \le a_t b^2 + a_t c^2 \]",
+    "a second law": r"So \[ z = \log(\sum_{j=1}^k p_j \frac{q_j}{p_j}) = \log(1) \]",
+    "differentials": r"So \[ z = d(\frac{X}{M}) = \frac{dX}{M} - \frac{X}{M^2} dM \]",
+    "an index left out": r"Let $w = c_t m + u$. So \[ z = r c m + r u + a = r w + a \]",
+    "two labels": r"Let $s_W = a + b$. So \[ z = 2 s_X - s_W + c = a + b + c \]",
+    "a condition": r"We get \[ \sum_{j=1}^n (a_{ij} + a_{ij}^2 + a_{ij}) = 0 \]",
+    "a vanishing difference": r"Let $h = 1$. Thus \[ 0 = \frac{c g(t + h) - c g(t)}{h} \]",
+}
+
+
+@pytest.mark.parametrize("name", EXCUSED)
+def test_a_step_that_only_lacks_a_fact_is_not_refuted(name):
+    assert verdict(EXCUSED[name]) != "refuted"
