@@ -55,3 +55,11 @@ def test_an_equation_for_a_state_is_not_applied_to_its_successor():
     values = r"We have \[ V(s) = r(s) + \gamma V(s') \] and \[ W(s) = r(s) + \gamma W(s') \] Subtracting, "
     assert verdict(values + r"\[ V(s) - W(s) = \gamma (V(s') - W(s')) \]") == "proved"
     assert verdict(values + r"\[ V(s) - W(s) = \gamma (V(s') + W(s')) \]") == "refuted"
+
+
+@pytest.mark.parametrize(("setting", "is_proved"), [("Let $a > 0$.", True), ("", False)])
+def test_a_premise_does_not_show_its_own_condition_by_a_sign_that_goes_unsaid(setting, is_proved):
+    text = (
+        setting + r" We have \[ a \ge \sigma \quad \text{if } a > 0. \] " + "\n\n" * 3 + r"Hence \[ a^2 \ge \sigma^2 \]"
+    )
+    assert (verdict(text) == "proved") is is_proved

@@ -172,7 +172,7 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecisio
     for attempt in (*alone, *ranked[:_MOST_SUSPECTS]):
         is_open_ended = attempt.posed.used and job.goal.text != "="
         for wider, needs in hypotheses.guesses(attempt):
-            if decision := hypotheses.conditional(wider, needs, provers):
+            if (decision := hypotheses.conditional(wider, needs, provers)) and _stands(wider, provers):
                 return decision
             if is_open_ended:
                 break
