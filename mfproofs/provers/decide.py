@@ -18,10 +18,10 @@ from mfproofs.provers import limits, rules
 from mfproofs.provers.applications import applying
 from mfproofs.provers.certification.certifying import certified
 from mfproofs.provers.lemmas import using
-from mfproofs.provers.methods import AT_A_GLANCE, IN_CONTEXT, METHODS
+from mfproofs.provers.methods import AT_A_GLANCE, ESTIMATING, IN_CONTEXT, METHODS
 from mfproofs.provers.outcome import Outcome, Proof
 from mfproofs.provers.refuters import GLANCE, refuter_of
-from mfproofs.provers.search import Search
+from mfproofs.provers.search import Method, Search
 from mfproofs.provers.stuck import smallest_open_goal
 from mfproofs.refutation.closed_forms import as_typed
 from mfproofs.refutation.constants import of_constant
@@ -34,8 +34,8 @@ from mfproofs.theories.library import Application, Lemma, Theorem
 
 
 class Round(NamedTuple):
-    """A search for a counterexample with some `effort`, or else for a proof, which is `in_context` if the
-    claim itself is given only to the methods that expand nothing.
+    """A search for a counterexample with some `effort`, or else for a proof, in which the claim
+    itself may be given only to the methods that go `first`.
 
     It may take at most `most` units of work, and at most that `share` of the work that is left. Most models are
     found at once and a few take long, so `with_unknowns` there may be another limit.
@@ -44,18 +44,19 @@ class Round(NamedTuple):
     most: float
     share: float
     effort: int | None = None
-    in_context: bool = False
+    first: tuple[Method, ...] = ()
     with_unknowns: float | None = None
 
 
 SCHEDULE = (
     Round(75_000, 0.3, effort=0),
     Round(150_000, 0.5),
+    Round(1_200_000, 0.7, first=ESTIMATING),
     Round(375_000, 0.3, effort=1, with_unknowns=120_000),
-    Round(1_000_000, 0.4, in_context=True),
+    Round(1_000_000, 0.4, first=IN_CONTEXT),
     Round(750_000, 0.5),
     Round(0, 0.3, effort=1, with_unknowns=1_000_000),
-    Round(2_000_000, 0.4, in_context=True),
+    Round(2_000_000, 0.4, first=IN_CONTEXT),
     Round(2_000_000, 0.4),
     Round(math.inf, 0.35, effort=2),
     Round(math.inf, 1),
@@ -125,10 +126,10 @@ class Trial:
             return
         allowance = min(math.inf if self._refuter.has_guess else most, turn.share * units)
         if turn.effort is None:
-            first = IN_CONTEXT if turn.in_context else AT_A_GLANCE
+            first = turn.first or AT_A_GLANCE
             self.search.methods = (*self._with_lemmas, *first, *METHODS)
             decisive = (method for method in METHODS if method.decisive)
-            self.search.at_the_top = (*self._with_lemmas, *first, *decisive) if turn.in_context else ()
+            self.search.at_the_top = (*self._with_lemmas, *first, *decisive) if turn.first else ()
             if proof := self._proof(allowance):
                 self.outcome = self._cross_examined(proof)
         elif refutation := self._refutation(turn.effort, allowance):

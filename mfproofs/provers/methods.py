@@ -16,6 +16,7 @@ from mfproofs.provers.context import (
     ranges,
     recurrences,
 )
+from mfproofs.provers.estimates import prover as estimates
 from mfproofs.provers.extremes import bounds, tuning, values, witnesses
 from mfproofs.provers.inequalities import prover as inequalities
 from mfproofs.provers.integrals import methods as integrals
@@ -147,6 +148,9 @@ AT_A_GLANCE = (
     Method("the facts about plain numbers", range_ends.by_plain_facts, share=0.8),
 )
 """What is so cheap that it goes before all other methods."""
+
+ESTIMATING = (*AT_A_GLANCE, Method(estimates.NAME, estimates.by_estimates, share=1))
+"""For a round of its own, which is soon over unless some estimate seems to leave a true claim."""
 
 IN_CONTEXT = (
     *AT_A_GLANCE,

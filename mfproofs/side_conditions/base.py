@@ -18,12 +18,21 @@ from mfproofs.side_conditions.instances import Fact, parts_of
 from mfproofs.side_conditions.plans import Reason
 from mfproofs.terms.analysis import Integral
 from mfproofs.terms.probability import RandomSymbol
-from mfproofs.terms.tree import TRUE, Evaluates, Expr, ForAll, FunctionSymbol, Simplifies
+from mfproofs.terms.tree import TRUE, Add, Evaluates, Expr, Fold, ForAll, FunctionSymbol, Index, Rel, Simplifies
 
 GLANCE = 8_000
 """The work that z3 gets for a question in passing."""
 
+_MANY_SUMS = 3
 _DEAR = frozenset((Integral, RandomSymbol))
+
+
+def _is_expanded(total: Expr) -> bool:
+    """Whether it has many sums, like a squared norm that was multiplied out.
+
+    The normal form asks for the sign of each radicand and needs no answer, which costs z3 more than most proofs.
+    """
+    return isinstance(total, Add) and sum(Fold in term.kinds for term in total.terms) >= _MANY_SUMS
 
 
 class Scope(LocalContext):
@@ -35,13 +44,17 @@ class Scope(LocalContext):
         self.descriptions: dict[tuple[Expr, bool], tuple[tuple[Consequence, Expr], ...]] = {}
         self.is_hopeless: Callable[[Expr], bool] = lambda _: False
         """A prover that has points in this scope may say which relations to give up on."""
-        self._is_describing = self._is_normalising = False
+        self._is_describing = self._is_hasty = False
+        self._in_passing: frozenset[type[Expr]] = frozenset()
+        """The kinds of node in the trees that are being normalised."""
         self._denied: set[tuple[Expr, bool]] = set()
         self._suggested: dict[tuple[type, Expr], Expr | None] = {}
         self._signs: dict[Expr, Signs] = {}
 
     def grants(self, statement: Expr) -> bool:
         key = statement, self.is_describing or (self.is_normalising and bool(statement.kinds & _DEAR))
+        if statement not in self.reasons and self._is_idle(statement):
+            self.leave_open(statement)
         if statement not in self.reasons and key not in self._denied:
             self._denied.add(key)  # a statement is no help towards itself
             try:
@@ -53,24 +66,32 @@ class Scope(LocalContext):
                 raise
         return statement in self.reasons
 
+    def _is_idle(self, statement: Expr) -> bool:
+        """Whether the normal form asks this in passing, and an answer is not worth its price."""
+        root = self.root
+        if not root._in_passing or not isinstance(statement, Rel):
+            return False
+        if root._is_hasty and not isinstance(statement.left, Index):
+            return not statement.kinds.isdisjoint((Fold, Index))
+        return _is_expanded(statement.left)
+
     def normal(self, expr: Expr) -> Poly:
-        if expr.kinds.isdisjoint(_DEAR) or self.root._is_normalising:
-            return super().normal(expr)
-        self.root._is_normalising = True
+        root, before = self.root, self.root._in_passing
+        root._in_passing = before | expr.kinds
         try:
             return super().normal(expr)
         finally:
-            self.root._is_normalising = False
+            root._in_passing = before
 
     @property
     def is_normalising(self) -> bool:
         """The normal form asks in passing whether integrals exist and events happen, which is not worth a search."""
-        return self.root._is_normalising
+        return not self.root._in_passing.isdisjoint(_DEAR)
 
     def leave_open(self, statement: Expr) -> None:
         """Denies a statement untried, so that a rule which needs it leaves it as a premise."""
         if not self.evident(statement):
-            self._denied.add((statement, False))
+            self._denied.update(((statement, False), (statement, True)))
 
     def recalls(self, statement: Expr) -> bool:
         """As `holds`, but a statement that was ever denied is not tried again."""
@@ -141,7 +162,8 @@ class Scope(LocalContext):
 
     @property
     def is_describing(self) -> bool:
-        return self.root._is_describing
+        root = self.root
+        return root._is_describing or (root._is_hasty and bool(root._in_passing))
 
     @contextmanager
     def describing(self, state: bool = True) -> Iterator[None]:
@@ -151,6 +173,15 @@ class Scope(LocalContext):
             yield
         finally:
             self.root._is_describing = before
+
+    @contextmanager
+    def in_haste(self) -> Iterator[None]:
+        """The normal form is told only the signs of names and entries. That will do where it need only cancel."""
+        before, self.root._is_hasty = self.root._is_hasty, True
+        try:
+            yield
+        finally:
+            self.root._is_hasty = before
 
     @cached_property
     def path(self) -> tuple[tuple[Expr, str], ...]:

@@ -90,25 +90,30 @@ def _paths(vectors: Sequence[Array], scope: Scope) -> Iterator[list[Array]]:
         for total in vectors:
             others = [other for other in vectors if other is not total and shape_of(other) == shape_of(total)]
             for parts in combinations(others, length):
+                columns = [rows[part] for part in parts]
                 with suppress(Unsupported):
-                    if weights := _weights(rows[total], [rows[part] for part in parts]):
+                    weights = weights_for(rows[total], columns) if _is_linked(rows[total], columns) else None
+                    if weights and all(weights):
                         yield [Array(v.loops, k.tree * v.body) for k, v in zip(weights, parts, strict=True)]
 
 
-def _weights(total: Row, parts: list[Row]) -> list[Poly] | None:
-    """The weights, none of them 0, with which some independent vectors add up to a total."""
-    keys = list(dict.fromkeys(key for row in parts for key in row))
-    if not total.keys() <= set(keys) or any(sum(key in row for row in (total, *parts)) < 2 for key in keys):
-        return None
+def _is_linked(total: Row, parts: list[Row]) -> bool:
+    """Whether nothing stands in one of the vectors alone."""
+    return all(sum(key in row for row in (total, *parts)) > 1 for row in (total, *parts) for key in row)
+
+
+def weights_for(total: Row, parts: Sequence[Row]) -> list[Poly] | None:
+    """The weights with which some vectors add up to a total. One that depends on those before it has 0."""
+    keys = dict.fromkeys(key for row in (*parts, total) for key in row)
     equations = [[row.get(key, Poly({})) for row in (*parts, total)] for key in keys]
-    solved: list[list[Poly]] = []
+    solved: dict[int, list[Poly]] = {}
     for place in range(len(parts)):
-        if not (pivot := min((row for row in equations if row[place]), key=lambda row: len(row[place]), default=None)):
-            return None
-        equations.remove(pivot)
-        pivot = [cancel(entry * power(pivot[place], -1)) for entry in pivot]
-        for row in (*equations, *solved):
-            row[:] = [cancel(entry - row[place] * other) for entry, other in zip(row, pivot, strict=True)]
-        solved.append(pivot)
-    weights = [row[-1] for row in solved]
-    return weights if all(weights) and not any(row[-1] for row in equations) else None
+        if pivot := min((row for row in equations if row[place]), key=lambda row: len(row[place]), default=None):
+            equations.remove(pivot)
+            pivot = [cancel(entry * power(pivot[place], -1)) for entry in pivot]
+            for row in (row for row in (*equations, *solved.values()) if row[place]):
+                row[:] = [cancel(entry - row[place] * other) for entry, other in zip(row, pivot, strict=True)]
+            solved[place] = pivot
+    if any(row[-1] for row in equations):
+        return None
+    return [solved[place][-1] if place in solved else Poly({}) for place in range(len(parts))]
