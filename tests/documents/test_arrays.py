@@ -22,6 +22,12 @@ PAIRS = {
     "ones": (r"\[ \mathbf{1}_@^\top x = \sum_i x_i \]", "n", "S"),
     "powers": (r"With $Q x$, $Q y$, \[ x^\top Q^{k} Q^{n - k @} y = x^\top Q^{n} y \]", "", "- 1"),
     "a singular value": (r"\[ \|A x\| \le \sigma_{\@}(A) \|x\| \]", "max", "min"),
+    "two uses of sigma": (
+        r"\[ \sigma_{\min}(A) \|\sigma_1(B) + C\|_F = \sigma_{\min}(A) \|C @ \sigma_1(B)\|_F \]",
+        "+",
+        "-",
+    ),
+    "a modulus of a sum": (r"\[ |\sum_{i=1}^K (a_i - b_i)| = |\sum_{i=1}^K (b_i @ a_i)| \]", "-", "+"),
     "a multiple": (r"\[ \|\eta (f - g)\|_{TV} = @ \|g - f\|_{TV} \]", r"|\eta|", r"\eta^2"),
     "a count of entries": (r"\[ \|2 (f - g)\|_{@} = 2 \|g - f\|_{@} \]", "TV", "0"),
     "a product": (r"\[ \|\mathbf{A} \mathbf{B}\|_@ \le \|\mathbf{A}\|_@ \|\mathbf{B}\|_@ \]", "{op}", r"{\max}"),

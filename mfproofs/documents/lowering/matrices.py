@@ -7,8 +7,8 @@ from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.sheet import Sheet
 from mfproofs.documents.lowering.values import POWER, PRODUCT, SUM, TIGHT, UNIT, Misfit, Value, mark
 from mfproofs.documents.meaning.forms import MATRIX
-from mfproofs.documents.meaning.patterns import affine, tidied
-from mfproofs.documents.meaning.ranks import stems
+from mfproofs.documents.meaning.patterns import affine, occurrences, tidied
+from mfproofs.documents.meaning.ranks import stem
 
 OPERATOR_NORMS = ("", "op")
 _USUALLY_MATRICES = (r"\Sigma", r"\Omega", r"\Lambda", "H", "K")
@@ -146,10 +146,16 @@ def bars(writer: Writes, node: Node) -> Value:
     value = writer.value(inside)
     if value.rank == 2:
         sheet.sizes.join(value.rows, value.columns)
-    elif not value.rank and any(key.rstrip("_") in _USUALLY_MATRICES and "__" not in key for key in stems(inside)):
+    elif not value.rank and _may_be_matrix(inside):
         # It may be a determinant as well as a modulus.
         return _not_negative(sheet, sheet.atom(node, 0))
     return Value(f"{('abs', 'norm', 'det')[value.rank]}({value.text})")
+
+
+def _may_be_matrix(term: Node) -> bool:
+    """By the letters of its operands. The `K` up to which a sum runs is none."""
+    keys = (stem(node) for node, _ in occurrences(term))
+    return any(key.rstrip("_") in _USUALLY_MATRICES and "__" not in key for key in keys)
 
 
 def _not_negative(sheet: Sheet, value: Value) -> Value:

@@ -236,9 +236,12 @@ class Grammar:
         arguments = [self.of(part) for part in node.parts[1:]] if node.kind == "call" else []
         if len(arguments) == 1 and (is_vec(node) or is_spectral_value(node.parts[0])):
             form = COLUMN if is_vec(node) else NUMBER
-            yield form, _applied(_OF_MATRIX, *arguments)[NUMBER].plus(Way(0, ((key, form),)))
+            yield form, _applied(_OF_MATRIX, *arguments)[NUMBER].plus(Way(0, ((node, form),)))
             return
         inside = _whatever(arguments)
+        if key == r"\mathbb{P}()":
+            yield NUMBER, inside.plus(Way(0, ((node, NUMBER),)))
+            return
         for form, cost in self.named(key).items():
             chosen = Way(cost, ((key, form),))
             if form is not Form.ENTRYWISE:

@@ -65,8 +65,8 @@ class ChosenForms:
     unmarked: bool = False
 
     def form(self, term: Node) -> Form:
-        form = self.named.get(stem(term), Form.ENTRYWISE)
-        return self.others.get(term, NUMBER) if form is Form.ENTRYWISE else form
+        form = self.others.get(term, self.named.get(stem(term), NUMBER))
+        return NUMBER if form is Form.ENTRYWISE else form
 
     @property
     def ranks(self) -> dict[str, int]:
@@ -183,7 +183,7 @@ class ShapeProblem:
         queue: list[tuple[float, int, Fixed, Way]] = [(0, next(order), (), self.bound())]
         for branches in count():
             _, _, fixed, way = heapq.heappop(queue)
-            if not (key := _most_disputed(way)):
+            if not (key := _most_disputed(way, dict(fixed))):
                 break
             queue = queue if branches < _MOST_BRANCHES else []
             for form in self.shares[key]:
@@ -193,9 +193,9 @@ class ShapeProblem:
         return ChosenForms(named, {key: form for key, form in way.choices if isinstance(key, Node)}, self.unmarked)
 
 
-def _most_disputed(way: Way) -> str:
+def _most_disputed(way: Way, fixed: Mapping[str, Form]) -> str:
     """Of the stems whose occurrences have chosen different forms, the commonest."""
-    chosen = [(key, form) for key, form in way.choices if isinstance(key, str)]
+    chosen = [(key, form) for key, form in way.choices if isinstance(key, str) and key not in fixed]
     forms, counts = Counter(key for key, _ in set(chosen)), Counter(key for key, _ in chosen)
     return next((key for key, _ in counts.most_common() if forms[key] > 1), "")
 
