@@ -100,6 +100,10 @@ SPELLINGS = [
     (r"A \backslash B", r"A \setminus B", "A - B"),
     (r"\arg\max_x f(x) + c", r"\arg\max_x (f(x) + c)", r"(\arg\max_x f(x)) + c"),
     (r"\max_{\vec x} f(x) + g(x)", r"\max_{\vec x} (f(\vec x) + g(\vec x))", r"\max_{\vec x} (f(\vec x) + g(x))"),
+    (r"{\textstyle\sum_{i=1}^n} a_i {\times} b", r"\sum_{i=1}^n a_i \times b", r"\sum_i a_i \times b"),
+    (r"{\mathbb{E}_x} [f(x)]", r"\mathbb{E}_x [f(x)]", r"\mathbb{E} [f(x)]"),
+    (r"\sum_{\underset{i \ne j}{i=1}}^n a_i", r"\sum_{i=1 \atop i \ne j}^n a_i", r"\sum_{i=1}^n a_i"),
+    (r"a \\ &{}+ b \; (\text{Jensen})", "a + b", r"a + b (\text{jensen})"),
     (r"1 + x + \dots + x^{n-1}", r"\sum_{j=1}^n x^{j-1}", r"\sum_{j=1}^n x^j"),
     (r"1 + 3 + \dots + (2n - 1)", r"\sum_{j=1}^n (2j - 1)", r"\sum_{j=1}^{2n-1} j"),
     (r"a_n + a_{n-1} + \dots + a_1", r"\sum_{j=1}^n a_j", r"\sum_{j=1}^{n-1} a_j"),
@@ -170,6 +174,12 @@ def test_dots_with_no_plain_pattern_stay_dots(terms):
         (r"\sum_{i=1}^n \delta_{ij} x_i = x_j", r"\sum_{i=1}^n \delta_{t,i} x_i = x_t"),
         (r"\delta_{ij}^2 = \delta_{ij}", r"With $\delta_{ij} = x_i - x_j$, \[ \delta_{ij}^2 = \delta_{ij} \]"),
         (r"$x^{k+1} = x x^k$: \[ x^{k+2} = x^2 x^k \]", r"$x^{k+1} = x^k - g$: \[ x^{k+2} = x^2 x^k \]"),
+        (r"|||x||| + |||x||| = 2 |||x|||", r"|||x||| = \|x\|"),
+        (r"\forall x, \; f(x) + f(x) = 2 f(x)", r"\forall x, \; f(x) + f(x) = f(x)"),
+        (r"(i) \quad a + a &{\color{red} = 2 a}", r"(i) \quad a = i a"),
+        (r"\[ u \doteq a + b \] \[ 2u = 2a + 2b \]", r"\[ u \doteq 2^{-n} \] \[ 2u = 2^{1-n} \]"),
+        (r"\underbrace{\mathbb{E}[X]}_{= 0} + b = b", r"\underbrace{\mathbb{E}[X]}_{\to 0} + b = b"),
+        (r"\underbrace{a b}_{\le d \text{ by (3)}} + c \le c + d", r"\underbrace{a b}_{\ge d} + c \le c + d"),
         (r"a \le \dots \le a + 1", r"a + 1 \le \dots \le a"),
         (r"a \le_{(i)} a + 1", r"a \le_{st} a + 1"),
         (r"$\mathbf{A}$ and $\mathbf{x}$: \[ \mathbf{Ax} = \mathbf{A} \mathbf{x} \]", r"\mathbf{Ax} = \mathbf{xA}"),
@@ -227,3 +237,25 @@ def test_the_directives_of_myst_hold_steps_and_labels():
     assert latex(first.job.goal) == "a + b = 1"
     assert [premise.is_cited for premise in second.job.premises] == [True]
     assert second.formula.rows[0].labels == ("twice",)
+
+
+@pytest.mark.parametrize("tag", [r"\text{(I)}", r"(\mathrm{ii})", "(1)", r"(\star)", r"\spadesuit", r"\text{Term 1}"])
+def test_a_tag_under_a_brace_names_its_part(tag):
+    named = rf"\[ u = \underbrace{{\sum_{{i=1}}^n 2 a_i}}_{{{tag}}} + c \] "
+    assert verdict(named + rf"\[ {tag} = 2 \sum_{{i=1}}^n a_i \]") == "proved"
+    assert verdict(named + rf"\[ {tag} = 2 \sum_{{i=1}}^n a_i + c \]") != "proved"
+
+
+def test_a_tag_is_no_argument_script_or_reason():
+    step = r"\[ f(a) + x^{(a)} \overset{(a)}{\le} 2 (a) \quad (a) \]"
+    assert read(r"\[ \underbrace{b + c}_{(a)} = 1 \]" + step) == read(step)
+
+
+def test_words_before_the_first_sign_do_not_continue_the_display_above():
+    assert verdict(r"\[ u = a + b \] \[ \text{the first term of it} \le |a| \]") == "unread"
+
+
+def test_a_note_under_a_sum_says_nothing_of_other_indices():
+    assert verdict(r"\[ \sum_{t=2}^T (b_t + \underbrace{a_t}_{\le 0}) \le \sum_{t=2}^T b_t \]") == "proved"
+    assert verdict(r"\[ u = \sum_{t=2}^T \underbrace{a_t}_{\le 0} \] \[ a_1 \le 0 \]") != "proved"
+    assert verdict(r"\[ u = \sum_{t=1}^T \underbrace{a_t}_{(I)} \] \[ u = T a_1 \]") != "proved"

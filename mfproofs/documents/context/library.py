@@ -239,6 +239,9 @@ class Library:
         said, theorem = chain.passage, chain.theorem
         if chain.cue is Cue.AIMS or not chain.links or chain.opens_branch or (chain.is_condition and said is not here):
             return
+        if chain.is_note and not chain.is_hypothesis and said is not here:
+            # It may hold only under the sum or the mean in which it stands.
+            return
         is_cited = bool(here.cites) and not here.cites.isdisjoint(_labels(chain))
         is_cited |= theorem in self.titled and self.titled[theorem] in here.sentence.words.lower()
         if not covers(extent_of_value(chain), said, here):

@@ -11,8 +11,9 @@ from mfproofs.documents import hints
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.prose import Cue
 from mfproofs.documents.context.sentences import Sentence, of_whole_list
-from mfproofs.documents.formulas.chains import Clause, braced, clauses
+from mfproofs.documents.formulas.chains import Clause, clauses
 from mfproofs.documents.formulas.nodes import NOTHING, Node, Unread
+from mfproofs.documents.formulas.notes import BraceNote, brace_notes
 from mfproofs.documents.formulas.vocabulary import Vocabulary
 from mfproofs.documents.meaning.usage import Usage
 from mfproofs.documents.model import Block, CrossReference, Document, Hint, Part, Prose, TexFormula
@@ -46,7 +47,7 @@ class Passage:
     hint: str = ""
     waived: str = ""
     justifies: Passage | None = None
-    notes: list[tuple[Node, Node, bool]] = field(default_factory=list)
+    notes: list[BraceNote] = field(default_factory=list)
     sentence: Sentence = field(default_factory=Sentence)
     position: int = 0
     is_afterthought: bool = False
@@ -301,7 +302,7 @@ class _Walk:
         else:
             self.shown, self.since = self.last, ""
             with suppress(Unread, RecursionError):
-                self.last.notes = list(braced(formula, self.vocabulary))
+                self.last.notes = list(brace_notes(formula, self.vocabulary))
             self.last.waived, self.waived = self.waived, ""
             self.cites, self.quotes = set(), False
             if self.last.ends_sentence:

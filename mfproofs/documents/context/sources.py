@@ -74,7 +74,9 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified:
             premise = Premise(whole, tuple(chain.quantified), conditions, given=is_given)
             is_definition = all(link.is_definition for link in stretch)
             premise = replace(premise, fact=is_given and _is_fact(whole), is_definition=is_definition)
-            if _hides_indices(whole) and not is_given:
+            if (_hides_indices(whole) and not is_given) or (
+                chain.is_note and is_given and whole.parts[0].kind == "name"
+            ):
                 source = PlacedPremise(replace(premise, generic=()), stretch[-1].passage)
             else:
                 source = placed(

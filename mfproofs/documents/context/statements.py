@@ -33,6 +33,8 @@ from mfproofs.documents.meaning.usage import Usage, head_key
 from mfproofs.documents.model import Document, Prose
 
 _EQUALS = (":=", "=:", "≡")
+_STATING = ("=", "<", "<=", ">", ">=", "≼", "≽")
+_UNCLEAR = frozenset({"dots", "unread"})
 _MOST_CITED = 1000
 """The nodes of a side for which the number of its equation may stand."""
 
@@ -205,19 +207,26 @@ class _Reader:
         return [either]
 
     def _read_notes(self, passage: Passage) -> None:
-        """A note under a brace defines its name, if that is new and is no count or size."""
+        """A note under a brace defines its name, if that is new and is no count or size, or else states a bound."""
         meaning = Meaning(passage.usage, passage.formula.tokens, self.base, self.labelled, self.words)
-        for note, part, has_sign in passage.notes:
+        for part, sign, note in passage.notes:
             label, value = without_spans(meaning.of_side(note)), without_spans(meaning.of_side(part))
             is_new = stem(label) not in self.related - self.noted and label not in value.walk()
-            if stem(label) and (has_sign or is_new) and not value.kinds & {"dots", "unread", "nothing"}:
-                chain = RelationChain(len(self.contents.chains), passage, Cue.DEFINES, is_note=True)
-                chain.links.append(
-                    Link(chain, passage, 0, relation(label, "=", value), part.span or (0, 1), Role.GIVEN)
-                )
-                self.contents.chains.append(chain)
-                self.related.add(stem(label))
-                self.noted.add(stem(label))
+            is_naming = bool(stem(label)) and (sign == "=" or (is_new and not sign))
+            is_stated = (sign in _STATING or (label == ZERO and not sign)) and label.kind not in ("relation", "list")
+            if (
+                not (value and label)
+                or value.kinds & _UNCLEAR
+                or not (is_naming or (is_stated and not label.kinds & _UNCLEAR))
+            ):
+                continue
+            said = relation(label, "=", value) if is_naming else relation(value, sign or "=", label)
+            cue, part_played = (Cue.DEFINES, Role.GIVEN) if is_naming else (Cue.STATES, Role.STATED)
+            chain = RelationChain(len(self.contents.chains), passage, cue, is_note=True)
+            chain.links.append(Link(chain, passage, 0, said, part.span or (0, 1), part_played))
+            self.contents.chains.append(chain)
+            self.related |= {stem(label)} if is_naming else set()
+            self.noted |= {stem(label)} if is_naming else set()
 
     def _read_clauses(self, passage: Passage) -> None:
         cue, main, is_universal, branch = passage.cue, None, False, list[Node]()

@@ -7,6 +7,7 @@ A row that starts with a relation or an operator continues the chain above it. C
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.nesting import Item, nest
@@ -14,7 +15,7 @@ from mfproofs.documents.formulas.nodes import NOTHING, Node, Span, bounded, too_
 from mfproofs.documents.formulas.parser import expression
 from mfproofs.documents.formulas.sets import as_set
 from mfproofs.documents.formulas.vocabulary import Vocabulary
-from mfproofs.documents.formulas.words import BRACES, is_differential, is_phrase, unwrapped
+from mfproofs.documents.formulas.words import is_differential, is_phrase, unwrapped
 from mfproofs.documents.model import TexFormula, TexToken
 
 _LINKING_WORDS = re.compile(
@@ -23,7 +24,6 @@ _LINKING_WORDS = re.compile(
     r"|et|si|pour|avec|où|donc|und|für)\b",
     re.IGNORECASE,
 )
-_NAMING_SIGNS = ("=", ":", r"\coloneqq", r"\eqqcolon", r"\equiv")
 _OPERATORS = ("+", "-", "/", *signs.TIMES - {"."})
 _END_OF_PROOF = (r"\square", r"\blacksquare", r"\Box")
 _SPACES = (r"\,", r"\quad")
@@ -86,25 +86,8 @@ def _is_dots(found: Sequence[Item]) -> bool:
     return [item.text in signs.DOTS for item in found if item.kind != "break" and item.text not in _SPACES] == [True]
 
 
-def braced(formula: TexFormula, vocabulary: Vocabulary) -> Iterator[tuple[Node, Node, bool]]:
-    r"""Each note under or over a brace, the part that it is on, and whether a sign such as `=:` comes with it."""
-    if any(token.text in BRACES for token in formula.tokens):
-        cells = (cell for row in formula.rows for cell in row.cells)
-        yield from _braced(nest([token for cell in cells for token in vocabulary.respelt(cell)]))
-
-
-def _braced(found: Sequence[Item]) -> Iterator[tuple[Node, Node, bool]]:
-    for position, item in enumerate(found):
-        yield from _braced(item.inside)
-        if item.is_symbol(*BRACES) and len(found) > position + 3 and found[position + 2].is_symbol("_", "^"):
-            part, _, note = found[position + 1 : position + 4]
-            written = note.inside if note.is_group("{") else (note,)
-            label = [each for each in written if not each.is_symbol(*_NAMING_SIGNS)]
-            yield expression(label), expression([part]), len(label) < len(written)
-
-
 def _side(stretch: list[Item]) -> Node:
-    while stretch and stretch[-1].is_symbol(r"\,", r"\quad", ".", *_END_OF_PROOF):
+    while stretch and stretch[-1].is_symbol(r"\,", r"\quad", ".", r"\cdot", *_END_OF_PROOF):
         stretch = stretch[:-1]
     try:
         return bounded(expression(stretch)) if stretch else NOTHING
@@ -133,15 +116,22 @@ def _rows(formula: TexFormula, vocabulary: Vocabulary) -> Iterator[list[Item]]:
 
 def _released(found: list[Item]) -> Iterator[Item]:
     """A bracket that was left open does not hide the relations after it, and neither do mere braces."""
-    for item in found:
+    for position, item in enumerate(found):
+        is_free = not position or found[position - 1].kind == "break"
+        if is_free and item.is_group("{") and not item.inside and not _is_scripted(found[position + 1 :][:1]):
+            continue
         cut = next((k for k, inner in enumerate(item.inside) if inner.is_symbol(*signs.COMPARISONS)), None)
-        if cut is not None and item.is_group("{") and len(found) <= 3 and item is found[0]:
+        if cut is not None and item.is_group("{") and is_free:
             yield from _released(unwrapped(item.inside))
         elif cut and not item.closer:
             yield Item(item.text, (item.span[0], item.inside[cut - 1].span[1]), "group", item.inside[:cut])
             yield from _released(unwrapped(item.inside[cut:]))
         else:
             yield item
+
+
+def _is_scripted(following: Sequence[Item]) -> bool:
+    return any(item.is_symbol("^", "_") for item in following)
 
 
 class _Cutter:
@@ -194,7 +184,8 @@ class _Cutter:
             if self.current.signs and not self.current.stretches[-1]:
                 # A sign at the end of one row is repeated at the start of the next.
                 del self.current.signs[-1], self.current.stretches[-1]
-            self.current.signs.append((signs.RELATIONS[item.text], item.span))
+            sign = ":=" if item.text == r"\doteq" and self._defines(row, position) else signs.RELATIONS[item.text]
+            self.current.signs.append((sign, item.span))
             self.current.stretches.append([])
         elif item.is_symbol(*signs.CONNECTIVES):
             self._start(" implies ", aside=self.current is self.margin and not self.current.is_empty)
@@ -204,20 +195,32 @@ class _Cutter:
             stretch.append(item.inside[0] if item.inside else item)
         elif self.current.aside and self.current.is_empty and _is_reason(row, position):
             self.current.lead += " ("
-            inside = list(item.inside)
-            for inner in range(len(inside)):
-                self._take(inside, inner)
+            self._take_all(list(item.inside))
+        elif item.is_group("(") and any(each.is_symbol(r"\forall") for each in item.inside[:1]):
+            self._take_all(list(item.inside))
+            self._start(aside=True)
         elif item.kind in ("ref", "cite") or (item.kind == "text" and _is_prose(row, position, stretch)):
             self._start(item.text if item.kind == "text" else " ", aside=self._has_begun())
-        elif _is_remark(item):
+        elif self.current.is_empty and _is_heading(row, position):
+            pass
+        elif _is_remark(item) or (stretch[-1:] and stretch[-1].is_symbol(r"\,") and _is_tag(row, position)):
             self._start(" ", aside=self._has_begun())
         elif self._ends_quantifier(row, position):
             self._start()
         elif self._ends_clause(row, position):
-            self._start(aside=True)
+            self._start(aside=self.current.aside or bool(self.current.signs))
             self.margin = self.current if item.kind == "break" else None
         elif item.kind != "break" and not (item.is_symbol(r"\quad", r"\,", ",", ";", ".") and not stretch):
             stretch.append(item)
+
+    def _take_all(self, row: list[Item]) -> None:
+        for position in range(len(row)):
+            self._take(row, position)
+
+    def _defines(self, row: list[Item], position: int) -> bool:
+        """A dotted sign does, unless it gives a decimal or an exponential order."""
+        is_loose = any(item.text.isdigit() or item.text in ("e", r"\exp") for item in _after(row, position)[:1])
+        return not (self.current.signs or is_loose)
 
     def _has_begun(self) -> bool:
         return not self.main.is_empty
@@ -236,6 +239,8 @@ class _Cutter:
     def _ends_clause(self, row: list[Item], position: int) -> bool:
         item, stretch = row[position], self.current.stretches[-1]
         may_end = item.kind == "break" or item.is_symbol(",", ";", ":", ".", r"\quad")
+        if may_end and stretch and not self.current.signs and self.current.lead.endswith("for all"):
+            return not _lists_names(stretch, _after(row, position))
         if not (may_end and stretch and self.current.signs):
             return False
         following = [later for later in _ahead(row, position) if later.kind != "break" and later.text != r"\,"]
@@ -300,6 +305,35 @@ def _is_reason(row: list[Item], position: int) -> bool:
     return is_last and item.is_group("(") and any(inner.is_symbol(*signs.COMPARISONS) for inner in item.inside)
 
 
+def _is_heading(row: list[Item], position: int) -> bool:
+    r"""Whether it is as the bracket of `(i) \quad a = b` is."""
+    item, following = row[position], _ahead(row, position)[:1]
+    is_short = item.is_group("(") and 0 < len(item.inside) < 4 and all(each.text.isalnum() for each in item.inside)
+    is_apart = any(each.is_symbol(r"\quad") for each in following)
+    return is_short and is_apart and not any(each.is_symbol(*signs.RELATIONS) for each in _after(row, position)[:1])
+
+
+def _is_tag(row: list[Item], position: int) -> bool:
+    """Whether a word or a star in brackets ends the row."""
+    item, is_last = row[position], all(each.is_symbol(".", ",") for each in _after(row, position))
+    texts = [each.text for each in item.inside if each.is_symbol("*", r"\star", r"\dagger") or each.kind == "text"]
+    return is_last and item.is_group("(") and len(texts) == len(item.inside) and not "".join(texts).islower()
+
+
+def _lists_names(named: list[Item], following: list[Item]) -> bool:
+    r"""Whether a "for all" goes on, as in `\forall x, y > 0`, and not as in `\forall x, f(x) > 0`."""
+    first = list(takewhile(lambda item: not item.is_symbol(",", ":", *signs.RELATIONS), following))
+    texts = {each.text for item in first for each in (item, *item.inside) if signs.is_letter(each.text)}
+    is_name = not any(item.is_symbol("+", "-", r"\frac") or item.is_group("(", "[", "|", r"\|") for item in first)
+    is_other_term = _is_scripted(first) and _is_scripted(named)
+    is_equated = any(item.is_symbol("=") for item in following[len(first) :][:1]) and len(texts) > 1
+    return (
+        is_name
+        and not is_equated
+        and (is_other_term or len(first) < 2 or texts.isdisjoint(each.text for each in named))
+    )
+
+
 def _is_remark(item: Item) -> bool:
     """Whether it is words in brackets, such as "(by definition)"."""
     first = item.inside[0] if item.is_group("(", "[", "{") and item.inside else item
@@ -321,6 +355,9 @@ def _is_prose(row: list[Item], position: int, stretch: list[Item]) -> bool:
     if not text.strip() or is_differential(text):
         return False
     is_compared = not stretch and any(each.is_symbol(*signs.COMPARISONS) for each in _after(row, position)[:1])
+    if is_compared and not row[position].span[0] and not _LINKING_WORDS.match(text):
+        # Such words are the first side, and do not lead on from an earlier display.
+        return False
     is_due = text.endswith(")") or (bool(stretch) and stretch[-1].is_symbol(*_OPERATORS))
     if (is_compared or is_due) and is_phrase(text) and not _LINKING_WORDS.match(text):
         return False

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
+from string import digits
 
 from mfproofs.documents.formulas.nodes import Span, Unread
 from mfproofs.documents.formulas.symbols import BARS, BRACKETS, FUNCTIONS, RELATIONS, TIMES
@@ -97,7 +98,23 @@ def _sized(tokens: Sequence[TexToken | None]) -> list[tuple[Item, str]]:
         else:
             found.append((item, size))
         size, start = "", None
-    return _with_angles(found)
+    return _with_angles(_with_triple_bars(found))
+
+
+def _with_triple_bars(found: list[tuple[Item, str]]) -> list[tuple[Item, str]]:
+    """Three bars open as a double and a single one, so they must close the other way round."""
+    is_open = False
+    for position, ((first, _), (second, _)) in enumerate(pairwise(found)):
+        if (
+            first.is_symbol(r"\|")
+            and second.is_symbol("|")
+            and not found[position][1]
+            and first.span[1] - first.span[0] > 1
+        ):
+            if is_open:
+                first.text, second.text = second.text, first.text
+            is_open = not is_open and (not position or found[position - 1][0].text in _OPERAND_DUE.union(digits))
+    return found
 
 
 def _carried(found: list[tuple[Item, str]]) -> int:

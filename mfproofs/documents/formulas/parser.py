@@ -187,7 +187,7 @@ class FormulaParser:
             is_starred = (self.peek(2).inside or [self.peek(2)])[0].is_symbol("*", r"\star", r"\ast")
             has_operand = self.peek(1).is_group("(", "[", r"\{") or (self.peek(1).is_symbol("_") and not is_starred)
             return item.text in signs.MOMENTS and (
-                has_operand or item.text not in (r"\mathbf{E}", r"\mathbb{V}", r"\mathsf{V}")
+                has_operand or item.text not in (r"\mathbf{E}", r"\boldsymbol{E}", r"\mathbb{V}", r"\mathsf{V}")
             )
         if item.is_symbol(*signs.ACCENTS):
             return self.peek(1).text == r"\mathbb{E}" and self.peek(2).kind != "end"
@@ -487,6 +487,9 @@ def _group(item: Item) -> Node:
         return inside if item.closer != "|" else Node("infix", "|", (inside,), item.span)
     if not inside:
         raise Unread("a bracket is empty")
+    if {_ENCLOSURES.get(item.text), inside.kind} == {"abs", "norm"}:
+        # Three bars make a norm of the author's own.
+        return Node("sub", "", (make("norm", *inside.parts), Node("name", r"\mathrm{triple}")), item.span)
     if item.text == "|" and inside.kind == "abs":
         return Node("norm", "", inside.parts, item.span)
     kind = _ENCLOSURES.get(item.text, "group")

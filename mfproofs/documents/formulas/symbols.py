@@ -55,6 +55,7 @@ INFIXES |= _commands("sharp veebar barwedge diamond sqcup sqcap uplus ominus osl
 SIGNS = _commands("top intercal dagger star ast prime circ perp bot sharp uparrow downarrow cdot bullet emptyset")
 SIGNS |= _commands("varnothing pm") | {"*", "+", "-"}
 TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
+BRACES = _commands("underbrace overbrace underbracket")
 DOTS = _commands("dots vdots ddots")
 
 FOLDS = {
@@ -73,7 +74,8 @@ FUNCTIONS = {
     "softplus": "softplus", "digamma": "digamma", "ReLU": "relu", "relu": "relu", "abs": "abs",
 }  # fmt: skip
 MOMENTS = {
-    r"\mathbb{E}": "E", r"\mathrm{E}": "E", r"\mathsf{E}": "E", r"\mathbf{E}": "E", r"\mathrm{Var}": "Var",
+    r"\mathbb{E}": "E", r"\mathrm{E}": "E", r"\mathsf{E}": "E", r"\mathbf{E}": "E",
+    r"\boldsymbol{E}": "E", r"\mathrm{IE}": "E", r"\mathrm{Var}": "Var",
     r"\mathrm{var}": "Var", r"\mathbb{V}": "Var", r"\mathsf{V}": "Var",
     r"\mathrm{Cov}": "Cov", r"\mathrm{cov}": "Cov",
 }  # fmt: skip
@@ -90,7 +92,9 @@ CUSTOMARY = {
 }  # fmt: skip
 """What nearly everyone means by these macros, for when their definitions are not at hand."""
 
-PROBABILITIES = frozenset({r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", r"\mathsf{P}", r"\mathrm{Prob}"})
+PROBABILITIES = frozenset(
+    {r"\mathbb{P}", r"\mathrm{Pr}", r"\mathrm{P}", r"\mathsf{P}", r"\mathrm{Prob}", r"\mathrm{IP}"}
+)
 CONSTANT_WORDS = frozenset(rf"\mathrm{{{word}}}" for word in ("const", "constant", "Const", "cst", "cte", "constants"))
 
 BRACKETS = {

@@ -16,6 +16,7 @@ from itertools import groupby
 from mfproofs.documents.formulas import symbols as signs
 from mfproofs.documents.formulas.acronyms import acronyms, with_acronyms
 from mfproofs.documents.formulas.increments import MARKS, increments, is_marking
+from mfproofs.documents.formulas.tags import tags, with_tags
 from mfproofs.documents.model import TexFormula, TexToken
 
 _RARE = 5
@@ -37,6 +38,7 @@ class Vocabulary:
     bold: frozenset[str] = frozenset()
     increments: frozenset[str] = frozenset()
     slips: tuple[tuple[str, str], ...] = ()
+    tags: frozenset[str] = frozenset()
 
     @staticmethod
     def of(formulas: Iterable[TexFormula]) -> Vocabulary:
@@ -49,10 +51,12 @@ class Vocabulary:
             frozenset(letters[0] for letters in in_bold if len(letters) == 1),
             increments(every),
             tuple(slip for variants in signs.VARIANTS for slip in _slips(variants, found)),
+            tags(found),
         )
 
     def respelt(self, tokens: Sequence[TexToken]) -> list[TexToken]:
         """As many tokens, so that their positions hold."""
+        tokens = with_tags(tokens, self.tags) if self.tags else tokens
         found, usual = with_acronyms(tokens, self.acronyms, self.words), dict(self.slips)
         for position, token in enumerate(tokens):
             if token.text in usual and _is_name(tokens, position):

@@ -14,7 +14,6 @@ _IN_LAW = ("d", "D", "L", "law", "dist", "c", "C")
 _WORDS = ("name", "function", "fold")
 _LAYOUT = (r"\,", r"\quad", "&", r"\limits", r"\nolimits")
 OR = r"\text{ or }"
-BRACES = {r"\underbrace": "_", r"\overbrace": "^", r"\underbracket": "_"}
 _WRAPPERS = (r"\boxed", r"\substack", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\smash", r"\cancel")
 _SPLIT_WORDS = {(r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}", (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}"}
 _SMALL_FOLDS = {r"\cup": "union", r"\cap": "intersection"}
@@ -58,7 +57,7 @@ def unwrapped(found: Sequence[Item]) -> list[Item]:
     rest = list(reversed(found))
     while rest:
         item = rest.pop()
-        if item.is_symbol(*BRACES) and rest:
+        if item.is_symbol(*signs.BRACES) and rest:
             inside = rest.pop()
             while len(rest) > 1 and rest[-1].is_symbol("_", "^"):
                 del rest[-2:]
@@ -84,13 +83,19 @@ def unwrapped(found: Sequence[Item]) -> list[Item]:
                 _letters(note, in_any_font=True) in _IN_LAW and len(inside_base) == 1 and inside_base[0].is_symbol("=")
             ):
                 done.append(replace(inside_base[0], text=r"\approx"))
+            elif all(len(each) > 2 and each[1].is_symbol(*signs.RELATIONS) for each in (note.inside, inside_base)):
+                # Two conditions of a sum, one above the other.
+                upper, lower = (note.inside, inside_base) if item.text == r"\overset" else (inside_base, note.inside)
+                done += [*upper, replace(item, text=","), *lower]
             else:
                 done += inside_base if len(inside_base) == 1 else [base]
         elif item.is_symbol(r"\to") and len(rest) > 2 and rest[-1].is_symbol("^", "_"):
             # The script names the mode of convergence.
             del rest[-3 if rest[-2].is_symbol(*signs.FONTS, *signs.UPRIGHT) else -2 :]
             done.append(item)
-        elif item.is_group("{") and (_is_wrapped_operator(item, done) or _is_unseen(item, done, rest)):
+        elif item.is_group(r"\begin{subarray}") or (
+            item.is_group("{") and (_is_wrapped_operator(item, done) or _is_unseen(item, done, rest))
+        ):
             rest += reversed(item.inside)
         elif not item.is_symbol(*_WRAPPERS):
             done.append(item)
@@ -116,16 +121,22 @@ def _is_unseen(group: Item, before: list[Item], after: list[Item]) -> bool:
 
 
 def _takes_limits(item: Item) -> bool:
-    return item.is_symbol(*signs.FOLDS, *signs.INTEGRALS, r"\arg", r"\operatorname", r"\mathrm", r"\mathbb")
+    is_word = item.kind == "text" and "\\" + item.text.replace(" ", "") in signs.FOLDS
+    return is_word or item.is_symbol(*signs.FOLDS, *signs.INTEGRALS, r"\arg", r"\operatorname", r"\mathrm", r"\mathbb")
 
 
 def _is_wrapped_operator(group: Item, before: list[Item]) -> bool:
-    r"""Whether braces hold only a sign, as in `{\sum}` or `{=}`, or further terms of a sum."""
+    r"""Whether braces hold only a sign, as in `{\sum_i}` or `{=}`, or further terms of a sum."""
     if before and before[-1].is_symbol("^", "_", r"\frac", *signs.FONTS, *signs.UPRIGHT):
         return False
     if before and group.inside and group.inside[0].is_symbol("+", "-"):
         return not before[-1].is_group("{") and not before[-1].text.startswith("\\")
-    return len(group.inside) == 1 and group.inside[0].is_symbol(*signs.FOLDS, *signs.INTEGRALS, *signs.RELATIONS)
+    if len(group.inside) == 1 and group.inside[0].is_symbol(*signs.RELATIONS, r"\cdot", r"\times"):
+        return group.inside[0].text in signs.RELATIONS or (bool(before) and not before[-1].is_symbol(",", "|", ";"))
+    is_mean = len(group.inside) > 2 and group.inside[0].is_symbol(r"\mathbb") and _letters(group.inside[1]) == "E"
+    is_operator = is_mean or any(each.is_symbol(*signs.FOLDS, *signs.INTEGRALS) for each in group.inside[:1])
+    scripts = group.inside[1 + is_mean :]
+    return is_operator and not len(scripts) % 2 and all(mark.is_symbol("_", "^") for mark in scripts[::2])
 
 
 def spelt_out(found: Sequence[Item]) -> list[Item]:

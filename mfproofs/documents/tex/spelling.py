@@ -29,7 +29,7 @@ _RUNS: dict[tuple[str, ...], str] = {
 _AS_IN_CODE = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "==": "=", "=>": r"\implies", r"\le>": r"\iff", "->": r"\to"}
 _THOUSANDS = re.compile(r"(?<![\d.^_])[1-9]\d{0,2}(?:\{,\}\d{3}|,000)+(?!\d)")
 _DECIMAL_COMMA = re.compile(r"(?<=\d)\{,\}(?=\d)")
-_LONGEST_BRACKET, _WIDE = 100, 4
+_LONGEST_BRACKET, _WIDE = 100, 3
 _FONTS = {
     r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\it": r"\mathit", r"\sf": r"\mathsf",
     r"\tt": r"\mathtt", r"\boldmath": r"\boldsymbol",
@@ -141,6 +141,8 @@ def _add_group(tokens: list[TexToken], group: list[TexToken]) -> None:
             tokens += [operator._replace(text=r"\operatorname"), group[0], *letters, group[-1]]
         else:
             tokens += inside
+    elif spell(inside) == "=" and tokens and tokens[-1].text == r"\hat":
+        tokens[-1] = inside[0]._replace(text=r"\coloneqq")
     elif spell(inside) == "=" and (start := _defining_mark(tokens)) is not None:
         tokens[start:] = [inside[0]._replace(text=r"\coloneqq")]
     else:
