@@ -92,6 +92,7 @@ def test_a_letter_does_not_make_a_law(said, law):
         r"Let $X_1, \dots, X_n$ be i.i.d. variables. E[X_{(n)}] = E[X_{(1)}]",
         r"Let $X_1, \dots, X_n$ be i.i.d. variables. E[\hat f(X_{n+1})] = E[\hat f(X_1)]",
         r"\sum_k Pr(X_k = k) = 1",
+        r"E_{q(z)}[z^2] + z = z^2 + z",
         r"g(E[a + b]) = E[g(a + b)]",
         r"p(x' | x) p(x) = p(x | x') p(x')",
         r"Let $X_1, \dots, X_n$ be independent. \mathrm{Var}(\sum_{i=1}^n W X_i) = \sum_{i=1}^n \mathrm{Var}(W X_i)",
@@ -172,3 +173,8 @@ def test_sets_extremes_and_orders(text, true, false):
 )
 def test_what_words_and_signs_say_of_a_law(text, true, false):
     assert separates(text, true, false)
+
+
+def test_a_constant_may_be_brought_in_but_not_dropped():
+    assert is_proved(r"x + 1 = x + \mathrm{const}")
+    assert not is_proved(r"x + \mathrm{const} = x")

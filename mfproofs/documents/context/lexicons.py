@@ -72,7 +72,9 @@ class Lexicons:
         independent = independent or list(independence_as_reason(link.passage, link.relation))
         around = self._around(link)
         for number in around:
-            random |= self.random[number] & names
+            # `E[b] = b` nearby does not make `b` random in `E[a X + b]`.
+            plain = self.constants[link.chain.number] & _CONSTANT_LETTERS if number != link.chain.number else set()
+            random |= self.random[number] & names - plain
         witnesses = [(abs(number - link.chain.number), self.witnesses[number]) for number in around]
         ranks = ranks_at(link.relation, frozenset[str]().union(*map(stems, trees)), ranks, witnesses)
         dimensions = {key: lengths for key, lengths in dimensions.items() if len(lengths) == ranks.get(key)}

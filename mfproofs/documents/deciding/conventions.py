@@ -68,6 +68,7 @@ def _starts(job: Job) -> Iterator[Posed]:
         _estimates,
         standard_forms,
         entropies.as_sums,
+        densities.by_joint_laws,
     )
     found = {convention: pairs for convention in conventions if (pairs := dict(convention(job)))}
     for pairs in filter(None, [*(pairs | spellings for pairs in found.values()), spellings]):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from mfproofs.documents.deciding import extremes, reductions
+from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import Attempt
 from mfproofs.documents.deciding.laws import has_values, is_unnormalised, is_whole
 from mfproofs.documents.formulas.nodes import (
@@ -54,7 +54,10 @@ class _Law:
         base = head.parts[0] if head.kind == "sub" else head
         base = _JOINT if base.text == "f" and is_of_variables else base
         signs = ("=",) if base.text.islower() else ("=", "<", "<=", ">", ">=", "!=", "in")
-        are_events = all(stem(each) or each.text in signs for each in (*self.events, *self.given))
+        are_events = all(
+            stem(each.parts[0] if each.kind == "power" else each) or each.text in signs
+            for each in (*self.events, *self.given)
+        )
         self.family = (base, *parameters) if base.text in _DENSITIES and are_events else ()
 
 
@@ -74,14 +77,21 @@ def _events(node: Node) -> list[Node]:
     return [node] if node else []
 
 
-def _by_joint_laws(step: Node) -> Node:
-    r"""With each `p(a | b)` as `p(a, b)/p(b)`, and the arguments of each `p` in order.
+def by_joint_laws(job: Job) -> Iterator[tuple[Node, Node]]:
+    """In a step that has a conditional law, and takes that letter of other variables too."""
+    pairs = _joint_laws(job.goal)
+    if len(pairs) > 1 and any("given" in call.kinds for call in pairs):
+        yield from ((call, value) for call, value in pairs.items() if call != value)
+
+
+def _joint_laws(step: Node) -> dict[Node, Node]:
+    r"""Each `p(a | b)` as `p(a, b)/p(b)`, and the arguments of each `p` in order.
 
     `p` beside `p_\theta` is the same law, unless both are taken of the same variables.
     """
     laws = {node: law for node in step.walk() if node.kind == "call" and (law := _Law(node)).family}
     if _has_kernel(list(laws.values())):
-        return step
+        return {}
     arguments: defaultdict[tuple[Node, ...], set[object]] = defaultdict(set)
     for law in laws.values():
         arguments[law.family].add((frozenset(law.events), frozenset(law.given)))
@@ -94,13 +104,11 @@ def _by_joint_laws(step: Node) -> Node:
         members = {member for each in some for member in _members(each, variables)}
         return make("call", make("sub", *family) if family[1:] else family[0], *sorted(members, key=repr))
 
-    def rewritten(node: Node) -> Node:
-        if not (law := laws.get(node)):
-            return node.map(rewritten)
+    def quotient(law: _Law) -> Node:
         whole = joint(law.family, [*law.events, *law.given])
         return make("div", whole, joint(law.family, law.given)) if law.given else whole
 
-    return rewritten(step) if laws else step
+    return {call: quotient(law) for call, law in laws.items()}
 
 
 def _has_kernel(laws: list[_Law]) -> bool:
@@ -121,14 +129,20 @@ def _members(variable: Node, variables: set[Node]) -> list[Node]:
 
 
 def jointly(attempt: Attempt) -> Iterator[Attempt]:
-    """By joint laws and their marginals, if it has a conditional law or sums over a joint one."""
-    posed = attempt.posed
-    joint = _by_joint_laws(posed.goal)
+    """By joint laws where `by_joint_laws` is not enough: with their marginals, or for what premises have made of it."""
+    posed, pairs = attempt.posed, _joint_laws(attempt.posed.goal)
+
+    def rewritten(node: Node) -> Node:
+        return pairs.get(node) or node.map(rewritten)
+
+    if not pairs or posed.assumptions:
+        return
+    joint = rewritten(posed.goal)
     sums = tuple(_marginals(joint, attempt.job))
-    if (sums or (joint != posed.goal and "given" in posed.goal.kinds)) and not posed.assumptions:
+    if sums or (posed.used and joint != posed.goal and "given" in posed.goal.kinds):
         with suppress(Misfit):
-            for claims in list(extremes.same_optimisers(joint)) or [reductions.claims(joint, attempt.head)]:
-                yield replace(attempt, posed=replace(posed, assumptions=sums, unsaid=sums), claims=claims)
+            claims = reductions.claims(joint, attempt.head)
+            yield replace(attempt, posed=replace(posed, assumptions=sums, unsaid=sums), claims=claims)
 
 
 def _marginals(node: Node, job: Job) -> Iterator[Node]:

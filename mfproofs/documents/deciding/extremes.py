@@ -73,6 +73,10 @@ def _without_constants(objective: Node, variables: frozenset[str]) -> list[tuple
     if objective.kind == "add" and len(moving) > 1:
         scales = dict.fromkeys(scale for part in moving for _, scale in _without_constants(part, variables))
         return [(make("div", objective, scale), scale) for scale in scales]
+    if objective.text == "sum":
+        inner = (scale for _, scale in _without_constants(objective.parts[-1], variables))
+        if scales := dict.fromkeys(scale for scale in inner if objective.binds.isdisjoint(scale.free)):
+            return [(make("div", objective, scale), scale) for scale in scales]
     is_linear = objective.kind in ("add", "neg", "mul") or (
         objective.kind == "div" and moving[:1] == [objective.parts[0]]
     )

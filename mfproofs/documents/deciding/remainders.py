@@ -56,6 +56,8 @@ def without_remainders(goal: Node, head: Node) -> Node:
     if len(kinds) != 1 or "remainder" in bare.kinds:
         raise Misfit("its remainders are of several orders, or stand inside other terms")
     (remainder,) = kinds
+    if not remainder.parts and not found[1] and head != goal.parts[0]:
+        raise Misfit("a constant is dropped")
     if not remainder.parts:
         moved = _elsewhere(bare, head)
         return relation(make("add", left, moved.parts[1]), goal.text, make("add", moved.parts[0], right))

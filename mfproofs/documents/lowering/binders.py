@@ -185,6 +185,17 @@ def _weight(sheet: Sheet, measure: Node, text: str) -> str:
     return weight
 
 
+def _drawn(subscript: Node) -> frozenset[str]:
+    r"""The `z` of `z \sim q`, `q(z | x)` or `z | x`, which moves even if it also stands outside the mean."""
+    if subscript.kind == "list":
+        return frozenset[str]().union(*map(_drawn, subscript.parts))
+    variables = subscript.parts[1] if subscript.kind == "call" else subscript
+    variables = (
+        variables.parts[0] if variables.text in ("~", "|") else variables if subscript.kind == "call" else NOTHING
+    )
+    return frozenset(each.text for each in items(variables) if each.kind == "name")
+
+
 @contextmanager
 def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
     """A mean within a mean under the same law is a constant. Under another, it may depend on the outer outcome."""
@@ -213,9 +224,10 @@ def _over_outcomes(sheet: Sheet, node: Node) -> Iterator[tuple[str, str]]:
             sheet.require(f"sum({weight} {loop}) == 1")
     known = tuple(filter(stem, written))
     implied = frozenset(term for part in conditions if part.kind == "known" for term in part.parts)
+    constants = sheet.constants - _drawn(node.parts[0]) if is_mean else sheet.constants
     before = sheet.outcomes
     binding = BoundVariable(variable, key, size, "")
-    sheet.outcomes = [*outer, UnnamedMeasure(key, binding, sheet.constants, known, implied)]
+    sheet.outcomes = [*outer, UnnamedMeasure(key, binding, constants, known, implied)]
     try:
         with sheet.within(loop):
             yield loop, weight

@@ -104,6 +104,8 @@ def relation(left: Node, sign: str, right: Node) -> Node:
 def outside_moments(node: Node) -> frozenset[str]:
     if node.kind == "moment" or (node.kind == "call" and node.parts[0].text == r"\mathbb{P}"):
         return frozenset()
+    if node.kind == "call" and node.parts[0].text in ("p", "P") and "relation" in node.kinds:
+        return frozenset()
     if node.kind == "integral" and node.parts[0].text not in node.parts[-1].free:
         return frozenset()
     return node.names if node.kind == "name" else frozenset[str]().union(*map(outside_moments, node.parts)) - node.binds
