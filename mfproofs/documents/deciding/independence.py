@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
+from mfproofs.documents.deciding.laws import rest_of_one
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ONE,
@@ -32,15 +33,20 @@ def factorised(job: Job) -> Iterator[tuple[Node, Node]]:
     lexicon, goal = job.lexicon, job.goal
     if not lexicon.independent:
         return
-    said = frozenset(part for each in lexicon.independent for part in each.parts)
+    # Under a double sum, the `X_i` and `X_j` that are said to be independent are at times the same.
+    bound = goal.names - goal.free
+    stated = tuple(
+        each
+        for each in lexicon.independent
+        if len(set(map(stem, each.parts))) == len(each.parts) or bound.isdisjoint(each.names)
+    )
+    said = frozenset(part for each in stated for part in each.parts)
     counts = (node.parts[2].names for node in goal.walk() if node.kind == "range")
     heads = {node.parts[0].text for node in goal.walk() if node.kind == "call"}
     fixed = outside_moments(goal).union(lexicon.constants, *counts, (each for each in heads if each in _FUNCTIONS))
     fixed -= {*lexicon.random, *(stem(part).rstrip("_") for part in said)}
     subscripts = {node.parts[0] for node in goal.walk() if node.kind == "moment"} & set(map(root, said))
-    independence = _Independence(
-        lexicon.independent, fixed | {r"\mathbb{1}"}, min(subscripts, key=repr, default=NOTHING)
-    )
+    independence = _Independence(stated, fixed | {r"\mathbb{1}"}, min(subscripts, key=repr, default=NOTHING))
     for node in dict.fromkeys(goal.walk()):
         if (value := independence.of(node)) != node:
             yield node, value
@@ -149,7 +155,9 @@ class _Independence:
             if extreme.text in ("max", "min") and self._is_by_members(extreme):
                 is_of_all = (extreme.text == "max") == (event.text in ("<", "<="))
                 one = of(event.having(extreme.parts[2], event.parts[1]))
-                return _each(extreme, one, "prod") if is_of_all else _rest(_each(extreme, _rest(one), "prod"))
+                return (
+                    _each(extreme, one, "prod") if is_of_all else rest_of_one(_each(extreme, rest_of_one(one), "prod"))
+                )
         return self._alike(call)
 
     def _alike(self, node: Node) -> Node:
@@ -216,10 +224,6 @@ def _each(fold: Node, body: Node, operator: str) -> Node:
 
 def _square(term: Node) -> Node:
     return make("power", term, TWO)
-
-
-def _rest(share: Node) -> Node:
-    return make("add", ONE, make("neg", share))
 
 
 def _without_plain_means(term: Node) -> Node:

@@ -159,3 +159,7 @@ def is_unnormalised(job: Job, law: Node) -> bool:
 
 def _laws_of(total: Node) -> list[Node]:
     return [each.law for each in weighted_totals(total) if each.totals == (total,)]
+
+
+def rest_of_one(share: Node) -> Node:
+    return make("add", ONE, make("neg", share))
