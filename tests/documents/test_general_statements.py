@@ -92,6 +92,11 @@ EXTREMES = {
     ),
 }
 IN_WORDS = {
+    "a probability vector": (
+        r"Let $(u_1, \dots, u_k)$ be a @ vector. So \[ z = \sum_{j=1}^k 2 u_j = 2 \]",
+        "probability",
+        "real",
+    ),
     "a property that is to be shown": (
         r"\begin{lemma} @ $f$ is convex. \end{lemma} \begin{proof}" + TANGENT + r"\end{proof}",
         "Suppose",

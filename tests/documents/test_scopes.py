@@ -9,6 +9,28 @@ FILLER = " ".join(f"$u_{{{number}}} = w$." for number in range(310))
 THEOREM = r"\begin{theorem}\label{t} Let $x > 0$. Then all is well. \end{theorem} \begin{lemma} More. \end{lemma} "
 
 NEIGHBOURS = {
+    "what follows a condition": (
+        r"\begin{lemma} If $c < 1$@ $a \le b$@. \end{lemma} \begin{proof} \[ 2a \le 2b \] \end{proof}",
+        " and",
+        ",",
+    ),
+    "the formula that ends a theorem": (
+        r"\begin{lemma} Let $c = 1$, \[ a \le b. \] @ \end{lemma} \begin{proof} \[ 2a \le 2b \] \end{proof}",
+        "Then all is well. So it is.",
+        "",
+    ),
+    "what a theorem's subject satisfies": (
+        r"\begin{lemma} @ the output satisfies \[ a \le b \] \end{lemma} \begin{proof} \[ 2a \le 2b \] \end{proof}",
+        "Suppose that",
+        "If it stops,",
+    ),
+    "a constant that is said to exist": (
+        r"\begin{lemma} @ there is a $b$ such that \[ a \le b \] \end{lemma} \begin{proof} \[ 2a \le 2b \] \end{proof}",
+        "Suppose that",
+        "Then",
+    ),
+    "a display after a participle": (r"Defining $c = a + b$@ \[ d = c^2 \]", " and $d = (a + b)^2$,", " and"),
+    "a bound on a norm": (r"Assume $@ \le C$. So \[ a \le a + C \]", r"\|x\|", "x"),
     "hypotheses that are taken over": (
         THEOREM
         + r"\begin{lemma} @ Theorem \ref{t}, all is well. \end{lemma} \begin{proof}"

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from mfproofs.documents.context.declarations import Declaration
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, make, without_spans
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, fresh, items, make, name, without_spans
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import letter, stem, stems
 
@@ -59,3 +60,15 @@ def range_in_words(passage: Passage, meant: Callable[[Passage], Node]) -> Iterat
         if stem(term) and term.kind != "call":
             yield relation(term, ">=", ZERO)
             yield from [relation(term, "<=", ONE)] * bool(is_share)
+
+
+def probability_vectors(listed: Node) -> Iterator[Declaration]:
+    r"""What it is for tuples such as `(p_1, \dots, p_k)` to be called distributions."""
+    for entries in (items(each.parts[0]) for each in items(without_spans(listed)) if each.kind == "group"):
+        first, last = entries[:1], entries[-1:]
+        is_run = [(each.kind, len(each.parts)) for each in (*first, *last)] == [("sub", 2)] * 2
+        if is_run and entries[-2:-1] == (make("dots"),) and entries[0].parts[0] == entries[-1].parts[0]:
+            index = name(fresh("i", listed.names))
+            entry, ends = make("sub", entries[0].parts[0], index), (entries[0].parts[1], entries[-1].parts[1])
+            total = make("fold", make("range", index, *ends), NOTHING, entry, text="sum")
+            yield Declaration(entry, facts=[relation(entry, ">=", ZERO)], equations=[relation(total, "=", ONE)])

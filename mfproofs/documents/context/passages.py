@@ -282,6 +282,12 @@ class _Walk:
         if formula.display and self.cue is Cue.SUPPOSES and prose.ends_clause(self.words):
             self.cue = Cue.DERIVES
         self._leave_quantifier(formula)
+        if self.cue in (Cue.DEFINES, Cue.ASSUMES) and self.sentence.formulas:
+            words = self.sentence.words
+            if (formula.display and prose.ends_participle(words) and prose.cue(self.words) is Cue.NONE) or (
+                any(scope.kind == "theorem" for scope in scopes[-3:]) and prose.asserts_existence(words)
+            ):
+                self.cue = Cue.STATES
         cites = frozenset(self.cites | {token.text for token in formula.tokens if token.kind == "ref"})
         quotes = self.quotes or any(token.kind == "cite" for token in formula.tokens)
         self.last = Passage(formula, self._read(formula), scopes, usage, self.paragraph, self.cue, self.words)

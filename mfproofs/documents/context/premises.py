@@ -19,7 +19,7 @@ from mfproofs.documents.context.stationary import stationarity
 from mfproofs.documents.formulas.nodes import ZERO, Node, fresh, name, without_spans
 from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import relation
-from mfproofs.documents.meaning.ranks import stems
+from mfproofs.documents.meaning.ranks import stem, stems
 
 _MOST_PREMISES, _MOST_FACTS = 20, 10
 _COUNTS = frozenset("dmnBDKMNT")
@@ -57,8 +57,23 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     around = wanted.union(*(source.stems for source in chosen[:6])) | goal.free
     facts = [source for source in found if source.premise.fact and source.stems & around]
     facts = sorted(facts, key=lambda fact: not fact.stems & wanted)[:_MOST_FACTS]
+    facts += _nonnegative_bounds(goal, found, facts)
     chosen = [*facts, *_positive_counts(library, link, facts), *chosen]
     return [*chosen, *[source for source in _bearing_on(goal, found) if source not in chosen][:_MOST_PREMISES]]
+
+
+def _nonnegative_bounds(goal: Node, found: list[PlacedPremise], facts: list[PlacedPremise]) -> list[PlacedPremise]:
+    """A name of an inequality that is assumed to bound a norm or a modulus is not negative."""
+    signed = {side for fact in facts if ZERO in fact.premise.relation.parts for side in fact.premise.relation.parts}
+    bounds = {}
+    for source in found if goal.text != "=" else ():
+        premise, (size, bound) = source.premise, (source.premise.relation.parts[0], source.premise.relation.parts[-1])
+        if premise.given and premise.relation.text in ("<", "<=") and size.kind in ("norm", "abs") and stem(bound):
+            is_fixed = bound.free.isdisjoint(premise.generic) and not premise.hypotheses
+            if is_fixed and bound not in signed and bound in goal.walk():
+                sign = Premise(relation(without_spans(bound), ">=", ZERO), given=True, fact=True, is_implicit=True)
+                bounds[bound] = PlacedPremise(sign, source.passage)
+    return list(bounds.values())
 
 
 def _positive_counts(library: Library, link: Link, facts: list[PlacedPremise]) -> Iterator[PlacedPremise]:

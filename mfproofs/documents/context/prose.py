@@ -19,12 +19,13 @@ class Cue(Enum):
 
 
 _CUES = {
-    Cue.DEFINES: r"let(?! us|'s)|define[sd]?|defining|denote[sd]?|denoting|notation|put|call(?:ed)?|soit"
+    Cue.DEFINES: r"let(?! us|'s)|defines?|defined(?! (?:in(?! the follow)|above|earlier|previously)\b)"
+    r"|defining|denote[sd]?|denoting|notation|put|(?<!so-)call(?:ed)?|soit"
     r"|pos(?:e|ons|ant)|not(?:e|ons|ant)(?= *$)|(?:we|now|and|us|let's) (?:set|write|introduce)|^ *set|abbreviat\w+",
     Cue.ASSUMES: r"assum(?:e[sd]?|ing)|suppos(?:e|ing|ons)|such that|subject to|s\.t|tels? que|fix"
     r"|provided|consider|choos(?:e|ing)|pick|satisf(?:y|ying|ies)",
-    Cue.SUPPOSES: r"if|when(?:ever)?|for(?: all| any| each| every| some)?(?= *$)|case|unless|at(?= *$)|si"
-    r"|pour(?: tout)?|setting|taking|letting|iff|events?|conditions?|constraints?|requires?"
+    Cue.SUPPOSES: r"if|when(?:ever)?|for(?: all| any| each| every| some)?(?= *$)|(?<!be the )(?<!is the )case"
+    r"|unless|at(?= *$)|si|pour(?: tout)?|setting|taking|letting|iff|events?|conditions?|constraints?|requires?"
     r"|solv(?:e|ing)|there exists?",
     Cue.EXPLAINS: r"where|(?<!start )(?<!begin )(?<!up )(?<!ing )(?<!left )with(?= *$)|here|où|avec|in which|wherein",
     Cue.STATES: r"recall|given by|known|according to|states?|says|model|update|of the form|reads|namely|by definition"
@@ -34,9 +35,10 @@ _CUES = {
     Cue.DERIVES: r"hence|thus|therefore|so|then|get|gets|obtains?|obtained|have|has|find|see|gives?|giving|yields?"
     r"|yielding|impl(?:y|ies|ying)|leads?|leading|becomes?|follows?|simplif\w+|reduces?|rewrit\w+|written|deduce"
     r"|conclude|meaning|means|arrive|equivalent(?:ly)?|consequently|finally|results? in|donc|alors|obtient|ainsi"
-    r"|since|because|not(?:e|ing|ice) that|observe|compute",
+    r"|since|because|not(?:e|ing|ice) that|observe|compute|must be the case",
 }
 _ANY_CUE = re.compile("|".join(rf"(?P<{cue.name}>\b(?:{words})\b)" for cue, words in _CUES.items()), re.IGNORECASE)
+_SATISFIED = dict.fromkeys((Cue.DEFINES, Cue.ASSUMES, Cue.SUPPOSES, Cue.EXPLAINS), Cue.ASSUMES) | {Cue.AIMS: Cue.AIMS}
 _SENTENCE_END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!\bs\.t)(?<![Ee]q)(?<!w\.r\.t)(?<!i\.i\.d)(?<!\bcf)[.?!](?:\s|$)|(?:\n|^)\s*(?=[A-Z][a-z])"
 )
@@ -136,6 +138,9 @@ _ADOPTING = re.compile(
 )
 _INPUT = re.compile(r"^\W*(?:input|require|parameter)s?\b", re.IGNORECASE)
 _AFTER_CONSTANT = re.compile(r"-+ ?(?:smooth|Lipschitz|strong|bounded|sub-?gaussian)", re.IGNORECASE)
+_EXISTENCE = re.compile(r"\bthere (?:exists?|is|are)\b.*\b(?:such that|satisfying)[\s,:]*$", re.IGNORECASE | re.DOTALL)
+_HYPOTHETICAL = re.compile(r"\b(?:assum(?:e|ing)|suppos\w+|if|let|provided|when(?:ever)?)\b", re.IGNORECASE)
+_PARTICIPLE = re.compile(r"(?:^\s*|\band |, )(?:defining|denoting|assuming|choosing)\b[^.;:]*,\s*$", re.IGNORECASE)
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -160,7 +165,13 @@ def cue(words: str, before: Cue = Cue.NONE) -> Cue:
     ('DEFINES', 'DERIVES', 'EXPLAINS')
     """
     sentence, is_new = last_sentence(words)
-    found = [Cue[match.lastgroup or ""] for match in _ANY_CUE.finditer(sentence)]
+    matches = list(_ANY_CUE.finditer(sentence))
+    found = [Cue[match.lastgroup or ""] for match in matches]
+    if found and matches[-1][0].lower() in ("satisfy", "satisfies"):
+        # The verb only goes on with what its clause does.
+        earlier = found[-2] if len(found) > 1 else Cue.NONE if is_new else before
+        is_past = "," in sentence[matches[-2].end() if len(found) > 1 else 0 : matches[-1].start()]
+        return _SATISFIED.get(earlier, Cue.STATES) if not (is_past and earlier is Cue.SUPPOSES) else Cue.STATES
     if found:
         is_kept = found[-1] is Cue.DERIVES and len(found) > 1 and found[-2] is Cue.AIMS
         return Cue.AIMS if is_kept else found[-1]
@@ -358,6 +369,21 @@ def gives_input(sentence: str) -> bool:
 
 def follows_constant(after: str) -> bool:
     return bool(_AFTER_CONSTANT.match(after))
+
+
+def asserts_existence(sentence: str) -> bool:
+    """Whether it has come to the "such that" of something that it says, and does not suppose, to exist.
+
+    >>> asserts_existence("If so, then there is a  such that "), asserts_existence("Assume there is a  such that ")
+    (True, False)
+    """
+    clause = re.split(r"\b[Tt]hen\b", sentence)[-1]
+    return bool((found := _EXISTENCE.search(clause)) and not _HYPOTHETICAL.search(clause[: found.start()]))
+
+
+def ends_participle(sentence: str) -> bool:
+    """Whether it is so far a clause such as "Defining `a = b` for short,", which leads to what follows from that."""
+    return bool(_PARTICIPLE.search(sentence))
 
 
 def may_change_base(text: str) -> bool:

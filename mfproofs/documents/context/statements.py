@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.bounds import bounds_in_words, in_order
+from mfproofs.documents.context.conclusions import mark_conclusions
 from mfproofs.documents.context.declarations import Declaration, basis_vectors, from_membership, from_words, members
 from mfproofs.documents.context.domains import DeclaredDomain, domains
 from mfproofs.documents.context.extremes import onto, optimality, optimiser_in_words
 from mfproofs.documents.context.implied import moments_in_words, moments_of_law, orthogonal_factors
 from mfproofs.documents.context.laws import independence, named_law, ranges
 from mfproofs.documents.context.links import HYPOTHESES, LARGEST_CONDITION, Link, RelationChain, role
-from mfproofs.documents.context.namings import naming, range_in_words
+from mfproofs.documents.context.namings import naming, probability_vectors, range_in_words
 from mfproofs.documents.context.passages import Passage, passages
 from mfproofs.documents.context.properties import FunctionProperty, properties
 from mfproofs.documents.context.prose import Cue
@@ -71,6 +72,7 @@ class Contents:
 
 def contents(document: Document) -> Contents:
     found = passages(document)
+    mark_conclusions(found)
     for passage in found:
         _note_usage(passage)
     text = " ".join(part.text for part in document.root.walk() if isinstance(part, Prose))
@@ -290,6 +292,10 @@ class _Reader:
         said = {passage.hint} if passage.hint else prose.properties(*self.beside)
         if "variance" in said and side.kind == "power" and side.parts[1] == TWO:
             side, said = side.parts[0], {"positive"}
+        for declaration in probability_vectors(side) if "law" in said else ():
+            self._add(passage, declaration)
+        # A tuple is itself the vector.
+        said -= {"vector"} if side.kind == "group" else set()
         for term in members(side) if said else ():
             self._add(passage, from_words(term, said))
         for declaration in basis_vectors(side, " ".join(passage.around)):
