@@ -9,6 +9,13 @@ FILLER = " ".join(f"$u_{{{number}}} = w$." for number in range(310))
 THEOREM = r"\begin{theorem}\label{t} Let $x > 0$. Then all is well. \end{theorem} \begin{lemma} More. \end{lemma} "
 
 NEIGHBOURS = {
+    "a function that a theorem takes in general": (
+        r"Let $f(x) = x^2$. \begin{lemma} If $@$ is convex, so be it. \end{lemma} \begin{proof}"
+        + EVEN
+        + r"\end{proof}",
+        "g",
+        "f",
+    ),
     "what follows a condition": (
         r"\begin{lemma} If $c < 1$@ $a \le b$@. \end{lemma} \begin{proof} \[ 2a \le 2b \] \end{proof}",
         " and",

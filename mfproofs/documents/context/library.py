@@ -111,6 +111,7 @@ class Library:
         """Without what is superseded: a function that is defined anew, and what is withdrawn of a name."""
         here, defined = link.passage, dict[Node, Passage]()
         withdrawn = self._withdrawn(link)
+        supposed = [(said, known.function) for said, known in self.properties(link) if said.theorem in here.settings]
         for source in filter(None, (self._as_asserted(each, link) for each in self._visible(link))):
             premise, said = source.premise, source.passage
             left = premise.relation.parts[0]
@@ -119,6 +120,8 @@ class Library:
                     continue
                 if any(each.ends(premise.relation) and _precedes(said, each.passage) for each in withdrawn):
                     continue
+            if left.kind == "call" and source.subject and _is_an_instance(source, supposed):
+                continue
             is_defining = left.kind == "call" and premise.given and said.cue is Cue.DEFINES and not premise.conditions
             if not (is_defining and defined.setdefault(left, said) is not said):
                 yield source
@@ -193,7 +196,10 @@ class Library:
             is_due = number <= chain.number or (number <= last + 1 and source.passage.cue is Cue.EXPLAINS)
             is_due |= source.passage.justifies is here
             if is_due and source.passage is not here and is_in_reach(source.passage, here):
-                yield from () if is_to_be_shown(source.passage, here) else (source,)
+                # A law in another section may be that of another variable of the same name.
+                is_law = not source.premise.fact and source.passage.gives_law
+                is_far = is_law and not source.passage.theorem and not covers(Extent.SECTION, source.passage, here)
+                yield from () if is_far or is_to_be_shown(source.passage, here) else (source,)
 
     def _far(self, link: Link) -> list[RelationChain]:
         """What is cited from far back or from a later theorem, and from far back the step's setting and definitions."""
@@ -280,6 +286,15 @@ class Library:
 def _defines_word(said: Passage) -> bool:
     return prose.defines_word(
         said.sentence.words, is_definition=bool(said.theorem and said.theorem.name == "definition")
+    )
+
+
+def _is_an_instance(source: PlacedPremise, supposed: list[tuple[Passage, Node]]) -> bool:
+    """Whether it is a closed formula for a function of which the step's theorem later supposes only a property."""
+    call, value = source.premise.relation.parts
+    return value.free <= call.free - call.parts[0].free and any(
+        function == call.parts[0] and source.passage.theorem is not said.theorem and _precedes(source.passage, said)
+        for said, function in supposed
     )
 
 

@@ -110,6 +110,10 @@ class Passage:
         return not self.formula.display and any(sign == "=" for clause in self.clauses for sign, _ in clause.signs)
 
     @property
+    def gives_law(self) -> bool:
+        return any(sign == "~" for clause in self.clauses for sign, _ in clause.signs)
+
+    @property
     def ends_sentence(self) -> bool:
         return bool(self.formula.tokens) and self.formula.tokens[-1].text == "."
 

@@ -22,9 +22,9 @@ from mfproofs.documents.context.variables import (
     marks,
     parameters,
 )
-from mfproofs.documents.formulas.nodes import Node, items, name
+from mfproofs.documents.formulas.nodes import Node, items, name, without_spans
 from mfproofs.documents.jobs import Premise, Role
-from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.patterns import everywhere, relation, script_names
 from mfproofs.documents.meaning.ranks import letter, stem, stems
 
 _LARGEST_FACT = 9
@@ -70,7 +70,7 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified:
         if whole and all(side and side.kind not in ("unread", "list") for side in whole.parts):
             is_given = all(link.role is Role.GIVEN for link in stretch)
             listed = (single for each in chain.conditions for single in singly(each))
-            conditions = tuple(each for each in listed if not _is_of_bound_index(each, whole))
+            conditions = tuple(_along_sum(each, whole) for each in listed if not _is_of_bound_index(each, whole))
             premise = Premise(whole, tuple(chain.quantified), conditions, given=is_given)
             is_definition = all(link.is_definition for link in stretch)
             premise = replace(premise, fact=is_given and _is_fact(whole), is_definition=is_definition)
@@ -111,6 +111,14 @@ def singly(condition: Node) -> list[Node]:
     ):
         return [condition]
     return [condition.having(*pair) for pair in product(*map(items, condition.parts))]
+
+
+def _along_sum(condition: Node, statement: Node) -> Node:
+    r"""What is asked of `x_i` beside `\sum_i x_i` is asked of every term."""
+    indices = script_names(condition) & condition.free & (statement.names - statement.free)
+    sums = (node for node in statement.walk() if node.kind == "fold" and node.binds == indices)
+    total = next(sums, None) if indices else None
+    return without_spans(everywhere(condition, (total,))) if total else condition
 
 
 def _hides_indices(statement: Node) -> bool:
