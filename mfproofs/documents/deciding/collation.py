@@ -71,7 +71,7 @@ def _collated(site: EditSite | None, copy: Node, attested: int) -> Iterator[Slip
         return
     node = site.node
     if site.is_script or site.parent.kind == "range":
-        if _is_index(node) and _is_index(copy):
+        if _is_index(node) and _is_index(copy) and bool(node.names) == bool(copy.names):
             yield replace(site.written_as("index" if site.is_script else "limit", copy), attested=attested)
     elif copy.kind in ("add", "mul") and (node.kind == copy.kind or copy.kind in _open_kinds(site)):
         yield from _of_lists(site, copy, attested)

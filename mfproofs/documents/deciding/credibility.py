@@ -20,12 +20,15 @@ from mfproofs.documents.meaning.usage import root
 
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
 _COEFFICIENTS = frozenset({"name", "number", "constant", "add", "neg", "mul", "div", "power", "function"})
+_BITS = frozenset("yzDIYZ")
 _DELTAS = (r"\delta", r"\mathbf{1}", r"\mathbb{1}")
 
 
 def is_credible(attempt: Attempt, slip: Slip) -> bool:
     if slip.kind == "order":
         return are_unrelated(attempt, slip.piece) and all(_is_surely_matrix(attempt, each) for each in slip.piece.parts)
+    if slip.kind == "name" and _is_abridged(*slip.piece.parts):
+        return False
     if mends_nonsense(attempt.job.goal, slip) or _mends_neighbour(attempt, slip):
         return True
     return is_plausible(attempt, slip)
@@ -34,6 +37,11 @@ def is_credible(attempt: Attempt, slip: Slip) -> bool:
 def is_plausible(attempt: Attempt, slip: Slip) -> bool:
     """Whether it would be credible by itself. That takes no sample, so it is asked before one."""
     return not _is_excusable(attempt, slip) and _keeps_point(attempt, slip)
+
+
+def _is_abridged(printed: Node, meant: Node) -> bool:
+    """Whether one is the other with its index or its arguments left out."""
+    return printed in meant.parts[:1] or meant in printed.parts[:1]
 
 
 def mends_nonsense(step: Node, slip: Slip) -> bool:
@@ -111,6 +119,9 @@ def _negated(step: Node) -> int:
 def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
     """Whether a fact that was left unread or unused could make the printed step say the same as the edited one."""
     job, piece = attempt.job, slip.piece
+    if slip.kind == "power":
+        # A label or an indicator is its own square.
+        return is_plain_name(slip.old) and root(slip.old).text in _BITS and _is_spoken_of(attempt, slip.old)
     if not piece:
         # Variables may have the same law.
         return slip.kind in ("index", "limit") and slip.is_averaged
@@ -157,10 +168,10 @@ def _may_be_equal(attempt: Attempt, printed: Node, meant: Node) -> bool:
     if printed.kind == meant.kind == "name" and printed.text.swapcase() == meant.text and printed.text in posed.loose:
         return False
     is_renamed = not job.head and printed == job.goal.parts[0]
-    is_abridged = root(printed) == root(meant) and printed.kind != meant.kind
     is_defined = not stems(both).isdisjoint(_defined_aside(attempt)) or posed.rewritten(both) != both
     is_defined_in_words = printed.text in set(job.strays) - _limits(posed.goal)
-    if is_renamed or is_abridged or is_defined or is_defined_in_words:
+    is_typical_entry = stem(printed) == stem(meant) and printed.kind == "sub" and printed.names != meant.names
+    if is_renamed or is_typical_entry or is_defined or is_defined_in_words:
         return True
     # One side would not tell apart two names that are known to be equal.
     sides = ({node for node, _ in occurrences(side)} for side in job.goal.parts)

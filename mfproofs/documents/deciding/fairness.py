@@ -12,7 +12,7 @@ from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, item
 from mfproofs.documents.formulas.symbols import SEMIDEFINITE
 from mfproofs.documents.jobs import Job, Role
 from mfproofs.documents.meaning.patterns import occurrences
-from mfproofs.documents.meaning.ranks import stem, stems
+from mfproofs.documents.meaning.ranks import stem
 
 SMALLEST_IDENTITY = 10
 """A relation with fewer nodes may as well be a condition on its names."""
@@ -54,25 +54,22 @@ def is_fair(attempt: Attempt) -> bool:
 
 
 def _is_faithful(attempt: Attempt) -> bool:
-    """Whether a counterexample to the problem is one to the step: what stands in for its parts may take any values."""
+    """Whether a counterexample to the problem is one to the step: what stands in for its parts may take any values.
+
+    That is not so of a power of a matrix, of an order term, of an integrand after a change of variable, or of events
+    that may imply each other.
+    """
     goal, written = attempt.job.goal, attempt.written
     is_opaque = "opaque" in written.stand_ins and attempt.posed.goal.kinds & {"cases", "matrix", "infix"}
     return not (
         attempt.claims
         or is_opaque
         or written.stand_ins & {"unread", "misfit"}
-        or _has_related_powers(attempt)
+        or any(term.kind == "power" for term in written.terms.values())
         or reductions.drops_remainders(attempt.posed.goal, attempt.head)
         or ("integral" in written.stand_ins and _changes_variable(goal))
         or (goal.text != "=" and events.are_combined(goal))
     )
-
-
-def _has_related_powers(attempt: Attempt) -> bool:
-    """A power of a matrix stands as an unknown one, which knows nothing of its base or of another power."""
-    unknowns = list(attempt.written.terms.values())
-    bases = [stems(term.parts[0]) for term in unknowns if term.kind == "power"]
-    return any(sum(not base.isdisjoint(stems(term)) for term in unknowns) > 1 for base in bases)
 
 
 def _changes_variable(step: Node) -> bool:

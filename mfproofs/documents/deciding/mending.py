@@ -7,11 +7,11 @@ from itertools import chain, islice, takewhile
 from mfproofs.documents.deciding import collation, remainders, slips
 from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt
 from mfproofs.documents.deciding.credibility import is_credible, is_plausible, mends_nonsense, ordered
+from mfproofs.documents.deciding.cross_terms import squares_within, without_cross_terms
 from mfproofs.documents.deciding.cruxes import crux
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.deciding.sites import Slip
-from mfproofs.documents.formulas import nodes
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, factors, make, number, terms
+from mfproofs.documents.formulas.nodes import ONE, TWO, Node, factors, make, number, terms
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import relation
 
@@ -31,7 +31,7 @@ _LOSSY = ("derivative", "gradient", "remainder", "matrix", "integral")
 
 _OF_PIECES = ("lost", "dropped", "name")
 _MOST_COLLATED, _MOST_COPIED = 30, 40
-_MOST_WORK, _MOST_NODES = 250_000, 30_000
+_MOST_WORK, _MOST_NODES = 200_000, 20_000
 
 
 def mendings(attempt: Attempt) -> Iterator[Slip]:
@@ -45,10 +45,11 @@ def _of_equation(attempt: Attempt) -> Iterator[Slip]:
     goal = attempt.job.goal
     reordered = slips.reordered(goal) if 2 in attempt.lowering.sheet.ranks.values() else ()
     collated = _collated(attempt)
-    edits = chain(islice(collated, _MOST_COLLATED // 3), slips.plain(goal), collated, slips.misplaced(goal), reordered)
+    likeliest = chain(islice(collated, _MOST_COLLATED // 3), slips.plain(goal), _lost_letters(attempt))
+    edits = chain(likeliest, collated, slips.misplaced(goal), reordered)
+    edits = chain(edits, slips.removals(goal), slips.insertions(goal, _pieces(attempt)))
     # Otherwise what is missing may be part of the constant.
     knows_variables = remainders.knows_variables(goal, attempt.head)
-    edits = chain(edits, slips.removals(goal), slips.insertions(goal, _pieces(attempt))) if knows_variables else edits
     yield from _worth_trying(attempt, (slip for slip in edits if knows_variables or slip.kind not in _OF_PIECES))
     yield from _bounds_for_equation(attempt)
     if goal.text == "=" and not attempt.posed.loose:
@@ -61,21 +62,7 @@ def _collated(attempt: Attempt) -> Iterator[Slip]:
     used = (job.premises[number].relation for number in posed.used)
     premises = [each for each in (*used, *posed.assumptions) if each.kind == "relation"]
     yield from islice(collation.miscopied(job.goal, [*job.neighbours, *premises]), _MOST_COLLATED)
-    yield from islice(collation.lost_terms(job.goal, [*_squares_within(posed.goal), *premises]), _MOST_COLLATED)
-
-
-def _squares_within(step: Node) -> Iterator[Node]:
-    """Each square of a sum beside the squares of its terms, as a witness to those."""
-    for node in dict.fromkeys(step.walk()):
-        base = node.parts[0] if node.kind == "power" and node.parts[1] == TWO else NOTHING
-        total = base.parts[0] if base.kind == "norm" else base
-        if total.kind == "add":
-            squares = (nodes.replace(node, total, term) for term in _summands(total))
-            yield relation(node, "=", make("add", *squares))
-
-
-def _summands(term: Node) -> list[Node]:
-    return [each for part in term.parts for each in _summands(part)] if term.kind in ("add", "neg") else [term]
+    yield from islice(collation.lost_terms(job.goal, [*squares_within(posed.goal), *premises]), _MOST_COLLATED)
 
 
 def _worth_trying(attempt: Attempt, edits: Iterable[Slip]) -> Iterator[Slip]:
@@ -91,8 +78,10 @@ def _worth_trying(attempt: Attempt, edits: Iterable[Slip]) -> Iterator[Slip]:
         is_plain = slip.kind not in _OF_PIECES
         return is_plain or has_neighbour or mends_nonsense(job.goal, slip) or is_plausible(attempt, slip)
 
-    few = islice(filter(is_worth, edits), _MOST_NODES // posed.goal.size)
-    return takewhile(lambda _: attempt.sample.work + attempt.edge.work < _MOST_WORK, few)
+    # Most steps that only lack a fact leave some unknown loose, so the others are worth more effort.
+    effort = 1 if posed.loose or job.goal.text != "=" else 4
+    few = islice(filter(is_worth, edits), effort * _MOST_NODES // posed.goal.size)
+    return takewhile(lambda _: attempt.sample.work + attempt.edge.work < effort * _MOST_WORK, few)
 
 
 def _lone_unknowns(attempt: Attempt) -> frozenset[str]:
@@ -137,12 +126,14 @@ def _of_inequality(attempt: Attempt) -> Iterator[Slip]:
     at_edge = attempt.edge.share_true(attempt.problem.claim)
     if share < _TIES and at_edge:
         yield from slips.reversal(goal)
+    if (uncrossed := without_cross_terms(goal)) != goal and _is_attained(attempt, uncrossed):
+        return
     collated = list(_collated(attempt))
     yield from (slip for slip in collated if mends_nonsense(goal, slip))
     usual = _at_usual_sizes(attempt)
     shares = (usual.edge.share_true(usual.problem.claim), at_edge) if attempt.posed.used else ()
     if not share or usual.share_true == 0 or any(each is not None and each <= BY_CHANCE for each in shares):
-        edits = _worth_trying(attempt, chain(slips.plain(goal), collated, _lost_sizes(attempt)))
+        edits = _worth_trying(attempt, chain(slips.plain(goal), collated, _lost_letters(attempt)))
         yield from islice((slip for slip in edits if _is_attained(attempt, slip.step)), 1)
     if not _written_once(attempt):
         edits = _worth_trying(attempt, _beyond_order(attempt, usual, collated))
@@ -164,10 +155,9 @@ def _at_usual_sizes(attempt: Attempt) -> Attempt:
     return next((each for each in wider if each.share_true is not None), attempt)
 
 
-def _lost_sizes(attempt: Attempt) -> Iterator[Slip]:
+def _lost_letters(attempt: Attempt) -> Iterator[Slip]:
     letters = [piece for piece in _pieces(attempt) if piece.text in _USUAL_SIZES]
-    edits = slips.insertions(attempt.job.goal, letters)
-    return (slip for slip in edits if slip.kind == "lost" and not slip.is_term)
+    return slips.coefficients(attempt.job.goal, letters)
 
 
 def _beyond_order(attempt: Attempt, usual: Attempt, collated: list[Slip]) -> Iterator[Slip]:
@@ -180,15 +170,14 @@ def _beyond_order(attempt: Attempt, usual: Attempt, collated: list[Slip]) -> Ite
     has_model = attempt.written.stand_ins & {"series", "integral"}
     if attempt.posed.assumptions or has_model or (usual.share_true or 0) > _OFTEN:
         return
-    # A bound that is too good by a factor on the whole may well rest on a better theorem.
+    # A bound that is too good by a factor on the whole, or by the length of a sum, may rest on terms that cancel.
     summands = {term for node in goal.walk() if node.kind == "add" for term in node.parts}
-    for slip in chain(slips.plain(goal), _lost_sizes(attempt)):
-        is_constant = slip.kind == "number" and (not slip.old.names or slip.old in summands)
-        is_sized = slip.kind == "lost" or (
-            slip.kind == "power" and slip.old.names and slip.old.names <= _USUAL_SIZES.keys()
-        )
-        if is_constant or is_sized:
-            yield slip
+    numbers = (slip for slip in slips.plain(goal) if slip.kind == "number")
+    yield from (slip for slip in numbers if not slip.old.names or slip.old in summands)
+    if not goal.kinds & {"fold", "moment"}:
+        powers = (slip for slip in slips.plain(goal) if slip.kind == "power" and slip.old.names)
+        yield from (slip for slip in powers if slip.old.names <= _USUAL_SIZES.keys())
+        yield from _lost_letters(attempt)
 
 
 def _ordered_crux(step: Node) -> tuple[Node, ...]:

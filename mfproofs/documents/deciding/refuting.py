@@ -5,6 +5,7 @@ if it has no names of which anything is left unread. No other reading of it may 
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -54,17 +55,27 @@ def by_slip(job: Job, alone: list[Attempt], ranked: list[Attempt], provers: Prov
 
 
 def _suspects(ranked: list[Attempt]) -> Iterator[Attempt]:
-    """A set that leaves more loose than the best one was not meant, and a bound does nothing for an equation."""
+    """A set that leaves more loose than the best one was not meant, and a bound does nothing for an equation.
+
+    One that accounts for every unknown of an equation comes first, however many premises that takes.
+    """
     tightest = [each for each in ranked if len(each.posed.loose) <= len(ranked[0].posed.loose) + 1]
     if tightest and tightest[0].job.goal.text != "=":
         yield from filter(is_fair, tightest[: 2 * _MOST_SUSPECTS])
         return
     seen = set()
-    for attempt in tightest:
+    for attempt in chain(islice(filter(_is_closed, tightest), _MOST_SUSPECTS - 1), tightest):
         equations = frozenset(each for each in attempt.posed.assumptions if each.text not in _BOUNDS)
         if (key := (attempt.posed.goal, equations, attempt.exactly)) not in seen and is_fair(attempt):
             seen.add(key)
             yield attempt
+
+
+def _is_closed(attempt: Attempt) -> bool:
+    """Whether no unknown of its claim stands just once in the claim and the assumed equations."""
+    problem = attempt.problem
+    words = Counter(re.findall(r"\w+", " ".join([problem.claim, *(each for each in problem.assume if "==" in each)])))
+    return all(words[key] != 1 for key in attempt.written.terms)
 
 
 def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:

@@ -127,10 +127,9 @@ def constants(step: Node) -> Iterator[Slip]:
 
 
 def squares(step: Node) -> Iterator[Slip]:
-    """A norm or a difference has lost its square, or a sign within one is wrong."""
+    """A norm has lost its square, or a sign within a norm or a modulus is wrong."""
     for site in sites_of(step):
-        is_difference = [part.kind == "neg" for part in terms(site.node)] == [False, True]
-        if site.node.kind == "norm" or (is_difference and all(part.names for part in site.node.parts)):
+        if site.node.kind == "norm":
             yield from islice(_powers(site), 1)
         if site.parent.kind in ("norm", "abs") and site.node.kind == "add":
             inner = filter(None, map(site.inner, range(1, len(site.node.parts))))
@@ -271,6 +270,13 @@ def insertions(step: Node, pieces: list[Node]) -> Iterator[Slip]:
     for piece in pieces[:_MOST_PIECES]:
         for site in sites:
             yield from _insertions(site, piece, spans.get(piece) or latex(piece))
+
+
+def coefficients(step: Node, letters: list[Node]) -> Iterator[Slip]:
+    """The commonest of the insertions: one of some letters as a factor of a whole term of a side."""
+    summands = {term.parts[0] if term.kind == "neg" else term for side in step.parts for term in terms(side)}
+    for site, piece in product((site for site in sites_of(step) if site.node in summands), letters):
+        yield from (slip for slip in _insertions(site, piece, latex(piece)) if slip.kind == "lost" and not slip.is_term)
 
 
 def removals(step: Node) -> Iterator[Slip]:
