@@ -4,6 +4,8 @@ import pytest
 from verdicts import verdict
 
 from mfproofs.documents.deciding.attempts import ask_provers
+from mfproofs.documents.deciding.samples import StepSample
+from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.loading import parse
 from mfproofs.documents.steps import steps
 
@@ -48,6 +50,8 @@ NEVER_PROVED = {
     "a matrix as a number": r"Let $A \in \mathbb{R}^{n \times n}$. \[ x^\top A x = A \|x\|^2 \]",
     "a vector of the formula before": r"\[ u = x^\top z \] and \[ (A x)^\top y = x A^\top y \]",
     "two parts of a sum": r"\[ \mathbf{I}_1 x = \mathbf{I}_j x \]",
+    "a norm of a space": r"\[ B \|f + g\|_B^2 + B \|f - g\|_B^2 = 2 B \|f\|_B^2 + 2 B \|g\|_B^2 \]",
+    "a product of random variables": r"\[ \|X Y\|_1 \le \|X\|_1 \|Y\|_1 \]",
     "a row for a column": r"\[ \|A_{i,:}\| = \|A_{:,i}\| \]",
     "a function as a factor": r"If $\|f\|_{TV} \le \|g\|_{TV}$, then \[ \|h f\|_{TV} \le \|h g\|_{TV} \]",
     "a function that moves": r"\[ \frac{d}{dt} f_t(x + t v) = \nabla f_t(x + t v)^\top v \]",
@@ -72,3 +76,16 @@ def test_no_shape_is_chosen_because_it_proves(kind):
 def test_a_neighbouring_formula_settles_what_a_step_leaves_open(before, rank):
     step = steps(parse(before + r"\[ v = X^\top b \]"))[-1]
     assert step.job.lexicon.ranks["X"] == rank
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("n*x > 9*x", ("n in integers", "n >= 10", "x > 0")),
+        ("norm(x) < 1/20", ("x in reals(size1)", "norm(x - y*ones(size1)) < 1/100", "y**2 < 1/10000")),
+    ],
+)
+def test_points_are_found_where_chance_would_miss_them(claim, assume):
+    sample = StepSample(ProblemText(claim, assume))
+    assert (sample.share_true(claim), sample.share_true(f"not ({claim})")) == (1, 0)
+    assert not StepSample(ProblemText(claim, (*assume, claim.translate(str.maketrans("<>", "><")))))

@@ -18,6 +18,9 @@ Cell = tuple[str, tuple[int, ...]]
 """A real variable, or one entry of an array."""
 
 _STEP = 1e-4
+_ROOM = (0.02, 0.05, 0.12, 0.25, 0.5)
+"""The shares of its sides by which an inequality is to hold, at the points by turns."""
+
 _LONGEST_LOOP, _MOST_WORK = 200, 30_000
 _METHODS = {kind: "_" + kind.__name__.lower() for kind in ast.expr.__subclasses__()}
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
@@ -91,6 +94,8 @@ class FormulaEvaluator:
         self.work = 0
         self.residuals: list[Any] | None = None
         """If it is a list, each comparison adds the differences of its sides to it."""
+        self.is_one_sided = False
+        """Whether an inequality adds only by how much it fails to hold with room to spare."""
 
     def __call__(self, node: ast.expr) -> Any:
         try:
@@ -218,7 +223,12 @@ class FormulaEvaluator:
         else:
             is_close = np.abs(gap) / (np.abs(left) + np.abs(right) + 1e-2) <= self.tolerance
         if self.residuals is not None and np.ndim(gap) and not isinstance(sign, ast.NotEq):
-            self.residuals.append(gap.reshape(-1, gap.shape[-1]) + _SLACK.get(type(sign), 0))
+            residual = gap + _SLACK.get(type(sign), 0)
+            if self.is_one_sided and not isinstance(sign, ast.Eq):
+                excess = gap if isinstance(sign, ast.Lt | ast.LtE) else -gap
+                room = np.resize(_ROOM, gap.shape[-1]) * (np.abs(left) + np.abs(right) + 1e-5)
+                residual = np.maximum(excess + room, 0)
+            self.residuals.append(residual.reshape(-1, gap.shape[-1]))
         if isinstance(sign, ast.Eq):
             return _at_every_entry(is_close)
         if isinstance(sign, ast.NotEq):

@@ -15,10 +15,10 @@ from mfproofs.documents.meaning.ranks import is_capital, stem, stems
 from mfproofs.documents.meaning.shapes import ChosenForms, shapes_of
 
 _INVERSE = "^{-1}"
-_OF_FACTORS = {"": ("", "op", "F"), "op": ("op", "", "F"), "F": ("F", "", "op"), "1": ("1",)}
+_OF_FACTORS = {"": ("", "op", "F"), "op": ("op", "", "F"), "F": ("F", "", "op")}
 """The norms of the factors that bound a norm of their product."""
 
-_MOST_NORMS, _MOST_LAWS = 8, 6
+_MOST_NORMS, _MOST_SUMMED, _MOST_FACTORS, _MOST_LAWS = 24, 8, 6, 6
 
 
 def weighted_norms(job: Job) -> tuple[dict[Node, Node], tuple[Node, ...]]:
@@ -31,12 +31,14 @@ def weighted_norms(job: Job) -> tuple[dict[Node, Node], tuple[Node, ...]]:
     matrices = {
         norm_name(node): without_spans(node) for tree in trees for node, _ in occurrences(tree) if _may_weigh(node)
     }
+    inverted = {norm.text.removesuffix(_INVERSE) for norm in norms if norm.text.endswith(_INVERSE)}
     around = dict(occurrences(goal))
     meanings: dict[Node, Node] = {}
     definite: dict[Node, Node] = {}
     for norm in norms:
         matrix = matrices.get(norm.text.removesuffix(_INVERSE))
-        if matrix is None or (norm.text[:1] in "HLX" and job.lexicon.ranks.get(stem(matrix)) != 2):
+        # Any other capital may name a space.
+        if matrix is None or not (job.lexicon.ranks.get(stem(matrix)) == 2 or norm_name(matrix) in inverted):
             continue
         weight = make("power", matrix, number(-1)) if norm.text.endswith(_INVERSE) else matrix
         form = make("mul", make("transpose", norm.parts[0]), weight, norm.parts[0])
@@ -55,7 +57,9 @@ def laws_of_norms(job: Job) -> Iterator[Node]:
     if "norm" not in job.goal.kinds:
         return
     step = without_spans(job.goal)
-    placed = dict(islice({node: around for node, around in occurrences(step) if node.kind == "norm"}.items(), 24))
+    placed = dict(
+        islice({node: around for node, around in occurrences(step) if node.kind == "norm"}.items(), _MOST_NORMS)
+    )
     laws = _Laws(step, placed, shapes_of([step], (), job.lexicon.ranks))
     found = (laws.multiples(), *((laws.duals(), laws.bounds()) if step.text != "=" else ()))
     yield from islice((everywhere(law, around) for some in found for law, around in some), _MOST_LAWS)
@@ -127,9 +131,9 @@ class _Laws:
             return bound and _times(_modulus(scale), bound)
         if term.kind == "mul":
             return self._of_product(term.parts, kind)
-        if term.kind == "power" and term.parts[1].kind in ("name", "number") and kind in _OF_FACTORS:
+        if term.kind == "power" and term.parts[1].kind in ("name", "number") and kind in ("", "op"):
             bound = self._bound(term.parts[0], (kind,)) if self.forms.form(term.parts[0]).rank == 2 else None
-            return bound and term.having(bound, term.parts[1]) if kind in ("", "op") else None
+            return bound and term.having(bound, term.parts[1])
         if term.kind == "neg" or (term.kind == "transpose" and kind in ("", "op", "F")):
             return self._bound(term.parts[0], (kind,))
         if (term.kind, term.text) in (("fold", "sum"), ("moment", "E")) and (term.binds or kind in _OF_FACTORS):
@@ -140,10 +144,9 @@ class _Laws:
 
     def _of_product(self, found: tuple[Node, ...], kind: str) -> Node | None:
         """It is cut in two. For the Frobenius norm, one side must keep that."""
-        for cut in range(1, len(found)) if kind in _OF_FACTORS and len(found) < 7 else ():
+        has_matrix = 2 in (self.forms.form(found[0]).rank, self.forms.form(found[-1]).rank)
+        for cut in range(1, len(found)) if has_matrix and kind in _OF_FACTORS and len(found) <= _MOST_FACTORS else ():
             sides = [joined("mul", list(part)) for part in (found[:cut], found[cut:])]
-            if self.forms.form(found[0]).rank != 2 and self.forms.form(found[-1]).rank != 2:
-                return None
             for kept, other in (sides, sides[::-1]):
                 first = self._bound(kept, ("F",) if kind == "F" else _OF_FACTORS[kind])
                 if first and (second := self._bound(other, _OF_FACTORS["" if kind == "F" else kind])):
@@ -152,7 +155,7 @@ class _Laws:
 
     def _by_differences(self, whole: Node) -> Node | None:
         r"""`\|a - c\|` by `\|a - b\| + \|b - c\|`."""
-        others = [norm for norm in self.norms[:_MOST_NORMS] if norm.text == whole.text and norm != whole]
+        others = [norm for norm in self.norms[:_MOST_SUMMED] if norm.text == whole.text and norm != whole]
         sets = (some for count in (1, 2, 3) for some in combinations(others, count))
         fitting = (some for some in sets if _adds_up(whole.parts[0], tuple(norm.parts[0] for norm in some)))
         return next((joined("add", list(some)) for some in fitting), None)
@@ -160,7 +163,7 @@ class _Laws:
 
 def _is_norm(norm: Node) -> bool:
     """A subscript such as `0`, `1/2` or `p` may be less than 1."""
-    return norm.text not in ("p", "q", "0") and not any(sign in norm.text for sign in "/.")
+    return norm.text not in ("p", "q") and not any(sign in norm.text for sign in "0/")
 
 
 def _outside_norms(node: Node) -> frozenset[str]:

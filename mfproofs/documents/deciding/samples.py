@@ -8,9 +8,10 @@
 import ast
 import re
 import zlib
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,9 @@ def _drawn(cell: Cell) -> Any:
 class _Points:
     """Points with the same integers. `valid` marks those that meet the assumptions."""
 
-    def __init__(self, problem: ProblemText, integers: dict[str, int], tight: Container[str]) -> None:
+    def __init__(self, problem: ProblemText, integers: dict[str, int], tight: Collection[str]) -> None:
         self.integers, self.count, self.work = integers, _POINTS, 0
+        self.is_one_sided = False
         self.solved: dict[Cell, Any] = {}
         self.shapes: dict[str, tuple[str, tuple[int, ...]]] = {}
         self.let = _definitions(problem)
@@ -58,6 +60,15 @@ class _Points:
         if self.valid.sum() < _FEWEST and not self.solved:
             self._move_within([parsed(condition) for condition in conditions])
             self.valid = self._meeting(conditions)
+        if not self.valid.any() and not tight and not self._has_false_constant(conditions):
+            self.is_one_sided = True
+            self._solve([parsed(condition) for condition in conditions])
+            self.valid = self._meeting(conditions)
+
+    def _has_false_constant(self, conditions: list[str]) -> bool:
+        """Whether a condition on the integers alone fails, which no move of a real unknown can mend."""
+        evaluate = self.evaluator()
+        return any(not np.ndim(truth := evaluate(parsed(each))) and not truth for each in conditions)
 
     def _meeting(self, conditions: list[str]) -> Any:
         evaluate, valid = self.evaluator(), np.ones(self.count, dtype=bool)
@@ -88,7 +99,7 @@ class _Points:
 
     def _residuals(self, equations: list[ast.expr], cell: Any) -> Any:
         evaluate = self.evaluator(cell)
-        evaluate.residuals = []
+        evaluate.residuals, evaluate.is_one_sided = [], self.is_one_sided
         for equation in equations:
             if isinstance(equation, ast.BoolOp) and isinstance(equation.op, ast.Or):
                 evaluate(equation.values[-1])
@@ -109,7 +120,7 @@ class _Points:
         if len(touched) > _MOST_UNKNOWNS:
             raise NoValue
         self.count, unknowns = _SOLVED_POINTS, len(touched)
-        values = np.array([drawn[: self.count] for drawn in touched.values()])
+        values = np.array([self.solved.get(cell, drawn)[: self.count] for cell, drawn in touched.items()])
         nudges = 1e-7 * np.eye(unknowns, unknowns + 1, 1)[..., None]
         for _ in range(_NEWTON_STEPS):
             nudged = dict(zip(touched, (values[:, None] + nudges).reshape(unknowns, -1), strict=True))
@@ -148,7 +159,7 @@ def _definitions(problem: ProblemText) -> dict[str, tuple[list[str], ast.expr]]:
 class StepSample:
     """It is false if no point was found. The inequalities among the assumptions that are `tight` only just hold."""
 
-    def __init__(self, problem: ProblemText, tight: Container[str] = ()) -> None:
+    def __init__(self, problem: ProblemText, tight: Collection[str] = ()) -> None:
         self.batches: list[_Points] = []
         self.work = 0
         """How many operations it has taken so far."""
@@ -200,7 +211,7 @@ def _layouts(problem: ProblemText) -> list[dict[str, int]]:
         return [{}]
     sizes = [key for key in names if not any(each.startswith(f"{key} in range") for each in problem.assume)]
     found: list[dict[str, int]] = []
-    for layout in _candidates(names, sizes):
+    for layout in chain(_candidates(names, sizes), _beyond_bounds(names, conditions)):
         evaluate = FormulaEvaluator(_drawn, layout, {}, {})
         if layout not in found and all(evaluate(condition) for condition in conditions):
             found.append(layout)
@@ -219,6 +230,16 @@ def _candidates(names: list[str], sizes: list[str]) -> Iterator[dict[str, int]]:
                 key: 2 + int(rank) % 3 for key, rank in zip(sizes, rng.permutation(max(len(sizes), 2)), strict=False)
             }
         yield layout | {key: 2 + layout[key] % 2 for key in sizes if key.startswith("size") and not 1 < layout[key] < 4}
+
+
+def _beyond_bounds(names: list[str], conditions: list[ast.expr]) -> Iterator[dict[str, int]]:
+    """Small values, of which each that is below a bound such as `n >= 10` or `T > 4*n` is raised past it."""
+    bounds = [(key, bound) for key, is_lower, bound in _bounds(conditions) if is_lower]
+    for spare in range(1, 1 + _LAYOUTS) if bounds else ():
+        layout = dict.fromkeys(names, 1 + spare)
+        for key, bound in bounds * 2:
+            layout[key] = max(layout[key], int(FormulaEvaluator(_drawn, layout, {}, {})(bound)) + spare)
+        yield layout
 
 
 NO_POINTS = StepSample(ProblemText("", ("0 > 0",)))

@@ -53,10 +53,12 @@ class ClaimWriter:
             left, right = (Value(analysis.end(self, side)) for side in node.parts)
         else:
             left, right = (self._compared(side, node) for side in node.parts)
-        if node.text != "=" and max(left.rank, right.rank) > (node.text != "!="):
-            raise Misfit("arrays are compared by size")
+        if node.text not in ("=", "!=") and 2 in (left.rank, right.rank):
+            raise Misfit("matrices may be compared by their entries or as quadratic forms")
         if "0" not in (left.text, right.text):
             self.sheet.sizes.match(left, right)
+        if node.text == "!=" and (left.rank or right.rank):
+            return f"norm({left.within(SUM)} - {right.within(PRODUCT)}) != 0"
         return f"{left.within(SUM)} {SIGNS[node.text]} {right.within(SUM)}"
 
     def _compared(self, side: Node, comparison: Node) -> Value:
