@@ -180,6 +180,7 @@ def test_dots_with_no_plain_pattern_stay_dots(terms):
         (r"\[ u \doteq a + b \] \[ 2u = 2a + 2b \]", r"\[ u \doteq 2^{-n} \] \[ 2u = 2^{1-n} \]"),
         (r"\underbrace{\mathbb{E}[X]}_{= 0} + b = b", r"\underbrace{\mathbb{E}[X]}_{\to 0} + b = b"),
         (r"\underbrace{a b}_{\le d \text{ by (3)}} + c \le c + d", r"\underbrace{a b}_{\ge d} + c \le c + d"),
+        (r"x^2 + 1 \overset{y = x^2}{=} y + 1", r"\[ u \overset{y = x}{=} v \] \[ x + 1 = y + 1 \]"),
         (r"a \le \dots \le a + 1", r"a + 1 \le \dots \le a"),
         (r"a \le_{(i)} a + 1", r"a \le_{st} a + 1"),
         (r"$\mathbf{A}$ and $\mathbf{x}$: \[ \mathbf{Ax} = \mathbf{A} \mathbf{x} \]", r"\mathbf{Ax} = \mathbf{xA}"),
@@ -259,3 +260,21 @@ def test_a_note_under_a_sum_says_nothing_of_other_indices():
     assert verdict(r"\[ \sum_{t=2}^T (b_t + \underbrace{a_t}_{\le 0}) \le \sum_{t=2}^T b_t \]") == "proved"
     assert verdict(r"\[ u = \sum_{t=2}^T \underbrace{a_t}_{\le 0} \] \[ a_1 \le 0 \]") != "proved"
     assert verdict(r"\[ u = \sum_{t=1}^T \underbrace{a_t}_{(I)} \] \[ u = T a_1 \]") != "proved"
+
+
+@pytest.mark.parametrize(
+    ("rows", "links"),
+    [
+        (r"u &= a, & v &= c \\ &= b, & &= d", ["u = a", "v = c", "a = b", "c = d"]),
+        (r"u &= a \\ (i) \quad &= b \\ [\text{Jensen}] &\le c", ["u = a", "a = b", r"b \le c"]),
+        (r"\[ u = a \] so \[ \dots = b \]", ["u = a", "a = b"]),
+        (r"\[ u = a \] \[ + b \]", ["u = a + b"]),
+        (r"\[ u = a \] \[ v \] \[ = b \]", ["u = a", " = b"]),
+        (r"u = \max_x \quad f(x)", [r"u = \max_{x} f(x)"]),
+        (r"u \le a \cdot \text{the condition number}", [r"u \le \square"]),
+        (r"\text{the bias term of it} + a = u", [r"\square = u"]),
+        (r"u \overset{?}{=} a", [r"u \approx a"]),
+    ],
+)
+def test_rows_and_displays_are_joined_into_links(rows, links):
+    assert [latex(step.job.goal) for step in steps(parse(shown(rows)))] == links

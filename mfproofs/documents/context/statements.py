@@ -211,10 +211,10 @@ class _Reader:
     def _read_notes(self, passage: Passage) -> None:
         """A note under a brace defines its name, if that is new and is no count or size, or else states a bound."""
         meaning = Meaning(passage.usage, passage.formula.tokens, self.base, self.labelled, self.words)
-        for part, sign, note in passage.notes:
+        for part, sign, note, is_reason in passage.notes:
             label, value = without_spans(meaning.of_side(note)), without_spans(meaning.of_side(part))
             is_new = stem(label) not in self.related - self.noted and label not in value.walk()
-            is_naming = bool(stem(label)) and (sign == "=" or (is_new and not sign))
+            is_naming = bool(stem(label)) and not is_reason and (sign == "=" or (is_new and not sign))
             is_stated = (sign in _STATING or (label == ZERO and not sign)) and label.kind not in ("relation", "list")
             if (
                 not (value and label)
@@ -250,6 +250,8 @@ class _Reader:
             cue = Cue.EXPLAINS if cue not in HYPOTHESES and _explains(clause, sides, phrases, known) else cue
             if not clause.signs:
                 self._mention(passage, sides[0])
+                if passage.formula.display and len(passage.clauses) == 1:
+                    self._read_on(passage, sides[0])
             elif clause.signs[0][0] not in COMPARISONS.values() or integer_range(sides[-1]):
                 self._declare(passage, clause, sides, main)
             else:
@@ -274,6 +276,15 @@ class _Reader:
             cue = passage.cue if clause.aside or prose.is_universal(clause.lead) else cue
         if passage.cue in HYPOTHESES and (facts := _shared_bounds(phrases)):
             self._add(passage, Declaration(NOTHING, facts=facts))
+
+    def _read_on(self, passage: Passage, side: Node) -> None:
+        """A display with no relation goes on with the last side, if it starts with a plus, and else ends that chain."""
+        if passage.formula.tokens[0].text == "+" and self.open and not passage.before.strip():
+            link = self.open.links[-1]
+            left, right = link.relation.parts
+            link.relation = link.relation.having(left, make("add", right, without_spans(side)))
+        else:
+            self.open = None
 
     def _add(self, passage: Passage, declaration: Declaration, main: RelationChain | None = None) -> None:
         self.contents.declarations.append((len(self.contents.chains), passage, declaration))

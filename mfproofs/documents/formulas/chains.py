@@ -155,6 +155,8 @@ class _Cutter:
         content = [item for item in row if item.kind != "break" and not item.is_symbol(*_SPACES)]
         if not content or (_is_dots(content) and self.main.stretches[-1]):
             return
+        if len(content) > 1 and content[1].is_symbol(*signs.COMPARISONS) and self._is_in_margin(row, content[0]):
+            content = content[1:]
         has_relation = any(item.is_symbol(*signs.RELATIONS) for item in content)
         last = self.main.stretches[-1]
         is_due = not self.main.is_empty and (not last or last[-1].is_symbol(*_OPERATORS))
@@ -169,6 +171,26 @@ class _Cutter:
         for position in range(row.index(content[0]), len(row)):
             self._take(row, position)
 
+    def _is_in_margin(self, row: list[Item], first: Item) -> bool:
+        r"""Whether what stands before a row's first sign is no side, but dots or a reason such as `(a) \quad`."""
+        is_apart = any(item.is_symbol(r"\quad") for item in _ahead(row, row.index(first))[:1])
+        is_reason = (first.is_group("(") and is_apart and len(first.inside) < 4) or (
+            first.is_group("[") and [item.kind for item in first.inside] == ["text"]
+        )
+        is_only_sign = sum(item.is_symbol(*signs.COMPARISONS) for item in row) == 1
+        return (first.is_symbol(r"\dots") and is_only_sign) or (is_reason and bool(self.main.signs))
+
+    def _continued(self, row: list[Item], position: int) -> Clause:
+        """The clause of a relation sign. One that opens a second column goes on with the chain above it there."""
+        before = [item for item in row[:position] if not item.is_symbol(*_SPACES)]
+        is_column = [item.kind for item in before[-2:]] == ["break"] * 2 and any(
+            item.is_symbol(*signs.COMPARISONS) for item in before
+        )
+        beside = [clause for clause in self.found if clause.aside and clause.signs[:1] and clause.signs[0][0] == "="]
+        if is_column and beside:
+            return beside[-1]
+        return self.main if self.current.is_empty and not self.main.is_empty else self.current
+
     def _starts_anew(self, row: list[Item]) -> bool:
         """A row such as `-a &= b`, whose minus stands left of the alignment."""
         return row[0].is_symbol("-") and bool(self.main.signs)
@@ -179,8 +201,7 @@ class _Cutter:
         if is_script:
             stretch.append(item)
         elif item.is_symbol(*signs.RELATIONS):
-            if self.current.is_empty and not self.main.is_empty:
-                self.current = self.main
+            self.current = self._continued(row, position)
             if self.current.signs and not self.current.stretches[-1]:
                 # A sign at the end of one row is repeated at the start of the next.
                 del self.current.signs[-1], self.current.stretches[-1]
@@ -254,6 +275,8 @@ class _Cutter:
             return False
         if stretch[-1].is_symbol(*_OPERATORS) or following[0].is_symbol(*signs.RELATIONS):
             return False
+        if _awaits_body(stretch) or (following[0].text == "d" and any(each.is_symbol(r"\int") for each in stretch)):
+            return False
         is_aligned = item.kind == "break" and row[position + 1].kind != "break" and _is_plain_term(following)
         return not (is_aligned or following[0].is_symbol(*_OPERATORS))
 
@@ -276,6 +299,14 @@ def _rejoin(above: list[Item], below: list[Item]) -> int:
 
 def _ahead(row: list[Item], position: int) -> list[Item]:
     return row[position + 1 : position + _FARTHEST_LOOK]
+
+
+def _awaits_body(stretch: list[Item]) -> bool:
+    """Whether it ends with the sign of a fold, and its scripts."""
+    rest = [item for item in stretch[-8:] if not item.is_symbol(*_SPACES)]
+    while len(rest) > 2 and rest[-2].is_symbol("_", "^"):
+        del rest[-2:]
+    return any(item.is_symbol(*signs.FOLDS) for item in rest[-1:])
 
 
 def _is_plain_term(rest: list[Item]) -> bool:
@@ -349,12 +380,24 @@ def _lists_values(following: list[Item]) -> bool:
     return bool(following) and not following[0].is_group("(")
 
 
+def _is_operand(row: list[Item], position: int, stretch: list[Item]) -> bool:
+    """Whether an operator needs these words, or they start with one. They are then a part that is unread."""
+    text, following = row[position].text, _ahead(row, position)[:1]
+    before = [item for item in stretch if not item.is_symbol(r"\,")][-1:]
+    is_due = any(item.is_symbol(r"\cdot") for item in before)
+    is_first = not stretch and any(item.is_symbol("+", r"\times", r"\cdot", "/") for item in following)
+    is_linking = _LINKING_WORDS.match(text) and not text.startswith("(")
+    return text.startswith(("+", "plus ")) or is_due or (is_first and not is_linking)
+
+
 def _is_prose(row: list[Item], position: int, stretch: list[Item]) -> bool:
     r"""Whether words link or explain, and are not a name such as `\text{Var}` or `\text{const}`."""
     text = row[position].text
     if not text.strip() or is_differential(text):
         return False
     is_compared = not stretch and any(each.is_symbol(*signs.COMPARISONS) for each in _after(row, position)[:1])
+    if _is_operand(row, position, stretch):
+        return False
     if is_compared and not row[position].span[0] and not _LINKING_WORDS.match(text):
         # Such words are the first side, and do not lead on from an earlier display.
         return False

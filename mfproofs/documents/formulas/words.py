@@ -79,10 +79,8 @@ def unwrapped(found: Sequence[Item]) -> list[Item]:
                 first = replace(inside_base[0], span=(item.span[0], inside_base[0].span[1]))
                 mark = replace(item, text=_STACKS[item.text])
                 done += [first, *inside_base[1:], mark, note]
-            elif (
-                _letters(note, in_any_font=True) in _IN_LAW and len(inside_base) == 1 and inside_base[0].is_symbol("=")
-            ):
-                done.append(replace(inside_base[0], text=r"\approx"))
+            elif [each.text for each in inside_base] == ["="]:
+                done.append(replace(inside_base[0], text=_annotated_equality(note)))
             elif all(len(each) > 2 and each[1].is_symbol(*signs.RELATIONS) for each in (note.inside, inside_base)):
                 # Two conditions of a sum, one above the other.
                 upper, lower = (note.inside, inside_base) if item.text == r"\overset" else (inside_base, note.inside)
@@ -100,6 +98,14 @@ def unwrapped(found: Sequence[Item]) -> list[Item]:
         elif not item.is_symbol(*_WRAPPERS):
             done.append(item)
     return done
+
+
+def _annotated_equality(note: Item) -> str:
+    """The sign that `=` stands for under a note, which may say that it is imposed, in doubt, or holds only loosely."""
+    typed = _letters(note, in_any_font=True) or "".join(item.text for item in note.inside)
+    if typed in ("!", "set"):
+        return r"\equiv"
+    return r"\approx" if typed in (*_IN_LAW, "?") or any(item.is_symbol(r"\to") for item in note.inside) else "="
 
 
 def is_differential(word: str) -> bool:
