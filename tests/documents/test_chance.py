@@ -68,6 +68,7 @@ def test_a_slip_under_the_tower_rule_is_refuted():
         (r"\nabla_w E_{@}[f(w, \xi)] = E_{@}[\nabla_w f(w, \xi)]", r"\xi", "q"),
         (r"\mathrm{KL}(p, q) = \sum_{i=1}^n p_i \log \frac@", "{p_i}{q_i}", "{q_i}{p_i}"),
         (r"\mathrm{Var}(X) = \sum_{x \in \mathrm{supp}(X)} P(@ = x) (x - E[X])^2", "X", "Y"),
+        (r"E[g(X)] - H(X) = \sum_x p(x) g(@) - H(X)", "x", "X"),
         (r"E[X | Y = y] = \sum_x x \, p(@)", "x | y", "x"),
         (r"E_{@}[a + b] = E[a] + E[b]", "z | x", "t"),
     ],

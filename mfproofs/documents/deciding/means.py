@@ -174,7 +174,7 @@ def as_sums(job: Job) -> Iterator[tuple[Node, Node]]:
     sums = [each for each in totals if letter(stem(each.law)) in ("p", "P") or is_density(job, each.law)]
     if len({each.law for each in sums}) != 1:
         return
-    weighted, fixed = sums[0], outside_moments(replace(goal, sums[0].law, ONE))
+    weighted, fixed = sums[0], outside_moments(replace(goal, sums[0].law, ONE)) - set(job.lexicon.random)
     means = [node for node in goal.walk() if node.kind == "moment" and node.text != "Cov" and not node.parts[0]]
     variables = _variables(weighted.law, means, fixed)
     points = [_point(job, weighted.law, *pair) for pair in zip(variables, values_of(weighted.law), strict=False)]
