@@ -243,7 +243,12 @@ class Library:
 
     def _from_earlier(self, chain: RelationChain, here: Passage, is_near: bool) -> Iterator[PlacedPremise]:
         said, theorem = chain.passage, chain.theorem
-        if chain.cue is Cue.AIMS or not chain.links or chain.opens_branch or (chain.is_condition and said is not here):
+        if (
+            not self.sources[chain]
+            or chain.cue is Cue.AIMS
+            or chain.opens_branch
+            or (chain.is_condition and said is not here)
+        ):
             return
         if chain.is_note and not chain.is_hypothesis and said is not here:
             # It may hold only under the sum or the mean in which it stands.

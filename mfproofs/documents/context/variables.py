@@ -38,6 +38,8 @@ class IndexLetters(NamedTuple):
 
 def free_indices(statement: Node, conditions: Sequence[Node], letters: IndexLetters) -> frozenset[str]:
     """The limit of a sum is a fixed number, unless it is the index of a sequence on the left or of a recurrence."""
+    if statement.kinds.isdisjoint(("sub", "label")):
+        return frozenset()
     left = statement.parts[0]
     operands = {node.text for node, _ in occurrences(statement)}
     indices = script_names(statement) & statement.free
@@ -137,8 +139,10 @@ class Variables:
         return cls(names, frozenset(particular - names.keys()))
 
     def named(self, tree: Node) -> Node:
+        if all(term.text == text or root(term).text not in tree.names for term, text in self.names.items()):
+            return tree
         if tree in self.names:
-            return tree if tree.text == self.names[tree] else name(self.names[tree])
+            return name(self.names[tree])
         if tree in self.particular or any(name(text) in self.names for text in tree.binds):
             return tree
         return tree.map(self.named)
