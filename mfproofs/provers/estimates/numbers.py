@@ -102,9 +102,9 @@ def _told(comparison: Rel, reason: Consequence) -> Tactic:
 def of_functions(term: Expr, position: Position) -> Iterator[Estimate]:
     match term, position.upward:
         case (Call("ceil", (x,)), False) | (Call("floor", (x,)), True):
-            yield Estimate(x, rules.side_condition)
+            yield Estimate(x, idle)
         case Call("ceil" | "floor", (x,)), upward:
-            yield Estimate(x + (1 if upward else -1), rules.side_condition)
+            yield Estimate(x + (1 if upward else -1), idle)
         case Call("sqrt", (Add(terms),)), True:
             for first, rest in cuts(terms):
                 if position.sign(first) == position.sign(rest) == 1:
