@@ -1,9 +1,13 @@
 """The ways in which authors spell one thing, and the look-alikes that mean another."""
 
+from functools import reduce
+
 import pytest
 from verdicts import verdict
 
 from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.parser import FormulaParser
 from mfproofs.documents.loading import parse
 from mfproofs.documents.steps import steps
 
@@ -278,3 +282,16 @@ def test_a_note_under_a_sum_says_nothing_of_other_indices():
 )
 def test_rows_and_displays_are_joined_into_links(rows, links):
     assert [latex(step.job.goal) for step in steps(parse(shown(rows)))] == links
+
+
+@pytest.mark.parametrize("shell", [r"\mathbb{E}(x + 1)(x + @)", r"\sum_i a_i + (@)", r"\log(x + 1)^{@}", "(@ + x)(y)"])
+def test_a_nested_group_is_not_read_again_at_each_level(shell, monkeypatch):
+    made = []
+    monkeypatch.setattr(
+        Node, "at", lambda node, span: made.append(span) or Node(node.kind, node.text, node.parts, span)
+    )
+    monkeypatch.setattr(
+        FormulaParser, "whole", lambda parser, whole=FormulaParser.whole: made.append(0) or whole(parser)
+    )
+    assert "z" in read("u = " + reduce(lambda inner, _: shell.replace("@", inner), range(12), "z")).names
+    assert 12 < len(made) < 2**10

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, pairwise
 from string import digits
 
-from mfproofs.documents.formulas.nodes import Span, Unread
+from mfproofs.documents.formulas.nodes import Node, Span, Unread
 from mfproofs.documents.formulas.symbols import BARS, BRACKETS, FUNCTIONS, RELATIONS, TIMES
 from mfproofs.documents.model import TexToken
 
@@ -36,6 +36,8 @@ class Item:
     kind: str = "symbol"
     inside: tuple[Item, ...] = ()
     closer: str = ""
+    trees: dict[str, Node] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """What it has been read as, for looking ahead would read a group again at each level around it."""
 
     def is_group(self, *openers: str) -> bool:
         return self.kind == "group" and (not openers or self.text in openers)

@@ -269,12 +269,7 @@ class FormulaParser:
         if item.is_symbol(r"\frac", r"\sqrt"):
             self.position -= 1
             return self._primary()
-        inside = spelt_out(item.inside) if item.is_group("{") else [item]
-        if len(inside) == 1 and inside[0].kind in ("function", "fold"):
-            return Node("name", rf"\mathrm{{{inside[0].text}}}", (), item.span)
-        if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
-            return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
-        return expression(with_open_ends(inside))
+        return _once(_argument, item)
 
     def _primary(self) -> Node:
         start, item = self.position, self.take()
@@ -285,7 +280,7 @@ class FormulaParser:
         if item.kind == "ref":
             return self.node(start, "reference", text=item.text)
         if item.kind == "group":
-            return _group(item)
+            return _once(_group, item)
         if item.kind != "symbol":
             raise Unread(f"the words `{item.text.strip()}` stand inside it")
         if item.text == r"\frac":
@@ -472,6 +467,21 @@ class FormulaParser:
             return joined("add", found)
         self.position = position
         return self.signed()
+
+
+def _once(read: Callable[[Item], Node], item: Item) -> Node:
+    if read.__name__ not in item.trees:
+        item.trees[read.__name__] = read(item)
+    return item.trees[read.__name__]
+
+
+def _argument(item: Item) -> Node:
+    inside = spelt_out(item.inside) if item.is_group("{") else [item]
+    if len(inside) == 1 and inside[0].kind in ("function", "fold"):
+        return Node("name", rf"\mathrm{{{inside[0].text}}}", (), item.span)
+    if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
+        return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
+    return expression(with_open_ends(inside))
 
 
 def _group(item: Item) -> Node:

@@ -116,8 +116,8 @@ class Products:
                 last = scripted = rest.pop()
             body = self._call(function, root(scripted)) if scripted else self.of(function)
         variable = self.of(variable)
-        if not variable and scripted and root(argument := self.of(root(scripted).parts[0])).kind == "name":
-            variable = argument
+        if not variable and body.kind == "call" and len(body.parts) == 2 and root(body.parts[1]).kind == "name":
+            variable = body.parts[1]
         gradient = Node("gradient", "2" * (above == TWO), (body, variable), _across(nabla, root(scripted) or last))
         gradient = make("transpose", gradient) if is_turned else gradient
         return self._scripts_again(scripted, gradient).at(_across(nabla, last))
@@ -147,8 +147,9 @@ class Products:
             return self.of(make("moment", law, NOTHING, bracket, text="E"))
         if head.kind == "derivative":
             return make("call", self.of(head), *arguments)
-        if head.kind == "group" and (value := calls.pointwise(self.of(head), arguments, self.usage)):
-            return without_spans(value)
+        if head.kind == "group":
+            value = calls.pointwise(function := self.of(head), arguments, self.usage)
+            return without_spans(value) if value else make("call", function, *arguments)
         if head.kind == "sup" and head.parts[1].text == r"\prime" and calls.is_another(head.parts[0], inside):
             return make("call", self.of(head), *arguments)
         if (
