@@ -35,6 +35,7 @@ SQUARES = r"We have \[ J(m) = \sum_{i=1}^n (x_i - m)^2 \] "
         ),
         (r"Let $x_t = (1 - t) x_0 + t x_1$. Then \[ x_t - x_0 = @ (x_1 - x_0) \]", "t", "(1 - t)"),
         (r"We have \[ p(x | y) = (x - x_0)^2 \] so \[ p(x | y) = x^2 - @ x x_0 + x_0^2 \]", "2", "3"),
+        (r"Suppose $\|A\| \le L$ and $\|x - y\| \le d$. Then \[ \|Ax - Ay\| \le @ d \]", "L", "L^2"),
         (r"Let $a_{t+1} = b_t^2$. Then \[ 2 a_{@} + 1 \ge 1 \]", "1", "0"),
     ],
 )

@@ -18,6 +18,7 @@ from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Job, Lexicon
 from mfproofs.documents.lowering.analysis import has_exact_form
+from mfproofs.documents.lowering.arrays import is_spectral
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.ranks import stem, stems
 
@@ -144,7 +145,8 @@ def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple
         found += [replace(plain, claims=claims) for claims in extremes.same_optimisers(posed.goal)]
         if congruent := reductions.congruent(posed.goal):
             found.append(replace(plain, claims=congruent))
-        if has_exact_form(posed.goal, job.lexicon):
+        assumed = (node for each in posed.assumptions if "norm" in posed.goal.kinds for node in each.walk())
+        if has_exact_form(posed.goal, job.lexicon) or any(is_spectral(node, job.lexicon.ranks) for node in assumed):
             found.append(replace(plain, exactly=True))
     found += [*densities.jointly(plain), *conventions.with_moments_split(plain)]
     for attempt in found:
