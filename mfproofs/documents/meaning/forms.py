@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from mfproofs.documents.formulas.nodes import Node, terms
@@ -125,11 +126,7 @@ _OF_MATRIX = _to_number({MATRIX: 0, NUMBER: 9})
 
 
 def cheapest(table: Table) -> Way:
-    return min(table.values(), key=_cost)
-
-
-def _cost(way: Way) -> float:
-    return way.cost
+    return min(table.values(), key=attrgetter("cost"))
 
 
 def _table(ways: Iterable[tuple[Form, Way]]) -> Table:
@@ -154,14 +151,13 @@ def _having(costs: Costs, inside: Way) -> Table:
 
 def _applied(rule: Rule, *operands: Table) -> Table:
     """Any form can be had at the cost of a misfit, so that one slip does not decide what all the names are."""
-    table = _having(dict.fromkeys(_ANY, MISFIT), _whatever(operands))
+    table = dict.fromkeys(_ANY, _whatever(operands).plus(FREE, MISFIT))
     for forms in product(*operands):
         if results := rule.get(forms):
-            way = operands[0][forms[0]]
-            way = way.plus(operands[1][forms[1]]) if len(forms) > 1 else way
+            left, right = operands[0][forms[0]], operands[1][forms[1]] if len(forms) > 1 else FREE
             for form, cost in results.items():
-                if way.cost + cost < table[form].cost:
-                    table[form] = Way(way.cost + cost, way.choices)
+                if (total := left.cost + right.cost + cost) < table[form].cost:
+                    table[form] = Way(total, left.choices + right.choices)
     return table
 
 

@@ -13,7 +13,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import count
 
 from mfproofs.documents.formulas.nodes import Node, factors
@@ -207,14 +207,26 @@ class Witness:
         self.trees = trees
         self.stems = frozenset(key for tree in trees for key in _occurring(tree))
         self.shows_array = any(map(shows_array, trees))
-        self._problem: ShapeProblem | None = None
         self._margins: dict[str, Costs] = {}
 
+    @cached_property
+    def _problem(self) -> ShapeProblem:
+        return ShapeProblem(self.trees, (), _faint_habit)
+
+    @cached_property
+    def _best(self) -> Way:
+        return self._problem.bound()
+
     def margins(self, key: str) -> Costs:
+        """A row counts as a column, unless the formula suggests one."""
         if key not in self._margins:
-            problem = self._problem = self._problem or ShapeProblem(self.trees, (), _faint_habit)
-            own = _faint_habit(key)
-            costs = {form: problem.bound(((key, form),)).cost - own[form] for form in problem.shares[key]}
+            own, chosen = _faint_habit(key), {form for each, form in self._best.choices if each == key}
+            costs = {
+                form: (self._best if chosen == {form} else self._problem.bound(((key, form),))).cost - own[form]
+                for form in self._problem.shares[key]
+                if form is not ROW or ROW in chosen
+            }
+            costs.setdefault(ROW, costs[COLUMN])
             least = min(costs.values())
             self._margins[key] = {form: min(cost - least, MISFIT) for form, cost in costs.items()}
         return self._margins[key]
