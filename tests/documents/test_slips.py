@@ -18,6 +18,9 @@ SLIPS = {
     "a free index": (r"So \[ z = a_{ij} (b + c) = a_{ij} b + a_{i@} c \]", "j", "i"),
     "a name": (r"Let $y$ be the unique root. So \[ z = a (x + 2y) + x = (a + 1) x + 2 a @ \]", "y", "x"),
     "a coefficient": (DESCENT.replace("@", r"@ g_t^\top (x_t - u) + \eta^2 \|g_t\|^2"), r"\eta", ""),
+    "the length of a sum": (
+        r"Let $n = 2 m$. So \[ z = \sum_{i=1}^n (\log c + c x_i) = @ \log c + c \sum_{i=1}^n x_i \]", "n", "",
+    ),
     "the last square": (DESCENT.replace("@", r"\eta g_t^\top (x_t - u) @"), r"+ \eta^2 \|g_t\|^2", ""),
     "a square under a mean": (
         r"So \[ z = \mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - 2c \mathbb{E}[X] @ \]", "+ c^2", "",

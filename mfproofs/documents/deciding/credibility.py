@@ -137,7 +137,7 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
     if slip.kind == "name":
         return _may_be_equal(attempt, *piece.parts)
     if slip.kind == "lost" and not slip.is_term and _is_coefficient(attempt, piece):
-        return not stems(piece).isdisjoint(_defined_aside(attempt))
+        return not _defined_aside(attempt).isdisjoint(stems(piece) - _limits(attempt.posed.goal))
     may_cancel = slip.kind == "dropped" and "fold" in piece.kinds
     return may_cancel or _has_unknowns(attempt, piece) or _is_spoken_of(attempt, piece)
 

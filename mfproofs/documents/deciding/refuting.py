@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from mfproofs.documents.deciding import hypotheses, search, slips
 from mfproofs.documents.deciding.attempts import Attempt, Provers
@@ -30,8 +30,9 @@ from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_series
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import BINDERS
+from mfproofs.provers.outcome import Outcome
 
-_MOST_PROOFS, _MOST_FALLACIES, _MOST_SUSPECTS = 3, 40, 3
+_MOST_PROOFS, _MOST_EDITS, _MOST_FALLACIES, _MOST_SUSPECTS = 3, 8, 40, 3
 _FEWEST_POINTS, _MANY_POINTS = 10, 30
 _BOUNDS = ("<", "<=", ">", ">=")
 _LENGTH = re.compile(r"in reals\(([a-zA-Z]\w*)\)")
@@ -84,12 +85,15 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
     if any(failing.bears_out_step(reading) for reading in other_readings(failing.job)):
         return None
     unproved = None
-    repairs = ((slip, problem) for slip in mendings(failing) for problem in _repairs(failing, slip.step))
-    for slip, repaired in islice(repairs, _MOST_PROOFS):
-        if (outcome := provers(repaired)).proof:
+    # A sum of two terms is also its double, so some edits look true only at the lengths that were sampled.
+    repairs = (
+        (slip, each) for slip in islice(mendings(failing), _MOST_EDITS) for each in _tried(failing, slip, provers)
+    )
+    for slip, (repaired, outcome) in islice(repairs, _MOST_PROOFS):
+        if outcome.proof:
             decision = _confirmed(failing, provers)
             return decision and replace(decision, edit=slip.edit, repaired=repaired)
-        if not (unproved or outcome.refutation) and _is_no_coincidence(failing, slip):
+        if not unproved and _is_no_coincidence(failing, slip):
             unproved = f"After one edit ({slip.edit.description}) it holds at sample points, though that is not proved."
     if unproved:
         return _confirmed(failing, provers, unproved)
@@ -154,6 +158,12 @@ def by_value(failed: list[Attempt], provers: Provers) -> StepDecision | None:
         if is_plain and job.head and may_refute(job) and (outcome := provers(attempt.problem)).refutation:
             return attempt.decision(StepVerdict.REFUTED, outcome)
     return None
+
+
+def _tried(attempt: Attempt, slip: Slip, provers: Provers) -> Iterator[tuple[ProblemText, Outcome]]:
+    """The problems of an edit with the provers' answers, until one has a counterexample."""
+    answers = ((problem, provers(problem)) for problem in _repairs(attempt, slip.step))
+    return takewhile(lambda answer: not answer[1].refutation, answers)
 
 
 def _repairs(attempt: Attempt, step: Node) -> Iterator[ProblemText]:
