@@ -4,7 +4,7 @@ import pytest
 from verdicts import verdict
 
 from mfproofs.documents.deciding.attempts import ask_provers
-from mfproofs.documents.deciding.samples import StepSample
+from mfproofs.documents.deciding.sampling.samples import StepSample
 from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.loading import parse
 from mfproofs.documents.steps import steps

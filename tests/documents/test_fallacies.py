@@ -3,7 +3,7 @@
 import pytest
 from verdicts import last, repaired, verdict
 
-from mfproofs.documents.deciding.samples import StepSample
+from mfproofs.documents.deciding.sampling.samples import StepSample
 from mfproofs.documents.findings import ProblemText
 
 MATRICES = r"Let $A, B, C \in \mathbb{R}^{n \times n}$. Then "

@@ -8,7 +8,7 @@ import pytest
 
 import mfproofs as mf
 from mfproofs import cache, workers
-from mfproofs.documents.deciding import refuting
+from mfproofs.documents.deciding.alarms import refuting
 from mfproofs.documents.loading import parse
 from mfproofs.documents.steps import steps
 from mfproofs.papers import checker, deciding

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from mfproofs.documents.deciding import slips
+from mfproofs.documents.deciding.alarms import slips
 from mfproofs.documents.deciding.decide import decide_step
 from mfproofs.documents.loading import parse
 from mfproofs.documents.repairs import repair

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
-from mfproofs.documents.deciding import extremes, reductions, remainders
+from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.cruxes import crux, layers
 from mfproofs.documents.deciding.posing import Posed
-from mfproofs.documents.deciding.samples import NO_POINTS, StepSample
+from mfproofs.documents.deciding.sampling.samples import NO_POINTS, StepSample
+from mfproofs.documents.deciding.unsaid import extremes, remainders
 from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ZERO, Node, make

@@ -10,12 +10,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, filterfalse
 
-from mfproofs.documents.deciding import hypotheses, refuting, search, setting
+from mfproofs.documents.deciding import hypotheses, search, setting
+from mfproofs.documents.deciding.alarms import refuting
+from mfproofs.documents.deciding.alarms.warnings import warnings
 from mfproofs.documents.deciding.attempts import Ask, Attempt, Provers, ask_provers
 from mfproofs.documents.deciding.posing import Posed
 from mfproofs.documents.deciding.restating import restatements
 from mfproofs.documents.deciding.vacuity import is_ruled_out, is_vacuous
-from mfproofs.documents.deciding.warnings import warnings
 from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.formulas.symbols import SEMIDEFINITE

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import permutations
 
 from mfproofs.documents.deciding.attempts import Attempt, Provers
-from mfproofs.documents.deciding.conventions import is_deviation
 from mfproofs.documents.deciding.cruxes import crux
-from mfproofs.documents.deciding.laws import goes_unsaid, is_whole
+from mfproofs.documents.deciding.unsaid.conventions import is_deviation
+from mfproofs.documents.deciding.unsaid.laws import goes_unsaid, is_whole
 from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, make

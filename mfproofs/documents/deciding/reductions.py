@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mfproofs.documents.deciding.extremes import refuse_strict_extremes
-from mfproofs.documents.deciding.remainders import proportional, without_remainders
+from mfproofs.documents.deciding.unsaid.extremes import refuse_strict_extremes
+from mfproofs.documents.deciding.unsaid.remainders import proportional, without_remainders
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ZERO,

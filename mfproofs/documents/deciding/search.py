@@ -12,9 +12,10 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 
-from mfproofs.documents.deciding import conventions, densities, extremes, reductions
+from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import LARGE, Attempt
 from mfproofs.documents.deciding.posing import Posed, atoms
+from mfproofs.documents.deciding.unsaid import conventions, densities, extremes
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.jobs import Job, Lexicon
 from mfproofs.documents.lowering.analysis import has_exact_form

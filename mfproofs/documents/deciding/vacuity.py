@@ -12,7 +12,7 @@ False
 from collections.abc import Container
 from dataclasses import replace
 
-from mfproofs.documents.deciding.samples import NO_POINTS, StepSample
+from mfproofs.documents.deciding.sampling.samples import NO_POINTS, StepSample
 from mfproofs.documents.findings import ProblemText
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, pairwise, product
 
-from mfproofs.documents.deciding.sites import EditSite, Piece, Slip, sites_of
+from mfproofs.documents.deciding.alarms.sites import EditSite, Piece, Slip, sites_of
 from mfproofs.documents.findings import FormulaEdit
 from mfproofs.documents.formulas import nodes
 from mfproofs.documents.formulas.latex import latex

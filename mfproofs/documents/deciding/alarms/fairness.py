@@ -6,8 +6,9 @@ to follow from just the premises at hand.
 
 from itertools import pairwise
 
-from mfproofs.documents.deciding import events, reductions
+from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.deciding.unsaid import events
 from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, items, terms
 from mfproofs.documents.formulas.symbols import SEMIDEFINITE
 from mfproofs.documents.jobs import Job, Role

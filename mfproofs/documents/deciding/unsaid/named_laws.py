@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mfproofs.documents.deciding.laws import is_whole, rest_of_one
+from mfproofs.documents.deciding.unsaid.laws import is_whole, rest_of_one
 from mfproofs.documents.formulas.nodes import (
     ONE,
     TWO,

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import Attempt
-from mfproofs.documents.deciding.laws import has_values, is_unnormalised, is_whole
+from mfproofs.documents.deciding.unsaid.laws import has_values, is_unnormalised, is_whole
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ONE,

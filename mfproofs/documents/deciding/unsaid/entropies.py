@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from mfproofs.documents.deciding.laws import values_of, weighted_totals
-from mfproofs.documents.deciding.means import is_relative_entropy
+from mfproofs.documents.deciding.unsaid.laws import values_of, weighted_totals
+from mfproofs.documents.deciding.unsaid.means import is_relative_entropy
 from mfproofs.documents.formulas.nodes import ZERO, Node, joined, make, name
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation

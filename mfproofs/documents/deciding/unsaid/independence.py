@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from mfproofs.documents.deciding.laws import rest_of_one
+from mfproofs.documents.deciding.unsaid.laws import rest_of_one
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ONE,

@@ -5,7 +5,7 @@ Each term is paired with what it stands for, and a verdict that rests on a pair 
 
 from collections.abc import Iterator, Mapping
 
-from mfproofs.documents.deciding.rows import rows_and_columns
+from mfproofs.documents.deciding.unsaid.rows import rows_and_columns
 from mfproofs.documents.formulas.nodes import TWO, ZERO, Node, items, joined, make, name, number
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job

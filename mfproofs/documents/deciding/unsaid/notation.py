@@ -6,7 +6,7 @@ Each function gives pairs of a term and what it is read as, for the step and its
 from collections import defaultdict
 from collections.abc import Iterator
 
-from mfproofs.documents.deciding.laws import is_whole
+from mfproofs.documents.deciding.unsaid.laws import is_whole
 from mfproofs.documents.formulas.nodes import Node, make, name, replace, substitute
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.patterns import occurrences

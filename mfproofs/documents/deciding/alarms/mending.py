@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, takewhile
 
-from mfproofs.documents.deciding import collation, remainders, slips
+from mfproofs.documents.deciding.alarms import collation, slips
+from mfproofs.documents.deciding.alarms.credibility import is_credible, is_plausible, mends_nonsense, ordered
+from mfproofs.documents.deciding.alarms.cross_terms import squares_within, without_cross_terms
+from mfproofs.documents.deciding.alarms.sites import Slip
 from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt
-from mfproofs.documents.deciding.credibility import is_credible, is_plausible, mends_nonsense, ordered
-from mfproofs.documents.deciding.cross_terms import squares_within, without_cross_terms
 from mfproofs.documents.deciding.cruxes import crux
 from mfproofs.documents.deciding.posing import Posed, atoms
-from mfproofs.documents.deciding.sites import Slip
+from mfproofs.documents.deciding.unsaid import remainders
 from mfproofs.documents.formulas.nodes import ONE, TWO, Node, factors, make, number, terms
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import relation

@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from mfproofs.documents.deciding.floats import Cell, FormulaEvaluator, NoValue, parsed
-from mfproofs.documents.deciding.quadrature import QuadratureEvaluator
+from mfproofs.documents.deciding.sampling.floats import Cell, FormulaEvaluator, NoValue, parsed
+from mfproofs.documents.deciding.sampling.quadrature import QuadratureEvaluator
 from mfproofs.documents.findings import ProblemText
 
 _POINTS, _SOLVED_POINTS, _FEWEST = 240, 30, 3

@@ -7,10 +7,10 @@ ordinary fact may excuse the printed one: that a term is 0, a factor 1, two name
 
 from itertools import combinations
 
+from mfproofs.documents.deciding.alarms.fairness import SMALLEST_IDENTITY, is_plain_name
+from mfproofs.documents.deciding.alarms.sites import Slip
 from mfproofs.documents.deciding.attempts import Attempt
-from mfproofs.documents.deciding.fairness import SMALLEST_IDENTITY, is_plain_name
 from mfproofs.documents.deciding.posing import atoms
-from mfproofs.documents.deciding.sites import Slip
 from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, make
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job

@@ -2,7 +2,7 @@ r"""Sums and integrals over sets that are made of others, as totals over one who
 
 from collections.abc import Iterator
 
-from mfproofs.documents.deciding.indicators import indicator_of, membership
+from mfproofs.documents.deciding.unsaid.indicators import indicator_of, membership
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, make, name, substitute
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.chance import is_complement

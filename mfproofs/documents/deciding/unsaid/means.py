@@ -6,8 +6,8 @@ An integral with no limits is one against any measure, so it stands for a sum as
 import re
 from collections.abc import Iterator
 
-from mfproofs.documents.deciding.interchanges import differentiated_within
-from mfproofs.documents.deciding.laws import (
+from mfproofs.documents.deciding.unsaid.interchanges import differentiated_within
+from mfproofs.documents.deciding.unsaid.laws import (
     Weighted,
     conditions_of,
     goes_unsaid,

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 
-from mfproofs.documents.deciding.sites import EditSite, Slip, sites_of
+from mfproofs.documents.deciding.alarms.sites import EditSite, Slip, sites_of
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import NOTHING, Node, factors, joined, make, terms
 from mfproofs.documents.meaning.patterns import affine

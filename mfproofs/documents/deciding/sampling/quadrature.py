@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from mfproofs.documents.deciding.floats import FormulaEvaluator, NoValue
+from mfproofs.documents.deciding.sampling.floats import FormulaEvaluator, NoValue
 
 _SPACING = 1 / 32
 _NODES = np.arange(-112, 113)[:, None] * _SPACING

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mfproofs.documents.deciding.events import event_of, has_many_events, leaves, read_event
-from mfproofs.documents.deciding.laws import is_counted, is_whole, rest_of_one
+from mfproofs.documents.deciding.unsaid.events import event_of, has_many_events, leaves, read_event
+from mfproofs.documents.deciding.unsaid.laws import is_counted, is_whole, rest_of_one
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ONE,

@@ -12,16 +12,17 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, takewhile
 
-from mfproofs.documents.deciding import hypotheses, search, slips
+from mfproofs.documents.deciding import hypotheses, search
+from mfproofs.documents.deciding.alarms import slips
+from mfproofs.documents.deciding.alarms.credibility import are_unrelated
+from mfproofs.documents.deciding.alarms.fairness import is_fair, is_plain_name, may_refute
+from mfproofs.documents.deciding.alarms.fallacies import fallacies
+from mfproofs.documents.deciding.alarms.gaps import is_beyond_excuse
+from mfproofs.documents.deciding.alarms.mending import BY_CHANCE, mendings
+from mfproofs.documents.deciding.alarms.readings import other_readings
+from mfproofs.documents.deciding.alarms.sites import Slip
 from mfproofs.documents.deciding.attempts import Attempt, Provers
-from mfproofs.documents.deciding.credibility import are_unrelated
-from mfproofs.documents.deciding.fairness import is_fair, is_plain_name, may_refute
-from mfproofs.documents.deciding.fallacies import fallacies
-from mfproofs.documents.deciding.gaps import is_beyond_excuse
-from mfproofs.documents.deciding.mending import BY_CHANCE, mendings
-from mfproofs.documents.deciding.readings import other_readings
 from mfproofs.documents.deciding.restating import simplest
-from mfproofs.documents.deciding.sites import Slip
 from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.documents.formulas import nodes
 from mfproofs.documents.formulas.latex import latex

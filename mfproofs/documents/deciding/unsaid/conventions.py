@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
-from mfproofs.documents.deciding import (
+from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.deciding.posing import Posed, Rule
+from mfproofs.documents.deciding.unsaid import (
     densities,
     entropies,
     events,
@@ -20,10 +22,8 @@ from mfproofs.documents.deciding import (
     notation,
     subsets,
 )
-from mfproofs.documents.deciding.attempts import Attempt
-from mfproofs.documents.deciding.interchanges import interchanges
-from mfproofs.documents.deciding.posing import Posed, Rule
-from mfproofs.documents.deciding.standard_forms import standard_forms
+from mfproofs.documents.deciding.unsaid.interchanges import interchanges
+from mfproofs.documents.deciding.unsaid.standard_forms import standard_forms
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, factors, make, name, terms
 from mfproofs.documents.jobs import Job, Premise
 from mfproofs.documents.meaning.patterns import occurrences, relation
