@@ -75,6 +75,12 @@ EXCUSED = {
     "an index left out": r"Let $w = c_t m + u$. So \[ z = r c m + r u + a = r w + a \]",
     "two labels": r"Let $s_W = a + b$. So \[ z = 2 s_X - s_W + c = a + b + c \]",
     "a condition": r"We get \[ \sum_{j=1}^n (a_{ij} + a_{ij}^2 + a_{ij}) = 0 \]",
+    "a concave function": r"So \[ z = u' W'(z) = -\frac{u'^3}{u''} > 0 \]",
+    "a sum over some values": r"So \[ z \ge 1 - \sum_{j \notin S} P(Y_j \le c \mid H) \ge 1 - \frac{1}{(t + 1)^2} \]",
+    "a premise with a condition": (r"If $k < 1$, then $t = r^2$. So \[ z \le |k r^2 - t k| + k^2 r^4 \le k^2 r^4 \]"),
+    "a value after two chains": (
+        r"Let $g = 1$. So \[ z \le j + 1 = j g + k \quad \text{and} \quad w = u g + v \] for $k = 1$ and $v = 1$."
+    ),
     "a vanishing difference": r"Let $h = 1$. Thus \[ 0 = \frac{c g(t + h) - c g(t)}{h} \]",
 }
 

@@ -116,8 +116,8 @@ class _Reader:
         """Those of them that a note under a brace has defined."""
         self.open: RelationChain | None = None
         """The last displayed chain, which a later display may continue."""
-        self.last: RelationChain | None = None
-        """The chain to which a condition in the prose that follows belongs."""
+        self.limited: list[RelationChain] = []
+        """The chains to which a condition in the prose that follows belongs."""
         self.was_limiting = False
         self.supposed: list[Node] = []
         """The conditions that stand earlier in the sentence."""
@@ -183,10 +183,12 @@ class _Reader:
         self.was_limiting = is_inline and prose.limits_the_last(passage.before, self.was_limiting)
         if prose.last_sentence(passage.before)[1]:
             self.supposed = []
-        if self.was_limiting and self.last:
-            self.last.conditions += said
+        if self.was_limiting and self.limited:
+            for chain in self.limited:
+                chain.conditions += said
             return
-        self.last = next((chain for chain in reversed(new) if not chain.is_condition), None)
+        stated = [chain for chain in new if not chain.is_condition]
+        self.limited = [*(chain for chain in stated[:-1] if not chain.conditions), *stated[-1:]]
         for chain in (chain for chain in new if not chain.theorem):
             is_stated_apart = passage.formula.display or chain.cue is Cue.DERIVES
             if passage.formula.display and passage.item:

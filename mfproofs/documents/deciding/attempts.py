@@ -160,6 +160,14 @@ class Attempt:
     def looks_true(self) -> bool:
         return self.bears_out(self.problem.claim, self.posed.goal.text in ("=", "∝")) and not self._is_degenerate()
 
+    @property
+    def lacks_only_conditions(self) -> bool:
+        """Whether the step looks true of premises whose own conditions do not."""
+        with suppress(Misfit):
+            claim = self.lowering.claim(reductions.claims(self.posed.goal, self.head)) if self.debts else ""
+            return bool(claim) and self.bears_out(claim, self.posed.goal.text in ("=", "∝"))
+        return False
+
     def _is_degenerate(self) -> bool:
         """Premises that make both sides 0, where neither is written so, were not meant to be taken together."""
         sides = self.job.goal.parts

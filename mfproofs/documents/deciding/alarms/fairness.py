@@ -125,7 +125,13 @@ def _has_its_premises(attempt: Attempt) -> bool:
         (len(posed.loose) > _MOST_LOOSE and not attempt.problem.random)
         or any(each.stale or (is_bound and each.relation.text == "=" and not each.given) for each in used)
         or any(map(_sums_part_of_joint_law, posed.unsaid))
+        or any(map(_sums_some_values, posed.unsaid))
     )
+
+
+def _sums_some_values(guess: Node) -> bool:
+    total = guess.parts[0]
+    return total.kind == "fold" and bool(total.parts[1])
 
 
 def _sums_part_of_joint_law(guess: Node) -> bool:

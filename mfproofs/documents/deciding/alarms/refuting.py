@@ -46,7 +46,7 @@ _NOTES = {
 
 def by_slip(job: Job, alone: list[Attempt], ranked: list[Attempt], provers: Provers) -> StepDecision | None:
     """The step is held to no premises, and then to the few of the `ranked` sets that it was likeliest to rest on."""
-    if not may_refute(job):
+    if not may_refute(job) or any(each.lacks_only_conditions for each in ranked):
         return None
     suspects = list(islice(_suspects(ranked), _MOST_SUSPECTS))
     for attempt in chain(alone, suspects, *map(hypotheses.normalised, [*alone[:1], *suspects])):
@@ -102,13 +102,19 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
 
 
 def _plainly_failing(attempt: Attempt) -> Attempt | None:
-    """With its names positive if they can be. An equation that holds on a whole region may be the case in hand."""
-    positive = attempt.assuming([sign for sign, term in attempt.written.signs.items() if is_plain_name(term)])
+    """With its names positive if they can be. An equation that holds on a whole region may be the case in hand.
+
+    A step that states a sign rests on the signs of its names, so none is guessed for it.
+    """
+    goal = attempt.job.goal
+    states_sign = goal.text in _BOUNDS and nodes.ZERO in goal.parts
+    signs = () if states_sign else attempt.written.signs.items()
+    positive = attempt.assuming([sign for sign, term in signs if is_plain_name(term)])
     sampled = [each for each in (positive, attempt) if each.share_true is not None]
-    if attempt.job.goal.text in ("=", "∝"):
+    if goal.text in ("=", "∝"):
         return sampled[0] if sampled and all((each.share_true or 0) <= BY_CHANCE for each in sampled) else None
     is_enough = (each for each in sampled if len(each.sample) >= _FEWEST_POINTS)
-    return next((each for each in is_enough if each is positive or not each.share_true), None)
+    return next((each for each in is_enough if (each is positive and not states_sign) or not each.share_true), None)
 
 
 def _is_no_coincidence(attempt: Attempt, slip: Slip) -> bool:
