@@ -13,6 +13,10 @@ GROWTH = r" \[ h(2a) \le 4a^2 \]"
 
 QUANTIFIED = {
     "a bound on the variable": ("Assume that for all $x@$, $|g(x)| \\le 1$.\n\nA.\n\nB." + BOUNDED, "", " > 0"),
+    "a bound on a supremum": (r"Assume $@_x |g(x)| \le 1$." + BOUNDED, r"\sup", r"\inf"),
+    "a bound on an infimum": (r"Assume $0 @ \inf_x (1 - g(x))$." + AT_A, "<", ">"),
+    "a supremum over a set": (r"Assume $\sup_{x \in S} g(x) \le 1$. Let $a \in @$." + AT_A, "S", "T"),
+    "an index that is left out": (r"Assume $\max_{i @} a_i \le M$. So \[ z = a_j \le M \]", "", r"\ne j"),
     "an adjective": (r"Assume that $|g(x)| \le 1$ for all @ $x$." + BOUNDED, "real", "feasible"),
     "words after it": (r"Assume that $|g(x)| \le 1$ for all $x$@." + BOUNDED, "", " near the origin"),
     "a sign in front": (r"Assume \[ \forall x @: \quad |g(x)| \le 1. \]" + BOUNDED, r"\in \mathbb{R}", "> 0"),

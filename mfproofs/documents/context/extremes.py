@@ -62,22 +62,36 @@ def _is_constrained(passage: Passage) -> bool:
     return any(_CONSTRAINED.search(after) for _, after in passage.words_between)
 
 
-def optimality(equation: Node, passage: Passage) -> Iterator[tuple[Node, Universal]]:
-    """What it says of all the values or points that an extreme on its right is taken over."""
-    best, extreme = equation.parts[0], equation.parts[-1]
-    if equation.text != "=" or extreme.kind != "fold" or extreme.text not in _SIGNS or not stem(best):
+def _bounded_extreme(statement: Node) -> tuple[Node, Node] | None:
+    r"""The name that is equated to an extreme, or the `c` of `\sup_x f(x) \le c`, with that extreme."""
+    left, right, sign = statement.parts[0], statement.parts[-1], statement.text
+    if sign == "=":
+        return (left, right) if right.kind == "fold" and right.text in _SIGNS and stem(left) else None
+    if sign not in ("<", "<=", ">", ">="):
+        return None
+    low, high = (left, right) if sign[0] == "<" else (right, left)
+    if low.kind == "fold" and low.text in ("max", "sup"):
+        return high, low
+    return (low, high) if high.kind == "fold" and high.text in ("min", "inf") else None
+
+
+def optimality(statement: Node, passage: Passage) -> Iterator[tuple[Node, Universal]]:
+    """What it says of all the values or points that an extreme on one side of it is taken over."""
+    if not (found := _bounded_extreme(statement)) or _is_constrained(passage):
         return
-    if _is_constrained(passage):
-        return
+    best, extreme = found
     domain, condition, body = extreme.parts
     if domain.kind not in ("member", "range") or domain.parts[0].kind != "name" or "unread" in extreme.kinds:
         return
+    if body.binds and body.binds.isdisjoint(body.parts[-1].free):
+        # `\max_{i \ne j} a_i` was read over pairs, but its `j` may be fixed.
+        return
     # The bound name must differ from the names around it, as the `a` of `a_t = \arg\max_a u(a)` does not.
     bound = domain.parts[0]
-    variables = Variables.apart([equation], [bound])
+    variables = Variables.apart([statement], [bound])
     point, value, condition = map(variables.named, (bound, body, condition))
     if point.text in best.names:
-        other = {point.text: name(fresh(point.text, equation.names))}
+        other = {point.text: name(fresh(point.text, statement.names))}
         point, value, condition = (substitute(each, other) for each in (point, value, condition))
     said = Universal({point: NOTHING}, [condition] if condition else [])
     if domain.kind == "range":

@@ -87,7 +87,7 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified:
 
 
 def _bounds(source: PlacedPremise, letters: IndexLetters) -> Iterator[PlacedPremise]:
-    """What an equation for an extreme says of all other values."""
+    """What a value or a bound of an extreme says of all other values."""
     premise = source.premise
     for bound, said in optimality(premise.relation, source.passage) if not source.within else ():
         implied = Premise(bound, premise.generic, premise.conditions, given=premise.given)
