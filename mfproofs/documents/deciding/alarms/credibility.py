@@ -136,6 +136,9 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
         return True
     if slip.kind == "name":
         return _may_be_equal(attempt, *piece.parts)
+    if slip.kind == "lost" and make("abs", piece) in job.goal.walk():
+        # It may be a sign.
+        return True
     if slip.kind == "lost" and not slip.is_term and _is_coefficient(attempt, piece):
         return not _defined_aside(attempt).isdisjoint(stems(piece) - _limits(attempt.posed.goal))
     may_cancel = slip.kind == "dropped" and "fold" in piece.kinds

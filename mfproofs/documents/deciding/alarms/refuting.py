@@ -104,13 +104,12 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
 def _plainly_failing(attempt: Attempt) -> Attempt | None:
     """With its names positive if they can be. An equation that holds on a whole region may be the case in hand.
 
-    A step that states a sign rests on the signs of its names, so none is guessed. Nor is that of the `a` in `|a|`.
+    A step that states a sign rests on the signs of its names, so none is guessed for it.
     """
     goal = attempt.job.goal
     states_sign = goal.text in _BOUNDS and nodes.ZERO in goal.parts
     signs = () if states_sign else attempt.written.signs.items()
-    signed = {node.parts[0] for node in goal.walk() if node.kind == "abs"}
-    positive = attempt.assuming([sign for sign, term in signs if is_plain_name(term) and term not in signed])
+    positive = attempt.assuming([sign for sign, term in signs if is_plain_name(term)])
     sampled = [each for each in (positive, attempt) if each.share_true is not None]
     if goal.text in ("=", "∝"):
         return sampled[0] if sampled and all((each.share_true or 0) <= BY_CHANCE for each in sampled) else None
