@@ -81,6 +81,7 @@ EXCUSED = {
     "a value after two chains": (
         r"Let $g = 1$. So \[ z \le j + 1 = j g + k \quad \text{and} \quad w = u g + v \] for $k = 1$ and $v = 1$."
     ),
+    "a falling slope": r"Let $t > q$ and $\mu > 0$. So \[ z = \mu \ell'(c + \mu t) \le \mu \ell'(c + \mu q) \]",
     "a modulus of 1": r"So \[ z \ge |a_{k,r}| \cdot \|p_{k,r}\|_2 = \|p_{k,r}\|_2 \]",
     "a vanishing difference": r"Let $h = 1$. Thus \[ 0 = \frac{c g(t + h) - c g(t)}{h} \]",
 }

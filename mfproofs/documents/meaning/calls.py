@@ -71,7 +71,8 @@ def _is_call_by_usage(head: Node, following: Node, usage: Usage) -> bool:
     if is_weight and inside.kind == "add" and not has_letter_of_function(head):
         # As in `w_{ij} (x_i - x_j)^2`.
         return key.startswith(r"\mathrm")
-    return root(head).text not in signs.GREEK or key[1].isupper()
+    is_derivative = head.kind == "sup" and head.parts[1].text == r"\prime" and has_letter_of_function(head)
+    return root(head).text not in signs.GREEK or key[1].isupper() or is_derivative
 
 
 def is_quadratic_form(first: Node, middle: Node, last: Node) -> bool:
