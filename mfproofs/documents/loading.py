@@ -40,7 +40,7 @@ def _latex() -> MacroExpander:
     """What is defined before a document starts."""
     tex = MacroExpander(None)
     use_built_in(tex, "latex")
-    tex.standard = {*tex.meanings, r"\[", r"\]", r"\(", r"\)", r"\part"}
+    tex.standard = {*tex.meanings, r"\[", r"\]", r"\(", r"\)", r"\part", r"\sum", r"\prod", r"\int"}
     tex.fixed = {*PRIMITIVES, *COMMANDS, r"\left", r"\right", r"\par", r"\tag"} - markup.ACCENTS - {r"\part"}
     tex.meanings["~"] = r"\,"
     use_built_in(tex, "symbols")

@@ -11,6 +11,8 @@ def test_a_number_in_the_prose_names_no_formula(words):
 
 
 NOT_PROVED = {
+    "a proportion to what is unread": (r"So \[ p(y + m) \propto e^{y + m} \propto \exp\{@\} \]", "y + m", r"y \top y"),
+    "a proportion that hides its variable": (r"So \[ p(z) \propto @ \]", r"2 z \propto z", r"e^A \propto B"),
     "a name that is declared anew": (
         r"We have \[ ab = ba, \quad a, b > 0. \] Next, \[ z = |a| + a = 2a @ \]",
         "",

@@ -46,7 +46,10 @@ def _elsewhere(goal: Node, head: Node) -> Node:
     moving = variables(head) or goal.parts[1].free - heads
     still = {key for key in goal.free if key.startswith(UNKNOWN_CONSTANT)}
     limits = {text for node in goal.walk() if node.kind == "range" for text in node.parts[2].names}
-    return substitute(goal, {text: name(text + "'") for text in moving - still - limits})
+    moved = substitute(goal, {text: name(text + "'") for text in moving - still - limits})
+    if "unread" in goal.kinds or moved == goal:
+        raise Misfit("it does not show how its sides depend on their variables")
+    return moved
 
 
 def without_remainders(goal: Node, head: Node) -> Node:
