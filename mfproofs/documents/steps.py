@@ -75,7 +75,7 @@ def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> l
             constrained=lexicons.constrained(link, names),
             strays=lexicons.strays(link),
             base_is_open=read.base_is_open,
-            is_hedged=is_loose or stance.is_absurd or not stance.is_asserted,
+            is_hedged=is_loose or stance.is_absurd or stance.has_unnamed_value or not stance.is_asserted,
             why_not_real=why_not_real(link.relation, domains),
         )
         return job, sources

@@ -187,6 +187,13 @@ def test_an_implication_in_the_margin_does_not_take_over_the_chain():
         assert expected in [each.decision.verdict for each in findings(text.replace("@", factor))]
 
 
+@pytest.mark.parametrize("words", ["a step size of $1$", "a unit step", "the step size set to one"])
+def test_a_value_in_words_bars_a_refutation(words):
+    text = r"Let $m_{n+1} = m_n - \gamma g_n$. Descent with @ gives \[ z = 2 m_{n+1} + c = 2 m_n - 2 g_n + c \]"
+    assert verdict(text.replace("@", "this step")) == "refuted"
+    assert verdict(text.replace("@", words)) == "undecided"
+
+
 def test_an_equation_that_is_solved_for_a_multiplier_is_no_slip():
     text = r"So \[ 0 = \frac{c_k}{w_k} - \mu \iff \sum_k w_k = \frac{@ \sum_k c_k}{\mu} \]"
     assert verdict(text.replace("@", "2")) == "refuted"

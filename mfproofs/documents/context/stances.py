@@ -57,6 +57,7 @@ _SELECTING = re.compile(
     re.IGNORECASE,
 )
 _FORMULA = re.compile(r"§(\d+)")
+_VALUE = re.compile(r"\b(?:of|to|is|be|equals?) (?:§(\d+)|one\b(?! of)|unity)|\bunit (?:step|variance|scale|rate)")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class Stance:
 
     One that `is_probable` holds on an event, and so not under a mean. It is not said of all values of the `particular`
     names, and `within` pairs a name with the set to which it is confined. One that `is_absurd` is meant to be false
-    at most points: it ends a proof by contradiction, or forces a name to be 0.
+    at most points: it ends a proof by contradiction, or forces a name to be 0. It `has_unnamed_value` after
+    such words as "with a step size of 1", which do not say of what name.
     """
 
     is_doubted: bool = False
@@ -73,6 +75,7 @@ class Stance:
     precedes_alternative: bool = False
     is_probable: bool = False
     is_absurd: bool = False
+    has_unnamed_value: bool = False
     particular: frozenset[str] = frozenset()
     within: frozenset[tuple[str, str]] = frozenset()
 
@@ -107,6 +110,9 @@ def stance(passages: Sequence[Passage], position: int) -> Stance:
         precedes_alternative=is_beside_statement(_OR_AFTER.match(after)),
         is_probable=bool(by_chance or _ON_AN_EVENT.search(before)),
         is_absurd=bool(is_forcing or _ABSURD.match(passage.after)),
+        has_unnamed_value=any(
+            not found[1] or _is_number(passages[int(found[1])]) for found in _VALUE.finditer(f"{before} {after}")
+        ),
         particular=frozenset(particular),
         within=frozenset(pair for clause, _ in qualifiers for pair in _confined(clause)),
     )
@@ -119,6 +125,10 @@ def is_denied(passage: Passage) -> bool:
 
 def _is_statement(passage: Passage) -> bool:
     return any(clause.signs for clause in passage.clauses)
+
+
+def _is_number(passage: Passage) -> bool:
+    return [side.kind for clause in passage.clauses for side in clause.sides] == ["number"]
 
 
 def _ends_of_dots(passage: Passage) -> Iterator[str]:
