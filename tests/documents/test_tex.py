@@ -47,6 +47,7 @@ def write(tmp_path, monkeypatch):
         (r"\def\outerdef#1{\def\f##1{#1##1}}\outerdef a", r"\f b", "ab"),
         (r"\let\old\phi \let\phi\varphi \let\varphi\old", r"\phi\varphi", r"\varphi\phi"),
         (r"\makeatletter\def\sum{\DOTSI\sumop\slimits@}\makeatother", r"\sum \skew{2}\hat x", r"\sum \hat{x}"),
+        (r"\newcommand\sym[2]{\newcommand{{#1}}{#2}}\sym{\f}{p}", r"\f", "p"),
         (r"\renewcommand\le{\leqslant}", r"a \le b \leq c", r"a \le b \le c"),
         (r"\def\a{1}\edef\b{\a}\def\a{2}", r"\a\b", "21"),
         (r"\def\a{1}{\def\a{2}\gdef\b{3}}", r"\a\b", "13"),

@@ -10,7 +10,7 @@ from mfproofs.documents.tex.macros import Macro, MacroParameter, optional, read_
 
 def _defined_name(tex: MacroExpander) -> str:
     tex.accept("*")
-    return spell(tex.argument())
+    return spell(tex.argument()).strip("{}")
 
 
 def _define(tex: MacroExpander, definer: TexToken, name: str, macro: Macro) -> None:
