@@ -79,8 +79,8 @@ class Job:
     """A link, with the premises that may bear on it, the likeliest first.
 
     `head` is the first side of its chain, unless the link is the first. `neighbours` are the links before and after it,
-    or `NOTHING`. It is `derived` if the text says that it
-    follows. `constrained` are its names of which something is said that was not read, and `strays` those that stand in
+    or `NOTHING`. It is `derived` if the text says that it follows, and `is_in_case` if its sentence has an "if".
+    `constrained` are its names of which something is said that was not read, and `strays` those that stand in
     no other formula near it. `support` has, for each premise, the jobs of the links that it rests on.
     It `is_hedged` if the text says that it holds only loosely, as "up to a constant" does, or does not assert it.
     `why_not_real` is set if a proof for real numbers would not be one of the step.
@@ -92,6 +92,7 @@ class Job:
     head: Node = NOTHING
     neighbours: tuple[Node, Node] = (NOTHING, NOTHING)
     derived: bool = False
+    is_in_case: bool = False
     premises: tuple[Premise, ...] = ()
     lexicon: Lexicon = field(default_factory=Lexicon)
     constrained: tuple[str, ...] = ()
@@ -105,6 +106,11 @@ class Job:
     def facts(self) -> tuple[int, ...]:
         """The numbers of the premises that are facts."""
         return tuple(number for number, premise in enumerate(self.premises) if premise.fact)
+
+    @property
+    def is_lone(self) -> bool:
+        """Whether it is a single link that is not said to follow, and so may be a definition."""
+        return not (self.head or self.derived or self.neighbours[1])
 
     @cached_property
     def key(self) -> str:

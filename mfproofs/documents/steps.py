@@ -70,6 +70,7 @@ def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> l
             head=chain.links[0].relation.parts[0] if link.position else NOTHING,
             neighbours=(_relation_at(chain, link.position - 1), _relation_at(chain, link.position + 1)),
             derived=chain.is_implied or chain.cue is Cue.DERIVES or bool(link.passage.cites),
+            is_in_case=link.passage.sentence.supposes,
             premises=tuple(source.premise for source in sources),
             lexicon=lexicon,
             constrained=lexicons.constrained(link, names),

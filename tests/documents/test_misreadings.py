@@ -11,6 +11,14 @@ def test_a_number_in_the_prose_names_no_formula(words):
 
 
 NOT_PROVED = {
+    "an order of what hides its variable": (r"So \[ z = @ = O(\sqrt{n}) \]", r"2 \sqrt{n} + 1", "R"),
+    "an order in a sum of counts": (r"Let $N = \sum_c n_c$. So \[ z = a + 1/N = @ + O(1/N) \]", "a", "b"),
+    "a value in passing": (
+        r"@ $w = 1$, it is safe. So \[ z = 2 w + c = 2 + c \]",
+        "If",
+        "We cap it so that none is lost when",
+    ),
+    "a term that is still written": (r"Suppose $w = 0$. So \[ z = w a + c = @ \]", "c", "w b + c"),
     "a proportion to what is unread": (r"So \[ p(y + m) \propto e^{y + m} \propto \exp\{@\} \]", "y + m", r"y \top y"),
     "a proportion that hides its variable": (r"So \[ p(z) \propto @ \]", r"2 z \propto z", r"e^A \propto B"),
     "a name that is declared anew": (

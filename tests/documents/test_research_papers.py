@@ -65,7 +65,7 @@ NOT_PROVED = {
     "a case in words": (r"Let $b_i = 1$ if the arm is pulled. Then \[ z = b_i + b_i = 2 @ \]", "b_i", ""),
     "a point in another sentence": (r"It is least at $x = b$@ \[ z = x + x = x + b \]", ", where", ". So"),
     "a point after the step": (r"We get \[ z = x + x = x + b \] where @ $x = b$.", "", "the bound is tight around"),
-    "a case that is disposed of": (r"If $x = 0$ the @. So \[ z = x + x = 3x \]", "sum is small", "claim is trivial"),
+    "a case that is disposed of": (r"If $x = 0$ the @. So \[ z = x + c = c \]", "sum is small", "claim is trivial"),
     "an order statistic": (r"So \[ z = x_{(1)} + x_{(1)} = 2 x_{@} \]", "(1)", "1"),
     "a double factorial": (r"So \[ z = 2 @ = (n!)! + (n!)! \]", "(n!)!", "n!!"),
     "a stochastic integral": (r"So \[ z = \int_0^t f(s)^2 \, d@ \ge 0 \]", "s", "W_s"),

@@ -82,6 +82,16 @@ EXCUSED = {
         r"Let $g = 1$. So \[ z \le j + 1 = j g + k \quad \text{and} \quad w = u g + v \] for $k = 1$ and $v = 1$."
     ),
     "a falling slope": r"Let $t > q$ and $\mu > 0$. So \[ z = \mu \ell'(c + \mu t) \le \mu \ell'(c + \mu q) \]",
+    "an operator that it defines": r"Here \[ \langle \pi_{t,x} \mu_{G}, s \rangle = \langle \mu_{G}, s \rangle \]",
+    "a function that is defined anew": (
+        r"Let \[ f(x) = \sum_{k=1}^K (a_k x - b_k)^2. \] \[ u = v \] \section{B}"
+        r"We minimize \[ f(x) = \sum_{k=1}^K (a_k x + b_k)^2 \]"
+    ),
+    "another case": (
+        r"Also, \[ h(T) = T (\frac{m - u}{u - v} + c). \] If $t < m$, then all is less, so"
+        r"\[ h(T) = T (r \frac{m - u}{u - v} + c) \]"
+    ),
+    "a term that was 0": r"So \[ z = (1 - c) q + c 0 = (1 - c) A(p) \ge A(p) - c \]",
     "a modulus of 1": r"So \[ z \ge |a_{k,r}| \cdot \|p_{k,r}\|_2 = \|p_{k,r}\|_2 \]",
     "a vanishing difference": r"Let $h = 1$. Thus \[ 0 = \frac{c g(t + h) - c g(t)}{h} \]",
 }

@@ -42,7 +42,7 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
             source = source.marked(is_setting=True)
         is_case = source.premise.is_cited and not set(source.premise.conditions) <= set(link.chain.conditions)
         if statement in (goal, goal.having(*goal.parts[::-1])) and statement.text == goal.text and not is_case:
-            source = source.marked(needs_proof=True) if len(source.links) == 1 else source
+            source = source.marked(needs_proof=True) if source.links else source
         if source.subject and subjects.setdefault(statement.parts[0], chain) is not chain:
             source = source.marked(stale=True)
         found.append(source)

@@ -233,6 +233,15 @@ def describes_case(before: str, after: str) -> bool:
     return bool(_CASE_AFTER.match(after) or _CASE_BEFORE.search(before))
 
 
+def supposes_in_passing(before: str) -> bool:
+    """Whether an "if" or a "when" stands deep in its sentence, and so opens no case for the text after that.
+
+    >>> supposes_in_passing("We cap the bet so that it loses nothing when "), supposes_in_passing("Note that when ")
+    (True, False)
+    """
+    return bool(re.search(r"(?:\S+\s+){6}(?:if|when(?:ever)?)\s*$", before))
+
+
 def disposes(sentence: str) -> bool:
     """
     >>> disposes("If  the claim is trivial"), disposes("If , it is clear that ")

@@ -15,7 +15,7 @@ from functools import cached_property, lru_cache
 
 from mfproofs.documents.deciding import instances
 from mfproofs.documents.deciding.instances import PremiseInstance, bound_by
-from mfproofs.documents.formulas.nodes import Node, make, name
+from mfproofs.documents.formulas.nodes import ZERO, Node, make, name
 from mfproofs.documents.formulas.nodes import replace as swapped
 from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import (
@@ -148,6 +148,8 @@ class Posed:
         if premise.relation.text == "=" and number not in self.used and left in self.written_out:
             # A second formula for what has been written out says nothing of the step.
             return None
+        if self._outlives(premise):
+            return None
         statement = premise.relation if number in self.used else self.rewritten(premise.relation)
         subject = stem(premise.relation.parts[0]) if premise.given and premise.relation.text == "=" else ""
         if statement.text == "∝":
@@ -166,6 +168,13 @@ class Posed:
             # Of two definitions of one thing, one is out of date.
             return None
         return None if statement.kinds & {"remainder", "dots"} else posed._assuming(statement, premise)
+
+    def _outlives(self, premise: Premise) -> bool:
+        """Whether both sides go on writing a term that was supposed to be 0, so that this was another case."""
+        term, value = premise.relation.parts[0], premise.relation.parts[-1]
+        if premise.relation.text != "=" or value != ZERO or not premise.given or premise.is_setting or not stem(term):
+            return False
+        return term.kind != "call" and all(term in side.walk() for side in self.goal.parts)
 
     def opening(self, number: int, definition: Premise) -> Posed | None:
         """With a definition written out wherever it is used. `None` if that is nowhere."""

@@ -17,7 +17,7 @@ from itertools import product
 
 from mfproofs.documents.deciding.alarms.sites import EditSite, Slip, sites_of
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import NOTHING, Node, factors, joined, make, terms
+from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, joined, make, terms
 from mfproofs.documents.meaning.patterns import affine
 from mfproofs.documents.meaning.ranks import stem
 
@@ -109,7 +109,7 @@ def _exchanged(site: EditSite, copy: Node) -> Slip | None:
 def _of_lists(site: EditSite, copy: Node, attested: int) -> Iterator[Slip]:
     """Of two sums or two products, each part that the copy alone has was lost, or miscopied as one of ours."""
     ours = (terms if copy.kind == "add" else factors)(site.node)
-    missing = [part for part in dict.fromkeys(copy.parts) if copy.parts.count(part) > ours.count(part)]
+    missing = [part for part in dict.fromkeys(copy.parts) if copy.parts.count(part) > ours.count(part) and part != ZERO]
     extra = [place for place, part in enumerate(ours) if ours.count(part) > copy.parts.count(part)]
     kept = sum(part.size for place, part in enumerate(ours) if place not in extra and part.names)
     if not kept or len(missing) + len(extra) > 2 * _MOST_CHANGES:

@@ -127,6 +127,9 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
         return slip.kind in ("index", "limit") and slip.is_averaged
     if _comes_back(job, slip):
         return False
+    if job.is_lone and not attempt.posed.used and not attempt.posed.loose.isdisjoint(atoms(piece)):
+        # The step may be what defines it.
+        return True
     # A term that stays in use may still have a mean or a sum of 0.
     may_average_out = slip.is_term and piece.parts[1:] != (TWO,) and job.goal.kinds & {"moment", "fold", "integral"}
     if _stays_in_use(attempt, slip) and not may_average_out:

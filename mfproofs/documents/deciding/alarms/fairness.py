@@ -93,7 +93,8 @@ def _is_asserted(attempt: Attempt) -> bool:
             return False
     if not used:
         return (job.goal.size >= SMALLEST_IDENTITY and ZERO not in job.goal.parts) or not job.goal.names
-    is_by_definition = all(each.given for each in used) and not posed.assumptions
+    is_redefined = job.is_lone and any(each.relation.parts[0] == job.goal.parts[0] for each in used)
+    is_by_definition = all(each.given for each in used) and not posed.assumptions and not is_redefined
     return job.derived or any(each.near for each in used) or (is_by_definition and posed.goal.size >= SMALLEST_IDENTITY)
 
 
@@ -103,7 +104,7 @@ def _names_case(attempt: Attempt) -> bool:
     left, right = job.goal.parts
     used = [job.premises[number] for number in attempt.posed.used]
     claimed = [each.relation.parts[-1] for each in used if not each.given and each.relation.parts[0] == left]
-    if any(not job.derived or (right.names and not value.names) for value in claimed):
+    if any(not job.derived or job.is_in_case or (right.names and not value.names) for value in claimed):
         return True
     subject = _valued(job.goal)
     if subject.kind == "matrix":

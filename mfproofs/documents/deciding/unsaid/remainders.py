@@ -70,7 +70,8 @@ def without_remainders(goal: Node, head: Node) -> Node:
         raise Misfit("a term that is at least of some order cannot be 0")
     bound = remainder.parts[0]
     text = min(bound.free) if len(bound.free) == 1 else ""
-    is_hidden = any(text in node.free for node in bare.walk() if node.kind in _HIDING)
+    is_hidden = any(text in node.free for node in (*bare.walk(), *bound.walk()) if node.kind in _HIDING)
+    is_hidden |= bool(left.free) and text not in left.free
     is_hidden |= text == "T" and not set(map(letter, bare.free)).isdisjoint(_TUNED)
     is_bound = goal.text == "<=" and not found[0] and right == ZERO
     if (
