@@ -71,7 +71,7 @@ def without_remainders(goal: Node, head: Node) -> Node:
     bound = remainder.parts[0]
     text = min(bound.free) if len(bound.free) == 1 else ""
     is_hidden = any(text in node.free for node in (*bare.walk(), *bound.walk()) if node.kind in _HIDING)
-    is_hidden |= bool(left.free) and text not in left.free
+    is_hidden |= (bool(left.free) and text not in left.free) or _absorbs_name(bare, text)
     is_hidden |= text == "T" and not set(map(letter, bare.free)).isdisjoint(_TUNED)
     is_bound = goal.text == "<=" and not found[0] and right == ZERO
     if (
@@ -83,6 +83,13 @@ def without_remainders(goal: Node, head: Node) -> Node:
         return bare
     point = ZERO if letter(text) in _SMALL else Node("constant", "oo")
     return make("order", left, right, bound, name(text), point, text="O")
+
+
+def _absorbs_name(bare: Node, variable: str) -> bool:
+    """Whether a name is a whole term and stands nowhere else, as an error that moves with the variable does."""
+    summands = (term.parts[0] if term.kind == "neg" else term for side in bare.parts for term in terms(side))
+    parts = list(bare.walk())
+    return any(stem(term) and term.text != variable and parts.count(term) == 1 for term in summands)
 
 
 def _stripped(node: Node, found: list[Node]) -> Node:
