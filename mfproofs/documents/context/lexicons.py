@@ -81,6 +81,7 @@ class Lexicons:
         spaces = dict.fromkeys(_covariances(link.relation), "symmetric") | spaces
         constants = {text for number in around for text in self.constants[number] & names} - random
         varying = _varying(trees, sources, {pair for number in around for pair in self.differentiated[number]})
+        averaged = (tree for tree in trees[1:] if "moment" in tree.kinds)
         return Lexicon(
             dict(sorted(ranks.items())),
             dimensions,
@@ -93,7 +94,7 @@ class Lexicons:
             laws,
             tuple(dict.fromkeys(independent)),
             tuple(pair for pair in self.kinds if pair[0] in names),
-            tuple(tree for tree in trees[1:] if any(n.kind == "moment" and any(n.parts[:2]) for n in tree.walk())),
+            tuple(tree for tree in averaged if any(n.kind == "moment" and any(n.parts[:2]) for n in tree.walk())),
         )
 
     def domains(self, link: Link, lexicon: Lexicon) -> dict[str, DeclaredDomain]:
@@ -168,9 +169,9 @@ def _varying(
     trees: list[Node], sources: Sequence[PlacedPremise], known: set[tuple[str, str]]
 ) -> tuple[tuple[str, str], ...]:
     """A name depends on a variable if it is differentiated by it, or if an equation gives one in terms of the other."""
-    variables = {
-        root(node.parts[1]).text for tree in trees for node in tree.walk() if node.kind in ("derivative", "gradient")
-    }
+    kinds = {"derivative", "gradient"}
+    nodes = (node for tree in trees if tree.kinds & kinds for node in tree.walk())
+    variables = {root(node.parts[1]).text for node in nodes if node.kind in kinds}
     pairs = {pair for pair in known if pair[1] in variables}
     equations = (
         [source for source in sources if source.subject and (source.premise.given or source.passage.formula.display)]

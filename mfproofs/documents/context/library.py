@@ -152,6 +152,8 @@ class Library:
         step = link.relation
         if (source.links and not stance.is_asserted) or (stance.is_probable and _is_averaged(premise.relation, step)):
             return None
+        if not (stance.particular or stance.within):
+            return source
         confined = {text for text, domain in stance.within if "range" in step.kinds and domain not in step.names}
         confined &= script_names(premise.relation) if confined and not premise.is_definition else set()
         if (particular := stance.particular | confined).isdisjoint(premise.generic):

@@ -20,6 +20,7 @@ from mfproofs.documents.formulas.nodes import ZERO, Node, fresh, name, without_s
 from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import relation
 from mfproofs.documents.meaning.ranks import stem, stems
+from mfproofs.documents.model import Block
 
 _MOST_PREMISES, _MOST_FACTS = 20, 10
 _COUNTS = frozenset("dmnBDKMNT")
@@ -30,7 +31,8 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     goal, wanted = link.relation, stems(link.relation)
     seen: set[object] = set()
     subjects: dict[Node, RelationChain | None] = {}
-    found = []
+    found, restatements = [], {goal, goal.having(*goal.parts[::-1])}
+    theorems = {scope.proves or scope for scope in link.passage.scopes if scope.proves or scope.kind == "theorem"}
     for source in library.in_force(link):
         statement, chain = source.premise.relation, source.links[0].chain if source.links else None
         # The cases that a step cites may all state the same.
@@ -38,11 +40,11 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
         if key in seen or (_has_order(statement) and not _has_order(goal)):
             continue
         seen |= {key, *(_opposites(statement) if source.premise.fact else ())}
-        if _is_laid_down_for(source, link):
+        if theorems and _is_laid_down_in(source, theorems):
             source = source.marked(is_setting=True)
         is_case = source.premise.is_cited and not set(source.premise.conditions) <= set(link.chain.conditions)
-        if statement in (goal, goal.having(*goal.parts[::-1])) and statement.text == goal.text and not is_case:
-            source = source.marked(needs_proof=True) if source.links else source
+        if statement in restatements and source.links and not is_case:
+            source = source.marked(needs_proof=True)
         if source.subject and subjects.setdefault(statement.parts[0], chain) is not chain:
             source = source.marked(stale=True)
         found.append(source)
@@ -152,9 +154,8 @@ def _has_order(statement: Node) -> bool:
     return "remainder" in statement.kinds and any(node.kind == "remainder" and node.parts for node in statement.walk())
 
 
-def _is_laid_down_for(source: PlacedPremise, link: Link) -> bool:
-    """Whether it is a definition or a hypothesis of the theorem in whose statement or proof a link stands."""
-    theorems = {scope.proves or scope for scope in link.passage.scopes if scope.proves or scope.kind == "theorem"}
+def _is_laid_down_in(source: PlacedPremise, theorems: set[Block]) -> bool:
+    """Whether it is a definition or a hypothesis of one of them."""
     is_single = len(source.links) <= 1 and not any(each.chain.is_condition for each in source.links)
     return source.premise.given and is_single and not theorems.isdisjoint(source.passage.scopes)
 
