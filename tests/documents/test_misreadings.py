@@ -11,6 +11,11 @@ def test_a_number_in_the_prose_names_no_formula(words):
 
 
 NOT_PROVED = {
+    "both sides multiplied": (
+        r"We have \[ a/t + b = 0. \] Multiplying, we get \[ t^2 (a/t + b) = @ \times t^2 \]",
+        "0",
+        "1",
+    ),
     "an order that absorbs a name": (r"So \[ z = @ + n = n + O(\sqrt{n}) \]", "2", "R"),
     "an order of what hides its variable": (r"So \[ z = @ = O(\sqrt{n}) \]", r"2 \sqrt{n} + 1", "R"),
     "an order in a sum of counts": (r"Let $N = \sum_c n_c$. So \[ z = a + 1/N = @ + O(1/N) \]", "a", "b"),

@@ -15,7 +15,7 @@ from mfproofs.documents.deciding.sampling.samples import NO_POINTS, StepSample
 from mfproofs.documents.deciding.unsaid import extremes, remainders
 from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import ZERO, Node, make
+from mfproofs.documents.formulas.nodes import ZERO, Node, factors, make
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.lowering.problems import ProblemBuilder, Written
@@ -171,15 +171,12 @@ class Attempt:
     def _is_degenerate(self) -> bool:
         """Premises that make both sides 0, where neither is written so, were not meant to be taken together."""
         sides = self.job.goal.parts
-        if (
-            not any(each.kind == "forall" or each.text == "=" for each in self.posed.assumptions)
-            or self.job.goal.text != "="
-        ):
+        is_written_so = any(not side.names or ZERO in factors(side) for side in sides)
+        has_equations = any(each.kind == "forall" or each.text == "=" for each in self.posed.assumptions)
+        if is_written_so or not has_equations or self.job.goal.text != "=":
             return False
         with suppress(Misfit):
-            return all(
-                side.names and self.sample.share_true(self.claim_for(relation(side, "=", ZERO))) == 1 for side in sides
-            )
+            return all(self.sample.share_true(self.claim_for(relation(side, "=", ZERO))) == 1 for side in sides)
         return False
 
     def assuming(self, extra: Sequence[str]) -> Attempt:
