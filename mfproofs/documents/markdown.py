@@ -15,6 +15,7 @@ from mfproofs.documents.tex.structure import SECTIONS
 from mfproofs.errors import ClaimError
 
 _IN_PARAGRAPH = r"(?:(?!\n[ \t]*\n)(?s:.))"
+# Groups are atomic, as before Python 3.11.5 a possessive repeat of a group may miss a match.
 _PIECE = re.compile(
     rf"""
       (?P<front> \A---[ \t]*\n (?s:.*?) \n(?:---|\.\.\.)[ \t]*$ )
@@ -30,8 +31,8 @@ _PIECE = re.compile(
     | (?P<ticks>`++) {_IN_PARAGRAPH}{{1,2000}}? (?P=ticks)
     | (?P<display> \$\$ (?s:.{{1,20000}}?) \$\$ ) (?:[ \t]*(?:\{{\#|\()(?P<label>[-\w:.]+)(?:\}}|\)[ \t]*$))?
     | (?P<tex>
-          \$ (?:\\.|(?!\$){_IN_PARAGRAPH}){{1,1000}}+ \$(?!\d)
-        | \\\[ (?:[^\\]|\\[^][]){{1,20000}}+ \\\] | \\\( {_IN_PARAGRAPH}{{1,1000}}? \\\)
+          \$ (?>(?:\\.|(?!\$){_IN_PARAGRAPH}){{1,1000}}) \$(?!\d)
+        | \\\[ (?>(?:[^\\]|\\[^][]){{1,20000}}) \\\] | \\\( {_IN_PARAGRAPH}{{1,1000}}? \\\)
         | \\begin\{{(?P<environment>[a-zA-Z]+\*?)\}} (?s:.{{0,20000}}?) \\end\{{(?P=environment)\}}
         | \\(?:(?:re)?newcommand|providecommand|def|let|DeclareMathOperator|DeclarePairedDelimiter)\b .*
         | \\(?:eqref|ref|label|cite[pt]?|input|usepackage)\{{[^{{}}\n]*\}} )
