@@ -9,7 +9,7 @@ a model, and `unsat` is a proof.
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import z3
 
@@ -45,6 +45,8 @@ Method: TypeAlias = Literal["smt", "nlsat"]
 
 MOST_DEGREE = 40
 _COMMANDS: dict[Method, str] = {"smt": "(check-sat)", "nlsat": "(check-sat-using qfnra-nlsat)"}
+_STEPS_IN_A_USED_CONTEXT = 5_000
+_z3_context = cache(z3.Context)
 
 
 class Reply(NamedTuple):
@@ -153,7 +155,18 @@ class Query:
 
 @lru_cache(maxsize=1 << 12)
 def _reply(statements: str, command: str, steps: int, milliseconds: int) -> Reply:
-    """The unknowns go by their places, so questions about different trees are often one text."""
+    """The unknowns go by their places, so questions about different trees are often one text.
+
+    The route of a search depends on what z3's context has held, and on one route in thousands a long search stalls.
+    So only short ones share a context. Any other starts again in a new one, where it goes alike in every run.
+    """
+    reply = _search(statements, command, min(steps, _STEPS_IN_A_USED_CONTEXT), milliseconds)
+    is_cut_short = reply.answer == "unknown" and steps > _STEPS_IN_A_USED_CONTEXT
+    return _search(statements, command, steps, milliseconds) if is_cut_short else reply
+
+
+def _search(statements: str, command: str, steps: int, milliseconds: int) -> Reply:
+    """After `unknown`, the next search has a new context."""
     # z3 keeps these two options for the whole process, so they are put back.
     limits, count = "(set-option :rlimit {})(set-option :timeout {})", "(get-info :rlimit)"
     before = z3.get_param("rlimit"), z3.get_param("timeout")
@@ -178,8 +191,3 @@ def _number(value: Fraction) -> str:
         raise Unsupported("a number too long for z3")
     text = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
     return f"(- {text})" if value < 0 else text
-
-
-@cache
-def _z3_context() -> Any:
-    return z3.Context()

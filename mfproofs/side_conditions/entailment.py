@@ -165,18 +165,20 @@ def _with_margin(steps: int) -> int:
 
 def _core(question: Query, method: Method, steps: int) -> list[int]:
     """The places of consequences that are enough for the contradiction. If z3 does not say, all of them."""
-    context, (denial, *others) = _context_for_cores(), question.assertions
+    denial, *others = question.assertions
+    # A nonlinear search may stall on a route that earlier questions have set it on.
+    context = _context_for_linear_cores() if question.is_linear else z3.Context()
     is_nonlinear = method == "nlsat" and not question.is_linear
     solver = z3.Tactic("qfnra-nlsat", context).solver() if is_nonlinear else z3.SimpleSolver(context)
     solver.set(unsat_core=True, rlimit=_LEAST_STEPS + 2 * steps)
     tracked = "".join(f"(declare-const t{k} Bool)(assert (=> t{k} {text}))" for k, text in enumerate(others))
     solver.from_string(f"{question.declarations}(assert {denial}){tracked}")
     if solver.check([z3.Bool(f"t{k}", context) for k in range(len(others))]) != z3.unsat:
-        _context_for_cores.cache_clear()
+        _context_for_linear_cores.cache_clear()
         return list(range(len(others)))
     return sorted(int(label.decl().name()[1:]) for label in solver.unsat_core())
 
 
 @cache
-def _context_for_cores() -> Any:
+def _context_for_linear_cores() -> Any:
     return z3.Context()
