@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mfproofs.documents.formulas.nodes import ONE, Node, fresh, name, terms
+from mfproofs.documents.formulas.nodes import ONE, Node, fresh, name, terms, unsigned
 from mfproofs.documents.meaning.patterns import occurrences, script_names, scripts
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
@@ -157,7 +157,7 @@ def _made_from(variable: Node, tree: Node) -> Iterator[Node]:
             if index.text not in _DERIVED and (node.kind == "label" or index.text in _TIMES or not is_plain):
                 yield node
         elif node.kind == "add":
-            added = [each.parts[0] if each.kind == "neg" else each for each in terms(node)]
+            added = [unsigned(each) for each in terms(node)]
             yield from (
                 each for each in added if each.kind == "sub" and each.parts[0] == variable and variable in added
             )

@@ -6,7 +6,7 @@ If a layer holds at every value of the variables bound around it, and its debts 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, joined, make, terms
+from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, joined, make, terms, unsigned
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.meaning.patterns import BINDERS, OPPOSITES, everywhere, relation
 
@@ -137,7 +137,7 @@ def _gathered(layer: Layer, random: Collection[str]) -> Layer | None:
 
 def _scaled(term: Node) -> tuple[list[Node], Node]:
     """Its last factor, and those before it."""
-    *scale, last = factors(term.parts[0] if term.kind == "neg" else term)
+    *scale, last = factors(unsigned(term))
     return [make("neg", ONE)] * (term.kind == "neg") + scale, last
 
 

@@ -10,6 +10,7 @@ from mfproofs.documents.formulas.nodes import (
     make,
     replace,
     terms,
+    unsigned,
     without_spans,
 )
 
@@ -91,7 +92,7 @@ def _reach(following: list[Node]) -> int:
 
 def with_operands(sides: list[Node]) -> list[Node]:
     r"""An equation between multiples of `\frac{d}{du}` and `\frac{d}{dv}` holds if it does once both act on `u`."""
-    operators = [factors(side.parts[0] if side.kind == "neg" else side)[-1] for side in sides]
+    operators = [factors(unsigned(side))[-1] for side in sides]
     if len(sides) < 2 or not all(
         each.kind == "derivative" and len(each.parts) == 2 and not each.parts[0] for each in operators
     ):
@@ -108,7 +109,7 @@ def _differential_at(found: tuple[Node, ...]) -> int | None:
 
 
 def has_differential(node: Node) -> bool:
-    return _differential_at(factors(node.parts[0] if node.kind == "neg" else node)) is not None
+    return _differential_at(factors(unsigned(node))) is not None
 
 
 def awaits_sign(node: Node) -> bool:

@@ -164,6 +164,11 @@ def factors(node: Node) -> tuple[Node, ...]:
     return node.parts if node.kind == "mul" else (node,)
 
 
+def unsigned(node: Node) -> Node:
+    """A term without the minus sign that it may have."""
+    return node.parts[0] if node.kind == "neg" else node
+
+
 def is_proper_fraction(node: Node) -> bool:
     """Whether it may be the end of a mixed number."""
     digits = [part.text for part in node.parts if part.kind == "number"]

@@ -6,7 +6,7 @@ take it to exist if it holds an unknown function.
 
 from collections.abc import Iterator
 
-from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, items, make, name, substitute
+from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, items, make, name, substitute, unsigned
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering import arrays
 from mfproofs.documents.lowering.atoms import CONTINUOUS, BoundVariable
@@ -64,7 +64,7 @@ def functions_in(tree: Node) -> Iterator[str]:
 
 
 def is_infinite(node: Node) -> bool:
-    return (node.parts[0] if node.kind == "neg" else node).text == r"\infty"
+    return unsigned(node).text == r"\infty"
 
 
 def end(writer: Writes, node: Node) -> str:

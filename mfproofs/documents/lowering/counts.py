@@ -3,7 +3,7 @@ r"""Limits of sums that are more than a letter, such as `n_k`, `N(t)` and `|S|`,
 from collections.abc import Iterator, Mapping, Sequence
 
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import Node, name, terms
+from mfproofs.documents.formulas.nodes import Node, name, terms, unsigned
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.meaning.patterns import affine
 from mfproofs.documents.meaning.ranks import stem
@@ -31,7 +31,7 @@ def with_counts(node: Node, named: Mapping[Node, Node]) -> Node:
 
 def _counts(limits: Node) -> Iterator[Node]:
     for term in (term for end in limits.parts[1:] for term in terms(end)):
-        count = term.parts[0] if term.kind == "neg" else term
+        count = unsigned(term)
         if affine(count) is None and (stem(count) or count.kind in _WHOLE) and "unread" not in count.kinds:
             yield count
 

@@ -16,6 +16,7 @@ from mfproofs.documents.formulas.nodes import (
     number,
     replace,
     substitute,
+    unsigned,
     without_spans,
 )
 from mfproofs.documents.meaning.patterns import affine, instance, scripts, tidied
@@ -67,7 +68,7 @@ def _folded(parts: list[Node], operator: str) -> list[Node]:
 
 
 def _is_dots(term: Node) -> bool:
-    return (term.parts[0] if term.kind == "neg" else term).kind == "dots"
+    return unsigned(term).kind == "dots"
 
 
 def _rising(

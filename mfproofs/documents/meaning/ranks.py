@@ -6,7 +6,7 @@ their own.
 
 from functools import lru_cache
 
-from mfproofs.documents.formulas.nodes import WHOLE_AXIS, Node
+from mfproofs.documents.formulas.nodes import WHOLE_AXIS, Node, unsigned
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
 ONES = (r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\vec{1}")
@@ -75,5 +75,5 @@ def is_capital(key: str) -> bool:
 def is_root(node: Node) -> bool:
     """Whether it is a power of a half, or of minus a half."""
     exponent = node.parts[1] if node.kind == "power" else node
-    exponent = exponent.parts[0] if exponent.kind == "neg" else exponent
+    exponent = unsigned(exponent)
     return node.kind == "power" and exponent.kind == "div" and [part.text for part in exponent.parts] == ["1", "2"]

@@ -1,7 +1,7 @@
 """Whether a superscript is a transpose, a label or a power. The base and the script are as written."""
 
 from mfproofs.documents.formulas import symbols as signs
-from mfproofs.documents.formulas.nodes import Node, terms
+from mfproofs.documents.formulas.nodes import Node, terms, unsigned
 from mfproofs.documents.meaning.calls import has_capital
 from mfproofs.documents.meaning.ranks import letter
 from mfproofs.documents.meaning.usage import COUNTERS, REALS, Usage, head_key, root
@@ -60,6 +60,6 @@ def is_label(base: Node, script: Node, usage: Usage) -> bool:
 def is_power_of_value(head: Node, usage: Usage) -> bool:
     r"""Whether it is as in `p^{1/2}(x)` or `p^{1 - \alpha}(x)`. `f^{-1}(x)` is an inverse, and `f^n(x)` an iterate."""
     script = head.parts[1]
-    size = script.parts[0] if script.kind == "neg" else script
+    size = unsigned(script)
     is_fraction = size.kind == "div" and not size.names
     return is_fraction or (script.kind == "neg" and size.text == "2") or usage.is_exponent(head_key(head), script.names)

@@ -24,7 +24,7 @@ from mfproofs.documents.deciding.unsaid import (
 )
 from mfproofs.documents.deciding.unsaid.interchanges import interchanges
 from mfproofs.documents.deciding.unsaid.standard_forms import standard_forms
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, factors, make, name, terms
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, TWO, Node, factors, make, name, terms, unsigned
 from mfproofs.documents.jobs import Job, Premise
 from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -135,7 +135,7 @@ def _constraints(job: Job) -> Iterator[Node]:
     for premise in job.premises:
         left, right = premise.relation.parts[0], premise.relation.parts[-1]
         for term in terms(right)[1:] if premise.relation.text == "=" and stem(left) in differentiated else ():
-            multiplier, *rest = factors(term.parts[0] if term.kind == "neg" else term)
+            multiplier, *rest = factors(unsigned(term))
             if letter(multiplier.text) == "lambda" and multiplier.text in job.goal.free and len(rest) == 1:
                 first, last = terms(rest[0])[0], terms(rest[0])[-1]
                 if len(terms(rest[0])) == 2 and last.kind == "neg" and {first.text, last.parts[0].text} == {"sum", "1"}:

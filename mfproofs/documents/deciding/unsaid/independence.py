@@ -16,6 +16,7 @@ from mfproofs.documents.formulas.nodes import (
     make,
     replace,
     terms,
+    unsigned,
 )
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_probability
@@ -118,9 +119,7 @@ class _Independence:
         if rest.text == "sum" and self._is_by_members(rest):
             value = _each(rest, self._variance(rest.parts[2]), "sum")
         elif rest.kind == "add" and self._are_apart(*rest.parts):
-            value = joined(
-                "add", [self._variance(part.parts[0] if part.kind == "neg" else part) for part in rest.parts]
-            )
+            value = joined("add", [self._variance(unsigned(part)) for part in rest.parts])
         elif rest.kind == "mul" and self._are_apart(*rest.parts):
             squares = rest.map(lambda part: self._moment("E", _square(part)))
             value = make("add", squares, make("neg", _square(self._mean(rest))))

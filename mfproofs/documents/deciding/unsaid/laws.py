@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, items, joined, make
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, ZERO, Node, factors, items, joined, make, unsigned
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
@@ -36,7 +36,7 @@ def weighted_totals(node: Node, counted: bool = False) -> Iterator[Weighted]:
         while True:
             bound = frozenset[str]().union(*(each.binds for each in totals))
             body = totals[-1].parts[-1]
-            for law in (law for part in factors(body.parts[0] if body.kind == "neg" else body) for law in _above(part)):
+            for law in (law for part in factors(unsigned(body)) for law in _above(part)):
                 is_over_all = all(is_whole(each) or (counted and is_counted(each, law)) for each in totals)
                 if is_over_all and has_values(law, bound) and len(values_of(law)) == len(bound):
                     yield Weighted(tuple(totals), law)

@@ -10,6 +10,7 @@ from mfproofs.documents.formulas.nodes import (
     name,
     substitute,
     terms,
+    unsigned,
 )
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import relation
@@ -87,7 +88,7 @@ def without_remainders(goal: Node, head: Node) -> Node:
 
 def _absorbs_name(bare: Node, variable: str) -> bool:
     """Whether a name is a whole term and stands nowhere else, as an error that moves with the variable does."""
-    summands = (term.parts[0] if term.kind == "neg" else term for side in bare.parts for term in terms(side))
+    summands = (unsigned(term) for side in bare.parts for term in terms(side))
     parts = list(bare.walk())
     return any(stem(term) and term.text != variable and parts.count(term) == 1 for term in summands)
 
