@@ -21,7 +21,7 @@ class Routines:
     floats: Callable[..., Any]
 
 
-def _special(name: str) -> Callable[..., Any]:
+def special(name: str) -> Callable[..., Any]:
     """A function of SciPy, which is slow to import and which most claims never need."""
     return lambda *args: getattr(import_module("scipy.special"), name)(*args)
 
@@ -42,7 +42,7 @@ def _logit_of_floats(x: Any) -> Any:
 def _polygamma_of_floats(k: Any, x: Any) -> Any:
     """SciPy steps up from a negative argument one unit at a time, and cannot be interrupted."""
     is_near = x > -LONGEST_RECURRENCE
-    return np.where(is_near, _special("polygamma")(k, np.where(is_near, x, 1)), np.nan)
+    return np.where(is_near, special("polygamma")(k, np.where(is_near, x, 1)), np.nan)
 
 
 def _besseli_of_digits(mp: Any, nu: Any, x: Any) -> Any:
@@ -55,7 +55,7 @@ def _gamma_between(mp: Any, a: Any, start: Any, stop: Any) -> Any:
 
 
 def _binomial_of_floats(n: Any, k: Any) -> Any:
-    binomial, is_whole = _special("binom"), k == np.floor(k)
+    binomial, is_whole = special("binom"), k == np.floor(k)
     values = np.where((n < 0) & (k >= 0) & is_whole, (-1.0) ** k * binomial(k - n - 1, k), binomial(n, k))
     return np.where((n < k) & (k < 0) & is_whole, 0.0, values)
 
@@ -85,12 +85,12 @@ ROUTINES: dict[str, Routines] = {
     "asinh": _named("asinh", np.arcsinh),
     "acosh": _named("acosh", np.arccosh),
     "atanh": _named("atanh", np.arctanh),
-    "erf": _named("erf", _special("erf")),
-    "erfc": _named("erfc", _special("erfc")),
-    "erfinv": _named("erfinv", _special("erfinv")),
-    "ndtr": _named("ncdf", _special("ndtr")),
-    "lambertw": _named("lambertw", lambda x: _special("lambertw")(x).real),
-    "zeta": _named("zeta", _special("zeta")),
+    "erf": _named("erf", special("erf")),
+    "erfc": _named("erfc", special("erfc")),
+    "erfinv": _named("erfinv", special("erfinv")),
+    "ndtr": _named("ncdf", special("ndtr")),
+    "lambertw": _named("lambertw", lambda x: special("lambertw")(x).real),
+    "zeta": _named("zeta", special("zeta")),
     "sigmoid": _named("sigmoid", _sigmoid_of_floats),
     "logit": Routines(lambda mp, x: mp.log(x / (1 - x)), _logit_of_floats),
     "softplus": Routines(lambda mp, x: mp.log1p(mp.exp(x)), lambda x: np.logaddexp(0, x)),
@@ -98,17 +98,17 @@ ROUTINES: dict[str, Routines] = {
         lambda mp, x, y: x * mp.log(y) if x else x,
         lambda x, y: x * np.log(np.where((x == 0) & ~np.isnan(y), 1, y)),
     ),
-    "gamma": _named("gamma", _special("gamma")),
-    "loggamma": _named("loggamma", _special("gammaln")),
-    "digamma": _named("digamma", _special("digamma")),
+    "gamma": _named("gamma", special("gamma")),
+    "loggamma": _named("loggamma", special("gammaln")),
+    "digamma": _named("digamma", special("digamma")),
     "polygamma": _named("polygamma", _polygamma_of_floats),
-    "factorial": _named("factorial", lambda x: _special("gamma")(x + 1)),
+    "factorial": _named("factorial", lambda x: special("gamma")(x + 1)),
     "binomial": _named("binomial", _binomial_of_floats),
-    "gammaln": Routines(lambda mp, x: mp.loggamma(x).real, _special("gammaln")),
-    "beta": _named("beta", _special("beta")),
-    "besseli": Routines(_besseli_of_digits, _special("iv")),
-    "besselk": Routines(lambda mp, nu, x: mp.besselk(nu, x) if abs(nu) < LARGEST_ORDER else mp.nan, _special("kv")),
-    "gammainc": Routines(lambda mp, a, x: _gamma_between(mp, a, 0, x), _special("gammainc")),
-    "gammaincc": Routines(lambda mp, a, x: _gamma_between(mp, a, x, mp.inf), _special("gammaincc")),
-    "betainc": Routines(lambda mp, a, b, x: mp.betainc(a, b, 0, x, regularized=True), _special("betainc")),
+    "gammaln": Routines(lambda mp, x: mp.loggamma(x).real, special("gammaln")),
+    "beta": _named("beta", special("beta")),
+    "besseli": Routines(_besseli_of_digits, special("iv")),
+    "besselk": Routines(lambda mp, nu, x: mp.besselk(nu, x) if abs(nu) < LARGEST_ORDER else mp.nan, special("kv")),
+    "gammainc": Routines(lambda mp, a, x: _gamma_between(mp, a, 0, x), special("gammainc")),
+    "gammaincc": Routines(lambda mp, a, x: _gamma_between(mp, a, x, mp.inf), special("gammaincc")),
+    "betainc": Routines(lambda mp, a, b, x: mp.betainc(a, b, 0, x, regularized=True), special("betainc")),
 }

@@ -12,7 +12,8 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy import special
+
+from mfproofs.evaluation.numbers.routines import special
 
 Cell = tuple[str, tuple[int, ...]]
 """A real variable, or one entry of an array."""
@@ -27,10 +28,10 @@ _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{key: getattr(np, key) for key in ("exp", "log", "sqrt", "abs", "sign", "floor", "ceil", "sin", "cos", "tan")},
     **{key: getattr(np, key) for key in ("sinh", "cosh", "tanh")},
-    **{key: getattr(special, key) for key in ("erf", "erfc", "gamma", "digamma", "polygamma", "logit")},
+    **{key: special(key) for key in ("erf", "erfc", "gamma", "digamma", "polygamma", "logit")},
     "asinh": np.arcsinh, "acosh": np.arccosh, "atanh": np.arctanh, "softplus": lambda x: np.logaddexp(0, x),
-    "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "sigmoid": special.expit, "binomial": special.binom,
-    "factorial": lambda x: special.gamma(x + 1),
+    "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "sigmoid": special("expit"), "binomial": special("binom"),
+    "factorial": lambda x: special("gamma")(x + 1),
     "delta": lambda i, j: int(i == j),
     "eye": lambda n: np.eye(n)[..., None],
     "ones": lambda n: np.ones((n, 1)),

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from mfproofs.documents.deciding.sampling.floats import FormulaEvaluator, NoValue
+from mfproofs.evaluation.numbers.routines import special
 
 _SPACING = 1 / 32
 _NODES = np.arange(-112, 113)[:, None] * _SPACING
@@ -20,20 +20,20 @@ _NODES = np.arange(-112, 113)[:, None] * _SPACING
 _TERMS = np.arange(120.0)[:, None]
 _TOLERANCE, _HUGE = 1e-6, 1e12
 _INNER, _SLOPE = np.pi / 2 * np.sinh(_NODES), np.pi / 2 * np.cosh(_NODES) * _SPACING
-_UNIT = special.expit(2 * _INNER)
-_UNIT_WEIGHTS = 2 * _SLOPE * _UNIT * special.expit(-2 * _INNER)
+_UNIT = 1 / (1 + np.exp(-2 * _INNER))
+_UNIT_WEIGHTS = 2 * _SLOPE * _UNIT / (1 + np.exp(2 * _INNER))
 
 _QUANTILES: dict[str, Callable[..., Any]] = {
-    "Normal": lambda u, mean, variance: mean + np.sqrt(variance) * special.ndtri(u),
+    "Normal": lambda u, mean, variance: mean + np.sqrt(variance) * special("ndtri")(u),
     "Uniform": lambda u, low, high: low + (high - low) * u,
     "Exponential": lambda u, rate: -np.log(u) / rate,
-    "Gamma": lambda u, shape, rate: special.gammainccinv(shape, u) / rate,
-    "Beta": lambda u, a, b: special.betaincinv(a, b, u),
+    "Gamma": lambda u, shape, rate: special("gammainccinv")(shape, u) / rate,
+    "Beta": lambda u, a, b: special("betaincinv")(a, b, u),
 }
 _MASSES: dict[str, Callable[..., Any]] = {
     "Bernoulli": lambda k, p: np.where(k > 1, 0, np.where(k, p, 1 - p)),
-    "Binomial": lambda k, n, p: np.where(k > n, 0, special.binom(n, k) * p**k * (1 - p) ** np.maximum(n - k, 0)),
-    "Poisson": lambda k, rate: np.exp(special.xlogy(k, rate) - rate - special.gammaln(k + 1)),
+    "Binomial": lambda k, n, p: np.where(k > n, 0, special("binom")(n, k) * p**k * (1 - p) ** np.maximum(n - k, 0)),
+    "Poisson": lambda k, rate: np.exp(special("xlogy")(k, rate) - rate - special("gammaln")(k + 1)),
 }
 
 
