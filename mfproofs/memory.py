@@ -3,7 +3,8 @@
 import ctypes
 import gc
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _COLLECTION_THRESHOLDS = 300_000, 3, 3
 """The provers keep most of what they build, so a collection is seldom worth its time. These cost about 30 MB."""
@@ -20,3 +21,14 @@ def tune_for_provers() -> None:
             libc = ctypes.CDLL(None)
             libc.mallopt(_M_TRIM_THRESHOLD, 2 * _SPARE_BYTES)
             libc.mallopt(_M_MMAP_THRESHOLD, _SPARE_BYTES)
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For building what lasts as long as the process. The collector does not go through it, even at the exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -19,13 +19,13 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
-from typing import IO, Any, TypeAlias, cast
+from typing import IO, Any, TypeAlias, TypeVar, cast
 
 from mfproofs.errors import ClaimError, OverruledProof, Unsupported
-from mfproofs.memory import tune_for_provers
+from mfproofs.memory import tune_for_provers, uncollected
 from mfproofs.terms.work import OutOfTime
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -43,6 +43,8 @@ MEMORY = 0.8e9
 """The bytes at which a worker is stopped, which leaves room below 1 GB for what it takes between two looks."""
 
 MAX_TIMEOUT = 1e6
+
+T = TypeVar("T")
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Is told how many checks are done, and of how many."""
@@ -186,10 +188,10 @@ def warm_up(*functions: str) -> None:
             _pool.idle.insert(0, worker)
 
 
-def in_parallel(tasks: Sequence[Callable[[], object]], progress: Progress | None, at_once: int | None = None) -> None:
-    """Carry out the tasks. The threads only wait: the work is done in the pool of workers."""
+def in_parallel(tasks: Iterable[Callable[[], T]], progress: Progress | None, at_once: int | None = None) -> list[T]:
+    """The results of tasks, each of which starts as it comes. The threads only wait: workers do the work."""
     with ThreadPoolExecutor(at_once or CORES) as threads:
-        futures: list[Future[object]] = []
+        futures: list[Future[T]] = []
         try:
             futures += (threads.submit(task) for task in tasks)
             for done, future in enumerate(as_completed(futures), 1):
@@ -201,6 +203,7 @@ def in_parallel(tasks: Sequence[Callable[[], object]], progress: Progress | None
             while wait(running, timeout=0.02).not_done:
                 stop()
             raise
+    return [future.result() for future in futures]
 
 
 def stop() -> None:
@@ -239,10 +242,13 @@ def serve() -> None:
     requests = _listen(os.fdopen(os.dup(0), "rb"), at_end=lambda: os._exit(0))
     os.dup2(silence, 0)
     os.dup2(2, 1)
+    loaded = set()
     while request := requests.get():
         function, args, seconds, sys.path[:] = pickle.loads(request)
-        with suppress(Exception):  # The same fault is met again below, and reported.
-            pkgutil.resolve_name(function)
+        if function not in loaded:
+            loaded.add(function)
+            with uncollected(), suppress(Exception):  # The same fault is met again below, and reported.
+                pkgutil.resolve_name(function)
         if args is None:
             continue
         _send(replies, b"%d" % os.getpid())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from mfproofs.papers.results import CheckedStep
     from mfproofs.papers.runner import CheckedPaper
 
+_TURN = 0.001
+"""The seconds for which the thread that reads may keep waiting one that feeds a worker. Python allows 0.005."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -31,6 +35,7 @@ class Request:
     cache: bool
 
     def run(self, *, explained: bool = False, show_wrong: bool = False) -> CheckedPaper:
+        from mfproofs.memory import uncollected
         from mfproofs.papers import diagnostics
         from mfproofs.papers.checker import TIMEOUT
         from mfproofs.papers.runner import check_paper
@@ -41,7 +46,8 @@ class Request:
                 with bar.hidden():
                     rows.show(diagnostics.step_rows(step))
 
-        with ProgressBar() as bar:
+        sys.setswitchinterval(_TURN)
+        with uncollected(), ProgressBar() as bar:
             return check_paper(
                 *self.paths,
                 only=self.only,

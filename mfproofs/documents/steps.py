@@ -11,7 +11,7 @@ refuted 2 ab
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -46,8 +46,12 @@ class PaperStep:
     premises: tuple[FileSpan, ...] = field(repr=False)
 
 
-def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> list[PaperStep]:
-    """In the order of reading, those whose relation signs stand at places that are wanted."""
+def steps(document: Document) -> list[PaperStep]:
+    return list(each_step(document))
+
+
+def each_step(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> Iterator[PaperStep]:
+    """In the order of reading, those whose relation signs stand at places that are wanted. Each is posed when due."""
     read = contents(document)
     library, lexicons = Library(read), Lexicons(read)
     place_of = cache(_place_of)
@@ -95,7 +99,7 @@ def steps(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) -> l
     shown = [link for link in links if link.passage.formula.display and link.passage.waived != "skip"]
     shown = [link for link in shown if is_wanted(_sign(link))]
     order = {formula.place: count for count, formula in enumerate(document.formulas())}
-    return [step(link) for link in sorted(shown, key=lambda link: (order[link.passage.formula.place], link.sign))]
+    return map(step, sorted(shown, key=lambda link: (order[link.passage.formula.place], link.sign)))
 
 
 def _sign(link: Link) -> FileSpan:

@@ -27,13 +27,14 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 class PaperFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         from mfproofs.papers.checker import StepChecker
-        from mfproofs.papers.selection import select
+        from mfproofs.papers.selection import Selection
 
         try:
-            chosen, notices = select([str(self.path)])
+            selection = Selection([str(self.path)])
+            chosen = list(selection)
         except ClaimError as error:
             raise self.CollectError(str(error)) from None
-        for notice in notices:
+        for notice in selection.notices():
             self.warn(pytest.PytestWarning(f"{notice.place}: {notice.message}"))
         checker = StepChecker()
         for placed in chosen:

@@ -10,9 +10,9 @@ from threading import Lock
 from mfproofs import cache, workers
 from mfproofs.errors import ClaimError
 from mfproofs.papers import diagnostics
-from mfproofs.papers.checker import DECIDE, RECHECK, TIMEOUT, StepChecker
+from mfproofs.papers.checker import DECIDE, TIMEOUT, StepChecker
 from mfproofs.papers.results import CheckedStep, DecidedSteps
-from mfproofs.papers.selection import PlacedStep, select
+from mfproofs.papers.selection import PlacedStep, Selection
 
 _THREADS = 3 * workers.CORES
 """A step may wait for the verdict on one that it rests on, and its core should not wait with it."""
@@ -61,17 +61,18 @@ def check_paper(
         raise ClaimError("name the main file of the paper")
     workers.refuse_bad_timeout(timeout)
     start, names = time.perf_counter(), tuple(os.fspath(path) for path in paths)
-    workers.warm_up(DECIDE, RECHECK)
-    steps, notices = select(names, [only] if isinstance(only, str) else list(only))
-    checker, checks, turn = StepChecker(timeout, use_cache, explained), dict[str, CheckedStep](), Lock()
+    workers.warm_up(DECIDE, DECIDE)
+    selection = Selection(names, [only] if isinstance(only, str) else list(only))
+    checker, turn = StepChecker(timeout, use_cache, explained), Lock()
 
-    def run(step: PlacedStep) -> None:
-        checks[step.id] = checker.check(step)
+    def run(step: PlacedStep) -> CheckedStep:
+        check = checker.check(step)
         if found:
             with turn:
-                found(checks[step.id])
+                found(check)
+        return check
 
-    workers.in_parallel([partial(run, step) for step in steps], progress, _THREADS)
+    checks = workers.in_parallel((partial(run, step) for step in selection), progress, _THREADS)
     if use_cache:
         cache.sweep()
-    return CheckedPaper(names, tuple(checks[step.id] for step in steps), tuple(notices), time.perf_counter() - start)
+    return CheckedPaper(names, tuple(checks), selection.notices(), time.perf_counter() - start)

@@ -10,7 +10,7 @@ from pathlib import Path
 from mfproofs.documents.hints import faulty_hints
 from mfproofs.documents.loading import load
 from mfproofs.documents.model import Document, FileSpan, Notice
-from mfproofs.documents.steps import PaperStep, steps
+from mfproofs.documents.steps import PaperStep, each_step
 from mfproofs.errors import ClaimError
 
 _PICK = re.compile(r"(?:(?P<file>.*?)(?::|$))??(?:(?P<line>\d{1,9})(?:-(?P<last>\d{1,9})|:(?P<column>\d{1,9}))?)?")
@@ -60,26 +60,49 @@ class PlacedStep:
     step: PaperStep
 
 
-def select(paths: Sequence[str], only: Sequence[str] = ()) -> tuple[list[PlacedStep], list[Notice]]:
-    """The steps to decide, and what was passed over in reading. A file that two documents share is checked once."""
-    picks = [Pick.of(text) for text in only]
-    chosen: dict[str, PlacedStep] = {}
-    notices: list[Notice] = []
-    files: set[str] = set()
-    places: list[FileSpan] = []
-    for path in dict.fromkeys(paths):
-        document, own = _with_its_root(path)
-        files.update(document.files)
-        notices += [*document.notices, *faulty_hints(document)]
-        for placed in _placed(document, own, picks, places):
-            chosen.setdefault(placed.id, placed)
-    start = FileSpan(os.path.relpath(paths[0]), 1, 1, 0, 0)
-    for pick in picks:
-        if not any(map(pick.names, files)):
-            notices.append(Notice(f"no file of the paper is {pick.file}", start))
-        elif not any(map(pick.holds, places)) and (nearest := pick.nearest(places)):
-            notices.append(Notice("no relation sign is at the place that was picked. The nearest is here", nearest))
-    return list(chosen.values()), list(dict.fromkeys(notices))
+class Selection:
+    """The steps to decide. They are posed one by one, so that workers can start on the first.
+
+    A file that two documents share is checked once.
+    """
+
+    def __init__(self, paths: Sequence[str], only: Sequence[str] = ()) -> None:
+        self._picks = [Pick.of(text) for text in only]
+        self._documents = [_with_its_root(path) for path in dict.fromkeys(paths)]
+        self._start = FileSpan(os.path.relpath(paths[0]), 1, 1, 0, 0)
+        self._places: list[FileSpan] = []
+
+    def __iter__(self) -> Iterator[PlacedStep]:
+        ids: set[str] = set()
+        for document, file in self._documents:
+            for placed in self._placed(document, file):
+                if placed.id not in ids:
+                    ids.add(placed.id)
+                    yield placed
+
+    def notices(self) -> tuple[Notice, ...]:
+        """What was passed over in reading, once the steps have been gone through."""
+        documents = [document for document, _ in self._documents]
+        notices = [notice for document in documents for notice in (*document.notices, *faulty_hints(document))]
+        for pick in self._picks:
+            if not any(pick.names(file) for document in documents for file in document.files):
+                notices.append(Notice(f"no file of the paper is {pick.file}", self._start))
+            elif not any(map(pick.holds, self._places)) and (nearest := pick.nearest(self._places)):
+                notices.append(Notice("no relation sign is at the place that was picked. The nearest is here", nearest))
+        return tuple(dict.fromkeys(notices))
+
+    def _placed(self, document: Document, file: str | None) -> Iterator[PlacedStep]:
+        """If one macro holds several steps, the later ids are numbered."""
+
+        def is_wanted(place: FileSpan) -> bool:
+            self._places.append(place)
+            return file in (None, place.file) and (not self._picks or any(pick.holds(place) for pick in self._picks))
+
+        seen: Counter[str] = Counter()
+        for step in each_step(document, is_wanted):
+            place = str(step.place)
+            seen[place] += 1
+            yield PlacedStep(place if seen[place] == 1 else f"{place}#{seen[place]}", document, step)
 
 
 def _with_its_root(path: str) -> tuple[Document, str | None]:
@@ -91,19 +114,3 @@ def _with_its_root(path: str) -> tuple[Document, str | None]:
         if name in whole.files and whole.root.place.file != name:
             return whole, name
     return document, None
-
-
-def _placed(
-    document: Document, file: str | None, picks: Sequence[Pick], places: list[FileSpan]
-) -> Iterator[PlacedStep]:
-    """The place of every step is added to `places`. If one macro holds several, the later ids are numbered."""
-
-    def is_wanted(place: FileSpan) -> bool:
-        places.append(place)
-        return file in (None, place.file) and (not picks or any(pick.holds(place) for pick in picks))
-
-    seen: Counter[str] = Counter()
-    for step in steps(document, is_wanted):
-        place = str(step.place)
-        seen[place] += 1
-        yield PlacedStep(place if seen[place] == 1 else f"{place}#{seen[place]}", document, step)

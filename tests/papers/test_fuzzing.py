@@ -15,7 +15,7 @@ from mfproofs.documents.deciding.alarms import slips
 from mfproofs.documents.deciding.decide import decide_step
 from mfproofs.documents.loading import parse
 from mfproofs.documents.repairs import repair
-from mfproofs.documents.steps import finding, steps
+from mfproofs.documents.steps import each_step, finding, steps
 from mfproofs.errors import ClaimError
 from mfproofs.language.reader import read
 from mfproofs.language.relations import is_statement
@@ -86,7 +86,7 @@ def go_through(text, markdown=False, is_wanted=bool):
     """All that `check` and `report` do, but for the provers."""
     try:
         document = parse(text, markdown=markdown)
-        found = steps(document, is_wanted)
+        found = list(each_step(document, is_wanted))
     except ClaimError:
         return
     lines = text.split("\n")
