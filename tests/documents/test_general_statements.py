@@ -1,7 +1,7 @@
 """Statements that hold at other values, and those that words stand for. One filling proves, and the other must not."""
 
 import pytest
-from verdicts import verdict
+from verdicts import assert_separates
 
 BOUNDED = r" Then \[ g(a) g(b) \le 1 \]"
 AT_A = r" Then \[ 2 g(a) \le 2 \]"
@@ -148,6 +148,4 @@ NEIGHBOURS = QUANTIFIED | EXTREMES | IN_WORDS
 
 @pytest.mark.parametrize("name", NEIGHBOURS)
 def test_a_statement_holds_just_where_it_is_said_to(name):
-    text, right, wrong = NEIGHBOURS[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*NEIGHBOURS[name])

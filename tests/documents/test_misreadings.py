@@ -1,7 +1,7 @@
 """Text that looks like something else. Each case has a neighbour in which it is that other thing."""
 
 import pytest
-from verdicts import findings, last, verdict
+from verdicts import assert_separates, findings, last, verdict
 
 
 @pytest.mark.parametrize("words", [r"a $\times$250 zoom", "§250 of the book"])
@@ -104,9 +104,7 @@ NOT_PROVED = {
 
 @pytest.mark.parametrize("name", NOT_PROVED)
 def test_a_false_neighbour_is_not_proved(name):
-    text, right, wrong = NOT_PROVED[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*NOT_PROVED[name])
 
 
 NOT_REFUTED = {

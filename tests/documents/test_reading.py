@@ -3,7 +3,7 @@
 import pickle
 
 import pytest
-from verdicts import findings, last, repaired, verdict
+from verdicts import assert_separates, findings, last, repaired, verdict
 
 from mfproofs import prove
 from mfproofs.documents.loading import parse
@@ -165,9 +165,7 @@ NOT_PROVED = {
 
 @pytest.mark.parametrize("name", NOT_PROVED)
 def test_what_stands_in_for_a_term_proves_nothing_false(name):
-    text, right, wrong = NOT_PROVED[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*NOT_PROVED[name])
 
 
 @pytest.mark.parametrize(
@@ -413,9 +411,7 @@ UNSAID = {
 
 @pytest.mark.parametrize("name", UNSAID)
 def test_what_is_not_said_is_not_assumed(name):
-    text, right, wrong = UNSAID[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*UNSAID[name])
 
 
 def test_a_slip_that_was_copied_is_refuted():

@@ -1,7 +1,7 @@
 """The notation and the prose of research papers. Each true step has a false neighbour."""
 
 import pytest
-from verdicts import verdict
+from verdicts import assert_separates, verdict
 
 SLIPS = {
     "a variance in two fonts": (r"So \[ z = \mathbb{V}ar(aX) = @ \mathbb{V}ar(X) \]", "a^2", "a"),
@@ -93,6 +93,4 @@ NOT_PROVED = {
 
 @pytest.mark.parametrize("name", NOT_PROVED)
 def test_a_false_neighbour_is_not_proved(name):
-    text, right, wrong = NOT_PROVED[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*NOT_PROVED[name])

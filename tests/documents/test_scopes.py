@@ -1,7 +1,7 @@
 """How far a hypothesis or a definition reaches. Each text proves its step with one filling, and not with the other."""
 
 import pytest
-from verdicts import verdict
+from verdicts import assert_separates
 
 ABSOLUTE = r" Then \[ z = 2|x| = 2x \]"
 EVEN = r" Then \[ z = f(a) + f(-a) = 2 f(a) \]"
@@ -9,6 +9,18 @@ FILLER = " ".join(f"$u_{{{number}}} = w$." for number in range(310))
 THEOREM = r"\begin{theorem}\label{t} Let $x > 0$. Then all is well. \end{theorem} \begin{lemma} More. \end{lemma} "
 
 NEIGHBOURS = {
+    "a lemma that repeats the chain of its proof": (
+        r"\begin{proof}[Proof of Lemma \ref{l}] Let $s = (a + b)^2$. Then \[ s = (b + a)^2 \le @ \] \end{proof}"
+        r"\begin{lemma}\label{l} We have \[ s/2 \le (@)/2 \] \end{lemma}",
+        "2a^2 + 2b^2",
+        r"2 g(a) + 2 g(b)",
+    ),
+    "a step that repeats a chain": (
+        r"We have \[ (a + b)^2 = (b + a)^2 \le @ \] Some text. So \[ (a + b)^2 \le @ \]",
+        "2a^2 + 2b^2",
+        "2 g(a) + 2 g(b)",
+    ),
+    "a value that trails its clause": (r"@ $w = 1$, as said. So \[ z = 2 w + c = 2 + c \]", "Now if", "It is safe if"),
     "a function that a theorem takes in general": (
         r"Let $f(x) = x^2$. \begin{lemma} If $@$ is convex, so be it. \end{lemma} \begin{proof}"
         + EVEN
@@ -118,6 +130,4 @@ NEIGHBOURS = {
 
 @pytest.mark.parametrize("name", NEIGHBOURS)
 def test_only_what_is_in_force_proves_a_step(name):
-    text, right, wrong = NEIGHBOURS[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*NEIGHBOURS[name])

@@ -1,7 +1,7 @@
 """Steps under the whole setting of their theorem, and in the items of a list."""
 
 import pytest
-from verdicts import verdict
+from verdicts import assert_separates
 
 CASES = r"""\begin{enumerate}
 \item\label{a} For $x < 0$, \[ f(x) \ge g(x) . \]
@@ -38,5 +38,4 @@ PAPERS = {
 
 @pytest.mark.parametrize(("text", "right", "wrong"), PAPERS.values(), ids=PAPERS)
 def test_a_step_is_proved_and_its_neighbour_is_not(text, right, wrong):
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(text, right, wrong)

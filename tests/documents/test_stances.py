@@ -1,7 +1,7 @@
 """A sentence that does not assert its formula outright gives no premise. Each has a neighbour that does."""
 
 import pytest
-from verdicts import last, verdict
+from verdicts import assert_separates, last, verdict
 
 ABSOLUTE = r" Then \[ z = 2|x| = 2x \]"
 DOUBLED = r" Then \[ z = g + g = 2m \]"
@@ -70,9 +70,7 @@ NEIGHBOURS = {
 
 @pytest.mark.parametrize("name", NEIGHBOURS)
 def test_only_what_is_asserted_proves_a_step(name):
-    text, right, wrong = NEIGHBOURS[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*NEIGHBOURS[name])
 
 
 def test_an_identity_of_polynomials_holds_of_complex_numbers_too():

@@ -1,7 +1,7 @@
 """Two sides that are defined together only on a boundary agree there, and that proves nothing."""
 
 import pytest
-from verdicts import verdict
+from verdicts import assert_separates, verdict
 
 import mfproofs as mf
 
@@ -20,9 +20,7 @@ NEIGHBOURS = {
 
 @pytest.mark.parametrize("name", NEIGHBOURS)
 def test_a_step_that_holds_only_on_the_boundary_is_not_proved(name):
-    text, right, wrong = NEIGHBOURS[name]
-    assert verdict(text.replace("@", right)) == "proved"
-    assert verdict(text.replace("@", wrong)) != "proved"
+    assert_separates(*NEIGHBOURS[name])
 
 
 def test_a_hypothesis_may_put_a_step_on_the_boundary():

@@ -26,6 +26,12 @@ def verdict(text, ask=patiently):
     return last(text, ask).decision.verdict
 
 
+def assert_separates(text, right, wrong):
+    """The last step is proved with one filling in the place of `@`, and not with the other."""
+    found = [str(verdict(text.replace("@", filling))) for filling in (right, wrong)]
+    assert found[0] == "proved" != found[1], found
+
+
 def repaired(text):
     repair = last(text).repair
     return text[: repair.place.start] + repair.latex + text[repair.place.end :]

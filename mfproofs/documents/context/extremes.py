@@ -83,9 +83,6 @@ def optimality(statement: Node, passage: Passage) -> Iterator[tuple[Node, Univer
     domain, condition, body = extreme.parts
     if domain.kind not in ("member", "range") or domain.parts[0].kind != "name" or "unread" in extreme.kinds:
         return
-    if body.binds and body.binds.isdisjoint(body.parts[-1].free):
-        # `\max_{i \ne j} a_i` was read over pairs, but its `j` may be fixed.
-        return
     # The bound name must differ from the names around it, as the `a` of `a_t = \arg\max_a u(a)` does not.
     bound = domain.parts[0]
     variables = Variables.apart([statement], [bound])

@@ -49,7 +49,7 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
             source = source.marked(stale=True)
         found.append(source)
     assumed = {each.premise.relation for each in found if each.premise.given and not each.premise.conditions}
-    found = [_without_hypotheses(source, assumed) for source in found]
+    found = [_without_hypotheses(source, assumed) for source in _with_restatements_whole(found)]
     chosen = []
     for source in _likeliest([source for source in found if not source.premise.fact], wanted):
         chosen += [*at_members(source, goal, partial(library.is_member, link)), source]
@@ -62,6 +62,12 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     facts += _nonnegative_bounds(goal, found, facts)
     chosen = [*facts, *_positive_counts(library, link, facts), *chosen]
     return [*chosen, *[source for source in _bearing_on(goal, found) if source not in chosen][:_MOST_PREMISES]]
+
+
+def _with_restatements_whole(found: list[PlacedPremise]) -> list[PlacedPremise]:
+    """Where a chain must be proved before it is used, so must its links, which would give it again."""
+    links = {link for source in found if source.premise.needs_proof for link in source.links}
+    return [source if links.isdisjoint(source.links) else source.marked(needs_proof=True) for source in found]
 
 
 def _nonnegative_bounds(goal: Node, found: list[PlacedPremise], facts: list[PlacedPremise]) -> list[PlacedPremise]:

@@ -128,6 +128,10 @@ _UNIVERSAL = re.compile(r"\bfor (?:all|any|each|every)\b", re.IGNORECASE)
 _AFTER_QUANTIFIER = re.compile(r"\s*[,:]\s*|[\s,]*(?:we have|it holds|one has)(?: that)?[\s:,]*")
 _BEFORE_QUANTIFIER = re.compile(r"\b(?:(assum|suppos)\w*(?: that)?|defin\w+|let)[\s,]+for (?:all|any|each|every)", re.I)
 _IF = re.compile(r"\b(?:if|iff|when(?:ever)?|provided)\b")
+_CONDITION_NEXT = re.compile(r"\b(?:if|when(?:ever)?)\s*$", re.IGNORECASE)
+_CLAUSE_OPENS = re.compile(
+    r"(?:^|[,;:]|\b(?:that|and|but|so|then|now|thus|hence|therefore|first|next|case|situation))\s*$", re.IGNORECASE
+)
 _CALLING = re.compile(r"\b(?:say|said|call|called|termed)\b|\bis [\w -]{1,40} (?:if|iff)\b")
 _PRESENTING = re.compile(r"\b(?:function|functional|map|mapping|loss|objective)\s*$")
 _CONSTRAINTS = re.compile(r"(?<!un)constrain|\bproject(?:ed|ion)|\bfeasible|\bproximal|\bsubject to", re.IGNORECASE)
@@ -233,13 +237,13 @@ def describes_case(before: str, after: str) -> bool:
     return bool(_CASE_AFTER.match(after) or _CASE_BEFORE.search(before))
 
 
-def supposes_in_passing(before: str) -> bool:
-    """Whether an "if" or a "when" stands deep in its sentence, and so opens no case for the text after that.
+def trails_its_clause(before: str) -> bool:
+    """Whether the formula after these words is a condition of what they have just said, and so opens no case.
 
-    >>> supposes_in_passing("We cap the bet so that it loses nothing when "), supposes_in_passing("Note that when ")
-    (True, False)
+    >>> [trails_its_clause(words) for words in ("It vanishes if ", "Note that when ", "On the other hand, if ")]
+    [True, False, False]
     """
-    return bool(re.search(r"(?:\S+\s+){6}(?:if|when(?:ever)?)\s*$", before))
+    return bool(_CONDITION_NEXT.search(before)) and not _CLAUSE_OPENS.search(_CONDITION_NEXT.sub("", before))
 
 
 def disposes(sentence: str) -> bool:

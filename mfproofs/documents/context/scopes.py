@@ -95,7 +95,7 @@ def extent_of_value(chain: RelationChain) -> Extent:
         return Extent.BLOCK
     if said.theorem:
         return Extent.SENTENCE if said.is_afterthought else Extent.BLOCK
-    return Extent.SENTENCE if prose.supposes_in_passing(said.around[0]) else Extent.PARAGRAPH
+    return Extent.SENTENCE if prose.trails_its_clause(said.around[0]) else Extent.PARAGRAPH
 
 
 @lru_cache(maxsize=4096)

@@ -57,7 +57,9 @@ _SELECTING = re.compile(
     re.IGNORECASE,
 )
 _FORMULA = re.compile(r"§(\d+)")
-_VALUE = re.compile(r"\b(?:of|to|is|be|equals?) (?:§(\d+)|one\b(?! of)|unity)|\bunit (?:step|variance|scale|rate)")
+_NUMERAL = re.compile(
+    r"\b(?:(?:of|to|is|be|equals?) (?:one|zero|unity)\b(?! of)|unit (?!vector|ball|sphere|interval)\w)"
+)
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,7 @@ def stance(passages: Sequence[Passage], position: int) -> Stance:
         precedes_alternative=is_beside_statement(_OR_AFTER.match(after)),
         is_probable=bool(by_chance or _ON_AN_EVENT.search(before)),
         is_absurd=bool(is_forcing or _ABSURD.match(passage.after)),
-        has_unnamed_value=any(
-            not found[1] or _is_number(passages[int(found[1])]) for found in _VALUE.finditer(f"{before} {after}")
-        ),
+        has_unnamed_value=_has_lone_number(passages, f"{before} {after}"),
         particular=frozenset(particular),
         within=frozenset(pair for clause, _ in qualifiers for pair in _confined(clause)),
     )
@@ -127,8 +127,11 @@ def _is_statement(passage: Passage) -> bool:
     return any(clause.signs for clause in passage.clauses)
 
 
-def _is_number(passage: Passage) -> bool:
-    return [side.kind for clause in passage.clauses for side in clause.sides] == ["number"]
+def _has_lone_number(passages: Sequence[Passage], words: str) -> bool:
+    """Whether they have a number, as a word or as a whole formula, so that only words can say what it is a value of."""
+    formulas = (passages[int(number)].clauses for number in _FORMULA.findall(words))
+    is_typed = any([side.kind for clause in each for side in clause.sides] == ["number"] for each in formulas)
+    return is_typed or bool(_NUMERAL.search(words))
 
 
 def _ends_of_dots(passage: Passage) -> Iterator[str]:

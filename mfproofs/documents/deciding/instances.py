@@ -16,7 +16,9 @@ Operands: TypeAlias = Mapping[str, Sequence[tuple[Node, tuple[Node, ...]]]]
 """The parts of some trees by their stems, each with the binders around it."""
 
 _UNNAMED = ("norm", "inner", "abs", "moment", "gradient", "function")
-_COUNTERS = frozenset("ijkmn")
+COUNTERS = frozenset("ijkmn")
+"""The letters that count even where they are no scripts."""
+
 _MOST_MATCHES, _MOST_JOINED, _MOST_USED = 12, 60, 3
 
 
@@ -46,6 +48,10 @@ def bound_by(around: tuple[Node, ...]) -> frozenset[str]:
     return frozenset[str]().union(*(binder.binds for binder in around))
 
 
+def counters(statement: Node) -> frozenset[str]:
+    return script_names(statement) | COUNTERS
+
+
 def triggers(statement: Node, generic: frozenset[str]) -> list[Node]:
     """The named ones first."""
     terms = [node for node, _ in occurrences(statement) if node.parts and node.free & generic]
@@ -56,7 +62,7 @@ def matches(
     statement: Node, generic: frozenset[str], patterns: Iterable[Node], among: Operands
 ) -> Iterator[PremiseInstance]:
     """One for each way in which a single pattern is a term of the step."""
-    indices, seen = generic & (script_names(statement) | _COUNTERS), []
+    indices, seen = generic & counters(statement), []
     for pattern in dict.fromkeys(patterns):
         for node, around in among.get(stem(pattern), ()):
             values: dict[str, Node] = {}

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from mfproofs.documents.deciding import instances
-from mfproofs.documents.deciding.instances import PremiseInstance, bound_by
+from mfproofs.documents.deciding.instances import COUNTERS, PremiseInstance, bound_by
 from mfproofs.documents.formulas.nodes import ZERO, Node, make, name
 from mfproofs.documents.formulas.nodes import replace as swapped
 from mfproofs.documents.jobs import Premise
@@ -27,7 +27,6 @@ from mfproofs.documents.meaning.patterns import (
     occurrences,
     outside_moments,
     relation,
-    script_names,
 )
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
@@ -40,7 +39,6 @@ UNKNOWN_CONSTANT = r"\mathrm{constant}"
 
 _CONSTANT = Node("remainder", r"\mathrm{const}")
 _DENSITIES = ("p", "q", "P", "pi", "Pr")
-_COUNTERS = frozenset("ijkmn")
 _LARGEST = 400
 
 
@@ -98,7 +96,7 @@ class Rule:
             # `p(x)` and `p(y)` are as a rule two different densities.
             pairs = ((key.rstrip("'"), value) for key, value in values.items())
             return all(
-                root(value).text.rstrip("'") == key or (key in "ijkmn" and affine(value)) for key, value in pairs
+                root(value).text.rstrip("'") == key or (key in COUNTERS and affine(value)) for key, value in pairs
             )
         return True
 
@@ -107,7 +105,7 @@ def _is_under_same_conditions(premise: Premise) -> bool:
     """Whether a step that uses a premise as it stands is within its conditions: the full range of an index."""
     starts = [each for each in premise.conditions if each.text == "<=" and each.parts[0].text in ("0", "1")]
     indices = {each.parts[1].text for each in starts} & set(premise.generic)
-    indices &= _COUNTERS | script_names(premise.relation)
+    indices &= instances.counters(premise.relation)
     return all(each.text == "<=" and each.names & indices for each in premise.conditions)
 
 

@@ -148,9 +148,11 @@ def fixed_names(written: Node) -> frozenset[str]:
     return inside - (_pair(written.parts[0]) or indices(written.parts[0])) if written.kind == "fold" else inside
 
 
-def with_both_indices(below: Node, body: Node, fixed: frozenset[str]) -> Node:
-    r"""`\sum_{i < j}` is over pairs, unless `j` has a value."""
+def with_both_indices(written: Node, fixed: frozenset[str]) -> Node:
+    r"""What stands below `\sum_{i < j}`, as over pairs unless `j` has a value. It has one in `\max_{i \ne j} a_i`."""
+    below, _, body = written.parts
     is_pair = _pair(below) and fixed.isdisjoint(below.names) and (below.text != "~" or below.names <= body.names)
+    is_pair = is_pair and (written.text in ("sum", "prod") or below.parts[1].text in body.names)
     return make("list", *below.parts, below) if is_pair else below
 
 

@@ -259,8 +259,8 @@ class Meaning:
         return node.having(law, condition, *map(self.of, items(inside)))
 
     def _fold(self, node: Node) -> Node:
-        below, above, body = node.parts
-        below, outer = folds.with_both_indices(below, body, self.fixed), self.fixed
+        _, above, body = node.parts
+        below, outer = folds.with_both_indices(node, self.fixed), self.fixed
         self.fixed |= calculus.indices(below)
         try:
             return folds.fold(node.text, below, above, self.of(body), self.of, self.usage)
