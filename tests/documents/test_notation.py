@@ -24,6 +24,13 @@ def read(text):
 
 # Each has a form, and after it one that is read as the same, and one that is not.
 SPELLINGS = [
+    (r"{(a + b})^2 + \boldsymbol{(} c + d \boldsymbol{)} x", "(a + b)^2 + (c + d) x", "(a + b^2) + c + d x"),
+    (r"\frac{(a}{b} c", r"\frac{(a)}{b} c", r"\frac{a}{b c}"),
+    (r"\sum_{\forall i \text{ s.t. } a_i > 0} a_i", r"\sum_{i : a_i > 0} a_i", r"\sum_i a_i"),
+    (r"\log \frac{p}{q} p", r"\log(\frac{p}{q}) p", r"\log(\frac{p}{q} p)"),
+    (r"\log \frac{p}{q} r", r"\log(\frac{p}{q} r)", r"\log(\frac{p}{q}) r"),
+    (r"e^x r^{(e)}", r"\exp(x) r^{(e)}", r"e^x r^{(\mathrm{e})}"),
+    (r"f(x)(a + b) f(x)(a)", r"f(x) \cdot (a + b) \cdot f(x)(a)", r"f(x)(a + b) f(x) a"),
     ("10{,}000 + 0{,}5", "10000 + 0.5", "10.000 + 05"),
     ("3,000 x", "3000 x", "3 x"),
     (r"5\% x", "0.05 x", "5 x"),

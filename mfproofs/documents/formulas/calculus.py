@@ -13,6 +13,7 @@ from mfproofs.documents.formulas.nodes import (
     unsigned,
     without_spans,
 )
+from mfproofs.documents.formulas.sets import as_stretch
 
 DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 
@@ -71,13 +72,21 @@ def with_operators_applied(found: list[Node]) -> Node:
     for position, factor in reversed(list(enumerate(found[:-1]))):
         if variables := _subscripted(factor):
             factor = Node("derivative", "", (NOTHING, *variables), factor.span)
-        if factor.kind == "derivative" and not factor.parts[0]:
+        if operator := _operator(factor):
             end = position + 1 + _reach(found[position + 1 :])
             whole, body = joined("mul", found[position:end]), joined("mul", found[position + 1 : end])
-            found = [*found[:position], factor.having(body, *factor.parts[1:]).at(whole.span), *found[end:]]
+            applied = replace(factor, operator, operator.having(body, *operator.parts[1:]))
+            found = [*found[:position], applied.at(whole.span), *found[end:]]
     if len(found) == 1 and found[0].kind == "div" and _order(factors(found[0].parts[0])[0]):
         return quotient(*found[0].parts).at(found[0].span)
     return joined("mul", found)
+
+
+def _operator(factor: Node) -> Node:
+    r"""The derivative in it that has no body yet, as in `\frac{d}{dt}` and `\frac{d}{dt}|_{t = 0}`."""
+    if factor.kind == "sub" or (factor.kind, factor.text) == ("infix", "|"):
+        return _operator(factor.parts[0])
+    return factor if factor.kind == "derivative" and not factor.parts[0] else NOTHING
 
 
 def _reach(following: list[Node]) -> int:
@@ -104,8 +113,9 @@ def with_operands(sides: list[Node]) -> list[Node]:
 
 
 def _differential_at(found: tuple[Node, ...]) -> int | None:
+    """The `d(x, y)` of `d(x, y) p(x) dx` is a distance."""
     places = [k for k, factor in enumerate(found[:-1]) if _order(factor) and found[k + 1].kind not in ("sign", "times")]
-    return places[0] if places else None
+    return min(places, key=lambda k: "list" in found[k + 1].kinds and found[k + 1].kind == "group", default=None)
 
 
 def has_differential(node: Node) -> bool:
@@ -132,19 +142,28 @@ def integral(below: Node, above: Node, integrand: Node) -> Node:
     place = _differential_at(found)
     if place is None:
         return _against_measure(below, above, integrand)
-    variable, before, after = found[place + 1], list(found[:place]), list(found[place + 2 :])
+    before, rest = list(found[:place]), found[place + 1 :]
+    stretch = as_stretch(tuple(each for each in rest if not _is_d(each)))
+    variable, *after = (stretch,) if stretch else rest
+    variables: tuple[Node, ...] = (variable,)
     if found[place].kind == "sup":
         # `d^3 x` is an element of volume.
         below = make("list", *items(below), found[place].parts[1])
-    if after and after[0].kind == "group" and after[0].parts[0].kind == "name" and before:
+    if before and after and after[0].kind == "group" and all(map(_is_variable, items(after[0].parts[0]))):
         # `d\mu(x)`
-        below, variable, after = make("list", *items(below), variable), after[0].parts[0], after[1:]
+        below, variables, after = make("list", *items(below), variable), items(after[0].parts[0]), after[1:]
     if not before and not earlier:
         before, after = after, []
     body = joined("mul", before or [Node("number", "1")])
     body = joined("add", [*earlier, make("neg", body) if is_negated else body])
-    node = make("integral", variable, below, above, body)
-    return make("mul", node, *after) if after else node
+    for count, variable in reversed(list(enumerate(variables))):
+        # Under `d\mu(x, y)`, the measure of `y` depends on `x`.
+        body = make("integral", variable, make("list", below, *variables[:count]) if count else below, above, body)
+    return make("mul", body, *after) if after else body
+
+
+def _is_variable(node: Node) -> bool:
+    return (node.parts[0] if node.kind == "sub" else node).kind == "name"
 
 
 def _flat(node: Node) -> tuple[Node, ...]:
@@ -179,32 +198,3 @@ def _against_measure(below: Node, above: Node, integrand: Node) -> Node:
                 "integral", inside[1], make("list", *items(below), found[place - 1]), above, joined("mul", rest)
             )
     return make("integral", NOTHING, below, above, integrand)
-
-
-def with_exclusions(listed: tuple[Node, ...]) -> tuple[Node, ...]:
-    r"""`k \ne i, j` as `k \ne i, k \ne j`."""
-    last = max((place for place, item in enumerate(listed) if item.kind == "relation"), default=0)
-    if not listed or listed[last].text != "!=":
-        return listed
-    return (*listed[: last + 1], *(listed[last].having(listed[last].parts[0], each) for each in listed[last + 1 :]))
-
-
-def indices(below: Node) -> frozenset[str]:
-    r"""The names that the script of a fold brings in: `i` and `j` in `\sum_{i, j = 1}`, and `j` in `\sum_{j \ne i}`."""
-    if below.kind == "given" or (below.kind == "set" and below.parts[0].kind == "given"):
-        return indices(below.parts[0])
-    found: frozenset[str] = frozenset()
-    for item in with_exclusions(items(below)):
-        sides = item.parts if item.kind == "relation" else (item,)
-        is_lower_end = item.text in ("<", "<=") and any(other.parts[:1] == sides[1:] for other in items(below))
-        subject = sides[0] if sides[0].names and not is_lower_end else sides[-1]
-        if item.kind != "relation" or item.text in ("=", "in") or not found:
-            found |= subject.names
-    return found
-
-
-def unbound(node: Node) -> frozenset[str]:
-    """The names of a tree as written that no fold in it brings in."""
-    if node.kind == "fold":
-        return frozenset[str]().union(*map(unbound, node.parts)) - indices(node.parts[0])
-    return node.names if node.kind == "name" else frozenset[str]().union(*map(unbound, node.parts))

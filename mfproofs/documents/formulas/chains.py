@@ -217,7 +217,7 @@ class _Cutter:
         elif self.current.aside and self.current.is_empty and _is_reason(row, position):
             self.current.lead += " ("
             self._take_all(list(item.inside))
-        elif item.is_group("(") and any(each.is_symbol(r"\forall") for each in item.inside[:1]):
+        elif _is_quantifier(item, stretch):
             self._take_all(list(item.inside))
             self._start(aside=True)
         elif item.kind in ("ref", "cite") or (item.kind == "text" and _is_prose(row, position, stretch)):
@@ -334,6 +334,12 @@ def _is_reason(row: list[Item], position: int) -> bool:
     """Whether it is a comparison in brackets, at the end of a row."""
     item, is_last = row[position], all(each.is_symbol(".", ",") for each in _after(row, position))
     return is_last and item.is_group("(") and any(inner.is_symbol(*signs.COMPARISONS) for inner in item.inside)
+
+
+def _is_quantifier(item: Item, before: list[Item]) -> bool:
+    r"""Whether it is as `(\forall x)` is, and no event after a `P`."""
+    is_event = any(each.text in ("P", r"\P", r"\Pr") for last in before[-1:] for each in (last, *last.inside))
+    return item.is_group("(") and any(each.is_symbol(r"\forall") for each in item.inside[:1]) and not is_event
 
 
 def _is_heading(row: list[Item], position: int) -> bool:

@@ -24,6 +24,7 @@ and the limits of a fold by a `range` (index, first, last) or a `member` (index,
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -34,6 +35,9 @@ Span: TypeAlias = tuple[int, int]
 
 MAX_LEVELS, MAX_NODES = 60, 20_000
 """Of one side of a step. A display that fills a page has about 20 levels and 2,000 nodes."""
+
+NORM_INDEX = re.compile(r"(?<![\\a-zA-Z])(?:[h-nst]|\\tau)(?![a-zA-Z])")
+"""An index within the text of a norm, as the `t` of `V_{t}^{-1}`. It counts as a free name."""
 
 
 class Unread(Exception):
@@ -76,7 +80,11 @@ class Node:
         """Every name in it, bound or free."""
         if self.kind == "name":
             return frozenset({self.text})
-        return frozenset[str]().union(*(part.names for part in self.parts))
+        return frozenset(self.norm_indices).union(*(part.names for part in self.parts))
+
+    @property
+    def norm_indices(self) -> list[str]:
+        return NORM_INDEX.findall(self.text) if self.kind == "norm" else []
 
     @remembered
     def binds(self) -> frozenset[str]:
@@ -91,7 +99,7 @@ class Node:
     def free(self) -> frozenset[str]:
         if self.kind == "name":
             return self.names
-        inside = frozenset[str]().union(*(part.free for part in self.parts)) - self.binds
+        inside = frozenset(self.norm_indices).union(*(part.free for part in self.parts)) - self.binds
         if not self.binds:
             return inside
         limits = self.parts[0].parts[1:] if self.kind == "fold" else self.parts[1:3]
@@ -182,6 +190,9 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
         return node
     if node.kind == "name":
         return values[node.text]
+    if node.norm_indices:
+        text = NORM_INDEX.sub(lambda found: spelt(values.get(found[0], name(found[0]))), node.text)
+        node = Node(node.kind, text, node.parts, node.span)
     if not node.binds:
         return node.map(lambda part: substitute(part, values))
     taken = frozenset[str]().union(*(value.free for value in values.values()))
@@ -195,6 +206,15 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     index, *ends = domain.parts
     domain = domain.having(substitute(index, inner), *(substitute(end, values) for end in ends))
     return node.having(domain, *(substitute(part, inner) for part in rest))
+
+
+def spelt(script: Node) -> str:
+    """As the text of a norm. It tells `V_t^{-1}` from `V_{t - 1}`."""
+    parts = [spelt(part) for part in script.parts]
+    if script.kind in ("sub", "sup", "power", "label"):
+        return f"{parts[0]}{'_' if script.kind == 'sub' else '^'}{{{''.join(parts[1:])}}}"
+    whole = {"add": "+", "div": "/", "list": ","}.get(script.kind, "").join(parts).replace("+-", "-")
+    return "-" * (script.kind == "neg") + whole if parts else script.text
 
 
 def fresh(stem: str, taken: frozenset[str] | set[str]) -> str:

@@ -14,6 +14,7 @@ from dataclasses import replace
 
 from mfproofs.documents.formulas import calculus, reach
 from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.indices import indices, unbound
 from mfproofs.documents.formulas.marks import accented, axes, two_scripts, with_open_ends
 from mfproofs.documents.formulas.nesting import EVALUATED, Item
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, Unread, is_proper_fraction, items, joined, make
@@ -28,7 +29,7 @@ _MOST_LOOKS = 40
 """How often an item may be read on average, in looking ahead for the end of a sum or an integral."""
 
 
-_STOPS = {"+", "-", r"\pm", r"\mp", *signs.INFIXES}
+_STOPS = {"+", "-", r"\pm", r"\mp", OR, *signs.INFIXES}
 _SEPARATORS = (
     ("given", (":", r"\colon")),
     ("given", ("|", r"\mid", r"\|", r"\parallel")),
@@ -120,7 +121,7 @@ class FormulaParser:
     def whole(self) -> Node:
         node = self.sum()
         while self.peek().kind != "end":
-            sign, scripts = self.take().text, self.scripts()
+            sign, scripts = self.take().text.replace(OR, r"\cup"), self.scripts()
             marks = "".join(mark for mark, script in zip("_^", scripts, strict=True) if script)
             node = self.node(0, "infix", node, self.sum(), *filter(None, scripts), text=sign + marks)
         return node
@@ -136,10 +137,10 @@ class FormulaParser:
         if not self.peek().is_symbol("+", "-", r"\pm", r"\mp"):
             return self._array_product()
         sign = self.take().text
-        if sign not in "+-":
-            raise Unread(f"`{sign}` stands for two formulas")
         term = self.signed()
-        return self.node(start, "neg", term) if sign == "-" else term
+        if sign not in "+-":
+            term = self.node(start, "mul", Node("sign", r"\pm"), term)
+        return self.node(start, "neg", term) if sign in ("-", r"\mp") else term
 
     def _array_product(self, ends: Callable[[], bool] = lambda: False) -> Node:
         r"""`\otimes`, `\circ` and the like bind more tightly than a plus, and less than factors side by side."""
@@ -298,6 +299,8 @@ class FormulaParser:
             return accented(item.text, self._primary() if is_stacked else self.argument()).at(self.node(start, "").span)
         if item.text == r"\#" and self.peek().kind in ("name", "group"):
             return self.node(start, "abs", self.factor())
+        if item.text == r"\neg":
+            return self.node(start, "sup", self.factor(), Node("name", r"\mathrm{c}"))
         if item.text in signs.DOTS:
             return self.node(start, "dots")
         if item.text in (r"\infty", r"\nabla", r"\partial", r"\emptyset", r"\varnothing", r"\#"):
@@ -400,14 +403,14 @@ class FormulaParser:
         is_of_set = fold in ("sup", "inf") and self.peek().is_group(r"\{")
         if not below and (is_of_set or (fold in ("max", "min") and self.peek().is_group())):
             return self._postfixed(start, over_set(fold, self._primary()).at(self.node(start, "").span))
-        indices = calculus.indices(below)
-        indices |= {signs.unbolded(text) for text in indices}
-        body = [self._summand(indices, fold)]
-        while indices and (more := self._terms_that_need(indices, fold)):
+        bound = indices(below)
+        bound |= {signs.unbolded(text) for text in bound}
+        body = [self._summand(bound, fold)]
+        while bound and (more := self._terms_that_need(bound, fold)):
             body += more
         return self.node(start, "fold", below, above, joined("add", body), text=fold)
 
-    def _summand(self, indices: frozenset[str], fold: str) -> Node:
+    def _summand(self, bound: frozenset[str], fold: str) -> Node:
         r"""A product, up to where the index has had its last use before a sign, or is bound again.
 
         In `\prod_i p(x_i) p(\theta)` the bracket serves as such a sign.
@@ -416,22 +419,22 @@ class FormulaParser:
 
         def ends() -> bool:
             ahead = int(self.peek().is_symbol("/", *signs.TIMES))
-            is_closed = fold == "prod" and self.items[self.position - 1].is_group("(", "[") and bool(indices)
+            is_closed = fold == "prod" and self.items[self.position - 1].is_group("(", "[") and bool(bound)
             is_closed &= self.items[self.position - 2].kind != "function"
-            if not ahead and self.peek().kind != "fold" and not (is_closed and self._has_used(indices, start)):
+            if not ahead and self.peek().kind != "fold" and not (is_closed and self._has_used(bound, start)):
                 return False
             position, self.position = self.position, self.position + ahead
             try:
-                return not indices & calculus.unbound(self.product()) and (bool(indices) or fold == "sum")
+                return not bound & unbound(self.product()) and (bool(bound) or fold == "sum")
             finally:
                 self.position = position
 
         return self.signed() if self.peek().is_symbol("-") else self._array_product(ends)
 
-    def _has_used(self, indices: frozenset[str], start: int) -> bool:
-        return not indices.isdisjoint(expression(self.items[start : self.position]).names)
+    def _has_used(self, bound: frozenset[str], start: int) -> bool:
+        return not bound.isdisjoint(unbound(expression(self.items[start : self.position])))
 
-    def _terms_that_need(self, indices: frozenset[str], fold: str) -> list[Node]:
+    def _terms_that_need(self, bound: frozenset[str], fold: str) -> list[Node]:
         r"""In `\sum_i a_i - b_i` the sum runs past the minus, or else `i` would be free.
 
         It stops at another sum, which may have lost its index, while an extreme runs on. An optimiser takes every term.
@@ -440,7 +443,7 @@ class FormulaParser:
         while self.peek().is_symbol("+", "-") and (self.peek(1).kind != "fold" or fold not in ("sum", "prod")):
             found.append(self.signed())
             is_objective = fold.startswith("arg") and all(node.text != fold for node in found[-1].walk())
-            if is_objective or indices & calculus.unbound(found[-1]):
+            if is_objective or bound & unbound(found[-1]):
                 return found
         self.position = position
         return []
@@ -448,6 +451,8 @@ class FormulaParser:
     def _integral(self) -> Node:
         """One sign may serve for several differentials, if no other sign waits for them."""
         start, _ = self.position, self.take()
+        while self.peek().is_symbol(*signs.DOTS) and self.peek(1).is_symbol(*signs.INTEGRALS):
+            self.position += 2
         self.integrals += 1
         try:
             (below, above), integrand = self.scripts(), self._integrand()
@@ -479,6 +484,7 @@ def _argument(item: Item) -> Node:
     inside = spelt_out(item.inside) if item.is_group("{") else [item]
     if len(inside) == 1 and inside[0].kind in ("function", "fold"):
         return Node("name", rf"\mathrm{{{inside[0].text}}}", (), item.span)
+    inside = [part for part in inside if not part.is_symbol(r"\forall")]
     if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
         return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
     return expression(with_open_ends(inside))

@@ -20,10 +20,18 @@ def ends_argument(function: str, taken: Sequence[Item], item: Item, following: I
         return following.kind == "function" or (is_count and not is_ratio)
     if item.is_group("(", "["):
         after_a_name = taken[-1].kind == "name" or any(mark.is_symbol("^", "_") for mark in taken[-2:-1])
+        after_a_name &= not _is_after_fraction(taken)
         is_angle = function in _OF_ANGLES and taken[-1].text in signs.GREEK - {r"\pi", r"\omega"}
         return not after_a_name or (is_angle and len(item.inside) > 1)
+    if function in LOGARITHMS and len(taken) == 3 and _is_after_fraction(taken) and item.kind == "name":
+        # Nobody writes `\frac{p}{q} p` as one argument.
+        return any(each.text == item.text for part in taken[1:] for each in (part, *part.inside[:1]))
     is_norm = item.is_group(r"\|")
     return (is_norm and function in _OF_ANGLES) or (is_count and (is_norm or item.is_symbol(r"\sqrt", r"\frac")))
+
+
+def _is_after_fraction(taken: Sequence[Item]) -> bool:
+    return len(taken) > 2 and taken[-3].is_symbol(r"\frac")
 
 
 def is_normalising(taken: Sequence[Item], item: Item) -> bool:

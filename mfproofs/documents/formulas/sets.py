@@ -47,10 +47,34 @@ def limits(below: Node, above: Node) -> tuple[Node, Node]:
         run = first.parts[1] if below is first else below.having(first.parts[1], *below.parts[1:])
         if ends := _ends_of_run(run):
             return first.having(first.parts[0], ends[0]), ends[1]
-    listed = [plain for item in _with_shared_ends(_with_comma(items(first))) for plain in _one_by_one(item)]
+    written = _with_comma(items(first))
+    written = _with_shared_ends(written if above else _as_one(written))
+    listed = [plain for item in written for plain in _one_by_one(item)]
     if listed == list(items(first)):
         return below, above
     return joined("list", listed) if below is first else below.having(joined("list", listed), *below.parts[1:]), above
+
+
+def as_stretch(listed: tuple[Node, ...]) -> Node:
+    r"""`x_1, \dots, x_n` as `x_{1 : n}`, or else `NOTHING`."""
+    if len(listed) < 3 or listed[-2] != _DOTS:
+        return NOTHING
+    members = (*listed[:-2], listed[-1])
+    if any(each.kind != "sub" or each.parts[0] != members[0].parts[0] for each in members):
+        return NOTHING
+    is_steady = len(members) == 2 or _consecutive(tuple(each.parts[1] for each in members[:-1]))
+    ends = make("given", members[0].parts[1], members[-1].parts[1], text=":")
+    return make("sub", members[0].parts[0], ends) if is_steady else NOTHING
+
+
+def _as_one(listed: tuple[Node, ...]) -> tuple[Node, ...]:
+    r"""One variable for `x_1, \dots, x_n`, which may all lie in a set, and for `\{x_i\}_{i = 1}^n`."""
+    last = listed[-1] if listed else NOTHING
+    if stretch := as_stretch((*listed[:-1], last.parts[0] if last.text == "in" else last)):
+        return (_member(stretch, make("sup", last.parts[1], stretch.parts[1])) if last.text == "in" else stretch,)
+    while last.kind in ("sub", "sup"):
+        last = last.parts[0]
+    return (*listed[:-1], last.parts[0].parts[0]) if last.kind == "set" and last.parts[0].kind == "sub" else listed
 
 
 def _with_comma(listed: tuple[Node, ...]) -> tuple[Node, ...]:

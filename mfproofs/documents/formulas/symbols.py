@@ -17,7 +17,8 @@ GREEK = _commands(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi varpi
     rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi
     Omega varGamma varDelta varTheta varLambda varPi varSigma varPhi varPsi varOmega ell hbar imath jmath aleph
-    triangle"""
+    triangle varAlpha varBeta varEpsilon varZeta varEta varIota varKappa varMu varNu varRho varTau varChi
+    omicron wp beth gimel daleth mho"""
 )
 FONTS = _commands("mathbf boldsymbol mathcal mathscr mathbb mathfrak mathsf mathtt")
 UPRIGHT = _commands("mathrm operatorname mathit gls")
@@ -55,6 +56,7 @@ INFIXES |= _commands("sharp veebar barwedge diamond sqcup sqcap uplus ominus osl
 SIGNS = _commands("top intercal dagger star ast prime circ perp bot sharp uparrow downarrow cdot bullet emptyset")
 SIGNS |= _commands("varnothing pm") | {"*", "+", "-"}
 TRANSPOSES = (r"\top", r"\intercal", r"\mathrm{T}", r"\mathsf{T}", r"\mathbf{T}", r"\mathrm{t}", r"\mathtt{T}", "T")
+STARS = ("*", r"\star", r"\ast")
 BRACES = _commands("underbrace overbrace underbracket")
 DOTS = _commands("dots vdots ddots")
 

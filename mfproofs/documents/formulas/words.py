@@ -14,10 +14,11 @@ _IN_LAW = ("d", "D", "L", "law", "dist", "c", "C")
 _WORDS = ("name", "function", "fold")
 _LAYOUT = (r"\,", r"\quad", "&", r"\limits", r"\nolimits")
 OR = r"\text{ or }"
+_JOINING_WORDS = {"and": ",", "or": OR, "s.t": ":", "such that": ":"}
 _WRAPPERS = (r"\boxed", r"\substack", r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\smash", r"\cancel")
 _SPLIT_WORDS = {(r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}", (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}"}
 _SMALL_FOLDS = {r"\cup": "union", r"\cap": "intersection"}
-_SAME_INFIXES = {r"\bigcup": r"\cup", r"\bigcap": r"\cap", r"\backslash": r"\setminus"}
+_SAME_INFIXES = {r"\bigcup": r"\cup", r"\bigcap": r"\cap", r"\backslash": r"\setminus", r"\&": ","}
 _PHRASE = re.compile(r"\w+\([A-Za-z]\w+\)|[A-Za-z][\w-]{2,}(?: [\w-]{3,}){1,2}")
 _SMALL_WORDS = re.compile(r"\b(?:and|are|not|the|for|all|that|then|where|with|have|get|gives|note|thus|hence)\b", re.I)
 _BRACED = "brace"
@@ -115,7 +116,8 @@ def is_differential(word: str) -> bool:
 def _is_reason(script: Item, mark: Item) -> bool:
     r"""Whether the script of a comparison only says why it holds, as in `\le_{(a)}`."""
     first = script.inside[0] if script.is_group("{") and script.inside else script
-    return mark.is_symbol("_", "^") and (first.is_group("(") or first.kind == "ref" or first.text.startswith("("))
+    is_cited = any(each.kind in ("ref", "cite") for each in (first, *script.inside))
+    return mark.is_symbol("_", "^") and (is_cited or first.text.startswith("("))
 
 
 def _is_unseen(group: Item, before: list[Item], after: list[Item]) -> bool:
@@ -170,8 +172,8 @@ def _next_word(rest: list[Item], is_script: bool) -> Item:
     text = item.text
     if item.kind == "text":
         word = text.strip().rstrip(".")
-        if word in ("and", "or"):
-            return Item("," if word == "and" else OR, item.span)
+        if word in _JOINING_WORDS:
+            return Item(_JOINING_WORDS[word], item.span)
         return _word(word, item) if word.replace("-", "").isalnum() or is_phrase(word) else item
     if item.is_group("{") and not is_script and len(inside := spelt_out(item.inside)) == 1 and inside[0].kind in _WORDS:
         return inside[0]

@@ -19,7 +19,7 @@ from mfproofs.documents.meaning.usage import root
 EXTREMES = ("sup", "inf", "max", "min", "argmax", "argmin")
 _REALS = r"\mathbb{R}"
 _COUNTING = tuple("ijklmnNTK")
-_OF_EVENTS = ("<", "<=", ">", ">=", r"\cup", r"\vee", "union", "intersection", "c")
+_OF_EVENTS = ("<", "<=", ">", ">=", r"\cup", "union", "intersection", "c")
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "unread", "infix"})
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.nodes import NORM_INDEX, Node, name
 from mfproofs.documents.meaning.patterns import affine
 
 _RESERVED = frozenset({"E", "O", "o", "pi", "oo", "inf", "at", "e", "integers", "EulerGamma", "Theta", "Omega"})
@@ -40,6 +40,9 @@ def skeleton(node: Node, bound: Mapping[str, BoundVariable]) -> tuple[Node, list
     def is_index(part: Node) -> bool:
         if part.kind == "name":
             return True
+        if part.kind == "neg" and part.names:
+            # The `-i` of `x_{-i}` leaves one out.
+            return False
         return affine(part) is not None and all(bound[n].domain is None for n in part.names if n in bound)
 
     def carve(part: Node, may_be_index: bool) -> Node:
@@ -49,7 +52,11 @@ def skeleton(node: Node, bound: Mapping[str, BoundVariable]) -> tuple[Node, list
             return Node("hole", "" if domain in (None, "") else repr(domain))
         is_indexed = part.kind in ("sub", "label", "call")
         carved = [carve(child, is_indexed and k > 0) for k, child in enumerate(part.parts)]
-        return Node(part.kind, part.text, tuple(carved)) if carved else part
+        if part.norm_indices:
+            carved += [carve(name(index), True) for index in part.norm_indices]
+            return Node(part.kind, NORM_INDEX.sub(r"\\cdot", part.text), tuple(carved))
+        # How a product or a quotient is typed does not change it.
+        return Node(part.kind, "" if part.kind in ("mul", "div") else part.text, tuple(carved)) if carved else part
 
     return carve(node, False), fillers
 

@@ -17,15 +17,22 @@ from mfproofs.documents.lowering.conditioning import CELLS, over_cells
 from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.sheet import Sheet, UnnamedMeasure
 from mfproofs.documents.lowering.values import POWER, PRODUCT, SUM, TIGHT, Misfit, Reread, Value, mark
-from mfproofs.documents.meaning.patterns import affine, relation
+from mfproofs.documents.meaning.bound import as_typed
+from mfproofs.documents.meaning.patterns import affine, occurrences, relation
 from mfproofs.documents.meaning.ranks import stem
 
+_ANY = name(r"\mathrm{each}")
 _OPERATORS = {"sum": "sum", "prod": "prod", "max": "max", "min": "min", "sup": "max", "inf": "min", "": "sum"}
 
 
-def is_set(sheet: Sheet, node: Node) -> bool:
-    """Whether some sum of the problem runs over it."""
-    return ("set", node) in sheet.sizes.keys
+def cardinality(writer: Writes, members: Node) -> Value | None:
+    """That of a set over which some sum of the problem runs."""
+    sheet, is_moving = writer.sheet, not members.free.isdisjoint(writer.sheet.bound)
+    if ("set", members, is_moving) not in sheet.sizes.keys:
+        return None
+    if is_moving:
+        return fold(writer, make("fold", make("member", _ANY, members), NOTHING, ONE, text="sum"))
+    return Value(mark(sheet.sizes.of(("set", members, False))))
 
 
 def fold(writer: Writes, node: Node) -> Value:
@@ -44,9 +51,23 @@ def fold(writer: Writes, node: Node) -> Value:
     if node.kind == "integral" and all(end and not end.kinds & {"sign", "list"} for end in node.parts[1:3]):
         low, high = (writer.scalar(end).within(PRODUCT) for end in node.parts[1:3])
         writer.sheet.require(f"sum({weight} {loop}) == {high} - {low}")
+    elif weight and (count := _count(writer.sheet, node)):
+        writer.sheet.require(f"sum({weight} {loop}) == {writer.scalar(count).within(SUM)}")
     if (body.rank or weight) and operator != "sum":
         raise Misfit("only sums take arrays or weights")
     return _summed(operator, weight, body, loop)
+
+
+def _count(sheet: Sheet, total: Node) -> Node | None:
+    """How many terms a sum between two limits has, if the problem reckons with those."""
+    domain = total.parts[0]
+    if domain.kind != "range" or total.parts[1] or "sign" in domain.kinds:
+        return None
+    _, first, last = domain.parts
+    is_reckoned = any(
+        node in sheet.operands for node, _ in occurrences(last) if stem(node) and node.text not in sheet.bound
+    )
+    return make("add", last, make("neg", first), ONE) if is_reckoned else None
 
 
 def _summed(operator: str, weight: str, body: Value, loop: str) -> Value:
@@ -123,7 +144,7 @@ def _binding(sheet: Sheet, node: Node, text: str) -> tuple[BoundVariable, Node, 
     if node.kind == "integral":
         sheet.stand_ins.add("integral")
         limits = make("list", name(r"\int"), *node.parts[1:3])
-        size = sheet.sizes.of(("integral", limits) if any(node.parts[1:3]) else ("integral", text))
+        size = sheet.sizes.of(("integral", limits) if any(node.parts[1:3]) else ("integral", as_typed(text)))
         return BoundVariable(variable, latex(limits), size, f"range({mark(size)})"), limits, ()
     domain, filters = node.parts[0], items(node.parts[1])
     ends = domain.parts[1:] if domain.kind == "range" else ()
@@ -139,11 +160,11 @@ def _binding(sheet: Sheet, node: Node, text: str) -> tuple[BoundVariable, Node, 
     if is_extreme or domain.kind == "range":
         sheet.stand_ins.add("extreme" if is_extreme else "series")
     if not members:
-        size = sheet.sizes.of(("index", text))
+        size = sheet.sizes.of(("index", as_typed(text)))
         return BoundVariable(variable, "", size, _from_first(sheet, size)), NOTHING, filters
-    size = sheet.sizes.of(("set", members))
-    is_weighted = domain.kind == "range" or bool(members.free & sheet.bound.keys() - {text})
-    measure = make("list", name(r"\sum"), members) if is_weighted else NOTHING
+    is_moving = bool(members.free & sheet.bound.keys() - {text})
+    size = sheet.sizes.of(("set", members, is_moving))
+    measure = make("list", name(r"\sum"), members) if is_moving or domain.kind == "range" else NOTHING
     return BoundVariable(variable, latex(members), size, f"range({mark(size)})"), measure, filters
 
 

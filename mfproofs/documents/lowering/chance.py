@@ -8,7 +8,7 @@ from mfproofs.documents.lowering.values import SUM, Misfit, Value
 from mfproofs.documents.meaning.ranks import stem
 
 _KEYWORDS = {"Normal": ("", "var="), "Gamma": ("", "rate="), "Exponential": ("rate=",)}
-_JOINTS = {r"\cup": " or ", r"\cap": " and ", r"\vee": " or ", r"\wedge": " and "}
+_JOINTS = {r"\cup": " or ", r"\cap": " and "}
 _COMPLEMENTS = ("c", r"\mathrm{c}", r"\mathsf{c}", "C")
 
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, items, make, name
+from mfproofs.documents.formulas.symbols import STARS
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering.analysis import is_probability
-from mfproofs.documents.lowering.sheet import STARS
 from mfproofs.documents.meaning.patterns import affine, occurrences, outside_moments, without_known
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root

@@ -71,9 +71,9 @@ def _place(sheet: Sheet, index: Node, size: int) -> str:
 
 
 def _tie(sheet: Sheet, length: int, count: int) -> None:
-    """An array is as long as a sum over its entries, unless its length is known otherwise."""
+    """An array is as long as a sum over its entries, unless its length is known otherwise or the sum stops short."""
     sizes = sheet.sizes
-    if sizes.find(length) in sizes.fixed and sizes.find(count) in sizes.fixed:
+    if (last := sizes.fixed.get(sizes.find(count))) and (sizes.find(length) in sizes.fixed or " - " in last):
         if sizes.find(length) != sizes.find(count):
             sheet.conditions[f"{mark(count)} <= {mark(length)}"] = None
     else:

@@ -100,6 +100,7 @@ class ProblemBuilder:
         # What holds of a real variable holds of an integer, and only the first has a derivative.
         real = {node.parts[1].text for tree in trees for node in tree.walk() if node.kind == "derivative"}
         integers = tuple(text for text in lexicon.integers if text not in real)
+        integers += tuple(named.text for named in self.counts.values())
         varying = (*lexicon.varying, *derivatives.implicit(trees, lexicon.varying))
         self.sheet = Sheet(replace(lexicon, ranks=ranks, integers=integers, varying=varying), shapes, constants)
         self.sheet.moduli = frozenset[str]().union(
@@ -190,5 +191,5 @@ def _operands(node: Node) -> Iterator[Node]:
     """The named things, gradients and powers that stand as operands, and not only under a subscript."""
     if stem(node) or node.kind in ("gradient", "power"):
         yield node
-    for part in node.parts[1:] if stem(node) or node.kind == "moment" else node.parts:
+    for part in node.parts[1:] if stem(node) or node.kind in ("moment", "fold") else node.parts:
         yield from _operands(part)

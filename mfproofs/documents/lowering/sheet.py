@@ -11,6 +11,7 @@ from itertools import count
 
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import Node, make, name
+from mfproofs.documents.formulas.symbols import STARS
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering.atoms import CONTINUOUS, BoundVariable, Names, refilled, skeleton
 from mfproofs.documents.lowering.values import SUM, TIGHT, UNIT, Misfit, Reread, Sizes, Value, mark
@@ -22,8 +23,6 @@ from mfproofs.documents.meaning.usage import root
 from mfproofs.documents.meaning.values_at import STEP
 
 _INDEX_LETTERS = frozenset("ijklmnrstKMNT") | {r"\ell"}
-STARS = ("*", r"\star", r"\ast")
-"""The `x^*` beside a random `x_t` is the optimum, and is not random."""
 
 
 @dataclass

@@ -22,7 +22,7 @@ from mfproofs.documents.lowering import (
 )
 from mfproofs.documents.lowering.atoms import CONTINUOUS, BoundVariable
 from mfproofs.documents.lowering.sheet import Sheet
-from mfproofs.documents.lowering.values import CHOICE, POWER, PRODUCT, SUM, Misfit, Value, mark
+from mfproofs.documents.lowering.values import CHOICE, POWER, PRODUCT, SUM, Misfit, Value
 from mfproofs.documents.meaning.forms import OF_MATRICES
 from mfproofs.documents.meaning.named import INDICATORS
 from mfproofs.documents.meaning.patterns import BINDERS, affine
@@ -72,6 +72,8 @@ class ClaimWriter:
         ):
             self.sheet.sizes.join(found[0].size, found[1].size)
             return Value(self.sheet.bound[side.text].variable)
+        if comparison.text == "!=" and found[0] and _is_plain_index(found[0]) and comparison.parts[1].kind == "name":
+            return Value(self.sheet.index(side, found[0].loop))
         return self.value(side)
 
     def value(self, node: Node) -> Value:
@@ -189,10 +191,7 @@ class ClaimWriter:
         return value
 
     def _abs(self, node: Node) -> Value:
-        inside = node.parts[0]
-        if binders.is_set(self.sheet, inside):
-            return Value(mark(self.sheet.sizes.of(("set", inside))))
-        return matrices.bars(self, node)
+        return binders.cardinality(self, node.parts[0]) or matrices.bars(self, node)
 
     def _floor(self, node: Node) -> Value:
         return Value(f"floor({self.scalar(node.parts[0]).text})")

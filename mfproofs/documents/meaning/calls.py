@@ -116,6 +116,11 @@ def is_entry(head: Node, bracket: Node) -> bool:
     return bool(indices) and is_shift and is_indexed and not is_operator and not head.text.startswith(r"\mathrm")
 
 
+def is_further_argument(bracket: Node) -> bool:
+    """Whether it is as the last of `f(x)(a)` is, which needs no brackets to be multiplied."""
+    return bracket.text == "()" and bracket.parts[0].kind == "name"
+
+
 def is_argument_of(function: Node, bracket: Node, usage: Usage) -> bool:
     r"""After a gradient sign. The bracket of `\nabla f_i (A^\top)^k` is there for its power."""
     is_raised = bracket.kind == "sup" and bracket.parts[1].text not in (*signs.TRANSPOSES, "2", r"\prime")

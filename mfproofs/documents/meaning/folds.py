@@ -5,8 +5,7 @@ Each index gets a fold of its own, over a `range` of integers or as a `member` o
 
 from collections.abc import Callable
 
-from mfproofs.documents.formulas.calculus import indices, with_exclusions
-from mfproofs.documents.formulas.latex import latex
+from mfproofs.documents.formulas.indices import indices, with_exclusions
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ONE,
@@ -18,12 +17,11 @@ from mfproofs.documents.formulas.nodes import (
     make,
     name,
     number,
-    replace,
     substitute,
     terms,
     without_spans,
 )
-from mfproofs.documents.formulas.symbols import unbolded
+from mfproofs.documents.meaning import bound
 from mfproofs.documents.meaning.named import INDICATORS
 from mfproofs.documents.meaning.patterns import affine, occurrences, script_names
 from mfproofs.documents.meaning.ranks import letter, stem
@@ -74,30 +72,26 @@ def fold(operator: str, below: Node, above: Node, body: Node, meant: Callable[[N
         # What the claim language cannot test still picks out some of the terms.
         picks = [make("call", name(INDICATORS[0]), each) for each in conditions if not _is_test(each)]
         body, conditions = joined("mul", [*map(without_spans, picks), body]), list(filter(_is_test, conditions))
-    domains = [
-        _as_elsewhere(each, meant, usage) if each.kind == "member" and not each.parts[1] else each for each in domains
-    ]
+    if operator in ("sum", "prod") and len(conditions) == 1 and (past := _so_far(conditions[0], domains, usage)):
+        domains, conditions = [past], []
+    domains = [_as_elsewhere(each, conditions, meant, usage) for each in domains]
     if any(_pair(condition) == {domain.parts[0].text for domain in domains} for condition in conditions):
         # The two indices of a pair run over one set.
         known = max(domains, key=lambda domain: bool(domain.parts[1]))
         domains = [each if each.parts[1] else known.having(each.parts[0], *known.parts[1:]) for each in domains]
     for count, domain in reversed(list(enumerate(domains))):
         index = domain.parts[0]
-        body = _in_font_of(index, body)
         # The condition of `\min_{x \ge 0, y}` is one on `x`.
         is_for_all = operator in ("sum", "prod") or not count
         own = [each for each in conditions if is_for_all or each.names & index.names]
         condition, conditions = joined("list", own) if own else NOTHING, [c for c in conditions if c not in own]
         if index.kind == "group" and index.parts[0].kind == "list":
             return make("fold", meant(below), meant(above), body, text=operator)
-        if index.kind == "sub" and operator not in ("sum", "prod") and _is_rebound(index, body):
+        if index.kind == "sub" and operator not in ("sum", "prod") and bound.is_rebound(index, body):
             # `\min_{x_i} \sum_i` is over the whole of `x`.
-            domain = domain.having(root(index), *domain.parts[1:])
-        elif index.kind != "name":
-            plain = _as_name(index, body)
-            domain, body, condition = (replace(part, index, plain) for part in (domain, body, condition))
-        body = _with_entries(body, index, domain.parts[0])
-        body = make("fold", domain, condition, body, text=operator)
+            index = root(index)
+        index, condition, body = bound.named(index, condition, body, is_number=domain.kind == "range")
+        body = make("fold", domain.having(index, *domain.parts[1:]), condition, body, text=operator)
     return body
 
 
@@ -156,12 +150,30 @@ def with_both_indices(written: Node, fixed: frozenset[str]) -> Node:
     return make("list", *below.parts, below) if is_pair else below
 
 
-def _as_elsewhere(domain: Node, meant: Callable[[Node], Node], usage: Usage) -> Node:
-    """An index with no domain has the one that it has elsewhere, if that is always the same."""
+def _so_far(condition: Node, domains: list[Node], usage: Usage) -> Node | None:
+    r"""The range of `\sum_{s < t}`. It starts from 1, unless the index always starts from 0 elsewhere."""
+    index, last = condition.parts if condition.text in ("<", "<=") else (NOTHING, NOTHING)
+    if (
+        domains != [make("member", index, NOTHING)]
+        or index.text not in _TIMES
+        or last.names != {"t"}
+        or not affine(last)
+    ):
+        return None
+    first = ZERO if {first for first, _ in usage.ranges.get(index.text, ())} == {ZERO} else ONE
+    return make("range", index, first, make("add", last, make("neg", ONE)) if condition.text == "<" else last)
+
+
+def _as_elsewhere(domain: Node, conditions: list[Node], meant: Callable[[Node], Node], usage: Usage) -> Node:
+    """An index with no domain has the one that it has elsewhere, if that is always the same and is not moved here."""
+    if domain.kind != "member" or domain.parts[1]:
+        return domain
     index = domain.parts[0]
     ranges, sets = usage.ranges.get(index.text, set()), usage.sets.get(index.text, set())
     if len(ranges) == 1:
-        return make("range", index, *(without_spans(meant(end)) for end in next(iter(ranges))))
+        ends = make("list", *next(iter(ranges)))
+        is_moved = any(each.text in ("<", "<=", ">", ">=") and each.names & ends.names for each in conditions)
+        return domain if is_moved else make("range", index, *(without_spans(meant(end)) for end in ends.parts))
     wholes = [members for members in sets if members.text.startswith(r"\mathcal")]
     return make("member", index, wholes[0].at(None)) if len(wholes) == len(sets) == 1 else domain
 
@@ -173,52 +185,6 @@ def _approach(below: Node, meant: Callable[[Node], Node]) -> Node:
     if point.kind in ("sub", "sup") and point.parts[1].text in ("+", "-"):
         point, side = point.parts[0], point.parts[1].text
     return make("member", variable, meant(point), text=side)
-
-
-def _as_name(variable: Node, body: Node) -> Node:
-    """A name to stand for a bound variable such as `x_i`, unless the body may depend on it through `x`."""
-    if root(variable).kind != "name":
-        raise Unread(f"`{latex(variable)}` is no variable to sum or integrate over")
-    if _is_rebound(variable, body):
-        raise Unread(f"the index of the bound `{latex(variable)}` is bound again")
-    plain = name(latex(variable))
-    rest = replace(body, variable, plain)
-    scripted = sum(node.kind in ("sub", "label") and node.parts[0] == root(variable) for node in rest.walk())
-    if sum(node == root(variable) for node in rest.walk()) > scripted:
-        raise Unread(f"`{latex(root(variable))}` may depend on the bound `{latex(variable)}`")
-    return plain
-
-
-def _in_font_of(variable: Node, body: Node) -> Node:
-    r"""A bound `\theta` that is bold only under the sign, or only in the body, is one name."""
-    if variable.kind != "name" or variable.text in body.free:
-        return body
-    operands = {node.text for node, _ in occurrences(body) if node.kind == "name" and node.text in body.free}
-    return substitute(body, {text: variable.at(None) for text in operands if unbolded(text) == unbolded(variable.text)})
-
-
-def _with_entries(body: Node, stretch: Node, bound: Node) -> Node:
-    r"""The `z_t` under a sum over `z_{1:T}` or `z_{-i}` moves with the bound variable."""
-    if stretch.kind != "sub" or stretch.parts[-1].kind not in ("given", "neg"):
-        return body
-    for entry in dict.fromkeys(node for node in body.walk() if node.kind == "sub" and node.parts[0] == root(stretch)):
-        if not _is_outside(entry.parts[-1], stretch.parts[-1]):
-            body = replace(body, entry, make("label", entry, bound))
-    return body
-
-
-def _is_outside(index: Node, stretch: Node) -> bool:
-    """Whether it plainly is not among `-i` or `a : b`."""
-    if stretch.kind == "neg":
-        return index == stretch.parts[0]
-    ends = index.parts if index.kind == "given" else (index,)
-    pairs = ((ends[0], stretch.parts[-1]), (stretch.parts[0], ends[-1]))
-    gaps = (affine(make("add", later, make("neg", earlier))) or {} for later, earlier in pairs)
-    return any(gap.keys() == {""} and gap[""] > 0 for gap in gaps)
-
-
-def _is_rebound(variable: Node, body: Node) -> bool:
-    return any(node.binds & script_names(variable) and variable in node.walk() for node in body.walk())
 
 
 def _only_index(body: Node) -> Node:
@@ -343,7 +309,6 @@ def interval(variable: Node, below: Node, above: Node) -> list[Node]:
 
 def integral(variable: Node, below: Node, above: Node, body: Node) -> Node:
     below = NOTHING if below == variable and not above else below
-    if variable and variable.kind != "name":
-        plain = _as_name(variable, body)
-        variable, body = plain, _with_entries(replace(body, variable, plain), variable, plain)
-    return make("integral", variable, below, above, _in_font_of(variable, body))
+    if variable:
+        variable, body = bound.named(variable, body, is_number=bool(above) and "sign" not in below.kinds)
+    return make("integral", variable, below, above, body)

@@ -2,16 +2,19 @@ r"""Calls and scripts that every reader knows: `\Gamma(x)`, `O(h)`, `(x)_+`, `\m
 names them."""
 
 from collections.abc import Container
+from dataclasses import replace
 
-from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, items, make, name, number
-from mfproofs.documents.formulas.symbols import BOLD
+from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, items, make, name, number, spelt
+from mfproofs.documents.formulas.symbols import BOLD, PROBABILITIES
 from mfproofs.documents.meaning.ranks import letter
-from mfproofs.documents.meaning.usage import root
+from mfproofs.documents.meaning.usage import Usage, root
 
 ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde{O}": "Õ", r"\tilde{\mathcal{O}}": "Õ"}
 INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\boldsymbol{1}")
 BARE_MEANS = ("E", r"\mathbf{E}")
 _MAYBE_INDICATORS = (*INDICATORS, "I", "1", r"\mathrm{1l}", r"\mathbf{I}", r"\mathrm{I}", r"\mathcal{I}", r"\chi")
+_MAYBE_PROBABILITIES = (r"\mathbf{P}", r"\boldsymbol{P}", r"\mathcal{P}")
+_CONNECTIVES = {r"\wedge": r"\cap", r"\vee": r"\cup"}
 _TESTS = ("=", "!=", "<", "<=", ">", ">=", "in", "not in")
 _PSI = (r"\psi", r"\Psi")
 
@@ -25,7 +28,7 @@ def called(head: Node, inside: Node, words: frozenset[str]) -> Node | None:
         return make("div", make("mul", first, second), both)
     if len(items(inside)) != 1:
         return None
-    if head.text in ORDERS:
+    if head.text in ORDERS and not root(inside).text.startswith(BOLD):
         return make("remainder", inside, text=ORDERS[head.text])
     if head.kind == "sub" and head.parts[0].text in ORDERS and letter(head.parts[1].text) in ("p", "P"):
         return make("remainder", inside, text=ORDERS[head.parts[0].text] + "p")
@@ -53,6 +56,20 @@ def jointly(variables: Node) -> Node:
         return Node("given", ";", variables.parts).map(jointly) if is_pair else variables.map(jointly)
     is_run = variables.kind == "mul" and all(letter(root(part).text) in tuple("UVWXYZ") for part in variables.parts)
     return make("list", *variables.parts) if is_run else variables
+
+
+def is_probability_of(head: Node, inside: Node, usage: Usage) -> bool:
+    """A plain `P` is a probability only of an inequality. One in another font is, if it is ever taken of an event."""
+    if head.text == "P":
+        return any(argument.text in ("<", "<=", ">", ">=") for argument in items(inside))
+    return head.text in PROBABILITIES or (head.text in _MAYBE_PROBABILITIES and head.text in usage.whole.measuring)
+
+
+def as_event(node: Node) -> Node:
+    r"""With `\cap` and `\cup` for the `\wedge` and `\vee` between named events."""
+    if node.kind not in ("infix", "list", "given", "set"):
+        return node
+    return replace(node.map(as_event), text=_CONNECTIVES.get(node.text, node.text))
 
 
 def is_indicator(head: Node, event: Node) -> bool:
@@ -99,18 +116,9 @@ def word(script: Node, indices: Container[str]) -> Node | None:
 def norm_name(script: Node) -> str:
     """The text of a norm that has this subscript, as written or as meant. That of the Euclidean norm is empty."""
     is_ell = script.kind in ("sub", "sup") and script.parts[0].text == r"\ell"
-    which = _spelt(script.parts[1] if is_ell else script)
+    which = spelt(script.parts[1] if is_ell else script)
     which = which.removeprefix(r"\mathrm{").removesuffix("}") if which.startswith(r"\mathrm") else which
     return {"2": "", "Fro": "F", "fro": "F", "Frob": "F"}.get(which, which)
-
-
-def _spelt(script: Node) -> str:
-    """It tells `V_t^{-1}` from `V_{t - 1}`."""
-    parts = [_spelt(part) for part in script.parts]
-    if script.kind in ("sub", "sup", "power", "label"):
-        return f"{parts[0]}{'_' if script.kind == 'sub' else '^'}{{{''.join(parts[1:])}}}"
-    joined = {"add": "+", "div": "/"}.get(script.kind, "").join(parts).replace("+-", "-")
-    return "-" * (script.kind == "neg") + joined if parts else script.text
 
 
 def _polygamma_order(head: Node) -> int | None:

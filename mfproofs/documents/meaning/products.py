@@ -31,9 +31,10 @@ NABLA = Node("sign", r"\nabla")
 
 @dataclass
 class Products:
-    """`of` gives the meaning of a tree, and `words` are the functions that the text names."""
+    """`of` gives the meaning of a tree, and `of_label` that of a label. The text names the functions in `words`."""
 
     of: Callable[[Node], Node]
+    of_label: Callable[[Node], Node]
     usage: Usage
     words: frozenset[str]
 
@@ -84,6 +85,9 @@ class Products:
         written = rest.pop()
         bracket = root(written)
         call = self._call(first, bracket).at(_across(first, bracket))
+        if call.kind == "call" and written is bracket and rest and calls.is_further_argument(rest[-1]):
+            written = rest.pop()
+            return make("call", call, self.of(written)).at(_across(first, written))
         if call.kind == "moment" and is_scripted_within("E", written):
             return call.having(*call.parts[:2], self.of(written)).at(_across(first, written))
         return self._scripts_again(written, call).at(_across(first, written))
@@ -165,13 +169,13 @@ class Products:
             for _ in range(head.parts[1].text.count("prime")):
                 derivative = make("derivative", derivative, inside)
             return derivative
-        if head.text in ("P", r"\mathbf{P}") and any(argument.text in ("<", "<=", ">", ">=") for argument in arguments):
-            head = Node("name", r"\mathbb{P}", (), head.span)
+        if named.is_probability_of(head, inside, self.usage):
+            return make("call", Node("name", r"\mathbb{P}", (), head.span), *items(named.as_event(inside)))
         return make("call", self._head(head), *arguments)
 
     def _head(self, head: Node) -> Node:
         if head.kind == "sup":
-            label = Node("label", "", (self._head(head.parts[0]), self.of(head.parts[1])), head.span)
+            label = Node("label", "", (self._head(head.parts[0]), self.of_label(head.parts[1])), head.span)
             inner = label.parts[0]
             return primed(inner.parts[0], primes(inner) + primes(label)) if primes(inner) and primes(label) else label
         if head.text in signs.PROBABILITIES:

@@ -1,7 +1,7 @@
 r"""Stems, by which named things are told apart. Each has one rank: 1 for a vector, and 2 for a matrix.
 
-`x`, `x_i` and `x(t)` have three stems, while `x_i` and `x_{j+1}^*` share one. A row and a column have
-their own.
+`x`, `x_i` and `x(t)` have three stems, while `x_i` and `x_{j+1}^*` share one. A row, a column and a
+function with an open place have their own.
 """
 
 from functools import lru_cache
@@ -24,7 +24,7 @@ def stem(node: Node) -> str:
             return stem(node.parts[0])
         case "call":
             base = stem(node.parts[0])
-            return base and base + "()"
+            return base and base + (")()" if "sign" in node.kinds and _has_open_place(node) else "()")
         case "sub":
             base = stem(node.parts[0])
             return base and base + (
@@ -55,6 +55,11 @@ def is_spectral_value(head: Node) -> bool:
     """Whether it is the largest or the least eigenvalue or singular value."""
     is_extreme = head.kind == "sub" and letter(head.parts[1].text) in ("max", "min")
     return is_extreme and head.parts[0].text in (r"\lambda", r"\sigma")
+
+
+def _has_open_place(node: Node) -> bool:
+    r"""Whether it is as `k(x, \cdot)` and `\pi(\cdot \mid s)` are."""
+    return any(part == WHOLE_AXIS or (part.kind in ("given", "list") and _has_open_place(part)) for part in node.parts)
 
 
 def is_slice(node: Node) -> bool:

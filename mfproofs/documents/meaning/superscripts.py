@@ -43,18 +43,36 @@ def is_label(base: Node, script: Node, usage: Usage) -> bool:
         return True
     if root(base).kind != "name":
         return False
+    if letter(root(script).text) == "pi" and root(base).text not in EULER:
+        # It is a policy.
+        return True
     if usage.is_exponent(head_key(base), script.names):
         return False
     if script.kind == "group":
         is_real = script.parts[0].kind in ("div", "neg") or (script.parts[0].parts and script.names & REALS)
         return not is_real and root(base).text not in EULER
-    if base.text in (*_RATES[:2], r"\beta") and base.text in usage.whole.bounded:
+    if _is_rate(base, usage.whole):
         return False
     if script.kind == "number":
         return usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
-    is_count = all(part.kind in ("name", "number", "add", "neg") for part in script.walk()) and bool(script.names)
+    is_count = _is_count(script) and bool(script.names)
     is_iterate = script.names <= COUNTERS and head_key(base) in usage.whole.iterated
     return is_count and root(base).text not in EULER and (is_iterate or usage.counts_in_superscript(head_key(base)))
+
+
+def _is_rate(base: Node, usage: Usage) -> bool:
+    r"""Whether it is a `\gamma`, or a `\beta_1` with no recurrence, that is compared with 1 or lies in an interval."""
+    is_numbered = base.kind == "sub" and base.parts[1].kind == "number" and head_key(base) not in usage.iterated
+    is_lettered = (base.parts[0] if is_numbered else base).text in (*_RATES[:2], r"\beta")
+    return is_lettered and head_key(base) in usage.bounded
+
+
+def _is_count(script: Node) -> bool:
+    """Whether it is as `k + 1`, `l'` and `k_i` are."""
+    if script.kind in ("add", "neg"):
+        return all(map(_is_count, script.parts))
+    is_marked = script.kind == "sup" and script.parts[1].text == r"\prime"
+    return script.kind in ("name", "number") or (root(script).text in COUNTERS and (is_marked or script.kind == "sub"))
 
 
 def is_power_of_value(head: Node, usage: Usage) -> bool:

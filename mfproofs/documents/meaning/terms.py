@@ -15,8 +15,8 @@ The reading follows from the use of names in the text, and never from whether a 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mfproofs.documents.formulas import calculus
 from mfproofs.documents.formulas import symbols as signs
+from mfproofs.documents.formulas.indices import indices
 from mfproofs.documents.formulas.nodes import (
     NOTHING,
     ONE,
@@ -133,7 +133,21 @@ class Meaning:
 
     def _is_variable(self, key: str) -> bool:
         usage = self.usage.wider or self.usage
-        return bool(self.usage.alone[key + "_"] or usage.called[key] or key in {*usage.declared, *usage.subjects})
+        is_named = any(key in names for names in (usage.declared, usage.subjects, usage.variables))
+        return bool(is_named or self.usage.alone[key + "_"] or usage.called[key])
+
+    def _script(self, script: Node) -> Node:
+        r"""An `e` or a `\pi` that only tells names apart is no constant."""
+        inside = script.parts[0] if script.kind == "group" else script
+        return inside if inside.text in ("e", r"\pi") else self.of(script)
+
+    def _sign(self, node: Node) -> Node:
+        r"""A `\pm` is an unknown factor, and the same one only within its formula."""
+        if node.text != r"\pm" or node.span:
+            return node
+        return make(
+            "unread", Node("words", " ".join(token.text for token in self.tokens)), text="`\\pm` is either sign"
+        )
 
     def _group(self, node: Node) -> Node:
         inside = self.of(node.parts[0])
@@ -168,9 +182,6 @@ class Meaning:
             base = Node("name", r"{\delta}", (), base.span)
         if base == NABLA:
             base = Node("name", base.text, (), base.span)
-        if base.kind == "norm" and script.kind == "list" and "t" in script.names:
-            # The name of a norm could not say that it changes with `t`.
-            return make("abs", make("sub", self.of(base), *self._indices(base, script)))
         if base.kind == "norm":
             return Node("norm", named.norm_name(script), (self.of(base.parts[0]),))
         if base.kind == "inner" and named.norm_name(script) in ("", "F"):
@@ -188,7 +199,7 @@ class Meaning:
         if script.kind == "group" and script.parts[0].kind == "list" and root(base).kind != "name":
             script = script.parts[0]
         if script.kind in ("list", "given"):
-            return [_in_order(self.of(item)) for item in items(script)]
+            return [_in_order(self._script(item)) for item in items(script)]
         is_capital = root(base).kind == "group" or letter(root(base).text)[:1].isupper()
         if script.kind == "number" and len(script.text) == 2 and is_capital:
             return [Node("number", digit) for digit in script.text]
@@ -198,8 +209,8 @@ class Meaning:
         if script.kind == "mul" and is_called and head_key(script.parts[0]):
             return [make("call", script.parts[0], *items(self.of(script.parts[1].parts[0]))).at(script.span)]
         if script.kind == "mul" and (is_capital or script.parts[0].kind != "number"):
-            return [self.of(factor) for factor in script.parts]
-        return [_in_order(self.of(script))]
+            return [self._script(factor) for factor in script.parts]
+        return [_in_order(self._script(script))]
 
     def _sup(self, node: Node) -> Node:
         base, script = node.parts
@@ -221,7 +232,7 @@ class Meaning:
         if script.text == r"\prime" and base.kind == "name":
             return Node("name", base.text + "'")
         if superscripts.is_label(base, script, self.usage):
-            return make("label", base if base.kind == "name" else meant, self.of(script).at(script.span))
+            return make("label", base if base.kind == "name" else meant, self._script(script).at(script.span))
         return make("power", meant, self.of(script))
 
     def _function(self, node: Node) -> Node:
@@ -261,7 +272,7 @@ class Meaning:
     def _fold(self, node: Node) -> Node:
         _, above, body = node.parts
         below, outer = folds.with_both_indices(node, self.fixed), self.fixed
-        self.fixed |= calculus.indices(below)
+        self.fixed |= indices(below)
         try:
             return folds.fold(node.text, below, above, self.of(body), self.of, self.usage)
         finally:
@@ -285,7 +296,7 @@ class Meaning:
         return meant
 
     def _mul(self, node: Node) -> Node:
-        return Products(self.of, self.usage, self.words).read(node)
+        return Products(self.of, self._script, self.usage, self.words).read(node)
 
 
 def _is_timed(script: Node) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from mfproofs.documents.formulas.indices import indices
 from mfproofs.documents.formulas.nodes import ONE, Node, items, terms
 from mfproofs.documents.formulas.symbols import BOLD, GREEK, TRANSPOSES
 
@@ -13,6 +14,8 @@ REALS = GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
 COUNTERS = frozenset("ijklmnrst") | {r"\ell", r"\tau", "K", "N", "T"}
 LISTS = ("list", "given", "relation", "or")
 """The kinds of what can only be the arguments of a call."""
+
+_OF_EVENTS = (r"\cup", r"\cap", r"\vee", r"\wedge", "union", "intersection")
 
 
 def root(node: Node) -> Node:
@@ -47,6 +50,11 @@ def _is_recurrence(left: Node, right: Node) -> bool:
     return has_earlier and not any(node.kind in ("mul", "div") and base in node.parts for node in right.walk())
 
 
+def _is_event(argument: Node) -> bool:
+    first = items(argument.parts[0] if argument.kind == "given" else argument)[:1]
+    return any(each.kind == "relation" or each.text in _OF_EVENTS for each in first)
+
+
 def _sums_delta_off_diagonal(fold: Node) -> bool:
     pairs = {each.names for each in items(fold.parts[0]) if each.text == "<" and len(each.names) == 2}
     deltas = (node for node in fold.parts[-1].walk() if node.kind == "sub" and node.parts[0].text == r"\delta")
@@ -67,6 +75,8 @@ class Usage:
     sets: dict[str, set[Node]] = field(default_factory=dict)
     """What each index is summed over, where that is a set."""
     integrated: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)
+    """The names that a fold runs over, or that a derivative is taken by."""
 
     numbered: set[str] = field(default_factory=set)
     """The names with a superscript 0 or 1, which nobody writes as a power."""
@@ -75,11 +85,13 @@ class Usage:
     bounded: set[str] = field(default_factory=set)
     """The names that are compared with 1, or lie in an interval. It is kept for the whole document."""
     iterated: set[str] = field(default_factory=set)
-    """The names that have a recurrence in their superscripts. It is kept for the whole document."""
+    """The names that have a recurrence in their superscripts, or are integrated over with one, as `z^{k - 1}`."""
     exponents: set[tuple[str, str]] = field(default_factory=set)
     r"""Each name with a letter that is negated above it, as in `p^{1 - \alpha}`."""
     listing: set[str] = field(default_factory=set)
     """The names that are called with commas."""
+    measuring: set[str] = field(default_factory=set)
+    """The names that are called with a relation, a union or an intersection."""
     has_horizon: bool = False
     """Whether `T` is a subscript or the limit of a sum."""
     has_own_delta: bool = False
@@ -105,6 +117,7 @@ class Usage:
             usage.subjects |= own.subjects
             usage.exponents |= own.exponents
             usage.listing |= own.listing
+            usage.measuring |= own.measuring
             usage.has_horizon |= own.has_horizon
             usage.has_own_delta |= own.has_own_delta
             usage.transposing.update(own.transposing)
@@ -115,6 +128,8 @@ class Usage:
             for index, sets in own.sets.items():
                 usage.sets.setdefault(index, set()).update(sets)
             usage.integrated |= own.integrated
+            usage.variables |= own.variables
+            usage.iterated |= own.iterated
             usage = usage.wider
 
     @property
@@ -128,7 +143,7 @@ class Usage:
         self.whole.has_own_delta |= is_delta and not is_kronecker
         is_interval = sign == "in" and right.kind == "group" and right.parts[0].kind == "list"
         if is_interval or (sign in ("<", "<=", ">", ">=") and ONE in (left, right)):
-            self.whole.bounded |= {side.text for side in (left, right) if side.kind == "name"}
+            self.whole.bounded |= {head_key(each) for each in (*items(left), right) if each.kind in ("name", "sub")}
         elif sign in ("=", ":=", "gets", "in") and _is_recurrence(left, right):
             self.whole.iterated.add(head_key(left))
 
@@ -159,6 +174,10 @@ class Usage:
                     self.sets.setdefault(index.text, set()).add(members)
             elif node.kind == "integral":
                 self.integrated |= node.binds
+                if node.parts[0].kind == "sup" and node.parts[0].parts[1].names:
+                    self.iterated.add(head_key(node.parts[0]))
+            if node.kind in ("fold", "integral", "derivative"):
+                self.variables |= indices(node.parts[-1 if node.kind == "derivative" else 0])
             # The `f` under `\sup_{f \in F}` is only mentioned.
             is_over_set = node.kind == "fold" and node.parts[0].text == "in"
             for part in (*node.parts[0].parts[1:], *node.parts[1:]) if is_over_set else node.parts:
@@ -173,6 +192,8 @@ class Usage:
             self.called[key] += not (following and following.kind == bracket.parts[0].kind != "group")
         if bracket is not None and bracket.kind == "group" and "list" in bracket.kinds:
             self.listing.add(key)
+        if bracket and bracket.kind in ("group", "set") and _is_event(bracket.parts[0]):
+            self.measuring.add(key)
         if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
             self.numbered.add(key)
         if node.kind == "sup" and node.parts[1].text in TRANSPOSES:
@@ -219,7 +240,8 @@ class Usage:
     def knows_euler(self) -> bool:
         """Whether `e` has an exponent here, or has one elsewhere and is never given a value or a range."""
         whole = self.whole
-        return bool(self.raised["e"] or (whole.raised["e"] and "e" not in {*whole.subjects, *whole.sets}))
+        is_known = self.raised["e"] or (whole.raised["e"] and "e" not in {*whole.subjects, *whole.sets})
+        return bool(is_known) and "e" not in self.variables
 
     def transposes(self, script: str) -> bool:
         """Whether the document transposes with a prime, or with a `t`."""

@@ -135,8 +135,14 @@ def _drawn_from(subscript: Node) -> Iterator[Node]:
 
 
 def is_unnormalised(job: Job, law: Node) -> bool:
-    r"""Whether it is marked as `\tilde p` and `p^*` are, or called so, or its total is named or divided by."""
+    r"""Whether it is marked as `\tilde p` and `p^*` are, or called so, or its total is named or divided by.
+
+    It is not taken to sum to 1 over each of two sets either.
+    """
     head = law.parts[0]
+    domains = (each.totals[0].parts[0] for each in weighted_totals(job.goal) if each.law == law)
+    if len({domain for domain in domains if domain.kind == "member" and domain.parts[1]}) > 1:
+        return True
     is_starred = head.kind == "label" and head.parts[1].kind == "sign"
     if (root(head).text, "unnormalised") in job.lexicon.kinds or (
         _MARKED.match(root(head).text) and not is_density(job, law)

@@ -163,7 +163,7 @@ class _Laws:
 
 def _is_norm(norm: Node) -> bool:
     """A subscript such as `0`, `1/2` or `p` may be less than 1."""
-    return norm.text not in ("p", "q") and not any(sign in norm.text for sign in "0/")
+    return norm.text not in ("p", "q", r"\alpha") and not any(sign in norm.text for sign in "0/")
 
 
 def _outside_norms(node: Node) -> frozenset[str]:

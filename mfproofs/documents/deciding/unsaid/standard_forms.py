@@ -5,12 +5,10 @@ Each term is paired with what it stands for, and a verdict that rests on a pair 
 
 from collections.abc import Iterator, Mapping
 
-from mfproofs.documents.deciding.unsaid.rows import rows_and_columns
+from mfproofs.documents.deciding.unsaid.entries import entries, rows_and_columns
 from mfproofs.documents.formulas.nodes import TWO, ZERO, Node, items, joined, make, name, number
-from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.named import norm_name
-from mfproofs.documents.meaning.patterns import occurrences
 from mfproofs.documents.meaning.ranks import is_eigenvalue, is_root, is_spectral_value, letter, stem, stems
 from mfproofs.documents.meaning.shapes import infer
 from mfproofs.documents.meaning.usage import root
@@ -22,16 +20,16 @@ _TWO_PI = make("mul", TWO, Node("constant", "pi"))
 def standard_forms(job: Job) -> Iterator[tuple[Node, Node]]:
     """The terms of a step that have a standard meaning, the outermost first, each with that meaning."""
     goal = job.goal
-    ranks, operands = infer([goal], job.lexicon.ranks), {node for node, _ in occurrences(goal)}
+    ranks = infer([goal], job.lexicon.ranks)
     defined = {stem(premise.relation.parts[0]) for premise in job.premises if premise.given} - {""}
     for node in dict.fromkeys(goal.walk()):
-        value = _singular_value(node) or _entry(node, operands, ranks)
-        value = value or _entry_of_gradient(node, goal) or _with_arguments(node, job)
+        value = _singular_value(node) or _entry_of_gradient(node, goal) or _with_arguments(node, job)
         if not value and node.kind == "call" and stem(node) not in defined:
             value = _normal_density(node, ranks) or _by_joint_entropies(node, goal)
             value = value or _rate_of_change(node, goal)
         if value and value != node:
             yield node, value
+    yield from entries(goal, ranks)
     yield from _hilbert_forms(goal)
     yield from _by_roots(goal, ranks)
     yield from rows_and_columns(job, ranks)
@@ -139,22 +137,6 @@ def _rate_of_change(call: Node, goal: Node) -> Node | None:
     if not (is_differentiated and head.text.startswith(r"\dot{") and len(call.parts) == 2):
         return None
     return make("derivative", make("call", name(head.text.removeprefix(r"\dot{").removesuffix("}")), time), time)
-
-
-def _entry(node: Node, operands: set[Node], ranks: Mapping[str, int]) -> Node | None:
-    """`v_i(t)` beside `v(t)`, `x_i^{(t)}` beside `x^{(t)}`, and `a_{ij}` beside `A`."""
-    scripted = node.parts[0] if node.kind in ("call", "label") else node
-    if scripted.kind != "sub" or scripted.parts[0].kind != "name" or ranks.get(stem(node)):
-        return None
-    base, *indices = scripted.parts
-    if node is scripted:
-        capital = base.text.upper() if len(indices) == 2 and base.text.islower() and len(base.text) == 1 else ""
-        wholes = [name(text) for text in (capital, *(f"{font}{{{capital}}}" for font in BOLD))]
-    else:
-        texts = (base.text, *(f"{font}{{{base.text}}}" for font in BOLD))
-        wholes = [node.having(name(text), *node.parts[1:]) for text in texts]
-    fitting = (whole for whole in wholes if whole in operands and ranks.get(stem(whole)) == len(indices))
-    return next((make("sub", whole, *indices) for whole in fitting), None)
 
 
 def _by_joint_entropies(call: Node, goal: Node) -> Node | None:
