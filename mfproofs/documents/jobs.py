@@ -8,7 +8,8 @@ from enum import Enum
 from functools import cached_property
 
 from mfproofs.cache import digest
-from mfproofs.documents.formulas.nodes import NOTHING, Node
+from mfproofs.documents.formulas.nodes import NOTHING, TWO, Node
+from mfproofs.documents.meaning.ranks import stem
 
 
 class Role(Enum):
@@ -68,6 +69,13 @@ class Premise:
     is_setting: bool = False
     is_cited: bool = False
     is_definition: bool = False
+
+    @property
+    def defined(self) -> Node:
+        """The named term for which, or for whose square, it is a formula, or `NOTHING`."""
+        left = self.relation.parts[0]
+        left = left.parts[0] if left.kind == "power" and left.parts[1] == TWO and self.given else left
+        return left if self.relation.text == "=" and stem(left) else NOTHING
 
     def restates(self, step: Node) -> bool:
         """Whether it is a definition or a hypothesis that the step only repeats."""

@@ -59,7 +59,7 @@ def each_step(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) 
     @cache
     def posed(link: Link) -> tuple[Job, list[PlacedPremise]]:
         chain = link.chain
-        if link.role is Role.GIVEN:
+        if link.role is Role.GIVEN and not library.may_follow(link):
             return Job(link.relation, link.role, link.why, lexicon=lexicons.of(link, [])), []
         sources = premises_for(library, link)
         names = link.relation.names.union(*(source.premise.relation.names for source in sources))
@@ -69,7 +69,7 @@ def each_step(document: Document, is_wanted: Callable[[FileSpan], bool] = bool) 
         stance = read.stances[link.passage]
         job = Job(
             link.relation,
-            link.role,
+            Role.STATED if link.role is Role.GIVEN else link.role,
             link.why,
             head=chain.links[0].relation.parts[0] if link.position else NOTHING,
             neighbours=(_relation_at(chain, link.position - 1), _relation_at(chain, link.position + 1)),

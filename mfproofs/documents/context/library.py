@@ -13,7 +13,8 @@ from dataclasses import replace
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.declarations import Declaration
-from mfproofs.documents.context.links import LAYING_DOWN, Link, RelationChain
+from mfproofs.documents.context.glosses import as_gloss, glosses
+from mfproofs.documents.context.links import LAYING_DOWN, SUPPOSING, Link, RelationChain
 from mfproofs.documents.context.members import goes_by_letter_of
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.properties import FunctionProperty
@@ -26,7 +27,7 @@ from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.context.variables import IndexLetters
 from mfproofs.documents.context.withdrawals import Withdrawal
 from mfproofs.documents.formulas.nodes import Node
-from mfproofs.documents.jobs import Premise, Role
+from mfproofs.documents.jobs import Premise
 from mfproofs.documents.meaning.patterns import occurrences, outside_moments, script_names
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.model import Block, Prose
@@ -35,7 +36,6 @@ FARTHEST = 300
 """How many chains before a step are searched."""
 
 _LONGEST_STATEMENT, _SHORTEST_TITLE = 60, 6
-_SUPPOSING = (Cue.SUPPOSES, Cue.ASSUMES)
 _STANDING = ("assumption", "condition", "hypothesis")
 
 
@@ -61,9 +61,9 @@ class Library:
             for label in _labels(chain):
                 self.labelled[label].append(chain)
             if chain.links and chain.links[0].relation.text == "=" and stem(left := chain.links[0].relation.parts[0]):
-                self.formulas_for[stem(left) if script_names(left) else left].append(chain)
-            if subject := _defined_by(chain):
-                self.defining[subject].append(chain)
+                self.formulas_for[_family(left)].append(chain)
+            if chain.defines:
+                self.defining[chain.defines].append(chain)
         self.stating: defaultdict[Block | None, list[RelationChain]] = defaultdict(list)
         self.in_proof_of: defaultdict[Block, list[RelationChain]] = defaultdict(list)
         self.standing = [chain for chain in contents.chains if chain.theorem and chain.theorem.name in _STANDING]
@@ -106,6 +106,14 @@ class Library:
             for number, passage, member, among in self.contents.memberships
             if among == domain and (member == term or (script_names(member) and stem(member) == stem(term)))
         )
+
+    def may_follow(self, link: Link) -> bool:
+        """Whether a display that seems to be laid down speaks of a name that already has a definition."""
+        chain, here = link.chain, link.passage
+        if not here.formula.display or here.waived or here.is_in_algorithm or chain.is_condition or chain.theorem:
+            return False
+        earlier = (each for each in self.formulas_for[_family(link.relation.parts[0])] if each.number < chain.number)
+        return any(each.defines and is_in_reach(each.passage, here) for each in earlier)
 
     def in_force(self, link: Link) -> Iterator[PlacedPremise]:
         """Without what is superseded: a function that is defined anew, and what is withdrawn of a name."""
@@ -171,17 +179,9 @@ class Library:
         for source in sources(chain, link.position, self.letters, _unquantified):
             yield source.marked(needs_proof=True)
         last = chain.number
-        for later in chains[chain.number + 1 : chain.number + 20]:
-            is_explaining = later.cue is Cue.EXPLAINS and later.passage.paragraph - here.paragraph <= 1
-            is_explaining &= not _goes_with_other_words(later.passage, here)
-            is_explaining |= later.passage.justifies is here
-            if not covers(extent_of_value(later), later.passage, here):
-                continue
-            if is_explaining or (later.passage is here and _defines_part_of(later, link)):
-                last = later.number
-                yield from (_explaining(source, here) for source in self.sources[later] if not later.is_condition)
-            elif later.passage is not here and later.passage.formula.display:
-                break
+        for later in glosses(link, self.contents):
+            last = later.number
+            yield from (as_gloss(source, here) for source in self.sources[later] if not later.is_condition)
         yield from self._from_proofs(chain)
         displays, is_branched = 0, chain.opens_branch
         for earlier in chains[max(chain.number - FARTHEST, 0) : chain.number][::-1]:
@@ -225,20 +225,20 @@ class Library:
     def _sole_definitions(self, link: Link) -> Iterator[PlacedPremise]:
         r"""A marked name, as `\bar y` or `C_1`, that is defined just once means that, wherever this stands."""
         for term in dict.fromkeys(node for node, _ in occurrences(link.relation) if stem(node) in self.defining):
-            chains = self.formulas_for[stem(term) if script_names(term) else term]
+            chains = self.formulas_for[_family(term)]
             chain = chains[0] if len(chains) == 1 else link.chain
             is_marked = term.kind in ("sub", "label") or "{" in term.text.replace("mathbf{", "").replace("symbol{", "")
             is_lasting = not (
                 chain.passage.is_in_passing or chain.passage.is_in_example or chain.passage.is_in_algorithm
             )
-            if is_marked and is_lasting and chain is not link.chain and _defined_by(chain):
+            if is_marked and is_lasting and chain is not link.chain and chain.defines:
                 yield from (source.marked(stale=True) for source in self.sources[chain] if source.premise.given)
 
     def _from_proofs(self, chain: RelationChain) -> Iterator[PlacedPremise]:
         """A conclusion is checked last, from the end of its proof."""
         if theorem := chain.theorem:
             chains = (each for each in reversed(self.in_proof_of[theorem][-FARTHEST:]) if not each.is_condition)
-            claimed = (each for each in chains if each.cue not in (*_SUPPOSING, Cue.AIMS) and not _settles_case(each))
+            claimed = (each for each in chains if each.cue not in (*SUPPOSING, Cue.AIMS) and not _settles_case(each))
             for count, later in enumerate(claimed):
                 for source in self.sources[later]:
                     yield source.marked(is_cited=not count, needs_proof=_may_restate(source, chain))
@@ -270,14 +270,16 @@ class Library:
             yield from (source for source in self.sources[chain] if _is_recurrence(source))
         elif is_cited and theorem and is_conclusion:
             yield from (_concluded(source, self._hypotheses(theorem), near=True) for source in self.sources[chain])
-        elif is_cited and (not theorem or _defined_by(chain) or _defines_word(said)):
+        elif is_cited and (not theorem or chain.defines or _defines_word(said)):
             yield from (source.marked(near=True) for source in self._sources(chain, is_cited))
-        elif theorem and _defined_by(chain) and (not said.is_in_example or covers(Extent.SECTION, said, here)):
+        elif theorem and chain.defines and (not said.is_in_example or covers(Extent.SECTION, said, here)):
             # A name that a theorem defines often outlives it.
             yield from (source.marked(stale=True) for source in self.sources[chain])
-        elif theorem and is_conclusion and self._is_at_hand(theorem, here):
-            free = (each for each in self.sources[chain] if each.premise.generic)
-            yield from (_concluded(source, self._hypotheses(theorem), stale=True) for source in free)
+        elif theorem and is_conclusion:
+            is_recalled = theorem.name != "theorem" and not here.recalls.isdisjoint(theorem.labels)
+            if is_recalled or self._is_at_hand(theorem, here):
+                free = (each for each in self.sources[chain] if each.premise.generic or is_recalled)
+                yield from (_concluded(source, self._hypotheses(theorem), stale=True) for source in free)
 
     def _is_at_hand(self, lemma: Block, here: Passage) -> bool:
         """Whether its proof is over, and its statement asks nothing in words."""
@@ -288,6 +290,12 @@ class Library:
         stated = [link.relation for chain in chains if chain.is_hypothesis for link in chain.links]
         declared = [source.premise.relation for _, source in self.declared if theorem in source.passage.scopes]
         return (*stated, *declared)
+
+
+def _family(term: Node) -> Node | str:
+    """`x_i` and `x_j` are one thing, and so are `f(a)` and `f(b)`, while `x_1` and `x_2` are two."""
+    term = term.having(term.parts[0]) if term.kind == "call" else term
+    return stem(term) if script_names(term) else term
 
 
 def _defines_word(said: Passage) -> bool:
@@ -313,7 +321,7 @@ def _precedes(first: Passage, second: Passage) -> bool:
 def _settles_case(chain: RelationChain) -> bool:
     """Whether it is inline, and picks a case, or follows from a condition in its sentence that it does not carry."""
     said = chain.passage
-    is_picked = _follows_with(said) and any(not link.relation.parts[1].names for link in chain.links)
+    is_picked = said.follows_with and any(not link.relation.parts[1].names for link in chain.links)
     return not said.formula.display and (is_picked or (said.sentence.supposes and not chain.conditions))
 
 
@@ -323,27 +331,10 @@ def _may_restate(source: PlacedPremise, conclusion: RelationChain) -> bool:
     return not source.premise.given and source.stems == ends
 
 
-def _follows_with(said: Passage) -> bool:
-    return said.before.split()[-1:] == ["with"]
-
-
-def _goes_with_other_words(said: Passage, here: Passage) -> bool:
-    """Unlike "here" and "where", a "with" speaks only of its own sentence."""
-    return _follows_with(said) and (here.ends_sentence or said.sentence is not here.sentence)
-
-
 def _is_averaged(statement: Node, step: Node) -> bool:
     """Whether a step has only under its means some name that a statement has outside them."""
     operands = {key.rstrip("_()") for key in stems(statement)} & outside_moments(statement)
     return not operands.isdisjoint(step.free - outside_moments(step))
-
-
-def _explaining(source: PlacedPremise, here: Passage) -> PlacedPremise:
-    """A value that is given to a name beside a step, as in "by (3) with `t = 1`", is part of the step's setting."""
-    is_value = source.premise.given and source.subject and source.premise.relation.parts[0].kind != "call"
-    if is_value and source.passage is here:
-        return source.marked(near=True, is_setting=True, is_definition=True)
-    return source.marked(near=True)
 
 
 def _declared(contents: Contents, letters: IndexLetters) -> Iterator[tuple[int, PlacedPremise]]:
@@ -375,21 +366,6 @@ def _labels(chain: RelationChain) -> set[str]:
     # To cite an item is not to take on what it supposes.
     item = None if chain.is_hypothesis else chain.passage.item
     return own.union(*(scope.labels for scope in (chain.theorem, item) if scope))
-
-
-def _defined_by(chain: RelationChain) -> str:
-    """The stem of the name that it brings in as a formula of others."""
-    first = chain.links[0] if chain.links and not chain.is_condition else None
-    if not first or first.role is Role.CLAIMED or first.relation.text != "=" or chain.cue in _SUPPOSING:
-        return ""
-    return stem(first.relation.parts[0]) if first.relation.parts[1].names else ""
-
-
-def _defines_part_of(chain: RelationChain, link: Link) -> bool:
-    """Whether a later chain of the same display defines a name that the link uses."""
-    if not chain.links or chain.links[0].role is Role.CLAIMED:
-        return False
-    return stem(chain.links[0].relation.parts[0]) in stems(link.relation) - stems(link.chain.links[0].relation.parts[0])
 
 
 def _is_recurrence(source: PlacedPremise) -> bool:

@@ -13,6 +13,7 @@ from mfproofs.documents.meaning.ranks import stem
 from mfproofs.documents.model import Block
 
 HYPOTHESES = (Cue.DEFINES, Cue.ASSUMES, Cue.SUPPOSES, Cue.EXPLAINS)
+SUPPOSING = (Cue.SUPPOSES, Cue.ASSUMES)
 LAYING_DOWN = ("definition", "assumption", "notation", "condition", "hypothesis", "axiom", "convention", "model")
 LARGEST_CONDITION = 9
 _FINDING = re.compile(r"\b(?:satisfies|such that)[\s:,]*$", re.IGNORECASE)
@@ -57,6 +58,14 @@ class RelationChain:
     @property
     def is_hypothesis(self) -> bool:
         return self.cue in HYPOTHESES or all(link.role is Role.GIVEN for link in self.links)
+
+    @property
+    def defines(self) -> str:
+        """The stem of the name that it brings in as a formula of others, if it is laid down or stated."""
+        first = self.links[0] if self.links and not self.is_condition else None
+        if not first or first.role is Role.CLAIMED or first.relation.text != "=" or self.cue in SUPPOSING:
+            return ""
+        return stem(first.relation.parts[0]) if first.relation.parts[1].names else ""
 
     @property
     def opens_branch(self) -> bool:

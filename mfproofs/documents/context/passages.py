@@ -25,8 +25,9 @@ _HINTED = {"assume": Cue.ASSUMES, "let": Cue.DEFINES}
 
 @dataclass(eq=False)
 class Passage:
-    """A formula in its setting. `cites` has the labels that its sentence and its own notes refer to.
+    """A formula in its setting.
 
+    `cites` has the labels that its sentence and its own notes refer to, and `recalls` those that its proof has so far.
     One that is inline `justifies` the display before it, if its sentence says why the steps of that hold.
     `notes` are those under its braces, and `position` counts the formulas before it in its sentence. One that
     `is_afterthought` stands in a theorem, in a sentence after that of a displayed conclusion. `settings` are the
@@ -43,6 +44,7 @@ class Passage:
     before: str
     after: str = ""
     cites: frozenset[str] = frozenset()
+    recalls: frozenset[str] = frozenset()
     quotes: bool = False
     hint: str = ""
     waived: str = ""
@@ -109,6 +111,19 @@ class Passage:
     def is_inline_equation(self) -> bool:
         return not self.formula.display and any(sign == "=" for clause in self.clauses for sign, _ in clause.signs)
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset[str]().union(*(side.names for clause in self.clauses for side in clause.sides))
+
+    @property
+    def follows_with(self) -> bool:
+        return self.before.split()[-1:] == ["with"]
+
+    @property
+    def number(self) -> int:
+        """Its place among all the passages. A hint has none."""
+        return self.sentence.formulas[self.position]
+
     @property
     def gives_law(self) -> bool:
         return any(sign == "~" for clause in self.clauses for sign, _ in clause.signs)
@@ -138,6 +153,10 @@ def _blocks(document: Document) -> list[Block]:
     return [part for part in document.root.walk() if isinstance(part, Block)]
 
 
+def _proved_in(scopes: tuple[Block, ...]) -> Block | None:
+    return next((scope.proves for scope in reversed(scopes) if scope.proves), None)
+
+
 def _clauses(formula: TexFormula, known: Vocabulary) -> list[Clause]:
     try:
         return clauses(formula, known)
@@ -159,6 +178,8 @@ class _Walk:
     cue: Cue = Cue.NONE
     words: str = ""
     cites: set[str] = field(default_factory=set)
+    recalled: dict[Block | None, frozenset[str]] = field(default_factory=dict)
+    """By the theorem whose proof refers to them."""
     quotes: bool = False
     waived: str = ""
     last: Passage | None = None
@@ -217,6 +238,8 @@ class _Walk:
             self._prose(part.text)
         elif isinstance(part, CrossReference):
             self.cites |= set(part.keys) if part.kind == "ref" else set()
+            if part.kind == "ref" and (theorem := _proved_in(scopes)):
+                self.recalled[theorem] = self.recalled.get(theorem, frozenset()).union(part.keys)
             self.quotes |= part.kind == "cite"
             if scopes[-1].kind == "theorem" and prose.adopts_hypotheses(self.words):
                 others = [self.theorems[key] for key in part.keys if key in self.theorems]
@@ -296,6 +319,7 @@ class _Walk:
         quotes = self.quotes or any(token.kind == "cite" for token in formula.tokens)
         self.last = Passage(formula, self._read(formula), scopes, usage, self.paragraph, self.cue, self.words)
         self.last.cites, self.last.quotes, self.words = cites, quotes, ""
+        self.last.recalls = self.recalled.get(_proved_in(scopes), frozenset())
         self.last.sentence, self.last.position = self.sentence, len(self.sentence.formulas)
         self.sentence.add_formula(len(self.found), formula.display)
         proved = self._with_adopted([scope.proves for scope in scopes if scope.proves])

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from mfproofs.documents.context.consequences import consequences
+from mfproofs.documents.context.arbitrary import under_binders
+from mfproofs.documents.context.consequences import consequences, pointwise
 from mfproofs.documents.context.extremes import nearness, onto
 from mfproofs.documents.context.inequalities import inequalities
 from mfproofs.documents.context.library import Library
@@ -18,11 +20,11 @@ from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.stationary import stationarity
 from mfproofs.documents.formulas.nodes import ZERO, Node, fresh, name, without_spans
 from mfproofs.documents.jobs import Premise
-from mfproofs.documents.meaning.patterns import relation
+from mfproofs.documents.meaning.patterns import match, relation
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.model import Block
 
-_MOST_PREMISES, _MOST_FACTS = 20, 10
+_MOST_PREMISES, _MOST_FACTS, _MOST_DEFINITIONS, _FEW = 20, 10, 10, 6
 _COUNTS = frozenset("dmnBDKMNT")
 
 
@@ -51,12 +53,13 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     assumed = {each.premise.relation for each in found if each.premise.given and not each.premise.conditions}
     found = [_without_hypotheses(source, assumed) for source in _with_restatements_whole(found)]
     chosen = []
-    for source in _likeliest([source for source in found if not source.premise.fact], wanted):
+    for source in _likeliest([source for source in found if not source.premise.fact], goal):
         chosen += [*at_members(source, goal, partial(library.is_member, link)), source]
     implied = [*_from_properties(library, link, found, chosen), *_from_projections(library, link, chosen)]
     implied += stationarity(link, chosen, library.contents.passages)
-    chosen = [*implied, *consequences(goal, chosen), *chosen]
-    around = wanted.union(*(source.stems for source in chosen[:6])) | goal.free
+    implied += (each for source in chosen[:_FEW] for each in under_binders(source, goal, found, library.contents))
+    chosen = [*implied, *pointwise(goal, found), *consequences(goal, chosen), *chosen]
+    around = wanted.union(*(source.stems for source in chosen[:_FEW])) | goal.free
     facts = [source for source in found if source.premise.fact and source.stems & around]
     facts = sorted(facts, key=lambda fact: not fact.stems & wanted)[:_MOST_FACTS]
     facts += _nonnegative_bounds(goal, found, facts)
@@ -85,11 +88,11 @@ def _nonnegative_bounds(goal: Node, found: list[PlacedPremise], facts: list[Plac
 
 
 def _positive_counts(library: Library, link: Link, facts: list[PlacedPremise]) -> Iterator[PlacedPremise]:
-    """An `n` up to which the paper sums is positive, where a step divides by it or takes its root or logarithm."""
+    """An `n` up to which the paper sums is positive. So is any `n` of which a step takes a root, or that divides."""
     goal = link.relation
     operands = [node.parts[-1] for node in goal.walk() if node.kind == "div" or node.text in ("sqrt", "log")]
-    counts = (library.letters.limits | set("nNT")) & _COUNTS & goal.free
-    counts &= {text for operand in operands for text in stems(operand)}
+    counts = (library.letters.limits | set("nNT")) & {text for operand in operands for text in stems(operand)}
+    counts = (counts | (library.letters.limits & stems(goal) & set("nNT" * (goal.text != "=")))) & _COUNTS & goal.free
     summed = {text for node in goal.walk() if node.kind == "range" for text in node.parts[2].names}
     for text in sorted(counts - summed) if goal.text != "=" or "function" in goal.kinds else ():
         sign = relation(name(text), ">", ZERO)
@@ -110,7 +113,7 @@ def _from_properties(
     ]
     in_words = list(library.properties(link))
     said = list({(known.function, known.name): (passage, known) for passage, known in in_formulas + in_words}.values())
-    trees = [link.relation, *(source.premise.relation for source in chosen[:6] if source.subject)]
+    trees = [link.relation, *(source.premise.relation for source in chosen[:_FEW] if source.subject)]
     implied = inequalities([known for _, known in said], trees, library.contents.is_unconstrained)
     for number, bound, hypotheses in islice(implied, _MOST_FACTS):
         generic = () if hypotheses else tuple(sorted(bound.free & (link.relation.names - link.relation.free)))
@@ -124,7 +127,7 @@ def _from_projections(library: Library, link: Link, chosen: list[PlacedPremise])
     itself = PlacedPremise(Premise(goal, given=True), link.passage)
     found = [(itself, node, node) for node in _projections(goal)]
     found += [
-        (each, each.premise.relation.parts[0], each.premise.relation.parts[1]) for each in chosen[:6] if each.subject
+        (each, each.premise.relation.parts[0], each.premise.relation.parts[1]) for each in chosen[:_FEW] if each.subject
     ]
     for source, point, projection in found:
         if (domain := onto(projection)) in library.contents.convex:
@@ -176,18 +179,36 @@ def _bearing_on(goal: Node, found: list[PlacedPremise]) -> list[PlacedPremise]:
     return [each for each in found if each.premise.is_cited or (each in setting and each.premise.relation.free & names)]
 
 
-def _likeliest(candidates: list[PlacedPremise], wanted: frozenset[str]) -> list[PlacedPremise]:
+def _likeliest(candidates: list[PlacedPremise], goal: Node) -> list[PlacedPremise]:
     """Those near the step, those that define its names or the names in those, and those with little else."""
+    wanted, defining = stems(goal), set(_formulas_for([goal], candidates))
 
     def promise(source: PlacedPremise) -> float:
         shared = len(source.stems & wanted)
         if not shared:
             return 0
         fit = shared / len(source.stems | wanted) + (source.stems <= wanted) / 2
-        return fit + 2 * source.premise.near + (source.subject in wanted) - source.premise.stale / 2
+        defines = ((source.subject in wanted) + (source in defining)) / 2
+        return fit + 2 * source.premise.near + defines - source.premise.stale / 2
 
     scores = {source: score * 0.99**rank for rank, source in enumerate(candidates) if (score := promise(source)) > 0}
-    first = sorted(scores, key=lambda source: -scores[source])[: _MOST_PREMISES - 6]
-    reached = frozenset[str]().union(*(source.stems for source in first[:6])) - wanted
-    further = [s for s in candidates if s.subject in reached and not s.premise.stale and s not in first]
-    return [*first, *further[:6]]
+    first = sorted(scores, key=lambda source: -scores[source])[: _MOST_PREMISES - _FEW]
+    latest = [source for source in candidates if source.subject and not source.premise.stale and source not in first]
+    further, layer = list[PlacedPremise](), [*first[:_FEW], *(each for each in first[_FEW:] if each in defining)]
+    while layer and len(further) < _MOST_DEFINITIONS:
+        layer = list(_formulas_for([each.premise.relation for each in layer], latest))
+        further += layer
+        # Only a definition leads on to the names in it.
+        layer, latest = [each for each in layer if each.defines], [each for each in latest if each not in further]
+    return [*first, *further[:_MOST_DEFINITIONS]]
+
+
+def _formulas_for(trees: list[Node], candidates: list[PlacedPremise]) -> Iterator[PlacedPremise]:
+    """Those for the very terms of some trees. One for `c_1` is none for `c_2`."""
+    terms = defaultdict[str, set[Node]](set)
+    for node in (node for tree in trees for node in tree.walk()):
+        terms[stem(node)].add(node)
+    for source in (each for each in candidates if each.subject and each.subject in terms):
+        term, generic = source.premise.defined, frozenset(source.premise.generic)
+        if any(match(term, each, generic, {}) for each in terms[source.subject]):
+            yield source

@@ -19,13 +19,13 @@ class Cue(Enum):
 
 
 _CUES = {
-    Cue.DEFINES: r"let(?! us|'s)|defines?|defined(?! (?:in(?! the follow)|above|earlier|previously)\b)"
-    r"|defining|denote[sd]?|denoting|notation|put|(?<!so-)call(?:ed)?|soit"
+    Cue.DEFINES: r"let(?! us|'s)|letting|defines?|defined(?! (?:in(?! the follow)|above|earlier|previously)\b)"
+    r"|defining|denote[sd]?|denoting|notation|shorthand|writing(?= *$)|put|(?<!so-)call(?:ed)?|soit"
     r"|pos(?:e|ons|ant)|not(?:e|ons|ant)(?= *$)|(?:we|now|and|us|let's) (?:set|write|introduce)|^ *set|abbreviat\w+",
     Cue.ASSUMES: r"assum(?:e[sd]?|ing)|suppos(?:e|ing|ons)|such that|subject to|s\.t|tels? que|fix"
     r"|provided|consider|choos(?:e|ing)|pick|satisf(?:y|ying|ies)",
     Cue.SUPPOSES: r"if|when(?:ever)?|for(?: all| any| each| every| some)?(?= *$)|(?<!be the )(?<!is the )case"
-    r"|unless|at(?= *$)|si|pour(?: tout)?|setting|taking|letting|iff|events?|conditions?|constraints?|requires?"
+    r"|unless|at(?= *$)|si|pour(?: tout)?|setting|taking|iff|events?|conditions?|constraints?|requires?"
     r"|solv(?:e|ing)|there exists?",
     Cue.EXPLAINS: r"where|(?<!start )(?<!begin )(?<!up )(?<!ing )(?<!left )with(?= *$)|here|où|avec|in which|wherein",
     Cue.STATES: r"recall|given by|known|according to|states?|says|model|update|of the form|reads|namely|by definition"
@@ -51,7 +51,7 @@ _PROPERTY_WORDS = {
     r"|temperature|Lipschitz constant|sample size|bandwidth",
     "variance": r"\bvariance\b",
     "law": r"\bp\.?[md]\.?f\b|probability (?:mass|density|distribution|vector)|\bdistributions?\b|probabilities",
-    "nonnegative": r"non-?negative|regulari[sz]ation (?:parameter|strength|coefficient|weight)",
+    "nonnegative": r"non-?negative|(?:regulari[sz]ation|penalty) (?:parameter|strength|coefficient|weight)",
     "orthogonal": r"\b(?:orthogonal|orthonormal|unitary|rotation) matri",
     "unit": r"\bunit(?:[- ]norm|[- ]length)? vector",
     "integer": r"\bintegers?\b",
@@ -99,12 +99,28 @@ _CASE_BEFORE = re.compile(r"\b(?:otherwise|else)[\s,]*$", re.IGNORECASE)
 _GENERAL_CASE = re.compile(r"\b(?:(?:for|the) (?:an? )?(?:general|arbitrary)|more generally)\b", re.I)
 _LIMITING = re.compile(r"[\s,(]*(?:for(?: all| any| each| every)?|if|when(?:ever)?|provided(?: that)?|pour|si)\s*")
 _REASON = re.compile(r"\(|\b(?:since|because|as|using|by|car)\b", re.IGNORECASE)
+_A_STEP = (
+    r"\b(?:first|second|third|fourth|fifth|last|final|penultimate|above|previous)\s+(?:\w+\s+)?"
+    r"(?:(?:in)?equalit(?:y|ies)|steps?|lines?|identity|transition)\b"
+)
 _LOOKS_BACK = re.compile(
-    r"^[\s,.]*(?:where|since|because|using|by|which|due to|thanks to|in which)\b"
-    r"|\b(?:first|second|third|fourth|fifth|last|final|penultimate|above|previous)\s+(?:\w+\s+)?"
-    r"(?:(?:in)?equalit(?:y|ies)|steps?|lines?|identity|transition)\b|\([a-e]\) +(?:follows|holds|is|uses|comes)",
+    r"^[\s,.]*(?:where|since|because|as(?= *§)|using|by|due to|thanks to|in which)\b"
+    r"|(?:^[\s,.]*which|^§\s*(?:this|the (?:in)?equality)) (?:holds|follows|uses|comes|is (?:due|because|by|true))\b"
+    rf"|{_A_STEP}|\((?:[a-e]|[iv]+)\) +(?:follows|holds|is|uses|comes)",
     re.IGNORECASE,
 )
+_DRAWS_ON = re.compile(
+    rf"\b(?:so(?! that)|hence|thus|therefore|consequently)\b|\b(?:by|from|using|with|into|combining) the {_A_STEP}"
+    rf"|{_A_STEP} (?:\w+ )?(?:impl|give|yield|show|lead|mean)",
+    re.IGNORECASE,
+)
+_ARBITRARY = re.compile(
+    r"\b(?:(?:all|any|each|every|arbitrary)(?: (?:fixed|point|state|action|arm|time))*|over|respect to|function of) *$"
+)
+_CLAUSE_ENDS = re.compile(r"\s*(?:$|[,:;)]|(?:and|we|gives|yields)\b)")
+_REGION = re.compile(r"\b(?:outside|inside|within|near|on the|case|regi(?:on|me)|otherwise|elsewhere)\b", re.IGNORECASE)
+_GLOSS = re.compile(r"[\s,.]*(?:where|here|with|in which)\b", re.IGNORECASE)
+_AS_FOLLOWS = re.compile(r"(?:^\s*|\bdefine[sd]?\b[^,.;:]*)as follows[\s,:;.]*$", re.IGNORECASE)
 _LOOSELY = re.compile(
     r"\bup to (?:\w+ ){0,3}(?:constant|factor|term|order|sign|scal)|\bapproximat|\basymptotically|\bmodulo\b"
     r"|\b(?:drop|ignor|omit|neglect|discard|absorb)\w*|\bin the limit\b|\bfor large\b|\b(?:first|leading)[- ]order"
@@ -144,7 +160,9 @@ _INPUT = re.compile(r"^\W*(?:input|require|parameter)s?\b", re.IGNORECASE)
 _AFTER_CONSTANT = re.compile(r"-+ ?(?:smooth|Lipschitz|strong|bounded|sub-?gaussian)", re.IGNORECASE)
 _EXISTENCE = re.compile(r"\bthere (?:exists?|is|are)\b.*\b(?:such that|satisfying)[\s,:]*$", re.IGNORECASE | re.DOTALL)
 _HYPOTHETICAL = re.compile(r"\b(?:assum(?:e|ing)|suppos\w+|if|let|provided|when(?:ever)?)\b", re.IGNORECASE)
-_PARTICIPLE = re.compile(r"(?:^\s*|\band |, )(?:defining|denoting|assuming|choosing)\b[^.;:]*,\s*$", re.IGNORECASE)
+_PARTICIPLE = re.compile(
+    r"(?:^\s*|\band |, )(?:defining|denoting|letting|writing|assuming|choosing)\b[^.;:]*,\s*$", re.IGNORECASE
+)
 _BITS = re.compile(r"\bbits?\b|\bbase[- ]*(?:2|two|10|ten)\b", re.IGNORECASE)
 
 
@@ -169,6 +187,8 @@ def cue(words: str, before: Cue = Cue.NONE) -> Cue:
     ('DEFINES', 'DERIVES', 'EXPLAINS')
     """
     sentence, is_new = last_sentence(words)
+    if _AS_FOLLOWS.search(words) and (before is Cue.DEFINES or "define" in sentence.lower()):
+        return Cue.DEFINES
     matches = list(_ANY_CUE.finditer(sentence))
     found = [Cue[match.lastgroup or ""] for match in matches]
     if found and matches[-1][0].lower() in ("satisfy", "satisfies"):
@@ -222,6 +242,20 @@ def constrains(before: str, after: str) -> bool:
     return bool(
         _CONSTRAINS.search(" ".join([*last_sentence(before)[0].split()[-6:], *after.split(".")[0].split()[:10]]))
     )
+
+
+def leaves_arbitrary(before: str, after: str) -> bool:
+    """Whether the words around a name ask nothing of it.
+
+    >>> leaves_arbitrary("For any state ", ", we get"), leaves_arbitrary("For any ", " large enough")
+    (True, False)
+    """
+    return bool(_ARBITRARY.search(before) and _CLAUSE_ENDS.match(after))
+
+
+def names_region(before: str) -> bool:
+    """Whether the words before a formula may say where it holds."""
+    return bool(_REGION.search(before))
 
 
 def limits_the_last(words: str, was_limiting: bool) -> bool:
@@ -290,12 +324,16 @@ def gives_reason(words: str) -> bool:
 
 
 def looks_back(sentence: str) -> bool:
-    """Whether the sentence that goes on from a display, or follows it, says why its steps hold.
+    """Whether the sentence that goes on from a display, or follows it, says why its steps hold, and not what follows.
 
-    >>> looks_back(", where we used "), looks_back("The last inequality uses "), looks_back("Summing over ")
+    >>> looks_back(", where we used "), looks_back("The last step uses "), looks_back("The last step gives ")
     (True, True, False)
     """
-    return bool(_LOOKS_BACK.search(sentence))
+    return bool(_LOOKS_BACK.search(sentence)) and not _DRAWS_ON.search(sentence)
+
+
+def opens_gloss(words: str) -> bool:
+    return bool(_GLOSS.match(words))
 
 
 def hedges(words: str) -> bool:

@@ -18,8 +18,10 @@ from mfproofs.documents.context.variables import (
     IndexLetters,
     Variables,
     free_indices,
+    has_variable_arguments,
     is_density,
     marks,
+    operands_of_bracket,
     parameters,
 )
 from mfproofs.documents.formulas.nodes import Node, items, name, without_spans
@@ -51,9 +53,11 @@ class PlacedPremise:
     @cached_property
     def subject(self) -> str:
         """The stem of what it defines, if it looks like a definition."""
-        left = self.premise.relation.parts[0]
-        left = left.parts[0] if left.kind == "power" and left.parts[1].text == "2" and self.premise.given else left
-        return stem(left) if self.premise.relation.text == "=" else ""
+        return stem(self.premise.defined)
+
+    @property
+    def defines(self) -> bool:
+        return self.premise.given or bool(self.links and self.links[0].chain.defines)
 
     def marked(self, **marks: bool) -> PlacedPremise:
         return replace(self, premise=replace(self.premise, **marks))  # type: ignore[arg-type]
@@ -79,9 +83,9 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified:
             ):
                 source = PlacedPremise(replace(premise, generic=()), stretch[-1].passage)
             else:
-                source = placed(
-                    premise, stretch[-1].passage, Universal() if premise.fact else quantified(chain, whole), letters
-                )
+                said = Universal() if premise.fact else quantified(chain, whole)
+                is_defining = bool(chain.defines) and not stretch[0].position and whole.text == "="
+                source = placed(premise, stretch[-1].passage, said, letters, is_defining)
             yield (source := replace(source, links=tuple(stretch)))
             yield from _bounds(source, letters)
 
@@ -133,21 +137,29 @@ def _is_of_bound_index(condition: Node, statement: Node) -> bool:
     return condition.text == "<=" and any(side.text in bound for side in condition.parts)
 
 
-def placed(premise: Premise, passage: Passage, said: Universal, letters: IndexLetters) -> PlacedPremise:
+def _variables_of_equation(premise: Premise, passage: Passage, letters: IndexLetters, is_defining: bool) -> list[Node]:
+    """The parameters of the function or the notation on its left, and those scripts that are variables."""
+    statement = premise.relation
+    is_laid_down = premise.given and statement.text == "=" and passage.cue is not Cue.SUPPOSES
+    is_named = is_laid_down and (premise.is_definition or passage.cue in (Cue.DEFINES, Cue.EXPLAINS))
+    found = parameters(statement, is_laid_down or (is_defining and has_variable_arguments(statement.parts[0], letters)))
+    found += marks(statement, letters, is_named) if (is_named or is_defining) and stem(statement.parts[0]) else []
+    return found + (operands_of_bracket(statement) if is_named else [])
+
+
+def placed(
+    premise: Premise, passage: Passage, said: Universal, letters: IndexLetters, is_defining: bool = False
+) -> PlacedPremise:
     """With the names for all of whose values it holds: its free indices, its parameters, and those that are said."""
     statement, conditions = premise.relation, premise.conditions
     pinned = {part for each in conditions if each.text == "=" for part in each.parts}
     indices = free_indices(statement, conditions, letters) | set(premise.generic)
-    own = parameters(
-        statement, is_definition=premise.given and statement.text == "=" and passage.cue is not Cue.SUPPOSES
-    )
     is_equation = statement.text == "="
     own = [
         term
-        for term in own
+        for term in _variables_of_equation(premise, passage, letters, is_defining)
         if term.text not in said.spoken_of or (is_equation and (premise.given or letter(term.text).islower()))
     ]
-    indices |= marks(statement) if premise.given and passage.cue in (Cue.DEFINES, Cue.EXPLAINS) else set()
     # The set in which an index lies is seen to by the statement's stance. A formula for a function holds in its domain.
     bound = {term: domain for term, domain in said.variables.items() if term.text not in indices and term not in own}
     if bound:

@@ -194,7 +194,9 @@ class _Reader:
             if passage.formula.display and passage.item:
                 chain.conditions += self.supposed
             elif is_stated_apart or any(link.relation.text == "=" for link in chain.links):
-                chain.conditions += [each for each in self.supposed if _is_small(each) and each.text != "="]
+                # What is supposed of a name cannot limit its definition.
+                asked = (each for each in self.supposed if chain.defines not in stems(each))
+                chain.conditions += [each for each in asked if _is_small(each) and each.text != "="]
         if is_inline and passage.cue is Cue.SUPPOSES:
             self.supposed += said
 

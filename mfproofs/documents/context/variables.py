@@ -6,33 +6,40 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ONE, Node, fresh, name, terms, unsigned
 from mfproofs.documents.meaning.patterns import occurrences, script_names, scripts
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
 
 INDEX_LETTERS = frozenset("ijklmnst") | {r"\ell"}
+_USUAL_NORMS = ("", "1", "F", r"\infty")
 _TIMES = ("t", "T", "0")
 _DERIVED = ("+", "-", r"\perp")
 """The marks of what is made anew from each value of a variable."""
 
 
 class IndexLetters(NamedTuple):
-    """The names in the upper limits of sums, and the small letters that sums run over or that sequences step by."""
+    """The names in the upper limits of sums, and the small letters that sums run over or that sequences step by.
+
+    `running` has all the names that are bound somewhere, or that a script shifts by a number.
+    """
 
     limits: frozenset[str]
     summed: frozenset[str]
+    running: frozenset[str]
 
     @classmethod
     def of(cls, trees: Iterable[Node]) -> IndexLetters:
         trees = list(trees)
         ranges = [node for tree in trees if "range" in tree.kinds for node in tree.walk() if node.kind == "range"]
-        shifts = (each for tree in trees for each in scripts(tree) if each.kind == "add" and each.parts[1:] == (ONE,))
-        stepped = {each.parts[0].text for each in shifts} - INDEX_LETTERS - set("dp")
+        shifts = [each.parts for tree in trees for each in scripts(tree) if each.kind == "add" and len(each.names) == 1]
+        stepped = {first.text for first, *rest in shifts if rest == [ONE]} - INDEX_LETTERS - set("dp")
         summed = (*(node.parts[0].text for node in ranges), *stepped)
         return cls(
             frozenset(text for node in ranges for text in node.parts[2].names),
             frozenset(text for text in summed if len(text) == 1 and text.islower()),
+            frozenset(first.text for first, *_ in shifts).union(*(tree.names - tree.free for tree in trees)),
         )
 
 
@@ -54,19 +61,42 @@ def free_indices(statement: Node, conditions: Sequence[Node], letters: IndexLett
     return indices - fixed
 
 
-def marks(definition: Node) -> frozenset[str]:
-    r"""The `a` of `\Delta_a = m - m_a`: a small letter below the defined name, and only in scripts beside it."""
-    left, right = definition.parts[0], definition.parts[-1]
-    if definition.text != "=" or left.kind != "sub" or [part.kind for part in left.parts[1:]] != ["name"]:
-        return frozenset()
-    mark = left.parts[1]
-    is_operand = any(node == mark for node, _ in occurrences(right))
-    is_index = len(mark.text) == 1 and mark.text.islower() and mark.text in script_names(right) & right.free
-    return mark.names if is_index and not is_operand else frozenset()
+def marks(definition: Node, letters: IndexLetters, is_laid_down: bool) -> list[Node]:
+    r"""The scripts of a defined name that are variables of its value, and not short for words.
+
+    Such are one that runs elsewhere, the end of a sum as in `R_T = \sum_{t=1}^T r_t`, and one that is handed on as a
+    script, as in `\Delta_a = m - m_a`. In a formula that is only stated, the last must be an operand too.
+    """
+    left, right = definition.parts
+    head = left.parts[0] if left.kind == "call" else left
+    if not (own := [each for each in scripts(head) if each.kind == "name" and each.text in right.free]):
+        return []
+    ends = IndexLetters.of([right]).limits
+    operands = {root(node.parts[0] if node.kind == "call" else node).text for node, _ in occurrences(right)}
+    handed_on = {text for text in script_names(right) if text.islower() and "{" not in text}
+    variables = letters.running | ends | (handed_on if is_laid_down else handed_on & operands)
+    return [each for each in own if each.text in variables - (INDEX_LETTERS - ends)]
 
 
 def _own_scripts(term: Node) -> frozenset[str]:
+    if term.kind == "call":
+        return _own_scripts(term.parts[0])
     return term.parts[-1].names | _own_scripts(term.parts[0]) if term.kind in ("sub", "label") else frozenset()
+
+
+def has_variable_arguments(call: Node, letters: IndexLetters) -> bool:
+    r"""Whether each is a bare letter or is bound elsewhere, unlike `\hat\theta` or `x^*`."""
+    arguments = [part for each in call.parts[1:] for part in _separated(each)]
+    return all(latex(each) in letters.running or (each.kind == "name" and "hat" not in each.text) for each in arguments)
+
+
+def operands_of_bracket(definition: Node) -> list[Node]:
+    r"""The `x` and `y` of `\langle x, y \rangle_w = \dots`, which defines a notation and no name."""
+    left, right = definition.parts
+    left = left.parts[0] if left.kind == "power" else left
+    bracket = left.parts[0] if left.kind == "sub" else left
+    is_new = (left.kind, bracket.kind) == ("sub", "inner") or (left.kind == "norm" and left.text not in _USUAL_NORMS)
+    return list(bracket.parts) if is_new and all(each.text in right.free for each in bracket.parts) else []
 
 
 def parameters(statement: Node, is_definition: bool) -> list[Node]:
@@ -77,7 +107,7 @@ def parameters(statement: Node, is_definition: bool) -> list[Node]:
     `\lambda` of `g_\lambda(x) = \lambda x` is a parameter too.
     """
     left, right = statement.parts[0], statement.parts[-1]
-    while left.kind in ("derivative", "gradient") or left.text == "log":
+    while left.kind in ("derivative", "gradient") or left.text == "log" or (is_definition and left.kind == "power"):
         left = left.parts[0]
     if left.kind != "call" or statement.kind != "relation":
         return []

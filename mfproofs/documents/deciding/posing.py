@@ -109,10 +109,12 @@ def _is_under_same_conditions(premise: Premise) -> bool:
     return all(each.text == "<=" and each.names & indices for each in premise.conditions)
 
 
-def _solutions(equation: Node) -> Iterator[tuple[Node, ...]]:
-    """Terms, each with the value that an equation gives it."""
-    yield from (equation.parts, equation.parts[::-1])
+def _solutions(equation: Node, premise: Premise) -> Iterator[tuple[Node, ...]]:
+    """Terms, each with the value that an equation gives it. `E[X_i] = m` gives none to `m`: that would pick an `i`."""
     left, right = equation.parts
+    yield left, right
+    if (left.free - right.free).isdisjoint(premise.generic):
+        yield right, left
     if left.text == "log" and left.parts[0].kind == "call":
         yield left.parts[0], make("function", right, text="exp")
 
@@ -156,10 +158,9 @@ class Posed:
         statement = swapped(statement, _CONSTANT, name(f"{UNKNOWN_CONSTANT}_{number}"))
         if statement.kind == "relation" and statement.parts[0] == statement.parts[1]:
             return None
-        debts = (*self.debts, *map(self.rewritten, premise.hypotheses))
-        posed = replace(self, used=(*self.used, number), debts=debts)
+        posed = self._taking(number, premise)
         if statement.text == "=":
-            for pattern, value in _solutions(statement):
+            for pattern, value in _solutions(statement, premise):
                 if changed := posed._by_rule(Rule(pattern, value, premise)):
                     return changed
         if subject in self.defined:
@@ -177,7 +178,13 @@ class Posed:
     def opening(self, number: int, definition: Premise) -> Posed | None:
         """With a definition written out wherever it is used. `None` if that is nowhere."""
         pattern, value = definition.relation.parts
-        return replace(self, used=(*self.used, number))._by_rule(Rule(pattern, value, definition))
+        if value.kinds & {"remainder", "dots"}:
+            return None
+        return self._taking(number, definition)._by_rule(Rule(pattern, self.rewritten(value), definition))
+
+    def _taking(self, number: int, premise: Premise) -> Posed:
+        debts = (*self.debts, *map(self.rewritten, premise.hypotheses))
+        return replace(self, used=(*self.used, number), debts=debts)
 
     def _by_rule(self, rule: Rule) -> Posed | None:
         if rule.pattern.kind in _COMPOUND or rule.pattern.text in rule.premise.generic:

@@ -6,53 +6,87 @@ fewest such, among the smallest sets and those with the likeliest premises.
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice, starmap
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import LARGE, Attempt
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.deciding.unsaid import conventions, densities, extremes
 from mfproofs.documents.formulas.nodes import Node
-from mfproofs.documents.jobs import Job, Lexicon
+from mfproofs.documents.jobs import Job, Lexicon, Premise
 from mfproofs.documents.lowering.analysis import has_exact_form
 from mfproofs.documents.lowering.arrays import is_spectral
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.ranks import stem, stems
 
 _MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 20, 8, 5
+_BOUNDS = ("<", "<=", ">", ">=")
 _MOST_NODES = 2500
 """The size of all the problems of one step together."""
 
 
 def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
-    """Each can be written in the claim language. The first is the step alone, if that can."""
+    """Each can be written in the claim language. The first is the step alone. The last have its names written out."""
     usable = [(n, premise) for n, premise in enumerate(job.premises) if not premise.fact and n not in barred]
     usable = [(n, premise) for n, premise in usable if not premise.restates(job.goal)]
     written: set[tuple[str, ...]] = set()
     yield from _variants(job, Posed(job.goal), (), written)
     usable = [(n, premise) for n, premise in usable if not _is_identity(premise.relation, job.lexicon)]
     facts = _consistent_facts(job)
-    order, seen, nodes = count(), set(), 0
-    queue = [(0.0, next(order), start) for start in (Posed(job.goal), *conventions.starts(job))]
-    for taken in range(_MOST_SETS):
-        if not queue or nodes > _MOST_NODES:
-            return
-        posed = heapq.heappop(queue)[2]
+    nodes, tried = 0, []
+    for posed in islice(_by_promise(job, usable), _MOST_SETS):
+        if nodes > _MOST_NODES:
+            break
+        tried.append(posed)
         nodes += posed.size
         if posed.used or posed.rules or posed.assumptions or facts:
             for attempt in _variants(job, posed, facts, written):
                 yield attempt
                 nodes += attempt.sample.work // 40
+    for start in (tried[0], *islice((each for each in tried if each.used), 1)):
+        if len((posed := _written_out(start, usable)).used) > len(start.used) + 1:
+            yield from _variants(job, posed, facts, written)
+
+
+def _written_out(posed: Posed, usable: Sequence[tuple[int, Premise]]) -> Posed:
+    """With each name replaced by its likeliest formula, however many that takes."""
+    formulas: dict[Node, tuple[int, Premise]] = {}
+    for number, premise in usable:
+        # A plain number is as a rule the value in some special case.
+        is_general = premise.relation.parts[-1].names or premise.is_definition
+        if premise.defined and is_general and (premise.given or not premise.needs_proof):
+            formulas.setdefault(premise.defined, (number, premise))
+    while True:
+        names = frozenset[str]().union(*map(stems, (posed.goal, *posed.assumptions)))
+        at_hand = (each for term, each in formulas.items() if each[0] not in posed.used and stem(term) in names)
+        if not (wider := next(filter(None, starmap(posed.opening, at_hand)), None)):
+            return posed
+        posed = wider
+
+
+def _by_promise(job: Job, usable: Sequence[tuple[int, Premise]]) -> Iterator[Posed]:
+    """The step alone and under each convention, and then with one more premise at a time."""
+    order, seen = count(), set()
+    queue = [(0.0, next(order), start) for start in (Posed(job.goal), *conventions.starts(job))]
+    for taken in count():
+        if not queue:
+            return
+        yield (posed := heapq.heappop(queue)[2])
         for number, premise in usable if taken < _MOST_WIDENED and len(posed.used) < _MOST_PREMISES else ():
-            is_spent = posed.used.count(number) > (bool(premise.generic) and posed.goal.size < LARGE)
+            is_spent = posed.used.count(number) > (_may_serve_twice(premise) and posed.goal.size < LARGE)
             wider = None if is_spent else posed.using(number, premise)
             if wider and (key := (wider.goal, frozenset(wider.assumptions))) not in seen:
                 seen.add(key)
                 heapq.heappush(queue, (cost(job, wider), next(order), wider))
+
+
+def _may_serve_twice(premise: Premise) -> bool:
+    """At other values, or where it has replaced `E[X]` and has more to say of `E[a X]`."""
+    return bool(premise.generic) or (premise.relation.text == "=" and not stem(premise.relation.parts[0]))
 
 
 def _is_identity(statement: Node, lexicon: Lexicon) -> bool:
@@ -132,9 +166,11 @@ def is_closed(attempt: Attempt) -> bool:
 
 
 def cost(job: Job, posed: Posed) -> float:
+    """Low for a set that is likely to be the one. A bound seldom helps an equation."""
     used = [(number, job.premises[number]) for number in posed.used]
     prices = (0.25 + 0.02 * number + 0.35 * (not premise.near) + 0.4 * premise.stale for number, premise in used)
-    return 0.7 * len(posed.loose) + 0.4 * len(posed.foreign - posed.loose) + sum(prices)
+    idle = sum(premise.relation.text in _BOUNDS for _, premise in used) if job.goal.text == "=" else 0
+    return 0.7 * len(posed.loose) + 0.4 * len(posed.foreign - posed.loose) + sum(prices) + idle
 
 
 def _variants(job: Job, posed: Posed, facts: tuple[int, ...], written: set[tuple[str, ...]]) -> Iterator[Attempt]:
