@@ -13,6 +13,7 @@ def separates(text, right, wrong):
     [
         (r"\int_{t_k}^{t_{k+1}} (t - t_k) dt = (t_{k+1} - t_k)^2/@", "2", "3"),
         (r"\int (1 + x_@) p(x) dx = (1 + x_@) \int p(x) dx", "0", "1"),
+        (r"\sum_{k \in K} k_@ a_k = k_@ \sum_{k \in K} a_k", "0", "1"),
         (r"\sum_{i=1}^K (a_{i^*} - a_i) = @ a_{i^*} - \sum_{i=1}^K a_i", "K", ""),
         (r"\sum_{s'} w(s') V(s') - V(@) = -V(@) + \sum_{s'} w(s') V(s')", "s", "s'"),
         (r"\sum_{\pi \in \Pi} c J(\pi) = @ \sum_{\pi \in \Pi} J(\pi)", "c", r"\pi"),
@@ -67,10 +68,35 @@ def test_a_number_is_an_entry_of_the_one_array_beside_it(text, right, wrong):
         (r"a - (b \pm c) = a - b @ c", r"\mp", r"\pm"),
         (r"Let $x = a \pm b$ and $y = c \pm d$. Then \[ x - y = @ \]", "-(y - x)", r"a - c \pm (b - d)"),
         (r"Let $\beta_1, \beta_2 \in @$. Then \[ \beta_2^{t-i} \beta_2^i = \beta_2^t \]", "[0, 1)", "B"),
+        (r"Let $w^{@+1} = w^@ + d$. Then \[ d^{r+1} = d \cdot d^r \]", "k", "r"),
         (r"V^\pi @ \ge 0", r"V^\pi", ""),
         (r"\mathbf{P}(A \wedge B) \le \mathbf{P}(@)", "A", r"\neg A"),
         (r"\Pr(\forall i \in [n], X_i \le t) = 1 - \Pr(\exists i \in [n] \text{ s.t. } X_i @ t)", ">", "<"),
     ],
 )
 def test_a_sign_or_a_script_has_its_usual_meaning(text, right, wrong):
+    separates(text, right, wrong)
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"Let $u, x \in \mathbb{R}^n$. Then \[ (1 - u) \|x\| = \|x\| - @ \|x\| \]", "u", "2 u"),
+        (r"Let $W_{t,s} \in \mathbb{R}^{n \times n}$. Then \[ (1 + W_{1,n}) @ = @ + @ W_{1,n} \]", "2", "W_{2,n}"),
+        (r"Let $x_t \in \mathbb{R}^n$. Then \[ \|x_t\| / x_@ \cdot x_@ = \|x_t\| \]", r"{\max}", "s"),
+    ],
+)
+def test_an_array_is_a_number_only_where_nothing_else_makes_sense(text, right, wrong):
+    separates(text, right, wrong)
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"\nabla_a \mathbb{E}_{w \sim @}[f_a(w)] = \mathbb{E}_{w \sim @}[\nabla_a f_a(w)]", "F", "q"),
+        (r"\mathbb{E}[\mathbb{E}[X \mid @]] = \mathbb{E}[X]", "Y", "X > 0"),
+        (r"Let $X_1, \dots, X_n$ be i.i.d. Then \[ \mathbb{E}[X_@] = \mathbb{E}[X_1] \]", "j", r"\tau"),
+    ],
+)
+def test_a_law_of_means_is_not_used_where_it_fails(text, right, wrong):
     separates(text, right, wrong)

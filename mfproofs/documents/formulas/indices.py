@@ -3,8 +3,6 @@
 from mfproofs.documents.formulas.nodes import Node, items
 from mfproofs.documents.formulas.symbols import STARS
 
-_ONLY_INDICES = tuple("ijkt")
-
 
 def with_exclusions(listed: tuple[Node, ...]) -> tuple[Node, ...]:
     r"""`k \ne i, j` as `k \ne i, k \ne j`."""
@@ -45,4 +43,5 @@ def is_particular(term: Node) -> bool:
     if term.kind not in ("sub", "sup", "label") or term.parts[0].kind != "name":
         return False
     base, script = term.parts[:2]
-    return script.text in STARS or (term.kind == "sub" and (script.text == "0" or base.text in _ONLY_INDICES))
+    is_chosen = base.text in tuple("ijk") and script.text in ("s", "t")
+    return script.text in STARS or (term.kind == "sub" and (script.text == "0" or is_chosen))

@@ -484,7 +484,7 @@ def _argument(item: Item) -> Node:
     inside = spelt_out(item.inside) if item.is_group("{") else [item]
     if len(inside) == 1 and inside[0].kind in ("function", "fold"):
         return Node("name", rf"\mathrm{{{inside[0].text}}}", (), item.span)
-    inside = [part for part in inside if not part.is_symbol(r"\forall")]
+    inside = inside[1:] if inside and inside[0].is_symbol(r"\forall") else inside
     if inside and all(part.is_symbol("'", *signs.SIGNS) for part in inside):
         return Node("sign", "".join(part.text for part in inside).replace("'", r"\prime"), (), item.span)
     return expression(with_open_ends(inside))

@@ -101,8 +101,9 @@ def moment(writer: Writes, node: Node) -> Value:
     if law.kind == "tower":
         return writer.value(over_cells(node))
     inner = arguments[0]
-    if inner.kind == "moment" and inner.text == "E" and not (law or condition or inner.parts[0]):
-        # The tower rule.
+    is_nested = inner.kind == "moment" and inner.text == "E" and not (law or condition or inner.parts[0])
+    if is_nested and all(each.kind != "relation" or each.text == "=" for each in items(inner.parts[1])):
+        # The tower rule, which is not for an event such as `X > 0`.
         return writer.value(mean(inner.parts[2]))
     with opened(writer, node) as (loop, weight):
         return _summed("sum", weight, writer.value(inner), loop)

@@ -2,7 +2,7 @@ r"""The variable of a fold or an integral as one plain name, and the terms with 
 
 from mfproofs.documents.formulas.indices import is_particular
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import Node, Unread, make, name, replace, substitute
+from mfproofs.documents.formulas.nodes import ONE, Node, Unread, make, name, replace, substitute
 from mfproofs.documents.formulas.symbols import unbolded
 from mfproofs.documents.meaning.patterns import affine, occurrences, script_names
 from mfproofs.documents.meaning.usage import root
@@ -30,7 +30,8 @@ def _apart(variable: Node, scope: Node, is_number: bool) -> tuple[Node, Node]:
     """Beside an `x_0` or `x^*` that does not move with it, a bound `x` is `{x}`, which prints the same."""
 
     def is_namesake(node: Node) -> bool:
-        return node.kind in ("sub", "label") and node.parts[0] == variable and (is_number or is_particular(node))
+        is_scripted = node.kind in ("sub", "label") and node.parts[0] == variable
+        return is_scripted and (is_number or (is_particular(node) and not has_entries))
 
     def renamed(node: Node) -> Node:
         if variable.text not in node.free or variable.text in node.binds:
@@ -41,6 +42,7 @@ def _apart(variable: Node, scope: Node, is_number: bool) -> tuple[Node, Node]:
 
     other = name(f"{{{variable.text}}}")
     nodes = list(scope.walk())
+    has_entries = make("sub", variable, ONE) in nodes
     if any(map(is_namesake, nodes)) and not any(variable.text in node.norm_indices for node in nodes):
         return other.at(variable.span), renamed(scope)
     return variable, scope

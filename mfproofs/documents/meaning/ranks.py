@@ -1,7 +1,7 @@
 r"""Stems, by which named things are told apart. Each has one rank: 1 for a vector, and 2 for a matrix.
 
-`x`, `x_i` and `x(t)` have three stems, while `x_i` and `x_{j+1}^*` share one. A row, a column and a
-function with an open place have their own.
+`x`, `x_i` and `x(t)` have three stems, while `x_i` and `x_{j+1}^*` share one. A row, a column, a bound
+such as `x_{\max}` and a function with an open place have their own.
 """
 
 from functools import lru_cache
@@ -10,6 +10,7 @@ from mfproofs.documents.formulas.nodes import WHOLE_AXIS, Node, unsigned
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\boldsymbol{I}", r"\mathbb{I}", r"\mathrm{I}", r"\mathrm{Id}")
 ONES = (r"\mathbf{1}", r"\boldsymbol{1}", r"\mathbb{1}", r"\vec{1}")
+_EXTREMES = (r"\mathrm{max}", r"\mathrm{min}")
 SLICES = ("_)", ")_")
 BASIS = "standard basis"
 """In the place of a space, it says that `e_i` is a column of the identity."""
@@ -27,10 +28,14 @@ def stem(node: Node) -> str:
             return base and base + (")()" if "sign" in node.kinds and _has_open_place(node) else "()")
         case "sub":
             base = stem(node.parts[0])
-            return base and base + (
-                SLICES[node.parts[1] == WHOLE_AXIS] if is_slice(node) else "_" * len(node.parts[1:])
-            )
+            return base and base + _places(node)
     return ""
+
+
+def _places(entry: Node) -> str:
+    if is_slice(entry):
+        return SLICES[entry.parts[1] == WHOLE_AXIS]
+    return "_'" if entry.parts[1].text in _EXTREMES else "_" * len(entry.parts[1:])
 
 
 @lru_cache(maxsize=20_000)

@@ -10,6 +10,9 @@ EULER = ("e", r"\mathrm{e}")
 _POINTS = frozenset("psuvwxyz")
 """These may be vectors even if they are bounded."""
 
+_SEQUENCES = frozenset("dfghsuvwxyz")
+"""These have no powers by a letter that counts the steps of a recurrence."""
+
 _RATES = (r"\gamma", r"\rho", r"\lambda")
 
 
@@ -55,9 +58,11 @@ def is_label(base: Node, script: Node, usage: Usage) -> bool:
         return False
     if script.kind == "number":
         return usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
-    is_count = _is_count(script) and bool(script.names)
+    if not (script.names and _is_count(script)) or root(base).text in EULER or root(base).text.startswith(r"\mathbb"):
+        return False
     is_iterate = script.names <= COUNTERS and head_key(base) in usage.whole.iterated
-    return is_count and root(base).text not in EULER and (is_iterate or usage.counts_in_superscript(head_key(base)))
+    is_in_step = script.names <= usage.whole.steps and letter(root(base).text) in _SEQUENCES
+    return is_iterate or is_in_step or usage.counts_in_superscript(head_key(base))
 
 
 def _is_rate(base: Node, usage: Usage) -> bool:
@@ -72,7 +77,9 @@ def _is_count(script: Node) -> bool:
     if script.kind in ("add", "neg"):
         return all(map(_is_count, script.parts))
     is_marked = script.kind == "sup" and script.parts[1].text == r"\prime"
-    return script.kind in ("name", "number") or (root(script).text in COUNTERS and (is_marked or script.kind == "sub"))
+    return script.kind in ("name", "number") or (
+        root(script).text in COUNTERS - set("mnN") and (is_marked or script.kind == "sub")
+    )
 
 
 def is_power_of_value(head: Node, usage: Usage) -> bool:

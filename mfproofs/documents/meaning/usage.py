@@ -86,6 +86,8 @@ class Usage:
     """The names that are compared with 1, or lie in an interval. It is kept for the whole document."""
     iterated: set[str] = field(default_factory=set)
     """The names that have a recurrence in their superscripts, or are integrated over with one, as `z^{k - 1}`."""
+    steps: set[str] = field(default_factory=set)
+    """The letters in the superscripts of such recurrences. It is kept for the whole document."""
     exponents: set[tuple[str, str]] = field(default_factory=set)
     r"""Each name with a letter that is negated above it, as in `p^{1 - \alpha}`."""
     listing: set[str] = field(default_factory=set)
@@ -146,6 +148,7 @@ class Usage:
             self.whole.bounded |= {head_key(each) for each in (*items(left), right) if each.kind in ("name", "sub")}
         elif sign in ("=", ":=", "gets", "in") and _is_recurrence(left, right):
             self.whole.iterated.add(head_key(left))
+            self.whole.steps |= left.parts[1].names
 
     def note_subject(self, key: str) -> None:
         self.subjects.add(key)

@@ -160,11 +160,12 @@ class _Independence:
         return self._alike(call)
 
     def _alike(self, node: Node) -> Node:
-        """What is said of one member of an i.i.d. family alone, at the first member."""
+        """What is said of one member of an i.i.d. family alone, at the first member. `X_N` may be picked by chance."""
         for said in (each for each in self.said if each.text == "iid"):
             members = {part for part in node.walk() if part.kind == "sub" and stem(part) == stem(said.parts[0])}
             for member in members if len(members) == 1 and len(said.parts[0].parts) == 2 else ():
-                if without_known(node, {member}).free <= self.fixed - member.names | {r"\mathbb{P}"}:
+                is_sure = member.parts[1].names <= self.fixed | set("ijklmnst")
+                if is_sure and without_known(node, {member}).free <= self.fixed - member.names | {r"\mathbb{P}"}:
                     return replace(node, member, member.having(member.parts[0], ONE))
         return node
 

@@ -8,7 +8,8 @@ from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.meaning.ranks import letter
 from mfproofs.documents.meaning.usage import root
 
-_FIXED_LAWS = ("N", "D", "I")
+_FIXED_LAWS = frozenset("DFINU")
+_NOISE = frozenset({"epsilon", "varepsilon"})
 
 
 def interchanges(job: Job) -> Iterator[tuple[Node, Node]]:
@@ -31,17 +32,18 @@ def _within(derivative: Node) -> Node:
     if total.kind == "integral":
         stays = bool(total.binds & total.parts[-1].free) and all(not limit.names for limit in total.parts[1:3])
     else:
-        laws = total.parts[0].free - total.parts[-1].free if total.kind == "moment" else frozenset()
-        stays = (
-            total.text == "E"
-            and bool(total.parts[0])
-            and not total.parts[1]
-            and set(map(letter, laws)) <= {*_FIXED_LAWS}
-        )
-        stays = stays and (total.parts[0].kind == "name" or bool(laws))
+        stays = total.kind == "moment" and total.text == "E" and not total.parts[1] and _is_under_fixed_law(total)
     if not stays or variable not in total.parts[-1].free or any(variable in part.names for part in total.parts[:-1]):
         return derivative
     return total.having(*total.parts[:-1], _within(derivative.having(total.parts[-1], derivative.parts[1])))
+
+
+def _is_under_fixed_law(mean: Node) -> bool:
+    r"""Whether it is as `E_\xi`, `E_{x \sim D}` or `E_{p(\epsilon)}` is. A `q` may have unwritten parameters."""
+    subscript, body = mean.parts[0], mean.parts[-1]
+    laws, drawn = (set(map(letter, names)) for names in (subscript.free - body.free, subscript.free & body.free))
+    is_noise = bool(drawn) and drawn <= _NOISE
+    return is_noise or (laws <= _FIXED_LAWS and (subscript.kind == "name" or bool(laws)))
 
 
 def _tails(step: Node) -> Iterator[tuple[Node, Node]]:
