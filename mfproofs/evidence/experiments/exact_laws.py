@@ -17,8 +17,9 @@ from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 import numpy as np
+import scipy  # Its packages load on first use, and some take half a second.
 from numpy.typing import NDArray
-from scipy import optimize, signal, special, stats
+from scipy import special
 
 from mfproofs.errors import ClaimError
 from mfproofs.evidence.precision import as_fraction
@@ -193,10 +194,10 @@ def _log_lattice_tail(terms: tuple[_ScaledBinomial, ...], k: int) -> float:
     def overshoot(tilt: float) -> float:
         return float(weights * trials @ special.expit(logits + tilt * weights)) - (k - 0.5)
 
-    tilt = 0.0 if overshoot(0) >= 0 else optimize.brentq(overshoot, 0, 800)
+    tilt = 0.0 if overshoot(0) >= 0 else scipy.optimize.brentq(overshoot, 0, 800)
     tilted = logits + tilt * weights
     starts, masses = zip(*map(_central_masses, strides, trials, special.expit(tilted)), strict=True)
-    mass = reduce(signal.convolve, masses)
+    mass = reduce(scipy.signal.convolve, masses)
     beyond = np.arange(len(mass)) + (sum(starts) - k)
     kept = beyond >= 0
     cumulant = float(trials @ (np.logaddexp(0, tilted) - np.logaddexp(0, logits)))
@@ -213,7 +214,7 @@ def _central_masses(stride: int, trials: float, p: float) -> tuple[int, NDArray[
             "use fewer trials, or weights that are small multiples of one number"
         )
     masses = np.zeros(stride * (last - first) + 1)
-    masses[::stride] = stats.binom.pmf(np.arange(first, last + 1), trials, p)
+    masses[::stride] = scipy.stats.binom.pmf(np.arange(first, last + 1), trials, p)
     return stride * first, masses
 
 

@@ -14,8 +14,9 @@ from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
 from mfproofs.evidence.experiments.frequencies import Frequencies
 
@@ -162,6 +163,6 @@ def _rank_slopes(x: Floats, y: Floats, scores: Floats) -> Callable[[float], floa
             return -math.inf
         if excess(steepest) >= 0:
             return math.inf
-        return math.sinh(optimize.brentq(excess, -steepest, steepest, xtol=1e-4))
+        return math.sinh(scipy.optimize.brentq(excess, -steepest, steepest, xtol=1e-4))
 
     return slope_at
