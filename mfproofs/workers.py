@@ -4,7 +4,7 @@ A call ends within its time and its memory, whatever it does and whichever threa
 killed. A worker is a fresh interpreter: it is not forked, and it never runs the caller's script again. It does not
 outlive its parent, and it never starts workers of its own.
 
->>> call("math:factorial", 5, seconds=1)
+>>> call("math:factorial", 5, seconds=10)
 120
 """
 

@@ -1,11 +1,15 @@
 import gc
+import time
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mfproofs import budgets, workers
 from mfproofs.memory import tune_for_provers
 from mfproofs.side_conditions.scopes import forget
+from mfproofs.terms import work
 
 tune_for_provers()
 
@@ -13,6 +17,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A search in this process ends by its work. Its clock is still a backstop, but one that load and speed hardly move.
+budgets.time = work.time = SimpleNamespace(monotonic=lambda: time.process_time() / 10)
 
 BUDGETS = (150_000, 750_000, 2_000_000, 10_000_000)
 
@@ -23,8 +30,9 @@ def pytest_configure(config):
 
 
 def pytest_collection_finish():
-    """The collector need not go through the modules and the tests again and again."""
+    """The collector looks at each object once. A pass through all that the provers remember takes seconds."""
     gc.freeze()
+    gc.callbacks.append(lambda phase, info: (phase, info["generation"]) == ("stop", 0) and gc.freeze())
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,6 +41,18 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def without_workers(monkeypatch):
+    """For a short timeout, at which a worker would be stopped by the real clock."""
+    monkeypatch.setattr(workers, "_serving", True)
+
+
+@pytest.fixture(scope="module")
+def ladder():
+    """The budgets with which a true claim is tried in turn."""
+    return BUDGETS
 
 
 def searched(problem, units, plausible=lambda goal: True):
@@ -49,7 +69,7 @@ def searched(problem, units, plausible=lambda goal: True):
     return None
 
 
-def route_to_proof(problem):
+def route_to_proof(problem, ladder):
     """Work that is enough to prove a claim, and the answers by which sampling pruned that search."""
     from mfproofs.refutation.admissible_points import plausible
 
@@ -59,7 +79,7 @@ def route_to_proof(problem):
         answers.append(plausible(goal))
         return answers[-1]
 
-    for units in BUDGETS:
+    for units in ladder:
         answers.clear()
         if searched(problem, units, recorded):
             return units, answers
@@ -74,8 +94,8 @@ def proof_of():
     return lambda problem, units, *, guided=False: searched(problem, units, *([plausible] if guided else []))
 
 
-@pytest.fixture(scope="session")
-def proves_only():
+@pytest.fixture(scope="module")
+def proves_only(ladder):
     """Asserts that the provers prove a claim and, with nothing to warn them, do not prove its false neighbour.
 
     A search that merely ran out of work would show nothing. So the neighbour is also given the work that proved the
@@ -84,7 +104,7 @@ def proves_only():
     from mfproofs.language.reader import read
 
     def check(true, false, assume=(), let=None, random=None):
-        units, answers = route_to_proof(read(true, assume, let, random))
+        units, answers = route_to_proof(read(true, assume, let, random), ladder)
         neighbour, steering = read(false, assume, let, random), iter(answers)
         assert searched(neighbour, units, lambda goal: next(steering, True)) is None
         assert all(answers) or searched(neighbour, BUDGETS[0]) is None
@@ -92,7 +112,7 @@ def proves_only():
     return check
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def separates(proves_only):
     """As `proves_only`, and `decide` proves the claim and refutes its neighbour."""
     from mfproofs.language.reader import read

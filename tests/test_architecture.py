@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -22,8 +23,11 @@ SOURCES = sorted(
 )
 
 
+@cache
 def nodes(path):
-    return ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8")))
+    """The module, and then every statement in it."""
+    module = ast.parse((ROOT / path).read_text(encoding="utf-8"))
+    return [node for node in ast.walk(module) if isinstance(node, ast.Module | ast.stmt)]
 
 
 def imported(path):
@@ -75,7 +79,7 @@ def test_the_bundled_audits_use_the_public_surface_alone():
 
 
 def test_a_public_class_name_has_one_meaning():
-    classes = (node.name for path in SOURCES for node in next(nodes(path)).body if isinstance(node, ast.ClassDef))
+    classes = (node.name for path in SOURCES for node in nodes(path)[0].body if isinstance(node, ast.ClassDef))
     assert [name for name, count in Counter(classes).items() if count > 1 and not name.startswith("_")] == []
 
 

@@ -57,6 +57,7 @@ def test_a_huge_number_within_the_limits_is_never_written_out():
     assert str(mf.derive("factorial(10**9)")) == "factorial(1000000000)"
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_long_chain_of_assumptions_is_still_met():
     chain = [f"x{k} < x{k + 1}" for k in range(100)]
     assert mf.prove("x0 < x100", chain)

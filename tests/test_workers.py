@@ -4,6 +4,8 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -60,10 +62,11 @@ def test_a_call_that_takes_too_much_memory_is_killed_and_the_next_one_runs():
     assert execute(hoard.format(0.2)) is None
 
 
-def test_a_worker_that_holds_much_retires_after_its_answer(monkeypatch):
+def test_a_worker_that_holds_much_retires_after_its_answer(tmp_path, monkeypatch):
+    first, weighed, weigh = worker_id(), tmp_path / "weighed", workers._Worker._weigh
     monkeypatch.setattr(workers, "MEMORY", 1e6)
-    first = worker_id()
-    execute("import time; time.sleep(0.2)")
+    monkeypatch.setattr(workers._Worker, "_weigh", lambda worker: (weigh(worker), weighed.touch()))
+    execute(f"import os, time\nwhile not os.path.exists({str(weighed)!r}): time.sleep(0.01)")
     assert has_ended(first)
 
 
@@ -73,9 +76,13 @@ def test_a_timeout_holds_in_a_thread():
 
 
 def test_loading_a_function_does_not_count_against_its_time(tmp_path, monkeypatch):
-    (tmp_path / "heavy.py").write_text(f"import time\ntime.sleep({2 * workers.GRACE})\ndef answer(): return 42")
+    """By the parent's clock, loading takes 100 s and nothing else takes any time."""
+    mark = tmp_path / "loading"
+    loading = f"import time\ntime.sleep(0.1)\nopen({str(mark)!r}, 'w').close()\ntime.sleep(0.1)"
+    (tmp_path / "heavy.py").write_text(f"{loading}\ndef answer(): return 42")
     monkeypatch.syspath_prepend(tmp_path)
-    assert workers.call("heavy:answer", seconds=0.05) == 42
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=lambda: 100 * mark.exists()))
+    assert workers.call("heavy:answer", seconds=30) == 42
 
 
 def test_a_worker_that_is_warmed_up_has_loaded_its_function_and_serves_the_first_call():
@@ -130,6 +137,23 @@ def test_each_thread_gets_its_own_answer():
         assert list(threads.map(lambda k: workers.call("operator:neg", k, seconds=30), range(50))) == [
             -k for k in range(50)
         ]
+
+
+def test_a_task_starts_before_the_next_is_made_and_the_results_keep_their_order():
+    started, overtaken = Event(), Event()
+
+    def tasks():
+        yield lambda: started.set() or (overtaken.wait(60) and "slow")
+        assert started.wait(60)
+        yield lambda: overtaken.set() or "quick"
+
+    assert workers.in_parallel(tasks(), None, at_once=2) == ["slow", "quick"]
+
+
+def test_a_worker_for_papers_starts_without_the_slowest_libraries():
+    workers.warm_up("mfproofs.papers.deciding:decide")
+    loaded = set(workers.call("builtins:eval", "list(__import__('sys').modules)", {}, seconds=30))
+    assert loaded & {"numpy", "scipy", "sympy"} == {"numpy"}
 
 
 @pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf"), "3", None, True])

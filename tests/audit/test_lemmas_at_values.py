@@ -22,10 +22,12 @@ def test_a_lemma_about_a_number_is_applied_to_each_entry_of_an_array(upper_half)
     assert replay(proof.certificate).problem.typed["claim"] == "sigmoid(4*v) >= 1/2"
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_lemma_lends_nothing_where_its_hypothesis_fails(upper_half):
     assert mf.prove("sigmoid(4*v) >= 1/2", assume="v >= -1", using=upper_half.at(u="v"), timeout=1).verdict == "refuted"
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_lemma_serves_as_the_step_of_an_induction_whose_base_holds(upper_half):
     step = upper_half.at(u="x[s]")
     assert mf.prove("x[s] >= 1/2", assume=[*ORBIT, "x[0] >= 1/2"], using=step).relies_on["lemmas"]
@@ -57,6 +59,7 @@ def test_a_value_that_is_mistyped_breaks_its_step(result, values, message):
     assert message in check.reason
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_lemma_that_assumes_the_claim_is_the_step_of_an_induction_and_no_base():
     step = mf.prove("x[s + 1] >= 1/2", assume=[*ORBIT, "x[s] >= 1/2"]).at(s="s")
     assert mf.prove("x[s] >= 1/2", assume=[*ORBIT, "x[0] == 1"], using=step).relies_on["lemmas"]
@@ -70,6 +73,7 @@ def test_the_values_of_an_erratum_are_for_its_corrected_form(result):
     assert [check.verdict for check in mf.check(result.paper).checks] == ["proved", "refuted", "proved"]
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_a_lemma_about_a_derivative_serves_where_the_function_is_smooth():
     scope = {"let": {"f": "sum(log(v))"}, "assume": ["v in reals(n)", "v > 0"]}
     slope = mf.prove("diff(f, v) == 1/v", **scope).at()

@@ -47,18 +47,20 @@ def test_every_claim_and_definition_can_be_typeset_for_the_report(audit):
 
 
 REPLAY = """
-import json, sys
-from mfproofs.kernel import replay
+import gc, json, sys
+from mfproofs.kernel.checker import replay_json
 
-claims = [replay(certificate).problem.typed["claim"] for certificate in json.load(sys.stdin)]
+gc.disable()  # With its default settings, the collector is slow on so many trees.
+claims = [replay_json(text).problem.typed["claim"] for text in sys.stdin.read().splitlines()]
 packages = {name.split(".")[1] for name in sys.modules if name.startswith("mfproofs.")}
 json.dump([claims, sorted(packages)], sys.stdout)
+gc.freeze()
 """
 
 
 def test_every_proof_replays_from_json_in_a_process_that_loads_only_the_trusted_packages(audit):
     proved = [check for check in audit.checks if check.verdict == "proved"]
-    stored = json.dumps([check.decision.outcome.proof.certificate for check in proved])
+    stored = "\n".join(json.dumps(check.decision.outcome.proof.certificate) for check in proved)
     output = subprocess.check_output([sys.executable, "-c", REPLAY], input=stored, encoding="utf-8")
     claims, packages = json.loads(output)
     assert len(proved) > 100

@@ -21,6 +21,7 @@ def product():
 
 
 @pytest.mark.parametrize(("chance", "holds"), [("1 - v/4 - v/9", True), ("1 - v/9", False)])
+@pytest.mark.usefixtures("without_workers")
 def test_a_plain_lemma_serves_where_all_the_likely_events_happen(chebyshev, product, chance, holds):
     result = mf.prove(
         f"P(abs(X*Y) < 6) >= {chance}",
@@ -44,6 +45,7 @@ def test_a_plain_lemma_serves_where_all_the_likely_events_happen(chebyshev, prod
         ("A[i, k]", ["diag(A) == 0"], False),
     ],
 )
+@pytest.mark.usefixtures("without_workers")
 def test_parts_of_a_matrix_are_independent_if_they_share_no_entry_of_an_independent_triangle(members, symmetry, holds):
     claim, assume = f"independent({members} for k in range(n))", [TRIANGLE, "i in range(n)", *symmetry]
     assert bool(mf.prove(claim, assume=assume, random=MATRIX, timeout=10 if holds else 0.3)) is holds

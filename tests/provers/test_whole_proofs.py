@@ -75,6 +75,7 @@ def test_an_invariant_is_proved_and_then_used():
     assert mf.prove("x[n] <= 1", assume, invariant="x[n] == 1 - 1/2**n").verdict == "refuted"
 
 
+@pytest.mark.usefixtures("without_workers")
 def test_an_undecided_claim_names_the_smallest_goal_that_is_open():
     hard = "2**k + 1 != m**2 + 100"
     result = mf.prove(

@@ -40,6 +40,7 @@ def test_a_special_function_is_proved_and_refuted(separates, true, false, assume
 
 
 @pytest.mark.parametrize("claim", ["diff(zeta(s), s) == 0", "diff(besselk(s, 1), s) == 0"])
+@pytest.mark.usefixtures("without_workers")
 def test_a_derivative_with_no_formula_is_left_undecided(claim):
     assert mf.prove(claim, assume="s > 2", timeout=1).verdict == "undecided"
 
