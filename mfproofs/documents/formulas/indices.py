@@ -23,6 +23,9 @@ def indices(below: Node) -> frozenset[str]:
         subject = sides[0] if sides[0].names and not is_lower_end else sides[-1]
         if item.kind != "relation" or item.text in ("=", "in") or not found:
             found |= unbound(subject)
+            if subject.kind == "sub":
+                # `x_0` and `x_{0:T}` need each other.
+                found |= {subject.parts[0].text, f"{subject.parts[0].text}_"}
     return found
 
 

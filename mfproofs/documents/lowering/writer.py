@@ -5,6 +5,7 @@ Each kind of term is handed to the module that writes it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from mfproofs.documents.formulas.nodes import ONE, Node, items, make
@@ -256,5 +257,5 @@ def _is_rest_of_one(total: Node) -> bool:
 
 
 def _is_plain_index(binding: BoundVariable) -> bool:
-    """Whether it is an `i` or a `j` whose range is not said."""
-    return binding.domain == "" and binding.variable in tuple("ijkl")
+    """Whether it is an `i` or a `k'` whose range is not said."""
+    return binding.domain == "" and bool(re.fullmatch(r"[i-l](_prime)?\d*", binding.variable))

@@ -10,6 +10,7 @@ from mfproofs.documents.meaning.ranks import letter
 from mfproofs.documents.meaning.usage import Usage, root
 
 ORDERS = {"O": "O", r"\mathcal{O}": "O", r"\mathrm{O}": "O", "o": "o", r"\tilde{O}": "Õ", r"\tilde{\mathcal{O}}": "Õ"}
+OFTEN_REDEFINED = (r"\Gamma", r"\Omega", r"\Theta")
 INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\boldsymbol{1}")
 BARE_MEANS = ("E", r"\mathbf{E}")
 _MAYBE_INDICATORS = (*INDICATORS, "I", "1", r"\mathrm{1l}", r"\mathbf{I}", r"\mathrm{I}", r"\mathcal{I}", r"\chi")

@@ -27,6 +27,8 @@ from mfproofs.documents.meaning.usage import Usage, head_key, is_simple, root
 from mfproofs.documents.meaning.values_at import primed, primes
 
 NABLA = Node("sign", r"\nabla")
+_OF_VARIABLES = tuple("pqPHIN")
+"""For these, a semicolon never stands for a comma."""
 
 
 @dataclass
@@ -143,7 +145,11 @@ class Products:
         if head.text in ("H", "I") and head.text not in self.usage.whole.listing:
             inside = named.jointly(inside)
             arguments = items(inside)
-        if known := named.called(head, inside, self.words):
+        is_law = letter(head_key(head)) in _OF_VARIABLES
+        if not is_law and (head_key(head), len(listed := _with_commas(inside))) in self.usage.whole.signatures:
+            arguments = listed
+        is_own = head.text in named.OFTEN_REDEFINED and head.text in self.usage.whole.own
+        if not is_own and (known := named.called(head, inside, self.words)):
             return known
         is_mean = bracket.text == "[]" or calls.has_capital(inside) or "expectation" in self.words
         if head_key(head) in ("E", "E_") and is_mean and head.kind != "sup" and not calls.is_index(inside):
@@ -181,6 +187,12 @@ class Products:
         if head.text in signs.PROBABILITIES:
             return Node("name", r"\mathbb{P}", (), head.span)
         return head if head.kind == "name" else self.of(head)
+
+
+def _with_commas(arguments: Node) -> tuple[Node, ...]:
+    """Those of `f(x; a, b)` as those of `f(x, a, b)`."""
+    is_parted = (arguments.kind, arguments.text) == ("given", ";")
+    return tuple(each for part in arguments.parts for each in items(part)) if is_parted else items(arguments)
 
 
 def _across(first: Node, last: Node) -> tuple[int, int] | None:

@@ -58,11 +58,17 @@ def is_label(base: Node, script: Node, usage: Usage) -> bool:
         return False
     if script.kind == "number":
         return usage.is_numbered(head_key(base)) and (script.text != "2" or letter(root(base).text).isupper())
-    if not (script.names and _is_count(script)) or root(base).text in EULER or root(base).text.startswith(r"\mathbb"):
-        return False
-    is_iterate = script.names <= COUNTERS and head_key(base) in usage.whole.iterated
-    is_in_step = script.names <= usage.whole.steps and letter(root(base).text) in _SEQUENCES
-    return is_iterate or is_in_step or usage.counts_in_superscript(head_key(base))
+    return bool(script.names) and _is_count(script) and _is_iterate(base, script, usage)
+
+
+def _is_iterate(base: Node, count: Node, usage: Usage) -> bool:
+    key, whole = head_key(base), usage.whole
+    is_step = count.names <= whole.steps
+    if root(base).text in EULER:
+        return is_step and count.kind != "neg" and (key in whole.iterated or key in whole.own)
+    if (is_step and letter(key) in _SEQUENCES) or (count.names <= COUNTERS and key in whole.iterated):
+        return True
+    return usage.counts_in_superscript(key) and not key.startswith(r"\mathbb")
 
 
 def _is_rate(base: Node, usage: Usage) -> bool:

@@ -45,6 +45,7 @@ _TERMS = ("add", "mul", "neg", "div", "power", "call", "function", "fold", "inte
 
 _ONE = name(named.INDICATORS[0])
 _LATTICE = {r"\wedge": "min", r"\vee": "max"}
+_HALF = make("div", ONE, TWO, text="/")
 _ORDERED = Node("sign", r"(\cdot)")
 """It tells the order statistic `x_{(i)}` from `x_i`."""
 
@@ -305,7 +306,8 @@ def _is_timed(script: Node) -> bool:
 
 
 def _in_order(index: Node) -> Node:
-    """`1 + t` as `t + 1`."""
+    r"""`1 + t` as `t + 1`, and `t + 1/2` as `t + \frac12`."""
+    index = replace(index, _HALF, make("div", ONE, TWO))
     is_turned = index.kind == "add" and [part.kind for part in index.parts] == ["number", "name"]
     return index.having(*index.parts[::-1]) if is_turned else index
 

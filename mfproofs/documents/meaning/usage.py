@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from mfproofs.documents.formulas.indices import indices
-from mfproofs.documents.formulas.nodes import ONE, Node, items, terms
+from mfproofs.documents.formulas.nodes import ONE, Node, factors, items, terms
 from mfproofs.documents.formulas.symbols import BOLD, GREEK, TRANSPOSES
 
 ROUND = ("()", "(", "(]")
@@ -50,6 +50,17 @@ def _is_recurrence(left: Node, right: Node) -> bool:
     return has_earlier and not any(node.kind in ("mul", "div") and base in node.parts for node in right.walk())
 
 
+def _redefined(left: Node, right: Node) -> set[str]:
+    r"""The letter of `\Gamma(t) = 2t` or `e^k = x^k - y`. `\Gamma(n) = (n - 1)!` only says what is known."""
+    if left.kind == "sup":
+        is_alike = any(node.kind == "sup" and node.parts[1] == left.parts[1] for node in right.walk())
+        return {left.parts[0].text} if is_alike else set()
+    head, *rest = factors(left)
+    is_called = [each.text for each in rest] == ["()"] and rest[0].parts[0].kind == "name"
+    is_known = any(node.kind == "integral" or node.text in ("factorial", "lim", head.text) for node in right.walk())
+    return {head.text} if is_called and not is_known else set()
+
+
 def _is_event(argument: Node) -> bool:
     first = items(argument.parts[0] if argument.kind == "given" else argument)[:1]
     return any(each.kind == "relation" or each.text in _OF_EVENTS for each in first)
@@ -88,6 +99,10 @@ class Usage:
     """The names that have a recurrence in their superscripts, or are integrated over with one, as `z^{k - 1}`."""
     steps: set[str] = field(default_factory=set)
     """The letters in the superscripts of such recurrences. It is kept for the whole document."""
+    own: set[str] = field(default_factory=set)
+    r"""The well-known letters, such as `\Gamma` and `e`, that are defined anew. It is kept for the whole document."""
+    signatures: set[tuple[str, int]] = field(default_factory=set)
+    """Each name with how many arguments it is given with only commas between them."""
     exponents: set[tuple[str, str]] = field(default_factory=set)
     r"""Each name with a letter that is negated above it, as in `p^{1 - \alpha}`."""
     listing: set[str] = field(default_factory=set)
@@ -119,6 +134,7 @@ class Usage:
             usage.subjects |= own.subjects
             usage.exponents |= own.exponents
             usage.listing |= own.listing
+            usage.signatures |= own.signatures
             usage.measuring |= own.measuring
             usage.has_horizon |= own.has_horizon
             usage.has_own_delta |= own.has_own_delta
@@ -149,6 +165,8 @@ class Usage:
         elif sign in ("=", ":=", "gets", "in") and _is_recurrence(left, right):
             self.whole.iterated.add(head_key(left))
             self.whole.steps |= left.parts[1].names
+        elif sign in ("=", ":="):
+            self.whole.own |= _redefined(left, right)
 
     def note_subject(self, key: str) -> None:
         self.subjects.add(key)
@@ -195,6 +213,7 @@ class Usage:
             self.called[key] += not (following and following.kind == bracket.parts[0].kind != "group")
         if bracket is not None and bracket.kind == "group" and "list" in bracket.kinds:
             self.listing.add(key)
+            self.signatures.add((key, len(items(bracket.parts[0]))))
         if bracket and bracket.kind in ("group", "set") and _is_event(bracket.parts[0]):
             self.measuring.add(key)
         if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
