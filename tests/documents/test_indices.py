@@ -13,6 +13,7 @@ def separates(text, right, wrong):
     [
         (r"\int_{t_k}^{t_{k+1}} (t - t_k) dt = (t_{k+1} - t_k)^2/@", "2", "3"),
         (r"\int (1 + x_@) p(x) dx = (1 + x_@) \int p(x) dx", "0", "1"),
+        (r"\int_{-1}^1 x_@ g(x) dx = x_@ \int_{-1}^1 g(x) dx", "n", "+"),
         (r"\sum_{k \in K} k_@ a_k = k_@ \sum_{k \in K} a_k", "0", "1"),
         (r"\sum_{i=1}^K (a_{i^*} - a_i) = @ a_{i^*} - \sum_{i=1}^K a_i", "K", ""),
         (r"\sum_{s'} w(s') V(s') - V(@) = -V(@) + \sum_{s'} w(s') V(s')", "s", "s'"),
@@ -54,6 +55,7 @@ def test_a_sum_has_the_terms_that_its_limits_say(text, right, wrong):
     [
         (r"\langle p_t, \ell_t \rangle = \sum_{i=1}^K p_{t,i} \ell_{@,i}", "t", "t+1"),
         (r"\|\hat{\mathbf{x}}\|^2 = \sum_{i=1}^{@} \hat x_i^2", "n", "n-1"),
+        (r"f(@)^2 \le \|f(\cdot)\|^2", "i", "x"),
         (r"\|x\|^2 = \sum_{@=1}^n x(@)^2", "i", "t"),
         (r"\langle \pi(\cdot|s), Q(s,\cdot) \rangle = \sum_{a \in @} \pi(a|s) Q(s,a)", r"\mathcal{A}", "B"),
         (r"\|x_s\|^2 + 0 \|x_t\| = \sum_{@=1}^n x_{s,@}^2", "i", "t"),

@@ -1,6 +1,7 @@
 r"""Entries, rows and columns of arrays, and the arrays that every reader knows: `I`, `\mathbf{1}` and `e_i`."""
 
-from mfproofs.documents.formulas.nodes import Node, name
+from mfproofs.documents.formulas.marks import accented
+from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.lowering.protocol import Writes
 from mfproofs.documents.lowering.sheet import Sheet
@@ -84,6 +85,6 @@ def _whole(writer: Writes, base: Node) -> Value | None:
     r"""The array of which `w_i` is an entry, if `w` or `\mathbf{w}` is used whole in the problem."""
     if not stem(base):
         return writer.value(base)
-    spellings = [base, *(name(f"{font}{{{base.text}}}") for font in BOLD if base.kind == "name")]
+    spellings = [base, *(accented(font, base) for font in BOLD if base.kind == "name")]
     arrays = [each for each in spellings if each in writer.sheet.operands and writer.sheet.ranks.get(stem(each))]
     return writer.value(arrays[0]) if arrays else None

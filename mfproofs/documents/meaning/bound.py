@@ -28,24 +28,26 @@ def as_typed(text: str) -> str:
 
 def _apart(variable: Node, scope: Node, is_number: bool) -> tuple[Node, Node]:
     """Beside an `x_0` or `x^*` that does not move with it, a bound `x` is `{x}`, which prints the same."""
-
-    def is_namesake(node: Node) -> bool:
-        is_scripted = node.kind in ("sub", "label") and node.parts[0] == variable
-        return is_scripted and (is_number or (is_particular(node) and not has_entries))
+    nodes, other = list(scope.walk()), name(f"{{{variable.text}}}")
+    scripted = {node for node in nodes if node.kind in ("sub", "label") and node.parts[0] == variable}
+    if is_number:
+        # A number has no entries, but it has a positive part `x_+`.
+        namesakes = {
+            node for node in scripted if is_particular(node) or (node.kind == "sub" and "sign" not in node.kinds)
+        }
+    else:
+        namesakes = set() if make("sub", variable, ONE) in scripted else set(filter(is_particular, scripted))
 
     def renamed(node: Node) -> Node:
         if variable.text not in node.free or variable.text in node.binds:
             return node
-        if is_namesake(node):
+        if node in namesakes:
             return node.having(variable, *map(renamed, node.parts[1:]))
         return other.at(node.span) if node == variable else node.map(renamed)
 
-    other = name(f"{{{variable.text}}}")
-    nodes = list(scope.walk())
-    has_entries = make("sub", variable, ONE) in nodes
-    if any(map(is_namesake, nodes)) and not any(variable.text in node.norm_indices for node in nodes):
-        return other.at(variable.span), renamed(scope)
-    return variable, scope
+    if not namesakes or any(variable.text in node.norm_indices for node in nodes):
+        return variable, scope
+    return other.at(variable.span), renamed(scope)
 
 
 def _as_name(variable: Node, scope: Node) -> Node:
@@ -85,7 +87,8 @@ def _with_entries(scope: Node, variable: Node, plain: Node) -> Node:
     own, running = variable.parts[-1], scope.names - scope.free
     for entry in dict.fromkeys(node for node in scope.walk() if node.kind == "sub" and node.parts[0] == root(variable)):
         index, stretch = (entry.parts[-1], own) if own.kind in _STRETCHES else (own, entry.parts[-1])
-        if not _is_outside(index, stretch) if stretch.kind in _STRETCHES else stretch.names & running:
+        is_apart = _is_outside(index, stretch) if stretch.kind in _STRETCHES else running.isdisjoint(stretch.names)
+        if not is_apart:
             scope = replace(scope, entry, make("label", entry, plain))
     return scope
 

@@ -12,33 +12,29 @@ from mfproofs.documents.meaning.patterns import occurrences
 from mfproofs.documents.meaning.ranks import letter, stem
 
 ROWS, COLUMNS = 0, 1
-_INDICES = tuple("aijkl")
-"""The `x(t)` beside `x` is no entry."""
 
 
 def entries(step: Node, ranks: Mapping[str, int]) -> Iterator[tuple[Node, Node]]:
-    """Each number that is an entry of just one array of the step. A set that is as a whole space numbers them all."""
+    """Each number that is an entry of just one array of the step. A plain `x_i` is always read as one."""
     operands = dict(occurrences(step))
-    arrays = {node for node in operands if ranks.get(stem(node))}
+    arrays = {node: rank for node in operands if (rank := ranks.get(stem(node)))}
     domains = set[Node]()
     for term, around in operands.items() if arrays else ():
-        places = _places(term) if stem(term) and term not in arrays else ()
-        found = {
-            each for each in places if each.parts[0] in arrays and ranks[stem(each.parts[0])] == len(each.parts) - 1
-        }
+        if not stem(term) or term in arrays or (term.kind == "sub" and len(term.parts) == 2):
+            continue
+        sums = {min(each.binds): each for each in around if each.text == "sum" and each.binds}
+        found = {each for each in _places(term, {*"ijkl", *sums}) if arrays.get(each.parts[0]) == len(each.parts) - 1}
         if len(found) == 1:
             yield term, (entry := found.pop())
-            totals = (total for total in around if total.text == "sum" and total.binds & entry.parts[1].names)
-            domains |= {total.parts[0] for total in totals if term.kind == "call" and is_whole(total)}
-    if len({domain.parts[1:] for domain in domains}) == 1:
-        yield from (
-            (each, make("member", each.parts[0], NOTHING))
-            for each in domains
-            if each.kind == "member" and each.parts[1]
-        )
+            total = sums.get(entry.parts[1].text)
+            domains |= {total.parts[0]} if total and term.kind == "call" and is_whole(total) else set()
+    sets = [each for each in domains if each.kind == "member" and each.parts[1]]
+    if len({each.parts[1] for each in sets}) == 1:
+        # The one set that is as a whole space numbers the entries.
+        yield from ((each, each.having(each.parts[0], NOTHING)) for each in sets)
 
 
-def _places(term: Node) -> Iterator[Node]:
+def _places(term: Node, indices: set[str]) -> Iterator[Node]:
     r"""What it may be: `x_{t,i}` and `x_t(i)` as `(x_t)_i`, `Q(s, a)` as `Q(s, \cdot)_a`, and `a_{ij}` as `A_{ij}`."""
     if term.kind == "name":
         return
@@ -50,10 +46,11 @@ def _places(term: Node) -> Iterator[Node]:
             others = (*rest[:place], *rest[place + 1 :])
             yield from (make("sub", each, index) for each in _spellings(term.having(head, *others) if others else head))
         return
-    yield from (entry.having(term.having(entry.parts[0], *rest), *entry.parts[1:]) for entry in _places(head))
-    for index in (node for each in rest for node in each.walk() if term.kind == "call" and node.kind == "name"):
+    yield from (entry.having(term.having(entry.parts[0], *rest), *entry.parts[1:]) for entry in _places(head, indices))
+    for index in map(name, indices & term.free if term.kind == "call" else ()):
         opened = term.having(head, *(replace(each, index, WHOLE_AXIS) for each in rest))
-        wholes = (*_spellings(opened), *(_spellings(head) if rest == [index] and index.text in _INDICES else ()))
+        # The `x(t)` beside `x` is no entry.
+        wholes = (*_spellings(opened), *(_spellings(head) if rest == [index] and index.text != "t" else ()))
         yield from (make("sub", whole, index) for whole in wholes)
 
 
