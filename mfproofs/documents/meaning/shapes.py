@@ -154,7 +154,7 @@ class ShapeProblem:
         totals = {key: costs(key) for key in weights}
         nodes = [node for tree, _ in self.trees if "I" in tree.names for node in tree.walk()]
         if "I" in totals and any(map(_has_identity, nodes)) and not any(map(_multiplies_by_i, nodes)):
-            totals["I"] = totals["I"] | {NUMBER: totals["I"][NUMBER] + MISFIT}
+            totals["I"] = totals["I"] | {NUMBER: totals["I"].get(NUMBER, RULED_OUT) + MISFIT}
         self.shares = {
             key: {form: cost / weights[key] for form, cost in total.items() if cost < RULED_OUT}
             for key, total in totals.items()

@@ -7,7 +7,19 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import combinations, islice, product
 
-from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, factors, joined, make, number, without_spans
+from mfproofs.documents.formulas.nodes import (
+    ONE,
+    TWO,
+    ZERO,
+    Node,
+    factors,
+    joined,
+    make,
+    number,
+    terms,
+    unsigned,
+    without_spans,
+)
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.named import norm_name
 from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
@@ -61,7 +73,7 @@ def laws_of_norms(job: Job) -> Iterator[Node]:
         islice({node: around for node, around in occurrences(step) if node.kind == "norm"}.items(), _MOST_NORMS)
     )
     laws = _Laws(step, placed, shapes_of([step], (), job.lexicon.ranks))
-    found = (laws.multiples(), *((laws.duals(), laws.bounds()) if step.text != "=" else ()))
+    found = (laws.multiples(), *((laws.duals(), laws.values(), laws.bounds()) if step.text != "=" else ()))
     yield from islice((everywhere(law, around) for some in found for law, around in some), _MOST_LAWS)
 
 
@@ -90,6 +102,15 @@ class _Laws:
                     if (dual.text, primal.text) == ("*", "") or dual.text == primal.text + _INVERSE:
                         size = make("abs", make("inner", first, second))
                         yield relation(size, "<=", make("mul", dual, primal)), around
+
+    def values(self) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+        r"""`|f(x) - g(x)|` is at most `\|f - g\|_\infty`, at each point where the step takes both."""
+        calls = {node: around for node, around in occurrences(self.step) if node.kind == "call"}
+        for norm in (norm for norm in self.norms if norm.text == r"\infty"):
+            for call in (call for call in calls if call.parts[0] == unsigned(terms(norm.parts[0])[0])):
+                value = _at(norm.parts[0], call)
+                if not self.forms.form(call) and all(unsigned(term) in calls for term in terms(value)):
+                    yield relation(make("abs", value), "<=", norm), calls[call]
 
     def bounds(self) -> Iterator[tuple[Node, tuple[Node, ...]]]:
         """The triangle inequality, also under a sum or a mean, and that of a product."""
@@ -170,6 +191,13 @@ def _outside_norms(node: Node) -> frozenset[str]:
     if node.kind == "norm":
         return frozenset()
     return node.names if node.kind == "name" else frozenset[str]().union(*map(_outside_norms, node.parts))
+
+
+def _at(function: Node, call: Node) -> Node:
+    """The value of a function, or of a sum of some, at the arguments of a call."""
+    if function.kind in ("add", "neg"):
+        return function.map(lambda part: _at(part, call))
+    return call.having(function, *call.parts[1:])
 
 
 def _paired(node: Node) -> tuple[Node, ...]:
