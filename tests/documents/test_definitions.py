@@ -57,13 +57,30 @@ NEIGHBOURS = {
         r"Lemma \ref{a}",
         "a trick",
     ),
-    "a sum of functions": (r"Let $h = f + g$. Then \[ 2h(x) - 2f(x) = 2g(@) \]", "x", "y"),
-    "a difference of vectors": (r"Let $r = y - z$. Then \[ 2 r_@ + 2 z_@ = 2 y_@ \]", "i", r"{\max}"),
-    "entries that make a vector": (r"Let $r_@ = y_@ - z_@$. Then \[ \|r\|^2 = \|y - z\|^2 \]", "i", "1"),
+    "an entry of an array that is defined": (
+        r"Let $A = \begin{pmatrix} a & b \\ c & d \end{pmatrix}$ and $B = 2A$. Then \[ z = B_{12} - b = @ \]",
+        "b",
+        "c",
+    ),
+    "a line about a range": (r"Then $@ < 1$. We have" + SUMMED, "y", "x"),
     "a condition on the name that is defined": (
         r"We stop whenever $@ < 2$ where $V = a + b$. So \[ z = 2V = 2a + 2b \]",
         "1/V",
         "1/c",
+    ),
+    "a line of another proof": (
+        r"\begin{proof} Let $y > 0$. Then \begin{equation}\label{e} 2u(x) \le v(x). \end{equation} @"
+        r"By \eqref{e}, \[ 2 \sum_x u(x) \le \sum_x v(x) \] \end{proof}",
+        "",
+        r"\end{proof} \begin{proof}",
+    ),
+    "a condition in other words": (r"Then \[ z = 2|a| = 2a \] @ $a > 0$.", "as long as", "although not for"),
+    "a reason in the next sentence": (r"Then \[ z = 2|a| = 2a. \] @ $a = 1$.", "We used that", "In the tests we used"),
+    "a sign through another name": (r"Let $b \ge a \ge c > @$. Then \[ z = 2|a| = 2a \]", "0", "-1"),
+    "a constant that exists": (
+        "@ $a > 0$ with all well.\n\nSo.\n\nSo.\n\n" + r"Then \[ z = 2|a| = 2a \]",
+        "There is a constant",
+        "We treat the case",
     ),
     "a count": (r"We have \[ s = \sum_{i=1}^n a_i, \quad z = c - @ x^2 \le c \]", "n", "b"),
 }

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from mfproofs.documents.context import prose
 from mfproofs.documents.context.consequences import throughout
+from mfproofs.documents.context.links import Link
 from mfproofs.documents.context.members import goes_by_letter_of
 from mfproofs.documents.context.passages import Passage
-from mfproofs.documents.context.scopes import Extent, covers
+from mfproofs.documents.context.scopes import Extent, covers, is_in_reach
 from mfproofs.documents.context.sources import PlacedPremise
 from mfproofs.documents.context.statements import Contents
 from mfproofs.documents.formulas.nodes import Node, name
@@ -18,11 +19,11 @@ _RECENT = 40
 
 
 def under_binders(
-    source: PlacedPremise, step: Node, in_force: Sequence[PlacedPremise], contents: Contents
+    source: PlacedPremise, link: Link, in_force: Sequence[PlacedPremise], contents: Contents
 ) -> Iterator[PlacedPremise]:
     """A statement, over the ranges in which a step has its terms. What was assumed of a name is asked of each value."""
-    premise, within = source.premise, dict(source.within)
-    is_line = premise.near and not (premise.given or premise.needs_proof or source.passage.hint)
+    premise, within, step = source.premise, dict(source.within), link.relation
+    is_line = premise.near and _is_plain_line(source, link.passage)
     if not (is_line or within):
         return
     fixed = premise.relation.free.difference(premise.generic)
@@ -40,6 +41,15 @@ def under_binders(
             yield throughout(source, binders, asked)
 
 
+def _is_plain_line(source: PlacedPremise, here: Passage) -> bool:
+    """Whether it is claimed under the hypotheses in force here, and in no case but that of its conditions."""
+    premise, said = source.premise, source.passage
+    if premise.given or premise.needs_proof or said.hint or said.theorem or not is_in_reach(said, here):
+        return False
+    is_in_case = prose.names_region(said.around[0]) or (said.sentence.supposes and not premise.conditions)
+    return (said.formula.display or said.justifies is here) and not is_in_case
+
+
 def _is_at_hand(source: PlacedPremise, said: Passage) -> bool:
     return source.premise.fact or source.premise.is_setting or covers(Extent.SECTION, source.passage, said)
 
@@ -51,7 +61,9 @@ def _recent(said: Passage, contents: Contents) -> list[Passage]:
 
 
 def _is_arbitrary(text: str, line: PlacedPremise, in_force: Sequence[PlacedPremise], contents: Contents) -> bool:
-    """Whether its left side shows the name, no other name of it hides that, and no words pick it out."""
+    """Whether its left side shows the name, no other name of it hides that, and no claim or words pick it out."""
+    if any(name(text) in each.premise.relation.parts and not each.premise.given for each in in_force):
+        return False
     formulas = (each.premise.relation.parts for each in in_force if each.subject in line.stems)
     if text not in line.premise.relation.parts[0].free or any(text in b.free - a.names for a, b in formulas):
         return False
@@ -59,7 +71,7 @@ def _is_arbitrary(text: str, line: PlacedPremise, in_force: Sequence[PlacedPremi
         is_alone = [clause.sides for clause in each.clauses] == [[name(text)]]
         if text in contents.stances[each].particular or (is_alone and not prose.leaves_arbitrary(*each.around)):
             return False
-    return not prose.names_region(line.passage.around[0])
+    return True
 
 
 def _memberships(names: set[str], said: Passage, contents: Contents) -> Iterator[tuple[str, Node]]:

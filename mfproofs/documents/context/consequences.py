@@ -6,55 +6,17 @@ from dataclasses import replace
 from itertools import product
 
 from mfproofs.documents.context.sources import PlacedPremise
-from mfproofs.documents.context.variables import INDEX_LETTERS
 from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, fresh, make, name, number, without_spans
-from mfproofs.documents.meaning.patterns import (
-    affine,
-    everywhere,
-    instance,
-    occurrences,
-    relation,
-    script_names,
-    tidied,
-)
+from mfproofs.documents.meaning.patterns import affine, everywhere, instance, occurrences, relation, tidied
 from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.meaning.values_at import is_explicit, primes, slope, underived
 
 _MOST_SUMMED = 4
-_LINEAR = {"relation", "add", "neg", "name", "sub"}
 
 
 def consequences(goal: Node, chosen: list[PlacedPremise]) -> list[PlacedPremise]:
     likeliest = chosen[:_MOST_SUMMED]
     return [*_derivatives_at_points(goal, chosen), *(list(_unrolled(goal, likeliest)) or _summed(goal, likeliest))]
-
-
-def pointwise(goal: Node, in_force: Sequence[PlacedPremise]) -> Iterator[PlacedPremise]:
-    """`r = y - z` at the index or the argument that a step gives to all of its names, and `r_i = y_i - z_i` whole."""
-    terms = {node for node, _ in occurrences(goal) if stem(node)}
-    places = {node.parts[1:]: node for node in sorted(terms, key=repr) if node.kind == "call" or _is_entry(node)}
-    for source in (each for each in in_force if each.subject and each.premise.given and not each.premise.conditions):
-        equation = source.premise.relation
-        if not equation.kinds <= _LINEAR or equation.parts[1].kind != "add":
-            continue
-        own = [node for node, _ in occurrences(equation) if stem(node)]
-        if all(each.kind == "name" for each in own) and terms.isdisjoint(own):
-            options = [{each: place.having(each, *place.parts[1:]) for each in own} for place in places.values()]
-        else:
-            is_by_entry = {each.parts[1:] for each in own} == {tuple(map(name, source.premise.generic))} != {()}
-            options = [{each: each.parts[0] for each in own}] if is_by_entry else []
-        for values in (each for each in options if terms.issuperset(each.values())):
-            statement = without_spans(_with(equation, values))
-            generic = tuple(sorted(statement.free - equation.free))
-            yield replace(source, premise=replace(source.premise, relation=statement, generic=generic))
-
-
-def _is_entry(term: Node) -> bool:
-    return term.kind == "sub" and script_names(term) <= INDEX_LETTERS
-
-
-def _with(tree: Node, values: dict[Node, Node]) -> Node:
-    return values.get(tree) or tree.map(lambda part: _with(part, values))
 
 
 def _derivatives_at_points(goal: Node, chosen: list[PlacedPremise]) -> Iterator[PlacedPremise]:

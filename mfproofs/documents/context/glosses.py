@@ -56,12 +56,13 @@ def _defines_part_of(chain: RelationChain, link: Link) -> bool:
 def _was_awaited(definition: RelationChain, here: Passage, contents: Contents) -> bool:
     """Whether it says what a name of a display meant. One that had a meaning may only be chosen, or solved for."""
     said = definition.passage
-    if said is here or said.hint or said.paragraph - here.paragraph > _MOST_PARAGRAPHS or not is_in_reach(said, here):
+    is_close = said is not here and said.paragraph - here.paragraph <= _MOST_PARAGRAPHS
+    if said.hint or here.hint or not (is_close and is_in_reach(said, here)):
         return False
     if _is_in_where_clause(said, here):
         return True
     letter = definition.defines.rstrip("_()")
-    earlier = (each for each in contents.passages[: here.number] if letter in each.names)
+    earlier = (each for each in contents.passages[: here.sentence.formulas[here.position]] if letter in each.names)
     is_known = any(covers(Extent.SECTION, each, here) or each.theorem in here.settings for each in earlier)
     return not is_known and definition.links[0].role is Role.GIVEN
 

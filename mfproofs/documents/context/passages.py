@@ -120,11 +120,6 @@ class Passage:
         return self.before.split()[-1:] == ["with"]
 
     @property
-    def number(self) -> int:
-        """Its place among all the passages. A hint has none."""
-        return self.sentence.formulas[self.position]
-
-    @property
     def gives_law(self) -> bool:
         return any(sign == "~" for clause in self.clauses for sign, _ in clause.signs)
 

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 
 from mfproofs.documents.context.arbitrary import under_binders
-from mfproofs.documents.context.consequences import consequences, pointwise
+from mfproofs.documents.context.consequences import consequences
 from mfproofs.documents.context.extremes import nearness, onto
 from mfproofs.documents.context.inequalities import inequalities
 from mfproofs.documents.context.library import Library
@@ -25,7 +25,7 @@ from mfproofs.documents.meaning.ranks import stem, stems
 from mfproofs.documents.model import Block
 
 _MOST_PREMISES, _MOST_FACTS, _MOST_DEFINITIONS, _FEW = 20, 10, 10, 6
-_COUNTS = frozenset("dmnBDKMNT")
+_COUNTS, _USUAL_COUNTS = frozenset("dmnBDKMNT"), frozenset("nNT")
 
 
 def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
@@ -57,10 +57,15 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
         chosen += [*at_members(source, goal, partial(library.is_member, link)), source]
     implied = [*_from_properties(library, link, found, chosen), *_from_projections(library, link, chosen)]
     implied += stationarity(link, chosen, library.contents.passages)
-    implied += (each for source in chosen[:_FEW] for each in under_binders(source, goal, found, library.contents))
-    chosen = [*implied, *pointwise(goal, found), *consequences(goal, chosen), *chosen]
+    implied += (each for source in chosen[:_FEW] for each in under_binders(source, link, found, library.contents))
+    chosen = [*implied, *consequences(goal, chosen), *chosen]
     around = wanted.union(*(source.stems for source in chosen[:_FEW])) | goal.free
-    facts = [source for source in found if source.premise.fact and source.stems & around]
+    facts = [source for source in found if source.premise.fact]
+    # In `a > b > 0`, the sign of `a` rests on a name that the step need not have.
+    around = around.union(
+        *(fact.stems for fact in facts if fact.stems & wanted and all(map(stem, fact.premise.relation.parts)))
+    )
+    facts = [fact for fact in facts if fact.stems & around]
     facts = sorted(facts, key=lambda fact: not fact.stems & wanted)[:_MOST_FACTS]
     facts += _nonnegative_bounds(goal, found, facts)
     chosen = [*facts, *_positive_counts(library, link, facts), *chosen]
@@ -88,11 +93,13 @@ def _nonnegative_bounds(goal: Node, found: list[PlacedPremise], facts: list[Plac
 
 
 def _positive_counts(library: Library, link: Link, facts: list[PlacedPremise]) -> Iterator[PlacedPremise]:
-    """An `n` up to which the paper sums is positive. So is any `n` of which a step takes a root, or that divides."""
+    """An `n` up to which the paper sums is positive in an inequality, and under a stroke, a root or a logarithm."""
     goal = link.relation
     operands = [node.parts[-1] for node in goal.walk() if node.kind == "div" or node.text in ("sqrt", "log")]
-    counts = (library.letters.limits | set("nNT")) & {text for operand in operands for text in stems(operand)}
-    counts = (counts | (library.letters.limits & stems(goal) & set("nNT" * (goal.text != "=")))) & _COUNTS & goal.free
+    counts = (library.letters.limits | _USUAL_COUNTS) & {text for operand in operands for text in stems(operand)}
+    if goal.text != "=":
+        counts |= library.letters.limits & _USUAL_COUNTS & stems(goal)
+    counts &= _COUNTS & goal.free
     summed = {text for node in goal.walk() if node.kind == "range" for text in node.parts[2].names}
     for text in sorted(counts - summed) if goal.text != "=" or "function" in goal.kinds else ():
         sign = relation(name(text), ">", ZERO)
@@ -185,7 +192,7 @@ def _likeliest(candidates: list[PlacedPremise], goal: Node) -> list[PlacedPremis
 
     def promise(source: PlacedPremise) -> float:
         shared = len(source.stems & wanted)
-        if not shared:
+        if not (shared or source in defining):
             return 0
         fit = shared / len(source.stems | wanted) + (source.stems <= wanted) / 2
         defines = ((source.subject in wanted) + (source in defining)) / 2
@@ -204,7 +211,7 @@ def _likeliest(candidates: list[PlacedPremise], goal: Node) -> list[PlacedPremis
 
 
 def _formulas_for(trees: list[Node], candidates: list[PlacedPremise]) -> Iterator[PlacedPremise]:
-    """Those for the very terms of some trees. One for `c_1` is none for `c_2`."""
+    """Those for the very terms of some trees, or for the arrays of their entries. One for `c_1` is none for `c_2`."""
     terms = defaultdict[str, set[Node]](set)
     for node in (node for tree in trees for node in tree.walk()):
         terms[stem(node)].add(node)

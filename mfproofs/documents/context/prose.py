@@ -48,7 +48,7 @@ _PROPERTY_WORDS = {
     "symmetric": r"(?<!-)\bsymmetric|semi-?definite|\bHessian|(?<!cross[- ])(?:Gram|correlation|information) matri",
     "positive semidefinite": r"positive[- ]semi-?definite|\bPSD\b",
     "positive": r"\bpositive\b(?![- ](?:semi|definite))|standard deviation|step[- ]?size|learning rate"
-    r"|temperature|Lipschitz constant|sample size|bandwidth",
+    r"|temperature|Lipschitz constant|(?:sample|batch) size|bandwidth|time horizon",
     "variance": r"\bvariance\b",
     "law": r"\bp\.?[md]\.?f\b|probability (?:mass|density|distribution|vector)|\bdistributions?\b|probabilities",
     "nonnegative": r"non-?negative|(?:regulari[sz]ation|penalty) (?:parameter|strength|coefficient|weight)",
@@ -94,19 +94,25 @@ _EXAMPLE = re.compile(r"^\s*(?:for (?:example|instance)|as an? (?:\w+ )?(?:examp
 _AFTER_EXAMPLE = re.compile(r"[\w§(,]\s*(?:\be\.g\b|\bfor (?:example|instance)\b|\bsuch as\b)[^);]*$")
 _SPECIAL = re.compile(r"^\s*(?:in particular|(?:as a|in the) (?:special|particular) case)\b", re.IGNORECASE)
 _POINT = re.compile(r"\b(?:at|in|around|near|point|only (?:if|when|for)|and only if)\s*$", re.IGNORECASE)
+_CONSTANT = re.compile(r"\b(?:there (?:exists?|is|are)|for some) (?:[\w-]+ ){0,2}constants?\s*$", re.IGNORECASE)
 _CASE_AFTER = re.compile(r"[\s,]*(?:if|when(?:ever)?|unless|otherwise|else(?:where)?|with prob\w*(?! at least))\b")
 _CASE_BEFORE = re.compile(r"\b(?:otherwise|else)[\s,]*$", re.IGNORECASE)
 _GENERAL_CASE = re.compile(r"\b(?:(?:for|the) (?:an? )?(?:general|arbitrary)|more generally)\b", re.I)
-_LIMITING = re.compile(r"[\s,(]*(?:for(?: all| any| each| every)?|if|when(?:ever)?|provided(?: that)?|pour|si)\s*")
+_LIMITING = re.compile(
+    r"[\s,(]*(?:(?:holds|(?:is )?valid) )?(?:for(?: all| any| each| every)?(?: integers?| reals?)?|if|when(?:ever)?"
+    r"|(?:provided|assuming|given|under the (?:condition|assumption))(?: that)?|(?:as|so) long as|pour|si)\s*"
+)
 _REASON = re.compile(r"\(|\b(?:since|because|as|using|by|car)\b", re.IGNORECASE)
 _A_STEP = (
     r"\b(?:first|second|third|fourth|fifth|last|final|penultimate|above|previous)\s+(?:\w+\s+)?"
     r"(?:(?:in)?equalit(?:y|ies)|steps?|lines?|identity|transition)\b"
 )
 _LOOKS_BACK = re.compile(
-    r"^[\s,.]*(?:where|since|because|as(?= *§)|using|by|due to|thanks to|in which)\b"
-    r"|(?:^[\s,.]*which|^§\s*(?:this|the (?:in)?equality)) (?:holds|follows|uses|comes|is (?:due|because|by|true))\b"
-    rf"|{_A_STEP}|\((?:[a-e]|[iv]+)\) +(?:follows|holds|is|uses|comes)",
+    r"^[\s,.(]*(?:where|since|because|as(?= *§)|using|by|(?:due|thanks|owing) to|in which|(?:noting|recall\w*) that)\b"
+    r"|(?:^[\s,.]*which|^§\s*(?:this|the (?:(?:in)?equality|latter)|equation))[\s~()]+"
+    r"(?:holds|follows|uses|comes|is (?:due|because|by|true))\b"
+    r"|^§\s*(?:(?:above|in \(\w+\)),? we (?:have )?used?|we (?:have |also )?used (?:that|the fact))\b"
+    rf"|{_A_STEP}|\((?:[a-e1-9]|[iv]+)\) +(?:follows|holds|is|uses|comes)",
     re.IGNORECASE,
 )
 _DRAWS_ON = re.compile(
@@ -119,7 +125,7 @@ _ARBITRARY = re.compile(
 )
 _CLAUSE_ENDS = re.compile(r"\s*(?:$|[,:;)]|(?:and|we|gives|yields)\b)")
 _REGION = re.compile(r"\b(?:outside|inside|within|near|on the|case|regi(?:on|me)|otherwise|elsewhere)\b", re.IGNORECASE)
-_GLOSS = re.compile(r"[\s,.]*(?:where|here|with|in which)\b", re.IGNORECASE)
+_GLOSS = re.compile(r"[\s,.]*(?:where|here|in which)\b", re.IGNORECASE)
 _AS_FOLLOWS = re.compile(r"(?:^\s*|\bdefine[sd]?\b[^,.;:]*)as follows[\s,:;.]*$", re.IGNORECASE)
 _LOOSELY = re.compile(
     r"\bup to (?:\w+ ){0,3}(?:constant|factor|term|order|sign|scal)|\bapproximat|\basymptotically|\bmodulo\b"
@@ -220,7 +226,7 @@ def affirmed(words: str) -> str:
 def description(before: str, after: str) -> str:
     """The words that describe a name which stands alone between two stretches of prose, unless they weaken it."""
     leading = re.split(r"[.,;:]|\b(?:of|in|on|to|by|with|for|at|and|is|are|if|over|from|then|than|that)\b", before)[-1]
-    predicate = re.match(r"\s*(?:is|be|are|denotes?)\b(.*)", first_clause(after), re.DOTALL)
+    predicate = re.match(r"\s*(?:is|(?:to )?be|are|denotes?)\b(.*)", first_clause(after), re.DOTALL)
     predicate = predicate or re.match(r"\s*(symmetric|positive[- ](?:semi-?)?definite)\s*$", first_clause(after))
     said = re.split(r"\b(?:of|in|on|to|by|with|for|at|whose|that|which|if)\b", predicate[1])[0] if predicate else ""
     words = " ".join(leading.split()[-4:]) + " . " + said
@@ -311,6 +317,11 @@ def follows_example(before: str) -> bool:
 
 def specialises(sentence: str) -> bool:
     return bool(_SPECIAL.search(sentence))
+
+
+def asserts_constant(before: str) -> bool:
+    """Whether a sign after these words is that of a constant which they say to exist."""
+    return bool(_CONSTANT.search(before))
 
 
 def names_point(before: str) -> bool:

@@ -74,7 +74,9 @@ def _extent(said: Passage) -> Extent:
         return Extent.BLOCK
     if said.item and said.is_inline_equation and said.cue is Cue.ASSUMES and "suppos" in said.sentence.words.lower():
         return Extent.ITEM
-    return Extent.PARAGRAPH if said.cue is Cue.SUPPOSES else Extent.BLOCK
+    if said.cue is Cue.SUPPOSES:
+        return Extent.SECTION if prose.asserts_constant(said.before) else Extent.PARAGRAPH
+    return Extent.BLOCK
 
 
 @lru_cache(maxsize=20_000)

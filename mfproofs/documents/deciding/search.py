@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count, islice, starmap
+from itertools import count, islice
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import LARGE, Attempt
@@ -48,12 +48,12 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
                 yield attempt
                 nodes += attempt.sample.work // 40
     for start in (tried[0], *islice((each for each in tried if each.used), 1)):
-        if len((posed := _written_out(start, usable)).used) > len(start.used) + 1:
+        if len((posed := _written_out(job, start, usable)).used) > len(start.used) + 1:
             yield from _variants(job, posed, facts, written)
 
 
-def _written_out(posed: Posed, usable: Sequence[tuple[int, Premise]]) -> Posed:
-    """With each name replaced by its likeliest formula, however many that takes."""
+def _written_out(job: Job, posed: Posed, usable: Sequence[tuple[int, Premise]]) -> Posed:
+    """With each name replaced by its likeliest formula, however many that takes. That of an array is assumed."""
     formulas: dict[Node, tuple[int, Premise]] = {}
     for number, premise in usable:
         # A plain number is as a rule the value in some special case.
@@ -62,8 +62,13 @@ def _written_out(posed: Posed, usable: Sequence[tuple[int, Premise]]) -> Posed:
             formulas.setdefault(premise.defined, (number, premise))
     while True:
         names = frozenset[str]().union(*map(stems, (posed.goal, *posed.assumptions)))
-        at_hand = (each for term, each in formulas.items() if each[0] not in posed.used and stem(term) in names)
-        if not (wider := next(filter(None, starmap(posed.opening, at_hand)), None)):
+        arrays = {key.rstrip("_") for key in names if job.lexicon.ranks.get(key.rstrip("_"))} - names
+        at_hand = (
+            posed.opening(number, premise) if stem(term) in names else posed.using(number, premise)
+            for term, (number, premise) in formulas.items()
+            if number not in posed.used and stem(term) in names | arrays
+        )
+        if not (wider := next(filter(None, at_hand), None)):
             return posed
         posed = wider
 
