@@ -143,7 +143,7 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
     left = context.normal(equation.left).atoms
     by_preference = sorted(difference.atoms, key=lambda atom: (not loops and isinstance(atom, Fold), atom in left))
     for atom in reversed(by_preference):
-        nested = any(other is not atom and _reads(other, atom) for other in difference.atoms)
+        nested = any(other is not atom and _reads(other, atom, indices) for other in difference.atoms)
         is_mean = isinstance(atom, Integral) and isinstance(atom.measure, Outcomes)
         if nested or not indices <= atom.free or not atom.free or not (is_mean or isinstance(atom, _SOLVED)):
             continue
@@ -155,9 +155,9 @@ def _solved(loops: tuple[Loop, ...], equation: Rel, context: Context) -> Rewrite
     return None
 
 
-def _reads(term: Expr, atom: Expr) -> bool:
-    """Whether the atom stands in a term, perhaps as one entry of an array that an unknown function takes."""
-    if FunctionSymbol not in term.kinds or not isinstance(atom, Index):
+def _reads(term: Expr, atom: Expr, running: set[str]) -> bool:
+    """Whether the atom stands in a term. An entry at the running indices, or under a function, may at bound ones."""
+    if not isinstance(atom, Index) or (FunctionSymbol not in term.kinds and {*atom.indices} != {*map(Sym, running)}):
         return atom in term.walk()
     entries = (node.indices for node in term.walk() if isinstance(node, Index) and node.base is atom.base)
     return any(all(a is b or b.free - term.free for a, b in zip(atom.indices, each, strict=True)) for each in entries)
