@@ -5,12 +5,14 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from mfproofs.budgets import UNITS_A_SECOND, attempt, metered, spent, work_within
 from mfproofs.errors import ClaimError, InvalidCertificate, OverruledProof, Unsupported
+from mfproofs.kernel.algebra.definedness import bare
 from mfproofs.kernel.goals import Goal
 from mfproofs.kernel.two_points import at_two_points
 from mfproofs.language.text import to_text
@@ -23,10 +25,11 @@ from mfproofs.provers.outcome import Outcome, Proof
 from mfproofs.provers.refuters import GLANCE, refuter_of
 from mfproofs.provers.search import Method, Search
 from mfproofs.provers.stuck import smallest_open_goal
+from mfproofs.refutation.admissible_points import RoughPoints
 from mfproofs.refutation.closed_forms import as_typed
 from mfproofs.refutation.constants import of_constant
 from mfproofs.refutation.record import Refutation
-from mfproofs.side_conditions.scopes import forget, lowered_facts
+from mfproofs.side_conditions.scopes import forget, lowered, lowered_facts, scope_of
 from mfproofs.terms.problem import Problem
 from mfproofs.terms.tree import FALSE
 from mfproofs.terms.work import OutOfTime
@@ -103,6 +106,10 @@ class Trial:
         self._with_lemmas = (using(theorems),) if theorems else ()
         self._as_written = (applying(applications, self._problem),) if applications else ()
 
+    @cached_property
+    def _points(self) -> RoughPoints:
+        return RoughPoints(Goal(bare(lowered(self._problem.claim, self._problem)), lowered_facts(self._problem)))
+
     def run(self, units: float) -> None:
         end = spent() + units
         self.follow_lemmas(units)
@@ -157,6 +164,7 @@ class Trial:
     def _proof(self, units: float) -> Proof | None:
         with attempt(units):
             try:
+                scope_of(()).has_counterexample = self._points.contradict
                 derivation = self.search.close(rules.opening(self._problem))
                 return certified(self._problem, derivation, self.search.solve) if derivation else None
             except (Unsupported, InvalidCertificate) as obstacle:

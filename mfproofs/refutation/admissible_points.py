@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from mfproofs.budgets import attempt, unmetered
 from mfproofs.errors import Unsupported
 from mfproofs.evaluation.points import Point
-from mfproofs.kernel.goals import Goal
+from mfproofs.kernel.goals import Goal, is_pointwise
 from mfproofs.refutation.confirmation import meets
 from mfproofs.refutation.sampling import draws, local_search
 from mfproofs.refutation.sampling.float_error import FloatBatch
@@ -24,7 +24,8 @@ from mfproofs.refutation.sampling.z3_points import model
 from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.terms.analysis import Interval
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import TRUE, ZERO, And, Expr, Index, Loop, Member, Sym
+from mfproofs.terms.sorts import have_one_rank
+from mfproofs.terms.tree import TRUE, ZERO, And, Expr, Fold, Index, Loop, Member, Not, Or, Sym
 
 _SIZES = (2, 3, 1, 4, 5, 6, 8, 12, 32)
 _MIXES = ((draws.GENERIC, 24), (draws.ROUND, 128), (draws.VARIED, 512), (draws.WILD, 512))
@@ -94,6 +95,34 @@ def plausible(goal: Goal) -> bool:
         batches = _samples(goal.facts, _uses(goal))
         return not any(FloatBatch(batch).contradicts(goal.claim) for batch in batches)
     return True
+
+
+class RoughPoints:
+    """The points of one goal, as counterexamples to the questions that come up on the way to its proof."""
+
+    def __init__(self, goal: Goal) -> None:
+        self._goal, self._met, self._whole = goal, frozenset(goal.facts), And((goal.claim, *goal.facts))
+
+    @cached_property
+    def _batches(self) -> list[FloatBatch]:
+        claim, facts = self._goal.claim, self._goal.facts
+        is_plain = is_pointwise(claim) and not has_unknowns(Problem(claim, facts))
+        return list(map(FloatBatch, _samples(facts, _uses(self._goal)))) if is_plain else []
+
+    def contradict(self, question: Goal) -> bool:
+        """Whether its claim clearly fails at one that meets its facts, for some values of its own indices."""
+        statement, names = question.claim, self._whole.free
+        for fact in (fact for fact in reversed(question.facts) if fact not in self._met):
+            match fact:
+                case Member(Sym(name) as index, "range", (start, stop)) if name not in names:
+                    statement = Fold("all", (Loop(index, start, stop, TRUE),), statement)
+                case _:
+                    statement = Or((Not(fact), statement))
+        is_covered = statement.free <= names and have_one_rank((statement, self._whole))
+        if is_covered and Interval not in statement.kinds and not has_unknowns(Problem(statement, ())):
+            with attempt(_WORK_TO_PRUNE), suppress(Unsupported):
+                return any(batch.contradicts(statement) for batch in self._batches)
+        return False
 
 
 def _uses(goal: Goal) -> Expr:

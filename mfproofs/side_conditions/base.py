@@ -12,13 +12,14 @@ from mfproofs.errors import Unsupported
 from mfproofs.kernel.algebra.polynomial import Poly
 from mfproofs.kernel.consequences import Consequence
 from mfproofs.kernel.contexts import LocalContext
-from mfproofs.kernel.goals import Dependency, require
-from mfproofs.kernel.signs import Signs, signs, signs_granted
+from mfproofs.kernel.goals import Dependency, Goal, require
+from mfproofs.kernel.signs import ANY, Signs, signs, signs_granted
 from mfproofs.side_conditions.instances import Fact, parts_of
+from mfproofs.side_conditions.lengths import is_sum_of_squares
 from mfproofs.side_conditions.plans import Reason
 from mfproofs.terms.analysis import Integral
 from mfproofs.terms.probability import RandomSymbol
-from mfproofs.terms.tree import TRUE, Add, Evaluates, Expr, Fold, ForAll, FunctionSymbol, Index, Rel, Simplifies
+from mfproofs.terms.tree import TRUE, Add, Evaluates, Expr, Fold, ForAll, FunctionSymbol, Index, Member, Rel, Simplifies
 
 GLANCE = 8_000
 """The work that z3 gets for a question in passing."""
@@ -35,6 +36,12 @@ def _is_expanded(total: Expr) -> bool:
     return isinstance(total, Add) and sum(Fold in term.kinds for term in total.terms) >= _MANY_SUMS
 
 
+def _may_exclude_zero(fact: Expr) -> bool:
+    """Whether it is other than a type, a weak inequality or a statement about sums."""
+    is_weak = isinstance(fact, Member) or (isinstance(fact, Rel) and fact.op in ("<=", ">="))
+    return not is_weak and not any(isinstance(node, Fold) and node.kind == "sum" for node in fact.walk())
+
+
 class Scope(LocalContext):
     """The context of a search. What it grants has a reason, and what it denies means nothing."""
 
@@ -42,8 +49,10 @@ class Scope(LocalContext):
         super().__init__(parent, fact, index)
         self.reasons: dict[Expr, Reason] = {}
         self.descriptions: dict[tuple[Expr, bool], tuple[tuple[Consequence, Expr], ...]] = {}
-        self.is_hopeless: Callable[[Expr], bool] = lambda _: False
+        self.gives_up: Callable[[Expr], bool] = lambda _: False
         """A prover that has points in this scope may say which relations to give up on."""
+        self.has_counterexample: Callable[[Goal], bool] = lambda _: False
+        """That of the root speaks for all scopes, once a trial has given it the points of its problem."""
         self._is_describing = self._is_hasty = False
         self._in_passing: frozenset[type[Expr]] = frozenset()
         """The kinds of node in the trees that are being normalised."""
@@ -66,10 +75,14 @@ class Scope(LocalContext):
                 raise
         return statement in self.reasons
 
+    def is_hopeless(self, statement: Expr) -> bool:
+        """Most questions of a search have the answer no, which floats give far sooner than z3 does."""
+        return self.gives_up(statement) or self.root.has_counterexample(Goal(statement, self.facts))
+
     def _is_idle(self, statement: Expr) -> bool:
         """Whether the normal form asks this in passing, and an answer is not worth its price."""
         root = self.root
-        if not root._in_passing or not isinstance(statement, Rel):
+        if not root._in_passing or not isinstance(statement, Rel) or is_sum_of_squares(statement.left):
             return False
         if root._is_hasty and not isinstance(statement.left, Index):
             return not statement.kinds.isdisjoint((Fold, Index))
@@ -149,7 +162,10 @@ class Scope(LocalContext):
         return bool(reason)
 
     def signs(self, expr: Expr) -> Signs:
-        """The signs that the tree may have."""
+        """The signs that the tree may have. One that may have both may be 0, unless a fact could say otherwise."""
+        is_mixed = not (self.holds(expr >= 0) or self.holds(expr <= 0))
+        if is_mixed and not any(fact.subjects & expr.free and _may_exclude_zero(fact.statement) for fact in self.parts):
+            return ANY
         return signs_granted(expr, self.holds)
 
     def signs_by_form(self, expr: Expr) -> Signs:

@@ -16,7 +16,7 @@ from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.enclosures import constant_truth
 from mfproofs.kernel.rules import arithmetic, folds
 from mfproofs.kernel.rules.arithmetic import difference_of, factored
-from mfproofs.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs, fold_signs, relations_for, signs
+from mfproofs.kernel.signs import ANY, NONNEGATIVE, POSITIVE, Signs, fold_signs, relations_for, signs, signs_granted
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.instances import Fact, relevant, witnesses
 from mfproofs.side_conditions.lengths import as_squared_length, is_sum_of_squares
@@ -41,6 +41,7 @@ from mfproofs.terms.tree import (
     Pow,
     Rel,
     Sym,
+    ne,
     negate,
 )
 
@@ -187,7 +188,11 @@ def _by_factors(poly: Poly, relation: Rel, scope: Scope) -> Reason | None:
     def known(part: Expr) -> Signs:
         is_atom = not part.children or isinstance(part, (Index, Call, Fold, MatrixOp))
         is_smaller = (is_product if isinstance(part, Add) else is_atom) and part is not relation.left
-        return scope.signs(part) if is_smaller else ANY
+        if not is_smaller:
+            return ANY
+        if 0 in SIGNS[relation.op]:
+            return signs_granted(part, lambda sign: sign is not ne(part, 0) and scope.holds(sign))
+        return scope.signs(part)
 
     product = Rel(relation.op, factored(poly), ZERO)
     if signs(product.left, known) <= SIGNS[relation.op]:

@@ -11,6 +11,7 @@ from mfproofs.kernel.rules import arithmetic, logic
 from mfproofs.kernel.signs import is_whole, relations_for
 from mfproofs.side_conditions import descriptions, properties, relations
 from mfproofs.side_conditions.base import Scope
+from mfproofs.side_conditions.matching import are_alike
 from mfproofs.side_conditions.matrices import definiteness
 from mfproofs.side_conditions.measures import existence, independence
 from mfproofs.side_conditions.plans import Reason, by
@@ -32,6 +33,7 @@ from mfproofs.terms.tree import (
     ForAll,
     If,
     Index,
+    Loop,
     MatrixOp,
     Member,
     Num,
@@ -84,6 +86,8 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             # That is why a probability exists, whatever the sums in its event come to.
             sizes = [each for side in statement.children for each in descriptions.bounds(side)]
             return by(arithmetic.polynomial_arithmetic, sizes, "smt")
+        case Rel("!=" | ">" | ">=", _, Num(0)) if reason := _by_renaming(statement, scope):
+            return reason
         case Rel("==") if reason := equations.reason_for(statement, scope):
             return reason
         case Rel("!=", MatrixOp("det", (Array() as matrix,)), Num(0)) if not scope.is_hopeless(statement):
@@ -93,16 +97,28 @@ def reason_for(statement: Expr, scope: Scope) -> Reason | None:
             return None if scope.is_hopeless(statement) else relations.reason_for(statement, scope)
     if not statement.free and constant_truth(statement):
         return by(arithmetic.constant)
-    return scope.entailment(statement)
+    return None if scope.is_hopeless(statement) else scope.entailment(statement)
+
+
+def _by_renaming(sign: Rel, scope: Scope) -> Reason | None:
+    """A condition of definedness is often a fact but for the names of its indices."""
+    for fact in scope.facts if Loop in sign.kinds else ():
+        if isinstance(fact, Rel) and are_alike(fact, sign, scope):
+            with scope.in_haste():
+                if scope.is_zero(sign.left - fact.left):
+                    return by(arithmetic.sign_rules, fact.left, (), [fact])
+    return None
 
 
 def _of_power(statement: Or, scope: Scope) -> Reason | None:
-    """A power of a sum or of a function, as in a p-norm, is defined if neither it nor the exponent is negative."""
+    """A power of a sum or of a function, as in a p-norm, is defined if that is positive or no part negative."""
     match statement.parts:
         case Rel(">", base, _), And((_, Rel(">=", exponent, _))), *_ if statement is power_domain(base, exponent):
             signs = base >= 0, exponent >= 0
             if {Fold, Call} & base.kinds and all(map(scope.holds, signs)):
                 return by(arithmetic.polynomial_arithmetic, list(map(Granted, signs)), "smt")
+            if {Fold, Call} & base.kinds and scope.holds(base > 0):
+                return by(logic.disjunction, [0])
     return None
 
 

@@ -40,6 +40,7 @@ from mfproofs.terms.tree import (
     Variable,
     add,
     all_of,
+    eq,
     mul,
 )
 from mfproofs.terms.unrolling import term_at
@@ -70,9 +71,10 @@ def through(goal: Goal, change: Callable[[Expr], Expr], search: Search) -> Itera
     op, larger, smaller = FLIPPED[downward.op], downward.left, downward.right
     for side in (smaller, larger):
         if (between := change(side)) not in (smaller, larger):
-            weak: Relation = "==" if op == "==" else "<="
-            first = Rel(weak, smaller, between) if side is smaller else Rel(weak, between, larger)
-            second = Rel(op, between, larger) if side is smaller else Rel(op, smaller, between)
+            changed, rest = ((smaller, between), (between, larger))[:: 1 if side is smaller else -1]
+            first, second = Rel("==" if op == "==" else "<=", *changed), Rel(op, *rest)
+            if op == "<" and search.plausible(goal.asking(eq(*rest))):
+                first, second = Rel("<", *changed), Rel("<=", *rest)
             if search.plausible(goal.asking(first)) and search.plausible(goal.asking(second)):
                 yield _transitively(goal, first, second, search)
 

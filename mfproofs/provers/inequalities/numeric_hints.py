@@ -43,7 +43,7 @@ class NumericHints:
         self.scope = scope
         self.points = _drawn(scope.facts, sorted(names))
         self.is_sparse = self.points.count < _ENOUGH_POINTS
-        scope.is_hopeless = self._is_hopeless
+        scope.gives_up = self._is_hopeless
 
     def values(self, expr: Expr) -> Floats:
         return self.points.values(expr)

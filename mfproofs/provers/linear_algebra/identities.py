@@ -15,14 +15,25 @@ from mfproofs.side_conditions.words import equations
 from mfproofs.side_conditions.words.alphabet import Matrix
 from mfproofs.side_conditions.words.reading import WordReader
 from mfproofs.side_conditions.words.relations import is_array_equation
-from mfproofs.terms.tree import Fold, MatrixOp, Rel, eq
+from mfproofs.terms.tree import Expr, Fold, MatrixOp, Mul, Rel, Sym, eq, ne
 
 
 def by_words(goal: Goal, search: Search) -> Iterator[Reduction]:
     is_an_entry = len(search.path) > 1 and is_array_equation(search.path[-2].claim) and isinstance(goal.claim, Rel)
     if not is_an_entry and is_pointwise(goal.claim) and equations.has_products(goal.claim, goal.facts):
         reason = equations.by_words(goal.claim, scope_of(goal.facts))
-        yield from [rules.matrix_algebra(goal, *reason().arguments)] if reason else ()
+        if reason:
+            yield rules.matrix_algebra(goal, *reason().arguments)
+        elif is_array_equation(goal.claim) and (scale := next(_scales_in_inverses(goal), None)):
+            yield rules.cases(goal, (ne(scale, 0), eq(scale, 0)))
+
+
+def _scales_in_inverses(goal: Goal) -> Iterator[Expr]:
+    """The numbers such as `g` in `inv(eye(n) - g*P)`, by which the algebra would divide if they could not be 0."""
+    scope, inverses = scope_of(goal.facts), (node for node in goal.claim.walk() if isinstance(node, MatrixOp))
+    for product in (node for inverse in inverses for node in inverse.walk() if isinstance(node, Mul)):
+        scales = (each for each in product.factors if isinstance(each, Sym) and each.name in goal.free)
+        yield from (scale for scale in scales if not (scope.holds(ne(scale, 0)) or scope.holds(eq(scale, 0))))
 
 
 def by_common_factor(goal: Goal, search: Search) -> Iterator[Reduction]:
