@@ -149,8 +149,12 @@ AT_A_GLANCE = (
 )
 """What is so cheap that it goes before all other methods."""
 
-ESTIMATING = (*AT_A_GLANCE, Method(estimates.NAME, estimates.by_estimates, share=1))
-"""For a round of its own, which is soon over unless some estimate seems to leave a true claim."""
+ESTIMATING = (
+    *AT_A_GLANCE,
+    Method(estimates.NAME, estimates.by_estimates, share=0.95),
+    Method(naming.NAMING, naming.by_names, share=0.5),
+)
+"""For a round of its own, which is soon over unless some estimate, or some names, seem to leave a true claim."""
 
 IN_CONTEXT = (
     *AT_A_GLANCE,

@@ -50,6 +50,28 @@ CLAIMS = {
         "2*exp(-{ceil|floor}(log(2/r)/h**2)*h**2) <= r",
         "h > 0, 0 < r < 1",
     ),
+    "a logarithm under a sum": ("sum(u[i]*log(u[i]/v[i]) @i) >= sum(u[i]*({1|2} - v[i]/u[i]) @i)", POSITIVE),
+    "a contraction for long enough": ("(1 - h)**t <= r", "0 < h < 1, r > 0, t >= 0, t >= log(1/r)/h/{1|2}"),
+    "a bound on a norm, and its square": (
+        "x @ y + norm(y)**2 <= norm(x)*b + b**2/{1|2}",
+        "x in reals(d), y in reals(d), norm(y) <= b",
+    ),
+    "a bound on a sum of squares": (
+        "R <= sqrt({n|1}*log(c))",
+        "n in integers, n >= 1, R <= sum(u[i] @i), sum(u[i]**2 @i) <= log(c), c > 1",
+    ),
+    "a factor inside an inner product": (
+        "sum(u[i]*y @ X[i] @i)**2 <= sum(u[i]**2 @i)*sum((y @ X[i])**2 @i)/{1|2}",
+        ROWS,
+    ),
+    "a geometric sum inside another": (
+        "sum(u[i]*sum(r**(i - k) for k in range(1, i + 1)) @i) <= sum(u[i] @i)/({1|2} - r)",
+        f"{POSITIVE}, 0 < r < 1",
+    ),
+    "an equation with its matrix on both sides": (
+        "norm(A - B, 2) <= norm(C, 2) + norm(D, 2)*norm({B|C}, 2)",
+        f"{SQUARE}, A - B == C + D @ B",
+    ),
 }
 
 
@@ -66,7 +88,6 @@ def is_proved(claim, assume, is_warned=True):
 
 @pytest.mark.parametrize("name", CLAIMS)
 def test_a_chain_proves_a_claim_and_not_its_neighbour(name):
-    claim, assume = CLAIMS[name]
-    true, false = (re.sub(r"\{(.*?)\|(.*?)\}", side, claim) for side in (r"\1", r"\2"))
-    assert is_proved(true, assume)
-    assert not is_proved(false, assume, is_warned=False)
+    true, false = ([re.sub(r"\{(.*?)\|(.*?)\}", side, text) for text in CLAIMS[name]] for side in (r"\1", r"\2"))
+    assert is_proved(*true)
+    assert not is_proved(*false, is_warned=False)

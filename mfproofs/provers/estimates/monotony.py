@@ -77,7 +77,7 @@ def _by_signs(sign: int, factors: Sequence[Expr], position: Position) -> Slope:
 
 
 def _through(term: Expr, place: int, slope: Slope, position: Position, sources: Sequence[Source]) -> Iterator[Estimate]:
-    part, inner = term.children[place], position.facing(slope.sign)
+    part, inner = term.children[place], position.within(term, slope.sign)
     for estimate in estimates(part, inner, sources):
         crux = inner.comparison(part, estimate.bound)
         bound, needs = _with_part(term, place, estimate.bound), slope.needs(crux.right)
@@ -97,7 +97,7 @@ def _with_part(term: Expr, place: int, part: Expr) -> Expr:
 
 def _under_fold(term: Fold, position: Position, sources: Sequence[Source]) -> Iterator[Estimate]:
     loops, body = rebind(term.loops, term.body, position.taken)
-    for estimate in estimates(body, position.inside(loops, body), sources):
+    for estimate in estimates(body, position.inside(loops).within(term), sources):
         bound = Fold(term.kind, loops, estimate.bound)
         yield Estimate(
             bound, partial(_by_terms, loops, position.comparison(body, estimate.bound), estimate.proof), estimate.core

@@ -9,12 +9,19 @@ from typing import NamedTuple
 
 from mfproofs.errors import Unsupported
 from mfproofs.heuristics.trees import flat_factors, index_names
-from mfproofs.kernel.goals import Goal
 from mfproofs.provers import rules
-from mfproofs.provers.estimates.numbers import assumed_bounds, cuts
-from mfproofs.provers.estimates.positions import Estimate, Position, by_parts, citing, function_of, restated
+from mfproofs.provers.estimates.numbers import cuts
+from mfproofs.provers.estimates.positions import (
+    Estimate,
+    Position,
+    by_parts,
+    citing,
+    function_of,
+    parted,
+    restated,
+    squared,
+)
 from mfproofs.provers.optimisation.norms import weights_for
-from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.tacticals import Tactic
 from mfproofs.terms.entries import at, axes, indices_of, shape_of
 from mfproofs.terms.functions import sqrt
@@ -89,23 +96,22 @@ def _are_axes(loops: tuple[Loop, ...]) -> bool:
     return all(loop.start is ZERO and loop.where is TRUE and names.isdisjoint(loop.stop.free) for loop in loops)
 
 
+def _root_in(term: Expr) -> ArrayNorm | None:
+    """The norm that a term is, or of which it is the square as a sum."""
+    return norm_in(sqrt(term) if isinstance(term, Fold) else term)
+
+
 def of_norms(term: Expr, position: Position) -> Iterator[Estimate]:
-    if not position.upward:
-        return
-    match term:
-        case Fold("sum", _, Pow(_, Num(2))) if norm := norm_in(sqrt(term)):
-            yield from _of_square(_renamed(norm, position), position)
-        case Pow(base, Num(2)) if norm := norm_in(base):
-            yield from _of_square(_renamed(norm, position), position)
-        case _ if norm := norm_in(term):
-            yield from _of_norm(_renamed(norm, position), position)
+    is_square = isinstance(term, Fold)
+    if position.upward and (norm := _root_in(term)) and not (is_square and position.is_radicand):
+        norm = _renamed(norm, position)
+        yield from (squared(norm.tree, each) if is_square else each for each in _of_norm(norm, position))
 
 
 def of_inner_products(term: Expr, position: Position) -> Iterator[Estimate]:
     match term:
         case Fold("sum", (loop,), body) if position.upward and _are_axes((loop,)):
-            bounded = (each.side for each in assumed_bounds(position))
-            if any(each and each.shape == (loop.stop,) for each in map(norm_in, (*position.wanted, *bounded))):
+            if any(each and each.shape == (loop.stop,) for each in map(_root_in, position.landmarks)):
                 yield from _of_product(ArrayNorm((), term), loop, body, position, "inner_product")
 
 
@@ -114,7 +120,7 @@ def _renamed(norm: ArrayNorm, position: Position) -> ArrayNorm:
 
 
 def _of_norm(norm: ArrayNorm, position: Position) -> Iterator[Estimate]:
-    scale, rest = _split(norm.entry, index_names(norm.loops)) if norm.loops else _signed_apart(norm.entry, position)
+    scale, rest = parted(norm.entry, index_names(norm.loops)) if norm.loops else _signed_apart(norm.entry, position)
     if scale is not ONE and rest is not ONE:
         size = position.sign(scale) * scale if position.sign(scale) else call("abs", scale)
         yield Estimate(size * norm.of(rest).tree, norm.citing("multiple", c=scale, X=norm.of(rest).value))
@@ -132,7 +138,7 @@ def _of_norm(norm: ArrayNorm, position: Position) -> Iterator[Estimate]:
                 yield Estimate(Fold("sum", (loop,), norm.of(body).tree), norm.citing("sum_of_many", **values))
         case Mul() if len(norm.loops) == 2:
             rows, columns = norm.loops
-            v, u = _split(norm.entry, index_names([rows]))
+            v, u = parted(norm.entry, index_names([rows]))
             if columns.index.name not in u.free:
                 x, y = ArrayNorm((rows,), u), ArrayNorm((columns,), v)
                 yield Estimate(x.tree * y.tree, norm.citing("outer_product", X=x.value, Y=y.value))
@@ -149,12 +155,6 @@ def _signed_apart(number: Expr, position: Position) -> tuple[Expr, Expr]:
     signed = [factor for factor in factors if position.sign(factor)] if factors[1:] else []
     apart = signed if 0 < len(signed) < len(factors) else factors[:1]
     return mul(apart), mul((Counter(factors) - Counter(apart)).elements())
-
-
-def _split(term: Expr, names: frozenset[str]) -> tuple[Expr, Expr]:
-    """The product of the factors that are free of some names, and that of the others."""
-    factors = flat_factors(term)
-    return mul(f for f in factors if names.isdisjoint(f.free)), mul(f for f in factors if names & f.free)
 
 
 def _triangle(norm: ArrayNorm, first: Expr, rest: Expr) -> Estimate:
@@ -180,21 +180,9 @@ def _of_product(norm: ArrayNorm, inner: Loop, body: Expr, position: Position, fa
                 break
 
 
-def _of_square(norm: ArrayNorm, position: Position) -> Iterator[Estimate]:
-    """The squares of the bounds on a norm."""
-    yield from (Estimate(each.bound**2, _squared(norm.tree, each)) for each in _of_norm(norm, position))
-
-
-def _squared(term: Expr, estimate: Estimate) -> Tactic:
-    def by_roots(goal: Goal) -> Reduction:
-        return by_parts(goal, {estimate.bound >= term: estimate.proof}, (term, estimate.bound), term >= 0)
-
-    return partial(restated, comparison=estimate.bound**2 >= term**2, proof=by_roots)
-
-
 def _by_aims(norm: ArrayNorm, position: Position) -> Iterator[Estimate]:
     """Adding and subtracting: the array as a combination of products of those whose norms are aimed at or bounded."""
-    bounded = (each.side for each in assumed_bounds(position) if not each.fact.loops)
+    bounded = (each.side for each in position.assumed if not each.fact.loops)
     names = position.goal.free
     products = (factors for aim in (*position.aims, *bounded) for factors in _products_of_norms(aim))
     usable = dict.fromkeys(factors for factors in products if all(each.value.free <= names for each in factors))
@@ -229,7 +217,7 @@ def _all_apart(norm: ArrayNorm, terms: Sequence[Expr]) -> Estimate:
 def _products_of_norms(term: Expr) -> list[tuple[ArrayNorm, ...]]:
     """The norms in each term, once it is multiplied out."""
     match term:
-        case _ if norm := norm_in(term):
+        case _ if norm := _root_in(term):
             return [(norm,)]
         case Add(parts):
             return list(dict.fromkeys(factors for part in parts for factors in _products_of_norms(part)))
@@ -237,8 +225,6 @@ def _products_of_norms(term: Expr) -> list[tuple[ArrayNorm, ...]]:
             return _products_of_norms(part)
         case Pow(base, Num(2)):
             return [*_products_of_norms(base), *_products_of_norms(Mul((base, base)))]
-        case Fold("sum", _, Pow(_, Num(2))) if norm := norm_in(sqrt(term)):
-            return [(norm,)]
         case Mul(parts):
             joined = (sum(choice, ()) for choice in product(*map(_products_of_norms, parts)))
             return [factors for factors in joined if len(factors) <= _MOST_FACTORS][:_MOST_PRODUCTS]

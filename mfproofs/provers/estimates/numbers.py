@@ -2,67 +2,60 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from mfproofs.heuristics.trees import index_names
 from mfproofs.kernel.algebra.rewriting import in_range
 from mfproofs.kernel.consequences import Consequence, Granted, Particular
 from mfproofs.kernel.goals import Goal
 from mfproofs.provers import rules
-from mfproofs.provers.estimates.positions import Estimate, Position, citing, function_of, restated
+from mfproofs.provers.context.congruence import terms_in
+from mfproofs.provers.estimates.positions import Estimate, Position, citing, function_of, restated, squared, whatever
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.tacticals import Tactic, idle
-from mfproofs.side_conditions.instances import Fact
 from mfproofs.side_conditions.matching import Values, are_alike, matched
 from mfproofs.terms.functions import exp, sqrt
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import TRUE, ZERO, Add, Call, Expr, Fold, Loop, Member, Pow, Rel, Sym, add, eq, is_call
-
-
-class _Assumed(NamedTuple):
-    """A part of an assumption, which bounds its `side` by the `other`."""
-
-    fact: Fact
-    side: Expr
-    other: Expr
-
-
-def assumed_bounds(position: Position) -> Iterator[_Assumed]:
-    """Those in the position's direction."""
-    for fact in position.scope.parts:
-        match fact.statement:
-            case Rel("==", left, right):
-                yield from (_Assumed(fact, left, right), _Assumed(fact, right, left))
-            case Rel("<" | "<=", lesser, greater) | Rel(">" | ">=", greater, lesser):
-                yield _Assumed(fact, *(lesser, greater)[:: 1 if position.upward else -1])
+from mfproofs.terms.tree import TRUE, Add, Call, Expr, Fold, Loop, Member, Num, Pow, Rel, Sym, add, call, eq, is_call
 
 
 def by_facts(term: Expr, position: Position) -> Iterator[Estimate]:
-    """A bound that is assumed of a term, if that is no mere sign."""
-    if not isinstance(term, Sym):
+    """A bound that is assumed of a term, or of the size of which it is the square."""
+    if not (isinstance(term, Sym) and position.whole):
         yield from _assumed(term, position)
+    if position.upward and (root := root_of(term, position)):
+        yield from (squared(root, each) for each in _assumed(root, position))
+
+
+def root_of(term: Expr, position: Position) -> Expr | None:
+    """The absolute value or the length of which a term is the square, unless that root is taken around it."""
+    match term:
+        case Pow(base, Num(2)):
+            return call("abs", base)
+        case Fold("sum", _, Pow(_, Num(2))) if not position.is_radicand:
+            return sqrt(term)
+    return None
 
 
 def of_names(term: Expr, position: Position) -> Iterator[Estimate]:
     """A bound that is assumed of a name which the other side lacks."""
-    if isinstance(term, Sym) and not position.wants(term):
+    if isinstance(term, Sym) and position.whole and not position.wants(term):
         yield from _assumed(term, position)
 
 
 def _assumed(term: Expr, position: Position) -> Iterator[Estimate]:
-    for fact, side, other in assumed_bounds(position):
-        if other is not ZERO and (values := _place_of(term, side, fact.loops, position)) is not None:
+    for fact, side, other in position.assumed:
+        if (values := _place_of(term, side, fact.loops, position)) is not None:
             place = tuple(values[loop.index.name] for loop in fact.loops)
             bound, reason = substitute(other, values), Particular(fact.assumption, fact.position, place)
             yield Estimate(bound, _told(position.comparison(substitute(side, values), bound), reason))
 
 
 def by_extremes(term: Expr, position: Position) -> Iterator[Estimate]:
-    """A maximum or a minimum on the other side that has the term among its own."""
+    """A maximum or a minimum that is worth reaching, and has the term among its own."""
     kind = "max" if position.upward else "min"
-    for fold in position.wanted:
+    for fold in position.landmarks:
         match fold:
-            case Fold(own, (loop,), body) if own == kind and loop.where is TRUE:
+            case Fold(own, (loop,), body) if own == kind and loop.where is TRUE and fold.free <= position.goal.free:
                 for place in (_place_of(term, body, (loop,), position) or {}).values():
                     values = {"a": loop.start, "b": loop.stop, "j": place, "x": function_of([loop], body)}
                     yield Estimate(fold, citing(f"estimates.term_and_{kind}", **values))
@@ -79,8 +72,8 @@ def at_range_ends(term: Expr, position: Position) -> Iterator[Estimate]:
 
 def by_twins(term: Expr, position: Position) -> Iterator[Estimate]:
     """The term of a fold on the other side, if it is the same number in another form."""
-    for aim in position.aims[1:]:
-        if term is position.term and not are_alike(term, aim, position.scope) and position.seems(eq(term, aim)):
+    for aim in position.aims[1:] if isinstance(position.whole, Fold) else ():
+        if not are_alike(term, aim, position.scope) and position.seems(eq(term, aim)):
             yield from [Estimate(aim, rules.normal_form)] * position.scope.is_zero(term - aim)
 
 
@@ -109,9 +102,31 @@ def of_functions(term: Expr, position: Position) -> Iterator[Estimate]:
             for first, rest in cuts(terms):
                 if position.sign(first) == position.sign(rest) == 1:
                     yield Estimate(sqrt(first) + sqrt(rest), citing("estimates.root_of_sum", x=first, y=rest))
-        case Pow(Add() as base, p), True if p.free and any(is_call(part, "exp") for part in position.wanted):
+        case Pow(Add() as base, p), True if p.free and _has_exponentials(position):
             if position.seems(base > 0) and position.sign(p) == 1:
                 yield Estimate(exp(p * (base - 1)), citing("estimates.power_below_exponential", x=base, p=p))
+
+
+def _has_exponentials(position: Position) -> bool:
+    """Whether the other side has one, or an assumed bound has a logarithm to undo one."""
+    bounds = (node for each in position.assumed for side in each[1:] for node in side.walk())
+    return any(is_call(node, "exp") for node in position.wanted) or any(is_call(node, "log") for node in bounds)
+
+
+def without_function(term: Expr, position: Position) -> Iterator[Estimate]:
+    """A tangent, or one branch of a choice, in place of a function. The square of a sum gives way to squares."""
+    match term, position.upward:
+        case Call("log", (x,)), True:
+            yield Estimate(x - 1, citing("estimates.logarithm_below_tangent", x=x))
+        case Call("log", (x,)), False:
+            yield Estimate(1 - 1 / x, citing("estimates.logarithm_above_hyperbola", x=x))
+        case Call("exp", (x,)), False:
+            yield Estimate(1 + x, citing("estimates.exponential_above_tangent", x=x))
+        case (Call("min", branches), True) | (Call("max", branches), False):
+            yield from (Estimate(branch, whatever(*branches)) for branch in branches)
+        case Pow(Add() as base, Num(2)), True if Fold in base.kinds:
+            parts = terms_in(base)
+            yield Estimate(len(parts) * add(part**2 for part in parts), whatever(*parts))
 
 
 def cuts(terms: tuple[Expr, ...]) -> Iterator[tuple[Expr, Expr]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias, cast
 
-from mfproofs.heuristics.trees import span
+from mfproofs.heuristics.trees import flat_factors, span
 from mfproofs.kernel.goals import Goal
 from mfproofs.provers import rules
 from mfproofs.provers.context.naming import Naming
@@ -16,11 +16,12 @@ from mfproofs.provers.tacticals import Tactic, attempted, idle, then
 from mfproofs.refutation.admissible_points import plausible
 from mfproofs.side_conditions.base import Scope
 from mfproofs.side_conditions.citing import instance
+from mfproofs.side_conditions.instances import Fact
 from mfproofs.side_conditions.matching import are_alike
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.entries import indices_of
 from mfproofs.terms.substitution import substitute
-from mfproofs.terms.tree import TRUE, Array, Expr, Fold, Index, Lambda, Loop, Neg, Num, Rel, Variable
+from mfproofs.terms.tree import TRUE, ZERO, Array, Expr, Fold, Index, Lambda, Loop, Neg, Rel, Variable, is_call, mul
 
 
 class Estimate(NamedTuple):
@@ -29,6 +30,14 @@ class Estimate(NamedTuple):
     bound: Expr
     proof: Tactic
     core: tuple[Expr, ...] = ()
+
+
+class AssumedBound(NamedTuple):
+    """A part of an assumption, which bounds its `side` by the `other`."""
+
+    fact: Fact
+    side: Expr
+    other: Expr
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,8 @@ class Position:
     upward: bool
     aims: tuple[Expr, ...]
     taken: frozenset[str]
-    term: Expr | None = None
-    """That of the innermost fold around the position."""
+    whole: Expr | None = None
+    """The term of which the one at this position is a part."""
     is_joining: bool = False
     """Whether the estimates take their bounds from the aims. Others leave alone what the aims have too."""
 
@@ -57,17 +66,38 @@ class Position:
         names = self.goal.free
         return [node for aim in self.aims for node in aim.walk() if node.free <= names]
 
+    @cached_property
+    def assumed(self) -> list[AssumedBound]:
+        """The assumed bounds in the position's direction, but for mere signs."""
+        found: list[AssumedBound] = []
+        for fact in self.scope.parts:
+            match fact.statement:
+                case Rel("==", left, right):
+                    found += [AssumedBound(fact, left, right), AssumedBound(fact, right, left)]
+                case Rel("<" | "<=", lesser, greater) | Rel(">" | ">=", greater, lesser):
+                    found.append(AssumedBound(fact, *(lesser, greater)[:: 1 if self.upward else -1]))
+        return [each for each in found if each.other is not ZERO]
+
+    @cached_property
+    def landmarks(self) -> list[Expr]:
+        """The terms that are worth reaching: those that are wanted, and those of which a bound is assumed."""
+        return [*self.wanted, *(each.side for each in self.assumed)]
+
+    @property
+    def is_radicand(self) -> bool:
+        return bool(self.whole and is_call(self.whole, "sqrt"))
+
     def wants(self, term: Expr) -> bool:
         return any(are_alike(term, node, self.scope) for node in self.wanted)
 
     def comparison(self, term: Expr, bound: Expr) -> Rel:
         return bound >= term if self.upward else term >= bound
 
-    def facing(self, sign: int) -> Position:
-        """The position of a part with which the term rises, or for -1 falls."""
-        return self if sign > 0 else replace(self, upward=not self.upward)
+    def within(self, whole: Expr, sign: int = 1) -> Position:
+        """The position of a part with which the whole rises, or for -1 falls."""
+        return replace(self, whole=whole, upward=self.upward == (sign > 0))
 
-    def inside(self, loops: tuple[Loop, ...], term: Expr | None = None) -> Position:
+    def inside(self, loops: tuple[Loop, ...]) -> Position:
         """Under loops whose indices are not `taken`."""
         names, spans = [loop.index.name for loop in loops], list(map(span, loops))
         twins = (fold for fold in self.wanted if isinstance(fold, Fold) and list(map(span, fold.loops)) == spans)
@@ -76,7 +106,7 @@ class Position:
             for fold in twins
         )
         goal = self.goal.asking(self.goal.claim, *(fact for loop in loops for fact in loop.facts))
-        return replace(self, goal=goal, aims=(*self.aims, *terms), taken=self.taken.union(names), term=term)
+        return replace(self, goal=goal, aims=(*self.aims, *terms), taken=self.taken.union(names))
 
     def sign(self, term: Expr) -> int:
         """1 or -1 if the term seems never to have the other sign, and else 0."""
@@ -93,6 +123,12 @@ Source: TypeAlias = Callable[[Expr, Position], Iterator[Estimate]]
 
 def function_of(loops: Iterable[Loop], body: Expr) -> Lambda:
     return Lambda(tuple(Variable(index, TRUE) for index in indices_of(loops)), body)
+
+
+def parted(term: Expr, names: frozenset[str]) -> tuple[Expr, Expr]:
+    """The product of the factors that are free of some names, and that of the others."""
+    factors = flat_factors(term)
+    return mul(f for f in factors if names.isdisjoint(f.free)), mul(f for f in factors if names & f.free)
 
 
 def citing(name: str, /, **values: Expr) -> Tactic:
@@ -113,6 +149,21 @@ def restated(goal: Goal, comparison: Rel, proof: Tactic) -> Reduction:
     return then(rules.sign_rules(goal, comparison.left - comparison.right, [comparison]), proof)
 
 
+def squared(root: Expr, estimate: Estimate) -> Estimate:
+    """An upper bound on a term that is not negative gives one on its square."""
+    bound, proof, _ = estimate
+
+    def by_roots(goal: Goal) -> Reduction:
+        return by_parts(goal, {bound >= root: proof}, (root, bound), root >= 0)
+
+    return Estimate(bound**2, partial(restated, comparison=bound**2 >= root**2, proof=by_roots))
+
+
+def whatever(*parts: Expr) -> Tactic:
+    """Proves a comparison that holds whatever the values of some parts."""
+    return partial(by_parts, lemmas={}, parts=parts)
+
+
 def _plainly(goal: Goal) -> Reduction:
     return attempted(partial(rules.side_condition, goal)) or idle(goal)
 
@@ -121,8 +172,8 @@ def by_parts(goal: Goal, lemmas: dict[Expr, Tactic | None], parts: Iterable[Expr
     """From some lemmas and what is `known`, whatever the values of some parts. A lemma with no proof is left open."""
     # A sign that is no fact would be asked with all its conditions, which are many where it has sums.
     lemmas = lemmas | {each: _plainly for each in known if Fold in each.kinds and each not in goal.facts}
-    step, names = rules.cut(goal, *lemmas), Naming(goal)
-    parts = {part for part in parts if not isinstance(part, Num)}
+    step, names = rules.cut(goal, *lemmas) if lemmas else idle(goal), Naming(goal)
+    parts = {part for part in parts if part.free}
 
     def named(tree: Expr) -> Expr:
         return names.of(tree) if tree in parts else tree if isinstance(tree, (Fold, Array, Index)) else tree.map(named)

@@ -17,7 +17,7 @@ from mfproofs.provers.tacticals import attempted, idle
 from mfproofs.refutation.unknowns import has_unknowns
 from mfproofs.side_conditions.scopes import scope_of
 from mfproofs.terms.problem import Problem
-from mfproofs.terms.tree import FLIPPED, Call, Expr, Fold, MatrixOp, Rel, add, eq
+from mfproofs.terms.tree import FLIPPED, Call, Expr, Fold, MatrixOp, Pow, Rel, add, eq
 
 NAME = "a chain of estimates"
 _JOINING = (numbers.by_twins, numbers.by_extremes, numbers.at_range_ends)
@@ -25,6 +25,7 @@ _SOURCES = (
     (numbers.by_facts, norms.of_norms, numbers.of_functions),
     _JOINING,
     (sums.by_telescoping, sums.of_folds, norms.of_inner_products, sums.rearranged),
+    (sums.with_factors_outside, numbers.without_function),
     (numbers.of_names,),
 )
 """In the order in which they are tried, each anywhere in either side."""
@@ -45,7 +46,7 @@ def by_estimates(goal: Goal, search: Search) -> Iterator[Reduction]:
     claim = goal.claim
     if not isinstance(claim, Rel) or claim.op in ("==", "!=") or not is_pointwise(claim) or search.is_inside(NAME):
         return
-    if claim.kinds.isdisjoint((Call, Fold, MatrixOp)) or has_unknowns(Problem(claim, goal.facts)):
+    if _is_rational(claim) or has_unknowns(Problem(claim, goal.facts)):
         return
     if search.plausible(goal.asking((total := add(claim.children)) > total + 1)):
         return  # there are no points to steer by
@@ -55,6 +56,11 @@ def by_estimates(goal: Goal, search: Search) -> Iterator[Reduction]:
         end = goal.asking(chain[-1].left_over)
         if (is_identity := chains.is_identity(end.claim)) or search.solve(end, _FOR_AN_END):
             yield from filter(None, [attempted(partial(_proved, goal, chain, is_identity))])
+
+
+def _is_rational(claim: Expr) -> bool:
+    has_exponential = any(isinstance(node, Pow) and node.exponent.free for node in claim.walk())
+    return claim.kinds.isdisjoint((Call, Fold, MatrixOp)) and not has_exponential
 
 
 class Chains:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain, permutations, product
 
-from mfproofs.heuristics.trees import arrays_in, flat_factors, span
+from mfproofs.heuristics.trees import arrays_in, flat_factors, index_names, span
 from mfproofs.provers import rules
-from mfproofs.provers.estimates.positions import Estimate, Position, citing, function_of
+from mfproofs.provers.estimates.positions import Estimate, Position, citing, function_of, parted
 from mfproofs.provers.tacticals import Tactic
+from mfproofs.side_conditions.lengths import is_sum_of_squares
 from mfproofs.terms.functions import exp, log, sqrt
 from mfproofs.terms.substitution import rebind, substitute
 from mfproofs.terms.tree import (
@@ -40,9 +41,8 @@ class _Terms:
     def __init__(self, fold: Fold, position: Position) -> None:
         (self.loop,), self.body = rebind(fold.loops, fold.body, position.taken)
         self.position, self.inside = position, position.inside((self.loop,))
-        factors = flat_factors(self.body)
-        self.factors = [factor for factor in factors if self.loop.index.name in factor.free]
-        self.scale = mul(factor for factor in factors if self.loop.index.name not in factor.free)
+        self.scale, rest = parted(self.body, self.loop.index.free)
+        self.factors = flat_factors(rest) if rest is not ONE else []
 
     @property
     def alongside(self) -> list[Fold]:
@@ -77,7 +77,7 @@ def terms_of(term: Expr, kind: FoldKind, position: Position) -> _Terms | None:
 def of_folds(term: Expr, position: Position) -> Iterator[Estimate]:
     if terms := terms_of(term, "sum", position):
         yield from _by_jensen(terms)
-        yield from chain(_by_hoelder(terms), _by_largest(terms)) if position.upward else ()
+        yield from chain(_by_ratio(terms), _by_hoelder(terms), _by_largest(terms)) if position.upward else ()
     elif position.upward and (terms := terms_of(term, "prod", position)) and terms.inside.sign(terms.body) == 1:
         yield Estimate(exp(terms.fold(terms.body - 1)), terms.citing("product_below_exponential", x=terms.body))
         if position.seems((count := terms.fold(ONE)) > 0):
@@ -100,6 +100,33 @@ def rearranged(term: Expr, position: Position) -> Iterator[Estimate]:
         yield Estimate((loop.stop - loop.start) * body if term.kind == "sum" else body, rules.normal_form)
     elif term.kind == "sum" and (parts := _spread(body))[1:] and any(map(_is_extreme, position.wanted)):
         yield Estimate(add(Fold("sum", term.loops, part) for part in parts), rules.normal_form)
+
+
+def with_factors_outside(term: Expr, position: Position) -> Iterator[Estimate]:
+    """A side in which the terms of sums are products again, as inner sums give up the factors that they do not move."""
+    if not position.whole and (hoisted := _hoisted(term, frozenset())) is not term:
+        yield Estimate(hoisted, rules.normal_form)
+
+
+def _hoisted(term: Expr, outer: frozenset[str]) -> Expr:
+    match term:
+        case Fold("sum", loops, body):
+            inner = _hoisted(body, outer | index_names(loops))
+            scale, rest = parted(inner, index_names(loops))
+            return scale * Fold("sum", loops, rest) if scale.free & outer else Fold("sum", loops, inner)
+    return term.map(lambda part: _hoisted(part, outer)) if Fold in term.kinds else term
+
+
+def _by_ratio(terms: _Terms) -> Iterator[Estimate]:
+    """A geometric sum is at most the series that starts at its largest term."""
+    index, (start, stop), position = terms.loop.index, span(terms.loop), terms.position
+    match terms.factors:
+        case [Pow(base, exponent)] if index.name not in base.free and position.seems(stop > start):
+            slope = position.scope.normal(substitute(exponent, {index.name: index + 1}) - exponent).tree
+            for name, r, place in (("falling", base**slope, start), ("rising", base**-slope, stop - 1)):
+                largest = substitute(terms.body, {index.name: place})
+                if not slope.free and position.seems(all_of((base > 0, r < 1, largest >= 0))):
+                    yield Estimate(largest / (1 - r), terms.citing(f"{name}_terms", {"r": r}, x=terms.body))
 
 
 def by_telescoping(term: Expr, position: Position) -> Iterator[Estimate]:
@@ -133,9 +160,10 @@ def _is_extreme(term: Expr) -> bool:
 
 
 def _powers_aimed_at(position: Position) -> list[Expr]:
-    """The exponents of those powers and roots of sums that the other side has."""
-    powers = (power for part in position.wanted if Fold in part.kinds and (power := _as_power(part)))
-    return list(dict.fromkeys(exponent for base, exponent in powers if Fold in base.kinds))
+    """The exponents that the other side has on sums. Any root counts if a bound on a sum of squares is assumed."""
+    has_squares = any(is_sum_of_squares(each.side) for each in position.assumed)
+    powers = filter(None, map(_as_power, position.wanted))
+    return list(dict.fromkeys(p for base, p in powers if Fold in base.kinds or (has_squares and p is HALF)))
 
 
 def _as_power(term: Expr) -> tuple[Expr, Expr] | None:
@@ -167,7 +195,7 @@ def _by_jensen(terms: _Terms) -> Iterator[Estimate]:
                     yield Estimate(total * (terms.fold(w * x) / total) ** p, terms.citing(name, {"p": p}, w=w, x=x))
 
 
-def _parted(terms: _Terms) -> Iterator[tuple[Expr, Expr, Expr]]:
+def _as_products(terms: _Terms) -> Iterator[tuple[Expr, Expr, Expr]]:
     """The term as a weight that is not negative, times two factors of which the second may be 1."""
     for places in product((1, 2, 0), repeat=len(terms.factors)) if len(terms.factors) <= _MOST_FACTORS else ():
         w, x, y = (mul(f for f, own in zip(terms.factors, places, strict=True) if own == k) for k in range(3))
@@ -177,8 +205,8 @@ def _parted(terms: _Terms) -> Iterator[tuple[Expr, Expr, Expr]]:
 
 def _by_hoelder(terms: _Terms) -> Iterator[Estimate]:
     exponents = _powers_aimed_at(terms.position)
-    for w, x, y in _parted(terms) if exponents else ():
-        if HALF in exponents:
+    for w, x, y in _as_products(terms) if exponents else ():
+        if HALF in exponents and not (y is ONE and terms.position.is_radicand):
             bound = sqrt(terms.fold(w * x**2)) * sqrt(terms.fold(w if y is ONE else w * y**2))
             yield Estimate(bound, terms.citing("cauchy_schwarz", w=w, x=x, y=y))
         for r, s in permutations(exponents, 2):
@@ -204,6 +232,6 @@ def _by_largest(terms: _Terms) -> Iterator[Estimate]:
 
 
 def _of_square(scale: Expr, terms: _Terms) -> Iterator[Estimate]:
-    for w, x, y in _parted(terms):
+    for w, x, y in _as_products(terms):
         bound = terms.fold(w * (scale * x) ** 2) * terms.fold(w if y is ONE else w * y**2)
         yield Estimate(bound, terms.citing("square_of_sum", w=w, x=scale * x, y=y))
