@@ -63,7 +63,7 @@ class Attempt:
     """Raises `Misfit` on first use if the step cannot be written. `extra` are assumptions in claim text.
 
     `claims` stand in for the step if there are any. It is written `exactly`, or with finite models. What is
-    `unneeded` is not assumed.
+    `unneeded` is not assumed. `from_zero`, its indices are one less than the author's.
     """
 
     job: Job
@@ -73,6 +73,7 @@ class Attempt:
     extra: tuple[str, ...] = ()
     exactly: bool = False
     unneeded: frozenset[str] = frozenset()
+    from_zero: bool = False
 
     @cached_property
     def with_facts(self) -> Posed:
@@ -118,7 +119,8 @@ class Attempt:
     def lowering(self) -> ProblemBuilder:
         extremes.refuse_strict_extremes(self.posed.goal)
         claims = [*self.claims, *self.debts] if self.claims else self._claims_for(self.posed.goal)
-        return ProblemBuilder(claims, self.with_facts.assumptions, self.job.lexicon, exactly=self.exactly)
+        assumptions = self.with_facts.assumptions
+        return ProblemBuilder(claims, assumptions, self.job.lexicon, exactly=self.exactly, from_zero=self.from_zero)
 
     @property
     def written(self) -> Written:

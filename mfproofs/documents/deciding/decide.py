@@ -110,7 +110,8 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> StepDecisio
             deeper = replace(provers, seconds=_DEEPER * provers.seconds)
             if (outcome := deeper(attempt.problem)).proof and _stands(attempt, provers):
                 return attempt.decision(StepVerdict.PROVED, outcome)
-        return attempt.decision(StepVerdict.UNDECIDED, outcome, "it holds at sample points, but no proof was found")
+        unproved = attempt.decision(StepVerdict.UNDECIDED, outcome, "it holds at sample points, but no proof was found")
+        return _by_signs_alone(job, failed, provers) or unproved
     if not failed:
         return StepDecision(StepVerdict.UNDECIDED, _obstacle(job))
     first = next((each for each in failed if not each.claims), failed[0]).decision(
@@ -121,6 +122,15 @@ def _searched(job: Job, barred: frozenset[int], provers: Provers) -> StepDecisio
     return (
         refuting.by_other_symbols(job, barred, provers) or _diagnosed(job, failed, provers) or replace(first, uses=())
     )
+
+
+def _by_signs_alone(job: Job, failed: list[Attempt], provers: Provers) -> StepDecision | None:
+    """Premises that do not bear on a step may still keep the samples from where a sign is wrong."""
+    alone = [each for each in failed if each.posed.goal is job.goal and not (each.posed.used or each.claims)]
+    if alone and job.role is not Role.STATED and (signed := hypotheses.with_signs(alone[-1], provers)):
+        decision = hypotheses.conditional(*signed, provers)
+        return decision if decision and _stands(signed[0], provers) else None
+    return None
 
 
 def _stands(attempt: Attempt, provers: Provers) -> bool:
@@ -172,7 +182,7 @@ def _diagnosed(job: Job, failed: list[Attempt], provers: Provers) -> StepDecisio
     )
     for attempt in (*alone, *ranked[:_MOST_SUSPECTS]):
         is_open_ended = attempt.posed.used and job.goal.text != "="
-        for wider, needs in hypotheses.guesses(attempt):
+        for wider, needs in hypotheses.guesses(attempt, provers):
             if (decision := hypotheses.conditional(wider, needs, provers)) and _stands(wider, provers):
                 return decision
             if is_open_ended:

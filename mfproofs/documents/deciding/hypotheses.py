@@ -1,13 +1,14 @@
 """The ordinary hypothesis that a step lacks: a sign, a symmetry, a sum of 1, or the crux that is left of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 
 from mfproofs.documents.deciding.attempts import Attempt, Provers
 from mfproofs.documents.deciding.cruxes import crux
+from mfproofs.documents.deciding.restating import is_number
 from mfproofs.documents.deciding.unsaid.conventions import is_deviation
 from mfproofs.documents.deciding.unsaid.laws import goes_unsaid, is_whole
 from mfproofs.documents.findings import StepDecision, StepVerdict
@@ -19,36 +20,72 @@ from mfproofs.documents.meaning.patterns import everywhere, occurrences, relatio
 from mfproofs.documents.meaning.ranks import letter, stem
 
 _MOST_SIGNS, _MOST_GUESSES = 12, 8
+_FOR_A_GLANCE = 0.1
 _WEIGHTS = ("w", "W")
 _SHARES = frozenset({"p", "q", "w", "pi", "alpha", "lambda", "theta", "gamma", "omega", "rho", "nu", "tau", "phi"})
 _DENSITIES = frozenset({"f", "g", "k", "mu", "varphi"})
 _SQUARE = re.compile(r"(\w+) in reals\((\w+), \2\)")
 
 
-def with_signs(attempt: Attempt) -> tuple[Attempt, tuple[str, ...]] | None:
+def with_signs(attempt: Attempt, provers: Provers) -> tuple[Attempt, tuple[str, ...]] | None:
     """The fewest positive terms with which the step looks true, and those hypotheses in LaTeX."""
-    signs = attempt.written.signs
-    needed = [sign for sign in signs if sign not in attempt.problem.assume]
-    if not needed or not attempt.assuming(needed).looks_true:
-        return None
-    for sign in needed[:_MOST_SIGNS]:
-        fewer = [other for other in needed if other != sign]
-        if fewer and attempt.assuming(fewer).share_true == 1 and attempt.assuming(fewer).looks_true:
-            needed = fewer
+    signs = {sign: term for sign, term in attempt.written.signs.items() if sign not in attempt.problem.assume}
+    if not (signs and attempt.assuming(list(signs)).looks_true):
+        scales = {sign: term for sign, term in _scales(attempt) if sign not in (*signs, *attempt.problem.assume)}
+        signs = scales | signs
+        if not (scales and attempt.assuming(list(signs)).looks_true):
+            return None
+    glance = replace(provers, seconds=_FOR_A_GLANCE * provers.seconds)
+
+    def is_refuted(some: list[str]) -> bool:
+        return bool(glance(attempt.assuming(some).problem).refutation)
+
+    def is_enough(some: list[str]) -> bool:
+        return (wider := attempt.assuming(some)).share_true == 1 and wider.looks_true
+
+    needed = _fewest(list(signs), list(signs), is_enough)
+    if len(needed) < len(signs) and is_refuted(needed) and not is_refuted(list(signs)):
+        # Samples seldom meet a term at 0, or a sign that matters in one corner.
+        needed = _fewest(list(signs), [sign for sign in signs if sign not in needed], lambda some: not is_refuted(some))
     wider, terms = attempt.assuming(needed), dict.fromkeys(signs[sign] for sign in needed)
     if all(is_deviation(attempt.posed.goal, signs[sign]) and "[" not in sign for sign in needed):
         wider.posed = replace(wider.posed, unsaid=tuple(relation(term, ">", ZERO) for term in terms))
         return wider, ()
-    return wider, tuple(f"{latex(term)} > 0" for term in terms)
+    needs = tuple(f"{latex(term)} > 0" for term in terms)
+    return None if _begs_question(attempt, needs) else (wider, needs)
 
 
-def guesses(attempt: Attempt) -> Iterator[tuple[Attempt, tuple[str, ...]]]:
+def _fewest(signs: list[str], spare: list[str], is_enough: Callable[[list[str]], bool]) -> list[str]:
+    """Without each of the spare ones in turn, if the others are enough."""
+    for sign in spare[:_MOST_SIGNS]:
+        fewer = [other for other in signs if other != sign]
+        signs = fewer if fewer and is_enough(fewer) else signs
+    return signs
+
+
+def _scales(attempt: Attempt) -> Iterator[tuple[str, Node]]:
+    """The sums and logarithms by which both sides of an inequality multiply or divide, each after its sign."""
+    goal = attempt.posed.goal
+    if goal.text in ("<", "<=", ">", ">="):
+        left, right = (dict(_operands_of_products(side)) for side in goal.parts)
+        for term, around in left.items():
+            if term in right and term.kind in ("add", "function") and is_number(term, attempt.lowering.sheet.ranks):
+                with suppress(Misfit):
+                    yield attempt.lowering.claim([everywhere(relation(term, ">", ZERO), around)]), term
+
+
+def _operands_of_products(side: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    products = ((node, around) for node, around in occurrences(side) if node.kind in ("mul", "div"))
+    return ((part, around) for node, around in products for part in node.parts)
+
+
+def guesses(attempt: Attempt, provers: Provers) -> Iterator[tuple[Attempt, tuple[str, ...]]]:
     """Attempts with an ordinary hypothesis more, that look true, and that hypothesis unless it goes unsaid."""
     for wider in normalised(attempt, only_unsaid=True):
         with suppress(Misfit):
             if wider.looks_true:
                 yield wider, ()
-    if (signed := with_signs(attempt)) and not _begs_question(attempt, signed[1]):
+    if signed := with_signs(attempt, provers):
         yield signed
     for hypothesis, around in list(dict.fromkeys(_ordinary(attempt)))[:_MOST_GUESSES]:
         assumptions = (*attempt.posed.assumptions, everywhere(hypothesis, around))

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from mfproofs.documents.deciding.attempts import Attempt
 from mfproofs.documents.deciding.cruxes import layers
-from mfproofs.documents.formulas.nodes import NOTHING, Node, fresh, make, name
+from mfproofs.documents.formulas.nodes import NOTHING, ONE, Node, fresh, make, name
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import BINDERS, instance, occurrences, relation
 from mfproofs.documents.meaning.ranks import stem, stems
@@ -21,7 +21,7 @@ def restatements(stuck: Attempt) -> Iterator[Attempt]:
     """Without what only stands in the provers' way, peeled, with whole parts named, and with means as such."""
     with suppress(Misfit):
         lean = _pruned(stuck)
-        peeled = _peeled(lean)
+        peeled = _from_zero(_peeled(lean))
         yield from _with_parts_named(peeled)
         if peeled is not lean or (lean is not stuck and stuck.posed.used):
             yield peeled
@@ -45,6 +45,19 @@ def _peeled(attempt: Attempt) -> Attempt:
         with suppress(Misfit):
             if (peeled := _at_one_index(replace(attempt, claims=layer.claims))).looks_true:
                 return peeled
+    return attempt
+
+
+def _from_zero(attempt: Attempt) -> Attempt:
+    """With sums from 1 as sums from 0. The normal form would add and take away their end terms, at every depth."""
+    nodes = [node for tree in (attempt.posed.goal, *attempt.with_facts.assumptions) for node in tree.walk()]
+    starts = {node.parts[1] for node in nodes if node.kind == "range"}
+    # An index such as `t - 1` would be taken to be at least 1, and that is more than the step may assume.
+    has_offsets = any(script.kind == "add" for node in nodes if node.kind == "sub" for script in node.parts[1:])
+    if starts <= {ONE} and not (has_offsets or attempt.exactly or attempt.extra):
+        with suppress(Misfit):
+            if (shifted := replace(attempt, from_zero=True)).problem != attempt.problem and shifted.looks_true:
+                return shifted
     return attempt
 
 
@@ -100,7 +113,7 @@ def _with_parts_named(attempt: Attempt) -> Iterator[Attempt]:
         node
         for tree in (*claims, *assumptions)
         for node, around in occurrences(tree)
-        if _may_name(node, around) and _is_number(node, ranks)
+        if _may_name(node, around) and is_number(node, ranks)
     )
     plain = {node for node in counts if node.kinds.isdisjoint(BINDERS)}
     repeated = {node for node, count in counts.items() if count > 1}
@@ -142,13 +155,13 @@ def _may_name(node: Node, around: tuple[Node, ...]) -> bool:
     return bool(node.names) and not is_polynomial and node.kind in ("fold", "function", "abs", "norm", "power")
 
 
-def _is_number(node: Node, ranks: Mapping[str, int]) -> bool:
+def is_number(node: Node, ranks: Mapping[str, int]) -> bool:
     if stem(node):
         return not ranks.get(stem(node))
     if node.kind in ("fold", "abs"):
-        return not node.text.startswith(("arg", "column")) and _is_number(node.parts[-1], ranks)
+        return not node.text.startswith(("arg", "column")) and is_number(node.parts[-1], ranks)
     if node.kind in ("add", "neg", "mul", "div", "power"):
-        return all(_is_number(part, ranks) for part in node.parts)
+        return all(is_number(part, ranks) for part in node.parts)
     return node.kind in ("number", "constant", "norm", "inner", "function", "named") and node.text != "diag"
 
 

@@ -57,7 +57,8 @@ class ProblemBuilder:
     """One reading of the names of some claims and assumptions, in which they and their edits can be written.
 
     Raises `Misfit` if the claims cannot. What is written `exactly` has no finite models. In that, the `functions`, and
-    those that are taken along a real variable, are written as functions.
+    those that are taken along a real variable, are written as functions. `from_zero`, each index is one less than the
+    author's, as it must be anyway where an array is used both whole and by entries.
     """
 
     def __init__(
@@ -67,7 +68,9 @@ class ProblemBuilder:
         lexicon: Lexicon,
         exactly: bool = False,
         functions: frozenset[str] = frozenset(),
+        from_zero: bool = False,
     ) -> None:
+        self._from_zero = from_zero
         self.tower, self.exactly = tower([*claims, *assumptions], lexicon), exactly
         self.counts = counts([*claims, *assumptions])
         claims, assumptions = self._counted(claims), self._counted(assumptions)
@@ -108,6 +111,7 @@ class ProblemBuilder:
         )
         self.sheet.operands = frozenset(node for tree in trees for node in _operands(tree))
         self.sheet.cones = dict(arrays.cones(self.assumptions))
+        self.sheet.counts_from_one = self._from_zero
         self.sheet.later = frozenset(later)
         if self.exactly:
             self.sheet.exactly, self.sheet.functions = True, self.functions
@@ -147,7 +151,8 @@ class ProblemBuilder:
         for index in self.counters:
             sheet.require(f"{writer.scalar(index).text} >= 0")
         fill = sheet.sizes.filled
-        assume = tuple(dict.fromkeys(map(fill, [*sheet.declarations, *assumed, *sheet.conditions])))
+        sizes = sheet.sizes.not_empty([claim, *sheet.declarations, *sheet.let.values()])
+        assume = tuple(dict.fromkeys(map(fill, [*sheet.declarations, *sizes, *assumed, *sheet.conditions])))
         let, random = ({key: fill(text) for key, text in table.items()} for table in (sheet.let, sheet.random))
         problem = ProblemText(fill(claim), assume, let, random)
         signs = {fill(text): term for text, term in sheet.scalars.items()}

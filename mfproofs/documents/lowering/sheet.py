@@ -287,8 +287,6 @@ class Sheet:
             self.sizes.join(*axes)
         for size, dimension in zip(axes, self.lexicon.dimensions.get(stem(node), ()), strict=False):
             self.sizes.join(size, self.size_of(dimension))
-            if dimension.kind == "name" and dimension.text not in self.bound.keys() | self.shifted:
-                self.declarations[f"{self.integer(dimension).text} >= 1"] = None
         shape = Value("", TIGHT, axes[0], axes[1] if rank == 2 else UNIT)
         if not indices:
             lengths = ", ".join(map(mark, axes[: 1 if space != "reals" else 2]))

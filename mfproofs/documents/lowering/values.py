@@ -1,6 +1,7 @@
 """Pieces of claim text with their shapes, and the sizes that must agree for them to fit together."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -107,6 +108,13 @@ class Sizes:
     def fix(self, size: int, text: str) -> None:
         if self.fixed.setdefault(self.find(size), text) != text:
             raise Misfit(f"one size is both {text} and {self.fixed[self.find(size)]}")
+
+    def not_empty(self, texts: Iterable[str]) -> list[str]:
+        """That each axis in some texts has an entry, which the language infers only of a size that is not declared."""
+        lengths = (
+            self.fixed.get(self.find(int(size)), "1") for text in texts for size in re.findall(r"\B«(\d+)»", text)
+        )
+        return [f"{length} >= 1" for length in lengths if not length.isdigit()]
 
     def filled(self, text: str) -> str:
         """The text with a name for each size. An array that belongs to a size, as `at«3»`, gets its number."""
