@@ -9,7 +9,7 @@ from mfproofs.kernel.consequences import Consequence, Granted, Particular
 from mfproofs.kernel.goals import Goal
 from mfproofs.provers import rules
 from mfproofs.provers.context.congruence import terms_in
-from mfproofs.provers.estimates.positions import Estimate, Position, citing, function_of, restated, squared, whatever
+from mfproofs.provers.estimates.positions import Estimate, Position, by_naming, citing, function_of, restated, squared
 from mfproofs.provers.reductions import Reduction
 from mfproofs.provers.tacticals import Tactic, idle
 from mfproofs.side_conditions.matching import Values, are_alike, matched
@@ -22,11 +22,11 @@ def by_facts(term: Expr, position: Position) -> Iterator[Estimate]:
     """A bound that is assumed of a term, or of the size of which it is the square."""
     if not (isinstance(term, Sym) and position.whole):
         yield from _assumed(term, position)
-    if position.upward and (root := root_of(term, position)):
+    if position.upward and (root := _root_of(term, position)):
         yield from (squared(root, each) for each in _assumed(root, position))
 
 
-def root_of(term: Expr, position: Position) -> Expr | None:
+def _root_of(term: Expr, position: Position) -> Expr | None:
     """The absolute value or the length of which a term is the square, unless that root is taken around it."""
     match term:
         case Pow(base, Num(2)):
@@ -123,10 +123,10 @@ def without_function(term: Expr, position: Position) -> Iterator[Estimate]:
         case Call("exp", (x,)), False:
             yield Estimate(1 + x, citing("estimates.exponential_above_tangent", x=x))
         case (Call("min", branches), True) | (Call("max", branches), False):
-            yield from (Estimate(branch, whatever(*branches)) for branch in branches)
+            yield from (Estimate(branch, by_naming(*branches)) for branch in branches)
         case Pow(Add() as base, Num(2)), True if Fold in base.kinds:
             parts = terms_in(base)
-            yield Estimate(len(parts) * add(part**2 for part in parts), whatever(*parts))
+            yield Estimate(len(parts) * add(part**2 for part in parts), by_naming(*parts))
 
 
 def cuts(terms: tuple[Expr, ...]) -> Iterator[tuple[Expr, Expr]]:

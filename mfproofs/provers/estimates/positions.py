@@ -159,7 +159,7 @@ def squared(root: Expr, estimate: Estimate) -> Estimate:
     return Estimate(bound**2, partial(restated, comparison=bound**2 >= root**2, proof=by_roots))
 
 
-def whatever(*parts: Expr) -> Tactic:
+def by_naming(*parts: Expr) -> Tactic:
     """Proves a comparison that holds whatever the values of some parts."""
     return partial(by_parts, lemmas={}, parts=parts)
 
