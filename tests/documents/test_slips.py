@@ -41,6 +41,12 @@ def test_a_slip_is_repaired(name):
     assert verdict(repaired(text.replace("@", wrong))) == "proved"
 
 
+def test_a_strict_bound_between_equal_sides_is_made_weak():
+    paper = r"Let $c > 0$. So \[ z \le \sqrt{c/2 + 3c/2} < \sqrt{2c} \]"
+    assert repaired(paper) == paper.replace("<", r"\le")
+    assert verdict(paper.replace("{2c}", "{3c}")) == "proved"
+
+
 def test_a_sum_may_have_the_wrong_index():
     text = r"So \[ z = \sum_{j=1}^m (a_j + 2 b_j) = \sum_{@=1}^m a_j + 2 \sum_{@=1}^m b_j \]"
     assert verdict(text.replace("@", "j")) == "proved"
@@ -94,6 +100,18 @@ EXCUSED = {
     "a term that was 0": r"So \[ z = (1 - c) q + c 0 = (1 - c) A(p) \ge A(p) - c \]",
     "a modulus of 1": r"So \[ z \ge |a_{k,r}| \cdot \|p_{k,r}\|_2 = \|p_{k,r}\|_2 \]",
     "a vanishing difference": r"Let $h = 1$. Thus \[ 0 = \frac{c g(t + h) - c g(t)}{h} \]",
+    "an isometry": r"So \[ z = |Q_0 a - Q_0 b| = |a - b| \]",
+    "a generic constant": r"Let $n > 0$. So \[ z \le \sqrt{n} + C \sqrt{n} \le C \sqrt{n} \]",
+    "an indicator": r"So \[ \mathrm{Var}[I_k] = \mathbb{E}[I_k] - (\mathbb{E}[I_k])^2 \]",
+    "a symmetric law": r"By the symmetry of $W$, \[ z = \mathbb{E}[|c - W| - |W|] = \mathbb{E}[|c + W| - |W|] \]",
+    "an empty set": r"So \[ z = (u, 2) - \mathbf{1}_{A} = (u, 1) \] \[ w = (u, 1) - \mathbf{1}_{B} = (u, 1) \]",
+    "an operator norm": r"So \[ z = \|I - a A\|^2 = \sup_{x : \|x\| = 1} \|(I - a A) x\|^2 \]",
+    "a twin constraint": r"By construction, \[ a + \frac{h}{2} b c = 1, \qquad a - \frac{h}{2} b c = 1 \]",
+    "the result of another case": (
+        r"For the first loss, \[ \sum_{i=1}^n (a_i - b_i) = 2 |f - c|. \] \[ u \le v \]"
+        r"For the second we get \[ z = \sum_{i=1}^n (a_i - b_i) = |f - c| \]"
+    ),
+    "a sharper bound": r"Let $d > 0$ and $m > 0$. Then \[ |y| < d/m. \] Likewise, \[ z = |4 m y| < 2 d \]",
 }
 
 

@@ -104,8 +104,7 @@ class Passage:
     def is_hedged(self) -> bool:
         """Whether its sentence, or words within it, say that it is not to be taken to the letter."""
         within = (clause.lead for clause in self.clauses)
-        after = "" if self.ends_sentence else prose.first_sentence(self.after)
-        return any(map(prose.hedges, (prose.last_sentence(self.before)[0], after, *within)))
+        return any(map(prose.hedges, (self.sentence.words, *within)))
 
     @property
     def is_inline_equation(self) -> bool:

@@ -131,7 +131,7 @@ _LOOSELY = re.compile(
     r"\bup to (?:\w+ ){0,3}(?:constant|factor|term|order|sign|scal)|\bapproximat|\basymptotically|\bmodulo\b"
     r"|\b(?:drop|ignor|omit|neglect|discard|absorb)\w*|\bin the limit\b|\bfor large\b|\b(?:first|leading)[- ]order"
     r"|\bby orthogonality|\bis (?:even|odd|boolean)\b|\bin units\b|\brescal|\bwithout loss of|\bcommut"
-    r"|\bby symmetry|\bstationarity|\babuse of|\bre-?index|\brelabel|\bidempoten|\bis a projection|\bbinary\b",
+    r"|\bsymmetry|\bstationarity|\babuse of|\bre-?index|\brelabel|\bidempoten|\bis a projection|\bbinary\b",
     re.IGNORECASE,
 )
 _CHANGING = re.compile(r"from (?:line|place|one \w+) to (?:line|place|another)|generic (?:\w+ )?constant", re.I)

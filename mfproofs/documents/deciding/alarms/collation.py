@@ -17,7 +17,7 @@ from itertools import product
 
 from mfproofs.documents.deciding.alarms.sites import EditSite, Slip, sites_of
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, joined, make, terms
+from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, joined, make, terms, unsigned
 from mfproofs.documents.meaning.patterns import affine
 from mfproofs.documents.meaning.ranks import stem
 
@@ -52,9 +52,9 @@ def miscopied(step: Node, witnesses: Iterable[Node]) -> Iterator[Slip]:
 def lost_terms(step: Node, witnesses: Iterable[Node]) -> Iterator[Slip]:
     """A side lacks a whole term of a witness, though nothing else of that witness is left as it was."""
     whole = [site for site in sites_of(step) if site.parent is step]
-    found = (_unsigned(term) for tree in (step, *witnesses) for side in tree.parts for term in terms(side))
+    found = (unsigned(term) for tree in (step, *witnesses) for side in tree.parts for term in terms(side))
     for term, site in product(dict.fromkeys(found), whole):
-        if term.names and term not in map(_unsigned, terms(site.node)) and term not in step.parts:
+        if term.names and term not in map(unsigned, terms(site.node)) and term not in step.parts:
             yield from (_with_term(site, each) for each in (term, make("neg", term)))
 
 
@@ -99,7 +99,7 @@ def _exchanged(site: EditSite, copy: Node) -> Slip | None:
     if copy.kind == "div" and copy.parts[0] == node and (divisor := copy.parts[1]).names:
         pieces = r"\frac{", site.typed, "}{", latex(divisor), "}"
         return site.slip("lost", f"restore the divisor {latex(divisor)}", copy, *pieces, piece=divisor)
-    if _unsigned(node) == _unsigned(copy):
+    if unsigned(node) == unsigned(copy):
         return site.written_as("sign", copy)
     if copy.kind == "power" and copy.parts[0] == node:
         return site.written_as("power", copy)
@@ -124,7 +124,7 @@ def _of_lists(site: EditSite, copy: Node, attested: int) -> Iterator[Slip]:
 
 
 def _with_term(site: EditSite, term: Node) -> Slip:
-    piece, sign = _unsigned(term), "-" if term.kind == "neg" else "+"
+    piece, sign = unsigned(term), "-" if term.kind == "neg" else "+"
     shown = f"({latex(piece)})" if piece.kind == "add" else latex(piece)
     is_open = site.parent.kind in ("fold", "integral", "function", "power") and site.node.kind != "add"
     pieces = "(" * is_open, site.typed, f" {sign} {shown}", ")" * is_open
@@ -140,7 +140,3 @@ def _with_factor(site: EditSite, copy: Node, factor: Node) -> Slip:
     new = joined("mul", ours).at(None)
     kind, piece = ("lost", factor) if factor.names else ("number", NOTHING)
     return site.slip(kind, f"restore the factor {latex(factor)}", new, latex(new), piece=piece)
-
-
-def _unsigned(term: Node) -> Node:
-    return term.parts[0] if term.kind == "neg" else term

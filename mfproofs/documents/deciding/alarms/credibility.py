@@ -5,6 +5,7 @@ credible if the text itself speaks against the printed form. Failing that, the e
 ordinary fact may excuse the printed one: that a term is 0, a factor 1, two names equal, or two matrices commute.
 """
 
+import re
 from itertools import combinations
 
 from mfproofs.documents.deciding.alarms.fairness import SMALLEST_IDENTITY, is_plain_name
@@ -21,13 +22,18 @@ from mfproofs.documents.meaning.usage import root
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
 _COEFFICIENTS = frozenset({"name", "number", "constant", "add", "neg", "mul", "div", "power", "function"})
 _BITS = frozenset("yzDIYZ")
+_FONT = re.compile(r"\\(?:math\w+|boldsymbol)\{(.*)\}")
 _DELTAS = (r"\delta", r"\mathbf{1}", r"\mathbb{1}")
 
 
 def is_credible(attempt: Attempt, slip: Slip) -> bool:
     if slip.kind == "order":
         return are_unrelated(attempt, slip.piece) and all(_is_surely_matrix(attempt, each) for each in slip.piece.parts)
-    if slip.kind == "name" and _is_abridged(*slip.piece.parts):
+    if _idle_binders(slip.step) > _idle_binders(attempt.job.goal) or _empties(attempt, slip):
+        return False
+    if slip.kind != "direction" and _rests_on_loose_bound(attempt):
+        return False
+    if slip.kind == "name" and _are_spellings(*slip.piece.parts):
         return False
     if mends_nonsense(attempt.job.goal, slip) or _mends_neighbour(attempt, slip):
         return True
@@ -39,9 +45,31 @@ def is_plausible(attempt: Attempt, slip: Slip) -> bool:
     return not _is_excusable(attempt, slip) and _keeps_point(attempt, slip)
 
 
-def _is_abridged(printed: Node, meant: Node) -> bool:
-    """Whether one is the other with its index or its arguments left out."""
-    return printed in meant.parts[:1] or meant in printed.parts[:1]
+def _idle_binders(step: Node) -> int:
+    """How many sums, integrals and extremes do not use their variable."""
+    return sum(bool(node.binds) and node.binds.isdisjoint(node.parts[-1].free) for node in step.walk())
+
+
+def _empties(attempt: Attempt, slip: Slip) -> bool:
+    """Whether it makes the step true by making 0 of sides that were not, as an empty sum or a factor 0 does."""
+    pairs = zip(slip.step.parts, attempt.job.goal.parts, strict=True)
+    return all(_vanishes(attempt, edited) and not _vanishes(attempt, printed) for edited, printed in pairs)
+
+
+def _vanishes(attempt: Attempt, side: Node) -> bool:
+    return attempt.bears_out_step(relation(side, "=", ZERO))
+
+
+def _rests_on_loose_bound(attempt: Attempt) -> bool:
+    """Whether it is held to a bound that was claimed earlier and is not cited. A sharper one may have been meant."""
+    used = (attempt.job.premises[number] for number in attempt.posed.used)
+    return any(each.relation.text not in ("=", "∝") and not (each.given or each.is_cited) for each in used)
+
+
+def _are_spellings(printed: Node, meant: Node) -> bool:
+    """Whether one is the other in another font, or with its index or its arguments left out."""
+    is_refaced = printed.kind == meant.kind == "name" and _FONT.sub(r"\1", printed.text) == _FONT.sub(r"\1", meant.text)
+    return is_refaced or printed in meant.parts[:1] or meant in printed.parts[:1]
 
 
 def mends_nonsense(step: Node, slip: Slip) -> bool:
@@ -50,8 +78,9 @@ def mends_nonsense(step: Node, slip: Slip) -> bool:
 
 
 def _zeros(step: Node) -> int:
-    pairs = (node.parts for node in step.walk() if node.kind == "add" and len(node.parts) == 2)
-    return sum(second.kind == "neg" and second.parts[0] == first for first, second in pairs)
+    """How many terms are taken from themselves."""
+    sums = (node.parts for node in ordered(step).walk() if node.kind == "add")
+    return sum(make("neg", term) in parts for parts in sums for term in parts if term.names or len(parts) == 2)
 
 
 def _mends_neighbour(attempt: Attempt, slip: Slip) -> bool:
@@ -127,8 +156,12 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
         return slip.kind in ("index", "limit") and slip.is_averaged
     if _comes_back(job, slip):
         return False
-    if job.is_lone and not attempt.posed.used and not attempt.posed.loose.isdisjoint(atoms(piece)):
+    is_loose = not attempt.posed.loose.isdisjoint(atoms(piece))
+    if is_loose and job.is_lone and not attempt.posed.used:
         # The step may be what defines it.
+        return True
+    if is_loose and slip.kind != "name" and not _is_coefficient(attempt, piece):
+        # It may be a sign, a weight, a projection or an operator, of which the step says just that it can be left out.
         return True
     # A term that stays in use may still have a mean or a sum of 0.
     may_average_out = slip.is_term and piece.parts[1:] != (TWO,) and job.goal.kinds & {"moment", "fold", "integral"}
@@ -139,9 +172,6 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
         return True
     if slip.kind == "name":
         return _may_be_equal(attempt, *piece.parts)
-    if slip.kind == "lost" and make("abs", piece) in job.goal.walk():
-        # It may be a sign.
-        return True
     if slip.kind == "lost" and not slip.is_term and _is_coefficient(attempt, piece):
         return not _defined_aside(attempt).isdisjoint(stems(piece) - _limits(attempt.posed.goal))
     may_cancel = slip.kind == "dropped" and "fold" in piece.kinds

@@ -8,18 +8,21 @@ from itertools import pairwise
 
 from mfproofs.documents.deciding import reductions
 from mfproofs.documents.deciding.attempts import Attempt
+from mfproofs.documents.deciding.cruxes import crux
+from mfproofs.documents.deciding.posing import atoms
 from mfproofs.documents.deciding.unsaid import events
 from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, items, terms
 from mfproofs.documents.formulas.symbols import SEMIDEFINITE
-from mfproofs.documents.jobs import Job, Role
+from mfproofs.documents.jobs import Job, Premise, Role
 from mfproofs.documents.meaning.patterns import occurrences
-from mfproofs.documents.meaning.ranks import stem
+from mfproofs.documents.meaning.ranks import letter, stem, stems
 
 SMALLEST_IDENTITY = 10
 """A relation with fewer nodes may as well be a condition on its names."""
 
 _MOST_LOOSE = 2
 _MAYBE_CONSTANTS = ("i", "e", "E", r"\mathrm{i}", r"\mathrm{e}", r"\imath")
+_GENERIC_CONSTANTS = frozenset("cC")
 _MAYBE_OPERATORS = frozenset({"d", "D", r"\mathrm{d}", r"\delta", r"\Delta", r"\partial"})
 
 
@@ -29,14 +32,28 @@ def may_refute(job: Job) -> bool:
     operands = [node for node, _ in occurrences(goal) if node.kind in ("name", "number")]
     is_exact = not job.is_hedged and all("." not in node.text for node in operands)
     may_be_constant = any(node.text in _MAYBE_CONSTANTS and node.text in goal.free for node in operands)
+    is_exact &= not _may_absorb(goal)
     is_in_doubt = "unread" in goal.kinds or may_be_constant or _may_be_call(job) or _may_be_operator(goal)
     return job.role is Role.CLAIMED and goal.text not in SEMIDEFINITE and is_exact and not is_in_doubt
 
 
+def _may_absorb(step: Node) -> bool:
+    r"""Whether it is a bound such as `x + Cx \le Cx`, in which a constant may have grown unsaid."""
+    lesser, greater = step.parts[:: -1 if step.text in (">", ">=") else 1]
+    constants = _GENERIC_CONSTANTS.intersection(map(stem, factors(greater)), stems(lesser))
+    return step.text not in ("=", "∝") and bool(constants)
+
+
 def _may_be_call(job: Job) -> bool:
-    r"""Whether it reads `\mu (n + 1)` as a product, though a premise has `\mu(n)`."""
-    heads = {node.parts[0] for each in job.premises for node in each.relation.walk() if node.kind == "call"}
-    return any(first in heads and second.kind == "add" for first, second in _adjacent_factors(job.goal))
+    r"""Whether it reads `\mu (n + 1)` or `\dot\mu (\log n)` as a product, though a formula near it has `\mu(n)`."""
+    heads = _heads(*job.neighbours, *(each.relation for each in job.premises))
+    letters = {letter(head.text) for head in heads if head.kind == "name"}
+    bracketed = (first for first, second in _adjacent_factors(job.goal) if second.kind in ("add", "function"))
+    return any(first in heads or (first.kind == "name" and letter(first.text) in letters) for first in bracketed)
+
+
+def _heads(*trees: Node) -> set[Node]:
+    return {node.parts[0] for tree in trees if "call" in tree.kinds for node in tree.walk() if node.kind == "call"}
 
 
 def _may_be_operator(step: Node) -> bool:
@@ -57,20 +74,28 @@ def is_fair(attempt: Attempt) -> bool:
 def _is_faithful(attempt: Attempt) -> bool:
     """Whether a counterexample to the problem is one to the step: what stands in for its parts may take any values.
 
-    That is not so of a power of a matrix, of an order term, of an integrand after a change of variable, or of events
-    that may imply each other.
+    That is not so of a power of a matrix, of an order term, of an integrand after a change of variable, of events
+    that may imply each other, of an `f` that may be short for `f(x)`, or of an `I` that may be an indicator.
     """
     goal, written = attempt.job.goal, attempt.written
-    is_opaque = "opaque" in written.stand_ins and attempt.posed.goal.kinds & {"cases", "matrix", "infix"}
+    used = [attempt.job.premises[number].relation for number in attempt.posed.used]
+    kinds = attempt.posed.goal.kinds.union(*(each.kinds for each in attempt.posed.assumptions))
+    is_opaque = "opaque" in written.stand_ins and kinds & {"cases", "matrix", "infix"}
     return not (
         attempt.claims
         or is_opaque
+        or any(stem(head) in stems(goal) & atoms(goal).keys() for head in _heads(goal, *used))
+        or ("expectation" in written.stand_ins and any(_may_be_indicator(attempt, key) for key in stems(goal)))
         or written.stand_ins & {"unread", "misfit"}
         or any(term.kind == "power" for term in written.terms.values())
         or reductions.drops_remainders(attempt.posed.goal, attempt.head)
         or ("integral" in written.stand_ins and _changes_variable(goal))
         or (goal.text != "=" and events.are_combined(goal))
     )
+
+
+def _may_be_indicator(attempt: Attempt, key: str) -> bool:
+    return letter(key) == "I" and not attempt.lowering.sheet.ranks.get(key)
 
 
 def _changes_variable(step: Node) -> bool:
@@ -125,9 +150,23 @@ def _has_its_premises(attempt: Attempt) -> bool:
     return not (
         (len(posed.loose) > _MOST_LOOSE and not attempt.problem.random)
         or any(each.stale or (is_bound and each.relation.text == "=" and not each.given) for each in used)
+        or any(_is_rival(attempt, each) for each in used)
         or any(map(_sums_part_of_joint_law, posed.unsaid))
         or any(map(_sums_some_values, posed.unsaid))
     )
+
+
+def _is_rival(attempt: Attempt, premise: Premise) -> bool:
+    """Whether it is an earlier claim of the same form, which most often belongs to another case.
+
+    Such is one that has a side of the step, unless it stands just before and that side has names, and one that differs
+    from the step only by a plain number.
+    """
+    if premise.given or premise.is_cited:
+        return False
+    shared = set(premise.relation.parts) & set(attempt.job.goal.parts)
+    is_parallel = any(not (premise.near and side.names) for side in shared)
+    return is_parallel or not (attempt.job.head or crux(attempt.posed.goal).step.names)
 
 
 def _sums_some_values(guess: Node) -> bool:

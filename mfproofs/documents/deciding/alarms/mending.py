@@ -12,7 +12,7 @@ from mfproofs.documents.deciding.attempts import NEARLY_ALL, Attempt
 from mfproofs.documents.deciding.cruxes import crux
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.deciding.unsaid import remainders
-from mfproofs.documents.formulas.nodes import ONE, TWO, Node, factors, make, number, terms
+from mfproofs.documents.formulas.nodes import ONE, TWO, Node, factors, make, number, terms, unsigned
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import relation
 
@@ -125,6 +125,8 @@ def _of_inequality(attempt: Attempt) -> Iterator[Slip]:
     """Many edits make a false bound true, so one counts only if it leaves no room, or if the bound fails everywhere."""
     goal, share = attempt.job.goal, attempt.share_true or 0
     at_edge = attempt.edge.share_true(attempt.problem.claim)
+    if goal.text in ("<", ">") and not share and attempt.bears_out_step(relation(goal.parts[0], "=", goal.parts[1])):
+        yield slips.with_sign(goal, goal.text + "=", "allow the sides to be equal")
     if share < _TIES and at_edge:
         yield from slips.reversal(goal)
     if (uncrossed := without_cross_terms(goal)) != goal and _is_attained(attempt, uncrossed):
@@ -232,6 +234,6 @@ def _pieces(attempt: Attempt) -> list[Node]:
     limits = [node.parts[2] for node in posed.goal.walk() if node.kind == "range" and node.parts[2].kind == "name"]
     summands = [term for node in posed.goal.walk() if node.kind == "add" for term in terms(node) if 1 < term.size < 7]
     loose = [atom for key, atom in found.items() if key in posed.loose]
-    small = [term.parts[0] if term.kind == "neg" else term for term in summands]
+    small = map(unsigned, summands)
     functions = [node for node in posed.goal.walk() if node.kind == "function" and node.size < 6]
     return list(dict.fromkeys([*loose, *limits, ONE, *found.values(), *small, *functions]))

@@ -118,9 +118,12 @@ def _plainly_failing(attempt: Attempt) -> Attempt | None:
 
 
 def _is_no_coincidence(attempt: Attempt, slip: Slip) -> bool:
-    """An equation does not hold at many points by luck, as a bound may. Nor is an index left idle on purpose."""
+    """An equation does not hold at many points by luck, as a bound or a small model of a sum or a mean may.
+
+    Nor is an index left idle on purpose.
+    """
     is_exact = slip.step.text == "=" and not slip.piece and len(attempt.sample) >= _MANY_POINTS
-    return slip.kind == "binding" or (is_exact and not attempt.posed.unsaid)
+    return slip.kind == "binding" or (is_exact and not attempt.posed.unsaid and attempt.written.stand_ins <= {"opaque"})
 
 
 def _by_fallacy(attempt: Attempt, provers: Provers) -> StepDecision | None:

@@ -14,7 +14,7 @@ from mfproofs.documents.deciding.alarms.sites import EditSite, Piece, Slip, site
 from mfproofs.documents.findings import FormulaEdit
 from mfproofs.documents.formulas import nodes
 from mfproofs.documents.formulas.latex import latex
-from mfproofs.documents.formulas.nodes import ONE, TWO, Node, factors, joined, make, name, number, terms
+from mfproofs.documents.formulas.nodes import ONE, TWO, Node, factors, joined, make, name, number, terms, unsigned
 from mfproofs.documents.meaning.patterns import BINDERS, affine, script_names, tidied
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.shapes import infer
@@ -76,7 +76,7 @@ def _logarithm_taken_inside(site: EditSite) -> Iterator[Slip]:
 def _terms_taken_out(site: EditSite) -> Iterator[Slip]:
     """A constant has a sum or an integral other than itself."""
     *constants, last = terms(site.node)
-    scaled = last.parts[0] if last.kind == "neg" else last
+    scaled = unsigned(last)
     *scale, total = factors(scaled)
     has_measure = total.kind == "integral" and total.parts[1] and not total.parts[2]
     if constants and _is_total(total) and total.binds and site.node.free.isdisjoint(total.binds) and not has_measure:
@@ -205,10 +205,7 @@ def _exchanges(site: EditSite) -> Iterator[Slip]:
     node = site.node
     if node.kind != "add" or len(node.parts) != 2:
         return
-    firsts, seconds = (
-        [factor for factor in factors(term.parts[0] if term.kind == "neg" else term) if factor.kind == "sub"]
-        for term in node.parts
-    )
+    firsts, seconds = ([factor for factor in factors(unsigned(term)) if factor.kind == "sub"] for term in node.parts)
     for first, second in product(firsts, seconds):
         if stem(first) == stem(second) and first != second:
             mended = node.having(*map(nodes.replace, node.parts, (first, second), (second, first)))
@@ -274,7 +271,7 @@ def insertions(step: Node, pieces: list[Node]) -> Iterator[Slip]:
 
 def coefficients(step: Node, letters: list[Node]) -> Iterator[Slip]:
     """The commonest of the insertions: one of some letters as a factor of a whole term of a side."""
-    summands = {term.parts[0] if term.kind == "neg" else term for side in step.parts for term in terms(side)}
+    summands = {unsigned(term) for side in step.parts for term in terms(side)}
     for site, piece in product((site for site in sites_of(step) if site.node in summands), letters):
         yield from (slip for slip in _insertions(site, piece, latex(piece)) if slip.kind == "lost" and not slip.is_term)
 
