@@ -118,3 +118,8 @@ EXCUSED = {
 @pytest.mark.parametrize("name", EXCUSED)
 def test_a_step_that_only_lacks_a_fact_is_not_refuted(name):
     assert verdict(EXCUSED[name]) != "refuted"
+
+
+@pytest.mark.parametrize(("meant", "expected"), [("y", "refuted"), (r"\mathcal{Y}", "undecided")])
+def test_a_name_in_another_font_is_no_slip(meant, expected):
+    assert verdict(rf"So \[ z = a (x + 2{meant}) + x = (a + 1) x + 2 a Y \]") == expected
