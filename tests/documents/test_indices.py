@@ -18,6 +18,7 @@ def separates(text, right, wrong):
         (r"\sum_{i=1}^K (a_{i^*} - a_i) = @ a_{i^*} - \sum_{i=1}^K a_i", "K", ""),
         (r"\sum_{s'} w(s') V(s') - V(@) = -V(@) + \sum_{s'} w(s') V(s')", "s", "s'"),
         (r"\sum_{\pi \in \Pi} c J(\pi) = @ \sum_{\pi \in \Pi} J(\pi)", "c", r"\pi"),
+        (r"Take $\max_\pi J$. Then \[ \cos(@ \pi) = 1 \]", "2", "3"),
         (r"\sum_{e \in E} w(e) e^{@} = e^{@} \sum_{e \in E} w(e)", "x", "w(e)"),
         (r"\sum_{x_1, \dots, x_n} p(x_1) g(@) = g(@) \sum_{x_1, \dots, x_n} p(x_1)", "y", "x_2"),
         (r"\sum_{x_1} p(x_1) \prod_{i=1}^n g(@_i) = \prod_{i=1}^n g(@_i) \cdot \sum_{x_1} p(x_1)", "y", "x"),

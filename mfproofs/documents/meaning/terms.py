@@ -134,7 +134,7 @@ class Meaning:
 
     def _is_variable(self, key: str) -> bool:
         usage = self.usage.wider or self.usage
-        is_named = any(key in names for names in (usage.declared, usage.subjects, usage.variables))
+        is_named = any(key in names for names in (usage.declared, usage.subjects, self.usage.variables))
         return bool(is_named or self.usage.alone[key + "_"] or usage.called[key])
 
     def _script(self, script: Node) -> Node:

@@ -87,7 +87,7 @@ class Usage:
     """What each index is summed over, where that is a set."""
     integrated: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
-    """The names that a fold runs over, or that a derivative is taken by."""
+    """The names that a fold runs over, or that a derivative is taken by. It is kept for one clause."""
 
     numbered: set[str] = field(default_factory=set)
     """The names with a superscript 0 or 1, which nobody writes as a power."""
@@ -146,7 +146,6 @@ class Usage:
             for index, sets in own.sets.items():
                 usage.sets.setdefault(index, set()).update(sets)
             usage.integrated |= own.integrated
-            usage.variables |= own.variables
             usage.iterated |= own.iterated
             usage = usage.wider
 
