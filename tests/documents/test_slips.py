@@ -1,9 +1,8 @@
 """Slips that are caught, beside the steps that only lack a fact. A true step and a false one differ at `@`."""
 
 import pytest
-from verdicts import last, repaired, verdict
+from verdicts import last, patiently, repaired, verdict
 
-from mfproofs.documents.deciding.attempts import ask_provers
 from mfproofs.provers.outcome import Outcome
 
 DESCENT = r"Let $x_{t+1} = x_t - \eta g_t$. Then \[ \|x_{t+1} - u\|^2 = \|x_t - u\|^2 - 2 @ \]"
@@ -53,15 +52,15 @@ def test_a_sum_may_have_the_wrong_index():
     assert last(text.replace("@", "i")).decision.edit.description == "write the index of its sum for each free j"
 
 
-def test_a_repair_that_is_not_proved_is_only_mentioned():
+def test_only_an_idle_index_needs_no_proved_repair():
     def only_refuting(problem, seconds):
-        outcome = ask_provers(problem, 8 * seconds)
+        outcome = patiently(problem, seconds)
         return outcome if outcome.refutation else Outcome(reason="no luck")
 
-    found = last(r"So \[ z = (a + b)^2 = a^2 - 2ab + b^2 \]", only_refuting)
+    found = last(r"So \[ z = \sum_{i=1}^n (a_j + 1) = n + \sum_{j=1}^n a_j \]", only_refuting)
     assert (found.decision.verdict, found.repair) == ("refuted", None)
-    assert "(change a sign) it holds at sample points, though that is not proved" in found.decision.reason
-    assert verdict(r"So \[ z = a^2 + b^2 \le 2ab \]", only_refuting) == "undecided"
+    assert "it holds at sample points, though that is not proved" in found.decision.reason
+    assert verdict(r"So \[ z = (a + b)^2 = a^2 - 2ab + b^2 \]", only_refuting) == "undecided"
 
 
 EXCUSED = {

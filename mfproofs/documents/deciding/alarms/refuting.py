@@ -34,7 +34,7 @@ from mfproofs.documents.meaning.patterns import BINDERS
 from mfproofs.provers.outcome import Outcome
 
 _MOST_PROOFS, _MOST_EDITS, _MOST_FALLACIES, _MOST_SUSPECTS = 3, 8, 40, 3
-_FEWEST_POINTS, _MANY_POINTS = 10, 30
+_FEWEST_POINTS = 10
 _BOUNDS = ("<", "<=", ">", ">=")
 _LENGTH = re.compile(r"in reals\(([a-zA-Z]\w*)\)")
 _NOTES = {
@@ -94,7 +94,8 @@ def refuted(attempt: Attempt, provers: Provers) -> StepDecision | None:
         if outcome.proof:
             decision = _confirmed(failing, provers)
             return decision and replace(decision, edit=slip.edit, repaired=repaired)
-        if not unproved and _is_no_coincidence(failing, slip):
+        # No index is left idle on purpose. The counterexample must be to the step, and not to a premise's condition.
+        if slip.kind == "binding" and not failing.debts:
             unproved = f"After one edit ({slip.edit.description}) it holds at sample points, though that is not proved."
     if unproved:
         return _confirmed(failing, provers, unproved)
@@ -115,15 +116,6 @@ def _plainly_failing(attempt: Attempt) -> Attempt | None:
         return sampled[0] if sampled and all((each.share_true or 0) <= BY_CHANCE for each in sampled) else None
     is_enough = (each for each in sampled if len(each.sample) >= _FEWEST_POINTS)
     return next((each for each in is_enough if (each is positive and not states_sign) or not each.share_true), None)
-
-
-def _is_no_coincidence(attempt: Attempt, slip: Slip) -> bool:
-    """An equation does not hold at many points by luck, as a bound or a small model of a sum or a mean may.
-
-    Nor is an index left idle on purpose.
-    """
-    is_exact = slip.step.text == "=" and not slip.piece and len(attempt.sample) >= _MANY_POINTS
-    return slip.kind == "binding" or (is_exact and not attempt.posed.unsaid and attempt.written.stand_ins <= {"opaque"})
 
 
 def _by_fallacy(attempt: Attempt, provers: Provers) -> StepDecision | None:
