@@ -37,7 +37,7 @@ def test_a_term_moves_with_a_bound_variable_only_where_it_may(text, right, wrong
     ("text", "right", "wrong"),
     [
         (r"\sum_{t=t_0}^T (a_{t+1} - a_t) = a_{T+1} - a_{@}", "t_0", "0"),
-        (r"\sum_{k=1}^K \sum_{i=@}^{n_k} c_k = \sum_{k=1}^K n_k c_k", "1", "0"),
+        (r"\sum_{k=1}^K \sum_{i=1}^{n_k} c_k = \sum_{k=1}^K @_k c_k", "n", "m"),
         (r"\sum_{k=1}^K \sum_{i \in S_k} c_k = \sum_{k=1}^K |S_@| c_k", "k", "1"),
         (r"\sum_{k=1}^K |S_@| \cdot \sum_{k=1}^K \sum_{i \in S_k} 1 = K \sum_{k=1}^K |S_@| |S_k|", "0", "k"),
         (r"\sum_{k \ne k^*} a_k + a_{@} = \sum_k a_k", "k^*", "j^*"),
@@ -80,25 +80,13 @@ def test_a_number_is_an_entry_of_the_one_array_beside_it(text, right, wrong):
         (r"Let $\Omega(w) = \|w\|^2$. Then \[ \Omega(w_t) - \Omega(w_0) = \|w_t\|^2 @ \|w_0\|^2 \]", "-", "+"),
         (r"Let $x^{k+1} = x^k - g$ and $e^k = x^k - y$. Then \[ e^{k+1} = @ \]", "x^{k+1} - y", r"e \cdot e^k"),
         (r"Let $x_{t+1/2} = x_t - g_t$. Then \[ x_{t+\frac1@} - x_t = -g_t \]", "2", "3"),
-        (r"Let $@(a; b) = a b$. Then \[ @(a, b) - a b = 0 \]", "L", "I"),
+        (r"Let $x_t \in \mathbb{R}^n$. Then \[ \|x_t\| / x_@ \cdot x_@ = \|x_t\| \]", r"{\max}", "s"),
         (r"V^\pi @ \ge 0", r"V^\pi", ""),
         (r"\mathbf{P}(A \wedge B) \le \mathbf{P}(@)", "A", r"\neg A"),
-        (r"\Pr(\forall i \in [n], X_i \le t) = 1 - \Pr(\exists i \in [n] \text{ s.t. } X_i @ t)", ">", "<"),
+        (r"\Pr(\forall i \in [n], X_i \le t) = 1 - \Pr(\exists i \in [n] \text{ s.t. } X_i > @)", "t", "s"),
     ],
 )
 def test_a_sign_or_a_script_has_its_usual_meaning(text, right, wrong):
-    separates(text, right, wrong)
-
-
-@pytest.mark.parametrize(
-    ("text", "right", "wrong"),
-    [
-        (r"Let $u, x \in \mathbb{R}^n$. Then \[ (1 - u) \|x\| = \|x\| - @ \|x\| \]", "u", "2 u"),
-        (r"Let $W_{t,s} \in \mathbb{R}^{n \times n}$. Then \[ (1 + W_{1,n}) @ = @ + @ W_{1,n} \]", "2", "W_{2,n}"),
-        (r"Let $x_t \in \mathbb{R}^n$. Then \[ \|x_t\| / x_@ \cdot x_@ = \|x_t\| \]", r"{\max}", "s"),
-    ],
-)
-def test_an_array_is_a_number_only_where_nothing_else_makes_sense(text, right, wrong):
     separates(text, right, wrong)
 
 

@@ -24,8 +24,6 @@ def read(text):
 
 # Each has a form, and after it one that is read as the same, and one that is not.
 SPELLINGS = [
-    (r"{(a + b})^2 + \boldsymbol{(} c + d \boldsymbol{)} x", "(a + b)^2 + (c + d) x", "(a + b^2) + c + d x"),
-    (r"\frac{(a}{b} c", r"\frac{(a)}{b} c", r"\frac{a}{b c}"),
     (r"\sum_{\forall i \text{ s.t. } a_i > 0} a_i", r"\sum_{i : a_i > 0} a_i", r"\sum_i a_i"),
     (r"\log \frac{p}{q} p", r"\log(\frac{p}{q}) p", r"\log(\frac{p}{q} p)"),
     (r"\log \frac{p}{q} r", r"\log(\frac{p}{q} r)", r"\log(\frac{p}{q}) r"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from mfproofs.documents.formulas.nodes import Node
 from mfproofs.documents.meaning.forms import MISFIT, NUMBER, Costs
-from mfproofs.documents.meaning.shapes import ShapeProblem, Witness, fitted, habit, leaning
+from mfproofs.documents.meaning.shapes import ShapeProblem, Witness, habit, leaning
 
 _NEAREST, _HALVING = 1.6, 15
 """The weight of what a step's own chain shows, and the number of chains away at which it is half that."""
@@ -24,7 +24,7 @@ def ranks_at(
     costs = {key: _costs(key, declared, around) for key in {*own, *shown.intersection(keys)}}
     forms = {key: min(each, key=each.__getitem__) for key, each in costs.items()}
     if own:
-        forms = fitted(step, {**forms, **ShapeProblem([step], (), costs.__getitem__).solved().named})
+        forms |= ShapeProblem([step], (), costs.__getitem__).solved().named
     ranks = {key: form.rank for key, form in forms.items() if form or _is_number(costs[key])}
     return {**ranks, **{key: rank for key, rank in declared.items() if key not in own}}
 

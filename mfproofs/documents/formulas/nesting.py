@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from string import digits
 
 from mfproofs.documents.formulas.nodes import Node, Span, Unread
-from mfproofs.documents.formulas.symbols import BARS, BOLD_FONTS, BRACKETS, FUNCTIONS, GREEK, RELATIONS, TIMES
+from mfproofs.documents.formulas.symbols import BARS, BRACKETS, FUNCTIONS, RELATIONS, TIMES
 from mfproofs.documents.model import TexToken
 
 DEEPEST = 40
@@ -24,8 +24,6 @@ _ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _DOUBLED = {"|": r"\|", r"\mid": r"\parallel"}
 _AT_LINE_BREAKS = ("+", "-", ",", r"\,", r"\quad", r"\cdot", r"\times")
 _CLOSERS = frozenset(BRACKETS.values())
-_DEPTHS = {"(": 1, "[": 1, ")": -1, "]": -1}
-_TAKING_NOTHING = {*RELATIONS, *TIMES, *GREEK, r"\,"}
 _OPERAND_DUE = {*RELATIONS, *TIMES, *"+-/,;^_&", r"\quad", "\\\\", r"\sum", r"\nabla", *("\\" + f for f in FUNCTIONS)}
 
 
@@ -102,29 +100,7 @@ def _sized(tokens: Sequence[TexToken | None]) -> list[tuple[Item, str]]:
         else:
             found.append((item, size))
         size, start = "", None
-    return _with_angles(_with_triple_bars(_with_brackets_freed(found)))
-
-
-def _with_brackets_freed(found: list[tuple[Item, str]]) -> list[tuple[Item, str]]:
-    r"""Without a font on a bracket, or mere braces that part one from its partner, as those of `(a + {b)}^2` do."""
-    texts = ["" if size in (r"\left", r"\right") else item.text for item, size in found]
-    dropped, starts, depths = set[int](), list[int](), [0]
-    for position, text in enumerate(texts):
-        depths[-1] += _DEPTHS.get(text, 0)
-        if text in _DEPTHS and position and texts[position - 1] in BOLD_FONTS:
-            dropped.add(position - 1)
-        elif text == "{":
-            starts.append(position)
-            depths.append(0)
-        elif text == "}" and starts:
-            start, depth = starts.pop(), depths.pop()
-            before = texts[start - 1] if start else ""
-            is_in_font = before in BOLD_FONTS and position == start + 2
-            is_argument = before in ("^", "_", "}") or (before.startswith("\\") and before not in _TAKING_NOTHING)
-            if depth and (is_in_font or not is_argument):
-                dropped |= {start - is_in_font, start, position}
-                depths[-1] += depth
-    return [each for position, each in enumerate(found) if position not in dropped]
+    return _with_angles(_with_triple_bars(found))
 
 
 def _with_triple_bars(found: list[tuple[Item, str]]) -> list[tuple[Item, str]]:

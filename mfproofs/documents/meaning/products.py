@@ -27,8 +27,6 @@ from mfproofs.documents.meaning.usage import Usage, head_key, is_simple, root
 from mfproofs.documents.meaning.values_at import primed, primes
 
 NABLA = Node("sign", r"\nabla")
-_OF_VARIABLES = tuple("pqPHIN")
-"""For these, a semicolon never stands for a comma."""
 
 
 @dataclass
@@ -145,9 +143,6 @@ class Products:
         if head.text in ("H", "I") and head.text not in self.usage.whole.listing:
             inside = named.jointly(inside)
             arguments = items(inside)
-        is_law = letter(head_key(head)) in _OF_VARIABLES
-        if not is_law and (head_key(head), len(listed := _with_commas(inside))) in self.usage.whole.signatures:
-            arguments = listed
         is_own = head.text in named.OFTEN_REDEFINED and head.text in self.usage.whole.own
         if not is_own and (known := named.called(head, inside, self.words)):
             return known
@@ -187,12 +182,6 @@ class Products:
         if head.text in signs.PROBABILITIES:
             return Node("name", r"\mathbb{P}", (), head.span)
         return head if head.kind == "name" else self.of(head)
-
-
-def _with_commas(arguments: Node) -> tuple[Node, ...]:
-    """Those of `f(x; a, b)` as those of `f(x, a, b)`."""
-    is_parted = (arguments.kind, arguments.text) == ("given", ";")
-    return tuple(each for part in arguments.parts for each in items(part)) if is_parted else items(arguments)
 
 
 def _across(first: Node, last: Node) -> tuple[int, int] | None:

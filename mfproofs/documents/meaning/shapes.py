@@ -52,9 +52,6 @@ _SMALL_NUMBERS = ("epsilon", "varepsilon", "eta", "alpha", "gamma", "lambda", "t
 _ASSUMED = 0.6
 """The weight of an assumption, which may use a letter for something else than the step does."""
 
-_ORDINARY = 3
-"""A step that costs less than this does nothing unusual."""
-
 _MOST_BRANCHES = 25
 Fixed = tuple[tuple[str, Form], ...]
 
@@ -238,28 +235,6 @@ class Witness:
 def _faint_habit(key: str) -> Costs:
     costs = habit(key)
     return costs if costs[NUMBER] else {form: cost / 4 for form, cost in costs.items()}
-
-
-def fitted(step: Node, forms: Mapping[str, Form]) -> dict[str, Form]:
-    """The same forms, but with one array as a number if that alone gives the step a sense.
-
-    It is not bold, and is a vector or as `W_{ij}` is and multiplies no matrix. So no matrices come to commute.
-    """
-
-    def cost(chosen: Mapping[str, Form]) -> float:
-        return ShapeProblem([step], (), lambda key: {chosen.get(key, NUMBER): 0}).bound().cost
-
-    arrays = {key for key in _occurring(step) if forms.get(key)}
-    matrices = {key for key in arrays if forms[key] is MATRIX}
-    is_alone = len(matrices) == 1 and not any(_multiplies(node, matrices) for node in step.walk())
-    doubtful = [key for key in sorted(arrays) if key not in matrices or (is_alone and "__" in key)]
-    doubtful = [key for key in doubtful if not any(font in key for font in BOLD)]
-    changed = ({**forms, key: NUMBER} for key in doubtful) if doubtful and cost(forms) >= MISFIT else ()
-    return next((each for each in changed if cost(each) < _ORDINARY), dict(forms))
-
-
-def _multiplies(node: Node, keys: set[str]) -> bool:
-    return sum(not keys.isdisjoint(_occurring(factor)) for factor in factors(node)) > 1
 
 
 def shapes_of(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from mfproofs.documents.formulas.indices import indices
 from mfproofs.documents.formulas.nodes import ONE, Node, factors, items, terms
@@ -101,8 +102,6 @@ class Usage:
     """The letters in the superscripts of such recurrences. It is kept for the whole document."""
     own: set[str] = field(default_factory=set)
     r"""The well-known letters, such as `\Gamma` and `e`, that are defined anew. It is kept for the whole document."""
-    signatures: set[tuple[str, int]] = field(default_factory=set)
-    """Each name with how many arguments it is given with only commas between them."""
     exponents: set[tuple[str, str]] = field(default_factory=set)
     r"""Each name with a letter that is negated above it, as in `p^{1 - \alpha}`."""
     listing: set[str] = field(default_factory=set)
@@ -126,28 +125,22 @@ class Usage:
         own.count(tree)
         usage: Usage | None = self
         while usage:
-            usage.called.update(own.called)
-            usage.alone.update(own.alone)
-            usage.raised.update(own.raised)
-            usage.level.update(own.level)
-            usage.numbered |= own.numbered
-            usage.subjects |= own.subjects
-            usage.exponents |= own.exponents
-            usage.listing |= own.listing
-            usage.signatures |= own.signatures
-            usage.measuring |= own.measuring
+            for kept, found in zip(usage._tallies, own._tallies, strict=True):
+                kept.update(found)
             usage.has_horizon |= own.has_horizon
             usage.has_own_delta |= own.has_own_delta
-            usage.transposing.update(own.transposing)
             usage.is_time_raised |= own.is_time_raised
             usage.turning += own.turning
             for index, limits in own.ranges.items():
                 usage.ranges.setdefault(index, set()).update(limits)
             for index, sets in own.sets.items():
                 usage.sets.setdefault(index, set()).update(sets)
-            usage.integrated |= own.integrated
-            usage.iterated |= own.iterated
             usage = usage.wider
+
+    @property
+    def _tallies(self) -> tuple[Counter[str] | set[Any], ...]:
+        sets = self.numbered, self.subjects, self.exponents, self.listing, self.measuring
+        return self.called, self.alone, self.raised, self.level, self.transposing, self.integrated, self.iterated, *sets
 
     @property
     def whole(self) -> Usage:
@@ -212,7 +205,6 @@ class Usage:
             self.called[key] += not (following and following.kind == bracket.parts[0].kind != "group")
         if bracket is not None and bracket.kind == "group" and "list" in bracket.kinds:
             self.listing.add(key)
-            self.signatures.add((key, len(items(bracket.parts[0]))))
         if bracket and bracket.kind in ("group", "set") and _is_event(bracket.parts[0]):
             self.measuring.add(key)
         if node.kind == "sup" and node.parts[1].text in ("0", "1") and key not in ("e", r"\mathrm{e}"):
