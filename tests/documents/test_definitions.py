@@ -35,7 +35,17 @@ NEIGHBOURS = {
         "2",
         "3",
     ),
-    "a mean of each term": (r"Let $\mathbb{E}[X_@] = m$. Then \[ \mathbb{E}[\sum_{i=1}^n X_i] = n m \]", "i", "1"),
+    "a value for the letter of a parameter": (
+        r"Let $g(t) = t^2 + p$ and $p = 2q$. For $t = s - 1$, \[ g(t) - g(0) = @ \]",
+        "t^2",
+        "t^2 - t^2",
+    ),
+    "a value for the letter of an index": (
+        r"Let $x^{(k)} = k a$. For $k = s - 1$, \[ k + x^{(j)} = s - 1 + @ a \]",
+        "j",
+        "(s - 1)",
+    ),
+    "a mean of each term": (r"Let $\mathbb{E}[X_@] = m$. Then \[ \mathbb{E}[X_1 + X_2] = 2 m \]", "i", "1"),
     "an equation that serves twice": (
         r"Let \[ \sum_{i=1}^n w_i = 1. \] Then \[ \sum_{i=1}^n w_i + \sum_{i=1}^n c w_i = @ + c \]",
         "1",

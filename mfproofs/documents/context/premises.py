@@ -30,7 +30,7 @@ _COUNTS, _USUAL_COUNTS = frozenset("dmnBDKMNT"), frozenset("nNT")
 
 def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     """Facts first, and then the other premises by their promise."""
-    goal, wanted = link.relation, stems(link.relation)
+    goal = link.relation
     seen: set[object] = set()
     subjects: dict[Node, RelationChain | None] = {}
     found, restatements = [], {goal, goal.having(*goal.parts[::-1])}
@@ -59,17 +59,19 @@ def premises_for(library: Library, link: Link) -> list[PlacedPremise]:
     implied += stationarity(link, chosen, library.contents.passages)
     implied += (each for source in chosen[:_FEW] for each in under_binders(source, link, found, library.contents))
     chosen = [*implied, *consequences(goal, chosen), *chosen]
-    around = wanted.union(*(source.stems for source in chosen[:_FEW])) | goal.free
-    facts = [source for source in found if source.premise.fact]
-    # In `a > b > 0`, the sign of `a` rests on a name that the step need not have.
-    around = around.union(
-        *(fact.stems for fact in facts if fact.stems & wanted and all(map(stem, fact.premise.relation.parts)))
-    )
-    facts = [fact for fact in facts if fact.stems & around]
-    facts = sorted(facts, key=lambda fact: not fact.stems & wanted)[:_MOST_FACTS]
+    facts = _facts(goal, found, chosen[:_FEW])
     facts += _nonnegative_bounds(goal, found, facts)
     chosen = [*facts, *_positive_counts(library, link, facts), *chosen]
     return [*chosen, *[source for source in _bearing_on(goal, found) if source not in chosen][:_MOST_PREMISES]]
+
+
+def _facts(goal: Node, found: list[PlacedPremise], likeliest: list[PlacedPremise]) -> list[PlacedPremise]:
+    """Those on the names of a step, then those on the names of its premises, or on the `b` of `a > b > 0`."""
+    facts, wanted = [source for source in found if source.premise.fact], stems(goal)
+    comparisons = (fact for fact in facts if fact.stems & wanted and all(map(stem, fact.premise.relation.parts)))
+    around = wanted.union(goal.free, *(source.stems for source in (*likeliest, *comparisons)))
+    facts = [fact for fact in facts if fact.stems & around]
+    return sorted(facts, key=lambda fact: not fact.stems & wanted)[:_MOST_FACTS]
 
 
 def _with_restatements_whole(found: list[PlacedPremise]) -> list[PlacedPremise]:

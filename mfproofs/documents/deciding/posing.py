@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -137,9 +137,11 @@ class Posed:
     used: tuple[int, ...] = ()
     unsaid: tuple[Node, ...] = ()
 
-    def rewritten(self, node: Node) -> Node:
+    def rewritten(self, node: Node, variables: Collection[str] = ()) -> Node:
+        """A rule for the step's own `t` says nothing of a `t` that is among the `variables` of a premise."""
         for rule in self.rules:
-            node = rule.applied(node, [])
+            if rule.landmarks.isdisjoint(variables):
+                node = rule.applied(node, [])
         return node
 
     def using(self, number: int, premise: Premise) -> Posed | None:
@@ -150,7 +152,7 @@ class Posed:
             return None
         if self._outlives(premise):
             return None
-        statement = premise.relation if number in self.used else self.rewritten(premise.relation)
+        statement = premise.relation if number in self.used else self.rewritten(premise.relation, premise.generic)
         subject = stem(premise.relation.parts[0]) if premise.given and premise.relation.text == "=" else ""
         if statement.text == "∝":
             scale = name(f"{UNKNOWN_CONSTANT}_{number}")
@@ -180,7 +182,8 @@ class Posed:
         pattern, value = definition.relation.parts
         if value.kinds & {"remainder", "dots"}:
             return None
-        return self._taking(number, definition)._by_rule(Rule(pattern, self.rewritten(value), definition))
+        rule = Rule(pattern, self.rewritten(value, definition.generic), definition)
+        return self._taking(number, definition)._by_rule(rule)
 
     def _taking(self, number: int, premise: Premise) -> Posed:
         debts = (*self.debts, *map(self.rewritten, premise.hypotheses))
