@@ -58,6 +58,7 @@ def test_a_sum_has_the_terms_that_its_limits_say(text, right, wrong):
         (r"\|\hat{\mathbf{x}}\|^2 = \sum_{i=1}^{@} \hat x_i^2", "n", "n-1"),
         (r"\mathbb{E}[f(z) - g(z)] \le \|f - g\|_@", r"\infty", "1"),
         (r"@ \le \|A\|_\infty", "|A(x)|", r"\|A(x)\|"),
+        (r"Let $v = a - b$. Then \[ \|v(u)\|^2 = \sum_j v_j(u)^@ \]", "2", "3"),
         (r"f(@)^2 \le \|f(\cdot)\|^2", "i", "x"),
         (r"\|x\|^2 = \sum_{@=1}^n x(@)^2", "i", "t"),
         (r"\langle \pi(\cdot|s), Q(s,\cdot) \rangle = \sum_{a \in @} \pi(a|s) Q(s,a)", r"\mathcal{A}", "B"),

@@ -16,7 +16,7 @@ _NEED_ARGUMENTS = frozenset({"derivative", "gradient", "integral", "moment", "re
 
 
 def without_arguments(job: Job) -> Iterator[tuple[Node, Node]]:
-    """A function that is only ever taken at the same plain arguments, and is also written bare."""
+    """A function with no entries that is only ever taken at the same plain arguments, and is also written bare."""
     near = [job.goal, *(premise.relation for premise in job.premises if premise.near)]
     if job.goal.kinds & _NEED_ARGUMENTS or job.goal.text == "∝":
         return
@@ -34,7 +34,8 @@ def without_arguments(job: Job) -> Iterator[tuple[Node, Node]]:
         is_plain = call.kinds <= {"call", "name", "given", "list", "power", "sub", "number"}
         is_at_hand = any(call in tree.walk() and call.free <= tree.free for tree in near)
         is_fixed = is_plain and all(argument.names for argument in call.parts[1:]) and not others
-        if head in bare - mixed and is_fixed and is_at_hand:
+        has_entries = any(other.kind == "sub" and other.parts[0] == head for other in calls)
+        if head in bare - mixed and is_fixed and is_at_hand and not has_entries:
             yield call, head
 
 
