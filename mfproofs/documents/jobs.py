@@ -53,7 +53,8 @@ class Premise:
     that it concludes. It is `near` if it is cited or stands just before the step, and `stale` if a later statement has
     the same left side. One that `needs_proof` is used only if it is proved or given itself. One that `is_implicit`
     is not typed, but is what a word such as "convex" stands for. The `is_setting` ones are laid down by the step's own
-    theorem, or are conditions of the step. One that `is_definition` has the sign `:=`.
+    theorem, or are conditions of the step. One that `is_definition` has the sign `:=`. One that
+    `introduces` a name is a formula for it that is laid down or stated, and not derived.
     """
 
     relation: Node
@@ -69,6 +70,7 @@ class Premise:
     is_setting: bool = False
     is_cited: bool = False
     is_definition: bool = False
+    introduces: bool = False
 
     @property
     def defined(self) -> Node:

@@ -35,6 +35,11 @@ NEIGHBOURS = {
         "2",
         "3",
     ),
+    "a long line of results from afar": (
+        r"@ $u = a + b$, $v = u^2$, $w = v - a^2$, $y = w/b$, $z = y - b$ and $q = z/2$. \[ c \le d \] So \[ q = a \]",
+        "Let",
+        "Hence",
+    ),
     "a value for the letter of a parameter": (
         r"Let $g(t) = t^2 + p$ and $p = 2q$. For $t = s - 1$, \[ g(t) - g(0) = @ \]",
         "t^2",

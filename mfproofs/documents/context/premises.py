@@ -208,7 +208,8 @@ def _likeliest(candidates: list[PlacedPremise], goal: Node) -> list[PlacedPremis
         layer = list(_formulas_for([each.premise.relation for each in layer], latest))
         further += layer
         # Only a definition leads on to the names in it.
-        layer, latest = [each for each in layer if each.defines], [each for each in latest if each not in further]
+        layer = [each for each in layer if each.premise.given or each.premise.introduces]
+        latest = [each for each in latest if each not in further]
     return [*first, *further[:_MOST_DEFINITIONS]]
 
 

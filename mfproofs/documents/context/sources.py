@@ -55,10 +55,6 @@ class PlacedPremise:
         """The stem of what it defines, if it looks like a definition."""
         return stem(self.premise.defined)
 
-    @property
-    def defines(self) -> bool:
-        return self.premise.given or bool(self.links and self.links[0].chain.defines)
-
     def marked(self, **marks: bool) -> PlacedPremise:
         return replace(self, premise=replace(self.premise, **marks))  # type: ignore[arg-type]
 
@@ -78,14 +74,14 @@ def sources(chain: RelationChain, count: int, letters: IndexLetters, quantified:
             premise = Premise(whole, tuple(chain.quantified), conditions, given=is_given)
             is_definition = all(link.is_definition for link in stretch)
             premise = replace(premise, fact=is_given and _is_fact(whole), is_definition=is_definition)
+            premise = replace(premise, introduces=bool(chain.defines) and not stretch[0].position and whole.text == "=")
             if (_hides_indices(whole) and not is_given) or (
                 chain.is_note and is_given and whole.parts[0].kind == "name"
             ):
                 source = PlacedPremise(replace(premise, generic=()), stretch[-1].passage)
             else:
                 said = Universal() if premise.fact else quantified(chain, whole)
-                is_defining = bool(chain.defines) and not stretch[0].position and whole.text == "="
-                source = placed(premise, stretch[-1].passage, said, letters, is_defining)
+                source = placed(premise, stretch[-1].passage, said, letters)
             yield (source := replace(source, links=tuple(stretch)))
             yield from _bounds(source, letters)
 
@@ -137,9 +133,9 @@ def _is_of_bound_index(condition: Node, statement: Node) -> bool:
     return condition.text == "<=" and any(side.text in bound for side in condition.parts)
 
 
-def _variables_of_equation(premise: Premise, passage: Passage, letters: IndexLetters, is_defining: bool) -> list[Node]:
+def _variables_of_equation(premise: Premise, passage: Passage, letters: IndexLetters) -> list[Node]:
     """The parameters of the function or the notation on its left, and those scripts that are variables."""
-    statement = premise.relation
+    statement, is_defining = premise.relation, premise.introduces
     is_laid_down = premise.given and statement.text == "=" and passage.cue is not Cue.SUPPOSES
     is_named = is_laid_down and (premise.is_definition or passage.cue in (Cue.DEFINES, Cue.EXPLAINS))
     found = parameters(statement, is_laid_down or (is_defining and has_variable_arguments(statement.parts[0], letters)))
@@ -147,9 +143,7 @@ def _variables_of_equation(premise: Premise, passage: Passage, letters: IndexLet
     return found + (operands_of_bracket(statement) if is_named else [])
 
 
-def placed(
-    premise: Premise, passage: Passage, said: Universal, letters: IndexLetters, is_defining: bool = False
-) -> PlacedPremise:
+def placed(premise: Premise, passage: Passage, said: Universal, letters: IndexLetters) -> PlacedPremise:
     """With the names for all of whose values it holds: its free indices, its parameters, and those that are said."""
     statement, conditions = premise.relation, premise.conditions
     pinned = {part for each in conditions if each.text == "=" for part in each.parts}
@@ -157,7 +151,7 @@ def placed(
     is_equation = statement.text == "="
     own = [
         term
-        for term in _variables_of_equation(premise, passage, letters, is_defining)
+        for term in _variables_of_equation(premise, passage, letters)
         if term.text not in said.spoken_of or (is_equation and (premise.given or letter(term.text).islower()))
     ]
     # The set in which an index lies is seen to by the statement's stance. A formula for a function holds in its domain.

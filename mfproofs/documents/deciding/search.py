@@ -47,7 +47,8 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
             for attempt in _variants(job, posed, facts, written):
                 yield attempt
                 nodes += attempt.sample.work // 40
-    for start in (tried[0], *islice((each for each in tried if each.used), 1)):
+    beside = (each for each in tried if each.used and all(job.premises[number].near for number in each.used))
+    for start in (tried[0], *islice(beside, 1)):
         if len((posed := _written_out(job, start, usable)).used) > len(start.used) + 1:
             yield from _variants(job, posed, facts, written)
 
@@ -56,9 +57,9 @@ def _written_out(job: Job, posed: Posed, usable: Sequence[tuple[int, Premise]]) 
     """With each name replaced by its likeliest formula, however many that takes. That of an array is assumed."""
     formulas: dict[Node, tuple[int, Premise]] = {}
     for number, premise in usable:
-        # A plain number is as a rule the value in some special case.
-        is_general = premise.relation.parts[-1].names or premise.is_definition
-        if premise.defined and is_general and (premise.given or not premise.needs_proof):
+        # A plain number, or a formula that was derived far away, is as a rule the value in some special case.
+        is_general = premise.given or ((premise.introduces or premise.near) and not premise.needs_proof)
+        if premise.defined and is_general and (premise.relation.parts[-1].names or premise.is_definition):
             formulas.setdefault(premise.defined, (number, premise))
     while True:
         names = frozenset[str]().union(*map(stems, (posed.goal, *posed.assumptions)))
