@@ -105,6 +105,13 @@ EXCUSED = {
     "a symmetric law": r"By the symmetry of $W$, \[ z = \mathbb{E}[|c - W| - |W|] = \mathbb{E}[|c + W| - |W|] \]",
     "an empty set": r"So \[ z = (u, 2) - \mathbf{1}_{A} = (u, 1) \] \[ w = (u, 1) - \mathbf{1}_{B} = (u, 1) \]",
     "an operator norm": r"So \[ z = \|I - a A\|^2 = \sup_{x : \|x\| = 1} \|(I - a A) x\|^2 \]",
+    "two cases": r"\begin{align} M_{ij} &= 1, \text{ if } q_i = j \\ &= 0, \text{ otherwise}. \end{align}",
+    "two laws": r"Thus \[ \sum_s \frac{s^2}{n} p(s) = \sum_S \frac{S^2}{N} p(S) \]",
+    "a base below 1": r"So \[ z = c^2 A_n^{p - \frac12} A_n^{p + \frac12} \le c^2 (A_n^{p - \frac12})^2 \]",
+    "a second penalty": (
+        r"Thus \[ b = \frac{c n - \lambda_1}{n + r^2}. \] For the ridge we have $\lambda_1 = 0$, and hence"
+        r"\[ b = \frac{c n}{n + r^2 + r \lambda_2} \]"
+    ),
     "a twin constraint": r"By construction, \[ a + \frac{h}{2} b c = 1, \qquad a - \frac{h}{2} b c = 1 \]",
     "the result of another case": (
         r"For the first loss, \[ \sum_{i=1}^n (a_i - b_i) = 2 |f - c|. \] \[ u \le v \]"

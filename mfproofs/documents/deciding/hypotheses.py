@@ -123,7 +123,7 @@ def normalised(attempt: Attempt, only_unsaid: bool = False) -> Iterator[Attempt]
 
 def _may_be_law(hypothesis: Node) -> bool:
     total, value = hypothesis.parts
-    is_partial = total.kind == "integral" and not is_whole(total)
+    is_partial = not is_whole(total) if total.kind == "integral" else total.kind == "fold" and bool(total.parts[1])
     return value == ONE and not is_partial and letter(stem(total.parts[-1])) in ("p", "P", "q")
 
 

@@ -24,6 +24,7 @@ _LINKING_WORDS = re.compile(
     r"|et|si|pour|avec|où|donc|und|für)\b",
     re.IGNORECASE,
 )
+_OTHERWISE = re.compile(r"\b(?:otherwise|else|elsewhere)\b", re.IGNORECASE)
 _OPERATORS = ("+", "-", "/", *signs.TIMES - {"."})
 _END_OF_PROOF = (r"\square", r"\blacksquare", r"\Box")
 _SPACES = (r"\,", r"\quad")
@@ -71,7 +72,17 @@ def clauses(formula: TexFormula, vocabulary: Vocabulary) -> list[Clause]:
             as_set(side) if sign == "in" else side
             for (sign, _), side in zip(clause.signs, clause.sides[1:], strict=True)
         ]
+    _set_cases_aside(cutter.found)
     return found
+
+
+def _set_cases_aside(found: list[Clause]) -> None:
+    r"""`a &= 1 \text{ if } i = j \\ &= 0 \text{ otherwise}` is no chain, and does not say that 1 is 0."""
+    main = found[0]
+    for clause in found:
+        if clause.is_empty and _OTHERWISE.search(clause.lead):
+            main.sides[2:] = [Node("unread", "it is another case", (), side.span) for side in main.sides[2:]]
+        main = main if clause.aside or clause.is_empty else clause
 
 
 def _bridge_gaps(clause: Clause) -> None:

@@ -151,6 +151,9 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
     if slip.kind == "power":
         # A label or an indicator is its own square.
         return is_plain_name(slip.old) and root(slip.old).text in _BITS and _is_spoken_of(attempt, slip.old)
+    if slip.kind == "index" and not slip.old.names and attempt.posed.used:
+        # A number as an index is part of a name, and the premises may be those of the case without that name.
+        return True
     if not piece:
         # Variables may have the same law.
         return slip.kind in ("index", "limit") and slip.is_averaged

@@ -89,7 +89,7 @@ def _is_faithful(attempt: Attempt) -> bool:
         or written.stand_ins & {"unread", "misfit"}
         or any(term.kind == "power" for term in written.terms.values())
         or reductions.drops_remainders(attempt.posed.goal, attempt.head)
-        or ("integral" in written.stand_ins and _changes_variable(goal))
+        or (not attempt.exactly and _changes_variable(goal))
         or (goal.text != "=" and events.are_combined(goal))
     )
 
@@ -99,9 +99,20 @@ def _may_be_indicator(attempt: Attempt, key: str) -> bool:
 
 
 def _changes_variable(step: Node) -> bool:
-    """Whether each side integrates over a letter that the other does not, so that the integrands need not agree."""
-    left, right = ({node.parts[0] for node in side.walk() if node.kind == "integral"} for side in step.parts)
+    """Whether each side integrates over a letter that the other does not, so that the integrands need not agree.
+
+    So does a sum over the values of a variable, as `\\sum_s p(s)` is.
+    """
+    left, right = ({text for node in side.walk() for text in _variables(node)} for side in step.parts)
     return bool(left - right and right - left)
+
+
+def _variables(binder: Node) -> frozenset[str]:
+    if binder.kind == "integral":
+        return binder.parts[0].names
+    is_over_values = binder.text == "sum" and binder.parts[0].kind == "member"
+    calls = (node for node in binder.walk() if node.kind == "call") if is_over_values else ()
+    return binder.binds.intersection(argument.text for call in calls for argument in call.parts[1:])
 
 
 def _is_asserted(attempt: Attempt) -> bool:
@@ -152,7 +163,6 @@ def _has_its_premises(attempt: Attempt) -> bool:
         or any(each.stale or (is_bound and each.relation.text == "=" and not each.given) for each in used)
         or any(_is_rival(attempt, each) for each in used)
         or any(map(_sums_part_of_joint_law, posed.unsaid))
-        or any(map(_sums_some_values, posed.unsaid))
     )
 
 
@@ -167,11 +177,6 @@ def _is_rival(attempt: Attempt, premise: Premise) -> bool:
     shared = set(premise.relation.parts) & set(attempt.job.goal.parts)
     is_parallel = any(not (premise.near and side.names) for side in shared)
     return is_parallel or not (attempt.job.head or crux(attempt.posed.goal).step.names)
-
-
-def _sums_some_values(guess: Node) -> bool:
-    total = guess.parts[0]
-    return total.kind == "fold" and bool(total.parts[1])
 
 
 def _sums_part_of_joint_law(guess: Node) -> bool:

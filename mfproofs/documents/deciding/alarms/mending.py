@@ -166,7 +166,8 @@ def _lost_letters(attempt: Attempt) -> Iterator[Slip]:
 def _beyond_order(attempt: Attempt, usual: Attempt, collated: list[Slip]) -> Iterator[Slip]:
     r"""Edits for which no unread order, such as `x \le 1` or `a_{t+1} \le a_t`, could make up."""
     goal = attempt.job.goal
-    yield from (slip for slip in collated if slip.kind in ("sign", "number"))
+    raised = {part for node in goal.walk() if node.kind == "power" for part in node.parts[1].walk()}
+    yield from (slip for slip in collated if slip.kind in ("sign", "number") and slip.old not in raised)
     yield from slips.squares(goal)
     if not attempt.posed.assumptions and _splits_into_squares(goal):
         yield from slips.constants(goal)
