@@ -37,18 +37,22 @@ def attempts(job: Job, barred: frozenset[int]) -> Iterator[Attempt]:
     yield from _variants(job, Posed(job.goal), (), written)
     usable = [(n, premise) for n, premise in usable if not _is_identity(premise.relation, job.lexicon)]
     facts = _consistent_facts(job)
-    nodes, tried = 0, []
+    nodes, tried, is_found = 0, list[Posed](), False
     for posed in islice(_by_promise(job, usable), _MOST_SETS):
         if nodes > _MOST_NODES:
             break
+        if len(tried) >= _MOST_WIDENED and posed.loose and job.goal.text == "=":
+            # No more premises will join it, so its loose unknowns would have to cancel.
+            continue
         tried.append(posed)
         nodes += posed.size
         if posed.used or posed.rules or posed.assumptions or facts:
             for attempt in _variants(job, posed, facts, written):
                 yield attempt
                 nodes += attempt.sample.work // 40
+                is_found |= attempt.looks_true
     beside = (each for each in tried if each.used and all(job.premises[number].near for number in each.used))
-    for start in (tried[0], *islice(beside, 1)):
+    for start in () if is_found else (tried[0], *islice(beside, 1)):
         if len((posed := _written_out(job, start, usable)).used) > len(start.used) + 1:
             yield from _variants(job, posed, facts, written)
 
