@@ -50,6 +50,11 @@ NEIGHBOURS = {
         "j",
         "(s - 1)",
     ),
+    "a value at one point": (
+        r"Let $g(x) = 2 f(x) + 1$. We have \[ f(x) = 0. \] So \[ f(x) + 2 g(@) = 2 \]",
+        "x",
+        "y",
+    ),
     "a mean of each term": (r"Let $\mathbb{E}[X_@] = m$. Then \[ \mathbb{E}[X_1 + X_2] = 2 m \]", "i", "1"),
     "an equation that serves twice": (
         r"Let \[ \sum_{i=1}^n w_i = 1. \] Then \[ \sum_{i=1}^n w_i + \sum_{i=1}^n c w_i = @ + c \]",

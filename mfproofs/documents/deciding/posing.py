@@ -44,12 +44,16 @@ _LARGEST = 400
 
 @dataclass(frozen=True)
 class Rule:
-    """`pattern` may be written as `value`, where its indices are shifted by at least `least`."""
+    """`pattern` may be written as `value`, where its indices are shifted by at least `least`.
+
+    Unless it `is_typed` in the paper, it is a convention, which reads all statements alike.
+    """
 
     pattern: Node
     value: Node
     premise: Premise
     least: float = -math.inf
+    is_typed: bool = False
 
     @cached_property
     def landmarks(self) -> frozenset[str]:
@@ -138,9 +142,9 @@ class Posed:
     unsaid: tuple[Node, ...] = ()
 
     def rewritten(self, node: Node, variables: Collection[str] = ()) -> Node:
-        """A rule for the step's own `t` says nothing of a `t` that is among the `variables` of a premise."""
+        """A formula for the step's own `t` says nothing of a `t` that is among the `variables` of a premise."""
         for rule in self.rules:
-            if rule.landmarks.isdisjoint(variables):
+            if not rule.is_typed or rule.landmarks.isdisjoint(variables):
                 node = rule.applied(node, [])
         return node
 
@@ -163,7 +167,7 @@ class Posed:
         posed = self._taking(number, premise)
         if statement.text == "=":
             for pattern, value in _solutions(statement, premise):
-                if changed := posed._by_rule(Rule(pattern, value, premise)):
+                if changed := posed._by_rule(Rule(pattern, value, premise, is_typed=True)):
                     return changed
         if subject in self.defined:
             # Of two definitions of one thing, one is out of date.
@@ -182,7 +186,7 @@ class Posed:
         pattern, value = definition.relation.parts
         if value.kinds & {"remainder", "dots"}:
             return None
-        rule = Rule(pattern, self.rewritten(value, definition.generic), definition)
+        rule = Rule(pattern, self.rewritten(value, definition.generic), definition, is_typed=True)
         return self._taking(number, definition)._by_rule(rule)
 
     def _taking(self, number: int, premise: Premise) -> Posed:
