@@ -78,9 +78,8 @@ def mends_nonsense(step: Node, slip: Slip) -> bool:
 
 
 def _zeros(step: Node) -> int:
-    """How many terms are taken from themselves."""
-    sums = (node.parts for node in ordered(step).walk() if node.kind == "add")
-    return sum(make("neg", term) in parts for parts in sums for term in parts if term.names or len(parts) == 2)
+    pairs = (node.parts for node in step.walk() if node.kind == "add" and len(node.parts) == 2)
+    return sum(second.kind == "neg" and second.parts[0] == first for first, second in pairs)
 
 
 def _mends_neighbour(attempt: Attempt, slip: Slip) -> bool:
@@ -125,6 +124,9 @@ def _undoes_term(attempt: Attempt, slip: Slip) -> bool:
     for printed, edited in ((attempt.job.goal, slip.step), (posed.goal, posed.rewritten(slip.step))):
         if _units(edited) > _units(printed) or _zeros(edited) > _zeros(printed):
             return True
+    sums = (set(node.parts) for node in ordered(slip.step).walk() if node.kind == "add")
+    if slip.kind == "lost" and slip.piece.names and any({slip.piece, make("neg", slip.piece)} <= each for each in sums):
+        return True
     piece, side = posed.rewritten(slip.piece), posed.goal.parts[slip.step.parts[0] == attempt.job.goal.parts[0]]
     if slip.kind == "lost" and not posed.loose.isdisjoint(atoms(piece).keys() & atoms(side).keys()):
         return True
@@ -151,9 +153,6 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
     if slip.kind == "power":
         # A label or an indicator is its own square.
         return is_plain_name(slip.old) and root(slip.old).text in _BITS and _is_spoken_of(attempt, slip.old)
-    if slip.kind == "index" and not slip.old.names and attempt.posed.used:
-        # A number as an index is part of a name, and the premises may be those of the case without that name.
-        return True
     if not piece:
         # Variables may have the same law.
         return slip.kind in ("index", "limit") and slip.is_averaged

@@ -14,7 +14,7 @@ from mfproofs.documents.deciding.unsaid import events
 from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, items, terms
 from mfproofs.documents.formulas.symbols import SEMIDEFINITE
 from mfproofs.documents.jobs import Job, Premise, Role
-from mfproofs.documents.meaning.patterns import occurrences
+from mfproofs.documents.meaning.patterns import occurrences, script_names
 from mfproofs.documents.meaning.ranks import letter, stem, stems
 
 SMALLEST_IDENTITY = 10
@@ -169,14 +169,19 @@ def _has_its_premises(attempt: Attempt) -> bool:
 def _is_rival(attempt: Attempt, premise: Premise) -> bool:
     """Whether it is an earlier claim of the same form, which most often belongs to another case.
 
-    Such is one that has a side of the step, unless it stands just before and that side has names, and one that differs
-    from the step only by a plain number.
+    Such is one that differs from the step only by a plain number, and one that has a side of the step, unless it
+    stands just before, that side has names, and the step brings in no other name.
     """
+    job, posed = attempt.job, attempt.posed
     if premise.given or premise.is_cited:
         return False
-    shared = set(premise.relation.parts) & set(attempt.job.goal.parts)
-    is_parallel = any(not (premise.near and side.names) for side in shared)
-    return is_parallel or not (attempt.job.head or crux(attempt.posed.goal).step.names)
+    if shared := set(premise.relation.parts) & set(job.goal.parts):
+        known = {node for number in posed.used for node in job.premises[number].relation.walk()}
+        operands = (node for node, _ in occurrences(job.goal) if is_plain_name(node) and not script_names(node))
+        is_wider = not job.head and any(node not in known and node.free <= job.goal.free for node in operands)
+        if is_wider or not (premise.near and all(side.names for side in shared)):
+            return True
+    return not (job.head or crux(posed.goal).step.names)
 
 
 def _sums_part_of_joint_law(guess: Node) -> bool:
