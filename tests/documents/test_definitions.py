@@ -3,6 +3,9 @@
 import pytest
 from verdicts import assert_separates, findings, verdict
 
+from mfproofs.documents.loading import parse
+from mfproofs.documents.steps import steps
+
 SUMMED = r" \[ 2u(x) \le v(x). \] Summing, \[ 2\sum_{x \in S} u(x) \le \sum_{x \in S} v(x) \]"
 LEMMA = r"\begin{lemma}\label{a} We have \[ \|V\| \le B. \] \end{lemma} \begin{theorem} All is well. \end{theorem}"
 
@@ -102,6 +105,7 @@ NEIGHBOURS = {
         "There is a constant",
         "We treat the case",
     ),
+    "a list of cases": (r"Consider @: $b < 0$ and $a > 0$. First, \[ z = 2|a| = 2a \]", "this", "two cases"),
     "a count": (r"We have \[ s = \sum_{i=1}^n a_i, \quad z = c - @ x^2 \le c \]", "n", "b"),
 }
 
@@ -129,6 +133,12 @@ def test_what_follows_a_step_is_a_premise_if_it_explains_it(name):
     text, *fillings = AFTERWARDS[name]
     verdicts = [findings(text.replace("@", filling))[0].decision.verdict for filling in fillings]
     assert verdicts[0] == "proved" != verdicts[1]
+
+
+@pytest.mark.parametrize(("value", "count"), [("u + v", 1), (r"\min_j u_j", 0)])
+def test_a_formula_with_a_fold_is_not_that_of_an_array(value, count):
+    [step] = steps(parse(rf"Let $d = {value}$. Then \[ 2 d_i \le c_i \]"))
+    assert len(step.job.premises) == count
 
 
 LAID_DOWN = [

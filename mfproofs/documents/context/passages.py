@@ -79,13 +79,15 @@ class Passage:
 
     @cached_property
     def is_in_passing(self) -> bool:
-        """Whether it is inline, in a sentence that gives an example or disposes of a case."""
+        """Whether it is inline, in a sentence that gives an example, lists cases or disposes of one."""
         if self.formula.display or self.hint:
             return False
         if prose.follows_example(self.around[0]):
             return True
         if self.cue is Cue.DEFINES:
             return False
+        if prose.lists_cases(self.sentence.words):
+            return True
         is_disposed = self.sentence.supposes and self.cue is not Cue.ASSUMES and prose.disposes(self.sentence.words)
         is_special = self.cue in (Cue.SUPPOSES, Cue.EXPLAINS) and prose.specialises(self.sentence.stretches[0])
         return is_disposed or (is_special and bool(self.theorem)) or prose.gives_example(self.sentence.stretches[0])

@@ -215,10 +215,13 @@ def _likeliest(candidates: list[PlacedPremise], goal: Node) -> list[PlacedPremis
 
 def _formulas_for(trees: list[Node], candidates: list[PlacedPremise]) -> Iterator[PlacedPremise]:
     """Those for the very terms of some trees, or for the arrays of their entries. One for `c_1` is none for `c_2`."""
-    terms = defaultdict[str, set[Node]](set)
+    terms, operands = defaultdict[str, set[Node]](set), frozenset[str]().union(*map(stems, trees))
     for node in (node for tree in trees for node in tree.walk()):
         terms[stem(node)].add(node)
     for source in (each for each in candidates if each.subject and each.subject in terms):
+        if source.subject not in operands and "fold" in source.premise.relation.kinds:
+            # The `d` of `d = \min_i d_i` is no array.
+            continue
         term, generic = source.premise.defined, frozenset(source.premise.generic)
         if any(match(term, each, generic, {}) for each in terms[source.subject]):
             yield source

@@ -89,6 +89,7 @@ _DISPOSING = re.compile(
     r"|nothing to (?:prove|show)|(?:reduces?|specializes?|corresponds?|degenerates?) to|recovers?|special case)\b",
     re.IGNORECASE,
 )
+_CASES = re.compile(r"\b(?:two|three|four|several|following) (?:\w+ )?cases\b", re.IGNORECASE)
 _INSTANTIATING = re.compile(r"\b(?:using|appl\w+|invok\w+)\b.*\bwith\b|^\s*let\b.*\bin[\s~()]*\.?\s*$", re.I | re.S)
 _EXAMPLE = re.compile(r"^\s*(?:for (?:example|instance)|as an? (?:\w+ )?(?:example|illustration))\b", re.IGNORECASE)
 _AFTER_EXAMPLE = re.compile(r"[\w§(,]\s*(?:\be\.g\b|\bfor (?:example|instance)\b|\bsuch as\b)[^);]*$")
@@ -292,6 +293,10 @@ def disposes(sentence: str) -> bool:
     (True, False)
     """
     return bool(_DISPOSING.search(sentence))
+
+
+def lists_cases(sentence: str) -> bool:
+    return bool(_CASES.search(sentence))
 
 
 def instantiates(sentence: str) -> bool:
