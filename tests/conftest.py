@@ -49,12 +49,6 @@ def without_workers(monkeypatch):
     monkeypatch.setattr(workers, "_serving", True)
 
 
-@pytest.fixture(scope="module")
-def ladder():
-    """The budgets with which a true claim is tried in turn."""
-    return BUDGETS
-
-
 def searched(problem, units, plausible=lambda goal: True):
     """The proof that the provers find within so much work, or None. No counterexample is sought first."""
     from mfproofs.budgets import attempt
@@ -69,7 +63,7 @@ def searched(problem, units, plausible=lambda goal: True):
     return None
 
 
-def route_to_proof(problem, ladder):
+def route_to_proof(problem):
     """Work that is enough to prove a claim, and the answers by which sampling pruned that search."""
     from mfproofs.refutation.admissible_points import plausible
 
@@ -79,7 +73,7 @@ def route_to_proof(problem, ladder):
         answers.append(plausible(goal))
         return answers[-1]
 
-    for units in ladder:
+    for units in BUDGETS:
         answers.clear()
         if searched(problem, units, recorded):
             return units, answers
@@ -94,8 +88,8 @@ def proof_of():
     return lambda problem, units, *, guided=False: searched(problem, units, *([plausible] if guided else []))
 
 
-@pytest.fixture(scope="module")
-def proves_only(ladder):
+@pytest.fixture(scope="session")
+def proves_only():
     """Asserts that the provers prove a claim and, with nothing to warn them, do not prove its false neighbour.
 
     A search that merely ran out of work would show nothing. So the neighbour is also given the work that proved the
@@ -104,7 +98,7 @@ def proves_only(ladder):
     from mfproofs.language.reader import read
 
     def check(true, false, assume=(), let=None, random=None):
-        units, answers = route_to_proof(read(true, assume, let, random), ladder)
+        units, answers = route_to_proof(read(true, assume, let, random))
         neighbour, steering = read(false, assume, let, random), iter(answers)
         assert searched(neighbour, units, lambda goal: next(steering, True)) is None
         assert all(answers) or searched(neighbour, BUDGETS[0]) is None
@@ -112,7 +106,7 @@ def proves_only(ladder):
     return check
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def separates(proves_only):
     """As `proves_only`, and `decide` proves the claim and refutes its neighbour."""
     from mfproofs.language.reader import read

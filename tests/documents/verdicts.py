@@ -7,7 +7,7 @@ from mfproofs.documents.steps import finding, steps
 
 
 def patiently(problem, seconds):
-    """A busy machine must not change a verdict."""
+    """No verdict of a test should lie at the edge of its budget."""
     return ask_provers(problem, 8 * seconds)
 
 
