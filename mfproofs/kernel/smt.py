@@ -157,7 +157,7 @@ class Query:
 def _reply(statements: str, command: str, steps: int, milliseconds: int) -> Reply:
     """The unknowns go by their places, so questions about different trees are often one text.
 
-    The route of a search depends on what z3's context has held, and on one route in thousands a long search stalls.
+    The route of a search depends on what z3's context has held, and on a few routes a long search stalls.
     So only short ones share a context. Any other starts again in a new one, where it goes alike in every run.
     """
     reply = _search(statements, command, min(steps, _STEPS_IN_A_USED_CONTEXT), milliseconds)

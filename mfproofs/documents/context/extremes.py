@@ -9,6 +9,7 @@ from mfproofs.documents.context.properties import difference
 from mfproofs.documents.context.quantifiers import Universal
 from mfproofs.documents.context.variables import Variables
 from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, fresh, make, name, substitute, without_spans
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.meaning.patterns import occurrences, relation
 from mfproofs.documents.meaning.ranks import letter, stem
 from mfproofs.documents.meaning.usage import root
@@ -67,7 +68,7 @@ def _bounded_extreme(statement: Node) -> tuple[Node, Node] | None:
     left, right, sign = statement.parts[0], statement.parts[-1], statement.text
     if sign == "=":
         return (left, right) if right.kind == "fold" and right.text in _SIGNS and stem(left) else None
-    if sign not in ("<", "<=", ">", ">="):
+    if sign not in INEQUALITIES:
         return None
     low, high = (left, right) if sign[0] == "<" else (right, left)
     if low.kind == "fold" and low.text in ("max", "sup"):

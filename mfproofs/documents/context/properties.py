@@ -9,6 +9,7 @@ from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, affirmed
 from mfproofs.documents.context.sentences import of_whole_list
 from mfproofs.documents.formulas.nodes import NOTHING, ZERO, Node, factors, make, name, without_spans
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.meaning.ranks import stem
 from mfproofs.documents.meaning.terms import Meaning
 
@@ -68,7 +69,7 @@ class FunctionProperty:
     @property
     def is_range(self) -> bool:
         """Whether its name is the sign with which its constant bounds all the function's values."""
-        return self.name in ("<", "<=", ">", ">=")
+        return self.name in INEQUALITIES
 
 
 def properties(

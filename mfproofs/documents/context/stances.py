@@ -9,6 +9,7 @@ from mfproofs.documents.context.links import HYPOTHESES
 from mfproofs.documents.context.passages import Passage
 from mfproofs.documents.context.prose import Cue, gives_reason
 from mfproofs.documents.formulas.chains import Clause
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.meaning.usage import head_key
 
 _ASSERTING = (
@@ -143,7 +144,7 @@ def _ends_of_dots(passage: Passage) -> Iterator[str]:
 
 
 def _is_inequality(passage: Passage) -> bool:
-    return any(sign in ("<", "<=", ">", ">=") for clause in passage.clauses for sign, _ in clause.signs)
+    return any(sign in INEQUALITIES for clause in passage.clauses for sign, _ in clause.signs)
 
 
 def _is_degenerate(passage: Passage) -> bool:

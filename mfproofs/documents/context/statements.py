@@ -24,7 +24,7 @@ from mfproofs.documents.context.withdrawals import Withdrawal, withdraws
 from mfproofs.documents.formulas.calculus import with_operands
 from mfproofs.documents.formulas.chains import Clause
 from mfproofs.documents.formulas.nodes import NOTHING, TWO, ZERO, Node, bounded, items, make, without_spans
-from mfproofs.documents.formulas.symbols import COMPARISONS
+from mfproofs.documents.formulas.symbols import COMPARISONS, INEQUALITIES
 from mfproofs.documents.jobs import Role
 from mfproofs.documents.meaning.folds import fixed_names, integer_range
 from mfproofs.documents.meaning.patterns import relation
@@ -352,7 +352,7 @@ class _Reader:
             chain = RelationChain(len(self.contents.chains), passage, cue, is_implied="implies" in clause.lead)
             chain.is_condition = _is_condition(clause, sides, cue)
             self.contents.chains.append(chain)
-        if sides[0].kind == "list" and len(sides) == 2 and clause.signs[0][0] in ("<", ">", "<=", ">="):
+        if sides[0].kind == "list" and len(sides) == 2 and clause.signs[0][0] in INEQUALITIES:
             for term in members(sides[0]):
                 self._add(passage, Declaration(term, facts=[relation(term, clause.signs[0][0], sides[1])]))
         for (sign, span), left, right in zip(clause.signs, sides, sides[1:], strict=False):

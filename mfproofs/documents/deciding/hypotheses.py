@@ -14,6 +14,7 @@ from mfproofs.documents.deciding.unsaid.laws import goes_unsaid, is_whole
 from mfproofs.documents.findings import StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, factors, make
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.patterns import everywhere, occurrences, relation
@@ -66,7 +67,7 @@ def _fewest(signs: list[str], spare: list[str], is_enough: Callable[[list[str]],
 def _scales(attempt: Attempt) -> Iterator[tuple[str, Node]]:
     """The sums and logarithms by which both sides of an inequality multiply or divide, each after its sign."""
     goal = attempt.posed.goal
-    if goal.text in ("<", "<=", ">", ">="):
+    if goal.text in INEQUALITIES:
         left, right = (dict(_operands_of_products(side)) for side in goal.parts)
         for term, around in left.items():
             if term in right and term.kind in ("add", "function") and is_number(term, attempt.lowering.sheet.ranks):

@@ -17,6 +17,7 @@ from mfproofs.documents.deciding.attempts import LARGE, Attempt
 from mfproofs.documents.deciding.posing import Posed, atoms
 from mfproofs.documents.deciding.unsaid import conventions, densities, extremes
 from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.jobs import Job, Lexicon, Premise
 from mfproofs.documents.lowering.analysis import has_exact_form
 from mfproofs.documents.lowering.arrays import is_spectral
@@ -24,7 +25,6 @@ from mfproofs.documents.lowering.values import Misfit
 from mfproofs.documents.meaning.ranks import stem, stems
 
 _MOST_SETS, _MOST_WIDENED, _MOST_PREMISES = 20, 8, 5
-_BOUNDS = ("<", "<=", ">", ">=")
 _MOST_NODES = 2500
 """The size of all the problems of one step together."""
 
@@ -179,7 +179,7 @@ def cost(job: Job, posed: Posed) -> float:
     """Low for a set that is likely to be the one. A bound seldom helps an equation."""
     used = [(number, job.premises[number]) for number in posed.used]
     prices = (0.25 + 0.02 * number + 0.35 * (not premise.near) + 0.4 * premise.stale for number, premise in used)
-    idle = sum(premise.relation.text in _BOUNDS for _, premise in used) if job.goal.text == "=" else 0
+    idle = sum(premise.relation.text in INEQUALITIES for _, premise in used) if job.goal.text == "=" else 0
     return 0.7 * len(posed.loose) + 0.4 * len(posed.foreign - posed.loose) + sum(prices) + idle
 
 

@@ -33,6 +33,7 @@ BOLD = (*sorted(BOLD_FONTS), r"\vec")
 VARIANTS = ((r"\epsilon", r"\varepsilon"), (r"\phi", r"\varphi"), (r"\theta", r"\vartheta"), ("*", r"\star"))
 """Spellings that some authors mix up, and others keep for different things."""
 
+INEQUALITIES = ("<", "<=", ">", ">=")
 COMPARISONS = {
     "=": "=", r"\coloneqq": ":=", r"\eqqcolon": "=:", r"\equiv": "≡", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=",
     r"\ne": "!=", r"\approx": "≈", r"\simeq": "≈", r"\cong": "≈", r"\propto": "∝", r"\lesssim": "≲", r"\gtrsim": "≳",

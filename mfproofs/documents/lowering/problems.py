@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 from mfproofs.documents.findings import ProblemText
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import Node, items
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.jobs import Lexicon
 from mfproofs.documents.lowering import arrays, chance, derivatives
 from mfproofs.documents.lowering.analysis import functions_in, is_probability
@@ -165,7 +166,7 @@ def _is_bound(statement: Node) -> bool:
     """Whether it says more than a sign or a range."""
     while statement.kind == "forall":
         statement = statement.parts[0].parts[-1]
-    is_inequality = statement.kind == "relation" and statement.text in ("<", "<=", ">", ">=")
+    is_inequality = statement.kind == "relation" and statement.text in INEQUALITIES
     return is_inequality and (all(side.names for side in statement.parts) or statement.size > _LARGEST_RANGE)
 
 

@@ -21,6 +21,7 @@ from mfproofs.documents.formulas.nodes import (
     terms,
     without_spans,
 )
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.meaning import bound
 from mfproofs.documents.meaning.named import INDICATORS
 from mfproofs.documents.meaning.patterns import affine, occurrences, script_names
@@ -172,7 +173,7 @@ def _as_elsewhere(domain: Node, conditions: list[Node], meant: Callable[[Node], 
     ranges, sets = usage.ranges.get(index.text, set()), usage.sets.get(index.text, set())
     if len(ranges) == 1:
         ends = make("list", *next(iter(ranges)))
-        is_moved = any(each.text in ("<", "<=", ">", ">=") and each.names & ends.names for each in conditions)
+        is_moved = any(each.text in INEQUALITIES and each.names & ends.names for each in conditions)
         return domain if is_moved else make("range", index, *(without_spans(meant(end)) for end in ends.parts))
     wholes = [members for members in sets if members.text.startswith(r"\mathcal")]
     return make("member", index, wholes[0].at(None)) if len(wholes) == len(sets) == 1 else domain

@@ -12,14 +12,14 @@ from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from mfproofs.documents.formulas.nodes import Node, terms
-from mfproofs.documents.formulas.symbols import SEMIDEFINITE
+from mfproofs.documents.formulas.symbols import INEQUALITIES, SEMIDEFINITE
 from mfproofs.documents.meaning.ranks import is_capital, is_root, is_spectral_value, is_vec, letter, stem, stems
 
 MISFIT = 10.0
 OF_MATRICES = ("trace", "det", "logdet")
 ENTRYWISE = ("exp", "log", "sqrt", "tanh", "sigmoid", "sign", "max", "min")
 USUALLY_NUMBERS = ("L", "N", "C", "T", "K", "Delta")
-_ORDERS, _EQUALITIES = ("<", "<=", ">", ">="), ("=", "!=", "∝", "≈")
+_EQUALITIES = ("=", "!=", "∝", "≈")
 _TIE = 0.01
 
 
@@ -343,7 +343,7 @@ class Grammar:
     def _relation(self, node: Node) -> Table:
         if node.text in SEMIDEFINITE:
             costs: Costs = {MATRIX: 0}
-        elif node.text in _ORDERS:
+        elif node.text in INEQUALITIES:
             costs = {NUMBER: 0, COLUMN: 6, MATRIX: 7}
         else:
             costs = _ANY if node.text in _EQUALITIES else {}

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import replace
 
 from mfproofs.documents.formulas.nodes import ONE, ZERO, Node, items, make, name, number, spelt
-from mfproofs.documents.formulas.symbols import BOLD, PROBABILITIES
+from mfproofs.documents.formulas.symbols import BOLD, INEQUALITIES, PROBABILITIES
 from mfproofs.documents.meaning.ranks import letter
 from mfproofs.documents.meaning.usage import Usage, root
 
@@ -62,7 +62,7 @@ def jointly(variables: Node) -> Node:
 def is_probability_of(head: Node, inside: Node, usage: Usage) -> bool:
     """A plain `P` is a probability only of an inequality. One in another font is, if it is ever taken of an event."""
     if head.text == "P":
-        return any(argument.text in ("<", "<=", ">", ">=") for argument in items(inside))
+        return any(argument.text in INEQUALITIES for argument in items(inside))
     return head.text in PROBABILITIES or (head.text in _MAYBE_PROBABILITIES and head.text in usage.whole.measuring)
 
 

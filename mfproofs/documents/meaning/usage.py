@@ -8,7 +8,7 @@ from typing import Any
 
 from mfproofs.documents.formulas.indices import indices
 from mfproofs.documents.formulas.nodes import ONE, Node, factors, items, terms
-from mfproofs.documents.formulas.symbols import BOLD, GREEK, TRANSPOSES
+from mfproofs.documents.formulas.symbols import BOLD, GREEK, INEQUALITIES, TRANSPOSES
 
 ROUND = ("()", "(", "(]")
 REALS = GREEK - {r"\ell", r"\tau", r"\nu", r"\pi", r"\sigma"}
@@ -152,7 +152,7 @@ class Usage:
         is_kronecker = sign in ("=", ":=") and (not right.names or bool(right.kinds & {"cases", "relation", "inner"}))
         self.whole.has_own_delta |= is_delta and not is_kronecker
         is_interval = sign == "in" and right.kind == "group" and right.parts[0].kind == "list"
-        if is_interval or (sign in ("<", "<=", ">", ">=") and ONE in (left, right)):
+        if is_interval or (sign in INEQUALITIES and ONE in (left, right)):
             self.whole.bounded |= {head_key(each) for each in (*items(left), right) if each.kind in ("name", "sub")}
         elif sign in ("=", ":=", "gets", "in") and _is_recurrence(left, right):
             self.whole.iterated.add(head_key(left))

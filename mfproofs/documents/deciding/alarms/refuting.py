@@ -27,6 +27,7 @@ from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.documents.formulas import nodes
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import Node
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_series
 from mfproofs.documents.lowering.values import Misfit
@@ -35,7 +36,6 @@ from mfproofs.provers.outcome import Outcome
 
 _MOST_PROOFS, _MOST_EDITS, _MOST_FALLACIES, _MOST_SUSPECTS = 3, 8, 40, 3
 _FEWEST_POINTS = 10
-_BOUNDS = ("<", "<=", ">", ">=")
 _LENGTH = re.compile(r"in reals\(([a-zA-Z]\w*)\)")
 _NOTES = {
     "integral": "The integrands differ, and the counterexample integrates them over finitely many points.",
@@ -67,7 +67,7 @@ def _suspects(ranked: list[Attempt]) -> Iterator[Attempt]:
         return
     seen = set()
     for attempt in chain(islice(filter(_is_closed, tightest), _MOST_SUSPECTS - 1), tightest):
-        equations = frozenset(each for each in attempt.posed.assumptions if each.text not in _BOUNDS)
+        equations = frozenset(each for each in attempt.posed.assumptions if each.text not in INEQUALITIES)
         if (key := (attempt.posed.goal, equations, attempt.exactly)) not in seen and is_fair(attempt):
             seen.add(key)
             yield attempt
@@ -108,7 +108,7 @@ def _plainly_failing(attempt: Attempt) -> Attempt | None:
     A step that states a sign rests on the signs of its names, so none is guessed for it.
     """
     goal = attempt.job.goal
-    states_sign = goal.text in _BOUNDS and nodes.ZERO in goal.parts
+    states_sign = goal.text in INEQUALITIES and nodes.ZERO in goal.parts
     signs = () if states_sign else attempt.written.signs.items()
     positive = attempt.assuming([sign for sign, term in signs if is_plain_name(term)])
     sampled = [each for each in (positive, attempt) if each.share_true is not None]

@@ -18,6 +18,7 @@ from mfproofs.documents.formulas.nodes import (
     terms,
     unsigned,
 )
+from mfproofs.documents.formulas.symbols import INEQUALITIES
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.meaning.patterns import outside_moments, without_known
@@ -149,7 +150,7 @@ class _Independence:
         event = joined("list", list(call.parts[1:]))
         if (event.kind == "list" or event.text == r"\cap") and self._are_apart(*event.parts):
             return joined("mul", [of(part.parts[0] if part.kind == "set" else part) for part in event.parts])
-        if event.kind == "relation" and event.text in ("<", "<=", ">", ">=") and event.parts[1].free <= self.fixed:
+        if event.kind == "relation" and event.text in INEQUALITIES and event.parts[1].free <= self.fixed:
             extreme = event.parts[0]
             if extreme.text in ("max", "min") and self._is_by_members(extreme):
                 is_of_all = (extreme.text == "max") == (event.text in ("<", "<="))
