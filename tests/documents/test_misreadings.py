@@ -210,3 +210,14 @@ def test_an_equation_that_is_solved_for_a_multiplier_is_no_slip():
     text = r"So \[ 0 = \frac{c_k}{w_k} - \mu \iff \sum_k w_k = \frac{@ \sum_k c_k}{\mu} \]"
     assert verdict(text.replace("@", "2")) == "refuted"
     assert verdict(text.replace("@", "").replace(r"\]", r"\iff 1 = \frac{m}{\mu} \]")) == "undecided"
+
+
+def test_an_entry_of_a_function_of_a_bold_vector_moves_with_its_entries():
+    total = r"\frac{d}{d\mu_j} \left( \sum_{k=@}^K (y_k - T(\boldsymbol{\mu})_k)^2 \right)"
+    cost = r"Let $c(\boldsymbol{\mu}) = \sum_{k=1}^K (y_k - T(\boldsymbol{\mu})_k)^2$. "
+    assert_separates(cost + rf"So \[ \frac{{d}}{{d\mu_j}} c(\boldsymbol{{\mu}}) = {total} \]", "1", "2")
+
+
+def test_a_sum_that_ends_elsewhere_than_the_one_before_may_not_take_every_entry():
+    chain = r"So \[ \sum_{m=1}^D G(m) = F(\cdot, s)^\top F(\cdot, t) = \sum_{m=1}^@ F(m, s) F(m, t) \]"
+    assert_separates(chain, "D", "N")

@@ -200,7 +200,8 @@ def _depends(term: Node, variable: Node, sheet: Sheet) -> bool:
     if not term.names or stem(term) == stem(variable):
         return False
     if term.kind in ("name", "sub", "label"):
-        return (stem(term), base) in sheet.lexicon.varying or (letter(stem(term)) != letter(base) and base in term.free)
+        shows_variable = letter(stem(term)) != letter(base) and letter(base) in map(letter, term.free)
+        return (stem(term), base) in sheet.lexicon.varying or shows_variable
     if term.kind == "call" and (stem(term), base) not in sheet.lexicon.varying:
         return any(letter(text) == letter(base) or (text, base) in sheet.lexicon.varying for text in term.free)
     return True

@@ -14,9 +14,9 @@ from mfproofs.documents.meaning.ranks import letter, stem
 ROWS, COLUMNS = 0, 1
 
 
-def entries(step: Node, ranks: Mapping[str, int]) -> Iterator[tuple[Node, Node]]:
+def entries(job: Job, ranks: Mapping[str, int]) -> Iterator[tuple[Node, Node]]:
     """Each number that is an entry of just one array of the step. A plain `x_i` is always read as one."""
-    operands = dict(occurrences(step))
+    operands = dict(occurrences(job.goal))
     arrays = {node: rank for node in operands if (rank := ranks.get(stem(node)))}
     domains = set[Node]()
     for term, around in operands.items() if arrays else ():
@@ -24,14 +24,24 @@ def entries(step: Node, ranks: Mapping[str, int]) -> Iterator[tuple[Node, Node]]
             continue
         sums = {min(each.binds): each for each in around if each.text == "sum" and each.binds}
         found = {each for each in _places(term, {*"ijkl", *sums}) if arrays.get(each.parts[0]) == len(each.parts) - 1}
-        if len(found) == 1:
-            yield term, (entry := found.pop())
-            total = sums.get(entry.parts[1].text)
+        if len(found) != 1:
+            continue
+        entry = found.pop()
+        total = sums.get(entry.parts[1].text)
+        if not (total and _has_other_end(job, total.parts[0])):
+            yield term, entry
             domains |= {total.parts[0]} if total and term.kind == "call" and is_whole(total) else set()
     sets = [each for each in domains if each.kind == "member" and each.parts[1]]
     if len({each.parts[1] for each in sets}) == 1:
         # The one set that is as a whole space numbers the entries.
         yield from ((each, each.having(each.parts[0], NOTHING)) for each in sets)
+
+
+def _has_other_end(job: Job, domain: Node) -> bool:
+    """Whether a formula near it sums over the same letter to another end, so that it may not take every entry."""
+    near = (job.goal, *job.neighbours, *(premise.relation for premise in job.premises if premise.near))
+    ranges = (node for tree in near for node in tree.walk() if node.kind == "range" == domain.kind)
+    return any(each.parts[0] == domain.parts[0] and each.parts[2] != domain.parts[2] for each in ranges)
 
 
 def _places(term: Node, indices: set[str]) -> Iterator[Node]:

@@ -29,7 +29,7 @@ def standard_forms(job: Job) -> Iterator[tuple[Node, Node]]:
             value = value or _rate_of_change(node, goal)
         if value and value != node:
             yield node, value
-    yield from entries(goal, ranks)
+    yield from entries(job, ranks)
     yield from _hilbert_forms(goal)
     yield from _by_roots(goal, ranks)
     yield from rows_and_columns(job, ranks)
