@@ -112,6 +112,11 @@ EXCUSED = {
         r"Thus \[ b = \frac{c n - \lambda_1}{n + r^2}. \] For the ridge we have $\lambda_1 = 0$, and hence"
         r"\[ b = \frac{c n}{n + r^2 + r \lambda_2} \]"
     ),
+    "the norm of 0": r"So \[ z = \|s\|_{\mathcal{B}} = \|0\|_{\mathcal{B}} = 0 \]",
+    "a projection": (
+        r"Let $P, B \in \mathbb{R}^{n \times n}$. So \[ z = \langle P B P x - P B P y, x - y \rangle"
+        r"= \langle B P x - B P y, x - y \rangle \]"
+    ),
     "a twin constraint": r"By construction, \[ a + \frac{h}{2} b c = 1, \qquad a - \frac{h}{2} b c = 1 \]",
     "the result of another case": (
         r"For the first loss, \[ \sum_{i=1}^n (a_i - b_i) = 2 |f - c|. \] \[ u \le v \]"

@@ -16,12 +16,13 @@ from mfproofs.documents.formulas.nodes import ONE, TWO, ZERO, Node, items, make
 from mfproofs.documents.formulas.symbols import BOLD
 from mfproofs.documents.jobs import Job
 from mfproofs.documents.meaning.patterns import occurrences, relation
-from mfproofs.documents.meaning.ranks import stem, stems
+from mfproofs.documents.meaning.ranks import letter, stem, stems
 from mfproofs.documents.meaning.usage import root
 
 _UNKNOWNS = frozenset({"call", "moment", "gradient", "derivative", "integral", "infix", "matrix", "transpose", "inner"})
 _COEFFICIENTS = frozenset({"name", "number", "constant", "add", "neg", "mul", "div", "power", "function"})
 _BITS = frozenset("yzDIYZ")
+_PROJECTIONS = ("P", "Pi")
 _FONT = re.compile(r"\\(?:math\w+|boldsymbol)\{(.*)\}")
 _DELTAS = (r"\delta", r"\mathbf{1}", r"\mathbb{1}")
 
@@ -150,6 +151,8 @@ def _negated(step: Node) -> int:
 def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
     """Whether a fact that was left unread or unused could make the printed step say the same as the edited one."""
     job, piece = attempt.job, slip.piece
+    if _may_project(attempt, slip.old if slip.kind == "power" else piece):
+        return True
     if slip.kind == "power":
         # A label or an indicator is its own square.
         return is_plain_name(slip.old) and root(slip.old).text in _BITS and _is_spoken_of(attempt, slip.old)
@@ -178,6 +181,11 @@ def _is_excusable(attempt: Attempt, slip: Slip) -> bool:
         return not _defined_aside(attempt).isdisjoint(stems(piece) - _limits(attempt.posed.goal))
     may_cancel = slip.kind == "dropped" and "fold" in piece.kinds
     return may_cancel or _has_unknowns(attempt, piece) or _is_spoken_of(attempt, piece)
+
+
+def _may_project(attempt: Attempt, factor: Node) -> bool:
+    """A projection is its own square and transpose, and may do nothing in one place and something in another."""
+    return letter(stem(factor)) in _PROJECTIONS and attempt.lowering.sheet.ranks.get(stem(factor)) == 2
 
 
 def _comes_back(job: Job, slip: Slip) -> bool:
@@ -209,7 +217,8 @@ def _may_be_equal(attempt: Attempt, printed: Node, meant: Node) -> bool:
     is_defined = not stems(both).isdisjoint(_defined_aside(attempt)) or posed.rewritten(both) != both
     is_defined_in_words = printed.text in set(job.strays) - _limits(posed.goal)
     is_typical_entry = stem(printed) == stem(meant) and printed.kind == "sub" and printed.names != meant.names
-    if is_renamed or is_typical_entry or is_defined or is_defined_in_words:
+    may_be_trace = "I" in map(letter, both.names)
+    if is_renamed or is_typical_entry or is_defined or is_defined_in_words or may_be_trace:
         return True
     # One side would not tell apart two names that are known to be equal.
     sides = ({node for node, _ in occurrences(side)} for side in job.goal.parts)

@@ -26,7 +26,7 @@ def is_beyond_excuse(attempt: Attempt) -> bool:
     if attempt.posed.used or attempt.posed.rules or not job.head:
         return False
     if not job.goal.names:
-        return True
+        return not attempt.written.terms
     step = crux(job.goal).step
     left, right = (atoms(side).keys() for side in step.parts)
     if step.text != "=" or not step.kinds <= _SPELT_OUT or step.size < _SMALLEST or left != right:
