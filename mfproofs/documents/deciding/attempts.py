@@ -16,7 +16,7 @@ from mfproofs.documents.deciding.unsaid import extremes, remainders
 from mfproofs.documents.findings import ProblemText, StepDecision, StepVerdict
 from mfproofs.documents.formulas.latex import latex
 from mfproofs.documents.formulas.nodes import ZERO, Node, factors, make
-from mfproofs.documents.jobs import Job
+from mfproofs.documents.jobs import Job, Premise
 from mfproofs.documents.lowering.analysis import is_probability
 from mfproofs.documents.lowering.problems import ProblemBuilder, Written
 from mfproofs.documents.lowering.values import Misfit
@@ -89,8 +89,13 @@ class Attempt:
         """All that a search for a slip looks at. Of the premises that are not used, that is what they define."""
         job, posed = self.job, self.posed
         defined = sorted({stem(each.relation.parts[0]) for each in job.premises if each.relation.text == "="})
-        used = replace(job, premises=tuple(job.premises[number] for number in posed.used))
+        used = replace(job, premises=tuple(self.premises))
         return used.key, defined, replace(posed, used=()), self.problem, self.exactly
+
+    @property
+    def premises(self) -> list[Premise]:
+        """Those of the job that it takes, but for the facts."""
+        return [self.job.premises[number] for number in self.posed.used]
 
     @property
     def head(self) -> Node:

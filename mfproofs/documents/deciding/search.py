@@ -161,8 +161,7 @@ def hides_growth(attempt: Attempt) -> bool:
 
 def takes_bound_on_trust(attempt: Attempt) -> bool:
     """Whether it uses an inequality that was only claimed, of which the step may be no more than a restatement."""
-    used = (attempt.job.premises[number] for number in attempt.posed.used)
-    return not all(premise.given or premise.relation.text == "=" for premise in used)
+    return not all(premise.given or premise.relation.text == "=" for premise in attempt.premises)
 
 
 def is_closed(attempt: Attempt) -> bool:

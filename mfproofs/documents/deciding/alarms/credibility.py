@@ -32,7 +32,7 @@ def is_credible(attempt: Attempt, slip: Slip) -> bool:
         return are_unrelated(attempt, slip.piece) and all(_is_surely_matrix(attempt, each) for each in slip.piece.parts)
     if _idle_binders(slip.step) > _idle_binders(attempt.job.goal) or _empties(attempt, slip):
         return False
-    if slip.kind != "direction" and _rests_on_loose_bound(attempt):
+    if slip.kind != "direction" and _rests_on_uncited_bound(attempt):
         return False
     if slip.kind == "name" and _are_spellings(*slip.piece.parts):
         return False
@@ -61,10 +61,9 @@ def _vanishes(attempt: Attempt, side: Node) -> bool:
     return attempt.bears_out_step(relation(side, "=", ZERO))
 
 
-def _rests_on_loose_bound(attempt: Attempt) -> bool:
+def _rests_on_uncited_bound(attempt: Attempt) -> bool:
     """Whether it is held to a bound that was claimed earlier and is not cited. A sharper one may have been meant."""
-    used = (attempt.job.premises[number] for number in attempt.posed.used)
-    return any(each.relation.text not in ("=", "∝") and not (each.given or each.is_cited) for each in used)
+    return any(each.relation.text not in ("=", "∝") and not (each.given or each.is_cited) for each in attempt.premises)
 
 
 def _are_spellings(printed: Node, meant: Node) -> bool:
@@ -101,7 +100,7 @@ def _keeps_point(attempt: Attempt, slip: Slip) -> bool:
     if _undoes_term(attempt, slip):
         return False
     left, right = map(ordered, posed.rewritten(slip.step).parts)
-    is_named = all(job.premises[number].is_implicit for number in posed.used)
+    is_named = all(each.is_implicit for each in attempt.premises)
     is_restated = any({left, right} == set(map(ordered, each.parts)) for each in posed.assumptions)
     if left != right and (is_named or not is_restated):
         return True
@@ -111,7 +110,7 @@ def _keeps_point(attempt: Attempt, slip: Slip) -> bool:
         return is_large and (slip.step.text == "=" or is_restated) and not _may_be_symmetry(attempt, slip)
     # To write a definition out is the point of many a step.
     sides = set(map(ordered, slip.step.parts))
-    is_quoted = any(sides == set(map(ordered, job.premises[number].relation.parts)) for number in posed.used)
+    is_quoted = any(sides == set(map(ordered, each.relation.parts)) for each in attempt.premises)
     is_argued = bool(job.head and posed.used) or len(posed.used) > 1
     return slip.step.text == "=" and is_argued and len(sides) > 1 and (not is_quoted or _stays_in_use(attempt, slip))
 

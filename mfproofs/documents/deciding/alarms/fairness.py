@@ -78,7 +78,7 @@ def _is_faithful(attempt: Attempt) -> bool:
     that may imply each other, of an `f` that may be short for `f(x)`, or of an `I` that may be an indicator.
     """
     goal, written = attempt.job.goal, attempt.written
-    used = [attempt.job.premises[number].relation for number in attempt.posed.used]
+    used = [each.relation for each in attempt.premises]
     kinds = attempt.posed.goal.kinds.union(*(each.kinds for each in attempt.posed.assumptions))
     is_opaque = "opaque" in written.stand_ins and kinds & {"cases", "matrix", "infix"}
     return not (
@@ -118,7 +118,7 @@ def _variables(binder: Node) -> frozenset[str]:
 def _is_asserted(attempt: Attempt) -> bool:
     """A link within a chain is. One that opens a chain may only name a case, an event, or the values of some names."""
     job, posed = attempt.job, attempt.posed
-    used = [job.premises[number] for number in posed.used]
+    used = attempt.premises
     if job.head:
         return True
     if _names_case(attempt):
@@ -138,7 +138,7 @@ def _names_case(attempt: Attempt) -> bool:
     """Whether it gives a term another value than an earlier formula did, which may belong to another case."""
     job = attempt.job
     left, right = job.goal.parts
-    used = [job.premises[number] for number in attempt.posed.used]
+    used = attempt.premises
     claimed = [each.relation.parts[-1] for each in used if not each.given and each.relation.parts[0] == left]
     if any(not job.derived or job.is_in_case or (right.names and not value.names) for value in claimed):
         return True
@@ -156,7 +156,7 @@ def _valued(statement: Node) -> Node:
 def _has_its_premises(attempt: Attempt) -> bool:
     """Whether they leave few unknowns unaccounted for, and none of them is out of date, of another case or a guess."""
     job, posed = attempt.job, attempt.posed
-    used = [job.premises[number] for number in posed.used]
+    used = attempt.premises
     is_bound = job.goal.text not in ("=", "∝")
     return not (
         (len(posed.loose) > _MOST_LOOSE and not attempt.problem.random)
@@ -176,7 +176,7 @@ def _is_rival(attempt: Attempt, premise: Premise) -> bool:
     if premise.given or premise.is_cited:
         return False
     if shared := set(premise.relation.parts) & set(job.goal.parts):
-        known = {node for number in posed.used for node in job.premises[number].relation.walk()}
+        known = {node for each in attempt.premises for node in each.relation.walk()}
         operands = (node for node, _ in occurrences(job.goal) if is_plain_name(node) and not script_names(node))
         is_wider = not job.head and any(node not in known and node.free <= job.goal.free for node in operands)
         if is_wider or not (premise.near and all(side.names for side in shared)):

@@ -60,7 +60,7 @@ def _of_equation(attempt: Attempt) -> Iterator[Slip]:
 
 def _collated(attempt: Attempt) -> Iterator[Slip]:
     job, posed = attempt.job, attempt.posed
-    used = (job.premises[number].relation for number in posed.used)
+    used = (each.relation for each in attempt.premises)
     premises = [each for each in (*used, *posed.assumptions) if each.kind == "relation"]
     yield from islice(collation.miscopied(job.goal, [*job.neighbours, *premises]), _MOST_COLLATED)
     yield from islice(collation.lost_terms(job.goal, [*squares_within(posed.goal), *premises]), _MOST_COLLATED)
@@ -110,7 +110,7 @@ def _bounds_for_equation(attempt: Attempt) -> Iterator[Slip]:
     """In a chain of inequalities, an `=` that only applies a bound was meant to be one of them."""
     job, posed = attempt.job, attempt.posed
     signs = {neighbour.text for neighbour in job.neighbours} & {"<=", ">="}
-    used = {job.premises[number].relation.text for number in posed.used}
+    used = {each.relation.text for each in attempt.premises}
     is_applied = len(posed.used) == 1 and used == signs and not posed.loose and job.goal.text == "="
     if is_applied and (attempt.edge.share_true(attempt.problem.claim) or 0) >= NEARLY_ALL:
         yield slips.with_sign(job.goal, min(signs), "write an inequality")
