@@ -146,11 +146,9 @@ class Query:
         return f"v{len(self.unknowns) - 1}"
 
     def _declaration(self, k: int) -> str:
-        if self._sorts[k] != "Int":
-            return f"(declare-const v{k} {self._sorts[k]})"
-        if self.is_linear:
+        if self._sorts[k] == "Int" and self.is_linear:
             return f"(declare-const n{k} Int)(define-fun v{k} () Real (to_real n{k}))"
-        return f"(declare-const v{k} Real)"
+        return f"(declare-const v{k} {'Bool' if self._sorts[k] == 'Bool' else 'Real'})"
 
 
 @lru_cache(maxsize=1 << 12)
